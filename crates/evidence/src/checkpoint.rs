@@ -1,0 +1,154 @@
+//! C2SP checkpoints: a log's size and root in a signed note.
+
+use std::{ops::Deref, str::FromStr};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use ed25519_dalek::{Signature, Signer, SigningKey};
+
+use crate::{Hash, KeyError, VerifierKey, key::is_key_name};
+
+const MAX_SIGNATURES: usize = 100;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Checkpoint {
+    pub origin: String,
+    pub size: u64,
+    pub root: Hash,
+}
+
+/// A well-formed note whose signatures nobody has checked yet.
+#[derive(Clone, Debug)]
+pub struct SignedCheckpoint {
+    claimed: Checkpoint,
+    text: String,
+    signatures: Vec<SignatureLine>,
+}
+
+/// Only [`SignedCheckpoint::verify`] makes one.
+#[derive(Clone, Debug)]
+pub struct VerifiedCheckpoint(Checkpoint);
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum CheckpointError {
+    #[error("not a checkpoint: {0}")]
+    Malformed(&'static str),
+    #[error("it has no signature by that key")]
+    NotSigned,
+    #[error("its signature by that key is wrong")]
+    BadSignature,
+}
+
+#[derive(Clone, Debug)]
+struct SignatureLine {
+    name: String,
+    key_id: [u8; 4],
+    bytes: Vec<u8>,
+}
+
+impl Checkpoint {
+    /// The note, signed under the origin's name. A log must never release two that contradict each other.
+    pub fn sign(&self, key: &SigningKey) -> Result<String, KeyError> {
+        let key_id = VerifierKey::for_log(&self.origin, key.verifying_key())?.id();
+        let text = format!("{}\n{}\n{}\n", self.origin, self.size, BASE64_STANDARD.encode(self.root.0));
+        let signature = BASE64_STANDARD.encode([&key_id[..], &key.sign(text.as_bytes()).to_bytes()].concat());
+        Ok(format!("{text}\n— {} {signature}\n", self.origin))
+    }
+}
+
+impl SignedCheckpoint {
+    pub fn claimed(&self) -> &Checkpoint {
+        &self.claimed
+    }
+
+    /// Checks the log's own signature, strictly. Lines by other keys are passed over.
+    pub fn verify(&self, key: &VerifierKey) -> Result<VerifiedCheckpoint, CheckpointError> {
+        if key.is_cosigner() {
+            return Err(CheckpointError::NotSigned);
+        }
+        self.check_lines(key, |bytes| check_signature(key, &self.text, bytes))?;
+        Ok(VerifiedCheckpoint(self.claimed.clone()))
+    }
+
+    /// Checks a witness's cosignature, and returns the Unix time that it signed.
+    pub fn cosigned_at(&self, witness: &VerifierKey) -> Result<u64, CheckpointError> {
+        if !witness.is_cosigner() {
+            return Err(CheckpointError::NotSigned);
+        }
+        self.check_lines(witness, |bytes| {
+            let (time, signature) = bytes.split_first_chunk()?;
+            let time = u64::from_be_bytes(*time);
+            check_signature(witness, &format!("cosignature/v1\ntime {time}\n{}", self.text), signature).map(|()| time)
+        })
+    }
+
+    /// There must be a line by the key, and every line by it must be good.
+    fn check_lines<T>(&self, key: &VerifierKey, check: impl Fn(&[u8]) -> Option<T>) -> Result<T, CheckpointError> {
+        let key_id = key.id();
+        let mut result = Err(CheckpointError::NotSigned);
+        for line in self.signatures.iter().filter(|line| line.name == key.name() && line.key_id == key_id) {
+            result = Ok(check(&line.bytes).ok_or(CheckpointError::BadSignature)?);
+        }
+        result
+    }
+}
+
+impl FromStr for SignedCheckpoint {
+    type Err = CheckpointError;
+
+    fn from_str(note: &str) -> Result<Self, CheckpointError> {
+        use CheckpointError::Malformed;
+        if note.chars().any(|c| c.is_ascii_control() && c != '\n') {
+            return Err(Malformed("it holds a control character"));
+        }
+        let (body, signatures) = note.rsplit_once("\n\n").ok_or(Malformed("no blank line precedes the signatures"))?;
+        let lines: Vec<&str> = body.split('\n').collect();
+        let [origin, size, root, ..] = lines[..] else {
+            return Err(Malformed("it needs an origin, a size and a root"));
+        };
+        if lines.contains(&"") {
+            return Err(Malformed("a line of its text is empty"));
+        }
+        let size = size.parse::<u64>().ok().filter(|parsed| parsed.to_string() == size);
+        let root = BASE64_STANDARD.decode(root).ok().and_then(|bytes| Hash::from_slice(&bytes));
+        let claimed = Checkpoint {
+            origin: origin.to_owned(),
+            size: size.ok_or(Malformed("the size is not a plain decimal number"))?,
+            root: root.ok_or(Malformed("the root is not 32 bytes of base64"))?,
+        };
+        let signatures = signatures.strip_suffix('\n').ok_or(Malformed("it does not end with a signature line"))?;
+        if signatures.split('\n').count() > MAX_SIGNATURES {
+            return Err(Malformed("it has more than 100 signatures"));
+        }
+        let signatures = signatures.split('\n').map(SignatureLine::parse).collect::<Option<_>>();
+        Ok(Self {
+            claimed,
+            text: format!("{body}\n"),
+            signatures: signatures.ok_or(Malformed("a signature line is malformed"))?,
+        })
+    }
+}
+
+impl Deref for VerifiedCheckpoint {
+    type Target = Checkpoint;
+
+    fn deref(&self) -> &Checkpoint {
+        &self.0
+    }
+}
+
+impl SignatureLine {
+    fn parse(line: &str) -> Option<Self> {
+        let (name, encoded) = line.strip_prefix("— ")?.split_once(' ')?;
+        let decoded = BASE64_STANDARD.decode(encoded).ok()?;
+        let (key_id, bytes) = decoded.split_first_chunk()?;
+        (is_key_name(name) && !bytes.is_empty()).then(|| Self {
+            name: name.into(),
+            key_id: *key_id,
+            bytes: bytes.into(),
+        })
+    }
+}
+
+fn check_signature(key: &VerifierKey, message: &str, signature: &[u8]) -> Option<()> {
+    key.ed25519().verify_strict(message.as_bytes(), &Signature::from_slice(signature).ok()?).ok()
+}

@@ -1,0 +1,67 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Hash, Kind, Timestamp, json};
+
+/// The permanent, signed piece of a record. It commits to the parts and holds no text that a source chose.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    pub v: u64,
+    pub log: String,
+    pub index: u64,
+    pub prev: Hash,
+    pub kind: String,
+    pub recorded: Timestamp,
+    pub occurred: Timestamp,
+    pub parts: BTreeMap<String, Hash>,
+    #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
+    pub next_key: Option<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum HeaderError {
+    #[error("the header is malformed: {0}")]
+    Json(#[from] json::Error),
+    #[error("the header has version {0}, and this verifier reads version 1")]
+    Version(u64),
+    #[error("the header says that it occurred after it was recorded")]
+    OccurredAfterRecorded,
+    #[error("a key rotation, and no other record, names the next key")]
+    MisplacedNextKey,
+}
+
+impl Header {
+    pub const VERSION: u64 = 1;
+
+    pub fn parse(text: &str) -> Result<Self, HeaderError> {
+        let header: Self = json::parse_object(text)?;
+        if header.v != Self::VERSION {
+            return Err(HeaderError::Version(header.v));
+        }
+        if header.occurred > header.recorded {
+            return Err(HeaderError::OccurredAfterRecorded);
+        }
+        if header.next_key.is_some() != header.is(Kind::KeyRotation) {
+            return Err(HeaderError::MisplacedNextKey);
+        }
+        Ok(header)
+    }
+
+    pub fn known_kind(&self) -> Option<Kind> {
+        self.kind.parse().ok()
+    }
+
+    pub fn is(&self, kind: Kind) -> bool {
+        self.kind == kind.as_str()
+    }
+
+    pub fn is_action(&self) -> bool {
+        self.known_kind().is_some_and(Kind::is_action)
+    }
+}
+
+/// What a record's signature covers. The prefix keeps it from ever passing as a checkpoint's.
+pub fn signing_message(header: &str) -> Vec<u8> {
+    [b"whosent-record/v1\n", header.as_bytes()].concat()
+}

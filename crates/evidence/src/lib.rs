@@ -1,0 +1,29 @@
+//! The evidence format of `docs/evidence-format.md`, and the one verifier that the server, the command line and the
+//! browser share. Nothing here does I/O or reads a clock, so it builds for wasm32.
+
+pub mod bundle;
+pub mod event;
+pub mod figures;
+pub mod json;
+pub mod merkle;
+pub mod verify;
+
+mod checkpoint;
+mod content;
+mod hash;
+mod header;
+mod key;
+mod kind;
+mod part;
+mod record;
+mod time;
+
+pub use checkpoint::{Checkpoint, CheckpointError, SignedCheckpoint, VerifiedCheckpoint};
+pub use content::{Attribution, Authorisation, Facts, Outcome, Person, Removal, RemovalReason, Summary};
+pub use hash::Hash;
+pub use header::{Header, HeaderError, signing_message};
+pub use key::{KeyError, VerifierKey};
+pub use kind::Kind;
+pub use part::{Part, PartName, SALT_BYTES};
+pub use record::{Absence, PartState, Record};
+pub use time::{Period, TimeError, Timestamp};

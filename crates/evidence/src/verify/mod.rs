@@ -1,0 +1,150 @@
+//! Verifies a bundle as a stream.
+//!
+//! Feed a [`BundleVerifier`] the bytes in any pieces, then finish it. Record signatures take most of the time, so a
+//! caller with threads or Web Workers can take them out in batches, check those elsewhere and settle the results.
+
+mod removals;
+mod run;
+mod signatures;
+mod verdict;
+mod walk;
+
+pub use signatures::{CheckedBatch, SignatureBatch};
+pub use verdict::{Check, CheckState, Coverage, Failure, Log, RemovalTally, Status, Verdict};
+
+use crate::{Period, SignedCheckpoint, VerifierKey, bundle::MAX_LINE_BYTES};
+use signatures::SignatureQueue;
+use walk::Walk;
+
+/// Reading stops after this many failures: the bundle is unsound, and the rest would bury the first.
+const MAX_FAILURES: usize = 100;
+
+/// What the caller knows from somewhere other than the bundle.
+#[derive(Clone, Debug, Default)]
+pub struct Expected {
+    /// Without it, a bundle can only be shown to agree with itself.
+    pub key: Option<VerifierKey>,
+    /// Checkpoints kept from earlier, which the bundle must extend.
+    pub kept: Vec<SignedCheckpoint>,
+    /// The bounds that the run must reach.
+    pub period: Period,
+    /// Whether a selection, which proves nothing about completeness, is enough.
+    pub accept_selection: bool,
+}
+
+pub struct BundleVerifier {
+    expected: Expected,
+    unfinished_line: Vec<u8>,
+    lines_read: u64,
+    walk: Option<Walk>,
+    signatures: SignatureQueue,
+    failures: Vec<Failure>,
+    stopped: bool,
+}
+
+/// Verifies a bundle that is all in memory, on this thread.
+pub fn verify(bundle: &[u8], expected: Expected) -> Verdict {
+    let mut verifier = BundleVerifier::new(expected);
+    verifier.feed(bundle);
+    verifier.finish()
+}
+
+impl BundleVerifier {
+    pub fn new(expected: Expected) -> Self {
+        Self {
+            expected,
+            unfinished_line: Vec::new(),
+            lines_read: 0,
+            walk: None,
+            signatures: SignatureQueue::default(),
+            failures: Vec::new(),
+            stopped: false,
+        }
+    }
+
+    pub fn feed(&mut self, mut bytes: &[u8]) {
+        while !self.stopped && !bytes.is_empty() {
+            let end = memchr::memchr(b'\n', bytes);
+            let piece = &bytes[..end.unwrap_or(bytes.len())];
+            if self.unfinished_line.len() + piece.len() > MAX_LINE_BYTES {
+                return self.stop(format!("line {} is longer than 4 MiB", self.lines_read + 1));
+            }
+            self.unfinished_line.extend_from_slice(piece);
+            let Some(end) = end else { return };
+            self.end_line();
+            bytes = &bytes[end + 1..];
+        }
+    }
+
+    /// Whether more input would be ignored.
+    pub fn has_stopped(&self) -> bool {
+        self.stopped
+    }
+
+    /// How many of the checkpoint's leaves the lines so far cover, and how many it has.
+    pub fn progress(&self) -> (u64, u64) {
+        self.walk.as_ref().map_or((0, 0), Walk::progress)
+    }
+
+    /// A full batch to check elsewhere. Unless its result is settled, the signatures count as not checked.
+    pub fn take_batch(&mut self) -> Option<SignatureBatch> {
+        self.signatures.take_full()
+    }
+
+    pub fn settle(&mut self, checked: CheckedBatch) {
+        for index in self.signatures.settle(checked) {
+            self.failures.push(Failure::at(Check::Signature, index, "it is not signed by the key in force"));
+        }
+        self.stopped |= self.failures.len() >= MAX_FAILURES;
+    }
+
+    pub fn finish(mut self) -> Verdict {
+        if !self.stopped {
+            self.end_line();
+        }
+        while let Some(batch) = self.signatures.take_any() {
+            self.settle(batch.check());
+        }
+        let mut verdict = Verdict::new(self.failures);
+        match self.walk {
+            Some(walk) => walk.conclude(&self.expected, self.stopped, &mut verdict),
+            None if self.stopped => {}
+            None => verdict.failures.push(Failure::whole(Check::Format, "the file is empty")),
+        }
+        if self.signatures.unsettled() > 0 {
+            verdict.not_checked.push(format!("{} record signatures", self.signatures.unsettled()));
+            verdict.checks.remove(&Check::Signature);
+        }
+        verdict.decide(MAX_FAILURES)
+    }
+
+    fn end_line(&mut self) {
+        let mut line = std::mem::take(&mut self.unfinished_line);
+        self.lines_read += 1;
+        if let Err(problem) = self.read_line(&line) {
+            self.stop(format!("line {}: {problem}", self.lines_read));
+        }
+        self.stopped |= self.failures.len() >= MAX_FAILURES;
+        line.clear();
+        self.unfinished_line = line;
+    }
+
+    fn read_line(&mut self, line: &[u8]) -> Result<(), String> {
+        let text = str::from_utf8(line).map_err(|_| "it is not UTF-8")?;
+        // An editor may add a byte order mark or a blank line. Neither is among the signed bytes.
+        let text = text.trim_start_matches('\u{feff}').trim_ascii();
+        match &mut self.walk {
+            _ if text.is_empty() => {}
+            Some(walk) => walk.read(text, &mut self.signatures, &mut self.failures)?,
+            None => self.walk = Some(Walk::begin(text, &self.expected)?),
+        }
+        Ok(())
+    }
+
+    /// After a malformed line nothing says which leaf the next one covers, so reading ends.
+    fn stop(&mut self, message: String) {
+        let index = self.walk.as_ref().map(|walk| walk.progress().0);
+        self.failures.push(Failure { check: Check::Format, index, message });
+        self.stopped = true;
+    }
+}

@@ -1,0 +1,151 @@
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, VariantArray};
+
+use crate::{Hash, RemovalReason, Timestamp, bundle::Run};
+
+/// All that verification found.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Verdict {
+    /// Whether the status is `passed`.
+    pub ok: bool,
+    pub status: Status,
+    /// The records in the bundle.
+    pub records: u64,
+    /// In the order of the log; those of the bundle as a whole come last.
+    pub failures: Vec<Failure>,
+    /// What should have been checked and could not be.
+    pub not_checked: Vec<String>,
+    /// The checks that ran to their end. One that is missing here did not.
+    pub checks: BTreeMap<Check, CheckState>,
+    /// `None` if not even the first line could be read.
+    pub log: Option<Log>,
+    pub coverage: Option<Coverage>,
+    /// The subtree hashes that stand for records outside the bundle.
+    pub skips: u64,
+    pub disclosed_parts: u64,
+    /// Parts that headers commit to and the bundle leaves out, by name.
+    pub withheld: BTreeMap<String, u64>,
+    pub removals: Vec<RemovalTally>,
+    /// Actions by attribution grade, on the recorder's word: no token is checked.
+    pub unproven_grades: BTreeMap<String, u64>,
+    /// How many anchors and kept checkpoints the log was found to extend.
+    pub earlier_checkpoints: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// Every check passed, under a key that the caller pinned.
+    Passed,
+    Failed,
+    /// Nothing failed, but `not_checked` is not empty.
+    Incomplete,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display, VariantArray)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Check {
+    Format,
+    Signature,
+    Commitment,
+    Chain,
+    Root,
+    History,
+    Completeness,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CheckState {
+    Passed,
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Failure {
+    pub check: Check,
+    /// The record at fault, if one is.
+    pub index: Option<u64>,
+    pub message: String,
+}
+
+/// The log as the bundle describes it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Log {
+    pub origin: String,
+    pub size: u64,
+    pub root: Hash,
+    /// The key in force at the checkpoint.
+    pub key: String,
+    /// Whether the caller's key is among the log's keys.
+    pub pinned: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Coverage {
+    Selection,
+    Run {
+        run: Run,
+        /// The end of the period, or the time of the log's last record if that is earlier.
+        complete_until: Timestamp,
+        /// Records that occurred in the period and were written after it. Nothing proves that these are all.
+        late: u64,
+    },
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RemovalTally {
+    pub reason: RemovalReason,
+    pub removals: u64,
+    pub records: u64,
+    /// No removed record was younger than this.
+    pub youngest_age_hours: u64,
+}
+
+impl Failure {
+    pub(super) fn at(check: Check, index: u64, message: impl Into<String>) -> Self {
+        Self { check, index: Some(index), message: message.into() }
+    }
+
+    pub(super) fn whole(check: Check, message: impl Into<String>) -> Self {
+        Self { check, index: None, message: message.into() }
+    }
+}
+
+impl Verdict {
+    pub(super) fn new(failures: Vec<Failure>) -> Self {
+        Self {
+            ok: false,
+            status: Status::Failed,
+            records: 0,
+            failures,
+            not_checked: Vec::new(),
+            checks: BTreeMap::new(),
+            log: None,
+            coverage: None,
+            skips: 0,
+            disclosed_parts: 0,
+            withheld: BTreeMap::new(),
+            removals: Vec::new(),
+            unproven_grades: BTreeMap::new(),
+            earlier_checkpoints: 0,
+        }
+    }
+
+    pub(super) fn decide(mut self, max_failures: usize) -> Self {
+        self.checks.extend(self.failures.iter().map(|failure| (failure.check, CheckState::Failed)));
+        self.failures.sort_by_key(|failure| (failure.index.unwrap_or(u64::MAX), failure.check));
+        self.failures.truncate(max_failures);
+        self.status = match (self.failures.is_empty(), self.not_checked.is_empty()) {
+            (false, _) => Status::Failed,
+            (true, false) => Status::Incomplete,
+            (true, true) => Status::Passed,
+        };
+        self.ok = self.status == Status::Passed;
+        self
+    }
+}

@@ -1,0 +1,309 @@
+//! The pass over a bundle's lines. An `Err` is a `format` failure, after which reading stops.
+
+use std::collections::BTreeMap;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use ed25519_dalek::Signature;
+use serde::Deserialize;
+
+use super::{
+    Check, CheckState, Coverage, Expected, Failure, Log, Verdict, removals::Removals, run::RunCheck,
+    signatures::SignatureQueue,
+};
+use crate::{
+    Attribution, Hash, Header, Kind, PartName, Period, Removal, SignedCheckpoint, Timestamp, VerifierKey,
+    bundle::{self, Head, Line, RecordLine},
+    json,
+    merkle::{self, Frontier},
+};
+
+/// Names beyond these many are counted together, so that a crafted bundle cannot fill memory with them.
+const MAX_PART_NAMES: usize = 64;
+
+pub(super) struct Walk {
+    checkpoint: SignedCheckpoint,
+    /// Anchors and kept checkpoints that no line has reached yet, by size.
+    earlier: BTreeMap<u64, Vec<SignedCheckpoint>>,
+    key: VerifierKey,
+    pinned: Option<VerifierKey>,
+    pinned_key_seen: bool,
+    tree: Frontier,
+    /// Unknown after a skip of more than one leaf.
+    previous_leaf: Option<Hash>,
+    previous_time: Timestamp,
+    run: Option<RunCheck>,
+    removals: Removals,
+    counts: Counts,
+}
+
+#[derive(Default)]
+struct Counts {
+    records: u64,
+    skips: u64,
+    disclosed_parts: u64,
+    proofs: u64,
+    earlier_checkpoints: u64,
+    withheld: BTreeMap<String, u64>,
+    grades: BTreeMap<String, u64>,
+}
+
+#[derive(Deserialize)]
+struct Grade {
+    attribution: Attribution,
+}
+
+impl Walk {
+    pub fn begin(text: &str, expected: &Expected) -> Result<Self, String> {
+        let head = Head::parse(text).map_err(|error| format!("not the first line of a Whosent bundle: {error}"))?;
+        if head.bundle != bundle::VERSION {
+            return Err(format!("the format is {:.40}, and this verifier reads {}", head.bundle, bundle::VERSION));
+        }
+        if head.anchors.len() > bundle::MAX_ANCHORS {
+            return Err(format!("a bundle has at most {} anchors", bundle::MAX_ANCHORS));
+        }
+        let checkpoint = head.checkpoint.parse::<SignedCheckpoint>().map_err(|error| error.to_string())?;
+        let key = log_key(&head.key, &checkpoint.claimed().origin)?;
+        let mut earlier = BTreeMap::<u64, Vec<SignedCheckpoint>>::new();
+        for old in
+            head.anchors.iter().map(|anchor| anchor.checkpoint.parse()).chain(expected.kept.iter().cloned().map(Ok))
+        {
+            let old: SignedCheckpoint = old.map_err(|error| format!("an anchor is {error}"))?;
+            earlier.entry(old.claimed().size).or_default().push(old);
+        }
+        Ok(Self {
+            run: head.run.map(|run| RunCheck::new(run, checkpoint.claimed().size)),
+            checkpoint,
+            earlier,
+            pinned_key_seen: expected.key.as_ref() == Some(&key),
+            pinned: expected.key.clone(),
+            key,
+            tree: Frontier::default(),
+            previous_leaf: Some(Hash::ZERO),
+            previous_time: Timestamp::MIN,
+            removals: Removals::default(),
+            counts: Counts::default(),
+        })
+    }
+
+    pub fn progress(&self) -> (u64, u64) {
+        (self.tree.size(), self.checkpoint.claimed().size)
+    }
+
+    pub fn read(&mut self, text: &str, queue: &mut SignatureQueue, failures: &mut Vec<Failure>) -> Result<(), String> {
+        self.compare_earlier(failures);
+        let (width, hash) = match Line::parse(text).map_err(|error| error.to_string())? {
+            Line::Record(line) => (1, self.read_record(&line, queue, failures)?),
+            Line::Skip { skip, hash } => {
+                self.counts.skips += 1;
+                (skip, hash)
+            }
+        };
+        if width > self.checkpoint.claimed().size - self.tree.size() {
+            return Err("it lies beyond the checkpoint".into());
+        }
+        self.tree.push(width, hash).map_err(|error| error.to_string())?;
+        self.previous_leaf = (width == 1).then_some(hash);
+        Ok(())
+    }
+
+    /// Fills in the verdict. If reading `stopped` early, no check counts as having run to its end.
+    pub fn conclude(mut self, expected: &Expected, stopped: bool, verdict: &mut Verdict) {
+        let (covered, size) = self.progress();
+        if stopped {
+            verdict.not_checked.push(format!("everything from record {covered} on"));
+        } else if covered == 0 || covered != size {
+            let message =
+                format!("the lines cover {covered} of the checkpoint's {size} records; the file is cut short");
+            verdict.failures.push(Failure::at(Check::Format, covered, message));
+        } else {
+            let ran = [Check::Format, Check::Signature, Check::Commitment, Check::Chain, Check::Root];
+            verdict.checks.extend(ran.map(|check| (check, CheckState::Passed)));
+            self.conclude_checkpoint(verdict);
+            self.conclude_history(verdict);
+            self.conclude_completeness(expected, verdict);
+        }
+        if self.counts.proofs > 0 {
+            verdict.not_checked.push(format!("the tokens in {} proof parts", self.counts.proofs));
+        }
+        let claimed = self.checkpoint.claimed();
+        verdict.log = Some(Log {
+            origin: claimed.origin.clone(),
+            size,
+            root: claimed.root,
+            key: self.key.to_string(),
+            pinned: self.pinned_key_seen,
+        });
+        verdict.records = self.counts.records;
+        verdict.skips = self.counts.skips;
+        verdict.disclosed_parts = self.counts.disclosed_parts;
+        verdict.earlier_checkpoints = self.counts.earlier_checkpoints;
+        verdict.withheld = self.counts.withheld;
+        verdict.unproven_grades = self.counts.grades;
+        verdict.removals = self.removals.into_tallies();
+    }
+
+    /// Returns the leaf hash.
+    fn read_record(
+        &mut self,
+        line: &RecordLine,
+        queue: &mut SignatureQueue,
+        failures: &mut Vec<Failure>,
+    ) -> Result<Hash, String> {
+        let header = Header::parse(&line.header).map_err(|error| error.to_string())?;
+        let index = self.tree.size();
+        if header.log != self.checkpoint.claimed().origin {
+            return Err("the header belongs to another log".into());
+        }
+        if header.index != index {
+            return Err(format!("record {} stands where record {index} belongs", header.index));
+        }
+        if header.recorded < self.previous_time {
+            return Err("it was recorded before the record that precedes it".into());
+        }
+        match BASE64_STANDARD.decode(&line.signature).ok().and_then(|bytes| Signature::from_slice(&bytes).ok()) {
+            Some(signature) => queue.push(self.key.ed25519(), index, &line.header, signature),
+            None => failures.push(Failure::at(Check::Signature, index, "its signature is not 64 bytes of base64")),
+        }
+        if self.previous_leaf.is_some_and(|leaf| leaf != header.prev) {
+            failures.push(Failure::at(Check::Chain, index, "it does not follow from the record before it"));
+        }
+        self.removals.see(&header);
+        self.read_parts(&header, line, failures)?;
+        if let Some(run) = &mut self.run {
+            run.see(&header, line);
+        }
+        if let Some(next_key) = &header.next_key {
+            self.key = log_key(next_key, &header.log)?;
+            self.pinned_key_seen |= self.pinned.as_ref() == Some(&self.key);
+        }
+        self.previous_time = header.recorded;
+        self.counts.records += 1;
+        Ok(merkle::leaf_hash(line.header.as_bytes()))
+    }
+
+    fn read_parts(&mut self, header: &Header, line: &RecordLine, failures: &mut Vec<Failure>) -> Result<(), String> {
+        for (name, part) in &line.parts {
+            if !header.parts.get(name).is_some_and(|&commitment| part.matches(commitment)) {
+                let message = format!("its {name:.40} part is not what the signed header commits to");
+                failures.push(Failure::at(Check::Commitment, header.index, message));
+                continue;
+            }
+            json::check(&part.data).map_err(|error| format!("the {name:.40} part is malformed: {error}"))?;
+            self.counts.disclosed_parts += 1;
+            match name.parse() {
+                Ok(PartName::Proof) => self.counts.proofs += 1,
+                Ok(PartName::Facts) if header.is(Kind::Removal) => self.read_removal(header, &part.data)?,
+                Ok(PartName::Facts) if header.is_action() => {
+                    let grade = serde_json::from_str(&part.data).map(|Grade { attribution }| attribution.into());
+                    count(&mut self.counts.grades, grade.unwrap_or("unknown"));
+                }
+                _ => {}
+            }
+        }
+        for name in header.parts.keys().filter(|name| !line.parts.contains_key(*name)) {
+            let fits = self.counts.withheld.len() < MAX_PART_NAMES || self.counts.withheld.contains_key(name);
+            count(&mut self.counts.withheld, if fits && name.len() <= 40 { name } else { "other" });
+        }
+        Ok(())
+    }
+
+    fn read_removal(&mut self, header: &Header, facts: &str) -> Result<(), String> {
+        let removal: Removal =
+            json::parse_object(facts).map_err(|error| format!("the removal is malformed: {error}"))?;
+        if !removal.ranges.iter().all(|&(first, last)| first <= last && last < header.index) {
+            return Err("a removal's ranges must be in order and lie before it".into());
+        }
+        self.removals.add(&removal, header.recorded);
+        if let Some(run) = &mut self.run {
+            run.account_for(&removal);
+        }
+        Ok(())
+    }
+
+    /// Compares the earlier checkpoints that end where the lines so far do.
+    fn compare_earlier(&mut self, failures: &mut Vec<Failure>) {
+        let size = self.tree.size();
+        for old in self.earlier.remove(&size).unwrap_or_default() {
+            if old.claimed().origin != self.checkpoint.claimed().origin {
+                failures.push(other_log(&old));
+            } else if old.claimed().root != self.tree.root() {
+                let message = format!("the first {size} records are not those that an earlier checkpoint covers");
+                failures.push(Failure::whole(Check::History, message));
+            } else if let Err(error) = old.verify(&self.key) {
+                let message = format!("the checkpoint of size {size} is not by the key then in force: {error}");
+                failures.push(Failure::whole(Check::Signature, message));
+            } else {
+                self.counts.earlier_checkpoints += 1;
+            }
+        }
+    }
+
+    fn conclude_checkpoint(&self, verdict: &mut Verdict) {
+        match self.checkpoint.verify(&self.key) {
+            Ok(checkpoint) if checkpoint.root == self.tree.root() => {}
+            Ok(_) => verdict.failures.push(Failure::whole(Check::Root, "the lines do not lead to the signed root")),
+            Err(error) => {
+                let message = format!("the checkpoint is not by the key in force: {error}");
+                verdict.failures.push(Failure::whole(Check::Signature, message));
+                verdict.checks.remove(&Check::Root);
+            }
+        }
+        if self.pinned.is_none() {
+            verdict.not_checked.push("whose log this is: no key was pinned, and the bundle's own was used".into());
+        } else if !self.pinned_key_seen {
+            verdict.failures.push(Failure::whole(Check::Signature, "the pinned key is not a key of this log"));
+        }
+    }
+
+    fn conclude_history(&mut self, verdict: &mut Verdict) {
+        self.compare_earlier(&mut verdict.failures);
+        if self.counts.earlier_checkpoints > 0 && self.earlier.is_empty() {
+            verdict.checks.insert(Check::History, CheckState::Passed);
+        }
+        for old in self.earlier.values().flatten() {
+            let size = old.claimed().size;
+            if old.claimed().origin != self.checkpoint.claimed().origin {
+                verdict.failures.push(other_log(old));
+            } else if size > self.tree.size() {
+                verdict.not_checked.push(format!(
+                    "the checkpoint of size {size}: it lies beyond this bundle, which is older or was truncated"
+                ));
+            } else {
+                verdict.not_checked.push(format!("the checkpoint of size {size}: it ends inside a skip"));
+            }
+        }
+    }
+
+    fn conclude_completeness(&mut self, expected: &Expected, verdict: &mut Verdict) {
+        if let Some(run) = self.run.take() {
+            let (coverage, failures) = run.conclude(expected.period);
+            verdict.coverage = coverage.filter(|_| failures.is_empty());
+            verdict.failures.extend(failures);
+            verdict.checks.insert(Check::Completeness, CheckState::Passed);
+            return;
+        }
+        verdict.coverage = Some(Coverage::Selection);
+        if expected.period != Period::ALL {
+            let message = "a period was asked for, and a selection is complete for none";
+            verdict.failures.push(Failure::whole(Check::Completeness, message));
+        } else if !expected.accept_selection {
+            verdict.not_checked.push("completeness: this is a selection, not complete".into());
+        }
+    }
+}
+
+fn log_key(text: &str, origin: &str) -> Result<VerifierKey, String> {
+    let key = text.parse::<VerifierKey>().map_err(|error| error.to_string())?;
+    (key.name() == origin && !key.is_cosigner()).then_some(key).ok_or_else(|| "the key is not this log's".into())
+}
+
+fn other_log(old: &SignedCheckpoint) -> Failure {
+    Failure::whole(Check::History, format!("an earlier checkpoint is of another log, {:.200}", old.claimed().origin))
+}
+
+fn count(counts: &mut BTreeMap<String, u64>, name: &str) {
+    match counts.get_mut(name) {
+        Some(count) => *count += 1,
+        None => drop(counts.insert(name.to_owned(), 1)),
+    }
+}

@@ -1,0 +1,33 @@
+//! What tests need from outside the repository. Where it is absent a test says that it was skipped; in CI it fails.
+
+use std::{
+    io::Write,
+    path::{Path, PathBuf},
+    process::Command,
+    sync::atomic::{AtomicU32, Ordering},
+};
+
+/// A path in the folder of public samples and tools that may lie beside the checkout.
+pub fn shared(relative: &str) -> Option<PathBuf> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared").join(relative);
+    required_in_ci(path.exists().then_some(path), &format!("../shared/{relative} is absent"))
+}
+
+/// The URL of a new, empty database on the PostgreSQL server that `scripts/test` started.
+pub fn postgres_database() -> Option<String> {
+    static CREATED: AtomicU32 = AtomicU32::new(0);
+    let server = required_in_ci(std::env::var("WHOSENT_TEST_POSTGRES").ok(), "WHOSENT_TEST_POSTGRES is not set")?;
+    let name = format!("test_{}_{}", std::process::id(), CREATED.fetch_add(1, Ordering::Relaxed));
+    let created = Command::new("createdb").args(["--maintenance-db", &format!("{server}/postgres"), &name]).status();
+    assert!(created.as_ref().is_ok_and(|status| status.success()), "createdb failed: {created:?}");
+    Some(format!("{server}/{name}"))
+}
+
+fn required_in_ci<T>(found: Option<T>, reason: &str) -> Option<T> {
+    if found.is_none() {
+        assert!(std::env::var("CI").as_deref() != Ok("true"), "{reason}, and CI may not skip a test");
+        // The test harness hides what `eprintln!` writes in a passing test.
+        let _ = writeln!(std::io::stderr(), "skipped {}: {reason}", std::thread::current().name().unwrap_or("a test"));
+    }
+    found
+}
