@@ -1,0 +1,46 @@
+//! Tells a forked thread's own items from the copy of its origin's history, where no ordinal marks the boundary.
+
+use std::collections::HashSet;
+
+use crate::item::{Body, Fingerprint, Item, fingerprint};
+
+pub(crate) struct OwnItems<'a> {
+    origin: Option<&'a HashSet<Fingerprint>>,
+    /// A copy comes first. Once it has ended, the same words are the thread's own.
+    copy_ended: bool,
+    copied_calls: HashSet<String>,
+}
+
+/// What stays the same when an item is copied. Times do not.
+pub(crate) fn identity(item: &Item) -> Option<Fingerprint> {
+    match &item.body {
+        Body::Told { message, .. } => Some(message.fingerprint()),
+        Body::Reply { text, .. } => Some(fingerprint(&["reply", text])),
+        // A call with no id of its own is given one that names its thread.
+        Body::Call(call) if call.call_id == call.id => Some(fingerprint(&[&call.tool, &call.arguments.to_string()])),
+        Body::Call(call) => Some(fingerprint(&[&call.call_id, &call.tool, &call.arguments.to_string()])),
+        Body::Agent(_) | Body::Result { .. } | Body::Reached { .. } => None,
+    }
+}
+
+impl<'a> OwnItems<'a> {
+    pub fn new(origin: Option<&'a HashSet<Fingerprint>>) -> Self {
+        Self { origin, copy_ended: false, copied_calls: HashSet::new() }
+    }
+
+    pub fn is_own(&mut self, item: &Item) -> bool {
+        let Some(origin) = self.origin else { return true };
+        let in_origin = identity(item).is_some_and(|identity| origin.contains(&identity));
+        let copied = match &item.body {
+            Body::Agent(_) => return true,
+            Body::Result { call, .. } | Body::Reached { call, .. } => return !self.copied_calls.contains(call),
+            Body::Call(call) if call.call_id != call.id => in_origin,
+            _ => in_origin && !self.copy_ended,
+        };
+        self.copy_ended |= !copied;
+        if let (Body::Call(call), true) = (&item.body, copied) {
+            self.copied_calls.insert(call.id.clone());
+        }
+        !copied
+    }
+}

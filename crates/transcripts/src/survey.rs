@@ -1,0 +1,204 @@
+//! The first pass: which agents there are, which call started each, and how each call ended.
+
+use std::collections::{HashMap, HashSet};
+
+use whosent_evidence::{Kind, Outcome};
+
+use crate::item::{Address, Agent, Body, Fingerprint, Item};
+
+/// Parents that name each other would otherwise make a chain without end.
+const MAX_CHAIN: usize = 32;
+
+#[derive(Default)]
+pub(crate) struct Survey {
+    agents: HashMap<String, Agent>,
+    calls: HashMap<String, CallFacts>,
+    /// The calls that address an agent, in the order read.
+    messages: Vec<String>,
+    /// Each sub-agent's first instruction, in the order read.
+    first_tasks: Vec<(String, Fingerprint)>,
+    instructed: HashSet<String>,
+    /// The calls that reached each thread, once [`Self::resolve`] has run.
+    received: HashMap<String, Vec<String>>,
+}
+
+pub(crate) struct CallFacts {
+    pub call_id: String,
+    pub tool: String,
+    pub outcome: Option<Outcome>,
+    thread: String,
+    kind: Kind,
+    message: Option<Fingerprint>,
+    addressee: Option<String>,
+    reached: Option<Address>,
+    reached_name: Option<String>,
+}
+
+impl Survey {
+    pub fn note(&mut self, item: Item) {
+        match item.body {
+            Body::Agent(agent) => drop(self.agents.entry(item.thread).or_insert(agent)),
+            Body::Told { message, .. } => {
+                if self.is_sub_agent(&item.thread) && self.instructed.insert(item.thread.clone()) {
+                    self.first_tasks.push((item.thread, message.fingerprint()));
+                }
+            }
+            Body::Call(call) if !self.calls.contains_key(&call.id) => {
+                self.messages.extend(call.kind.is_agent_message().then(|| call.id.clone()));
+                let facts = CallFacts {
+                    call_id: call.call_id,
+                    tool: call.tool,
+                    outcome: call.outcome,
+                    thread: item.thread,
+                    kind: call.kind,
+                    message: call.message.map(|message| message.fingerprint()),
+                    addressee: call.addressee,
+                    reached: None,
+                    reached_name: None,
+                };
+                self.calls.insert(call.id, facts);
+            }
+            Body::Result { call, outcome, .. } => {
+                if let Some(facts) = self.calls.get_mut(&call) {
+                    facts.outcome = facts.outcome.or(outcome);
+                }
+            }
+            Body::Reached { call, agent, name } => {
+                if let Some(facts) = self.calls.get_mut(&call).filter(|facts| facts.reached.is_none()) {
+                    (facts.reached, facts.reached_name) = (Some(agent), name);
+                }
+            }
+            Body::Call(_) | Body::Reply { .. } => {}
+        }
+    }
+
+    /// Adds another file's survey. What an earlier file said of a call or an agent stands.
+    pub fn merge(&mut self, other: Self) {
+        self.messages.extend(other.messages.into_iter().filter(|id| !self.calls.contains_key(id)));
+        self.first_tasks.extend(other.first_tasks);
+        for (thread, agent) in other.agents {
+            self.agents.entry(thread).or_insert(agent);
+        }
+        for (id, call) in other.calls {
+            self.calls.entry(id).or_insert(call);
+        }
+    }
+
+    /// Joins calls to the agents that they reached: by id where the transcript gives one, else by the task's text.
+    pub fn resolve(&mut self) {
+        let by_path: HashMap<(String, String), String> = (self.agents.iter())
+            .filter_map(|(thread, agent)| Some(((self.session(thread), agent.path.clone()?), thread.clone())))
+            .collect();
+        let mut declared: HashMap<String, String> = self
+            .agents
+            .iter()
+            .filter_map(|(thread, agent)| Some((agent.started_by.clone()?, thread.clone())))
+            .collect();
+        let mut unjoined = HashMap::<(String, Fingerprint), Vec<String>>::new();
+        for id in std::mem::take(&mut self.messages) {
+            let Some(call) = self.calls.get(&id) else { continue };
+            let session = self.session(&call.thread);
+            let thread = match &call.reached {
+                Some(Address::Thread(thread)) => Some(thread.clone()),
+                Some(Address::Path(path)) => by_path.get(&(session.clone(), path.clone())).cloned(),
+                None if call.kind == Kind::SpawnAgent => declared.remove(&id),
+                None => call.addressee.clone().filter(|addressee| self.agents.contains_key(addressee)),
+            };
+            match (thread, call.message) {
+                (Some(thread), _) => self.join(&id, thread),
+                (None, Some(task)) if call.kind == Kind::SpawnAgent => {
+                    unjoined.entry((session, task)).or_default().push(id)
+                }
+                (None, _) => {}
+            }
+        }
+        for (thread, task) in std::mem::take(&mut self.first_tasks) {
+            let Some(calls) = unjoined.get_mut(&(self.session(&thread), task)) else { continue };
+            // A refused spawn and its retry have the same text. The one that did not fail started the agent.
+            let failed =
+                |id: &String| self.calls.get(id).and_then(|call| call.outcome).is_some_and(|o| o != Outcome::Success);
+            if self.started_by(&thread).is_none() && !calls.is_empty() {
+                let id = calls.remove(calls.iter().position(|id| !failed(id)).unwrap_or(0));
+                self.join(&id, thread);
+            }
+        }
+    }
+
+    pub fn call(&self, id: &str) -> Option<&CallFacts> {
+        self.calls.get(id)
+    }
+
+    pub fn is_sub_agent(&self, thread: &str) -> bool {
+        self.agents.get(thread).is_some_and(|agent| agent.parent.is_some())
+    }
+
+    pub fn started_by(&self, thread: &str) -> Option<&str> {
+        self.agents.get(thread)?.started_by.as_deref().filter(|id| self.calls.contains_key(*id))
+    }
+
+    /// The calls that sent this very message to the thread, in order.
+    pub fn senders(&self, thread: &str, message: Fingerprint) -> impl Iterator<Item = &str> {
+        let same = move |id: &&String| self.calls.get(*id).is_some_and(|call| call.message == Some(message));
+        self.received.get(thread).into_iter().flatten().filter(same).map(String::as_str)
+    }
+
+    /// The name of the agent that a call reached. A spawn that reached none created none.
+    pub fn recipient(&self, id: &str) -> Option<String> {
+        let call = self.calls.get(id).filter(|call| call.kind.is_agent_message())?;
+        match &call.reached {
+            Some(Address::Thread(thread)) => Some(self.name(thread)),
+            Some(Address::Path(path)) => Some(path.clone()),
+            None => call.addressee.clone().filter(|_| call.kind != Kind::SpawnAgent),
+        }
+    }
+
+    pub fn session(&self, thread: &str) -> String {
+        let lineage = self.lineage(thread);
+        let stated = lineage.iter().find_map(|thread| self.agents.get(*thread)?.session.as_deref());
+        stated.or(lineage.last().copied()).unwrap_or(thread).to_owned()
+    }
+
+    /// The names from the main agent down to this one.
+    pub fn chain(&self, thread: &str) -> Vec<String> {
+        let session = self.session(thread);
+        let product = self.agents.get(thread).map_or("agent", |agent| agent.product);
+        let below_main = self.lineage(thread).into_iter().rev().filter(|thread| *thread != session);
+        let is_main = |thread: &&str| self.agents.get(*thread).is_some_and(|agent| agent.parent.is_none());
+        [product.to_owned()].into_iter().chain(below_main.filter(|t| !is_main(t)).map(|t| self.name(t))).collect()
+    }
+
+    /// The thread, then its ancestors as far as they are known.
+    pub fn lineage<'a>(&'a self, thread: &'a str) -> Vec<&'a str> {
+        std::iter::successors(Some(thread), |thread| self.agents.get(*thread)?.parent.as_deref())
+            .take(MAX_CHAIN)
+            .collect()
+    }
+
+    fn name(&self, thread: &str) -> String {
+        match self.agents.get(thread) {
+            Some(Agent { parent: None, product, .. }) => (*product).to_owned(),
+            Some(Agent { name: Some(name), .. }) => name.clone(),
+            _ => numbered("agent", thread),
+        }
+    }
+
+    fn join(&mut self, id: &str, thread: String) {
+        let Some(call) = self.calls.get_mut(id) else { return };
+        call.reached = Some(Address::Thread(thread.clone()));
+        self.received.entry(thread.clone()).or_default().push(id.to_owned());
+        let is_spawn = call.kind == Kind::SpawnAgent && call.thread != thread;
+        let typed = call.addressee.as_deref().filter(|_| is_spawn).map(|kind| numbered(kind, &thread));
+        let unread = || Agent { parent: Some(call.thread.clone()), ..Agent::default() };
+        let agent = self.agents.entry(thread).or_insert_with(unread);
+        agent.name = agent.name.take().or(call.reached_name.take()).or(typed);
+        // A later spawn that names the same agent resumes it.
+        if is_spawn && agent.started_by.as_deref().is_none_or(|first| first == id) {
+            (agent.parent, agent.started_by) = (Some(call.thread.clone()), Some(id.to_owned()));
+        }
+    }
+}
+
+/// Several agents of one type may run in a session, so the name carries the start of the id.
+fn numbered(kind: &str, thread: &str) -> String {
+    format!("{kind}-{:.7}", thread.rsplit('/').next().unwrap_or(thread))
+}
