@@ -12,7 +12,7 @@ pub struct Event {
     /// Chosen by the source, which can then send the event again without it being stored twice.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
-    /// Joins an action to its result, and to other sources' reports of it. An action's `id` serves in its absence.
+    /// Within a session, joins an action to its result and to other sources' reports of it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub call_id: Option<String>,
     /// The `id` of the same source's earlier event that led to this one, such as the task that the agent was given.

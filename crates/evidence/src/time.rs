@@ -40,6 +40,11 @@ impl Timestamp {
         DateTime::from_timestamp_micros(self.0).unwrap_or_default()
     }
 
+    /// RFC 3339 for people to read: a fraction of a second is written only if there is one.
+    pub fn brief(self) -> String {
+        self.utc().to_rfc3339_opts(SecondsFormat::AutoSi, true)
+    }
+
     pub fn plus(self, delta: TimeDelta) -> Self {
         Self::from_micros(self.0.saturating_add(delta.num_microseconds().unwrap_or(i64::MAX)))
     }
@@ -113,6 +118,17 @@ impl Period {
     /// The times in both. The result may be empty.
     pub fn intersect(self, other: Self) -> Self {
         Self { from: self.from.max(other.from), to: self.to.into_iter().chain(other.to).min() }
+    }
+}
+
+impl fmt::Display for Period {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (self.from.map(Timestamp::brief), self.to.map(Timestamp::brief)) {
+            (Some(from), Some(to)) => write!(f, "from {from} up to {to}"),
+            (Some(from), None) => write!(f, "from {from} on"),
+            (None, Some(to)) => write!(f, "before {to}"),
+            (None, None) => f.write_str("of all time"),
+        }
     }
 }
 

@@ -1,0 +1,57 @@
+//! The ways to a session. Each returns its secret.
+
+use std::net::IpAddr;
+
+use chrono::TimeDelta;
+use whosent_ledger::{Ledger, Password, Secret, Viewer};
+
+use crate::{Error, password};
+
+pub(crate) const WINDOW: TimeDelta = TimeDelta::minutes(15);
+/// Failures in a window. The tight limit is per address too, so that one stranger cannot lock an account's holder out.
+const PER_NAME_AND_ADDRESS: i64 = 10;
+const PER_NAME: i64 = 100;
+const PER_ADDRESS: i64 = 300;
+
+pub async fn sign_in(ledger: &Ledger, name: &str, password: &str, from: IpAddr) -> Result<Secret, Error> {
+    Ok(ledger.open_session(&check(ledger, name, password, from).await?).await?)
+}
+
+pub async fn accept_invitation(ledger: &Ledger, code: &str, password: &str) -> Result<Secret, Error> {
+    // A made-up code must not cost a hash.
+    ledger.invited_name(code).await?;
+    Ok(ledger.accept_invitation(code, &password::hash(password).await?).await?)
+}
+
+pub async fn change_password(
+    ledger: &Ledger,
+    by: &Viewer,
+    old: &str,
+    new: &str,
+    from: IpAddr,
+) -> Result<Secret, Error> {
+    check(ledger, by.name().unwrap_or_default(), old, from).await?;
+    Ok(ledger.change_password(by, &password::hash(new).await?).await?)
+}
+
+async fn check(ledger: &Ledger, name: &str, password: &str, from: IpAddr) -> Result<Password, Error> {
+    let (name, address) = (name.trim().to_lowercase(), from.to_string());
+    let counters: [(&[&str], i64); 3] = [
+        (&["both", &name, &address], PER_NAME_AND_ADDRESS),
+        (&["address", &address], PER_ADDRESS),
+        (&["name", &name], PER_NAME),
+    ];
+    // An attempt is counted before it is judged, or many at once would all pass the limit.
+    for (counter, limit) in counters {
+        if ledger.count_attempts(counter, 1, WINDOW).await? > limit {
+            return Err(Error::Throttled);
+        }
+    }
+    let stored = ledger.password_of(&name).await?;
+    let is_right = password::matches(password, stored.as_ref().map(|stored| stored.hash.as_str())).await?;
+    let stored = stored.filter(|_| is_right).ok_or(Error::WrongPassword)?;
+    for (counter, _) in counters {
+        ledger.count_attempts(counter, -1, WINDOW).await?;
+    }
+    Ok(stored)
+}

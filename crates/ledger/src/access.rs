@@ -1,0 +1,169 @@
+//! Who someone is, and what their roles let them do. Every read, export and change is decided here.
+
+use std::fmt;
+
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
+use whosent_evidence::{Period, Person, Timestamp};
+
+use crate::{AccountId, Error};
+
+/// The log of accounts, roles, systems and ingest keys.
+pub const ADMIN_LOG: &str = "_admin";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, IntoStaticStr, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Role {
+    Auditor,
+    Responder,
+    Compliance,
+    Admin,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct HeldRole {
+    pub role: Role,
+    /// `None` for every system, present and future.
+    pub system: Option<String>,
+    /// The records that it covers.
+    pub period: Period,
+    /// When the role itself ends.
+    pub until: Option<Timestamp>,
+}
+
+/// Someone whose credential has been checked, with the roles that they held at that moment.
+#[derive(Clone, Debug)]
+pub struct Viewer {
+    account: Option<(AccountId, Person)>,
+    roles: Vec<HeldRole>,
+}
+
+/// Periods in order, none touching the next.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Scope(Vec<Period>);
+
+impl Viewer {
+    /// Whoever runs a command on the data folder. They hold the keys, so no role could stop them; what they do is
+    /// recorded all the same. Never give this to a request from the network.
+    pub fn operator() -> Self {
+        Self { account: None, roles: [Role::Auditor, Role::Admin].map(HeldRole::everywhere).into() }
+    }
+
+    pub(crate) fn of_account(id: AccountId, person: Person, mut roles: Vec<HeldRole>, now: Timestamp) -> Self {
+        roles.retain(|held| held.until.is_none_or(|until| now < until));
+        Self { account: Some((id, person)), roles }
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.account.as_ref().map(|(_, person)| person.subject.as_str())
+    }
+
+    pub fn roles(&self) -> &[HeldRole] {
+        &self.roles
+    }
+
+    pub(crate) fn account(&self) -> Option<AccountId> {
+        self.account.as_ref().map(|(id, _)| *id)
+    }
+
+    pub(crate) fn person(&self) -> Option<Person> {
+        self.account.as_ref().map(|(_, person)| person.clone())
+    }
+
+    pub(crate) fn read_scope(&self, log: &str) -> Scope {
+        self.scope(log, &[Role::Auditor, Role::Responder, Role::Compliance])
+    }
+
+    pub(crate) fn export_scope(&self, log: &str) -> Scope {
+        self.scope(log, &[Role::Auditor, Role::Compliance])
+    }
+
+    /// Whether they manage that system, or with `None` the whole installation.
+    pub fn administers(&self, system: Option<&str>) -> bool {
+        self.roles
+            .iter()
+            .any(|held| held.role == Role::Admin && (held.system.is_none() || held.system.as_deref() == system))
+    }
+
+    pub(crate) fn require_installation_admin(&self) -> Result<(), Error> {
+        self.administers(None)
+            .then_some(())
+            .ok_or_else(|| Error::Forbidden("this needs the admin role for every system".into()))
+    }
+
+    /// The answer to someone who lacks the right role. A system in which they have none does not exist for them.
+    pub(crate) fn refusal(&self, system: &str, reason: &str) -> Error {
+        match self.roles.iter().any(|held| held.covers(system)) {
+            true => Error::Forbidden(reason.into()),
+            false => Error::no_system(system),
+        }
+    }
+
+    fn scope(&self, log: &str, roles: &[Role]) -> Scope {
+        // The administration log holds no agent's content, so it is the one log that an admin reads.
+        let allows = |role: Role| roles.contains(&role) || (role == Role::Admin && log == ADMIN_LOG);
+        Scope::new(self.roles.iter().filter(|held| held.covers(log) && allows(held.role)).map(|held| held.period))
+    }
+}
+
+impl HeldRole {
+    pub fn everywhere(role: Role) -> Self {
+        Self { role, system: None, period: Period::ALL, until: None }
+    }
+
+    fn covers(&self, log: &str) -> bool {
+        self.system.as_deref().is_none_or(|system| system == log)
+    }
+}
+
+impl fmt::Display for HeldRole {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} of {}", self.role, self.system.as_deref().unwrap_or("every system"))?;
+        if self.period != Period::ALL {
+            write!(f, ", for records {}", self.period)?;
+        }
+        self.until.iter().try_for_each(|until| write!(f, ", until {}", until.brief()))
+    }
+}
+
+impl Scope {
+    fn new(periods: impl Iterator<Item = Period>) -> Self {
+        let mut periods: Vec<Period> = periods.filter(|period| !period.is_empty()).collect();
+        periods.sort_by_key(|period| period.from);
+        periods.dedup_by(|next, kept| {
+            let touches = kept.to.is_none() || next.from <= kept.to;
+            if touches {
+                kept.to = kept.to.zip(next.to).map(|(kept, next)| kept.max(next));
+            }
+            touches
+        });
+        Self(periods)
+    }
+
+    pub fn periods(&self) -> &[Period] {
+        &self.0
+    }
+
+    pub fn contains(&self, time: Timestamp) -> bool {
+        self.0.iter().any(|period| period.contains(time))
+    }
+
+    pub fn within(&self, asked: Period) -> Self {
+        Self::new(self.0.iter().map(|period| period.intersect(asked)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn period(from: Option<i64>, to: Option<i64>) -> Period {
+        Period { from: from.map(Timestamp::from_micros), to: to.map(Timestamp::from_micros) }
+    }
+
+    #[test]
+    fn periods_that_touch_are_joined_and_a_gap_stays_a_gap() {
+        let held =
+            [period(Some(30), None), period(Some(10), Some(20)), period(None, Some(10)), period(Some(40), Some(50))];
+        assert_eq!(Scope::new(held.into_iter()).periods(), [period(None, Some(20)), period(Some(30), None)]);
+    }
+}

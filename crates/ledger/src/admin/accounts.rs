@@ -1,0 +1,155 @@
+//! Accounts and their roles.
+
+use sqlx::{AnyConnection, Row, any::AnyRow};
+use whosent_evidence::{Kind, Period, Person, Timestamp};
+
+use super::{Change, checked_subject};
+use crate::{CredentialKind, Error, HeldRole, Ledger, Role, Secret, Viewer, store::sql};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct AccountId(pub(super) i64);
+
+#[derive(Debug)]
+pub struct Account {
+    pub name: String,
+    pub has_password: bool,
+    /// Those that have ended too.
+    pub roles: Vec<HeldRole>,
+}
+
+impl Ledger {
+    /// Gives an account a role. If the account is new, returns the code of its one-time invitation.
+    pub async fn add_role(&self, by: &Viewer, name: &str, held: &HeldRole) -> Result<Option<Secret>, Error> {
+        by.require_installation_admin()?;
+        let name = account_name(name)?;
+        let log = match &held.system {
+            Some(system) => Some(self.administered_system(by, system).await?.id),
+            None => None,
+        };
+        self.refuse_senseless(held)?;
+        let mut change = Change::begin(self).await?;
+        let is_new = sql!("INSERT INTO accounts (name) VALUES (?) ON CONFLICT DO NOTHING", name.as_str())
+            .run(&mut change)
+            .await?
+            == 1;
+        let account = someone_else(&mut change, by, &name).await?;
+        if roles_of(&mut change, account).await?.contains(held) {
+            return Err(Error::Conflict(format!("{name} already is {held}")));
+        }
+        let (role, Period { from, to }) = (held.role.to_string(), held.period);
+        sql!("INSERT INTO roles VALUES (?, ?, ?, ?, ?, ?)", account.0, role, log, from, to, held.until)
+            .run(&mut change)
+            .await?;
+        let (mut deeds, mut invitation) = (Vec::new(), None);
+        if is_new {
+            invitation = Some(self.issue(&mut change, account, CredentialKind::Invitation).await?);
+            deeds.push((Kind::Account, "invited", format!("created and invited the account {name}")));
+        }
+        deeds.push((Kind::Role, "given", format!("made {name} {held}")));
+        change.commit(by, deeds).await?;
+        Ok(invitation)
+    }
+
+    /// Takes away that role in that system, whatever its period. It takes effect with the holder's next request.
+    pub async fn remove_role(&self, by: &Viewer, name: &str, role: Role, system: Option<&str>) -> Result<(), Error> {
+        by.require_installation_admin()?;
+        let name = account_name(name)?;
+        let place = match system {
+            Some(system) => sql!(" AND log = ?", self.administered_system(by, system).await?.id),
+            None => sql!(" AND log IS NULL"),
+        };
+        let described = format!("{role} of {}", system.unwrap_or("every system"));
+        let mut change = Change::begin(self).await?;
+        let account = someone_else(&mut change, by, &name).await?;
+        let delete = sql!("DELETE FROM roles WHERE account = ? AND role = ?", account.0, role.to_string()).then(place);
+        if delete.run(&mut change).await? == 0 {
+            return Err(Error::NotFound(format!("{name} is not {described}")));
+        }
+        change.commit(by, vec![(Kind::Role, "removed", format!("ended {name}'s role as {described}"))]).await
+    }
+
+    /// Ends the account's password, sessions and tokens, and returns the code of a new invitation.
+    pub async fn reset_account(&self, by: &Viewer, name: &str) -> Result<Secret, Error> {
+        by.require_installation_admin()?;
+        let name = account_name(name)?;
+        let mut change = Change::begin(self).await?;
+        let account = someone_else(&mut change, by, &name).await?;
+        sql!("UPDATE accounts SET password_hash = NULL WHERE id = ?", account.0).run(&mut change).await?;
+        sql!("DELETE FROM credentials WHERE account = ?", account.0).run(&mut change).await?;
+        let invitation = self.issue(&mut change, account, CredentialKind::Invitation).await?;
+        let deed = format!("ended the password, sessions and tokens of {name}, and invited them again");
+        change.commit(by, vec![(Kind::Account, "reset", deed)]).await?;
+        Ok(invitation)
+    }
+
+    pub async fn accounts(&self, by: &Viewer) -> Result<Vec<Account>, Error> {
+        by.require_installation_admin()?;
+        let mut connection = self.0.database.read().await?;
+        let mut accounts = Vec::new();
+        for row in sql!("SELECT * FROM accounts ORDER BY name").rows(&mut connection).await? {
+            accounts.push(Account {
+                name: row.try_get("name")?,
+                has_password: row.try_get::<Option<String>, _>("password_hash")?.is_some(),
+                roles: roles_of(&mut connection, AccountId(row.try_get("id")?)).await?,
+            });
+        }
+        Ok(accounts)
+    }
+
+    /// `row` has an account's `id` and `name`.
+    pub(super) async fn viewer_of(&self, connection: &mut AnyConnection, row: &AnyRow) -> Result<Viewer, Error> {
+        let id = AccountId(row.try_get("id")?);
+        let person = Person { subject: row.try_get("name")?, issuer: Some(self.0.installation.clone()), name: None };
+        Ok(Viewer::of_account(id, person, roles_of(connection, id).await?, self.now()))
+    }
+
+    fn refuse_senseless(&self, held: &HeldRole) -> Result<(), Error> {
+        let problem = if held.period.is_empty() {
+            "the period of records must start before it ends"
+        } else if held.role == Role::Admin && held.period != Period::ALL {
+            "an admin reads no records, so that role has no period"
+        } else if held.until.is_some_and(|until| until <= self.now()) {
+            "the role would already have ended"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Invalid(problem.into()))
+    }
+}
+
+/// Names differ by more than case.
+pub(super) fn account_name(typed: &str) -> Result<String, Error> {
+    checked_subject(typed).map(str::to_lowercase)
+}
+
+pub(super) async fn find_account(connection: &mut AnyConnection, name: &str) -> Result<AccountId, Error> {
+    let row = sql!("SELECT id FROM accounts WHERE name = ?", name).optional(connection).await?;
+    Ok(AccountId(row.ok_or_else(|| Error::NotFound(format!("there is no account named \"{name}\"")))?.try_get("id")?))
+}
+
+async fn someone_else(connection: &mut AnyConnection, by: &Viewer, name: &str) -> Result<AccountId, Error> {
+    let account = find_account(connection, name).await?;
+    if by.account() == Some(account) {
+        return Err(Error::Forbidden("nobody changes their own account or roles; ask another admin".into()));
+    }
+    Ok(account)
+}
+
+async fn roles_of(connection: &mut AnyConnection, account: AccountId) -> Result<Vec<HeldRole>, Error> {
+    let select = sql!(
+        "SELECT roles.*, logs.name FROM roles LEFT JOIN logs ON logs.id = log
+         WHERE account = ? AND (log IS NULL OR logs.name IS NOT NULL) ORDER BY role, COALESCE(logs.name, '')",
+        account.0,
+    );
+    let held = |row: &AnyRow| {
+        let time =
+            |column: &str| row.try_get::<Option<i64>, _>(column).map(|micros| micros.map(Timestamp::from_micros));
+        Ok(HeldRole {
+            role: row.try_get::<&str, _>("role")?.parse().map_err(|_| Error::Damaged("a role is unknown".into()))?,
+            system: row.try_get("name")?,
+            period: Period { from: time("records_from")?, to: time("records_to")? },
+            until: time("held_until")?,
+        })
+    };
+    select.rows(connection).await?.iter().map(held).collect()
+}

@@ -1,0 +1,71 @@
+use sqlx::AnyConnection;
+use whosent_evidence::{Checkpoint, Kind, VerifierKey, merkle::Frontier};
+
+use super::{Change, checked_name, checked_subject};
+use crate::{ADMIN_LOG, Error, Head, Ledger, Viewer, append::LockedLog, entry::Entry, keys::random};
+
+impl Ledger {
+    /// Creates a system and its log, whose first record says so.
+    pub async fn add_system(&self, by: &Viewer, name: &str, title: Option<&str>) -> Result<Head, Error> {
+        by.require_installation_admin()?;
+        let name = checked_name("system", name)?;
+        let title = checked_subject(title.filter(|title| !title.trim().is_empty()).unwrap_or(name))?;
+        let deed = format!("created the system {name}, titled \"{title}\"");
+        let mut change = Change::begin(self).await?;
+        let head = self.start_log(&mut change, by, (name, title), &deed).await?;
+        let head = head.ok_or_else(|| Error::Conflict(format!("there already is a system named \"{name}\"")))?;
+        change.commit(by, vec![(Kind::System, "created", format!("{deed}, with the key {}", head.key))]).await?;
+        Ok(head)
+    }
+
+    /// The systems whose ingest keys the viewer manages.
+    pub async fn administered_systems(&self, by: &Viewer) -> Result<Vec<Head>, Error> {
+        let mut heads = Head::all(&mut *self.0.database.read().await?).await?;
+        heads.retain(|head| head.name != ADMIN_LOG && by.administers(Some(&head.name)));
+        Ok(heads)
+    }
+
+    pub(crate) async fn administered_system(&self, by: &Viewer, name: &str) -> Result<Head, Error> {
+        let head = Head::named(&mut *self.0.database.read().await?, name).await?;
+        if !by.administers(Some(name)) {
+            return Err(by.refusal(name, "this needs the admin role"));
+        }
+        if name == ADMIN_LOG {
+            return Err(Error::Invalid(format!("{ADMIN_LOG} is Whosent's own log, not a system")));
+        }
+        Ok(head)
+    }
+
+    pub(crate) async fn start_admin_log(&self) -> Result<(), Error> {
+        match Head::named(&mut *self.0.database.read().await?, ADMIN_LOG).await {
+            Err(Error::NotFound(_)) => {}
+            found => return found.map(drop),
+        }
+        let mut transaction = self.0.database.write().await?;
+        let deed = format!("set up the installation {}", self.0.installation);
+        self.start_log(&mut transaction, &Viewer::operator(), (ADMIN_LOG, "Administration log"), &deed).await?;
+        Ok(transaction.commit().await?)
+    }
+
+    /// `None` if the name is taken.
+    async fn start_log(
+        &self,
+        transaction: &mut AnyConnection,
+        by: &Viewer,
+        (name, title): (&str, &str),
+        deed: &str,
+    ) -> Result<Option<Head>, Error> {
+        let keys = &self.0.keys;
+        // The random piece keeps a log that is made again under an old name from passing as the old one.
+        let origin = format!("{}/{name}/{}", self.0.installation, hex::encode(random::<8>()?));
+        let key = VerifierKey::for_log(&origin, keys.signing.verifying_key()).map_err(Error::internal)?;
+        let empty = Checkpoint { origin, size: 0, root: Frontier::default().root() };
+        let note = empty.sign(&keys.signing).map_err(Error::internal)?;
+        if !Head::insert(transaction, (name, title), key.to_string(), note).await? {
+            return Ok(None);
+        }
+        let first = Entry::own(Kind::System, "created", by, deed, keys)?;
+        let log = LockedLog::lock(self, transaction, name).await?;
+        Ok(Some(log.append(transaction, vec![first]).await?.0))
+    }
+}

@@ -1,0 +1,114 @@
+//! Gives entries their places in a log. Every record is written here.
+
+use ed25519_dalek::Signer;
+use rayon::prelude::*;
+use sqlx::AnyConnection;
+use whosent_evidence::{
+    Checkpoint, Header, PartName, SignedCheckpoint, Timestamp, VerifierKey, json,
+    merkle::{self, Frontier},
+    signing_message,
+};
+
+use crate::{
+    Error, Head, Ledger,
+    entry::{Entry, SaltedPart},
+    store::records::{Columns, Stored},
+};
+
+/// A log under its write lock, which lasts as long as the transaction that took it.
+///
+/// Nothing is durable until that transaction commits, and no header, signature or checkpoint made here may leave the
+/// process before then: after a rollback, another record takes the same index.
+pub(crate) struct LockedLog {
+    ledger: Ledger,
+    head: Head,
+    tree: Frontier,
+}
+
+impl LockedLog {
+    pub async fn lock(ledger: &Ledger, transaction: &mut AnyConnection, name: &str) -> Result<Self, Error> {
+        let head = Head::lock(transaction, name).await?;
+        let tree = signed_tree(ledger, &head)?;
+        Ok(Self { ledger: ledger.clone(), head, tree })
+    }
+
+    pub fn head(&self) -> &Head {
+        &self.head
+    }
+
+    /// Returns the new head, and the records without their parts.
+    pub async fn append(
+        self,
+        transaction: &mut AnyConnection,
+        entries: Vec<Entry>,
+    ) -> Result<(Head, Vec<Stored>), Error> {
+        if entries.is_empty() {
+            return Ok((self.head, Vec::new()));
+        }
+        let sealed = tokio::task::spawn_blocking(move || self.seal(entries)).await;
+        let (head, mut records) = sealed.map_err(Error::internal)??;
+        Stored::insert(transaction, head.id, &mut records).await?;
+        head.save(transaction).await?;
+        Ok((head, records))
+    }
+
+    fn seal(mut self, entries: Vec<Entry>) -> Result<(Head, Vec<Stored>), Error> {
+        // A clock that was set back must not put a record before the one that it follows.
+        let recorded = self.ledger.now().max(self.head.last_recorded);
+        let mut records: Vec<Stored> =
+            entries.into_iter().map(|entry| self.place(entry, recorded)).collect::<Result<_, _>>()?;
+        let key = &self.ledger.0.keys.signing;
+        records.par_iter_mut().with_min_len(32).for_each(|record| {
+            record.signature = key.sign(&signing_message(&record.header)).to_bytes().into();
+        });
+        self.head.checkpoint = Checkpoint { size: self.tree.size(), root: self.tree.root(), ..self.head.checkpoint };
+        self.head.note = self.head.checkpoint.sign(key).map_err(Error::internal)?;
+        self.head.frontier = self.tree.to_bytes();
+        self.head.last_recorded = recorded;
+        Ok((self.head, records))
+    }
+
+    fn place(&mut self, mut entry: Entry, recorded: Timestamp) -> Result<Stored, Error> {
+        entry.facts.claimed_time = entry.time.filter(|&time| time > recorded);
+        entry.parts.insert(PartName::Facts, SaltedPart::new(PartName::Facts, &entry.facts, &self.ledger.0.keys)?);
+        let header = Header {
+            v: Header::VERSION,
+            log: self.head.checkpoint.origin.clone(),
+            index: self.tree.size(),
+            prev: self.head.last_leaf,
+            kind: entry.kind.to_string(),
+            recorded,
+            occurred: entry.time.map_or(recorded, |time| time.min(recorded)),
+            parts: entry.parts.iter().map(|(name, part)| (name.to_string(), part.commitment)).collect(),
+            next_key: None,
+        };
+        let text = json::canonical(&header).map_err(Error::internal)?;
+        self.head.last_leaf = merkle::leaf_hash(text.as_bytes());
+        let hashes = self.tree.push(1, self.head.last_leaf).map_err(Error::internal)?;
+        Ok(Stored {
+            index: header.index,
+            columns: Columns::derive(&header, &entry.facts, entry.person.as_ref()),
+            identity: entry.identity,
+            header: text,
+            signature: Vec::new(),
+            hashes: hashes.iter().flat_map(|hash| hash.0).collect(),
+            parts: entry.parts.into_iter().map(|(name, part)| (name, part.stored)).collect(),
+        })
+    }
+}
+
+/// The stored tree, if this installation signed it. Otherwise someone who can write to the database, and has no key,
+/// could swap the tree and have the next append sign it for them.
+pub(crate) fn signed_tree(ledger: &Ledger, head: &Head) -> Result<Frontier, Error> {
+    let damaged = |problem: String| Head::damaged(&head.name, problem);
+    let key = VerifierKey::for_log(&head.checkpoint.origin, ledger.0.keys.signing.verifying_key());
+    let key = key.map_err(|error| damaged(error.to_string()))?;
+    let signed = head.note.parse::<SignedCheckpoint>().and_then(|note| note.verify(&key));
+    let signed = signed.map_err(|error| damaged(error.to_string()))?;
+    if signed.origin.split('/').nth(1) != Some(&head.name) || head.key != key.to_string() {
+        return Err(damaged("its checkpoint or key is another log's".into()));
+    }
+    Frontier::from_bytes(signed.size, &head.frontier)
+        .filter(|tree| tree.root() == signed.root)
+        .ok_or_else(|| damaged("its tree is not the one that was signed".into()))
+}

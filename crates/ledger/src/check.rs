@@ -1,0 +1,181 @@
+//! Verifies the whole store: each log as a bundle with every part, and then what a bundle does not carry.
+
+use rayon::prelude::*;
+use whosent_evidence::{
+    Absence, Header, PartName, Record, VerifierKey,
+    bundle::{self, Line, Run},
+    merkle::{Frontier, leaf_hash},
+    verify::{BundleVerifier, Expected, SignatureBatch},
+};
+
+use crate::{
+    Error, Head, Ledger,
+    append::signed_tree,
+    store::{
+        records::{Columns, Fetch, OPEN_PARTS, Stored, index_of, is_encrypted},
+        sql,
+    },
+};
+
+const RECORDS_PER_QUERY: u64 = 512;
+const MAX_FAULTS: usize = 100;
+
+#[derive(Debug)]
+pub struct LogCheck {
+    pub name: String,
+    pub records: u64,
+    /// In the order of the log. Empty if it is sound.
+    pub faults: Vec<Fault>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Fault {
+    /// One of the verifier's checks, or `store`.
+    pub check: String,
+    pub index: Option<u64>,
+    pub message: String,
+}
+
+struct Checker<'a> {
+    ledger: &'a Ledger,
+    verifier: BundleVerifier,
+    tree: Frontier,
+    /// After one altered header every later subtree differs, which is not worth reporting again.
+    hashes_agree: bool,
+    faults: Vec<Fault>,
+}
+
+impl Ledger {
+    /// `progress` is told how many records are done, and how many there are.
+    pub async fn check(&self, progress: impl Fn(u64, u64)) -> Result<Vec<LogCheck>, Error> {
+        let heads = Head::all(&mut *self.0.database.read().await?).await?;
+        let total = heads.iter().map(|head| head.checkpoint.size).sum();
+        let (mut checks, mut done) = (Vec::new(), 0);
+        for head in heads {
+            let faults = self.check_log(&head, |records| progress(done + records, total)).await?;
+            done += head.checkpoint.size;
+            checks.push(LogCheck { name: head.name, records: head.checkpoint.size, faults });
+        }
+        Ok(checks)
+    }
+
+    async fn check_log(&self, head: &Head, progress: impl Fn(u64)) -> Result<Vec<Fault>, Error> {
+        let mut checker = Checker::new(self, head)?;
+        let mut last = None;
+        for from in (0..head.checkpoint.size).step_by(RECORDS_PER_QUERY as usize) {
+            let to = head.checkpoint.size.min(from + RECORDS_PER_QUERY);
+            let rest = sql!("AND idx >= ? AND idx < ? ORDER BY idx", from, to);
+            let mut rows = Stored::select(&mut *self.0.database.read().await?, head.id, Fetch::AllParts, rest).await?;
+            checker.read(&rows)?;
+            last = rows.pop();
+            progress(to);
+            if checker.verifier.has_stopped() || checker.faults.len() >= MAX_FAULTS {
+                break;
+            }
+        }
+        if let Err(error) = signed_tree(self, head) {
+            checker.fault(None, &error.to_string());
+        }
+        if last.filter(|last| last.index + 1 == head.checkpoint.size).is_some_and(|last| {
+            (leaf_hash(last.header.as_bytes()), last.columns.recorded) != (head.last_leaf, head.last_recorded)
+        }) {
+            checker.fault(None, "the log's head does not describe its last record");
+        }
+        if let Some(index) = self.first_unsigned_row(head).await? {
+            checker.fault(Some(index), "it is stored beyond the newest checkpoint");
+        }
+        Ok(checker.finish())
+    }
+
+    /// Goes by the head as it is now, since a server may have appended meanwhile.
+    async fn first_unsigned_row(&self, head: &Head) -> Result<Option<u64>, Error> {
+        let mut connection = self.0.database.read().await?;
+        let select = sql!("SELECT idx FROM records WHERE log = ? ORDER BY idx DESC LIMIT 1", head.id);
+        let last = select.optional(&mut connection).await?.map(|row| index_of(&row, "idx")).transpose()?;
+        let size = Head::named(&mut connection, &head.name).await?.checkpoint.size;
+        Ok(last.filter(|&last| last >= size).map(|_| size))
+    }
+}
+
+impl<'a> Checker<'a> {
+    fn new(ledger: &'a Ledger, head: &Head) -> Result<Self, Error> {
+        let key = VerifierKey::for_log(&head.checkpoint.origin, ledger.0.keys.signing.verifying_key()).ok();
+        let verifier = BundleVerifier::new(Expected { key, ..Expected::default() });
+        let mut checker = Self { ledger, verifier, tree: Frontier::default(), hashes_agree: true, faults: Vec::new() };
+        checker.feed(&bundle::Head {
+            bundle: bundle::VERSION.into(),
+            key: head.key.clone(),
+            checkpoint: head.note.clone(),
+            anchors: Vec::new(),
+            run: Some(Run { first: 0, last: head.checkpoint.size.saturating_sub(1), from: None, to: None }),
+        })?;
+        Ok(checker)
+    }
+
+    fn read(&mut self, rows: &[Stored]) -> Result<(), Error> {
+        for stored in rows {
+            let mut line = stored.line(&OPEN_PARTS);
+            // The verifier reports a header that cannot be read.
+            if let Ok(record) = Record::read(&line, |_| Absence::Unexplained) {
+                self.compare_derived(stored, &record);
+                line.parts.extend(self.decrypt_parts(stored, &record.header));
+            }
+            self.feed(&Line::Record(line))?;
+        }
+        let batches: Vec<SignatureBatch> = std::iter::from_fn(|| self.verifier.take_batch()).collect();
+        for checked in batches.par_iter().map(SignatureBatch::check).collect::<Vec<_>>() {
+            self.verifier.settle(checked);
+        }
+        Ok(())
+    }
+
+    fn compare_derived(&mut self, stored: &Stored, record: &Record) {
+        let hashes: Vec<u8> = self.tree.push(1, record.leaf_hash).iter().flatten().flat_map(|hash| hash.0).collect();
+        if self.hashes_agree && hashes != stored.hashes {
+            self.hashes_agree = false;
+            self.fault(Some(stored.index), "its stored tree hashes do not follow from the headers");
+        }
+        let facts = record.facts.clone().unwrap_or_default();
+        let derived = Columns::derive(&record.header, &facts, record.person.as_ref());
+        if !record.is_damaged() && (derived != stored.columns || record.header.index != stored.index) {
+            self.fault(Some(stored.index), "its search columns differ from its signed content");
+        }
+    }
+
+    fn decrypt_parts(&mut self, stored: &Stored, header: &Header) -> Vec<(String, whosent_evidence::Part)> {
+        for name in header.parts.keys() {
+            if !name.parse().is_ok_and(|name: PartName| stored.parts.contains_key(&name)) {
+                self.fault(Some(stored.index), &format!("its {name:.40} part is gone, and no removal accounts for it"));
+            }
+        }
+        let mut parts = Vec::new();
+        for &name in stored.parts.keys().filter(|&&name| is_encrypted(name)) {
+            match stored.decrypt(name, header, &self.ledger.0.keys) {
+                Some(part) => parts.push((name.to_string(), part)),
+                None => self.fault(Some(stored.index), &format!("its encrypted {name} part was altered")),
+            }
+        }
+        parts
+    }
+
+    fn feed(&mut self, line: &impl serde::Serialize) -> Result<(), Error> {
+        self.verifier.feed(&serde_json::to_vec(line).map_err(Error::internal)?);
+        self.verifier.feed(b"\n");
+        Ok(())
+    }
+
+    fn fault(&mut self, index: Option<u64>, message: &str) {
+        self.faults.push(Fault { check: "store".into(), index, message: message.into() });
+    }
+
+    fn finish(self) -> Vec<Fault> {
+        let failures = self.verifier.finish().failures.into_iter();
+        let mut faults: Vec<Fault> = failures
+            .map(|failure| Fault { check: failure.check.to_string(), index: failure.index, message: failure.message })
+            .chain(self.faults)
+            .collect();
+        faults.sort_by_key(|fault| fault.index.unwrap_or(u64::MAX));
+        faults.truncate(MAX_FAULTS);
+        faults
+    }
+}

@@ -1,0 +1,49 @@
+//! The secrets that callers present. Only their hashes are stored.
+
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use chrono::TimeDelta;
+use strum::IntoStaticStr;
+use whosent_evidence::Hash;
+
+use crate::{Error, keys::random};
+
+/// A new key, token or link code. It has no `Debug` or `Display`, so it cannot slip into a log line.
+pub struct Secret(String);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
+#[strum(serialize_all = "snake_case")]
+pub enum CredentialKind {
+    Invitation,
+    Session,
+    Token,
+}
+
+impl Secret {
+    /// The prefix lets people, secret scanners and our own redaction recognise it.
+    pub(crate) fn new(purpose: &str) -> Result<Self, Error> {
+        Ok(Self(format!("whosent_{purpose}_{}", BASE64_URL_SAFE_NO_PAD.encode(random::<32>()?))))
+    }
+
+    pub fn expose(&self) -> &str {
+        &self.0
+    }
+}
+
+/// A secret has 256 random bits, so a fast hash protects it.
+pub(crate) fn secret_hash(secret: &str) -> Hash {
+    Hash::of(&[secret.as_bytes()])
+}
+
+impl CredentialKind {
+    pub fn lifetime(self) -> TimeDelta {
+        match self {
+            Self::Invitation => TimeDelta::days(7),
+            Self::Session => TimeDelta::hours(12),
+            Self::Token => TimeDelta::days(365),
+        }
+    }
+
+    pub(crate) fn as_str(self) -> &'static str {
+        self.into()
+    }
+}

@@ -1,0 +1,68 @@
+//! A record that has no place in a log yet.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use whosent_evidence::{Facts, Hash, Kind, Part, PartName, Person, SALT_BYTES, Timestamp};
+
+use crate::{
+    Error, Viewer,
+    ingest::summarise,
+    keys::{Keys, random},
+    redact,
+    store::records::{Identity, is_encrypted},
+};
+
+/// The `source` of what Whosent writes about itself. No ingest key can have this name.
+pub(crate) const OWN_SOURCE: &str = "whosent";
+
+#[derive(Clone)]
+pub(crate) struct Entry {
+    pub kind: Kind,
+    pub time: Option<Timestamp>,
+    /// Becomes a part last, since its `refs` and `claimed_time` depend on the record's place.
+    pub facts: Facts,
+    pub person: Option<Person>,
+    pub parts: BTreeMap<PartName, SaltedPart>,
+    pub identity: Identity,
+}
+
+#[derive(Clone)]
+pub(crate) struct SaltedPart {
+    pub commitment: Hash,
+    pub stored: Vec<u8>,
+}
+
+impl Entry {
+    pub fn new(kind: Kind, facts: Facts, person: Option<Person>, keys: &Keys) -> Result<Self, Error> {
+        let identity = Identity::default();
+        let mut entry = Self { kind, time: None, facts, person: person.clone(), parts: BTreeMap::new(), identity };
+        entry.add(PartName::Person, person, keys)?;
+        Ok(entry)
+    }
+
+    /// What someone did to Whosent itself. `deed` continues a sentence that starts with who they are.
+    pub fn own(kind: Kind, change: &str, by: &Viewer, deed: &str, keys: &Keys) -> Result<Self, Error> {
+        let facts = Facts { source: Some(OWN_SOURCE.into()), change: Some(change.into()), ..Facts::default() };
+        let mut entry = Self::new(kind, facts, by.person(), keys)?;
+        let who = if entry.person.is_some() { "The account holder" } else { "The operator, at the command line," };
+        entry.add(PartName::Summary, Some(summarise(&redact::text(&format!("{who} {deed}.")))), keys)?;
+        Ok(entry)
+    }
+
+    pub fn add(&mut self, name: PartName, content: Option<impl Serialize>, keys: &Keys) -> Result<(), Error> {
+        let Some(content) = content else { return Ok(()) };
+        self.parts.insert(name, SaltedPart::new(name, &content, keys)?);
+        Ok(())
+    }
+}
+
+impl SaltedPart {
+    pub fn new(name: PartName, content: &impl Serialize, keys: &Keys) -> Result<Self, Error> {
+        let data = serde_json::to_string(content).map_err(Error::internal)?;
+        let salt = random::<SALT_BYTES>()?;
+        let commitment = Part::commit(&salt, &data);
+        let plain = [&salt, data.as_bytes()].concat();
+        Ok(Self { commitment, stored: if is_encrypted(name) { keys.encrypt(&plain, commitment)? } else { plain } })
+    }
+}

@@ -1,0 +1,50 @@
+use std::{io, path::PathBuf, sync::Arc};
+
+/// The first group is the caller's to mend, and its text may be shown to them. The second is the operator's.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    Invalid(String),
+    #[error("the key, token or link is unknown, revoked or expired")]
+    Unauthenticated,
+    #[error("{0}")]
+    Forbidden(String),
+    /// Also the answer for what exists but is not the viewer's to know of.
+    #[error("{0}")]
+    NotFound(String),
+    #[error("{0}")]
+    Conflict(String),
+    #[error("too many events are waiting to be stored; send these again in a moment")]
+    Busy,
+
+    #[error("the database failed: {0}")]
+    Database(Arc<sqlx::Error>),
+    #[error("cannot use {}: {cause}", path.display())]
+    File { path: PathBuf, cause: Arc<io::Error> },
+    #[error("{0}")]
+    Setup(String),
+    #[error("the store is damaged: {0}")]
+    Damaged(String),
+    #[error("{0}")]
+    Internal(String),
+}
+
+impl Error {
+    pub(crate) fn file(path: impl Into<PathBuf>) -> impl FnOnce(io::Error) -> Self {
+        |cause| Self::File { path: path.into(), cause: Arc::new(cause) }
+    }
+
+    pub(crate) fn internal(cause: impl ToString) -> Self {
+        Self::Internal(cause.to_string())
+    }
+
+    pub(crate) fn no_system(name: &str) -> Self {
+        Self::NotFound(format!("there is no system named \"{name:.80}\""))
+    }
+}
+
+impl From<sqlx::Error> for Error {
+    fn from(cause: sqlx::Error) -> Self {
+        Self::Database(Arc::new(cause))
+    }
+}

@@ -1,0 +1,188 @@
+//! What a reader asks for. Pages, the API and exports all read it from the same names.
+
+use std::{fmt, str::FromStr};
+
+use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, TimeZone};
+use chrono_tz::Tz;
+use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, Timestamp};
+
+use crate::{
+    Error,
+    store::{
+        Sql,
+        records::{agents_column, searchable},
+        sql,
+    },
+};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Filter {
+    /// By the time at which records occurred.
+    pub period: Period,
+    pub person: Option<String>,
+    /// Anywhere in the chain.
+    pub agent: Option<String>,
+    pub tool: Option<String>,
+    pub session: Option<String>,
+    /// Empty for every kind.
+    pub kinds: Vec<Kind>,
+    pub outcome: Option<Outcome>,
+    pub attribution: Option<Attribution>,
+    pub authorisation: Option<Authorisation>,
+}
+
+/// The place after which the next page starts.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Cursor {
+    pub(crate) occurred: Timestamp,
+    pub(crate) index: u64,
+}
+
+impl Filter {
+    /// Sets the filter of that name; an empty value leaves it unset. An unknown name is refused, since ignoring a
+    /// mistyped filter would give more than was asked for.
+    pub fn set(&mut self, name: &str, value: &str, zone: Tz) -> Result<(), Error> {
+        let invalid = |problem: &str| Error::Invalid(format!("{name:.40}: {problem}"));
+        let word = value.trim();
+        let text = || (!word.is_empty()).then(|| value.to_owned());
+        let time = || text().map(|_| parse_time(word, zone)).transpose().map_err(|error| invalid(&error.to_string()));
+        match name {
+            "from" => self.period.from = time()?,
+            "to" => self.period.to = time()?,
+            "person" => self.person = text(),
+            "agent" => self.agent = text(),
+            "tool" => self.tool = text(),
+            "session" => self.session = text(),
+            "kind" if word == "action" => self.kinds = Kind::ACTIONS.into(),
+            "kind" => {
+                self.kinds = one_of(word).map_err(|all| invalid(&format!("{all}, action")))?.into_iter().collect()
+            }
+            "outcome" => self.outcome = one_of(word).map_err(|all| invalid(&all))?,
+            "attribution" => self.attribution = one_of(word).map_err(|all| invalid(&all))?,
+            "authorisation" => self.authorisation = one_of(word).map_err(|all| invalid(&all))?,
+            _ => {
+                let known = "from, to, person, agent, tool, session, kind, outcome, attribution and authorisation";
+                return Err(invalid(&format!("there is no such filter; the filters are {known}")));
+            }
+        }
+        if self.period.is_empty() {
+            return Err(Error::Invalid("\"from\" must lie before \"to\", which is the first moment left out".into()));
+        }
+        Ok(())
+    }
+
+    /// Each filter that is set, apart from the period, as `name = value`.
+    pub fn terms(&self) -> Vec<String> {
+        let kinds = match self.kinds.as_slice() {
+            [] => None,
+            kinds if kinds == Kind::ACTIONS => Some("action".into()),
+            kinds => Some(kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(" or ")),
+        };
+        let named = [("agent", self.agent.clone()), ("kind", kinds)]
+            .into_iter()
+            .chain(self.equalities().map(|(name, _, value)| (name, value)));
+        named.filter_map(|(name, value)| Some(format!("{name} = {}", value?))).collect()
+    }
+
+    /// `AND ...` for everything but the period, which the reader's scope narrows first.
+    pub(crate) fn conditions(&self) -> Sql {
+        let mut all = sql!("");
+        for (_, condition, value) in self.equalities() {
+            if let Some(value) = value {
+                all = all.then(sql!(condition, searchable(&value)));
+            }
+        }
+        if let Some(agent) = agents_column(self.agent.as_slice()) {
+            // The one exact substring test that both engines spell alike.
+            all = all.then(sql!(" AND replace(agents, ?, '') <> agents", agent));
+        }
+        if !self.kinds.is_empty() {
+            all = all.then(sql!(" AND kind IN ")).then(Sql::list(self.kinds.iter().map(|kind| kind.as_str())));
+        }
+        all
+    }
+
+    fn equalities(&self) -> [(&'static str, &'static str, Option<String>); 6] {
+        [
+            ("person", " AND subject = ?", self.person.clone()),
+            ("tool", " AND tool = ?", self.tool.clone()),
+            ("session", " AND session = ?", self.session.clone()),
+            ("outcome", " AND outcome = ?", self.outcome.map(|outcome| outcome.to_string())),
+            ("attribution", " AND attribution = ?", self.attribution.map(|grade| grade.to_string())),
+            ("authorisation", " AND authorisation = ?", self.authorisation.map(|grade| grade.to_string())),
+        ]
+    }
+}
+
+/// Reads RFC 3339, or a date or a date and time on the clocks of `zone`. A date stands for its first moment.
+pub fn parse_time(text: &str, zone: Tz) -> Result<Timestamp, Error> {
+    let text = text.trim();
+    // A URL that was typed by hand turns the plus sign of an offset into a space.
+    let with_plus = text.rsplit_once(' ').map(|(time, offset)| format!("{time}+{offset}"));
+    let exact =
+        [Some(text), with_plus.as_deref()].into_iter().flatten().find_map(|text| Timestamp::from_rfc3339(text).ok());
+    let local = || {
+        let formats = ["%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M"];
+        let time = formats.iter().find_map(|format| NaiveDateTime::parse_from_str(text, format).ok());
+        time.or_else(|| Some(text.parse::<NaiveDate>().ok()?.and_time(NaiveTime::MIN)))
+    };
+    exact.or_else(|| instant_of(local().filter(|_| text.find('-') == Some(4))?, zone)).ok_or_else(|| {
+        Error::Invalid(format!("\"{text:.40}\" is not a time such as 2026-12-01 or 2026-12-01T09:30:00+01:00"))
+    })
+}
+
+pub fn parse_zone(name: &str) -> Result<Tz, Error> {
+    name.trim()
+        .parse()
+        .map_err(|_| Error::Invalid(format!("\"{name:.40}\" is not a time zone such as Europe/Berlin or UTC")))
+}
+
+/// A time that the clocks skip stands for an hour later, and one that they repeat for its first turn.
+pub(crate) fn instant_of(local: NaiveDateTime, zone: Tz) -> Option<Timestamp> {
+    let candidates = [Some(local), local.checked_add_signed(TimeDelta::hours(1))];
+    candidates.iter().flatten().find_map(|time| zone.from_local_datetime(time).earliest()).map(Timestamp::from)
+}
+
+fn one_of<T: FromStr + fmt::Display + strum::VariantArray>(word: &str) -> Result<Option<T>, String> {
+    let all = || T::VARIANTS.iter().map(T::to_string).collect::<Vec<_>>().join(", ");
+    (!word.is_empty()).then(|| word.parse()).transpose().map_err(|_| format!("it must be one of {}", all()))
+}
+
+impl fmt::Display for Cursor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}.{}", self.occurred.micros(), self.index)
+    }
+}
+
+impl FromStr for Cursor {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let read = || {
+            let (occurred, index) = text.split_once('.')?;
+            Some(Self { occurred: Timestamp::from_micros(occurred.parse().ok()?), index: index.parse().ok()? })
+        };
+        read().ok_or_else(|| Error::Invalid("cursor: it must be the \"next\" of an earlier page".into()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_time_without_an_offset_is_read_in_the_zone() {
+        for (text, expected) in [
+            ("2026-07-01", "2026-06-30T22:00:00Z"),
+            ("2026-12-01T09:30", "2026-12-01T08:30:00Z"),
+            ("2026-12-01 09:30:15", "2026-12-01T08:30:15Z"),
+            ("2026-12-01T09:30:00 09:00", "2026-12-01T00:30:00Z"),
+            ("2026-03-29T02:30", "2026-03-29T01:30:00Z"),
+        ] {
+            assert_eq!(parse_time(text, Tz::Europe__Berlin).unwrap().brief(), expected, "{text}");
+        }
+        for text in ["01/12/2026", "01-12-26", "2026-02-30", "yesterday"] {
+            assert!(parse_time(text, Tz::UTC).is_err(), "{text}");
+        }
+    }
+}

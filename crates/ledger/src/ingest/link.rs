@@ -1,0 +1,150 @@
+//! Decides, under the log's lock, which events are new and which earlier records they point at.
+
+use std::collections::{HashMap, HashSet};
+
+use sqlx::AnyConnection;
+use whosent_evidence::{Hash, Kind};
+
+use super::{Receipt, SignedHeader, prepare::Prepared, sighting::Report};
+use crate::{
+    Error, Head,
+    entry::Entry,
+    keys::Keys,
+    store::{
+        Sql,
+        records::{Fetch, Stored},
+        sql,
+    },
+};
+
+const KEYS_PER_QUERY: usize = 200;
+
+/// What a group of requests can refer to: the stored records that they name, and their own events so far.
+pub(super) struct Links {
+    events: HashMap<Hash, Known>,
+    actions: HashMap<Hash, Report>,
+    next_index: u64,
+    /// What is to be appended, in order.
+    pub entries: Vec<Entry>,
+}
+
+struct Known {
+    index: u64,
+    /// The action that a sighting is of; otherwise the record itself.
+    stands_for: u64,
+    fingerprint: Option<Hash>,
+    /// Empty until the record is signed.
+    signed: SignedHeader,
+}
+
+impl Links {
+    pub async fn load(
+        transaction: &mut AnyConnection,
+        head: &Head,
+        requests: &[Vec<Prepared>],
+        keys: &Keys,
+    ) -> Result<Self, Error> {
+        let all = || requests.iter().flatten();
+        let event_keys = all().flat_map(|event| [event.entry.identity.event, event.cause]).flatten().collect();
+        let mut links =
+            Self { events: HashMap::new(), actions: HashMap::new(), next_index: head.checkpoint.size, entries: vec![] };
+        for stored in find(transaction, head, Fetch::OpenParts, "AND event_key IN ", event_keys).await? {
+            let sighted = stored.columns.cause.filter(|_| stored.columns.kind == Kind::Sighting.as_str());
+            let known = Known {
+                index: stored.index,
+                stands_for: sighted.unwrap_or(stored.index),
+                fingerprint: stored.identity.fingerprint,
+                signed: SignedHeader::of(&stored),
+            };
+            links.events.extend(stored.identity.event.map(|key| (key, known)));
+        }
+        let new = all().filter(|event| !event.entry.identity.event.is_some_and(|key| links.events.contains_key(&key)));
+        let call_keys = new.filter_map(|event| event.entry.identity.call).collect();
+        let mut calls = find(transaction, head, Fetch::AllParts, "AND call_key IN ", call_keys).await?;
+        calls.retain(|stored| stored.columns.kind.parse().is_ok_and(Kind::is_action));
+        calls.sort_by_key(|stored| stored.index);
+        links
+            .actions
+            .extend(calls.iter().filter_map(|stored| stored.identity.call.zip(Report::of_stored(stored, keys))));
+        Ok(links)
+    }
+
+    /// Takes all of a request's events, or none.
+    pub fn add(&mut self, request: Vec<Prepared>) -> Result<Vec<Receipt>, Error> {
+        self.refuse_conflicts(&request)?;
+        Ok(request.into_iter().map(|event| self.add_event(event)).collect())
+    }
+
+    fn refuse_conflicts(&self, request: &[Prepared]) -> Result<(), Error> {
+        let mut in_request: HashMap<Hash, Option<Hash>> = HashMap::new();
+        for (at, event) in request.iter().enumerate().filter(|(_, event)| !event.may_differ) {
+            let identity = event.entry.identity;
+            let Some(key) = identity.event else { continue };
+            let first = self.events.get(&key).map_or(identity.fingerprint, |known| known.fingerprint);
+            if *in_request.entry(key).or_insert(first) != identity.fingerprint {
+                let id = event.entry.facts.id.as_deref().unwrap_or_default();
+                let problem = format!("\"{id:.80}\" is already the id of an event with other content");
+                return Err(Error::Conflict(format!("event {}, field \"id\": {problem}", at + 1)));
+            }
+        }
+        Ok(())
+    }
+
+    fn add_event(&mut self, mut event: Prepared) -> Receipt {
+        let identity = event.entry.identity;
+        if let Some(known) = identity.event.and_then(|key| self.events.get(&key)) {
+            let signed = known.signed.clone();
+            return Receipt { id: event.id, index: known.index, duplicate: true, signed, warnings: Vec::new() };
+        }
+        let index = self.next_index;
+        self.next_index += 1;
+        let stands_for = self.link(&mut event).unwrap_or(index);
+        if let Some(key) = identity.call.filter(|_| event.entry.kind.is_action()) {
+            self.actions.insert(key, Report::of_new(index, &event));
+        }
+        let known = Known { index, stands_for, fingerprint: identity.fingerprint, signed: SignedHeader::default() };
+        self.events.extend(identity.event.map(|key| (key, known)));
+        self.entries.push(event.entry);
+        Receipt { id: event.id, index, duplicate: false, signed: SignedHeader::default(), warnings: event.warnings }
+    }
+
+    /// Sets the event's `refs`. Returns the action's index if the event turns out to be a sighting of it.
+    fn link(&self, event: &mut Prepared) -> Option<u64> {
+        let action = event.entry.identity.call.and_then(|key| self.actions.get(&key));
+        // Some providers number their calls afresh in each turn. Their source then tells them apart by `id`.
+        let is_another_call = |first: &Report| first.source == event.entry.facts.source && event.id.is_some();
+        if let Some(first) = action.filter(|first| event.entry.kind.is_action() && !is_another_call(first)) {
+            first.turn_into_sighting(event);
+            return Some(first.index);
+        }
+        let named = event.cause.and_then(|key| self.events.get(&key)).map(|known| known.stands_for);
+        if event.cause.is_some() && named.is_none() {
+            event.warnings.push("caused_by names no earlier event of this source, so nothing is linked".into());
+        }
+        let answered = action.filter(|_| event.entry.kind == Kind::ToolResult).map(|call| call.index);
+        event.entry.facts.refs = named.or(answered).into_iter().collect();
+        None
+    }
+}
+
+impl SignedHeader {
+    pub(super) fn of(stored: &Stored) -> Self {
+        let line = stored.line(&[]);
+        Self { header: line.header, signature: line.signature }
+    }
+}
+
+async fn find(
+    transaction: &mut AnyConnection,
+    head: &Head,
+    fetch: Fetch,
+    condition: &'static str,
+    keys: HashSet<Hash>,
+) -> Result<Vec<Stored>, Error> {
+    let mut found = Vec::new();
+    for chunk in Vec::from_iter(keys).chunks(KEYS_PER_QUERY) {
+        let rest = sql!(condition).then(Sql::list(chunk.iter().copied()));
+        found.extend(Stored::select(transaction, head.id, fetch, rest).await?);
+    }
+    Ok(found)
+}

@@ -1,0 +1,166 @@
+//! Turns an event into an entry: grades it, removes secrets, cuts it to size and salts its parts.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use whosent_evidence::{Attribution, Authorisation, Facts, Hash, Kind, PartName, Person, event::Event, json};
+
+use super::{Source, bound};
+use crate::{Error, entry::Entry, keys::Keys, redact, store::records::Identity};
+
+pub(super) struct Prepared {
+    pub entry: Entry,
+    /// The source's own id, for the receipt.
+    pub id: Option<String>,
+    /// The event key of what `caused_by` names.
+    pub cause: Option<Hash>,
+    pub arguments_digest: Option<Hash>,
+    /// A transcript that has grown can say more about an old event. That is no conflict.
+    pub may_differ: bool,
+    pub warnings: Vec<String>,
+}
+
+/// The `digest` part: SHA-256 of the RFC 8785 text of what the source sent.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Digests {
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub arguments: Option<Hash>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    result: Option<Hash>,
+}
+
+/// The kind that a source's word stands for.
+pub(super) fn kind(word: &str) -> Result<Kind, String> {
+    match word.trim().to_ascii_lowercase().parse::<Kind>() {
+        Ok(kind) if kind.is_open_to_sources() => Ok(kind),
+        Ok(kind) => Err(format!("only Whosent writes records of the kind \"{kind}\"")),
+        Err(_) => Ok(Kind::Other),
+    }
+}
+
+/// `number` is the event's place in its request, for errors.
+pub(super) fn prepare(event: Event, number: usize, source: &Source, keys: &Keys) -> Result<Prepared, Error> {
+    let refusal = |field: &str, problem: String| format!("event {number}, field \"{field}\": {problem}");
+    let kind = kind(&event.kind).map_err(|problem| Error::Invalid(refusal("kind", problem)))?;
+    let person = person(&event, source).map_err(|problem| Error::Forbidden(refusal("person", problem)))?;
+    let attribution = match &person {
+        None => Attribution::None,
+        Some(_) if source.is_import() => Attribution::Imported,
+        Some(_) => Attribution::Asserted,
+    };
+    let mut entry = Entry::new(kind, facts(&event, kind, attribution, source), person, keys)?;
+    let event_key = |id: &String| keys.identify(&["event", &source.name, id]);
+    let session = event.session.as_deref().unwrap_or_default();
+    entry.time = event.time;
+    entry.identity = Identity {
+        event: event.id.as_ref().map(event_key),
+        call: event.call_id.as_ref().map(|call_id| keys.identify(&["call", session, call_id])),
+        fingerprint: event
+            .id
+            .as_ref()
+            .map(|_| canonical(&event))
+            .transpose()?
+            .map(|all| keys.identify(&["whole", &all])),
+    };
+    let digests = Digests { arguments: digest(event.arguments.as_ref())?, result: digest(event.result.as_ref())? };
+    let mut prepared = Prepared {
+        id: event.id.clone(),
+        cause: event.caused_by.as_ref().map(event_key),
+        arguments_digest: digests.arguments,
+        may_differ: source.is_import(),
+        warnings: warnings(&event, kind),
+        entry,
+    };
+    prepared.entry.add(PartName::Digest, digests.arguments.or(digests.result).map(|_| digests), keys)?;
+    add_content(&mut prepared.entry, event, source, keys)?;
+    Ok(prepared)
+}
+
+fn person(event: &Event, source: &Source) -> Result<Option<Person>, String> {
+    let person = match (&source.person, &event.person) {
+        (Some(owner), Some(named)) if owner.subject != named.subject => {
+            return Err("this key belongs to one person, and cannot name another".into());
+        }
+        (Some(owner), named) => Person { name: named.as_ref().and_then(|named| named.name.clone()), ..owner.clone() },
+        (None, Some(named)) => named.clone(),
+        (None, None) => return Ok(None),
+    };
+    Ok(Some(Person { subject: clean(&person.subject), issuer: cleaned(&person.issuer), name: cleaned(&person.name) }))
+}
+
+fn facts(event: &Event, kind: Kind, attribution: Attribution, source: &Source) -> Facts {
+    Facts {
+        attribution: Some(attribution),
+        authorisation: kind.is_action().then_some(Authorisation::Unknown),
+        source: Some(source.name.clone()),
+        id: cleaned(&event.id),
+        call_id: cleaned(&event.call_id),
+        session: cleaned(&event.session),
+        agents: event.agents.iter().map(|agent| clean(agent)).collect(),
+        recipient: cleaned(&event.recipient),
+        tool: cleaned(&event.tool),
+        resource: cleaned(&event.resource),
+        outcome: event.outcome.map(|outcome| outcome.to_string()),
+        model: cleaned(&event.model),
+        source_kind: (kind == Kind::Other).then(|| clean(&event.kind)),
+        ..Facts::default()
+    }
+}
+
+fn add_content(entry: &mut Entry, event: Event, source: &Source, keys: &Keys) -> Result<(), Error> {
+    let text = event.text.as_deref().map(redact::text).filter(|text| !text.trim().is_empty());
+    let summary = text.as_deref().map(bound::summarise);
+    let long_resource = event.resource.filter(|resource| resource.len() > bound::MAX_NAME_BYTES);
+    let to_redact = [
+        ("resource", long_resource.map(Value::from)),
+        ("arguments", event.arguments.filter(|_| source.is_import())),
+        ("result", event.result.filter(|_| source.is_import())),
+        ("extra", (!event.extra.is_empty()).then(|| event.extra.into())),
+    ];
+    let mut detail: Vec<_> =
+        to_redact.into_iter().filter_map(|(name, value)| Some((name, redact::value(value?)))).collect();
+    detail
+        .extend(text.filter(|_| summary.as_ref().is_some_and(|summary| summary.cut)).map(|text| ("text", text.into())));
+    entry.add(PartName::Summary, summary, keys)?;
+    entry.add(PartName::Detail, bound::detail(detail), keys)?;
+    entry.add(PartName::Transport, event.transport.as_deref().map(transport), keys)
+}
+
+fn transport(sent: &str) -> Value {
+    // Random bytes can spell the start of a key by chance, and one changed byte would ruin the ciphertext.
+    let is_one_encoded_run = sent.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=_-.".contains(&byte));
+    let text = if is_one_encoded_run { sent.into() } else { redact::text(sent) };
+    let kept = bound::start_of(&text, bound::MAX_TRANSPORT_BYTES);
+    if kept.len() < text.len() { json!({"ciphertext": kept, "cut": true}) } else { json!({"ciphertext": kept}) }
+}
+
+fn warnings(event: &Event, kind: Kind) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if kind == Kind::Other && event.kind != kind.as_str() {
+        warnings.push("its kind is unknown, so it is recorded as \"other\" and is not counted as an action".into());
+    }
+    if !event.extra.is_empty() {
+        let names: Vec<String> =
+            event.extra.keys().take(10).map(|name| format!("{:.40}", redact::text(name))).collect();
+        warnings.push(format!("unknown members are kept only in the encrypted detail: {}", names.join(", ")));
+    }
+    if event.transport.is_some() && event.text.is_none() {
+        warnings.push("it has ciphertext and no text, so no reader can tell what the agent was told".into());
+    }
+    warnings
+}
+
+fn clean(name: &str) -> String {
+    bound::name(&redact::text(name))
+}
+
+fn cleaned(name: &Option<String>) -> Option<String> {
+    name.as_deref().map(clean)
+}
+
+fn canonical(value: &impl Serialize) -> Result<String, Error> {
+    json::canonical(value).map_err(Error::internal)
+}
+
+fn digest(value: Option<&Value>) -> Result<Option<Hash>, Error> {
+    value.map(|value| Ok(Hash::of(&[canonical(value)?.as_bytes()]))).transpose()
+}

@@ -1,0 +1,98 @@
+//! The installation's three secrets. They live in owner-only files, never in the database.
+
+use std::{
+    fs::{self, File},
+    io::{self, Write},
+    path::Path,
+};
+
+use chacha20poly1305::{
+    KeyInit, XChaCha20Poly1305,
+    aead::{Aead, Payload},
+};
+use ed25519_dalek::SigningKey;
+use hmac::{Hmac, Mac};
+use sha2::Sha256;
+use whosent_evidence::Hash;
+
+use crate::Error;
+
+const FILES: [&str; 3] = ["signing.key", "storage.key", "identifier.key"];
+const NONCE_BYTES: usize = 24;
+
+pub(crate) struct Keys {
+    pub signing: SigningKey,
+    /// Lets the database recognise these keys without holding them.
+    pub fingerprint: Hash,
+    storage: XChaCha20Poly1305,
+    identifier: Hmac<Sha256>,
+}
+
+pub(crate) fn random<const N: usize>() -> Result<[u8; N], Error> {
+    let mut bytes = [0; N];
+    getrandom::fill(&mut bytes).map_err(Error::internal)?;
+    Ok(bytes)
+}
+
+impl Keys {
+    /// For a new database only: a key that a database already depends on must never be replaced.
+    pub fn create_missing(folder: &Path) -> Result<(), Error> {
+        for path in FILES.map(|name| folder.join(name)).into_iter().filter(|path| !path.exists()) {
+            write_durably(folder, &path, &format!("{}\n", hex::encode(random::<32>()?))).map_err(Error::file(&path))?;
+        }
+        Ok(())
+    }
+
+    pub fn load(folder: &Path) -> Result<Self, Error> {
+        let [signing, storage, identifier] = FILES.map(|name| read_key(&folder.join(name)));
+        let (signing, storage, identifier) = (signing?, storage?, identifier?);
+        Ok(Self {
+            fingerprint: Hash::of(&[b"whosent-keys/v1\n", &signing, &storage, &identifier]),
+            signing: SigningKey::from_bytes(&signing),
+            storage: XChaCha20Poly1305::new(&storage.into()),
+            identifier: Hmac::new_from_slice(&identifier).map_err(Error::internal)?,
+        })
+    }
+
+    /// The result opens only under the same commitment, so it cannot be moved to another record.
+    pub fn encrypt(&self, plain: &[u8], commitment: Hash) -> Result<Vec<u8>, Error> {
+        let nonce = random::<NONCE_BYTES>()?;
+        let sealed = self.storage.encrypt(&nonce.into(), Payload { msg: plain, aad: &commitment.0 });
+        Ok([&nonce[..], &sealed.map_err(Error::internal)?].concat())
+    }
+
+    pub fn decrypt(&self, stored: &[u8], commitment: Hash) -> Option<Vec<u8>> {
+        let (nonce, sealed) = stored.split_first_chunk::<NONCE_BYTES>()?;
+        self.storage.decrypt(&(*nonce).into(), Payload { msg: sealed, aad: &commitment.0 }).ok()
+    }
+
+    /// Recognises the same pieces again without revealing them.
+    pub fn identify(&self, pieces: &[&str]) -> Hash {
+        let mut mac = self.identifier.clone();
+        for piece in pieces {
+            mac.update(&(piece.len() as u64).to_be_bytes());
+            mac.update(piece.as_bytes());
+        }
+        Hash(mac.finalize().into_bytes().into())
+    }
+}
+
+fn read_key(path: &Path) -> Result<[u8; 32], Error> {
+    if !path.exists() {
+        let remedy = "restore it from a backup, or give --data the folder that holds it";
+        return Err(Error::Setup(format!("the key file {} is missing; {remedy}", path.display())));
+    }
+    let mut key = [0; 32];
+    hex::decode_to_slice(fs::read_to_string(path).map_err(Error::file(path))?.trim(), &mut key)
+        .map_err(|_| Error::Setup(format!("{} does not hold a key of 64 hex digits", path.display())))?;
+    Ok(key)
+}
+
+fn write_durably(folder: &Path, path: &Path, text: &str) -> io::Result<()> {
+    // A temporary file is readable by its owner alone.
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    file.persist_noclobber(path)?;
+    if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
+}

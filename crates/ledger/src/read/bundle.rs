@@ -1,0 +1,234 @@
+//! Writes bundles: chooses the records, and covers the rest of the log with stored subtree hashes.
+
+use std::ops::Range;
+
+use futures::{Stream, TryStreamExt};
+use roaring::RoaringTreemap;
+use serde::Serialize;
+use sqlx::{Row, any::AnyRow};
+use strum::EnumString;
+use whosent_evidence::{
+    Header, Period, Timestamp,
+    bundle::{self, Line, Run},
+    merkle::{self, Subtree},
+};
+
+use super::{Export, Need, Reader, Trail};
+use crate::{
+    Error, Filter,
+    store::{
+        Sql,
+        records::{Stored, index_of},
+        sql,
+    },
+};
+
+const LINES_PER_QUERY: usize = 500;
+const INDEXES_PER_QUERY: u64 = 20_000;
+
+#[derive(Clone, Debug, Default)]
+pub struct BundleOptions {
+    /// The sizes of checkpoints that the reader kept. A line ends at each, so that a verifier can compare them.
+    pub since: Vec<u64>,
+    pub headers: Headers,
+}
+
+/// What stands for the records outside a bundle's period or filter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum Headers {
+    /// Subtree hashes.
+    #[default]
+    Needed,
+    /// Their signed headers, so that the whole chain and its times can be checked.
+    All,
+}
+
+#[derive(Default)]
+struct Contents {
+    run: Option<Run>,
+    /// Shown as far as the viewer's scope allows.
+    asked: RoaringTreemap,
+    relied_on: RoaringTreemap,
+    options: BundleOptions,
+}
+
+enum Planned {
+    Record(u64),
+    Skip(Subtree),
+}
+
+impl Export {
+    /// A run if only a period was asked for, and otherwise a selection.
+    pub async fn bundle(
+        self,
+        options: BundleOptions,
+    ) -> Result<impl Stream<Item = Result<Vec<u8>, Error>> + Send, Error> {
+        let Self { reader, filter } = self;
+        let mut contents = Contents { options, ..Contents::default() };
+        if filter.terms().is_empty() {
+            let run = reader.run_over(filter.period).await?;
+            contents.asked.insert_range(run.first..=run.last);
+            contents.run = Some(run);
+        }
+        // Of a run's records, those that were written late are still to be found.
+        reader.add_matching(&filter, contents.run.map_or(0, |run| run.last + 1), &mut contents.asked).await?;
+        contents.relied_on = reader.causes_of(&contents.asked).await?;
+        Ok(reader.write_bundle(contents))
+    }
+}
+
+impl Reader {
+    /// A selection that proves one record and its trail. It holds no more than the record's page shows.
+    pub async fn proof(&self, trail: &Trail) -> Result<Vec<u8>, Error> {
+        let contents = Contents {
+            asked: [trail.record.header.index].into(),
+            relied_on: trail.causes.iter().map(|cause| cause.header.index).collect(),
+            ..Contents::default()
+        };
+        self.clone().write_bundle(contents).try_concat().await
+    }
+
+    /// Every header and no part. It needs no leave to export.
+    pub fn headers(self) -> impl Stream<Item = Result<Vec<u8>, Error>> + Send {
+        let options = BundleOptions { headers: Headers::All, ..BundleOptions::default() };
+        self.write_bundle(Contents { options, ..Contents::default() })
+    }
+
+    /// From the last record written before the period to the first written after it.
+    async fn run_over(&self, period: Period) -> Result<Run, Error> {
+        let end = self.head.checkpoint.size.saturating_sub(1);
+        let first = self.neighbour(period.from, " AND recorded < ? ORDER BY recorded DESC, idx DESC LIMIT 1").await?;
+        let last = self.neighbour(period.to, " AND recorded >= ? ORDER BY recorded, idx LIMIT 1").await?;
+        Ok(Run { first: first.unwrap_or(0), last: last.unwrap_or(end).min(end), from: period.from, to: period.to })
+    }
+
+    async fn neighbour(&self, bound: Option<Timestamp>, rest: &'static str) -> Result<Option<u64>, Error> {
+        let Some(bound) = bound else { return Ok(None) };
+        let select = sql!("SELECT idx FROM records WHERE log = ?", self.head.id).then(sql!(rest, bound));
+        select.optional(&mut *self.ledger.0.database.read().await?).await?.map(|row| index_of(&row, "idx")).transpose()
+    }
+
+    async fn add_matching(&self, filter: &Filter, start: u64, indexes: &mut RoaringTreemap) -> Result<(), Error> {
+        for from in (start..self.head.checkpoint.size).step_by(INDEXES_PER_QUERY as usize) {
+            let select = sql!("SELECT idx FROM records WHERE log = ? ", self.head.id)
+                .then(self.matching(filter))
+                .then(sql!(" AND idx >= ? AND idx < ?", from, from + INDEXES_PER_QUERY));
+            for row in select.rows(&mut *self.ledger.0.database.read().await?).await? {
+                indexes.insert(index_of(&row, "idx")?);
+            }
+        }
+        Ok(())
+    }
+
+    /// All that the records in scope among these refer to, directly or through others.
+    async fn causes_of(&self, asked: &RoaringTreemap) -> Result<RoaringTreemap, Error> {
+        let mut causes = RoaringTreemap::new();
+        if asked.len() == self.head.checkpoint.size && self.scope.periods() == [Period::ALL] {
+            return Ok(causes);
+        }
+        // A run's two outer records are there for their headers alone, and make nothing else visible.
+        let in_scope = |row: &AnyRow, column: &str| {
+            row.try_get(column).is_ok_and(|micros| self.scope.contains(Timestamp::from_micros(micros)))
+        };
+        let mut unvisited = asked.clone();
+        while !unvisited.is_empty() {
+            let batch: RoaringTreemap = unvisited.iter().rev().take(LINES_PER_QUERY).collect();
+            unvisited -= &batch;
+            let select = sql!("SELECT idx, cause, recorded, occurred FROM records WHERE log = ? ", self.head.id)
+                .then(sql!("AND idx IN "))
+                .then(Sql::list(&batch));
+            for row in select.rows(&mut *self.ledger.0.database.read().await?).await? {
+                let Some(cause) = row.try_get::<Option<i64>, _>("cause")?.map(i64::cast_unsigned) else { continue };
+                let counts =
+                    in_scope(&row, "occurred") || in_scope(&row, "recorded") || causes.contains(index_of(&row, "idx")?);
+                if counts && causes.insert(cause) {
+                    unvisited.insert(cause);
+                }
+            }
+        }
+        Ok(causes)
+    }
+
+    fn write_bundle(self, contents: Contents) -> impl Stream<Item = Result<Vec<u8>, Error>> + Send {
+        async_stream::try_stream! {
+            let (key, checkpoint) = (self.head.key.clone(), self.head.note.clone());
+            let mut text = Vec::new();
+            push_line(&mut text, &bundle::Head { bundle: bundle::VERSION.into(), key, checkpoint, anchors: Vec::new(), run: contents.run })?;
+            yield text;
+            let mut plan = contents.plan(self.head.checkpoint.size);
+            loop {
+                let batch: Vec<Planned> = plan.by_ref().take(LINES_PER_QUERY).collect();
+                if batch.is_empty() {
+                    break;
+                }
+                yield self.write_lines(batch, &contents).await?;
+            }
+        }
+    }
+
+    async fn write_lines(&self, batch: Vec<Planned>, contents: &Contents) -> Result<Vec<u8>, Error> {
+        let (mut indexes, mut subtrees) = (Vec::new(), Vec::new());
+        for planned in &batch {
+            match *planned {
+                Planned::Record(index) => indexes.push(index),
+                Planned::Skip(subtree) => subtrees.push(subtree),
+            }
+        }
+        let rows = self.select(sql!("AND idx IN ").then(Sql::list(indexes)).then(sql!(" ORDER BY idx"))).await?;
+        let hashes =
+            Stored::subtree_hashes(&mut *self.ledger.0.database.read().await?, self.head.id, &subtrees).await?;
+        let (mut rows, mut hashes, mut text) = (rows.into_iter().peekable(), hashes.into_iter(), Vec::new());
+        for planned in batch {
+            let line = match planned {
+                Planned::Skip(subtree) => hashes.next().map(|hash| Line::Skip { skip: subtree.width(), hash }),
+                // A row that was deleted leaves a gap, which every verifier then reports at that record.
+                Planned::Record(index) => rows.next_if(|row| row.index == index).map(|row| self.line(&row, contents)),
+            };
+            line.iter().try_for_each(|line| push_line(&mut text, line))?;
+        }
+        Ok(text)
+    }
+
+    fn line(&self, stored: &Stored, contents: &Contents) -> Line {
+        let need = match (contents.relied_on.contains(stored.index), contents.asked.contains(stored.index)) {
+            (true, _) => Some(Need::ReliedOn),
+            (false, asked) => asked.then_some(Need::Asked),
+        };
+        let header = need.and_then(|_| Header::parse(&stored.header).ok());
+        Line::Record(stored.line(header.zip(need).map_or(&[], |(header, need)| self.disclosed_parts(&header, need))))
+    }
+}
+
+impl Contents {
+    /// Covers every leaf once, in order.
+    fn plan(&self, size: u64) -> impl Iterator<Item = Planned> + Send + use<> {
+        let mut records = &self.asked | &self.relied_on;
+        if self.options.headers == Headers::All {
+            records.insert_range(0..size);
+        }
+        let mut cuts = self.options.since.clone();
+        cuts.sort_unstable();
+        let mut next = 0;
+        records.into_iter().take_while(move |&index| index < size).chain([size]).flat_map(move |index| {
+            let skips = skips(next..index, &cuts);
+            next = index + 1;
+            skips.into_iter().map(Planned::Skip).chain((index < size).then_some(Planned::Record(index)))
+        })
+    }
+}
+
+fn skips(gap: Range<u64>, cuts: &[u64]) -> Vec<Subtree> {
+    let (mut start, mut subtrees) = (gap.start, Vec::new());
+    for end in cuts.iter().copied().filter(|cut| gap.contains(cut)).chain([gap.end]) {
+        subtrees.extend(merkle::cover(start..end));
+        start = end;
+    }
+    subtrees
+}
+
+fn push_line(text: &mut Vec<u8>, line: &impl Serialize) -> Result<(), Error> {
+    serde_json::to_writer(&mut *text, line).map_err(Error::internal)?;
+    text.push(b'\n');
+    Ok(())
+}

@@ -1,0 +1,104 @@
+//! Lists of records, a page at a time.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::TimeDelta;
+use whosent_evidence::Period;
+
+use super::{Need, Readable, Reader};
+use crate::{
+    Cursor, Error, Filter,
+    store::{
+        records::{Stored, agents_of},
+        sql,
+    },
+};
+
+const MAX_PAGE: u64 = 1000;
+/// Suggestions come from this many of the newest records, so that they cost the same in a log of any size.
+const SUGGESTION_SAMPLE: u64 = 500;
+
+pub struct Page {
+    pub records: Vec<Readable>,
+    /// `None` on the last page.
+    pub next: Option<Cursor>,
+}
+
+/// Values to offer in a filter.
+#[derive(Debug, Default)]
+pub struct Suggestions {
+    /// Subjects, each with its label.
+    pub persons: BTreeMap<String, String>,
+    pub agents: BTreeSet<String>,
+    pub tools: BTreeSet<String>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Order {
+    NewestFirst,
+    OldestFirst,
+}
+
+impl Reader {
+    /// Newest first, by the time at which they occurred.
+    pub async fn list(&self, filter: &Filter, after: Option<Cursor>, limit: u64) -> Result<Page, Error> {
+        if !(1..=MAX_PAGE).contains(&limit) {
+            return Err(Error::Invalid(format!("limit: it must be a number from 1 to {MAX_PAGE}")));
+        }
+        self.page(filter, Order::NewestFirst, after, limit).await
+    }
+
+    pub async fn suggestions(&self) -> Result<Suggestions, Error> {
+        let mut found = Suggestions::default();
+        for stored in self.rows(&Filter::default(), Order::NewestFirst, None, SUGGESTION_SAMPLE).await? {
+            if let Some(subject) =
+                stored.columns.subject.as_ref().filter(|&subject| !found.persons.contains_key(subject))
+            {
+                let person = self.disclose(&stored, Need::Asked).into_record().person;
+                found.persons.extend(person.map(|person| (subject.clone(), person.label().to_owned())));
+            }
+            found.agents.extend(stored.columns.agents.iter().flat_map(|chain| agents_of(chain)).map(str::to_owned));
+            found.tools.extend(stored.columns.tool);
+        }
+        Ok(found)
+    }
+
+    pub(super) async fn page(
+        &self,
+        filter: &Filter,
+        order: Order,
+        after: Option<Cursor>,
+        limit: u64,
+    ) -> Result<Page, Error> {
+        let mut rows = self.rows(filter, order, after, limit + 1).await?;
+        let has_more = rows.len() as u64 > limit;
+        rows.truncate(limit as usize);
+        let next =
+            rows.last().filter(|_| has_more).map(|last| Cursor { occurred: last.columns.occurred, index: last.index });
+        Ok(Page { records: rows.iter().map(|stored| self.disclose(stored, Need::Asked)).collect(), next })
+    }
+
+    async fn rows(
+        &self,
+        filter: &Filter,
+        order: Order,
+        after: Option<Cursor>,
+        limit: u64,
+    ) -> Result<Vec<Stored>, Error> {
+        let (beyond, ordered) = match order {
+            Order::NewestFirst => (" AND (occurred, idx) < (?, ?)", " ORDER BY occurred DESC, idx DESC LIMIT ?"),
+            Order::OldestFirst => (" AND (occurred, idx) > (?, ?)", " ORDER BY occurred, idx LIMIT ?"),
+        };
+        // The period is narrowed too, since SQLite starts its scan from the period's bound and not from the cursor.
+        let mut filter = filter.clone();
+        if let Some(after) = after {
+            let rest = match order {
+                Order::NewestFirst => Period { from: None, to: Some(after.occurred.plus(TimeDelta::microseconds(1))) },
+                Order::OldestFirst => Period { from: Some(after.occurred), to: None },
+            };
+            filter.period = filter.period.intersect(rest);
+        }
+        let start = after.map_or(sql!(""), |after| sql!(beyond, after.occurred, after.index));
+        self.select(self.matching(&filter).then(start).then(sql!(ordered, limit))).await
+    }
+}

@@ -1,0 +1,75 @@
+//! Counts of actions. Each is the length of a list that the same filter gives.
+
+use std::collections::BTreeMap;
+
+use chrono_tz::Tz;
+use sqlx::{Row, any::AnyRow};
+use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, Timestamp};
+
+use super::{
+    Reader,
+    series::{self, Bucket, Step, Tally},
+};
+use crate::{
+    Error, Filter,
+    store::{Sql, records::index_of, sql},
+};
+
+/// Every zone's hours start on a quarter of an hour, so counts by quarter can be summed for any of them.
+const QUARTER_HOUR_MICROS: i64 = 15 * 60 * 1_000_000;
+const TOOLS_LISTED: u64 = 8;
+
+#[derive(Debug, Default)]
+pub struct Overview {
+    pub actions: u64,
+    pub by_attribution: BTreeMap<Attribution, u64>,
+    pub by_authorisation: BTreeMap<Authorisation, u64>,
+    /// By outcome, for those that are not a success.
+    pub unsuccessful: BTreeMap<String, u64>,
+    /// The most used, with their counts.
+    pub tools: Vec<(String, u64)>,
+    pub step: Step,
+    pub series: Vec<Bucket>,
+}
+
+impl Reader {
+    pub async fn overview(&self, period: Period, zone: Tz) -> Result<Overview, Error> {
+        let actions = Filter { period, kinds: Kind::ACTIONS.into(), ..Filter::default() };
+        let select = sql!("SELECT occurred / ? AS quarter, attribution, authorisation, outcome", QUARTER_HOUR_MICROS);
+        let mut overview = Overview::default();
+        let mut tallies = Vec::new();
+        for row in self.grouped(select, &actions, sql!(" GROUP BY 1, 2, 3, 4")).await? {
+            let count = index_of(&row, "count")?;
+            let word = |column: &str| row.try_get::<Option<String>, _>(column).map(Option::unwrap_or_default);
+            let attribution = word("attribution")?.parse().unwrap_or(Attribution::None);
+            let outcome = word("outcome")?;
+            overview.actions += count;
+            *overview.by_attribution.entry(attribution).or_default() += count;
+            *overview
+                .by_authorisation
+                .entry(word("authorisation")?.parse().unwrap_or(Authorisation::Unknown))
+                .or_default() += count;
+            if outcome.parse().is_ok_and(|outcome: Outcome| outcome != Outcome::Success) {
+                *overview.unsuccessful.entry(outcome).or_default() += count;
+            }
+            let time = Timestamp::from_micros(row.try_get::<i64, _>("quarter")?.saturating_mul(QUARTER_HOUR_MICROS));
+            tallies.push(Tally { time, attribution, count });
+        }
+        (overview.step, overview.series) = series::buckets(tallies, period, zone);
+        let most_used = sql!(" AND tool IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?", TOOLS_LISTED);
+        for row in self.grouped(sql!("SELECT tool"), &actions, most_used).await? {
+            overview.tools.push((row.try_get("tool")?, index_of(&row, "count")?));
+        }
+        Ok(overview)
+    }
+
+    pub async fn count(&self, filter: &Filter) -> Result<u64, Error> {
+        let rows = self.grouped(sql!("SELECT 1"), filter, sql!("")).await?;
+        rows.first().map_or(Ok(0), |row| index_of(row, "count"))
+    }
+
+    async fn grouped(&self, select: Sql, filter: &Filter, rest: Sql) -> Result<Vec<AnyRow>, Error> {
+        let counted = select.then(sql!(", COUNT(*) AS count FROM records WHERE log = ? ", self.head.id));
+        counted.then(self.matching(filter)).then(rest).rows(&mut *self.ledger.0.database.read().await?).await
+    }
+}

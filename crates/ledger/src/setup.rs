@@ -1,0 +1,85 @@
+//! Opens a data folder, and sets it up on first use.
+
+use std::{
+    fs::{DirBuilder, File},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use sqlx::Row;
+use whosent_evidence::{Hash, Timestamp};
+
+use crate::{
+    Error, Ledger, Shared,
+    ingest::Queues,
+    keys::{Keys, random},
+    store::{Database, sql},
+};
+
+pub type Clock = Arc<dyn Fn() -> Timestamp + Send + Sync>;
+
+pub struct Options {
+    /// Holds the keys, and the SQLite file unless `database` names another place.
+    pub data: PathBuf,
+    /// A `postgres://` or `sqlite://` URL.
+    pub database: Option<String>,
+    pub clock: Clock,
+}
+
+impl Options {
+    pub fn new(data: impl Into<PathBuf>, database: Option<String>) -> Self {
+        Self { data: data.into(), database, clock: Arc::new(|| chrono::Utc::now().into()) }
+    }
+}
+
+impl Ledger {
+    pub async fn open(options: Options) -> Result<Self, Error> {
+        let key_folder = options.data.join("keys");
+        create_private_folder(&key_folder)?;
+        // Two commands may both be the first to use a folder.
+        let _setting_up = lock(options.data.join("setup.lock")).await?;
+        let database = Database::open(options.database.as_deref(), &options.data).await?;
+        let (installation, keys) = installation(&database, &key_folder).await?;
+        let ledger =
+            Self(Arc::new(Shared { installation, database, keys, clock: options.clock, queues: Queues::default() }));
+        ledger.start_admin_log().await?;
+        Ok(ledger)
+    }
+}
+
+async fn installation(database: &Database, key_folder: &Path) -> Result<(String, Keys), Error> {
+    let find = || sql!("SELECT name, keys_fingerprint FROM installation");
+    if find().optional(&mut *database.read().await?).await?.is_none() {
+        Keys::create_missing(key_folder)?;
+        let name = format!("whosent-{}", hex::encode(random::<4>()?));
+        let mut transaction = database.write().await?;
+        sql!(
+            "INSERT INTO installation VALUES (1, ?, ?) ON CONFLICT DO NOTHING",
+            name,
+            Keys::load(key_folder)?.fingerprint
+        )
+        .run(&mut transaction)
+        .await?;
+        transaction.commit().await?;
+    }
+    let row = find().one(&mut *database.read().await?).await?;
+    let keys = Keys::load(key_folder)?;
+    if Hash::from_slice(row.try_get("keys_fingerprint")?) != Some(keys.fingerprint) {
+        let problem = format!("the keys in {} are not the ones that this database was made with", key_folder.display());
+        return Err(Error::Setup(problem));
+    }
+    Ok((row.try_get("name")?, keys))
+}
+
+fn create_private_folder(path: &Path) -> Result<(), Error> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path).map_err(Error::file(path))
+}
+
+async fn lock(path: PathBuf) -> Result<File, Error> {
+    let file = File::create(&path).map_err(Error::file(&path))?;
+    let locked = tokio::task::spawn_blocking(move || file.lock().map(|()| file)).await;
+    locked.map_err(Error::internal)?.map_err(Error::file(path))
+}

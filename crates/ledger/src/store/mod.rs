@@ -1,0 +1,117 @@
+//! The tables, and in this file all that differs between SQLite and PostgreSQL.
+
+pub(crate) mod logs;
+pub(crate) mod records;
+mod statement;
+
+use std::{fs::OpenOptions, path::Path, time::Duration};
+
+use sqlx::{
+    Any, AnyConnection, AnyPool, ConnectOptions, Connection, Executor, Transaction, any::AnyPoolOptions,
+    pool::PoolConnection, sqlite::SqliteConnectOptions,
+};
+pub(crate) use statement::{Sql, sql};
+
+use crate::Error;
+
+const SQLITE_FILE: &str = "whosent.db";
+const CONNECTIONS: u32 = 8;
+/// How long a query waits for a connection, and on SQLite for another process's write.
+const PATIENCE: Duration = Duration::from_secs(60);
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Engine {
+    Sqlite,
+    Postgres,
+}
+
+pub(crate) struct Database {
+    engine: Engine,
+    readers: AnyPool,
+    /// Apart from the readers, so that a long report never holds up a write.
+    writers: AnyPool,
+}
+
+impl Database {
+    pub async fn open(url: Option<&str>, data: &Path) -> Result<Self, Error> {
+        sqlx::any::install_default_drivers();
+        let (engine, url) = match url.map(|url| (url.split(':').next().unwrap_or_default(), url)) {
+            None => (Engine::Sqlite, sqlite_url(&data.join(SQLITE_FILE))?),
+            Some(("sqlite", url)) => (Engine::Sqlite, sqlite_url(url.parse::<SqliteConnectOptions>()?.get_filename())?),
+            Some(("postgres" | "postgresql", url)) => (Engine::Postgres, url.to_owned()),
+            Some(_) => return Err(Error::Setup("the database URL must start with postgres:// or sqlite://".into())),
+        };
+        // A pool would try again for a minute, and then hide the cause.
+        let mut first = <AnyConnection as Connection>::connect(&url).await?;
+        first.execute(engine.settings()).await?;
+        let migrated = match engine {
+            Engine::Sqlite => sqlx::migrate!("../../migrations/sqlite").run(&mut first).await,
+            Engine::Postgres => sqlx::migrate!("../../migrations/postgres").run(&mut first).await,
+        };
+        migrated.map_err(|error| Error::Setup(format!("cannot bring the database up to date: {error}")))?;
+        first.close().await?;
+        let pool = |connections: u32| {
+            AnyPoolOptions::new()
+                .max_connections(connections)
+                .acquire_timeout(PATIENCE)
+                .after_connect(move |connection, _| {
+                    Box::pin(async move { connection.execute(engine.settings()).await.map(drop) })
+                })
+                .connect_lazy(&url)
+        };
+        let writers = pool(if engine == Engine::Sqlite { 1 } else { CONNECTIONS })?;
+        Ok(Self { engine, readers: pool(CONNECTIONS)?, writers })
+    }
+
+    pub async fn read(&self) -> Result<PoolConnection<Any>, Error> {
+        Ok(self.readers.acquire().await?)
+    }
+
+    /// On SQLite this already holds the only write lock. On PostgreSQL, rows are locked as they are read.
+    pub async fn write(&self) -> Result<Transaction<'static, Any>, Error> {
+        Ok(self.writers.begin_with(if self.engine == Engine::Sqlite { "BEGIN IMMEDIATE" } else { "BEGIN" }).await?)
+    }
+
+    pub async fn close(&self) {
+        self.readers.close().await;
+        self.writers.close().await;
+    }
+}
+
+impl Engine {
+    pub fn of(connection: &AnyConnection) -> Self {
+        if connection.backend_name() == "SQLite" { Self::Sqlite } else { Self::Postgres }
+    }
+
+    pub fn row_lock(self) -> &'static str {
+        if self == Self::Postgres { " FOR NO KEY UPDATE" } else { "" }
+    }
+
+    /// A commit must have reached the disk when it returns, whatever the database's own default is.
+    fn settings(self) -> &'static str {
+        match self {
+            Self::Sqlite => {
+                "PRAGMA busy_timeout = 60000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+                 PRAGMA fullfsync = ON; PRAGMA secure_delete = ON"
+            }
+            Self::Postgres => {
+                "SET default_transaction_isolation = 'read committed';
+                 SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
+            }
+        }
+    }
+}
+
+/// Creates the file for its owner alone. SQLite gives its journal the same mode.
+fn sqlite_url(path: &Path) -> Result<String, Error> {
+    // Closing any descriptor of the file would drop the locks that SQLite holds on it in this process.
+    if !path.exists() {
+        let mut options = OpenOptions::new();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        options.create(true).append(true).open(path).map_err(Error::file(path))?;
+    }
+    let path = std::path::absolute(path).map_err(Error::file(path))?;
+    // sqlx decodes percent signs in a file name, and does not encode them.
+    Ok(SqliteConnectOptions::new().filename(path.to_string_lossy().replace('%', "%25")).to_url_lossy().into())
+}

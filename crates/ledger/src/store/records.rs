@@ -1,0 +1,246 @@
+//! The `records` table.
+
+use std::collections::BTreeMap;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use sqlx::{AnyConnection, Row, any::AnyRow};
+use strum::VariantArray;
+use whosent_evidence::{
+    Facts, Hash, Header, Part, PartName, Person, SALT_BYTES, Timestamp, bundle::RecordLine, merkle::Subtree,
+};
+
+use super::{Sql, sql};
+use crate::{Error, keys::Keys};
+
+/// What a role may read.
+pub(crate) const OPEN_PARTS: [PartName; 3] = [PartName::Facts, PartName::Person, PartName::Summary];
+/// Stands around each name in the `agents` column.
+const AGENT_SEPARATOR: char = '\u{1f}';
+/// Well below the number of values that either engine takes in one statement.
+const ROWS_PER_INSERT: usize = 100;
+
+/// A row, as it is stored. Nothing here has been verified.
+#[derive(Clone)]
+pub(crate) struct Stored {
+    pub index: u64,
+    pub columns: Columns,
+    pub identity: Identity,
+    pub header: String,
+    pub signature: Vec<u8>,
+    pub hashes: Vec<u8>,
+    pub parts: BTreeMap<PartName, Vec<u8>>,
+}
+
+/// What searches go by.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Columns {
+    pub kind: String,
+    pub recorded: Timestamp,
+    pub occurred: Timestamp,
+    pub subject: Option<String>,
+    pub session: Option<String>,
+    pub agents: Option<String>,
+    pub tool: Option<String>,
+    pub outcome: Option<String>,
+    pub attribution: Option<String>,
+    pub authorisation: Option<String>,
+    pub cause: Option<u64>,
+}
+
+/// Keyed hashes by which an event is recognised again.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Identity {
+    /// Of the source and its id for the event.
+    pub event: Option<Hash>,
+    /// Of the session and the call id.
+    pub call: Option<Hash>,
+    /// Of the whole event.
+    pub fingerprint: Option<Hash>,
+}
+
+/// Which parts a query fetches. The encrypted ones can be large.
+#[derive(Clone, Copy)]
+pub(crate) enum Fetch {
+    OpenParts,
+    AllParts,
+}
+
+pub(crate) fn is_encrypted(name: PartName) -> bool {
+    !OPEN_PARTS.contains(&name)
+}
+
+/// The `agents` column for a chain. One name in this form is found in every chain that has it.
+pub(crate) fn agents_column(agents: &[String]) -> Option<String> {
+    let names = agents.iter().map(|name| format!("{}{AGENT_SEPARATOR}", searchable(name)));
+    (!agents.is_empty()).then(|| format!("{AGENT_SEPARATOR}{}", names.collect::<String>()))
+}
+
+pub(crate) fn agents_of(column: &str) -> impl Iterator<Item = &str> {
+    column.split(AGENT_SEPARATOR).filter(|name| !name.is_empty())
+}
+
+pub(crate) fn searchable(text: &str) -> String {
+    text.replace(['\0', AGENT_SEPARATOR], "\u{fffd}")
+}
+
+pub(crate) fn index_of(row: &AnyRow, column: &str) -> Result<u64, Error> {
+    Ok(row.try_get::<i64, _>(column)?.cast_unsigned())
+}
+
+impl Columns {
+    pub fn derive(header: &Header, facts: &Facts, person: Option<&Person>) -> Self {
+        Self {
+            kind: header.kind.clone(),
+            recorded: header.recorded,
+            occurred: header.occurred,
+            subject: person.map(|person| searchable(&person.subject)),
+            session: facts.session.as_deref().map(searchable),
+            agents: agents_column(&facts.agents),
+            tool: facts.tool.as_deref().map(searchable),
+            outcome: facts.outcome.clone(),
+            attribution: facts.attribution.map(|grade| grade.to_string()),
+            authorisation: facts.authorisation.map(|grade| grade.to_string()),
+            cause: facts.refs.first().copied(),
+        }
+    }
+}
+
+impl Stored {
+    /// `rest` continues a `WHERE` clause that has chosen the log.
+    pub async fn select(connection: &mut AnyConnection, log: i64, fetch: Fetch, rest: Sql) -> Result<Vec<Self>, Error> {
+        let (columns, parts) = match fetch {
+            Fetch::AllParts => ("SELECT *", PartName::VARIANTS),
+            Fetch::OpenParts => (
+                "SELECT idx, kind, recorded, occurred, subject, session, agents, tool, outcome, attribution,
+                 authorisation, cause, event_key, call_key, fingerprint, header, signature, hashes, facts, person, summary",
+                &OPEN_PARTS[..],
+            ),
+        };
+        let rows = sql!(columns).then(sql!(" FROM records WHERE log = ? ", log)).then(rest).rows(connection).await?;
+        rows.iter().map(|row| Self::from_row(row, parts)).collect()
+    }
+
+    pub async fn insert(transaction: &mut AnyConnection, log: i64, records: &mut [Self]) -> Result<(), Error> {
+        for chunk in records.chunks_mut(ROWS_PER_INSERT) {
+            let Some(rows) = Sql::join(chunk.iter_mut().map(|record| record.take_values(log)), ", ") else { continue };
+            let insert = sql!(
+                "INSERT INTO records (log, idx, kind, recorded, occurred, subject, session, agents, tool, outcome,
+                 attribution, authorisation, cause, event_key, call_key, fingerprint, header, signature, hashes,
+                 facts, person, summary, proof, digest, detail, transport) VALUES "
+            );
+            insert.then(rows).run(transaction).await?;
+        }
+        Ok(())
+    }
+
+    /// One row is read for each subtree.
+    pub async fn subtree_hashes(
+        connection: &mut AnyConnection,
+        log: i64,
+        subtrees: &[Subtree],
+    ) -> Result<Vec<Hash>, Error> {
+        let select = sql!("SELECT idx, hashes FROM records WHERE log = ? AND idx IN ", log)
+            .then(Sql::list(subtrees.iter().map(|subtree| subtree.last_leaf())));
+        let mut stored: BTreeMap<u64, Vec<u8>> = BTreeMap::new();
+        for row in select.rows(connection).await? {
+            stored.insert(index_of(&row, "idx")?, row.try_get("hashes")?);
+        }
+        let hash = |subtree: &Subtree| {
+            let bytes = stored.get(&subtree.last_leaf()).and_then(|all| all.chunks(32).nth(subtree.level as usize));
+            bytes.and_then(Hash::from_slice).ok_or_else(|| Self::missing(subtree.last_leaf()))
+        };
+        subtrees.iter().map(hash).collect()
+    }
+
+    pub fn missing(index: u64) -> Error {
+        Error::Damaged(format!("record {index} is missing"))
+    }
+
+    /// The record with those open parts. Altered bytes go out as they are, for any verifier to find.
+    pub fn line(&self, disclosed: &[PartName]) -> RecordLine {
+        let parts = self.parts.iter().filter(|(name, _)| disclosed.contains(name) && !is_encrypted(**name));
+        RecordLine {
+            header: self.header.clone(),
+            signature: BASE64_STANDARD.encode(&self.signature),
+            parts: parts.map(|(name, bytes)| (name.to_string(), split_part(bytes))).collect(),
+        }
+    }
+
+    /// `None` if the part is absent, or does not decrypt.
+    pub fn decrypt(&self, name: PartName, header: &Header, keys: &Keys) -> Option<Part> {
+        Some(split_part(&keys.decrypt(self.parts.get(&name)?, *header.parts.get(name.as_str())?)?))
+    }
+
+    /// The parts move into the statement, since a batch of them can be large.
+    fn take_values(&mut self, log: i64) -> Sql {
+        let (columns, identity) = (&self.columns, self.identity);
+        let mut part = |name: PartName| self.parts.remove(&name);
+        sql!(
+            "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            log,
+            self.index,
+            columns.kind.as_str(),
+            columns.recorded,
+            columns.occurred,
+            columns.subject.as_deref(),
+            columns.session.as_deref(),
+            columns.agents.as_deref(),
+            columns.tool.as_deref(),
+            columns.outcome.as_deref(),
+            columns.attribution.as_deref(),
+            columns.authorisation.as_deref(),
+            columns.cause,
+            identity.event,
+            identity.call,
+            identity.fingerprint,
+            self.header.clone().into_bytes(),
+            self.signature.clone(),
+            self.hashes.clone(),
+            part(PartName::Facts),
+            part(PartName::Person),
+            part(PartName::Summary),
+            part(PartName::Proof),
+            part(PartName::Digest),
+            part(PartName::Detail),
+            part(PartName::Transport),
+        )
+    }
+
+    fn from_row(row: &AnyRow, names: &[PartName]) -> Result<Self, Error> {
+        let hash = |column: &str| row.try_get::<Option<&[u8]>, _>(column).map(|bytes| bytes.and_then(Hash::from_slice));
+        let mut parts = BTreeMap::new();
+        for &name in names {
+            parts.extend(row.try_get::<Option<Vec<u8>>, _>(name.as_str())?.map(|bytes| (name, bytes)));
+        }
+        Ok(Self {
+            index: index_of(row, "idx")?,
+            columns: Columns {
+                kind: row.try_get("kind")?,
+                recorded: Timestamp::from_micros(row.try_get("recorded")?),
+                occurred: Timestamp::from_micros(row.try_get("occurred")?),
+                subject: row.try_get("subject")?,
+                session: row.try_get("session")?,
+                agents: row.try_get("agents")?,
+                tool: row.try_get("tool")?,
+                outcome: row.try_get("outcome")?,
+                attribution: row.try_get("attribution")?,
+                authorisation: row.try_get("authorisation")?,
+                cause: row.try_get::<Option<i64>, _>("cause")?.map(i64::cast_unsigned),
+            },
+            identity: Identity {
+                event: hash("event_key")?,
+                call: hash("call_key")?,
+                fingerprint: hash("fingerprint")?,
+            },
+            header: String::from_utf8_lossy(row.try_get("header")?).into_owned(),
+            signature: row.try_get("signature")?,
+            hashes: row.try_get("hashes")?,
+            parts,
+        })
+    }
+}
+
+fn split_part(bytes: &[u8]) -> Part {
+    let (salt, data) = bytes.split_at(SALT_BYTES.min(bytes.len()));
+    Part::new(salt, String::from_utf8_lossy(data).into_owned())
+}

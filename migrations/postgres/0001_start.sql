@@ -1,0 +1,104 @@
+-- The same tables as in migrations/sqlite, where each is explained.
+
+CREATE TABLE installation (
+    id BIGINT PRIMARY KEY CHECK (id = 1),
+    name TEXT NOT NULL,
+    keys_fingerprint BYTEA NOT NULL
+);
+
+CREATE TABLE logs (
+    id BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    title TEXT NOT NULL,
+    first_key TEXT NOT NULL,
+    checkpoint TEXT NOT NULL,
+    frontier BYTEA NOT NULL,
+    last_leaf BYTEA NOT NULL,
+    last_recorded BIGINT NOT NULL
+);
+
+CREATE TABLE records (
+    log BIGINT NOT NULL,
+    idx BIGINT NOT NULL,
+
+    kind TEXT NOT NULL,
+    recorded BIGINT NOT NULL,
+    occurred BIGINT NOT NULL,
+    subject TEXT,
+    session TEXT,
+    agents TEXT,
+    tool TEXT,
+    outcome TEXT,
+    attribution TEXT,
+    authorisation TEXT,
+    cause BIGINT,
+
+    event_key BYTEA,
+    call_key BYTEA,
+    fingerprint BYTEA,
+
+    header BYTEA NOT NULL,
+    signature BYTEA NOT NULL,
+    hashes BYTEA NOT NULL,
+
+    facts BYTEA,
+    person BYTEA,
+    summary BYTEA,
+    proof BYTEA,
+    digest BYTEA,
+    detail BYTEA,
+    transport BYTEA,
+
+    PRIMARY KEY (log, idx)
+);
+
+CREATE INDEX records_by_occurred ON records (log, occurred, idx);
+CREATE INDEX records_by_recorded ON records (log, recorded, idx);
+CREATE INDEX records_by_subject ON records (log, subject, occurred, idx) WHERE subject IS NOT NULL;
+CREATE INDEX records_by_session ON records (log, session, occurred, idx) WHERE session IS NOT NULL;
+CREATE INDEX records_by_tool ON records (log, tool, occurred, idx) WHERE tool IS NOT NULL;
+CREATE INDEX records_by_cause ON records (log, cause) WHERE cause IS NOT NULL;
+CREATE INDEX records_by_call ON records (log, call_key) WHERE call_key IS NOT NULL;
+CREATE UNIQUE INDEX records_by_event ON records (log, event_key) WHERE event_key IS NOT NULL;
+
+CREATE TABLE sources (
+    log BIGINT NOT NULL REFERENCES logs,
+    name TEXT NOT NULL,
+    key_hash BYTEA UNIQUE,
+    subject TEXT,
+    created BIGINT NOT NULL,
+    PRIMARY KEY (log, name)
+);
+
+CREATE TABLE accounts (
+    id BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    password_hash TEXT
+);
+
+CREATE TABLE roles (
+    account BIGINT NOT NULL REFERENCES accounts,
+    role TEXT NOT NULL,
+    log BIGINT REFERENCES logs,
+    records_from BIGINT,
+    records_to BIGINT,
+    held_until BIGINT
+);
+
+CREATE INDEX roles_by_account ON roles (account);
+
+CREATE TABLE credentials (
+    secret_hash BYTEA PRIMARY KEY,
+    kind TEXT NOT NULL,
+    account BIGINT NOT NULL REFERENCES accounts,
+    created BIGINT NOT NULL,
+    expires BIGINT NOT NULL
+);
+
+CREATE INDEX credentials_by_account ON credentials (account);
+
+CREATE TABLE sign_in_attempts (
+    counter BYTEA PRIMARY KEY,
+    attempts BIGINT NOT NULL,
+    expires BIGINT NOT NULL
+);

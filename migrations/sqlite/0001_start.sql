@@ -1,0 +1,114 @@
+-- Times are microseconds since 1970 in UTC. migrations/postgres holds the same tables.
+
+CREATE TABLE installation (
+    id INTEGER PRIMARY KEY CHECK (id = 1),
+    name TEXT NOT NULL,
+    -- Tells the right key files from others. The keys themselves are never in the database.
+    keys_fingerprint BLOB NOT NULL
+) STRICT;
+
+-- A log's head. Whoever appends holds this row's lock.
+CREATE TABLE logs (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    title TEXT NOT NULL,
+    first_key TEXT NOT NULL,
+    checkpoint TEXT NOT NULL,
+    frontier BLOB NOT NULL,
+    last_leaf BLOB NOT NULL,
+    last_recorded INTEGER NOT NULL
+) STRICT;
+
+CREATE TABLE records (
+    log INTEGER NOT NULL,
+    idx INTEGER NOT NULL,
+
+    -- Search columns. They are derived from the signed bytes, and `whosent check` compares the two.
+    kind TEXT NOT NULL,
+    recorded INTEGER NOT NULL,
+    occurred INTEGER NOT NULL,
+    subject TEXT,
+    session TEXT,
+    agents TEXT,
+    tool TEXT,
+    outcome TEXT,
+    attribution TEXT,
+    authorisation TEXT,
+    cause INTEGER,
+
+    -- Keyed hashes of the source's ids and of the whole event. They outlive the parts, so nothing is stored twice.
+    event_key BLOB,
+    call_key BLOB,
+    fingerprint BLOB,
+
+    header BLOB NOT NULL,
+    signature BLOB NOT NULL,
+    -- The leaf hash, then the hash of each larger subtree that this leaf completes.
+    hashes BLOB NOT NULL,
+
+    -- Each part is its salt followed by its data. The last four are encrypted.
+    facts BLOB,
+    person BLOB,
+    summary BLOB,
+    proof BLOB,
+    digest BLOB,
+    detail BLOB,
+    transport BLOB,
+
+    PRIMARY KEY (log, idx)
+) STRICT;
+
+CREATE INDEX records_by_occurred ON records (log, occurred, idx);
+CREATE INDEX records_by_recorded ON records (log, recorded, idx);
+CREATE INDEX records_by_subject ON records (log, subject, occurred, idx) WHERE subject IS NOT NULL;
+CREATE INDEX records_by_session ON records (log, session, occurred, idx) WHERE session IS NOT NULL;
+CREATE INDEX records_by_tool ON records (log, tool, occurred, idx) WHERE tool IS NOT NULL;
+CREATE INDEX records_by_cause ON records (log, cause) WHERE cause IS NOT NULL;
+CREATE INDEX records_by_call ON records (log, call_key) WHERE call_key IS NOT NULL;
+CREATE UNIQUE INDEX records_by_event ON records (log, event_key) WHERE event_key IS NOT NULL;
+
+CREATE TABLE sources (
+    log INTEGER NOT NULL REFERENCES logs,
+    name TEXT NOT NULL,
+    -- NULL once the key is revoked. The row stays, so that the name keeps its meaning in old records.
+    key_hash BLOB UNIQUE,
+    subject TEXT,
+    created INTEGER NOT NULL,
+    PRIMARY KEY (log, name)
+) STRICT;
+
+CREATE TABLE accounts (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    -- NULL until an invitation is accepted.
+    password_hash TEXT
+) STRICT;
+
+CREATE TABLE roles (
+    account INTEGER NOT NULL REFERENCES accounts,
+    role TEXT NOT NULL,
+    -- NULL stands for every system.
+    log INTEGER REFERENCES logs,
+    records_from INTEGER,
+    records_to INTEGER,
+    held_until INTEGER
+) STRICT;
+
+CREATE INDEX roles_by_account ON roles (account);
+
+-- Invitations, sessions and API tokens, each known by the hash of its secret alone.
+CREATE TABLE credentials (
+    secret_hash BLOB PRIMARY KEY,
+    kind TEXT NOT NULL,
+    account INTEGER NOT NULL REFERENCES accounts,
+    created INTEGER NOT NULL,
+    expires INTEGER NOT NULL
+) STRICT;
+
+CREATE INDEX credentials_by_account ON credentials (account);
+
+CREATE TABLE sign_in_attempts (
+    counter BLOB PRIMARY KEY,
+    attempts INTEGER NOT NULL,
+    expires INTEGER NOT NULL
+) STRICT;
