@@ -1,0 +1,140 @@
+// How the report looks. What it says is in report.typ.
+
+#let ink = rgb("#17202b")
+#let muted = rgb("#5b6675")
+#let rule = rgb("#dfe3e8")
+#let wash = rgb("#f5f7f9")
+#let accent = rgb("#2456c8")
+#let danger = rgb("#c0362c")
+#let grade-colours = (
+  verified: rgb("#1d7f56"),
+  asserted: rgb("#3b6fd4"),
+  imported: rgb("#8d7ac4"),
+  none_: rgb("#d18a1f"),
+  authorised: rgb("#1d7f56"),
+  unauthorised: danger,
+  unknown: rgb("#aab2bd"),
+  unreadable: ink,
+)
+#let caution = grade-colours.none_
+#let colour-of(grade) = grade-colours.at(if grade == "none" { "none_" } else { grade })
+
+#let hairline = 0.5pt + rule
+#let quiet(body) = text(fill: muted, body)
+#let small(body) = text(size: 7.5pt, fill: muted, body)
+#let caption(body) = text(size: 7pt, weight: 600, fill: muted, body)
+#let mono(body) = text(font: "JetBrains Mono", size: 0.92em, features: (calt: 0), body)
+#let capitalised(word) = upper(word.first()) + word.slice(1)
+
+#let number(value) = str(value).rev().clusters().chunks(3).map(digits => digits.join()).join(",").rev()
+#let counted(value, noun) = number(value) + " " + noun + if value != 1 { "s" }
+
+// Only none is 0% and only all is 100%, however close the rest comes.
+#let percent(part, whole) = {
+  if whole == 0 { return "–" }
+  if part == 0 { return "0%" }
+  if part == whole { return "100%" }
+  let tenths = int(calc.round(part / whole * 1000))
+  if tenths == 0 { return "<0.1%" }
+  if tenths == 1000 { return ">99.9%" }
+  str(calc.quo(tenths, 10)) + "." + str(calc.rem(tenths, 10)) + "%"
+}
+
+// Text from the log. A long word may break at the empty boxes, which add nothing to what a reader copies.
+#let long-word = regex("[^ /]{15,}")
+#let logged(value) = {
+  let end = 0
+  for word in value.matches(long-word) {
+    value.slice(end, word.start)
+    word.text.clusters().chunks(5).map(piece => piece.join()).join(box())
+    end = word.end
+  }
+  value.slice(end)
+}
+
+#let lines(..items) = items.pos().filter(item => item != none).join(linebreak())
+
+#let swatch(colour) = box(width: 6pt, height: 6pt, radius: 1.5pt, fill: colour) + h(5pt)
+
+#let notice(colour, title, body) = block(
+  width: 100%,
+  inset: (x: 10pt, y: 8pt),
+  fill: colour.lighten(92%),
+  stroke: (left: 2pt + colour),
+  [#strong(title) #body],
+)
+
+#let listing(body) = block(width: 100%, inset: 8pt, radius: 3pt, fill: wash, breakable: false, {
+  set text(size: 8pt)
+  mono(body)
+})
+
+#let pairs(..cells) = grid(
+  columns: (62pt, 1fr),
+  row-gutter: 6.5pt,
+  ..cells.pos().chunks(2).map(((name, value)) => (quiet(name), value)).flatten(),
+)
+
+#let tiles(..items) = grid(
+  columns: items.pos().map(_ => 1fr),
+  inset: (x: 10pt, y: 9pt),
+  stroke: hairline,
+  ..items.pos().map(((name, value, remark)) => stack(
+    spacing: 6pt,
+    caption(name),
+    text(size: 17pt, weight: 600, value),
+    small(remark),
+  )),
+)
+
+// A share too small to see still gets a sliver.
+#let bar(shares, whole) = block(radius: 2pt, clip: true, sticky: true, below: 5pt, {
+  let present = shares.filter(share => share.count > 0)
+  grid(
+    columns: present.map(share => calc.max(share.count / whole, 0.004) * 1fr),
+    rows: 7pt,
+    column-gutter: 1pt,
+    ..present.map(share => grid.cell(fill: colour-of(share.name), none)),
+  )
+})
+
+#let rows(columns, align, heads, cells) = {
+  set text(size: 8pt)
+  set par(leading: 0.55em)
+  set table.cell(breakable: false)
+  table(
+    columns: columns,
+    align: align,
+    inset: (x, _) => (left: if x == 0 { 0pt } else { 8pt }, right: 0pt, y: 4.6pt),
+    stroke: (_, y) => (bottom: if y == 0 { 0.6pt + muted } else { hairline }),
+    table.header(..heads.map(caption)),
+    ..cells.flatten(),
+  )
+}
+
+#let paper(title: "", head: (), foot: none, body) = {
+  set document(title: title)
+  // Inter's contextual forms would turn a logged "->" into an arrow.
+  set text(font: "Inter", size: 8.8pt, fill: ink, lang: "en", region: "gb", hyphenate: false, features: (calt: 0))
+  set par(leading: 0.62em, spacing: 1.05em)
+  set strong(delta: 200)
+  set list(marker: quiet[•], spacing: 0.9em)
+  set enum(spacing: 1.1em)
+  let margin-line(left-side, right-side) = {
+    set text(size: 7pt, fill: muted)
+    grid(columns: (1fr, auto), column-gutter: 16pt, left-side, right-side)
+  }
+  set page(
+    paper: "a4",
+    margin: (x: 19mm, top: 23mm, bottom: 21mm),
+    header: margin-line(..head),
+    footer: margin-line(foot, context [Page #counter(page).display() of #counter(page).final().first()]),
+  )
+  show heading.where(level: 1): it => block(above: 20pt, below: 9pt, sticky: true, {
+    set text(size: 12pt, weight: 600)
+    text(fill: accent, counter(heading).display("1")) + h(8pt) + it.body
+  })
+  show heading.where(level: 2): it => block(above: 14pt, below: 7pt, sticky: true, text(9.3pt, weight: 600, it.body))
+  set heading(numbering: (..levels) => if levels.pos().len() == 1 { str(levels.pos().first()) })
+  body
+}
