@@ -2,6 +2,7 @@
 
 use chrono_tz::Tz;
 use serde_json::{Value, json};
+use strum::VariantArray;
 use whosent_evidence::{
     Absence, Attribution, Authorisation, Facts, PartState, Record, Timestamp,
     figures::{Exception, Figures, PersonFigures},
@@ -19,10 +20,10 @@ pub(super) fn of(report: &Report) -> Value {
     let Report { figures, zone, period, .. } = report;
     let bound = |bound: Timestamp| bound.utc().with_timezone(zone).format("%Y-%m-%d %H:%M:%S%.f %Z").to_string();
     let kinds = figures.records_by_kind.iter().map(|(kind, count)| json!({"name": name(kind), "count": count}));
-    let attribution = [Attribution::Verified, Attribution::Asserted, Attribution::Imported, Attribution::None]
+    let attribution = Attribution::VARIANTS
         .iter()
         .map(|grade| share(grade.into(), grade.meaning(), figures.actions_by_attribution.get(grade)));
-    let authorisation = [Authorisation::Authorised, Authorisation::Unauthorised, Authorisation::Unknown]
+    let authorisation = Authorisation::VARIANTS
         .iter()
         .map(|grade| share(grade.into(), grade.meaning(), figures.actions_by_authorisation.get(grade)));
     json!({
@@ -43,7 +44,7 @@ pub(super) fn of(report: &Report) -> Value {
         "attribution": attribution.collect::<Value>(),
         "authorisation": authorisation.collect::<Value>(),
         "persons": {"count": figures.persons.len(), "listed": persons(figures, *zone)},
-        "exceptions": [Exception::Damaged, Exception::Unauthorised, Exception::Contradicted, Exception::Unattributed, Exception::Sealed, Exception::Unsuccessful].iter().map(|&which| exception(which, figures, *zone)).collect::<Value>(),
+        "exceptions": Exception::VARIANTS.iter().map(|&which| exception(which, figures, *zone)).collect::<Value>(),
         "origin": report.checkpoint.origin,
         "size": report.checkpoint.size,
         "root": report.checkpoint.root,
@@ -94,7 +95,7 @@ fn exception(which: Exception, figures: &Figures, zone: Tz) -> Value {
         Exception::Unattributed => ("Actions with no person", Attribution::None.meaning()),
         Exception::Sealed => ("Unreadable messages", "One agent addressed another, and only ciphertext was sent."),
         Exception::Unsuccessful => {
-            ("Unsuccessful actions", "The action's own record gives an outcome other than success.")
+            ("Unsuccessful actions", "The action’s own record gives an outcome other than success.")
         }
     };
     let found = figures.exceptions.get(&which);

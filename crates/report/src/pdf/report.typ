@@ -9,6 +9,7 @@
 #let page-of(target) = context link(target, str(locate(target).page()))
 
 #let named = total(data.attribution) - count-of(data.attribution, "none")
+#let verified = count-of(data.attribution, "verified")
 #let judged = total(data.authorisation) - count-of(data.authorisation, "unknown")
 #let damaged = count-of(data.exceptions, "damaged")
 #let scope = if is-selection [this selection] else [this period]
@@ -67,7 +68,7 @@
   bar(grades, data.actions)
   rows((78pt, 1fr, 48pt, 42pt), (left, left, right, right), ([Grade], [Meaning], [Actions], [Share]), grades.map(
     grade => (
-      swatch(colour-of(grade.name)) + capitalised(grade.name),
+      swatch(grade-colours.at(grade.name)) + capitalised(grade.name),
       quiet(grade.meaning),
       number(grade.count),
       percent(grade.count, data.actions),
@@ -85,11 +86,11 @@
 } else {
   tiles(
     ([Records], number(data.records), [of every kind]),
-    ([Actions], number(data.actions), [tool calls and agent messages]),
+    ([Actions], number(data.actions), [calls and agent messages]),
     (
       [Actions that name a person],
       percent(named, data.actions),
-      if data.actions == 0 [no actions] else [#percent(count-of(data.attribution, "verified"), data.actions) of all verified],
+      if data.actions == 0 [no actions] else [#percent(verified, data.actions) a verified person],
     ),
     ([Persons], number(data.persons.count), [named in those actions]),
   )
@@ -101,16 +102,16 @@
     #if data.imported == 0 [
       None is marked as imported from a transcript.
     ] else [
-      #notice(colour-of("imported"))[
+      #notice(grade-colours.imported)[
         Imported history: #number(data.imported) of #counted(data.actions, "action")
         (#percent(data.imported, data.actions)).
       ][
-        Read from transcripts afterwards, not recorded as they happened. The log cannot show that a transcript was
-        unchanged before its import. The figures in this report include them.
+        Read from transcripts afterwards, not recorded as they happened. Nothing shows that a transcript was unchanged
+        before its import. All figures include them.
       ]
     ]
 
-    #block(breakable: false)[
+    #block(breakable: false, above: 14pt)[
       == Attribution: how well each action is tied to a person
       #shares(data.attribution)
     ]
@@ -147,7 +148,7 @@
   }
 }
 
-#let exception-row(record) = {
+#let exception-row(record, undirected: false) = {
   let or-none(value, shown) = if value != none { shown(logged(value)) }
   // This sign is mirrored between right-to-left names, where an arrow would point back up the chain.
   let agents = if record.agents.len() > 0 { small(record.agents.map(logged).join(" › ")) }
@@ -160,7 +161,7 @@
   (
     mono(str(record.index)),
     lines(date, small(clock.join(" "))),
-    lines(person, agents),
+    lines(person, if undirected and record.person != none { text(fill: danger)[did not direct this] }, agents),
     lines(
       text(weight: 500, logged(record.what)) + or-none(record.finding, it => quiet[ · ] + text(fill: danger, it)),
       or-none(record.target, mono),
@@ -187,7 +188,8 @@
       With no directive on record, an action cannot be judged authorised or not. That is so for
       #number(unknown) of #counted(data.actions, "action") here.
     ]
-    One record can be several exceptions. "None found" speaks only for what the records of #scope show.
+    A record can be several exceptions, and a failure that only a later result reports is not counted.
+    "None found" speaks only for the records in #scope.
   ]
 
   #for exception in data.exceptions.filter(exception => exception.count > 0) [
@@ -197,10 +199,10 @@
       #text(weight: 400, fill: muted)[#if is-cut [the first #exception.listed.len() of] #number(exception.count)]
     ] #label(exception.name)
     #rows(
-      (44pt, 68pt, 1fr, 1.6fr),
+      (44pt, 70pt, 1fr, 1.8fr),
       left,
-      ([Record], [Occurred], if exception.name == "unauthorised" [Not directed by; agents] else [Person and agents], [What]),
-      exception.listed.map(exception-row),
+      ([Record], [Occurred], [Person and agents], [What]),
+      exception.listed.map(exception-row.with(undirected: exception.name == "unauthorised")),
     )
   ]
 ]
@@ -208,13 +210,14 @@
 #let person-row(person) = {
   let grade(name) = if name in person.grades { number(person.grades.at(name)) } else { quiet[–] }
   let identity = (if person.name != none { person.subject }, person.issuer).filter(part => part != none)
+  let more = if person.more_agents > 0 { " and " + number(person.more_agents) + " more" }
   let (date, ..clock) = person.last.split(" ")
   (
     lines(
       logged(if person.name == none { person.subject } else { person.name }),
-      if identity.len() > 0 { small(identity.map(logged).join(" · ")) },
+      ..identity.map(part => small(logged(part))),
     ),
-    small(person.agents.map(logged).join(", ") + if person.more_agents > 0 { " and " + number(person.more_agents) + " more" }),
+    small(person.agents.map(logged).join(", ") + more),
     number(person.actions),
     grade("verified"),
     grade("asserted"),
@@ -240,9 +243,9 @@
       }
     ]
     #rows(
-      (1.9fr, 1fr, 44pt, 42pt, 42pt, 42pt, 68pt),
+      (1.7fr, 1fr, 46pt, 46pt, 46pt, 46pt, 70pt),
       (left, left, right, right, right, right, right),
-      ([Person], [First agent in the chain], [Actions], [Verified], [Asserted], [Imported], [Last action]),
+      ([Person], [First agents], [Actions], [Verified], [Asserted], [Imported], [Last action]),
       data.persons.listed.map(person-row),
     )
   ]
@@ -252,7 +255,14 @@
   = Checkpoint and key
 
   The figures were made from the log as it stood at this checkpoint. Keep it where the operator cannot change it: it
-  lets you detect a later rewrite of any record that it covers.
+  lets you detect a later rewrite of any record that it covers. Its exact text is attached to this PDF as
+  #mono[checkpoint.txt].
+  #pdf.attach(
+    "checkpoint.txt",
+    bytes(data.note.map(line => line + "\n").join(default: "")),
+    mime-type: "text/plain",
+    description: "The signed checkpoint",
+  )
 
   #pairs(
     [Log],
@@ -279,9 +289,10 @@
   + Check it on a machine of your own, with a copy of Whosent that the operator did not supply. For #mono[KEY], give
     the verifier key, once you have compared it with a copy that reached you by another route.
     #listing("whosent verify bundle.jsonl --key KEY")
+  + See that the period in the verdict is the period of this report. A bundle of a shorter period also passes.
 
-  A pass shows that the records were signed with that key, are unchanged since, and are all that the checkpoint's log
-  recorded in the period. Records written after the period's end, such as later imports, are checked but not proven
+  A pass shows that the records were signed with that key, are unchanged since, and are all that the signed log
+  recorded in that period. Records written after the period's end, such as later imports, are checked but not proven
   complete. The command does not recompute the figures in this report.
 ]
 
@@ -293,7 +304,8 @@
   - *That the log was never rewritten.* Whoever holds the signing key could rewrite the log and sign it afresh, unless
     a checkpoint was kept elsewhere to compare it with.
   - *That this document is genuine.* The PDF itself is not signed, and no record's signature was checked to make it.
-    Long text is cut with "…", and a character that is invisible or in no font is written as #mono[[U+XXXX]].
+
+  #small[Long text from the log is cut with "…". A character that is invisible, or in no font, is written as [U+XXXX].]
 ]
 
 #block(breakable: false, above: 20pt)[

@@ -6,24 +6,23 @@
 #let wash = rgb("#f5f7f9")
 #let accent = rgb("#2456c8")
 #let danger = rgb("#c0362c")
+#let caution = rgb("#d18a1f")
 #let grade-colours = (
   verified: rgb("#1d7f56"),
   asserted: rgb("#3b6fd4"),
   imported: rgb("#8d7ac4"),
-  none_: rgb("#d18a1f"),
+  "none": caution,
   authorised: rgb("#1d7f56"),
   unauthorised: danger,
   unknown: rgb("#aab2bd"),
   unreadable: ink,
 )
-#let caution = grade-colours.none_
-#let colour-of(grade) = grade-colours.at(if grade == "none" { "none_" } else { grade })
 
 #let hairline = 0.5pt + rule
 #let quiet(body) = text(fill: muted, body)
 #let small(body) = text(size: 7.5pt, fill: muted, body)
 #let caption(body) = text(size: 7pt, weight: 600, fill: muted, body)
-#let mono(body) = text(font: "JetBrains Mono", size: 0.92em, features: (calt: 0), body)
+#let mono(body) = text(font: "JetBrains Mono", size: 0.92em, top-edge: 0.79em, body)
 #let capitalised(word) = upper(word.first()) + word.slice(1)
 
 #let number(value) = str(value).rev().clusters().chunks(3).map(digits => digits.join()).join(",").rev()
@@ -40,13 +39,14 @@
   str(calc.quo(tenths, 10)) + "." + str(calc.rem(tenths, 10)) + "%"
 }
 
-// Text from the log. A long word may break at the empty boxes, which add nothing to what a reader copies.
-#let long-word = regex("[^ /]{15,}")
+// Text from the log. A long word stays whole if a line can hold it. Otherwise it breaks at the empty boxes, which add
+// nothing to what a reader copies.
+#let long-word = regex("[^ ]{12,}")
 #let logged(value) = {
   let end = 0
   for word in value.matches(long-word) {
     value.slice(end, word.start)
-    word.text.clusters().chunks(5).map(piece => piece.join()).join(box())
+    box(word.text.clusters().chunks(5).map(piece => piece.join()).join(box()))
     end = word.end
   }
   value.slice(end)
@@ -61,6 +61,7 @@
   inset: (x: 10pt, y: 8pt),
   fill: colour.lighten(92%),
   stroke: (left: 2pt + colour),
+  breakable: false,
   [#strong(title) #body],
 )
 
@@ -88,13 +89,13 @@
 )
 
 // A share too small to see still gets a sliver.
-#let bar(shares, whole) = block(radius: 2pt, clip: true, sticky: true, below: 5pt, {
+#let bar(shares, whole) = block(sticky: true, below: 5pt, {
   let present = shares.filter(share => share.count > 0)
   grid(
     columns: present.map(share => calc.max(share.count / whole, 0.004) * 1fr),
     rows: 7pt,
     column-gutter: 1pt,
-    ..present.map(share => grid.cell(fill: colour-of(share.name), none)),
+    ..present.map(share => grid.cell(fill: grade-colours.at(share.name), none)),
   )
 })
 
@@ -114,7 +115,7 @@
 
 #let paper(title: "", head: (), foot: none, body) = {
   set document(title: title)
-  // Inter's contextual forms would turn a logged "->" into an arrow.
+  // The fonts' contextual forms would turn a logged "->" into an arrow.
   set text(font: "Inter", size: 8.8pt, fill: ink, lang: "en", region: "gb", hyphenate: false, features: (calt: 0))
   set par(leading: 0.62em, spacing: 1.05em)
   set strong(delta: 200)
