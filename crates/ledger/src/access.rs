@@ -3,7 +3,7 @@
 use std::fmt;
 
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
-use whosent_evidence::{Period, Person, Timestamp};
+use whosent_evidence::{Hash, Period, Person, Timestamp};
 
 use crate::{AccountId, Error};
 
@@ -33,8 +33,16 @@ pub struct HeldRole {
 /// Someone whose credential has been checked, with the roles that they held at that moment.
 #[derive(Clone, Debug)]
 pub struct Viewer {
-    account: Option<(AccountId, Person)>,
+    account: Option<Holder>,
     roles: Vec<HeldRole>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Holder {
+    pub account: AccountId,
+    pub person: Person,
+    /// The hash of the secret that they presented.
+    pub credential: Hash,
 }
 
 /// Periods in order, none touching the next.
@@ -48,13 +56,13 @@ impl Viewer {
         Self { account: None, roles: [Role::Auditor, Role::Admin].map(HeldRole::everywhere).into() }
     }
 
-    pub(crate) fn of_account(id: AccountId, person: Person, mut roles: Vec<HeldRole>, now: Timestamp) -> Self {
+    pub(crate) fn of_account(holder: Holder, mut roles: Vec<HeldRole>, now: Timestamp) -> Self {
         roles.retain(|held| held.until.is_none_or(|until| now < until));
-        Self { account: Some((id, person)), roles }
+        Self { account: Some(holder), roles }
     }
 
     pub fn name(&self) -> Option<&str> {
-        self.account.as_ref().map(|(_, person)| person.subject.as_str())
+        self.account.as_ref().map(|holder| holder.person.subject.as_str())
     }
 
     pub fn roles(&self) -> &[HeldRole] {
@@ -62,11 +70,15 @@ impl Viewer {
     }
 
     pub(crate) fn account(&self) -> Option<AccountId> {
-        self.account.as_ref().map(|(id, _)| *id)
+        self.account.as_ref().map(|holder| holder.account)
+    }
+
+    pub(crate) fn credential(&self) -> Option<Hash> {
+        self.account.as_ref().map(|holder| holder.credential)
     }
 
     pub(crate) fn person(&self) -> Option<Person> {
-        self.account.as_ref().map(|(_, person)| person.clone())
+        self.account.as_ref().map(|holder| holder.person.clone())
     }
 
     pub(crate) fn read_scope(&self, log: &str) -> Scope {
@@ -90,12 +102,9 @@ impl Viewer {
             .ok_or_else(|| Error::Forbidden("this needs the admin role for every system".into()))
     }
 
-    /// The answer to someone who lacks the right role. A system in which they have none does not exist for them.
-    pub(crate) fn refusal(&self, system: &str, reason: &str) -> Error {
-        match self.roles.iter().any(|held| held.covers(system)) {
-            true => Error::Forbidden(reason.into()),
-            false => Error::no_system(system),
-        }
+    /// A system in which they have no role does not exist for them. Ask before the store, whose answer could tell.
+    pub(crate) fn require_role_in(&self, system: &str) -> Result<(), Error> {
+        self.roles.iter().any(|held| held.covers(system)).then_some(()).ok_or_else(|| Error::no_system(system))
     }
 
     fn scope(&self, log: &str, roles: &[Role]) -> Scope {

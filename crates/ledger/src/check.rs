@@ -2,14 +2,15 @@
 
 use rayon::prelude::*;
 use whosent_evidence::{
-    Absence, Header, PartName, Record, VerifierKey,
+    Absence, Header, Kind, PartName, Record, VerifierKey,
     bundle::{self, Line, Run},
     merkle::{Frontier, leaf_hash},
     verify::{BundleVerifier, Expected, SignatureBatch},
 };
 
 use crate::{
-    Error, Head, Ledger,
+    ADMIN_LOG, Error, Head, Ledger,
+    admin::CREATED,
     append::signed_tree,
     store::{
         records::{Columns, Fetch, OPEN_PARTS, Stored, index_of, is_encrypted},
@@ -42,6 +43,7 @@ struct Checker<'a> {
     tree: Frontier,
     /// After one altered header every later subtree differs, which is not worth reporting again.
     hashes_agree: bool,
+    logs_created: usize,
     faults: Vec<Fault>,
 }
 
@@ -49,17 +51,22 @@ impl Ledger {
     /// `progress` is told how many records are done, and how many there are.
     pub async fn check(&self, progress: impl Fn(u64, u64)) -> Result<Vec<LogCheck>, Error> {
         let heads = Head::all(&mut *self.0.database.read().await?).await?;
-        let total = heads.iter().map(|head| head.checkpoint.size).sum();
-        let (mut checks, mut done) = (Vec::new(), 0);
-        for head in heads {
-            let faults = self.check_log(&head, |records| progress(done + records, total)).await?;
-            done += head.checkpoint.size;
-            checks.push(LogCheck { name: head.name, records: head.checkpoint.size, faults });
+        let total = heads.values().flatten().map(|head| head.checkpoint.size).fold(0, u64::saturating_add);
+        let (logs, mut checks, mut done) = (heads.len(), Vec::new(), 0_u64);
+        for (name, head) in heads {
+            let records = head.as_ref().map_or(0, |head| head.checkpoint.size);
+            let faults = match head {
+                Ok(head) => self.check_log(&head, logs, |read| progress(done.saturating_add(read), total)).await?,
+                Err(error) => vec![Fault::of_store(None, &error.to_string())],
+            };
+            done = done.saturating_add(records);
+            checks.push(LogCheck { name, records, faults });
         }
         Ok(checks)
     }
 
-    async fn check_log(&self, head: &Head, progress: impl Fn(u64)) -> Result<Vec<Fault>, Error> {
+    /// `logs` is how many the store held when `head` was read.
+    async fn check_log(&self, head: &Head, logs: usize, progress: impl Fn(u64)) -> Result<Vec<Fault>, Error> {
         let mut checker = Checker::new(self, head)?;
         let mut last = None;
         for from in (0..head.checkpoint.size).step_by(RECORDS_PER_QUERY as usize) {
@@ -69,7 +76,8 @@ impl Ledger {
             checker.read(&rows)?;
             last = rows.pop();
             progress(to);
-            if checker.verifier.has_stopped() || checker.faults.len() >= MAX_FAULTS {
+            // With no rows the verifier has nothing to stop at, and an altered head can claim any size.
+            if last.is_none() || checker.verifier.has_stopped() || checker.faults.len() >= MAX_FAULTS {
                 break;
             }
         }
@@ -84,7 +92,18 @@ impl Ledger {
         if let Some(index) = self.first_unsigned_row(head).await? {
             checker.fault(Some(index), "it is stored beyond the newest checkpoint");
         }
-        Ok(checker.finish())
+        let before_first = sql!("SELECT idx FROM records WHERE log = ? AND idx < 0 LIMIT 1", head.id);
+        if before_first.optional(&mut *self.0.database.read().await?).await?.is_some() {
+            checker.fault(None, "a row is stored before the first record");
+        }
+        let created = checker.logs_created;
+        let mut faults = checker.finish();
+        // A log that was deleted whole leaves no other trace.
+        if head.name == ADMIN_LOG && faults.is_empty() && created != logs {
+            let message = format!("it records that {created} logs were created, and the store holds {logs}");
+            faults.push(Fault::of_store(None, &message));
+        }
+        Ok(faults)
     }
 
     /// Goes by the head as it is now, since a server may have appended meanwhile.
@@ -97,11 +116,24 @@ impl Ledger {
     }
 }
 
+impl Fault {
+    fn of_store(index: Option<u64>, message: &str) -> Self {
+        Self { check: "store".into(), index, message: message.into() }
+    }
+}
+
 impl<'a> Checker<'a> {
     fn new(ledger: &'a Ledger, head: &Head) -> Result<Self, Error> {
         let key = VerifierKey::for_log(&head.checkpoint.origin, ledger.0.keys.signing.verifying_key()).ok();
         let verifier = BundleVerifier::new(Expected { key, ..Expected::default() });
-        let mut checker = Self { ledger, verifier, tree: Frontier::default(), hashes_agree: true, faults: Vec::new() };
+        let mut checker = Self {
+            ledger,
+            verifier,
+            tree: Frontier::default(),
+            hashes_agree: true,
+            logs_created: 0,
+            faults: Vec::new(),
+        };
         checker.feed(&bundle::Head {
             bundle: bundle::VERSION.into(),
             key: head.key.clone(),
@@ -136,6 +168,7 @@ impl<'a> Checker<'a> {
             self.fault(Some(stored.index), "its stored tree hashes do not follow from the headers");
         }
         let facts = record.facts.clone().unwrap_or_default();
+        self.logs_created += usize::from(record.header.is(Kind::System) && facts.change.as_deref() == Some(CREATED));
         let derived = Columns::derive(&record.header, &facts, record.person.as_ref());
         if !record.is_damaged() && (derived != stored.columns || record.header.index != stored.index) {
             self.fault(Some(stored.index), "its search columns differ from its signed content");
@@ -165,7 +198,7 @@ impl<'a> Checker<'a> {
     }
 
     fn fault(&mut self, index: Option<u64>, message: &str) {
-        self.faults.push(Fault { check: "store".into(), index, message: message.into() });
+        self.faults.push(Fault::of_store(index, message));
     }
 
     fn finish(self) -> Vec<Fault> {

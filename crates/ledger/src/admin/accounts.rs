@@ -1,10 +1,10 @@
 //! Accounts and their roles.
 
 use sqlx::{AnyConnection, Row, any::AnyRow};
-use whosent_evidence::{Kind, Period, Person, Timestamp};
+use whosent_evidence::{Hash, Kind, Period, Person, Timestamp};
 
 use super::{Change, checked_subject};
-use crate::{CredentialKind, Error, HeldRole, Ledger, Role, Secret, Viewer, store::sql};
+use crate::{CredentialKind, Error, HeldRole, Ledger, Role, Secret, Viewer, access::Holder, store::sql};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AccountId(pub(super) i64);
@@ -97,10 +97,15 @@ impl Ledger {
     }
 
     /// `row` has an account's `id` and `name`.
-    pub(super) async fn viewer_of(&self, connection: &mut AnyConnection, row: &AnyRow) -> Result<Viewer, Error> {
-        let id = AccountId(row.try_get("id")?);
+    pub(super) async fn viewer_of(
+        &self,
+        connection: &mut AnyConnection,
+        row: &AnyRow,
+        credential: Hash,
+    ) -> Result<Viewer, Error> {
+        let account = AccountId(row.try_get("id")?);
         let person = Person { subject: row.try_get("name")?, issuer: Some(self.0.installation.clone()), name: None };
-        Ok(Viewer::of_account(id, person, roles_of(connection, id).await?, self.now()))
+        Ok(Viewer::of_account(Holder { account, person, credential }, roles_of(connection, account).await?, self.now()))
     }
 
     fn refuse_senseless(&self, held: &HeldRole) -> Result<(), Error> {

@@ -89,6 +89,7 @@ impl Ledger {
         let name = account_name(name)?;
         let mut change = Change::begin(self).await?;
         let account = own_account(&mut change, by, &name).await?;
+        require_live_credential(&mut change, by).await?;
         let token = self.issue(&mut change, account, CredentialKind::Token).await?;
         let deed = format!("issued {name} an API token, number {}", token_id(&secret_hash(token.expose()).0));
         change.commit(by, vec![(Kind::Account, "token_issued", deed)]).await?;
@@ -159,11 +160,12 @@ impl Ledger {
             self.now(),
         );
         let row = select.optional(connection).await?.ok_or(Error::Unauthenticated)?;
-        self.viewer_of(connection, &row).await
+        self.viewer_of(connection, &row, secret_hash(secret)).await
     }
 
     async fn replace_password(&self, mut change: Change, by: &Viewer, hash: &str, deed: &str) -> Result<Secret, Error> {
         let account = by.account().ok_or(Error::Unauthenticated)?;
+        require_live_credential(&mut change, by).await?;
         sql!("UPDATE accounts SET password_hash = ? WHERE id = ?", hash, account.0).run(&mut change).await?;
         sql!("DELETE FROM credentials WHERE account = ? AND kind <> 'token'", account.0).run(&mut change).await?;
         let session = self.issue(&mut change, account, CredentialKind::Session).await?;
@@ -187,6 +189,13 @@ async fn own_account(connection: &mut AnyConnection, by: &Viewer, name: &str) ->
         return Err(Error::Forbidden("an account's tokens are its holder's alone".into()));
     }
     find_account(connection, name).await
+}
+
+/// Otherwise a request that was under way during a reset could win the account back with a new password or token.
+async fn require_live_credential(change: &mut Change, by: &Viewer) -> Result<(), Error> {
+    let Some(credential) = by.credential() else { return Ok(()) };
+    let found = sql!("SELECT account FROM credentials WHERE secret_hash = ?", credential).optional(change).await?;
+    found.map(drop).ok_or(Error::Unauthenticated)
 }
 
 fn token_id(secret_hash: &[u8]) -> String {

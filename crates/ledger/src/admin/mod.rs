@@ -12,6 +12,7 @@ pub use accounts::{Account, AccountId};
 pub use credentials::{Password, TokenInfo};
 pub use sources::SourceInfo;
 use sqlx::{Any, AnyConnection, Transaction};
+pub(crate) use systems::CREATED;
 use whosent_evidence::Kind;
 
 use crate::{ADMIN_LOG, Error, Ledger, Viewer, append::LockedLog, entry::Entry};

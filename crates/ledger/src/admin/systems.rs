@@ -4,6 +4,9 @@ use whosent_evidence::{Checkpoint, Kind, VerifierKey, merkle::Frontier};
 use super::{Change, checked_name, checked_subject};
 use crate::{ADMIN_LOG, Error, Head, Ledger, Viewer, append::LockedLog, entry::Entry, keys::random};
 
+/// The `change` of the record that a log starts with, and of the one in `_admin` that names it.
+pub(crate) const CREATED: &str = "created";
+
 impl Ledger {
     /// Creates a system and its log, whose first record says so.
     pub async fn add_system(&self, by: &Viewer, name: &str, title: Option<&str>) -> Result<Head, Error> {
@@ -14,21 +17,22 @@ impl Ledger {
         let mut change = Change::begin(self).await?;
         let head = self.start_log(&mut change, by, (name, title), &deed).await?;
         let head = head.ok_or_else(|| Error::Conflict(format!("there already is a system named \"{name}\"")))?;
-        change.commit(by, vec![(Kind::System, "created", format!("{deed}, with the key {}", head.key))]).await?;
+        change.commit(by, vec![(Kind::System, CREATED, format!("{deed}, with the key {}", head.key))]).await?;
         Ok(head)
     }
 
     /// The systems whose ingest keys the viewer manages.
     pub async fn administered_systems(&self, by: &Viewer) -> Result<Vec<Head>, Error> {
         let mut heads = Head::all(&mut *self.0.database.read().await?).await?;
-        heads.retain(|head| head.name != ADMIN_LOG && by.administers(Some(&head.name)));
-        Ok(heads)
+        heads.retain(|name, _| name != ADMIN_LOG && by.administers(Some(name)));
+        heads.into_values().collect()
     }
 
     pub(crate) async fn administered_system(&self, by: &Viewer, name: &str) -> Result<Head, Error> {
+        by.require_role_in(name)?;
         let head = Head::named(&mut *self.0.database.read().await?, name).await?;
         if !by.administers(Some(name)) {
-            return Err(by.refusal(name, "this needs the admin role"));
+            return Err(Error::Forbidden("this needs the admin role".into()));
         }
         if name == ADMIN_LOG {
             return Err(Error::Invalid(format!("{ADMIN_LOG} is Whosent's own log, not a system")));
@@ -37,9 +41,9 @@ impl Ledger {
     }
 
     pub(crate) async fn start_admin_log(&self) -> Result<(), Error> {
-        match Head::named(&mut *self.0.database.read().await?, ADMIN_LOG).await {
-            Err(Error::NotFound(_)) => {}
-            found => return found.map(drop),
+        // A damaged head must not keep the ledger shut, or nobody could check it.
+        if Head::all(&mut *self.0.database.read().await?).await?.contains_key(ADMIN_LOG) {
+            return Ok(());
         }
         let mut transaction = self.0.database.write().await?;
         let deed = format!("set up the installation {}", self.0.installation);
@@ -64,7 +68,7 @@ impl Ledger {
         if !Head::insert(transaction, (name, title), key.to_string(), note).await? {
             return Ok(None);
         }
-        let first = Entry::own(Kind::System, "created", by, deed, keys)?;
+        let first = Entry::own(Kind::System, CREATED, by, deed, keys)?;
         let log = LockedLog::lock(self, transaction, name).await?;
         Ok(Some(log.append(transaction, vec![first]).await?.0))
     }

@@ -12,6 +12,9 @@ impl Ledger {
         let (counter, now) = (self.0.keys.identify(&[&["attempts"], counter].concat()), self.now());
         let mut transaction = self.0.database.write().await?;
         sql!("DELETE FROM sign_in_attempts WHERE expires <= ?", now).run(&mut transaction).await?;
+        // In one transaction, two attempts could each hold an expired row that the other is about to count in.
+        transaction.commit().await?;
+        let mut transaction = self.0.database.write().await?;
         let upsert = sql!(
             "INSERT INTO sign_in_attempts VALUES (?, ?, ?) ON CONFLICT (counter)
              DO UPDATE SET attempts = sign_in_attempts.attempts + ? RETURNING attempts",

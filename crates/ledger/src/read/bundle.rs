@@ -81,6 +81,8 @@ impl Export {
 impl Reader {
     /// A selection that proves one record and its trail. It holds no more than the record's page shows.
     pub async fn proof(&self, trail: &Trail) -> Result<Vec<u8>, Error> {
+        // A caller can put any records in a trail, and being named as a cause would open them.
+        let trail = self.trail(trail.record.header.index).await?;
         let contents = Contents {
             asked: [trail.record.header.index].into(),
             relied_on: trail.causes.iter().map(|cause| cause.header.index).collect(),

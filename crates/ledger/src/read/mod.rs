@@ -55,14 +55,17 @@ enum Need {
 
 impl Ledger {
     pub async fn reader(&self, viewer: &Viewer, log: &str) -> Result<Reader, Error> {
+        viewer.require_role_in(log)?;
         let head = Head::named(&mut *self.0.database.read().await?, log).await?;
-        self.reader_of(viewer, head).ok_or_else(|| viewer.refusal(log, "the admin role reads no records of a system"))
+        self.reader_of(viewer, head)
+            .ok_or_else(|| Error::Forbidden("the admin role reads no records of a system".into()))
     }
 
     /// One for each log that the viewer may read, by name.
     pub async fn readers(&self, viewer: &Viewer) -> Result<Vec<Reader>, Error> {
-        let heads = Head::all(&mut *self.0.database.read().await?).await?;
-        Ok(heads.into_iter().filter_map(|head| self.reader_of(viewer, head)).collect())
+        let mut heads = Head::all(&mut *self.0.database.read().await?).await?;
+        heads.retain(|name, _| !viewer.read_scope(name).periods().is_empty());
+        heads.into_values().filter_map(|head| head.map(|head| self.reader_of(viewer, head)).transpose()).collect()
     }
 
     fn reader_of(&self, viewer: &Viewer, head: Head) -> Option<Reader> {

@@ -35,7 +35,12 @@ pub struct Overview {
 impl Reader {
     pub async fn overview(&self, period: Period, zone: Tz) -> Result<Overview, Error> {
         let actions = Filter { period, kinds: Kind::ACTIONS.into(), ..Filter::default() };
-        let select = sql!("SELECT occurred / ? AS quarter, attribution, authorisation, outcome", QUARTER_HOUR_MICROS);
+        // Division rounds towards zero, so the quarters are counted from the earliest time that there can be.
+        let select = sql!(
+            "SELECT (occurred - ?) / ? AS quarter, attribution, authorisation, outcome",
+            Timestamp::MIN,
+            QUARTER_HOUR_MICROS
+        );
         let mut overview = Overview::default();
         let mut tallies = Vec::new();
         for row in self.grouped(select, &actions, sql!(" GROUP BY 1, 2, 3, 4")).await? {
@@ -52,7 +57,8 @@ impl Reader {
             if outcome.parse().is_ok_and(|outcome: Outcome| outcome != Outcome::Success) {
                 *overview.unsuccessful.entry(outcome).or_default() += count;
             }
-            let time = Timestamp::from_micros(row.try_get::<i64, _>("quarter")?.saturating_mul(QUARTER_HOUR_MICROS));
+            let since_earliest = row.try_get::<i64, _>("quarter")?.saturating_mul(QUARTER_HOUR_MICROS);
+            let time = Timestamp::from_micros(since_earliest.saturating_add(Timestamp::MIN.micros()));
             tallies.push(Tally { time, attribution, count });
         }
         (overview.step, overview.series) = series::buckets(tallies, period, zone);

@@ -1,5 +1,7 @@
 //! The `logs` table.
 
+use std::collections::BTreeMap;
+
 use sqlx::{AnyConnection, Row, any::AnyRow};
 use whosent_evidence::{Checkpoint, Hash, SignedCheckpoint, Timestamp};
 
@@ -24,8 +26,10 @@ pub struct Head {
 }
 
 impl Head {
-    pub(crate) async fn all(connection: &mut AnyConnection) -> Result<Vec<Self>, Error> {
-        sql!("SELECT * FROM logs ORDER BY name").rows(connection).await?.iter().map(Self::from_row).collect()
+    /// By name. A damaged head is an error of its own, so that it concerns only those who may know of that log.
+    pub(crate) async fn all(connection: &mut AnyConnection) -> Result<BTreeMap<String, Result<Self, Error>>, Error> {
+        let rows = sql!("SELECT * FROM logs").rows(connection).await?;
+        rows.iter().map(|row| Ok((row.try_get("name")?, Self::from_row(row)))).collect()
     }
 
     pub(crate) async fn named(connection: &mut AnyConnection, name: &str) -> Result<Self, Error> {
