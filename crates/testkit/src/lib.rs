@@ -31,3 +31,23 @@ fn required_in_ci<T>(found: Option<T>, reason: &str) -> Option<T> {
     }
     found
 }
+
+/// Runs each `async fn(database: Option<String>)` of this module as two tests: on SQLite, and on PostgreSQL.
+#[macro_export]
+macro_rules! on_both_engines {
+    ($($test:ident),* $(,)?) => {$(
+        mod $test {
+            #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+            async fn on_sqlite() {
+                super::$test(None).await;
+            }
+
+            #[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+            async fn on_postgres() {
+                if let Some(url) = $crate::postgres_database() {
+                    super::$test(Some(url)).await;
+                }
+            }
+        }
+    )*};
+}

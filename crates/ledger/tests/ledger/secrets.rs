@@ -1,0 +1,97 @@
+use chacha20poly1305::{
+    KeyInit, XChaCha20Poly1305,
+    aead::{Aead, Payload},
+};
+use serde_json::{Value, json};
+use sqlx::Row;
+use whosent_evidence::{Absence, PartName, PartState, SALT_BYTES};
+use whosent_ledger::{ExportFormat, HeldRole, Role, Viewer};
+
+use crate::support::*;
+
+const TABLES: [&str; 8] =
+    ["installation", "logs", "records", "sources", "accounts", "roles", "credentials", "sign_in_attempts"];
+
+/// Every text and every byte string in the database.
+async fn dump(world: &World) -> String {
+    let mut all = String::new();
+    for table in TABLES {
+        for row in world.sql(&format!("SELECT * FROM {table}")).await {
+            for column in 0..row.len() {
+                let bytes = row.try_get::<Vec<u8>, _>(column).or(row.try_get(column).map(String::into_bytes));
+                all += &String::from_utf8_lossy(&bytes.unwrap_or_default());
+            }
+        }
+    }
+    all
+}
+
+async fn decrypted_detail(world: &World, index: u64) -> Value {
+    let key = std::fs::read_to_string(world.folder.path().join("keys/storage.key")).unwrap();
+    let cipher = XChaCha20Poly1305::new_from_slice(&hex::decode(key.trim()).unwrap()).unwrap();
+    let stored: Vec<u8> = world.sql(&format!("SELECT detail FROM records WHERE {}", row(index as i64))).await[0].get(0);
+    let (nonce, sealed) = stored.split_first_chunk::<24>().unwrap();
+    let commitment = world.record(index).await.header.parts["detail"];
+    let plain = cipher.decrypt(&(*nonce).into(), Payload { msg: sealed, aad: &commitment.0 }).unwrap();
+    serde_json::from_slice(&plain[SALT_BYTES..]).unwrap()
+}
+
+async fn a_secret_in_any_member_reaches_no_column_and_no_detail(database: Database) {
+    let world = World::new(database).await;
+    let import = world.ledger.import_source(&Viewer::operator(), SYSTEM, None).await.unwrap();
+    let secret = format!("ghp_{}", "a1B2c3D4e5".repeat(4));
+    // The summary's cut falls inside the second copy, whose first half alone would not be recognised.
+    let text = format!("visible {secret} {} {secret} {}", "x".repeat(1980), "y".repeat(100));
+    let event = json!({"kind": secret, "id": secret, "call_id": secret, "session": secret, "agents": [secret],
+        "recipient": secret, "tool": secret, "resource": secret, "model": secret, "text": text,
+        "person": {"subject": secret, "issuer": secret, "name": secret},
+        "arguments": {"command": secret, "password": "hunter2"}, "result": [secret], secret.as_str(): secret});
+    let receipts = world.send_from(&import, event).await.unwrap();
+    world.reader().await.export(ExportFormat::Csv, filter(&[("tool", &secret)])).await.unwrap();
+
+    let (stored, detail) = (dump(&world).await, decrypted_detail(&world, 1).await);
+    assert!(stored.contains("visible [secret removed]"));
+    assert_eq!(detail["arguments"], json!({"command": "[secret removed]", "password": "[secret removed]"}));
+    for seen in [stored, detail.to_string(), receipts[0].warnings.concat()] {
+        assert!(!seen.contains("ghp_"), "{seen}");
+    }
+}
+
+async fn privileged_parts_are_encrypted_and_shown_to_no_reader(database: Database) {
+    let world = World::new(database).await;
+    let event = json!({"kind": "send_message", "arguments": {"to": "plain-argument"}, "note": "plain-extra",
+        "transport": "plain-transport"});
+    world.send(event).await;
+    assert!(!dump(&world).await.contains("plain-"));
+    assert_eq!(decrypted_detail(&world, 1).await, json!({"extra": {"note": "plain-extra"}}));
+
+    let record = world.record(1).await;
+    assert_eq!(Vec::from_iter(record.line().parts.keys()), ["facts"]);
+    assert_eq!(
+        [PartName::Digest, PartName::Detail, PartName::Transport].map(|name| record.part(name)),
+        [Absence::Privileged, Absence::Privileged, Absence::RecipientOnly].map(|why| Some(PartState::Absent(why)))
+    );
+}
+
+async fn the_database_holds_no_key_token_or_link(database: Database) {
+    let world = World::new(database).await;
+    let (ledger, operator) = (&world.ledger, Viewer::operator());
+    let code = ledger.add_role(&operator, "ada", &HeldRole::everywhere(Role::Admin)).await.unwrap().unwrap();
+    let before = dump(&world).await;
+    let secrets = [
+        ledger.accept_invitation(code.expose(), "a password hash").await.unwrap(),
+        ledger.add_token(&operator, "ada").await.unwrap(),
+        ledger.add_source(&operator, SYSTEM, "hook", None).await.unwrap(),
+        code,
+    ];
+    ledger.count_attempts(&["typed as a name"], 1, chrono::TimeDelta::minutes(1)).await.unwrap();
+    let stored = before + &dump(&world).await;
+    assert!(stored.contains("a password hash") && !stored.contains("typed as a name"));
+    assert!(secrets.iter().all(|secret| !stored.contains(secret.expose())));
+}
+
+whosent_testkit::on_both_engines!(
+    a_secret_in_any_member_reaches_no_column_and_no_detail,
+    privileged_parts_are_encrypted_and_shown_to_no_reader,
+    the_database_holds_no_key_token_or_link,
+);

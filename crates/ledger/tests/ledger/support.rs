@@ -1,0 +1,199 @@
+//! A ledger with one system, one ingest key and a clock that the test sets.
+
+use std::{
+    collections::BTreeMap,
+    sync::{Arc, Mutex},
+};
+
+use futures::TryStreamExt;
+use serde_json::Value;
+use sqlx::{AnyConnection, AssertSqlSafe, Connection, any::AnyRow};
+use tempfile::TempDir;
+use whosent_evidence::{
+    Header, Period, Timestamp,
+    bundle::Line,
+    verify::{Expected, Verdict, verify},
+};
+use whosent_ledger::{
+    BundleOptions, Error, ExportFormat, Fault, Filter, Head, HeldRole, Ledger, Options, Readable, Reader, Receipt,
+    Role, Source, Viewer, parse_events, parse_time,
+};
+
+pub const SYSTEM: &str = "billing";
+pub const FACTS_AND_PERSON: &str = "facts person";
+pub const OPEN_PARTS: &str = "facts person summary";
+
+/// `None` stands for SQLite in the data folder.
+pub type Database = Option<String>;
+
+pub struct World {
+    pub ledger: Ledger,
+    pub source: Source,
+    pub folder: TempDir,
+    pub database: Database,
+    now: Arc<Mutex<Timestamp>>,
+}
+
+impl World {
+    /// Record 0 of the system's log is its creation, on 1 January 2026.
+    pub async fn new(database: Database) -> Self {
+        let (folder, now) = (TempDir::new().unwrap(), Arc::new(Mutex::new(time("2026-01-01"))));
+        let ledger = open(&folder, &database, &now).await.unwrap();
+        ledger.add_system(&Viewer::operator(), SYSTEM, None).await.unwrap();
+        let source = source(&ledger, SYSTEM, "app", None).await;
+        Self { ledger, source, folder, database, now }
+    }
+
+    /// Shares nothing with the first handle but the store, as another process would.
+    pub async fn another_handle(&self) -> Result<Ledger, Error> {
+        open(&self.folder, &self.database, &self.now).await
+    }
+
+    pub fn set_clock(&self, text: &str) {
+        *self.now.lock().unwrap() = time(text);
+    }
+
+    pub async fn add_system(&self, name: &str) -> Source {
+        self.ledger.add_system(&Viewer::operator(), name, None).await.unwrap();
+        source(&self.ledger, name, "app", None).await
+    }
+
+    pub async fn send(&self, events: Value) -> Vec<Receipt> {
+        self.send_from(&self.source, events).await.unwrap()
+    }
+
+    pub async fn send_from(&self, source: &Source, events: Value) -> Result<Vec<Receipt>, Error> {
+        self.ledger.record(source, parse_events(events.to_string().as_bytes()).unwrap()).await
+    }
+
+    /// Makes an account with those roles, and returns its API token.
+    pub async fn account(&self, name: &str, roles: &[HeldRole]) -> String {
+        for held in roles {
+            self.ledger.add_role(&Viewer::operator(), name, held).await.unwrap();
+        }
+        self.ledger.add_token(&Viewer::operator(), name).await.unwrap().expose().into()
+    }
+
+    pub async fn viewer(&self, name: &str, roles: &[HeldRole]) -> Viewer {
+        self.ledger.viewer_for_token(&self.account(name, roles).await).await.unwrap()
+    }
+
+    pub async fn reader_with(&self, name: &str, roles: &[HeldRole]) -> Reader {
+        self.ledger.reader(&self.viewer(name, roles).await, SYSTEM).await.unwrap()
+    }
+
+    /// The operator's, who reads everything.
+    pub async fn reader(&self) -> Reader {
+        self.ledger.reader(&Viewer::operator(), SYSTEM).await.unwrap()
+    }
+
+    pub async fn record(&self, index: u64) -> Readable {
+        self.reader().await.record(index).await.unwrap()
+    }
+
+    pub async fn size(&self) -> u64 {
+        self.reader().await.head().checkpoint.size
+    }
+
+    /// Of every log.
+    pub async fn faults(&self) -> Vec<Fault> {
+        self.ledger.check(|_, _| ()).await.unwrap().into_iter().flat_map(|log| log.faults).collect()
+    }
+
+    /// Goes round the ledger, as someone with access to the database and no keys could.
+    pub async fn connect(&self) -> AnyConnection {
+        let file = format!("sqlite://{}", self.folder.path().join("whosent.db").display());
+        AnyConnection::connect(self.database.as_ref().unwrap_or(&file)).await.unwrap()
+    }
+
+    pub async fn sql(&self, statement: &str) -> Vec<AnyRow> {
+        sqlx::query(AssertSqlSafe(statement)).fetch_all(&mut self.connect().await).await.unwrap()
+    }
+}
+
+async fn open(folder: &TempDir, database: &Database, now: &Arc<Mutex<Timestamp>>) -> Result<Ledger, Error> {
+    let now = Arc::clone(now);
+    let clock = Arc::new(move || *now.lock().unwrap());
+    Ledger::open(Options { clock, ..Options::new(folder.path(), database.clone()) }).await
+}
+
+pub async fn source(ledger: &Ledger, system: &str, name: &str, owner: Option<&str>) -> Source {
+    let key = ledger.add_source(&Viewer::operator(), system, name, owner).await.unwrap();
+    ledger.source_for_key(key.expose()).await.unwrap()
+}
+
+/// The SQL condition for one record of the system.
+pub fn row(index: i64) -> String {
+    format!("idx = {index} AND log = (SELECT id FROM logs WHERE name = '{SYSTEM}')")
+}
+
+pub fn time(text: &str) -> Timestamp {
+    parse_time(text, chrono_tz::UTC).unwrap()
+}
+
+pub fn period(from: &str, to: &str) -> Period {
+    Period { from: Some(time(from)), to: Some(time(to)) }
+}
+
+pub fn role(role: Role) -> HeldRole {
+    role_for(role, Period::ALL)
+}
+
+pub fn role_for(role: Role, period: Period) -> HeldRole {
+    HeldRole { role, system: Some(SYSTEM.into()), period, until: None }
+}
+
+pub fn filter(terms: &[(&str, &str)]) -> Filter {
+    let mut filter = Filter::default();
+    for (name, value) in terms {
+        filter.set(name, value, chrono_tz::UTC).unwrap();
+    }
+    filter
+}
+
+pub fn indexes(records: &[Readable]) -> Vec<u64> {
+    records.iter().map(|record| record.header.index).collect()
+}
+
+/// Newest first.
+pub async fn listed(reader: &Reader, filter: &Filter) -> Vec<u64> {
+    indexes(&reader.list(filter, None, 1000).await.unwrap().records)
+}
+
+pub async fn bundle(reader: &Reader, filter: Filter, options: BundleOptions) -> Vec<u8> {
+    let export = reader.export(ExportFormat::Bundle, filter).await.unwrap();
+    export.bundle(options).await.unwrap().try_concat().await.unwrap()
+}
+
+pub fn pinned(head: &Head) -> Expected {
+    Expected { key: Some(head.key.parse().unwrap()), accept_selection: true, ..Expected::default() }
+}
+
+#[track_caller]
+pub fn assert_passes(bundle: &[u8], expected: Expected) -> Verdict {
+    let verdict = verify(bundle, expected);
+    assert!(verdict.ok, "{verdict:#?}");
+    verdict
+}
+
+/// Compares the records in a bundle, each with the names of its disclosed parts.
+#[track_caller]
+pub fn assert_discloses(bundle: &[u8], expected: &[(u64, &str)]) {
+    let lines = str::from_utf8(bundle).unwrap().lines().skip(1).map(|line| Line::parse(line).unwrap());
+    let mut found = BTreeMap::new();
+    for line in lines {
+        if let Line::Record(record) = line {
+            let parts = Vec::from_iter(record.parts.into_keys()).join(" ");
+            found.insert(Header::parse(&record.header).unwrap().index, parts);
+        }
+    }
+    assert_eq!(found, expected.iter().map(|&(index, parts)| (index, parts.to_owned())).collect());
+}
+
+macro_rules! assert_refused {
+    ($result:expr, $error:pat) => {{
+        let error = $result.err();
+        assert!(matches!(error, Some($error)), "{error:?}");
+    }};
+}
+pub(crate) use assert_refused;
