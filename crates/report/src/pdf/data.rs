@@ -4,13 +4,13 @@ use chrono_tz::Tz;
 use serde_json::{Value, json};
 use strum::VariantArray;
 use whosent_evidence::{
-    Absence, Attribution, Authorisation, Facts, PartState, Record, Timestamp,
+    Absence, Attribution, Authorisation, Facts, PartState, Person, Record, Timestamp,
     figures::{Exception, Figures, PersonFigures},
 };
 
 use super::Report;
 
-/// About fifty pages. Time and memory grow with every row, and the CSV names everyone.
+/// Up to a hundred pages. Time and memory grow with every row, and the CSV names everyone.
 const MAX_PERSONS: usize = 2000;
 const MAX_AGENTS: usize = 4;
 const MAX_NAME_CHARS: usize = 80;
@@ -61,10 +61,10 @@ fn share(grade: &str, meaning: &str, count: Option<&u64>) -> Value {
 /// By name, so that the order says nothing about anyone's work.
 fn persons(figures: &Figures, zone: Tz) -> Value {
     let mut persons: Vec<&PersonFigures> = figures.persons.values().collect();
-    persons.sort_by_cached_key(|figures| sort_key(figures.person.label()));
+    persons.sort_by_cached_key(|figures| sort_key(label(&figures.person)));
     let row = |figures: &PersonFigures| {
         json!({
-            "name": figures.person.name.as_deref().map(name),
+            "label": name(label(&figures.person)),
             "subject": name(&figures.person.subject),
             "issuer": figures.person.issuer.as_deref().map(name),
             "agents": figures.agents.iter().take(MAX_AGENTS).map(|agent| name(agent)).collect::<Value>(),
@@ -75,6 +75,11 @@ fn persons(figures: &Figures, zone: Tz) -> Value {
         })
     };
     persons.into_iter().take(MAX_PERSONS).map(row).collect()
+}
+
+/// A blank name must not hide the subject.
+fn label(person: &Person) -> &str {
+    if person.label().trim().is_empty() { &person.subject } else { person.label() }
 }
 
 /// Files the accented letters of Europe's Latin alphabets under their plain ones, so that Émile is not after Zoe.
@@ -122,7 +127,7 @@ fn listed(record: &Record, which: Exception, zone: Tz) -> Value {
     json!({
         "index": record.header.index,
         "occurred": time(record.header.occurred, zone),
-        "person": record.person.as_ref().map(|person| name(person.label())),
+        "person": record.person.as_ref().map(|person| name(label(person))),
         "grade": facts.attribution,
         "agents": chain(&facts.agents),
         "what": name(facts.tool.as_ref().unwrap_or(&record.header.kind)),

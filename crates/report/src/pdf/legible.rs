@@ -7,6 +7,8 @@ use super::fonts::Fonts;
 
 /// No language stacks more accents than this, and a taller pile would be drawn over the lines around it.
 const MAX_STACKED_ACCENTS: usize = 3;
+/// Each takes the room of eight letters, so the text is cut here to keep its row on one page.
+const MAX_SPELLED_OUT: usize = 12;
 
 /// Rewrites every string, so that no member of the data can be forgotten.
 pub(super) fn rewrite(value: &mut Value, fonts: &mut Fonts) {
@@ -19,10 +21,14 @@ pub(super) fn rewrite(value: &mut Value, fonts: &mut Fonts) {
 }
 
 fn legible(text: &str, fonts: &mut Fonts) -> String {
-    let (mut shown, mut stacked) = (String::with_capacity(text.len()), 0);
+    let (mut shown, mut stacked, mut spelled_out) = (String::with_capacity(text.len()), 0, 0);
     for character in text.chars() {
         stacked = if is_accent(character) { stacked + 1 } else { 0 };
         if is_hidden(character) || stacked > MAX_STACKED_ACCENTS || !fonts.provide(character) {
+            spelled_out += 1;
+            if spelled_out > MAX_SPELLED_OUT {
+                return shown + "…";
+            }
             shown.push_str(&format!("[U+{:04X}]", u32::from(character)));
         } else {
             shown.push(character);

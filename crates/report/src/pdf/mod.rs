@@ -37,5 +37,5 @@ pub fn pdf(report: &Report) -> Result<Vec<u8>, Error> {
     let mut fonts = Fonts::embedded();
     let mut data = data::of(report);
     legible::rewrite(&mut data, &mut fonts);
-    typeset::typeset(data.to_string(), fonts.into_loaded(), report.issued)
+    typeset::typeset(report, data.to_string(), fonts.into_loaded())
 }

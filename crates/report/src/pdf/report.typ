@@ -63,7 +63,7 @@
 #let shares(grades) = {
   let unreadable = data.actions - total(grades)
   if unreadable > 0 {
-    grades.push((name: "unreadable", count: unreadable, meaning: "The record's grade could not be read."))
+    grades.push((name: "unreadable", count: unreadable, meaning: "The record’s grade could not be read."))
   }
   bar(grades, data.actions)
   rows((78pt, 1fr, 48pt, 42pt), (left, left, right, right), ([Grade], [Meaning], [Actions], [Share]), grades.map(
@@ -90,7 +90,7 @@
     (
       [Actions that name a person],
       percent(named, data.actions),
-      if data.actions == 0 [no actions] else [#percent(verified, data.actions) a verified person],
+      if data.actions == 0 [no actions] else [#percent(verified, data.actions) of actions verified],
     ),
     ([Persons], number(data.persons.count), [named in those actions]),
   )
@@ -201,7 +201,7 @@
     #rows(
       (44pt, 70pt, 1fr, 1.8fr),
       left,
-      ([Record], [Occurred], [Person and agents], [What]),
+      ([Record], [Occurred], [Person and agents], exception.title),
       exception.listed.map(exception-row.with(undirected: exception.name == "unauthorised")),
     )
   ]
@@ -209,12 +209,12 @@
 
 #let person-row(person) = {
   let grade(name) = if name in person.grades { number(person.grades.at(name)) } else { quiet[–] }
-  let identity = (if person.name != none { person.subject }, person.issuer).filter(part => part != none)
+  let identity = (if person.subject != person.label { person.subject }, person.issuer).filter(part => part != none)
   let more = if person.more_agents > 0 { " and " + number(person.more_agents) + " more" }
   let (date, ..clock) = person.last.split(" ")
   (
     lines(
-      logged(if person.name == none { person.subject } else { person.name }),
+      logged(person.label),
       ..identity.map(part => small(logged(part))),
     ),
     small(person.agents.map(logged).join(", ") + more),
@@ -257,12 +257,7 @@
   The figures were made from the log as it stood at this checkpoint. Keep it where the operator cannot change it: it
   lets you detect a later rewrite of any record that it covers. Its exact text is attached to this PDF as
   #mono[checkpoint.txt].
-  #pdf.attach(
-    "checkpoint.txt",
-    bytes(data.note.map(line => line + "\n").join(default: "")),
-    mime-type: "text/plain",
-    description: "The signed checkpoint",
-  )
+  #pdf.attach("checkpoint.txt", mime-type: "text/plain", description: "The signed checkpoint")
 
   #pairs(
     [Log],

@@ -39,14 +39,18 @@
   str(calc.quo(tenths, 10)) + "." + str(calc.rem(tenths, 10)) + "%"
 }
 
-// Text from the log. A long word stays whole if a line can hold it. Otherwise it breaks at the empty boxes, which add
-// nothing to what a reader copies.
-#let long-word = regex("[^ ]{12,}")
+// Lines do not break within a word, nor at the spaces in a run of punctuation.
+#let unbreakable = regex("[^ ]{12,}|\\W{12,}")
+
+// Text from the log. It may also break at the empty boxes, which add nothing to what a reader copies.
 #let logged(value) = {
   let end = 0
-  for word in value.matches(long-word) {
+  for word in value.matches(unbreakable) {
+    let letters = word.text.clusters()
+    let pieces = letters.chunks(5).map(piece => piece.join()).join(box())
     value.slice(end, word.start)
-    box(word.text.clusters().chunks(5).map(piece => piece.join()).join(box()))
+    // A word that a line can probably hold moves to the next one whole.
+    if letters.len() <= 30 { box(pieces) } else { pieces }
     end = word.end
   }
   value.slice(end)

@@ -15,6 +15,7 @@ use typst_layout::PagedDocument;
 use typst_pdf::PdfOptions;
 use whosent_evidence::Timestamp;
 
+use super::Report;
 use crate::Error;
 
 static LIBRARY: LazyLock<LazyHash<Library>> = LazyLock::new(|| LazyHash::new(Library::default()));
@@ -22,22 +23,25 @@ static LIBRARY: LazyLock<LazyHash<Library>> = LazyLock::new(|| LazyHash::new(Lib
 struct ClosedWorld {
     report: Source,
     theme: Source,
-    data: (FileId, Bytes),
+    files: [(FileId, Bytes); 2],
     book: LazyHash<FontBook>,
     fonts: Vec<Font>,
 }
 
-pub(super) fn typeset(data: String, fonts: Vec<Font>, issued: Timestamp) -> Result<Vec<u8>, Error> {
+pub(super) fn typeset(report: &Report, data: String, fonts: Vec<Font>) -> Result<Vec<u8>, Error> {
     let world = ClosedWorld {
         report: Source::new(file_id("report.typ")?, include_str!("report.typ").into()),
         theme: Source::new(file_id("theme.typ")?, include_str!("theme.typ").into()),
-        data: (file_id("data.json")?, Bytes::from_string(data)),
+        files: [
+            (file_id("data.json")?, Bytes::from_string(data)),
+            (file_id("checkpoint.txt")?, Bytes::from_string(report.note.clone())),
+        ],
         book: LazyHash::new(FontBook::from_fonts(&fonts)),
         fonts,
     };
     let options = PdfOptions {
         creator: Smart::Custom(Some(format!("Whosent {}", env!("CARGO_PKG_VERSION")))),
-        timestamp: datetime(issued).map(typst_pdf::Timestamp::new_utc),
+        timestamp: datetime(report.issued).map(typst_pdf::Timestamp::new_utc),
         ..PdfOptions::default()
     };
     let pdf = typst::compile::<PagedDocument>(&world).output.and_then(|document| typst_pdf::pdf(&document, &options));
@@ -80,7 +84,7 @@ impl World for ClosedWorld {
     }
 
     fn file(&self, id: FileId) -> FileResult<Bytes> {
-        (id == self.data.0).then(|| self.data.1.clone()).ok_or(FileError::AccessDenied)
+        self.files.iter().find(|(file, _)| *file == id).map(|(_, bytes)| bytes.clone()).ok_or(FileError::AccessDenied)
     }
 
     fn font(&self, index: usize) -> Option<Font> {

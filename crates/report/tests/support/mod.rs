@@ -1,0 +1,130 @@
+//! Records and reports to test with, and readers for what comes out.
+
+use std::{
+    io::Write,
+    process::{Command, Stdio},
+};
+
+use chrono::TimeDelta;
+use whosent_evidence::{
+    Attribution, Authorisation, Checkpoint, Facts, Hash, Header, Kind, PartState, Period, Person, Record, Summary,
+    Timestamp, figures::Figures,
+};
+use whosent_report::{Report, pdf};
+
+pub const ORIGIN: &str = "halden.example/support-desk/5d1c09a7e3b24f68";
+pub const KEY: &str =
+    "halden.example/support-desk/5d1c09a7e3b24f68+7a41c0de+AX3kq9ZrT1vYw0mB8sLe5uHc2JdN7oPf4GxQi6RaUyK/";
+const SIGNATURE: &str = "ekHA3rT0m9QxV2cLp7Yw4KfB1sNd8GhZ5uJe6XoRi3aCvM0tPq9WlE2yDk7HbS4nUg1FzO8jIr5AxT6wLc3VmY0pQe4=";
+
+pub fn at(text: &str) -> Timestamp {
+    Timestamp::from_rfc3339(text).unwrap()
+}
+
+/// A successful tool call in Mara Lindqvist's name.
+pub fn action(index: u64) -> Record {
+    let time = at("2026-10-01T07:30:00Z").plus(TimeDelta::seconds(index.cast_signed() * 1877));
+    Record {
+        header: Header {
+            v: Header::VERSION,
+            log: ORIGIN.into(),
+            index,
+            prev: Hash::ZERO,
+            kind: Kind::ToolCall.to_string(),
+            recorded: time.plus(TimeDelta::milliseconds(250)),
+            occurred: time,
+            parts: [].into(),
+            next_key: None,
+        },
+        leaf_hash: Hash::of(&[&index.to_be_bytes()]),
+        facts: Some(Facts {
+            attribution: Some(Attribution::Asserted),
+            authorisation: Some(Authorisation::Unknown),
+            source: Some("helpdesk".into()),
+            session: Some("ticket-4471".into()),
+            agents: vec!["triage".into(), "refunds".into()],
+            tool: Some("issue_refund".into()),
+            resource: Some("orders/88213".into()),
+            outcome: Some("success".into()),
+            ..Facts::default()
+        }),
+        person: Some(person("mara@halden.example", "Mara Lindqvist")),
+        summary: Some(Summary { text: "Refund the second charge for this order.".into(), cut: false }),
+        parts: ["facts", "person", "summary"].map(|name| (name.into(), PartState::Disclosed)).into(),
+    }
+}
+
+pub fn action_with(index: u64, change: impl FnOnce(&mut Facts)) -> Record {
+    let mut record = action(index);
+    change(record.facts.as_mut().unwrap());
+    record
+}
+
+pub fn action_by(index: u64, subject: &str, name: &str) -> Record {
+    Record { person: Some(person(subject, name)), ..action(index) }
+}
+
+/// A denied call, so that the report lists it, with the text in every member that a source chooses.
+pub fn action_saying(index: u64, text: &str) -> Record {
+    let mut record = action_with(index, |facts| {
+        facts.outcome = Some("denied".into());
+        facts.agents = vec![text.into()];
+        [facts.session, facts.tool, facts.resource] = [text; 3].map(|text| Some(text.into()));
+    });
+    record.person = Some(person(text, text));
+    record.summary = Some(Summary { text: text.into(), cut: false });
+    record
+}
+
+pub fn unattributed(index: u64) -> Record {
+    let mut record = action_with(index, |facts| facts.attribution = Some(Attribution::None));
+    record.person = None;
+    record.parts.remove("person");
+    record
+}
+
+fn person(subject: &str, name: &str) -> Person {
+    Person { subject: subject.into(), issuer: None, name: Some(name.into()) }
+}
+
+/// The last quarter of 2026 in Berlin, during which the clocks change.
+pub fn report(records: impl IntoIterator<Item = Record>) -> Report {
+    let mut figures = Figures::default();
+    records.into_iter().for_each(|record| figures.add(&record));
+    Report {
+        system: "support-desk".into(),
+        title: "Customer support desk".into(),
+        period: Period { from: Some(at("2026-10-01T00:00:00+02:00")), to: Some(at("2027-01-01T00:00:00+01:00")) },
+        filters: Vec::new(),
+        zone: chrono_tz::Europe::Berlin,
+        issued: at("2027-01-08T09:15:00Z"),
+        issued_to: Some("ines".into()),
+        key: KEY.into(),
+        checkpoint: Checkpoint { origin: ORIGIN.into(), size: 48_211, root: Hash::of(&[]) },
+        note: format!("{ORIGIN}\n48211\n47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=\n\n— {ORIGIN} {SIGNATURE}\n"),
+        figures,
+    }
+}
+
+/// The report's words in the order in which they were set, with single spaces between them.
+pub fn text_of(report: &Report) -> String {
+    pdftotext(report, "-raw").split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+pub fn pdftotext(report: &Report, mode: &str) -> String {
+    let bytes = pdf(report).unwrap();
+    let mut command = Command::new("pdftotext");
+    command.args([mode, "-enc", "UTF-8", "-", "-"]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut reader = command.spawn().expect("these tests need pdftotext, from poppler-utils");
+    reader.stdin.take().unwrap().write_all(&bytes).unwrap();
+    let output = reader.wait_with_output().unwrap();
+    assert!(output.status.success(), "pdftotext could not read the report");
+    String::from_utf8(output.stdout).unwrap()
+}
+
+#[track_caller]
+pub fn assert_says(text: &str, phrases: &[&str]) {
+    for phrase in phrases {
+        assert!(text.contains(phrase), "\"{phrase}\" is not in: {text}");
+    }
+}
