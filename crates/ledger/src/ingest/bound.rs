@@ -18,7 +18,7 @@ pub(super) fn name(text: &str) -> String {
     if text.len() <= MAX_NAME_BYTES { text.to_owned() } else { format!("{}…", start_of(text, MAX_NAME_BYTES - 3)) }
 }
 
-pub(super) fn start_of(text: &str, bytes: usize) -> &str {
+fn start_of(text: &str, bytes: usize) -> &str {
     &text[..text.floor_char_boundary(bytes)]
 }
 
@@ -47,7 +47,7 @@ pub(super) fn detail(members: Vec<(&'static str, Value)>) -> Option<Map<String, 
     (!detail.is_empty()).then_some(detail)
 }
 
-fn fit_as_json_string(text: &str, bytes: usize) -> &str {
+pub(super) fn fit_as_json_string(text: &str, bytes: usize) -> &str {
     let mut used = "\"\"".len();
     let overflows = |&(_, character): &(usize, char)| {
         used += match character {

@@ -129,7 +129,8 @@ fn transport(sent: &str) -> Value {
     // Random bytes can spell the start of a key by chance, and one changed byte would ruin the ciphertext.
     let is_one_encoded_run = sent.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=_-.".contains(&byte));
     let text = if is_one_encoded_run { sent.into() } else { redact::text(sent) };
-    let kept = bound::start_of(&text, bound::MAX_TRANSPORT_BYTES);
+    // Measured with its escapes, or the record could outgrow a bundle's line and never be verified.
+    let kept = bound::fit_as_json_string(&text, bound::MAX_TRANSPORT_BYTES + "\"\"".len());
     if kept.len() < text.len() { json!({"ciphertext": kept, "cut": true}) } else { json!({"ciphertext": kept}) }
 }
 

@@ -163,7 +163,19 @@ async fn a_request_larger_than_any_one_statement_is_stored_once(database: Databa
     assert_eq!((world.size().await, world.faults().await), (1101, vec![]));
 }
 
+async fn the_largest_event_that_a_source_can_send_leaves_the_log_checkable(database: Database) {
+    let world = World::new(database).await;
+    for filler in ["\"", "\u{1}"] {
+        let (name, long) = (filler.repeat(1 << 10), filler.repeat(1 << 20));
+        let event = json!({"kind": "send_message", "id": name, "agents": vec![&name; 64], "transport": long,
+            "text": filler.repeat(300_000), "arguments": [u64::MAX, i64::MIN, f64::MAX]});
+        world.send(event).await;
+    }
+    assert_eq!(world.faults().await, []);
+}
+
 whosent_testkit::on_both_engines!(
+    the_largest_event_that_a_source_can_send_leaves_the_log_checkable,
     a_receipt_is_the_signed_header_of_the_stored_record,
     an_event_sent_again_gets_its_first_receipt,
     an_id_with_other_content_is_a_conflict_and_nothing_of_the_request_is_stored,
