@@ -1,1 +1,110 @@
-fn main() {}
+//! Builds the two WASM modules, and gathers them with the scripts, styles and fonts for the binary to embed.
+
+use std::{
+    collections::BTreeMap,
+    env,
+    fmt::Write as _,
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+};
+
+use anyhow::{Context, Result, ensure};
+use sha2::{Digest, Sha256};
+
+const WASM_TARGET: &str = "wasm32-unknown-unknown";
+const INPUTS: [&str; 7] = ["app", "crates/evidence/src", "crates/verifier", "public", "style", "Cargo.lock", "Cargo.toml"];
+
+struct Module {
+    package: &'static str,
+    features: &'static str,
+    release_profile: &'static str,
+}
+
+const MODULES: [Module; 2] = [
+    Module { package: "whosent-app", features: "hydrate", release_profile: "wasm-pages" },
+    Module { package: "whosent-verifier", features: "", release_profile: "wasm-verifier" },
+];
+
+fn main() -> Result<()> {
+    let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
+    let out = PathBuf::from(env::var("OUT_DIR")?);
+    let is_release = env::var("PROFILE")? == "release";
+    for input in INPUTS {
+        println!("cargo::rerun-if-changed={}", root.join(input).display());
+    }
+    require_wasm_target()?;
+    // The outer build holds the lock of its own target folder.
+    let target = out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("wasm");
+    let bindings = out.join("bindings");
+    for module in MODULES {
+        let wasm = module.build(&root, &target, is_release)?;
+        let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
+        bindgen.input_path(wasm).web(true)?.omit_default_module_path(false).remove_name_section(true);
+        bindgen.generate(&bindings)?;
+    }
+    let mut assets = read_folder(&bindings)?;
+    assets.extend(read_folder(&root.join("public"))?);
+    assets.insert("style.css".into(), read_folder(&root.join("style"))?.into_values().flatten().collect());
+    assets.insert("inter.ttf".into(), damascene_fonts_inter::INTER_VARIABLE.into());
+    assets.insert("jetbrains-mono.ttf".into(), damascene_fonts_jetbrains_mono::JETBRAINS_MONO_VARIABLE.into());
+    write_table(&out, &assets, is_release)
+}
+
+impl Module {
+    fn build(&self, root: &Path, target: &Path, is_release: bool) -> Result<PathBuf> {
+        let (profile, folder) = if is_release { (self.release_profile, self.release_profile) } else { ("dev", "debug") };
+        let status = Command::new(env::var("CARGO")?)
+            .current_dir(root)
+            .args(["rustc", "--lib", "--crate-type", "cdylib", "--target", WASM_TARGET, "--profile", profile])
+            .args(["--package", self.package, "--features", self.features, "--target-dir"])
+            .arg(target)
+            // These are meant for the outer build: flags for the host, and clippy in place of the compiler.
+            .env_remove("CARGO_ENCODED_RUSTFLAGS")
+            .env_remove("RUSTFLAGS")
+            .env_remove("RUSTC_WORKSPACE_WRAPPER")
+            .status()?;
+        ensure!(status.success(), "{} did not build for {WASM_TARGET}", self.package);
+        Ok(target.join(WASM_TARGET).join(folder).join(self.package.replace('-', "_")).with_extension("wasm"))
+    }
+}
+
+fn require_wasm_target() -> Result<()> {
+    let asked = Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", WASM_TARGET]).output()?;
+    ensure!(
+        Path::new(String::from_utf8(asked.stdout)?.trim()).exists(),
+        "Whosent's pages need Rust's WASM target. Install it with `rustup target add {WASM_TARGET}`, \
+         or build with `scripts/demo`, which does"
+    );
+    Ok(())
+}
+
+fn read_folder(folder: &Path) -> Result<BTreeMap<String, Vec<u8>>> {
+    let mut files = BTreeMap::new();
+    for entry in fs::read_dir(folder)? {
+        let entry = entry?;
+        files.insert(entry.file_name().to_string_lossy().into_owned(), fs::read(entry.path())?);
+    }
+    Ok(files)
+}
+
+/// Writes the Rust source that `src/http/assets.rs` includes.
+fn write_table(out: &Path, assets: &BTreeMap<String, Vec<u8>>, compress: bool) -> Result<()> {
+    let (mut table, mut digest) = (String::new(), Sha256::new());
+    for (name, bytes) in assets {
+        digest.update(bytes);
+        fs::write(out.join(name), bytes)?;
+        let include = |suffix: &str| format!(r#"include_bytes!(concat!(env!("OUT_DIR"), "/{name}{suffix}"))"#);
+        let brotli = if compress {
+            let mut compressed = fs::File::create(out.join(format!("{name}.br")))?;
+            brotli::BrotliCompress(&mut &bytes[..], &mut compressed, &Default::default())?;
+            format!("Some({})", include(".br"))
+        } else {
+            "None".into()
+        };
+        writeln!(table, "Asset {{ name: {name:?}, plain: {}, brotli: {brotli} }},", include(""))?;
+    }
+    let version = hex::encode(&digest.finalize()[..8]);
+    let source = format!("const VERSION: &str = {version:?};\nstatic ASSETS: &[Asset] = &[\n{table}];\n");
+    Ok(fs::write(out.join("assets.rs"), source)?)
+}

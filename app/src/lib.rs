@@ -1,1 +1,56 @@
+//! The web app. The server renders each page, and the same code, as WASM, takes it over in the browser.
 
+mod components;
+mod links;
+mod pages;
+mod problem;
+#[cfg(feature = "ssr")]
+pub mod server;
+mod time;
+mod verification;
+mod visit;
+mod words;
+
+use leptos::prelude::*;
+use leptos_meta::{Title, provide_meta_context};
+use leptos_router::{
+    components::{Route, Router, Routes},
+    path,
+};
+pub use problem::Problem;
+pub use visit::Visit;
+
+use crate::{components::Frame, pages::*};
+
+#[component]
+fn App() -> impl IntoView {
+    provide_meta_context();
+    Visit::share_with_browser();
+    view! {
+        <Title formatter=|title: String| format!("{title} · Whosent") />
+        <Router>
+            <Frame>
+                <Routes fallback=NotFoundPage>
+                    <Route path=path!("") view=|| SystemsPage().into_any() />
+                    <Route path=path!("sign-in") view=|| SignInPage().into_any() />
+                    <Route path=path!("invitation/:code") view=|| InvitationPage().into_any() />
+                    <Route path=path!("verify") view=|| VerifyFilePage().into_any() />
+                    <Route path=path!("account") view=|| AccountPage().into_any() />
+                    <Route path=path!("admin") view=|| AdminPage().into_any() />
+                    <Route path=path!("systems/:system") view=|| OverviewPage().into_any() />
+                    <Route path=path!("systems/:system/records") view=|| RecordsPage().into_any() />
+                    <Route path=path!("systems/:system/records/:index") view=|| RecordPage().into_any() />
+                    <Route path=path!("systems/:system/verify") view=|| VerifyLogPage().into_any() />
+                </Routes>
+            </Frame>
+        </Router>
+    }
+    .into_any()
+}
+
+#[cfg(feature = "hydrate")]
+#[wasm_bindgen::prelude::wasm_bindgen]
+pub fn hydrate() {
+    console_error_panic_hook::set_once();
+    leptos::mount::hydrate_body(App);
+}

@@ -1,1 +1,83 @@
-fn main() {}
+//! The `whosent` command.
+
+mod commands;
+mod demo;
+mod export;
+mod http;
+mod store;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use commands::{check, export as export_command, import, key, serve, source, system, user, verify};
+use store::Store;
+
+/// As for arguments that cannot be read. 1 is kept for evidence that fails a check.
+const EXIT_UNUSABLE_INPUT: u8 = 2;
+
+/// Records what AI agents do, traces it to a person, and lets a stranger verify it.
+#[derive(Parser)]
+#[command(name = "whosent", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    store: Store,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Serve an invented company's records, from a data folder of their own
+    Demo(demo::Demo),
+    /// Serve the web app and the API
+    Serve(serve::Serve),
+    /// Add and list the AI systems, each of which has its own log
+    #[command(subcommand)]
+    System(system::Command),
+    /// Manage the ingest keys with which agents send events
+    #[command(subcommand)]
+    Source(source::Command),
+    /// Manage accounts, their roles and their API tokens
+    #[command(subcommand)]
+    User(user::Command),
+    /// Record Claude Code and Codex transcripts. Repeating it adds nothing
+    Import(import::Import),
+    /// Write a system's records as CSV, a PDF report or a bundle
+    Export(export_command::Export),
+    /// Show a log's verifier key or its newest checkpoint
+    #[command(subcommand)]
+    Key(key::Command),
+    /// Verify a bundle offline
+    Verify(verify::Verify),
+    /// Verify the whole store, its encrypted parts and search columns included
+    Check,
+}
+
+#[tokio::main]
+async fn main() -> ExitCode {
+    let Arguments { command, store } = Arguments::parse();
+    let failure = match command {
+        Command::Verify(_) | Command::Check => ExitCode::from(EXIT_UNUSABLE_INPUT),
+        _ => ExitCode::FAILURE,
+    };
+    run(command, &store).await.unwrap_or_else(|error| {
+        eprintln!("error: {}", commands::printable(&format!("{error:#}")));
+        failure
+    })
+}
+
+async fn run(command: Command, store: &Store) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Verify(verify) => return verify.run(),
+        Command::Check => return store.with_existing(check::run).await,
+        Command::Demo(demo) => demo.run(store).await,
+        Command::Serve(serve) => serve.run(store).await,
+        Command::System(command) => store.with(async |ledger| command.run(ledger).await).await,
+        Command::Source(command) => store.with(async |ledger| command.run(ledger).await).await,
+        Command::User(command) => store.with(async |ledger| command.run(ledger, &store.address()?).await).await,
+        Command::Import(import) => store.with(async |ledger| import.run(ledger).await).await,
+        Command::Export(export) => store.with(async |ledger| export.run(ledger).await).await,
+        Command::Key(command) => store.with(async |ledger| command.run(ledger).await).await,
+    }?;
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,99 @@
+//! What stands around every page.
+
+use leptos::prelude::*;
+use leptos_meta::Title;
+use leptos_router::{components::A, hooks::use_location};
+
+use super::{Icon, Shape, follow};
+use crate::{Problem, Visit, links::Place};
+
+#[server(endpoint = "sign-out")]
+async fn sign_out() -> Result<String, Problem> {
+    crate::server::respond(|request| async move {
+        request.end_session().await?;
+        Ok(request.continue_at("/sign-in"))
+    })
+    .await
+}
+
+#[component]
+pub fn Frame(children: Children) -> impl IntoView {
+    let visit = Visit::current();
+    let is_live = RwSignal::new(false);
+    Effect::new(move || is_live.set(true));
+    let brand = view! {
+        <a class="brand" href="/" rel=visit.account.is_none().then_some("external")>
+            <img src=format!("{}/icon.svg", visit.assets) alt="" />
+            "Whosent"
+        </a>
+    };
+    view! {
+        <div class=if visit.account.is_some() { "frame" } else { "frame public" } data-live=is_live>
+            <a class="skip" href="#content" rel="external">"Skip to the content"</a>
+            <header class="sidebar">{brand} {visit.account.is_some().then(|| navigation(visit.clone()))}</header>
+            <main id="content" tabindex="-1">{children()}</main>
+        </div>
+    }
+    .into_any()
+}
+
+fn navigation(visit: Visit) -> AnyView {
+    let leave = ServerAction::<SignOut>::new();
+    follow(leave.value());
+    view! {
+        <nav aria-label="Main">
+            <A href="/" exact=true><Icon shape=Shape::Grid />"Systems"</A>
+            {visit.logs.into_iter().map(|(name, title)| log_links(&name, title)).collect_view()}
+            <div class="group">
+                <A href="/verify"><Icon shape=Shape::File />"Verify a file"</A>
+                {visit.administers.then(|| view! { <A href="/admin"><Icon shape=Shape::Settings />"Administration"</A> })}
+            </div>
+        </nav>
+        <nav class="account" aria-label="Account">
+            <A href="/account"><Icon shape=Shape::Person /><span class="clip">{visit.account}</span></A>
+            <ActionForm action=leave><button class="link">"Sign out"</button></ActionForm>
+        </nav>
+    }
+    .into_any()
+}
+
+/// A log's pages are listed while the reader is in one of them.
+fn log_links(name: &str, title: String) -> AnyView {
+    let (place, path) = (Place::of(name), use_location().pathname);
+    let name = name.to_owned();
+    let is_open = move || path.with(|path| path.split('/').nth(2) == Some(&name));
+    view! {
+        <div class="log" class:open=is_open>
+            <a href=place.overview()><span class="clip">{title}</span></a>
+            <div>
+                <A href=place.overview() exact=true><Icon shape=Shape::Chart />"Overview"</A>
+                <A href=place.records()><Icon shape=Shape::List />"Records"</A>
+                <A href=place.verify()><Icon shape=Shape::Shield />"Verify"</A>
+            </div>
+        </div>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn PageHeading(
+    #[prop(into)] title: String,
+    /// The system that the page belongs to.
+    #[prop(optional)]
+    place: Option<Place>,
+    #[prop(optional)] children: Option<Children>,
+) -> impl IntoView {
+    let system = place.map(|place| (Visit::title_of(&place.system), Place::of(&place.system).overview()));
+    let full_title = system.as_ref().map_or(title.clone(), |(system, _)| format!("{title} · {system}"));
+    view! {
+        <Title text=full_title />
+        <div class="page-heading">
+            <div>
+                {system.map(|(system, href)| view! { <a class="above" href=href>{system}</a> })}
+                <h1>{title}</h1>
+            </div>
+            {children.map(|children| children())}
+        </div>
+    }
+    .into_any()
+}

@@ -1,0 +1,19 @@
+//! What several pages share.
+
+mod badges;
+mod export;
+mod feedback;
+mod forms;
+mod frame;
+mod icon;
+mod record_table;
+mod verdict;
+
+pub use badges::{AttributionBadge, AuthorisationBadge, OutcomeBadge, Time};
+pub use export::ExportLinks;
+pub use feedback::{Refusal, RoleLimit, ShownOnce, loaded};
+pub use forms::{PeriodFields, QueryForm, follow};
+pub use frame::{Frame, PageHeading};
+pub use icon::{Icon, Shape};
+pub use record_table::RecordTable;
+pub use verdict::{KeyForm, VerdictBanner, step};

@@ -1,0 +1,63 @@
+use leptos::prelude::*;
+use whosent_evidence::{Attribution, Authorisation, Facts, Record};
+
+use super::{AttributionBadge, AuthorisationBadge, OutcomeBadge, Time};
+use crate::{links::Place, words::label};
+
+#[component]
+pub fn RecordTable(place: Place, records: Vec<Record>) -> impl IntoView {
+    let headings = ["Record", "Occurred", "Kind", "Person", "Agents", "What", "Outcome"];
+    view! {
+        <div class="scroll">
+            <table class="records">
+                <thead><tr>{headings.map(|text| view! { <th scope="col">{text}</th> }).into_iter().collect_view()}</tr></thead>
+                <tbody>{records.into_iter().map(|record| row(&place, record)).collect_view()}</tbody>
+            </table>
+        </div>
+    }
+    .into_any()
+}
+
+fn row(place: &Place, record: Record) -> AnyView {
+    let facts = record.facts.clone().unwrap_or_default();
+    let (index, chain) = (record.header.index, facts.agents.join(" → "));
+    let person = record.person.as_ref();
+    let judged = facts.authorisation.filter(|&grade| grade != Authorisation::Unknown);
+    view! {
+        <tr>
+            <td><a class="index" href=place.record(index) aria-label=format!("Record {index}")>{format!("#{index}")}</a></td>
+            <td><Time time=record.header.occurred /></td>
+            <td>{label(&record.header.kind)}</td>
+            <td>
+                <div class="clip" title=person.map(|person| person.subject.clone())>
+                    {person.map(|person| person.label().to_owned())}
+                </div>
+                {facts.attribution.map(|grade: Attribution| view! { <AttributionBadge grade=grade /> })}
+            </td>
+            <td><div class="clamp" title=chain.clone()>{chain.clone()}</div></td>
+            <td>{what(&record, &facts)}</td>
+            <td>
+                {record.is_damaged().then(|| view! { <span class="badge bad">"Damaged"</span> })}
+                {(!facts.contradicts.is_empty()).then(|| view! { <span class="badge bad">"Contradicts"</span> })}
+                {judged.map(|grade| view! { <AuthorisationBadge grade=grade /> })}
+                {facts.outcome.map(|outcome| view! { <OutcomeBadge outcome=outcome /> })}
+            </td>
+        </tr>
+    }
+    .into_any()
+}
+
+fn what(record: &Record, facts: &Facts) -> AnyView {
+    let object = facts.recipient.as_ref().map(|recipient| format!("→ {recipient}")).or(facts.resource.clone());
+    let has_heading = facts.tool.is_some() || object.is_some();
+    let heading = view! { <div class="clip"><code>{facts.tool.clone()}</code>" "<bdi>{object}</bdi></div> };
+    let text = match &record.summary {
+        Some(summary) => Some(summary.text.clone()),
+        None => record.is_sealed().then(|| "Encrypted by the sender; no readable copy exists".into()),
+    };
+    view! {
+        {has_heading.then_some(heading)}
+        <div class=if has_heading { "clip muted" } else { "clamp" }>{text}</div>
+    }
+    .into_any()
+}

@@ -1,0 +1,103 @@
+//! How a verification is shown. Green is kept for a pass under a key that the reader supplied.
+
+use leptos::{ev::SubmitEvent, html::Input, prelude::*};
+use whosent_evidence::verify::{Check, CheckState, Status, Verdict};
+
+use super::{Icon, Shape};
+use crate::{
+    verification::State,
+    words::{number, sentence},
+};
+
+/// `key_source` names where the key came from when the reader gave none.
+#[component]
+pub fn VerdictBanner(state: State, key_source: &'static str) -> impl IntoView {
+    let (class, shape, title, detail) = match &state {
+        State::Progress(_, 0) => ("pending", Shape::Shield, "Checking in this browser…".into(), String::new()),
+        State::Progress(done, all) => {
+            let detail = format!("{} of {} records", number(*done), number(*all));
+            ("pending", Shape::Shield, "Checking in this browser…".into(), detail)
+        }
+        State::Error(cause) => ("warn", Shape::Alert, "Not checked".into(), sentence(cause)),
+        State::Verdict(verdict) => conclusion(verdict, key_source),
+    };
+    let progress = match state {
+        State::Progress(done, all @ 1..) => Some(view! { <progress value=done max=all aria-label="Records checked" /> }),
+        _ => None,
+    };
+    view! {
+        <div class=format!("verdict {class}") role=if class == "bad" { "alert" } else { "status" }>
+            <Icon shape=shape />
+            <div><strong>{title}</strong><p>{detail}</p>{progress}</div>
+        </div>
+    }
+    .into_any()
+}
+
+fn conclusion(verdict: &Verdict, key_source: &str) -> (&'static str, Shape, String, String) {
+    let is_pinned = verdict.log.as_ref().is_some_and(|log| log.pinned);
+    // With no key of the reader's, that is always one of the things left unchecked.
+    let lacks_only_the_key = !is_pinned && verdict.not_checked.len() == 1;
+    let (class, shape, title, detail) = match verdict.status {
+        Status::Failed => ("bad", Shape::Cross, "Verification failed".into(), "Do not rely on what is shown here."),
+        Status::Passed => {
+            ("good", Shape::Shield, "Verified against your key".into(), "Every check ran in this browser.")
+        }
+        Status::Incomplete if lacks_only_the_key => (
+            "partial",
+            Shape::Shield,
+            format!("Verified against {key_source}"),
+            "Every check ran in this browser. To know whose log this is, give a key that you obtained separately.",
+        ),
+        Status::Incomplete => {
+            ("warn", Shape::Alert, "Verified in part".into(), "Nothing failed, but some things could not be checked.")
+        }
+    };
+    (class, shape, title, detail.into())
+}
+
+/// One line of a list of checks. `passed` is what a pass means; a failure speaks for itself.
+pub fn step(verdict: &Verdict, check: Check, title: &'static str, passed: impl Into<String>) -> AnyView {
+    let (class, shape, state, lines) = match verdict.checks.get(&check) {
+        Some(CheckState::Passed) => ("good", Shape::Tick, "passed", vec![passed.into()]),
+        Some(CheckState::Failed) => {
+            let failures = verdict.failures.iter().filter(|failure| failure.check == check);
+            let lines = failures.map(|failure| match failure.index {
+                Some(index) => format!("Record {index}: {}.", failure.message),
+                None => sentence(&failure.message),
+            });
+            ("bad", Shape::Cross, "failed", lines.collect())
+        }
+        None => ("skipped", Shape::Dash, "not checked", vec!["Not checked.".into()]),
+    };
+    view! {
+        <li class=class>
+            <Icon shape=shape />
+            <div>
+                <strong>{title}<span class="unseen">": "{state}</span></strong>
+                {lines.into_iter().map(|line| view! { <p>{line}</p> }).collect_view()}
+            </div>
+        </li>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn KeyForm(key: RwSignal<Option<String>>) -> impl IntoView {
+    let field = NodeRef::<Input>::new();
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        key.set(field.get().map(|field| field.value().trim().to_owned()).filter(|typed| !typed.is_empty()));
+    };
+    view! {
+        <form class="key-form" on:submit=submit>
+            <label>
+                <span>"A verifier key that you obtained separately"</span>
+                <input node_ref=field prop:value=move || key.get().unwrap_or_default() placeholder="whosent-…+…+…"
+                    autocomplete="off" spellcheck="false" />
+            </label>
+            <button>"Use this key"</button>
+        </form>
+    }
+    .into_any()
+}

@@ -1,0 +1,74 @@
+//! The app's URLs. Times in them carry their zone, so a link shows everyone the same records.
+
+use serde::{Deserialize, Serialize};
+use whosent_evidence::Period;
+
+/// A system, and the filters in force on it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Place {
+    pub system: String,
+    pub period: Period,
+    terms: Vec<(String, String)>,
+}
+
+impl Place {
+    pub fn of(system: &str) -> Self {
+        Self { system: system.into(), period: Period::ALL, terms: Vec::new() }
+    }
+
+    pub fn during(&self, period: Period) -> Self {
+        Self { period, ..self.clone() }
+    }
+
+    pub fn with(&self, name: &str, value: impl ToString) -> Self {
+        let mut place = self.clone();
+        place.terms.push((name.into(), value.to_string()));
+        place
+    }
+
+    pub fn term(&self, name: &str) -> Option<&str> {
+        self.terms.iter().find(|(set, _)| set == name).map(|(_, value)| value.as_str())
+    }
+
+    pub fn has_terms(&self) -> bool {
+        !self.terms.is_empty()
+    }
+
+    pub fn overview(&self) -> String {
+        self.url(format!("/systems/{}", self.system))
+    }
+
+    pub fn records(&self) -> String {
+        self.url(format!("/systems/{}/records", self.system))
+    }
+
+    pub fn record(&self, index: u64) -> String {
+        format!("/systems/{}/records/{index}", self.system)
+    }
+
+    pub fn verify(&self) -> String {
+        format!("/systems/{}/verify", self.system)
+    }
+
+    pub fn api(&self, route: &str) -> String {
+        self.url(format!("/v1/systems/{}/{route}", self.system))
+    }
+
+    fn url(&self, path: String) -> String {
+        let ends = [("from", self.period.from), ("to", self.period.to)];
+        let period = ends.into_iter().filter_map(|(name, end)| Some((name.to_owned(), end?.brief())));
+        with_query(path, period.chain(self.terms.clone()))
+    }
+}
+
+pub fn with_query(path: String, pairs: impl Iterator<Item = (String, String)>) -> String {
+    match serde_urlencoded::to_string(pairs.collect::<Vec<_>>()).unwrap_or_default() {
+        query if query.is_empty() => path,
+        query => format!("{path}?{query}"),
+    }
+}
+
+/// The sign-in page, which then leads on to `next`.
+pub fn sign_in(next: &str) -> String {
+    with_query("/sign-in".into(), (next != "/").then(|| ("next".to_owned(), next.to_owned())).into_iter())
+}

@@ -1,0 +1,165 @@
+//! Accounts and their roles.
+
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{ask_first, options};
+use crate::{
+    Problem, Visit,
+    components::{Refusal, ShownOnce},
+    words::label,
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Account {
+    name: String,
+    has_password: bool,
+    roles: Vec<HeldRole>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct HeldRole {
+    role: String,
+    system: Option<String>,
+    described: String,
+}
+
+#[derive(Clone, Copy)]
+pub struct Forms {
+    add_role: ServerAction<AddRole>,
+    remove_role: ServerAction<RemoveRole>,
+    reset: ServerAction<ResetAccount>,
+}
+
+#[cfg(feature = "ssr")]
+pub async fn list(ledger: &whosent_ledger::Ledger, by: &whosent_ledger::Viewer) -> Result<Vec<Account>, Problem> {
+    let held = |held: whosent_ledger::HeldRole| HeldRole {
+        described: held.to_string(),
+        role: held.role.to_string(),
+        system: held.system,
+    };
+    let accounts = ledger.accounts(by).await?.into_iter().map(|account| Account {
+        name: account.name,
+        has_password: account.has_password,
+        roles: account.roles.into_iter().map(held).collect(),
+    });
+    Ok(accounts.collect())
+}
+
+#[cfg(feature = "ssr")]
+fn parse_role(word: &str) -> Result<whosent_ledger::Role, Problem> {
+    word.parse().map_err(|_| Problem::new(400, "a role is auditor, responder, compliance or admin"))
+}
+
+/// Returns the invitation link of a new account.
+#[server(endpoint = "add-role")]
+async fn add_role(
+    name: String,
+    role: String,
+    system: Option<String>,
+    from: Option<String>,
+    to: Option<String>,
+    until: Option<String>,
+) -> Result<Option<String>, Problem> {
+    crate::server::respond(|request| async move {
+        let filled = |field: Option<String>| field.filter(|text| !text.is_empty());
+        let time = |field| filled(field).map(|text| whosent_ledger::parse_time(&text, request.zone())).transpose();
+        let period = whosent_evidence::Period { from: time(from)?, to: time(to)? };
+        let held =
+            whosent_ledger::HeldRole { role: parse_role(&role)?, system: filled(system), period, until: time(until)? };
+        let code = request.ledger().add_role(&request.viewer().await?, &name, &held).await?;
+        Ok(code.map(|code| crate::server::invitation_link(request.address(), &code)))
+    })
+    .await
+}
+
+#[server(endpoint = "remove-role")]
+async fn remove_role(name: String, role: String, system: Option<String>) -> Result<(), Problem> {
+    crate::server::respond(|request| async move {
+        let (by, system) = (request.viewer().await?, system.filter(|system| !system.is_empty()));
+        Ok(request.ledger().remove_role(&by, &name, parse_role(&role)?, system.as_deref()).await?)
+    })
+    .await
+}
+
+#[server(endpoint = "reset-account")]
+async fn reset_account(name: String) -> Result<Option<String>, Problem> {
+    crate::server::respond(|request| async move {
+        let code = request.ledger().reset_account(&request.viewer().await?, &name).await?;
+        Ok(Some(crate::server::invitation_link(request.address(), &code)))
+    })
+    .await
+}
+
+impl Forms {
+    pub fn new() -> Self {
+        Self { add_role: ServerAction::new(), remove_role: ServerAction::new(), reset: ServerAction::new() }
+    }
+
+    pub fn changes(self) -> usize {
+        self.add_role.version().get() + self.remove_role.version().get() + self.reset.version().get()
+    }
+}
+
+pub fn draw(accounts: Vec<Account>, systems: &[String], forms: Forms) -> AnyView {
+    let roles = ["auditor", "responder", "compliance", "admin"];
+    let roles = roles.map(|role| view! { <option value=role>{label(role)}</option> });
+    let systems = options(systems);
+    let date = |name: &'static str, text: &'static str| {
+        view! { <label><span>{text}</span><input type="date" name=name max="9999-12-31" /></label> }
+    };
+    view! {
+        <section class="card stack">
+            <h2>"Accounts"</h2>
+            <table>
+                <thead><tr><th scope="col">"Account"</th><th scope="col">"Roles"</th><td></td></tr></thead>
+                <tbody>{accounts.into_iter().map(|account| row(account, forms)).collect_view()}</tbody>
+            </table>
+            <Refusal of=forms.remove_role.value() />
+            <ShownOnce what="This link lets the holder choose a new password, once." of=forms.reset.value() />
+            <ActionForm action=forms.add_role attr:class="inline">
+                <label><span>"Account, new or present"</span><input name="name" required placeholder="ada@example.com" /></label>
+                <label><span>"Role"</span><select name="role">{Vec::from(roles)}</select></label>
+                <label><span>"In"</span><select name="system"><option value="">"Every system"</option>{systems}</select></label>
+                {date("from", "Records from")}
+                {date("to", "Records up to")}
+                {date("until", "Role ends")}
+                <button>"Give the role"</button>
+            </ActionForm>
+            <p class="muted">{format!("Dates are optional. Each means the start of that day in {}.", Visit::zone())}</p>
+            <ShownOnce what="This link lets the new holder choose a password, once." of=forms.add_role.value() />
+        </section>
+    }
+    .into_any()
+}
+
+fn row(account: Account, forms: Forms) -> AnyView {
+    let is_other = Visit::current().account.as_ref() != Some(&account.name);
+    let role = |held: HeldRole| {
+        let name = account.name.clone();
+        view! {
+            <ActionForm action=forms.remove_role attr:class="item">
+                <span>{held.described}</span>
+                <input type="hidden" name="name" value=name />
+                <input type="hidden" name="role" value=held.role />
+                <input type="hidden" name="system" value=held.system />
+                {is_other.then(|| view! { <button class="link">"Remove"</button> })}
+            </ActionForm>
+        }
+    };
+    let (name, question) = (account.name.clone(), format!("End the password, sessions and tokens of {}?", account.name));
+    let reset = view! {
+        <ActionForm action=forms.reset>
+            <input type="hidden" name="name" value=name />
+            <button class="link" on:click=ask_first(question)>"Invite again"</button>
+        </ActionForm>
+    };
+    view! {
+        <tr>
+            <th scope="row">{account.name.clone()}" "{(!account.has_password).then(|| view! { <span class="badge">"Invited"</span> })}</th>
+            <td>{account.roles.iter().cloned().map(role).collect_view()}</td>
+            <td class="end">{is_other.then_some(reset)}</td>
+        </tr>
+    }
+    .into_any()
+}

@@ -1,0 +1,133 @@
+//! Systems and their ingest keys.
+
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{ask_first, options};
+use crate::{
+    Problem,
+    components::{Refusal, ShownOnce},
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct System {
+    pub name: String,
+    title: String,
+    /// Those that have a key, each with whose it is.
+    sources: Vec<(String, Option<String>)>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Forms {
+    add_system: ServerAction<AddSystem>,
+    add_source: ServerAction<AddSource>,
+    revoke_source: ServerAction<RevokeSource>,
+}
+
+#[cfg(feature = "ssr")]
+pub async fn list(ledger: &whosent_ledger::Ledger, by: &whosent_ledger::Viewer) -> Result<Vec<System>, Problem> {
+    let mut systems = Vec::new();
+    for head in ledger.administered_systems(by).await? {
+        let sources = ledger.sources(by, &head.name).await?.into_iter().filter(|source| !source.revoked);
+        let sources = sources.map(|source| (source.name, source.subject)).collect();
+        systems.push(System { name: head.name, title: head.title, sources });
+    }
+    Ok(systems)
+}
+
+#[server(endpoint = "add-system")]
+async fn add_system(name: String, title: Option<String>) -> Result<(), Problem> {
+    crate::server::respond(|request| async move {
+        request.ledger().add_system(&request.viewer().await?, name.trim(), title.as_deref()).await?;
+        Ok(())
+    })
+    .await
+}
+
+#[server(endpoint = "add-source")]
+async fn add_source(system: String, name: String, person: Option<String>) -> Result<Option<String>, Problem> {
+    crate::server::respond(|request| async move {
+        let (by, person) = (request.viewer().await?, person.filter(|person| !person.trim().is_empty()));
+        Ok(Some(request.ledger().add_source(&by, &system, name.trim(), person.as_deref()).await?.expose().into()))
+    })
+    .await
+}
+
+#[server(endpoint = "revoke-source")]
+async fn revoke_source(system: String, name: String) -> Result<(), Problem> {
+    crate::server::respond(|request| async move {
+        Ok(request.ledger().revoke_source(&request.viewer().await?, &system, &name).await?)
+    })
+    .await
+}
+
+impl Forms {
+    pub fn new() -> Self {
+        Self { add_system: ServerAction::new(), add_source: ServerAction::new(), revoke_source: ServerAction::new() }
+    }
+
+    pub fn changes(self) -> usize {
+        self.add_system.version().get() + self.add_source.version().get() + self.revoke_source.version().get()
+    }
+}
+
+pub fn draw(systems: Vec<System>, may_add: bool, forms: Forms) -> AnyView {
+    let names: Vec<String> = systems.iter().map(|system| system.name.clone()).collect();
+    let choices = options(&names);
+    let add_source = view! {
+        <ActionForm action=forms.add_source attr:class="inline">
+            <label><span>"System"</span><select name="system">{choices}</select></label>
+            <label><span>"Source"</span><input name="name" required placeholder="support-agent" /></label>
+            <label><span>"Whose key, if one person's"</span><input name="person" placeholder="ada@example.com" /></label>
+            <button>"Make an ingest key"</button>
+        </ActionForm>
+        <ShownOnce what="This is the new ingest key." of=forms.add_source.value() />
+    };
+    let add_system = view! {
+        <ActionForm action=forms.add_system attr:class="inline">
+            <label><span>"Name, for URLs and commands"</span><input name="name" required placeholder="support" /></label>
+            <label><span>"Title"</span><input name="title" placeholder="Support assistant" /></label>
+            <button>"Add a system"</button>
+        </ActionForm>
+        <Refusal of=forms.add_system.value() />
+    };
+    view! {
+        <section class="card stack">
+            <h2>"Systems and ingest keys"</h2>
+            <table>
+                <thead><tr><th scope="col">"System"</th><th scope="col">"Sources with a key"</th></tr></thead>
+                <tbody>{systems.into_iter().map(|system| row(system, forms)).collect_view()}</tbody>
+            </table>
+            <Refusal of=forms.revoke_source.value() />
+            {may_add.then_some(add_system)}
+            {(!names.is_empty()).then_some(add_source)}
+        </section>
+    }
+    .into_any()
+}
+
+fn row(system: System, forms: Forms) -> AnyView {
+    let source = |(name, person): (String, Option<String>)| {
+        let (system, field) = (system.name.clone(), name.clone());
+        let question = format!("Revoke the key of {name}? Its events will be refused from now on.");
+        view! {
+            <ActionForm action=forms.revoke_source attr:class="item">
+                <code>{name}</code>
+                <span class="muted">{person}</span>
+                <input type="hidden" name="system" value=system />
+                <input type="hidden" name="name" value=field />
+                <button class="link" on:click=ask_first(question)>"Revoke"</button>
+            </ActionForm>
+        }
+    };
+    view! {
+        <tr>
+            <th scope="row">{system.title.clone()}" "<code class="muted">{system.name.clone()}</code></th>
+            <td>
+                {system.sources.is_empty().then(|| view! { <span class="muted">"None yet"</span> })}
+                {system.sources.iter().cloned().map(source).collect_view()}
+            </td>
+        </tr>
+    }
+    .into_any()
+}

@@ -1,0 +1,47 @@
+//! One module for each page, with the server functions that it calls.
+
+mod account;
+mod admin;
+mod overview;
+mod record;
+mod records;
+mod sign_in;
+mod systems;
+mod verify;
+
+pub use account::AccountPage;
+pub use admin::AdminPage;
+use leptos::prelude::*;
+use leptos_meta::Title;
+use leptos_router::hooks::{use_location, use_params_map};
+pub use overview::OverviewPage;
+pub use record::RecordPage;
+pub use records::RecordsPage;
+pub use sign_in::{InvitationPage, SignInPage};
+pub use systems::SystemsPage;
+pub use verify::{VerifyFilePage, VerifyLogPage};
+
+#[component]
+pub fn NotFoundPage() -> impl IntoView {
+    #[cfg(feature = "ssr")]
+    with_context(|response: &leptos_axum::ResponseOptions| response.set_status(http::StatusCode::NOT_FOUND));
+    view! {
+        <Title text="Not found" />
+        <section class="card empty">
+            <h1>"Not found"</h1>
+            <p>"There is no page at this address."</p>
+            <a class="button" href="/">"Go to the first page"</a>
+        </section>
+    }
+}
+
+fn path_piece(name: &'static str) -> impl Fn() -> String + Copy + Send + Sync {
+    let pieces = use_params_map();
+    move || pieces.with(|pieces| pieces.get(name).unwrap_or_default())
+}
+
+/// The system in the path, and the query string.
+fn system_and_query() -> impl Fn() -> (String, String) + Copy + Send + Sync {
+    let (system, query) = (path_piece("system"), use_location().search);
+    move || (system(), query.get())
+}

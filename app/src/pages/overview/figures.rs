@@ -1,0 +1,118 @@
+//! The overview's counts.
+
+use leptos::prelude::*;
+use strum::VariantArray;
+use whosent_evidence::{Attribution, Authorisation};
+
+use super::Overview;
+use crate::{
+    components::AttributionBadge,
+    links::Place,
+    words::{counted, number, share},
+};
+
+pub fn headlines(overview: &Overview) -> AnyView {
+    let actions = overview.actions_place();
+    let of_grade = |grade: Authorisation| overview.by_authorisation.get(&grade).copied().unwrap_or_default();
+    let (unauthorised, unjudged) = (of_grade(Authorisation::Unauthorised), of_grade(Authorisation::Unknown));
+    let unattributed = overview.by_attribution.get(&Attribution::None).copied().unwrap_or_default();
+    let link = |place: Place, text: String| view! { <a href=place.records()>{text}</a> }.into_any();
+    let outcomes = overview.unsuccessful.iter();
+    let outcomes = outcomes.map(|(word, &count)| link(actions.with("outcome", word), format!("{} {word}", number(count))));
+    let tile = |title: &'static str, class: &'static str, figure: AnyView, note: AnyView| {
+        view! { <section class=format!("card tile {class}")><h2>{title}</h2><div class="figure">{figure}</div><p>{note}</p></section> }
+    };
+    view! {
+        <div class="tiles">
+            {tile(
+                "Actions",
+                "",
+                link(actions.clone(), number(overview.actions)),
+                link(overview.place.clone(), format!("among {}", counted(overview.records, "record"))),
+            )}
+            {tile(
+                "With no person",
+                if unattributed > 0 { "warn" } else { "" },
+                link(actions.with("attribution", Attribution::None), number(unattributed)),
+                format!("{} of actions", share(unattributed, overview.actions)).into_any(),
+            )}
+            {tile(
+                "Unauthorised",
+                if unauthorised > 0 { "bad" } else { "" },
+                link(actions.with("authorisation", Authorisation::Unauthorised), number(unauthorised)),
+                link(
+                    actions.with("authorisation", Authorisation::Unknown),
+                    format!("{} have no directive to judge by", number(unjudged)),
+                ),
+            )}
+            {tile(
+                "Unsuccessful",
+                "",
+                number(overview.unsuccessful.values().sum()).into_any(),
+                match overview.unsuccessful.is_empty() {
+                    true => "None was reported as failed".into_any(),
+                    false => outcomes.collect_view().into_any(),
+                },
+            )}
+        </div>
+    }
+    .into_any()
+}
+
+pub fn grades(overview: &Overview) -> AnyView {
+    let row = |&grade: &Attribution| {
+        let count = overview.by_attribution.get(&grade).copied().unwrap_or_default();
+        view! {
+            <li>
+                <a href=overview.actions_place().with("attribution", grade).records()>
+                    <AttributionBadge grade=grade />
+                    <span class="count">{number(count)}<span class="muted">{share(count, overview.actions)}</span></span>
+                    {bar(count, overview.actions, grade.into())}
+                </a>
+                <p class="muted">{grade.meaning()}</p>
+            </li>
+        }
+    };
+    view! {
+        <section class="card stack">
+            <h2>"How actions trace to a person"</h2>
+            <ul class="bars">{Attribution::VARIANTS.iter().map(row).collect_view()}</ul>
+        </section>
+    }
+    .into_any()
+}
+
+pub fn tools(overview: &Overview) -> AnyView {
+    let most = overview.tools.iter().map(|&(_, count)| count).max().unwrap_or_default();
+    let row = |(tool, count): &(String, u64)| {
+        view! {
+            <li>
+                <a href=overview.actions_place().with("tool", tool).records()>
+                    <code class="clip">{tool.clone()}</code>
+                    <span class="count">{number(*count)}</span>
+                    {bar(*count, most, "plain")}
+                </a>
+            </li>
+        }
+    };
+    view! {
+        <section class="card stack">
+            <h2>"Most used tools"</h2>
+            {overview.tools.is_empty().then(|| view! { <p class="muted">"No action names a tool."</p> })}
+            <ul class="bars">{overview.tools.iter().map(row).collect_view()}</ul>
+        </section>
+    }
+    .into_any()
+}
+
+/// Drawn in SVG, since the content security policy allows no inline style.
+fn bar(part: u64, whole: u64, class: &'static str) -> AnyView {
+    let width = format!("{}%", (part * 100).div_ceil(whole.max(1)));
+    view! { <svg class="bar" aria-hidden="true"><rect class=class width=width height="100%" /></svg> }.into_any()
+}
+
+impl Overview {
+    pub(super) fn actions_place(&self) -> Place {
+        self.place.with("kind", "action")
+    }
+}

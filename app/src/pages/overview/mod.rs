@@ -1,0 +1,182 @@
+//! A system at a glance. Every figure links to the records that it counts.
+
+mod chart;
+mod figures;
+
+use std::collections::BTreeMap;
+
+use chrono::TimeDelta;
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+use whosent_evidence::{Attribution, Authorisation, Hash, Period, Timestamp};
+
+use super::system_and_query;
+use crate::{
+    Problem, Visit,
+    components::{ExportLinks, PageHeading, PeriodFields, QueryForm, RoleLimit, Time, loaded},
+    links::Place,
+    words::{counted, number},
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Overview {
+    place: Place,
+    periods: Vec<Period>,
+    may_export: bool,
+    is_admin_log: bool,
+    /// The start of today, on the reader's clocks.
+    today: Timestamp,
+    records: u64,
+    actions: u64,
+    by_attribution: BTreeMap<Attribution, u64>,
+    by_authorisation: BTreeMap<Authorisation, u64>,
+    unsuccessful: BTreeMap<String, u64>,
+    tools: Vec<(String, u64)>,
+    step: String,
+    series: Vec<chart::Column>,
+    size: u64,
+    root: Hash,
+    key: String,
+    last_recorded: Timestamp,
+}
+
+#[server(endpoint = "overview")]
+async fn load_overview(system: String, query: Option<String>) -> Result<Overview, Problem> {
+    crate::server::respond(|request| async move {
+        let reader = request.reader(&system).await?;
+        let period = crate::server::Query::parse(&query.unwrap_or_default(), request.zone(), &[])?.filter.period;
+        let (figures, head) = (reader.overview(period, request.zone()).await?, reader.head());
+        let date = request.ledger().now().utc().with_timezone(&request.zone()).date_naive();
+        let column = |bucket: whosent_ledger::Bucket| chart::Column {
+            from: bucket.from,
+            to: bucket.to,
+            by_attribution: bucket.by_attribution,
+        };
+        Ok(Overview {
+            place: Place::of(&system).during(period),
+            periods: reader.periods().into(),
+            may_export: reader.may_export(),
+            is_admin_log: system == whosent_ledger::ADMIN_LOG,
+            today: whosent_ledger::parse_time(&date.to_string(), request.zone())?,
+            records: reader.count(&whosent_ledger::Filter { period, ..Default::default() }).await?,
+            actions: figures.actions,
+            by_attribution: figures.by_attribution,
+            by_authorisation: figures.by_authorisation,
+            unsuccessful: figures.unsuccessful,
+            tools: figures.tools,
+            step: figures.step.to_string(),
+            series: figures.series.into_iter().map(column).collect(),
+            size: head.checkpoint.size,
+            root: head.checkpoint.root,
+            key: head.key.clone(),
+            last_recorded: head.last_recorded,
+        })
+    })
+    .await
+}
+
+#[component]
+pub fn OverviewPage() -> impl IntoView {
+    loaded(system_and_query(), |(system, query)| load_overview(system, Some(query)), draw)
+}
+
+fn draw(overview: Overview) -> AnyView {
+    let place = overview.place.clone();
+    let exports = overview.may_export.then(|| view! { <ExportLinks place=place.clone() /> });
+    let body = match overview.actions {
+        0 => view! { {no_actions(&overview)} {checkpoint(&overview)} }.into_any(),
+        _ => view! {
+            {figures::headlines(&overview)}
+            {chart::activity(&overview)}
+            <div class="columns">{figures::grades(&overview)} {figures::tools(&overview)} {checkpoint(&overview)}</div>
+        }
+        .into_any(),
+    };
+    view! {
+        <PageHeading title="Overview" place=place>{exports}</PageHeading>
+        <RoleLimit periods=overview.periods.clone() />
+        {period_choice(&overview)}
+        {body}
+    }
+    .into_any()
+}
+
+fn period_choice(overview: &Overview) -> AnyView {
+    let place = &overview.place;
+    let last = |days: i64| Period { from: Some(overview.today.plus(TimeDelta::days(1 - days))), to: None };
+    let choices = [("7 days", last(7)), ("30 days", last(30)), ("90 days", last(90)), ("All time", Period::ALL)];
+    let choice = |(text, period): (&'static str, Period)| {
+        view! { <a href=place.during(period).overview() aria-current=(period == place.period).then_some("true")>{text}</a> }
+    };
+    let period = place.period;
+    view! {
+        <div class="toolbar">
+            <nav class="segments" aria-label="Period">{choices.map(choice).into_iter().collect_view()}</nav>
+            <QueryForm path=Place::of(&place.system).overview() class="inline">
+                <PeriodFields period=period />
+                <button>"Apply"</button>
+            </QueryForm>
+        </div>
+    }
+    .into_any()
+}
+
+fn no_actions(overview: &Overview) -> AnyView {
+    let Overview { place, records, .. } = overview;
+    let link = view! { <a class="button" href=place.records()>{format!("See {}", counted(*records, "record"))}</a> };
+    let (title, text) = if overview.is_admin_log {
+        ("Whosent's own log", "It records every change to systems, ingest keys, accounts and roles.")
+    } else if place.period != Period::ALL || overview.periods != [Period::ALL] {
+        ("No actions in this period", "No agent's call was recorded as having occurred in it.")
+    } else {
+        return first_steps(&place.system, (*records > 1).then(|| link.into_any()));
+    };
+    view! { <section class="card empty"><h2>{title}</h2><p>{text}</p>{(*records > 0).then_some(link)}</section> }
+        .into_any()
+}
+
+fn first_steps(system: &str, other_records: Option<AnyView>) -> AnyView {
+    let event = r#"{"kind":"tool_call","person":{"subject":"ada@example.com"},"agents":["my-agent"],"tool":"search"}"#;
+    let send = format!(
+        "KEY=$(whosent source add my-agent --system {system})\n\
+         curl {}/v1/events -H \"Authorization: Bearer $KEY\" \\\n  -d '{event}'",
+        Visit::current().address
+    );
+    let import = format!("whosent import ~/.claude/projects --system {system} --person ada@example.com");
+    view! {
+        <section class="card stack">
+            <h2>"No actions yet. Send the first one"</h2>
+            <p>"Make an ingest key, on the server or under Administration, and post an event:"</p>
+            <pre tabindex="0">{send}</pre>
+            <p>"Or import what Claude Code or Codex has already done:"</p>
+            <pre tabindex="0">{import}</pre>
+            {other_records.map(|link| view! { <div>{link}</div> })}
+        </section>
+    }
+    .into_any()
+}
+
+fn checkpoint(overview: &Overview) -> AnyView {
+    let system = Place::of(&overview.place.system);
+    view! {
+        <section class="card stack">
+            <h2>"Newest checkpoint"</h2>
+            <dl class="facts">
+                <dt>"Covers"</dt><dd><a href=system.records()>{format!("{} records", number(overview.size))}</a></dd>
+                <dt>"Last written"</dt><dd><Time time=overview.last_recorded /></dd>
+                <dt>"Root hash"</dt><dd><code>{overview.root.to_string()}</code></dd>
+                <dt>"Key"</dt><dd><code>{overview.key.clone()}</code></dd>
+            </dl>
+            <p class="muted">
+                "Only the operator's key signs it, so the operator could rewrite the log. A checkpoint that you keep would show that."
+            </p>
+            <div class="actions">
+                <a class="button" href=system.verify()>"Verify the log"</a>
+                <a class="button" href=system.api("checkpoint") download=format!("{}-{}.checkpoint", system.system, overview.size)>
+                    "Save the checkpoint"
+                </a>
+            </div>
+        </section>
+    }
+    .into_any()
+}

@@ -1,0 +1,73 @@
+//! The delegation chain, from the person through each agent to the tool.
+
+use leptos::prelude::*;
+use whosent_evidence::{Authorisation, Facts, Kind, PartName, Record};
+
+use crate::{
+    components::{AttributionBadge, AuthorisationBadge, Icon, Shape},
+    links::Place,
+    words::account_of,
+};
+
+pub fn chain(place: &Place, record: &Record) -> AnyView {
+    let withheld = record.part(PartName::Facts).filter(|_| record.facts.is_none());
+    view! {
+        <section class="card stack">
+            <h2>"Who sent it"</h2>
+            <p class="sentence">{account_of(record)}</p>
+            {withheld.map(|state| view! { <p class="notice warn"><Icon shape=Shape::Lock />{state.explanation()}</p> })}
+            {record.facts.as_ref().map(|facts| drawn(place, record, facts))}
+        </section>
+    }
+    .into_any()
+}
+
+fn drawn(place: &Place, record: &Record, facts: &Facts) -> AnyView {
+    let filtered = |name: &str, value: &str| Some(place.with(name, value).records());
+    let person = match &record.person {
+        Some(person) => {
+            let is_cut_off = facts.authorisation == Some(Authorisation::Unauthorised);
+            let class = if is_cut_off { "person cut-off" } else { "person" };
+            node(class, Shape::Person, "Person", person.label(), filtered("person", &person.subject))
+        }
+        None if record.part(PartName::Person).is_some() => node("gap", Shape::Lock, "Person", "Not shown", None),
+        None => node("gap", Shape::Person, "Person", "Nobody on record", None),
+    };
+    let agents = facts.agents.iter().enumerate().map(|(depth, agent)| {
+        node("", Shape::Agent, if depth == 0 { "Agent" } else { "Sub-agent" }, agent, filtered("agent", agent))
+    });
+    let is_message = record.header.known_kind().is_some_and(Kind::is_agent_message);
+    let end = match (&facts.recipient, &facts.tool) {
+        (Some(to), _) if is_message => Some(node("", Shape::Agent, "Recipient", to, filtered("agent", to))),
+        (_, Some(tool)) => Some(node("", Shape::Tool, "Tool", tool, filtered("tool", tool))),
+        _ => None,
+    };
+    let is_whosents_own = facts.attribution.is_none();
+    let nodes: Vec<AnyView> =
+        (!is_whosents_own || record.person.is_some()).then_some(person).into_iter().chain(agents).chain(end).collect();
+    let contradiction = (!facts.contradicts.is_empty()).then(|| {
+        let text = format!("This report contradicts the first in: {}.", facts.contradicts.join(", "));
+        view! { <p class="notice bad"><Icon shape=Shape::Alert />{text}</p> }
+    });
+    view! {
+        <ol class="chain" aria-label="Delegation chain">{nodes}</ol>
+        {contradiction}
+        <dl class="facts">
+            {facts.attribution.map(|grade| view! { <dt><AttributionBadge grade=grade /></dt><dd class="muted">{grade.meaning()}</dd> })}
+            {facts.authorisation.map(|grade| view! { <dt><AuthorisationBadge grade=grade /></dt><dd class="muted">{grade.meaning()}</dd> })}
+        </dl>
+    }
+    .into_any()
+}
+
+fn node(class: &'static str, shape: Shape, role: &'static str, name: &str, href: Option<String>) -> AnyView {
+    view! {
+        <li class=class>
+            <a href=href title=name.to_owned()>
+                <Icon shape=shape />
+                <span><small>{role}</small><bdi class="clip">{name.to_owned()}</bdi></span>
+            </a>
+        </li>
+    }
+    .into_any()
+}

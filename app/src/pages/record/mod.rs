@@ -1,0 +1,100 @@
+//! One record: who directed it, what led to it, and the browser's own check of both.
+
+mod chain;
+mod checks;
+mod details;
+mod trail;
+
+use std::collections::BTreeMap;
+
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+use trail::Trail;
+use whosent_evidence::{PartState, Record};
+
+use super::path_piece;
+use crate::{
+    Problem,
+    components::{PageHeading, RecordTable, loaded},
+    links::Place,
+    words::label,
+};
+
+/// The record comes only inside its proof, so the page can show nothing of it but the bytes that get verified.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Answer {
+    proof: String,
+    /// By record and part. Only the reasons for absence are read from here.
+    parts: BTreeMap<u64, BTreeMap<String, PartState>>,
+    effects: Vec<Record>,
+    has_more_effects: bool,
+}
+
+#[server(endpoint = "record")]
+async fn load_record(system: String, index: String) -> Result<Answer, Problem> {
+    crate::server::respond(|request| async move {
+        let reader = request.reader(&system).await?;
+        let index = index.parse().map_err(|_| Problem::new(404, "a record is named by its number"))?;
+        let trail = reader.trail(index).await?;
+        let (effects, has_more_effects) = reader.effects(index).await?;
+        let shown = trail.causes.iter().chain([&trail.record]);
+        Ok(Answer {
+            parts: shown.map(|record| (record.header.index, record.parts.clone())).collect(),
+            proof: String::from_utf8(reader.proof(&trail).await?).map_err(Problem::internal)?,
+            effects: effects.into_iter().map(whosent_ledger::Readable::into_record).collect(),
+            has_more_effects,
+        })
+    })
+    .await
+}
+
+#[component]
+pub fn RecordPage() -> impl IntoView {
+    let (system, index) = (path_piece("system"), path_piece("index"));
+    // What was asked for comes from the address bar, so that no answer can pass as another record's.
+    let load = |(system, index)| load_record(system, index);
+    loaded(move || (system(), index()), load, move |answer| draw(Place::of(&system()), index(), answer))
+}
+
+fn draw(place: Place, index: String, answer: Answer) -> AnyView {
+    let trail = index.parse().ok().and_then(|index| Trail::read(&answer.proof, index, &answer.parts));
+    let title = match &trail {
+        Some(trail) => format!("{} #{index}", label(&trail.record.header.kind)),
+        None => format!("Record #{index}"),
+    };
+    let (checks, has_failed) = checks::checks(&place, answer.proof, trail.as_ref().map(|trail| trail.record.clone()));
+    let story = match &trail {
+        Some(trail) => {
+            view! { {chain::chain(&place, &trail.record)} {trail::steps(&place, trail)} {details::details(&place, &trail.record)} }
+                .into_any()
+        }
+        None => view! {
+            <section class="card empty">
+                <h2>"This record cannot be read"</h2>
+                <p>"The server's answer holds no sound header for it."</p>
+            </section>
+        }
+        .into_any(),
+    };
+    let more = if answer.has_more_effects { " Only the first are listed." } else { "" };
+    let effects = (!answer.effects.is_empty()).then(|| {
+        view! {
+            <section class="card flush">
+                <div class="card-heading">
+                    <h2>"What came of it"</h2>
+                    <span class="muted">{format!("As the server lists them; open one to verify it.{more}")}</span>
+                </div>
+                <RecordTable place=place.clone() records=answer.effects />
+            </section>
+        }
+    });
+    view! {
+        <PageHeading title=title place=place />
+        <div class="record">
+            <div class="stack" class:rejected=has_failed>{story}</div>
+            {checks}
+        </div>
+        {effects}
+    }
+    .into_any()
+}

@@ -1,0 +1,101 @@
+//! A record and the instructions that led to it, read from their proof.
+
+use std::collections::BTreeMap;
+
+use leptos::prelude::*;
+use whosent_evidence::{Absence, Header, Kind, PartName, PartState, Record, bundle::Line};
+
+use crate::{
+    components::{Icon, Shape, Time},
+    links::Place,
+    words::label,
+};
+
+pub struct Trail {
+    pub record: Record,
+    /// Oldest first.
+    causes: Vec<Record>,
+}
+
+impl Trail {
+    /// Follows the links in the signed facts. Any other record in the proof is ignored.
+    pub fn read(proof: &str, index: u64, said: &BTreeMap<u64, BTreeMap<String, PartState>>) -> Option<Self> {
+        let read = |text: &str| {
+            let Line::Record(line) = Line::parse(text).ok()? else { return None };
+            let index = Header::parse(&line.header).ok()?.index;
+            let absence = |name: &str| match said.get(&index).and_then(|parts| parts.get(name)) {
+                Some(PartState::Absent(reason)) => *reason,
+                _ => Absence::Unexplained,
+            };
+            Some((index, Record::read(&line, absence).ok()?))
+        };
+        // The verifier takes the first line for the head, whatever else it may hold.
+        let lines = proof.lines().filter(|line| !line.trim_start_matches('\u{feff}').trim_ascii().is_empty());
+        let mut records: BTreeMap<u64, Record> = lines.skip(1).filter_map(read).collect();
+        let record = records.remove(&index)?;
+        let mut causes = Vec::new();
+        while let Some(cause) = cause_of(causes.last().unwrap_or(&record)).and_then(|cause| records.remove(&cause)) {
+            causes.push(cause);
+        }
+        causes.reverse();
+        Some(Self { record, causes })
+    }
+}
+
+fn cause_of(record: &Record) -> Option<u64> {
+    record.facts.as_ref()?.refs.first().copied()
+}
+
+pub fn steps(place: &Place, trail: &Trail) -> Option<AnyView> {
+    trail.record.header.known_kind().filter(|&kind| kind.is_open_to_sources() || kind == Kind::Sighting)?;
+    let earlier = cause_of(trail.causes.first().unwrap_or(&trail.record));
+    let is_unlinked = trail.causes.is_empty() && earlier.is_none() && trail.record.header.is_action();
+    let steps = view! {
+        <section class="card stack">
+            <h2>"What the agents were told"</h2>
+            {is_unlinked.then(|| view! { <p class="muted">"No earlier instruction is linked to this action."</p> })}
+            {earlier.map(|index| view! { <p><a href=place.record(index)>{format!("The trail goes back further, to #{index}")}</a></p> })}
+            <ol class="trail">
+                {trail.causes.iter().map(|cause| step(Some(place), cause)).collect_view()}
+                {step(None, &trail.record)}
+            </ol>
+        </section>
+    };
+    Some(steps.into_any())
+}
+
+/// The record that the page is about has no link.
+fn step(link_in: Option<&Place>, record: &Record) -> AnyView {
+    let facts = record.facts.clone().unwrap_or_default();
+    let agent = facts.agents.last().cloned().unwrap_or_default();
+    let parties = match (record.header.is(Kind::Prompt), facts.recipient.or(facts.tool)) {
+        (true, _) => format!("to {agent}"),
+        (false, Some(object)) => format!("{agent} → {object}"),
+        (false, None) => agent,
+    };
+    let name = format!("{} #{}", label(&record.header.kind), record.header.index);
+    let name = match link_in {
+        Some(place) => view! { <a href=place.record(record.header.index)>{name}</a> }.into_any(),
+        None => view! { <strong>{name}</strong> }.into_any(),
+    };
+    view! {
+        <li aria-current=link_in.is_none().then_some("step")>
+            <div class="step-heading">{name}<bdi>{parties}</bdi><Time time=record.header.occurred /></div>
+            {text(record)}
+        </li>
+    }
+    .into_any()
+}
+
+fn text(record: &Record) -> AnyView {
+    let gap = match (&record.summary, record.part(PartName::Summary)) {
+        (Some(summary), _) => {
+            let cut = summary.cut.then(|| view! { <p class="muted">"The text was longer, and is cut here."</p> });
+            return view! { <blockquote tabindex="0">{summary.text.clone()}</blockquote> {cut} }.into_any();
+        }
+        (None, Some(state)) => state.explanation(),
+        (None, None) if record.is_sealed() => "Encrypted by the sender. No readable copy was recorded.",
+        (None, None) => return view! { <p class="muted">"No readable text was recorded."</p> }.into_any(),
+    };
+    view! { <p class="notice warn"><Icon shape=Shape::Lock />{gap}</p> }.into_any()
+}

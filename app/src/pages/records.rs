@@ -1,0 +1,149 @@
+//! A system's records, filtered and a page at a time.
+
+use std::collections::BTreeMap;
+
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, Record};
+
+use super::system_and_query;
+use crate::{
+    Problem,
+    components::{ExportLinks, PageHeading, PeriodFields, QueryForm, RecordTable, RoleLimit, loaded},
+    links::Place,
+    words::{counted, label},
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Listing {
+    place: Place,
+    periods: Vec<Period>,
+    may_export: bool,
+    matching: u64,
+    records: Vec<Record>,
+    is_first_page: bool,
+    next: Option<String>,
+    /// By filter: values that were seen lately, each with a label.
+    suggestions: BTreeMap<String, Vec<(String, Option<String>)>>,
+}
+
+#[server(endpoint = "records")]
+async fn load_records(system: String, query: Option<String>) -> Result<Listing, Problem> {
+    const PAGE: u64 = 50;
+    crate::server::respond(|request| async move {
+        let reader = request.reader(&system).await?;
+        let query = crate::server::Query::parse(&query.unwrap_or_default(), request.zone(), &["cursor"])?;
+        let cursor = query.value("cursor").map(str::parse).transpose()?;
+        let (page, seen) = (reader.list(&query.filter, cursor, PAGE).await?, reader.suggestions().await?);
+        Ok(Listing {
+            place: query.place(&system),
+            periods: reader.periods().into(),
+            may_export: reader.may_export(),
+            matching: reader.count(&query.filter).await?,
+            records: page.records.into_iter().map(whosent_ledger::Readable::into_record).collect(),
+            is_first_page: cursor.is_none(),
+            next: page.next.map(|cursor| cursor.to_string()),
+            suggestions: BTreeMap::from([
+                ("person".into(), seen.persons.into_iter().map(|(subject, name)| (subject, Some(name))).collect()),
+                ("agent".into(), seen.agents.into_iter().map(|agent| (agent, None)).collect()),
+                ("tool".into(), seen.tools.into_iter().map(|tool| (tool, None)).collect()),
+            ]),
+        })
+    })
+    .await
+}
+
+#[component]
+pub fn RecordsPage() -> impl IntoView {
+    loaded(system_and_query(), |(system, query)| load_records(system, Some(query)), draw)
+}
+
+fn draw(listing: Listing) -> AnyView {
+    let filters = filters(&listing);
+    let Listing { place, periods, may_export, matching, records, is_first_page, next, .. } = listing;
+    let exports = (may_export && matching > 0).then(|| view! { <ExportLinks place=place.clone() /> });
+    let list = if records.is_empty() {
+        view! {
+            <section class="card empty">
+                <h2>"No record matches"</h2>
+                <p>"Names are matched whole, and by case. Try a wider period or fewer filters."</p>
+            </section>
+        }
+        .into_any()
+    } else {
+        view! {
+            <section class="card flush">
+                <RecordTable place=place.clone() records=records />
+                <nav class="paging" aria-label="Pages">
+                    <span class="muted">"Newest first. Open a record to verify it."</span>
+                    {(!is_first_page).then(|| view! { <a class="button" href=place.records()>"Newest"</a> })}
+                    {next.map(|cursor| view! { <a class="button" href=place.with("cursor", cursor).records()>"Older"</a> })}
+                </nav>
+            </section>
+        }
+        .into_any()
+    };
+    view! {
+        <PageHeading title="Records" place=place>{exports}</PageHeading>
+        <RoleLimit periods=periods />
+        {filters}
+        <p class="matching" role="status">{counted(matching, "record")}</p>
+        {list}
+    }
+    .into_any()
+}
+
+fn filters(listing: &Listing) -> AnyView {
+    let place = &listing.place;
+    let typed = ["person", "agent", "tool", "session"].map(|name| {
+        let options = listing.suggestions.get(name).cloned().unwrap_or_default();
+        view! {
+            <label>
+                <span>{label(name)}</span>
+                <input name=name value=place.term(name).map(str::to_owned) list=format!("seen-{name}") autocomplete="off" />
+            </label>
+            <datalist id=format!("seen-{name}")>
+                {options.into_iter().map(|(value, text)| view! { <option value=value label=text></option> }).collect_view()}
+            </datalist>
+        }
+        .into_any()
+    });
+    let written_today = Kind::VARIANTS.iter().take_while(|&&kind| kind != Kind::Directive).map(|kind| kind.as_str());
+    let chosen = [
+        choice(place, "kind", ["action"].into_iter().chain(written_today)),
+        choice(place, "outcome", Outcome::VARIANTS.iter().map(Into::into)),
+        choice(place, "attribution", Attribution::VARIANTS.iter().map(Into::into)),
+        choice(place, "authorisation", Authorisation::VARIANTS.iter().map(Into::into)),
+    ];
+    let (unfiltered, period) = (Place::of(&place.system).records(), place.period);
+    let clear = (place.has_terms() || period != Period::ALL)
+        .then(|| view! { <a class="button" href=unfiltered.clone()>"Clear"</a> });
+    view! {
+        <QueryForm path=unfiltered class="card filters">
+            <PeriodFields period=period />
+            {Vec::from(typed)}
+            {Vec::from(chosen)}
+            <div class="actions"><button class="primary">"Filter"</button>{clear}</div>
+        </QueryForm>
+    }
+    .into_any()
+}
+
+fn choice(place: &Place, name: &'static str, words: impl Iterator<Item = &'static str>) -> AnyView {
+    let mut words: Vec<&str> = words.collect();
+    // A URL may name a value that is not offered, such as a synonym.
+    let set = place.term(name);
+    words.extend(set.filter(|set| !words.contains(set)));
+    let option = |word: &str| {
+        let text = if word == "action" { "Any action".into() } else { label(word) };
+        view! { <option value=word.to_owned() selected=set == Some(word)>{text}</option> }
+    };
+    view! {
+        <label>
+            <span>{label(name)}</span>
+            <select name=name><option value="">"Any"</option>{words.into_iter().map(option).collect_view()}</select>
+        </label>
+    }
+    .into_any()
+}

@@ -1,0 +1,105 @@
+//! The two ways to a session: a password, and a one-time invitation.
+
+use leptos::prelude::*;
+use leptos_meta::Title;
+use leptos_router::hooks::use_query_map;
+
+use super::path_piece;
+use crate::{
+    Problem,
+    components::{Refusal, follow, loaded},
+    time::device_zone,
+};
+
+#[server(endpoint = "sign-in")]
+async fn sign_in(name: String, password: String, next: Option<String>, zone: Option<String>) -> Result<String, Problem> {
+    crate::server::respond(|request| async move {
+        request.begin_session(&whosent_identity::sign_in(request.ledger(), &name, &password, request.client()).await?);
+        request.suggest_zone(&zone.unwrap_or_default());
+        Ok(request.continue_at(&next.unwrap_or_default()))
+    })
+    .await
+}
+
+#[server(endpoint = "invitation")]
+async fn load_invitation(code: String) -> Result<(String, usize), Problem> {
+    crate::server::respond(|request| async move {
+        let name = request.ledger().invited_name(&code).await.map_err(|error| match error {
+            whosent_ledger::Error::Unauthenticated => {
+                Problem::new(404, "this invitation is unknown, used or expired; ask an admin for a new one")
+            }
+            other => other.into(),
+        })?;
+        Ok((name, whosent_identity::MIN_PASSWORD_CHARS))
+    })
+    .await
+}
+
+#[server(endpoint = "accept-invitation")]
+async fn accept_invitation(code: String, password: String, zone: Option<String>) -> Result<String, Problem> {
+    crate::server::respond(|request| async move {
+        request.begin_session(&whosent_identity::accept_invitation(request.ledger(), &code, &password).await?);
+        request.suggest_zone(&zone.unwrap_or_default());
+        Ok(request.continue_at("/"))
+    })
+    .await
+}
+
+#[component]
+pub fn SignInPage() -> impl IntoView {
+    let action = ServerAction::<SignIn>::new();
+    follow(action.value());
+    let next = use_query_map().with_untracked(|query| query.get("next"));
+    view! {
+        <Title text="Sign in" />
+        <section class="card door">
+            <h1>"Sign in"</h1>
+            <p class="muted">"Who sent it? The signed record of what your AI agents did, and for whom."</p>
+            <ActionForm action=action attr:class="stack">
+                <label><span>"Name"</span><input name="name" required autofocus autocomplete="username" autocapitalize="none" /></label>
+                <label><span>"Password"</span><input name="password" type="password" required autocomplete="current-password" /></label>
+                <input type="hidden" name="next" value=next />
+                <DeviceZone />
+                <Refusal of=action.value() />
+                <button class="primary" disabled=action.pending()>"Sign in"</button>
+            </ActionForm>
+        </section>
+        <p class="below-door">"Were you handed a bundle? "<a href="/verify">"Verify it without an account"</a>"."</p>
+    }
+}
+
+#[component]
+pub fn InvitationPage() -> impl IntoView {
+    let code = path_piece("code");
+    let action = ServerAction::<AcceptInvitation>::new();
+    follow(action.value());
+    loaded(code, load_invitation, move |(name, shortest)| {
+        let code = code();
+        view! {
+            <Title text="Choose a password" />
+            <section class="card door">
+                <h1>"Choose a password"</h1>
+                <p class="muted">"You have been invited to Whosent. This link works once."</p>
+                <ActionForm action=action attr:class="stack">
+                    <label><span>"Name"</span><input value=name readonly autocomplete="username" /></label>
+                    <label>
+                        <span>{format!("Password, of {shortest} characters or more")}</span>
+                        <input name="password" type="password" required minlength=shortest autofocus autocomplete="new-password" />
+                    </label>
+                    <input type="hidden" name="code" value=code />
+                    <DeviceZone />
+                    <Refusal of=action.value() />
+                    <button class="primary" disabled=action.pending()>"Set the password and sign in"</button>
+                </ActionForm>
+            </section>
+        }
+        .into_any()
+    })
+}
+
+#[component]
+fn DeviceZone() -> impl IntoView {
+    let zone = RwSignal::new(None);
+    Effect::new(move || zone.set(device_zone()));
+    view! { <input type="hidden" name="zone" value=zone /> }
+}

@@ -1,0 +1,81 @@
+//! The first page: every log that the reader may open.
+
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+use whosent_evidence::{Period, Timestamp};
+
+use crate::{
+    Problem, Visit,
+    components::{PageHeading, Time, loaded},
+    links::Place,
+    time::period_in_words,
+    words::{number, sentence},
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Listed {
+    name: String,
+    title: String,
+    size: u64,
+    last_recorded: Timestamp,
+    periods: Vec<Period>,
+}
+
+#[server(endpoint = "systems")]
+async fn load_systems() -> Result<Vec<Listed>, Problem> {
+    crate::server::respond(|request| async move {
+        let mut readers = request.ledger().readers(&request.viewer().await?).await?;
+        readers.sort_by_key(|reader| reader.head().name == whosent_ledger::ADMIN_LOG);
+        let listed = readers.iter().map(|reader| Listed {
+            name: reader.head().name.clone(),
+            title: reader.head().title.clone(),
+            size: reader.head().checkpoint.size,
+            last_recorded: reader.head().last_recorded,
+            periods: reader.periods().into(),
+        });
+        Ok(listed.collect())
+    })
+    .await
+}
+
+#[component]
+pub fn SystemsPage() -> impl IntoView {
+    let draw = |systems: Vec<Listed>| {
+        view! {
+            <PageHeading title="Systems" />
+            {Visit::current().administers.then(|| view! {
+                <p class="notice">
+                    <span>
+                        "The admin role reads no system's records. Systems, ingest keys and accounts are under "
+                        <a href="/admin">"Administration"</a>"."
+                    </span>
+                </p>
+            })}
+            {systems.is_empty().then(|| view! {
+                <section class="card empty">
+                    <h2>"No system is open to you"</h2>
+                    <p>"Your account has no role that reads records, or that role has ended. An admin can give you one."</p>
+                </section>
+            })}
+            <div class="systems">{systems.into_iter().map(card).collect_view()}</div>
+        }
+        .into_any()
+    };
+    loaded(|| (), |()| load_systems(), draw)
+}
+
+fn card(system: Listed) -> AnyView {
+    let covered = system.periods.into_iter().map(period_in_words).collect::<Vec<_>>().join(" and ");
+    view! {
+        <a class="card" href=Place::of(&system.name).overview()>
+            <h2>{system.title}</h2>
+            <code class="muted">{system.name}</code>
+            <dl class="facts">
+                <dt>"Records in the log"</dt><dd>{number(system.size)}</dd>
+                <dt>"Last written"</dt><dd><Time time=system.last_recorded /></dd>
+                <dt>"You may read"</dt><dd>{sentence(&format!("records {covered}"))}</dd>
+            </dl>
+        </a>
+    }
+    .into_any()
+}

@@ -1,0 +1,182 @@
+//! Verifies a whole log, or a file that never leaves the reader's machine.
+
+use leptos::{ev::DragEvent, prelude::*};
+use serde::{Deserialize, Serialize};
+use web_sys::{FileList, HtmlInputElement};
+use whosent_evidence::{
+    Period,
+    verify::{Check, Coverage, Status, Verdict},
+};
+
+use super::path_piece;
+use crate::{
+    Problem,
+    components::{Icon, KeyForm, PageHeading, Shape, VerdictBanner, loaded, step},
+    links::Place,
+    time::period_in_words,
+    verification::{Bundle, Job, State, kept_key, verify},
+    words::{counted, number, sentence},
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Offer {
+    size: u64,
+    /// Whose parts the reader may take away. Empty if they may not export.
+    periods: Vec<Period>,
+}
+
+#[server(endpoint = "verify")]
+async fn load_offer(system: String) -> Result<Offer, Problem> {
+    crate::server::respond(|request| async move {
+        let reader = request.reader(&system).await?;
+        let periods = if reader.may_export() { reader.periods().into() } else { Vec::new() };
+        Ok(Offer { size: reader.head().checkpoint.size, periods })
+    })
+    .await
+}
+
+#[component]
+pub fn VerifyLogPage() -> impl IntoView {
+    let system = path_piece("system");
+    loaded(system, load_offer, move |offer| verify_log(Place::of(&system()), offer))
+}
+
+#[component]
+pub fn VerifyFilePage() -> impl IntoView {
+    let (key, chosen) = (RwSignal::new(None), RwSignal::new_local(None));
+    let state = verify(move || Some(Job { bundle: chosen.get()?, key: key.get(), system: None }));
+    view! {
+        <PageHeading title="Verify a file" />
+        <div class="verify">
+            <div class="stack">{drop_zone(chosen)} <section class="card"><KeyForm key=key /></section></div>
+            {outcome(state, chosen)}
+        </div>
+    }
+}
+
+fn verify_log(place: Place, offer: Offer) -> AnyView {
+    let (key, chosen) = (kept_key(&place.system), RwSignal::new_local(None));
+    let system = Some(place.system.clone());
+    let state = verify(move || Some(Job { bundle: chosen.get()?, key: key.get(), system: system.clone() }));
+    let button = |text: String, url: String| {
+        view! { <button class="primary" on:click=move |_| chosen.set(Some(Bundle::Url(url.clone())))>{text}</button> }
+    };
+    let export = |period: Period| place.during(period).with("format", "bundle").with("headers", "all").api("export");
+    let whole = || "Verify the whole log".to_owned();
+    let (parts, buttons) = match offer.periods.as_slice() {
+        [] => ("Your role does not export, so no parts are checked.", vec![button(whole(), place.api("headers"))]),
+        [period] => (
+            "The parts that you may read are checked too, which is recorded as an export.",
+            vec![button(whole(), export(*period))],
+        ),
+        periods => (
+            "The parts of one period are checked too, which is recorded as an export.",
+            periods.iter().map(|&period| button(format!("Verify, with parts {}", period_in_words(period)), export(period))).collect(),
+        ),
+    };
+    view! {
+        <PageHeading title="Verify" place=place.clone() />
+        <div class="verify">
+            <div class="stack">
+                <section class="card stack">
+                    <h2>"The whole log"</h2>
+                    <p>{format!("This browser fetches and checks the signed headers of all {}. {parts}", counted(offer.size, "record"))}</p>
+                    <div class="actions">{buttons}</div>
+                </section>
+                {drop_zone(chosen)}
+                <section class="card"><KeyForm key=key /></section>
+            </div>
+            {outcome(state, chosen)}
+        </div>
+    }
+    .into_any()
+}
+
+fn drop_zone(chosen: RwSignal<Option<Bundle>, LocalStorage>) -> AnyView {
+    let choose = move |files: Option<FileList>| {
+        if let Some(file) = files.and_then(|files| files.get(0)) {
+            chosen.set(Some(Bundle::File(file)));
+        }
+    };
+    let dropped = move |event: DragEvent| {
+        event.prevent_default();
+        choose(event.data_transfer().and_then(|dragged| dragged.files()));
+    };
+    let picked = move |event: leptos::ev::Event| {
+        let field: HtmlInputElement = event_target(&event);
+        choose(field.files());
+        // So that the same file, changed meanwhile, can be chosen again.
+        field.set_value("");
+    };
+    view! {
+        <label class="card drop" on:dragover=|event| event.prevent_default() on:drop=dropped>
+            <Icon shape=Shape::File />
+            <strong>"Drop a bundle here, or choose one"</strong>
+            <span class="muted">"It is checked in this browser and never uploaded."</span>
+            <input type="file" class="unseen" on:change=picked />
+        </label>
+    }
+    .into_any()
+}
+
+fn outcome(state: ReadSignal<Option<State>>, chosen: RwSignal<Option<Bundle>, LocalStorage>) -> AnyView {
+    let drawn = move || {
+        let Some(state) = state.get() else { return introduction() };
+        let (name, key_source) = match chosen.get_untracked() {
+            Some(Bundle::File(file)) => (file.name(), "the key in the file"),
+            _ => ("The log on the server".into(), "the server's key"),
+        };
+        let found = if let State::Verdict(verdict) = &state { Some(findings(verdict)) } else { None };
+        view! { <h2 class="clip">{name}</h2> <VerdictBanner state=state key_source=key_source /> {found} }.into_any()
+    };
+    view! { <section class="card stack" aria-label="Verification">{drawn}</section> }.into_any()
+}
+
+fn introduction() -> AnyView {
+    view! {
+        <h2>"What is checked"</h2>
+        <p>"That the log's key signed every record, that each part is the one that was signed for, that nothing was taken out or moved, and that it all leads to one signed checkpoint."</p>
+        <p class="muted">"A pass does not show that a source told the truth or sent everything, nor that the key's holder never rewrote the whole log. To catch that, keep a checkpoint and later run "<code>"whosent verify --since"</code>"."</p>
+        <p class="muted">"This page's code comes from the server. If you do not trust that, run "<code>"whosent verify"</code>" on your own machine."</p>
+    }
+    .into_any()
+}
+
+fn findings(verdict: &Verdict) -> AnyView {
+    let complete = match &verdict.coverage {
+        Some(Coverage::Run { run, complete_until, late }) => {
+            let period = period_in_words(Period { from: run.from, to: Some(*complete_until) });
+            let late = (*late > 0).then(|| format!(" Also {} written later, which may not be all.", counted(*late, "record")));
+            format!("It holds every record that was written {period}.{}", late.unwrap_or_default())
+        }
+        _ => String::new(),
+    };
+    let parts = format!("{} match their hashes in the headers.", counted(verdict.disclosed_parts, "disclosed part"));
+    let listed = |counts: &std::collections::BTreeMap<String, u64>| {
+        let all: Vec<_> = counts.iter().map(|(name, &count)| format!("{} {name}", number(count))).collect();
+        if all.is_empty() { "None".into() } else { all.join(", ") }
+    };
+    let unchecked = verdict.not_checked.iter().map(|gap| view! { <li>{sentence(gap)}</li> });
+    view! {
+        <ol class="checks">
+            {step(verdict, Check::Format, "Format", "Every line is well formed and in its place.")}
+            {step(verdict, Check::Signature, "Signatures", format!("The log's key signed {} and the checkpoint.", counted(verdict.records, "record")))}
+            {step(verdict, Check::Commitment, "Parts", parts)}
+            {step(verdict, Check::Chain, "Order", "Each record follows from the one before it.")}
+            {step(verdict, Check::Root, "Merkle root", "The lines lead to the checkpoint's root.")}
+            {verdict.checks.contains_key(&Check::History).then(|| step(verdict, Check::History, "History", "The log extends its earlier checkpoints."))}
+            {step(verdict, Check::Completeness, "Completeness", complete)}
+        </ol>
+        {(verdict.status == Status::Incomplete).then(|| view! { <h3>"Not checked"</h3><ul class="plain">{unchecked.collect_view()}</ul> })}
+        {verdict.log.clone().map(|log| view! {
+            <dl class="facts">
+                <dt>"Records"</dt><dd>{format!("{} of the log's {}", number(verdict.records), number(log.size))}</dd>
+                <dt>"Parts withheld"</dt><dd>{listed(&verdict.withheld)}</dd>
+                <dt>"Grades, as recorded"</dt><dd>{listed(&verdict.unproven_grades)}</dd>
+                <dt>"Root hash"</dt><dd><code>{log.root.to_string()}</code></dd>
+                <dt>"Key"</dt><dd><code>{log.key}</code></dd>
+            </dl>
+        })}
+    }
+    .into_any()
+}

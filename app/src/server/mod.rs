@@ -1,0 +1,80 @@
+//! The app's side of the server: the document around each page, and what server functions know of a request.
+
+mod query;
+mod request;
+
+use leptos::{nonce::use_nonce, prelude::*};
+use leptos_axum::ResponseOptions;
+use leptos_meta::MetaTags;
+pub use query::Query;
+pub use request::Request;
+pub(crate) use request::respond;
+use whosent_ledger::{Ledger, Secret};
+
+pub use crate::links::sign_in as sign_in_link;
+use crate::{App, Visit};
+
+/// Every page and server function needs this as context.
+#[derive(Clone)]
+pub struct Site {
+    pub ledger: Ledger,
+    /// Where people reach the server, with no slash at the end.
+    pub address: String,
+    pub assets: String,
+}
+
+/// A whole HTML document. Needs a [`Visit`] as context.
+pub fn document() -> impl IntoView {
+    let Visit { assets, theme, .. } = Visit::current();
+    set_content_security_policy();
+    view! {
+        <!DOCTYPE html>
+        <html lang="en" data-theme=theme>
+            <head>
+                <meta charset="utf-8" />
+                <meta name="viewport" content="width=device-width, initial-scale=1" />
+                <link rel="icon" href=format!("{assets}/icon.svg") />
+                <link rel="stylesheet" href=format!("{assets}/style.css") />
+                <script type="module" src=format!("{assets}/start.js")></script>
+                <MetaTags />
+            </head>
+            <body>
+                <App />
+            </body>
+        </html>
+    }
+}
+
+pub fn invitation_link(address: &str, code: &Secret) -> String {
+    format!("{address}/invitation/{}", code.expose())
+}
+
+/// `next` if it is a path on this server, and otherwise the first page.
+pub fn local_path(next: &str) -> &str {
+    let is_local = next.starts_with('/') && !next.starts_with("//");
+    if is_local && next.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\') { next } else { "/" }
+}
+
+/// The nonce is for the one inline script, which hands the page's data to the browser.
+fn set_content_security_policy() {
+    let nonce = use_nonce().map(|nonce| format!(" 'nonce-{nonce}'")).unwrap_or_default();
+    let policy = format!(
+        "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'{nonce}; style-src 'self'; img-src 'self'; \
+         font-src 'self'; connect-src 'self'; worker-src 'self'; form-action 'self'; base-uri 'none'; \
+         frame-ancestors 'none'"
+    );
+    if let (Some(response), Ok(policy)) = (use_context::<ResponseOptions>(), policy.parse()) {
+        response.insert_header(http::header::CONTENT_SECURITY_POLICY, policy);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn sign_in_leads_to_no_other_site() {
+        assert_eq!(super::local_path("/systems/a/records?tool=x"), "/systems/a/records?tool=x");
+        for next in ["", "https://example.com", "//example.com", "/\\example.com", "/\t/example.com"] {
+            assert_eq!(super::local_path(next), "/", "{next:?}");
+        }
+    }
+}

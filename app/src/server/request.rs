@@ -1,0 +1,154 @@
+use std::net::{IpAddr, Ipv4Addr};
+
+use chrono_tz::Tz;
+use cookie::{Cookie, SameSite, time::Duration};
+use http::{
+    HeaderMap, StatusCode,
+    header::{ACCEPT, COOKIE, SET_COOKIE},
+    request::Parts,
+};
+use leptos::prelude::*;
+use leptos_axum::ResponseOptions;
+use whosent_ledger::{CredentialKind, Error, Ledger, Reader, Role, Secret, Viewer};
+
+use super::Site;
+use crate::{Problem, Visit};
+
+const ZONE_COOKIE: &str = "whosent-zone";
+const THEME_COOKIE: &str = "whosent-theme";
+const PREFERENCE_LIFETIME: Duration = Duration::days(400);
+
+/// A browser's request, and the cookies of its answer.
+pub struct Request {
+    site: Site,
+    headers: HeaderMap,
+    client: IpAddr,
+    response: ResponseOptions,
+}
+
+/// Runs the body of a server function, and gives the answer the status of its problem.
+pub(crate) async fn respond<T, Work: Future<Output = Result<T, Problem>>>(
+    work: impl FnOnce(Request) -> Work,
+) -> Result<T, Problem> {
+    let (Some(site), Some(parts), Some(response)) = (use_context(), use_context::<Parts>(), use_context()) else {
+        return Err(Problem::internal("a server function ran outside a request"));
+    };
+    let request = Request { response, ..Request::new(site, &parts) };
+    // A form that was posted before the page came alive is sent back to its page, problem and all.
+    let response = (parts.method == http::Method::GET || !request.wants_page()).then(|| request.response.clone());
+    work(request).await.inspect_err(|problem| {
+        if let (Some(response), Ok(status)) = (response, StatusCode::from_u16(problem.status)) {
+            response.set_status(status);
+        }
+    })
+}
+
+impl Request {
+    /// The client's address is read from an [`IpAddr`] among the extensions.
+    pub fn new(site: Site, parts: &Parts) -> Self {
+        let client = parts.extensions.get().copied().unwrap_or(Ipv4Addr::UNSPECIFIED.into());
+        Self { site, headers: parts.headers.clone(), client, response: ResponseOptions::default() }
+    }
+
+    pub async fn viewer(&self) -> Result<Viewer, Error> {
+        self.ledger().viewer_for_session(&self.session().ok_or(Error::Unauthenticated)?).await
+    }
+
+    pub async fn visit(&self) -> Result<Visit, Error> {
+        let mut visit = Visit {
+            zone: self.zone().name().into(),
+            theme: self.cookie(THEME_COOKIE).unwrap_or_default(),
+            address: self.site.address.clone(),
+            assets: self.site.assets.clone(),
+            ..Visit::default()
+        };
+        let viewer = match self.viewer().await {
+            Err(Error::Unauthenticated) => return Ok(visit),
+            found => found?,
+        };
+        visit.account = viewer.name().map(str::to_owned);
+        visit.administers = viewer.roles().iter().any(|held| held.role == Role::Admin);
+        let readers = self.ledger().readers(&viewer).await?;
+        visit.logs = readers.iter().map(|reader| (reader.head().name.clone(), reader.head().title.clone())).collect();
+        visit.logs.sort_by_key(|(name, _)| name == whosent_ledger::ADMIN_LOG);
+        Ok(visit)
+    }
+
+    pub fn zone(&self) -> Tz {
+        self.cookie(ZONE_COOKIE).and_then(|name| name.parse().ok()).unwrap_or(Tz::UTC)
+    }
+
+    pub(crate) fn ledger(&self) -> &Ledger {
+        &self.site.ledger
+    }
+
+    pub(crate) fn address(&self) -> &str {
+        &self.site.address
+    }
+
+    pub(crate) fn client(&self) -> IpAddr {
+        self.client
+    }
+
+    pub(crate) async fn reader(&self, system: &str) -> Result<Reader, Error> {
+        self.ledger().reader(&self.viewer().await?, system).await
+    }
+
+    pub(crate) fn begin_session(&self, session: &Secret) {
+        let lifetime = Duration::seconds(CredentialKind::Session.lifetime().num_seconds());
+        self.set_cookie(&self.session_cookie(), session.expose(), lifetime);
+    }
+
+    pub(crate) async fn end_session(&self) -> Result<(), Error> {
+        self.set_cookie(&self.session_cookie(), "", Duration::ZERO);
+        self.ledger().close_session(&self.session().unwrap_or_default()).await
+    }
+
+    pub(crate) fn set_preferences(&self, zone: Tz, theme: &str) {
+        self.set_cookie(ZONE_COOKIE, zone.name(), PREFERENCE_LIFETIME);
+        self.set_cookie(THEME_COOKIE, theme, PREFERENCE_LIFETIME);
+    }
+
+    /// Takes the zone of the reader's device, unless they have chosen one.
+    pub(crate) fn suggest_zone(&self, name: &str) {
+        if let (None, Ok(zone)) = (self.cookie(ZONE_COOKIE), name.parse::<Tz>()) {
+            self.set_cookie(ZONE_COOKIE, zone.name(), PREFERENCE_LIFETIME);
+        }
+    }
+
+    /// Returns where the browser should go next, and sends it there if it posted a plain form.
+    pub(crate) fn continue_at(&self, next: &str) -> String {
+        let next = super::local_path(next);
+        if self.wants_page() {
+            leptos_axum::redirect(next);
+        }
+        next.into()
+    }
+
+    fn wants_page(&self) -> bool {
+        self.headers.get(ACCEPT).and_then(|accept| accept.to_str().ok()).is_some_and(|all| all.contains("text/html"))
+    }
+
+    /// Cookies know no ports, so two installations on one host need two names.
+    fn session_cookie(&self) -> String {
+        format!("{}-session", self.ledger().installation())
+    }
+
+    fn session(&self) -> Option<String> {
+        self.cookie(&self.session_cookie())
+    }
+
+    fn cookie(&self, name: &str) -> Option<String> {
+        let lines = self.headers.get_all(COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
+        let mut cookies = lines.flat_map(Cookie::split_parse_encoded).flatten();
+        cookies.find(|cookie| cookie.name() == name).map(|cookie| cookie.value().to_owned())
+    }
+
+    fn set_cookie(&self, name: &str, value: &str, lifetime: Duration) {
+        let cookie = Cookie::build((name, value)).path("/").http_only(true).same_site(SameSite::Lax).max_age(lifetime);
+        let cookie = cookie.secure(self.site.address.starts_with("https:")).build();
+        if let Ok(line) = cookie.encoded().to_string().parse() {
+            self.response.append_header(SET_COOKIE, line);
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Runs the verifier in a Web Worker. A verdict reaches a page from here alone, never from the server.
+
+use js_sys::{Object, Reflect};
+use leptos::prelude::*;
+use serde::Deserialize;
+use wasm_bindgen::{JsCast, JsValue, closure::Closure};
+use web_sys::{File, MessageEvent, Worker, WorkerOptions, WorkerType};
+use whosent_evidence::verify::{Check, CheckState, Failure, Status, Verdict};
+
+use crate::Visit;
+
+#[derive(Clone)]
+pub enum Bundle {
+    File(File),
+    /// The proof of one record, exactly as the page shows it.
+    Proof(String),
+    Url(String),
+}
+
+#[derive(Clone)]
+pub struct Job {
+    pub bundle: Bundle,
+    /// Obtained from somewhere other than the bundle.
+    pub key: Option<String>,
+    /// The system that the page is about. One key signs every log, so a sound bundle may still be the wrong one.
+    pub system: Option<String>,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum State {
+    /// Leaves done, and in all.
+    Progress(u64, u64),
+    Verdict(Box<Verdict>),
+    Error(String),
+}
+
+/// Verifies whatever `job` names, and starts again when that changes. `None` while there is no job, and on the server.
+pub fn verify(job: impl Fn() -> Option<Job> + 'static) -> ReadSignal<Option<State>> {
+    let (state, set_state) = signal(None);
+    let script = format!("{}/verify-worker.js", Visit::current().assets);
+    Effect::new(move |previous: Option<Option<Running>>| {
+        drop(previous);
+        let job = job();
+        set_state.set(job.as_ref().map(|_| State::Progress(0, 0)));
+        let started = Running::start(&script, job?, set_state);
+        started.map_err(|_| set_state.set(Some(State::Error("this browser cannot start the verifier".into())))).ok()
+    });
+    state
+}
+
+/// The worker stops when this is dropped.
+struct Running {
+    worker: Worker,
+    listener: Closure<dyn Fn(JsValue)>,
+}
+
+impl Running {
+    fn start(script: &str, job: Job, state: WriteSignal<Option<State>>) -> Result<Self, JsValue> {
+        let options = WorkerOptions::new();
+        options.set_type(WorkerType::Module);
+        let system = job.system;
+        let listener = Closure::new(move |event: JsValue| {
+            let text = event.dyn_ref::<MessageEvent>().and_then(|message| message.data().as_string());
+            let mut next = text.and_then(|text| serde_json::from_str(&text).ok());
+            if let (Some(State::Verdict(verdict)), Some(system)) = (&mut next, &system) {
+                require_system(verdict, system);
+            }
+            state.try_set(next.or(Some(State::Error("the verifier could not be loaded; reload the page".into()))));
+        });
+        let running = Self { worker: Worker::new_with_options(script, &options)?, listener };
+        running.worker.set_onmessage(Some(running.listener.as_ref().unchecked_ref()));
+        running.worker.set_onerror(Some(running.listener.as_ref().unchecked_ref()));
+        let message = Object::new();
+        let set = |name: &str, value: JsValue| Reflect::set(&message, &name.into(), &value);
+        set("key", job.key.into())?;
+        set("acceptSelection", matches!(job.bundle, Bundle::Proof(_)).into())?;
+        match job.bundle {
+            Bundle::File(file) => set("file", file.into()),
+            Bundle::Proof(text) => set("text", text.into()),
+            Bundle::Url(url) => set("url", url.into()),
+        }?;
+        running.worker.post_message(&message)?;
+        Ok(running)
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.worker.set_onmessage(None);
+        self.worker.set_onerror(None);
+        self.worker.terminate();
+    }
+}
+
+fn require_system(verdict: &mut Verdict, system: &str) {
+    if let Some(log) = verdict.log.as_ref().filter(|log| log.origin.split('/').nth(1) != Some(system)) {
+        let message = format!("this is the log {}, not that of {system}", log.origin);
+        reject(verdict, message);
+    }
+}
+
+/// Fails a verdict on a bundle that is not the one that was asked for.
+pub fn reject(verdict: &mut Verdict, message: String) {
+    verdict.failures.push(Failure { check: Check::Format, index: None, message });
+    verdict.checks.insert(Check::Format, CheckState::Failed);
+    (verdict.ok, verdict.status) = (false, Status::Failed);
+}
+
+/// The key that the reader gave for a system. This browser keeps it, and the server never sees it.
+pub fn kept_key(system: &str) -> RwSignal<Option<String>> {
+    let name = format!("whosent.key.{system}");
+    let storage = || cfg!(feature = "hydrate").then(|| window().local_storage().ok()?).flatten();
+    let key = RwSignal::new(storage().and_then(|storage| storage.get_item(&name).ok()?));
+    Effect::new(move || {
+        // Where storage is full or forbidden, the key still counts until the page is left.
+        let _ = storage().map(|storage| match key.get() {
+            Some(key) => storage.set_item(&name, &key),
+            None => storage.remove_item(&name),
+        });
+    });
+    key
+}

@@ -1,0 +1,129 @@
+//! Numbers, names and records in plain words.
+
+use whosent_evidence::{Attribution, Authorisation, Facts, Kind, Outcome, PartName, Record};
+
+/// `12,345`
+pub fn number(count: u64) -> String {
+    match count {
+        0..1000 => count.to_string(),
+        _ => format!("{},{:03}", number(count / 1000), count % 1000),
+    }
+}
+
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
+}
+
+/// Rounding never turns some into none, or most into all.
+pub fn share(part: u64, whole: u64) -> String {
+    match (part * 1000 + whole / 2).checked_div(whole) {
+        None => "–".into(),
+        Some(0) if part > 0 => "<0.1%".into(),
+        Some(1000) if part < whole => ">99.9%".into(),
+        Some(tenths) if tenths % 10 == 0 => format!("{}%", tenths / 10),
+        Some(tenths) => format!("{}.{}%", tenths / 10, tenths % 10),
+    }
+}
+
+/// `tool_call` as `Tool call`.
+pub fn label(word: &str) -> String {
+    capitalised(&word.replace('_', " "))
+}
+
+pub fn sentence(message: &str) -> String {
+    format!("{}.", capitalised(message.trim_end_matches('.')))
+}
+
+fn capitalised(text: &str) -> String {
+    let mut letters = text.chars();
+    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
+}
+
+/// Who directed what. It claims no more than the record's grades allow.
+pub fn account_of(record: &Record) -> String {
+    let Some(facts) = &record.facts else {
+        return "What happened cannot be shown: the record's facts are not readable.".into();
+    };
+    let Some(deed) = deed(record, facts) else {
+        let written = record.summary.as_ref().map(|summary| summary.text.clone());
+        return written.unwrap_or_else(|| format!("Whosent wrote a record of the kind {}.", record.header.kind));
+    };
+    let (first, delegates) = facts.agents.split_first().map_or(("an unnamed agent", &[][..]), |(a, rest)| (a, rest));
+    let steps = delegates.iter().map(|agent| format!("delegated to {agent}")).chain([deed]);
+    let steps = steps.collect::<Vec<_>>().join(", which ");
+    let Some(person) = record.person.as_ref().map(|person| person.label()) else {
+        let gap = record.part(PartName::Person).map_or("No person is on record", |_| "The person cannot be shown");
+        return format!("{gap}: {first} {steps}.");
+    };
+    if facts.authorisation == Some(Authorisation::Unauthorised) {
+        return format!("{person} did not direct this: outside their directive, {first} {steps}.");
+    }
+    let basis = match facts.attribution {
+        Some(Attribution::Verified) => "By the token chain,",
+        Some(Attribution::Imported) => "Whoever imported the transcript says that",
+        _ => "The source says that",
+    };
+    format!("{basis} {person} directed {first}, which {steps}.")
+}
+
+/// `None` for what Whosent writes about itself.
+fn deed(record: &Record, facts: &Facts) -> Option<String> {
+    let tool = facts.tool.as_deref().unwrap_or("a tool");
+    let recipient = facts.recipient.as_deref().unwrap_or("another agent");
+    let object = facts.resource.as_ref().map(|resource| format!(" on {resource}")).unwrap_or_default();
+    let failed = facts.outcome.as_deref().is_some_and(|word| word.parse() != Ok(Outcome::Success));
+    let did = |done: &str, tried: &str| if failed { format!("tried to {tried}") } else { done.to_owned() };
+    Some(match record.header.known_kind()? {
+        Kind::ToolCall => format!("{} {tool}{object}", did("called", "call")),
+        Kind::SpawnAgent => format!("{} {recipient}", did("started", "start")),
+        Kind::SendMessage => format!("{} a message to {recipient}", did("sent", "send")),
+        Kind::FollowupTask => format!("{} a further task to {recipient}", did("gave", "give")),
+        Kind::ToolResult => format!("received the result of {tool}"),
+        Kind::Prompt => "was given an instruction".into(),
+        Kind::Reply => "replied".into(),
+        Kind::Sighting => format!("is reported once more to have called {tool}{object}"),
+        Kind::Other => format!("did what the source calls {}", facts.source_kind.as_deref().unwrap_or("other")),
+        _ => return None,
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn account(facts: Value, person: Value, parts: Value) -> String {
+        let (hash, time) = ("00".repeat(32), "2026-12-01T09:30:00.000000Z");
+        let header = json!({"v": 1, "log": "l", "index": 1, "prev": hash, "kind": "tool_call", "recorded": time,
+            "occurred": time, "parts": {}});
+        let record = json!({"header": header, "leaf_hash": hash, "facts": facts, "person": person, "parts": parts});
+        account_of(&serde_json::from_value(record).unwrap())
+    }
+
+    #[test]
+    fn a_sentence_says_whose_word_it_is() {
+        let ada = || json!({"subject": "ada@example.com", "name": "Ada"});
+        let facts = |name: &str, value: &str| json!({"agents": ["a", "b"], "tool": "pay", name: value});
+        assert_eq!(
+            account(facts("attribution", "asserted"), ada(), json!({})),
+            "The source says that Ada directed a, which delegated to b, which called pay."
+        );
+        assert_eq!(
+            account(facts("authorisation", "unauthorised"), ada(), json!({})),
+            "Ada did not direct this: outside their directive, a delegated to b, which called pay."
+        );
+        assert_eq!(
+            account(facts("outcome", "denied"), Value::Null, json!({})),
+            "No person is on record: a delegated to b, which tried to call pay."
+        );
+        let withheld = account(facts("attribution", "asserted"), Value::Null, json!({"person": "altered"}));
+        assert!(withheld.starts_with("The person cannot be shown"), "{withheld}");
+    }
+
+    #[test]
+    fn a_share_is_all_or_none_only_when_it_is() {
+        let shares = [(0, 5), (1, 9999), (1, 3), (9998, 9999), (7, 7)].map(|(part, whole)| share(part, whole));
+        assert_eq!(shares, ["0%", "<0.1%", "33.3%", ">99.9%", "100%"]);
+    }
+}

@@ -1,0 +1,4 @@
+import init, { hydrate } from "./whosent_app.js";
+
+await init();
+hydrate();

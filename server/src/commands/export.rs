@@ -1,0 +1,84 @@
+use std::{
+    fs::File,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Context, Result, ensure};
+use chrono_tz::Tz;
+use futures::TryStreamExt;
+use tempfile::NamedTempFile;
+use whosent_ledger::{BundleOptions, ExportFormat, Filter, Headers, Ledger, Viewer, parse_zone};
+
+use super::{PeriodArguments, read_checkpoint};
+use crate::export::{Download, Order};
+
+#[derive(clap::Args)]
+pub struct Export {
+    #[arg(long)]
+    system: String,
+    /// csv, pdf or bundle
+    #[arg(long, value_parser = format)]
+    format: ExportFormat,
+    #[command(flatten)]
+    period: PeriodArguments,
+    /// Only matching records, by person, agent, tool, session, kind, outcome, attribution or authorisation
+    #[arg(long = "where", value_name = "NAME=VALUE")]
+    filters: Vec<String>,
+    /// A file with a checkpoint that the reader kept. The bundle can then be compared with it
+    #[arg(long, value_name = "CHECKPOINT")]
+    since: Vec<PathBuf>,
+    /// Put the headers of all other records into the bundle too
+    #[arg(long)]
+    all_headers: bool,
+    /// The zone in which a CSV or PDF shows times
+    #[arg(long, default_value = "UTC", value_parser = parse_zone)]
+    zone: Tz,
+    /// The file to write, or - for standard output
+    #[arg(short, long, value_name = "FILE")]
+    output: PathBuf,
+}
+
+impl Export {
+    pub async fn run(self, ledger: &Ledger) -> Result<()> {
+        let reader = ledger.reader(&Viewer::operator(), &self.system).await?;
+        let (order, path) = (self.order()?, &self.output);
+        let cannot_write = || format!("cannot write {}", path.display());
+        if path == Path::new("-") {
+            return write(order.fill(&reader).await?, &mut io::stdout()).await;
+        }
+        if path.exists() && !path.is_file() {
+            let mut device = File::create(path).with_context(cannot_write)?;
+            return write(order.fill(&reader).await?, &mut device).await;
+        }
+        // The file gets its name only when it is whole, so a failed export leaves no partial one.
+        let mut file = NamedTempFile::new_in(path.parent().unwrap_or(Path::new("."))).with_context(cannot_write)?;
+        write(order.fill(&reader).await?, &mut file).await?;
+        file.persist(path).with_context(cannot_write)?;
+        Ok(())
+    }
+
+    fn order(&self) -> Result<Order> {
+        let is_plain = self.since.is_empty() && !self.all_headers;
+        ensure!(is_plain || self.format == ExportFormat::Bundle, "--since and --all-headers apply only to a bundle");
+        let mut filter = Filter { period: self.period.period()?, ..Filter::default() };
+        for term in &self.filters {
+            let (name, value) = term.split_once('=').context("--where takes NAME=VALUE, such as tool=Bash")?;
+            filter.set(name.trim(), value, self.zone)?;
+        }
+        let since = self.since.iter().map(|file| Ok(read_checkpoint(file)?.claimed().size)).collect::<Result<_>>()?;
+        let headers = if self.all_headers { Headers::All } else { Headers::Needed };
+        Ok(Order { format: self.format, filter, zone: self.zone, bundle: BundleOptions { since, headers }, by: None })
+    }
+}
+
+async fn write(mut download: Download, to: &mut impl Write) -> Result<()> {
+    while let Some(bytes) = download.bytes.try_next().await? {
+        to.write_all(&bytes)?;
+    }
+    Ok(to.flush()?)
+}
+
+fn format(word: &str) -> Result<ExportFormat, &'static str> {
+    word.parse().map_err(|_| "it must be csv, pdf or bundle")
+}

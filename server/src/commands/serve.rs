@@ -1,0 +1,80 @@
+use std::{io::IsTerminal, net::SocketAddr, time::Duration};
+
+use anyhow::{Context, Result};
+use tokio::net::TcpListener;
+use tracing_subscriber::{filter::LevelFilter, fmt};
+use whosent_ledger::{Ledger, Viewer};
+
+use super::say;
+use crate::{
+    http,
+    store::{DEFAULT_LISTEN, Store},
+};
+
+/// How long requests get to finish after a signal to stop.
+const GRACE: Duration = Duration::from_secs(10);
+
+#[derive(clap::Args)]
+pub struct Serve {
+    /// The address and port. Port 0 takes any free one
+    #[arg(long, env = "WHOSENT_LISTEN", value_name = "ADDR", default_value = DEFAULT_LISTEN)]
+    listen: String,
+}
+
+pub struct Listening {
+    listener: TcpListener,
+    pub address: String,
+}
+
+impl Serve {
+    pub async fn run(self, store: &Store) -> Result<()> {
+        let listening = self.bind(store).await?;
+        let serve = async |ledger: &Ledger| {
+            if ledger.accounts(&Viewer::operator()).await?.is_empty() {
+                eprintln!("There is no account yet. Make the first with: whosent user add NAME --role admin");
+            }
+            store.note_address(&listening.address)?;
+            say(format!("Whosent is at {}", listening.address))?;
+            listening.serve(ledger).await
+        };
+        store.with(serve).await
+    }
+
+    pub async fn bind(&self, store: &Store) -> Result<Listening> {
+        let listener = TcpListener::bind(&self.listen).await;
+        let listener = listener.with_context(|| format!("cannot listen on {}; choose another --listen", self.listen))?;
+        let bound = listener.local_addr()?;
+        let address = store.public_url.clone().unwrap_or_else(|| format!("http://{bound}"));
+        if !bound.ip().is_loopback() && !address.starts_with("https:") {
+            eprintln!("warning: other machines reach this server without TLS; put it behind a proxy and set --public-url");
+        }
+        Ok(Listening { listener, address })
+    }
+}
+
+impl Listening {
+    pub async fn serve(self, ledger: &Ledger) -> Result<()> {
+        let stderr = std::io::stderr;
+        fmt().with_max_level(LevelFilter::WARN).with_ansi(stderr().is_terminal()).with_writer(stderr).init();
+        let routes = http::routes(ledger.clone(), self.address)?.into_make_service_with_connect_info::<SocketAddr>();
+        let overdue = async {
+            stop_signal().await;
+            tokio::time::sleep(GRACE).await;
+        };
+        tokio::select! {
+            served = axum::serve(self.listener, routes).with_graceful_shutdown(stop_signal()) => Ok(served?),
+            () = overdue => Ok(()),
+        }
+    }
+}
+
+async fn stop_signal() {
+    #[cfg(unix)]
+    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+        return tokio::select! {
+            _ = terminate.recv() => {}
+            _ = tokio::signal::ctrl_c() => {}
+        };
+    }
+    let _ = tokio::signal::ctrl_c().await;
+}

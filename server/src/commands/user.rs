@@ -1,0 +1,76 @@
+use anyhow::Result;
+use whosent_app::server::invitation_link;
+use whosent_evidence::Timestamp;
+use whosent_ledger::{CredentialKind, HeldRole, Ledger, Role, Secret, Viewer};
+
+use super::{PeriodArguments, say, time};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Give an account a role. For a new account, print its one-time invitation link
+    Add {
+        name: String,
+        #[command(flatten)]
+        role: RoleArguments,
+        #[command(flatten)]
+        records: PeriodArguments,
+        /// When the role itself ends
+        #[arg(long, value_name = "T", value_parser = time)]
+        until: Option<Timestamp>,
+    },
+    /// Take a role away
+    Remove {
+        name: String,
+        #[command(flatten)]
+        role: RoleArguments,
+    },
+    /// End an account's password, sessions and tokens, and print a new invitation link
+    Reset { name: String },
+    /// Print a new API token, which acts with the account's roles
+    Token { name: String },
+    /// Print each account and its roles
+    List,
+}
+
+#[derive(clap::Args)]
+pub struct RoleArguments {
+    /// auditor, responder, compliance or admin
+    #[arg(long, value_parser = role)]
+    role: Role,
+    /// The one system in which the role holds [default: every system]
+    #[arg(long)]
+    system: Option<String>,
+}
+
+impl Command {
+    pub async fn run(self, ledger: &Ledger, address: &str) -> Result<()> {
+        let operator = Viewer::operator();
+        match self {
+            Self::Add { name, role: RoleArguments { role, system }, records, until } => {
+                let held = HeldRole { role, system, period: records.period()?, until };
+                let invitation = ledger.add_role(&operator, &name, &held).await?;
+                eprintln!("The account is now {held}.");
+                invitation.iter().try_for_each(|code| invite(address, code))
+            }
+            Self::Remove { name, role: RoleArguments { role, system } } => {
+                Ok(ledger.remove_role(&operator, &name, role, system.as_deref()).await?)
+            }
+            Self::Reset { name } => invite(address, &ledger.reset_account(&operator, &name).await?),
+            Self::Token { name } => say(ledger.add_token(&operator, &name).await?.expose()),
+            Self::List => ledger.accounts(&operator).await?.iter().try_for_each(|account| {
+                let roles: Vec<String> = account.roles.iter().map(HeldRole::to_string).collect();
+                let state = if account.has_password { "active" } else { "invited" };
+                say(format!("{}\t{state}\t{}", account.name, roles.join("; ")))
+            }),
+        }
+    }
+}
+
+fn invite(address: &str, code: &Secret) -> Result<()> {
+    eprintln!("This link sets its password. It works once, for {} days:", CredentialKind::Invitation.lifetime().num_days());
+    say(invitation_link(address, code))
+}
+
+fn role(word: &str) -> Result<Role, &'static str> {
+    word.to_ascii_lowercase().parse().map_err(|_| "it must be auditor, responder, compliance or admin")
+}

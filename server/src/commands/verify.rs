@@ -1,0 +1,133 @@
+use std::{
+    collections::BTreeMap,
+    fs::File,
+    io::{self, Read},
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use anyhow::{Context, Result};
+use rayon::prelude::*;
+use whosent_evidence::{
+    Period, VerifierKey,
+    verify::{BundleVerifier, CheckState, Coverage, Expected, SignatureBatch, Status, Verdict},
+};
+
+use super::{PeriodArguments, progress_bar, read_checkpoint, read_text, say};
+
+const BYTES_PER_READ: u64 = 4 << 20;
+const EXIT_INCOMPLETE: u8 = 3;
+
+#[derive(clap::Args)]
+#[command(after_help = "Exit status: 0 if every check passed under a pinned key; 1 if one failed; 2 if the file or \
+                        the arguments cannot be read; 3 if nothing failed but something was not checked.")]
+pub struct Verify {
+    /// The bundle
+    file: PathBuf,
+    /// The log's verifier key, or a file that holds it. Obtain it apart from the bundle
+    #[arg(long)]
+    key: Option<String>,
+    /// A file with a checkpoint that you kept. The log must extend it
+    #[arg(long, value_name = "CHECKPOINT")]
+    since: Vec<PathBuf>,
+    #[command(flatten)]
+    period: PeriodArguments,
+    /// Accept a selection, which proves nothing about completeness
+    #[arg(long)]
+    selection: bool,
+    /// Print the verdict as JSON
+    #[arg(long)]
+    json: bool,
+}
+
+impl Verify {
+    pub fn run(self) -> Result<ExitCode> {
+        let expected = Expected {
+            key: self.key.as_deref().map(read_key).transpose()?,
+            kept: self.since.iter().map(|file| read_checkpoint(file)).collect::<Result<_>>()?,
+            period: self.period.period()?,
+            accept_selection: self.selection,
+        };
+        let verdict = verify_file(&self.file, expected).with_context(|| format!("cannot read {}", self.file.display()))?;
+        match self.json {
+            true => say(serde_json::to_string(&verdict)?)?,
+            false => describe(&verdict).iter().try_for_each(say)?,
+        }
+        Ok(match verdict.status {
+            Status::Passed => ExitCode::SUCCESS,
+            Status::Failed => ExitCode::FAILURE,
+            Status::Incomplete => ExitCode::from(EXIT_INCOMPLETE),
+        })
+    }
+}
+
+fn read_key(argument: &str) -> Result<VerifierKey> {
+    match Path::new(argument) {
+        file if file.exists() => read_text(file)?.parse().with_context(|| format!("{argument} holds no verifier key")),
+        _ => argument.trim().parse().context("--key is neither a file nor a verifier key"),
+    }
+}
+
+/// While one piece is parsed, the signatures of the piece before it are checked on the other cores.
+fn verify_file(path: &Path, expected: Expected) -> io::Result<Verdict> {
+    let mut file = File::open(path)?;
+    let bar = progress_bar(file.metadata()?.len());
+    let (mut verifier, mut piece) = (BundleVerifier::new(expected), Vec::new());
+    while !verifier.has_stopped() && file.by_ref().take(BYTES_PER_READ).read_to_end(&mut piece)? > 0 {
+        let batches: Vec<SignatureBatch> = std::iter::from_fn(|| verifier.take_batch()).collect();
+        let ((), checked): ((), Vec<_>) =
+            rayon::join(|| verifier.feed(&piece), || batches.par_iter().map(SignatureBatch::check).collect());
+        checked.into_iter().for_each(|batch| verifier.settle(batch));
+        bar.inc(piece.len() as u64);
+        piece.clear();
+    }
+    bar.finish_and_clear();
+    Ok(verifier.finish())
+}
+
+fn describe(verdict: &Verdict) -> Vec<String> {
+    let mut lines = vec![match verdict.status {
+        Status::Passed => "PASSED under the pinned key".into(),
+        Status::Failed => "FAILED".into(),
+        Status::Incomplete => "INCOMPLETE: nothing failed, but not everything was checked".into(),
+    }];
+    lines.extend(verdict.failures.iter().map(|failure| {
+        let record = failure.index.map(|index| format!("record {index}: ")).unwrap_or_default();
+        format!("failed: {}: {record}{}", failure.check, failure.message)
+    }));
+    lines.extend(verdict.not_checked.iter().map(|gap| format!("not checked: {gap}")));
+    let Some(log) = &verdict.log else { return lines };
+    let passed = verdict.checks.iter().filter(|&(_, &state)| state == CheckState::Passed);
+    lines.extend([
+        format!("passed: {}", listed(passed.map(|(check, _)| check.to_string()))),
+        format!("log: {}, {} records, root {}", log.origin, log.size, log.root),
+        format!("key: {}", log.key),
+        format!("in the bundle: {} records, {} parts", verdict.records, verdict.disclosed_parts),
+        format!("parts withheld: {}", counts(&verdict.withheld)),
+        format!("grades, on the recorder's word: {}", counts(&verdict.unproven_grades)),
+    ]);
+    match &verdict.coverage {
+        Some(Coverage::Run { run, complete_until, late }) => {
+            lines.push(format!("complete: every record written {}", Period { from: run.from, to: Some(*complete_until) }));
+            lines.extend((*late > 0).then(|| format!("written later: {late} records, which may not be all")));
+        }
+        Some(Coverage::Selection) => lines.push("a selection: it does not show that these are all the records".into()),
+        None => {}
+    }
+    lines.extend(verdict.removals.iter().map(|tally| {
+        let (reason, records, hours) = (tally.reason, tally.records, tally.youngest_age_hours);
+        format!("removed for {reason}: parts of {records} records, none younger than {hours} hours")
+    }));
+    if verdict.earlier_checkpoints == 0 {
+        lines.push("history: no earlier checkpoint was compared, so a rewrite by the key's holder would not show".into());
+    }
+    lines
+}
+
+fn counts(by_name: &BTreeMap<String, u64>) -> String {
+    listed(by_name.iter().map(|(name, count)| format!("{count} {name}")))
+}
+
+fn listed(items: impl Iterator<Item = String>) -> String {
+    items.reduce(|list, item| format!("{list}, {item}")).unwrap_or_else(|| "none".into())
+}

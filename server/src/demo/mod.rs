@@ -1,0 +1,80 @@
+//! An invented company's records, written through the same path as any others.
+
+mod company;
+mod folder;
+mod history;
+mod script;
+mod stories;
+
+use anyhow::{Context, Result};
+use chrono::{Datelike, Months, NaiveTime};
+use whosent_evidence::{Period, Timestamp};
+use whosent_ledger::{HeldRole, Ledger, Role, Viewer};
+
+use crate::{
+    commands::{say, serve::Serve},
+    store::Store,
+};
+
+#[derive(clap::Args)]
+pub struct Demo {
+    #[command(flatten)]
+    serve: Serve,
+    /// About how many records to make, the first time
+    #[arg(long, value_name = "N", default_value_t = 8000, value_parser = clap::value_parser!(u64).range(..=100_000_000))]
+    records: u64,
+}
+
+impl Demo {
+    pub async fn run(self, store: &Store) -> Result<()> {
+        let folder = folder::DemoFolder::claim(store)?;
+        let store = folder.store();
+        let listening = self.serve.bind(store).await?;
+        if folder.is_filled() {
+            eprintln!("Using the demo in {}. Delete that folder to start afresh.", store.folder()?.display());
+        } else {
+            eprintln!("Writing the demo to {}", store.folder()?.display());
+            history::write(store.options()?, self.records, &staff(chrono::Utc::now().into())?).await?;
+            folder.mark_filled()?;
+        }
+        let serve = async |ledger: &Ledger| {
+            let sign_ins = renew_passwords(ledger).await?;
+            store.note_address(&listening.address)?;
+            say(format!("\nThe demo is at {}\n{}, its people and its records are invented.\n", listening.address, company::NAME))?;
+            say(format!("{:<12}{:<18}Role\n{sign_ins}", "Name", "Password"))?;
+            listening.serve(ledger).await
+        };
+        store.with(serve).await
+    }
+}
+
+fn staff(now: Timestamp) -> Result<Vec<(&'static str, HeldRole)>> {
+    let today = now.utc().date_naive();
+    let this_quarter = today.with_day(1).and_then(|day| day.with_month0(day.month0() / 3 * 3)).context("no quarter")?;
+    let [from, to] = [this_quarter - Months::new(3), this_quarter].map(|day| Some(day.and_time(NaiveTime::MIN).and_utc().into()));
+    let guest = HeldRole { role: Role::Auditor, system: Some(company::LENDING.name.into()), period: Period { from, to }, until: None };
+    Ok(vec![
+        ("auditor", HeldRole::everywhere(Role::Auditor)),
+        ("guest", guest),
+        ("responder", HeldRole::everywhere(Role::Responder)),
+        ("compliance", HeldRole::everywhere(Role::Compliance)),
+        ("admin", HeldRole::everywhere(Role::Admin)),
+    ])
+}
+
+/// Not even the demo has a fixed password: each start invites its accounts again, and accepts for them.
+async fn renew_passwords(ledger: &Ledger) -> Result<String> {
+    let operator = Viewer::operator();
+    let accounts = ledger.accounts(&operator).await?;
+    let mut table = String::new();
+    for (name, _) in staff(ledger.now())? {
+        let mut random = [0; 8];
+        getrandom::fill(&mut random)?;
+        let password = hex::encode(random);
+        let invitation = ledger.reset_account(&operator, name).await?;
+        whosent_identity::accept_invitation(ledger, invitation.expose(), &password).await?;
+        let roles = accounts.iter().filter(|account| account.name == name).flat_map(|account| &account.roles);
+        table += &format!("{name:<12}{password:<18}{}\n", roles.map(HeldRole::to_string).collect::<Vec<_>>().join("; "));
+    }
+    Ok(table)
+}

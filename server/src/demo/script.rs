@@ -1,0 +1,107 @@
+//! Writes one session as the events that a source would send.
+
+use chrono::TimeDelta;
+use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
+use serde_json::{Value, json};
+use whosent_evidence::{Kind, Outcome, Person, Timestamp, event::Event};
+
+use super::company::DOMAIN;
+
+pub struct Script {
+    random: StdRng,
+    session: String,
+    person: Option<Person>,
+    time: Timestamp,
+    /// The agents at work, each with the id of the event that told it what to do.
+    chain: Vec<(&'static str, Option<String>)>,
+    pub events: Vec<Event>,
+}
+
+impl Script {
+    pub fn new(seed: u64, start: Timestamp, name: Option<&str>) -> Self {
+        let person = name.map(|name| Person {
+            subject: format!("{}@{DOMAIN}", name.to_lowercase().replace(' ', ".")),
+            issuer: None,
+            name: Some(name.into()),
+        });
+        let (random, session) = (StdRng::seed_from_u64(seed), format!("s-{:012x}", seed >> 16));
+        Self { random, session, person, time: start, chain: Vec::new(), events: Vec::new() }
+    }
+
+    pub fn number(&mut self, range: std::ops::Range<u32>) -> u32 {
+        self.random.random_range(range)
+    }
+
+    pub fn one_in(&mut self, odds: u32) -> bool {
+        self.number(0..odds) == 0
+    }
+
+    pub fn one_of(&mut self, choices: &[&'static str]) -> &'static str {
+        choices.choose(&mut self.random).copied().unwrap_or_default()
+    }
+
+    pub fn prompt(&mut self, agent: &'static str, text: &str) {
+        self.chain = vec![(agent, None)];
+        let id = self.add(Kind::Prompt, Event { text: Some(text.into()), ..Event::default() });
+        self.chain = vec![(agent, Some(id))];
+    }
+
+    pub fn reply(&mut self, text: &str) {
+        self.add(Kind::Reply, Event { text: Some(text.into()), ..Event::default() });
+    }
+
+    pub fn call(&mut self, tool: &str, resource: &str, text: &str) {
+        self.attempt(tool, resource, text, Outcome::Success);
+    }
+
+    pub fn attempt(&mut self, tool: &str, resource: &str, text: &str, outcome: Outcome) {
+        let call_id = Some(format!("call-{}", self.events.len()));
+        let common = Event { call_id, tool: Some(tool.into()), outcome: Some(outcome), ..Event::default() };
+        let (resource, text, arguments) = (Some(resource.into()), Some(text.into()), Some(json!({"target": resource})));
+        let call = self.add(Kind::ToolCall, Event { resource, text, arguments, ..common.clone() });
+        self.add(Kind::ToolResult, Event { caused_by: Some(call), result: Some(Value::from(outcome.to_string())), ..common });
+    }
+
+    /// With no `task`, the sender kept no readable copy of what it sealed.
+    pub fn delegate(&mut self, agent: &'static str, task: Option<&str>, work: impl FnOnce(&mut Self)) {
+        // Random bytes stand in for ciphertext.
+        let transport = Some(hex::encode(self.random.random::<[u8; 32]>()));
+        let (recipient, text) = (Some(agent.into()), task.map(str::to_owned));
+        let spawn = Event { recipient, text, transport, outcome: Some(Outcome::Success), ..Event::default() };
+        let id = self.add(Kind::SpawnAgent, spawn);
+        self.chain.push((agent, Some(id)));
+        work(self);
+        self.chain.pop();
+    }
+
+    pub fn follow_up(&mut self, agent: &'static str, task: &str, work: impl FnOnce(&mut Self)) {
+        let task = Event { recipient: Some(agent.into()), text: Some(task.into()), ..Event::default() };
+        let id = self.add(Kind::FollowupTask, task);
+        self.chain.push((agent, Some(id)));
+        work(self);
+        self.chain.pop();
+    }
+
+    /// A message to the agent that delegated to this one.
+    pub fn report(&mut self, text: &str) {
+        let recipient = self.chain.iter().rev().nth(1).map(|(agent, _)| (*agent).into());
+        self.add(Kind::SendMessage, Event { recipient, text: Some(text.into()), ..Event::default() });
+    }
+
+    fn add(&mut self, kind: Kind, event: Event) -> String {
+        let id = format!("{}/{}", self.session, self.events.len());
+        self.time = self.time.plus(TimeDelta::milliseconds(self.random.random_range(400..9000)));
+        self.events.push(Event {
+            kind: kind.to_string(),
+            id: Some(id.clone()),
+            caused_by: event.caused_by.or_else(|| self.chain.last()?.1.clone()),
+            time: Some(self.time),
+            session: Some(self.session.clone()),
+            person: self.person.clone(),
+            agents: self.chain.iter().map(|(agent, _)| (*agent).into()).collect(),
+            model: (kind.is_action() || kind == Kind::Reply).then(|| "example-model-4".into()),
+            ..event
+        });
+        id
+    }
+}

@@ -1,0 +1,62 @@
+//! The routes, and what guards them all.
+
+mod assets;
+mod caller;
+mod events;
+mod pages;
+mod problem;
+mod systems;
+
+use axum::{
+    Router,
+    extract::State,
+    response::IntoResponse,
+    routing::{any, get, post},
+};
+use http::{HeaderName, HeaderValue};
+use problem::Refusal;
+use tower_http::{csrf::CsrfLayer, set_header::SetResponseHeaderLayer};
+use whosent_app::server::Site;
+use whosent_ledger::Ledger;
+
+/// For every answer that does not set its own. Pages have a policy with a nonce, and workers inherit none.
+const DEFAULT_HEADERS: [(&str, &str); 6] = [
+    ("cache-control", "no-store"),
+    ("content-security-policy", "default-src 'none'; frame-ancestors 'none'"),
+    ("cross-origin-opener-policy", "same-origin"),
+    ("cross-origin-resource-policy", "same-origin"),
+    ("referrer-policy", "same-origin"),
+    ("x-content-type-options", "nosniff"),
+];
+
+pub fn routes(ledger: Ledger, address: String) -> anyhow::Result<Router> {
+    let same_origin_only = CsrfLayer::new()
+        .add_trusted_origin(&address)?
+        .with_rejection_response(|_| Refusal::new(403, "another site may not send this request").into_response());
+    let mut routes = Router::new()
+        .route("/healthz", get(health))
+        .route("/assets/{version}/{name}", get(assets::serve))
+        .route("/api/{name}", post(pages::server_function))
+        .route("/v1/events", post(events::record))
+        .route("/v1/systems", get(systems::list))
+        .route("/v1/systems/{system}/records", get(systems::records))
+        .route("/v1/systems/{system}/records/{index}", get(systems::record))
+        .route("/v1/systems/{system}/records/{index}/proof", get(systems::proof))
+        .route("/v1/systems/{system}/export", get(systems::export))
+        .route("/v1/systems/{system}/headers", get(systems::headers))
+        .route("/v1/systems/{system}/checkpoint", get(systems::checkpoint))
+        .route("/v1/{*other}", any(async || Refusal::new(404, "the API has no such route")))
+        .method_not_allowed_fallback(async || Refusal::new(405, "this route does not take that method"))
+        .fallback(get(pages::render))
+        .layer(same_origin_only);
+    for (name, value) in DEFAULT_HEADERS {
+        let (name, value) = (HeaderName::from_static(name), HeaderValue::from_static(value));
+        routes = routes.layer(SetResponseHeaderLayer::if_not_present(name, value));
+    }
+    Ok(routes.with_state(Site { ledger, address, assets: assets::path() }))
+}
+
+async fn health(State(site): State<Site>) -> Result<&'static str, Refusal> {
+    site.ledger.ping().await.map_err(|_| Refusal::new(503, "the database does not answer"))?;
+    Ok("ok\n")
+}

@@ -1,0 +1,106 @@
+//! `GET /v1/systems/...`
+
+use std::str::FromStr;
+
+use axum::{
+    Json,
+    body::Body,
+    extract::State,
+    response::{IntoResponse, Response},
+};
+use futures::{Stream, TryStreamExt};
+use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use serde_json::{Value, json};
+use whosent_app::server::Site;
+use whosent_evidence::PartState;
+use whosent_ledger::{BundleOptions, Error, Readable};
+
+use super::{
+    Refusal,
+    caller::{Caller, Reading},
+};
+use crate::export::Order;
+
+const DEFAULT_LIMIT: u64 = 100;
+const JSON_LINES: &str = "application/jsonl";
+
+pub async fn list(State(site): State<Site>, Caller(viewer): Caller) -> Result<Json<Value>, Refusal> {
+    let readers = site.ledger.readers(&viewer).await?;
+    let systems = readers.iter().map(|reader| {
+        let head = reader.head();
+        json!({"name": head.name, "title": head.title, "key": head.key, "size": head.checkpoint.size, "periods": reader.periods()})
+    });
+    Ok(Json(json!({"systems": systems.collect::<Vec<_>>()})))
+}
+
+pub async fn records(reading: Reading) -> Result<Json<Value>, Refusal> {
+    let query = reading.query(&["limit", "cursor"])?;
+    let limit = query.value("limit").map(|limit| parse(limit, "limit: it must be a number")).transpose()?;
+    let cursor = query.value("cursor").map(str::parse).transpose()?;
+    let page = reading.reader.list(&query.filter, cursor, limit.unwrap_or(DEFAULT_LIMIT)).await?;
+    let records: Vec<Value> = page.records.iter().map(described).collect();
+    Ok(Json(json!({"records": records, "next": page.next.map(|cursor| cursor.to_string())})))
+}
+
+pub async fn record(reading: Reading) -> Result<Json<Value>, Refusal> {
+    Ok(Json(described(&reading.reader.record(reading.index()?).await?)))
+}
+
+pub async fn proof(reading: Reading) -> Result<Response, Refusal> {
+    let trail = reading.reader.trail(reading.index()?).await?;
+    Ok(([(CONTENT_TYPE, JSON_LINES)], reading.reader.proof(&trail).await?).into_response())
+}
+
+pub async fn headers(reading: Reading) -> Response {
+    ([(CONTENT_TYPE, JSON_LINES)], streamed(reading.reader.headers())).into_response()
+}
+
+pub async fn checkpoint(reading: Reading) -> String {
+    reading.reader.head().note.clone()
+}
+
+pub async fn export(reading: Reading) -> Result<Response, Refusal> {
+    let query = reading.query(&["format", "since", "headers"])?;
+    let since = query.values("since").map(|size| parse(size, "since: it must be the size of a checkpoint"));
+    let order = Order {
+        format: parse(query.value("format").unwrap_or_default(), "format: it must be csv, pdf or bundle")?,
+        bundle: BundleOptions {
+            since: since.collect::<Result<_, _>>()?,
+            headers: parse(query.value("headers").unwrap_or("needed"), "headers: it must be needed or all")?,
+        },
+        filter: query.filter.clone(),
+        zone: query.zone,
+        by: reading.viewer.name().map(str::to_owned),
+    };
+    let download = order.fill(&reading.reader).await?;
+    let attachment = format!("attachment; filename=\"{}\"", download.file_name);
+    let headers = [(CONTENT_TYPE, download.media_type.to_owned()), (CONTENT_DISPOSITION, attachment)];
+    Ok((headers, streamed(download.bytes)).into_response())
+}
+
+/// An error breaks the connection off, so that no client takes what came before it for the whole.
+fn streamed(bytes: impl Stream<Item = Result<Vec<u8>, Error>> + Send + 'static) -> Body {
+    Body::from_stream(bytes.inspect_err(|error| tracing::error!("an export was cut short: {error}")))
+}
+
+fn described(record: &Readable) -> Value {
+    let state = |state: &PartState| match state {
+        PartState::Absent(reason) => json!(reason),
+        other => json!(other),
+    };
+    json!({
+        "index": record.header.index,
+        "kind": record.header.kind,
+        "occurred": record.header.occurred,
+        "recorded": record.header.recorded,
+        "leaf_hash": record.leaf_hash,
+        "facts": record.facts,
+        "person": record.person,
+        "summary": record.summary,
+        "parts": record.parts.iter().map(|(name, part)| (name.clone(), state(part))).collect::<Value>(),
+    })
+}
+
+fn parse<T: FromStr>(text: &str, problem: &str) -> Result<T, Refusal> {
+    text.trim().parse().map_err(|_| Refusal::new(400, problem))
+}

@@ -1,0 +1,71 @@
+//! Where an installation's data is, and at which address people reach it.
+
+use std::{fs, path::PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use whosent_ledger::{Ledger, Options};
+
+pub const DEFAULT_LISTEN: &str = "127.0.0.1:7380";
+/// A server leaves its address here, for the links that commands print.
+const ADDRESS_FILE: &str = "address";
+
+#[derive(Clone, clap::Args)]
+#[command(next_help_heading = "Installation")]
+pub struct Store {
+    /// The folder for the keys and the SQLite file [default: the platform's data folder]
+    #[arg(long, global = true, env = "WHOSENT_DATA", value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// A postgres:// or sqlite:// URL, in place of the SQLite file in that folder
+    #[arg(long, global = true, env = "WHOSENT_DATABASE", value_name = "URL", hide_env_values = true)]
+    pub database: Option<String>,
+    /// Where people reach the web app [default: the address that the server listens on]
+    #[arg(long, global = true, env = "WHOSENT_PUBLIC_URL", value_name = "URL", value_parser = origin)]
+    pub public_url: Option<String>,
+}
+
+impl Store {
+    pub fn folder(&self) -> Result<PathBuf> {
+        self.data.clone().map_or_else(|| platform_folder("whosent"), Ok)
+    }
+
+    pub fn options(&self) -> Result<Options> {
+        Ok(Options::new(self.folder()?, self.database.clone()))
+    }
+
+    /// Opens the ledger for `work`, and closes it whatever comes of that.
+    pub async fn with<T>(&self, work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> Result<T> {
+        let ledger = Ledger::open(self.options()?).await?;
+        let result = work(&ledger).await;
+        ledger.close().await;
+        result
+    }
+
+    /// For a check: a mistyped path must not be set up and then pass.
+    pub async fn with_existing<T>(&self, work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> Result<T> {
+        let folder = self.folder()?;
+        ensure!(folder.join("keys").is_dir(), "{} is not a Whosent data folder: it has no keys", folder.display());
+        self.with(work).await
+    }
+
+    pub fn address(&self) -> Result<String> {
+        let last_served = fs::read_to_string(self.folder()?.join(ADDRESS_FILE)).ok();
+        Ok(self.public_url.clone().or(last_served).unwrap_or_else(|| format!("http://{DEFAULT_LISTEN}")))
+    }
+
+    pub fn note_address(&self, address: &str) -> Result<()> {
+        let file = self.folder()?.join(ADDRESS_FILE);
+        fs::write(&file, address).with_context(|| format!("cannot write {}", file.display()))
+    }
+}
+
+pub fn platform_folder(name: &str) -> Result<PathBuf> {
+    let folders = directories::BaseDirs::new().context("there is no home folder; name a data folder with --data")?;
+    Ok(folders.data_local_dir().join(name))
+}
+
+fn origin(text: &str) -> Result<String, &'static str> {
+    let url = text.trim().parse::<::http::Uri>().ok();
+    let url = url.filter(|url| matches!(url.scheme_str(), Some("http" | "https")) && url.path() == "/");
+    url.and_then(|url| Some(format!("{}://{}", url.scheme()?, url.authority()?)))
+        .ok_or("it must be a URL with no path, such as https://whosent.example.com")
+}
