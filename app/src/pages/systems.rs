@@ -66,8 +66,9 @@ pub fn SystemsPage() -> impl IntoView {
 
 fn card(system: Listed) -> AnyView {
     let covered = system.periods.into_iter().map(period_in_words).collect::<Vec<_>>().join(" and ");
+    let href = Place::of(&system.name).overview();
     view! {
-        <a class="card" href=Place::of(&system.name).overview()>
+        <a class="card" href=href>
             <h2>{system.title}</h2>
             <code class="muted">{system.name}</code>
             <dl class="facts">
