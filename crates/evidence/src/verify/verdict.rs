@@ -30,7 +30,7 @@ pub struct Verdict {
     pub removals: Vec<RemovalTally>,
     /// Actions by attribution grade, on the recorder's word: no token is checked.
     pub unproven_grades: BTreeMap<String, u64>,
-    /// How many anchors and kept checkpoints the log was found to extend.
+    /// How many of the checkpoints that the caller kept the log was found to extend.
     pub earlier_checkpoints: u64,
 }
 

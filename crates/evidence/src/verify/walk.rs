@@ -23,7 +23,7 @@ const MAX_PART_NAMES: usize = 64;
 pub(super) struct Walk {
     checkpoint: SignedCheckpoint,
     /// Anchors and kept checkpoints that no line has reached yet, by size.
-    earlier: BTreeMap<u64, Vec<SignedCheckpoint>>,
+    earlier: BTreeMap<u64, Vec<Earlier>>,
     key: VerifierKey,
     pinned: Option<VerifierKey>,
     pinned_key_seen: bool,
@@ -34,6 +34,12 @@ pub(super) struct Walk {
     run: Option<RunCheck>,
     removals: Removals,
     counts: Counts,
+}
+
+struct Earlier {
+    checkpoint: SignedCheckpoint,
+    /// The bundle's own anchors can contradict it but not vouch for it: whoever rewrote the log could sign them anew.
+    is_kept: bool,
 }
 
 #[derive(Default)]
@@ -63,13 +69,14 @@ impl Walk {
         }
         let checkpoint = head.checkpoint.parse::<SignedCheckpoint>().map_err(|error| error.to_string())?;
         let key = log_key(&head.key, &checkpoint.claimed().origin)?;
-        let mut earlier = BTreeMap::<u64, Vec<SignedCheckpoint>>::new();
-        for old in
-            head.anchors.iter().map(|anchor| anchor.checkpoint.parse()).chain(expected.kept.iter().cloned().map(Ok))
-        {
-            let old: SignedCheckpoint = old.map_err(|error| format!("an anchor is {error}"))?;
-            earlier.entry(old.claimed().size).or_default().push(old);
+        let mut earlier = BTreeMap::<u64, Vec<Earlier>>::new();
+        let mut add = |checkpoint: SignedCheckpoint, is_kept| {
+            earlier.entry(checkpoint.claimed().size).or_default().push(Earlier { checkpoint, is_kept });
+        };
+        for anchor in &head.anchors {
+            add(anchor.checkpoint.parse().map_err(|error| format!("an anchor is {error}"))?, false);
         }
+        expected.kept.iter().for_each(|kept| add(kept.clone(), true));
         Ok(Self {
             run: head.run.map(|run| RunCheck::new(run, checkpoint.claimed().size)),
             checkpoint,
@@ -223,7 +230,7 @@ impl Walk {
     /// Compares the earlier checkpoints that end where the lines so far do.
     fn compare_earlier(&mut self, failures: &mut Vec<Failure>) {
         let size = self.tree.size();
-        for old in self.earlier.remove(&size).unwrap_or_default() {
+        for Earlier { checkpoint: old, is_kept } in self.earlier.remove(&size).unwrap_or_default() {
             if old.claimed().origin != self.checkpoint.claimed().origin {
                 failures.push(other_log(&old));
             } else if old.claimed().root != self.tree.root() {
@@ -232,7 +239,7 @@ impl Walk {
             } else if let Err(error) = old.verify(&self.key) {
                 let message = format!("the checkpoint of size {size} is not by the key then in force: {error}");
                 failures.push(Failure::whole(Check::Signature, message));
-            } else {
+            } else if is_kept {
                 self.counts.earlier_checkpoints += 1;
             }
         }
@@ -260,7 +267,7 @@ impl Walk {
         if self.counts.earlier_checkpoints > 0 && self.earlier.is_empty() {
             verdict.checks.insert(Check::History, CheckState::Passed);
         }
-        for old in self.earlier.values().flatten() {
+        for Earlier { checkpoint: old, .. } in self.earlier.values().flatten() {
             let size = old.claimed().size;
             if old.claimed().origin != self.checkpoint.claimed().origin {
                 verdict.failures.push(other_log(old));
