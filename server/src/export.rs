@@ -5,9 +5,13 @@ use futures::{
     StreamExt, TryStreamExt,
     stream::{self, BoxStream},
 };
+use tokio::sync::Semaphore;
 use whosent_evidence::{Period, Timestamp, figures::Figures};
 use whosent_ledger::{BundleOptions, Error, Export, ExportFormat, Filter, Reader};
 use whosent_report::Report;
+
+/// Setting a long report takes some hundred megabytes, so reports wait their turn.
+static TYPESETTER: Semaphore = Semaphore::const_new(1);
 
 pub struct Order {
     pub format: ExportFormat,
@@ -56,7 +60,13 @@ impl Order {
             checkpoint: head.checkpoint,
             note: head.note,
         };
-        tokio::task::spawn_blocking(move || whosent_report::pdf(&report)).await.map_err(internal)?.map_err(internal)
+        let turn = TYPESETTER.acquire().await.map_err(internal)?;
+        // The turn ends with the work, which goes on even if the reader hangs up.
+        let typeset = move || {
+            let _turn = turn;
+            whosent_report::pdf(&report)
+        };
+        tokio::task::spawn_blocking(typeset).await.map_err(internal)?.map_err(internal)
     }
 }
 
