@@ -210,6 +210,20 @@ fn a_kept_checkpoint_that_was_not_reached_is_not_passed() {
 }
 
 #[test]
+fn a_bundles_own_anchor_can_fail_it_but_not_vouch_for_it() {
+    let anchored_in = |log: Log| {
+        let mut bundle = Log::of(5).bundle(1);
+        bundle[0]["anchors"] = json!([{"checkpoint": log.checkpoint(3, 1)}]);
+        bundle
+    };
+    let verdict = check(&anchored_in(Log::of(3)), pinned());
+    assert_eq!((verdict.status, verdict.earlier_checkpoints), (Status::Passed, 0));
+    assert!(!verdict.checks.contains_key(&Check::History));
+    let rewritten = Log::of(2).with(1, json!({}), |_| {});
+    assert_eq!(check(&anchored_in(rewritten), pinned()).failures[0].check, Check::History);
+}
+
+#[test]
 fn a_run_must_reach_past_both_ends_of_its_period() {
     let with_run = |first: u64, last: u64| {
         let mut bundle = Log::of(8).bundle(1);

@@ -1,0 +1,55 @@
+# shellcheck shell=bash
+# Installs what a script lacks. Without the rights to, it prints the command and stops.
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/whosent
+readonly WASM_TARGET=wasm32-unknown-unknown
+readonly FALLBACK_RUST=1.96.0
+readonly RUSTUP_PATIENCE_SECONDS=90
+
+has() { command -v "$1" >/dev/null; }
+
+ask_for() {
+    printf '%s\n\n    %s\n\n' "$1 Run this, then try again:" "$2" >&2
+    exit 1
+}
+
+has_wasm_target() { [[ -d $(rustc --print target-libdir --target $WASM_TARGET 2>/dev/null) ]]; }
+
+# rustup retries for many minutes where its server cannot be reached.
+add_target_with_rustup() {
+    has rustup || return 1
+    if has timeout; then
+        timeout $RUSTUP_PATIENCE_SECONDS rustup target add $WASM_TARGET
+    else
+        rustup target add $WASM_TARGET
+    fi
+}
+
+# The target's library must come from the compiler's own build, so the fallback is a whole toolchain.
+need_rust() {
+    has_wasm_target && return
+    local toolchain=$cache/toolchain
+    if [[ ! -d $toolchain/lib/rustlib/$WASM_TARGET ]]; then
+        add_target_with_rustup && return
+        has micromamba || ask_for "Rust with its WASM target is needed (see rustup.rs)." "rustup target add $WASM_TARGET"
+        echo "Installing Rust $FALLBACK_RUST from conda-forge into $toolchain" >&2
+        micromamba create --yes --quiet --prefix "$toolchain" --channel conda-forge \
+            "rust=$FALLBACK_RUST" "rust-std-$WASM_TARGET=$FALLBACK_RUST"
+    fi
+    export PATH=$toolchain/bin:$PATH
+}
+
+# Takes the names of Debian packages.
+install_packages() {
+    (($# > 0)) || return 0
+    has apt-get || ask_for "Some programs are missing. These are their Debian names." "apt-get install $*"
+    local as_root=(env DEBIAN_FRONTEND=noninteractive)
+    if ((EUID != 0)); then
+        sudo --non-interactive true 2>/dev/null || ask_for "Some programs are missing." "sudo apt-get install $*"
+        as_root=(sudo "${as_root[@]}")
+    fi
+    "${as_root[@]}" apt-get update --quiet
+    "${as_root[@]}" apt-get install --quiet --yes --no-install-recommends "$@"
+}
+
+need_c_compiler() { has cc || install_packages build-essential; }

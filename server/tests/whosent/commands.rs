@@ -1,0 +1,81 @@
+//! What the commands print, and their exit status.
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// With `shop.jsonl` and `shop.key`.
+fn exported() -> Installation {
+    let installation = Installation::new(None);
+    installation.ok("export --system shop --format bundle -o shop.jsonl");
+    installation.write("shop.key", installation.ok("key show --system shop"));
+    installation
+}
+
+#[test]
+fn verify_passes_only_under_the_readers_key() {
+    let installation = exported();
+    installation.write("other.key", Installation::new(None).ok("key show --system shop"));
+    let cases = [
+        ("shop.jsonl --key shop.key", 0, "PASSED"),
+        ("shop.jsonl --key other.key", 1, "FAILED"),
+        ("shop.jsonl", 3, "INCOMPLETE"),
+        ("absent.jsonl --key shop.key", 2, "error: cannot read absent.jsonl"),
+        ("shop.jsonl --key nonsense", 2, "error: --key is neither"),
+    ];
+    for (arguments, code, start) in cases {
+        let ran = installation.run(&format!("verify {arguments}"));
+        let said = ran.out + &ran.err;
+        assert!(ran.code == code && said.starts_with(start), "{arguments}: {} {said}", ran.code);
+    }
+    let verdict: Value = serde_json::from_str(&installation.ok("verify shop.jsonl --key shop.key --json")).unwrap();
+    assert_eq!((&verdict["ok"], &verdict["failures"]), (&json!(true), &json!([])));
+}
+
+#[test]
+fn files_that_an_editor_saved_verify_the_same() {
+    let installation = exported();
+    installation.write("kept", installation.ok("key checkpoint --system shop"));
+    installation.ok("export --system shop --format bundle --since kept -o shop.jsonl");
+    let verify = || installation.ok("verify shop.jsonl --key shop.key --since kept");
+    let clean = verify();
+    assert!(clean.lines().any(|line| line.starts_with("passed:") && line.contains("history")), "{clean}");
+    for name in ["shop.jsonl", "shop.key", "kept"] {
+        installation.write(name, format!("\u{feff}{}\r\n", installation.read(name).replace('\n', "\r\n")));
+    }
+    assert_eq!(verify(), clean);
+}
+
+#[test]
+fn a_kept_checkpoint_shows_a_log_restored_from_a_backup_and_continued() {
+    let installation = exported();
+    let store = installation.path("data/whosent.db");
+    let backup = std::fs::read(&store).unwrap();
+    installation.ok("export --system shop --format csv -o -");
+    installation.write("kept", installation.ok("key checkpoint --system shop"));
+    std::fs::write(&store, backup).unwrap();
+    installation.ok("export --system shop --format bundle --since kept -o shop.jsonl");
+
+    installation.ok("verify shop.jsonl --key shop.key");
+    let ran = installation.run("verify shop.jsonl --key shop.key --since kept");
+    assert!(ran.code == 1 && ran.out.contains("failed: history"), "{}", ran.out);
+}
+
+#[test]
+fn check_does_not_pass_a_mistyped_folder() {
+    let installation = Installation::empty(None);
+    let ran = installation.run("check");
+    assert!(ran.code == 2 && ran.err.contains("not a Whosent data folder"), "{}", ran.err);
+    assert!(!installation.path("data").exists());
+}
+
+#[test]
+fn a_refused_export_leaves_the_old_file_as_it_was() {
+    let installation = Installation::new(None);
+    installation.write("report.csv", "last year's");
+    for (arguments, cause) in [("--system shpo", "shpo"), ("--system shop --where colour=red", "colour")] {
+        let ran = installation.run(&format!("export {arguments} --format csv -o report.csv"));
+        assert!(ran.code == 1 && ran.err.contains(cause), "{}", ran.err);
+    }
+    assert_eq!(installation.read("report.csv"), "last year's");
+}

@@ -1,0 +1,33 @@
+use crate::support::*;
+
+/// Starts the demo, and returns the auditor's password too.
+fn start(installation: &Installation) -> (Server, String) {
+    let mut server = installation.start("demo --records 300");
+    let row = server.out.by_ref().map(Result::unwrap).find(|line| line.starts_with("auditor ")).unwrap();
+    (server, row.split_whitespace().nth(1).unwrap().into())
+}
+
+#[tokio::test]
+async fn a_second_start_keeps_the_records_and_renews_the_passwords() {
+    let installation = Installation::empty(None);
+    let (first, old) = start(&installation);
+    drop(first);
+    let systems = installation.ok("system list");
+    assert!(systems.contains("lending") && systems.contains("engineering"), "{systems}");
+
+    let (server, new) = start(&installation);
+    for (password, expected) in [(old, 401), (new, 200)] {
+        assert_eq!(status(server.form("sign-in", &[("name", "auditor"), ("password", &password)])).await, expected);
+    }
+    assert_eq!(installation.ok("system list"), systems);
+    installation.ok("check");
+}
+
+#[test]
+fn it_refuses_a_folder_that_it_did_not_create() {
+    let installation = Installation::new(None);
+    let before = installation.ok("system list");
+    let ran = installation.run("demo --listen 127.0.0.1:0");
+    assert!(ran.code == 1 && ran.err.contains("the demo did not create"), "{}", ran.err);
+    assert_eq!(installation.ok("system list"), before);
+}

@@ -1,0 +1,174 @@
+use std::{
+    io::{BufRead, BufReader, Lines},
+    path::{Path, PathBuf},
+    process::{Child, ChildStdout, Command, Output, Stdio},
+};
+
+use reqwest::{Client, RequestBuilder, Response, redirect::Policy};
+use serde_json::Value;
+use tempfile::TempDir;
+
+pub const PASSWORD: &str = "correct horse battery";
+
+/// A data folder, and a working folder around it for the commands' files.
+pub struct Installation {
+    folder: TempDir,
+    database: Option<String>,
+}
+
+pub struct Ran {
+    pub code: i32,
+    pub out: String,
+    pub err: String,
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self { code: output.status.code().unwrap(), out, err }
+    }
+}
+
+impl Installation {
+    pub fn empty(database: Option<String>) -> Self {
+        Self { folder: TempDir::new().unwrap(), database }
+    }
+
+    /// With the system `shop`.
+    pub fn new(database: Option<String>) -> Self {
+        let installation = Self::empty(database);
+        installation.ok("system add shop");
+        installation
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.folder.path().join(name)
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        std::fs::read_to_string(self.path(name)).unwrap()
+    }
+
+    pub fn write(&self, name: &str, contents: impl AsRef<[u8]>) {
+        std::fs::write(self.path(name), contents).unwrap();
+    }
+
+    pub fn database_url(&self) -> String {
+        self.database.clone().unwrap_or_else(|| format!("sqlite://{}", self.path("data/whosent.db").display()))
+    }
+
+    /// `words` are split at spaces.
+    pub fn command(&self, words: &str) -> Command {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_whosent"));
+        command.current_dir(&self.folder).args(words.split(' ')).env("WHOSENT_DATA", self.path("data"));
+        for name in ["WHOSENT_DATABASE", "WHOSENT_LISTEN", "WHOSENT_PUBLIC_URL"] {
+            command.env_remove(name);
+        }
+        command.envs(self.database.iter().map(|url| ("WHOSENT_DATABASE", url)));
+        command
+    }
+
+    pub fn run(&self, words: &str) -> Ran {
+        self.command(words).output().unwrap().into()
+    }
+
+    #[track_caller]
+    pub fn ok(&self, words: &str) -> String {
+        let ran = self.run(words);
+        assert_eq!(ran.code, 0, "whosent {words}: {}{}", ran.out, ran.err);
+        ran.out.trim_end().into()
+    }
+
+    pub fn import(&self, paths: &[&Path]) -> Ran {
+        self.command("import --system shop --person ada@example.com").args(paths).output().unwrap().into()
+    }
+
+    /// Makes an account with that role, and returns its API token.
+    pub fn token(&self, name: &str, role: &str) -> String {
+        self.ok(&format!("user add {name} --role {role}"));
+        self.ok(&format!("user token {name}"))
+    }
+
+    pub fn serve(&self) -> Server {
+        self.start("serve")
+    }
+
+    pub fn start(&self, words: &str) -> Server {
+        let mut process = self.command(words).args(["--listen", "127.0.0.1:0"]).stdout(Stdio::piped()).spawn().unwrap();
+        let mut out = BufReader::new(process.stdout.take().unwrap()).lines();
+        let address = out.by_ref().find_map(|line| Some(line.ok()?.split_once(" is at ")?.1.to_owned()));
+        let client = Client::builder().no_proxy().redirect(Policy::none()).build().unwrap();
+        Server { process, out, address: address.expect("the server did not start"), client }
+    }
+}
+
+/// It is killed when dropped, as by a crash.
+pub struct Server {
+    process: Child,
+    /// What it printed after its address.
+    pub out: Lines<BufReader<ChildStdout>>,
+    pub address: String,
+    client: Client,
+}
+
+impl Server {
+    pub fn get(&self, path: &str) -> RequestBuilder {
+        self.client.get(format!("{}{path}", self.address))
+    }
+
+    pub fn post(&self, path: &str) -> RequestBuilder {
+        self.client.post(format!("{}{path}", self.address))
+    }
+
+    pub fn form(&self, function: &str, fields: &[(&str, &str)]) -> RequestBuilder {
+        let request = self.post(&format!("/api/{function}")).header("content-type", "application/x-www-form-urlencoded");
+        request.body(serde_urlencoded::to_string(fields).unwrap())
+    }
+
+    pub async fn send(&self, key: &str, body: impl ToString) -> (u16, Value) {
+        answer(self.post("/v1/events").bearer_auth(key).body(body.to_string())).await
+    }
+
+    pub async fn read(&self, token: &str, path: &str) -> (u16, Value) {
+        answer(self.get(path).bearer_auth(token)).await
+    }
+
+    /// Accepts the invitation at `link`, and returns the session's cookie.
+    pub async fn accept(&self, link: &str) -> String {
+        let fields = [("code", link.rsplit('/').next().unwrap()), ("password", PASSWORD)];
+        session_cookie(&self.form("accept-invitation", &fields).send().await.unwrap())
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+pub async fn answer(request: RequestBuilder) -> (u16, Value) {
+    let response = request.send().await.unwrap();
+    (response.status().as_u16(), response.json().await.unwrap())
+}
+
+pub async fn status(request: RequestBuilder) -> u16 {
+    request.send().await.unwrap().status().as_u16()
+}
+
+pub async fn text(request: RequestBuilder) -> String {
+    request.send().await.unwrap().error_for_status().unwrap().text().await.unwrap()
+}
+
+pub fn header<'a>(response: &'a Response, name: &str) -> &'a str {
+    response.headers().get(name).unwrap_or_else(|| panic!("no {name} in {response:?}")).to_str().unwrap()
+}
+
+pub fn session_cookie(response: &Response) -> String {
+    header(response, "set-cookie").split(';').next().unwrap().into()
+}
+
+/// Each row by its column's name.
+pub fn csv_rows(text: &str) -> Vec<std::collections::HashMap<String, String>> {
+    csv::Reader::from_reader(text.as_bytes()).deserialize().map(Result::unwrap).collect()
+}
