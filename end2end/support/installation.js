@@ -1,0 +1,70 @@
+// The built binary, with a data folder and a port of its own.
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+
+const BINARY = process.env.WHOSENT_TEST_BINARY ?? join(import.meta.dirname, "../../target/debug/whosent");
+
+export class Installation {
+  folder = mkdtempSync(join(tmpdir(), "whosent-"));
+  /** By account. */
+  passwords = {};
+  #server;
+  #env = { PATH: process.env.PATH, WHOSENT_DATA: this.folder };
+
+  /** Throws unless the command succeeds. */
+  run(...words) {
+    return execFileSync(BINARY, words, { env: this.#env, encoding: "utf8", stdio: "pipe" }).trim();
+  }
+
+  async serve() {
+    for await (const line of this.#start("serve")) {
+      this.address = line.split(" is at ")[1];
+      return;
+    }
+    throw new Error("the server did not start");
+  }
+
+  async demo(records) {
+    for await (const line of this.#start("demo", "--records", String(records))) {
+      this.address ??= line.split(" is at ")[1];
+      const [, name, password] = line.match(/^(\w+) +([0-9a-f]{16}) /) ?? [];
+      if (name) this.passwords[name] = password;
+      if (name === "admin") return;
+    }
+    throw new Error("the demo did not start");
+  }
+
+  /** Returns the index of each event's record. */
+  async send(key, events) {
+    const request = { method: "POST", headers: { authorization: `Bearer ${key}` }, body: JSON.stringify(events) };
+    const response = await fetch(`${this.address}/v1/events`, request);
+    if (!response.ok) throw new Error(await response.text());
+    return (await response.json()).receipts.map((receipt) => receipt.index);
+  }
+
+  /** Changes the case of one letter of a record's stored summary, behind the server's back. */
+  alterSummary(index) {
+    const program = `
+import sqlite3, sys
+with sqlite3.connect(sys.argv[1]) as store:
+    row = "idx = ? AND kind = 'tool_call'"
+    part = bytearray(store.execute(f"SELECT summary FROM records WHERE {row}", [sys.argv[2]]).fetchone()[0])
+    part[max(at for at, byte in enumerate(part) if 97 <= byte <= 122)] ^= 0x20
+    store.execute(f"UPDATE records SET summary = ? WHERE {row}", [part, sys.argv[2]])`;
+    execFileSync(process.env.WHOSENT_TEST_PYTHON ?? "python3", ["-c", program, join(this.folder, "whosent.db"), String(index)]);
+  }
+
+  async remove() {
+    if (this.#server?.kill("SIGKILL")) await once(this.#server, "exit");
+    rmSync(this.folder, { recursive: true });
+  }
+
+  #start(...words) {
+    this.#server = spawn(BINARY, [...words, "--listen", "127.0.0.1:0"], { env: this.#env, stdio: ["ignore", "pipe", "inherit"] });
+    return createInterface({ input: this.#server.stdout });
+  }
+}
