@@ -36,14 +36,16 @@ fn main() -> Result<()> {
     require_wasm_target()?;
     // The outer build holds the lock of its own target folder.
     let target = out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("wasm");
-    let bindings = out.join("bindings");
+    // scripts/test checks public/ against the type declarations that are written here.
+    let bindings = target.join("bindings").join(env::var("PROFILE")?);
     for module in MODULES {
         let wasm = module.build(&root, &target, is_release)?;
         let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
-        bindgen.input_path(wasm).web(true)?.omit_default_module_path(false).remove_name_section(true);
+        bindgen.input_path(wasm).web(true)?.omit_default_module_path(false).remove_name_section(true).typescript(true);
         bindgen.generate(&bindings)?;
     }
     let mut assets = read_folder(&bindings)?;
+    assets.retain(|name, _| !name.ends_with(".d.ts"));
     assets.extend(read_folder(&root.join("public"))?);
     assets.insert("style.css".into(), read_folder(&root.join("style"))?.into_values().flatten().collect());
     assets.insert("inter.ttf".into(), damascene_fonts_inter::INTER_VARIABLE.into());

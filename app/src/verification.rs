@@ -14,7 +14,8 @@ pub enum Bundle {
     File(File),
     /// The proof of one record, exactly as the page shows it.
     Proof(String),
-    Url(String),
+    /// The URL of a bundle with every record's header.
+    WholeLog(String),
 }
 
 #[derive(Clone)]
@@ -59,12 +60,15 @@ impl Running {
     fn start(script: &str, job: Job, state: WriteSignal<Option<State>>) -> Result<Self, JsValue> {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
-        let system = job.system;
+        let (system, is_whole_log) = (job.system, matches!(job.bundle, Bundle::WholeLog(_)));
         let listener = Closure::new(move |event: JsValue| {
             let text = event.dyn_ref::<MessageEvent>().and_then(|message| message.data().as_string());
             let mut next = text.and_then(|text| serde_json::from_str(&text).ok());
             if let (Some(State::Verdict(verdict)), Some(system)) = (&mut next, &system) {
                 require_system(verdict, system);
+                if is_whole_log {
+                    require_every_record(verdict);
+                }
             }
             state.try_set(next.or(Some(State::Error("the verifier could not be loaded; reload the page".into()))));
         });
@@ -78,7 +82,7 @@ impl Running {
         match job.bundle {
             Bundle::File(file) => set("file", file.into()),
             Bundle::Proof(text) => set("text", text.into()),
-            Bundle::Url(url) => set("url", url.into()),
+            Bundle::WholeLog(url) => set("url", url.into()),
         }?;
         running.worker.post_message(&message)?;
         Ok(running)
@@ -96,14 +100,21 @@ impl Drop for Running {
 fn require_system(verdict: &mut Verdict, system: &str) {
     if let Some(log) = verdict.log.as_ref().filter(|log| log.origin.split('/').nth(1) != Some(system)) {
         let message = format!("this is the log {}, not that of {system}", log.origin);
-        reject(verdict, message);
+        reject(verdict, Check::Format, message);
+    }
+}
+
+/// A sound run of one week must not pass for the whole log.
+fn require_every_record(verdict: &mut Verdict) {
+    if verdict.skips > 0 {
+        reject(verdict, Check::Completeness, "the server left records out of what should be the whole log".into());
     }
 }
 
 /// Fails a verdict on a bundle that is not the one that was asked for.
-pub fn reject(verdict: &mut Verdict, message: String) {
-    verdict.failures.push(Failure { check: Check::Format, index: None, message });
-    verdict.checks.insert(Check::Format, CheckState::Failed);
+pub fn reject(verdict: &mut Verdict, check: Check, message: String) {
+    verdict.failures.push(Failure { check, index: None, message });
+    verdict.checks.insert(check, CheckState::Failed);
     (verdict.ok, verdict.status) = (false, Status::Failed);
 }
 

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use web_sys::{FileList, HtmlInputElement};
 use whosent_evidence::{
     Period,
-    verify::{Check, Coverage, Status, Verdict},
+    verify::{Check, Coverage, Log, Status, Verdict},
 };
 
 use super::path_piece;
@@ -59,7 +59,7 @@ fn verify_log(place: Place, offer: Offer) -> AnyView {
     let system = Some(place.system.clone());
     let state = verify(move || Some(Job { bundle: chosen.get()?, key: key.get(), system: system.clone() }));
     let button = |text: String, url: String| {
-        view! { <button class="primary" on:click=move |_| chosen.set(Some(Bundle::Url(url.clone())))>{text}</button> }
+        view! { <button class="primary" on:click=move |_| chosen.set(Some(Bundle::WholeLog(url.clone())))>{text}</button> }
     };
     let export = |period: Period| place.during(period).with("format", "bundle").with("headers", "all").api("export");
     let whole = || "Verify the whole log".to_owned();
@@ -142,6 +142,24 @@ fn introduction() -> AnyView {
     .into_any()
 }
 
+/// A pass says nothing of any other log or period, so the reader must see which these are.
+fn scope(verdict: &Verdict, log: &Log) -> AnyView {
+    let period = match &verdict.coverage {
+        Some(Coverage::Run { run, .. }) => format!("Records {}", period_in_words(Period { from: run.from, to: run.to })),
+        Some(Coverage::Selection) if verdict.skips == 0 => "Every header, and perhaps not every part".into(),
+        Some(Coverage::Selection) => "A selection of records, which may not be all".into(),
+        None => "Not known".into(),
+    };
+    view! {
+        <dl class="facts">
+            <dt>"Log"</dt><dd><code>{log.origin.clone()}</code></dd>
+            <dt>"Covers"</dt><dd><strong>{period}</strong></dd>
+            <dt>"Holds"</dt><dd>{format!("{} of the log's {}", number(verdict.records), counted(log.size, "record"))}</dd>
+        </dl>
+    }
+    .into_any()
+}
+
 fn findings(verdict: &Verdict) -> AnyView {
     let complete = match &verdict.coverage {
         Some(Coverage::Run { run, complete_until, late }) => {
@@ -158,6 +176,7 @@ fn findings(verdict: &Verdict) -> AnyView {
     };
     let unchecked = verdict.not_checked.iter().map(|gap| view! { <li>{sentence(gap)}</li> });
     view! {
+        {verdict.log.as_ref().map(|log| scope(verdict, log))}
         <ol class="checks">
             {step(verdict, Check::Format, "Format", "Every line is well formed and in its place.")}
             {step(verdict, Check::Signature, "Signatures", format!("The log's key signed {} and the checkpoint.", counted(verdict.records, "record")))}
@@ -170,7 +189,6 @@ fn findings(verdict: &Verdict) -> AnyView {
         {(verdict.status == Status::Incomplete).then(|| view! { <h3>"Not checked"</h3><ul class="plain">{unchecked.collect_view()}</ul> })}
         {verdict.log.clone().map(|log| view! {
             <dl class="facts">
-                <dt>"Records"</dt><dd>{format!("{} of the log's {}", number(verdict.records), number(log.size))}</dd>
                 <dt>"Parts withheld"</dt><dd>{listed(&verdict.withheld)}</dd>
                 <dt>"Grades, as recorded"</dt><dd>{listed(&verdict.unproven_grades)}</dd>
                 <dt>"Root hash"</dt><dd><code>{log.root.to_string()}</code></dd>

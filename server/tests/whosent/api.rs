@@ -5,7 +5,7 @@ use whosent_testkit::on_both_engines;
 
 use crate::support::*;
 
-/// `shop` has a call in each of two quarters, as records 2 and 3 or later, and `bank` has one.
+/// `shop` has a call in each of two quarters, whose indexes are returned, and `bank` has one.
 async fn two_systems(database: Option<String>) -> (Installation, Server, [u64; 2]) {
     let installation = Installation::new(database);
     installation.ok("system add bank");

@@ -66,10 +66,10 @@ async fn one_changed_byte_fails_every_checker_at_its_record(database: Option<Str
 on_both_engines!(each_call_is_recorded_once, one_changed_byte_fails_every_checker_at_its_record);
 
 #[test]
-fn a_folder_without_transcripts_is_an_error() {
+fn a_file_that_is_no_transcript_is_an_error() {
     let installation = Installation::new(None);
     installation.write("notes.jsonl", "{\"shopping\": []}\n");
     let ran = installation.import(&[&installation.path("notes.jsonl")]);
     assert_eq!(ran.code, 1);
-    assert!(ran.err.contains("notes.jsonl") && ran.err.contains("no Claude Code or Codex transcript"), "{}", ran.err);
+    assert!(ran.err.contains("notes.jsonl") && ran.err.contains("not a Claude Code session"), "{}", ran.err);
 }

@@ -21,7 +21,7 @@ pub fn checks(place: &Place, proof: String, record: Option<Record>) -> (AnyView,
     let state = Signal::derive(move || {
         let mut state = state.get().unwrap_or(State::Progress(0, 0));
         if let (State::Verdict(verdict), false) = (&mut state, is_found) {
-            reject(verdict, "the proof does not hold the record that was asked for".into());
+            reject(verdict, Check::Format, "the proof does not hold the record that was asked for".into());
         }
         state
     });
