@@ -13,7 +13,8 @@ use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
-const INPUTS: [&str; 7] = ["app", "crates/evidence/src", "crates/verifier", "public", "style", "Cargo.lock", "Cargo.toml"];
+const INPUTS: [&str; 7] =
+    ["app", "crates/evidence/src", "crates/verifier", "public", "style", "Cargo.lock", "Cargo.toml"];
 
 struct Module {
     package: &'static str,
@@ -55,7 +56,8 @@ fn main() -> Result<()> {
 
 impl Module {
     fn build(&self, root: &Path, target: &Path, is_release: bool) -> Result<PathBuf> {
-        let (profile, folder) = if is_release { (self.release_profile, self.release_profile) } else { ("dev", "debug") };
+        let (profile, folder) =
+            if is_release { (self.release_profile, self.release_profile) } else { ("dev", "debug") };
         let status = Command::new(env::var("CARGO")?)
             .current_dir(root)
             .args(["rustc", "--lib", "--crate-type", "cdylib", "--target", WASM_TARGET, "--profile", profile])
@@ -72,7 +74,8 @@ impl Module {
 }
 
 fn require_wasm_target() -> Result<()> {
-    let asked = Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", WASM_TARGET]).output()?;
+    let asked =
+        Command::new(env::var("RUSTC")?).args(["--print", "target-libdir", "--target", WASM_TARGET]).output()?;
     ensure!(
         Path::new(String::from_utf8(asked.stdout)?.trim()).exists(),
         "Whosent's pages need Rust's WASM target. Install it with `rustup target add {WASM_TARGET}`, \

@@ -22,7 +22,9 @@ pub fn VerdictBanner(state: State, key_source: &'static str) -> impl IntoView {
         State::Verdict(verdict) => conclusion(verdict, key_source),
     };
     let progress = match state {
-        State::Progress(done, all @ 1..) => Some(view! { <progress value=done max=all aria-label="Records checked" /> }),
+        State::Progress(done, all @ 1..) => {
+            Some(view! { <progress value=done max=all aria-label="Records checked" /> })
+        }
         _ => None,
     };
     view! {

@@ -46,7 +46,8 @@ async fn set_preferences(zone: String, theme: Option<String>) -> Result<String, 
 async fn change_password(old: String, new: String) -> Result<(), Problem> {
     crate::server::respond(|request| async move {
         let viewer = request.viewer().await?;
-        let session = whosent_identity::change_password(request.ledger(), &viewer, &old, &new, request.client()).await?;
+        let session =
+            whosent_identity::change_password(request.ledger(), &viewer, &old, &new, request.client()).await?;
         request.begin_session(&session);
         Ok(())
     })
@@ -98,7 +99,8 @@ fn preferences(zones: Vec<String>) -> AnyView {
     let save = ServerAction::<SetPreferences>::new();
     follow(save.value());
     let Visit { zone, theme, .. } = Visit::current();
-    let zones = zones.into_iter().map(|name| view! { <option selected=name == zone>{name.clone()}</option> }).collect_view();
+    let zones =
+        zones.into_iter().map(|name| view! { <option selected=name == zone>{name.clone()}</option> }).collect_view();
     let themes = [("", "As the device"), ("light", "Light"), ("dark", "Dark")]
         .map(|(value, text)| view! { <option value=value selected=value == theme>{text}</option> });
     view! {

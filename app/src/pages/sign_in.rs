@@ -12,7 +12,12 @@ use crate::{
 };
 
 #[server(endpoint = "sign-in")]
-async fn sign_in(name: String, password: String, next: Option<String>, zone: Option<String>) -> Result<String, Problem> {
+async fn sign_in(
+    name: String,
+    password: String,
+    next: Option<String>,
+    zone: Option<String>,
+) -> Result<String, Problem> {
     crate::server::respond(|request| async move {
         request.begin_session(&whosent_identity::sign_in(request.ledger(), &name, &password, request.client()).await?);
         request.suggest_zone(&zone.unwrap_or_default());

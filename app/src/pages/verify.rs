@@ -71,7 +71,10 @@ fn verify_log(place: Place, offer: Offer) -> AnyView {
         ),
         periods => (
             "The parts of one period are checked too, which is recorded as an export.",
-            periods.iter().map(|&period| button(format!("Verify, with parts {}", period_in_words(period)), export(period))).collect(),
+            periods
+                .iter()
+                .map(|&period| button(format!("Verify, with parts {}", period_in_words(period)), export(period)))
+                .collect(),
         ),
     };
     view! {
@@ -145,7 +148,9 @@ fn introduction() -> AnyView {
 /// A pass says nothing of any other log or period, so the reader must see which these are.
 fn scope(verdict: &Verdict, log: &Log) -> AnyView {
     let period = match &verdict.coverage {
-        Some(Coverage::Run { run, .. }) => format!("Records {}", period_in_words(Period { from: run.from, to: run.to })),
+        Some(Coverage::Run { run, .. }) => {
+            format!("Records {}", period_in_words(Period { from: run.from, to: run.to }))
+        }
         Some(Coverage::Selection) if verdict.skips == 0 => "Every header, and perhaps not every part".into(),
         Some(Coverage::Selection) => "A selection of records, which may not be all".into(),
         None => "Not known".into(),
@@ -164,7 +169,8 @@ fn findings(verdict: &Verdict) -> AnyView {
     let complete = match &verdict.coverage {
         Some(Coverage::Run { run, complete_until, late }) => {
             let period = period_in_words(Period { from: run.from, to: Some(*complete_until) });
-            let late = (*late > 0).then(|| format!(" Also {} written later, which may not be all.", counted(*late, "record")));
+            let late =
+                (*late > 0).then(|| format!(" Also {} written later, which may not be all.", counted(*late, "record")));
             format!("It holds every record that was written {period}.{}", late.unwrap_or_default())
         }
         _ => String::new(),

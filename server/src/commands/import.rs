@@ -57,7 +57,12 @@ impl Import {
         if self.person.is_none() && tally.added() > 0 {
             eprintln!("warning: no --person was given, so these records trace to nobody");
         }
-        say(format!("Read {} files: {} records added, {} already on record.", files.len(), tally.added(), tally.known))?;
+        say(format!(
+            "Read {} files: {} records added, {} already on record.",
+            files.len(),
+            tally.added(),
+            tally.known
+        ))?;
         tally.added_by_kind.iter().try_for_each(|(kind, count)| say(format!("{count:>8} {kind}")))
     }
 }

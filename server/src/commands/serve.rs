@@ -42,11 +42,14 @@ impl Serve {
 
     pub async fn bind(&self, store: &Store) -> Result<Listening> {
         let listener = TcpListener::bind(&self.listen).await;
-        let listener = listener.with_context(|| format!("cannot listen on {}; choose another --listen", self.listen))?;
+        let listener =
+            listener.with_context(|| format!("cannot listen on {}; choose another --listen", self.listen))?;
         let bound = listener.local_addr()?;
         let address = store.public_url.clone().unwrap_or_else(|| format!("http://{bound}"));
         if !bound.ip().is_loopback() && !address.starts_with("https:") {
-            eprintln!("warning: other machines reach this server without TLS; put it behind a proxy and set --public-url");
+            eprintln!(
+                "warning: other machines reach this server without TLS; put it behind a proxy and set --public-url"
+            );
         }
         Ok(Listening { listener, address })
     }

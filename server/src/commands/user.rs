@@ -67,7 +67,10 @@ impl Command {
 }
 
 fn invite(address: &str, code: &Secret) -> Result<()> {
-    eprintln!("This link sets its password. It works once, for {} days:", CredentialKind::Invitation.lifetime().num_days());
+    eprintln!(
+        "This link sets its password. It works once, for {} days:",
+        CredentialKind::Invitation.lifetime().num_days()
+    );
     say(invitation_link(address, code))
 }
 

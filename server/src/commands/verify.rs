@@ -48,7 +48,8 @@ impl Verify {
             period: self.period.period()?,
             accept_selection: self.selection,
         };
-        let verdict = verify_file(&self.file, expected).with_context(|| format!("cannot read {}", self.file.display()))?;
+        let verdict =
+            verify_file(&self.file, expected).with_context(|| format!("cannot read {}", self.file.display()))?;
         match self.json {
             true => say(serde_json::to_string(&verdict)?)?,
             false => describe(&verdict).iter().try_for_each(say)?,
@@ -108,7 +109,10 @@ fn describe(verdict: &Verdict) -> Vec<String> {
     ]);
     match &verdict.coverage {
         Some(Coverage::Run { run, complete_until, late }) => {
-            lines.push(format!("complete: every record written {}", Period { from: run.from, to: Some(*complete_until) }));
+            lines.push(format!(
+                "complete: every record written {}",
+                Period { from: run.from, to: Some(*complete_until) }
+            ));
             lines.extend((*late > 0).then(|| format!("written later: {late} records, which may not be all")));
         }
         Some(Coverage::Selection) => lines.push("a selection: it does not show that these are all the records".into()),
@@ -119,7 +123,9 @@ fn describe(verdict: &Verdict) -> Vec<String> {
         format!("removed for {reason}: parts of {records} records, none younger than {hours} hours")
     }));
     if verdict.earlier_checkpoints == 0 {
-        lines.push("history: no earlier checkpoint was compared, so a rewrite by the key's holder would not show".into());
+        lines.push(
+            "history: no earlier checkpoint was compared, so a rewrite by the key's holder would not show".into(),
+        );
     }
     lines
 }

@@ -23,7 +23,9 @@ impl DemoFolder {
         if !folder.mark.is_file() {
             match fs::read_dir(&path).map(|mut entries| entries.next().is_none()) {
                 Ok(true) => {}
-                Err(error) if error.kind() == ErrorKind::NotFound => fs::create_dir_all(&path).with_context(cannot_use)?,
+                Err(error) if error.kind() == ErrorKind::NotFound => {
+                    fs::create_dir_all(&path).with_context(cannot_use)?
+                }
                 Ok(false) => bail!("the demo did not create {}; give it a new or empty folder", path.display()),
                 Err(error) => return Err(error).with_context(cannot_use),
             }

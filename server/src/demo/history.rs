@@ -43,7 +43,8 @@ pub async fn write(options: Options, records: u64, staff: &[(&str, HeldRole)]) -
     let mut writers = set_up(&ledger, records, staff).await?;
     let days: Vec<DateTime<Utc>> = (0..=DAYS).map(|day| first_day + TimeDelta::days(day)).collect();
     let mut random = StdRng::seed_from_u64(1);
-    let loads: Vec<u64> = days.iter().zip(0..).map(|(day, age)| load(day, age) * random.random_range(70..130)).collect();
+    let loads: Vec<u64> =
+        days.iter().zip(0..).map(|(day, age)| load(day, age) * random.random_range(70..130)).collect();
     let (bar, all, mut due) = (progress_bar(days.len() as u64), loads.iter().sum::<u64>(), 0);
     for (&day, load) in days.iter().zip(loads) {
         due += load;

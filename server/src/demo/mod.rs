@@ -40,7 +40,11 @@ impl Demo {
         let serve = async |ledger: &Ledger| {
             let sign_ins = renew_passwords(ledger).await?;
             store.note_address(&listening.address)?;
-            say(format!("\nThe demo is at {}\n{}, its people and its records are invented.\n", listening.address, company::NAME))?;
+            say(format!(
+                "\nThe demo is at {}\n{}, its people and its records are invented.\n",
+                listening.address,
+                company::NAME
+            ))?;
             say(format!("{:<12}{:<18}Role\n{sign_ins}", "Name", "Password"))?;
             listening.serve(ledger).await
         };
@@ -51,8 +55,14 @@ impl Demo {
 fn staff(now: Timestamp) -> Result<Vec<(&'static str, HeldRole)>> {
     let today = now.utc().date_naive();
     let this_quarter = today.with_day(1).and_then(|day| day.with_month0(day.month0() / 3 * 3)).context("no quarter")?;
-    let [from, to] = [this_quarter - Months::new(3), this_quarter].map(|day| Some(day.and_time(NaiveTime::MIN).and_utc().into()));
-    let guest = HeldRole { role: Role::Auditor, system: Some(company::LENDING.name.into()), period: Period { from, to }, until: None };
+    let [from, to] =
+        [this_quarter - Months::new(3), this_quarter].map(|day| Some(day.and_time(NaiveTime::MIN).and_utc().into()));
+    let guest = HeldRole {
+        role: Role::Auditor,
+        system: Some(company::LENDING.name.into()),
+        period: Period { from, to },
+        until: None,
+    };
     Ok(vec![
         ("auditor", HeldRole::everywhere(Role::Auditor)),
         ("guest", guest),
@@ -74,7 +84,8 @@ async fn renew_passwords(ledger: &Ledger) -> Result<String> {
         let invitation = ledger.reset_account(&operator, name).await?;
         whosent_identity::accept_invitation(ledger, invitation.expose(), &password).await?;
         let roles = accounts.iter().filter(|account| account.name == name).flat_map(|account| &account.roles);
-        table += &format!("{name:<12}{password:<18}{}\n", roles.map(HeldRole::to_string).collect::<Vec<_>>().join("; "));
+        table +=
+            &format!("{name:<12}{password:<18}{}\n", roles.map(HeldRole::to_string).collect::<Vec<_>>().join("; "));
     }
     Ok(table)
 }

@@ -59,7 +59,10 @@ impl Script {
         let common = Event { call_id, tool: Some(tool.into()), outcome: Some(outcome), ..Event::default() };
         let (resource, text, arguments) = (Some(resource.into()), Some(text.into()), Some(json!({"target": resource})));
         let call = self.add(Kind::ToolCall, Event { resource, text, arguments, ..common.clone() });
-        self.add(Kind::ToolResult, Event { caused_by: Some(call), result: Some(Value::from(outcome.to_string())), ..common });
+        self.add(
+            Kind::ToolResult,
+            Event { caused_by: Some(call), result: Some(Value::from(outcome.to_string())), ..common },
+        );
     }
 
     /// With no `task`, the sender kept no readable copy of what it sealed.

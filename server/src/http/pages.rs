@@ -48,5 +48,7 @@ pub async fn server_function(
     let form = form.map_err(|_| Refusal::new(413, format!("a form holds at most {} KiB", MAX_FORM_BYTES >> 10)))?;
     parts.extensions.insert(client.ip());
     let request = Request::from_parts(parts, Body::from(form));
-    Ok(leptos_axum::handle_server_fns_with_context(move || provide_context(site.clone()), request).await.into_response())
+    Ok(leptos_axum::handle_server_fns_with_context(move || provide_context(site.clone()), request)
+        .await
+        .into_response())
 }

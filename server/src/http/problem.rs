@@ -39,14 +39,18 @@ impl From<whosent_ledger::Error> for Refusal {
 impl From<EventError> for Refusal {
     fn from(error: EventError) -> Self {
         let refusal = Self::new(400, error.to_string());
-        Self { place: Some(Box::new(PlaceInBody { line: error.line, event: error.event, field: error.field })), ..refusal }
+        Self {
+            place: Some(Box::new(PlaceInBody { line: error.line, event: error.event, field: error.field })),
+            ..refusal
+        }
     }
 }
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.problem.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        let mut response = (status, [(header::CONTENT_TYPE, "application/problem+json")], axum::Json(self)).into_response();
+        let mut response =
+            (status, [(header::CONTENT_TYPE, "application/problem+json")], axum::Json(self)).into_response();
         let advice = match status {
             StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, "Bearer")),
             StatusCode::TOO_MANY_REQUESTS => Some((header::RETRY_AFTER, "1")),

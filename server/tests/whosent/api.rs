@@ -25,7 +25,10 @@ async fn no_route_gives_an_auditor_another_system_or_quarter(database: Option<St
     let (installation, server, [winter, spring]) = two_systems(database).await;
     let token = installation.token("gus", "auditor --system shop --from 2026-01-01 --to 2026-04-01");
     let (_, listed) = server.read(&token, "/v1/systems").await;
-    assert_eq!(listed["systems"].as_array().unwrap().iter().map(|system| &system["name"]).collect::<Vec<_>>(), ["shop"]);
+    assert_eq!(
+        listed["systems"].as_array().unwrap().iter().map(|system| &system["name"]).collect::<Vec<_>>(),
+        ["shop"]
+    );
 
     let own = ["records".into(), format!("records/{winter}"), format!("records/{winter}/proof")];
     let own = own.into_iter().chain(["csv", "bundle", "bundle&headers=all"].map(|how| format!("export?format={how}")));
@@ -49,9 +52,12 @@ on_both_engines!(no_route_gives_an_auditor_another_system_or_quarter);
 #[tokio::test]
 async fn each_role_gets_only_its_own_rights() {
     let (installation, server, _) = two_systems(None).await;
-    for (role, expected) in [("auditor", [200, 200]), ("compliance", [200, 200]), ("responder", [200, 403]), ("admin", [403, 403])] {
+    for (role, expected) in
+        [("auditor", [200, 200]), ("compliance", [200, 200]), ("responder", [200, 403]), ("admin", [403, 403])]
+    {
         let token = installation.token(role, role);
-        let ask = async |route: &str| status(server.get(&format!("/v1/systems/shop/{route}")).bearer_auth(&token)).await;
+        let ask =
+            async |route: &str| status(server.get(&format!("/v1/systems/shop/{route}")).bearer_auth(&token)).await;
         assert_eq!([ask("records").await, ask("export?format=csv").await], expected, "{role}");
     }
     assert_eq!(status(server.get("/v1/systems/shop/records")).await, 401);
@@ -91,7 +97,8 @@ async fn a_mistyped_query_is_named_rather_than_ignored() {
 async fn an_export_is_on_record_in_the_name_of_whoever_took_it() {
     let (installation, server, _) = two_systems(None).await;
     let token = installation.token("ada", "auditor");
-    let response = server.get("/v1/systems/shop/export?format=pdf&from=2026-04-01").bearer_auth(&token).send().await.unwrap();
+    let response =
+        server.get("/v1/systems/shop/export?format=pdf&from=2026-04-01").bearer_auth(&token).send().await.unwrap();
     assert_eq!(header(&response, "content-disposition"), "attachment; filename=\"shop-from-2026-04-01.pdf\"");
     assert!(response.bytes().await.unwrap().starts_with(b"%PDF-"));
     let (_, exports) = server.read(&token, "/v1/systems/shop/records?kind=export").await;

@@ -30,7 +30,10 @@ async fn what_was_acknowledged_outlives_a_crash(database: Option<String>) {
     installation.ok("check");
 
     let (_, again) = installation.serve().send(&key, event(7)).await;
-    assert_eq!(again["receipts"][0], json!({"id": "e7", "index": answers[7].1["receipts"][0]["index"], "duplicate": true}));
+    assert_eq!(
+        again["receipts"][0],
+        json!({"id": "e7", "index": answers[7].1["receipts"][0]["index"], "duplicate": true})
+    );
 }
 
 on_both_engines!(what_was_acknowledged_outlives_a_crash);
@@ -47,7 +50,9 @@ async fn a_malformed_event_is_named_and_its_request_stores_nothing() {
 #[tokio::test]
 async fn nesting_is_limited_to_64() {
     let (_installation, server, key) = shop(None);
-    let nested = |depth: usize| format!(r#"{{"kind":"tool_call","arguments":{}{}}}"#, "[".repeat(depth - 1), "]".repeat(depth - 1));
+    let nested = |depth: usize| {
+        format!(r#"{{"kind":"tool_call","arguments":{}{}}}"#, "[".repeat(depth - 1), "]".repeat(depth - 1))
+    };
     assert_eq!(server.send(&key, nested(64)).await.0, 200);
     for depth in [65, 100_000] {
         let (status, problem) = server.send(&key, nested(depth)).await;
@@ -60,18 +65,30 @@ fn a_body_over_16_mib_is_refused_before_it_is_sent() {
     let (_installation, server, key) = shop(None);
     let mut connection = TcpStream::connect(server.address.trim_start_matches("http://")).unwrap();
     let length = (16 << 20) + 1;
-    write!(connection, "POST /v1/events HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {key}\r\nContent-Length: {length}\r\n\r\n").unwrap();
+    write!(
+        connection,
+        "POST /v1/events HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {key}\r\nContent-Length: {length}\r\n\r\n"
+    )
+    .unwrap();
     assert_eq!(BufReader::new(connection).lines().next().unwrap().unwrap(), "HTTP/1.1 413 Payload Too Large");
 }
 
 #[tokio::test]
 async fn every_spelling_of_a_time_means_the_same() {
     let (installation, server, key) = shop(None);
-    let spellings = ["2026-03-01T09:30:00Z", "2026-03-01t09:30:00z", "2026-03-01 10:30:00+01:00", "2026-03-01T04:00:00.000000000-05:30"];
+    let spellings = [
+        "2026-03-01T09:30:00Z",
+        "2026-03-01t09:30:00z",
+        "2026-03-01 10:30:00+01:00",
+        "2026-03-01T04:00:00.000000000-05:30",
+    ];
     let events: Value = spellings.iter().map(|time| json!({"kind": "tool_call", "time": time})).collect();
     assert_eq!(server.send(&key, events).await.0, 200);
     let times: Vec<String> = actions(&installation).into_iter().map(|row| row["occurred"].clone()).collect();
-    assert!(times.len() == 4 && times[0].contains("09:30:00") && times.iter().all(|time| *time == times[0]), "{times:?}");
+    assert!(
+        times.len() == 4 && times[0].contains("09:30:00") && times.iter().all(|time| *time == times[0]),
+        "{times:?}"
+    );
 }
 
 #[tokio::test]

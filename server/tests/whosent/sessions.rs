@@ -47,8 +47,26 @@ async fn wrong_passwords_are_throttled() {
 #[tokio::test]
 async fn every_server_function_checks_the_session_and_the_role() {
     let (_installation, server, cookie) = signed_in("auditor").await;
-    let fields = [("system", "shop"), ("index", "0"), ("name", "eve"), ("role", "admin"), ("id", "1"), ("old", "a"), ("new", "b")];
-    let for_readers = ["systems", "overview", "records", "record", "verify", "account", "add-token", "revoke-token", "change-password"];
+    let fields = [
+        ("system", "shop"),
+        ("index", "0"),
+        ("name", "eve"),
+        ("role", "admin"),
+        ("id", "1"),
+        ("old", "a"),
+        ("new", "b"),
+    ];
+    let for_readers = [
+        "systems",
+        "overview",
+        "records",
+        "record",
+        "verify",
+        "account",
+        "add-token",
+        "revoke-token",
+        "change-password",
+    ];
     let for_admins = ["admin", "add-system", "add-source", "revoke-source", "add-role", "remove-role", "reset-account"];
     for function in for_readers.iter().chain(&for_admins) {
         assert_eq!(status(server.form(function, &fields)).await, 401, "{function}");
@@ -64,7 +82,10 @@ async fn another_site_cannot_use_the_session() {
     let add = |name| server.form("add-system", &[("name", name)]).header("cookie", &cookie);
     assert_eq!(status(add("first").header("origin", "https://elsewhere.example")).await, 403);
     assert_eq!(status(add("second").header("sec-fetch-site", "same-site")).await, 403);
-    assert_eq!(status(add("third").header("origin", &server.address).header("sec-fetch-site", "same-origin")).await, 200);
+    assert_eq!(
+        status(add("third").header("origin", &server.address).header("sec-fetch-site", "same-origin")).await,
+        200
+    );
     let listed = installation.ok("system list");
     assert_eq!(listed.lines().map(|line| line.split('\t').next().unwrap()).collect::<Vec<_>>(), ["shop", "third"]);
 

@@ -121,7 +121,8 @@ impl Server {
     }
 
     pub fn form(&self, function: &str, fields: &[(&str, &str)]) -> RequestBuilder {
-        let request = self.post(&format!("/api/{function}")).header("content-type", "application/x-www-form-urlencoded");
+        let request =
+            self.post(&format!("/api/{function}")).header("content-type", "application/x-www-form-urlencoded");
         request.body(serde_urlencoded::to_string(fields).unwrap())
     }
 

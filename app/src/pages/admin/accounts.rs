@@ -147,7 +147,8 @@ fn row(account: Account, forms: Forms) -> AnyView {
             </ActionForm>
         }
     };
-    let (name, question) = (account.name.clone(), format!("End the password, sessions and tokens of {}?", account.name));
+    let (name, question) =
+        (account.name.clone(), format!("End the password, sessions and tokens of {}?", account.name));
     let reset = view! {
         <ActionForm action=forms.reset>
             <input type="hidden" name="name" value=name />

@@ -18,7 +18,8 @@ pub fn headlines(overview: &Overview) -> AnyView {
     let unattributed = overview.by_attribution.get(&Attribution::None).copied().unwrap_or_default();
     let link = |place: Place, text: String| view! { <a href=place.records()>{text}</a> }.into_any();
     let outcomes = overview.unsuccessful.iter();
-    let outcomes = outcomes.map(|(word, &count)| link(actions.with("outcome", word), format!("{} {word}", number(count))));
+    let outcomes =
+        outcomes.map(|(word, &count)| link(actions.with("outcome", word), format!("{} {word}", number(count))));
     let tile = |title: &'static str, class: &'static str, figure: AnyView, note: AnyView| {
         view! { <section class=format!("card tile {class}")><h2>{title}</h2><div class="figure">{figure}</div><p>{note}</p></section> }
     };

@@ -16,7 +16,8 @@ use crate::{
 /// Also returns whether the check has failed. `record` is what the page found in `proof`.
 pub fn checks(place: &Place, proof: String, record: Option<Record>) -> (AnyView, Signal<bool>) {
     let (key, system) = (kept_key(&place.system), Some(place.system.clone()));
-    let state = verify(move || Some(Job { bundle: Bundle::Proof(proof.clone()), key: key.get(), system: system.clone() }));
+    let state =
+        verify(move || Some(Job { bundle: Bundle::Proof(proof.clone()), key: key.get(), system: system.clone() }));
     let is_found = record.is_some();
     let state = Signal::derive(move || {
         let mut state = state.get().unwrap_or(State::Progress(0, 0));
@@ -44,7 +45,10 @@ pub fn checks(place: &Place, proof: String, record: Option<Record>) -> (AnyView,
 fn steps(verdict: &Verdict, record: Option<&Record>) -> AnyView {
     let signed = match verdict.records.saturating_sub(1) {
         0 => "The log's key signed this record's header, and the checkpoint.".into(),
-        causes => format!("The log's key signed this header, {} that led to it, and the checkpoint.", counted(causes, "record")),
+        causes => format!(
+            "The log's key signed this header, {} that led to it, and the checkpoint.",
+            counted(causes, "record")
+        ),
     };
     let states = || record.iter().flat_map(|record| record.parts.values());
     let parts = match states().filter(|&&state| state == PartState::Disclosed).count() {

@@ -13,7 +13,8 @@ pub fn details(place: &Place, record: &Record) -> AnyView {
     let (facts, person) = (record.facts.clone().unwrap_or_default(), record.person.clone());
     let time = |time| view! { <Time time=time /><span class="muted">" · "{time.brief()}</span> }.into_any();
     let code = |text: Option<String>| text.map(|text| view! { <code>{text}</code> }.into_any());
-    let session = facts.session.map(|id| view! { <a href=place.with("session", &id).records()><code>{id.clone()}</code></a> });
+    let session =
+        facts.session.map(|id| view! { <a href=place.with("session", &id).records()><code>{id.clone()}</code></a> });
     let rows = [
         ("Occurred", Some(time(record.header.occurred))),
         ("Recorded", Some(time(record.header.recorded))),
