@@ -30,6 +30,8 @@ const DEFAULT_HEADERS: [(&str, &str); 6] = [
 ];
 
 pub fn routes(ledger: Ledger, address: String) -> anyhow::Result<Router> {
+    // Leptos spawns its tasks through this.
+    any_spawner::Executor::init_tokio()?;
     let same_origin_only = CsrfLayer::new()
         .add_trusted_origin(&address)?
         .with_rejection_response(|_| Refusal::new(403, "another site may not send this request").into_response());
