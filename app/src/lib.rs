@@ -4,6 +4,7 @@ mod components;
 mod links;
 mod pages;
 mod problem;
+mod role;
 #[cfg(feature = "ssr")]
 pub mod server;
 mod time;

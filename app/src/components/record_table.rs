@@ -6,10 +6,11 @@ use crate::{links::Place, words::label};
 
 #[component]
 pub fn RecordTable(place: Place, records: Vec<Record>) -> impl IntoView {
-    let headings = ["Record", "Occurred", "Kind", "Person", "Agents", "What", "Outcome"];
+    let headings = ["Record", "Occurred", "Kind", "Person", "Agent", "What", "Outcome"];
+    let has_agents = records.iter().flat_map(|record| &record.facts).any(|facts| !facts.agents.is_empty());
     view! {
         <div class="scroll">
-            <table class="records">
+            <table class="records" class:no-agents=!has_agents>
                 <thead><tr>{headings.map(|text| view! { <th scope="col">{text}</th> }).into_iter().collect_view()}</tr></thead>
                 <tbody>{records.into_iter().map(|record| row(&place, record)).collect_view()}</tbody>
             </table>
@@ -20,7 +21,7 @@ pub fn RecordTable(place: Place, records: Vec<Record>) -> impl IntoView {
 
 fn row(place: &Place, record: Record) -> AnyView {
     let facts = record.facts.clone().unwrap_or_default();
-    let (index, chain) = (record.header.index, facts.agents.join(" → "));
+    let index = record.header.index;
     let person = record.person.as_ref();
     let judged = facts.authorisation.filter(|&grade| grade != Authorisation::Unknown);
     view! {
@@ -34,7 +35,7 @@ fn row(place: &Place, record: Record) -> AnyView {
                 </div>
                 {facts.attribution.map(|grade: Attribution| view! { <AttributionBadge grade=grade /> })}
             </td>
-            <td><div class="clamp" title=chain.clone()>{chain.clone()}</div></td>
+            <td>{facts.agents.split_last().map(|(acted, before)| agent(acted, before))}</td>
             <td>{what(&record, &facts)}</td>
             <td>
                 {record.is_damaged().then(|| view! { <span class="badge bad">"Damaged"</span> })}
@@ -45,6 +46,13 @@ fn row(place: &Place, record: Record) -> AnyView {
         </tr>
     }
     .into_any()
+}
+
+/// The one that acted comes first, so that a long chain does not push it out of sight.
+fn agent(acted: &str, before: &[String]) -> AnyView {
+    let via =
+        (!before.is_empty()).then(|| view! { <div class="clip muted">{format!("via {}", before.join(" → "))}</div> });
+    view! { <div class="clip">{acted.to_owned()}</div> {via} }.into_any()
 }
 
 fn what(record: &Record, facts: &Facts) -> AnyView {

@@ -7,12 +7,12 @@ use whosent_evidence::Timestamp;
 use crate::{
     Problem, Visit,
     components::{PageHeading, Refusal, ShownOnce, Time, follow, loaded},
-    words::sentence,
+    role::HeldRole,
 };
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Account {
-    roles: Vec<String>,
+    roles: Vec<HeldRole>,
     /// Each one's number, and when it was made and ends.
     tokens: Vec<(String, Timestamp, Timestamp)>,
     zones: Vec<String>,
@@ -24,7 +24,7 @@ async fn load_account() -> Result<Account, Problem> {
         let viewer = request.viewer().await?;
         let tokens = request.ledger().tokens(&viewer, viewer.name().unwrap_or_default()).await?;
         Ok(Account {
-            roles: viewer.roles().iter().map(ToString::to_string).collect(),
+            roles: viewer.roles().iter().map(HeldRole::from).collect(),
             tokens: tokens.into_iter().map(|token| (token.id, token.created, token.expires)).collect(),
             zones: chrono_tz::TZ_VARIANTS.iter().map(|zone| zone.name().into()).collect(),
         })
@@ -76,7 +76,7 @@ async fn revoke_token(id: String) -> Result<(), Problem> {
 pub fn AccountPage() -> impl IntoView {
     let (add, revoke) = (ServerAction::<AddToken>::new(), ServerAction::<RevokeToken>::new());
     let draw = move |account: Account| {
-        let roles = account.roles.iter().map(|role| view! { <li>{sentence(role)}</li> });
+        let roles = account.roles.iter().map(|role| view! { <li>{role.in_words()}</li> });
         view! {
             <PageHeading title="Your account" />
             <div class="columns">
@@ -116,11 +116,12 @@ fn preferences(zones: Vec<String>) -> AnyView {
 }
 
 fn password() -> AnyView {
-    let change = ServerAction::<ChangePassword>::new();
+    let (change, name) = (ServerAction::<ChangePassword>::new(), Visit::current().account);
     let done = move || change.value().with(|answer| matches!(answer, Some(Ok(()))));
     view! {
         <ActionForm action=change attr:class="card stack">
             <h2>"Password"</h2>
+            <input hidden readonly autocomplete="username" value=name />
             <label><span>"Present password"</span><input name="old" type="password" required autocomplete="current-password" /></label>
             <label><span>"New password"</span><input name="new" type="password" required autocomplete="new-password" /></label>
             <Refusal of=change.value() />

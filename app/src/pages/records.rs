@@ -112,7 +112,7 @@ fn filters(listing: &Listing) -> AnyView {
     let written_today = Kind::VARIANTS.iter().take_while(|&&kind| kind != Kind::Directive).map(|kind| kind.as_str());
     let chosen = [
         choice(place, "kind", ["action"].into_iter().chain(written_today)),
-        choice(place, "outcome", Outcome::VARIANTS.iter().map(Into::into)),
+        choice(place, "outcome", ["unsuccessful"].into_iter().chain(Outcome::VARIANTS.iter().map(Into::into))),
         choice(place, "attribution", Attribution::VARIANTS.iter().map(Into::into)),
         choice(place, "authorisation", Authorisation::VARIANTS.iter().map(Into::into)),
     ];

@@ -69,6 +69,10 @@ pub enum Outcome {
     Cancelled,
 }
 
+impl Outcome {
+    pub const UNSUCCESSFUL: [Self; 4] = [Self::Error, Self::Denied, Self::Timeout, Self::Cancelled];
+}
+
 /// The `facts` part.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

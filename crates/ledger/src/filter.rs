@@ -26,7 +26,8 @@ pub struct Filter {
     pub session: Option<String>,
     /// Empty for every kind.
     pub kinds: Vec<Kind>,
-    pub outcome: Option<Outcome>,
+    /// Empty for any outcome, or none.
+    pub outcomes: Vec<Outcome>,
     pub attribution: Option<Attribution>,
     pub authorisation: Option<Authorisation>,
 }
@@ -57,7 +58,10 @@ impl Filter {
             "kind" => {
                 self.kinds = one_of(word).map_err(|all| invalid(&format!("{all}, action")))?.into_iter().collect()
             }
-            "outcome" => self.outcome = one_of(word).map_err(|all| invalid(&all))?,
+            "outcome" if word == "unsuccessful" => self.outcomes = Outcome::UNSUCCESSFUL.into(),
+            "outcome" => {
+                self.outcomes = Vec::from_iter(one_of(word).map_err(|all| invalid(&format!("{all}, unsuccessful")))?)
+            }
             "attribution" => self.attribution = one_of(word).map_err(|all| invalid(&all))?,
             "authorisation" => self.authorisation = one_of(word).map_err(|all| invalid(&all))?,
             _ => {
@@ -74,11 +78,10 @@ impl Filter {
     /// Each filter that is set, apart from the period, as `name = value`.
     pub fn terms(&self) -> Vec<String> {
         let kinds = match self.kinds.as_slice() {
-            [] => None,
             kinds if kinds == Kind::ACTIONS => Some("action".into()),
-            kinds => Some(kinds.iter().map(Kind::to_string).collect::<Vec<_>>().join(" or ")),
+            kinds => either(kinds),
         };
-        let named = [("agent", self.agent.clone()), ("kind", kinds)]
+        let named = [("agent", self.agent.clone()), ("kind", kinds), ("outcome", either(&self.outcomes))]
             .into_iter()
             .chain(self.equalities().map(|(name, _, value)| (name, value)));
         named.filter_map(|(name, value)| Some(format!("{name} = {}", value?))).collect()
@@ -99,15 +102,17 @@ impl Filter {
         if !self.kinds.is_empty() {
             all = all.then(sql!(" AND kind IN ")).then(Sql::list(self.kinds.iter().map(|kind| kind.as_str())));
         }
+        if !self.outcomes.is_empty() {
+            all = all.then(sql!(" AND outcome IN ")).then(Sql::list(self.outcomes.iter().map(<&str>::from)));
+        }
         all
     }
 
-    fn equalities(&self) -> [(&'static str, &'static str, Option<String>); 6] {
+    fn equalities(&self) -> [(&'static str, &'static str, Option<String>); 5] {
         [
             ("person", " AND subject = ?", self.person.clone()),
             ("tool", " AND tool = ?", self.tool.clone()),
             ("session", " AND session = ?", self.session.clone()),
-            ("outcome", " AND outcome = ?", self.outcome.map(|outcome| outcome.to_string())),
             ("attribution", " AND attribution = ?", self.attribution.map(|grade| grade.to_string())),
             ("authorisation", " AND authorisation = ?", self.authorisation.map(|grade| grade.to_string())),
         ]
@@ -141,6 +146,10 @@ pub fn parse_zone(name: &str) -> Result<Tz, Error> {
 pub(crate) fn instant_of(local: NaiveDateTime, zone: Tz) -> Option<Timestamp> {
     let candidates = [Some(local), local.checked_add_signed(TimeDelta::hours(1))];
     candidates.iter().flatten().find_map(|time| zone.from_local_datetime(time).earliest()).map(Timestamp::from)
+}
+
+fn either(words: &[impl ToString]) -> Option<String> {
+    words.iter().map(ToString::to_string).reduce(|all, word| format!("{all} or {word}"))
 }
 
 fn one_of<T: FromStr + fmt::Display + strum::VariantArray>(word: &str) -> Result<Option<T>, String> {

@@ -1,5 +1,7 @@
 //! What the commands print, and their exit status.
 
+use std::process::Command;
+
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -59,6 +61,18 @@ fn a_kept_checkpoint_shows_a_log_restored_from_a_backup_and_continued() {
     installation.ok("verify shop.jsonl --key shop.key");
     let ran = installation.run("verify shop.jsonl --key shop.key --since kept");
     assert!(ran.code == 1 && ran.out.contains("failed: history"), "{}", ran.out);
+}
+
+#[test]
+fn the_commands_that_a_report_prints_verify_its_period() {
+    let installation = exported();
+    installation.ok("export --system shop --format pdf --from 2026-01-01 --to 2126-01-01 -o report.pdf");
+    let text = Command::new("pdftotext").arg("-layout").arg(installation.path("report.pdf")).arg("-").output().unwrap();
+    let text = Ran::from(text).out.replace("\\\n", "").replace("KEY", "shop.key");
+    let commands = text.lines().filter_map(|line| line.trim().strip_prefix("whosent "));
+    let said: Vec<_> =
+        commands.map(|line| installation.ok(&line.split_whitespace().collect::<Vec<_>>().join(" "))).collect();
+    assert!(said.len() == 2 && said[1].starts_with("PASSED") && said[1].contains("from 2026-01-01"), "{said:?}");
 }
 
 #[test]

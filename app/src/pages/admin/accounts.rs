@@ -7,6 +7,7 @@ use super::{ask_first, options};
 use crate::{
     Problem, Visit,
     components::{Refusal, ShownOnce},
+    role::HeldRole,
     words::label,
 };
 
@@ -15,13 +16,6 @@ pub struct Account {
     name: String,
     has_password: bool,
     roles: Vec<HeldRole>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct HeldRole {
-    role: String,
-    system: Option<String>,
-    described: String,
 }
 
 #[derive(Clone, Copy)]
@@ -33,15 +27,10 @@ pub struct Forms {
 
 #[cfg(feature = "ssr")]
 pub async fn list(ledger: &whosent_ledger::Ledger, by: &whosent_ledger::Viewer) -> Result<Vec<Account>, Problem> {
-    let held = |held: whosent_ledger::HeldRole| HeldRole {
-        described: held.to_string(),
-        role: held.role.to_string(),
-        system: held.system,
-    };
     let accounts = ledger.accounts(by).await?.into_iter().map(|account| Account {
         name: account.name,
         has_password: account.has_password,
-        roles: account.roles.into_iter().map(held).collect(),
+        roles: account.roles.iter().map(HeldRole::from).collect(),
     });
     Ok(accounts.collect())
 }
@@ -136,10 +125,10 @@ pub fn draw(accounts: Vec<Account>, systems: &[String], forms: Forms) -> AnyView
 fn row(account: Account, forms: Forms) -> AnyView {
     let is_other = Visit::current().account.as_ref() != Some(&account.name);
     let role = |held: HeldRole| {
-        let name = account.name.clone();
+        let (name, words) = (account.name.clone(), held.in_words());
         view! {
             <ActionForm action=forms.remove_role attr:class="item">
-                <span>{held.described}</span>
+                <span>{words}</span>
                 <input type="hidden" name="name" value=name />
                 <input type="hidden" name="role" value=held.role />
                 <input type="hidden" name="system" value=held.system />

@@ -90,7 +90,8 @@ impl Column {
 
 /// The least round number whose grid reaches `highest`.
 fn grid_spacing(highest: u64) -> u64 {
-    let mut round = (0..17).flat_map(|power| [1, 2, 3, 4, 5, 6, 8].map(|digit| digit * 10u64.pow(power)));
+    let mut round =
+        (0..17).flat_map(|power| [10, 15, 20, 25, 30, 40, 50, 60, 80].map(|tenths| tenths * 10u64.pow(power) / 10));
     round.find(|spacing| spacing * GRID_LINES >= highest).unwrap_or(highest)
 }
 

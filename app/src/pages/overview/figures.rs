@@ -49,7 +49,7 @@ pub fn headlines(overview: &Overview) -> AnyView {
             {tile(
                 "Unsuccessful",
                 "",
-                number(overview.unsuccessful.values().sum()).into_any(),
+                link(actions.with("outcome", "unsuccessful"), number(overview.unsuccessful.values().sum())),
                 match overview.unsuccessful.is_empty() {
                     true => "None was reported as failed".into_any(),
                     false => outcomes.collect_view().into_any(),

@@ -32,6 +32,8 @@ async fn each_filter_finds_exactly_its_records(database: Database) {
         (&[("kind", "prompt")], &[1]),
         (&[("kind", "action")], &[4, 3, 2]),
         (&[("outcome", "error")], &[3]),
+        (&[("outcome", "unsuccessful")], &[3]),
+        (&[("outcome", "denied")], &[]),
         (&[("attribution", "none")], &[4]),
         (&[("authorisation", "unknown")], &[4, 3, 2]),
         (&[("authorisation", "unauthorised")], &[]),

@@ -50,7 +50,8 @@ pub(super) fn of(report: &Report) -> Value {
         "root": report.checkpoint.root,
         "key": report.key,
         "note": report.note.lines().collect::<Value>(),
-        "export": export_command(report),
+        "export": command(format!("whosent export --system {} --format bundle -o bundle.jsonl", shell_word(&report.system)), report),
+        "verify": command("whosent verify bundle.jsonl --key KEY".into(), report),
     })
 }
 
@@ -156,13 +157,11 @@ fn chain(agents: &[String]) -> Vec<String> {
     }
 }
 
-/// In pieces that the template may put on lines of their own.
-fn export_command(report: &Report) -> Vec<String> {
+/// A command for the report's period, in pieces that the template puts on lines of their own.
+fn command(start: String, report: &Report) -> Vec<String> {
     let option = |option: &str, time: Timestamp| format!("--{option} {}", time.brief());
     let bounds = [report.period.from.map(|from| option("from", from)), report.period.to.map(|to| option("to", to))];
-    let start = format!("whosent export --system {} --format bundle", shell_word(&report.system));
-    let end = bounds.into_iter().flatten().chain(["-o bundle.jsonl".into()]).collect::<Vec<_>>().join(" ");
-    vec![start, end]
+    [start].into_iter().chain(bounds.into_iter().flatten().reduce(|from, to| format!("{from} {to}"))).collect()
 }
 
 fn shell_word(word: &str) -> String {

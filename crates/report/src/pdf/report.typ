@@ -275,16 +275,17 @@
 ]
 
 #block(breakable: false, above: 20pt)[
+  #let command(pieces) = listing(pieces.map(logged).join(" \\" + linebreak() + h(2em)))
   = How to verify
 
   The evidence is the bundle: the signed records, with the hashes that tie them to a checkpoint.
 
   + Have the bundle for this period exported.#if is-selection [ It holds the whole period, not only this selection.]
-    #listing(data.export.map(logged).join(" \\" + linebreak() + h(2em)))
+    #command(data.export)
   + Check it on a machine of your own, with a copy of Whosent that the operator did not supply. For #mono[KEY], give
     the verifier key, once you have compared it with a copy that reached you by another route.
-    #listing("whosent verify bundle.jsonl --key KEY")
-  + See that the period in the verdict is the period of this report. A bundle of a shorter period also passes.
+    #command(data.verify)
+  + See that the verdict names the period of this report. A start or end that the command does not give is not checked.
 
   A pass shows that the records were signed with that key, are unchanged since, and are all that the signed log
   recorded in that period. Records written after the period's end, such as later imports, are checked but not proven

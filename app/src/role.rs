@@ -1,0 +1,32 @@
+use serde::{Deserialize, Serialize};
+use whosent_evidence::{Period, Timestamp};
+
+use crate::{
+    time::{Local, period_in_words},
+    words::label,
+};
+
+/// A role as pages show it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct HeldRole {
+    pub role: String,
+    pub system: Option<String>,
+    period: Period,
+    until: Option<Timestamp>,
+}
+
+impl HeldRole {
+    pub fn in_words(&self) -> String {
+        let held = format!("{} of {}", label(&self.role), self.system.as_deref().unwrap_or("every system"));
+        let records = (self.period != Period::ALL).then(|| format!("for records {}", period_in_words(self.period)));
+        let until = self.until.map(|until| format!("until {}", Local::of(until).long()));
+        [Some(held), records, until].into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+}
+
+#[cfg(feature = "ssr")]
+impl From<&whosent_ledger::HeldRole> for HeldRole {
+    fn from(held: &whosent_ledger::HeldRole) -> Self {
+        Self { role: held.role.to_string(), system: held.system.clone(), period: held.period, until: held.until }
+    }
+}
