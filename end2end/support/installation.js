@@ -55,7 +55,12 @@ with sqlite3.connect(sys.argv[1]) as store:
     part = bytearray(store.execute(f"SELECT summary FROM records WHERE {row}", [sys.argv[2]]).fetchone()[0])
     part[max(at for at, byte in enumerate(part) if 97 <= byte <= 122)] ^= 0x20
     store.execute(f"UPDATE records SET summary = ? WHERE {row}", [part, sys.argv[2]])`;
-    execFileSync(process.env.WHOSENT_TEST_PYTHON ?? "python3", ["-c", program, join(this.folder, "whosent.db"), String(index)]);
+    execFileSync(process.env.WHOSENT_TEST_PYTHON ?? "python3", [
+      "-c",
+      program,
+      join(this.folder, "whosent.db"),
+      String(index),
+    ]);
   }
 
   async remove() {
@@ -64,7 +69,10 @@ with sqlite3.connect(sys.argv[1]) as store:
   }
 
   #start(...words) {
-    this.#server = spawn(BINARY, [...words, "--listen", "127.0.0.1:0"], { env: this.#env, stdio: ["ignore", "pipe", "inherit"] });
+    this.#server = spawn(BINARY, [...words, "--listen", "127.0.0.1:0"], {
+      env: this.#env,
+      stdio: ["ignore", "pipe", "inherit"],
+    });
     return createInterface({ input: this.#server.stdout });
   }
 }

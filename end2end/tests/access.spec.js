@@ -9,8 +9,15 @@ test("an auditor of one system and quarter reads nothing else, and can verify th
   await signIn(page, demo, "guest");
   await expect(page.locator(".systems h2")).toHaveText(["Loan assessment"]);
   const [{ from, to }] = (await api(page, demo, "")).systems[0].periods;
-  const exported = (...period) => demo.run("export", "--system", "lending", "--format", "csv", "--where", "kind=action", ...period, "-o", "-").split("\n").slice(1);
-  const [inside, outside] = [exported("--from", from, "--to", to), [...exported("--to", from), ...exported("--from", to)]];
+  const exported = (...period) =>
+    demo
+      .run("export", "--system", "lending", "--format", "csv", "--where", "kind=action", ...period, "-o", "-")
+      .split("\n")
+      .slice(1);
+  const [inside, outside] = [
+    exported("--from", from, "--to", to),
+    [...exported("--to", from), ...exported("--from", to)],
+  ];
   const session = (row) => row.match(/s-[0-9a-f]{12}/)[0];
   expect(Math.min(inside.length, outside.length)).toBeGreaterThan(0);
 
@@ -52,12 +59,13 @@ test("a responder reads and verifies, and is offered no export", async ({ page, 
   await page.getByRole("link", { name: "Verify", exact: true }).click();
   await page.getByRole("button", { name: "Verify the whole log" }).click();
   await expect(verification(page)).toContainText("Signatures: passed");
-  await expect(verification(page)).not.toContainText("failed");
+  await expect(verification(page)).toContainText("Parts: not checked");
+  await expect(verification(page)).toContainText("Verified in part");
 });
 
 test("an admin sets up a system, a key and an auditor, and reads no record", async ({ page, fresh, browser }) => {
   await acceptInvitation(page, fresh.run("user", "add", "root", "--role", "admin"));
-  await page.getByRole("navigation").getByRole("link", { name: "Administration" }).click();
+  await page.getByRole("navigation").getByRole("link", { name: "Administration", exact: true }).click();
   await page.getByLabel("Name, for URLs").fill("support");
   await page.getByRole("button", { name: "Add a system" }).click();
   await expect(page.getByRole("rowheader", { name: "support" })).toBeVisible();
@@ -84,7 +92,10 @@ test("an admin sets up a system, a key and an auditor, and reads no record", asy
 
 test("a wrong password is refused, and the keyboard alone signs in and opens a record", async ({ page, demo }) => {
   await open(page, `${demo.address}/systems/lending/records`);
-  for (const [text, key] of [["auditor", "Tab"], ["wrong", "Enter"]]) {
+  for (const [text, key] of [
+    ["auditor", "Tab"],
+    ["wrong", "Enter"],
+  ]) {
     await page.keyboard.type(text);
     await page.keyboard.press(key);
   }

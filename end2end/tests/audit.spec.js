@@ -2,7 +2,19 @@
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { expect, sample, test } from "../support/fixtures.js";
-import { PASSWORD, acceptInvitation, chain, download, heading, live, open, pinKey, rows, signIn, verification } from "../support/steps.js";
+import {
+  PASSWORD,
+  acceptInvitation,
+  chain,
+  download,
+  heading,
+  live,
+  open,
+  pinKey,
+  rows,
+  signIn,
+  verification,
+} from "../support/steps.js";
 
 const pdfText = (file) => execFileSync("pdftotext", ["-layout", file, "-"], { encoding: "utf8" });
 
@@ -26,10 +38,16 @@ test("an auditor traces a real sub-agent's call to its person, verifies it and e
 
   await expect(chain(page)).toHaveCount(4);
   await expect(chain(page).first()).toHaveText("ada@example.com");
-  await expect(page.locator(".sentence")).toContainText(/ada@example\.com directed .+, which delegated to .+, which called/);
+  await expect(page.locator(".sentence")).toContainText(
+    /ada@example\.com directed .+, which delegated to .+, which called/,
+  );
   await expect(page.locator(".trail > li .step-heading")).toContainText([/^Prompt/, /^Spawn agent/, /^Tool call/]);
   await expect(verification(page)).toContainText("Verified against the server's key");
-  await expect(verification(page).locator(".checks strong")).toHaveText(["Signature: passed", "Parts: passed", "Merkle proof: passed"]);
+  await expect(verification(page).locator(".checks strong")).toHaveText([
+    "Signature: passed",
+    "Parts: passed",
+    "Merkle proof: passed",
+  ]);
   const key = fresh.run("key", "show", "--system", "shop");
   await pinKey(page, key);
   await expect(verification(page)).toContainText("Verified against your key");
@@ -54,22 +72,29 @@ test("an auditor traces a real sub-agent's call to its person, verifies it and e
 
 test("every figure of the overview leads to as many records", async ({ page, demo }) => {
   await signIn(page, demo, "auditor", "/systems/lending");
-  const figures = await page.locator(".tile .figure a, .tile p a, .bars a").evaluateAll((links) =>
-    links.map((link) => [link.href, (link.querySelector(".count")?.firstChild ?? link).textContent.match(/[\d,]+/)[0]]),
-  );
+  const figures = await page
+    .locator(".tile .figure a, .tile p a, .bars a")
+    .evaluateAll((links) =>
+      links.map((link) => [
+        link.href,
+        (link.querySelector(".count")?.firstChild ?? link).textContent.match(/[\d,]+/)[0],
+      ]),
+    );
   const column = page.locator("details tbody a").last();
   figures.push([demo.address + (await column.getAttribute("href")), await column.textContent()]);
   expect(figures.length).toBeGreaterThan(12);
   for (const [href, count] of figures) {
-    expect(await (await page.request.get(href)).text(), href).toMatch(new RegExp(`class="matching"[^>]*>${count} records?<`));
+    expect(await (await page.request.get(href)).text(), href).toMatch(
+      new RegExp(`class="matching"[^>]*>${count} records?<`),
+    );
   }
 });
 
 test("a filtered page of records is a URL that shows a colleague the same", async ({ page, demo, browser }) => {
   await signIn(page, demo, "auditor", "/systems/lending/records");
-  await page.getByLabel("Agent").fill("credit-analyst");
+  await page.getByLabel("Agent", { exact: true }).fill("credit-analyst");
   await page.getByLabel("Up to").fill(new Date(Date.now() - 7 * 86_400_000).toISOString().slice(0, 16));
-  await page.getByLabel("Agent").press("Enter");
+  await page.getByLabel("Agent", { exact: true }).press("Enter");
   await expect(rows(page).filter({ hasNotText: "credit-analyst" })).toHaveCount(0);
   const indexes = (on) => rows(on).locator(".index");
   const firstPage = await indexes(page).allTextContents();
@@ -88,7 +113,13 @@ test("a filtered page of records is a URL that shows a colleague the same", asyn
 
 test("logged text stays text in pages, CSV and PDF", async ({ page, fresh }) => {
   const markup = `</script><img src=x onerror="document.title='run'"><!--`;
-  const event = { kind: "tool_call", person: { subject: "=1+1", name: "#panic()" }, agents: [markup], tool: "@SUM(A1)", text: markup };
+  const event = {
+    kind: "tool_call",
+    person: { subject: "=1+1", name: "#panic()" },
+    agents: [markup],
+    tool: "@SUM(A1)",
+    text: markup,
+  };
   const [index] = await fresh.send(fresh.run("source", "add", "till", "--system", "shop"), [event]);
   await acceptInvitation(page, fresh.run("user", "add", "ines", "--role", "auditor"));
   await open(page, `${fresh.address}/systems/shop/records/${index}`);

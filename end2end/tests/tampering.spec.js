@@ -6,15 +6,20 @@ import { acceptInvitation, chain, download, open, pinKey, rows, signIn, verifica
 const CALLS = "/systems/lending/records?kind=tool_call&tool=extract_fields&outcome=success";
 
 const flipDigit = (digit) => (digit === "0" ? "1" : "0");
-const withLines = (edit) => (proof) => edit(proof.trimEnd().split("\n").map((line) => JSON.parse(line))).map((line) => JSON.stringify(line)).join("\n");
 
 /** Each changes a record's proof, and names the step that must then fail. */
 const ALTERATIONS = {
   "another tool": ["Parts", (proof) => proof.replaceAll("extract_fields", "read_the_manual")],
   "another person": ["Parts", (proof) => proof.replaceAll("@nowhere.example", "@elsewhere.example")],
-  "another time": ["Signature", (proof) => proof.replace(/(occurred\\":\\"[^.]+\.)(\d)/g, (_, start, digit) => start + flipDigit(digit))],
-  "another place in the tree": ["Merkle proof", (proof) => proof.replace(/("hash":")(.)/, (_, start, digit) => start + flipDigit(digit))],
-  "a line left out": ["Merkle proof", withLines((lines) => lines.slice(0, -1))],
+  "another time": [
+    "Signature",
+    (proof) => proof.replace(/(occurred\\":\\"[^.]+\.)(\d)/g, (_, start, digit) => start + flipDigit(digit)),
+  ],
+  "another place in the tree": [
+    "Merkle proof",
+    (proof) => proof.replace(/("hash":")(.)/, (_, start, digit) => start + flipDigit(digit)),
+  ],
+  "a line left out": ["Format", (proof) => proof.replace(/.*\n$/, "")],
 };
 
 for (const [name, [step, alter]] of Object.entries(ALTERATIONS)) {
@@ -37,9 +42,14 @@ for (const [name, [step, alter]] of Object.entries(ALTERATIONS)) {
 
 test("a sound proof of another record, or of another system's, is rejected", async ({ page, demo }) => {
   await signIn(page, demo, "auditor", CALLS);
-  for (const swap of [(form) => form.replace(/index=\d+/, "index=1"), (form) => form.replace("lending", "engineering")]) {
+  for (const swap of [
+    (form) => form.replace(/index=\d+/, "index=1"),
+    (form) => form.replace("lending", "engineering"),
+  ]) {
     await open(page, demo.address + CALLS);
-    await page.route("**/api/record", (route) => route.continue({ postData: swap(route.request().postData()) }), { times: 1 });
+    await page.route("**/api/record", (route) => route.continue({ postData: swap(route.request().postData()) }), {
+      times: 1,
+    });
     await rows(page).last().getByRole("link").click();
     await expect(verification(page).getByRole("alert")).toContainText("Verification failed");
   }

@@ -61,6 +61,9 @@ fn conclusion(verdict: &Verdict, key_source: &str) -> (&'static str, Shape, Stri
 /// One line of a list of checks. `passed` is what a pass means; a failure speaks for itself.
 pub fn step(verdict: &Verdict, check: Check, title: &'static str, passed: impl Into<String>) -> AnyView {
     let (class, shape, state, lines) = match verdict.checks.get(&check) {
+        Some(CheckState::Passed) if check == Check::Commitment && verdict.disclosed_parts == 0 => {
+            ("skipped", Shape::Dash, "not checked", vec!["No part is disclosed, so only headers are checked.".into()])
+        }
         Some(CheckState::Passed) => ("good", Shape::Tick, "passed", vec![passed.into()]),
         Some(CheckState::Failed) => {
             let failures = verdict.failures.iter().filter(|failure| failure.check == check);

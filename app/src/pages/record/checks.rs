@@ -52,7 +52,7 @@ fn steps(verdict: &Verdict, record: Option<&Record>) -> AnyView {
     };
     let states = || record.iter().flat_map(|record| record.parts.values());
     let parts = match states().filter(|&&state| state == PartState::Disclosed).count() {
-        0 => "No part is shown, so only the header is checked.".into(),
+        0 => "No part of this record is shown, so only its header is checked.".into(),
         shown => format!("Each part that is shown ({shown} of {}) matches its hash in the header.", states().count()),
     };
     let size = verdict.log.as_ref().map_or(0, |log| log.size);
