@@ -2,20 +2,25 @@
 
 use js_sys::{Object, Reflect};
 use leptos::prelude::*;
+use send_wrapper::SendWrapper;
 use serde::Deserialize;
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use web_sys::{File, MessageEvent, Worker, WorkerOptions, WorkerType};
-use whosent_evidence::verify::{Check, CheckState, Failure, Status, Verdict};
+use whosent_evidence::{
+    Period,
+    verify::{Check, CheckState, Coverage, Failure, Status, Verdict},
+};
 
 use crate::Visit;
 
 #[derive(Clone)]
 pub enum Bundle {
-    File(File),
+    /// Wrapped, so that the server, whose tasks change threads, can hold an empty signal of this type.
+    File(SendWrapper<File>),
     /// The proof of one record, exactly as the page shows it.
     Proof(String),
-    /// The URL of a bundle with every record's header.
-    WholeLog(String),
+    /// The URL of a bundle with every record's header, and the period whose parts it must hold, if any.
+    WholeLog(String, Option<Period>),
 }
 
 #[derive(Clone)]
@@ -60,14 +65,14 @@ impl Running {
     fn start(script: &str, job: Job, state: WriteSignal<Option<State>>) -> Result<Self, JsValue> {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
-        let (system, is_whole_log) = (job.system, matches!(job.bundle, Bundle::WholeLog(_)));
+        let (system, asked) = (job.system, job.bundle.clone());
         let listener = Closure::new(move |event: JsValue| {
             let text = event.dyn_ref::<MessageEvent>().and_then(|message| message.data().as_string());
             let mut next = text.and_then(|text| serde_json::from_str(&text).ok());
             if let (Some(State::Verdict(verdict)), Some(system)) = (&mut next, &system) {
                 require_system(verdict, system);
-                if is_whole_log {
-                    require_every_record(verdict);
+                if let Bundle::WholeLog(_, period) = asked {
+                    require_whole_log(verdict, period);
                 }
             }
             state.try_set(next.or(Some(State::Error("the verifier could not be loaded; reload the page".into()))));
@@ -80,9 +85,9 @@ impl Running {
         set("key", job.key.into())?;
         set("acceptSelection", matches!(job.bundle, Bundle::Proof(_)).into())?;
         match job.bundle {
-            Bundle::File(file) => set("file", file.into()),
+            Bundle::File(file) => set("file", file.take().into()),
             Bundle::Proof(text) => set("text", text.into()),
-            Bundle::WholeLog(url) => set("url", url.into()),
+            Bundle::WholeLog(url, _) => set("url", url.into()),
         }?;
         running.worker.post_message(&message)?;
         Ok(running)
@@ -105,9 +110,14 @@ fn require_system(verdict: &mut Verdict, system: &str) {
 }
 
 /// A sound run of one week must not pass for the whole log.
-fn require_every_record(verdict: &mut Verdict) {
-    if verdict.skips > 0 {
-        reject(verdict, Check::Completeness, "the server left records out of what should be the whole log".into());
+fn require_whole_log(verdict: &mut Verdict, parts_of: Option<Period>) {
+    let covered = match &verdict.coverage {
+        Some(Coverage::Run { run, .. }) => Some(Period { from: run.from, to: run.to }),
+        Some(Coverage::Selection) => None,
+        None => return,
+    };
+    if verdict.skips > 0 || covered != parts_of {
+        reject(verdict, Check::Completeness, "the server sent less of the log than was asked for".into());
     }
 }
 

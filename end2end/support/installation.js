@@ -17,7 +17,7 @@ export class Installation {
 
   /** Throws unless the command succeeds. */
   run(...words) {
-    return execFileSync(BINARY, words, { env: this.#env, encoding: "utf8", stdio: "pipe" }).trim();
+    return execFileSync(BINARY, words, { env: this.#env, encoding: "utf8", maxBuffer: Infinity, stdio: "pipe" }).trim();
   }
 
   async serve() {

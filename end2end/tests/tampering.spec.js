@@ -70,10 +70,32 @@ test("a whole log passes, and a sound part of it does not pass for the whole", a
   await expect(verification(page)).toContainText("Verified against your key");
 
   const lastWeek = new Date(Date.now() - 7 * 86_400_000).toISOString();
-  const body = demo.run("export", "--system", "lending", "--format", "bundle", "--from", lastWeek, "-o", "-");
-  await context.route("**/export?*", (route) => route.fulfill({ body }));
-  await page.getByRole("button", { name: "Verify the whole log" }).click();
-  await expect(verification(page)).toContainText("Completeness: failed");
+  for (const less of [
+    ["--from", lastWeek],
+    ["--to", lastWeek, "--all-headers"],
+  ]) {
+    const body = demo.run("export", "--system", "lending", "--format", "bundle", ...less, "-o", "-");
+    await open(page, page.url());
+    await context.route("**/export?*", (route) => route.fulfill({ body }), { times: 1 });
+    await page.getByRole("button", { name: "Verify the whole log" }).click();
+    await expect(verification(page)).toContainText("Completeness: failed");
+  }
+});
+
+test("text altered in the server's HTML never stands beside a pass", async ({ page, demo }) => {
+  await signIn(page, demo, "auditor", CALLS);
+  const url = demo.address + (await rows(page).first().getByRole("link").getAttribute("href"));
+  let altered = 0;
+  await page.route(url, async (route) => {
+    const response = await route.fetch();
+    const alter = (main) => main.replace(/extract_fields|Tool call/g, () => `forgery ${++altered}`);
+    await route.fulfill({ response, body: (await response.text()).replace(/<main.*<aside/s, alter) });
+  });
+  await page.goto(url);
+  await expect(verification(page)).toContainText("Verified against the server's key");
+  expect(altered).toBeGreaterThan(3);
+  await expect(page.getByRole("main")).not.toContainText("forgery");
+  await expect(chain(page).last()).toHaveText("extract_fields");
 });
 
 test("one changed stored byte fails its record, the log and the bundle at that record", async ({ page, fresh }) => {

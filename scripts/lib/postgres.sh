@@ -21,7 +21,7 @@ start_postgres() {
     programs=$(postgres_programs)
     export PATH=$PATH:$programs
     postgres_folder=$(mktemp -d)
-    port=$(node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => { console.log(`${s.address().port}`); s.close(); })')
+    port=$(node -e 'const s = net.createServer().listen(0, "127.0.0.1", () => { console.log(String(s.address().port)); s.close(); })')
     password=$(node -p 'crypto.randomUUID()')
     echo "$password" >"$postgres_folder/password"
     if ((EUID == 0)); then chown -R nobody "$postgres_folder"; fi

@@ -76,8 +76,8 @@ async fn run(command: Command, store: &Store) -> anyhow::Result<ExitCode> {
         Command::Source(command) => store.with(async |ledger| command.run(ledger).await).await,
         Command::User(command) => store.with(async |ledger| command.run(ledger, &store.address()?).await).await,
         Command::Import(import) => store.with(async |ledger| import.run(ledger).await).await,
-        Command::Export(export) => store.with(async |ledger| export.run(ledger).await).await,
-        Command::Key(command) => store.with(async |ledger| command.run(ledger).await).await,
+        Command::Export(export) => store.with_existing(async |ledger| export.run(ledger).await).await,
+        Command::Key(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
     }?;
     Ok(ExitCode::SUCCESS)
 }

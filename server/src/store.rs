@@ -34,17 +34,14 @@ impl Store {
 
     /// Opens the ledger for `work`, and closes it whatever comes of that.
     pub async fn with<T>(&self, work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> Result<T> {
-        let ledger = Ledger::open(self.options()?).await?;
-        let result = work(&ledger).await;
-        ledger.close().await;
-        result
+        with_ledger(self.options()?, work).await
     }
 
-    /// For a check: a mistyped path must not be set up and then pass.
+    /// For reading: a mistyped path or a lost database must not be set up afresh, and then pass a check.
     pub async fn with_existing<T>(&self, work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> Result<T> {
         let folder = self.folder()?;
         ensure!(folder.join("keys").is_dir(), "{} is not a Whosent data folder: it has no keys", folder.display());
-        self.with(work).await
+        with_ledger(Options { set_up: false, ..self.options()? }, work).await
     }
 
     pub fn address(&self) -> Result<String> {
@@ -56,6 +53,13 @@ impl Store {
         let file = self.folder()?.join(ADDRESS_FILE);
         fs::write(&file, address).with_context(|| format!("cannot write {}", file.display()))
     }
+}
+
+async fn with_ledger<T>(options: Options, work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> Result<T> {
+    let ledger = Ledger::open(options).await?;
+    let result = work(&ledger).await;
+    ledger.close().await;
+    result
 }
 
 pub fn platform_folder(name: &str) -> Result<PathBuf> {

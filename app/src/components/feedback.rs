@@ -81,7 +81,7 @@ pub fn RoleLimit(periods: Vec<Period>) -> impl IntoView {
         view! {
             <p class="notice">
                 <Icon shape=Shape::Lock />
-                {format!("Your role covers records {covered}. Lists, figures and exports hold only those.")}
+                {format!("Your role covers records {covered}. Lists, figures, CSV and PDF hold only those.")}
             </p>
         }
     })

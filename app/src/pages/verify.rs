@@ -1,6 +1,7 @@
 //! Verifies a whole log, or a file that never leaves the reader's machine.
 
 use leptos::{ev::DragEvent, prelude::*};
+use send_wrapper::SendWrapper;
 use serde::{Deserialize, Serialize};
 use web_sys::{FileList, HtmlInputElement};
 use whosent_evidence::{
@@ -29,8 +30,7 @@ pub struct Offer {
 async fn load_offer(system: String) -> Result<Offer, Problem> {
     crate::server::respond(|request| async move {
         let reader = request.reader(&system).await?;
-        let periods = if reader.may_export() { reader.periods().into() } else { Vec::new() };
-        Ok(Offer { size: reader.head().checkpoint.size, periods })
+        Ok(Offer { size: reader.head().checkpoint.size, periods: reader.export_periods() })
     })
     .await
 }
@@ -43,7 +43,7 @@ pub fn VerifyLogPage() -> impl IntoView {
 
 #[component]
 pub fn VerifyFilePage() -> impl IntoView {
-    let (key, chosen) = (RwSignal::new(None), RwSignal::new_local(None));
+    let (key, chosen) = (RwSignal::new(None), RwSignal::new(None));
     let state = verify(move || Some(Job { bundle: chosen.get()?, key: key.get(), system: None }));
     view! {
         <PageHeading title="Verify a file" />
@@ -55,26 +55,24 @@ pub fn VerifyFilePage() -> impl IntoView {
 }
 
 fn verify_log(place: Place, offer: Offer) -> AnyView {
-    let (key, chosen) = (kept_key(&place.system), RwSignal::new_local(None));
+    let (key, chosen) = (kept_key(&place.system), RwSignal::new(None));
     let system = Some(place.system.clone());
     let state = verify(move || Some(Job { bundle: chosen.get()?, key: key.get(), system: system.clone() }));
-    let button = |text: String, url: String| {
-        view! { <button class="primary" on:click=move |_| chosen.set(Some(Bundle::WholeLog(url.clone())))>{text}</button> }
+    let button = |text: String, parts_of: Option<Period>| {
+        let export = |period| place.during(period).with("format", "bundle").with("headers", "all").api("export");
+        let bundle = Bundle::WholeLog(parts_of.map_or_else(|| place.api("headers"), export), parts_of);
+        view! { <button class="primary" on:click=move |_| chosen.set(Some(bundle.clone()))>{text}</button> }
     };
-    let export = |period: Period| place.during(period).with("format", "bundle").with("headers", "all").api("export");
-    let whole = || "Verify the whole log".to_owned();
+    let whole = |parts_of| vec![button("Verify the whole log".into(), parts_of)];
+    let with_parts = |&period| button(format!("Verify, with parts {}", period_in_words(period)), Some(period));
     let (parts, buttons) = match offer.periods.as_slice() {
-        [] => ("Your role does not export, so no parts are checked.", vec![button(whole(), place.api("headers"))]),
-        [period] => (
-            "The parts that you may read are checked too, which is recorded as an export.",
-            vec![button(whole(), export(*period))],
-        ),
+        [] => ("Your role does not export, so no parts are checked.", whole(None)),
+        [period] => {
+            ("The parts that you may export are checked too, which is recorded as an export.", whole(Some(*period)))
+        }
         periods => (
             "The parts of one period are checked too, which is recorded as an export.",
-            periods
-                .iter()
-                .map(|&period| button(format!("Verify, with parts {}", period_in_words(period)), export(period)))
-                .collect(),
+            periods.iter().map(with_parts).collect(),
         ),
     };
     view! {
@@ -95,10 +93,10 @@ fn verify_log(place: Place, offer: Offer) -> AnyView {
     .into_any()
 }
 
-fn drop_zone(chosen: RwSignal<Option<Bundle>, LocalStorage>) -> AnyView {
+fn drop_zone(chosen: RwSignal<Option<Bundle>>) -> AnyView {
     let choose = move |files: Option<FileList>| {
         if let Some(file) = files.and_then(|files| files.get(0)) {
-            chosen.set(Some(Bundle::File(file)));
+            chosen.set(Some(Bundle::File(SendWrapper::new(file))));
         }
     };
     let dropped = move |event: DragEvent| {
@@ -122,7 +120,7 @@ fn drop_zone(chosen: RwSignal<Option<Bundle>, LocalStorage>) -> AnyView {
     .into_any()
 }
 
-fn outcome(state: ReadSignal<Option<State>>, chosen: RwSignal<Option<Bundle>, LocalStorage>) -> AnyView {
+fn outcome(state: ReadSignal<Option<State>>, chosen: RwSignal<Option<Bundle>>) -> AnyView {
     let drawn = move || {
         let Some(state) = state.get() else { return introduction() };
         let (name, key_source) = match chosen.get_untracked() {

@@ -33,6 +33,8 @@ static SECRETS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         r"hooks\.slack\.com/services/([A-Za-z0-9/]{20,})".to_owned(),
         r#"://[^\s/:@"']*:([^\s/"']+)@"#.to_owned(),
         r#"(?i-u:authorization)\\?["']?\s*[:=]\s*\\?["']?(?i-u:bearer|basic|token) +([^\s"'\\]+)"#.to_owned(),
+        // Under any other scheme, or none, a digit or an equals sign tells a credential from prose.
+        r#"(?i-u:authorization)\\?["']?: *\\?["']?((?:[\w-]+ +)?[^\s"'\\]*[0-9=][^\r\n"'\\]*)"#.to_owned(),
         r"(?-u:\bBearer +([\w.~+/=-]{20,}))".to_owned(),
         r#"(?i-u:cookie): *([^\s="']+=[^\r\n"']+)"#.to_owned(),
         r#"(?-u:\bcurl\b)[^\n|;]*? (?:-u|--user) +["']?[^\s:"']+:([^\s"']+)"#.to_owned(),
@@ -103,6 +105,8 @@ mod tests {
             ("", format!("whosent_ingest_{filler}abc"), ""),
             ("postgres://app:", "p@ss:word".into(), "@db.example/app"),
             ("curl -H 'Authorization: Basic ", "dXNlcjpwYXNz".into(), "' https://example.com"),
+            ("Authorization: ", "pw2pw2pw2".into(), "\nHost: example.com"),
+            ("-H \"Authorization: ", "Digest realm=shop, response=abc".into(), "\" example.com"),
             ("curl -s -u admin:", "hunter2".into(), " https://example.com"),
             ("Cookie: ", "sid=abc; theme=dark".into(), "\nHost: example.com"),
             ("export DB_PASSWORD=", "hunter2".into(), " && run"),
@@ -125,6 +129,7 @@ mod tests {
             "550e8400-e29b-41d4-a716-446655440000 at 2026-12-01T09:30:00Z, v1.2.3",
             "https://example.com:8443/a@b and git@example.com:team/repo.git",
             "Reset the password for the customer; max_tokens=4096",
+            "Authorization: the manager approved order 17",
             "if token == expected { Token::new() }",
         ] {
             assert_eq!(text(plain), plain);

@@ -24,11 +24,13 @@ pub struct Options {
     /// A `postgres://` or `sqlite://` URL.
     pub database: Option<String>,
     pub clock: Clock,
+    /// Whether an empty database is set up, rather than refused.
+    pub set_up: bool,
 }
 
 impl Options {
     pub fn new(data: impl Into<PathBuf>, database: Option<String>) -> Self {
-        Self { data: data.into(), database, clock: Arc::new(|| chrono::Utc::now().into()) }
+        Self { data: data.into(), database, clock: Arc::new(|| chrono::Utc::now().into()), set_up: true }
     }
 }
 
@@ -39,7 +41,7 @@ impl Ledger {
         // Two commands may both be the first to use a folder.
         let _setting_up = lock(options.data.join("setup.lock")).await?;
         let database = Database::open(options.database.as_deref(), &options.data).await?;
-        let (installation, keys) = installation(&database, &key_folder).await?;
+        let (installation, keys) = installation(&database, &key_folder, options.set_up).await?;
         let ledger =
             Self(Arc::new(Shared { installation, database, keys, clock: options.clock, queues: Queues::default() }));
         ledger.start_admin_log().await?;
@@ -47,9 +49,12 @@ impl Ledger {
     }
 }
 
-async fn installation(database: &Database, key_folder: &Path) -> Result<(String, Keys), Error> {
+async fn installation(database: &Database, key_folder: &Path, set_up: bool) -> Result<(String, Keys), Error> {
     let find = || sql!("SELECT name, keys_fingerprint FROM installation");
     if find().optional(&mut *database.read().await?).await?.is_none() {
+        if !set_up {
+            return Err(Error::Setup("the database is empty: it was lost, or another one is meant".into()));
+        }
         Keys::create_missing(key_folder)?;
         let name = format!("whosent-{}", hex::encode(random::<4>()?));
         let mut transaction = database.write().await?;

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use crate::{
     claude_code, codex,
-    item::Item,
+    item::{Item, time_at},
     lines::{self, Damage, Lines, MAX_LINE_BYTES},
 };
 
@@ -118,7 +118,14 @@ impl fmt::Display for Format {
 
 fn each_line(input: impl BufRead, mut read: impl FnMut(&Value) -> bool) -> io::Result<Vec<Damage>> {
     let mut lines = Lines::new(input);
-    while lines.next()?.is_some_and(|line| read(&line)) {}
+    while let Some(line) = lines.next()? {
+        if !line["timestamp"].is_null() && time_at(&line, "/timestamp").is_none() {
+            lines.note("its timestamp is not RFC 3339; recorded without its own time");
+        }
+        if !read(&line) {
+            break;
+        }
+    }
     Ok(lines.damage)
 }
 

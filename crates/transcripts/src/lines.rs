@@ -32,6 +32,11 @@ impl<R: BufRead> Lines<R> {
         Self { input, buffer: Vec::new(), number: 0, damage: Vec::new() }
     }
 
+    /// Notes a problem of the line that was read last.
+    pub fn note(&mut self, problem: &'static str) {
+        self.damage.push(Damage { line: self.number, problem });
+    }
+
     pub fn next(&mut self) -> io::Result<Option<Value>> {
         loop {
             self.buffer.clear();
@@ -45,7 +50,7 @@ impl<R: BufRead> Lines<R> {
             } else {
                 parse(&self.buffer)
             };
-            self.damage.extend(problem.map(|problem| Damage { line: self.number, problem }));
+            problem.into_iter().for_each(|problem| self.note(problem));
             if value.is_some() {
                 return Ok(value);
             }

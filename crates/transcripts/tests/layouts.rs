@@ -169,6 +169,15 @@ fn damage_is_reported_by_line_and_loses_nothing_else() {
 }
 
 #[test]
+fn a_time_that_cannot_be_read_is_reported() {
+    let mut undated = claude("2", "user", None, json!("second"));
+    undated["timestamp"] = json!("16/12/2025");
+    let folder = folder(&[("s.jsonl", jsonl(&[claude("1", "user", None, json!("first")), undated]))]);
+    let (files, _) = Plan::find(&[folder.path().into()]).unwrap().read(&|_| {}, |_| true).unwrap();
+    assert!(matches!(&files[0].damage[..], [damage] if damage.line == 2 && damage.problem.contains("timestamp")));
+}
+
+#[test]
 fn an_unknown_file_is_an_error_when_named_and_skipped_in_a_folder() {
     let folder = folder(&[("notes.txt", b"hello".to_vec())]);
     assert!(matches!(Plan::find(&[folder.path().join("notes.txt")]), Err(Error::UnknownFormat(_))));

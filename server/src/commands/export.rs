@@ -1,4 +1,5 @@
 use std::{
+    collections::BTreeSet,
     fs::File,
     io::{self, Write},
     path::{Path, PathBuf},
@@ -62,8 +63,12 @@ impl Export {
         let is_plain = self.since.is_empty() && !self.all_headers;
         ensure!(is_plain || self.format == ExportFormat::Bundle, "--since and --all-headers apply only to a bundle");
         let mut filter = Filter { period: self.period.period()?, ..Filter::default() };
+        let mut named = BTreeSet::new();
         for term in &self.filters {
-            let (name, value) = term.split_once('=').context("--where takes NAME=VALUE, such as tool=Bash")?;
+            // An unset shell variable must not widen the export to everything.
+            let pair = term.split_once('=').filter(|(_, value)| !value.trim().is_empty());
+            let (name, value) = pair.context("--where takes NAME=VALUE, such as tool=Bash")?;
+            ensure!(named.insert(name.trim()), "--where {name}: a filter takes one value");
             filter.set(name.trim(), value, self.zone)?;
         }
         let since = self.since.iter().map(|file| Ok(read_checkpoint(file)?.claimed().size)).collect::<Result<_>>()?;

@@ -14,6 +14,7 @@ use whosent_ledger::{Error, MAX_BODY_BYTES, parse_events};
 use super::{Refusal, caller::bearer};
 
 #[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Options {
     #[serde(default)]
     signed: bool,
@@ -44,7 +45,7 @@ pub async fn record(
     body: Body,
 ) -> Result<Json<Receipts>, Refusal> {
     let source = site.ledger.source_for_key(bearer(&headers)?).await?;
-    let signed = options.map_err(|_| Refusal::new(400, "signed: it must be true or false"))?.signed;
+    let signed = options.map_err(|_| Refusal::new(400, "the only parameter is signed, which is true or false"))?.signed;
     let body = read(&headers, body).await?;
     let events = tokio::task::spawn_blocking(move || parse_events(&body)).await;
     let events = events.map_err(|cause| Error::Internal(cause.to_string()))??;

@@ -44,11 +44,12 @@ pub fn routes(ledger: Ledger, address: String) -> anyhow::Result<Router> {
         .route("/v1/systems/{system}/records", get(systems::records))
         .route("/v1/systems/{system}/records/{index}", get(systems::record))
         .route("/v1/systems/{system}/records/{index}/proof", get(systems::proof))
-        .route("/v1/systems/{system}/export", get(systems::export))
+        // A HEAD request would put an export on record that never took place.
+        .route("/v1/systems/{system}/export", get(systems::export).head(wrong_method))
         .route("/v1/systems/{system}/headers", get(systems::headers))
         .route("/v1/systems/{system}/checkpoint", get(systems::checkpoint))
         .route("/v1/{*other}", any(async || Refusal::new(404, "the API has no such route")))
-        .method_not_allowed_fallback(async || Refusal::new(405, "this route does not take that method"))
+        .method_not_allowed_fallback(wrong_method)
         .fallback(get(pages::render))
         .layer(same_origin_only);
     for (name, value) in DEFAULT_HEADERS {
@@ -56,6 +57,10 @@ pub fn routes(ledger: Ledger, address: String) -> anyhow::Result<Router> {
         routes = routes.layer(SetResponseHeaderLayer::if_not_present(name, value));
     }
     Ok(routes.with_state(Site { ledger, address, assets: assets::path() }))
+}
+
+async fn wrong_method() -> Refusal {
+    Refusal::new(405, "this route does not take that method")
 }
 
 async fn health(State(site): State<Site>) -> Result<&'static str, Refusal> {

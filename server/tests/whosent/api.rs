@@ -101,6 +101,8 @@ async fn an_export_is_on_record_in_the_name_of_whoever_took_it() {
         server.get("/v1/systems/shop/export?format=pdf&from=2026-04-01").bearer_auth(&token).send().await.unwrap();
     assert_eq!(header(&response, "content-disposition"), "attachment; filename=\"shop-from-2026-04-01.pdf\"");
     assert!(response.bytes().await.unwrap().starts_with(b"%PDF-"));
+    assert_eq!(status(server.head("/v1/systems/shop/export?format=csv").bearer_auth(&token)).await, 405);
     let (_, exports) = server.read(&token, "/v1/systems/shop/records?kind=export").await;
+    assert_eq!(exports["records"].as_array().unwrap().len(), 1);
     assert_eq!(exports["records"][0]["person"]["subject"], "ada", "{exports}");
 }

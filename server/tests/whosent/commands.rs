@@ -84,10 +84,23 @@ fn check_does_not_pass_a_mistyped_folder() {
 }
 
 #[test]
+fn check_does_not_pass_a_lost_database() {
+    let installation = Installation::new(None);
+    installation.write("data/whosent.db", "");
+    let ran = installation.run("check");
+    assert!(ran.code == 2 && ran.err.contains("the database is empty"), "{}", ran.err);
+}
+
+#[test]
 fn a_refused_export_leaves_the_old_file_as_it_was() {
     let installation = Installation::new(None);
     installation.write("report.csv", "last year's");
-    for (arguments, cause) in [("--system shpo", "shpo"), ("--system shop --where colour=red", "colour")] {
+    for (arguments, cause) in [
+        ("--system shpo", "shpo"),
+        ("--system shop --where colour=red", "colour"),
+        ("--system shop --where person=", "NAME=VALUE"),
+        ("--system shop --where tool=a --where tool=b", "one value"),
+    ] {
         let ran = installation.run(&format!("export {arguments} --format csv -o report.csv"));
         assert!(ran.code == 1 && ran.err.contains(cause), "{}", ran.err);
     }

@@ -95,6 +95,17 @@ async fn another_site_cannot_use_the_session() {
 }
 
 #[tokio::test]
+async fn every_page_is_rendered_whichever_thread_finishes_it() {
+    let (installation, server, cookie) = signed_in("auditor").await;
+    installation.ok("user add ada --role admin");
+    let system = ["", "/records", "/records/0", "/verify"].map(|page| format!("/systems/shop{page}"));
+    for path in system.iter().map(String::as_str).chain(["/", "/account", "/admin", "/verify"]) {
+        let pages = (0..12).map(|_| text(server.get(path).header("cookie", &cookie)));
+        assert!(futures::future::join_all(pages).await.iter().all(|page| page.contains("<h1")), "{path}");
+    }
+}
+
+#[tokio::test]
 async fn a_page_allows_no_inline_script_but_its_own() {
     let (_installation, server, cookie) = signed_in("auditor").await;
     let mut nonces = Vec::new();

@@ -116,6 +116,10 @@ impl Server {
         self.client.get(format!("{}{path}", self.address))
     }
 
+    pub fn head(&self, path: &str) -> RequestBuilder {
+        self.client.head(format!("{}{path}", self.address))
+    }
+
     pub fn post(&self, path: &str) -> RequestBuilder {
         self.client.post(format!("{}{path}", self.address))
     }

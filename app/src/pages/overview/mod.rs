@@ -15,7 +15,7 @@ use crate::{
     Problem, Visit,
     components::{ExportLinks, PageHeading, PeriodFields, QueryForm, RoleLimit, Time, loaded},
     links::Place,
-    words::{counted, number},
+    words::counted,
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -162,7 +162,7 @@ fn checkpoint(overview: &Overview) -> AnyView {
         <section class="card stack">
             <h2>"Newest checkpoint"</h2>
             <dl class="facts">
-                <dt>"Covers"</dt><dd><a href=system.records()>{format!("{} records", number(overview.size))}</a></dd>
+                <dt>"Covers"</dt><dd><a href=system.records()>{counted(overview.size, "record")}</a></dd>
                 <dt>"Last written"</dt><dd><Time time=overview.last_recorded /></dd>
                 <dt>"Root hash"</dt><dd><code>{overview.root.to_string()}</code></dd>
                 <dt>"Key"</dt><dd><code>{overview.key.clone()}</code></dd>

@@ -7,7 +7,7 @@ mod trail;
 
 use std::collections::BTreeMap;
 
-use leptos::prelude::*;
+use leptos::{either::Either, prelude::*};
 use serde::{Deserialize, Serialize};
 use trail::Trail;
 use whosent_evidence::{PartState, Record};
@@ -63,19 +63,12 @@ fn draw(place: Place, index: String, answer: Answer) -> AnyView {
         None => format!("Record #{index}"),
     };
     let (checks, has_failed) = checks::checks(&place, answer.proof, trail.as_ref().map(|trail| trail.record.clone()));
-    let story = match &trail {
-        Some(trail) => {
-            view! { {chain::chain(&place, &trail.record)} {trail::steps(&place, trail)} {details::details(&place, &trail.record)} }
-                .into_any()
-        }
-        None => view! {
-            <section class="card empty">
-                <h2>"This record cannot be read"</h2>
-                <p>"The server's answer holds no sound header for it."</p>
-            </section>
-        }
-        .into_any(),
-    };
+    let (heading_in, story_in) = (place.clone(), place.clone());
+    let heading = redrawn(move || view! { <PageHeading title=title.clone() place=heading_in.clone() /> }.into_any());
+    let story = redrawn(move || {
+        let story = story(&story_in, trail.as_ref());
+        view! { <div class="stack" class:rejected=has_failed>{story}</div> }.into_any()
+    });
     let more = if answer.has_more_effects { " Only the first are listed." } else { "" };
     let effects = (!answer.effects.is_empty()).then(|| {
         view! {
@@ -88,13 +81,26 @@ fn draw(place: Place, index: String, answer: Answer) -> AnyView {
             </section>
         }
     });
-    view! {
-        <PageHeading title=title place=place />
-        <div class="record">
-            <div class="stack" class:rejected=has_failed>{story}</div>
-            {checks}
-        </div>
-        {effects}
-    }
-    .into_any()
+    view! { {heading} <div class="record">{story} {checks}</div> {effects} }.into_any()
+}
+
+/// Hydration keeps the server's text unread. So that a verdict stands only beside what the proof says, the browser
+/// throws those elements away and draws them itself.
+fn redrawn(draw: impl Fn() -> AnyView + Send + 'static) -> AnyView {
+    let is_live = RwSignal::new(false);
+    Effect::new(move || is_live.set(true));
+    (move || if is_live.get() { Either::Right(draw()) } else { Either::Left(draw()) }).into_any()
+}
+
+fn story(place: &Place, trail: Option<&Trail>) -> AnyView {
+    let Some(trail) = trail else {
+        return view! {
+            <section class="card empty">
+                <h2>"This record cannot be read"</h2>
+                <p>"The server's answer holds no sound header for it."</p>
+            </section>
+        }
+        .into_any();
+    };
+    (chain::chain(place, &trail.record), trail::steps(place, trail), details::details(place, &trail.record)).into_any()
 }

@@ -49,7 +49,8 @@ fn cause_of(record: &Record) -> Option<u64> {
 pub fn steps(place: &Place, trail: &Trail) -> Option<AnyView> {
     trail.record.header.known_kind().filter(|&kind| kind.is_open_to_sources() || kind == Kind::Sighting)?;
     let earlier = cause_of(trail.causes.first().unwrap_or(&trail.record));
-    let is_unlinked = trail.causes.is_empty() && earlier.is_none() && trail.record.header.is_action();
+    let is_unlinked =
+        trail.record.header.is_action() && trail.record.facts.as_ref().is_some_and(|facts| facts.refs.is_empty());
     let steps = view! {
         <section class="card stack">
             <h2>"What the agents were told"</h2>

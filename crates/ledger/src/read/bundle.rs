@@ -129,21 +129,20 @@ impl Reader {
         if asked.len() == self.head.checkpoint.size && self.scope.periods() == [Period::ALL] {
             return Ok(causes);
         }
-        // A run's two outer records are there for their headers alone, and make nothing else visible.
-        let in_scope = |row: &AnyRow, column: &str| {
-            row.try_get(column).is_ok_and(|micros| self.scope.contains(Timestamp::from_micros(micros)))
+        // A record that a run holds only to be complete makes nothing else visible.
+        let in_scope = |row: &AnyRow| {
+            row.try_get("occurred").is_ok_and(|micros| self.scope.contains(Timestamp::from_micros(micros)))
         };
         let mut unvisited = asked.clone();
         while !unvisited.is_empty() {
             let batch: RoaringTreemap = unvisited.iter().rev().take(LINES_PER_QUERY).collect();
             unvisited -= &batch;
-            let select = sql!("SELECT idx, cause, recorded, occurred FROM records WHERE log = ? ", self.head.id)
+            let select = sql!("SELECT idx, cause, occurred FROM records WHERE log = ? ", self.head.id)
                 .then(sql!("AND idx IN "))
                 .then(Sql::list(&batch));
             for row in select.rows(&mut *self.ledger.0.database.read().await?).await? {
                 let Some(cause) = row.try_get::<Option<i64>, _>("cause")?.map(i64::cast_unsigned) else { continue };
-                let counts =
-                    in_scope(&row, "occurred") || in_scope(&row, "recorded") || causes.contains(index_of(&row, "idx")?);
+                let counts = in_scope(&row) || causes.contains(index_of(&row, "idx")?);
                 if counts && causes.insert(cause) {
                     unvisited.insert(cause);
                 }
@@ -193,16 +192,24 @@ impl Reader {
     }
 
     fn line(&self, stored: &Stored, contents: &Contents) -> Line {
-        let need = match (contents.relied_on.contains(stored.index), contents.asked.contains(stored.index)) {
-            (true, _) => Some(Need::ReliedOn),
-            (false, asked) => asked.then_some(Need::Asked),
-        };
+        let need = contents.need(stored.index);
         let header = need.and_then(|_| Header::parse(&stored.header).ok());
         Line::Record(stored.line(header.zip(need).map_or(&[], |(header, need)| self.disclosed_parts(&header, need))))
     }
 }
 
 impl Contents {
+    /// `None` for a record that is there for its header alone.
+    fn need(&self, index: u64) -> Option<Need> {
+        if self.relied_on.contains(index) {
+            Some(Need::ReliedOn)
+        } else if self.run.is_some_and(|run| (run.first..=run.last).contains(&index)) {
+            Some(Need::InRun)
+        } else {
+            self.asked.contains(index).then_some(Need::Asked)
+        }
+    }
+
     /// Covers every leaf once, in order.
     fn plan(&self, size: u64) -> impl Iterator<Item = Planned> + Send + use<> {
         let mut records = &self.asked | &self.relied_on;

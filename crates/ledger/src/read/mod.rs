@@ -49,6 +49,8 @@ pub struct Readable {
 #[derive(Clone, Copy, PartialEq)]
 enum Need {
     Asked,
+    /// It lies in a bundle's run, which fails unless it discloses what was written in the period.
+    InRun,
     /// A record in scope refers to it.
     ReliedOn,
 }
@@ -84,8 +86,13 @@ impl Reader {
         self.scope.periods()
     }
 
+    /// The periods of records that the viewer may take away.
+    pub fn export_periods(&self) -> Vec<Period> {
+        self.viewer.export_scope(&self.head.name).periods().into()
+    }
+
     pub fn may_export(&self) -> bool {
-        !self.viewer.export_scope(&self.head.name).periods().is_empty()
+        !self.export_periods().is_empty()
     }
 
     /// A record outside the viewer's periods comes as its header alone.
@@ -119,7 +126,7 @@ impl Reader {
     fn disclosed_parts(&self, header: &Header, need: Need) -> &'static [PartName] {
         if self.scope.contains(header.occurred) {
             &OPEN_PARTS
-        } else if self.scope.contains(header.recorded) || need == Need::ReliedOn {
+        } else if need == Need::ReliedOn || (need == Need::InRun && self.scope.contains(header.recorded)) {
             // Without these, no proof could show that the period is complete, or where a chain leads.
             &PartName::REQUIRED_IN_A_RUN
         } else {

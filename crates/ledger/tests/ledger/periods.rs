@@ -22,7 +22,7 @@ async fn three_quarters(database: Database) -> (World, Reader) {
         ("relied-on", "2026-02-02", None, None),
         ("hidden-before", "2026-03-31T23:59:59.999999", None, Some("hidden-first")),
         ("inside", "2026-04-01", None, Some("relied-on")),
-        ("written-inside", "2026-05-01", Some("2026-03-01"), None),
+        ("written-inside", "2026-05-01", Some("2026-03-01"), Some("hidden-first")),
         ("hidden-after", "2026-07-01", None, Some("hidden-before")),
         ("hidden-effect", "2026-07-02", None, Some("inside")),
         ("late", "2026-08-01", Some("2026-06-30"), None),
@@ -59,7 +59,7 @@ async fn lists_counts_and_suggestions_hold_the_period_alone(database: Database) 
 
 async fn a_record_outside_the_period_is_its_header_alone(database: Database) {
     let (_world, reader) = three_quarters(database).await;
-    for index in [1, 2, 3, 6, 7, 9] {
+    for index in [1, 2, 3, 5, 6, 7, 9] {
         let trail = reader.trail(index).await.unwrap();
         assert!(trail.record.line().parts.is_empty() && trail.causes.is_empty());
         assert_eq!(trail.record.part(PartName::Facts), Some(PartState::Absent(Absence::OutsidePeriod)));
