@@ -17,7 +17,8 @@ async fn each_filter_finds_exactly_its_records(database: Database) {
     ]);
     world.send(events).await;
     let reader = world.reader().await;
-    let cases: [(&[(&str, &str)], &[u64]); _] = [
+    type Terms = &'static [(&'static str, &'static str)];
+    let cases: [(Terms, &[u64]); _] = [
         (&[("tool", "")], &[4, 3, 2, 1, 0]),
         (&[("from", "2026-02-03")], &[4, 3]),
         (&[("from", "2026-02-01"), ("to", "2026-02-03")], &[2, 1]),
