@@ -4,7 +4,7 @@ use chrono_tz::Tz;
 use serde_json::{Value, json};
 use strum::VariantArray;
 use whosent_evidence::{
-    Absence, Attribution, Authorisation, Facts, PartState, Person, Record, Timestamp,
+    Absence, Attribution, Authorisation, Facts, PartState, Period, Person, Record, Timestamp,
     figures::{Exception, Figures, PersonFigures},
 };
 
@@ -50,8 +50,8 @@ pub(super) fn of(report: &Report) -> Value {
         "root": report.checkpoint.root,
         "key": report.key,
         "note": report.note.lines().collect::<Value>(),
-        "export": command(format!("whosent export --system {} --format bundle -o bundle.jsonl", shell_word(&report.system)), report),
-        "verify": command("whosent verify bundle.jsonl --key KEY".into(), report),
+        "export": command(format!("whosent export --system {} --format bundle -o bundle.jsonl", shell_word(&report.system)), report.period),
+        "verify": command("whosent verify bundle.jsonl --key KEY".into(), elapsed_period(report)),
     })
 }
 
@@ -157,10 +157,15 @@ fn chain(agents: &[String]) -> Vec<String> {
     }
 }
 
-/// A command for the report's period, in pieces that the template puts on lines of their own.
-fn command(start: String, report: &Report) -> Vec<String> {
+/// No bundle can be complete up to an end that is still to come.
+fn elapsed_period(report: &Report) -> Period {
+    Period { to: report.period.to.filter(|&to| to <= report.issued), ..report.period }
+}
+
+/// A command for a period, in pieces that the template puts on lines of their own.
+fn command(start: String, period: Period) -> Vec<String> {
     let option = |option: &str, time: Timestamp| format!("--{option} {}", time.brief());
-    let bounds = [report.period.from.map(|from| option("from", from)), report.period.to.map(|to| option("to", to))];
+    let bounds = [period.from.map(|from| option("from", from)), period.to.map(|to| option("to", to))];
     [start].into_iter().chain(bounds.into_iter().flatten().reduce(|from, to| format!("{from} {to}"))).collect()
 }
 
