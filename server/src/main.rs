@@ -9,7 +9,7 @@ mod store;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{check, export as export_command, import, key, serve, source, system, user, verify};
+use commands::{check, export as export_command, import, key, serve, source, system, token, user, verify};
 use store::Store;
 
 /// As for arguments that cannot be read. 1 is kept for evidence that fails a check.
@@ -49,6 +49,9 @@ enum Command {
     Key(key::Command),
     /// Verify a bundle offline
     Verify(verify::Verify),
+    /// Check delegation tokens
+    #[command(subcommand)]
+    Token(token::Command),
     /// Verify the whole store, its encrypted parts and search columns included
     Check,
 }
@@ -57,7 +60,7 @@ enum Command {
 async fn main() -> ExitCode {
     let Arguments { command, store } = Arguments::parse();
     let failure = match command {
-        Command::Verify(_) | Command::Check => ExitCode::from(EXIT_UNUSABLE_INPUT),
+        Command::Verify(_) | Command::Token(_) | Command::Check => ExitCode::from(EXIT_UNUSABLE_INPUT),
         _ => ExitCode::FAILURE,
     };
     run(command, &store).await.unwrap_or_else(|error| {
@@ -69,6 +72,7 @@ async fn main() -> ExitCode {
 async fn run(command: Command, store: &Store) -> anyhow::Result<ExitCode> {
     match command {
         Command::Verify(verify) => return verify.run(),
+        Command::Token(command) => return command.run(),
         Command::Check => return store.with_existing(check::run).await,
         Command::Demo(demo) => demo.run(store).await,
         Command::Serve(serve) => serve.run(store).await,

@@ -6,6 +6,8 @@ pub mod event;
 pub mod figures;
 pub mod json;
 pub mod merkle;
+#[cfg(feature = "tokens")]
+pub mod token;
 pub mod verify;
 
 mod checkpoint;

@@ -7,6 +7,7 @@ pub mod key;
 pub mod serve;
 pub mod source;
 pub mod system;
+pub mod token;
 pub mod user;
 pub mod verify;
 

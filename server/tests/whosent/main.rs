@@ -7,4 +7,5 @@ mod demo;
 mod events;
 mod sessions;
 mod support;
+mod tokens;
 mod transcripts;

@@ -1,0 +1,111 @@
+//! What one segment of a chain says.
+
+use std::collections::BTreeSet;
+
+use chrono::TimeDelta;
+use serde::Deserialize;
+use serde_json::{Map, Value};
+
+use super::{Fault, Refusal};
+use crate::Timestamp;
+
+/// How far an issuer's clock may be ahead. The end of a token gets no such grace.
+const CLOCK_SKEW: TimeDelta = TimeDelta::seconds(60);
+
+#[derive(Deserialize)]
+pub(super) struct Claims {
+    pub iss: String,
+    pub sub: String,
+    aud: Audience,
+    exp: f64,
+    nbf: Option<f64>,
+    iat: Option<f64>,
+    scope: Option<String>,
+    act: Option<Actor>,
+    pub prv: Option<String>,
+    pub psh: Option<String>,
+    pub pis: Option<String>,
+    #[serde(flatten)]
+    others: Map<String, Value>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "aud must be a string or a list of strings")]
+enum Audience {
+    One(String),
+    Many(Vec<String>),
+}
+
+/// RFC 8693's `act`: the present actor, around those that came before.
+#[derive(PartialEq, Deserialize)]
+struct Actor {
+    sub: String,
+    act: Option<Box<Actor>>,
+    #[serde(flatten)]
+    others: Map<String, Value>,
+}
+
+impl Claims {
+    pub fn name(&self) -> String {
+        format!("the token from {:.200}", self.iss)
+    }
+
+    pub fn audiences(&self) -> BTreeSet<&str> {
+        match &self.aud {
+            Audience::One(audience) => BTreeSet::from([audience.as_str()]),
+            Audience::Many(audiences) => audiences.iter().map(String::as_str).collect(),
+        }
+    }
+
+    /// From the person outward.
+    pub fn agents(&self) -> Vec<String> {
+        let newest_first = std::iter::successors(self.act.as_ref(), |actor| actor.act.as_deref());
+        let mut agents: Vec<String> = newest_first.map(|actor| actor.sub.clone()).collect();
+        agents.reverse();
+        agents
+    }
+
+    pub fn adds_one_actor_to(&self, before: &Self) -> bool {
+        self.act.as_ref().is_some_and(|actor| actor.act.as_deref() == before.act.as_ref())
+    }
+
+    pub fn require_valid_at(&self, at: Timestamp) -> Result<(), Refusal> {
+        let time = |seconds: f64| Timestamp::from_micros((seconds * 1e6) as i64);
+        let end = time(self.exp);
+        Fault::Expired.unless(at < end, || format!("{} expired at {}", self.name(), end.brief()))?;
+        [self.nbf, self.iat].into_iter().flatten().map(time).try_for_each(|start| {
+            Fault::NotYetValid
+                .unless(start <= at.plus(CLOCK_SKEW), || format!("{} starts at {}", self.name(), start.brief()))
+        })
+    }
+
+    /// What this segment allows and the one before it did not.
+    pub fn widenings_of(&self, before: &Self) -> Vec<String> {
+        let added = |what: &str, now: BTreeSet<&str>, then: BTreeSet<&str>| {
+            let new: Vec<&str> = now.difference(&then).copied().collect();
+            (!new.is_empty()).then(|| format!("{} widens the {what} to {:.200}", self.name(), new.join(", ")))
+        };
+        let scope = match (&self.scope, &before.scope) {
+            (Some(now), Some(then)) => {
+                added("scope", now.split_whitespace().collect(), then.split_whitespace().collect())
+            }
+            (None, Some(_)) => Some(format!("{} widens the scope, by naming none", self.name())),
+            (_, None) => None,
+        };
+        added("audience", self.audiences(), before.audiences()).into_iter().chain(scope).collect()
+    }
+
+    /// Providers mark their service accounts each in their own way, and may be set up not to.
+    pub fn sign_of_a_machine(&self) -> Option<&'static str> {
+        let claim = |name: &str| self.others.get(name).and_then(Value::as_str).unwrap_or_default();
+        let lists = |name: &str, word: &str| claim(name).split(' ').any(|listed| listed == word);
+        let signs = [
+            ("its being the client", ["client_id", "cid", "azp"].iter().any(|name| claim(name) == self.sub)),
+            ("Keycloak's user name", claim("preferred_username").starts_with("service-account-")),
+            ("Entra's token type", claim("idtyp") == "app" || lists("xms_idrel", "7")),
+            ("Entra's mark of an agent's account", lists("xms_sub_fct", "13")),
+            ("Auth0's kind of subject", self.sub.ends_with("@clients") || lists("sub_profile", "ai_agent")),
+        ];
+        signs.into_iter().find_map(|(sign, is_there)| is_there.then_some(sign))
+    }
+}

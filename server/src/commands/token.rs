@@ -1,0 +1,116 @@
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde_json::json;
+use whosent_evidence::{
+    Timestamp, json,
+    token::{self, Issuer, Refusal, TrustSet, VerifiedChain},
+};
+
+use super::{read_text, say, time};
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Walk a token's chain of delegation back to its person, offline
+    #[command(
+        after_help = "Exit status: 0 if it passes, with or without warnings; 1 if it is refused; 2 if a file or \
+                            the arguments cannot be read."
+    )]
+    Verify {
+        /// A file with the token
+        file: PathBuf,
+        /// A JSON file that names each trusted issuer's keys
+        #[arg(long, value_name = "FILE")]
+        issuers: PathBuf,
+        /// The tool or resource that the token must be for
+        #[arg(long)]
+        audience: String,
+        /// When it was used: Unix seconds or an RFC 3339 time [default: now]
+        #[arg(long, value_name = "T", value_parser = moment)]
+        at: Option<Timestamp>,
+        /// Print the verdict as JSON
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+/// A mistyped `vouches_for` is refused, since it would otherwise switch the check off.
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "an issuer is a file's name, or an object with jwks and vouches_for"
+)]
+enum Listed {
+    Keys(PathBuf),
+    Vouching { jwks: PathBuf, vouches_for: Option<Vec<String>> },
+}
+
+impl Command {
+    pub fn run(self) -> Result<ExitCode> {
+        let Self::Verify { file, issuers, audience, at, json } = self;
+        // A token holds no white space, but mail programs fold long lines.
+        let token: String = read_text(&file)?.split_whitespace().collect();
+        let at = at.unwrap_or_else(|| chrono::Utc::now().into());
+        let verdict = token::verify(&token, &read_trust_set(&issuers)?, &audience, at);
+        say(if json { as_json(&verdict) } else { in_words(&verdict, at) })?;
+        Ok(if verdict.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    }
+}
+
+fn read_trust_set(path: &Path) -> Result<TrustSet> {
+    let listed: BTreeMap<String, Listed> =
+        json::parse_object(&read_text(path)?).with_context(|| format!("{} is not a trust set", path.display()))?;
+    let issuers = listed.into_iter().map(|(name, listed)| {
+        let (jwks, vouches_for) = match listed {
+            Listed::Keys(jwks) => (jwks, None),
+            Listed::Vouching { jwks, vouches_for } => (jwks, vouches_for),
+        };
+        let jwks = path.parent().unwrap_or(path).join(jwks);
+        let keys = read_text(&jwks)?.parse().with_context(|| format!("cannot use the JWK Set {}", jwks.display()))?;
+        Ok((name, Issuer { keys, vouches_for }))
+    });
+    issuers.collect::<Result<_>>().map(TrustSet)
+}
+
+fn as_json(verdict: &Result<VerifiedChain, Refusal>) -> String {
+    let (chain, refusal) = (verdict.as_ref().ok(), verdict.as_ref().err());
+    let list = |of: fn(&VerifiedChain) -> &[String]| chain.map(of).unwrap_or_default();
+    json!({
+        "ok": verdict.is_ok(),
+        "person": chain.and_then(VerifiedChain::person),
+        "agents": list(VerifiedChain::agents),
+        "issuers": list(VerifiedChain::issuers),
+        "error": refusal.map(|refusal| refusal.fault.to_string()),
+        "detail": refusal.map(|refusal| &refusal.detail),
+        "warnings": list(VerifiedChain::warnings),
+    })
+    .to_string()
+}
+
+fn in_words(verdict: &Result<VerifiedChain, Refusal>, at: Timestamp) -> String {
+    let lines = match verdict {
+        Err(refusal) => vec![format!("REFUSED: {refusal}")],
+        Ok(chain) => {
+            let found = [
+                format!("PASSED as of {}", at.brief()),
+                format!("person: {}", chain.person().unwrap_or("none")),
+                format!("agents: {}", chain.agents().join(" > ")),
+                format!("issuers: {}", chain.issuers().join(" > ")),
+            ];
+            found.into_iter().chain(chain.warnings().iter().map(|warning| format!("warning: {warning}"))).collect()
+        }
+    };
+    // A claim must not be able to add a line of its own.
+    lines.iter().map(|line| line.replace('\n', " ")).collect::<Vec<_>>().join("\n")
+}
+
+fn moment(text: &str) -> Result<Timestamp, whosent_ledger::Error> {
+    let from_seconds = |seconds: i64| Timestamp::from_micros(seconds.saturating_mul(1_000_000));
+    text.trim().parse().map(from_seconds).or_else(|_| time(text))
+}
