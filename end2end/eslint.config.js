@@ -1,10 +1,12 @@
-// Run from the repository's root, so that it covers public/ too.
+// Run from the repository's root, so that it covers public/ and examples/ too.
 import js from "@eslint/js";
 import globals from "globals";
+import typescript from "typescript-eslint";
 
 export default [
-  { ignores: ["end2end/test-results/"] },
+  { ignores: ["end2end/test-results/", "examples/typescript/dist/"] },
   js.configs.recommended,
+  ...typescript.configs.strict.map((config) => ({ ...config, files: ["examples/**/*.ts"] })),
   { files: ["public/*.js"], languageOptions: { globals: globals.worker } },
   {
     files: ["end2end/**/*.js"],

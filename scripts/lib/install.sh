@@ -53,3 +53,14 @@ install_packages() {
 }
 
 need_c_compiler() { has cc || install_packages build-essential; }
+
+# Takes a folder and requirements files. Their copy is written last, so an install that broke off is done again.
+need_python_environment() {
+    local folder=$1 pins
+    shift
+    pins=$(cat "$@")
+    [[ -x $folder/bin/python && -f $folder/pins && $(<"$folder/pins") == "$pins" ]] && return
+    python3 -m venv --clear "$folder"
+    "$folder/bin/python" -m pip install --quiet --disable-pip-version-check "${@/#/--requirement=}"
+    echo "$pins" >"$folder/pins"
+}
