@@ -7,6 +7,7 @@ import init, { Verifier } from "./whosent_verifier.js";
  * @property {string} [text]
  * @property {string} [url]
  * @property {string} [key]
+ * @property {string} [issuers] A trust set, as JSON.
  * @property {boolean} acceptSelection
  */
 
@@ -60,7 +61,7 @@ async function open({ file, text, url }) {
  */
 async function verify(job) {
   await init();
-  const verifier = new Verifier(job.key, job.acceptSelection);
+  const verifier = new Verifier(job.key, job.issuers, job.acceptSelection);
   const reader = (await open(job)).getReader();
   const workerCount = Math.min(navigator.hardwareConcurrency, MAX_WORKERS);
   /** @type {SignatureWorker[]} */

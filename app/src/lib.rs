@@ -35,9 +35,17 @@ fn App() -> impl IntoView {
                     <Route path=path!("") view=|| SystemsPage().into_any() />
                     <Route path=path!("sign-in") view=|| SignInPage().into_any() />
                     <Route path=path!("invitation/:code") view=|| InvitationPage().into_any() />
+                    <Route path=path!("auth/:issuer") view=|| ToProviderPage().into_any() />
+                    <Route path=path!("auth/:issuer/callback") view=|| FromProviderPage().into_any() />
+                    <Route path=path!("oauth/authorize") view=|| ConsentPage().into_any() />
+                    <Route path=path!("my-agents") view=|| MyAgentsPage().into_any() />
+                    <Route path=path!("aliases") view=|| AliasesPage().into_any() />
                     <Route path=path!("verify") view=|| VerifyFilePage().into_any() />
                     <Route path=path!("account") view=|| AccountPage().into_any() />
                     <Route path=path!("admin") view=|| AdminPage().into_any() />
+                    <Route path=path!("admin/issuers") view=|| IssuersPage().into_any() />
+                    <Route path=path!("admin/agents") view=|| AgentsPage().into_any() />
+                    <Route path=path!("admin/upstreams") view=|| UpstreamsPage().into_any() />
                     <Route path=path!("systems/:system") view=|| OverviewPage().into_any() />
                     <Route path=path!("systems/:system/records") view=|| RecordsPage().into_any() />
                     <Route path=path!("systems/:system/records/:index") view=|| RecordPage().into_any() />

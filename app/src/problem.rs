@@ -62,7 +62,10 @@ impl From<whosent_identity::Error> for Problem {
     fn from(error: whosent_identity::Error) -> Self {
         use whosent_identity::Error::*;
         let status = match error {
-            WrongPassword => 401,
+            WrongPassword | BadToken { .. } => 401,
+            SignInRefused(_) => 403,
+            OAuth(..) => 422,
+            Provider(_) => 502,
             Throttled => 429,
             PasswordLength => 400,
             Ledger(error) => return error.into(),

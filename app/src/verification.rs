@@ -28,6 +28,8 @@ pub struct Job {
     pub bundle: Bundle,
     /// Obtained from somewhere other than the bundle.
     pub key: Option<String>,
+    /// A trust set as JSON, obtained likewise.
+    pub issuers: Option<String>,
     /// The system that the page is about. One key signs every log, so a sound bundle may still be the wrong one.
     pub system: Option<String>,
 }
@@ -65,13 +67,14 @@ impl Running {
     fn start(script: &str, job: Job, state: WriteSignal<Option<State>>) -> Result<Self, JsValue> {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
-        let (system, asked) = (job.system, job.bundle.clone());
+        let (system, whole_log) =
+            (job.system, if let Bundle::WholeLog(_, period) = job.bundle { Some(period) } else { None });
         let listener = Closure::new(move |event: JsValue| {
             let text = event.dyn_ref::<MessageEvent>().and_then(|message| message.data().as_string());
             let mut next = text.and_then(|text| serde_json::from_str(&text).ok());
             if let (Some(State::Verdict(verdict)), Some(system)) = (&mut next, &system) {
                 require_system(verdict, system);
-                if let Bundle::WholeLog(_, period) = asked {
+                if let Some(period) = whole_log {
                     require_whole_log(verdict, period);
                 }
             }
@@ -83,6 +86,7 @@ impl Running {
         let message = Object::new();
         let set = |name: &str, value: JsValue| Reflect::set(&message, &name.into(), &value);
         set("key", job.key.into())?;
+        set("issuers", job.issuers.into())?;
         set("acceptSelection", matches!(job.bundle, Bundle::Proof(_)).into())?;
         match job.bundle {
             Bundle::File(file) => set("file", file.take().into()),
@@ -112,7 +116,7 @@ fn require_system(verdict: &mut Verdict, system: &str) {
 /// A sound run of one week must not pass for the whole log.
 fn require_whole_log(verdict: &mut Verdict, parts_of: Option<Period>) {
     let covered = match &verdict.coverage {
-        Some(Coverage::Run { run, .. }) => Some(Period { from: run.from, to: run.to }),
+        Some(Coverage::Run { run, .. }) => Some(run.period()),
         Some(Coverage::Selection) => None,
         None => return,
     };
@@ -128,9 +132,18 @@ pub fn reject(verdict: &mut Verdict, check: Check, message: String) {
     (verdict.ok, verdict.status) = (false, Status::Failed);
 }
 
-/// The key that the reader gave for a system. This browser keeps it, and the server never sees it.
+/// The key that the reader gave for a system.
 pub fn kept_key(system: &str) -> RwSignal<Option<String>> {
-    let name = format!("whosent.key.{system}");
+    kept(format!("whosent.key.{system}"))
+}
+
+/// The issuers' keys that the reader gave.
+pub fn kept_issuers() -> RwSignal<Option<String>> {
+    kept("whosent.issuers".into())
+}
+
+/// This browser keeps it, and the server never sees it.
+fn kept(name: String) -> RwSignal<Option<String>> {
     let storage = || cfg!(feature = "hydrate").then(|| window().local_storage().ok()?).flatten();
     let key = RwSignal::new(storage().and_then(|storage| storage.get_item(&name).ok()?));
     Effect::new(move || {

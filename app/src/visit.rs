@@ -7,6 +7,7 @@ pub struct Visit {
     /// `None` before sign-in.
     pub account: Option<String>,
     pub(crate) administers: bool,
+    pub(crate) links_identities: bool,
     /// Each readable log's name and title.
     pub(crate) logs: Vec<(String, String)>,
     pub(crate) zone: String,
@@ -30,6 +31,10 @@ impl Visit {
     pub(crate) fn title_of(system: &str) -> String {
         let title = |visit: &Self| visit.logs.iter().find(|(name, _)| name == system).map(|(_, title)| title.clone());
         with_context(title).flatten().unwrap_or_else(|| system.to_owned())
+    }
+
+    pub(crate) fn may_read(system: &str) -> bool {
+        with_context(|visit: &Self| visit.logs.iter().any(|(name, _)| name == system)).unwrap_or_default()
     }
 
     pub(crate) fn zone() -> String {

@@ -61,6 +61,7 @@ pub fn account_of(record: &Record) -> String {
     let basis = match facts.attribution {
         Some(Attribution::Verified) => "By the token chain,",
         Some(Attribution::Imported) => "Whoever imported the transcript says that",
+        _ if facts.authorisation == Some(Authorisation::Authorised) => "On the operator's word,",
         _ => "The source says that",
     };
     format!("{basis} {person} directed {first}, which {steps}.")
@@ -71,7 +72,7 @@ fn deed(record: &Record, facts: &Facts) -> Option<String> {
     let tool = facts.tool.as_deref().unwrap_or("a tool");
     let recipient = facts.recipient.as_deref().unwrap_or("another agent");
     let object = facts.resource.as_ref().map(|resource| format!(" on {resource}")).unwrap_or_default();
-    let failed = facts.outcome.as_deref().is_some_and(|word| word.parse() != Ok(Outcome::Success));
+    let failed = facts.outcome.as_deref().is_some_and(Outcome::is_unsuccessful);
     let did = |done: &str, tried: &str| if failed { format!("tried to {tried}") } else { done.to_owned() };
     Some(match record.header.known_kind()? {
         Kind::ToolCall => format!("{} {tool}{object}", did("called", "call")),

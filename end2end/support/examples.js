@@ -2,14 +2,16 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
+import { BINARY } from "./installation.js";
 
 const ROOT = join(import.meta.dirname, "../..");
 const PYTHON = process.env.WHOSENT_TEST_MCP_PYTHON ?? join(ROOT, "target/mcp-python/bin/python");
 
 const COMMANDS = {
+  rust: () => [join(dirname(BINARY), "examples/tool_server")],
   python: () => [PYTHON, join(ROOT, "examples/python/tool_server.py")],
   // Node 20 runs no TypeScript. Code given to --eval finds its imports from the working folder.
   async typescript() {
@@ -22,9 +24,10 @@ const COMMANDS = {
 
 export async function startExample(language, issuer) {
   const [program, ...words] = await COMMANDS[language]();
+  const keys = await (await fetch(`${issuer}/oauth/jwks`)).text();
   const server = spawn(program, words, {
     cwd: import.meta.dirname,
-    env: { WHOSENT_ISSUER: issuer, PORT: "0" },
+    env: { WHOSENT_ISSUER: issuer, WHOSENT_JWKS: keys, PORT: "0" },
     stdio: ["ignore", "pipe", "inherit"],
   });
   await once(server, "spawn");

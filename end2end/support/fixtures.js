@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { test as base, expect } from "@playwright/test";
+import { Company } from "./company.js";
 import { Installation } from "./installation.js";
 
 export { expect };
@@ -23,6 +24,14 @@ export const test = base.extend({
     await fresh.serve();
     await use(fresh);
     await fresh.remove();
+  },
+
+  companyOptions: [{}, { option: true }],
+
+  company: async ({ companyOptions }, use) => {
+    const company = await Company.start(companyOptions);
+    await use(company);
+    await company.stop();
   },
 
   /** Every test also fails on a panic, a hydration fault or a breach of the content security policy. */

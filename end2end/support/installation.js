@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 
-const BINARY = process.env.WHOSENT_TEST_BINARY ?? join(import.meta.dirname, "../../target/debug/whosent");
+export const BINARY = process.env.WHOSENT_TEST_BINARY ?? join(import.meta.dirname, "../../target/debug/whosent");
 
 export class Installation {
   folder = mkdtempSync(join(tmpdir(), "whosent-"));
@@ -20,8 +20,8 @@ export class Installation {
     return execFileSync(BINARY, words, { env: this.#env, encoding: "utf8", maxBuffer: Infinity, stdio: "pipe" }).trim();
   }
 
-  async serve() {
-    for await (const line of this.#start("serve")) {
+  async serve(...words) {
+    for await (const line of this.#start("serve", ...words)) {
       this.address = line.split(" is at ")[1];
       return;
     }
@@ -55,12 +55,17 @@ with sqlite3.connect(sys.argv[1]) as store:
     part = bytearray(store.execute(f"SELECT summary FROM records WHERE {row}", [sys.argv[2]]).fetchone()[0])
     part[max(at for at, byte in enumerate(part) if 97 <= byte <= 122)] ^= 0x20
     store.execute(f"UPDATE records SET summary = ? WHERE {row}", [part, sys.argv[2]])`;
-    execFileSync(process.env.WHOSENT_TEST_PYTHON ?? "python3", [
-      "-c",
-      program,
-      join(this.folder, "whosent.db"),
-      String(index),
-    ]);
+    this.#python(program, String(index));
+  }
+
+  /** Runs a statement on the database, behind the server's back. */
+  sql(statement) {
+    this.#python("import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])", statement);
+  }
+
+  #python(program, argument) {
+    const store = join(this.folder, "whosent.db");
+    execFileSync(process.env.WHOSENT_TEST_PYTHON ?? "python3", ["-c", program, store, argument]);
   }
 
   async remove() {

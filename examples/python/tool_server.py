@@ -30,14 +30,16 @@ class WhosentTokens:
 
 
 def caller(tool: str) -> dict[str, object]:
-    """Every tool starts here, since a token is good for one tool only. The agent that acted last comes first."""
+    """Every tool starts here, since a token is good for one tool only. The agents run from the person outward."""
     token = get_access_token()
     if not token or not token.claims or token.scopes != [f"tool:{tool}"]:
         raise ToolError(f"The token's scope is not tool:{tool}")
-    agents, actor = [], token.claims
+    agents: list[str] = []
+    actor = token.claims
     while actor := actor.get("act", {}):
-        agents.append(actor["sub"])
-    return {"person": token.claims["sub"], "agents": agents}
+        agents.insert(0, actor["sub"])
+    # An agent that acts for nobody has no sub_id.
+    return {"person": token.claims.get("sub_id", {}).get("sub"), "agents": agents}
 
 
 # The SDK need not compare the audience: WhosentTokens has.

@@ -8,7 +8,7 @@ import { createRemoteJWKSet, jwtVerify } from "jose";
 import { z } from "zod";
 
 type Actor = { sub: string; act?: Actor };
-type Claims = Actor & { scope?: string };
+type Claims = Actor & { scope?: string; sub_id?: { iss: string; sub: string } };
 
 const issuer = process.env.WHOSENT_ISSUER;
 if (!issuer) throw new Error("Set WHOSENT_ISSUER to Whosent's address");
@@ -20,12 +20,13 @@ async function verify(authorization = ""): Promise<Claims> {
   return (await jwtVerify<Claims>(token, keys, checks)).payload;
 }
 
-/** Every tool starts here, since a token is good for one tool only. The agent that acted last comes first. */
-function caller(claims: Claims, tool: string): { person: string; agents: string[] } {
+/** Every tool starts here, since a token is good for one tool only. The agents run from the person outward. */
+function caller(claims: Claims, tool: string): { person: string | null; agents: string[] } {
   if (claims.scope !== `tool:${tool}`) throw new Error(`The token's scope is not tool:${tool}`);
   const agents = [];
-  for (let actor = claims.act; actor; actor = actor.act) agents.push(actor.sub);
-  return { person: claims.sub, agents };
+  for (let actor = claims.act; actor; actor = actor.act) agents.unshift(actor.sub);
+  // An agent that acts for nobody has no sub_id.
+  return { person: claims.sub_id?.sub ?? null, agents };
 }
 
 async function answer(request: IncomingMessage, response: ServerResponse): Promise<unknown> {

@@ -25,6 +25,8 @@ CREATE TABLE records (
     recorded BIGINT NOT NULL,
     occurred BIGINT NOT NULL,
     subject TEXT,
+    issuer TEXT,
+    source TEXT,
     session TEXT,
     agents TEXT,
     tool TEXT,
@@ -32,6 +34,7 @@ CREATE TABLE records (
     attribution TEXT,
     authorisation TEXT,
     cause BIGINT,
+    further_refs TEXT,
 
     event_key BYTEA,
     call_key BYTEA,
@@ -73,7 +76,11 @@ CREATE TABLE sources (
 CREATE TABLE accounts (
     id BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
-    password_hash TEXT
+    password_hash TEXT,
+    issuer TEXT,
+    subject TEXT,
+    full_name TEXT,
+    UNIQUE (issuer, subject)
 );
 
 CREATE TABLE roles (
@@ -82,7 +89,8 @@ CREATE TABLE roles (
     log BIGINT REFERENCES logs,
     records_from BIGINT,
     records_to BIGINT,
-    held_until BIGINT
+    held_until BIGINT,
+    mapped BIGINT NOT NULL
 );
 
 CREATE INDEX roles_by_account ON roles (account);
@@ -102,3 +110,41 @@ CREATE TABLE sign_in_attempts (
     attempts BIGINT NOT NULL,
     expires BIGINT NOT NULL
 );
+
+CREATE TABLE settings (
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    sealed BYTEA NOT NULL,
+    PRIMARY KEY (kind, name)
+);
+
+CREATE TABLE tickets (
+    place BYTEA PRIMARY KEY,
+    sealed BYTEA NOT NULL,
+    expires BIGINT NOT NULL
+);
+
+CREATE INDEX tickets_by_expiry ON tickets (expires);
+
+CREATE TABLE directives (
+    log BIGINT NOT NULL REFERENCES logs,
+    idx BIGINT NOT NULL,
+    issuer TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    given BIGINT NOT NULL,
+    ends BIGINT NOT NULL,
+    revoked BIGINT,
+    PRIMARY KEY (log, idx)
+);
+
+CREATE INDEX directives_by_person ON directives (subject, issuer, given);
+
+CREATE TABLE aliases (
+    subject TEXT NOT NULL,
+    issuer TEXT NOT NULL,
+    person BIGINT NOT NULL,
+    PRIMARY KEY (subject, issuer)
+);
+
+CREATE INDEX aliases_by_person ON aliases (person);

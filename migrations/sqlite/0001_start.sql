@@ -28,13 +28,17 @@ CREATE TABLE records (
     recorded INTEGER NOT NULL,
     occurred INTEGER NOT NULL,
     subject TEXT,
+    issuer TEXT,
+    source TEXT,
     session TEXT,
     agents TEXT,
     tool TEXT,
     outcome TEXT,
     attribution TEXT,
     authorisation TEXT,
+    -- The first of its refs, and the others joined by spaces.
     cause INTEGER,
+    further_refs TEXT,
 
     -- Keyed hashes of the source's ids and of the whole event. They outlive the parts, so nothing is stored twice.
     event_key BLOB,
@@ -81,7 +85,12 @@ CREATE TABLE accounts (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
     -- NULL until an invitation is accepted.
-    password_hash TEXT
+    password_hash TEXT,
+    -- All three are NULL for a local account.
+    issuer TEXT,
+    subject TEXT,
+    full_name TEXT,
+    UNIQUE (issuer, subject)
 ) STRICT;
 
 CREATE TABLE roles (
@@ -91,7 +100,9 @@ CREATE TABLE roles (
     log INTEGER REFERENCES logs,
     records_from INTEGER,
     records_to INTEGER,
-    held_until INTEGER
+    held_until INTEGER,
+    -- 1 if a provider's claims gave it, at the last sign-in.
+    mapped INTEGER NOT NULL
 ) STRICT;
 
 CREATE INDEX roles_by_account ON roles (account);
@@ -112,3 +123,46 @@ CREATE TABLE sign_in_attempts (
     attempts INTEGER NOT NULL,
     expires INTEGER NOT NULL
 ) STRICT;
+
+-- Issuers, agents, upstreams and the gateway's rules, each as encrypted JSON.
+CREATE TABLE settings (
+    kind TEXT NOT NULL,
+    name TEXT NOT NULL,
+    sealed BLOB NOT NULL,
+    PRIMARY KEY (kind, name)
+) STRICT;
+
+-- Sign-ins under way, OAuth codes, refresh tokens and self-registered clients, each under a keyed hash.
+CREATE TABLE tickets (
+    place BLOB PRIMARY KEY,
+    sealed BLOB NOT NULL,
+    expires INTEGER NOT NULL
+) STRICT;
+
+CREATE INDEX tickets_by_expiry ON tickets (expires);
+
+-- Finds a person's directives. Their text is in the records.
+CREATE TABLE directives (
+    log INTEGER NOT NULL REFERENCES logs,
+    idx INTEGER NOT NULL,
+    issuer TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    agent TEXT NOT NULL,
+    given INTEGER NOT NULL,
+    ends INTEGER NOT NULL,
+    revoked INTEGER,
+    PRIMARY KEY (log, idx)
+) STRICT;
+
+CREATE INDEX directives_by_person ON directives (subject, issuer, given);
+
+CREATE TABLE aliases (
+    subject TEXT NOT NULL,
+    -- Empty for an identity that records name with no issuer.
+    issuer TEXT NOT NULL,
+    -- The same for all of one person's identities.
+    person INTEGER NOT NULL,
+    PRIMARY KEY (subject, issuer)
+) STRICT;
+
+CREATE INDEX aliases_by_person ON aliases (person);

@@ -43,12 +43,13 @@ impl Order {
 
     async fn pdf(self, export: Export) -> Result<Vec<u8>, Error> {
         let (head, filter) = (export.head().clone(), export.filter().clone());
+        let aliases = export.aliases().await?;
         let add = async |mut figures: Figures, batch: Vec<whosent_ledger::Readable>| {
             batch.iter().for_each(|record| figures.add(record));
             Ok(figures)
         };
         let report = Report {
-            figures: export.records().try_fold(Figures::default(), add).await?,
+            figures: export.records().try_fold(Figures { aliases, ..Figures::default() }, add).await?,
             system: head.name,
             title: head.title,
             period: filter.period,

@@ -3,13 +3,16 @@
 mod commands;
 mod demo;
 mod export;
+mod gateway;
 mod http;
 mod store;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
-use commands::{check, export as export_command, import, key, serve, source, system, token, user, verify};
+use commands::{
+    agent, check, export as export_command, import, issuer, key, serve, source, system, token, upstream, user, verify,
+};
 use store::Store;
 
 /// As for arguments that cannot be read. 1 is kept for evidence that fails a check.
@@ -29,7 +32,7 @@ struct Arguments {
 enum Command {
     /// Serve an invented company's records, from a data folder of their own
     Demo(demo::Demo),
-    /// Serve the web app and the API
+    /// Serve the web app, the API and the gateway
     Serve(serve::Serve),
     /// Add and list the AI systems, each of which has its own log
     #[command(subcommand)]
@@ -40,6 +43,15 @@ enum Command {
     /// Manage accounts, their roles and their API tokens
     #[command(subcommand)]
     User(user::Command),
+    /// Manage the identity providers that sign people in, and whose tokens count
+    #[command(subcommand)]
+    Issuer(issuer::Command),
+    /// Manage the agents that get and exchange tokens
+    #[command(subcommand)]
+    Agent(agent::Command),
+    /// Manage the tool servers behind the gateway
+    #[command(subcommand)]
+    Upstream(upstream::Command),
     /// Record Claude Code and Codex transcripts. Repeating it adds nothing
     Import(import::Import),
     /// Write a system's records as CSV, a PDF report or a bundle
@@ -79,6 +91,13 @@ async fn run(command: Command, store: &Store) -> anyhow::Result<ExitCode> {
         Command::System(command) => store.with(async |ledger| command.run(ledger).await).await,
         Command::Source(command) => store.with(async |ledger| command.run(ledger).await).await,
         Command::User(command) => store.with(async |ledger| command.run(ledger, &store.address()?).await).await,
+        Command::Issuer(command) => {
+            store.with(async |ledger| command.run(ledger, &store.authority(ledger)?).await).await
+        }
+        Command::Agent(command) => store.with(async |ledger| command.run(ledger).await).await,
+        Command::Upstream(command) => {
+            store.with(async |ledger| command.run(ledger, &store.authority(ledger)?).await).await
+        }
         Command::Import(import) => store.with(async |ledger| import.run(ledger).await).await,
         Command::Export(export) => store.with_existing(async |ledger| export.run(ledger).await).await,
         Command::Key(command) => store.with_existing(async |ledger| command.run(ledger).await).await,

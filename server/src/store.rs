@@ -3,6 +3,7 @@
 use std::{fs, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use whosent_identity::{Authority, DEFAULT_TOKEN_SECONDS};
 use whosent_ledger::{Ledger, Options};
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:7380";
@@ -47,6 +48,11 @@ impl Store {
     pub fn address(&self) -> Result<String> {
         let last_served = fs::read_to_string(self.folder()?.join(ADDRESS_FILE)).ok();
         Ok(self.public_url.clone().or(last_served).unwrap_or_else(|| format!("http://{DEFAULT_LISTEN}")))
+    }
+
+    /// For the URLs that commands print.
+    pub fn authority(&self, ledger: &Ledger) -> Result<Authority> {
+        Ok(Authority::new(ledger.clone(), &self.address()?, DEFAULT_TOKEN_SECONDS))
     }
 
     pub fn note_address(&self, address: &str) -> Result<()> {

@@ -1,7 +1,7 @@
 //! Small labelled values. A grade looks the same wherever it stands.
 
 use leptos::prelude::*;
-use whosent_evidence::{Attribution, Authorisation, Timestamp};
+use whosent_evidence::{Attribution, Authorisation, Kind, Record, Timestamp};
 
 use crate::{time::Local, words::label};
 
@@ -21,9 +21,15 @@ pub fn AuthorisationBadge(grade: Authorisation) -> impl IntoView {
     view! { <span class=class title=grade.meaning()>{text}</span> }
 }
 
-#[component]
-pub fn OutcomeBadge(outcome: String) -> impl IntoView {
-    view! { <span class=if outcome == "success" { "badge" } else { "badge warn" }>{label(&outcome)}</span> }
+/// Nothing, for a record that is no tool call and has no outcome.
+pub fn outcome_badge(record: &Record) -> Option<AnyView> {
+    let (class, text) = match record.outcome() {
+        Some("success") => ("badge", "Success".into()),
+        Some(other) => ("badge warn", label(other)),
+        None if record.header.is(Kind::ToolCall) && record.facts.is_some() => ("badge", "Outcome unknown".into()),
+        None => return None,
+    };
+    Some(view! { <span class=class>{text}</span> }.into_any())
 }
 
 #[component]

@@ -34,6 +34,8 @@ fn refused_page(problem: Problem) -> AnyView {
         400 => ("That request cannot be answered", path, "Start again without filters"),
         401 => ("Your session has ended", links::sign_in(&here), "Sign in"),
         403 => ("You do not have access to this", "/".into(), "Go to the first page"),
+        422 => ("That request cannot be answered", "/".into(), "Go to the first page"),
+        502 => ("The provider does not answer", "/sign-in".into(), "Sign in another way"),
         404 => ("Not found", "/".into(), "Go to the first page"),
         _ => ("Something went wrong", here, "Try again"),
     };

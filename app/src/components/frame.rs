@@ -16,11 +16,16 @@ async fn sign_out() -> Result<String, Problem> {
     .await
 }
 
+/// Turns true once the page's WASM has taken it over.
+pub fn is_live() -> ReadSignal<bool> {
+    let (is_live, set_live) = signal(false);
+    Effect::new(move || set_live.set(true));
+    is_live
+}
+
 #[component]
 pub fn Frame(children: Children) -> impl IntoView {
     let visit = Visit::current();
-    let is_live = RwSignal::new(false);
-    Effect::new(move || is_live.set(true));
     let brand = view! {
         <a class="brand" href="/" rel=visit.account.is_none().then_some("external")>
             <img src=format!("{}/icon.svg", visit.assets) alt="" />
@@ -28,7 +33,7 @@ pub fn Frame(children: Children) -> impl IntoView {
         </a>
     };
     view! {
-        <div class=if visit.account.is_some() { "frame" } else { "frame public" } data-live=is_live>
+        <div class=if visit.account.is_some() { "frame" } else { "frame public" } data-live=is_live()>
             <a class="skip" href="#content" rel="external">"Skip to the content"</a>
             <header class="sidebar">{brand} {visit.account.is_some().then(|| navigation(visit.clone()))}</header>
             <main id="content" tabindex="-1">{children()}</main>
@@ -45,6 +50,8 @@ fn navigation(visit: Visit) -> AnyView {
             <A href="/" exact=true><Icon shape=Shape::Grid />"Systems"</A>
             {visit.logs.into_iter().map(|(name, title)| log_links(&name, title)).collect_view()}
             <div class="group">
+                <A href="/my-agents"><Icon shape=Shape::Agent />"My agents"</A>
+                {visit.links_identities.then(|| view! { <A href="/aliases"><Icon shape=Shape::Person />"Aliases"</A> })}
                 <A href="/verify"><Icon shape=Shape::File />"Verify a file"</A>
                 {visit.administers.then(|| view! { <A href="/admin"><Icon shape=Shape::Settings />"Administration"</A> })}
             </div>

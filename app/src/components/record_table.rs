@@ -1,8 +1,8 @@
 use leptos::prelude::*;
 use whosent_evidence::{Attribution, Authorisation, Facts, Record};
 
-use super::{AttributionBadge, AuthorisationBadge, OutcomeBadge, Time};
-use crate::{links::Place, words::label};
+use super::{AttributionBadge, AuthorisationBadge, Time, outcome_badge};
+use crate::{Visit, links::Place, words::label};
 
 #[component]
 pub fn RecordTable(place: Place, records: Vec<Record>) -> impl IntoView {
@@ -22,11 +22,12 @@ pub fn RecordTable(place: Place, records: Vec<Record>) -> impl IntoView {
 fn row(place: &Place, record: Record) -> AnyView {
     let facts = record.facts.clone().unwrap_or_default();
     let index = record.header.index;
+    let href = Visit::may_read(&place.system).then(|| place.record(index));
     let person = record.person.as_ref();
     let judged = facts.authorisation.filter(|&grade| grade != Authorisation::Unknown);
     view! {
         <tr>
-            <td><a class="index" href=place.record(index) aria-label=format!("Record {index}")>{format!("#{index}")}</a></td>
+            <td><a class="index" href=href aria-label=format!("Record {index}")>{format!("#{index}")}</a></td>
             <td><Time time=record.header.occurred /></td>
             <td>{label(&record.header.kind)}</td>
             <td>
@@ -41,7 +42,7 @@ fn row(place: &Place, record: Record) -> AnyView {
                 {record.is_damaged().then(|| view! { <span class="badge bad">"Damaged"</span> })}
                 {(!facts.contradicts.is_empty()).then(|| view! { <span class="badge bad">"Contradicts"</span> })}
                 {judged.map(|grade| view! { <AuthorisationBadge grade=grade /> })}
-                {facts.outcome.map(|outcome| view! { <OutcomeBadge outcome=outcome /> })}
+                {outcome_badge(&record)}
             </td>
         </tr>
     }

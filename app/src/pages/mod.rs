@@ -2,7 +2,11 @@
 
 mod account;
 mod admin;
+mod aliases;
+mod consent;
+mod my_agents;
 mod overview;
+mod provider;
 mod record;
 mod records;
 mod sign_in;
@@ -10,11 +14,15 @@ mod systems;
 mod verify;
 
 pub use account::AccountPage;
-pub use admin::AdminPage;
+pub use admin::{AdminPage, AgentsPage, IssuersPage, UpstreamsPage};
+pub use aliases::AliasesPage;
+pub use consent::ConsentPage;
 use leptos::prelude::*;
 use leptos_meta::Title;
 use leptos_router::hooks::{use_location, use_params_map};
+pub use my_agents::MyAgentsPage;
 pub use overview::OverviewPage;
+pub use provider::{FromProviderPage, ToProviderPage};
 pub use record::RecordPage;
 pub use records::RecordsPage;
 pub use sign_in::{InvitationPage, SignInPage};

@@ -1,4 +1,4 @@
-//! The two ways to a session: a password, and a one-time invitation.
+//! The ways to a session: a provider, a password, and a one-time invitation.
 
 use leptos::prelude::*;
 use leptos_meta::Title;
@@ -8,6 +8,7 @@ use super::path_piece;
 use crate::{
     Problem,
     components::{Refusal, follow, loaded},
+    links::with_query,
     time::device_zone,
 };
 
@@ -24,6 +25,11 @@ async fn sign_in(
         Ok(request.continue_at(&next.unwrap_or_default()))
     })
     .await
+}
+
+#[server(endpoint = "providers")]
+async fn load_providers() -> Result<Vec<String>, Problem> {
+    crate::server::respond(|request| async move { Ok(request.authority().sign_in_issuers().await?) }).await
 }
 
 #[server(endpoint = "invitation")]
@@ -60,6 +66,7 @@ pub fn SignInPage() -> impl IntoView {
         <section class="card door">
             <h1>"Sign in"</h1>
             <p class="muted">"Who sent it? The signed record of what your AI agents did, and for whom."</p>
+            {loaded(|| (), |()| load_providers(), providers)}
             <ActionForm action=action attr:class="stack">
                 <label><span>"Name"</span><input name="name" required autofocus autocomplete="username" autocapitalize="none" /></label>
                 <label><span>"Password"</span><input name="password" type="password" required autocomplete="current-password" /></label>
@@ -71,6 +78,22 @@ pub fn SignInPage() -> impl IntoView {
         </section>
         <p class="below-door">"Were you handed a bundle? "<a href="/verify">"Verify it without an account"</a>"."</p>
     }
+}
+
+fn providers(names: Vec<String>) -> AnyView {
+    let (next, zone) = (use_query_map().with_untracked(|query| query.get("next")), zone_of_device());
+    let link = |name: &String| {
+        let (path, next) = (format!("/auth/{name}"), next.clone());
+        let href = move || {
+            let asked = [("next", next.clone()), ("zone", zone.get())];
+            with_query(path.clone(), asked.into_iter().filter_map(|(name, value)| Some((name.into(), value?))))
+        };
+        view! { <a class="button primary" rel="external" href=href>{format!("Continue with {name}")}</a> }
+    };
+    let links = names.iter().map(link).collect_view();
+    (!names.is_empty())
+        .then(|| view! { <div class="stack">{links}<p class="muted">"Or with a local account:"</p></div> })
+        .into_any()
 }
 
 #[component]
@@ -104,7 +127,11 @@ pub fn InvitationPage() -> impl IntoView {
 
 #[component]
 fn DeviceZone() -> impl IntoView {
+    view! { <input type="hidden" name="zone" value=zone_of_device() /> }
+}
+
+fn zone_of_device() -> RwSignal<Option<String>> {
     let zone = RwSignal::new(None);
     Effect::new(move || zone.set(device_zone()));
-    view! { <input type="hidden" name="zone" value=zone /> }
+    zone
 }

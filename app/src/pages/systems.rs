@@ -1,6 +1,7 @@
 //! The first page: every log that the reader may open.
 
 use leptos::prelude::*;
+use leptos_router::hooks::use_query_map;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::{Period, Timestamp};
 
@@ -43,6 +44,7 @@ pub fn SystemsPage() -> impl IntoView {
     let draw = |systems: Vec<Listed>| {
         view! {
             <PageHeading title="Systems" />
+            {omitted_groups()}
             {Visit::current().administers.then(|| view! {
                 <p class="notice">
                     <span>
@@ -55,6 +57,7 @@ pub fn SystemsPage() -> impl IntoView {
                 <section class="card empty">
                     <h2>"No system is open to you"</h2>
                     <p>"Your account has no role that reads records, or that role has ended. An admin can give you one."</p>
+                    <a class="button" href="/my-agents">"See what agents did in your name"</a>
                 </section>
             })}
             <div class="systems">{systems.into_iter().map(card).collect_view()}</div>
@@ -62,6 +65,13 @@ pub fn SystemsPage() -> impl IntoView {
         .into_any()
     };
     loaded(|| (), |()| load_systems(), draw)
+}
+
+fn omitted_groups() -> Option<AnyView> {
+    let text = "Your provider left your groups out of the sign-in, as Entra does for someone in more than 200, so roles \
+        that depend on a group are missing. An admin can map app roles instead, or give you the role here.";
+    let is_omitted = use_query_map().with_untracked(|query| query.get_str("groups") == Some("omitted"));
+    is_omitted.then(|| view! { <p class="notice warn" role="alert">{text}</p> }.into_any())
 }
 
 fn card(system: Listed) -> AnyView {

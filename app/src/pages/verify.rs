@@ -12,10 +12,10 @@ use whosent_evidence::{
 use super::path_piece;
 use crate::{
     Problem,
-    components::{Icon, KeyForm, PageHeading, Shape, VerdictBanner, loaded, step},
+    components::{Icon, IssuerKeysForm, KeyForm, PageHeading, Shape, VerdictBanner, loaded, step},
     links::Place,
     time::period_in_words,
-    verification::{Bundle, Job, State, kept_key, verify},
+    verification::{Bundle, Job, State, kept_issuers, kept_key, verify},
     words::{counted, number, sentence},
 };
 
@@ -43,21 +43,24 @@ pub fn VerifyLogPage() -> impl IntoView {
 
 #[component]
 pub fn VerifyFilePage() -> impl IntoView {
-    let (key, chosen) = (RwSignal::new(None), RwSignal::new(None));
-    let state = verify(move || Some(Job { bundle: chosen.get()?, key: key.get(), system: None }));
+    let (key, issuers, chosen) = (RwSignal::new(None), kept_issuers(), RwSignal::new(None));
+    let state =
+        verify(move || Some(Job { bundle: chosen.get()?, key: key.get(), issuers: issuers.get(), system: None }));
     view! {
         <PageHeading title="Verify a file" />
         <div class="verify">
-            <div class="stack">{drop_zone(chosen)} <section class="card"><KeyForm key=key /></section></div>
+            <div class="stack">{drop_zone(chosen)} <section class="card stack"><KeyForm key=key /><IssuerKeysForm issuers=issuers /></section></div>
             {outcome(state, chosen)}
         </div>
     }
 }
 
 fn verify_log(place: Place, offer: Offer) -> AnyView {
-    let (key, chosen) = (kept_key(&place.system), RwSignal::new(None));
+    let (key, issuers, chosen) = (kept_key(&place.system), kept_issuers(), RwSignal::new(None));
     let system = Some(place.system.clone());
-    let state = verify(move || Some(Job { bundle: chosen.get()?, key: key.get(), system: system.clone() }));
+    let state = verify(move || {
+        Some(Job { bundle: chosen.get()?, key: key.get(), issuers: issuers.get(), system: system.clone() })
+    });
     let button = |text: String, parts_of: Option<Period>| {
         let export = |period| place.during(period).with("format", "bundle").with("headers", "all").api("export");
         let bundle = Bundle::WholeLog(parts_of.map_or_else(|| place.api("headers"), export), parts_of);
@@ -85,7 +88,7 @@ fn verify_log(place: Place, offer: Offer) -> AnyView {
                     <div class="actions">{buttons}</div>
                 </section>
                 {drop_zone(chosen)}
-                <section class="card"><KeyForm key=key /></section>
+                <section class="card stack"><KeyForm key=key /><IssuerKeysForm issuers=issuers /></section>
             </div>
             {outcome(state, chosen)}
         </div>
@@ -147,7 +150,7 @@ fn introduction() -> AnyView {
 fn scope(verdict: &Verdict, log: &Log) -> AnyView {
     let period = match &verdict.coverage {
         Some(Coverage::Run { run, .. }) => {
-            format!("Records {}", period_in_words(Period { from: run.from, to: run.to }))
+            format!("Records {}", period_in_words(run.period()))
         }
         Some(Coverage::Selection) if verdict.skips == 0 => "Every header, and perhaps not every part".into(),
         Some(Coverage::Selection) => "A selection of records, which may not be all".into(),
@@ -174,6 +177,11 @@ fn findings(verdict: &Verdict) -> AnyView {
         _ => String::new(),
     };
     let parts = format!("{} match their hashes in the headers.", counted(verdict.disclosed_parts, "disclosed part"));
+    let tokens = format!(
+        "They support the person, agents and verdict of {}. For {}, the person is proven under an issuer's key that you gave.",
+        counted(verdict.checked_chains, "action"),
+        number(verdict.proven)
+    );
     let listed = |counts: &std::collections::BTreeMap<String, u64>| {
         let all: Vec<_> = counts.iter().map(|(name, &count)| format!("{} {name}", number(count))).collect();
         if all.is_empty() { "None".into() } else { all.join(", ") }
@@ -189,12 +197,13 @@ fn findings(verdict: &Verdict) -> AnyView {
             {step(verdict, Check::Root, "Merkle root", "The lines lead to the checkpoint's root.")}
             {verdict.checks.contains_key(&Check::History).then(|| step(verdict, Check::History, "History", "The log extends its earlier checkpoints."))}
             {step(verdict, Check::Completeness, "Completeness", complete)}
+            {verdict.checks.contains_key(&Check::Attribution).then(|| step(verdict, Check::Attribution, "Tokens", tokens))}
         </ol>
         {(verdict.status == Status::Incomplete).then(|| view! { <h3>"Not checked"</h3><ul class="plain">{unchecked.collect_view()}</ul> })}
         {verdict.log.clone().map(|log| view! {
             <dl class="facts">
                 <dt>"Parts withheld"</dt><dd>{listed(&verdict.withheld)}</dd>
-                <dt>"Grades, as recorded"</dt><dd>{listed(&verdict.unproven_grades)}</dd>
+                <dt>"Other grades, as recorded"</dt><dd>{listed(&verdict.unproven_grades)}</dd>
                 <dt>"Root hash"</dt><dd><code>{log.root.to_string()}</code></dd>
                 <dt>"Key"</dt><dd><code>{log.key}</code></dd>
             </dl>

@@ -9,6 +9,7 @@ use leptos_meta::MetaTags;
 pub use query::Query;
 pub use request::Request;
 pub(crate) use request::respond;
+use whosent_identity::Authority;
 use whosent_ledger::{Ledger, Secret};
 
 pub use crate::links::sign_in as sign_in_link;
@@ -18,6 +19,7 @@ use crate::{App, Visit};
 #[derive(Clone)]
 pub struct Site {
     pub ledger: Ledger,
+    pub authority: Authority,
     /// Where people reach the server, with no slash at the end.
     pub address: String,
     pub assets: String,
@@ -47,6 +49,11 @@ pub fn document() -> impl IntoView {
 
 pub fn invitation_link(address: &str, code: &Secret) -> String {
     format!("{address}/invitation/{}", code.expose())
+}
+
+/// A form's field without the space around it, unless it was left blank.
+pub(crate) fn filled(field: Option<String>) -> Option<String> {
+    field.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
 }
 
 /// `next` if it is a path on this server, and otherwise the first page.

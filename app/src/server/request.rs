@@ -9,6 +9,7 @@ use http::{
 };
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
+use whosent_identity::Authority;
 use whosent_ledger::{CredentialKind, Error, Ledger, Reader, Role, Secret, Viewer};
 
 use super::Site;
@@ -16,6 +17,8 @@ use crate::{Problem, Visit};
 
 const ZONE_COOKIE: &str = "whosent-zone";
 const THEME_COOKIE: &str = "whosent-theme";
+const BROWSER_COOKIE: &str = "whosent-browser";
+const BROWSER_LIFETIME: Duration = Duration::hours(1);
 const PREFERENCE_LIFETIME: Duration = Duration::days(400);
 
 /// A browser's request, and the cookies of its answer.
@@ -68,6 +71,7 @@ impl Request {
         };
         visit.account = viewer.name().map(str::to_owned);
         visit.administers = viewer.roles().iter().any(|held| held.role == Role::Admin);
+        visit.links_identities = viewer.links_identities();
         let readers = self.ledger().readers(&viewer).await?;
         visit.logs = readers.iter().map(|reader| (reader.head().name.clone(), reader.head().title.clone())).collect();
         visit.logs.sort_by_key(|(name, _)| name == whosent_ledger::ADMIN_LOG);
@@ -80,6 +84,18 @@ impl Request {
 
     pub(crate) fn ledger(&self) -> &Ledger {
         &self.site.ledger
+    }
+
+    pub(crate) fn authority(&self) -> &Authority {
+        &self.site.authority
+    }
+
+    /// A random value by which this browser is known again when it comes back from a provider.
+    pub(crate) fn browser(&self) -> Result<String, Problem> {
+        let kept = self.cookie(BROWSER_COOKIE).filter(|value| !value.is_empty());
+        let value = kept.map_or_else(whosent_identity::random_id, Ok)?;
+        self.set_cookie(BROWSER_COOKIE, &value, BROWSER_LIFETIME);
+        Ok(value)
     }
 
     pub(crate) fn address(&self) -> &str {
@@ -118,11 +134,15 @@ impl Request {
 
     /// Returns where the browser should go next, and sends it there if it posted a plain form.
     pub(crate) fn continue_at(&self, next: &str) -> String {
-        let next = super::local_path(next);
+        self.leave_for(super::local_path(next).into())
+    }
+
+    /// As [`Self::continue_at`], for a URL that the server made.
+    pub(crate) fn leave_for(&self, url: String) -> String {
         if self.wants_page() {
-            leptos_axum::redirect(next);
+            leptos_axum::redirect(&url);
         }
-        next.into()
+        url
     }
 
     fn wants_page(&self) -> bool {

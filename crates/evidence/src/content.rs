@@ -3,6 +3,8 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
+use crate::{Timestamp, directive::Breach, proof::IssuerKey};
+
 /// How well a record ties its action to a person, strongest first.
 #[derive(
     Clone,
@@ -71,6 +73,10 @@ pub enum Outcome {
 
 impl Outcome {
     pub const UNSUCCESSFUL: [Self; 4] = [Self::Error, Self::Denied, Self::Timeout, Self::Cancelled];
+
+    pub fn is_unsuccessful(word: &str) -> bool {
+        word.parse().is_ok_and(|outcome| Self::UNSUCCESSFUL.contains(&outcome))
+    }
 }
 
 /// The `facts` part.
@@ -81,7 +87,10 @@ pub struct Facts {
     pub attribution: Option<Attribution>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub authorisation: Option<Authorisation>,
-    /// The name of the ingest key, or `import`.
+    /// Why it is `unauthorised`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub breach: Option<Breach>,
+    /// The name of the ingest key; `import` or `gateway`; or `agent:` and the holder of the token that sent it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -97,6 +106,9 @@ pub struct Facts {
     pub recipient: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tool: Option<String>,
+    /// Where the gateway sent the call.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub upstream: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resource: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -111,13 +123,26 @@ pub struct Facts {
     pub source_kind: Option<String>,
     /// The source's time, where it lay in the future and `occurred` was clamped.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub claimed_time: Option<crate::Timestamp>,
+    pub claimed_time: Option<Timestamp>,
     /// On a `sighting`: the members in which it differs from the first report of the call.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub contradicts: Vec<String>,
     /// On what Whosent writes about itself: what happened, as one word.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub change: Option<String>,
+    /// On a `delegation`: the record of the directive that it goes back to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub directive: Option<u64>,
+    /// When the `proof` stops being withheld, since its tokens have expired.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub checkable_from: Option<Timestamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub issuer_key: Option<Box<IssuerKey>>,
+}
+
+impl Facts {
+    /// The `change` of a `directive` record that ends the one in its `refs`.
+    pub const REVOKED: &str = "revoked";
 }
 
 /// The `person` part. A person is an issuer and a subject; the name is a label.
@@ -133,6 +158,11 @@ pub struct Person {
 impl Person {
     pub fn from_subject(subject: impl Into<String>) -> Self {
         Self { subject: subject.into(), issuer: None, name: None }
+    }
+
+    /// What tells them from any other, whatever they are called.
+    pub fn identity(&self) -> (String, Option<String>) {
+        (self.subject.clone(), self.issuer.clone())
     }
 
     pub fn label(&self) -> &str {
@@ -170,7 +200,7 @@ impl Attribution {
     pub fn meaning(self) -> &'static str {
         match self {
             Self::Verified => "A token chain leads to the person's sign-in at a trusted issuer.",
-            Self::Asserted => "The source named the person, or its key belongs to them. Nothing proves it.",
+            Self::Asserted => "A source, its key or a local account names the person. Nothing proves it.",
             Self::Imported => "The person was named afterwards, when a transcript was imported.",
             Self::None => "A service account acted, or nobody was named.",
         }

@@ -10,6 +10,9 @@ use crate::{Attribution, Authorisation, Facts, Kind, Outcome, Person, Record, Ti
 /// How many records of each exception are kept to be listed. The count covers them all.
 pub const MAX_LISTED: usize = 25;
 
+/// A subject, and its issuer where that is known.
+pub type Identity = (String, Option<String>);
+
 #[derive(Debug, Default)]
 pub struct Figures {
     pub records: u64,
@@ -21,14 +24,18 @@ pub struct Figures {
     pub records_by_kind: BTreeMap<String, u64>,
     pub actions_by_attribution: BTreeMap<Attribution, u64>,
     pub actions_by_authorisation: BTreeMap<Authorisation, u64>,
-    /// By subject and issuer.
-    pub persons: BTreeMap<(String, Option<String>), PersonFigures>,
+    /// By the identity that stands for their aliases.
+    pub persons: BTreeMap<Identity, PersonFigures>,
+    /// Each linked identity, with the one that stands for it. Set these before adding a record.
+    pub aliases: BTreeMap<Identity, Identity>,
     pub exceptions: BTreeMap<Exception, Exceptions>,
 }
 
 #[derive(Debug)]
 pub struct PersonFigures {
     pub person: Person,
+    /// The other subjects under which they acted.
+    pub aliases: BTreeSet<String>,
     pub actions: u64,
     pub by_attribution: BTreeMap<Attribution, u64>,
     pub agents: BTreeSet<String>,
@@ -85,15 +92,17 @@ impl Figures {
         let Some(grade) = facts.attribution else { return };
         *self.actions_by_attribution.entry(grade).or_default() += 1;
         let Some(person) = &record.person else { return };
-        let figures =
-            self.persons.entry((person.subject.clone(), person.issuer.clone())).or_insert_with(|| PersonFigures {
-                person: person.clone(),
-                actions: 0,
-                by_attribution: BTreeMap::new(),
-                agents: BTreeSet::new(),
-                last: time,
-            });
+        let identity = self.aliases.get(&person.identity()).cloned().unwrap_or_else(|| person.identity());
+        let figures = self.persons.entry(identity).or_insert_with(|| PersonFigures {
+            person: person.clone(),
+            aliases: BTreeSet::new(),
+            actions: 0,
+            by_attribution: BTreeMap::new(),
+            agents: BTreeSet::new(),
+            last: time,
+        });
         figures.actions += 1;
+        figures.aliases.extend((person.subject != figures.person.subject).then(|| person.subject.clone()));
         figures.last = figures.last.max(time);
         figures.agents.extend(facts.agents.first().cloned());
         figures.person.name = figures.person.name.take().or_else(|| person.name.clone());
@@ -111,9 +120,7 @@ impl Exception {
             Self::Contradicted => record.header.is(Kind::Sighting) && facts.is_some_and(|f| !f.contradicts.is_empty()),
             Self::Unattributed => action(|facts| facts.attribution == Some(Attribution::None)),
             Self::Sealed => record.header.is_action() && record.is_sealed(),
-            Self::Unsuccessful => {
-                action(|facts| facts.outcome.as_deref().is_some_and(|word| word.parse() != Ok(Outcome::Success)))
-            }
+            Self::Unsuccessful => record.header.is_action() && record.outcome().is_some_and(Outcome::is_unsuccessful),
         }
     }
 }

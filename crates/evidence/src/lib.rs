@@ -2,11 +2,12 @@
 //! browser share. Nothing here does I/O or reads a clock, so it builds for wasm32.
 
 pub mod bundle;
+pub mod directive;
 pub mod event;
 pub mod figures;
 pub mod json;
 pub mod merkle;
-#[cfg(feature = "tokens")]
+pub mod proof;
 pub mod token;
 pub mod verify;
 
@@ -17,6 +18,7 @@ mod header;
 mod key;
 mod kind;
 mod part;
+mod pattern;
 mod record;
 mod time;
 

@@ -14,6 +14,9 @@ pub struct Record {
     pub summary: Option<Summary>,
     /// Every part that the header commits to, and any that came with it uninvited.
     pub parts: BTreeMap<String, PartState>,
+    /// Of an action whose source reported the outcome in a later record. This is the server's word.
+    #[serde(default)]
+    pub later_outcome: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -31,6 +34,7 @@ pub enum PartState {
 pub enum Absence {
     Privileged,
     RecipientOnly,
+    TokenStillLive,
     OutsidePeriod,
     Lost,
     Unexplained,
@@ -51,6 +55,7 @@ impl Record {
             facts: open(line, &parts, PartName::Facts),
             person: open(line, &parts, PartName::Person),
             summary: open(line, &parts, PartName::Summary),
+            later_outcome: None,
             parts,
             header,
         })
@@ -59,6 +64,10 @@ impl Record {
     /// `None` when the record never had that part.
     pub fn part(&self, name: PartName) -> Option<PartState> {
         self.parts.get(name.as_str()).copied()
+    }
+
+    pub fn outcome(&self) -> Option<&str> {
+        self.facts.as_ref()?.outcome.as_deref().or(self.later_outcome.as_deref())
     }
 
     /// Whether a part was changed or has gone, with nothing on record to account for it.
@@ -79,6 +88,9 @@ impl PartState {
             Self::Altered => "Altered: it does not match what the signed header commits to.",
             Self::Absent(Absence::Privileged) => "Withheld: it is stored encrypted, and no role may read it.",
             Self::Absent(Absence::RecipientOnly) => "Withheld: it is ciphertext meant for the receiving agent.",
+            Self::Absent(Absence::TokenStillLive) => {
+                "Withheld until its tokens have expired, so that none can be used."
+            }
             Self::Absent(Absence::OutsidePeriod) => "Withheld: this record lies outside the period of your role.",
             Self::Absent(Absence::Lost) => "Missing: it is gone from the store, and no removal accounts for it.",
             Self::Absent(Absence::Unexplained) => "Withheld, with no reason given.",

@@ -1,6 +1,5 @@
 //! Each rule of a token chain, broken once on tokens that the test signs itself.
 #![cfg(test)]
-#![cfg(feature = "tokens")]
 
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use ed25519_dalek::{Signer, SigningKey};

@@ -1,19 +1,57 @@
-//! Proves who someone is. What they may then do is the ledger's to decide.
+//! Proves who someone is, and whom an agent acts for. What they may then do is the ledger's to decide.
 
+mod admission;
+mod authority;
+mod oauth;
+mod oidc;
 mod password;
+mod provider;
 mod sign_in;
+mod tool_token;
 
+pub use admission::Admitted;
+pub use authority::{Authority, DEFAULT_TOKEN_SECONDS, Resource};
+pub use oauth::{
+    ACCESS_TOKEN_TYPE, Client, Consent, MAX_DIRECTIVE_DAYS, OAuthError, Offer, Registration, TOKEN_EXCHANGE,
+    TokenRequest, TokenResponse,
+};
+pub use oidc::Returned;
 pub use password::MIN_PASSWORD_CHARS;
+pub use provider::root_cause;
 pub use sign_in::{accept_invitation, change_password, sign_in};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("the name or the password is wrong")]
     WrongPassword,
-    #[error("too many attempts have failed; try again in {} minutes", sign_in::WINDOW.num_minutes())]
+    #[error("there have been too many attempts; try again in {} minutes", sign_in::WINDOW.num_minutes())]
     Throttled,
     #[error("a password has {MIN_PASSWORD_CHARS} to {} characters", password::MAX_PASSWORD_CHARS)]
     PasswordLength,
+    /// A provider is down, or answered what it should not.
+    #[error("{0}")]
+    Provider(String),
+    #[error("{0}")]
+    SignInRefused(String),
+    #[error("{reason}")]
+    BadToken {
+        reason: String,
+        /// Its agents, if a trusted issuer signed it and it has not expired. Only then is the attempt worth a record.
+        genuine: Option<Vec<String>>,
+    },
+    #[error("{1}")]
+    OAuth(OAuthError, String),
     #[error(transparent)]
     Ledger(#[from] whosent_ledger::Error),
+}
+
+fn internal(cause: impl ToString) -> Error {
+    whosent_ledger::Error::Internal(cause.to_string()).into()
+}
+
+/// 128 bits, in hex.
+pub fn random_id() -> Result<String, Error> {
+    let mut bytes = [0; 16];
+    getrandom::fill(&mut bytes).map_err(internal)?;
+    Ok(hex::encode(bytes))
 }

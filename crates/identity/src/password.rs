@@ -3,7 +3,7 @@
 use argon2::{Argon2, PasswordHash, PasswordHasher, PasswordVerifier};
 use tokio::sync::Semaphore;
 
-use crate::Error;
+use crate::{Error, internal};
 
 pub const MIN_PASSWORD_CHARS: usize = 12;
 pub(crate) const MAX_PASSWORD_CHARS: usize = 1024;
@@ -37,8 +37,4 @@ async fn in_turn<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -
     let turn = HASHING.acquire().await.map_err(internal)?;
     // The turn goes with the work, which runs on even if the caller hangs up.
     tokio::task::spawn_blocking(move || (work(), turn).0).await.map_err(internal)
-}
-
-fn internal(cause: impl ToString) -> Error {
-    whosent_ledger::Error::Internal(cause.to_string()).into()
 }

@@ -1,4 +1,4 @@
-//! The ways to a session. Each returns its secret.
+//! A local account's ways to a session. Each returns its secret.
 
 use std::net::IpAddr;
 
@@ -34,6 +34,11 @@ pub async fn change_password(
     Ok(ledger.change_password(by, &password::hash(new).await?).await?)
 }
 
+/// Counts an attempt, and refuses it if the window has had `limit` already.
+pub(crate) async fn throttle(ledger: &Ledger, counter: &[&str], limit: i64) -> Result<(), Error> {
+    if ledger.count_attempts(counter, 1, WINDOW).await? > limit { Err(Error::Throttled) } else { Ok(()) }
+}
+
 async fn check(ledger: &Ledger, name: &str, password: &str, from: IpAddr) -> Result<Password, Error> {
     let (name, address) = (name.trim().to_lowercase(), from.to_string());
     let counters: [(&[&str], i64); 3] = [
@@ -43,9 +48,7 @@ async fn check(ledger: &Ledger, name: &str, password: &str, from: IpAddr) -> Res
     ];
     // An attempt is counted before it is judged, or many at once would all pass the limit.
     for (counter, limit) in counters {
-        if ledger.count_attempts(counter, 1, WINDOW).await? > limit {
-            return Err(Error::Throttled);
-        }
+        throttle(ledger, counter, limit).await?;
     }
     let stored = ledger.password_of(&name).await?;
     let is_right = password::matches(password, stored.as_ref().map(|stored| stored.hash.as_str())).await?;

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 use whosent_evidence::{Hash, Period, Person, Timestamp};
 
@@ -10,7 +11,22 @@ use crate::{AccountId, Error};
 /// The log of accounts, roles, systems and ingest keys.
 pub const ADMIN_LOG: &str = "_admin";
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Display, EnumString, IntoStaticStr, VariantArray)]
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+    Serialize,
+    Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Role {
     Auditor,
@@ -40,6 +56,7 @@ pub struct Viewer {
 #[derive(Clone, Debug)]
 pub(crate) struct Holder {
     pub account: AccountId,
+    pub name: String,
     pub person: Person,
     /// The hash of the secret that they presented.
     pub credential: Hash,
@@ -62,11 +79,15 @@ impl Viewer {
     }
 
     pub fn name(&self) -> Option<&str> {
-        self.account.as_ref().map(|holder| holder.person.subject.as_str())
+        self.account.as_ref().map(|holder| holder.name.as_str())
     }
 
     pub fn roles(&self) -> &[HeldRole] {
         &self.roles
+    }
+
+    pub(crate) fn is_operator(&self) -> bool {
+        self.account.is_none()
     }
 
     pub(crate) fn account(&self) -> Option<AccountId> {
@@ -77,7 +98,7 @@ impl Viewer {
         self.account.as_ref().map(|holder| holder.credential)
     }
 
-    pub(crate) fn person(&self) -> Option<Person> {
+    pub fn person(&self) -> Option<Person> {
         self.account.as_ref().map(|holder| holder.person.clone())
     }
 
@@ -94,6 +115,18 @@ impl Viewer {
         self.roles
             .iter()
             .any(|held| held.role == Role::Admin && (held.system.is_none() || held.system.as_deref() == system))
+    }
+
+    /// Whether they may link identities, which holds for every system and period.
+    pub fn links_identities(&self) -> bool {
+        let is_unlimited = |held: &HeldRole| held.system.is_none() && held.period == Period::ALL;
+        self.is_operator() || self.roles.iter().any(|held| held.role == Role::Compliance && is_unlimited(held))
+    }
+
+    pub(crate) fn require_linker(&self) -> Result<(), Error> {
+        self.links_identities()
+            .then_some(())
+            .ok_or_else(|| Error::Forbidden("this needs the compliance role for every system".into()))
     }
 
     pub(crate) fn require_installation_admin(&self) -> Result<(), Error> {
@@ -146,6 +179,10 @@ impl Scope {
             touches
         });
         Self(periods)
+    }
+
+    pub fn always() -> Self {
+        Self(vec![Period::ALL])
     }
 
     pub fn periods(&self) -> &[Period] {

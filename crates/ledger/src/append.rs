@@ -23,17 +23,25 @@ pub(crate) struct LockedLog {
     ledger: Ledger,
     head: Head,
     tree: Frontier,
+    recorded: Timestamp,
 }
 
 impl LockedLog {
     pub async fn lock(ledger: &Ledger, transaction: &mut AnyConnection, name: &str) -> Result<Self, Error> {
         let head = Head::lock(transaction, name).await?;
         let tree = signed_tree(ledger, &head)?;
-        Ok(Self { ledger: ledger.clone(), head, tree })
+        // A clock that was set back must not put a record before the one that it follows.
+        let recorded = ledger.now().max(head.last_recorded);
+        Ok(Self { ledger: ledger.clone(), head, tree, recorded })
     }
 
     pub fn head(&self) -> &Head {
         &self.head
+    }
+
+    /// The time that the appended records will bear.
+    pub fn recorded(&self) -> Timestamp {
+        self.recorded
     }
 
     /// Returns the new head, and the records without their parts.
@@ -53,8 +61,7 @@ impl LockedLog {
     }
 
     fn seal(mut self, entries: Vec<Entry>) -> Result<(Head, Vec<Stored>), Error> {
-        // A clock that was set back must not put a record before the one that it follows.
-        let recorded = self.ledger.now().max(self.head.last_recorded);
+        let recorded = self.recorded;
         let mut records: Vec<Stored> =
             entries.into_iter().map(|entry| self.place(entry, recorded)).collect::<Result<_, _>>()?;
         let key = &self.ledger.0.keys.signing;

@@ -4,13 +4,13 @@ use std::{fmt, str::FromStr};
 
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, TimeZone};
 use chrono_tz::Tz;
-use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, Timestamp};
+use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, Timestamp, figures::Identity};
 
 use crate::{
     Error,
     store::{
         Sql,
-        records::{agents_column, searchable},
+        records::{OUTCOME, agents_column, searchable},
         sql,
     },
 };
@@ -19,6 +19,7 @@ use crate::{
 pub struct Filter {
     /// By the time at which records occurred.
     pub period: Period,
+    /// A subject at any issuer, and its aliases.
     pub person: Option<String>,
     /// Anywhere in the chain.
     pub agent: Option<String>,
@@ -81,15 +82,24 @@ impl Filter {
             kinds if kinds == Kind::ACTIONS => Some("action".into()),
             kinds => either(kinds),
         };
-        let named = [("agent", self.agent.clone()), ("kind", kinds), ("outcome", either(&self.outcomes))]
-            .into_iter()
-            .chain(self.equalities().map(|(name, _, value)| (name, value)));
+        let named = [
+            ("agent", self.agent.clone()),
+            ("kind", kinds),
+            ("outcome", either(&self.outcomes)),
+            ("person", self.person.clone()),
+        ]
+        .into_iter()
+        .chain(self.equalities().map(|(name, _, value)| (name, value)));
         named.filter_map(|(name, value)| Some(format!("{name} = {}", value?))).collect()
     }
 
     /// `AND ...` for everything but the period, which the reader's scope narrows first.
-    pub(crate) fn conditions(&self) -> Sql {
+    pub(crate) fn conditions(&self, aliases: &[Identity]) -> Sql {
         let mut all = sql!("");
+        if let Some(subject) = &self.person {
+            let or_alias = is_any_of(aliases).map_or(sql!(""), |aliases| sql!(" OR ").then(aliases));
+            all = sql!(" AND (subject = ?", searchable(subject)).then(or_alias).then(sql!(")"));
+        }
         for (_, condition, value) in self.equalities() {
             if let Some(value) = value {
                 all = all.then(sql!(condition, searchable(&value)));
@@ -103,20 +113,31 @@ impl Filter {
             all = all.then(sql!(" AND kind IN ")).then(Sql::list(self.kinds.iter().map(|kind| kind.as_str())));
         }
         if !self.outcomes.is_empty() {
-            all = all.then(sql!(" AND outcome IN ")).then(Sql::list(self.outcomes.iter().map(<&str>::from)));
+            all = all
+                .then(sql!(" AND "))
+                .then(sql!(OUTCOME))
+                .then(sql!(" IN "))
+                .then(Sql::list(self.outcomes.iter().map(<&str>::from)));
         }
         all
     }
 
-    fn equalities(&self) -> [(&'static str, &'static str, Option<String>); 5] {
+    fn equalities(&self) -> [(&'static str, &'static str, Option<String>); 4] {
         [
-            ("person", " AND subject = ?", self.person.clone()),
             ("tool", " AND tool = ?", self.tool.clone()),
             ("session", " AND session = ?", self.session.clone()),
             ("attribution", " AND attribution = ?", self.attribution.map(|grade| grade.to_string())),
             ("authorisation", " AND authorisation = ?", self.authorisation.map(|grade| grade.to_string())),
         ]
     }
+}
+
+/// `None` if there are none.
+pub(crate) fn is_any_of(identities: &[Identity]) -> Option<Sql> {
+    let is = |(subject, issuer): &Identity| {
+        sql!("(subject = ? AND COALESCE(issuer, '') = ?)", searchable(subject), issuer.as_deref().unwrap_or_default())
+    };
+    Sql::join(identities.iter().map(is), " OR ")
 }
 
 /// Reads RFC 3339, or a date or a date and time on the clocks of `zone`. A date stands for its first moment.

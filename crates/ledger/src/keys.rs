@@ -1,4 +1,4 @@
-//! The installation's three secrets. They live in owner-only files, never in the database.
+//! The installation's four secrets. They live in owner-only files, never in the database.
 
 use std::{
     fs::{self, File},
@@ -12,16 +12,18 @@ use chacha20poly1305::{
 };
 use ed25519_dalek::SigningKey;
 use hmac::{Hmac, Mac};
+use serde::{Serialize, de::DeserializeOwned};
 use sha2::Sha256;
 use whosent_evidence::Hash;
 
 use crate::Error;
 
-const FILES: [&str; 3] = ["signing.key", "storage.key", "identifier.key"];
+const FILES: [&str; 4] = ["signing.key", "storage.key", "identifier.key", "token.key"];
 const NONCE_BYTES: usize = 24;
 
 pub(crate) struct Keys {
     pub signing: SigningKey,
+    pub tokens: SigningKey,
     /// Lets the database recognise these keys without holding them.
     pub fingerprint: Hash,
     storage: XChaCha20Poly1305,
@@ -44,10 +46,11 @@ impl Keys {
     }
 
     pub fn load(folder: &Path) -> Result<Self, Error> {
-        let [signing, storage, identifier] = FILES.map(|name| read_key(&folder.join(name)));
-        let (signing, storage, identifier) = (signing?, storage?, identifier?);
+        let [signing, storage, identifier, tokens] = FILES.map(|name| read_key(&folder.join(name)));
+        let (signing, storage, identifier, tokens) = (signing?, storage?, identifier?, tokens?);
         Ok(Self {
-            fingerprint: Hash::of(&[b"whosent-keys/v1\n", &signing, &storage, &identifier]),
+            fingerprint: Hash::of(&[b"whosent-keys/v1\n", &signing, &storage, &identifier, &tokens]),
+            tokens: SigningKey::from_bytes(&tokens),
             signing: SigningKey::from_bytes(&signing),
             storage: XChaCha20Poly1305::new(&storage.into()),
             identifier: Hmac::new_from_slice(&identifier).map_err(Error::internal)?,
@@ -64,6 +67,15 @@ impl Keys {
     pub fn decrypt(&self, stored: &[u8], commitment: Hash) -> Option<Vec<u8>> {
         let (nonce, sealed) = stored.split_first_chunk::<NONCE_BYTES>()?;
         self.storage.decrypt(&(*nonce).into(), Payload { msg: sealed, aad: &commitment.0 }).ok()
+    }
+
+    /// As [`Self::encrypt`], for a value that is kept outside the logs.
+    pub fn seal(&self, value: &impl Serialize, place: Hash) -> Result<Vec<u8>, Error> {
+        self.encrypt(&serde_json::to_vec(value).map_err(Error::internal)?, place)
+    }
+
+    pub fn unseal<T: DeserializeOwned>(&self, stored: &[u8], place: Hash) -> Option<T> {
+        serde_json::from_slice(&self.decrypt(stored, place)?).ok()
     }
 
     /// Recognises the same pieces again without revealing them.

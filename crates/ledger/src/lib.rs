@@ -13,25 +13,35 @@ mod error;
 mod filter;
 mod ingest;
 mod keys;
+mod mandate;
 mod read;
 mod redact;
+mod settings;
 mod setup;
 mod store;
+mod tickets;
 
 use std::sync::Arc;
 
 pub use access::{ADMIN_LOG, HeldRole, Role, Viewer};
-pub use admin::{Account, AccountId, Password, SourceInfo, TokenInfo};
+pub use admin::{Account, AccountId, Password, ProvidedSession, SourceInfo, TokenInfo};
 pub use check::{Fault, LogCheck};
 pub use credential::{CredentialKind, Secret};
 pub use error::Error;
 pub use filter::{Cursor, Filter, parse_time, parse_zone};
 pub use ingest::{EventError, MAX_BODY_BYTES, Receipt, SignedHeader, Source, parse_events};
+pub use mandate::{CheckedToken, Descent, GivenDirective, Mandate, SignedDirective, Standing};
 pub use read::{
-    Bucket, BundleOptions, Export, ExportFormat, Headers, Overview, Page, Readable, Reader, Step, Suggestions, Trail,
+    Bucket, BundleOptions, Export, ExportFormat, Headers, Overview, OwnActions, Page, Readable, Reader, Step,
+    Suggestions, Trail,
+};
+pub use settings::{
+    Agent, Credential, GatewayRules, Issuer, OidcClient, RoleRule, Setting, Target, Upstream, checked_provider_url,
+    checked_redirect_uri, checked_tool,
 };
 pub use setup::{Clock, Options};
 pub use store::logs::Head;
+pub use tickets::Ticket;
 use whosent_evidence::Timestamp;
 
 /// A handle to one installation's data. Clones share it.
@@ -54,6 +64,11 @@ impl Ledger {
     /// The first piece of every log's origin.
     pub fn installation(&self) -> &str {
         &self.0.installation
+    }
+
+    /// Signs the tokens that agents and tools are given, and nothing else.
+    pub fn token_signer(&self) -> &ed25519_dalek::SigningKey {
+        &self.0.keys.tokens
     }
 
     /// Whether the database answers.

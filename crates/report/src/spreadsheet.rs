@@ -59,7 +59,7 @@ fn row(record: &Record, zone: Tz) -> [String; COLUMNS.len()] {
         inert(&facts.agents.join(" > ")),
         text(facts.tool.as_ref()),
         text(facts.resource.as_ref()),
-        text(facts.outcome.as_ref()),
+        record.outcome().map(inert).unwrap_or_default(),
         facts.attribution.map(|grade| grade.to_string()).unwrap_or_default(),
         facts.authorisation.map(|grade| grade.to_string()).unwrap_or_default(),
         text(record.summary.as_ref().map(|summary| &summary.text)),
@@ -95,6 +95,7 @@ fn note(record: &Record) -> String {
         };
         notes.push(format!("{name} {problem}"));
     }
+    notes.extend(record.facts.as_ref().and_then(|facts| facts.breach).map(|breach| breach.meaning().into()));
     if record.is_sealed() {
         notes.push("only ciphertext was sent".into());
     }

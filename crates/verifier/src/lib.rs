@@ -1,7 +1,10 @@
 //! The bundle verifier as the Web Workers in `public/` call it. Results cross to JavaScript as JSON text.
 
 use wasm_bindgen::prelude::{JsError, wasm_bindgen};
-use whosent_evidence::verify::{BundleVerifier, Expected, SignatureBatch};
+use whosent_evidence::{
+    json,
+    verify::{BundleVerifier, Expected, SignatureBatch},
+};
 
 #[wasm_bindgen]
 pub struct Verifier(BundleVerifier);
@@ -9,9 +12,10 @@ pub struct Verifier(BundleVerifier);
 #[wasm_bindgen]
 impl Verifier {
     #[wasm_bindgen(constructor)]
-    pub fn new(key: Option<String>, accept_selection: bool) -> Result<Self, JsError> {
+    pub fn new(key: Option<String>, issuers: Option<String>, accept_selection: bool) -> Result<Self, JsError> {
         let key = key.map(|key| key.trim().parse()).transpose()?;
-        Ok(Self(BundleVerifier::new(Expected { key, accept_selection, ..Expected::default() })))
+        let issuers = issuers.map(|trust_set| json::parse_object(&trust_set)).transpose()?.unwrap_or_default();
+        Ok(Self(BundleVerifier::new(Expected { key, issuers, accept_selection, ..Expected::default() })))
     }
 
     /// Returns whether more input is wanted.

@@ -1,13 +1,17 @@
 //! One module for each command. Results go to standard output, and all else to standard error.
 
+pub mod agent;
 pub mod check;
 pub mod export;
 pub mod import;
+pub mod issuer;
 pub mod key;
 pub mod serve;
 pub mod source;
 pub mod system;
 pub mod token;
+mod trust_set;
+pub mod upstream;
 pub mod user;
 pub mod verify;
 

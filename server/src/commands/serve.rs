@@ -3,6 +3,7 @@ use std::{io::IsTerminal, net::SocketAddr, time::Duration};
 use anyhow::{Context, Result};
 use tokio::net::TcpListener;
 use tracing_subscriber::{filter::LevelFilter, fmt};
+use whosent_identity::DEFAULT_TOKEN_SECONDS;
 use whosent_ledger::{Ledger, Viewer};
 
 use super::say;
@@ -19,11 +20,16 @@ pub struct Serve {
     /// The address and port. Port 0 takes any free one
     #[arg(long, env = "WHOSENT_LISTEN", value_name = "ADDR", default_value = DEFAULT_LISTEN)]
     listen: String,
+    /// How long a token that an agent is given lasts
+    #[arg(long, env = "WHOSENT_TOKEN_SECONDS", value_name = "SECONDS", default_value_t = DEFAULT_TOKEN_SECONDS,
+        value_parser = clap::value_parser!(u32).range(2..=3600))]
+    token_seconds: u32,
 }
 
 pub struct Listening {
     listener: TcpListener,
     pub address: String,
+    token_seconds: u32,
 }
 
 impl Serve {
@@ -51,7 +57,7 @@ impl Serve {
                 "warning: other machines reach this server without TLS; put it behind a proxy and set --public-url"
             );
         }
-        Ok(Listening { listener, address })
+        Ok(Listening { listener, address, token_seconds: self.token_seconds })
     }
 }
 
@@ -59,7 +65,8 @@ impl Listening {
     pub async fn serve(self, ledger: &Ledger) -> Result<()> {
         let stderr = std::io::stderr;
         fmt().with_max_level(LevelFilter::WARN).with_ansi(stderr().is_terminal()).with_writer(stderr).init();
-        let routes = http::routes(ledger.clone(), self.address)?.into_make_service_with_connect_info::<SocketAddr>();
+        let routes = http::routes(ledger.clone(), self.address, self.token_seconds)?
+            .into_make_service_with_connect_info::<SocketAddr>();
         let overdue = async {
             stop_signal().await;
             tokio::time::sleep(GRACE).await;

@@ -1,18 +1,13 @@
-use std::{
-    collections::BTreeMap,
-    path::{Path, PathBuf},
-    process::ExitCode,
-};
+use std::{path::PathBuf, process::ExitCode};
 
-use anyhow::{Context, Result};
-use serde::Deserialize;
+use anyhow::Result;
 use serde_json::json;
 use whosent_evidence::{
-    Timestamp, json,
-    token::{self, Issuer, Refusal, TrustSet, VerifiedChain},
+    Timestamp,
+    token::{self, Refusal, VerifiedChain},
 };
 
-use super::{read_text, say, time};
+use super::{read_text, say, time, trust_set::read_trust_set};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -39,18 +34,6 @@ pub enum Command {
     },
 }
 
-/// A mistyped `vouches_for` is refused, since it would otherwise switch the check off.
-#[derive(Deserialize)]
-#[serde(
-    untagged,
-    deny_unknown_fields,
-    expecting = "an issuer is a file's name, or an object with jwks and vouches_for"
-)]
-enum Listed {
-    Keys(PathBuf),
-    Vouching { jwks: PathBuf, vouches_for: Option<Vec<String>> },
-}
-
 impl Command {
     pub fn run(self) -> Result<ExitCode> {
         let Self::Verify { file, issuers, audience, at, json } = self;
@@ -63,24 +46,9 @@ impl Command {
     }
 }
 
-fn read_trust_set(path: &Path) -> Result<TrustSet> {
-    let listed: BTreeMap<String, Listed> =
-        json::parse_object(&read_text(path)?).with_context(|| format!("{} is not a trust set", path.display()))?;
-    let issuers = listed.into_iter().map(|(name, listed)| {
-        let (jwks, vouches_for) = match listed {
-            Listed::Keys(jwks) => (jwks, None),
-            Listed::Vouching { jwks, vouches_for } => (jwks, vouches_for),
-        };
-        let jwks = path.parent().unwrap_or(path).join(jwks);
-        let keys = read_text(&jwks)?.parse().with_context(|| format!("cannot use the JWK Set {}", jwks.display()))?;
-        Ok((name, Issuer { keys, vouches_for }))
-    });
-    issuers.collect::<Result<_>>().map(TrustSet)
-}
-
 fn as_json(verdict: &Result<VerifiedChain, Refusal>) -> String {
     let (chain, refusal) = (verdict.as_ref().ok(), verdict.as_ref().err());
-    let list = |of: fn(&VerifiedChain) -> &[String]| chain.map(of).unwrap_or_default();
+    let list = |of: fn(&VerifiedChain) -> Vec<String>| chain.map(of).unwrap_or_default();
     json!({
         "ok": verdict.is_ok(),
         "person": chain.and_then(VerifiedChain::person),
@@ -88,7 +56,7 @@ fn as_json(verdict: &Result<VerifiedChain, Refusal>) -> String {
         "issuers": list(VerifiedChain::issuers),
         "error": refusal.map(|refusal| refusal.fault.to_string()),
         "detail": refusal.map(|refusal| &refusal.detail),
-        "warnings": list(VerifiedChain::warnings),
+        "warnings": list(|chain| chain.warnings().into()),
     })
     .to_string()
 }

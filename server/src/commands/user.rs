@@ -26,6 +26,8 @@ pub enum Command {
     },
     /// End an account's password, sessions and tokens, and print a new invitation link
     Reset { name: String },
+    /// End an account's password, sessions, tokens and directives, as when its holder leaves
+    End { name: String },
     /// Print a new API token, which acts with the account's roles
     Token { name: String },
     /// Print each account and its roles
@@ -56,10 +58,12 @@ impl Command {
                 Ok(ledger.remove_role(&operator, &name, role, system.as_deref()).await?)
             }
             Self::Reset { name } => invite(address, &ledger.reset_account(&operator, &name).await?),
+            Self::End { name } => Ok(ledger.end_access(&operator, &name).await?),
             Self::Token { name } => say(ledger.add_token(&operator, &name).await?.expose()),
             Self::List => ledger.accounts(&operator).await?.iter().try_for_each(|account| {
                 let roles: Vec<String> = account.roles.iter().map(HeldRole::to_string).collect();
-                let state = if account.has_password { "active" } else { "invited" };
+                let state =
+                    account.issuer.as_deref().unwrap_or(if account.has_password { "active" } else { "invited" });
                 say(format!("{}\t{state}\t{}", account.name, roles.join("; ")))
             }),
         }

@@ -13,7 +13,7 @@ use whosent_evidence::{
     verify::{BundleVerifier, CheckState, Coverage, Expected, SignatureBatch, Status, Verdict},
 };
 
-use super::{PeriodArguments, progress_bar, read_checkpoint, read_text, say};
+use super::{PeriodArguments, progress_bar, read_checkpoint, read_text, say, trust_set::read_trust_set};
 
 const BYTES_PER_READ: u64 = 4 << 20;
 const EXIT_INCOMPLETE: u8 = 3;
@@ -35,6 +35,9 @@ pub struct Verify {
     /// Accept a selection, which proves nothing about completeness
     #[arg(long)]
     selection: bool,
+    /// A JSON file that names the issuers' keys that you obtained separately. Only these prove a person
+    #[arg(long, value_name = "FILE")]
+    issuers: Option<PathBuf>,
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
@@ -47,6 +50,7 @@ impl Verify {
             kept: self.since.iter().map(|file| read_checkpoint(file)).collect::<Result<_>>()?,
             period: self.period.period()?,
             accept_selection: self.selection,
+            issuers: self.issuers.as_deref().map(read_trust_set).transpose()?.unwrap_or_default(),
         };
         let verdict =
             verify_file(&self.file, expected).with_context(|| format!("cannot read {}", self.file.display()))?;
@@ -105,7 +109,9 @@ fn describe(verdict: &Verdict) -> Vec<String> {
         format!("key: {}", log.key),
         format!("in the bundle: {} records, {} parts", verdict.records, verdict.disclosed_parts),
         format!("parts withheld: {}", counts(&verdict.withheld)),
-        format!("grades, on the recorder's word: {}", counts(&verdict.unproven_grades)),
+        format!("actions whose tokens passed: {}", verdict.checked_chains),
+        format!("actions whose person is proven, under an issuer's key that you pinned: {}", verdict.proven),
+        format!("other actions' grades, on the recorder's word: {}", counts(&verdict.unproven_grades)),
     ]);
     match &verdict.coverage {
         Some(Coverage::Run { run, complete_until, late }) => {

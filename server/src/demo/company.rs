@@ -16,6 +16,10 @@ pub struct System {
     pub nightly: Story,
 }
 
+pub fn subject_of(name: &str) -> String {
+    format!("{}@{DOMAIN}", name.to_lowercase().replace(' ', "."))
+}
+
 pub type Story = fn(&mut Script);
 
 pub const LENDING: System = System {

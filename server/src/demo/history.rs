@@ -13,6 +13,7 @@ use whosent_ledger::{HeldRole, Ledger, Options, Source, Viewer};
 
 use super::{
     company::{ENGINEERING, LENDING, Story, System},
+    directed::Support,
     script::Script,
 };
 use crate::commands::progress_bar;
@@ -23,6 +24,14 @@ const BATCH_SPAN: TimeDelta = TimeDelta::minutes(10);
 const EVENTS_PER_BATCH: usize = 2000;
 /// Each system's share of the records, in percent.
 const SYSTEMS: [(System, u64); 2] = [(LENDING, 60), (ENGINEERING, 40)];
+
+pub struct Clock(Arc<AtomicI64>);
+
+impl Clock {
+    pub fn set(&self, time: Timestamp) {
+        self.0.store(time.micros(), Ordering::Relaxed);
+    }
+}
 
 struct Writer {
     system: &'static System,
@@ -36,11 +45,12 @@ struct Writer {
 pub async fn write(options: Options, records: u64, staff: &[(&str, HeldRole)]) -> Result<()> {
     let now = Utc::now();
     let first_day = now.date_naive().and_time(NaiveTime::MIN).and_utc() - TimeDelta::days(DAYS);
-    let clock = Arc::new(AtomicI64::new(first_day.timestamp_micros()));
-    let read_clock = Arc::clone(&clock);
-    let read_clock = Arc::new(move || Timestamp::from_micros(read_clock.load(Ordering::Relaxed)));
+    let (clock, folder) = (Clock(AtomicI64::new(first_day.timestamp_micros()).into()), options.data.clone());
+    let micros = Arc::clone(&clock.0);
+    let read_clock = Arc::new(move || Timestamp::from_micros(micros.load(Ordering::Relaxed)));
     let ledger = Ledger::open(Options { clock: read_clock, ..options }).await?;
     let mut writers = set_up(&ledger, records, staff).await?;
+    let support = Support::set_up(&ledger, &clock).await?;
     let days: Vec<DateTime<Utc>> = (0..=DAYS).map(|day| first_day + TimeDelta::days(day)).collect();
     let mut random = StdRng::seed_from_u64(1);
     let loads: Vec<u64> =
@@ -52,13 +62,14 @@ pub async fn write(options: Options, records: u64, staff: &[(&str, HeldRole)]) -
             let mut events = writer.day(day, writer.wanted * due / all);
             events.retain(|event| event.time < Some(now.into()));
             for (sent, batch) in batches(events) {
-                clock.store(sent.micros(), Ordering::Relaxed);
+                clock.set(sent);
                 ledger.record(&writer.source, batch).await?;
             }
         }
         bar.inc(1);
     }
     bar.finish_and_clear();
+    support.play(first_day + TimeDelta::days(DAYS), &folder).await?;
     ledger.close().await;
     Ok(())
 }

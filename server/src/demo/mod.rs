@@ -1,8 +1,10 @@
 //! An invented company's records, written through the same path as any others.
 
 mod company;
+mod directed;
 mod folder;
 mod history;
+mod provider;
 mod script;
 mod stories;
 
@@ -37,6 +39,10 @@ impl Demo {
             history::write(store.options()?, self.records, &staff(chrono::Utc::now().into())?).await?;
             folder.mark_filled()?;
         }
+        eprintln!(
+            "Its providers' keys, for `verify --issuers`, are in {}",
+            store.folder()?.join(directed::TRUST_SET).display()
+        );
         let serve = async |ledger: &Ledger| {
             let sign_ins = renew_passwords(ledger).await?;
             store.note_address(&listening.address)?;

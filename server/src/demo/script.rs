@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
 use whosent_evidence::{Kind, Outcome, Person, Timestamp, event::Event};
 
-use super::company::DOMAIN;
+use super::company::subject_of;
 
 pub struct Script {
     random: StdRng,
@@ -19,11 +19,7 @@ pub struct Script {
 
 impl Script {
     pub fn new(seed: u64, start: Timestamp, name: Option<&str>) -> Self {
-        let person = name.map(|name| Person {
-            subject: format!("{}@{DOMAIN}", name.to_lowercase().replace(' ', ".")),
-            issuer: None,
-            name: Some(name.into()),
-        });
+        let person = name.map(|name| Person { subject: subject_of(name), issuer: None, name: Some(name.into()) });
         let (random, session) = (StdRng::seed_from_u64(seed), format!("s-{:012x}", seed >> 16));
         Self { random, session, person, time: start, chain: Vec::new(), events: Vec::new() }
     }

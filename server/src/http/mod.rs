@@ -1,23 +1,32 @@
 //! The routes, and what guards them all.
 
 mod assets;
+mod body;
 mod caller;
 mod events;
+mod oauth;
 mod pages;
 mod problem;
 mod systems;
 
+use std::sync::Arc;
+
 use axum::{
-    Router,
+    Extension, Router,
     extract::State,
     response::IntoResponse,
     routing::{any, get, post},
 };
+pub use body::read_body;
+pub use caller::bearer;
 use http::{HeaderName, HeaderValue};
-use problem::Refusal;
+pub use problem::Refusal;
 use tower_http::{csrf::CsrfLayer, set_header::SetResponseHeaderLayer};
 use whosent_app::server::Site;
+use whosent_identity::Authority;
 use whosent_ledger::Ledger;
+
+use crate::gateway::{self, Processes};
 
 /// For every answer that does not set its own. Pages have a policy with a nonce, and workers inherit none.
 const DEFAULT_HEADERS: [(&str, &str); 6] = [
@@ -29,7 +38,7 @@ const DEFAULT_HEADERS: [(&str, &str); 6] = [
     ("x-content-type-options", "nosniff"),
 ];
 
-pub fn routes(ledger: Ledger, address: String) -> anyhow::Result<Router> {
+pub fn routes(ledger: Ledger, address: String, token_seconds: u32) -> anyhow::Result<Router> {
     // Leptos spawns its tasks through this.
     any_spawner::Executor::init_tokio()?;
     let same_origin_only = CsrfLayer::new()
@@ -39,6 +48,16 @@ pub fn routes(ledger: Ledger, address: String) -> anyhow::Result<Router> {
         .route("/healthz", get(health))
         .route("/assets/{version}/{name}", get(assets::serve))
         .route("/api/{name}", post(pages::server_function))
+        .route("/.well-known/oauth-authorization-server", get(oauth::metadata))
+        .route("/.well-known/oauth-protected-resource/gateway/{system}/{upstream}", get(gateway::metadata))
+        .route("/.well-known/{*other}", any(async || Refusal::new(404, "there is no such document")))
+        .route("/oauth/jwks", get(oauth::keys))
+        .route("/oauth/register", post(oauth::register))
+        .route("/oauth/token", post(oauth::token))
+        .route(
+            "/gateway/{system}/{upstream}",
+            post(gateway::pass).get(gateway::pass).delete(gateway::pass).head(wrong_method),
+        )
         .route("/v1/events", post(events::record))
         .route("/v1/systems", get(systems::list))
         .route("/v1/systems/{system}/records", get(systems::records))
@@ -51,12 +70,14 @@ pub fn routes(ledger: Ledger, address: String) -> anyhow::Result<Router> {
         .route("/v1/{*other}", any(async || Refusal::new(404, "the API has no such route")))
         .method_not_allowed_fallback(wrong_method)
         .fallback(get(pages::render))
+        .layer(Extension(Arc::new(Processes::default())))
         .layer(same_origin_only);
     for (name, value) in DEFAULT_HEADERS {
         let (name, value) = (HeaderName::from_static(name), HeaderValue::from_static(value));
         routes = routes.layer(SetResponseHeaderLayer::if_not_present(name, value));
     }
-    Ok(routes.with_state(Site { ledger, address, assets: assets::path() }))
+    let authority = Authority::new(ledger.clone(), &address, token_seconds);
+    Ok(routes.with_state(Site { ledger, authority, address, assets: assets::path() }))
 }
 
 async fn wrong_method() -> Refusal {

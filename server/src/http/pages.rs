@@ -12,14 +12,21 @@ use whosent_app::server::{self, Site};
 
 use super::Refusal;
 
-/// The forms hold names and passwords.
+/// The largest forms hold a directive, or an issuer's keys.
 const MAX_FORM_BYTES: usize = 64 << 10;
 
-pub async fn render(State(site): State<Site>, request: Request) -> Result<Response, Refusal> {
-    let (parts, body) = request.into_parts();
+pub async fn render(
+    State(site): State<Site>,
+    ConnectInfo(client): ConnectInfo<SocketAddr>,
+    request: Request,
+) -> Result<Response, Refusal> {
+    let (mut parts, body) = request.into_parts();
+    parts.extensions.insert(client.ip());
     let visit = server::Request::new(site.clone(), &parts).visit().await?;
     let path = parts.uri.path();
-    let is_public = path == "/sign-in" || path == "/verify" || path.starts_with("/invitation/");
+    let is_public = path == "/sign-in"
+        || path == "/verify"
+        || ["/invitation/", "/auth/"].iter().any(|start| path.starts_with(start));
     // A courtesy: every server function checks the session for itself.
     if visit.account.is_none() && !is_public {
         let asked = parts.uri.path_and_query().map_or("/", |asked| asked.as_str());

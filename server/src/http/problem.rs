@@ -13,6 +13,8 @@ pub struct Refusal {
     problem: Problem,
     #[serde(flatten)]
     place: Option<Box<PlaceInBody>>,
+    #[serde(skip)]
+    is_bad_token: bool,
 }
 
 #[derive(Serialize)]
@@ -25,7 +27,11 @@ struct PlaceInBody {
 impl Refusal {
     pub fn new(status: u16, detail: impl Into<String>) -> Self {
         let title = StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason()).unwrap_or_default();
-        Self { title, problem: Problem::new(status, detail), place: None }
+        Self { title, problem: Problem::new(status, detail), place: None, is_bad_token: false }
+    }
+
+    pub fn into_detail(self) -> String {
+        self.problem.detail
     }
 }
 
@@ -33,6 +39,14 @@ impl From<whosent_ledger::Error> for Refusal {
     fn from(error: whosent_ledger::Error) -> Self {
         let Problem { status, detail } = error.into();
         Self::new(status, detail)
+    }
+}
+
+impl From<whosent_identity::Error> for Refusal {
+    fn from(error: whosent_identity::Error) -> Self {
+        let is_bad_token = matches!(error, whosent_identity::Error::BadToken { .. });
+        let Problem { status, detail } = error.into();
+        Self { is_bad_token, ..Self::new(status, detail) }
     }
 }
 
@@ -49,10 +63,11 @@ impl From<EventError> for Refusal {
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
         let status = StatusCode::from_u16(self.problem.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let challenge = if self.is_bad_token { "Bearer error=\"invalid_token\"" } else { "Bearer" };
         let mut response =
             (status, [(header::CONTENT_TYPE, "application/problem+json")], axum::Json(self)).into_response();
         let advice = match status {
-            StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, "Bearer")),
+            StatusCode::UNAUTHORIZED => Some((header::WWW_AUTHENTICATE, challenge)),
             StatusCode::TOO_MANY_REQUESTS => Some((header::RETRY_AFTER, "1")),
             _ => None,
         };

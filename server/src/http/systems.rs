@@ -94,6 +94,7 @@ fn described(record: &Readable) -> Value {
         "occurred": record.header.occurred,
         "recorded": record.header.recorded,
         "leaf_hash": record.leaf_hash,
+        "outcome": record.outcome(),
         "facts": record.facts,
         "person": record.person,
         "summary": record.summary,

@@ -15,6 +15,7 @@ use crate::{
 pub struct Account {
     name: String,
     has_password: bool,
+    is_local: bool,
     roles: Vec<HeldRole>,
 }
 
@@ -23,6 +24,7 @@ pub struct Forms {
     add_role: ServerAction<AddRole>,
     remove_role: ServerAction<RemoveRole>,
     reset: ServerAction<ResetAccount>,
+    end: ServerAction<EndAccess>,
 }
 
 #[cfg(feature = "ssr")]
@@ -30,6 +32,7 @@ pub async fn list(ledger: &whosent_ledger::Ledger, by: &whosent_ledger::Viewer) 
     let accounts = ledger.accounts(by).await?.into_iter().map(|account| Account {
         name: account.name,
         has_password: account.has_password,
+        is_local: account.issuer.is_none(),
         roles: account.roles.iter().map(HeldRole::from).collect(),
     });
     Ok(accounts.collect())
@@ -51,7 +54,7 @@ async fn add_role(
     until: Option<String>,
 ) -> Result<Option<String>, Problem> {
     crate::server::respond(|request| async move {
-        let filled = |field: Option<String>| field.filter(|text| !text.is_empty());
+        use crate::server::filled;
         let time = |field| filled(field).map(|text| whosent_ledger::parse_time(&text, request.zone())).transpose();
         let period = whosent_evidence::Period { from: time(from)?, to: time(to)? };
         let held =
@@ -65,7 +68,7 @@ async fn add_role(
 #[server(endpoint = "remove-role")]
 async fn remove_role(name: String, role: String, system: Option<String>) -> Result<(), Problem> {
     crate::server::respond(|request| async move {
-        let (by, system) = (request.viewer().await?, system.filter(|system| !system.is_empty()));
+        let (by, system) = (request.viewer().await?, crate::server::filled(system));
         Ok(request.ledger().remove_role(&by, &name, parse_role(&role)?, system.as_deref()).await?)
     })
     .await
@@ -80,13 +83,29 @@ async fn reset_account(name: String) -> Result<Option<String>, Problem> {
     .await
 }
 
+#[server(endpoint = "end-access")]
+async fn end_access(name: String) -> Result<(), Problem> {
+    crate::server::respond(
+        |request| async move { Ok(request.ledger().end_access(&request.viewer().await?, &name).await?) },
+    )
+    .await
+}
+
 impl Forms {
     pub fn new() -> Self {
-        Self { add_role: ServerAction::new(), remove_role: ServerAction::new(), reset: ServerAction::new() }
+        Self {
+            add_role: ServerAction::new(),
+            remove_role: ServerAction::new(),
+            reset: ServerAction::new(),
+            end: ServerAction::new(),
+        }
     }
 
     pub fn changes(self) -> usize {
-        self.add_role.version().get() + self.remove_role.version().get() + self.reset.version().get()
+        self.add_role.version().get()
+            + self.remove_role.version().get()
+            + self.reset.version().get()
+            + self.end.version().get()
     }
 }
 
@@ -105,6 +124,7 @@ pub fn draw(accounts: Vec<Account>, systems: &[String], forms: Forms) -> AnyView
                 <tbody>{accounts.into_iter().map(|account| row(account, forms)).collect_view()}</tbody>
             </table>
             <Refusal of=forms.remove_role.value() />
+            <Refusal of=forms.end.value() />
             <ShownOnce what="This link lets the holder choose a new password, once." of=forms.reset.value() />
             <ActionForm action=forms.add_role attr:class="inline">
                 <label><span>"Account, new or present"</span><input name="name" required placeholder="ada@example.com" /></label>
@@ -144,11 +164,21 @@ fn row(account: Account, forms: Forms) -> AnyView {
             <button class="link" on:click=ask_first(question)>"Invite again"</button>
         </ActionForm>
     };
+    let (name, question) =
+        (account.name.clone(), format!("End the password, sessions, tokens and directives of {}?", account.name));
+    let end = view! {
+        <ActionForm action=forms.end>
+            <input type="hidden" name="name" value=name />
+            <button class="link" on:click=ask_first(question)>"End access"</button>
+        </ActionForm>
+    };
+    let state =
+        if account.is_local { (!account.has_password).then_some("No password yet") } else { Some("At a provider") };
     view! {
         <tr>
-            <th scope="row">{account.name.clone()}" "{(!account.has_password).then(|| view! { <span class="badge">"Invited"</span> })}</th>
+            <th scope="row">{account.name.clone()}" "{state.map(|state| view! { <span class="badge">{state}</span> })}</th>
             <td>{account.roles.iter().cloned().map(role).collect_view()}</td>
-            <td class="end">{is_other.then_some(reset)}</td>
+            <td class="end">{(is_other && account.is_local).then_some(reset)}{is_other.then_some(end)}</td>
         </tr>
     }
     .into_any()

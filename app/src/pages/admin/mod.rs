@@ -1,10 +1,19 @@
-//! Systems, ingest keys and accounts. The ledger decides who may change them, and records each change.
+//! Systems, ingest keys, accounts, issuers, agents and upstreams.
+//! The ledger decides who may change them, and records each change.
 
 mod accounts;
+mod agents;
+mod issuers;
+mod setting;
 mod systems;
+mod upstreams;
 
+pub use agents::AgentsPage;
+pub use issuers::IssuersPage;
 use leptos::prelude::*;
+use leptos_router::components::A;
 use serde::{Deserialize, Serialize};
+pub use upstreams::UpstreamsPage;
 
 use crate::{
     Problem,
@@ -37,13 +46,33 @@ pub fn AdminPage() -> impl IntoView {
     let draw = move |Administered { systems, accounts }| {
         let names: Vec<String> = systems.iter().map(|system| system.name.clone()).collect();
         view! {
-            <PageHeading title="Administration" />
+            {heading()}
             {systems::draw(systems, accounts.is_some(), system_forms)}
             {accounts.map(|accounts| accounts::draw(accounts, &names, account_forms))}
         }
         .into_any()
     };
     loaded(move || system_forms.changes() + account_forms.changes(), |_| load_administered(), draw)
+}
+
+fn heading() -> AnyView {
+    let tabs = [
+        ("/admin", "Systems and accounts"),
+        ("/admin/issuers", "Issuers"),
+        ("/admin/agents", "Agents"),
+        ("/admin/upstreams", "Upstreams"),
+    ];
+    let tabs = tabs.map(|(href, text)| view! { <A href=href exact=true>{text}</A> });
+    view! { <PageHeading title="Administration" /> <nav class="tabs" aria-label="Settings">{Vec::from(tabs)}</nav> }
+        .into_any()
+}
+
+#[cfg(feature = "ssr")]
+async fn system_names(ledger: &whosent_ledger::Ledger, by: &whosent_ledger::Viewer) -> Result<Vec<String>, Problem> {
+    let names: Vec<String> = ledger.administered_systems(by).await?.into_iter().map(|head| head.name).collect();
+    (by.administers(None) || !names.is_empty())
+        .then_some(names)
+        .ok_or_else(|| Problem::new(403, "this needs the admin role"))
 }
 
 fn options(values: &[String]) -> impl IntoView + use<> {

@@ -47,7 +47,7 @@ async fn add_system(name: String, title: Option<String>) -> Result<(), Problem> 
 #[server(endpoint = "add-source")]
 async fn add_source(system: String, name: String, person: Option<String>) -> Result<Option<String>, Problem> {
     crate::server::respond(|request| async move {
-        let (by, person) = (request.viewer().await?, person.filter(|person| !person.trim().is_empty()));
+        let (by, person) = (request.viewer().await?, crate::server::filled(person));
         Ok(Some(request.ledger().add_source(&by, &system, name.trim(), person.as_deref()).await?.expose().into()))
     })
     .await

@@ -6,7 +6,7 @@ use whosent_evidence::{Authorisation, Facts, Kind, PartName, Record};
 use crate::{
     components::{AttributionBadge, AuthorisationBadge, Icon, Shape},
     links::Place,
-    words::account_of,
+    words::{account_of, sentence},
 };
 
 pub fn chain(place: &Place, record: &Record) -> AnyView {
@@ -49,12 +49,13 @@ fn drawn(place: &Place, record: &Record, facts: &Facts) -> AnyView {
         let text = format!("This report contradicts the first in: {}.", facts.contradicts.join(", "));
         view! { <p class="notice bad"><Icon shape=Shape::Alert />{text}</p> }
     });
+    let breach = facts.breach.map(|breach| format!(" {}", sentence(breach.meaning())));
     view! {
         <ol class="chain" aria-label="Delegation chain">{nodes}</ol>
         {contradiction}
         <dl class="facts">
             {facts.attribution.map(|grade| view! { <dt><AttributionBadge grade=grade /></dt><dd class="muted">{grade.meaning()}</dd> })}
-            {facts.authorisation.map(|grade| view! { <dt><AuthorisationBadge grade=grade /></dt><dd class="muted">{grade.meaning()}</dd> })}
+            {facts.authorisation.map(|grade| view! { <dt><AuthorisationBadge grade=grade /></dt><dd class="muted">{grade.meaning()}{breach}</dd> })}
         </dl>
     }
     .into_any()

@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use whosent_evidence::{
     PartState, Record,
-    verify::{Check, CheckState, Status, Verdict},
+    verify::{Check, CheckState, Verdict},
 };
 
 use crate::{
@@ -13,11 +13,22 @@ use crate::{
     words::{counted, number},
 };
 
-/// Also returns whether the check has failed. `record` is what the page found in `proof`.
-pub fn checks(place: &Place, proof: String, record: Option<Record>) -> (AnyView, Signal<bool>) {
+/// Also returns how far the check has got. `record` is what the page found in `proof`.
+pub fn checks(
+    place: &Place,
+    proof: String,
+    record: Option<Record>,
+    issuers: RwSignal<Option<String>>,
+) -> (AnyView, Signal<State>) {
     let (key, system) = (kept_key(&place.system), Some(place.system.clone()));
-    let state =
-        verify(move || Some(Job { bundle: Bundle::Proof(proof.clone()), key: key.get(), system: system.clone() }));
+    let state = verify(move || {
+        Some(Job {
+            bundle: Bundle::Proof(proof.clone()),
+            key: key.get(),
+            issuers: issuers.get(),
+            system: system.clone(),
+        })
+    });
     let is_found = record.is_some();
     let state = Signal::derive(move || {
         let mut state = state.get().unwrap_or(State::Progress(0, 0));
@@ -26,7 +37,6 @@ pub fn checks(place: &Place, proof: String, record: Option<Record>) -> (AnyView,
         }
         state
     });
-    let has_failed = move || matches!(state.get(), State::Verdict(verdict) if verdict.status == Status::Failed);
     let steps = move || match state.get() {
         State::Verdict(verdict) => Some(steps(&verdict, record.as_ref())),
         _ => None,
@@ -39,7 +49,7 @@ pub fn checks(place: &Place, proof: String, record: Option<Record>) -> (AnyView,
             <KeyForm key=key />
         </aside>
     };
-    (panel.into_any(), Signal::derive(has_failed))
+    (panel.into_any(), state)
 }
 
 fn steps(verdict: &Verdict, record: Option<&Record>) -> AnyView {
@@ -73,6 +83,7 @@ fn steps(verdict: &Verdict, record: Option<&Record>) -> AnyView {
             {step(verdict, Check::Root, "Merkle proof", proven)}
             {only_if_failed(Check::History, "History")}
             {only_if_failed(Check::Completeness, "Completeness")}
+            {only_if_failed(Check::Attribution, "Tokens")}
         </ol>
         {verdict.log.clone().map(|log| view! {
             <dl class="facts narrow">

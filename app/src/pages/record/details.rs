@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use whosent_evidence::{PartName, PartState, Record};
 
 use crate::{
-    components::{OutcomeBadge, Time},
+    components::{Time, outcome_badge},
     links::Place,
     words::label,
 };
@@ -15,11 +15,16 @@ pub fn details(place: &Place, record: &Record) -> AnyView {
     let code = |text: Option<String>| text.map(|text| view! { <code>{text}</code> }.into_any());
     let session =
         facts.session.map(|id| view! { <a href=place.with("session", &id).records()><code>{id.clone()}</code></a> });
+    let unproven = facts
+        .outcome
+        .is_none()
+        .then(|| view! { <span class="muted">" · as the server finds it in later records"</span> });
     let rows = [
         ("Occurred", Some(time(record.header.occurred))),
         ("Recorded", Some(time(record.header.recorded))),
         ("Source's own time", facts.claimed_time.map(time)),
-        ("Outcome", facts.outcome.map(|outcome| view! { <OutcomeBadge outcome=outcome /> }.into_any())),
+        ("Outcome", outcome_badge(record).map(|badge| (badge, unproven).into_any())),
+        ("Upstream", code(facts.upstream)),
         ("Resource", code(facts.resource)),
         ("Subject", code(person.as_ref().map(|person| person.subject.clone()))),
         ("Issuer", code(person.and_then(|person| person.issuer))),

@@ -3,6 +3,7 @@
 mod chain;
 mod checks;
 mod details;
+mod tokens;
 mod trail;
 
 use std::collections::BTreeMap;
@@ -10,13 +11,14 @@ use std::collections::BTreeMap;
 use leptos::{either::Either, prelude::*};
 use serde::{Deserialize, Serialize};
 use trail::Trail;
-use whosent_evidence::{PartState, Record};
+use whosent_evidence::{PartState, Record, verify::Status};
 
 use super::path_piece;
 use crate::{
     Problem,
-    components::{PageHeading, RecordTable, loaded},
+    components::{PageHeading, RecordTable, is_live, loaded},
     links::Place,
+    verification::{State, kept_issuers},
     words::label,
 };
 
@@ -26,6 +28,7 @@ pub struct Answer {
     proof: String,
     /// By record and part. Only the reasons for absence are read from here.
     parts: BTreeMap<u64, BTreeMap<String, PartState>>,
+    later_outcome: Option<String>,
     effects: Vec<Record>,
     has_more_effects: bool,
 }
@@ -37,9 +40,9 @@ async fn load_record(system: String, index: String) -> Result<Answer, Problem> {
         let index = index.parse().map_err(|_| Problem::new(404, "a record is named by its number"))?;
         let trail = reader.trail(index).await?;
         let (effects, has_more_effects) = reader.effects(index).await?;
-        let shown = trail.causes.iter().chain([&trail.record]);
         Ok(Answer {
-            parts: shown.map(|record| (record.header.index, record.parts.clone())).collect(),
+            later_outcome: trail.record.later_outcome.clone(),
+            parts: trail.all().map(|record| (record.header.index, record.parts.clone())).collect(),
             proof: String::from_utf8(reader.proof(&trail).await?).map_err(Problem::internal)?,
             effects: effects.into_iter().map(whosent_ledger::Readable::into_record).collect(),
             has_more_effects,
@@ -57,16 +60,23 @@ pub fn RecordPage() -> impl IntoView {
 }
 
 fn draw(place: Place, index: String, answer: Answer) -> AnyView {
-    let trail = index.parse().ok().and_then(|index| Trail::read(&answer.proof, index, &answer.parts));
+    let mut trail = index.parse().ok().and_then(|index| Trail::read(&answer.proof, index, &answer.parts));
+    if let Some(trail) = &mut trail {
+        trail.record.later_outcome = answer.later_outcome;
+    }
     let title = match &trail {
         Some(trail) => format!("{} #{index}", label(&trail.record.header.kind)),
         None => format!("Record #{index}"),
     };
-    let (checks, has_failed) = checks::checks(&place, answer.proof, trail.as_ref().map(|trail| trail.record.clone()));
+    let issuers = kept_issuers();
+    let (checks, state) =
+        checks::checks(&place, answer.proof, trail.as_ref().map(|trail| trail.record.clone()), issuers);
+    let has_failed = move || matches!(state.get(), State::Verdict(verdict) if verdict.status == Status::Failed);
     let (heading_in, story_in) = (place.clone(), place.clone());
     let heading = redrawn(move || view! { <PageHeading title=title.clone() place=heading_in.clone() /> }.into_any());
     let story = redrawn(move || {
-        let story = story(&story_in, trail.as_ref());
+        let story =
+            story(&story_in, trail.as_ref(), trail.as_ref().and_then(|trail| tokens::tokens(trail, state, issuers)));
         view! { <div class="stack" class:rejected=has_failed>{story}</div> }.into_any()
     });
     let more = if answer.has_more_effects { " Only the first are listed." } else { "" };
@@ -87,12 +97,11 @@ fn draw(place: Place, index: String, answer: Answer) -> AnyView {
 /// Hydration keeps the server's text unread. So that a verdict stands only beside what the proof says, the browser
 /// throws those elements away and draws them itself.
 fn redrawn(draw: impl Fn() -> AnyView + Send + 'static) -> AnyView {
-    let is_live = RwSignal::new(false);
-    Effect::new(move || is_live.set(true));
+    let is_live = is_live();
     (move || if is_live.get() { Either::Right(draw()) } else { Either::Left(draw()) }).into_any()
 }
 
-fn story(place: &Place, trail: Option<&Trail>) -> AnyView {
+fn story(place: &Place, trail: Option<&Trail>, tokens: Option<AnyView>) -> AnyView {
     let Some(trail) = trail else {
         return view! {
             <section class="card empty">
@@ -102,5 +111,6 @@ fn story(place: &Place, trail: Option<&Trail>) -> AnyView {
         }
         .into_any();
     };
-    (chain::chain(place, &trail.record), trail::steps(place, trail), details::details(place, &trail.record)).into_any()
+    (chain::chain(place, &trail.record), tokens, trail::steps(place, trail), details::details(place, &trail.record))
+        .into_any()
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use whosent_evidence::{Absence, Header, Kind, PartName, PartState, Record, bundle::Line};
+use whosent_evidence::{Absence, Header, Kind, PartName, PartState, Record, Timestamp, bundle::Line};
 
 use crate::{
     components::{Icon, Shape, Time},
@@ -15,6 +15,10 @@ pub struct Trail {
     pub record: Record,
     /// Oldest first.
     causes: Vec<Record>,
+    /// Whether a directive or a token is among the records.
+    pub has_proofs: bool,
+    /// When the last of their proofs that is withheld stops being so.
+    pub withheld_until: Option<Timestamp>,
 }
 
 impl Trail {
@@ -32,13 +36,17 @@ impl Trail {
         // The verifier takes the first line for the head, whatever else it may hold.
         let lines = proof.lines().filter(|line| !line.trim_start_matches('\u{feff}').trim_ascii().is_empty());
         let mut records: BTreeMap<u64, Record> = lines.skip(1).filter_map(read).collect();
+        let with_proof = || records.values().filter(|record| record.part(PartName::Proof).is_some());
+        let has_proofs = with_proof().next().is_some();
+        let withheld = with_proof().filter(|record| record.part(PartName::Proof) != Some(PartState::Disclosed));
+        let withheld_until = withheld.filter_map(|record| record.facts.as_ref()?.checkable_from).max();
         let record = records.remove(&index)?;
         let mut causes = Vec::new();
         while let Some(cause) = cause_of(causes.last().unwrap_or(&record)).and_then(|cause| records.remove(&cause)) {
             causes.push(cause);
         }
         causes.reverse();
-        Some(Self { record, causes })
+        Some(Self { record, causes, has_proofs, withheld_until })
     }
 }
 
@@ -47,7 +55,8 @@ fn cause_of(record: &Record) -> Option<u64> {
 }
 
 pub fn steps(place: &Place, trail: &Trail) -> Option<AnyView> {
-    trail.record.header.known_kind().filter(|&kind| kind.is_open_to_sources() || kind == Kind::Sighting)?;
+    let has_steps = |kind: &Kind| kind.is_open_to_sources() || [Kind::Sighting, Kind::Delegation].contains(kind);
+    trail.record.header.known_kind().filter(has_steps)?;
     let earlier = cause_of(trail.causes.first().unwrap_or(&trail.record));
     let is_unlinked =
         trail.record.header.is_action() && trail.record.facts.as_ref().is_some_and(|facts| facts.refs.is_empty());
@@ -57,7 +66,7 @@ pub fn steps(place: &Place, trail: &Trail) -> Option<AnyView> {
             {is_unlinked.then(|| view! { <p class="muted">"No earlier instruction is linked to this action."</p> })}
             {earlier.map(|index| view! { <p><a href=place.record(index)>{format!("The trail goes back further, to #{index}")}</a></p> })}
             <ol class="trail">
-                {trail.causes.iter().map(|cause| step(Some(place), cause)).collect_view()}
+                {trail.causes.iter().filter(|cause| !cause.header.is(Kind::IssuerKey)).map(|cause| step(Some(place), cause)).collect_view()}
                 {step(None, &trail.record)}
             </ol>
         </section>

@@ -6,13 +6,14 @@ use chrono::TimeDelta;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{Fault, Refusal};
+use super::{Fault, Refusal, tools_in};
 use crate::Timestamp;
 
 /// How far an issuer's clock may be ahead. The end of a token gets no such grace.
 const CLOCK_SKEW: TimeDelta = TimeDelta::seconds(60);
+const CLIENT_CLAIMS: [&str; 4] = ["client_id", "azp", "cid", "appid"];
 
-#[derive(Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 pub(super) struct Claims {
     pub iss: String,
     pub sub: String,
@@ -29,7 +30,7 @@ pub(super) struct Claims {
     others: Map<String, Value>,
 }
 
-#[derive(Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(untagged, expecting = "aud must be a string or a list of strings")]
 enum Audience {
     One(String),
@@ -37,7 +38,7 @@ enum Audience {
 }
 
 /// RFC 8693's `act`: the present actor, around those that came before.
-#[derive(PartialEq, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Deserialize)]
 struct Actor {
     sub: String,
     act: Option<Box<Actor>>,
@@ -65,13 +66,30 @@ impl Claims {
         agents
     }
 
+    /// Keycloak, Okta and Entra write no `act`, and name only the client that the token was issued to.
+    pub fn unlisted_agent(&self) -> Option<String> {
+        CLIENT_CLAIMS
+            .iter()
+            .find_map(|&name| self.others.get(name)?.as_str())
+            .filter(|_| self.act.is_none())
+            .map(Into::into)
+    }
+
+    pub fn expires(&self) -> Timestamp {
+        time(self.exp)
+    }
+
+    /// `None` if its scope names no tool, as with a provider's ordinary scopes.
+    pub fn tools(&self) -> Option<BTreeSet<String>> {
+        Some(tools_in(self.scope.as_deref()?)).filter(|tools| !tools.is_empty())
+    }
+
     pub fn adds_one_actor_to(&self, before: &Self) -> bool {
         self.act.as_ref().is_some_and(|actor| actor.act.as_deref() == before.act.as_ref())
     }
 
     pub fn require_valid_at(&self, at: Timestamp) -> Result<(), Refusal> {
-        let time = |seconds: f64| Timestamp::from_micros((seconds * 1e6) as i64);
-        let end = time(self.exp);
+        let end = self.expires();
         Fault::Expired.unless(at < end, || format!("{} expired at {}", self.name(), end.brief()))?;
         [self.nbf, self.iat].into_iter().flatten().map(time).try_for_each(|start| {
             Fault::NotYetValid
@@ -100,7 +118,7 @@ impl Claims {
         let claim = |name: &str| self.others.get(name).and_then(Value::as_str).unwrap_or_default();
         let lists = |name: &str, word: &str| claim(name).split(' ').any(|listed| listed == word);
         let signs = [
-            ("its being the client", ["client_id", "cid", "azp"].iter().any(|name| claim(name) == self.sub)),
+            ("its being the client", CLIENT_CLAIMS.iter().any(|name| claim(name) == self.sub)),
             ("Keycloak's user name", claim("preferred_username").starts_with("service-account-")),
             ("Entra's token type", claim("idtyp") == "app" || lists("xms_idrel", "7")),
             ("Entra's mark of an agent's account", lists("xms_sub_fct", "13")),
@@ -108,4 +126,8 @@ impl Claims {
         ];
         signs.into_iter().find_map(|(sign, is_there)| is_there.then_some(sign))
     }
+}
+
+fn time(seconds: f64) -> Timestamp {
+    Timestamp::from_micros((seconds * 1e6) as i64)
 }

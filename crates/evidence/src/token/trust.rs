@@ -2,20 +2,38 @@
 
 use std::collections::BTreeMap;
 
-use super::{Claims, Fault, KeySet, Refusal};
+use serde::Deserialize;
+
+use super::{Claims, Fault, Jwk, KeySet, Refusal, Segment};
+use crate::{pattern, proof::IssuerKey};
 
 /// By the exact text of `iss`.
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default, Deserialize)]
 pub struct TrustSet(pub BTreeMap<String, Issuer>);
 
-#[derive(Clone)]
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
 pub struct Issuer {
+    #[serde(rename = "jwks")]
     pub keys: KeySet,
     /// The subjects for which it may start a chain. The first `*` in each stands for any text. `None` checks nothing.
     pub vouches_for: Option<Vec<String>>,
 }
 
 impl TrustSet {
+    /// Trusts a key as the recorder did when it archived it.
+    pub fn add(&mut self, archived: &IssuerKey) {
+        let Some(key) = Jwk::read(&archived.jwk) else { return };
+        let vouches_for = Some(archived.vouches_for.clone());
+        let issuer = self.0.entry(archived.issuer.clone());
+        issuer.and_modify(|known| known.keys.add(key.clone())).or_insert(Issuer { keys: key.into(), vouches_for });
+    }
+
+    /// Refuses a chain's root if this set has its issuer, and that may not name its subject.
+    pub(crate) fn require_vouching(&self, root: &Segment) -> Result<(), Refusal> {
+        self.0.get(root.issuer()).map_or(Ok(()), |issuer| issuer.vouch_for(&root.claims).map(drop))
+    }
+
     pub(super) fn issuer(&self, name: &str) -> Result<&Issuer, Refusal> {
         self.0.get(name).ok_or_else(|| Fault::UntrustedIssuer.because(format!("{name:.200} is not in the trust set")))
     }
@@ -25,20 +43,12 @@ impl Issuer {
     /// Returns a warning if there is no rule to go by.
     pub(super) fn vouch_for(&self, root: &Claims) -> Result<Option<String>, Refusal> {
         let Claims { iss, sub, .. } = root;
-        Fault::Malformed.unless(!sub.trim().is_empty(), || "claims: the subject is blank".into())?;
         let Some(patterns) = &self.vouches_for else {
             return Ok(Some(format!(
                 "vouching was not checked: the trust set does not say whose people {iss} may name"
             )));
         };
-        let is_theirs = patterns.iter().any(|pattern| matches(pattern, sub));
+        let is_theirs = patterns.iter().any(|pattern| pattern::matches(pattern, sub));
         Fault::NotVouchedFor.unless(is_theirs, || format!("{iss} may not start a chain for {sub:.200}")).map(|()| None)
-    }
-}
-
-fn matches(pattern: &str, subject: &str) -> bool {
-    match pattern.split_once('*') {
-        Some((start, end)) => subject.strip_prefix(start).is_some_and(|rest| rest.ends_with(end)),
-        None => pattern == subject,
     }
 }

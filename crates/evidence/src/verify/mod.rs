@@ -3,16 +3,19 @@
 //! Feed a [`BundleVerifier`] the bytes in any pieces, then finish it. Record signatures take most of the time, so a
 //! caller with threads or Web Workers can take them out in batches, check those elsewhere and settle the results.
 
+mod attribution;
+mod chain;
 mod removals;
 mod run;
 mod signatures;
 mod verdict;
 mod walk;
 
+pub use chain::{CheckedChain, Hop, KeyBasis, Recomputed, Voucher};
 pub use signatures::{CheckedBatch, SignatureBatch};
 pub use verdict::{Check, CheckState, Coverage, Failure, Log, RemovalTally, Status, Verdict};
 
-use crate::{Period, SignedCheckpoint, VerifierKey, bundle::MAX_LINE_BYTES};
+use crate::{Period, SignedCheckpoint, VerifierKey, bundle::MAX_LINE_BYTES, token::TrustSet};
 use signatures::SignatureQueue;
 use walk::Walk;
 
@@ -30,6 +33,8 @@ pub struct Expected {
     pub period: Period,
     /// Whether a selection, which proves nothing about completeness, is enough.
     pub accept_selection: bool,
+    /// Without an issuer's keys, its tokens can only be shown to agree with the keys that the recorder archived.
+    pub issuers: TrustSet,
 }
 
 pub struct BundleVerifier {

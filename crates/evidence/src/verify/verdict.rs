@@ -3,6 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use strum::{Display, VariantArray};
 
+use super::CheckedChain;
 use crate::{Hash, RemovalReason, Timestamp, bundle::Run};
 
 /// All that verification found.
@@ -28,7 +29,13 @@ pub struct Verdict {
     /// Parts that headers commit to and the bundle leaves out, by name.
     pub withheld: BTreeMap<String, u64>,
     pub removals: Vec<RemovalTally>,
-    /// Actions by attribution grade, on the recorder's word: no token is checked.
+    /// Actions whose person is proven: their tokens passed, and the sign-in is under a key that the caller pinned.
+    pub proven: u64,
+    /// Actions whose tokens passed, under pinned keys or under those that the recorder archived.
+    pub checked_chains: u64,
+    /// The last record whose tokens passed. In the proof of one record, only that record's is of interest.
+    pub last_chain: Option<CheckedChain>,
+    /// All actions but the proven ones, by attribution grade. These grades are the recorder's word.
     pub unproven_grades: BTreeMap<String, u64>,
     /// How many of the checkpoints that the caller kept the log was found to extend.
     pub earlier_checkpoints: u64,
@@ -55,6 +62,7 @@ pub enum Check {
     Root,
     History,
     Completeness,
+    Attribution,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -131,6 +139,9 @@ impl Verdict {
             disclosed_parts: 0,
             withheld: BTreeMap::new(),
             removals: Vec::new(),
+            proven: 0,
+            checked_chains: 0,
+            last_chain: None,
             unproven_grades: BTreeMap::new(),
             earlier_checkpoints: 0,
         }

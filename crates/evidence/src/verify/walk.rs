@@ -4,14 +4,16 @@ use std::collections::BTreeMap;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use ed25519_dalek::Signature;
-use serde::Deserialize;
 
 use super::{
-    Check, CheckState, Coverage, Expected, Failure, Log, Verdict, removals::Removals, run::RunCheck,
+    Check, CheckState, Coverage, Expected, Failure, Log, Verdict,
+    attribution::{Attributions, Disclosed},
+    removals::Removals,
+    run::RunCheck,
     signatures::SignatureQueue,
 };
 use crate::{
-    Attribution, Hash, Header, Kind, PartName, Period, Removal, SignedCheckpoint, Timestamp, VerifierKey,
+    Hash, Header, Kind, PartName, Period, Removal, SignedCheckpoint, Timestamp, VerifierKey,
     bundle::{self, Head, Line, RecordLine},
     json,
     merkle::{self, Frontier},
@@ -33,6 +35,7 @@ pub(super) struct Walk {
     previous_time: Timestamp,
     run: Option<RunCheck>,
     removals: Removals,
+    attributions: Attributions,
     counts: Counts,
 }
 
@@ -47,15 +50,8 @@ struct Counts {
     records: u64,
     skips: u64,
     disclosed_parts: u64,
-    proofs: u64,
     earlier_checkpoints: u64,
     withheld: BTreeMap<String, u64>,
-    grades: BTreeMap<String, u64>,
-}
-
-#[derive(Deserialize)]
-struct Grade {
-    attribution: Attribution,
 }
 
 impl Walk {
@@ -88,6 +84,7 @@ impl Walk {
             previous_leaf: Some(Hash::ZERO),
             previous_time: Timestamp::MIN,
             removals: Removals::default(),
+            attributions: Attributions::new(expected.issuers.clone()),
             counts: Counts::default(),
         })
     }
@@ -129,9 +126,6 @@ impl Walk {
             self.conclude_history(verdict);
             self.conclude_completeness(expected, verdict);
         }
-        if self.counts.proofs > 0 {
-            verdict.not_checked.push(format!("the tokens in {} proof parts", self.counts.proofs));
-        }
         let claimed = self.checkpoint.claimed();
         verdict.log = Some(Log {
             origin: claimed.origin.clone(),
@@ -145,7 +139,7 @@ impl Walk {
         verdict.disclosed_parts = self.counts.disclosed_parts;
         verdict.earlier_checkpoints = self.counts.earlier_checkpoints;
         verdict.withheld = self.counts.withheld;
-        verdict.unproven_grades = self.counts.grades;
+        self.attributions.conclude(verdict);
         verdict.removals = self.removals.into_tallies();
     }
 
@@ -189,6 +183,7 @@ impl Walk {
     }
 
     fn read_parts(&mut self, header: &Header, line: &RecordLine, failures: &mut Vec<Failure>) -> Result<(), String> {
+        let mut disclosed = Disclosed::default();
         for (name, part) in &line.parts {
             if !header.parts.get(name).is_some_and(|&commitment| part.matches(commitment)) {
                 let message = format!("its {name:.40} part is not what the signed header commits to");
@@ -198,14 +193,15 @@ impl Walk {
             json::check(&part.data).map_err(|error| format!("the {name:.40} part is malformed: {error}"))?;
             self.counts.disclosed_parts += 1;
             match name.parse() {
-                Ok(PartName::Proof) => self.counts.proofs += 1,
                 Ok(PartName::Facts) if header.is(Kind::Removal) => self.read_removal(header, &part.data)?,
-                Ok(PartName::Facts) if header.is_action() => {
-                    let grade = serde_json::from_str(&part.data).map(|Grade { attribution }| attribution.into());
-                    count(&mut self.counts.grades, grade.unwrap_or("unknown"));
-                }
+                Ok(PartName::Facts) => disclosed.facts = Some(&part.data),
+                Ok(PartName::Person) => disclosed.person = Some(&part.data),
+                Ok(PartName::Proof) => disclosed.proof = Some(&part.data),
                 _ => {}
             }
+        }
+        if let Err(problem) = self.attributions.see(header, &disclosed) {
+            failures.push(Failure::at(Check::Attribution, header.index, problem));
         }
         for name in header.parts.keys().filter(|name| !line.parts.contains_key(*name)) {
             let fits = self.counts.withheld.len() < MAX_PART_NAMES || self.counts.withheld.contains_key(name);
@@ -308,7 +304,7 @@ fn other_log(old: &SignedCheckpoint) -> Failure {
     Failure::whole(Check::History, format!("an earlier checkpoint is of another log, {:.200}", old.claimed().origin))
 }
 
-fn count(counts: &mut BTreeMap<String, u64>, name: &str) {
+pub(super) fn count(counts: &mut BTreeMap<String, u64>, name: &str) {
     match counts.get_mut(name) {
         Some(count) => *count += 1,
         None => drop(counts.insert(name.to_owned(), 1)),

@@ -13,6 +13,8 @@ pub struct AccountId(pub(super) i64);
 pub struct Account {
     pub name: String,
     pub has_password: bool,
+    /// The provider at which its holder signs in; `None` for a local account.
+    pub issuer: Option<String>,
     /// Those that have ended too.
     pub roles: Vec<HeldRole>,
 }
@@ -37,7 +39,7 @@ impl Ledger {
             return Err(Error::Conflict(format!("{name} already is {held}")));
         }
         let (role, Period { from, to }) = (held.role.to_string(), held.period);
-        sql!("INSERT INTO roles VALUES (?, ?, ?, ?, ?, ?)", account.0, role, log, from, to, held.until)
+        sql!("INSERT INTO roles VALUES (?, ?, ?, ?, ?, ?, 0)", account.0, role, log, from, to, held.until)
             .run(&mut change)
             .await?;
         let (mut deeds, mut invitation) = (Vec::new(), None);
@@ -74,12 +76,30 @@ impl Ledger {
         let name = account_name(name)?;
         let mut change = Change::begin(self).await?;
         let account = someone_else(&mut change, by, &name).await?;
-        sql!("UPDATE accounts SET password_hash = NULL WHERE id = ?", account.0).run(&mut change).await?;
+        let update = sql!("UPDATE accounts SET password_hash = NULL WHERE id = ? AND issuer IS NULL", account.0);
+        // A password would let whoever holds the link act as a person whom the provider vouches for.
+        if update.run(&mut change).await? == 0 {
+            return Err(Error::Invalid(format!("{name} signs in at a provider, and has no password to reset")));
+        }
         sql!("DELETE FROM credentials WHERE account = ?", account.0).run(&mut change).await?;
         let invitation = self.issue(&mut change, account, CredentialKind::Invitation).await?;
         let deed = format!("ended the password, sessions and tokens of {name}, and invited them again");
         change.commit(by, vec![(Kind::Account, "reset", deed)]).await?;
         Ok(invitation)
+    }
+
+    /// Ends the account's sessions, API tokens and directives, as when its holder leaves.
+    pub async fn end_access(&self, by: &Viewer, name: &str) -> Result<(), Error> {
+        by.require_installation_admin()?;
+        let name = account_name(name)?;
+        let mut change = Change::begin(self).await?;
+        let account = someone_else(&mut change, by, &name).await?;
+        sql!("DELETE FROM credentials WHERE account = ?", account.0).run(&mut change).await?;
+        let update = sql!("UPDATE accounts SET password_hash = NULL WHERE id = ? RETURNING *", account.0);
+        let person = self.person_in(&update.one(&mut change).await?)?;
+        let deed = format!("ended the password, sessions, tokens and directives of {name}");
+        change.commit(by, vec![(Kind::Account, "access_ended", deed)]).await?;
+        self.revoke_directives_of(by, &person).await
     }
 
     pub async fn accounts(&self, by: &Viewer) -> Result<Vec<Account>, Error> {
@@ -90,13 +110,14 @@ impl Ledger {
             accounts.push(Account {
                 name: row.try_get("name")?,
                 has_password: row.try_get::<Option<String>, _>("password_hash")?.is_some(),
+                issuer: row.try_get("issuer")?,
                 roles: roles_of(&mut connection, AccountId(row.try_get("id")?)).await?,
             });
         }
         Ok(accounts)
     }
 
-    /// `row` has an account's `id` and `name`.
+    /// `row` is an account's.
     pub(super) async fn viewer_of(
         &self,
         connection: &mut AnyConnection,
@@ -104,8 +125,17 @@ impl Ledger {
         credential: Hash,
     ) -> Result<Viewer, Error> {
         let account = AccountId(row.try_get("id")?);
-        let person = Person { subject: row.try_get("name")?, issuer: Some(self.0.installation.clone()), name: None };
-        Ok(Viewer::of_account(Holder { account, person, credential }, roles_of(connection, account).await?, self.now()))
+        let holder = Holder { account, name: row.try_get("name")?, person: self.person_in(row)?, credential };
+        Ok(Viewer::of_account(holder, roles_of(connection, account).await?, self.now()))
+    }
+
+    fn person_in(&self, account: &AnyRow) -> Result<Person, Error> {
+        let text = |column: &str| account.try_get::<Option<String>, _>(column);
+        Ok(Person {
+            subject: text("subject")?.map_or_else(|| account.try_get("name"), Ok)?,
+            issuer: text("issuer")?.or_else(|| Some(self.0.installation.clone())),
+            name: text("full_name")?,
+        })
     }
 
     fn refuse_senseless(&self, held: &HeldRole) -> Result<(), Error> {

@@ -7,7 +7,7 @@ use super::{
     AccountId, Change,
     accounts::{account_name, find_account},
 };
-use crate::{CredentialKind, Error, Ledger, Secret, Viewer, credential::secret_hash, store::sql};
+use crate::{CredentialKind, Error, Issuer, Ledger, Secret, Viewer, credential::secret_hash, store::sql};
 
 /// An account's password as it is stored.
 pub struct Password {
@@ -60,18 +60,18 @@ impl Ledger {
     }
 
     /// For the caller who has checked that password. It fails if the password was replaced meanwhile.
+    ///
+    /// Where people sign in at a provider, a password is the way round it, and so each use is recorded.
     pub async fn open_session(&self, checked: &Password) -> Result<Secret, Error> {
-        let mut transaction = self.0.database.write().await?;
-        let unchanged = sql!(
-            "UPDATE accounts SET name = name WHERE id = ? AND password_hash = ?",
-            checked.account.0,
-            checked.hash.as_str()
-        );
-        if unchanged.run(&mut transaction).await? == 0 {
-            return Err(Error::Unauthenticated);
-        }
-        let session = self.issue(&mut transaction, checked.account, CredentialKind::Session).await?;
-        transaction.commit().await?;
+        let has_provider = self.settings::<Issuer>().await?.iter().any(|issuer| issuer.sign_in().is_some());
+        let mut change = Change::begin(self).await?;
+        let (id, hash) = (checked.account.0, checked.hash.as_str());
+        let unchanged = sql!("SELECT * FROM accounts WHERE id = ? AND password_hash = ?", id, hash);
+        let row = unchanged.optional(&mut change).await?.ok_or(Error::Unauthenticated)?;
+        let session = self.issue(&mut change, checked.account, CredentialKind::Session).await?;
+        let by = self.viewer_of(&mut change, &row, secret_hash(session.expose())).await?;
+        let deed = has_provider.then(|| (Kind::Account, "local_sign_in", "signed in with a local password".into()));
+        change.commit(&by, deed.into_iter().collect()).await?;
         Ok(session)
     }
 
@@ -154,12 +154,16 @@ impl Ledger {
         secret: &str,
     ) -> Result<Viewer, Error> {
         let select = sql!(
-            "SELECT id, name FROM credentials JOIN accounts ON id = account WHERE secret_hash = ? AND kind = ? AND expires > ?",
+            "SELECT accounts.* FROM credentials JOIN accounts ON id = account WHERE secret_hash = ? AND kind = ? AND expires > ?",
             secret_hash(secret),
             kind.as_str(),
             self.now(),
         );
         let row = select.optional(connection).await?.ok_or(Error::Unauthenticated)?;
+        if let Some(url) = row.try_get::<Option<&str>, _>("issuer")? {
+            let issuers = self.settings_in::<Issuer>(connection).await?;
+            issuers.iter().find(|issuer| issuer.url == url).and_then(Issuer::sign_in).ok_or(Error::Unauthenticated)?;
+        }
         self.viewer_of(connection, &row, secret_hash(secret)).await
     }
 

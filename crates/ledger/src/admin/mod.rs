@@ -1,7 +1,9 @@
 //! Systems, ingest keys, accounts and credentials. Each change commits together with its record in `_admin`.
 
 mod accounts;
+mod aliases;
 mod credentials;
+mod provided;
 mod sources;
 mod systems;
 mod throttle;
@@ -10,6 +12,8 @@ use std::ops::{Deref, DerefMut};
 
 pub use accounts::{Account, AccountId};
 pub use credentials::{Password, TokenInfo};
+pub use provided::ProvidedSession;
+pub(crate) use provided::person_of;
 pub use sources::SourceInfo;
 use sqlx::{Any, AnyConnection, Transaction};
 pub(crate) use systems::CREATED;
@@ -21,23 +25,28 @@ const MAX_NAME_BYTES: usize = 64;
 const MAX_SUBJECT_BYTES: usize = 254;
 
 /// A transaction that can only commit by recording what it did. It holds the lock of `_admin`, so changes take turns.
-struct Change {
+pub(crate) struct Change {
     ledger: Ledger,
     transaction: Transaction<'static, Any>,
     log: LockedLog,
 }
 
 /// A record's kind, its `change` and the end of its sentence.
-type Deed = (Kind, &'static str, String);
+pub(crate) type Deed = (Kind, &'static str, String);
 
 impl Change {
-    async fn begin(ledger: &Ledger) -> Result<Self, Error> {
+    pub async fn begin(ledger: &Ledger) -> Result<Self, Error> {
         let mut transaction = ledger.0.database.write().await?;
         let log = LockedLog::lock(ledger, &mut transaction, ADMIN_LOG).await?;
         Ok(Self { ledger: ledger.clone(), transaction, log })
     }
 
-    async fn commit(mut self, by: &Viewer, deeds: Vec<Deed>) -> Result<(), Error> {
+    /// Of its first record.
+    fn next_index(&self) -> u64 {
+        self.log.head().checkpoint.size
+    }
+
+    pub async fn commit(mut self, by: &Viewer, deeds: Vec<Deed>) -> Result<(), Error> {
         let entry = |(kind, change, deed): Deed| Entry::own(kind, change, by, &deed, &self.ledger.0.keys);
         let entries = deeds.into_iter().map(entry).collect::<Result<_, _>>()?;
         self.log.append(&mut self.transaction, entries).await?;
@@ -59,14 +68,14 @@ impl DerefMut for Change {
     }
 }
 
-/// The name of a system or a source. It stands in URLs, file names and a log's origin.
-fn checked_name<'a>(what: &str, name: &'a str) -> Result<&'a str, Error> {
+/// The name of a system, a source or a setting. It stands in URLs, file names and a log's origin.
+pub(crate) fn checked_name<'a>(what: &str, name: &'a str) -> Result<&'a str, Error> {
     let fits = name.len() <= MAX_NAME_BYTES
         && name.starts_with(|first: char| first.is_ascii_alphanumeric())
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte));
     fits.then_some(name).ok_or_else(|| {
         Error::Invalid(format!(
-            "a {what}'s name has up to {MAX_NAME_BYTES} letters from a to z, digits, hyphens, underscores and dots, \
+            "the {what}'s name has up to {MAX_NAME_BYTES} letters from a to z, digits, hyphens, underscores and dots, \
              and starts with a letter or digit"
         ))
     })

@@ -2,7 +2,10 @@ use sqlx::{Row, any::AnyRow};
 use whosent_evidence::{Kind, Person, Timestamp, figures::IMPORT_SOURCE};
 
 use super::{Change, checked_name, checked_subject};
-use crate::{Error, Ledger, Secret, Source, Viewer, credential::secret_hash, entry::OWN_SOURCE, store::sql};
+use crate::{
+    Error, Ledger, Secret, Source, Viewer, credential::secret_hash, entry::OWN_SOURCE, ingest::GATEWAY_SOURCE,
+    store::sql,
+};
 
 #[derive(Debug)]
 pub struct SourceInfo {
@@ -24,7 +27,7 @@ impl Ledger {
     ) -> Result<Secret, Error> {
         let head = self.administered_system(by, system).await?;
         let name = checked_name("source", name)?;
-        if [IMPORT_SOURCE, OWN_SOURCE].iter().any(|own| own.eq_ignore_ascii_case(name)) {
+        if [IMPORT_SOURCE, OWN_SOURCE, GATEWAY_SOURCE].iter().any(|own| own.eq_ignore_ascii_case(name)) {
             return Err(Error::Invalid(format!("Whosent itself writes as the source \"{name}\"; choose another name")));
         }
         let subject = subject.map(checked_subject).transpose()?;
@@ -84,10 +87,7 @@ impl Ledger {
             secret_hash(key),
         );
         let row = select.optional(&mut *self.0.database.read().await?).await?.ok_or(Error::Unauthenticated)?;
-        Ok(Source {
-            system: row.try_get("log_name")?,
-            name: row.try_get("name")?,
-            person: row.try_get::<Option<String>, _>("subject")?.map(Person::from_subject),
-        })
+        let person = row.try_get::<Option<String>, _>("subject")?.map(Person::from_subject);
+        Ok(Source::named(row.try_get("log_name")?, row.try_get("name")?, person))
     }
 }

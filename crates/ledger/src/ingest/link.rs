@@ -3,13 +3,19 @@
 use std::collections::{HashMap, HashSet};
 
 use sqlx::AnyConnection;
-use whosent_evidence::{Hash, Kind};
+use whosent_evidence::{Hash, Kind, Timestamp};
 
-use super::{Receipt, SignedHeader, prepare::Prepared, sighting::Report};
+use super::{
+    GATEWAY_SOURCE, Receipt, SignedHeader,
+    prepare::{Prepared, Reliance},
+    sighting::Report,
+};
 use crate::{
     Error, Head,
+    append::LockedLog,
     entry::Entry,
     keys::Keys,
+    mandate::unrevoked,
     store::{
         Sql,
         records::{Fetch, Stored},
@@ -24,6 +30,8 @@ pub(super) struct Links {
     events: HashMap<Hash, Known>,
     actions: HashMap<Hash, Report>,
     next_index: u64,
+    recorded: Timestamp,
+    directives_in_force: HashSet<u64>,
     /// What is to be appended, in order.
     pub entries: Vec<Entry>,
 }
@@ -40,14 +48,22 @@ struct Known {
 impl Links {
     pub async fn load(
         transaction: &mut AnyConnection,
-        head: &Head,
+        log: &LockedLog,
         requests: &[Vec<Prepared>],
         keys: &Keys,
     ) -> Result<Self, Error> {
+        let head = log.head();
         let all = || requests.iter().flatten();
         let event_keys = all().flat_map(|event| [event.entry.identity.event, event.cause]).flatten().collect();
-        let mut links =
-            Self { events: HashMap::new(), actions: HashMap::new(), next_index: head.checkpoint.size, entries: vec![] };
+        let directives = all().filter_map(|event| event.reliance?.directive).collect();
+        let mut links = Self {
+            events: HashMap::new(),
+            actions: HashMap::new(),
+            next_index: head.checkpoint.size,
+            recorded: log.recorded(),
+            directives_in_force: unrevoked(transaction, head.id, directives).await?,
+            entries: Vec::new(),
+        };
         for stored in find(transaction, head, Fetch::OpenParts, "AND event_key IN ", event_keys).await? {
             let sighted = stored.columns.cause.filter(|_| stored.columns.kind == Kind::Sighting.as_str());
             let known = Known {
@@ -71,8 +87,16 @@ impl Links {
 
     /// Takes all of a request's events, or none.
     pub fn add(&mut self, request: Vec<Prepared>) -> Result<Vec<Receipt>, Error> {
+        if !request.iter().filter_map(|event| event.reliance).all(|reliance| self.still_holds(reliance)) {
+            return Err(Error::Unauthenticated);
+        }
         self.refuse_conflicts(&request)?;
         Ok(request.into_iter().map(|event| self.add_event(event)).collect())
+    }
+
+    fn still_holds(&self, reliance: Reliance) -> bool {
+        self.recorded < reliance.deadline
+            && reliance.directive.is_none_or(|index| self.directives_in_force.contains(&index))
     }
 
     fn refuse_conflicts(&self, request: &[Prepared]) -> Result<(), Error> {
@@ -94,18 +118,20 @@ impl Links {
         let identity = event.entry.identity;
         if let Some(known) = identity.event.and_then(|key| self.events.get(&key)) {
             let signed = known.signed.clone();
-            return Receipt { id: event.id, index: known.index, duplicate: true, signed, warnings: Vec::new() };
+            return Receipt { id: event.id, index: known.index, duplicate: true, signed, ..Receipt::default() };
         }
         let index = self.next_index;
         self.next_index += 1;
         let stands_for = self.link(&mut event).unwrap_or(index);
+        event.entry.facts.refs.extend(event.reliance.map(|reliance| reliance.delegation));
         if let Some(key) = identity.call.filter(|_| event.entry.kind.is_action()) {
             self.actions.insert(key, Report::of_new(index, &event));
         }
         let known = Known { index, stands_for, fingerprint: identity.fingerprint, signed: SignedHeader::default() };
         self.events.extend(identity.event.map(|key| (key, known)));
+        let (authorisation, breach) = (event.entry.facts.authorisation, event.entry.facts.breach);
         self.entries.push(event.entry);
-        Receipt { id: event.id, index, duplicate: false, signed: SignedHeader::default(), warnings: event.warnings }
+        Receipt { id: event.id, index, warnings: event.warnings, authorisation, breach, ..Receipt::default() }
     }
 
     /// Sets the event's `refs`. Returns the action's index if the event turns out to be a sighting of it.
@@ -113,7 +139,9 @@ impl Links {
         let action = event.entry.identity.call.and_then(|key| self.actions.get(&key));
         // Some providers number their calls afresh in each turn. Their source then tells them apart by `id`.
         let is_another_call = |first: &Report| first.source == event.entry.facts.source && event.id.is_some();
-        if let Some(first) = action.filter(|first| event.entry.kind.is_action() && !is_another_call(first)) {
+        // Nothing that a source sent first can make the gateway's own record a mere sighting.
+        let is_reported = event.entry.kind.is_action() && event.entry.facts.source.as_deref() != Some(GATEWAY_SOURCE);
+        if let Some(first) = action.filter(|first| is_reported && !is_another_call(first)) {
             first.turn_into_sighting(event);
             return Some(first.index);
         }

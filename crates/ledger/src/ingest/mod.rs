@@ -6,25 +6,20 @@ mod parse;
 mod prepare;
 mod sequencer;
 mod sighting;
+mod source;
 
 pub(crate) use bound::summarise;
 pub use parse::{EventError, MAX_BODY_BYTES, parse_events};
+pub(crate) use prepare::{clean, require_storable};
 use rayon::prelude::*;
 pub(crate) use sequencer::Queues;
-use whosent_evidence::{Person, event::Event, figures::IMPORT_SOURCE};
+pub(crate) use source::GATEWAY_SOURCE;
+pub use source::Source;
+use whosent_evidence::{Authorisation, directive::Breach, event::Event};
 
-use crate::{Error, Head, Ledger, Viewer};
+use crate::{Error, Ledger};
 
-/// Who may write to a system's log: the holder of an ingest key, or the operator's import.
-#[derive(Clone, Debug)]
-pub struct Source {
-    pub(crate) system: String,
-    pub(crate) name: String,
-    /// Whose key it is, or whom the import names.
-    pub(crate) person: Option<Person>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Receipt {
     pub id: Option<String>,
     pub index: u64,
@@ -32,6 +27,9 @@ pub struct Receipt {
     pub duplicate: bool,
     pub signed: SignedHeader,
     pub warnings: Vec<String>,
+    /// The verdict on a new action.
+    pub authorisation: Option<Authorisation>,
+    pub breach: Option<Breach>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -39,12 +37,6 @@ pub struct SignedHeader {
     pub header: String,
     /// Base64.
     pub signature: String,
-}
-
-impl Source {
-    fn is_import(&self) -> bool {
-        self.name == IMPORT_SOURCE
-    }
 }
 
 impl Ledger {
@@ -61,12 +53,5 @@ impl Ledger {
             all.into_iter().collect::<Result<Vec<_>, Error>>()
         });
         self.0.queues.submit(self, &source.system, prepared.await.map_err(Error::internal)??).await
-    }
-
-    /// The source for transcripts that are read afterwards, in the name of `subject` if one is given.
-    pub async fn import_source(&self, by: &Viewer, system: &str, subject: Option<&str>) -> Result<Source, Error> {
-        let head: Head = self.administered_system(by, system).await?;
-        let person = subject.map(crate::admin::checked_subject).transpose()?.map(Person::from_subject);
-        Ok(Source { system: head.name, name: IMPORT_SOURCE.into(), person })
     }
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use whosent_evidence::{Attribution, Authorisation, Facts, Hash, Kind, PartName, Person, event::Event, json};
+use whosent_evidence::{Authorisation, Facts, Hash, Kind, Outcome, PartName, Person, Timestamp, event::Event, json};
 
 use super::{Source, bound};
 use crate::{Error, entry::Entry, keys::Keys, redact, store::records::Identity};
@@ -17,6 +17,15 @@ pub(super) struct Prepared {
     /// A transcript that has grown can say more about an old event. That is no conflict.
     pub may_differ: bool,
     pub warnings: Vec<String>,
+    pub reliance: Option<Reliance>,
+}
+
+/// The token that an event was sent with. It must still hold when the event is recorded.
+#[derive(Clone, Copy)]
+pub(super) struct Reliance {
+    pub delegation: u64,
+    pub directive: Option<u64>,
+    pub deadline: Timestamp,
 }
 
 /// The `digest` part: SHA-256 of the RFC 8785 text of what the source sent.
@@ -42,13 +51,9 @@ pub(super) fn prepare(event: Event, number: usize, source: &Source, keys: &Keys)
     let refusal = |field: &str, problem: String| format!("event {number}, field \"{field}\": {problem}");
     let kind = kind(&event.kind).map_err(|problem| Error::Invalid(refusal("kind", problem)))?;
     let person = person(&event, source).map_err(|problem| Error::Forbidden(refusal("person", problem)))?;
-    let attribution = match &person {
-        None => Attribution::None,
-        Some(_) if source.is_import() => Attribution::Imported,
-        Some(_) => Attribution::Asserted,
-    };
-    let mut entry = Entry::new(kind, facts(&event, kind, attribution, source), person, keys)?;
-    let event_key = |id: &String| keys.identify(&["event", &source.name, id]);
+    let mut entry = Entry::new(kind, facts(&event, kind, person.as_ref(), source), person, keys)?;
+    let id_space = source.id_space();
+    let event_key = |id: &String| keys.identify(&["event", &id_space, id]);
     let session = event.session.as_deref().unwrap_or_default();
     entry.time = event.time;
     entry.identity = Identity {
@@ -67,7 +72,12 @@ pub(super) fn prepare(event: Event, number: usize, source: &Source, keys: &Keys)
         cause: event.caused_by.as_ref().map(event_key),
         arguments_digest: digests.arguments,
         may_differ: source.is_import(),
-        warnings: warnings(&event, kind),
+        warnings: warnings(&event, &entry.facts, kind),
+        reliance: source.relies_on(kind).map(|mandate| Reliance {
+            delegation: mandate.index,
+            directive: mandate.directive().map(|given| given.index),
+            deadline: mandate.deadline(),
+        }),
         entry,
     };
     prepared.entry.add(PartName::Digest, digests.arguments.or(digests.result).map(|_| digests), keys)?;
@@ -76,6 +86,13 @@ pub(super) fn prepare(event: Event, number: usize, source: &Source, keys: &Keys)
 }
 
 fn person(event: &Event, source: &Source) -> Result<Option<Person>, String> {
+    if source.mandate.is_some() {
+        let is_other = |named: &Person| source.person.as_ref().is_none_or(|own| own.subject != named.subject);
+        return match event.person.as_ref().is_some_and(is_other) {
+            true => Err("the token says whose event this is, and it cannot name another person".into()),
+            false => Ok(source.person.clone()),
+        };
+    }
     let person = match (&source.person, &event.person) {
         (Some(owner), Some(named)) if owner.subject != named.subject => {
             return Err("this key belongs to one person, and cannot name another".into());
@@ -87,15 +104,16 @@ fn person(event: &Event, source: &Source) -> Result<Option<Person>, String> {
     Ok(Some(Person { subject: clean(&person.subject), issuer: cleaned(&person.issuer), name: cleaned(&person.name) }))
 }
 
-fn facts(event: &Event, kind: Kind, attribution: Attribution, source: &Source) -> Facts {
-    Facts {
-        attribution: Some(attribution),
-        authorisation: kind.is_action().then_some(Authorisation::Unknown),
+fn facts(event: &Event, kind: Kind, person: Option<&Person>, source: &Source) -> Facts {
+    let agents = source.mandate.as_ref().map_or(&event.agents, |mandate| &mandate.agents);
+    let mut facts = Facts {
+        attribution: Some(source.attribution(person)),
+        upstream: source.upstream.clone(),
         source: Some(source.name.clone()),
         id: cleaned(&event.id),
         call_id: cleaned(&event.call_id),
         session: cleaned(&event.session),
-        agents: event.agents.iter().map(|agent| clean(agent)).collect(),
+        agents: agents.iter().map(|agent| clean(agent)).collect(),
         recipient: cleaned(&event.recipient),
         tool: cleaned(&event.tool),
         resource: cleaned(&event.resource),
@@ -103,7 +121,12 @@ fn facts(event: &Event, kind: Kind, attribution: Attribution, source: &Source) -
         model: cleaned(&event.model),
         source_kind: (kind == Kind::Other).then(|| clean(&event.kind)),
         ..Facts::default()
+    };
+    (facts.authorisation, facts.breach) = source.judge(kind, &facts, event);
+    if source.refuses_undirected && facts.authorisation.is_some_and(|verdict| verdict != Authorisation::Authorised) {
+        facts.outcome = Some(Outcome::Denied.to_string());
     }
+    facts
 }
 
 fn add_content(entry: &mut Entry, event: Event, source: &Source, keys: &Keys) -> Result<(), Error> {
@@ -134,8 +157,11 @@ fn transport(sent: &str) -> Value {
     if kept.len() < text.len() { json!({"ciphertext": kept, "cut": true}) } else { json!({"ciphertext": kept}) }
 }
 
-fn warnings(event: &Event, kind: Kind) -> Vec<String> {
+fn warnings(event: &Event, facts: &Facts, kind: Kind) -> Vec<String> {
     let mut warnings = Vec::new();
+    if !event.agents.is_empty() && !event.agents.iter().map(|agent| clean(agent)).eq(facts.agents.iter().cloned()) {
+        warnings.push("its agents are recorded as the token names them".into());
+    }
     if kind == Kind::Other && event.kind != kind.as_str() {
         warnings.push("its kind is unknown, so it is recorded as \"other\" and is not counted as an action".into());
     }
@@ -150,7 +176,16 @@ fn warnings(event: &Event, kind: Kind) -> Vec<String> {
     warnings
 }
 
-fn clean(name: &str) -> String {
+/// For names from a token. A verifier compares them with it, so they must be stored unchanged.
+pub(crate) fn require_storable<'a>(names: impl IntoIterator<Item = &'a str>) -> Result<(), Error> {
+    let is_storable = |(at, name): (usize, &str)| {
+        at < bound::MAX_AGENTS && !name.trim().is_empty() && !name.contains(char::is_control) && clean(name) == name
+    };
+    let problem = "a token names over 64 agents, or a name in it is blank, is over 1 KiB or looks like a secret";
+    names.into_iter().enumerate().all(is_storable).then_some(()).ok_or_else(|| Error::Invalid(problem.into()))
+}
+
+pub(crate) fn clean(name: &str) -> String {
     bound::name(&redact::text(name))
 }
 

@@ -92,7 +92,7 @@ async fn commit(ledger: &Ledger, system: &str, requests: Vec<Vec<Prepared>>) -> 
     let mut transaction = ledger.0.database.write().await?;
     let log = LockedLog::lock(ledger, &mut transaction, system).await?;
     let first_new = log.head().checkpoint.size;
-    let mut links = Links::load(&mut transaction, log.head(), &requests, &ledger.0.keys).await?;
+    let mut links = Links::load(&mut transaction, &log, &requests, &ledger.0.keys).await?;
     let mut answers: Vec<Answer> = requests.into_iter().map(|request| links.add(request)).collect();
     let (_, records) = log.append(&mut transaction, links.entries).await?;
     transaction.commit().await?;

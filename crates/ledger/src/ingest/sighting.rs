@@ -67,7 +67,7 @@ impl Report {
         entry.facts.contradicts =
             differences.iter().filter(|(_, differs)| *differs).map(|(name, _)| (*name).into()).collect();
         entry.facts.refs = vec![self.index];
-        entry.facts.authorisation = None;
+        (entry.facts.authorisation, entry.facts.breach) = (None, None);
         entry.kind = Kind::Sighting;
         event.warnings.push(match entry.facts.contradicts.join(", ").as_str() {
             "" => format!("record {} already reports this call, so this is a sighting of it", self.index),

@@ -8,7 +8,7 @@ use serde::Serialize;
 use sqlx::{Row, any::AnyRow};
 use strum::EnumString;
 use whosent_evidence::{
-    Header, Period, Timestamp,
+    Period, Timestamp,
     bundle::{self, Line, Run},
     merkle::{self, Subtree},
 };
@@ -18,7 +18,7 @@ use crate::{
     Error, Filter,
     store::{
         Sql,
-        records::{Stored, index_of},
+        records::{Stored, index_of, refs_of},
         sql,
     },
 };
@@ -85,7 +85,7 @@ impl Reader {
         let trail = self.trail(trail.record.header.index).await?;
         let contents = Contents {
             asked: [trail.record.header.index].into(),
-            relied_on: trail.causes.iter().map(|cause| cause.header.index).collect(),
+            relied_on: trail.all().skip(1).map(|earlier| earlier.header.index).collect(),
             ..Contents::default()
         };
         self.clone().write_bundle(contents).try_concat().await
@@ -112,9 +112,10 @@ impl Reader {
     }
 
     async fn add_matching(&self, filter: &Filter, start: u64, indexes: &mut RoaringTreemap) -> Result<(), Error> {
+        let matching = self.matching(filter).await?;
         for from in (start..self.head.checkpoint.size).step_by(INDEXES_PER_QUERY as usize) {
             let select = sql!("SELECT idx FROM records WHERE log = ? ", self.head.id)
-                .then(self.matching(filter))
+                .then(matching.clone())
                 .then(sql!(" AND idx >= ? AND idx < ?", from, from + INDEXES_PER_QUERY));
             for row in select.rows(&mut *self.ledger.0.database.read().await?).await? {
                 indexes.insert(index_of(&row, "idx")?);
@@ -137,14 +138,12 @@ impl Reader {
         while !unvisited.is_empty() {
             let batch: RoaringTreemap = unvisited.iter().rev().take(LINES_PER_QUERY).collect();
             unvisited -= &batch;
-            let select = sql!("SELECT idx, cause, occurred FROM records WHERE log = ? ", self.head.id)
+            let select = sql!("SELECT idx, cause, further_refs, occurred FROM records WHERE log = ? ", self.head.id)
                 .then(sql!("AND idx IN "))
                 .then(Sql::list(&batch));
             for row in select.rows(&mut *self.ledger.0.database.read().await?).await? {
-                let Some(cause) = row.try_get::<Option<i64>, _>("cause")?.map(i64::cast_unsigned) else { continue };
-                let counts = in_scope(&row) || causes.contains(index_of(&row, "idx")?);
-                if counts && causes.insert(cause) {
-                    unvisited.insert(cause);
+                if in_scope(&row) || causes.contains(index_of(&row, "idx")?) {
+                    unvisited.extend(refs_of(&row)?.into_iter().filter(|&cause| causes.insert(cause)));
                 }
             }
         }
@@ -184,17 +183,17 @@ impl Reader {
             let line = match planned {
                 Planned::Skip(subtree) => hashes.next().map(|hash| Line::Skip { skip: subtree.width(), hash }),
                 // A row that was deleted leaves a gap, which every verifier then reports at that record.
-                Planned::Record(index) => rows.next_if(|row| row.index == index).map(|row| self.line(&row, contents)),
+                Planned::Record(index) => {
+                    rows.next_if(|row| row.index == index).map(|row| self.record_line(&row, contents))
+                }
             };
             line.iter().try_for_each(|line| push_line(&mut text, line))?;
         }
         Ok(text)
     }
 
-    fn line(&self, stored: &Stored, contents: &Contents) -> Line {
-        let need = contents.need(stored.index);
-        let header = need.and_then(|_| Header::parse(&stored.header).ok());
-        Line::Record(stored.line(header.zip(need).map_or(&[], |(header, need)| self.disclosed_parts(&header, need))))
+    fn record_line(&self, stored: &Stored, contents: &Contents) -> Line {
+        Line::Record(contents.need(stored.index).map_or_else(|| stored.line(&[]), |need| self.line(stored, need).0))
     }
 }
 

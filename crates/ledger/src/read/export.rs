@@ -1,11 +1,13 @@
 //! Leave to take records away. It is given only once the export is itself on record.
 
+use std::collections::BTreeMap;
+
 use futures::Stream;
 use strum::{Display, EnumString, VariantArray};
-use whosent_evidence::Kind;
+use whosent_evidence::{Kind, figures::Identity};
 
 use super::{Readable, Reader, list::Order};
-use crate::{Error, Filter, Head, append::LockedLog, entry::Entry};
+use crate::{Error, Filter, Head, append::LockedLog, entry::Entry, store::sql};
 
 const RECORDS_PER_QUERY: u64 = 1000;
 
@@ -58,6 +60,12 @@ impl Export {
 
     pub fn filter(&self) -> &Filter {
         &self.filter
+    }
+
+    /// Each linked identity, with the one that stands for its person.
+    pub async fn aliases(&self) -> Result<BTreeMap<Identity, Identity>, Error> {
+        let groups = self.reader.ledger.alias_groups(sql!("")).await?;
+        Ok(groups.iter().flat_map(|group| group.iter().cloned().zip(group.iter().take(1).cloned().cycle())).collect())
     }
 
     /// Every matching record, oldest first, a batch at a time.

@@ -75,7 +75,7 @@ impl Reader {
         rows.truncate(limit as usize);
         let next =
             rows.last().filter(|_| has_more).map(|last| Cursor { occurred: last.columns.occurred, index: last.index });
-        Ok(Page { records: rows.iter().map(|stored| self.disclose(stored, Need::Asked)).collect(), next })
+        Ok(Page { records: self.listed(&rows).await?, next })
     }
 
     async fn rows(
@@ -99,6 +99,6 @@ impl Reader {
             filter.period = filter.period.intersect(rest);
         }
         let start = after.map_or(sql!(""), |after| sql!(beyond, after.occurred, after.index));
-        self.select(self.matching(&filter).then(start).then(sql!(ordered, limit))).await
+        self.select(self.matching(&filter).await?.then(start).then(sql!(ordered, limit))).await
     }
 }

@@ -4,6 +4,7 @@ mod bundle;
 mod export;
 mod list;
 mod overview;
+mod own;
 mod series;
 mod trail;
 
@@ -13,18 +14,22 @@ pub use bundle::{BundleOptions, Headers};
 pub use export::{Export, ExportFormat};
 pub use list::{Page, Suggestions};
 pub use overview::Overview;
+pub use own::OwnActions;
 pub use series::{Bucket, Step};
+use sqlx::Row;
 pub use trail::Trail;
 use whosent_evidence::{
-    Absence, Hash, Header, PartName, PartState, Period, Record, bundle::RecordLine, merkle::leaf_hash,
+    Absence, Hash, Header, PartName, PartState, Period, Record, bundle::RecordLine, figures::Identity,
+    merkle::leaf_hash, proof::Proof,
 };
 
 use crate::{
     Error, Filter, Head, Ledger, Viewer,
     access::Scope,
+    filter::is_any_of,
     store::{
         Sql,
-        records::{Fetch, OPEN_PARTS, Stored, is_encrypted},
+        records::{Fetch, OUTCOME, Stored, index_of},
         sql,
     },
 };
@@ -36,6 +41,8 @@ pub struct Reader {
     viewer: Viewer,
     head: Head,
     scope: Scope,
+    /// Whose records alone match, for a viewer who reads without a role.
+    only: Option<Vec<Identity>>,
 }
 
 /// A record with no more than the viewer may read.
@@ -72,7 +79,13 @@ impl Ledger {
 
     fn reader_of(&self, viewer: &Viewer, head: Head) -> Option<Reader> {
         let scope = viewer.read_scope(&head.name);
-        (!scope.periods().is_empty()).then(|| Reader { ledger: self.clone(), viewer: viewer.clone(), head, scope })
+        (!scope.periods().is_empty()).then(|| Reader {
+            ledger: self.clone(),
+            viewer: viewer.clone(),
+            head,
+            scope,
+            only: None,
+        })
     }
 }
 
@@ -97,7 +110,7 @@ impl Reader {
 
     /// A record outside the viewer's periods comes as its header alone.
     pub async fn record(&self, index: u64) -> Result<Readable, Error> {
-        Ok(self.disclose(&self.stored(index).await?, Need::Asked))
+        self.listed(&[self.stored(index).await?]).await?.pop().ok_or_else(|| Stored::missing(index))
     }
 
     async fn stored(&self, index: u64) -> Result<Stored, Error> {
@@ -112,35 +125,75 @@ impl Reader {
     }
 
     /// `AND ...` for the records that match and occurred in the viewer's periods. Every list, count and export uses it.
-    fn matching(&self, filter: &Filter) -> Sql {
+    async fn matching(&self, filter: &Filter) -> Result<Sql, Error> {
+        let aliases = match &filter.person {
+            Some(subject) => self.ledger.aliases_of(subject).await?.concat(),
+            None => Vec::new(),
+        };
+        let own = self.only.as_deref().map(|only| is_any_of(only).unwrap_or(sql!("1 = 0")));
         let scope = self.scope.within(filter.period);
         let periods = Sql::join(scope.periods().iter().map(|&period| occurred_in(period)), " OR ");
         // The sum keeps a planner from choosing the index by position over one that gives the order asked for.
-        sql!("AND idx + 0 < ? AND (", self.head.checkpoint.size)
+        Ok(sql!("AND idx + 0 < ? AND (", self.head.checkpoint.size)
             .then(periods.unwrap_or(sql!("1 = 0")))
+            .then(own.map_or(sql!(""), |own| sql!(") AND (").then(own)))
             .then(sql!(")"))
-            .then(filter.conditions())
+            .then(filter.conditions(&aliases)))
     }
 
     /// The rule of access within a log. It goes by the signed header, never by the search columns.
     fn disclosed_parts(&self, header: &Header, need: Need) -> &'static [PartName] {
-        if self.scope.contains(header.occurred) {
-            &OPEN_PARTS
-        } else if need == Need::ReliedOn || (need == Need::InRun && self.scope.contains(header.recorded)) {
-            // Without these, no proof could show that the period is complete, or where a chain leads.
-            &PartName::REQUIRED_IN_A_RUN
-        } else {
-            &[]
+        use PartName::{Facts, Person, Proof, Summary};
+        // Without the parts that reach beyond a period, no proof could show where a chain leads, or that it is complete.
+        match need {
+            _ if self.scope.contains(header.occurred) => &[Facts, Person, Summary, Proof],
+            Need::ReliedOn => &[Facts, Person, Proof],
+            Need::InRun if self.scope.contains(header.recorded) => &PartName::REQUIRED_IN_A_RUN,
+            Need::InRun | Need::Asked => &[],
         }
+    }
+
+    /// Also returns whether the proof is held back because a token in it could still be used.
+    fn line(&self, stored: &Stored, need: Need) -> (RecordLine, bool) {
+        let Ok(header) = Header::parse(&stored.header) else { return (stored.line(&[]), false) };
+        let allowed = self.disclosed_parts(&header, need);
+        let mut line = stored.line(allowed);
+        let proof = stored.decrypt(PartName::Proof, &header, &self.ledger.0.keys);
+        let Some(part) = proof.filter(|_| allowed.contains(&PartName::Proof)) else { return (line, false) };
+        let is_spent = |proof: Proof| proof.token.is_none_or(|token| token.spent <= self.ledger.now());
+        let is_live = !serde_json::from_str(&part.data).is_ok_and(is_spent);
+        line.parts.extend((!is_live).then(|| (PartName::Proof.to_string(), part)));
+        (line, is_live)
+    }
+
+    /// Rows that were asked for, each with the outcome that its result reports.
+    async fn listed(&self, rows: &[Stored]) -> Result<Vec<Readable>, Error> {
+        let mut records: Vec<Readable> = rows.iter().map(|stored| self.disclose(stored, Need::Asked)).collect();
+        let is_open =
+            |record: &&Readable| record.header.is_action() && record.facts.is_some() && record.outcome().is_none();
+        let open: Vec<u64> = records.iter().filter(is_open).map(|record| record.header.index).collect();
+        if open.is_empty() {
+            return Ok(records);
+        }
+        let select =
+            sql!("SELECT idx, ").then(sql!(OUTCOME)).then(sql!(" AS later FROM records WHERE log = ?", self.head.id));
+        let select = select.then(sql!(" AND idx IN ")).then(Sql::list(open));
+        let mut outcomes = BTreeMap::<u64, Option<String>>::new();
+        for row in select.rows(&mut *self.ledger.0.database.read().await?).await? {
+            outcomes.insert(index_of(&row, "idx")?, row.try_get("later")?);
+        }
+        records.iter_mut().for_each(|one| one.record.later_outcome = outcomes.remove(&one.header.index).flatten());
+        Ok(records)
     }
 
     fn disclose(&self, stored: &Stored, need: Need) -> Readable {
         let allowed = Header::parse(&stored.header).map_or(&[][..], |header| self.disclosed_parts(&header, need));
-        let line = stored.line(allowed);
+        let (line, holds_live_token) = self.line(stored, need);
         let absence = |name: &str| match name.parse::<PartName>() {
             Ok(PartName::Transport) => Absence::RecipientOnly,
-            Ok(name) if is_encrypted(name) => Absence::Privileged,
+            Ok(PartName::Proof) if holds_live_token => Absence::TokenStillLive,
             Ok(name) if allowed.contains(&name) => Absence::Lost,
+            Ok(PartName::Digest | PartName::Detail) => Absence::Privileged,
             Ok(_) => Absence::OutsidePeriod,
             Err(_) => Absence::Unexplained,
         };
@@ -167,6 +220,7 @@ impl Reader {
             facts: None,
             person: None,
             summary: None,
+            later_outcome: None,
             parts,
         }
     }

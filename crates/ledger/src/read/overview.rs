@@ -12,7 +12,11 @@ use super::{
 };
 use crate::{
     Error, Filter,
-    store::{Sql, records::index_of, sql},
+    store::{
+        Sql,
+        records::{OUTCOME, index_of},
+        sql,
+    },
 };
 
 /// Every zone's hours start on a quarter of an hour, so counts by quarter can be summed for any of them.
@@ -37,24 +41,25 @@ impl Reader {
         let actions = Filter { period, kinds: Kind::ACTIONS.into(), ..Filter::default() };
         // Division rounds towards zero, so the quarters are counted from the earliest time that there can be.
         let select = sql!(
-            "SELECT (occurred - ?) / ? AS quarter, attribution, authorisation, outcome",
+            "SELECT (occurred - ?) / ? AS quarter, attribution, authorisation, ",
             Timestamp::MIN,
             QUARTER_HOUR_MICROS
         );
+        let select = select.then(sql!(OUTCOME)).then(sql!(" AS ending"));
         let mut overview = Overview::default();
         let mut tallies = Vec::new();
         for row in self.grouped(select, &actions, sql!(" GROUP BY 1, 2, 3, 4")).await? {
             let count = index_of(&row, "count")?;
             let word = |column: &str| row.try_get::<Option<String>, _>(column).map(Option::unwrap_or_default);
             let attribution = word("attribution")?.parse().unwrap_or(Attribution::None);
-            let outcome = word("outcome")?;
+            let outcome = word("ending")?;
             overview.actions += count;
             *overview.by_attribution.entry(attribution).or_default() += count;
             *overview
                 .by_authorisation
                 .entry(word("authorisation")?.parse().unwrap_or(Authorisation::Unknown))
                 .or_default() += count;
-            if outcome.parse().is_ok_and(|outcome: Outcome| outcome != Outcome::Success) {
+            if Outcome::is_unsuccessful(&outcome) {
                 *overview.unsuccessful.entry(outcome).or_default() += count;
             }
             let since_earliest = row.try_get::<i64, _>("quarter")?.saturating_mul(QUARTER_HOUR_MICROS);
@@ -76,6 +81,6 @@ impl Reader {
 
     async fn grouped(&self, select: Sql, filter: &Filter, rest: Sql) -> Result<Vec<AnyRow>, Error> {
         let counted = select.then(sql!(", COUNT(*) AS count FROM records WHERE log = ? ", self.head.id));
-        counted.then(self.matching(filter)).then(rest).rows(&mut *self.ledger.0.database.read().await?).await
+        counted.then(self.matching(filter).await?).then(rest).rows(&mut *self.ledger.0.database.read().await?).await
     }
 }

@@ -1,16 +1,22 @@
 //! What led to a record, and what came of it.
 
+use whosent_evidence::Kind;
+
 use super::{Need, Readable, Reader};
 use crate::{Error, Filter, store::sql};
 
 /// Agents that keep answering each other can make a trail of any length.
 const MAX_CAUSES: usize = 64;
+/// Enough for the longest chain of agents, with a key for each.
+const MAX_GROUNDS: usize = 160;
 const MAX_EFFECTS: u64 = 50;
 
 pub struct Trail {
     pub record: Readable,
-    /// What it refers to, what that refers to, and so on.
+    /// What it refers to first, what that refers to first, and so on.
     pub causes: Vec<Readable>,
+    /// The tokens, directive and issuer keys that its grades rest on, as far as they are not among the causes.
+    grounds: Vec<Readable>,
 }
 
 impl Reader {
@@ -23,14 +29,34 @@ impl Reader {
             let Some(cause) = cause.filter(|&cause| cause < latest.header.index) else { break };
             causes.push(self.disclose(&self.stored(cause).await?, Need::ReliedOn));
         }
-        Ok(Trail { record, causes })
+        let mut trail = Trail { record, causes, grounds: Vec::new() };
+        while let Some(index) = trail.missing_ground().filter(|_| trail.grounds.len() < MAX_GROUNDS) {
+            trail.grounds.push(self.disclose(&self.stored(index).await?, Need::ReliedOn));
+        }
+        Ok(trail)
     }
 
     /// The first records in scope that refer to this one, and whether there are more.
     pub async fn effects(&self, index: u64) -> Result<(Vec<Readable>, bool), Error> {
         let rest = sql!(" AND cause = ? ORDER BY idx + 0 LIMIT ?", index, MAX_EFFECTS + 1);
-        let rows = self.select(self.matching(&Filter::default()).then(rest)).await?;
-        let shown = rows.iter().take(MAX_EFFECTS as usize).map(|stored| self.disclose(stored, Need::Asked));
-        Ok((shown.collect(), rows.len() as u64 > MAX_EFFECTS))
+        let mut rows = self.select(self.matching(&Filter::default()).await?.then(rest)).await?;
+        let has_more = rows.len() as u64 > MAX_EFFECTS;
+        rows.truncate(MAX_EFFECTS as usize);
+        Ok((self.listed(&rows).await?, has_more))
+    }
+}
+
+impl Trail {
+    pub fn all(&self) -> impl Iterator<Item = &Readable> {
+        [&self.record].into_iter().chain(&self.causes).chain(&self.grounds)
+    }
+
+    fn missing_ground(&self) -> Option<u64> {
+        let delegations = self.causes.iter().filter(|cause| cause.header.is(Kind::Delegation));
+        let needing = [&self.record].into_iter().chain(delegations).chain(&self.grounds);
+        let mut refs = needing.flat_map(|record| {
+            record.facts.iter().flat_map(|facts| &facts.refs).filter(|&&index| index < record.header.index)
+        });
+        refs.find(|&&index| self.all().all(|held| held.header.index != index)).copied()
     }
 }

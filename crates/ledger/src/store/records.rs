@@ -7,13 +7,18 @@ use sqlx::{AnyConnection, Row, any::AnyRow};
 use strum::VariantArray;
 use whosent_evidence::{
     Facts, Hash, Header, Part, PartName, Person, SALT_BYTES, Timestamp, bundle::RecordLine, merkle::Subtree,
+    signing_message,
 };
 
 use super::{Sql, sql};
 use crate::{Error, keys::Keys};
 
-/// What a role may read.
+/// What a role may read at once. The proof follows when its tokens have expired.
 pub(crate) const OPEN_PARTS: [PartName; 3] = [PartName::Facts, PartName::Person, PartName::Summary];
+/// A row's outcome. An action that has none takes that of its result, from its own source alone.
+pub(crate) const OUTCOME: &str = "CASE WHEN outcome IS NULL AND kind = 'tool_call' THEN (
+    SELECT MIN(result.outcome) FROM records AS result WHERE result.log = records.log AND result.cause = records.idx
+    AND result.kind = 'tool_result' AND result.source = records.source) ELSE outcome END";
 /// Stands around each name in the `agents` column.
 const AGENT_SEPARATOR: char = '\u{1f}';
 /// Well below the number of values that either engine takes in one statement.
@@ -38,6 +43,8 @@ pub(crate) struct Columns {
     pub recorded: Timestamp,
     pub occurred: Timestamp,
     pub subject: Option<String>,
+    pub issuer: Option<String>,
+    pub source: Option<String>,
     pub session: Option<String>,
     pub agents: Option<String>,
     pub tool: Option<String>,
@@ -45,6 +52,7 @@ pub(crate) struct Columns {
     pub attribution: Option<String>,
     pub authorisation: Option<String>,
     pub cause: Option<u64>,
+    pub further_refs: Option<String>,
 }
 
 /// Keyed hashes by which an event is recognised again.
@@ -61,6 +69,7 @@ pub(crate) struct Identity {
 /// Which parts a query fetches. The encrypted ones can be large.
 #[derive(Clone, Copy)]
 pub(crate) enum Fetch {
+    /// With the proof.
     OpenParts,
     AllParts,
 }
@@ -87,6 +96,13 @@ pub(crate) fn index_of(row: &AnyRow, column: &str) -> Result<u64, Error> {
     Ok(row.try_get::<i64, _>(column)?.cast_unsigned())
 }
 
+/// All that a row refers to, from its `cause` and `further_refs`.
+pub(crate) fn refs_of(row: &AnyRow) -> Result<Vec<u64>, Error> {
+    let further = row.try_get::<Option<&str>, _>("further_refs")?.unwrap_or_default();
+    let cause = row.try_get::<Option<i64>, _>("cause")?.map(i64::cast_unsigned);
+    Ok(cause.into_iter().chain(further.split(' ').filter_map(|index| index.parse().ok())).collect())
+}
+
 impl Columns {
     pub fn derive(header: &Header, facts: &Facts, person: Option<&Person>) -> Self {
         Self {
@@ -94,6 +110,8 @@ impl Columns {
             recorded: header.recorded,
             occurred: header.occurred,
             subject: person.map(|person| searchable(&person.subject)),
+            issuer: person.and_then(|person| person.issuer.as_deref()).map(searchable),
+            source: facts.source.as_deref().map(searchable),
             session: facts.session.as_deref().map(searchable),
             agents: agents_column(&facts.agents),
             tool: facts.tool.as_deref().map(searchable),
@@ -101,6 +119,7 @@ impl Columns {
             attribution: facts.attribution.map(|grade| grade.to_string()),
             authorisation: facts.authorisation.map(|grade| grade.to_string()),
             cause: facts.refs.first().copied(),
+            further_refs: facts.refs.iter().skip(1).map(u64::to_string).reduce(|all, next| format!("{all} {next}")),
         }
     }
 }
@@ -111,9 +130,10 @@ impl Stored {
         let (columns, parts) = match fetch {
             Fetch::AllParts => ("SELECT *", PartName::VARIANTS),
             Fetch::OpenParts => (
-                "SELECT idx, kind, recorded, occurred, subject, session, agents, tool, outcome, attribution,
-                 authorisation, cause, event_key, call_key, fingerprint, header, signature, hashes, facts, person, summary",
-                &OPEN_PARTS[..],
+                "SELECT idx, kind, recorded, occurred, subject, issuer, source, session, agents, tool, outcome,
+                 attribution, authorisation, cause, further_refs, event_key, call_key, fingerprint, header, signature,
+                 hashes, facts, person, summary, proof",
+                &[PartName::Facts, PartName::Person, PartName::Summary, PartName::Proof][..],
             ),
         };
         let rows = sql!(columns).then(sql!(" FROM records WHERE log = ? ", log)).then(rest).rows(connection).await?;
@@ -124,9 +144,9 @@ impl Stored {
         for chunk in records.chunks_mut(ROWS_PER_INSERT) {
             let Some(rows) = Sql::join(chunk.iter_mut().map(|record| record.take_values(log)), ", ") else { continue };
             let insert = sql!(
-                "INSERT INTO records (log, idx, kind, recorded, occurred, subject, session, agents, tool, outcome,
-                 attribution, authorisation, cause, event_key, call_key, fingerprint, header, signature, hashes,
-                 facts, person, summary, proof, digest, detail, transport) VALUES "
+                "INSERT INTO records (log, idx, kind, recorded, occurred, subject, issuer, source, session, agents, tool,
+                 outcome, attribution, authorisation, cause, further_refs, event_key, call_key, fingerprint, header,
+                 signature, hashes, facts, person, summary, proof, digest, detail, transport) VALUES "
             );
             insert.then(rows).run(transaction).await?;
         }
@@ -166,6 +186,11 @@ impl Stored {
         }
     }
 
+    pub fn is_signed_with(&self, keys: &Keys) -> bool {
+        let signature = ed25519_dalek::Signature::from_slice(&self.signature);
+        signature.is_ok_and(|signature| keys.signing.verify_strict(&signing_message(&self.header), &signature).is_ok())
+    }
+
     /// `None` if the part is absent, or does not decrypt.
     pub fn decrypt(&self, name: PartName, header: &Header, keys: &Keys) -> Option<Part> {
         Some(split_part(&keys.decrypt(self.parts.get(&name)?, *header.parts.get(name.as_str())?)?))
@@ -176,13 +201,15 @@ impl Stored {
         let (columns, identity) = (&self.columns, self.identity);
         let mut part = |name: PartName| self.parts.remove(&name);
         sql!(
-            "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             log,
             self.index,
             columns.kind.as_str(),
             columns.recorded,
             columns.occurred,
             columns.subject.as_deref(),
+            columns.issuer.as_deref(),
+            columns.source.as_deref(),
             columns.session.as_deref(),
             columns.agents.as_deref(),
             columns.tool.as_deref(),
@@ -190,6 +217,7 @@ impl Stored {
             columns.attribution.as_deref(),
             columns.authorisation.as_deref(),
             columns.cause,
+            columns.further_refs.as_deref(),
             identity.event,
             identity.call,
             identity.fingerprint,
@@ -219,6 +247,8 @@ impl Stored {
                 recorded: Timestamp::from_micros(row.try_get("recorded")?),
                 occurred: Timestamp::from_micros(row.try_get("occurred")?),
                 subject: row.try_get("subject")?,
+                issuer: row.try_get("issuer")?,
+                source: row.try_get("source")?,
                 session: row.try_get("session")?,
                 agents: row.try_get("agents")?,
                 tool: row.try_get("tool")?,
@@ -226,6 +256,7 @@ impl Stored {
                 attribution: row.try_get("attribution")?,
                 authorisation: row.try_get("authorisation")?,
                 cause: row.try_get::<Option<i64>, _>("cause")?.map(i64::cast_unsigned),
+                further_refs: row.try_get("further_refs")?,
             },
             identity: Identity {
                 event: hash("event_key")?,

@@ -6,7 +6,7 @@ use whosent_evidence::{
     Absence, PartName, PartState, Period,
     verify::{Coverage, Expected},
 };
-use whosent_ledger::{BundleOptions, Error, ExportFormat, Headers, Reader, Role, Trail};
+use whosent_ledger::{BundleOptions, Error, ExportFormat, Headers, Reader, Role};
 
 use crate::support::*;
 
@@ -79,7 +79,8 @@ async fn a_cause_outside_the_period_shows_who_and_what_but_no_text(database: Dat
 
 async fn a_made_up_trail_opens_no_record(database: Database) {
     let (_world, reader) = three_quarters(database).await;
-    let trail = Trail { record: reader.record(8).await.unwrap(), causes: vec![reader.record(1).await.unwrap()] };
+    let mut trail = reader.trail(8).await.unwrap();
+    trail.causes = vec![reader.record(1).await.unwrap()];
     assert_discloses(&reader.proof(&trail).await.unwrap(), &[(8, OPEN_PARTS)]);
 }
 

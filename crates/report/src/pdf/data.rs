@@ -67,6 +67,7 @@ fn persons(figures: &Figures, zone: Tz) -> Value {
         json!({
             "label": name(label(&figures.person)),
             "subject": name(&figures.person.subject),
+            "aliases": figures.aliases.iter().take(MAX_AGENTS).map(|alias| name(alias)).collect::<Value>(),
             "issuer": figures.person.issuer.as_deref().map(name),
             "agents": figures.agents.iter().take(MAX_AGENTS).map(|agent| name(agent)).collect::<Value>(),
             "more_agents": figures.agents.len().saturating_sub(MAX_AGENTS),
@@ -121,8 +122,9 @@ fn listed(record: &Record, which: Exception, zone: Tz) -> Value {
     let finding = match which {
         Exception::Damaged => Some(damage(record)),
         Exception::Contradicted => Some(format!("differs in {}", facts.contradicts.join(", "))),
-        Exception::Unsuccessful => facts.outcome.clone(),
-        Exception::Unauthorised | Exception::Unattributed | Exception::Sealed => None,
+        Exception::Unsuccessful => record.outcome().map(Into::into),
+        Exception::Unauthorised => facts.breach.map(|breach| breach.meaning().into()),
+        Exception::Unattributed | Exception::Sealed => None,
     };
     let summary = record.summary.as_ref().map(|summary| summary.text.split_ascii_whitespace().collect::<Vec<_>>());
     json!({

@@ -216,6 +216,7 @@
     lines(
       logged(person.label),
       ..identity.map(part => small(logged(part))),
+      ..person.aliases.map(alias => small[also #logged(alias)]),
     ),
     small(person.agents.map(logged).join(", ") + more),
     number(person.actions),

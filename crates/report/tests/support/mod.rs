@@ -49,6 +49,7 @@ pub fn action(index: u64) -> Record {
             ..Facts::default()
         }),
         person: Some(person("mara@halden.example", "Mara Lindqvist")),
+        later_outcome: None,
         summary: Some(Summary { text: "Refund the second charge for this order.".into(), cut: false }),
         parts: ["facts", "person", "summary"].map(|name| (name.into(), PartState::Disclosed)).into(),
     }

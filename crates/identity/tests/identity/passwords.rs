@@ -1,5 +1,3 @@
-#![cfg(test)]
-
 use std::{
     net::IpAddr,
     sync::{Arc, Mutex},

@@ -1,6 +1,8 @@
 //! Each rule of verification, broken once on a log that the test signs itself.
 #![cfg(test)]
 
+mod proofs;
+
 use std::collections::BTreeMap;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -42,9 +44,16 @@ impl Log {
         (0..records).fold(Self::default(), |log, _| log.with(1, json!({"attribution": "asserted"}), |_| {}))
     }
 
-    fn with(mut self, key: u8, facts: Value, edit: impl Fn(&mut Header)) -> Self {
+    fn with(self, key: u8, facts: Value, edit: impl Fn(&mut Header)) -> Self {
+        self.with_parts(key, &json!({"facts": facts}), edit)
+    }
+
+    fn with_parts(mut self, key: u8, parts: &Value, edit: impl Fn(&mut Header)) -> Self {
         let index = self.leaves.len() as u64;
-        let (salt, data) = ([index as u8; 16], facts.to_string());
+        let salt = [index as u8; 16];
+        let parts =
+            parts.as_object().unwrap().iter().map(|(name, data)| (name.clone(), Part::new(&salt, data.to_string())));
+        let parts: BTreeMap<String, Part> = parts.collect();
         let mut header = Header {
             v: 1,
             log: ORIGIN.into(),
@@ -53,14 +62,13 @@ impl Log {
             kind: "tool_call".into(),
             recorded: day(index),
             occurred: day(index),
-            parts: BTreeMap::from([("facts".into(), Part::commit(&salt, &data))]),
+            parts: parts.iter().map(|(name, part)| (name.clone(), Part::commit(&salt, &part.data))).collect(),
             next_key: None,
         };
         edit(&mut header);
         let header = canonical(&header).unwrap();
         let signature = BASE64_STANDARD.encode(signer(key).sign(&signing_message(&header)).to_bytes());
         self.leaves.push(merkle::leaf_hash(header.as_bytes()));
-        let parts = BTreeMap::from([("facts".into(), Part::new(&salt, data))]);
         self.lines.push(json!(RecordLine { header, signature, parts }));
         self
     }

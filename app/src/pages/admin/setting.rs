@@ -1,0 +1,85 @@
+//! What the pages for issuers, agents and upstreams share: a list to remove from, and a form's fields.
+
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{ask_first, options};
+use crate::{Problem, words::sentence};
+
+/// A setting without its secrets.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Listed {
+    pub key: String,
+    pub name: String,
+    pub place: String,
+    pub terms: Vec<String>,
+}
+
+#[server(endpoint = "remove-setting")]
+pub async fn remove_setting(kind: String, key: String) -> Result<(), Problem> {
+    use whosent_ledger::{Agent, Issuer, Setting, Upstream};
+    crate::server::respond(|request| async move {
+        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        Ok(match kind.as_str() {
+            Issuer::KIND => ledger.remove_setting::<Issuer>(&by, &key).await,
+            Agent::KIND => ledger.remove_setting::<Agent>(&by, &key).await,
+            Upstream::KIND => ledger.remove_setting::<Upstream>(&by, &key).await,
+            _ => return Err(Problem::new(400, "only an issuer, an agent or an upstream can be removed")),
+        }?)
+    })
+    .await
+}
+
+pub fn list(kind: &'static str, settings: Vec<Listed>, remove: ServerAction<RemoveSetting>) -> AnyView {
+    if settings.is_empty() {
+        return view! { <p class="muted">"None yet."</p> }.into_any();
+    }
+    let row = |Listed { key, name, place, terms }| {
+        let question = format!("Remove the {kind} {name}? What depends on it stops at once.");
+        view! {
+            <tr>
+                <th scope="row"><div>{name}</div><code class="muted">{place}</code></th>
+                <td>{terms.iter().map(|term| view! { <div>{sentence(term)}</div> }).collect_view()}</td>
+                <td class="end">
+                    <ActionForm action=remove>
+                        <input type="hidden" name="kind" value=kind />
+                        <input type="hidden" name="key" value=key />
+                        <button class="link" on:click=ask_first(question)>"Remove"</button>
+                    </ActionForm>
+                </td>
+            </tr>
+        }
+    };
+    view! { <table class="settings"><tbody>{settings.into_iter().map(row).collect_view()}</tbody></table> }.into_any()
+}
+
+pub fn field(name: &'static str, text: &'static str, example: &'static str) -> AnyView {
+    view! { <label><span>{text}</span><input name=name placeholder=example spellcheck="false" autocomplete="off" /></label> }.into_any()
+}
+
+pub fn secret_field(name: &'static str, text: &'static str) -> AnyView {
+    view! { <label><span>{text}</span><input name=name type="password" autocomplete="new-password" /></label> }
+        .into_any()
+}
+
+pub fn lines_field(name: &'static str, text: &'static str, example: &'static str) -> AnyView {
+    view! { <label class="wide"><span>{text}</span><textarea name=name placeholder=example spellcheck="false"></textarea></label> }.into_any()
+}
+
+pub fn tick(name: &'static str, text: &'static str, is_set: bool) -> AnyView {
+    view! { <label class="tick"><input type="checkbox" name=name checked=is_set />{text}</label> }.into_any()
+}
+
+pub fn system_field(systems: &[String]) -> AnyView {
+    view! { <label><span>"System"</span><select name="system">{options(systems)}</select></label> }.into_any()
+}
+
+/// Names that were typed with spaces or commas between them.
+#[cfg(feature = "ssr")]
+pub fn words(field: Option<String>) -> Vec<String> {
+    let text = field.unwrap_or_default();
+    text.split(|letter: char| letter.is_whitespace() || letter == ',')
+        .filter(|word| !word.is_empty())
+        .map(Into::into)
+        .collect()
+}

@@ -1,0 +1,84 @@
+//! Links the identities that are one person's.
+
+use leptos::prelude::*;
+use whosent_evidence::figures::Identity;
+
+use crate::{
+    Problem,
+    components::{PageHeading, Refusal, loaded},
+};
+
+#[server(endpoint = "aliases")]
+async fn load_aliases() -> Result<Vec<Vec<Identity>>, Problem> {
+    crate::server::respond(|request| async move { Ok(request.ledger().aliases(&request.viewer().await?).await?) }).await
+}
+
+#[server(endpoint = "link-identities")]
+async fn link_identities(
+    subject: String,
+    issuer: Option<String>,
+    other_subject: String,
+    other_issuer: Option<String>,
+) -> Result<(), Problem> {
+    crate::server::respond(|request| async move {
+        let by = request.viewer().await?;
+        Ok(request.ledger().link_identities(&by, &(subject, issuer), &(other_subject, other_issuer)).await?)
+    })
+    .await
+}
+
+#[server(endpoint = "unlink-identity")]
+async fn unlink_identity(subject: String, issuer: Option<String>) -> Result<(), Problem> {
+    crate::server::respond(|request| async move {
+        Ok(request.ledger().unlink_identity(&request.viewer().await?, &(subject, issuer)).await?)
+    })
+    .await
+}
+
+#[component]
+pub fn AliasesPage() -> impl IntoView {
+    let (link, unlink) = (ServerAction::<LinkIdentities>::new(), ServerAction::<UnlinkIdentity>::new());
+    let draw = move |persons: Vec<Vec<Identity>>| {
+        let person = |identities: Vec<Identity>| {
+            view! { <tr><td>{identities.into_iter().map(|one| identity(one, unlink)).collect_view()}</td></tr> }
+        };
+        view! {
+            <PageHeading title="Aliases" />
+            <section class="card stack">
+                <h2>"Link two identities"</h2>
+                <p class="muted">"Filters, reports and the person's own page then gather both. No record or grade changes. A record's page shows its subject and issuer."</p>
+                <ActionForm action=link attr:class="inline">
+                    <label><span>"Subject"</span><input name="subject" required /></label>
+                    <label><span>"Its issuer, if it has one"</span><input name="issuer" /></label>
+                    <label><span>"Other subject"</span><input name="other_subject" required /></label>
+                    <label><span>"That one's issuer"</span><input name="other_issuer" /></label>
+                    <button>"Link them"</button>
+                </ActionForm>
+                <Refusal of=link.value() />
+            </section>
+            <section class="card stack">
+                <h2>"Persons with several identities"</h2>
+                {persons.is_empty().then(|| view! { <p class="muted">"None yet."</p> })}
+                <Refusal of=unlink.value() />
+                <table><tbody>{persons.into_iter().map(person).collect_view()}</tbody></table>
+            </section>
+        }
+        .into_any()
+    };
+    loaded(move || link.version().get() + unlink.version().get(), |_| load_aliases(), draw)
+}
+
+fn identity((subject, issuer): Identity, unlink: ServerAction<UnlinkIdentity>) -> AnyView {
+    let (shown, place) =
+        (subject.clone(), issuer.as_ref().map_or("with no issuer".into(), |issuer| format!("at {issuer}")));
+    view! {
+        <ActionForm action=unlink attr:class="item">
+            <code>{shown}</code>
+            <span class="muted">{place}</span>
+            <input type="hidden" name="subject" value=subject />
+            <input type="hidden" name="issuer" value=issuer />
+            <button class="link">"Unlink"</button>
+        </ActionForm>
+    }
+    .into_any()
+}

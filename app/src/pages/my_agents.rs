@@ -1,0 +1,160 @@
+//! What the reader has authorised, and what agents did in their name. It needs no role.
+
+use leptos::prelude::*;
+use leptos_router::hooks::use_query_map;
+use serde::{Deserialize, Serialize};
+use whosent_evidence::{Attribution, Record, Timestamp, directive::Permission};
+
+use crate::{
+    Problem,
+    components::{AttributionBadge, PageHeading, RecordTable, Refusal, Time, loaded},
+    links::{Place, with_query},
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Mine {
+    directives: Vec<Directed>,
+    actions: Vec<Actions>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Directed {
+    system: String,
+    index: u64,
+    agent: String,
+    upstream: Option<String>,
+    permissions: Vec<Permission>,
+    attribution: Attribution,
+    is_in_force: bool,
+    is_revoked: bool,
+    end: Timestamp,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Actions {
+    system: String,
+    title: String,
+    records: Vec<Record>,
+    next: Option<String>,
+}
+
+/// `cursor` is a place in the list of `system`.
+#[server(endpoint = "my-agents")]
+async fn load_mine(system: Option<String>, cursor: Option<String>) -> Result<Mine, Problem> {
+    const PAGE: u64 = 25;
+    crate::server::respond(|request| async move {
+        let (ledger, viewer) = (request.ledger(), request.viewer().await?);
+        let directives = ledger.own_directives(&viewer).await?.into_iter().map(|given| Directed {
+            is_in_force: given.is_in_force(ledger.now()),
+            is_revoked: given.revoked.is_some(),
+            end: given.revoked.unwrap_or(given.directive.until),
+            system: given.system,
+            index: given.index,
+            agent: given.directive.agent,
+            upstream: given.directive.upstream,
+            permissions: given.directive.permissions,
+            attribution: given.attribution,
+        });
+        let mut mine = Mine { directives: directives.collect(), actions: Vec::new() };
+        for own in ledger.own_actions(&viewer).await? {
+            let (name, title) = own.system();
+            let after = cursor.as_deref().filter(|_| system.as_deref() == Some(name)).map(str::parse).transpose()?;
+            let page = own.list(after, PAGE).await?;
+            let records = page.records.into_iter().map(whosent_ledger::Readable::into_record).collect();
+            mine.actions.push(Actions {
+                system: name.into(),
+                title: title.into(),
+                records,
+                next: page.next.map(|next| next.to_string()),
+            });
+        }
+        Ok(mine)
+    })
+    .await
+}
+
+#[server(endpoint = "revoke-directive")]
+async fn revoke_directive(system: String, index: u64) -> Result<(), Problem> {
+    crate::server::respond(|request| async move {
+        Ok(request.ledger().revoke_directive(&request.viewer().await?, &system, index).await?)
+    })
+    .await
+}
+
+#[component]
+pub fn MyAgentsPage() -> impl IntoView {
+    let (revoke, query) = (ServerAction::<RevokeDirective>::new(), use_query_map());
+    let asked = move || (query.with(|query| (query.get("system"), query.get("cursor"))), revoke.version().get());
+    let draw = move |Mine { directives, actions }| {
+        let nothing = actions.is_empty().then(|| {
+            view! { <section class="card stack"><h2>"Done in your name"</h2><p class="muted">"Nothing is on record under this sign-in or its aliases."</p></section> }
+        });
+        view! {
+            <PageHeading title="My agents" />
+            {directed(directives, revoke)}
+            {nothing}
+            {actions.into_iter().map(done).collect_view()}
+        }
+        .into_any()
+    };
+    loaded(asked, |((system, cursor), _)| load_mine(system, cursor), draw)
+}
+
+fn directed(mut directives: Vec<Directed>, revoke: ServerAction<RevokeDirective>) -> AnyView {
+    directives.sort_by_key(|one| !one.is_in_force);
+    let list = match directives.is_empty() {
+        true => view! { <p class="muted">"None yet. An agent's application sends you here when it needs your consent."</p> }.into_any(),
+        false => view! {
+            <div class="scroll">
+                <table>
+                    <thead><tr><th scope="col">"Agent"</th><th scope="col">"May use"</th><th scope="col">"State"</th><td></td></tr></thead>
+                    <tbody>{directives.into_iter().map(|one| row(one, revoke)).collect_view()}</tbody>
+                </table>
+            </div>
+        }
+        .into_any(),
+    };
+    view! { <section class="card stack"><h2>"What you have authorised"</h2><Refusal of=revoke.value() />{list}</section> }.into_any()
+}
+
+fn row(one: Directed, revoke: ServerAction<RevokeDirective>) -> AnyView {
+    let (class, state, word) = match (one.is_in_force, one.is_revoked) {
+        (true, _) => ("badge good", "In force", " until "),
+        (_, true) => ("badge warn", "Revoked", " on "),
+        _ => ("badge", "Ended", " on "),
+    };
+    let place = one.upstream.map_or(one.system.clone(), |upstream| format!("{upstream} of {}", one.system));
+    let button = one.is_in_force.then(|| {
+        view! {
+            <ActionForm action=revoke>
+                <input type="hidden" name="system" value=one.system />
+                <input type="hidden" name="index" value=one.index />
+                <button>"Revoke"</button>
+            </ActionForm>
+        }
+    });
+    view! {
+        <tr>
+            <th scope="row"><div>{one.agent}</div><div class="muted">{place}</div></th>
+            <td>{one.permissions.iter().map(|permission| view! { <div><code>{permission.to_string()}</code></div> }).collect_view()}</td>
+            <td><div><span class=class>{state}</span>{word}<Time time=one.end /></div><AttributionBadge grade=one.attribution /></td>
+            <td class="end">{button}</td>
+        </tr>
+    }
+    .into_any()
+}
+
+fn done(Actions { system, title, records, next }: Actions) -> AnyView {
+    let older = next.map(|cursor| {
+        let href = with_query("/my-agents".into(), [("system".into(), system.clone()), ("cursor".into(), cursor)].into_iter());
+        view! { <nav class="paging" aria-label="Pages"><span class="muted">"Newest first."</span><a class="button" href=href>"Older"</a></nav> }
+    });
+    view! {
+        <section class="card flush">
+            <div class="card-heading"><h2>{format!("Done in your name: {title}")}</h2></div>
+            <RecordTable place=Place::of(&system) records=records />
+            {older}
+        </section>
+    }
+    .into_any()
+}

@@ -1,0 +1,153 @@
+//! What a person authorised an agent to do, and whether a call lies within it. `docs/proofs.md` has the bytes.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    fmt,
+};
+
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
+use chrono::TimeDelta;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Facts, Hash, Timestamp, pattern};
+
+/// How far behind the clock of a source may be, which says when its call occurred.
+const CLOCK_SKEW: TimeDelta = TimeDelta::seconds(60);
+/// A resource that climbs out of its folder, or that was cut or redacted, could be any other.
+const UNCERTAIN: [&str; 3] = ["..", "…", "[secret removed]"];
+
+/// A member that this release does not know could be a limit, so it is refused rather than passed over.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Directive {
+    /// The origin of the one log in which it counts.
+    pub log: String,
+    pub issuer: String,
+    pub subject: String,
+    /// The first agent. It may pass on what it was given, and no more.
+    pub agent: String,
+    /// The one upstream that it covers at the gateway; `None` for all of the system's.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub upstream: Option<String>,
+    pub permissions: Vec<Permission>,
+    pub from: Timestamp,
+    pub until: Timestamp,
+    /// Keeps the provider, which sees the nonce, from guessing the rest.
+    pub salt: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Permission {
+    pub tool: String,
+    /// The first `*` stands for any text.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub resource: Option<String>,
+    /// Arguments that must be given, each with the values that it may have.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub arguments: BTreeMap<String, Vec<String>>,
+}
+
+/// In what a call went beyond its directive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Breach {
+    Time,
+    Tool,
+    Resource,
+    Scope,
+    Arguments,
+}
+
+pub struct Call<'a> {
+    pub facts: &'a Facts,
+    pub occurred: Timestamp,
+    pub recorded: Timestamp,
+    /// The tools that the agents passed on to the one that called; `None` if they narrowed nothing.
+    pub scope: Option<&'a BTreeSet<String>>,
+}
+
+/// The OIDC nonce that ties a sign-in to the directive with exactly this text.
+pub fn nonce(text: &str) -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(Hash::of(&[b"whosent-directive/v1\n", text.as_bytes()]).0)
+}
+
+impl Directive {
+    /// The recorder's verdict. `None` if the call is authorised.
+    pub fn breach_by(&self, call: &Call, arguments: Option<&Value>) -> Option<Breach> {
+        match self.covering(call) {
+            Ok(permissions) => (!permissions.iter().any(|one| one.allows(arguments))).then_some(Breach::Arguments),
+            Err(breach) => Some(breach),
+        }
+    }
+
+    /// The permissions that cover a call if its arguments fit, which a reader of the log cannot see. Never empty.
+    pub fn covering(&self, call: &Call) -> Result<Vec<&Permission>, Breach> {
+        let unless = |holds: bool, breach| if holds { Ok(()) } else { Err(breach) };
+        let (tool, resource) = (call.facts.tool.as_deref().unwrap_or_default(), call.facts.resource.as_deref());
+        unless(self.from <= call.occurred.plus(CLOCK_SKEW) && call.recorded < self.until, Breach::Time)?;
+        let mut permissions: Vec<&Permission> = self.permissions.iter().filter(|one| one.tool == tool).collect();
+        unless(!permissions.is_empty(), Breach::Tool)?;
+        permissions.retain(|one| one.reaches(resource));
+        let is_elsewhere = self.upstream.as_ref().zip(call.facts.upstream.as_ref()).is_some_and(|(own, to)| own != to);
+        unless(!permissions.is_empty() && !is_elsewhere, Breach::Resource)?;
+        unless(call.scope.is_none_or(|tools| tools.contains(tool)), Breach::Scope)?;
+        Ok(permissions)
+    }
+
+    pub fn tools(&self) -> BTreeSet<String> {
+        self.permissions.iter().map(|permission| permission.tool.clone()).collect()
+    }
+}
+
+impl Permission {
+    fn reaches(&self, resource: Option<&str>) -> bool {
+        self.resource.as_deref().is_none_or(|limit| {
+            resource.is_some_and(|resource| {
+                pattern::matches(limit, resource) && !UNCERTAIN.iter().any(|sign| resource.contains(sign))
+            })
+        })
+    }
+
+    fn allows(&self, arguments: Option<&Value>) -> bool {
+        self.arguments.iter().all(|(name, allowed)| {
+            let value = arguments.and_then(|arguments| argument(arguments, name));
+            value.is_some_and(|value| allowed.contains(&value))
+        })
+    }
+}
+
+/// The text of a string, number or boolean argument. `None` if it is also given in other letter case, since some
+/// tools would read that one.
+pub fn argument(arguments: &Value, name: &str) -> Option<String> {
+    let folded = |text: &str| text.to_lowercase().to_uppercase();
+    let spellings = arguments.as_object()?.keys().filter(|given| folded(given) == folded(name)).count();
+    match arguments.get(name).filter(|_| spellings == 1)? {
+        Value::String(text) => Some(text.clone()),
+        plain @ (Value::Number(_) | Value::Bool(_)) => Some(plain.to_string()),
+        _ => None,
+    }
+}
+
+impl fmt::Display for Permission {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.tool)?;
+        self.resource.iter().try_for_each(|resource| write!(f, " on {resource}"))?;
+        self.arguments.iter().enumerate().try_for_each(|(at, (name, values))| {
+            write!(f, " {} {name} is {}", if at == 0 { "where" } else { "and" }, values.join(" or "))
+        })
+    }
+}
+
+impl Breach {
+    pub fn meaning(self) -> &'static str {
+        match self {
+            Self::Time => "the directive was not in force at that time",
+            Self::Tool => "the directive does not name that tool",
+            Self::Resource => "the directive does not cover that resource",
+            Self::Scope => "that tool was not passed on to this agent",
+            Self::Arguments => "the directive does not allow those arguments",
+        }
+    }
+}

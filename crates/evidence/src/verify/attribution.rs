@@ -1,0 +1,254 @@
+//! The `attribution` check: each record says no more of its person, agents and verdict than the proofs behind it.
+//!
+//! A record whose grounds are not all disclosed fails nothing. Its grade stays the recorder's word.
+
+use std::{
+    collections::{BTreeMap, BTreeSet, HashMap},
+    sync::Arc,
+};
+
+use serde::de::DeserializeOwned;
+
+use super::{
+    Check, CheckState, CheckedChain, KeyBasis, Recomputed, Verdict,
+    chain::{Given, Grounds, Mandate, require},
+    walk::count,
+};
+use crate::{
+    Attribution, Authorisation, Facts, Header, Kind, PartName, Person, Timestamp,
+    directive::{Breach, Call},
+    proof::{IssuerKey, Proof},
+    token::TrustSet,
+};
+
+/// The texts of a record's parts that match its header.
+#[derive(Default)]
+pub(super) struct Disclosed<'a> {
+    pub facts: Option<&'a str>,
+    pub person: Option<&'a str>,
+    pub proof: Option<&'a str>,
+}
+
+#[derive(Default)]
+pub(super) struct Attributions {
+    pinned: TrustSet,
+    known: HashMap<u64, Known>,
+    /// Mandates by their end, at which they are forgotten, so that memory does not grow with the log.
+    ending: BTreeSet<(Timestamp, u64)>,
+    revoked: BTreeSet<u64>,
+    proofs_checked: u64,
+    checked_chains: u64,
+    proven: u64,
+    unproven_grades: BTreeMap<String, u64>,
+    last: Option<Shown>,
+}
+
+enum Known {
+    Key(Box<IssuerKey>),
+    Given(Arc<Given>),
+    Mandate(Arc<Mandate>),
+    Expired,
+}
+
+struct Shown {
+    index: u64,
+    given: Option<Arc<Given>>,
+    mandate: Option<Arc<Mandate>>,
+    recomputed: Option<Recomputed>,
+}
+
+impl Attributions {
+    pub fn new(pinned: TrustSet) -> Self {
+        Self { pinned, ..Self::default() }
+    }
+
+    /// An `Err` says why the record fails the check.
+    pub fn see(&mut self, header: &Header, parts: &Disclosed) -> Result<(), String> {
+        let is_relevant = header.is_action() || header.is(Kind::IssuerKey) || !self.known.is_empty();
+        let Some(text) = parts.facts.filter(|_| is_relevant || parts.proof.is_some()) else { return Ok(()) };
+        // Facts that a later release wrote may be beyond this one, which then proves nothing by them.
+        let facts: Facts = serde_json::from_str(text).unwrap_or_default();
+        self.forget_expired(header.recorded);
+        let proven_before = self.proven;
+        let checked = self.check(header, &facts, parts);
+        if header.is_action() && self.proven == proven_before {
+            count(&mut self.unproven_grades, facts.attribution.map_or("unknown", Into::into));
+        }
+        checked
+    }
+
+    pub fn conclude(self, verdict: &mut Verdict) {
+        if self.proofs_checked > 0 && verdict.checks.contains_key(&Check::Format) {
+            verdict.checks.insert(Check::Attribution, CheckState::Passed);
+        }
+        let unproven = self.unproven_grades.get(Attribution::Verified.into()).copied().unwrap_or(0);
+        if !self.pinned.0.is_empty() && unproven > 0 {
+            verdict.not_checked.push(format!(
+                "the person behind {unproven} of the verified actions: a proof is withheld, or the sign-in is under a \
+                 key that you did not pin"
+            ));
+        }
+        // Tokens prove nothing of a record that is not shown to be in the log.
+        if verdict.failures.is_empty() {
+            verdict.last_chain = self.last.map(Shown::into_chain);
+        }
+        (verdict.proven, verdict.checked_chains) = (self.proven, self.checked_chains);
+        verdict.unproven_grades = self.unproven_grades;
+    }
+
+    fn check(&mut self, header: &Header, facts: &Facts, parts: &Disclosed) -> Result<(), String> {
+        let is_expired = |index| matches!(self.known.get(index), Some(Known::Expired));
+        require(!facts.refs.iter().any(is_expired), "the token that it relies on had expired")?;
+        match (header.known_kind(), parts.proof) {
+            (Some(Kind::IssuerKey), _) => {
+                self.known.extend(facts.issuer_key.clone().map(|key| (header.index, Known::Key(key))));
+            }
+            (Some(Kind::Directive), _) if facts.change.as_deref() == Some(Facts::REVOKED) => {
+                self.revoked.extend(&facts.refs);
+            }
+            (Some(Kind::Directive), Some(proof)) => self.see_directive(header, facts, parts, read(proof)?)?,
+            (Some(Kind::Delegation), Some(proof)) => self.see_delegation(header, facts, parts, read(proof)?)?,
+            (Some(Kind::Directive | Kind::Delegation), None) => {}
+            _ => self.see_use(header, facts, parts)?,
+        }
+        Ok(())
+    }
+
+    fn see_directive(&mut self, header: &Header, facts: &Facts, parts: &Disclosed, proof: Proof) -> Result<(), String> {
+        let Some(grounds) = self.grounds(facts) else { return Ok(()) };
+        let given = Arc::new(Given::prove(header, &proof, &grounds)?);
+        let directive = &given.directive;
+        require(facts.attribution == Some(given.grade()), "its grade is not the one that its proof supports")?;
+        require(facts.agents == [directive.agent.as_str()], "it names another agent than its directive")?;
+        names_person(header, parts, &directive.issuer, &directive.subject)?;
+        self.proofs_checked += 1;
+        self.known.insert(header.index, Known::Given(Arc::clone(&given)));
+        self.last = Some(Shown { index: header.index, given: Some(given), mandate: None, recomputed: None });
+        Ok(())
+    }
+
+    fn see_delegation(
+        &mut self,
+        header: &Header,
+        facts: &Facts,
+        parts: &Disclosed,
+        proof: Proof,
+    ) -> Result<(), String> {
+        let Some(grounds) = self.grounds(facts) else { return Ok(()) };
+        let mandate = Arc::new(Mandate::prove(header, &proof, &grounds)?);
+        self.proofs_checked += 1;
+        self.hold_to(Arc::clone(&mandate), header, facts, parts)?;
+        self.ending.insert((mandate.expires, header.index));
+        self.known.insert(header.index, Known::Mandate(mandate));
+        Ok(())
+    }
+
+    fn see_use(&mut self, header: &Header, facts: &Facts, parts: &Disclosed) -> Result<(), String> {
+        let mandate = facts.refs.iter().find_map(|index| match self.known.get(index) {
+            Some(Known::Mandate(mandate)) => Some(Arc::clone(mandate)),
+            _ => None,
+        });
+        let Some(mandate) = mandate else { return Ok(()) };
+        let sign_in = mandate.given.as_ref().and_then(|given| given.sign_in.as_ref());
+        let is_pinned = sign_in.is_some_and(|voucher| voucher.basis == KeyBasis::Pinned);
+        self.hold_to(mandate, header, facts, parts)?;
+        if header.is_action() {
+            self.checked_chains += 1;
+            self.proven += u64::from(is_pinned && parts.person.is_some());
+        }
+        Ok(())
+    }
+
+    fn hold_to(
+        &mut self,
+        mandate: Arc<Mandate>,
+        header: &Header,
+        facts: &Facts,
+        parts: &Disclosed,
+    ) -> Result<(), String> {
+        let given = mandate.given.clone();
+        require(given.as_ref().is_none_or(|given| !self.revoked.contains(&given.index)), "its directive was revoked")?;
+        require(facts.agents.iter().eq(mandate.agents()), "it names other agents than its token")?;
+        let is_supported = match (&given, facts.attribution) {
+            (None, Some(Attribution::None)) => true,
+            (_, _) if mandate.is_machine => false,
+            (Some(given), grade) => grade == Some(given.grade()),
+            (None, grade) => grade == Some(Attribution::Asserted),
+        };
+        require(is_supported, "its grade is not the one that its tokens support")?;
+        if facts.attribution != Some(Attribution::None) {
+            names_person(header, parts, &mandate.issuer, &mandate.subject)?;
+        }
+        let recomputed = given.as_deref().filter(|_| header.is(Kind::ToolCall)).map(|given| {
+            let (occurred, recorded) = (header.occurred, header.recorded);
+            match given.directive.covering(&Call { facts, occurred, recorded, scope: mandate.scope.as_ref() }) {
+                Ok(covering) if covering.iter().any(|permission| permission.arguments.is_empty()) => Recomputed::Within,
+                Ok(_) => Recomputed::TurnsOnArguments,
+                Err(breach) => Recomputed::Outside(breach),
+            }
+        });
+        require_verdict(recomputed, facts)?;
+        self.last = Some(Shown { index: header.index, given, mandate: Some(mandate), recomputed });
+        Ok(())
+    }
+
+    /// `None` if one of them is not in the bundle, or its proof is withheld.
+    fn grounds(&self, facts: &Facts) -> Option<Grounds<'_>> {
+        let mut grounds = Grounds { pinned: &self.pinned, keys: Vec::new(), given: None, parent: None };
+        for index in &facts.refs {
+            match self.known.get(index)? {
+                Known::Key(key) => grounds.keys.push(key),
+                Known::Given(given) => grounds.given = Some(given),
+                Known::Mandate(mandate) => grounds.parent = Some(mandate),
+                Known::Expired => return None,
+            }
+        }
+        Some(grounds)
+    }
+
+    fn forget_expired(&mut self, now: Timestamp) {
+        while let Some(&(end, index)) = self.ending.first().filter(|(end, _)| *end <= now) {
+            self.ending.remove(&(end, index));
+            self.known.insert(index, Known::Expired);
+        }
+    }
+}
+
+fn require_verdict(recomputed: Option<Recomputed>, facts: &Facts) -> Result<(), String> {
+    use Authorisation::{Authorised, Unauthorised, Unknown};
+    match (recomputed, facts.authorisation, facts.breach) {
+        (None, None | Some(Unknown), None)
+        | (Some(Recomputed::Within | Recomputed::TurnsOnArguments), Some(Authorised), None)
+        | (Some(Recomputed::TurnsOnArguments), Some(Unauthorised), Some(Breach::Arguments)) => Ok(()),
+        (Some(Recomputed::Outside(found)), Some(Unauthorised), Some(said)) if found == said => Ok(()),
+        (Some(Recomputed::Outside(found)), ..) => Err(format!("its verdict is wrong: {}", found.meaning())),
+        (Some(_), ..) => Err("its verdict is wrong: the directive covers its tool, resource and time".into()),
+        (None, ..) => Err("it has a verdict, and no directive to be judged by".into()),
+    }
+}
+
+/// A `person` part that is withheld contradicts nothing.
+fn names_person(header: &Header, parts: &Disclosed, issuer: &str, subject: &str) -> Result<(), String> {
+    require(header.parts.contains_key(PartName::Person.as_str()), "it is graded as a person's, and names none")?;
+    let Some(person) = parts.person.map(read::<Person>).transpose()? else { return Ok(()) };
+    require(
+        person.subject == subject && person.issuer.as_deref() == Some(issuer),
+        "it names another person than its proof",
+    )
+}
+
+fn read<T: DeserializeOwned>(part: &str) -> Result<T, String> {
+    serde_json::from_str(part).map_err(|error| format!("a part that its grade rests on is malformed: {error:.200}"))
+}
+
+impl Shown {
+    fn into_chain(self) -> CheckedChain {
+        CheckedChain {
+            index: self.index,
+            directive: self.given.as_ref().map(|given| given.directive.clone()),
+            sign_in: self.given.and_then(|given| given.sign_in.clone()),
+            hops: self.mandate.map(|mandate| mandate.hops.clone()).unwrap_or_default(),
+            recomputed: self.recomputed,
+        }
+    }
+}

@@ -1,0 +1,106 @@
+//! Checks the token that an agent presents, and finds in whose name it acts.
+
+use whosent_evidence::{
+    Attribution,
+    token::{self, Refusal, TrustSet, Unverified},
+};
+use whosent_ledger::{self as ledger, CheckedToken, Issuer, Mandate, Standing};
+
+use crate::{
+    Authority, Error, Resource,
+    provider::{Asker, archived_key},
+};
+
+/// A live token that is on record.
+pub struct Admitted {
+    pub mandate: Mandate,
+    pub(crate) token: CheckedToken,
+}
+
+impl Authority {
+    /// With no `upstream`, a token for any of the system's will do; with no `system`, one for any system.
+    pub async fn admit(&self, jwt: &str, system: Option<&str>, upstream: Option<&str>) -> Result<Admitted, Error> {
+        let issuers = self.ledger.settings::<Issuer>().await?;
+        let token = self.check(jwt, &issuers, system, upstream).await?;
+        let refused = |reason: String| Error::BadToken { reason, genuine: Some(token.chain.agents()) };
+        let holder =
+            token.chain.newest().claim("client_id").as_str().filter(|_| token.keys.last().is_some_and(|key| key.own));
+        if let Some(holder) = holder
+            && self.client(holder).await?.is_none()
+        {
+            return Err(refused(format!("the agent {holder} was removed")));
+        }
+        let mandate = match self.ledger.accept_token(&token).await {
+            Ok(Standing::Live(mandate)) => mandate,
+            Ok(Standing::Revoked(index)) => return Err(refused(format!("its directive, record {index}, was revoked"))),
+            Err(ledger::Error::Unauthenticated | ledger::Error::NotFound(_)) => {
+                return Err(refused("it goes back to no token that is on record and in force".into()));
+            }
+            Err(ledger::Error::Invalid(reason)) => return Err(Error::BadToken { reason, genuine: None }),
+            Err(other) => return Err(other.into()),
+        };
+        let signed = mandate.directive().filter(|given| given.attribution == Attribution::Verified);
+        if signed.is_some_and(|given| !issuers.iter().any(|issuer| issuer.url == given.directive.issuer)) {
+            return Err(refused("its person's provider is no longer trusted".into()));
+        }
+        Ok(Admitted { mandate, token })
+    }
+
+    pub(crate) async fn check(
+        &self,
+        jwt: &str,
+        issuers: &[Issuer],
+        system: Option<&str>,
+        upstream: Option<&str>,
+    ) -> Result<CheckedToken, Error> {
+        let refused = |refusal: Refusal| Error::BadToken { reason: refusal.to_string(), genuine: None };
+        let is_own = |url: &str| url == &*self.address;
+        let outside =
+            |url: &str| issuers.iter().find(|issuer| issuer.accepts_tokens && issuer.url == url && !is_own(url));
+        let claimed = token::peek(jwt).map_err(refused)?;
+        let mut trust = TrustSet::default();
+        trust.add(&self.archived_key());
+        for (segment, issuer) in claimed.iter().filter_map(|segment| Some((segment, outside(&segment.issuer)?))) {
+            let trusted = self.providers.trusted(issuer, segment.key_id.as_deref(), Asker::Anyone).await?;
+            trust.0.insert(issuer.url.clone(), trusted);
+        }
+        let newest = claimed.first();
+        let fitting = newest.and_then(|newest| self.audience_in(newest, outside(&newest.issuer), system, upstream));
+        let any_audience = newest.and_then(|newest| newest.audiences.first());
+        let audience = fitting.as_ref().map(|(audience, _)| audience).or(any_audience).cloned().unwrap_or_default();
+        let at = self.ledger.now();
+        let chain = token::verify(jwt, &trust, &audience, at).map_err(refused)?;
+        if !chain.newest().claim("nonce").is_null() {
+            return Err(Error::BadToken { reason: "it is an ID token, not an access token".into(), genuine: None });
+        }
+        let Some((_, Resource { system, upstream })) = fitting else {
+            let reason = format!("WrongAudience: it is for {audience:.200}");
+            return Err(Error::BadToken { reason, genuine: Some(chain.agents()) });
+        };
+        let key_of = |segment| {
+            outside(token::Segment::issuer(segment))
+                .map_or_else(|| self.archived_key(), |issuer| archived_key(issuer, segment))
+        };
+        let keys = chain.segments().iter().map(key_of).collect();
+        Ok(CheckedToken { jwt: jwt.into(), chain, audience, system, upstream, keys, at })
+    }
+
+    /// The first of the token's audiences that reaches what is asked for, and what it names.
+    fn audience_in(
+        &self,
+        token: &Unverified,
+        issuer: Option<&Issuer>,
+        system: Option<&str>,
+        upstream: Option<&str>,
+    ) -> Option<(String, Resource)> {
+        token.audiences.iter().find_map(|audience| {
+            let stands_for_all = issuer.is_some_and(|issuer| issuer.audience.as_ref() == Some(audience));
+            let whole =
+                system.filter(|_| stands_for_all).map(|system| Resource { system: system.into(), upstream: None });
+            let resource = whole.or_else(|| self.resource_at(audience))?;
+            let fits = system.is_none_or(|system| system == resource.system)
+                && upstream.zip(resource.upstream.as_deref()).is_none_or(|(asked, own)| asked == own);
+            fits.then(|| (audience.clone(), resource))
+        })
+    }
+}

@@ -1,0 +1,202 @@
+//! The authorization endpoint. What the person consents to there is the directive.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::TimeDelta;
+use serde::{Deserialize, Serialize};
+use url::Url;
+use whosent_evidence::{
+    Timestamp,
+    directive::{Directive, Permission},
+    token::tools_in,
+};
+use whosent_ledger::{self as ledger, GatewayRules, Upstream, Viewer, checked_tool};
+
+use super::{Client, OAuthError, grant::Code};
+use crate::{Authority, Error, Resource, internal, random_id};
+
+pub const MAX_DIRECTIVE_DAYS: i64 = 90;
+const MAX_PERMISSIONS: usize = 200;
+const CODE_LIFETIME: TimeDelta = TimeDelta::minutes(2);
+/// The length of a SHA-256 value in base64url.
+const CHALLENGE_BYTES: usize = 43;
+
+/// What the consent page shows.
+pub struct Offer {
+    pub agent: String,
+    /// Whether an admin registered it. Otherwise its name is its own word.
+    pub is_registered: bool,
+    pub system_title: String,
+    pub upstream: Option<String>,
+    /// Each with whether the agent asks for it.
+    pub tools: BTreeMap<String, bool>,
+    pub returns_to: String,
+    pub refuses_undirected: bool,
+}
+
+/// What the person chose.
+pub struct Consent {
+    pub permissions: Vec<Permission>,
+    pub until: Timestamp,
+}
+
+/// One that has been checked.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct AuthorizationRequest {
+    pub resource: Resource,
+    client: Client,
+    redirect_uri: String,
+    state: Option<String>,
+    challenge: String,
+    tools: BTreeSet<String>,
+}
+
+#[derive(Deserialize)]
+struct Query {
+    response_type: String,
+    client_id: String,
+    code_challenge: String,
+    code_challenge_method: String,
+    redirect_uri: Option<String>,
+    state: Option<String>,
+    resource: Option<String>,
+    scope: Option<String>,
+}
+
+impl Authority {
+    /// `query` is that of the URL to which the agent's application sent the person.
+    pub async fn offer(&self, query: &str) -> Result<Offer, Error> {
+        let request = self.authorization_request(query).await?;
+        let Resource { system, upstream } = request.resource;
+        let mut reached = self.ledger.settings::<Upstream>().await?;
+        reached.retain(|one| one.system == system && upstream.as_ref().is_none_or(|name| *name == one.name));
+        let offered = reached.into_iter().flat_map(|upstream| upstream.tools).chain(request.tools.clone());
+        let returns = Url::parse(&request.redirect_uri).map_err(internal)?;
+        Ok(Offer {
+            is_registered: request.client.system.is_some(),
+            agent: request.client.id,
+            system_title: self.ledger.directable_system(&system).await?.0,
+            tools: offered.map(|tool| (tool.clone(), request.tools.contains(&tool))).collect(),
+            returns_to: format!("{}://{}", returns.scheme(), returns.host_str().unwrap_or_default()),
+            refuses_undirected: self.gateway_rules(&system).await?.refuses_undirected,
+            upstream,
+        })
+    }
+
+    /// Returns where the browser goes next: to the person's provider, or for a local account back to the agent.
+    pub async fn consent(&self, by: &Viewer, query: &str, consent: Consent, browser: &str) -> Result<String, Error> {
+        let request = self.authorization_request(query).await?;
+        let person = by.person().ok_or(ledger::Error::Unauthenticated)?;
+        let issuer = person.issuer.unwrap_or_default();
+        let directive =
+            self.draft_directive((&issuer, &person.subject), &request.client.id, &request.resource, consent).await?;
+        if issuer != self.ledger.installation() {
+            return self.begin_directive(directive, request, browser).await;
+        }
+        let index = self.ledger.give_directive(by, &request.resource.system, &directive).await?;
+        self.code_for(request, index).await
+    }
+
+    /// Returns the URL that tells the agent's application so.
+    pub async fn decline(&self, query: &str) -> Result<String, Error> {
+        self.answer(&self.authorization_request(query).await?, ("error", "access_denied"))
+    }
+
+    pub async fn draft_directive(
+        &self,
+        (issuer, subject): (&str, &str),
+        agent: &str,
+        resource: &Resource,
+        Consent { permissions, until }: Consent,
+    ) -> Result<Directive, Error> {
+        let (from, invalid) = (self.ledger.now(), OAuthError::InvalidRequest);
+        invalid
+            .unless((1..=MAX_PERMISSIONS).contains(&permissions.len()), "choose at least one tool, and at most 200")?;
+        permissions.iter().try_for_each(|permission| checked_tool(&permission.tool).map(drop))?;
+        let latest = from.plus(TimeDelta::days(MAX_DIRECTIVE_DAYS));
+        invalid.unless(from < until && until <= latest, "a directive ends in the future, within 90 days")?;
+        Ok(Directive {
+            log: self.ledger.directable_system(&resource.system).await?.1,
+            issuer: issuer.into(),
+            subject: subject.into(),
+            agent: agent.into(),
+            upstream: resource.upstream.clone(),
+            permissions,
+            from,
+            until,
+            salt: random_id()?,
+        })
+    }
+
+    pub async fn gateway_rules(&self, system: &str) -> Result<GatewayRules, Error> {
+        let rules = self.ledger.setting(system).await?;
+        Ok(rules.unwrap_or_else(|| GatewayRules { system: system.into(), ..GatewayRules::default() }))
+    }
+
+    /// The URL that hands the agent's application its code for a directive that is on record.
+    pub(crate) async fn code_for(&self, request: AuthorizationRequest, directive: u64) -> Result<String, Error> {
+        self.keep_client(&request.client).await?;
+        let (system, redirect_uri) = (request.resource.system.clone(), request.redirect_uri.clone());
+        let code = Code { system, directive, redirect_uri, challenge: request.challenge.clone() };
+        let code = self.ledger.issue_ticket(&code, self.ledger.now().plus(CODE_LIFETIME)).await?;
+        self.answer(&request, ("code", code.expose()))
+    }
+
+    /// A fault is shown to the person and never sent on, or anyone who registers could use this to redirect.
+    async fn authorization_request(&self, query: &str) -> Result<AuthorizationRequest, Error> {
+        let invalid = OAuthError::InvalidRequest;
+        let query: Query = serde_urlencoded::from_str(query)
+            .map_err(|problem| invalid.because(format!("the agent's request is incomplete: {problem}")))?;
+        let uses_pkce = query.code_challenge_method == "S256" && query.code_challenge.len() == CHALLENGE_BYTES;
+        invalid
+            .unless(query.response_type == "code" && uses_pkce, "the agent must ask for a code, with PKCE's S256")?;
+        let client = self.client(&query.client_id).await?;
+        let client = client.ok_or_else(|| invalid.because("the agent is not registered, or no longer"))?;
+        let redirect_uri = client.redirect_uri(query.redirect_uri.as_deref());
+        let redirect_uri =
+            redirect_uri.ok_or_else(|| invalid.because("the agent did not register that redirect URI"))?;
+        let own = client.system.clone().map(|system| Resource { system, upstream: None });
+        let resource = query.resource.map_or(own.clone(), |url| self.resource_at(&url));
+        let resource = resource.filter(|resource| own.as_ref().is_none_or(|own| own.contains(resource)));
+        let resource =
+            resource.ok_or_else(|| invalid.because("the resource must be a gateway URL of the agent's system"))?;
+        self.require_resource(&resource).await?;
+        self.require_welcome(&client, &resource.system).await?;
+        let mut tools = tools_in(&query.scope.unwrap_or_default());
+        tools.retain(|tool| checked_tool(tool).is_ok());
+        Ok(AuthorizationRequest {
+            resource,
+            client,
+            redirect_uri,
+            state: query.state,
+            challenge: query.code_challenge,
+            tools,
+        })
+    }
+
+    /// A system without an upstream takes no agent that an admin did not register, so none can write to its log.
+    pub(super) async fn require_welcome(&self, client: &Client, system: &str) -> Result<(), Error> {
+        let is_welcome = match &client.system {
+            Some(own) => own == system,
+            None => {
+                let has_upstream = self.ledger.settings::<Upstream>().await?.iter().any(|one| one.system == system);
+                has_upstream && !self.gateway_rules(system).await?.registered_agents_only
+            }
+        };
+        OAuthError::UnauthorizedClient
+            .unless(is_welcome, "that system takes only the agents that an admin registered for it")
+    }
+
+    pub(super) async fn require_resource(&self, resource: &Resource) -> Result<(), Error> {
+        let Some(name) = &resource.upstream else { return Ok(()) };
+        let upstream = self.ledger.setting::<Upstream>(&Upstream::key_of(&resource.system, name)).await?;
+        OAuthError::InvalidTarget.unless(upstream.is_some(), "the gateway has no such upstream")
+    }
+
+    fn answer(&self, request: &AuthorizationRequest, outcome: (&str, &str)) -> Result<String, Error> {
+        let mut url = Url::parse(&request.redirect_uri).map_err(internal)?;
+        let state = request.state.as_deref().map(|state| ("state", state));
+        url.query_pairs_mut().extend_pairs([outcome, ("iss", &self.address)]).extend_pairs(state);
+        Ok(url.into())
+    }
+}

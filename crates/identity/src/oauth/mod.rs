@@ -1,0 +1,61 @@
+//! The OAuth server that agents get their tokens from.
+
+mod client;
+mod consent;
+mod exchange;
+mod grant;
+
+pub use client::{Client, Registration};
+pub(crate) use consent::AuthorizationRequest;
+pub use consent::{Consent, MAX_DIRECTIVE_DAYS, Offer};
+pub use grant::{TokenRequest, TokenResponse};
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use crate::{Authority, Error};
+
+pub const TOKEN_EXCHANGE: &str = "urn:ietf:params:oauth:grant-type:token-exchange";
+pub const ACCESS_TOKEN_TYPE: &str = "urn:ietf:params:oauth:token-type:access_token";
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum OAuthError {
+    InvalidRequest,
+    InvalidClient,
+    InvalidGrant,
+    InvalidScope,
+    InvalidTarget,
+    InvalidRedirectUri,
+    InvalidClientMetadata,
+    UnauthorizedClient,
+    UnsupportedGrantType,
+}
+
+impl OAuthError {
+    pub fn because(self, description: impl Into<String>) -> Error {
+        Error::OAuth(self, description.into())
+    }
+
+    fn unless(self, holds: bool, description: &str) -> Result<(), Error> {
+        if holds { Ok(()) } else { Err(self.because(description)) }
+    }
+}
+
+impl Authority {
+    /// RFC 8414.
+    pub fn metadata(&self) -> Value {
+        let at = |path: &str| format!("{}/oauth/{path}", self.address);
+        json!({
+            "issuer": *self.address,
+            "authorization_endpoint": at("authorize"),
+            "token_endpoint": at("token"),
+            "registration_endpoint": at("register"),
+            "jwks_uri": at("jwks"),
+            "response_types_supported": ["code"],
+            "grant_types_supported": ["authorization_code", "refresh_token", "client_credentials", TOKEN_EXCHANGE],
+            "token_endpoint_auth_methods_supported": ["client_secret_basic", "client_secret_post", "none"],
+            "code_challenge_methods_supported": ["S256"],
+            "authorization_response_iss_parameter_supported": true,
+        })
+    }
+}

@@ -1,0 +1,7 @@
+#![cfg(test)]
+
+mod company;
+mod oauth;
+mod outside;
+mod passwords;
+mod people;

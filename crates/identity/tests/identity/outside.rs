@@ -1,0 +1,64 @@
+//! Tokens that providers issue.
+
+use serde_json::{Value, json};
+use whosent_evidence::{Hash, Kind, token};
+use whosent_ledger::{Filter, Issuer, Viewer};
+
+use crate::company::*;
+
+whosent_testkit::on_both_engines!(a_subject_is_a_person_only_after_signing_in, a_chain_crosses_issuers);
+
+fn stapling(token: &str, issuer: &str, act: Value, scope: &str) -> Value {
+    let hash = format!("sha256:{}", Hash::of(&[token.as_bytes()]));
+    json!({"prv": token, "psh": hash, "pis": issuer, "act": act, "scope": scope})
+}
+
+async fn a_subject_is_a_person_only_after_signing_in(database: Database) {
+    let company = Company::new(database).await;
+    // Keycloak and Okta write no `act`.
+    let token = |number: u32| company.sign(HOME, json!({"azp": "planner", "jti": number, "scope": "openid"}));
+    assert_eq!(company.call(&token(1), "read").await, "none unknown planner");
+    company.signed_in("alice").await;
+    assert_eq!(company.call(&token(2), "read").await, "asserted unknown planner");
+    company.direct(&["read"]).await;
+    assert_eq!(company.call(&token(3), "read").await, "verified authorised planner");
+    assert_eq!(company.call(&token(3), "export").await, "verified tool planner");
+    assert_eq!(company.call(&company.sign(HOME, json!({"azp": "writer"})), "read").await, "asserted unknown writer");
+    let machine = company.sign(HOME, json!({"azp": "planner", "idtyp": "app"}));
+    assert_eq!(company.call(&machine, "read").await, "none unknown planner");
+    company.wait(60);
+    assert_eq!(company.call(&token(4), "read").await, "verified time planner");
+    let keys = Filter { kinds: vec![Kind::IssuerKey], ..Filter::default() };
+    assert_eq!(company.reader().await.count(&keys).await.unwrap(), 1);
+    company.assert_proves(3, 7).await;
+}
+
+async fn a_chain_crosses_issuers(database: Database) {
+    let company = Company::new(database).await;
+    company.direct(&["read", "list"]).await;
+    let first = company.sign(HOME, json!({"act": {"sub": "planner"}, "scope": "tool:read"}));
+    let act = json!({"sub": "assessor", "act": {"sub": "planner"}});
+    let widened = company.sign(PARTNER, stapling(&first, HOME, act.clone(), "tool:read tool:list"));
+    assert_eq!(company.call(&widened, "read").await, "verified authorised planner>assessor");
+    assert_eq!(company.call(&widened, "list").await, "verified scope planner>assessor");
+    assert!(company.refusal(&company.sign(PARTNER, json!({"act": act}))).await.starts_with("NotVouchedFor"));
+    assert!(company.refusal(&company.sign("https://id.other.example", json!({}))).await.starts_with("UntrustedIssuer"));
+    let secret_name = company.sign(HOME, json!({"azp": "sk-0123456789012345678901234"}));
+    assert!(company.refusal(&secret_name).await.contains("looks like a secret"));
+
+    let researchers = company.exchange(&company.researcher, &widened, json!({})).await.unwrap();
+    let issuers: Vec<_> = token::peek(&researchers).unwrap().into_iter().map(|segment| segment.issuer).collect();
+    assert_eq!(issuers, ["https://whosent.example", PARTNER, HOME]);
+    let writers = company.exchange(&company.writer, &researchers, json!({})).await.unwrap();
+    assert_eq!(token::peek(&writers).unwrap().len(), 1, "the writer cannot take out the researcher's token");
+    assert_eq!(company.call(&writers, "read").await, "verified authorised planner>assessor>researcher>writer");
+
+    let logical = company.sign(HOME, json!({"azp": "planner", "aud": "api://whosent"}));
+    assert!(company.refusal(&logical).await.starts_with("WrongAudience"));
+    let home = Issuer { audience: Some("api://whosent".into()), ..issuer(HOME) };
+    company.ledger.put_setting(&Viewer::operator(), &home).await.unwrap();
+    assert_eq!(company.call(&logical, "list").await, "verified authorised planner");
+    company.ledger.put_setting(&Viewer::operator(), &Issuer { accepts_tokens: false, ..home }).await.unwrap();
+    assert!(company.refusal(&widened).await.starts_with("UntrustedIssuer"));
+    company.assert_proves(4, 4).await;
+}

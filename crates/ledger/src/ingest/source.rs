@@ -1,0 +1,98 @@
+//! Who writes to a log, and so how what they send is graded.
+
+use whosent_evidence::{
+    Attribution, Authorisation, Facts, Kind, Person, Timestamp,
+    directive::{Breach, Call},
+    event::Event,
+    figures::IMPORT_SOURCE,
+};
+
+use crate::{Error, Ledger, Mandate, Viewer, admin::checked_subject};
+
+/// The `source` of the gateway's records. No ingest key can have this name.
+pub(crate) const GATEWAY_SOURCE: &str = "gateway";
+
+/// The holder of an ingest key or of a token, the gateway, or the operator's import.
+#[derive(Clone, Debug, Default)]
+pub struct Source {
+    pub(crate) system: String,
+    pub(crate) name: String,
+    /// Whose key or token it is, or whom the import names.
+    pub(crate) person: Option<Person>,
+    pub(super) mandate: Option<Mandate>,
+    pub(super) upstream: Option<String>,
+    pub(super) refuses_undirected: bool,
+}
+
+impl Ledger {
+    /// The source for transcripts that are read afterwards, in the name of `subject` if one is given.
+    pub async fn import_source(&self, by: &Viewer, system: &str, subject: Option<&str>) -> Result<Source, Error> {
+        let head = self.administered_system(by, system).await?;
+        let person = subject.map(checked_subject).transpose()?.map(Person::from_subject);
+        Ok(Source::named(head.name, IMPORT_SOURCE.into(), person))
+    }
+}
+
+impl Source {
+    pub(crate) fn named(system: String, name: String, person: Option<Person>) -> Self {
+        Self { system, name, person, ..Self::default() }
+    }
+
+    /// An agent that reports its own events.
+    pub fn holder_of(mandate: Mandate) -> Self {
+        let name = format!("agent:{}", mandate.agents.last().map(String::as_str).unwrap_or_default());
+        let source = Self::named(mandate.system.clone(), name, mandate.person.clone());
+        Self { mandate: Some(mandate), ..source }
+    }
+
+    /// With `refuses_undirected`, a call that is not authorised is recorded as denied.
+    pub fn gateway(mandate: Mandate, upstream: &str, refuses_undirected: bool) -> Self {
+        let holder = Self::holder_of(mandate);
+        Self { name: GATEWAY_SOURCE.into(), upstream: Some(upstream.into()), refuses_undirected, ..holder }
+    }
+
+    /// The gateway, for a call whose token it refused. Such a call is put down to nobody.
+    pub fn gateway_refusing(system: &str, upstream: &str) -> Self {
+        Self { upstream: Some(upstream.into()), ..Self::named(system.into(), GATEWAY_SOURCE.into(), None) }
+    }
+
+    pub(super) fn is_import(&self) -> bool {
+        self.name == IMPORT_SOURCE
+    }
+
+    /// Within this, its ids are unique. One agent serves many people, and must not link one's events to another's.
+    pub(super) fn id_space(&self) -> String {
+        match self.person.as_ref().filter(|_| self.mandate.is_some()) {
+            Some(person) => {
+                format!("{}\n{}\n{}", self.name, person.issuer.as_deref().unwrap_or_default(), person.subject)
+            }
+            None => self.name.clone(),
+        }
+    }
+
+    /// The mandate that must be live when that kind is recorded. The gateway's results outlast their call's token.
+    pub(super) fn relies_on(&self, kind: Kind) -> Option<&Mandate> {
+        self.mandate.as_ref().filter(|_| self.upstream.is_none() || kind != Kind::ToolResult)
+    }
+
+    pub(super) fn attribution(&self, person: Option<&Person>) -> Attribution {
+        match (&self.mandate, person) {
+            (Some(mandate), _) => mandate.attribution,
+            (None, None) => Attribution::None,
+            (None, Some(_)) if self.is_import() => Attribution::Imported,
+            (None, Some(_)) => Attribution::Asserted,
+        }
+    }
+
+    /// Goes by `facts` as they will be stored, which is what a verifier has.
+    pub(super) fn judge(&self, kind: Kind, facts: &Facts, event: &Event) -> (Option<Authorisation>, Option<Breach>) {
+        let directed = self.mandate.as_ref().and_then(|mandate| Some((mandate, mandate.directive()?)));
+        let Some((mandate, given)) = directed.filter(|_| kind == Kind::ToolCall) else {
+            return (kind.is_action().then_some(Authorisation::Unknown), None);
+        };
+        let occurred = event.time.unwrap_or(Timestamp::MAX).min(mandate.at);
+        let call = Call { facts, occurred, recorded: mandate.at, scope: mandate.scope() };
+        let breach = given.directive.breach_by(&call, event.arguments.as_ref());
+        (Some(breach.map_or(Authorisation::Authorised, |_| Authorisation::Unauthorised)), breach)
+    }
+}

@@ -1,0 +1,193 @@
+//! Each token is a record, written when Whosent issues it or first sees it.
+
+use std::{collections::HashSet, sync::Arc};
+
+use whosent_evidence::{
+    Attribution, Facts, Hash, Kind, Person, Timestamp,
+    proof::{IssuerKey, Proof, ShownToken},
+    token::{Segment, VerifiedChain},
+};
+
+use super::{GivenDirective, Mandate, Writing, unrevoked, with_key};
+use crate::{Error, Ledger, ingest::require_storable};
+
+/// A token whose chain has been verified.
+pub struct CheckedToken {
+    pub jwt: String,
+    pub chain: VerifiedChain,
+    /// The audience that it was verified for, and the system and upstream that this names.
+    pub audience: String,
+    pub system: String,
+    pub upstream: Option<String>,
+    /// Of each segment, the root's first.
+    pub keys: Vec<IssuerKey>,
+    pub at: Timestamp,
+}
+
+/// What a token goes back to.
+pub enum Descent {
+    Directive(GivenDirective),
+    Token(Mandate),
+    /// No directive is on record. The person is someone who has signed in before.
+    Undirected(Option<Person>),
+}
+
+pub enum Standing {
+    Live(Mandate),
+    /// With the record of the directive.
+    Revoked(u64),
+}
+
+impl Ledger {
+    /// Finds a token on record. One from an outside issuer is recorded when it is first shown.
+    pub async fn accept_token(&self, token: &CheckedToken) -> Result<Standing, Error> {
+        let segments = token.chain.segments();
+        let own = segments.iter().zip(&token.keys).rfind(|(_, key)| key.own).map(|(segment, _)| segment);
+        let descent = match (self.mandate_of(token, token.chain.newest()).await?, own) {
+            (Some(known), _) => return Ok(revoked(known.directive()).map_or(Standing::Live(known), Standing::Revoked)),
+            // A token that Whosent made for a tool is on no record, and so is no way in.
+            (None, Some(own)) => Descent::Token(self.mandate_of(token, own).await?.ok_or(Error::Unauthenticated)?),
+            (None, None) => self.descent_of_outside(token).await?,
+        };
+        match revoked(descent.directive()) {
+            Some(directive) => Ok(Standing::Revoked(directive)),
+            None => self.record_token(token, descent).await.map(Standing::Live),
+        }
+    }
+
+    pub async fn record_token(&self, token: &CheckedToken, descent: Descent) -> Result<Mandate, Error> {
+        let (chain, parent) = (&token.chain, descent.index());
+        let (person, attribution, directive) = match descent {
+            Descent::Directive(given) => (Some(given.person.clone()), given.attribution, Some(Arc::new(given))),
+            Descent::Token(parent) => (parent.person, parent.attribution, parent.directive),
+            Descent::Undirected(person @ Some(_)) => (person, Attribution::Asserted, None),
+            Descent::Undirected(None) => (None, Attribution::None, None),
+        };
+        if person.is_some() && chain.person().is_none() {
+            return Err(Error::Invalid("the token marks its subject as a machine, and goes back to a person".into()));
+        }
+        let mut mandate = token.mandate(0, person, attribution, directive);
+        require_storable(mandate.agents.iter().map(String::as_str))?;
+        let mut writing = Writing::begin(self, &token.system).await?;
+        let directive = mandate.directive().map(|given| given.index);
+        let needed = HashSet::from_iter(directive);
+        if unrevoked(&mut writing.transaction, writing.log.head().id, needed.clone()).await? != needed {
+            return Err(Error::Unauthenticated);
+        }
+        let key = self.token_key(chain.newest());
+        if let Some(index) = writing.index_of(key).await? {
+            // Another request showed it a moment ago, and that one's reading of it counts.
+            drop(writing);
+            let known = self.mandate_of(token, chain.newest()).await?;
+            return known.ok_or_else(|| Error::Damaged(format!("record {index} is gone")));
+        }
+        let facts = Facts {
+            attribution: Some(attribution),
+            agents: mandate.agents.clone(),
+            upstream: token.upstream.clone(),
+            directive,
+            refs: parent.into_iter().chain(writing.archive(&token.keys).await?).collect(),
+            ..Facts::default()
+        };
+        let mut entry = writing.entry(Kind::Delegation, facts, mandate.person.clone(), &in_words(token, &mandate))?;
+        entry.identity.event = Some(key);
+        let shown = ShownToken { jwt: token.jwt.clone(), audience: token.audience.clone(), spent: chain.spent() };
+        writing.prove(&mut entry, Proof { directive: None, token: Some(shown) }, chain.expires())?;
+        mandate.index = writing.push(entry);
+        writing.commit().await.map(|()| mandate)
+    }
+
+    /// From the record of one segment. What the whole chain allows is taken from `token`.
+    async fn mandate_of(&self, token: &CheckedToken, segment: &Segment) -> Result<Option<Mandate>, Error> {
+        let Some((record, proof)) = self.authentic(&token.system, with_key(self.token_key(segment))).await? else {
+            return Ok(None);
+        };
+        let is_of_token = |shown: ShownToken| Hash::of(&[shown.jwt.as_bytes()]) == segment.hash();
+        let facts = record.facts.filter(|_| proof.and_then(|proof| proof.token).is_some_and(is_of_token));
+        let facts =
+            facts.ok_or_else(|| Error::Damaged(format!("record {} is not that token's", record.header.index)))?;
+        let directive = match facts.directive {
+            Some(index) => Some(Arc::new(self.directive(&token.system, index).await?)),
+            None => None,
+        };
+        let attribution = facts.attribution.unwrap_or(Attribution::None);
+        Ok(Some(token.mandate(record.header.index, record.person, attribution, directive)))
+    }
+
+    /// No token shows that its subject is human. Only a sign-in here does.
+    async fn descent_of_outside(&self, token: &CheckedToken) -> Result<Descent, Error> {
+        let Some(subject) = token.chain.person() else { return Ok(Descent::Undirected(None)) };
+        let issuer = token.chain.root().issuer();
+        let named = Person { subject: subject.into(), issuer: Some(issuer.into()), name: None };
+        let agent = token.chain.agents().into_iter().next().unwrap_or_default();
+        Ok(match self.directive_for(&token.system, &named, &agent, token.upstream.as_deref()).await? {
+            Some(given) => Descent::Directive(given),
+            None => Descent::Undirected(self.known_human(issuer, subject).await?),
+        })
+    }
+
+    fn token_key(&self, segment: &Segment) -> Hash {
+        self.0.keys.identify(&["token", &segment.hash().to_string()])
+    }
+}
+
+impl CheckedToken {
+    fn mandate(
+        &self,
+        index: u64,
+        person: Option<Person>,
+        attribution: Attribution,
+        directive: Option<Arc<GivenDirective>>,
+    ) -> Mandate {
+        let (agents, scope, expires) = (self.chain.agents(), self.chain.tools(), self.chain.expires());
+        Mandate {
+            system: self.system.clone(),
+            index,
+            person,
+            attribution,
+            agents,
+            directive,
+            scope,
+            expires,
+            at: self.at,
+        }
+    }
+}
+
+impl Descent {
+    fn index(&self) -> Option<u64> {
+        match self {
+            Self::Directive(given) => Some(given.index),
+            Self::Token(parent) => Some(parent.index),
+            Self::Undirected(_) => None,
+        }
+    }
+
+    fn directive(&self) -> Option<&GivenDirective> {
+        match self {
+            Self::Directive(given) => Some(given),
+            Self::Token(parent) => parent.directive(),
+            Self::Undirected(_) => None,
+        }
+    }
+}
+
+fn revoked(directive: Option<&GivenDirective>) -> Option<u64> {
+    directive.filter(|given| given.revoked.is_some()).map(|given| given.index)
+}
+
+fn in_words(token: &CheckedToken, mandate: &Mandate) -> String {
+    let chain = &token.chain;
+    let issuer = if token.keys.last().is_some_and(|key| key.own) { "Whosent" } else { chain.newest().issuer() };
+    let holder = mandate.agents.last().map_or("an unnamed agent", String::as_str);
+    let tools = mandate.scope.iter().flatten().map(String::as_str).collect::<Vec<_>>().join(", ");
+    let tools = if tools.is_empty() { tools } else { format!(" for {tools}") };
+    let nobody =
+        mandate.person.is_none().then(|| format!(" Its subject, {}, is not known to be a human.", chain.subject()));
+    let widenings: String = chain.widenings().iter().map(|widening| format!(" Note that {widening}.")).collect();
+    format!(
+        "{issuer} gave {holder} a token{tools}, until {}.{}{widenings}",
+        mandate.expires.brief(),
+        nobody.unwrap_or_default()
+    )
+}

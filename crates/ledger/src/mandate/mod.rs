@@ -1,0 +1,168 @@
+//! Directives, the tokens that pass them on, and the issuers' keys that both are checked with: all records of a system.
+
+mod delegations;
+mod directives;
+
+use std::{collections::BTreeSet, sync::Arc};
+
+pub use delegations::{CheckedToken, Descent, Standing};
+pub(crate) use directives::unrevoked;
+pub use directives::{GivenDirective, SignedDirective};
+use sqlx::{Any, Transaction};
+use whosent_evidence::{
+    Absence, Attribution, Facts, Hash, Kind, PartName, Person, Record, Timestamp, json,
+    proof::{IssuerKey, Proof},
+};
+
+use crate::{
+    Error, Ledger,
+    append::LockedLog,
+    entry::{Entry, OWN_SOURCE},
+    ingest::summarise,
+    redact,
+    store::{
+        Sql,
+        records::{Fetch, OPEN_PARTS, Stored},
+        sql,
+    },
+};
+
+/// What a token that is on record lets its holder do, and in whose name. Only a checked token gives one.
+#[derive(Clone, Debug)]
+pub struct Mandate {
+    pub(crate) system: String,
+    /// The record of the token.
+    pub(crate) index: u64,
+    pub(crate) person: Option<Person>,
+    pub(crate) attribution: Attribution,
+    pub(crate) agents: Vec<String>,
+    pub(crate) directive: Option<Arc<GivenDirective>>,
+    pub(crate) scope: Option<BTreeSet<String>>,
+    pub(crate) expires: Timestamp,
+    /// When the token was checked.
+    pub(crate) at: Timestamp,
+}
+
+impl Mandate {
+    pub fn person(&self) -> Option<&Person> {
+        self.person.as_ref()
+    }
+
+    /// From the person outward.
+    pub fn agents(&self) -> &[String] {
+        &self.agents
+    }
+
+    pub fn directive(&self) -> Option<&GivenDirective> {
+        self.directive.as_deref()
+    }
+
+    /// The tools that its tokens name. `None` if they name none.
+    pub fn scope(&self) -> Option<&BTreeSet<String>> {
+        self.scope.as_ref()
+    }
+
+    pub fn expires(&self) -> Timestamp {
+        self.expires
+    }
+
+    /// A verdict that was reached at `at` is a verifier's too, if it is recorded before this.
+    pub(crate) fn deadline(&self) -> Timestamp {
+        let until = self.directive.as_ref().map(|given| given.directive.until).filter(|&until| self.at < until);
+        until.map_or(self.expires, |until| until.min(self.expires))
+    }
+}
+
+/// A transaction that adds to one system's log.
+struct Writing {
+    ledger: Ledger,
+    transaction: Transaction<'static, Any>,
+    log: LockedLog,
+    entries: Vec<Entry>,
+}
+
+impl Writing {
+    async fn begin(ledger: &Ledger, system: &str) -> Result<Self, Error> {
+        let mut transaction = ledger.0.database.write().await?;
+        let log = LockedLog::lock(ledger, &mut transaction, system).await?;
+        Ok(Self { ledger: ledger.clone(), transaction, log, entries: Vec::new() })
+    }
+
+    /// Returns the index that it will have.
+    fn push(&mut self, entry: Entry) -> u64 {
+        self.entries.push(entry);
+        self.log.head().checkpoint.size + self.entries.len() as u64 - 1
+    }
+
+    async fn index_of(&mut self, key: Hash) -> Result<Option<u64>, Error> {
+        let found = Stored::select(&mut self.transaction, self.log.head().id, Fetch::OpenParts, with_key(key)).await?;
+        Ok(found.first().map(|stored| stored.index))
+    }
+
+    /// The records of these keys, each written when the log first needs it.
+    async fn archive(&mut self, keys: &[IssuerKey]) -> Result<Vec<u64>, Error> {
+        let mut indexes = Vec::new();
+        for (_, key) in keys.iter().enumerate().filter(|&(at, key)| !keys[..at].contains(key)) {
+            let identity =
+                self.ledger.0.keys.identify(&["issuer key", &json::canonical(key).map_err(Error::internal)?]);
+            let index = match self.index_of(identity).await? {
+                Some(index) => index,
+                None => {
+                    let facts = Facts { issuer_key: Some(key.clone().into()), ..Facts::default() };
+                    let whose = if key.own { "its own key for tokens, as" } else { "a signing key of" };
+                    let text = format!("Whosent archived {whose} {}, on first use.", key.issuer);
+                    let mut entry = self.entry(Kind::IssuerKey, facts, None, &text)?;
+                    entry.identity.event = Some(identity);
+                    self.push(entry)
+                }
+            };
+            indexes.push(index);
+        }
+        Ok(indexes)
+    }
+
+    fn entry(&self, kind: Kind, facts: Facts, person: Option<Person>, text: &str) -> Result<Entry, Error> {
+        let keys = &self.ledger.0.keys;
+        let mut entry = Entry::new(kind, Facts { source: Some(OWN_SOURCE.into()), ..facts }, person, keys)?;
+        entry.add(PartName::Summary, Some(summarise(&redact::text(text))), keys)?;
+        Ok(entry)
+    }
+
+    /// A verifier judges the token as of the record's time, so it must hold until then.
+    fn prove(&self, entry: &mut Entry, proof: Proof, expires: Timestamp) -> Result<(), Error> {
+        if expires <= self.log.recorded() {
+            return Err(Error::Unauthenticated);
+        }
+        entry.facts.checkable_from = proof.token.as_ref().map(|token| token.spent);
+        entry.add(PartName::Proof, Some(proof), &self.ledger.0.keys)
+    }
+
+    async fn commit(mut self) -> Result<(), Error> {
+        self.log.append(&mut self.transaction, self.entries).await?;
+        Ok(self.transaction.commit().await?)
+    }
+}
+
+impl Ledger {
+    /// A record that the server is about to act on. Its signature is checked, since the database alone is not trusted.
+    async fn authentic(&self, system: &str, which: Sql) -> Result<Option<(Record, Option<Proof>)>, Error> {
+        let mut connection = self.0.database.read().await?;
+        let head = crate::Head::named(&mut connection, system).await?;
+        let Some(stored) = Stored::select(&mut connection, head.id, Fetch::OpenParts, which).await?.pop() else {
+            return Ok(None);
+        };
+        let record = Record::read(&stored.line(&OPEN_PARTS), |_| Absence::Unexplained).ok();
+        let record = record.filter(|record| {
+            let is_in_place = record.header.log == head.checkpoint.origin && record.header.index == stored.index;
+            is_in_place && stored.is_signed_with(&self.0.keys) && !record.is_damaged()
+        });
+        let record =
+            record.ok_or_else(|| Error::Damaged(format!("record {} of {system} was altered", stored.index)))?;
+        let proof = stored.decrypt(PartName::Proof, &record.header, &self.0.keys);
+        Ok(Some((record, proof.and_then(|part| serde_json::from_str(&part.data).ok()))))
+    }
+}
+
+fn with_key(key: Hash) -> Sql {
+    sql!("AND event_key = ?", key)
+}

@@ -1,0 +1,40 @@
+//! What agents did in the viewer's own name, which needs no role.
+
+use whosent_evidence::{Kind, figures::Identity};
+
+use super::{Page, Reader};
+use crate::{ADMIN_LOG, Cursor, Error, Filter, Head, Ledger, Viewer, access::Scope};
+
+/// It gives lists alone. A record's trail and proof can hold other people's records.
+pub struct OwnActions(Reader);
+
+impl Ledger {
+    /// One for each system in which there are any.
+    pub async fn own_actions(&self, viewer: &Viewer) -> Result<Vec<OwnActions>, Error> {
+        let own = viewer.person().ok_or(Error::Unauthenticated)?.identity();
+        let linked = self.aliases_of(&own.0).await?.into_iter().find(|group| group.contains(&own));
+        let only: Option<Vec<Identity>> = linked.or(Some(vec![own]));
+        let heads = Head::all(&mut *self.0.database.read().await?).await?;
+        let mut found = Vec::new();
+        for head in heads.into_values().flatten().filter(|head| head.name != ADMIN_LOG) {
+            let (ledger, viewer, only) = (self.clone(), viewer.clone(), only.clone());
+            let actions = OwnActions(Reader { ledger, viewer, head, scope: Scope::always(), only });
+            if !actions.list(None, 1).await?.records.is_empty() {
+                found.push(actions);
+            }
+        }
+        Ok(found)
+    }
+}
+
+impl OwnActions {
+    /// The system's name and title.
+    pub fn system(&self) -> (&str, &str) {
+        (&self.0.head.name, &self.0.head.title)
+    }
+
+    /// Newest first.
+    pub async fn list(&self, after: Option<Cursor>, limit: u64) -> Result<Page, Error> {
+        self.0.list(&Filter { kinds: Kind::ACTIONS.into(), ..Filter::default() }, after, limit).await
+    }
+}

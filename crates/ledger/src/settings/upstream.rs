@@ -1,0 +1,168 @@
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::{Setting, require};
+use crate::{Error, Viewer, admin::checked_name};
+
+const MAX_TOOL_BYTES: usize = 128;
+const MAX_TIMEOUT_SECONDS: u64 = 3600;
+
+/// A tool server behind the gateway.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Upstream {
+    pub system: String,
+    pub name: String,
+    pub target: Target,
+    pub credential: Credential,
+    /// What the consent page offers. A tool's own description is never shown there.
+    pub tools: Vec<String>,
+    /// The argument whose value says what a call acts on.
+    pub resource_argument: Option<String>,
+    pub timeout_seconds: u64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Target {
+    /// The URL of an MCP server on Streamable HTTP.
+    Mcp(String),
+    /// A URL under which each tool takes a POST at its own name.
+    Functions(String),
+    /// A program that speaks MCP on standard input and output, and its arguments.
+    Command(Vec<String>),
+}
+
+/// What the upstream is sent in place of the agent's token.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Credential {
+    /// A token that Whosent signs for this one request.
+    Fresh,
+    /// A header, or for a command an environment variable.
+    Stored { name: String, value: String },
+    /// A token for which the gateway exchanges the agent's at that issuer. With no audience, the URL is the `resource`.
+    Exchanged { issuer: String, audience: Option<String> },
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct GatewayRules {
+    pub system: String,
+    /// Whether a call that no directive covers is refused, rather than run and flagged.
+    pub refuses_undirected: bool,
+    /// Whether people may direct only the agents that an admin registered.
+    pub registered_agents_only: bool,
+}
+
+impl Upstream {
+    pub const DEFAULT_TIMEOUT_SECONDS: u64 = 60;
+
+    pub fn key_of(system: &str, name: &str) -> String {
+        format!("{system}/{name}")
+    }
+
+    pub fn url(&self) -> Option<&str> {
+        match &self.target {
+            Target::Mcp(url) | Target::Functions(url) => Some(url),
+            Target::Command(_) => None,
+        }
+    }
+
+    /// What it is and what it is sent, a line each.
+    pub fn terms(&self) -> Vec<String> {
+        let target = match &self.target {
+            Target::Mcp(url) => format!("MCP at {url}"),
+            Target::Functions(url) => format!("functions under {url}"),
+            Target::Command(words) => format!("the command {}", words.join(" ")),
+        };
+        let credential = match &self.credential {
+            Credential::Fresh => self.url().map(|_| "is sent a fresh token".into()),
+            Credential::Stored { name, .. } => Some(format!("is sent a stored credential in {name}")),
+            Credential::Exchanged { issuer, .. } => Some(format!("is sent a token exchanged at {issuer}")),
+        };
+        let tools = (!self.tools.is_empty()).then(|| format!("offers {}", self.tools.join(", ")));
+        let resource = self.resource_argument.as_ref().map(|name| format!("its argument {name} names the resource"));
+        let timeout = format!("has {} seconds to answer", self.timeout_seconds);
+        [Some(target), credential, tools, resource, Some(timeout)].into_iter().flatten().collect()
+    }
+}
+
+impl Setting for Upstream {
+    const KIND: &str = "upstream";
+
+    fn key(&self) -> String {
+        Self::key_of(&self.system, &self.name)
+    }
+
+    fn system(&self) -> Option<&str> {
+        Some(&self.system)
+    }
+
+    fn check(&self, by: &Viewer, _: &[Self]) -> Result<(), Error> {
+        checked_name("upstream", &self.name)?;
+        self.tools.iter().try_for_each(|tool| checked_tool(tool).map(drop))?;
+        require((1..=MAX_TIMEOUT_SECONDS).contains(&self.timeout_seconds), "the timeout is 1 to 3600 seconds")?;
+        match (&self.target, &self.credential) {
+            // The program would run beside the keys, and could read every record.
+            (Target::Command(_), _) if !by.is_operator() => {
+                Err(Error::Forbidden("only the operator, at the command line, adds a command".into()))
+            }
+            (Target::Command(words), _) if words.is_empty() => Err(Error::Invalid("the command is empty".into())),
+            (Target::Command(_), Credential::Exchanged { .. }) => {
+                Err(Error::Invalid("a command takes no token".into()))
+            }
+            // It would be made with the installation's client secret, for any audience that is typed here.
+            (_, Credential::Exchanged { .. }) => by.require_installation_admin(),
+            (_, Credential::Stored { name, value }) => require(is_sendable(name, value), UNSENDABLE),
+            (_, Credential::Fresh) => Ok(()),
+        }?;
+        let is_plain = |url: Url| {
+            ["http", "https"].contains(&url.scheme()) && url.username().is_empty() && url.password().is_none()
+        };
+        require(
+            self.url().is_none_or(|url| Url::parse(url).is_ok_and(is_plain)),
+            "an upstream's URL starts with http:// or https://, and holds no password",
+        )
+    }
+
+    fn describe(&self) -> String {
+        format!("{} of {}: {}", self.name, self.system, self.terms().join("; "))
+    }
+}
+
+impl Setting for GatewayRules {
+    const KIND: &str = "gateway rules";
+
+    fn key(&self) -> String {
+        self.system.clone()
+    }
+
+    fn system(&self) -> Option<&str> {
+        Some(&self.system)
+    }
+
+    fn check(&self, _: &Viewer, _: &[Self]) -> Result<(), Error> {
+        Ok(())
+    }
+
+    fn describe(&self) -> String {
+        let undirected = if self.refuses_undirected { "is refused" } else { "runs and is flagged" };
+        let agents = if self.registered_agents_only { "only registered agents" } else { "any agent" };
+        format!("of {}: an undirected call {undirected}, and people may direct {agents}", self.system)
+    }
+}
+
+const UNSENDABLE: &str = "a credential's name has letters, digits, hyphens and underscores, and its value is one line";
+
+fn is_sendable(name: &str, value: &str) -> bool {
+    let is_name = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
+    is_name && !value.is_empty() && !value.contains(char::is_control)
+}
+
+/// A tool's name as a directive holds it. It must fit into an OAuth scope.
+pub fn checked_tool(name: &str) -> Result<&str, Error> {
+    let fits = (1..=MAX_TOOL_BYTES).contains(&name.len())
+        && name.bytes().all(|byte| byte.is_ascii_graphic() && !b"\"\\*".contains(&byte));
+    fits.then_some(name).ok_or_else(|| {
+        Error::Invalid(format!("\"{name:.80}\" is not a tool's name: up to 128 ASCII signs, with no space, quote or *"))
+    })
+}

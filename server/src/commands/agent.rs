@@ -1,0 +1,37 @@
+use anyhow::Result;
+use whosent_ledger::{Agent, Ledger, Viewer};
+
+use super::say;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Register an agent, and print its client secret. Adding it again replaces the secret
+    Add {
+        /// Its OAuth client id, and its name in records
+        name: String,
+        #[arg(long)]
+        system: String,
+        /// Where people return to from the consent page
+        #[arg(long = "redirect-uri", value_name = "URI")]
+        redirect_uris: Vec<String>,
+    },
+    /// End an agent's secret and the tokens that it holds
+    Remove { name: String },
+    /// Print each agent's name, system and redirect URIs
+    List,
+}
+
+impl Command {
+    pub async fn run(self, ledger: &Ledger) -> Result<()> {
+        let operator = Viewer::operator();
+        match self {
+            Self::Add { name, system, redirect_uris } => {
+                say(ledger.add_agent(&operator, &system, &name, redirect_uris).await?.expose())
+            }
+            Self::Remove { name } => Ok(ledger.remove_setting::<Agent>(&operator, &name).await?),
+            Self::List => ledger.settings::<Agent>().await?.iter().try_for_each(|agent| {
+                say(format!("{}\t{}\t{}", agent.name, agent.system, agent.redirect_uris.join(" ")))
+            }),
+        }
+    }
+}
