@@ -67,6 +67,7 @@ export class Company {
       await this.signIn(page, "alice", url);
       await choose(page);
       await page.getByRole("button", { name: "Authorise" }).click();
+      await page.getByText("You can close this page").waitFor();
     });
     this.closeLater(planner.close);
     return planner;

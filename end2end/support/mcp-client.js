@@ -94,7 +94,8 @@ class Landing {
     const { pathname, searchParams } = new URL(request.url, this.url);
     if (pathname !== "/callback") return response.writeHead(404).end();
     this.#query = searchParams;
-    response.writeHead(200, { "content-type": "text/plain" }).end("You can close this page.");
+    // The empty icon keeps the browser from asking for one after this listener has closed.
+    response.writeHead(200, { "content-type": "text/html" }).end('<link rel="icon" href="data:,">You can close this page.');
     this.#server.emit("landed");
   });
 

@@ -80,6 +80,7 @@ test("an admin sets it all up in the pages, and a local account directs as asser
     await open(page, consent);
     await page.getByLabel("Another tool, by name").fill("read_record");
     await page.getByRole("button", { name: button }).click();
+    await page.getByText("You can close this page").waitFor();
   };
   await expect(connectWithConsent(url, "Planner", answer("Decline"))).rejects.toThrow("access_denied");
   const planner = await connectWithConsent(url, "Planner", answer("Authorise"));

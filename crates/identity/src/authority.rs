@@ -48,7 +48,6 @@ impl Authority {
         format!("{}{GATEWAY}{}{upstream}", self.address, resource.system)
     }
 
-    /// It follows no redirect, so that it reaches only what an admin configured.
     pub fn http(&self) -> Result<&reqwest::Client, Error> {
         self.providers.http()
     }

@@ -17,7 +17,7 @@ pub use oauth::{
 };
 pub use oidc::Returned;
 pub use password::MIN_PASSWORD_CHARS;
-pub use provider::root_cause;
+pub use provider::{http_client, root_cause};
 pub use sign_in::{accept_invitation, change_password, sign_in};
 
 #[derive(Debug, thiserror::Error)]

@@ -7,7 +7,7 @@ use std::{
 };
 
 use http_body_util::{BodyExt, Limited};
-use reqwest::{Client, RequestBuilder, redirect::Policy};
+use reqwest::{Client, ClientBuilder, RequestBuilder, redirect::Policy};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 use url::{Url, form_urlencoded};
@@ -65,19 +65,7 @@ pub(crate) enum Asker {
 
 impl Providers {
     pub fn http(&self) -> Result<&Client, Error> {
-        let client = self.http.get_or_init(|| {
-            // An error says that it is installed already.
-            #[expect(
-                deprecated,
-                reason = "the database driver uses ring, and the other provider is a second C library"
-            )]
-            let _ = rustls::crypto::ring::default_provider().install_default();
-            Client::builder()
-                .redirect(Policy::none())
-                .connect_timeout(PATIENCE)
-                .build()
-                .map_err(|error| root_cause(&error))
-        });
+        let client = self.http.get_or_init(|| http_client().build().map_err(|error| root_cause(&error)));
         client.as_ref().map_err(internal)
     }
 
@@ -146,6 +134,13 @@ impl Providers {
         let keys = fetch(self.http()?.get(endpoint(issuer, Some(&metadata.jwks_uri))?)).await;
         Ok(Published { keys: keys.map_err(|problem| failure(issuer, problem))?, metadata })
     }
+}
+
+/// It follows no redirect, so that it reaches only what it is told to.
+pub fn http_client() -> ClientBuilder {
+    #[expect(deprecated, reason = "the database driver uses ring, and the other provider is a second C library")]
+    let _already_installed = rustls::crypto::ring::default_provider().install_default();
+    Client::builder().redirect(Policy::none()).connect_timeout(PATIENCE)
 }
 
 /// The key that signed `token`, with the rules under which it is trusted now.

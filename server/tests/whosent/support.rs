@@ -4,7 +4,7 @@ use std::{
     process::{Child, ChildStdout, Command, Output, Stdio},
 };
 
-use reqwest::{Client, RequestBuilder, Response, redirect::Policy};
+use reqwest::{Client, RequestBuilder, Response};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -94,10 +94,10 @@ impl Installation {
     }
 
     pub fn start(&self, words: &str) -> Server {
+        let client = whosent_identity::http_client().no_proxy().build().unwrap();
         let mut process = self.command(words).args(["--listen", "127.0.0.1:0"]).stdout(Stdio::piped()).spawn().unwrap();
         let mut out = BufReader::new(process.stdout.take().unwrap()).lines();
         let address = out.by_ref().find_map(|line| Some(line.ok()?.split_once(" is at ")?.1.to_owned()));
-        let client = Client::builder().no_proxy().redirect(Policy::none()).build().unwrap();
         Server { process, out, address: address.expect("the server did not start"), client }
     }
 }

@@ -25,7 +25,7 @@ pub fn tokens(trail: &Trail, state: Signal<State>, issuers: RwSignal<Option<Stri
             }
         }
         State::Progress(..) => view! { <p class="muted">"Checking in this browser…"</p> }.into_any(),
-        _ => view! { <p class="muted">"Nothing is shown, since the record did not pass."</p> }.into_any(),
+        _ => view! { <p class="muted">"Nothing is shown, since the record has not been verified."</p> }.into_any(),
     };
     trail.has_proofs.then(|| {
         view! {

@@ -9,6 +9,7 @@ use crate::{pattern, proof::IssuerKey};
 
 /// By the exact text of `iss`.
 #[derive(Clone, Debug, Default, Deserialize)]
+#[serde(transparent)]
 pub struct TrustSet(pub BTreeMap<String, Issuer>);
 
 #[derive(Clone, Debug, Deserialize)]
