@@ -104,12 +104,12 @@ test("a tool is sent a stored credential, or a token exchanged at the provider",
   const { tools, provider } = company;
   const token = await company.serviceToken();
   const stored = ["--credential-name", "Authorization", "--credential-file", company.file("key", "Bearer k-123\r\n")];
-  for (const credential of [stored, ["--exchange-at", "corp"]]) {
+  for (const credential of [stored, ["--exchange-at", "corp", "--scope", "crm"]]) {
     const client = await company.connect(token, company.addUpstream("crm", "--mcp", tools.url, ...credential));
     await call(client, "read_record", { id: "1" });
   }
   expect(tools.calls[0].authorization).toBe("Bearer k-123");
-  expect(decodeJwt(tools.calls[1].authorization.slice(7))).toMatchObject({ iss: provider.issuer, aud: tools.url });
+  expect(decodeJwt(tools.calls[1].authorization.slice(7))).toMatchObject({ iss: provider.issuer, aud: tools.url, scope: "crm" });
   expect(JSON.stringify(tools.requests)).not.toContain(token);
   expect(company.whosent.run("upstream", "list")).not.toContain("k-123");
 });

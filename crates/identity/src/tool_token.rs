@@ -25,15 +25,16 @@ impl Authority {
         let token = match &upstream.credential {
             Credential::Stored { name, value } => return Ok((name.clone(), value.clone())),
             Credential::Fresh => self.fresh_token(url, caller, call)?,
-            Credential::Exchanged { issuer, audience } => {
+            Credential::Exchanged { issuer, audience, scope } => {
                 let found = self.ledger.setting::<Issuer>(issuer).await?;
                 let issuer = found.ok_or_else(|| Error::Provider(format!("there is no issuer named {issuer}")))?;
-                let form = [
+                let mut form = vec![
                     ("grant_type", TOKEN_EXCHANGE),
                     ("subject_token", &caller.token.jwt),
                     ("subject_token_type", ACCESS_TOKEN_TYPE),
                     audience.as_ref().map_or(("resource", url), |audience| ("audience", audience)),
                 ];
+                form.extend(scope.as_deref().map(|scope| ("scope", scope)));
                 self.providers.request_token(&issuer, &form, "access_token").await?
             }
         };

@@ -67,6 +67,9 @@ pub struct Add {
     /// The audience to ask for there [default: the URL, as the resource]
     #[arg(long, requires = "exchange_at")]
     audience: Option<String>,
+    /// The scope to ask for there
+    #[arg(long, requires = "exchange_at")]
+    scope: Option<String>,
 }
 
 impl Command {
@@ -100,7 +103,7 @@ impl Add {
     fn into_upstream(self) -> Result<Upstream> {
         let credential = match (self.credential_name.zip(self.credential_file), self.exchange_at) {
             (Some((name, file)), _) => Credential::Stored { name, value: read_text(&file)? },
-            (None, Some(issuer)) => Credential::Exchanged { issuer, audience: self.audience },
+            (None, Some(issuer)) => Credential::Exchanged { issuer, audience: self.audience, scope: self.scope },
             (None, None) => Credential::Fresh,
         };
         Ok(Upstream {

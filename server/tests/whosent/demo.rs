@@ -21,6 +21,11 @@ async fn a_second_start_keeps_the_records_and_renews_the_passwords() {
     }
     assert_eq!(installation.ok("system list"), systems);
     installation.ok("check");
+
+    installation.ok("export --system support --format bundle -o support.jsonl");
+    installation.write("key", installation.ok("key show --system support"));
+    let verdict = installation.ok("verify support.jsonl --key key --issuers data/issuers.json");
+    assert!(verdict.contains("that you pinned: 4\n") && verdict.contains("recorder's word: 1 asserted"), "{verdict}");
 }
 
 #[test]

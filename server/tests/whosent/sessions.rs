@@ -55,6 +55,12 @@ async fn every_server_function_checks_the_session_and_the_role() {
         ("id", "1"),
         ("old", "a"),
         ("new", "b"),
+        ("query", "q"),
+        ("choices[0][tool]", "read"),
+        ("until", "2030-01-01"),
+        ("zone", "UTC"),
+        ("issuer[name]", "corp"),
+        ("upstream[protocol]", "mcp"),
     ];
     let for_readers = [
         "systems",
@@ -66,13 +72,39 @@ async fn every_server_function_checks_the_session_and_the_role() {
         "add-token",
         "revoke-token",
         "change-password",
+        "offer",
+        "consent",
+        "decline",
+        "my-agents",
+        "revoke-directive",
     ];
-    let for_admins = ["admin", "add-system", "add-source", "revoke-source", "add-role", "remove-role", "reset-account"];
+    let for_admins = [
+        "admin",
+        "add-system",
+        "add-source",
+        "revoke-source",
+        "add-role",
+        "remove-role",
+        "reset-account",
+        "end-access",
+        "issuers",
+        "put-issuer",
+        "agents",
+        "add-agent",
+        "upstreams",
+        "put-upstream",
+        "put-gateway-rules",
+        "aliases",
+    ];
     for function in for_readers.iter().chain(&for_admins) {
         assert_eq!(status(server.form(function, &fields)).await, 401, "{function}");
     }
     for function in for_admins {
         assert_eq!(status(server.form(function, &fields).header("cookie", &cookie)).await, 403, "{function}");
+    }
+    for function in ["link-identities", "unlink-identity"] {
+        let linking = || server.form(function, &[("subject", "a"), ("other_subject", "b")]);
+        assert_eq!([status(linking()).await, status(linking().header("cookie", &cookie)).await], [401, 403]);
     }
 }
 
@@ -99,7 +131,14 @@ async fn every_page_is_rendered_whichever_thread_finishes_it() {
     let (installation, server, cookie) = signed_in("auditor").await;
     installation.ok("user add ada --role admin");
     let system = ["", "/records", "/records/0", "/verify"].map(|page| format!("/systems/shop{page}"));
-    for path in system.iter().map(String::as_str).chain(["/", "/account", "/admin", "/verify"]) {
+    for path in system.iter().map(String::as_str).chain([
+        "/",
+        "/account",
+        "/admin",
+        "/admin/upstreams",
+        "/my-agents",
+        "/verify",
+    ]) {
         let pages = (0..12).map(|_| text(server.get(path).header("cookie", &cookie)));
         assert!(futures::future::join_all(pages).await.iter().all(|page| page.contains("<h1")), "{path}");
     }

@@ -31,6 +31,7 @@ pub struct Typed {
     credential: Option<String>,
     exchange_at: Option<String>,
     audience: Option<String>,
+    scope: Option<String>,
 }
 
 #[server(endpoint = "upstreams")]
@@ -87,7 +88,9 @@ impl Typed {
             (Some(value), None) => {
                 Credential::Stored { name: filled(self.header).unwrap_or("Authorization".into()), value }
             }
-            (None, Some(issuer)) => Credential::Exchanged { issuer, audience: filled(self.audience) },
+            (None, Some(issuer)) => {
+                Credential::Exchanged { issuer, audience: filled(self.audience), scope: filled(self.scope) }
+            }
             (None, None) => Credential::Fresh,
             (Some(_), Some(_)) => return Err(Problem::new(400, "give a stored credential or an issuer, not both")),
         };
@@ -155,6 +158,7 @@ fn form(systems: &[String], put: ServerAction<PutUpstream>) -> AnyView {
         field("upstream[header]", "Its header", "Authorization"),
         field("upstream[exchange_at]", "Or exchange at the issuer", "corp"),
         field("upstream[audience]", "For the audience", "The URL, as the resource"),
+        field("upstream[scope]", "With the scope", ""),
     ];
     view! {
         <ActionForm action=put attr:class="card stack">

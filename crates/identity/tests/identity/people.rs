@@ -86,7 +86,8 @@ async fn an_admin_of_one_system_reaches_no_further() {
     let tool = || upstream("tool", Target::Mcp("https://tool.example".into()));
     ledger.put_setting(&own, &tool()).await.unwrap();
 
-    let exchanged = Upstream { credential: Credential::Exchanged { issuer: "home".into(), audience: None }, ..tool() };
+    let exchanged =
+        Upstream { credential: Credential::Exchanged { issuer: "home".into(), audience: None, scope: None }, ..tool() };
     let root = company.local("root", HeldRole::everywhere(Role::Admin)).await;
     for refused in [
         ledger.put_setting(&own, &issuer(HOME)).await,

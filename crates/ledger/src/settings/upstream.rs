@@ -41,7 +41,7 @@ pub enum Credential {
     /// A header, or for a command an environment variable.
     Stored { name: String, value: String },
     /// A token for which the gateway exchanges the agent's at that issuer. With no audience, the URL is the `resource`.
-    Exchanged { issuer: String, audience: Option<String> },
+    Exchanged { issuer: String, audience: Option<String>, scope: Option<String> },
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
