@@ -58,6 +58,9 @@ pub fn account_of(record: &Record) -> String {
     if facts.authorisation == Some(Authorisation::Unauthorised) {
         return format!("{person} did not direct this: outside their directive, {first} {steps}.");
     }
+    if facts.attribution == Some(Attribution::Verified) && facts.authorisation != Some(Authorisation::Authorised) {
+        return format!("With a token in the name of {person}, {first} {steps}.");
+    }
     let basis = match facts.attribution {
         Some(Attribution::Verified) => "By the token chain,",
         Some(Attribution::Imported) => "Whoever imported the transcript says that",

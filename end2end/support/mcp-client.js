@@ -95,7 +95,9 @@ class Landing {
     if (pathname !== "/callback") return response.writeHead(404).end();
     this.#query = searchParams;
     // The empty icon keeps the browser from asking for one after this listener has closed.
-    response.writeHead(200, { "content-type": "text/html" }).end('<link rel="icon" href="data:,">You can close this page.');
+    response
+      .writeHead(200, { "content-type": "text/html" })
+      .end('<link rel="icon" href="data:,">You can close this page.');
     this.#server.emit("landed");
   });
 

@@ -73,9 +73,9 @@ test("limits hold, the system can refuse, and Alice sees it all and revokes", as
   const planner = await company.planner(page, async (page) => {
     await expect(page.getByText("This agent registered itself")).toBeVisible();
     await page.getByLabel("read_record", { exact: true }).check();
-    await page.getByLabel("Only on, for read_record").fill("crm/4*");
+    await page.getByLabel("Only on the resource, for read_record").fill("crm/4*");
     await page.getByLabel("export_record", { exact: true }).check();
-    await page.getByLabel("Only with, for export_record").fill("id = 1|2");
+    await page.getByLabel("Only with the arguments, for export_record").fill("id = 1|2");
   });
   company.whosent.run("upstream", "rules", "--system", "shop", "--refuse-undirected");
   await call(planner.client, "read_record", { id: "42" });
@@ -134,10 +134,10 @@ test.describe(() => {
     await page.context().clearCookies();
     await company.signIn(page, "audrey", company.at(`/systems/shop/records/${read.index}`));
     await expect(chain(page)).toHaveText(["Alice Example", planner.clientId, "researcher", "read_record"]);
-    await expect(tokens(page)).toContainText("is the recorder's word");
+    await expect(tokens(page)).toContainText("stays the recorder's word");
     await pinIssuer(page, provider.issuer, keys);
     await expect(tokens(page).locator("li")).toHaveText([
-      /Alice Example signed in and authorised planner~\w+ for read_record at crm.*under a key that you gave/,
+      /Alice Example \(alice\) signed in and authorised planner~\w+ for read_record at crm.*under a key that you gave/,
       /planner~\w+ was given a token.*The operator's word/,
       /passed it on to researcher.*The operator's word/,
       /Authorised.*This browser found/,
@@ -171,7 +171,7 @@ test("the demo tells the story, and one across two issuers", async ({ demo, page
   await open(page, `${demo.address}/systems/support/records?kind=tool_call&agent=claims-assessor`);
   await rows(page).getByRole("link").click();
   await expect(tokens(page).locator("li")).toHaveText([
-    /Bela Fabled signed in.*Signed by https:\/\/id.nowhere.example/,
+    /Bela Fabled .* signed in.*Signed by https:\/\/id.nowhere.example/,
     /planner was given a token.*Signed by https:\/\/id.nowhere.example/,
     /passed it on to claims-assessor.*Signed by https:\/\/id.elsewhere.example/,
     /Authorised/,

@@ -38,6 +38,15 @@ test("an upstream that fails, hangs or is gone gives a recorded error", async ({
   const client = await company.connect(token, company.addUpstream("crm", "--mcp", company.tools.url, "--timeout", "2"));
   await call(client, "fail");
   await expect(call(client, "hang")).rejects.toThrow("did not answer within 2 seconds");
+  const cancel = new AbortController();
+  const report = client.callTool({ name: "slow_report" }, undefined, {
+    signal: cancel.signal,
+    onprogress: () => cancel.abort(),
+  });
+  await expect(report).rejects.toThrow();
+  await expect.poll(() => outcomes(company)).toHaveLength(3);
+  const broken = company.addUpstream("broken", "--", process.execPath, "missing.js");
+  await expect(company.connect(token, broken)).rejects.toThrow("command has ended");
   const gone = await startExample("rust", company.whosent.address);
   await gone.stop();
   const answer = await post(company.addUpstream("gone", "--mcp", gone.url), token, toolCall({ name: "read_record" }));
@@ -45,6 +54,7 @@ test("an upstream that fails, hangs or is gone gives a recorded error", async ({
   expect(await outcomes(company)).toEqual([
     ["fail", "error"],
     ["hang", "timeout"],
+    ["slow_report", "cancelled"],
     ["read_record", "error"],
   ]);
 });
@@ -85,6 +95,8 @@ test("a request in which an upstream could find another call is refused", async 
     [JSON.stringify(read).replace('"name"', '"name":"export_record","name"')],
     [toolCall({ name: "read_record", Name: "export_record" })],
     [{ ...read, method: "ping", Method: "tools/call" }],
+    [toolCall({ name: "x tool:export_record" })],
+    [toolCall({ name: "read_record", arguments: { "$serde_json::private::RawValue": "{}" } })],
     [read, { "mcp-name": "export_record" }],
     [{ ...read, method: "ping" }, { "mcp-method": "tools/call" }],
   ]) {
@@ -109,7 +121,11 @@ test("a tool is sent a stored credential, or a token exchanged at the provider",
     await call(client, "read_record", { id: "1" });
   }
   expect(tools.calls[0].authorization).toBe("Bearer k-123");
-  expect(decodeJwt(tools.calls[1].authorization.slice(7))).toMatchObject({ iss: provider.issuer, aud: tools.url, scope: "crm" });
+  expect(decodeJwt(tools.calls[1].authorization.slice(7))).toMatchObject({
+    iss: provider.issuer,
+    aud: tools.url,
+    scope: "crm",
+  });
   expect(JSON.stringify(tools.requests)).not.toContain(token);
   expect(company.whosent.run("upstream", "list")).not.toContain("k-123");
 });

@@ -55,7 +55,10 @@ fn conclusion(verdict: &Verdict, key_source: &str) -> (&'static str, Shape, Stri
             ("warn", Shape::Alert, "Verified in part".into(), "Nothing failed, but some things could not be checked.")
         }
     };
-    (class, shape, title, detail.into())
+    let has_unchecked_tokens =
+        verdict.withheld.contains_key("proof") && verdict.unproven_grades.contains_key("verified");
+    let all = if has_unchecked_tokens { "Every check but that of withheld tokens" } else { "Every check" };
+    (class, shape, title, detail.replace("Every check", all))
 }
 
 /// One line of a list of checks. `passed` is what a pass means; a failure speaks for itself.

@@ -194,5 +194,5 @@ fn row(at: usize, offered: Option<(String, bool)>, example: &str) -> AnyView {
         }
         .into_any()
     };
-    view! { <div class="permission">{tool}{limit("resource", "Only on", example)}{limit("arguments", "Only with", "id=42|43")}</div> }.into_any()
+    view! { <div class="permission">{tool}{limit("resource", "Only on the resource", example)}{limit("arguments", "Only with the arguments", "id=42|43")}</div> }.into_any()
 }

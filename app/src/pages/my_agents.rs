@@ -103,16 +103,14 @@ pub fn MyAgentsPage() -> impl IntoView {
 fn directed(mut directives: Vec<Directed>, revoke: ServerAction<RevokeDirective>) -> AnyView {
     directives.sort_by_key(|one| !one.is_in_force);
     let list = match directives.is_empty() {
-        true => view! { <p class="muted">"None yet. An agent's application sends you here when it needs your consent."</p> }.into_any(),
-        false => view! {
-            <div class="scroll">
-                <table>
-                    <thead><tr><th scope="col">"Agent"</th><th scope="col">"May use"</th><th scope="col">"State"</th><td></td></tr></thead>
-                    <tbody>{directives.into_iter().map(|one| row(one, revoke)).collect_view()}</tbody>
-                </table>
-            </div>
+        true => {
+            view! { <p class="muted">"None yet. An agent's application sends you here when it needs your consent."</p> }
+                .into_any()
         }
-        .into_any(),
+        false => {
+            view! { <ul class="directives">{directives.into_iter().map(|one| row(one, revoke)).collect_view()}</ul> }
+                .into_any()
+        }
     };
     view! { <section class="card stack"><h2>"What you have authorised"</h2><Refusal of=revoke.value() />{list}</section> }.into_any()
 }
@@ -134,12 +132,12 @@ fn row(one: Directed, revoke: ServerAction<RevokeDirective>) -> AnyView {
         }
     });
     view! {
-        <tr>
-            <th scope="row"><div>{one.agent}</div><div class="muted">{place}</div></th>
-            <td>{one.permissions.iter().map(|permission| view! { <div><code>{permission.to_string()}</code></div> }).collect_view()}</td>
-            <td><div><span class=class>{state}</span>{word}<Time time=one.end /></div><AttributionBadge grade=one.attribution /></td>
-            <td class="end">{button}</td>
-        </tr>
+        <li>
+            <div><strong>{one.agent}</strong><div class="muted">{place}</div></div>
+            <div>{one.permissions.iter().map(|permission| view! { <div><code>{permission.to_string()}</code></div> }).collect_view()}</div>
+            <div><div><span class=class>{state}</span>{word}<Time time=one.end /></div><AttributionBadge grade=one.attribution /></div>
+            <div>{button}</div>
+        </li>
     }
     .into_any()
 }

@@ -21,6 +21,7 @@ pub struct Listing {
     periods: Vec<Period>,
     may_export: bool,
     matching: u64,
+    follows_aliases: bool,
     records: Vec<Record>,
     is_first_page: bool,
     next: Option<String>,
@@ -41,6 +42,7 @@ async fn load_records(system: String, query: Option<String>) -> Result<Listing, 
             periods: reader.periods().into(),
             may_export: reader.may_export(),
             matching: reader.count(&query.filter).await?,
+            follows_aliases: reader.follows_aliases(&query.filter).await?,
             records: page.records.into_iter().map(whosent_ledger::Readable::into_record).collect(),
             is_first_page: cursor.is_none(),
             next: page.next.map(|cursor| cursor.to_string()),
@@ -61,7 +63,7 @@ pub fn RecordsPage() -> impl IntoView {
 
 fn draw(listing: Listing) -> AnyView {
     let filters = filters(&listing);
-    let Listing { place, periods, may_export, matching, records, is_first_page, next, .. } = listing;
+    let Listing { place, periods, may_export, matching, follows_aliases, records, is_first_page, next, .. } = listing;
     let exports = (may_export && matching > 0).then(|| view! { <ExportLinks place=place.clone() /> });
     let list = if records.is_empty() {
         view! {
@@ -88,7 +90,7 @@ fn draw(listing: Listing) -> AnyView {
         <PageHeading title="Records" place=place>{exports}</PageHeading>
         <RoleLimit periods=periods />
         {filters}
-        <p class="matching" role="status">{counted(matching, "record")}</p>
+        <p class="matching" role="status">{counted(matching, "record")}{follows_aliases.then_some(", under all of this person's linked identities")}</p>
         {list}
     }
     .into_any()

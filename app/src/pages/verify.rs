@@ -178,7 +178,7 @@ fn findings(verdict: &Verdict) -> AnyView {
     };
     let parts = format!("{} match their hashes in the headers.", counted(verdict.disclosed_parts, "disclosed part"));
     let tokens = format!(
-        "They support the person, agents and verdict of {}. For {}, the person is proven under an issuer's key that you gave.",
+        "The records of {} agree with their tokens. For {}, the person is proven under an issuer's key that you gave.",
         counted(verdict.checked_chains, "action"),
         number(verdict.proven)
     );

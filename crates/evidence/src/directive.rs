@@ -13,7 +13,7 @@ use serde_json::Value;
 use crate::{Facts, Hash, Timestamp, pattern};
 
 /// How far behind the clock of a source may be, which says when its call occurred.
-const CLOCK_SKEW: TimeDelta = TimeDelta::seconds(60);
+pub const CLOCK_SKEW: TimeDelta = TimeDelta::seconds(60);
 /// A resource that climbs out of its folder, or that was cut or redacted, could be any other.
 const UNCERTAIN: [&str; 3] = ["..", "…", "[secret removed]"];
 

@@ -135,7 +135,11 @@ impl<'de> Visitor<'de> for Strict {
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
         let inner = self.deeper()?;
         let mut keys: Vec<Key<'de>> = Vec::new();
-        while let Some(key) = members.next_key()? {
+        while let Some(key) = members.next_key::<Key<'de>>()? {
+            // serde_json reads an object with such a key as the JSON inside its text, and other readers do not.
+            if key.0.starts_with("$serde_json::private::") {
+                return Err(de::Error::custom(format_args!("the key \"{:.80}\" is reserved", key.0)));
+            }
             keys.push(key);
             members.next_value_seed(inner)?;
         }

@@ -4,7 +4,7 @@ use whosent_evidence::{
     Attribution,
     token::{self, Refusal, TrustSet, Unverified},
 };
-use whosent_ledger::{self as ledger, CheckedToken, Issuer, Mandate, Standing};
+use whosent_ledger::{self as ledger, Attempt, CheckedToken, Issuer, Mandate, Standing};
 
 use crate::{
     Authority, Error, Resource,
@@ -23,14 +23,16 @@ impl Authority {
         let issuers = self.ledger.settings::<Issuer>().await?;
         let token = self.check(jwt, &issuers, system, upstream).await?;
         let refused = |reason: String| Error::BadToken { reason, genuine: Some(token.chain.agents()) };
-        let holder =
-            token.chain.newest().claim("client_id").as_str().filter(|_| token.keys.last().is_some_and(|key| key.own));
+        let holder = token.chain.newest().claim("client_id").as_str().filter(|_| token.is_own());
         if let Some(holder) = holder
-            && self.client(holder).await?.is_none()
+            && self
+                .client(holder)
+                .await?
+                .is_none_or(|client| token.chain.newest().claim("iat").as_i64() < Some(client.added.utc().timestamp()))
         {
             return Err(refused(format!("the agent {holder} was removed")));
         }
-        let mandate = match self.ledger.accept_token(&token).await {
+        let mandate = match self.ledger.accept_token(&token, None).await {
             Ok(Standing::Live(mandate)) => mandate,
             Ok(Standing::Revoked(index)) => return Err(refused(format!("its directive, record {index}, was revoked"))),
             Err(ledger::Error::Unauthenticated | ledger::Error::NotFound(_)) => {
@@ -44,6 +46,17 @@ impl Authority {
             return Err(refused("its person's provider is no longer trusted".into()));
         }
         Ok(Admitted { mandate, token })
+    }
+
+    /// A provider's token names no directive, so for each call it acts under one that covers that call, if any does.
+    pub async fn mandate_for(&self, caller: &Admitted, call: Attempt<'_>) -> Result<Mandate, Error> {
+        if caller.token.keys.iter().any(|key| key.own) {
+            return Ok(caller.mandate.clone());
+        }
+        match self.ledger.accept_token(&caller.token, Some(call)).await? {
+            Standing::Live(mandate) => Ok(mandate),
+            Standing::Revoked(_) => Err(ledger::Error::Unauthenticated.into()),
+        }
     }
 
     pub(crate) async fn check(

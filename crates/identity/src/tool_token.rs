@@ -50,6 +50,7 @@ impl Authority {
             "client_id": agents.last(),
             "scope": call.map(|(tool, _)| scope_of([tool])),
             "authorisation": call.and_then(|(_, receipt)| receipt.authorisation),
+            "system": caller.token.system,
             "record": call.map(|(_, receipt)| receipt.index),
         });
         self.sign([claims, person_claims(&caller.mandate)], self.ledger.now().plus(LIFETIME))

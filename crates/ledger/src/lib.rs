@@ -30,7 +30,7 @@ pub use credential::{CredentialKind, Secret};
 pub use error::Error;
 pub use filter::{Cursor, Filter, parse_time, parse_zone};
 pub use ingest::{EventError, MAX_BODY_BYTES, Receipt, SignedHeader, Source, parse_events};
-pub use mandate::{CheckedToken, Descent, GivenDirective, Mandate, SignedDirective, Standing};
+pub use mandate::{Attempt, CheckedToken, Descent, GivenDirective, Mandate, SignedDirective, Standing};
 pub use read::{
     Bucket, BundleOptions, Export, ExportFormat, Headers, Overview, OwnActions, Page, Readable, Reader, Step,
     Suggestions, Trail,

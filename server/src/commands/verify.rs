@@ -19,8 +19,10 @@ const BYTES_PER_READ: u64 = 4 << 20;
 const EXIT_INCOMPLETE: u8 = 3;
 
 #[derive(clap::Args)]
-#[command(after_help = "Exit status: 0 if every check passed under a pinned key; 1 if one failed; 2 if the file or \
-                        the arguments cannot be read; 3 if nothing failed but something was not checked.")]
+#[command(
+    after_help = "Exit status: 0 if it passed under a pinned key (a person is proven only with --issuers); 1 if one failed; 2 if the file or \
+                        the arguments cannot be read; 3 if nothing failed but something was not checked."
+)]
 pub struct Verify {
     /// The bundle
     file: PathBuf,
@@ -109,7 +111,7 @@ fn describe(verdict: &Verdict) -> Vec<String> {
         format!("key: {}", log.key),
         format!("in the bundle: {} records, {} parts", verdict.records, verdict.disclosed_parts),
         format!("parts withheld: {}", counts(&verdict.withheld)),
-        format!("actions whose tokens passed: {}", verdict.checked_chains),
+        format!("actions that agree with their tokens: {}", verdict.checked_chains),
         format!("actions whose person is proven, under an issuer's key that you pinned: {}", verdict.proven),
         format!("other actions' grades, on the recorder's word: {}", counts(&verdict.unproven_grades)),
     ]);

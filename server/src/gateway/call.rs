@@ -5,9 +5,9 @@ use std::time::Duration;
 use axum::body::Bytes;
 use futures::{StreamExt, TryStreamExt, stream::BoxStream};
 use http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
-use serde_json::Value;
+use serde_json::{Value, json};
 use whosent_app::server::Site;
-use whosent_evidence::{Authorisation, Kind, Outcome, directive, event::Event};
+use whosent_evidence::{Authorisation, Hash, Kind, Outcome, Person, directive, event::Event};
 use whosent_identity::{Admitted, random_id, root_cause};
 use whosent_ledger::{Error, Ledger, Receipt, Source, Upstream};
 
@@ -58,9 +58,10 @@ impl Passage {
     /// The inner error says why the system refused the call, which is on record too.
     pub async fn record(&self, call: Call) -> Result<Result<Recorded, String>, Refusal> {
         let refuses = self.site.authority.gateway_rules(&self.upstream.system).await?.refuses_undirected;
-        let source = Source::gateway(self.caller.mandate.clone(), &self.upstream.name, refuses);
         let tool = call.tool.clone();
         let event = Event { id: Some(random_id()?), ..call.into_event(&self.upstream, self.session.clone()) };
+        let mandate = self.site.authority.mandate_for(&self.caller, (&event, Some(&self.upstream.name))).await?;
+        let source = Source::gateway(mandate, &self.upstream.name, refuses);
         let result = Event {
             kind: Kind::ToolResult.to_string(),
             caused_by: event.id.clone(),
@@ -88,6 +89,14 @@ impl Passage {
 
     pub async fn fail(&self, call: Recorded, failure: &Failure) {
         self.finish(call, Some(failure.outcome), Some(format!("The call failed: {}.", failure.text)), None).await;
+    }
+
+    /// Tells one caller's `things` at this upstream from any other's.
+    pub fn key_of(&self, things: Value) -> Hash {
+        let (mandate, upstream) = (&self.caller.mandate, &self.upstream);
+        Hash::of(&[json!([upstream, mandate.person().map(Person::identity), mandate.agents(), things])
+            .to_string()
+            .as_bytes()])
     }
 
     pub fn timeout(&self) -> Duration {
@@ -149,6 +158,10 @@ impl Call {
 impl Failure {
     pub fn error(text: impl Into<String>) -> Self {
         Self { outcome: Outcome::Error, text: text.into() }
+    }
+
+    pub fn cancelled() -> Self {
+        Self { outcome: Outcome::Cancelled, text: "the agent cancelled it, though the tool may have run".into() }
     }
 
     pub fn status(&self) -> StatusCode {

@@ -15,7 +15,7 @@ use axum::{
 };
 use call::{Call, Passage};
 use http::{HeaderMap, HeaderValue, Method, header::WWW_AUTHENTICATE};
-pub use mcp::Processes;
+pub use mcp::Peers;
 use serde_json::{Value, json};
 use whosent_app::server::Site;
 use whosent_identity::Resource;
@@ -36,7 +36,7 @@ enum Request {
 
 pub async fn pass(
     State(site): State<Site>,
-    Extension(processes): Extension<Arc<Processes>>,
+    Extension(peers): Extension<Arc<Peers>>,
     Path((system, name)): Place,
     method: Method,
     headers: HeaderMap,
@@ -44,7 +44,7 @@ pub async fn pass(
 ) -> Response {
     let metadata = format!("{}/.well-known/oauth-protected-resource/gateway/{system}/{name}", site.address);
     let error = if bearer(&headers).is_ok() { "error=\"invalid_token\", " } else { "" };
-    let passed = admit_and_forward(site, processes, (&system, &name), method, headers, body).await;
+    let passed = admit_and_forward(site, peers, (&system, &name), method, headers, body).await;
     passed.unwrap_or_else(|refusal| {
         let mut response = refusal.into_response();
         if let (Some(challenge), Ok(fuller)) = (
@@ -68,7 +68,7 @@ pub async fn metadata(State(site): State<Site>, Path((system, name)): Place) -> 
 
 async fn admit_and_forward(
     site: Site,
-    processes: Arc<Processes>,
+    peers: Arc<Peers>,
     (system, name): (&str, &str),
     method: Method,
     headers: HeaderMap,
@@ -98,7 +98,7 @@ async fn admit_and_forward(
         (request?, upstream.ok_or_else(|| Refusal::new(404, "the gateway has no such upstream"))?);
     let passage = Passage { site, upstream, caller, session };
     match request {
-        Request::Mcp(request) => mcp::forward(passage, processes, request).await,
+        Request::Mcp(request) => mcp::forward(passage, peers, request).await,
         Request::Function(request) => functions::forward(passage, request).await,
     }
 }

@@ -8,6 +8,8 @@ use axum::{
 use http::HeaderMap;
 use serde::{Deserialize, Serialize};
 use whosent_app::server::Site;
+use whosent_evidence::event::Event;
+use whosent_identity::Admitted;
 use whosent_ledger::{Error, MAX_BODY_BYTES, Source, parse_events};
 
 use super::{Refusal, bearer, read_body};
@@ -43,11 +45,12 @@ pub async fn record(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Json<Receipts>, Refusal> {
-    let source = source(&site, bearer(&headers)?).await?;
+    let sender = Sender::with(&site, bearer(&headers)?).await?;
     let signed = options.map_err(|_| Refusal::new(400, "the only parameter is signed, which is true or false"))?.signed;
     let body = read_body(&headers, body, MAX_BODY_BYTES).await?;
     let events = tokio::task::spawn_blocking(move || parse_events(&body)).await;
     let events = events.map_err(|cause| Error::Internal(cause.to_string()))??;
+    let source = sender.source_of(&site, &events).await?;
     let receipts = site.ledger.record(&source, events).await?.into_iter().map(|receipt| Receipt {
         id: receipt.id,
         index: receipt.index,
@@ -59,10 +62,27 @@ pub async fn record(
     Ok(Json(Receipts { receipts: receipts.collect() }))
 }
 
-/// An ingest key has no full stop in it, and a token has two.
-async fn source(site: &Site, secret: &str) -> Result<Source, Refusal> {
-    Ok(match secret.contains('.') {
-        true => Source::holder_of(site.authority.admit(secret, None, None).await?.mandate),
-        false => site.ledger.source_for_key(secret).await?,
-    })
+enum Sender {
+    Key(Source),
+    Token(Admitted),
+}
+
+impl Sender {
+    /// An ingest key has no full stop in it, and a token has two.
+    async fn with(site: &Site, secret: &str) -> Result<Self, Refusal> {
+        Ok(match secret.contains('.') {
+            true => Self::Token(site.authority.admit(secret, None, None).await?),
+            false => Self::Key(site.ledger.source_for_key(secret).await?),
+        })
+    }
+
+    async fn source_of(self, site: &Site, events: &[Event]) -> Result<Source, Refusal> {
+        Ok(match (self, events.iter().find(|event| event.tool.is_some())) {
+            (Self::Key(source), _) => source,
+            (Self::Token(caller), Some(call)) => {
+                Source::holder_of(site.authority.mandate_for(&caller, (call, None)).await?)
+            }
+            (Self::Token(caller), None) => Source::holder_of(caller.mandate),
+        })
+    }
 }

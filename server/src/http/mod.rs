@@ -26,7 +26,7 @@ use whosent_app::server::Site;
 use whosent_identity::Authority;
 use whosent_ledger::Ledger;
 
-use crate::gateway::{self, Processes};
+use crate::gateway::{self, Peers};
 
 /// For every answer that does not set its own. Pages have a policy with a nonce, and workers inherit none.
 const DEFAULT_HEADERS: [(&str, &str); 6] = [
@@ -44,6 +44,7 @@ pub fn routes(ledger: Ledger, address: String, token_seconds: u32) -> anyhow::Re
     let same_origin_only = CsrfLayer::new()
         .add_trusted_origin(&address)?
         .with_rejection_response(|_| Refusal::new(403, "another site may not send this request").into_response());
+    let pass = post(gateway::pass).get(gateway::pass).delete(gateway::pass).head(wrong_method);
     let mut routes = Router::new()
         .route("/healthz", get(health))
         .route("/assets/{version}/{name}", get(assets::serve))
@@ -54,10 +55,8 @@ pub fn routes(ledger: Ledger, address: String, token_seconds: u32) -> anyhow::Re
         .route("/oauth/jwks", get(oauth::keys))
         .route("/oauth/register", post(oauth::register))
         .route("/oauth/token", post(oauth::token))
-        .route(
-            "/gateway/{system}/{upstream}",
-            post(gateway::pass).get(gateway::pass).delete(gateway::pass).head(wrong_method),
-        )
+        .route("/gateway/{system}/{upstream}", pass.clone())
+        .route("/gateway/{system}/{upstream}/", pass)
         .route("/v1/events", post(events::record))
         .route("/v1/systems", get(systems::list))
         .route("/v1/systems/{system}/records", get(systems::records))
@@ -70,7 +69,7 @@ pub fn routes(ledger: Ledger, address: String, token_seconds: u32) -> anyhow::Re
         .route("/v1/{*other}", any(async || Refusal::new(404, "the API has no such route")))
         .method_not_allowed_fallback(wrong_method)
         .fallback(get(pages::render))
-        .layer(Extension(Arc::new(Processes::default())))
+        .layer(Extension(Arc::new(Peers::default())))
         .layer(same_origin_only);
     for (name, value) in DEFAULT_HEADERS {
         let (name, value) = (HeaderName::from_static(name), HeaderValue::from_static(value));

@@ -51,7 +51,8 @@ fn unchecked(withheld_until: Option<Timestamp>) -> AnyView {
 }
 
 fn steps(record: &Record, chain: CheckedChain) -> AnyView {
-    let person = record.person.as_ref().map_or("The person", |person| person.label());
+    let subject = chain.directive.as_ref().map(|directive| directive.subject.clone()).unwrap_or_default();
+    let person = chain.signed_name.as_ref().map_or(subject.clone(), |name| format!("{name} ({subject})"));
     let directive = match (&chain.directive, &chain.sign_in) {
         (Some(directive), Some(voucher)) => {
             vouched(format!("{person} signed in and {}", authorised(directive)), voucher)
@@ -91,10 +92,8 @@ fn vouched(title: String, Voucher { issuer, thumbprint, basis }: &Voucher) -> An
     match basis {
         KeyBasis::Pinned => step("good", title, format!("Signed by {issuer}, under a key that you gave.")),
         KeyBasis::Archived => {
-            let basis = format!(
-                "That the key ({thumbprint:.12}…) is that issuer's is the recorder's word, until you give it below."
-            );
-            step("partial", title, format!("Signed by {issuer}, under the key in the log. {basis}"))
+            let basis = "Whose key this is stays the recorder's word, until you give the issuer's keys below.";
+            step("partial", title, format!("Signed by {issuer}, under the key {thumbprint:.12}… in the log. {basis}"))
         }
         KeyBasis::Operator => {
             step("partial", title, format!("The operator's word: Whosent signed this token itself, as {issuer}."))

@@ -46,6 +46,10 @@ impl VerifiedSignIn {
         &self.0.claims.sub
     }
 
+    pub fn name(&self) -> Option<&str> {
+        self.text(&["name", "email", "preferred_username"])
+    }
+
     /// The first of these claims that is text.
     pub fn text(&self, names: &[&str]) -> Option<&str> {
         names.iter().map(|name| self.0.claim(name)).filter_map(Value::as_str).find(|text| !text.trim().is_empty())

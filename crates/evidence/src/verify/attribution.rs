@@ -88,12 +88,14 @@ impl Attributions {
                  key that you did not pin"
             ));
         }
+        verdict.unproven_grades = self.unproven_grades;
         // Tokens prove nothing of a record that is not shown to be in the log.
         if verdict.failures.is_empty() {
+            (verdict.proven, verdict.checked_chains) = (self.proven, self.checked_chains);
             verdict.last_chain = self.last.map(Shown::into_chain);
+        } else if self.proven > 0 {
+            *verdict.unproven_grades.entry(Attribution::Verified.to_string()).or_default() += self.proven;
         }
-        (verdict.proven, verdict.checked_chains) = (self.proven, self.checked_chains);
-        verdict.unproven_grades = self.unproven_grades;
     }
 
     fn check(&mut self, header: &Header, facts: &Facts, parts: &Disclosed) -> Result<(), String> {
@@ -246,6 +248,7 @@ impl Shown {
         CheckedChain {
             index: self.index,
             directive: self.given.as_ref().map(|given| given.directive.clone()),
+            signed_name: self.given.as_ref().and_then(|given| given.signed_name.clone()),
             sign_in: self.given.and_then(|given| given.sign_in.clone()),
             hops: self.mandate.map(|mandate| mandate.hops.clone()).unwrap_or_default(),
             recomputed: self.recomputed,

@@ -19,6 +19,8 @@ pub struct CheckedChain {
     pub directive: Option<Directive>,
     /// `None` for a local account, and where there is no directive.
     pub sign_in: Option<Voucher>,
+    /// What the ID token calls the person. The name on a record is the recorder's word.
+    pub signed_name: Option<String>,
     pub hops: Vec<Hop>,
     /// Of a tool call under a directive.
     pub recomputed: Option<Recomputed>,
@@ -63,6 +65,7 @@ pub(super) struct Given {
     pub index: u64,
     pub directive: Directive,
     pub sign_in: Option<Voucher>,
+    pub signed_name: Option<String>,
 }
 
 /// A delegation whose proof has passed, as have those of all before it.
@@ -96,7 +99,9 @@ impl Given {
         let directive: Directive =
             json::parse_object(text).map_err(|error| format!("its directive is malformed: {error}"))?;
         require(directive.log == header.log, "its directive was given for another log")?;
-        let Some(shown) = &proof.token else { return Ok(Self { index: header.index, directive, sign_in: None }) };
+        let Some(shown) = &proof.token else {
+            return Ok(Self { index: header.index, directive, sign_in: None, signed_name: None });
+        };
         let rules = grounds.keys.iter().filter(|key| key.issuer == directive.issuer && !key.own);
         let human = rules.filter_map(|key| key.human.as_ref()).next().ok_or("its issuer has no rule for a human")?;
         let nonce = directive::nonce(text);
@@ -106,7 +111,12 @@ impl Given {
             signed_in.map_err(|refusal| format!("its ID token does not cover this directive: {refusal}"))?;
         require(signed_in.subject() == directive.subject, "someone else signed in than its directive names")?;
         grounds.require_vouching(signed_in.token())?;
-        Ok(Self { index: header.index, sign_in: Some(grounds.voucher(signed_in.token())), directive })
+        Ok(Self {
+            index: header.index,
+            sign_in: Some(grounds.voucher(signed_in.token())),
+            signed_name: signed_in.name().map(Into::into),
+            directive,
+        })
     }
 
     pub fn grade(&self) -> Attribution {

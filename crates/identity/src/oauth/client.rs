@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use whosent_evidence::Timestamp;
 use whosent_ledger::{Agent, Ticket, checked_redirect_uri};
 
 use super::OAuthError;
@@ -23,6 +24,7 @@ pub struct Client {
     pub(super) id: String,
     /// `None` if it registered itself.
     pub(super) system: Option<String>,
+    pub(crate) added: Timestamp,
     redirect_uris: Vec<String>,
 }
 
@@ -48,7 +50,7 @@ impl Authority {
         }
         throttle(&self.ledger, &["registration", &from.to_string()], REGISTRATIONS_PER_ADDRESS).await?;
         let id = format!("{}{SELF_NAMED}{:.10}", slug(client_name.as_deref().unwrap_or_default()), random_id()?);
-        let client = Client { id, system: None, redirect_uris };
+        let client = Client { id, system: None, added: Timestamp::MIN, redirect_uris };
         self.ledger.keep_ticket(&client.id, &client, self.ledger.now().plus(KEPT_UNUSED)).await?;
         Ok(json!({
             "client_id": client.id,
@@ -110,7 +112,7 @@ impl Client {
 
 impl From<Agent> for Client {
     fn from(agent: Agent) -> Self {
-        Self { id: agent.name, system: Some(agent.system), redirect_uris: agent.redirect_uris }
+        Self { id: agent.name, system: Some(agent.system), added: agent.added, redirect_uris: agent.redirect_uris }
     }
 }
 

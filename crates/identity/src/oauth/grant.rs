@@ -88,7 +88,7 @@ impl Authority {
             _ => Err(OAuthError::UnsupportedGrantType.because("the metadata lists the grant types")),
         };
         granted.map_err(|error| match error {
-            Error::Ledger(ledger::Error::Unauthenticated) => ended(),
+            Error::Ledger(ledger::Error::Unauthenticated | ledger::Error::NotFound(_)) => ended(),
             other => other,
         })
     }
@@ -106,7 +106,11 @@ impl Authority {
         let is_local = directive.issuer == self.ledger.installation();
         let is_trusted =
             is_local || self.ledger.settings::<Issuer>().await?.iter().any(|one| one.url == directive.issuer);
-        if !(given.is_in_force(self.ledger.now()) && directive.agent == client.id && is_trusted) {
+        if !(given.is_in_force(self.ledger.now())
+            && directive.agent == client.id
+            && client.added <= directive.from
+            && is_trusted)
+        {
             return Err(ended());
         }
         self.require_welcome(client, system).await?;

@@ -10,6 +10,7 @@ use tempfile::TempDir;
 use whosent_evidence::{
     Facts, Hash, Timestamp,
     directive::{self, Permission},
+    event::Event,
     json::canonical,
     token::{self, Jwk, TrustSet},
     verify::{Expected, Verdict, verify},
@@ -168,8 +169,10 @@ impl Company {
 
     /// The attribution, the authorisation or breach, and the agents of a call through the gateway.
     pub async fn call(&self, token: &str, tool: &str) -> String {
-        let index =
-            self.send(&self.gateway(token).await.unwrap(), json!({"kind": "tool_call", "tool": tool})).await.unwrap();
+        let event = Event { kind: "tool_call".into(), tool: Some(tool.into()), ..Event::default() };
+        let caller = self.authority.admit(token, Some(SYSTEM), Some("crm")).await.unwrap();
+        let mandate = self.authority.mandate_for(&caller, (&event, Some("crm"))).await.unwrap();
+        let index = self.send(&Source::gateway(mandate, "crm", false), json!(event)).await.unwrap();
         let facts = self.facts(index).await;
         let verdict = facts.breach.map_or(json!(facts.authorisation), |breach| json!(breach));
         format!("{} {} {}", facts.attribution.unwrap(), verdict.as_str().unwrap(), facts.agents.join(">"))

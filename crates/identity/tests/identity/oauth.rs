@@ -130,6 +130,16 @@ async fn a_client_gets_no_more_than_it_registered_for() {
     assert_oauth(authority.offer(&request(&id, &crm)).await, UnauthorizedClient);
 }
 
+#[tokio::test]
+async fn a_clock_that_is_set_back_changes_no_verdict() {
+    let company = Company::new(None).await;
+    company.wait(2);
+    let directive = company.direct(&["read"]).await;
+    company.wait(-2);
+    assert_eq!(company.call(&company.planners_token(directive).await, "read").await, "verified authorised planner");
+    company.assert_proves(1, 1).await;
+}
+
 async fn revoking_ends_every_token_at_once(database: Database) {
     let company = Company::new(database).await;
     let (ledger, operator, directive) = (&company.ledger, Viewer::operator(), company.direct(&["read"]).await);
@@ -150,6 +160,8 @@ async fn revoking_ends_every_token_at_once(database: Database) {
     let planners = company.planners_token(company.direct(&["read"]).await).await;
     let writers = company.exchange(&company.writer, &planners, json!({})).await.unwrap();
     ledger.remove_setting::<Agent>(&operator, "writer").await.unwrap();
+    company.wait(1);
+    ledger.add_agent(&operator, SYSTEM, "writer", vec![]).await.unwrap();
     assert!(company.refusal(&writers).await.contains("was removed"));
     let alice = company.signed_in("alice").await;
     ledger.end_access(&operator, alice.name().unwrap()).await.unwrap();

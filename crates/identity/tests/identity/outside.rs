@@ -24,13 +24,17 @@ async fn a_subject_is_a_person_only_after_signing_in(database: Database) {
     assert_eq!(company.call(&token(3), "read").await, "verified authorised planner");
     assert_eq!(company.call(&token(3), "export").await, "verified tool planner");
     assert_eq!(company.call(&company.sign(HOME, json!({"azp": "writer"})), "read").await, "asserted unknown writer");
+    company.direct(&["export"]).await;
+    for tool in ["read", "export"] {
+        assert_eq!(company.call(&token(1), tool).await, "verified authorised planner");
+    }
     let machine = company.sign(HOME, json!({"azp": "planner", "idtyp": "app"}));
     assert_eq!(company.call(&machine, "read").await, "none unknown planner");
     company.wait(60);
     assert_eq!(company.call(&token(4), "read").await, "verified time planner");
     let keys = Filter { kinds: vec![Kind::IssuerKey], ..Filter::default() };
     assert_eq!(company.reader().await.count(&keys).await.unwrap(), 1);
-    company.assert_proves(3, 7).await;
+    company.assert_proves(5, 9).await;
 }
 
 async fn a_chain_crosses_issuers(database: Database) {

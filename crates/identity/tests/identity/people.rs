@@ -92,6 +92,7 @@ async fn an_admin_of_one_system_reaches_no_further() {
     for refused in [
         ledger.put_setting(&own, &issuer(HOME)).await,
         ledger.put_setting(&own, &exchanged).await,
+        ledger.put_setting(&other, &Upstream { system: "other".into(), ..tool() }).await,
         ledger.put_setting(&root, &upstream("tool", Target::Command(vec!["sh".into()]))).await,
     ] {
         assert!(matches!(refused, Err(Error::Forbidden(_))), "{refused:?}");

@@ -83,7 +83,7 @@ impl Ledger {
 
 pub(crate) fn person_of(by: &VerifiedSignIn) -> Result<Person, Error> {
     require_storable([by.subject()])?;
-    let name = by.text(&["name", "email", "preferred_username"]).map(crate::ingest::clean);
+    let name = by.name().map(crate::ingest::clean);
     Ok(Person { subject: by.subject().into(), issuer: Some(by.token().issuer().into()), name })
 }
 

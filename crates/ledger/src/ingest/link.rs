@@ -95,7 +95,7 @@ impl Links {
     }
 
     fn still_holds(&self, reliance: Reliance) -> bool {
-        self.recorded < reliance.deadline
+        reliance.during.contains(self.recorded)
             && reliance.directive.is_none_or(|index| self.directives_in_force.contains(&index))
     }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use whosent_evidence::{Authorisation, Facts, Hash, Kind, Outcome, PartName, Person, Timestamp, event::Event, json};
+use whosent_evidence::{Authorisation, Facts, Hash, Kind, Outcome, PartName, Period, Person, event::Event, json};
 
 use super::{Source, bound};
 use crate::{Error, entry::Entry, keys::Keys, redact, store::records::Identity};
@@ -25,7 +25,8 @@ pub(super) struct Prepared {
 pub(super) struct Reliance {
     pub delegation: u64,
     pub directive: Option<u64>,
-    pub deadline: Timestamp,
+    /// Its verdict holds for a record that is written in this period.
+    pub during: Period,
 }
 
 /// The `digest` part: SHA-256 of the RFC 8785 text of what the source sent.
@@ -76,7 +77,7 @@ pub(super) fn prepare(event: Event, number: usize, source: &Source, keys: &Keys)
         reliance: source.relies_on(kind).map(|mandate| Reliance {
             delegation: mandate.index,
             directive: mandate.directive().map(|given| given.index),
-            deadline: mandate.deadline(),
+            during: Period { from: Some(mandate.at), to: Some(mandate.deadline()) },
         }),
         entry,
     };

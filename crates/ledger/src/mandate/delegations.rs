@@ -4,6 +4,8 @@ use std::{collections::HashSet, sync::Arc};
 
 use whosent_evidence::{
     Attribution, Facts, Hash, Kind, Person, Timestamp,
+    directive::Call,
+    event::Event,
     proof::{IssuerKey, Proof, ShownToken},
     token::{Segment, VerifiedChain},
 };
@@ -32,6 +34,9 @@ pub enum Descent {
     Undirected(Option<Person>),
 }
 
+/// A call, and the upstream that it is for.
+pub type Attempt<'a> = (&'a Event, Option<&'a str>);
+
 pub enum Standing {
     Live(Mandate),
     /// With the record of the directive.
@@ -39,24 +44,28 @@ pub enum Standing {
 }
 
 impl Ledger {
-    /// Finds a token on record. One from an outside issuer is recorded when it is first shown.
-    pub async fn accept_token(&self, token: &CheckedToken) -> Result<Standing, Error> {
-        let segments = token.chain.segments();
-        let own = segments.iter().zip(&token.keys).rfind(|(_, key)| key.own).map(|(segment, _)| segment);
-        let descent = match (self.mandate_of(token, token.chain.newest()).await?, own) {
-            (Some(known), _) => return Ok(revoked(known.directive()).map_or(Standing::Live(known), Standing::Revoked)),
+    /// Finds a token on record. One from an outside issuer is recorded when it is first shown, and again when it acts
+    /// under another directive, which is chosen to fit `call`.
+    pub async fn accept_token(&self, token: &CheckedToken, call: Option<Attempt<'_>>) -> Result<Standing, Error> {
+        let descent = match token.chain.segments().iter().zip(&token.keys).rfind(|(_, key)| key.own) {
             // A token that Whosent made for a tool is on no record, and so is no way in.
-            (None, Some(own)) => Descent::Token(self.mandate_of(token, own).await?.ok_or(Error::Unauthenticated)?),
-            (None, None) => self.descent_of_outside(token).await?,
+            Some((own, _)) => Descent::Token(self.mandate_of(token, own, "").await?.ok_or(Error::Unauthenticated)?),
+            None => self.descent_of_outside(token, call).await?,
         };
-        match revoked(descent.directive()) {
-            Some(directive) => Ok(Standing::Revoked(directive)),
-            None => self.record_token(token, descent).await.map(Standing::Live),
+        if let Some(given) = descent.directive().filter(|given| given.revoked.is_some()) {
+            return Ok(Standing::Revoked(given.index));
         }
+        Ok(Standing::Live(match descent {
+            Descent::Token(itself) if token.is_own() => itself,
+            descent => match self.mandate_of(token, token.chain.newest(), &token.standing_under(&descent)).await? {
+                Some(known) => known,
+                None => self.record_token(token, descent).await?,
+            },
+        }))
     }
 
     pub async fn record_token(&self, token: &CheckedToken, descent: Descent) -> Result<Mandate, Error> {
-        let (chain, parent) = (&token.chain, descent.index());
+        let (chain, parent, standing) = (&token.chain, descent.index(), token.standing_under(&descent));
         let (person, attribution, directive) = match descent {
             Descent::Directive(given) => (Some(given.person.clone()), given.attribution, Some(Arc::new(given))),
             Descent::Token(parent) => (parent.person, parent.attribution, parent.directive),
@@ -74,11 +83,11 @@ impl Ledger {
         if unrevoked(&mut writing.transaction, writing.log.head().id, needed.clone()).await? != needed {
             return Err(Error::Unauthenticated);
         }
-        let key = self.token_key(chain.newest());
+        let key = self.token_key(chain.newest(), &standing);
         if let Some(index) = writing.index_of(key).await? {
             // Another request showed it a moment ago, and that one's reading of it counts.
             drop(writing);
-            let known = self.mandate_of(token, chain.newest()).await?;
+            let known = self.mandate_of(token, chain.newest(), &standing).await?;
             return known.ok_or_else(|| Error::Damaged(format!("record {index} is gone")));
         }
         let facts = Facts {
@@ -98,8 +107,14 @@ impl Ledger {
     }
 
     /// From the record of one segment. What the whole chain allows is taken from `token`.
-    async fn mandate_of(&self, token: &CheckedToken, segment: &Segment) -> Result<Option<Mandate>, Error> {
-        let Some((record, proof)) = self.authentic(&token.system, with_key(self.token_key(segment))).await? else {
+    async fn mandate_of(
+        &self,
+        token: &CheckedToken,
+        segment: &Segment,
+        standing: &str,
+    ) -> Result<Option<Mandate>, Error> {
+        let Some((record, proof)) = self.authentic(&token.system, with_key(self.token_key(segment, standing))).await?
+        else {
             return Ok(None);
         };
         let is_of_token = |shown: ShownToken| Hash::of(&[shown.jwt.as_bytes()]) == segment.hash();
@@ -115,23 +130,55 @@ impl Ledger {
     }
 
     /// No token shows that its subject is human. Only a sign-in here does.
-    async fn descent_of_outside(&self, token: &CheckedToken) -> Result<Descent, Error> {
+    async fn descent_of_outside(&self, token: &CheckedToken, call: Option<Attempt<'_>>) -> Result<Descent, Error> {
         let Some(subject) = token.chain.person() else { return Ok(Descent::Undirected(None)) };
         let issuer = token.chain.root().issuer();
         let named = Person { subject: subject.into(), issuer: Some(issuer.into()), name: None };
         let agent = token.chain.agents().into_iter().next().unwrap_or_default();
-        Ok(match self.directive_for(&token.system, &named, &agent, token.upstream.as_deref()).await? {
+        let candidates = self.directives_for(&token.system, &named, &agent).await?;
+        Ok(match candidates.into_iter().min_by_key(|given| token.misfit(given, call)) {
             Some(given) => Descent::Directive(given),
             None => Descent::Undirected(self.known_human(issuer, subject).await?),
         })
     }
 
-    fn token_key(&self, segment: &Segment) -> Hash {
-        self.0.keys.identify(&["token", &segment.hash().to_string()])
+    fn token_key(&self, segment: &Segment, standing: &str) -> Hash {
+        self.0.keys.identify(&["token", &segment.hash().to_string(), standing])
     }
 }
 
 impl CheckedToken {
+    /// Whether Whosent signed its newest segment.
+    pub fn is_own(&self) -> bool {
+        self.keys.last().is_some_and(|key| key.own)
+    }
+
+    /// Tells apart the records of one outside token. Any other token has only one.
+    fn standing_under(&self, descent: &Descent) -> String {
+        match descent {
+            _ if self.keys.iter().any(|key| key.own) => String::new(),
+            Descent::Undirected(Some(_)) => "known".into(),
+            other => other.index().map(|index| index.to_string()).unwrap_or_default(),
+        }
+    }
+
+    /// Of several directives, the one for which this is least fits best.
+    fn misfit(&self, given: &GivenDirective, call: Option<Attempt<'_>>) -> [bool; 4] {
+        let is_breached = |(event, upstream): Attempt| {
+            let upstream = upstream.map(Into::into);
+            let facts =
+                &Facts { tool: event.tool.clone(), resource: event.resource.clone(), upstream, ..Facts::default() };
+            let call = Call { facts, occurred: self.at, recorded: self.at, scope: None };
+            given.directive.breach_by(&call, event.arguments.as_ref()).is_some()
+        };
+        [
+            !given.is_in_force(self.at),
+            call.is_some_and(is_breached),
+            given.directive.upstream.as_ref().zip(self.upstream.as_ref()).is_some_and(|(own, to)| own != to),
+            self.chain.tools().is_some_and(|tools| !tools.is_subset(&given.directive.tools())),
+        ]
+    }
+
     fn mandate(
         &self,
         index: u64,
@@ -139,18 +186,10 @@ impl CheckedToken {
         attribution: Attribution,
         directive: Option<Arc<GivenDirective>>,
     ) -> Mandate {
+        // The log's time never falls, even if the clock was set back since the directive was given.
+        let at = directive.as_ref().map_or(self.at, |given| given.recorded.max(self.at));
         let (agents, scope, expires) = (self.chain.agents(), self.chain.tools(), self.chain.expires());
-        Mandate {
-            system: self.system.clone(),
-            index,
-            person,
-            attribution,
-            agents,
-            directive,
-            scope,
-            expires,
-            at: self.at,
-        }
+        Mandate { system: self.system.clone(), index, person, attribution, agents, directive, scope, expires, at }
     }
 }
 
@@ -172,13 +211,9 @@ impl Descent {
     }
 }
 
-fn revoked(directive: Option<&GivenDirective>) -> Option<u64> {
-    directive.filter(|given| given.revoked.is_some()).map(|given| given.index)
-}
-
 fn in_words(token: &CheckedToken, mandate: &Mandate) -> String {
     let chain = &token.chain;
-    let issuer = if token.keys.last().is_some_and(|key| key.own) { "Whosent" } else { chain.newest().issuer() };
+    let issuer = if token.is_own() { "Whosent" } else { chain.newest().issuer() };
     let holder = mandate.agents.last().map_or("an unnamed agent", String::as_str);
     let tools = mandate.scope.iter().flatten().map(String::as_str).collect::<Vec<_>>().join(", ");
     let tools = if tools.is_empty() { tools } else { format!(" for {tools}") };

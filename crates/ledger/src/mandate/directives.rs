@@ -30,6 +30,7 @@ pub struct GivenDirective {
     pub directive: Directive,
     pub person: Person,
     pub attribution: Attribution,
+    pub recorded: Timestamp,
     pub revoked: Option<Timestamp>,
 }
 
@@ -73,25 +74,26 @@ impl Ledger {
     }
 
     pub async fn directive(&self, system: &str, index: u64) -> Result<GivenDirective, Error> {
-        let found = self.find_directives(sql!("logs.name = ? AND idx = ?", system, index)).await?.pop();
+        let found = self.find_directives(sql!("logs.name = ? AND idx = ?", system, index), 1).await?.pop();
         found.ok_or_else(|| Error::NotFound(format!("{system:.80} has no directive {index}")))
     }
 
     /// The viewer's own, newest first.
     pub async fn own_directives(&self, by: &Viewer) -> Result<Vec<GivenDirective>, Error> {
-        self.find_directives(given_by(&by.person().ok_or(Error::Unauthenticated)?)).await
+        self.find_directives(given_by(&by.person().ok_or(Error::Unauthenticated)?), MAX_LISTED).await
     }
 
     /// It ends at once, and with it every token that goes back to it.
     pub async fn revoke_directive(&self, by: &Viewer, system: &str, index: u64) -> Result<(), Error> {
         let own = given_by(&by.person().ok_or(Error::Unauthenticated)?);
-        let given = self.find_directives(own.then(sql!(" AND logs.name = ? AND idx = ?", system, index))).await?.pop();
+        let given =
+            self.find_directives(own.then(sql!(" AND logs.name = ? AND idx = ?", system, index)), 1).await?.pop();
         self.revoke(by, &given.ok_or_else(|| Error::NotFound("you gave no such directive".into()))?).await
     }
 
     pub(crate) async fn revoke_directives_of(&self, by: &Viewer, person: &Person) -> Result<(), Error> {
         let in_force = || given_by(person).then(sql!(" AND revoked IS NULL AND ends > ?", self.now()));
-        while let found @ [_, ..] = self.find_directives(in_force()).await?.as_slice() {
+        while let found @ [_, ..] = self.find_directives(in_force(), MAX_LISTED).await?.as_slice() {
             for given in found {
                 self.revoke(by, given).await?;
             }
@@ -99,22 +101,20 @@ impl Ledger {
         Ok(())
     }
 
-    /// The directive under which a provider's token acts: one in force, or else the latest that was.
-    pub(super) async fn directive_for(
+    /// Those under which a provider's token could act, newest first: all that have not run out, or else the last that did.
+    pub(super) async fn directives_for(
         &self,
         system: &str,
         person: &Person,
         agent: &str,
-        upstream: Option<&str>,
-    ) -> Result<Option<GivenDirective>, Error> {
-        let condition = given_by(person).then(sql!(" AND logs.name = ? AND agent = ?", system, agent));
-        let (mut found, now) = (self.find_directives(condition).await?, self.now());
-        found.retain(|given| given.revoked.is_none() || now < given.directive.until);
-        found.sort_by_key(|given| {
-            let is_elsewhere = given.directive.upstream.as_deref().zip(upstream).is_some_and(|(own, to)| own != to);
-            (is_elsewhere, !given.is_in_force(now))
-        });
-        Ok(found.into_iter().next())
+    ) -> Result<Vec<GivenDirective>, Error> {
+        let theirs = || given_by(person).then(sql!(" AND logs.name = ? AND agent = ?", system, agent));
+        let current = self.find_directives(theirs().then(sql!(" AND ends > ?", self.now())), MAX_LISTED).await?;
+        if current.is_empty() {
+            self.find_directives(theirs().then(sql!(" AND revoked IS NULL")), 1).await
+        } else {
+            Ok(current)
+        }
     }
 
     async fn record_directive(
@@ -131,6 +131,9 @@ impl Ledger {
             && signed.as_ref().is_none_or(|signed| *signed.sign_in.token().claim("nonce") == directive::nonce(&text));
         if !is_covered || directive.log != writing.log.head().checkpoint.origin {
             return Err(Error::Forbidden("someone else signed in than the person whose directive this is".into()));
+        }
+        if directive.from > writing.log.recorded().plus(directive::CLOCK_SKEW) {
+            return Err(Error::Conflict("the clock has been set back since the consent; give it again".into()));
         }
         let facts = Facts {
             attribution: Some(if signed.is_some() { Attribution::Verified } else { Attribution::Asserted }),
@@ -186,10 +189,10 @@ impl Ledger {
         writing.commit().await
     }
 
-    async fn find_directives(&self, condition: Sql) -> Result<Vec<GivenDirective>, Error> {
+    async fn find_directives(&self, condition: Sql, limit: u64) -> Result<Vec<GivenDirective>, Error> {
         let select = sql!("SELECT logs.name, idx, revoked FROM directives JOIN logs ON logs.id = log WHERE ")
             .then(condition)
-            .then(sql!(" ORDER BY given DESC, idx DESC LIMIT ?", MAX_LISTED));
+            .then(sql!(" ORDER BY given DESC, idx DESC LIMIT ?", limit));
         let rows = select.rows(&mut *self.0.database.read().await?).await?;
         let mut found = Vec::new();
         for row in &rows {
@@ -209,6 +212,7 @@ impl Ledger {
                 directive,
                 person: record.person?,
                 attribution,
+                recorded: record.header.recorded,
                 revoked,
             })
         });

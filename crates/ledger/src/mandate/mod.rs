@@ -5,7 +5,7 @@ mod directives;
 
 use std::{collections::BTreeSet, sync::Arc};
 
-pub use delegations::{CheckedToken, Descent, Standing};
+pub use delegations::{Attempt, CheckedToken, Descent, Standing};
 pub(crate) use directives::unrevoked;
 pub use directives::{GivenDirective, SignedDirective};
 use sqlx::{Any, Transaction};

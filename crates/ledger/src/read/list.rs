@@ -48,6 +48,12 @@ impl Reader {
         self.page(filter, Order::NewestFirst, after, limit).await
     }
 
+    /// Whether the filter gathers other identities than the one that it names.
+    pub async fn follows_aliases(&self, filter: &Filter) -> Result<bool, Error> {
+        let Some(subject) = &filter.person else { return Ok(false) };
+        Ok(!self.ledger.aliases_of(subject).await?.is_empty())
+    }
+
     pub async fn suggestions(&self) -> Result<Suggestions, Error> {
         let mut found = Suggestions::default();
         for stored in self.rows(&Filter::default(), Order::NewestFirst, None, SUGGESTION_SAMPLE).await? {

@@ -1,6 +1,6 @@
 use serde::{Deserialize, Serialize};
 use url::Url;
-use whosent_evidence::Hash;
+use whosent_evidence::{Hash, Timestamp};
 
 use super::{Setting, is_loopback, require};
 use crate::{Error, Ledger, Secret, Viewer, admin::checked_name, credential::secret_hash};
@@ -18,6 +18,8 @@ pub struct Agent {
     pub system: String,
     /// Where a person may be sent back to after the consent page.
     pub redirect_uris: Vec<String>,
+    /// What was given to an earlier agent of this name is not this one's.
+    pub added: Timestamp,
     secret_hash: Hash,
 }
 
@@ -31,8 +33,10 @@ impl Ledger {
         redirect_uris: Vec<String>,
     ) -> Result<Secret, Error> {
         let secret = Secret::new("agent")?;
+        let added = self.setting::<Agent>(name).await?.map_or(self.now(), |replaced| replaced.added);
         let secret_hash = secret_hash(secret.expose());
-        self.put_setting(by, &Agent { name: name.into(), system: system.into(), redirect_uris, secret_hash }).await?;
+        self.put_setting(by, &Agent { name: name.into(), system: system.into(), redirect_uris, added, secret_hash })
+            .await?;
         Ok(secret)
     }
 }

@@ -66,6 +66,7 @@ impl Issuer {
             self.accepts_tokens.then(|| format!("its access tokens are accepted{}", audience.unwrap_or_default()));
         let vouching = match self.vouches_for.as_slice() {
             [] => "may only continue a chain".into(),
+            [all] if all == "*" => "vouches for all its subjects".into(),
             subjects => format!("vouches for {}", subjects.join(", ")),
         };
         let keys = self.keys.as_ref().map(|keys| format!("has the fixed keys {}", keys.thumbprints().join(", ")));
@@ -90,6 +91,10 @@ impl Setting for Issuer {
         checked_provider_url(&self.url)?;
         require(others.iter().all(|other| other.url != self.url), "another issuer has that URL")?;
         require(self.client.is_some() || self.human.is_none(), "signing people in needs a client id")?;
+        require(
+            self.client.iter().flat_map(|client| &client.secret).all(|secret| !secret.is_empty()),
+            "the client secret is empty",
+        )?;
         require(self.human.is_some() || self.roles.is_empty(), "giving roles needs a rule for who is a human")?;
         require(
             self.accepts_tokens || self.human.is_some(),

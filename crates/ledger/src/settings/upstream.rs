@@ -97,7 +97,7 @@ impl Setting for Upstream {
         Some(&self.system)
     }
 
-    fn check(&self, by: &Viewer, _: &[Self]) -> Result<(), Error> {
+    fn check(&self, by: &Viewer, others: &[Self]) -> Result<(), Error> {
         checked_name("upstream", &self.name)?;
         self.tools.iter().try_for_each(|tool| checked_tool(tool).map(drop))?;
         require((1..=MAX_TIMEOUT_SECONDS).contains(&self.timeout_seconds), "the timeout is 1 to 3600 seconds")?;
@@ -113,6 +113,13 @@ impl Setting for Upstream {
             // It would be made with the installation's client secret, for any audience that is typed here.
             (_, Credential::Exchanged { .. }) => by.require_installation_admin(),
             (_, Credential::Stored { name, value }) => require(is_sendable(name, value), UNSENDABLE),
+            // The tool would take this system's tokens, and the other system's log would show nothing.
+            (_, Credential::Fresh)
+                if self.url().is_some()
+                    && others.iter().any(|other| other.system != self.system && other.url() == self.url()) =>
+            {
+                by.require_installation_admin()
+            }
             (_, Credential::Fresh) => Ok(()),
         }?;
         let is_plain = |url: Url| {

@@ -102,7 +102,7 @@ fn exception(which: Exception, figures: &Figures, zone: Tz) -> Value {
         Exception::Unattributed => ("Actions with no person", Attribution::None.meaning()),
         Exception::Sealed => ("Unreadable messages", "One agent addressed another, and only ciphertext was sent."),
         Exception::Unsuccessful => {
-            ("Unsuccessful actions", "The action’s own record gives an outcome other than success.")
+            ("Unsuccessful actions", "The action, or its result, has an outcome other than success.")
         }
     };
     let found = figures.exceptions.get(&which);

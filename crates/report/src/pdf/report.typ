@@ -188,7 +188,7 @@
       With no directive on record, an action cannot be judged authorised or not. That is so for
       #number(unknown) of #counted(data.actions, "action") here.
     ]
-    A record can be several exceptions, and a failure that only a later result reports is not counted.
+    A record can be several exceptions.
     "None found" speaks only for the records in #scope.
   ]
 
@@ -235,7 +235,8 @@
   ] else [
     #block(sticky: true)[
       In alphabetical order. A count says how many actions agents took in a person's name, whether directed or not. It
-      is no measure of anyone's work. Someone who is known under two identities appears twice.
+      is no measure of anyone's work. Someone who is known under two identities appears twice, unless those are
+      linked as aliases.
       #if data.persons.listed.len() < data.persons.count {
         strong[
           The first #number(data.persons.listed.len()) of #number(data.persons.count) persons are listed; the CSV
@@ -290,7 +291,8 @@
 
   A pass shows that the records were signed with that key, are unchanged since, and are all that the signed log
   recorded in that period. Records written after the period's end, such as later imports, are checked but not proven
-  complete. The command does not recompute the figures in this report.
+  complete. The command does not recompute the figures in this report. It proves a verified person only if you also give
+  it their provider's keys, with `--issuers`.
 ]
 
 #block(breakable: false, above: 20pt)[

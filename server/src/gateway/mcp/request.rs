@@ -12,6 +12,7 @@ use crate::{
 
 /// The first revision without sessions, in which closing the stream cancels a call.
 const STATELESS_REVISION: &str = "2026-07-28";
+pub const SESSION_HEADER: &str = "mcp-session-id";
 const MEMBERS: [&str; 6] = ["jsonrpc", "id", "method", "params", "result", "error"];
 /// What a request is judged by. Go's JSON reader, for one, would take `Name` for `name`.
 const JUDGED_PARAMS: [&str; 3] = ["name", "arguments", "uri"];
@@ -58,6 +59,8 @@ impl Request {
         let message = strict_json(&body, "the body")?;
         require_plain(&message).map_err(|problem| Refusal::new(400, problem))?;
         let call = call_in(&message).map_err(|problem| Refusal::new(400, problem))?;
+        // The name goes into the scope of the tool's token, where a space would start another.
+        call.iter().try_for_each(|call| whosent_ledger::checked_tool(&call.tool).map(drop))?;
         Ok(Self { method, headers, body, message, call })
     }
 
@@ -77,6 +80,19 @@ impl Request {
             .chain(named)
             .find(|(header, said)| differs(header, said))
             .map(|(header, _)| header)
+    }
+
+    pub fn session(&self) -> Option<&str> {
+        self.headers.get(SESSION_HEADER).and_then(|id| id.to_str().ok())
+    }
+
+    /// The id of the request that this one cancels.
+    pub fn cancelled_id(&self) -> Option<&Value> {
+        (self.message["method"] == "notifications/cancelled").then(|| &self.message["params"]["requestId"])
+    }
+
+    pub fn expects_answer(&self) -> bool {
+        self.message.get("method").is_some() && self.message.get("id").is_some()
     }
 
     pub fn is_stateless(&self) -> bool {

@@ -4,40 +4,42 @@
 
 use std::{
     collections::{BTreeMap, HashMap},
-    process::Stdio,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    sync::{Arc, Mutex, Weak},
     time::{Duration, Instant},
 };
 
 use futures::{StreamExt, stream};
-use http::{HeaderMap, HeaderValue, Method, StatusCode, header::CONTENT_TYPE};
-use serde_json::{Value, json};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header::CONTENT_TYPE};
+use serde_json::{
+    Value, json,
+    value::{RawValue, to_raw_value},
+};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader},
-    process::{Child, ChildStdin, ChildStdout, Command},
+    process::{ChildStdin, ChildStdout},
     sync::mpsc,
 };
 use whosent_evidence::Hash;
-use whosent_ledger::{Credential, Target, Upstream};
+use whosent_ledger::Upstream;
 
-use super::{Request, event_of};
+use super::{INTERNAL_ERROR, Request, command::Running, events::Event, locked, request::SESSION_HEADER, rpc_error};
 use crate::gateway::call::{Failure, Passage, Reply};
 
-const SESSION_HEADER: &str = "mcp-session-id";
 const MAX_PROCESSES: usize = 64;
 const MAX_LINE_BYTES: u64 = 32 << 20;
 const MESSAGES_IN_FLIGHT: usize = 64;
+const ENDED: &str = "the upstream's command has ended; run it by hand to see why";
 const IDLE: Duration = Duration::from_secs(10 * 60);
-/// All else is kept from the command, the database's URL above all.
-const INHERITED: [&str; 6] = ["PATH", "HOME", "USER", "LANG", "TMPDIR", "SYSTEMROOT"];
+
+/// A message whose members stay as they were written, so that no number is rounded. Only its id is ever changed.
+type Message = BTreeMap<String, Box<RawValue>>;
 
 #[derive(Default)]
 pub struct Processes(Arc<Mutex<HashMap<Hash, Arc<Process>>>>);
 
-/// The program is killed when this is dropped.
 struct Process {
-    _child: Child,
-    input: mpsc::Sender<Value>,
+    _running: Running,
+    input: mpsc::Sender<String>,
     state: Mutex<State>,
 }
 
@@ -51,7 +53,7 @@ struct State {
 struct Waiting {
     id: Value,
     progress_token: Value,
-    messages: mpsc::Sender<Value>,
+    messages: mpsc::Sender<String>,
 }
 
 /// Tells the process when nobody waits for an answer any more.
@@ -59,9 +61,9 @@ struct Awaited(Weak<Process>, u64);
 
 impl Processes {
     pub(super) async fn send(&self, passage: &Passage, request: &Request) -> Result<Reply, Failure> {
-        let named = request.headers.get(SESSION_HEADER).and_then(|id| id.to_str().ok());
+        let named = request.session();
         let begun = (request.message["method"] == "initialize").then(whosent_identity::random_id).transpose()?;
-        let key = key_of(passage, begun.as_deref().or(named));
+        let key = passage.key_of(begun.as_deref().or(named).into());
         let found = locked(&self.0).get(&key).cloned();
         let process = match (found, &request.method) {
             (_, &Method::GET) => return Ok(empty(StatusCode::METHOD_NOT_ALLOWED)),
@@ -72,10 +74,8 @@ impl Processes {
             (None, _) if named.is_some() && begun.is_none() => return Ok(empty(StatusCode::NOT_FOUND)),
             (None, _) => self.start(key, &passage.upstream)?,
         };
-        let mut reply = process.send(request.message.clone()).await?;
-        reply
-            .headers
-            .extend(begun.and_then(|id| Some((SESSION_HEADER.parse::<http::HeaderName>().ok()?, id.parse().ok()?))));
+        let mut reply = process.send(request).await?;
+        reply.headers.extend(begun.and_then(|id| Some((HeaderName::from_static(SESSION_HEADER), id.parse().ok()?))));
         Ok(reply)
     }
 
@@ -92,11 +92,11 @@ impl Processes {
                 .min_by_key(|(since, _)| *since);
             all.remove(&idle.ok_or_else(|| Failure::error("all 64 of the gateway's processes are busy"))?.1);
         }
-        let (child, stdin, stdout) =
-            spawn(upstream).map_err(|cause| Failure::error(format!("the command cannot start: {cause}")))?;
+        let (running, stdin, stdout) =
+            Running::start(upstream).map_err(|cause| Failure::error(format!("the command cannot start: {cause}")))?;
         let (input, lines) = mpsc::channel(MESSAGES_IN_FLIGHT);
         let state = Mutex::new(State { waiting: BTreeMap::new(), requests: 0, used: Instant::now() });
-        let process = Arc::new(Process { _child: child, input, state });
+        let process = Arc::new(Process { _running: running, input, state });
         let (registry, weak) = (Arc::clone(&self.0), Arc::downgrade(&process));
         tokio::spawn(async move {
             tokio::select! {
@@ -104,6 +104,7 @@ impl Processes {
                 _ = read(stdout, &weak) => {}
                 () = until_idle(&weak) => {}
             }
+            weak.upgrade().inspect(|process| process.fail_all());
             locked(&registry).retain(|_, process| !Weak::ptr_eq(&Arc::downgrade(process), &weak));
         });
         all.insert(key, Arc::clone(&process));
@@ -112,29 +113,27 @@ impl Processes {
 }
 
 impl Process {
-    async fn send(self: Arc<Self>, mut message: Value) -> Result<Reply, Failure> {
-        let mut reply = empty(StatusCode::ACCEPTED);
-        if message.get("method").is_some() && message.get("id").is_some() {
+    async fn send(self: Arc<Self>, request: &Request) -> Result<Reply, Failure> {
+        let (mut reply, mut id) = (empty(StatusCode::ACCEPTED), None);
+        if request.cancelled_id().is_some() {
+            // The call's own task has been told, and tells the process under the id that it knows.
+            return Ok(reply);
+        } else if request.expects_answer() {
             let (messages, mut received) = mpsc::channel(MESSAGES_IN_FLIGHT);
-            let progress_token = message["params"]["_meta"]["progressToken"].clone();
-            let awaited = Awaited(
-                Arc::downgrade(&self),
-                self.expect(Waiting { id: message["id"].take(), progress_token, messages }),
-            );
-            message["id"] = awaited.1.into();
+            let progress_token = request.message["params"]["_meta"]["progressToken"].clone();
+            let number = self.expect(Waiting { id: request.message["id"].clone(), progress_token, messages });
+            let awaited = Awaited(Arc::downgrade(&self), number);
             let body = stream::poll_fn(move |context| {
                 let _until_dropped = &awaited;
                 received.poll_recv(context)
             });
             let headers = HeaderMap::from_iter([(CONTENT_TYPE, HeaderValue::from_static("text/event-stream"))]);
-            reply = Reply { status: StatusCode::OK, headers, body: body.map(|message| Ok(event_of(&message))).boxed() };
-        } else if message["method"] == "notifications/cancelled" {
-            let mut state = locked(&self.state);
-            let cancelled =
-                state.waiting.extract_if(.., |_, waiting| waiting.id == message["params"]["requestId"]).next();
-            message = cancellation(cancelled.map_or(0, |(number, _)| number));
+            reply = Reply { status: StatusCode::OK, headers, body: body.map(|line| Ok(Event::of(line).0)).boxed() };
+            id = Some(number.into());
         }
-        self.input.send(message).await.map_err(|_| Failure::error("the command has ended"))?;
+        let line = serde_json::from_slice(&request.body).and_then(|message| line_of(message, id));
+        let line = line.map_err(|problem| Failure::error(problem.to_string()))?;
+        self.input.send(line).await.map_err(|_| Failure::error(ENDED))?;
         Ok(reply)
     }
 
@@ -147,19 +146,24 @@ impl Process {
         number
     }
 
-    /// Who is to have a message from the process. One that names no request goes with the newest.
-    fn recipient_of(&self, message: &mut Value) -> Option<mpsc::Sender<Value>> {
+    /// Who is to have a message from the process, and under which id. One that names no request goes with the newest.
+    fn recipient_of(&self, message: &Message) -> Option<(mpsc::Sender<String>, Option<Value>)> {
+        let member = |name: &str| message.get(name).and_then(|raw| serde_json::from_str::<Value>(raw.get()).ok());
         let mut state = locked(&self.state);
-        if message.get("method").is_none() {
-            let answered = state.waiting.remove(&message.get("id")?.as_u64()?)?;
-            (message["id"], state.used) = (answered.id, Instant::now());
-            return Some(answered.messages);
+        if !message.contains_key("method") {
+            let answered = state.waiting.remove(&member("id")?.as_u64()?)?;
+            state.used = Instant::now();
+            return Some((answered.messages, Some(answered.id)));
         }
-        let token = &message["params"]["progressToken"];
-        let mut waiting = state.waiting.values().rev();
-        waiting
-            .find(|waiting| token.is_null() || waiting.progress_token == *token)
-            .map(|waiting| waiting.messages.clone())
+        let token = &member("params").unwrap_or_default()["progressToken"];
+        let waiting = state.waiting.values().rfind(|waiting| token.is_null() || waiting.progress_token == *token)?;
+        Some((waiting.messages.clone(), None))
+    }
+
+    fn fail_all(&self) {
+        for waiting in std::mem::take(&mut locked(&self.state).waiting).into_values() {
+            let _ = waiting.messages.try_send(rpc_error(&waiting.id, INTERNAL_ERROR, ENDED).to_string());
+        }
     }
 
     fn idle_since(&self) -> Option<Instant> {
@@ -178,28 +182,13 @@ impl Drop for Awaited {
     }
 }
 
-fn key_of(passage: &Passage, session: Option<&str>) -> Hash {
-    let mandate = &passage.caller.mandate;
-    let person = mandate.person().map(whosent_evidence::Person::identity);
-    Hash::of(&[json!([passage.upstream, person, mandate.agents(), session]).to_string().as_bytes()])
+/// In JSON, a line break can only be white space.
+fn line_of(mut message: Message, id: Option<Value>) -> serde_json::Result<String> {
+    message.extend(id.as_ref().map(to_raw_value).transpose()?.map(|id| ("id".into(), id)));
+    Ok(serde_json::to_string(&message)?.replace(['\n', '\r'], " "))
 }
 
-fn spawn(upstream: &Upstream) -> std::io::Result<(Child, ChildStdin, ChildStdout)> {
-    let words = if let Target::Command(words) = &upstream.target { words.split_first() } else { None };
-    let (program, arguments) = words.ok_or(std::io::ErrorKind::InvalidInput)?;
-    let mut command = Command::new(program);
-    command.args(arguments).env_clear().envs(INHERITED.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-    if let Credential::Stored { name, value } = &upstream.credential {
-        command.env(name, value);
-    }
-    // What it writes to standard error may hold content, which the server's log must not.
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).kill_on_drop(true).spawn()?;
-    let (stdin, stdout) = child.stdin.take().zip(child.stdout.take()).ok_or(std::io::ErrorKind::BrokenPipe)?;
-    Ok((child, stdin, stdout))
-}
-
-async fn write(mut stdin: ChildStdin, mut messages: mpsc::Receiver<Value>) -> std::io::Result<()> {
+async fn write(mut stdin: ChildStdin, mut messages: mpsc::Receiver<String>) -> std::io::Result<()> {
     while let Some(message) = messages.recv().await {
         stdin.write_all(format!("{message}\n").as_bytes()).await?;
     }
@@ -210,9 +199,9 @@ async fn write(mut stdin: ChildStdin, mut messages: mpsc::Receiver<Value>) -> st
 async fn read(stdout: ChildStdout, process: &Weak<Process>) -> std::io::Result<()> {
     let (mut stdout, mut line) = (BufReader::new(stdout), Vec::new());
     while (&mut stdout).take(MAX_LINE_BYTES).read_until(b'\n', &mut line).await? > 0 && line.ends_with(b"\n") {
-        let mut message: Value = serde_json::from_slice(&line).unwrap_or_default();
-        if let Some(recipient) = process.upgrade().and_then(|process| process.recipient_of(&mut message)) {
-            let _ = recipient.send(message).await;
+        let message: Message = serde_json::from_slice(&line).unwrap_or_default();
+        if let Some((recipient, id)) = process.upgrade().and_then(|process| process.recipient_of(&message)) {
+            let _ = recipient.send(line_of(message, id)?).await;
         }
         line.clear();
     }
@@ -225,14 +214,10 @@ async fn until_idle(process: &Weak<Process>) {
     }
 }
 
-fn cancellation(number: u64) -> Value {
-    json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": number}})
+fn cancellation(number: u64) -> String {
+    json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": number}}).to_string()
 }
 
 fn empty(status: StatusCode) -> Reply {
     Reply { status, headers: HeaderMap::new(), body: stream::empty().boxed() }
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
