@@ -40,12 +40,17 @@ fn App() -> impl IntoView {
                     <Route path=path!("oauth/authorize") view=|| ConsentPage().into_any() />
                     <Route path=path!("my-agents") view=|| MyAgentsPage().into_any() />
                     <Route path=path!("aliases") view=|| AliasesPage().into_any() />
+                    <Route path=path!("people") view=|| PeoplePage().into_any() />
                     <Route path=path!("verify") view=|| VerifyFilePage().into_any() />
                     <Route path=path!("account") view=|| AccountPage().into_any() />
                     <Route path=path!("admin") view=|| AdminPage().into_any() />
                     <Route path=path!("admin/issuers") view=|| IssuersPage().into_any() />
                     <Route path=path!("admin/agents") view=|| AgentsPage().into_any() />
                     <Route path=path!("admin/upstreams") view=|| UpstreamsPage().into_any() />
+                    <Route path=path!("admin/webhooks") view=|| WebhooksPage().into_any() />
+                    <Route path=path!("systems/:system/access") view=|| AccessPage().into_any() />
+                    <Route path=path!("systems/:system/holds") view=|| HoldsPage().into_any() />
+                    <Route path=path!("systems/:system/policy") view=|| PolicyPage().into_any() />
                     <Route path=path!("systems/:system") view=|| OverviewPage().into_any() />
                     <Route path=path!("systems/:system/records") view=|| RecordsPage().into_any() />
                     <Route path=path!("systems/:system/records/:index") view=|| RecordPage().into_any() />

@@ -39,7 +39,11 @@ impl Place {
     }
 
     pub fn records(&self) -> String {
-        self.url(format!("/systems/{}/records", self.system))
+        self.page("records")
+    }
+
+    pub fn page(&self, name: &str) -> String {
+        self.url(format!("/systems/{}/{name}", self.system))
     }
 
     pub fn record(&self, index: u64) -> String {

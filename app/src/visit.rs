@@ -8,6 +8,7 @@ pub struct Visit {
     pub account: Option<String>,
     pub(crate) administers: bool,
     pub(crate) links_identities: bool,
+    pub(crate) handles_requests: bool,
     /// Each readable log's name and title.
     pub(crate) logs: Vec<(String, String)>,
     pub(crate) zone: String,

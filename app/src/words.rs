@@ -1,6 +1,6 @@
 //! Numbers, names and records in plain words.
 
-use whosent_evidence::{Attribution, Authorisation, Facts, Kind, Outcome, PartName, Record};
+use whosent_evidence::{Attribution, Authorisation, Facts, Kind, Outcome, PartName, PartState, Record};
 
 /// `12,345`
 pub fn number(count: u64) -> String {
@@ -39,10 +39,23 @@ fn capitalised(text: &str) -> String {
     letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
 }
 
+pub fn contents(name: PartName) -> &'static str {
+    match name {
+        PartName::Facts => "Agents, tool, outcome and grades",
+        PartName::Person => "Who the person is",
+        PartName::Summary => "The readable text",
+        PartName::Proof => "Directive and tokens",
+        PartName::Digest => "A hash of the arguments or result",
+        PartName::Detail => "Fuller text, arguments and results",
+        PartName::Transport => "The message's ciphertext",
+    }
+}
+
 /// Who directed what. It claims no more than the record's grades allow.
 pub fn account_of(record: &Record) -> String {
     let Some(facts) = &record.facts else {
-        return "What happened cannot be shown: the record's facts are not readable.".into();
+        let why = record.part(PartName::Facts).and_then(PartState::removed).unwrap_or("not readable");
+        return format!("What happened cannot be shown: the record's facts are {why}.");
     };
     let Some(deed) = deed(record, facts) else {
         let written = record.summary.as_ref().map(|summary| summary.text.clone());
@@ -52,7 +65,11 @@ pub fn account_of(record: &Record) -> String {
     let steps = delegates.iter().map(|agent| format!("delegated to {agent}")).chain([deed]);
     let steps = steps.collect::<Vec<_>>().join(", which ");
     let Some(person) = record.person.as_ref().map(|person| person.label()) else {
-        let gap = record.part(PartName::Person).map_or("No person is on record", |_| "The person cannot be shown");
+        let gap = match record.part(PartName::Person).map(PartState::removed) {
+            None => "No person is on record".into(),
+            Some(None) => "The person cannot be shown".into(),
+            Some(Some(removed)) => format!("Who the person was is {removed}"),
+        };
         return format!("{gap}: {first} {steps}.");
     };
     if facts.authorisation == Some(Authorisation::Unauthorised) {

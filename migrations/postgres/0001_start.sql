@@ -14,7 +14,8 @@ CREATE TABLE logs (
     checkpoint TEXT NOT NULL,
     frontier BYTEA NOT NULL,
     last_leaf BYTEA NOT NULL,
-    last_recorded BIGINT NOT NULL
+    last_recorded BIGINT NOT NULL,
+    redaction_version BIGINT NOT NULL DEFAULT 0
 );
 
 CREATE TABLE records (
@@ -51,6 +52,7 @@ CREATE TABLE records (
     digest BYTEA,
     detail BYTEA,
     transport BYTEA,
+    removed TEXT,
 
     PRIMARY KEY (log, idx)
 );
@@ -61,6 +63,7 @@ CREATE INDEX records_by_subject ON records (log, subject, occurred, idx) WHERE s
 CREATE INDEX records_by_session ON records (log, session, occurred, idx) WHERE session IS NOT NULL;
 CREATE INDEX records_by_tool ON records (log, tool, occurred, idx) WHERE tool IS NOT NULL;
 CREATE INDEX records_by_cause ON records (log, cause) WHERE cause IS NOT NULL;
+CREATE INDEX records_by_further_refs ON records (log, further_refs) WHERE further_refs IS NOT NULL;
 CREATE INDEX records_by_call ON records (log, call_key) WHERE call_key IS NOT NULL;
 CREATE UNIQUE INDEX records_by_event ON records (log, event_key) WHERE event_key IS NOT NULL;
 
@@ -148,3 +151,37 @@ CREATE TABLE aliases (
 );
 
 CREATE INDEX aliases_by_person ON aliases (person);
+
+CREATE TABLE names (
+    log BIGINT NOT NULL REFERENCES logs,
+    subject TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (log, subject, name)
+);
+
+CREATE TABLE cases (
+    log BIGINT NOT NULL REFERENCES logs,
+    kind TEXT NOT NULL,
+    idx BIGINT NOT NULL,
+    sealed BYTEA NOT NULL,
+    PRIMARY KEY (log, kind, idx)
+);
+
+CREATE TABLE openings (
+    log BIGINT NOT NULL REFERENCES logs,
+    idx BIGINT NOT NULL,
+    opened BIGINT NOT NULL,
+    request BIGINT NOT NULL,
+    time BIGINT NOT NULL,
+    PRIMARY KEY (log, idx)
+);
+
+CREATE TABLE notices (
+    log BIGINT NOT NULL REFERENCES logs,
+    idx BIGINT NOT NULL,
+    event TEXT NOT NULL,
+    count BIGINT NOT NULL,
+    attempts BIGINT NOT NULL,
+    due BIGINT NOT NULL,
+    PRIMARY KEY (log, idx)
+);

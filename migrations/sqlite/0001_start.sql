@@ -16,7 +16,9 @@ CREATE TABLE logs (
     checkpoint TEXT NOT NULL,
     frontier BLOB NOT NULL,
     last_leaf BLOB NOT NULL,
-    last_recorded INTEGER NOT NULL
+    last_recorded INTEGER NOT NULL,
+    -- Rises when the policy or the known names change.
+    redaction_version INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
 CREATE TABLE records (
@@ -58,6 +60,8 @@ CREATE TABLE records (
     digest BLOB,
     detail BLOB,
     transport BLOB,
+    -- For each part that is gone, "PART:REASON:INDEX " with the index of its removal.
+    removed TEXT,
 
     PRIMARY KEY (log, idx)
 ) STRICT;
@@ -68,6 +72,7 @@ CREATE INDEX records_by_subject ON records (log, subject, occurred, idx) WHERE s
 CREATE INDEX records_by_session ON records (log, session, occurred, idx) WHERE session IS NOT NULL;
 CREATE INDEX records_by_tool ON records (log, tool, occurred, idx) WHERE tool IS NOT NULL;
 CREATE INDEX records_by_cause ON records (log, cause) WHERE cause IS NOT NULL;
+CREATE INDEX records_by_further_refs ON records (log, further_refs) WHERE further_refs IS NOT NULL;
 CREATE INDEX records_by_call ON records (log, call_key) WHERE call_key IS NOT NULL;
 CREATE UNIQUE INDEX records_by_event ON records (log, event_key) WHERE event_key IS NOT NULL;
 
@@ -166,3 +171,41 @@ CREATE TABLE aliases (
 ) STRICT;
 
 CREATE INDEX aliases_by_person ON aliases (person);
+
+-- The persons on a system's records, whose names are masked in its texts.
+CREATE TABLE names (
+    log INTEGER NOT NULL REFERENCES logs,
+    subject TEXT NOT NULL,
+    name TEXT NOT NULL,
+    PRIMARY KEY (log, subject, name)
+) STRICT;
+
+-- Policies, grants, holds and queued erasures, each as encrypted JSON under the record that began it.
+CREATE TABLE cases (
+    log INTEGER NOT NULL REFERENCES logs,
+    kind TEXT NOT NULL,
+    idx INTEGER NOT NULL,
+    sealed BLOB NOT NULL,
+    PRIMARY KEY (log, kind, idx)
+) STRICT;
+
+-- Finds the access records by the record that was read.
+CREATE TABLE openings (
+    log INTEGER NOT NULL REFERENCES logs,
+    idx INTEGER NOT NULL,
+    opened INTEGER NOT NULL,
+    request INTEGER NOT NULL,
+    time INTEGER NOT NULL,
+    PRIMARY KEY (log, idx)
+) STRICT;
+
+-- What a webhook has yet to be told.
+CREATE TABLE notices (
+    log INTEGER NOT NULL REFERENCES logs,
+    idx INTEGER NOT NULL,
+    event TEXT NOT NULL,
+    count INTEGER NOT NULL,
+    attempts INTEGER NOT NULL,
+    due INTEGER NOT NULL,
+    PRIMARY KEY (log, idx)
+) STRICT;

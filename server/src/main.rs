@@ -5,13 +5,15 @@ mod demo;
 mod export;
 mod gateway;
 mod http;
+mod jobs;
 mod store;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use commands::{
-    agent, check, export as export_command, import, issuer, key, serve, source, system, token, upstream, user, verify,
+    agent, check, erase, export as export_command, import, issuer, key, retention, serve, source, system, token,
+    upstream, user, verify, webhook,
 };
 use store::Store;
 
@@ -56,6 +58,14 @@ enum Command {
     Import(import::Import),
     /// Write a system's records as CSV, a PDF report or a bundle
     Export(export_command::Export),
+    /// Remove what has been kept for as long as its system's policy says
+    #[command(subcommand)]
+    Retention(retention::Command),
+    /// Erase a person, or the content of chosen records
+    Erase(erase::Erase),
+    /// Say where a system's notifications go
+    #[command(subcommand)]
+    Webhook(webhook::Command),
     /// Show a log's verifier key or its newest checkpoint
     #[command(subcommand)]
     Key(key::Command),
@@ -100,6 +110,9 @@ async fn run(command: Command, store: &Store) -> anyhow::Result<ExitCode> {
         }
         Command::Import(import) => store.with(async |ledger| import.run(ledger).await).await,
         Command::Export(export) => store.with_existing(async |ledger| export.run(ledger).await).await,
+        Command::Retention(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
+        Command::Erase(erase) => store.with_existing(async |ledger| erase.run(ledger).await).await,
+        Command::Webhook(command) => store.with(async |ledger| command.run(ledger).await).await,
         Command::Key(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
     }?;
     Ok(ExitCode::SUCCESS)

@@ -6,7 +6,12 @@ use leptos::{ev::SubmitEvent, form::FromFormData, prelude::*};
 use leptos_router::hooks::use_navigate;
 use whosent_evidence::{Period, Timestamp};
 
-use crate::{Problem, Visit, links::with_query, time::Local};
+use crate::{
+    Problem, Visit,
+    links::{Place, with_query},
+    time::Local,
+    words::label,
+};
 
 /// Puts its filled fields into the URL of `path`.
 #[component]
@@ -40,6 +45,22 @@ pub fn PeriodFields(period: Period) -> impl IntoView {
         {field("from", "From", period.from)}
         {field("to", "Up to", period.to)}
         <input type="hidden" name="zone" value=Visit::zone() />
+    }
+}
+
+/// Chooses a session, a person or a period, on that page of the system.
+#[component]
+pub fn ExtentForm(place: Place, page: &'static str, button: &'static str) -> impl IntoView {
+    let typed = ["session", "person"].map(|name| {
+        view! { <label><span>{label(name)}</span><input name=name value=place.term(name).map(str::to_owned) spellcheck="false" /></label> }
+    });
+    let period = place.period;
+    view! {
+        <QueryForm path=Place::of(&place.system).page(page) class="inline">
+            {Vec::from(typed)}
+            <PeriodFields period=period />
+            <button>{button}</button>
+        </QueryForm>
     }
 }
 

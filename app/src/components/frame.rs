@@ -51,6 +51,7 @@ fn navigation(visit: Visit) -> AnyView {
             {visit.logs.into_iter().map(|(name, title)| log_links(&name, title)).collect_view()}
             <div class="group">
                 <A href="/my-agents"><Icon shape=Shape::Agent />"My agents"</A>
+                {visit.handles_requests.then(|| view! { <A href="/people"><Icon shape=Shape::List />"A person's requests"</A> })}
                 {visit.links_identities.then(|| view! { <A href="/aliases"><Icon shape=Shape::Person />"Aliases"</A> })}
                 <A href="/verify"><Icon shape=Shape::File />"Verify a file"</A>
                 {visit.administers.then(|| view! { <A href="/admin"><Icon shape=Shape::Settings />"Administration"</A> })}
@@ -67,6 +68,10 @@ fn navigation(visit: Visit) -> AnyView {
 /// A log's pages are listed while the reader is in one of them.
 fn log_links(name: &str, title: String) -> AnyView {
     let (place, path) = (Place::of(name), use_location().pathname);
+    let pages =
+        [("access", Shape::Lock, "Access"), ("holds", Shape::File, "Holds"), ("policy", Shape::Settings, "Policy")];
+    let link = |(page, shape, text)| view! { <A href=place.page(page)><Icon shape=shape />{text}</A> };
+    let governance = (!name.starts_with('_')).then(|| Vec::from(pages.map(link)));
     let name = name.to_owned();
     let is_open = move || path.with(|path| path.split('/').nth(2) == Some(&name));
     view! {
@@ -76,6 +81,7 @@ fn log_links(name: &str, title: String) -> AnyView {
                 <A href=place.overview() exact=true><Icon shape=Shape::Chart />"Overview"</A>
                 <A href=place.records()><Icon shape=Shape::List />"Records"</A>
                 <A href=place.verify()><Icon shape=Shape::Shield />"Verify"</A>
+                {governance}
             </div>
         </div>
     }

@@ -1,8 +1,10 @@
 //! What several pages share.
 
 mod badges;
+mod erasure;
 mod export;
 mod feedback;
+mod fields;
 mod forms;
 mod frame;
 mod icon;
@@ -11,9 +13,11 @@ mod record_table;
 mod verdict;
 
 pub use badges::{AttributionBadge, AuthorisationBadge, Time, outcome_badge};
+pub use erasure::{Erase, erase_form, erasure_receipt};
 pub use export::ExportLinks;
 pub use feedback::{Refusal, RoleLimit, ShownOnce, loaded};
-pub use forms::{PeriodFields, QueryForm, follow};
+pub use fields::{ask_first, date_field, field, lines_field, secret_field, tick};
+pub use forms::{ExtentForm, PeriodFields, QueryForm, follow};
 pub use frame::{Frame, PageHeading, is_live};
 pub use icon::{Icon, Shape};
 pub use issuer_keys::IssuerKeysForm;

@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use whosent_evidence::{Attribution, Authorisation, Facts, Record};
+use whosent_evidence::{Attribution, Authorisation, Facts, PartName, Record};
 
 use super::{AttributionBadge, AuthorisationBadge, Time, outcome_badge};
 use crate::{Visit, links::Place, words::label};
@@ -32,7 +32,7 @@ fn row(place: &Place, record: Record) -> AnyView {
             <td>{label(&record.header.kind)}</td>
             <td>
                 <div class="clip" title=person.map(|person| person.subject.clone())>
-                    {person.map(|person| person.label().to_owned())}
+                    {person.map(|person| person.label().to_owned()).or_else(|| removed(&record, PartName::Person))}
                 </div>
                 {facts.attribution.map(|grade: Attribution| view! { <AttributionBadge grade=grade /> })}
             </td>
@@ -49,6 +49,10 @@ fn row(place: &Place, record: Record) -> AnyView {
     .into_any()
 }
 
+fn removed(record: &Record, part: PartName) -> Option<String> {
+    record.part(part)?.removed().map(label)
+}
+
 /// The one that acted comes first, so that a long chain does not push it out of sight.
 fn agent(acted: &str, before: &[String]) -> AnyView {
     let via =
@@ -62,7 +66,8 @@ fn what(record: &Record, facts: &Facts) -> AnyView {
     let heading = view! { <div class="clip"><code>{facts.tool.clone()}</code>" "<bdi>{object}</bdi></div> };
     let text = match &record.summary {
         Some(summary) => Some(summary.text.clone()),
-        None => record.is_sealed().then(|| "Encrypted by the sender; no readable copy exists".into()),
+        None if record.is_sealed() => Some("Encrypted by the sender; no readable copy exists".into()),
+        None => removed(record, PartName::Summary),
     };
     view! {
         {has_heading.then_some(heading)}

@@ -1,11 +1,15 @@
 //! One module for each page, with the server functions that it calls.
 
+mod access;
 mod account;
 mod admin;
 mod aliases;
 mod consent;
+mod holds;
 mod my_agents;
 mod overview;
+mod people;
+mod policy;
 mod provider;
 mod record;
 mod records;
@@ -13,15 +17,19 @@ mod sign_in;
 mod systems;
 mod verify;
 
+pub use access::AccessPage;
 pub use account::AccountPage;
-pub use admin::{AdminPage, AgentsPage, IssuersPage, UpstreamsPage};
+pub use admin::{AdminPage, AgentsPage, IssuersPage, UpstreamsPage, WebhooksPage};
 pub use aliases::AliasesPage;
 pub use consent::ConsentPage;
+pub use holds::HoldsPage;
 use leptos::prelude::*;
 use leptos_meta::Title;
 use leptos_router::hooks::{use_location, use_params_map};
 pub use my_agents::MyAgentsPage;
 pub use overview::OverviewPage;
+pub use people::PeoplePage;
+pub use policy::PolicyPage;
 pub use provider::{FromProviderPage, ToProviderPage};
 pub use record::RecordPage;
 pub use records::RecordsPage;

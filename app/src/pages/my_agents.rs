@@ -15,6 +15,8 @@ use crate::{
 pub struct Mine {
     directives: Vec<Directed>,
     actions: Vec<Actions>,
+    /// When their guarded data was read, and what was read why.
+    openings: Vec<(Timestamp, String)>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -55,7 +57,19 @@ async fn load_mine(system: Option<String>, cursor: Option<String>) -> Result<Min
             permissions: given.directive.permissions,
             attribution: given.attribution,
         });
-        let mut mine = Mine { directives: directives.collect(), actions: Vec::new() };
+        let openings = ledger.own_openings(&viewer).await?.into_iter().map(|one| {
+            let how = if one.broke_glass { "in an emergency, before approval" } else { "with approval" };
+            (
+                one.time,
+                format!(
+                    "{} of {}, {how}. Reason: {}.",
+                    crate::words::counted(one.records, "record"),
+                    one.system,
+                    one.reason
+                ),
+            )
+        });
+        let mut mine = Mine { directives: directives.collect(), actions: Vec::new(), openings: openings.collect() };
         for own in ledger.own_actions(&viewer).await? {
             let (name, title) = own.system();
             let after = cursor.as_deref().filter(|_| system.as_deref() == Some(name)).map(str::parse).transpose()?;
@@ -85,13 +99,14 @@ async fn revoke_directive(system: String, index: u64) -> Result<(), Problem> {
 pub fn MyAgentsPage() -> impl IntoView {
     let (revoke, query) = (ServerAction::<RevokeDirective>::new(), use_query_map());
     let asked = move || (query.with(|query| (query.get("system"), query.get("cursor"))), revoke.version().get());
-    let draw = move |Mine { directives, actions }| {
+    let draw = move |Mine { directives, actions, openings }| {
         let nothing = actions.is_empty().then(|| {
             view! { <section class="card stack"><h2>"Done in your name"</h2><p class="muted">"Nothing is on record under this sign-in or its aliases."</p></section> }
         });
         view! {
             <PageHeading title="My agents" />
             {directed(directives, revoke)}
+            {(!openings.is_empty()).then(|| opened(openings))}
             {nothing}
             {actions.into_iter().map(done).collect_view()}
         }
@@ -140,6 +155,12 @@ fn row(one: Directed, revoke: ServerAction<RevokeDirective>) -> AnyView {
         </li>
     }
     .into_any()
+}
+
+fn opened(openings: Vec<(Timestamp, String)>) -> AnyView {
+    let items =
+        openings.into_iter().map(|(time, what)| view! { <li><Time time=time /><p>{what}</p></li> }).collect_view();
+    view! { <section class="card stack"><h2>"When your guarded data was read"</h2><ul class="cases">{items}</ul></section> }.into_any()
 }
 
 fn done(Actions { system, title, records, next }: Actions) -> AnyView {

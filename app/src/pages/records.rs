@@ -111,7 +111,7 @@ fn filters(listing: &Listing) -> AnyView {
         }
         .into_any()
     });
-    let written_today = Kind::VARIANTS.iter().take_while(|&&kind| kind != Kind::Policy).map(|kind| kind.as_str());
+    let written_today = Kind::VARIANTS.iter().filter(|&&kind| kind != Kind::KeyRotation).map(|kind| kind.as_str());
     let chosen = [
         choice(place, "kind", ["action"].into_iter().chain(written_today)),
         choice(place, "outcome", ["unsuccessful"].into_iter().chain(Outcome::VARIANTS.iter().map(Into::into))),

@@ -7,6 +7,7 @@ use leptos::{nonce::use_nonce, prelude::*};
 use leptos_axum::ResponseOptions;
 use leptos_meta::MetaTags;
 pub use query::Query;
+pub(crate) use query::place_of;
 pub use request::Request;
 pub(crate) use request::respond;
 use whosent_identity::Authority;

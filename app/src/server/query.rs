@@ -1,5 +1,6 @@
 use chrono_tz::Tz;
-use whosent_ledger::{Error, Filter, parse_zone};
+use whosent_evidence::Period;
+use whosent_ledger::{Error, Extent, Filter, parse_zone};
 
 use crate::links::Place;
 
@@ -36,8 +37,31 @@ impl Query {
         self.pairs.iter().filter(move |(set, _)| set == name).map(|(_, value)| value.as_str())
     }
 
+    /// `None` if it has no filter.
+    pub(crate) fn extent(&self) -> Result<Option<Extent>, Error> {
+        let Filter { person, session, period, .. } = self.filter.clone();
+        let named = [
+            person.map(Extent::Person),
+            session.map(Extent::Session),
+            (period != Period::ALL).then_some(Extent::Period(period)),
+        ];
+        let extent = named.into_iter().flatten().next();
+        let is_all = extent.as_ref().map(Extent::filter).unwrap_or_default() == self.filter;
+        is_all
+            .then_some(extent)
+            .ok_or_else(|| Error::Invalid("choose just one: a session, a person or a period".into()))
+    }
+
     pub(crate) fn place(&self, system: &str) -> Place {
         let terms = self.pairs.iter().filter(|(name, _)| !["from", "to", "zone", "cursor"].contains(&name.as_str()));
         terms.fold(Place::of(system).during(self.filter.period), |place, (name, value)| place.with(name, value))
+    }
+}
+
+pub(crate) fn place_of(system: &str, extent: &Extent) -> Place {
+    match extent {
+        Extent::Person(subject) => Place::of(system).with("person", subject),
+        Extent::Session(id) => Place::of(system).with("session", id),
+        Extent::Period(period) => Place::of(system).during(*period),
     }
 }

@@ -72,6 +72,7 @@ impl Request {
         visit.account = viewer.name().map(str::to_owned);
         visit.administers = viewer.roles().iter().any(|held| held.role == Role::Admin);
         visit.links_identities = viewer.links_identities();
+        visit.handles_requests = viewer.roles().iter().any(|held| held.role == Role::Compliance);
         let readers = self.ledger().readers(&viewer).await?;
         visit.logs = readers.iter().map(|reader| (reader.head().name.clone(), reader.head().title.clone())).collect();
         visit.logs.sort_by_key(|(name, _)| name == whosent_ledger::ADMIN_LOG);

@@ -138,11 +138,36 @@ pub struct Facts {
     pub checkable_from: Option<Timestamp>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub issuer_key: Option<Box<IssuerKey>>,
+    /// The members in which personal data was masked. The `detail` has them as they were.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub masked: Vec<String>,
+    /// On an `access`: the record that was read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub opened: Option<u64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub policy: Option<serde_json::Value>,
+    /// These three are those of a [`Removal`].
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<RemovalReason>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub parts: Vec<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub ranges: Vec<(u64, u64)>,
 }
 
 impl Facts {
     /// The `change` of a `directive` record that ends the one in its `refs`.
     pub const REVOKED: &str = "revoked";
+
+    pub fn is_masked(&self, member: &str) -> bool {
+        self.masked.iter().any(|masked| masked == member)
+    }
+
+    /// Why, if these are the facts of a removal that names that part of that record.
+    pub fn removes(&self, part: &str, index: u64) -> Option<RemovalReason> {
+        let is_named = self.ranges.iter().any(|&(first, last)| (first..=last).contains(&index));
+        self.reason.filter(|_| is_named && self.parts.iter().any(|name| name == part))
+    }
 }
 
 /// The `person` part. A person is an issuer and a subject; the name is a label.
@@ -187,7 +212,7 @@ pub struct Removal {
     pub ranges: Vec<(u64, u64)>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display, EnumString)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum RemovalReason {

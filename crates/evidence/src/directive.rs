@@ -82,14 +82,15 @@ impl Directive {
         }
     }
 
-    /// The permissions that cover a call if its arguments fit, which a reader of the log cannot see. Never empty.
+    /// The permissions that cover a call if what a reader of the log cannot see fits: its arguments, and its resource if
+    /// that is masked. Never empty.
     pub fn covering(&self, call: &Call) -> Result<Vec<&Permission>, Breach> {
         let unless = |holds: bool, breach| if holds { Ok(()) } else { Err(breach) };
         let (tool, resource) = (call.facts.tool.as_deref().unwrap_or_default(), call.facts.resource.as_deref());
         unless(self.from <= call.occurred.plus(CLOCK_SKEW) && call.recorded < self.until, Breach::Time)?;
         let mut permissions: Vec<&Permission> = self.permissions.iter().filter(|one| one.tool == tool).collect();
         unless(!permissions.is_empty(), Breach::Tool)?;
-        permissions.retain(|one| one.reaches(resource));
+        permissions.retain(|one| call.facts.is_masked("resource") || one.reaches(resource));
         let is_elsewhere = self.upstream.as_ref().zip(call.facts.upstream.as_ref()).is_some_and(|(own, to)| own != to);
         unless(!permissions.is_empty() && !is_elsewhere, Breach::Resource)?;
         unless(call.scope.is_none_or(|tools| tools.contains(tool)), Breach::Scope)?;

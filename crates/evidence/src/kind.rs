@@ -26,7 +26,9 @@ pub enum Kind {
     Delegation,
     Policy,
     Grant,
+    Access,
     Hold,
+    Erasure,
     Removal,
     KeyRotation,
 }
@@ -46,6 +48,16 @@ impl Kind {
     /// Whether one agent addresses another with it.
     pub fn is_agent_message(self) -> bool {
         matches!(self, Self::SpawnAgent | Self::SendMessage | Self::FollowupTask)
+    }
+
+    /// Whether its content came from a source.
+    pub fn is_sourced(self) -> bool {
+        self.is_open_to_sources() || self == Self::Sighting
+    }
+
+    /// Whether it tells of agents and their people, and so expires. The history of Whosent's own use never does.
+    pub fn is_about_agents(self) -> bool {
+        self.is_sourced() || matches!(self, Self::Directive | Self::Delegation)
     }
 
     /// Whether a source may send it. Whosent alone writes the others.

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{Facts, Hash, Header, HeaderError, PartName, Person, Summary, bundle::RecordLine, merkle};
+use crate::{Facts, Hash, Header, HeaderError, PartName, Person, RemovalReason, Summary, bundle::RecordLine, merkle};
 
 /// A record read for display. It shows a part only if that matches the header; the signature is the verifier's job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,6 +36,8 @@ pub enum Absence {
     RecipientOnly,
     TokenStillLive,
     OutsidePeriod,
+    Expired,
+    Erased,
     Lost,
     Unexplained,
 }
@@ -81,17 +83,37 @@ impl Record {
     }
 }
 
+impl From<RemovalReason> for Absence {
+    fn from(reason: RemovalReason) -> Self {
+        match reason {
+            RemovalReason::Retention => Self::Expired,
+            RemovalReason::Erasure => Self::Erased,
+        }
+    }
+}
+
 impl PartState {
+    /// `expired` or `erased`, if a removal accounts for it.
+    pub fn removed(self) -> Option<&'static str> {
+        match self {
+            Self::Absent(Absence::Expired) => Some("expired"),
+            Self::Absent(Absence::Erased) => Some("erased"),
+            _ => None,
+        }
+    }
+
     pub fn explanation(self) -> &'static str {
         match self {
             Self::Disclosed => "Shown.",
             Self::Altered => "Altered: it does not match what the signed header commits to.",
-            Self::Absent(Absence::Privileged) => "Withheld: it is stored encrypted, and no role may read it.",
+            Self::Absent(Absence::Privileged) => "Withheld: it is stored encrypted, and read only under a grant.",
             Self::Absent(Absence::RecipientOnly) => "Withheld: it is ciphertext meant for the receiving agent.",
             Self::Absent(Absence::TokenStillLive) => {
                 "Withheld until its tokens have expired, so that none can be used."
             }
             Self::Absent(Absence::OutsidePeriod) => "Withheld: this record lies outside the period of your role.",
+            Self::Absent(Absence::Expired) => "Expired: it was deleted when its period ran out.",
+            Self::Absent(Absence::Erased) => "Erased: it was deleted on request.",
             Self::Absent(Absence::Lost) => "Missing: it is gone from the store, and no removal accounts for it.",
             Self::Absent(Absence::Unexplained) => "Withheld, with no reason given.",
         }

@@ -110,6 +110,19 @@ impl Viewer {
         self.scope(log, &[Role::Auditor, Role::Compliance])
     }
 
+    pub(crate) fn respond_scope(&self, system: &str) -> Scope {
+        self.scope(system, &[Role::Responder])
+    }
+
+    pub fn responds_in(&self, system: &str) -> bool {
+        system != ADMIN_LOG && !self.respond_scope(system).periods().is_empty()
+    }
+
+    /// Whether they set its policy, decide on access and erase. That concerns all its records, so no period may limit it.
+    pub fn governs(&self, system: &str) -> bool {
+        system != ADMIN_LOG && (self.is_operator() || self.scope(system, &[Role::Compliance]) == Scope::always())
+    }
+
     /// Whether they manage that system, or with `None` the whole installation.
     pub fn administers(&self, system: Option<&str>) -> bool {
         self.roles

@@ -12,6 +12,7 @@ use whosent_evidence::{
 use crate::{
     Error, Head, Ledger,
     entry::{Entry, SaltedPart},
+    notices, redact,
     store::records::{Columns, Stored},
 };
 
@@ -53,6 +54,10 @@ impl LockedLog {
         if entries.is_empty() {
             return Ok((self.head, Vec::new()));
         }
+        let Head { id, name, checkpoint, .. } = &self.head;
+        notices::queue(transaction, (*id, name), checkpoint.size, &entries).await?;
+        let graded = entries.iter().filter(|entry| entry.facts.attribution.is_some());
+        redact::remember(transaction, *id, graded.filter_map(|entry| entry.person.as_ref()).collect()).await?;
         let sealed = tokio::task::spawn_blocking(move || self.seal(entries)).await;
         let (head, mut records) = sealed.map_err(Error::internal)??;
         Stored::insert(transaction, head.id, &mut records).await?;
@@ -98,6 +103,7 @@ impl LockedLog {
             identity: entry.identity,
             header: text,
             signature: Vec::new(),
+            removed: None,
             hashes: hashes.iter().flat_map(|hash| hash.0).collect(),
             parts: entry.parts.into_iter().map(|(name, part)| (name, part.stored)).collect(),
         })

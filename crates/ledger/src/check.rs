@@ -1,8 +1,11 @@
 //! Verifies the whole store: each log as a bundle with every part, and then what a bundle does not carry.
 
+use std::collections::BTreeMap;
+
 use rayon::prelude::*;
+use roaring::RoaringTreemap;
 use whosent_evidence::{
-    Absence, Header, Kind, PartName, Record, VerifierKey,
+    Absence, Facts, Header, Kind, PartName, Record, RemovalReason, VerifierKey,
     bundle::{self, Line, Run},
     merkle::{Frontier, leaf_hash},
     verify::{BundleVerifier, Expected, SignatureBatch},
@@ -12,6 +15,7 @@ use crate::{
     ADMIN_LOG, Error, Head, Ledger,
     admin::CREATED,
     append::signed_tree,
+    privacy::RemovedPart,
     store::{
         records::{Columns, Fetch, OPEN_PARTS, Stored, index_of, is_encrypted},
         sql,
@@ -44,6 +48,8 @@ struct Checker<'a> {
     /// After one altered header every later subtree differs, which is not worth reporting again.
     hashes_agree: bool,
     logs_created: usize,
+    /// By the removal that their rows name: the records that lack a part for a reason, until that removal is read.
+    unaccounted: BTreeMap<u64, BTreeMap<(PartName, RemovalReason), RoaringTreemap>>,
     faults: Vec<Fault>,
 }
 
@@ -96,6 +102,13 @@ impl Ledger {
         if before_first.optional(&mut *self.0.database.read().await?).await?.is_some() {
             checker.fault(None, "a row is stored before the first record");
         }
+        // A removal that was written meanwhile is beyond this head, so the log is read again up to the new one.
+        if let Some((&removal, _)) = checker.unaccounted.range(head.checkpoint.size..).next() {
+            let newer = Head::named(&mut *self.0.database.read().await?, &head.name).await?;
+            if removal < newer.checkpoint.size {
+                return Box::pin(self.check_log(&newer, logs, progress)).await;
+            }
+        }
         let created = checker.logs_created;
         let mut faults = checker.finish();
         // A log that was deleted whole leaves no other trace.
@@ -132,6 +145,7 @@ impl<'a> Checker<'a> {
             tree: Frontier::default(),
             hashes_agree: true,
             logs_created: 0,
+            unaccounted: BTreeMap::new(),
             faults: Vec::new(),
         };
         checker.feed(&bundle::Head {
@@ -150,6 +164,7 @@ impl<'a> Checker<'a> {
             // The verifier reports a header that cannot be read.
             if let Ok(record) = Record::read(&line, |_| Absence::Unexplained) {
                 self.compare_derived(stored, &record);
+                self.account_for_parts(stored, &record);
                 line.parts.extend(self.decrypt_parts(stored, &record.header));
             }
             self.feed(&Line::Record(line))?;
@@ -175,12 +190,45 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn decrypt_parts(&mut self, stored: &Stored, header: &Header) -> Vec<(String, whosent_evidence::Part)> {
-        for name in header.parts.keys() {
-            if !name.parse().is_ok_and(|name: PartName| stored.parts.contains_key(&name)) {
-                self.fault(Some(stored.index), &format!("its {name:.40} part is gone, and no removal accounts for it"));
+    fn account_for_parts(&mut self, stored: &Stored, record: &Record) {
+        for name in record.header.parts.keys() {
+            let part = name.parse::<PartName>().ok();
+            match stored.removed_parts().find(|removed| Some(removed.part) == part) {
+                None if part.is_some_and(|part| stored.parts.contains_key(&part)) => {}
+                None => self.fault(Some(stored.index), &gone(name)),
+                Some(removed) if stored.parts.contains_key(&removed.part) => {
+                    self.fault(
+                        Some(stored.index),
+                        &format!("its {name} part is marked as removed, and is still there"),
+                    );
+                }
+                Some(RemovedPart { part, reason, removal }) => {
+                    self.unaccounted
+                        .entry(removal)
+                        .or_default()
+                        .entry((part, reason))
+                        .or_default()
+                        .insert(stored.index);
+                }
             }
         }
+        let claims = self.unaccounted.remove(&stored.index).unwrap_or_default();
+        self.settle(claims, record.facts.as_ref().filter(|_| record.header.is(Kind::Removal)));
+    }
+
+    fn settle(&mut self, claims: BTreeMap<(PartName, RemovalReason), RoaringTreemap>, removal: Option<&Facts>) {
+        for ((part, reason), indexes) in claims {
+            let is_unaccounted =
+                |&index: &u64| removal.and_then(|facts| facts.removes(part.as_str(), index)) != Some(reason);
+            indexes
+                .iter()
+                .filter(is_unaccounted)
+                .take(MAX_FAULTS)
+                .for_each(|index| self.fault(Some(index), &gone(part.as_str())));
+        }
+    }
+
+    fn decrypt_parts(&mut self, stored: &Stored, header: &Header) -> Vec<(String, whosent_evidence::Part)> {
         let mut parts = Vec::new();
         for &name in stored.parts.keys().filter(|&&name| is_encrypted(name)) {
             match stored.decrypt(name, header, &self.ledger.0.keys) {
@@ -201,7 +249,8 @@ impl<'a> Checker<'a> {
         self.faults.push(Fault::of_store(index, message));
     }
 
-    fn finish(self) -> Vec<Fault> {
+    fn finish(mut self) -> Vec<Fault> {
+        std::mem::take(&mut self.unaccounted).into_values().for_each(|claims| self.settle(claims, None));
         let failures = self.verifier.finish().failures.into_iter();
         let mut faults: Vec<Fault> = failures
             .map(|failure| Fault { check: failure.check.to_string(), index: failure.index, message: failure.message })
@@ -211,4 +260,8 @@ impl<'a> Checker<'a> {
         faults.truncate(MAX_FAULTS);
         faults
     }
+}
+
+fn gone(part: &str) -> String {
+    format!("its {part:.40} part is gone, and no removal accounts for it")
 }

@@ -9,7 +9,7 @@ use crate::{
     Error, Viewer,
     ingest::summarise,
     keys::{Keys, random},
-    redact,
+    redact::secrets,
     store::records::{Identity, is_encrypted},
 };
 
@@ -46,7 +46,7 @@ impl Entry {
         let facts = Facts { source: Some(OWN_SOURCE.into()), change: Some(change.into()), ..Facts::default() };
         let mut entry = Self::new(kind, facts, by.person(), keys)?;
         let who = if entry.person.is_some() { "The account holder" } else { "The operator, at the command line," };
-        entry.add(PartName::Summary, Some(summarise(&redact::text(&format!("{who} {deed}.")))), keys)?;
+        entry.add(PartName::Summary, Some(summarise(&secrets::text(&format!("{who} {deed}.")))), keys)?;
         Ok(entry)
     }
 

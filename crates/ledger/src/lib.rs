@@ -14,12 +14,15 @@ mod filter;
 mod ingest;
 mod keys;
 mod mandate;
+mod notices;
+mod privacy;
 mod read;
 mod redact;
 mod settings;
 mod setup;
 mod store;
 mod tickets;
+mod writing;
 
 use std::sync::Arc;
 
@@ -31,10 +34,16 @@ pub use error::Error;
 pub use filter::{Cursor, Filter, parse_time, parse_zone};
 pub use ingest::{EventError, MAX_BODY_BYTES, Receipt, SignedHeader, Source, parse_events};
 pub use mandate::{Attempt, CheckedToken, Descent, GivenDirective, Mandate, SignedDirective, Standing};
+pub use notices::{Notice, Webhook};
+pub use privacy::{
+    AccessRequest, Erased, Erasing, Extent, Forecast, FoundPerson, Grant, GrantState, GrantStep, Hold, Opened, Opening,
+    Policy, PolicyVersion, Postponed, QueuedErasure, Remaining, RetentionRun, Term, Tried,
+};
 pub use read::{
     Bucket, BundleOptions, Export, ExportFormat, Headers, Overview, OwnActions, Page, Readable, Reader, Step,
     Suggestions, Trail,
 };
+pub use redact::Rules;
 pub use settings::{
     Agent, Credential, GatewayRules, Issuer, OidcClient, RoleRule, Setting, Target, Upstream, checked_provider_url,
     checked_redirect_uri, checked_tool,
@@ -54,6 +63,7 @@ struct Shared {
     keys: keys::Keys,
     clock: Clock,
     queues: ingest::Queues,
+    redactors: redact::Redactors,
 }
 
 impl Ledger {

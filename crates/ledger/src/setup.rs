@@ -42,8 +42,14 @@ impl Ledger {
         let _setting_up = lock(options.data.join("setup.lock")).await?;
         let database = Database::open(options.database.as_deref(), &options.data).await?;
         let (installation, keys) = installation(&database, &key_folder, options.set_up).await?;
-        let ledger =
-            Self(Arc::new(Shared { installation, database, keys, clock: options.clock, queues: Queues::default() }));
+        let ledger = Self(Arc::new(Shared {
+            installation,
+            database,
+            keys,
+            clock: options.clock,
+            queues: Queues::default(),
+            redactors: Default::default(),
+        }));
         ledger.start_admin_log().await?;
         Ok(ledger)
     }

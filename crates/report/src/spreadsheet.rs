@@ -89,7 +89,7 @@ fn note(record: &Record) -> String {
         let problem = match (state, shown) {
             (PartState::Altered, _) => "altered",
             (PartState::Absent(Absence::Lost), _) => "missing",
-            (PartState::Absent(_), Some(_)) => "withheld",
+            (PartState::Absent(_), Some(_)) => state.removed().unwrap_or("withheld"),
             (PartState::Disclosed, Some(false)) => "unreadable",
             _ => continue,
         };

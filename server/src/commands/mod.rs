@@ -2,10 +2,12 @@
 
 pub mod agent;
 pub mod check;
+pub mod erase;
 pub mod export;
 pub mod import;
 pub mod issuer;
 pub mod key;
+pub mod retention;
 pub mod serve;
 pub mod source;
 pub mod system;
@@ -14,6 +16,7 @@ mod trust_set;
 pub mod upstream;
 pub mod user;
 pub mod verify;
+pub mod webhook;
 
 use std::{fmt::Display, fs, io::Write, path::Path};
 

@@ -8,7 +8,7 @@ use whosent_ledger::{Ledger, Viewer};
 
 use super::say;
 use crate::{
-    http,
+    http, jobs,
     store::{DEFAULT_LISTEN, Store},
 };
 
@@ -65,8 +65,8 @@ impl Listening {
     pub async fn serve(self, ledger: &Ledger) -> Result<()> {
         let stderr = std::io::stderr;
         fmt().with_max_level(LevelFilter::WARN).with_ansi(stderr().is_terminal()).with_writer(stderr).init();
-        let routes = http::routes(ledger.clone(), self.address, self.token_seconds)?
-            .into_make_service_with_connect_info::<SocketAddr>();
+        let site = http::site(ledger, self.address, self.token_seconds);
+        let routes = http::routes(site.clone())?.into_make_service_with_connect_info::<SocketAddr>();
         let overdue = async {
             stop_signal().await;
             tokio::time::sleep(GRACE).await;
@@ -74,6 +74,7 @@ impl Listening {
         tokio::select! {
             served = axum::serve(self.listener, routes).with_graceful_shutdown(stop_signal()) => Ok(served?),
             () = overdue => Ok(()),
+            () = jobs::run(site) => Ok(()),
         }
     }
 }

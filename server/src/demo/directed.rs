@@ -18,6 +18,7 @@ use whosent_ledger::{Credential, Issuer, Ledger, OidcClient, Source, Target, Ups
 use super::{
     company::{DOMAIN, subject_of},
     history::Clock,
+    privacy::staff,
     provider::StandIn,
 };
 
@@ -122,8 +123,7 @@ impl<'a> Support<'a> {
     }
 
     async fn local_account(&self) -> Result<()> {
-        let token = self.ledger.add_token(&Viewer::operator(), LOCAL_ACCOUNT).await?;
-        let holder = self.ledger.viewer_for_token(token.expose()).await?;
+        let holder = staff(self.ledger, LOCAL_ACCOUNT).await?;
         let refund =
             Permission { arguments: [("id".into(), vec!["order-7".into()])].into(), ..permission("refund", None) };
         let person = (self.ledger.installation(), LOCAL_ACCOUNT);

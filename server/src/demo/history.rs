@@ -14,6 +14,7 @@ use whosent_ledger::{HeldRole, Ledger, Options, Source, Viewer};
 use super::{
     company::{ENGINEERING, LENDING, Story, System},
     directed::Support,
+    privacy,
     script::Script,
 };
 use crate::commands::progress_bar;
@@ -70,6 +71,9 @@ pub async fn write(options: Options, records: u64, staff: &[(&str, HeldRole)]) -
     }
     bar.finish_and_clear();
     support.play(first_day + TimeDelta::days(DAYS), &folder).await?;
+    if let Some(lending) = writers.first() {
+        privacy::play(&ledger, &clock, &lending.source, now).await?;
+    }
     ledger.close().await;
     Ok(())
 }

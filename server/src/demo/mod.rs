@@ -4,6 +4,7 @@ mod company;
 mod directed;
 mod folder;
 mod history;
+mod privacy;
 mod provider;
 mod script;
 mod stories;

@@ -24,6 +24,10 @@ impl Script {
         Self { random, session, person, time: start, chain: Vec::new(), events: Vec::new() }
     }
 
+    pub fn session(&self) -> &str {
+        &self.session
+    }
+
     pub fn number(&mut self, range: std::ops::Range<u32>) -> u32 {
         self.random.random_range(range)
     }

@@ -38,11 +38,16 @@ const DEFAULT_HEADERS: [(&str, &str); 6] = [
     ("x-content-type-options", "nosniff"),
 ];
 
-pub fn routes(ledger: Ledger, address: String, token_seconds: u32) -> anyhow::Result<Router> {
+pub fn site(ledger: &Ledger, address: String, token_seconds: u32) -> Site {
+    let authority = Authority::new(ledger.clone(), &address, token_seconds);
+    Site { ledger: ledger.clone(), authority, address, assets: assets::path() }
+}
+
+pub fn routes(site: Site) -> anyhow::Result<Router> {
     // Leptos spawns its tasks through this.
     any_spawner::Executor::init_tokio()?;
     let same_origin_only = CsrfLayer::new()
-        .add_trusted_origin(&address)?
+        .add_trusted_origin(&site.address)?
         .with_rejection_response(|_| Refusal::new(403, "another site may not send this request").into_response());
     let pass = post(gateway::pass).get(gateway::pass).delete(gateway::pass).head(wrong_method);
     let mut routes = Router::new()
@@ -75,8 +80,7 @@ pub fn routes(ledger: Ledger, address: String, token_seconds: u32) -> anyhow::Re
         let (name, value) = (HeaderName::from_static(name), HeaderValue::from_static(value));
         routes = routes.layer(SetResponseHeaderLayer::if_not_present(name, value));
     }
-    let authority = Authority::new(ledger.clone(), &address, token_seconds);
-    Ok(routes.with_state(Site { ledger, authority, address, assets: assets::path() }))
+    Ok(routes.with_state(site))
 }
 
 async fn wrong_method() -> Refusal {

@@ -42,8 +42,17 @@ pub async fn records(reading: Reading) -> Result<Json<Value>, Refusal> {
     Ok(Json(json!({"records": records, "next": page.next.map(|cursor| cursor.to_string())})))
 }
 
-pub async fn record(reading: Reading) -> Result<Json<Value>, Refusal> {
-    Ok(Json(described(&reading.reader.record(reading.index()?).await?)))
+/// With the guarded parts if the caller holds a grant for it, which puts the read on record.
+pub async fn record(State(site): State<Site>, reading: Reading) -> Result<Json<Value>, Refusal> {
+    let (record, system) = (reading.reader.record(reading.index()?).await?, &reading.reader.head().name);
+    let mut answer = described(&record);
+    if site.ledger.grant_for(&reading.viewer, system, &record).await?.is_some() {
+        for (name, part) in site.ledger.open_record(&reading.viewer, system, reading.index()?).await?.into_parts() {
+            answer["parts"][&name] = json!(PartState::Disclosed);
+            answer[name] = serde_json::from_str(&part.data).unwrap_or_default();
+        }
+    }
+    Ok(Json(answer))
 }
 
 pub async fn proof(reading: Reading) -> Result<Response, Refusal> {
@@ -94,6 +103,7 @@ fn described(record: &Readable) -> Value {
         "occurred": record.header.occurred,
         "recorded": record.header.recorded,
         "leaf_hash": record.leaf_hash,
+        "removals": record.removals(),
         "outcome": record.outcome(),
         "facts": record.facts,
         "person": record.person,

@@ -9,3 +9,4 @@ mod sessions;
 mod support;
 mod tokens;
 mod transcripts;
+mod ways_out;

@@ -95,10 +95,11 @@ impl Installation {
 
     pub fn start(&self, words: &str) -> Server {
         let client = whosent_identity::http_client().no_proxy().build().unwrap();
-        let mut process = self.command(words).args(["--listen", "127.0.0.1:0"]).stdout(Stdio::piped()).spawn().unwrap();
+        let (mut command, log) = (self.command(words), std::fs::File::create(self.path("server.log")).unwrap());
+        let mut process = command.args(["--listen", "127.0.0.1:0"]).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let mut out = BufReader::new(process.stdout.take().unwrap()).lines();
         let address = out.by_ref().find_map(|line| Some(line.ok()?.split_once(" is at ")?.1.to_owned()));
-        Server { process, out, address: address.expect("the server did not start"), client }
+        Server { process, out, address: address.unwrap_or_else(|| panic!("{}", self.read("server.log"))), client }
     }
 }
 

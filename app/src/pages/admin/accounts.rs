@@ -3,10 +3,10 @@
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{ask_first, options};
+use super::options;
 use crate::{
     Problem, Visit,
-    components::{Refusal, ShownOnce},
+    components::{Refusal, ShownOnce, ask_first},
     role::HeldRole,
     words::label,
 };

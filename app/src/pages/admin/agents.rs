@@ -4,11 +4,11 @@ use leptos::prelude::*;
 
 use super::{
     heading,
-    setting::{Listed, RemoveSetting, field, list, system_field},
+    setting::{Listed, RemoveSetting, list, system_field},
 };
 use crate::{
     Problem,
-    components::{Refusal, ShownOnce, loaded},
+    components::{Refusal, ShownOnce, field, loaded},
 };
 
 /// Also returns the systems that the reader administers.

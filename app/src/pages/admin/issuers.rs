@@ -4,11 +4,11 @@ use leptos::prelude::*;
 
 use super::{
     heading,
-    setting::{Listed, RemoveSetting, field, lines_field, list, secret_field, tick},
+    setting::{Listed, RemoveSetting, list},
 };
 use crate::{
     Problem, Visit,
-    components::{Refusal, loaded},
+    components::{Refusal, field, lines_field, loaded, secret_field, tick},
 };
 
 #[server(endpoint = "issuers")]
@@ -95,13 +95,13 @@ pub fn IssuersPage() -> impl IntoView {
             secret_field("issuer[client_secret]", "Client secret"),
             field("issuer[human]", "Rule for who is a human", "email=*@example.com"),
             field("issuer[scopes]", "Further scopes", "groups"),
-            lines_field("issuer[roles]", "Roles by claim, one on each line", "auditor:groups=audit"),
+            lines_field("issuer[roles]", "Roles by claim, one on each line", "auditor:groups=audit", String::new()),
         ];
         let tokens = vec![
             tick("issuer[accepts_tokens]", "Accept its access tokens", false),
             field("issuer[audience]", "Audience that stands for the gateway", "Only if it cannot name a URL"),
             field("issuer[vouches_for]", "Subjects that it may vouch for", "All if it signs people in, else none"),
-            lines_field("issuer[keys]", "Its JWK Set, if it publishes none", ""),
+            lines_field("issuer[keys]", "Its JWK Set, if it publishes none", "", String::new()),
         ];
         let callback = format!("{}/auth/NAME/callback", Visit::current().address);
         view! {

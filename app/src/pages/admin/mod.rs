@@ -1,4 +1,4 @@
-//! Systems, ingest keys, accounts, issuers, agents and upstreams.
+//! Systems, ingest keys, accounts, issuers, agents, upstreams and webhooks.
 //! The ledger decides who may change them, and records each change.
 
 mod accounts;
@@ -7,6 +7,7 @@ mod issuers;
 mod setting;
 mod systems;
 mod upstreams;
+mod webhooks;
 
 pub use agents::AgentsPage;
 pub use issuers::IssuersPage;
@@ -14,6 +15,7 @@ use leptos::prelude::*;
 use leptos_router::components::A;
 use serde::{Deserialize, Serialize};
 pub use upstreams::UpstreamsPage;
+pub use webhooks::WebhooksPage;
 
 use crate::{
     Problem,
@@ -61,6 +63,7 @@ fn heading() -> AnyView {
         ("/admin/issuers", "Issuers"),
         ("/admin/agents", "Agents"),
         ("/admin/upstreams", "Upstreams"),
+        ("/admin/webhooks", "Webhooks"),
     ];
     let tabs = tabs.map(|(href, text)| view! { <A href=href exact=true>{text}</A> });
     view! { <PageHeading title="Administration" /> <nav class="tabs" aria-label="Settings">{Vec::from(tabs)}</nav> }
@@ -77,13 +80,4 @@ async fn system_names(ledger: &whosent_ledger::Ledger, by: &whosent_ledger::View
 
 fn options(values: &[String]) -> impl IntoView + use<> {
     values.iter().map(|value| view! { <option>{value.clone()}</option> }).collect::<Vec<_>>()
-}
-
-/// For a button whose effect cannot be taken back.
-fn ask_first(question: String) -> impl Fn(leptos::ev::MouseEvent) {
-    move |click| {
-        if window().confirm_with_message(&question) != Ok(true) {
-            click.prevent_default();
-        }
-    }
 }

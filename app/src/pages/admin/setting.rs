@@ -1,10 +1,10 @@
-//! What the pages for issuers, agents and upstreams share: a list to remove from, and a form's fields.
+//! What the pages for issuers, agents, upstreams and webhooks share.
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{ask_first, options};
-use crate::{Problem, words::sentence};
+use super::options;
+use crate::{Problem, components::ask_first, words::sentence};
 
 /// A setting without its secrets.
 #[derive(Clone, Serialize, Deserialize)]
@@ -17,14 +17,15 @@ pub struct Listed {
 
 #[server(endpoint = "remove-setting")]
 pub async fn remove_setting(kind: String, key: String) -> Result<(), Problem> {
-    use whosent_ledger::{Agent, Issuer, Setting, Upstream};
+    use whosent_ledger::{Agent, Issuer, Setting, Upstream, Webhook};
     crate::server::respond(|request| async move {
         let (ledger, by) = (request.ledger(), request.viewer().await?);
         Ok(match kind.as_str() {
             Issuer::KIND => ledger.remove_setting::<Issuer>(&by, &key).await,
             Agent::KIND => ledger.remove_setting::<Agent>(&by, &key).await,
             Upstream::KIND => ledger.remove_setting::<Upstream>(&by, &key).await,
-            _ => return Err(Problem::new(400, "only an issuer, an agent or an upstream can be removed")),
+            Webhook::KIND => ledger.remove_setting::<Webhook>(&by, &key).await,
+            _ => return Err(Problem::new(400, "there is no such kind of setting")),
         }?)
     })
     .await
@@ -51,23 +52,6 @@ pub fn list(kind: &'static str, settings: Vec<Listed>, remove: ServerAction<Remo
         }
     };
     view! { <table class="settings"><tbody>{settings.into_iter().map(row).collect_view()}</tbody></table> }.into_any()
-}
-
-pub fn field(name: &'static str, text: &'static str, example: &'static str) -> AnyView {
-    view! { <label><span>{text}</span><input name=name placeholder=example spellcheck="false" autocomplete="off" /></label> }.into_any()
-}
-
-pub fn secret_field(name: &'static str, text: &'static str) -> AnyView {
-    view! { <label><span>{text}</span><input name=name type="password" autocomplete="new-password" /></label> }
-        .into_any()
-}
-
-pub fn lines_field(name: &'static str, text: &'static str, example: &'static str) -> AnyView {
-    view! { <label class="wide"><span>{text}</span><textarea name=name placeholder=example spellcheck="false"></textarea></label> }.into_any()
-}
-
-pub fn tick(name: &'static str, text: &'static str, is_set: bool) -> AnyView {
-    view! { <label class="tick"><input type="checkbox" name=name checked=is_set />{text}</label> }.into_any()
 }
 
 pub fn system_field(systems: &[String]) -> AnyView {

@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{
     heading,
-    setting::{Listed, RemoveSetting, field, list, secret_field, system_field, tick},
+    setting::{Listed, RemoveSetting, list, system_field},
 };
 use crate::{
     Problem,
-    components::{Refusal, loaded},
+    components::{Refusal, field, loaded, secret_field, tick},
 };
 
 #[derive(Clone, Serialize, Deserialize)]

@@ -24,6 +24,8 @@ pub struct Overview {
     periods: Vec<Period>,
     may_export: bool,
     is_admin_log: bool,
+    /// What staff have yet to do, each with the page for it.
+    waiting: Vec<(String, String)>,
     /// The start of today, on the reader's clocks.
     today: Timestamp,
     records: u64,
@@ -56,6 +58,7 @@ async fn load_overview(system: String, query: Option<String>) -> Result<Overview
             place: Place::of(&system).during(period),
             periods: reader.periods().into(),
             may_export: reader.may_export(),
+            waiting: waiting(&request, &system).await?,
             is_admin_log: system == whosent_ledger::ADMIN_LOG,
             today: whosent_ledger::parse_time(&date.to_string(), request.zone())?,
             records: reader.count(&whosent_ledger::Filter { period, ..Default::default() }).await?,
@@ -73,6 +76,27 @@ async fn load_overview(system: String, query: Option<String>) -> Result<Overview
         })
     })
     .await
+}
+
+#[cfg(feature = "ssr")]
+async fn waiting(request: &crate::server::Request, system: &str) -> Result<Vec<(String, String)>, Problem> {
+    if system == whosent_ledger::ADMIN_LOG {
+        return Ok(Vec::new());
+    }
+    let (ledger, by, now) = (request.ledger(), request.viewer().await?, request.ledger().now());
+    let (grants, holds) = (ledger.grants(&by, system).await?, ledger.holds(&by, system).await?);
+    let is_pending = |grant: &whosent_ledger::Grant| grant.state(now) == whosent_ledger::GrantState::Pending;
+    let counts = [
+        (
+            "Break-glass access to be reviewed",
+            "access",
+            grants.iter().filter(|(_, grant)| grant.awaits_review()).count(),
+        ),
+        ("Requests for access to be decided", "access", grants.iter().filter(|(_, grant)| is_pending(grant)).count()),
+        ("Holds whose review is overdue", "holds", holds.iter().filter(|(_, hold)| hold.is_overdue(now)).count()),
+    ];
+    let some = counts.into_iter().filter(|&(.., count)| count > 0);
+    Ok(some.map(|(what, page, count)| (format!("{what}: {count}"), Place::of(system).page(page))).collect())
 }
 
 #[component]
@@ -95,6 +119,7 @@ fn draw(overview: Overview) -> AnyView {
     view! {
         <PageHeading title="Overview" place=place>{exports}</PageHeading>
         <RoleLimit periods=overview.periods.clone() />
+        {overview.waiting.iter().map(|(text, href)| view! { <p class="notice warn"><a href=href.clone()>{text.clone()}</a></p> }).collect_view()}
         {period_choice(&overview)}
         {body}
     }

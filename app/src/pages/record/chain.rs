@@ -6,7 +6,7 @@ use whosent_evidence::{Authorisation, Facts, Kind, PartName, Record};
 use crate::{
     components::{AttributionBadge, AuthorisationBadge, Icon, Shape},
     links::Place,
-    words::{account_of, sentence},
+    words::{account_of, label, sentence},
 };
 
 pub fn chain(place: &Place, record: &Record) -> AnyView {
@@ -30,7 +30,9 @@ fn drawn(place: &Place, record: &Record, facts: &Facts) -> AnyView {
             let class = if is_cut_off { "person cut-off" } else { "person" };
             node(class, Shape::Person, "Person", person.label(), filtered("person", &person.subject))
         }
-        None if record.part(PartName::Person).is_some() => node("gap", Shape::Lock, "Person", "Not shown", None),
+        None if let Some(state) = record.part(PartName::Person) => {
+            node("gap", Shape::Lock, "Person", &label(state.removed().unwrap_or("not shown")), None)
+        }
         None => node("gap", Shape::Person, "Person", "Nobody on record", None),
     };
     let agents = facts.agents.iter().enumerate().map(|(depth, agent)| {

@@ -1,15 +1,17 @@
 //! Everything else that a record holds, and why any part of it is not shown.
 
 use leptos::prelude::*;
-use whosent_evidence::{PartName, PartState, Record};
+use whosent_evidence::{Kind, PartName, PartState};
 
+use super::trail::Trail;
 use crate::{
     components::{Time, outcome_badge},
     links::Place,
-    words::label,
+    words::{contents, label},
 };
 
-pub fn details(place: &Place, record: &Record) -> AnyView {
+pub fn details(place: &Place, trail: &Trail) -> AnyView {
+    let record = &trail.record;
     let (facts, person) = (record.facts.clone().unwrap_or_default(), record.person.clone());
     let time = |time| view! { <Time time=time /><span class="muted">" · "{time.brief()}</span> }.into_any();
     let code = |text: Option<String>| text.map(|text| view! { <code>{text}</code> }.into_any());
@@ -19,6 +21,8 @@ pub fn details(place: &Place, record: &Record) -> AnyView {
         .outcome
         .is_none()
         .then(|| view! { <span class="muted">" · as the server finds it in later records"</span> });
+    let is_sourced = record.header.known_kind().is_some_and(Kind::is_sourced);
+    let masking = is_sourced.then(|| view! { <p class="muted">"Personal data of known shapes, and the names of persons on record, are masked. Other names are not detected."</p> });
     let rows = [
         ("Occurred", Some(time(record.header.occurred))),
         ("Recorded", Some(time(record.header.recorded))),
@@ -37,21 +41,24 @@ pub fn details(place: &Place, record: &Record) -> AnyView {
     ];
     let rows = rows.into_iter().filter_map(|(name, value)| Some(view! { <dt>{name}</dt><dd>{value?}</dd> }));
     view! {
-        <section class="card stack"><h2>"Details"</h2><dl class="facts">{rows.collect_view()}</dl></section>
-        {parts(record)}
+        <section class="card stack"><h2>"Details"</h2><dl class="facts">{rows.collect_view()}</dl>{masking}</section>
+        {parts(place, trail)}
     }
     .into_any()
 }
 
-fn parts(record: &Record) -> AnyView {
+fn parts(place: &Place, trail: &Trail) -> AnyView {
+    let record = &trail.record;
     let mut parts: Vec<_> = record.parts.iter().collect();
     parts.sort_by_key(|(name, _)| name.parse::<PartName>().ok());
     let row = |(name, &state): (&String, &PartState)| {
+        let removal =
+            trail.removal_of(name).map(|index| view! { <a href=place.record(index)>{format!("Removal #{index}")}</a> });
         view! {
             <tr>
                 <th scope="row">{label(name)}</th>
                 <td>{name.parse().ok().map(contents)}</td>
-                <td class=if state == PartState::Altered { "failed" } else { "muted" }>{state.explanation()}</td>
+                <td class=if state == PartState::Altered { "failed" } else { "muted" }>{state.explanation()}" "{removal}</td>
             </tr>
         }
     };
@@ -59,22 +66,10 @@ fn parts(record: &Record) -> AnyView {
         <section class="card flush">
             <div class="card-heading">
                 <h2>"Parts"</h2>
-                <span class="muted">"That a part exists is signed. Why one is withheld is the server's word."</span>
+                <span class="muted">"That a part exists is signed. So is a removal. Why one is withheld is the server's word."</span>
             </div>
             <table><tbody>{parts.into_iter().map(row).collect_view()}</tbody></table>
         </section>
     }
     .into_any()
-}
-
-fn contents(name: PartName) -> &'static str {
-    match name {
-        PartName::Facts => "Agents, tool, outcome and grades",
-        PartName::Person => "Who the person is",
-        PartName::Summary => "The readable text",
-        PartName::Proof => "Directive and tokens",
-        PartName::Digest => "A hash of the arguments or result",
-        PartName::Detail => "Fuller text, arguments and results",
-        PartName::Transport => "The message's ciphertext",
-    }
 }

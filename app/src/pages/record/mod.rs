@@ -3,6 +3,7 @@
 mod chain;
 mod checks;
 mod details;
+mod guarded;
 mod tokens;
 mod trail;
 
@@ -16,7 +17,7 @@ use whosent_evidence::{PartState, Record, verify::Status};
 use super::path_piece;
 use crate::{
     Problem,
-    components::{PageHeading, RecordTable, is_live, loaded},
+    components::{Erase, PageHeading, RecordTable, is_live, loaded},
     links::Place,
     verification::{State, kept_issuers},
     words::label,
@@ -31,12 +32,14 @@ pub struct Answer {
     later_outcome: Option<String>,
     effects: Vec<Record>,
     has_more_effects: bool,
+    rights: guarded::Rights,
 }
 
 #[server(endpoint = "record")]
 async fn load_record(system: String, index: String) -> Result<Answer, Problem> {
     crate::server::respond(|request| async move {
-        let reader = request.reader(&system).await?;
+        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        let reader = ledger.reader(&by, &system).await?;
         let index = index.parse().map_err(|_| Problem::new(404, "a record is named by its number"))?;
         let trail = reader.trail(index).await?;
         let (effects, has_more_effects) = reader.effects(index).await?;
@@ -46,6 +49,11 @@ async fn load_record(system: String, index: String) -> Result<Answer, Problem> {
             proof: String::from_utf8(reader.proof(&trail).await?).map_err(Problem::internal)?,
             effects: effects.into_iter().map(whosent_ledger::Readable::into_record).collect(),
             has_more_effects,
+            rights: guarded::Rights {
+                responds: by.responds_in(&system),
+                governs: by.governs(&system),
+                grant: ledger.grant_for(&by, &system, &trail.record).await?,
+            },
         })
     })
     .await
@@ -55,11 +63,12 @@ async fn load_record(system: String, index: String) -> Result<Answer, Problem> {
 pub fn RecordPage() -> impl IntoView {
     let (system, index) = (path_piece("system"), path_piece("index"));
     // What was asked for comes from the address bar, so that no answer can pass as another record's.
-    let load = |(system, index)| load_record(system, index);
-    loaded(move || (system(), index()), load, move |answer| draw(Place::of(&system()), index(), answer))
+    let (load, erase) = (|(system, index, _)| load_record(system, index), ServerAction::<Erase>::new());
+    let input = move || (system(), index(), erase.version().get());
+    loaded(input, load, move |answer| draw(Place::of(&system()), index(), answer, erase))
 }
 
-fn draw(place: Place, index: String, answer: Answer) -> AnyView {
+fn draw(place: Place, index: String, answer: Answer, erase: ServerAction<Erase>) -> AnyView {
     let mut trail = index.parse().ok().and_then(|index| Trail::read(&answer.proof, index, &answer.parts));
     if let Some(trail) = &mut trail {
         trail.record.later_outcome = answer.later_outcome;
@@ -72,6 +81,9 @@ fn draw(place: Place, index: String, answer: Answer) -> AnyView {
     let (checks, state) =
         checks::checks(&place, answer.proof, trail.as_ref().map(|trail| trail.record.clone()), issuers);
     let has_failed = move || matches!(state.get(), State::Verdict(verdict) if verdict.status == Status::Failed);
+    let record = trail.as_ref().map(|trail| &trail.record);
+    let guarded = record.and_then(|record| guarded::guarded(&place, record, answer.rights));
+    let eraser = record.filter(|_| answer.rights.governs).map(|record| guarded::eraser(&place, record, erase));
     let (heading_in, story_in) = (place.clone(), place.clone());
     let heading = redrawn(move || view! { <PageHeading title=title.clone() place=heading_in.clone() /> }.into_any());
     let story = redrawn(move || {
@@ -91,7 +103,7 @@ fn draw(place: Place, index: String, answer: Answer) -> AnyView {
             </section>
         }
     });
-    view! { {heading} <div class="record">{story} {checks}</div> {effects} }.into_any()
+    view! { {heading} <div class="record">{story} {checks}</div> {guarded} {effects} {eraser} }.into_any()
 }
 
 /// Hydration keeps the server's text unread. So that a verdict stands only beside what the proof says, the browser
@@ -111,6 +123,5 @@ fn story(place: &Place, trail: Option<&Trail>, tokens: Option<AnyView>) -> AnyVi
         }
         .into_any();
     };
-    (chain::chain(place, &trail.record), tokens, trail::steps(place, trail), details::details(place, &trail.record))
-        .into_any()
+    (chain::chain(place, &trail.record), tokens, trail::steps(place, trail), details::details(place, trail)).into_any()
 }

@@ -16,12 +16,12 @@ use crate::{
 
 /// `None` for a record that goes back to no token or directive.
 pub fn tokens(trail: &Trail, state: Signal<State>, issuers: RwSignal<Option<String>>) -> Option<AnyView> {
-    let (record, withheld_until) = (trail.record.clone(), trail.withheld_until);
+    let (record, withheld_until, is_lost) = (trail.record.clone(), trail.withheld_until, trail.lost_a_proof);
     let found = move || match state.get() {
         State::Verdict(verdict) if verdict.status != Status::Failed => {
             match verdict.last_chain.filter(|chain| chain.index == record.header.index) {
                 Some(chain) => steps(&record, chain),
-                None => unchecked(withheld_until),
+                None => unchecked(withheld_until, is_lost),
             }
         }
         State::Progress(..) => view! { <p class="muted">"Checking in this browser…"</p> }.into_any(),
@@ -39,8 +39,9 @@ pub fn tokens(trail: &Trail, state: Signal<State>, issuers: RwSignal<Option<Stri
     })
 }
 
-fn unchecked(withheld_until: Option<Timestamp>) -> AnyView {
+fn unchecked(withheld_until: Option<Timestamp>, is_lost: bool) -> AnyView {
     let why = match withheld_until {
+        _ if is_lost => "No longer checkable: a proof has expired or was erased, so ".into_any(),
         Some(time) => {
             view! { "Checkable from "<Time time=time />", when its last token has expired. Until then " }.into_any()
         }
@@ -105,11 +106,11 @@ fn verdict(recomputed: Recomputed, record: &Record) -> AnyView {
     let is_authorised =
         record.facts.as_ref().is_some_and(|facts| facts.authorisation == Some(Authorisation::Authorised));
     let fits = "This browser found that its tool, resource and time lie within the directive.";
-    let by_recorder = format!("{fits} Its arguments were checked by the recorder, and cannot be checked here.");
+    let by_recorder = "This browser found that its tool and time fit, and its resource unless that is masked. Limits on arguments or a masked resource were checked by the recorder.".to_owned();
     match recomputed {
         Recomputed::Within => step("good", "Authorised".into(), fits.into()),
-        Recomputed::TurnsOnArguments if is_authorised => step("partial", "Authorised".into(), by_recorder),
-        Recomputed::TurnsOnArguments => step("bad", "Unauthorised, by its arguments".into(), by_recorder),
+        Recomputed::TurnsOnHidden if is_authorised => step("partial", "Authorised".into(), by_recorder),
+        Recomputed::TurnsOnHidden => step("bad", "Unauthorised, by the recorder's check".into(), by_recorder),
         Recomputed::Outside(breach) => {
             step("bad", "Unauthorised".into(), format!("This browser found that {}.", breach.meaning()))
         }

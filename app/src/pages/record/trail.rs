@@ -3,7 +3,10 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
-use whosent_evidence::{Absence, Header, Kind, PartName, PartState, Record, Timestamp, bundle::Line};
+use whosent_evidence::{
+    Absence, Header, Kind, PartName, PartState, Record, RemovalReason, Timestamp,
+    bundle::{Line, RecordLine},
+};
 
 use crate::{
     components::{Icon, Shape, Time},
@@ -19,25 +22,40 @@ pub struct Trail {
     pub has_proofs: bool,
     /// When the last of their proofs that is withheld stops being so.
     pub withheld_until: Option<Timestamp>,
+    /// Whether one of those proofs has expired or was erased.
+    pub lost_a_proof: bool,
+    removals: Vec<Record>,
 }
 
 impl Trail {
     /// Follows the links in the signed facts. Any other record in the proof is ignored.
     pub fn read(proof: &str, index: u64, said: &BTreeMap<u64, BTreeMap<String, PartState>>) -> Option<Self> {
-        let read = |text: &str| {
-            let Line::Record(line) = Line::parse(text).ok()? else { return None };
-            let index = Header::parse(&line.header).ok()?.index;
-            let absence = |name: &str| match said.get(&index).and_then(|parts| parts.get(name)) {
-                Some(PartState::Absent(reason)) => *reason,
-                _ => Absence::Unexplained,
-            };
-            Some((index, Record::read(&line, absence).ok()?))
-        };
         // The verifier takes the first line for the head, whatever else it may hold.
         let lines = proof.lines().filter(|line| !line.trim_start_matches('\u{feff}').trim_ascii().is_empty());
-        let mut records: BTreeMap<u64, Record> = lines.skip(1).filter_map(read).collect();
+        let lines: Vec<RecordLine> = lines
+            .skip(1)
+            .filter_map(|text| if let Ok(Line::Record(line)) = Line::parse(text) { Some(line) } else { None })
+            .collect();
+        let unexplained = lines.iter().filter_map(|line| Record::read(line, |_| Absence::Unexplained).ok());
+        let removals: Vec<Record> = unexplained.filter(|record| record.header.is(Kind::Removal)).collect();
+        let read = |line: &RecordLine| {
+            let index = Header::parse(&line.header).ok()?.index;
+            // That a part was erased or has expired is taken only from a signed removal.
+            let absence = |name: &str| match (
+                removal(&removals, name, index),
+                said.get(&index).and_then(|parts| parts.get(name)),
+            ) {
+                (Some((_, reason)), _) => reason.into(),
+                (None, Some(state @ PartState::Absent(reason))) if state.removed().is_none() => *reason,
+                _ => Absence::Unexplained,
+            };
+            Some((index, Record::read(line, absence).ok()?))
+        };
+        let mut records: BTreeMap<u64, Record> = lines.iter().filter_map(read).collect();
         let with_proof = || records.values().filter(|record| record.part(PartName::Proof).is_some());
         let has_proofs = with_proof().next().is_some();
+        let lost_a_proof =
+            with_proof().any(|record| record.part(PartName::Proof).and_then(PartState::removed).is_some());
         let withheld = with_proof().filter(|record| record.part(PartName::Proof) != Some(PartState::Disclosed));
         let withheld_until = withheld.filter_map(|record| record.facts.as_ref()?.checkable_from).max();
         let record = records.remove(&index)?;
@@ -46,8 +64,17 @@ impl Trail {
             causes.push(cause);
         }
         causes.reverse();
-        Some(Self { record, causes, has_proofs, withheld_until })
+        Some(Self { record, causes, has_proofs, withheld_until, lost_a_proof, removals })
     }
+
+    /// The record that removed that part of this one.
+    pub fn removal_of(&self, part: &str) -> Option<u64> {
+        removal(&self.removals, part, self.record.header.index).map(|(index, _)| index)
+    }
+}
+
+fn removal(removals: &[Record], part: &str, index: u64) -> Option<(u64, RemovalReason)> {
+    removals.iter().find_map(|removal| Some((removal.header.index, removal.facts.as_ref()?.removes(part, index)?)))
 }
 
 fn cause_of(record: &Record) -> Option<u64> {
@@ -55,7 +82,7 @@ fn cause_of(record: &Record) -> Option<u64> {
 }
 
 pub fn steps(place: &Place, trail: &Trail) -> Option<AnyView> {
-    let has_steps = |kind: &Kind| kind.is_open_to_sources() || [Kind::Sighting, Kind::Delegation].contains(kind);
+    let has_steps = |kind: &Kind| kind.is_sourced() || *kind == Kind::Delegation;
     trail.record.header.known_kind().filter(has_steps)?;
     let earlier = cause_of(trail.causes.first().unwrap_or(&trail.record));
     let is_unlinked =

@@ -16,7 +16,7 @@ use super::{
 };
 use crate::{
     Attribution, Authorisation, Facts, Header, Kind, PartName, Person, Timestamp,
-    directive::{Breach, Call},
+    directive::{Breach, Call, Permission},
     proof::{IssuerKey, Proof},
     token::TrustSet,
 };
@@ -182,10 +182,13 @@ impl Attributions {
             names_person(header, parts, &mandate.issuer, &mandate.subject)?;
         }
         let recomputed = given.as_deref().filter(|_| header.is(Kind::ToolCall)).map(|given| {
+            let is_in_plain_sight = |one: &&Permission| {
+                one.arguments.is_empty() && (one.resource.is_none() || !facts.is_masked("resource"))
+            };
             let (occurred, recorded) = (header.occurred, header.recorded);
             match given.directive.covering(&Call { facts, occurred, recorded, scope: mandate.scope.as_ref() }) {
-                Ok(covering) if covering.iter().any(|permission| permission.arguments.is_empty()) => Recomputed::Within,
-                Ok(_) => Recomputed::TurnsOnArguments,
+                Ok(covering) if covering.iter().any(is_in_plain_sight) => Recomputed::Within,
+                Ok(_) => Recomputed::TurnsOnHidden,
                 Err(breach) => Recomputed::Outside(breach),
             }
         });
@@ -220,8 +223,13 @@ fn require_verdict(recomputed: Option<Recomputed>, facts: &Facts) -> Result<(), 
     use Authorisation::{Authorised, Unauthorised, Unknown};
     match (recomputed, facts.authorisation, facts.breach) {
         (None, None | Some(Unknown), None)
-        | (Some(Recomputed::Within | Recomputed::TurnsOnArguments), Some(Authorised), None)
-        | (Some(Recomputed::TurnsOnArguments), Some(Unauthorised), Some(Breach::Arguments)) => Ok(()),
+        | (Some(Recomputed::Within | Recomputed::TurnsOnHidden), Some(Authorised), None)
+        | (Some(Recomputed::TurnsOnHidden), Some(Unauthorised), Some(Breach::Arguments)) => Ok(()),
+        (
+            Some(Recomputed::TurnsOnHidden | Recomputed::Outside(Breach::Scope)),
+            Some(Unauthorised),
+            Some(Breach::Resource),
+        ) if facts.is_masked("resource") => Ok(()),
         (Some(Recomputed::Outside(found)), Some(Unauthorised), Some(said)) if found == said => Ok(()),
         (Some(Recomputed::Outside(found)), ..) => Err(format!("its verdict is wrong: {}", found.meaning())),
         (Some(_), ..) => Err("its verdict is wrong: the directive covers its tool, resource and time".into()),

@@ -55,8 +55,8 @@ pub enum KeyBasis {
 #[serde(rename_all = "snake_case")]
 pub enum Recomputed {
     Within,
-    /// Tool, resource and time fit, and the verdict turns on arguments that only the recorder saw.
-    TurnsOnArguments,
+    /// All else fits, and the verdict turns on arguments or a masked resource, which only the recorder saw.
+    TurnsOnHidden,
     Outside(Breach),
 }
 

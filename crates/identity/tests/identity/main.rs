@@ -5,3 +5,4 @@ mod oauth;
 mod outside;
 mod passwords;
 mod people;
+mod removal;

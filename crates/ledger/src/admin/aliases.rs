@@ -54,22 +54,32 @@ impl Ledger {
     /// Each person's identities.
     pub async fn aliases(&self, by: &Viewer) -> Result<Vec<Vec<Identity>>, Error> {
         by.require_linker()?;
-        self.alias_groups(sql!("")).await
+        alias_groups(&mut *self.0.database.read().await?, sql!("")).await
     }
 
-    /// The groups that have an identity with that subject, at any issuer.
     pub(crate) async fn aliases_of(&self, subject: &str) -> Result<Vec<Vec<Identity>>, Error> {
-        self.alias_groups(sql!(" WHERE person IN (SELECT person FROM aliases WHERE subject = ?)", subject)).await
+        aliases_of(&mut *self.0.database.read().await?, subject).await
     }
 
-    pub(crate) async fn alias_groups(&self, condition: Sql) -> Result<Vec<Vec<Identity>>, Error> {
-        let select = sql!("SELECT * FROM aliases").then(condition).then(sql!(" ORDER BY subject, issuer"));
-        let mut groups = BTreeMap::<i64, Vec<Identity>>::new();
-        for row in select.rows(&mut *self.0.database.read().await?).await? {
-            groups.entry(row.try_get("person")?).or_default().push(identity_in(&row)?);
-        }
-        Ok(groups.into_values().collect())
+    /// The viewer's own, and those linked to it.
+    pub(crate) async fn identities_of(&self, viewer: &Viewer) -> Result<Vec<Identity>, Error> {
+        let own = viewer.person().ok_or(Error::Unauthenticated)?.identity();
+        Ok(self.aliases_of(&own.0).await?.into_iter().find(|group| group.contains(&own)).unwrap_or(vec![own]))
     }
+}
+
+/// The groups that have an identity with that subject, at any issuer.
+pub(crate) async fn aliases_of(connection: &mut AnyConnection, subject: &str) -> Result<Vec<Vec<Identity>>, Error> {
+    alias_groups(connection, sql!(" WHERE person IN (SELECT person FROM aliases WHERE subject = ?)", subject)).await
+}
+
+pub(crate) async fn alias_groups(connection: &mut AnyConnection, condition: Sql) -> Result<Vec<Vec<Identity>>, Error> {
+    let select = sql!("SELECT * FROM aliases").then(condition).then(sql!(" ORDER BY subject, issuer"));
+    let mut groups = BTreeMap::<i64, Vec<Identity>>::new();
+    for row in select.rows(connection).await? {
+        groups.entry(row.try_get("person")?).or_default().push(identity_in(&row)?);
+    }
+    Ok(groups.into_values().collect())
 }
 
 fn checked((subject, issuer): &Identity) -> Result<Identity, Error> {

@@ -11,6 +11,7 @@ mod throttle;
 use std::ops::{Deref, DerefMut};
 
 pub use accounts::{Account, AccountId};
+pub(crate) use aliases::{alias_groups, aliases_of};
 pub use credentials::{Password, TokenInfo};
 pub use provided::ProvidedSession;
 pub(crate) use provided::person_of;

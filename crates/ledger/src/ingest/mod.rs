@@ -1,6 +1,7 @@
 //! The one way in: parse, redact, link, sequence.
 
 mod bound;
+mod facts;
 mod link;
 mod parse;
 mod prepare;
@@ -45,11 +46,12 @@ impl Ledger {
     /// When this returns `Ok`, the records are on disk under a signed checkpoint. After a database error the caller
     /// cannot know whether they are: sending them again is safe for each event that has an `id`.
     pub async fn record(&self, source: &Source, events: Vec<Event>) -> Result<Vec<Receipt>, Error> {
-        let (ledger, from) = (self.clone(), source.clone());
+        let (ledger, from, redactor) = (self.clone(), source.clone(), self.redactor(&source.system).await?);
         let prepared = tokio::task::spawn_blocking(move || {
+            let redactor = redactor.knowing(events.iter().flat_map(|event| &event.person).chain(&from.person))?;
             let numbered = events.into_par_iter().with_min_len(16).enumerate();
             let all: Vec<_> =
-                numbered.map(|(at, event)| prepare::prepare(event, at + 1, &from, &ledger.0.keys)).collect();
+                numbered.map(|(at, event)| prepare::prepare(event, at + 1, &from, &redactor, &ledger.0.keys)).collect();
             all.into_iter().collect::<Result<Vec<_>, Error>>()
         });
         self.0.queues.submit(self, &source.system, prepared.await.map_err(Error::internal)??).await

@@ -1,11 +1,17 @@
 //! Turns an event into an entry: grades it, removes secrets, cuts it to size and salts its parts.
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
-use whosent_evidence::{Authorisation, Facts, Hash, Kind, Outcome, PartName, Period, Person, event::Event, json};
+use serde_json::{Map, Value, json};
+use whosent_evidence::{Hash, Kind, PartName, Period, Person, event::Event, json};
 
-use super::{Source, bound};
-use crate::{Error, entry::Entry, keys::Keys, redact, store::records::Identity};
+use super::{Source, bound, facts::facts};
+use crate::{
+    Error,
+    entry::Entry,
+    keys::Keys,
+    redact::{Redactor, secrets},
+    store::records::Identity,
+};
 
 pub(super) struct Prepared {
     pub entry: Entry,
@@ -48,11 +54,18 @@ pub(super) fn kind(word: &str) -> Result<Kind, String> {
 }
 
 /// `number` is the event's place in its request, for errors.
-pub(super) fn prepare(event: Event, number: usize, source: &Source, keys: &Keys) -> Result<Prepared, Error> {
+pub(super) fn prepare(
+    event: Event,
+    number: usize,
+    source: &Source,
+    redactor: &Redactor,
+    keys: &Keys,
+) -> Result<Prepared, Error> {
     let refusal = |field: &str, problem: String| format!("event {number}, field \"{field}\": {problem}");
     let kind = kind(&event.kind).map_err(|problem| Error::Invalid(refusal("kind", problem)))?;
     let person = person(&event, source).map_err(|problem| Error::Forbidden(refusal("person", problem)))?;
-    let mut entry = Entry::new(kind, facts(&event, kind, person.as_ref(), source), person, keys)?;
+    let (facts, unmasked) = facts(&event, kind, person.as_ref(), source, redactor);
+    let mut entry = Entry::new(kind, facts, person, keys)?;
     let id_space = source.id_space();
     let event_key = |id: &String| keys.identify(&["event", &id_space, id]);
     let session = event.session.as_deref().unwrap_or_default();
@@ -73,7 +86,7 @@ pub(super) fn prepare(event: Event, number: usize, source: &Source, keys: &Keys)
         cause: event.caused_by.as_ref().map(event_key),
         arguments_digest: digests.arguments,
         may_differ: source.is_import(),
-        warnings: warnings(&event, &entry.facts, kind),
+        warnings: warnings(&event, source, kind),
         reliance: source.relies_on(kind).map(|mandate| Reliance {
             delegation: mandate.index,
             directive: mandate.directive().map(|given| given.index),
@@ -82,7 +95,7 @@ pub(super) fn prepare(event: Event, number: usize, source: &Source, keys: &Keys)
         entry,
     };
     prepared.entry.add(PartName::Digest, digests.arguments.or(digests.result).map(|_| digests), keys)?;
-    add_content(&mut prepared.entry, event, source, keys)?;
+    add_content(&mut prepared.entry, event, unmasked, source.is_import() || redactor.keeps_arguments, redactor, keys)?;
     Ok(prepared)
 }
 
@@ -105,62 +118,49 @@ fn person(event: &Event, source: &Source) -> Result<Option<Person>, String> {
     Ok(Some(Person { subject: clean(&person.subject), issuer: cleaned(&person.issuer), name: cleaned(&person.name) }))
 }
 
-fn facts(event: &Event, kind: Kind, person: Option<&Person>, source: &Source) -> Facts {
-    let agents = source.mandate.as_ref().map_or(&event.agents, |mandate| &mandate.agents);
-    let mut facts = Facts {
-        attribution: Some(source.attribution(person)),
-        upstream: source.upstream.clone(),
-        source: Some(source.name.clone()),
-        id: cleaned(&event.id),
-        call_id: cleaned(&event.call_id),
-        session: cleaned(&event.session),
-        agents: agents.iter().map(|agent| clean(agent)).collect(),
-        recipient: cleaned(&event.recipient),
-        tool: cleaned(&event.tool),
-        resource: cleaned(&event.resource),
-        outcome: event.outcome.map(|outcome| outcome.to_string()),
-        model: cleaned(&event.model),
-        source_kind: (kind == Kind::Other).then(|| clean(&event.kind)),
-        ..Facts::default()
-    };
-    (facts.authorisation, facts.breach) = source.judge(kind, &facts, event);
-    if source.refuses_undirected && facts.authorisation.is_some_and(|verdict| verdict != Authorisation::Authorised) {
-        facts.outcome = Some(Outcome::Denied.to_string());
-    }
-    facts
-}
-
-fn add_content(entry: &mut Entry, event: Event, source: &Source, keys: &Keys) -> Result<(), Error> {
-    let text = event.text.as_deref().map(redact::text).filter(|text| !text.trim().is_empty());
-    let summary = text.as_deref().map(bound::summarise);
-    let long_resource = event.resource.filter(|resource| resource.len() > bound::MAX_NAME_BYTES);
+/// `unmasked` has the facts in which personal data was masked, or that were cut, as they were.
+fn add_content(
+    entry: &mut Entry,
+    event: Event,
+    unmasked: Map<String, Value>,
+    keeps_arguments: bool,
+    redactor: &Redactor,
+    keys: &Keys,
+) -> Result<(), Error> {
+    let text = event.text.as_deref().map(|text| redactor.without_secrets(text)).filter(|text| !text.trim().is_empty());
+    let summary = text.as_deref().map(|text| bound::summarise(&redactor.masked(text)));
     let to_redact = [
-        ("resource", long_resource.map(Value::from)),
-        ("arguments", event.arguments.filter(|_| source.is_import())),
-        ("result", event.result.filter(|_| source.is_import())),
+        ("arguments", event.arguments.filter(|_| keeps_arguments)),
+        ("result", event.result.filter(|_| keeps_arguments)),
         ("extra", (!event.extra.is_empty()).then(|| event.extra.into())),
     ];
-    let mut detail: Vec<_> =
-        to_redact.into_iter().filter_map(|(name, value)| Some((name, redact::value(value?)))).collect();
-    detail
-        .extend(text.filter(|_| summary.as_ref().is_some_and(|summary| summary.cut)).map(|text| ("text", text.into())));
+    let mut detail: Vec<_> = to_redact
+        .into_iter()
+        .filter_map(|(name, value)| Some((name, redactor.value_without_secrets(value?))))
+        .collect();
+    detail.extend((!unmasked.is_empty()).then(|| ("facts", unmasked.into())));
+    detail.extend(
+        text.filter(|text| summary.as_ref().is_some_and(|summary| summary.text != *text))
+            .map(|text| ("text", text.into())),
+    );
     entry.add(PartName::Summary, summary, keys)?;
     entry.add(PartName::Detail, bound::detail(detail), keys)?;
-    entry.add(PartName::Transport, event.transport.as_deref().map(transport), keys)
+    entry.add(PartName::Transport, event.transport.as_deref().map(|sent| transport(sent, redactor)), keys)
 }
 
-fn transport(sent: &str) -> Value {
+fn transport(sent: &str, redactor: &Redactor) -> Value {
     // Random bytes can spell the start of a key by chance, and one changed byte would ruin the ciphertext.
     let is_one_encoded_run = sent.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=_-.".contains(&byte));
-    let text = if is_one_encoded_run { sent.into() } else { redact::text(sent) };
+    let cleaned = redactor.without_secrets(sent);
+    let text = if is_one_encoded_run && cleaned != secrets::REMOVED { sent.into() } else { cleaned };
     // Measured with its escapes, or the record could outgrow a bundle's line and never be verified.
     let kept = bound::fit_as_json_string(&text, bound::MAX_TRANSPORT_BYTES + "\"\"".len());
     if kept.len() < text.len() { json!({"ciphertext": kept, "cut": true}) } else { json!({"ciphertext": kept}) }
 }
 
-fn warnings(event: &Event, facts: &Facts, kind: Kind) -> Vec<String> {
+fn warnings(event: &Event, source: &Source, kind: Kind) -> Vec<String> {
     let mut warnings = Vec::new();
-    if !event.agents.is_empty() && !event.agents.iter().map(|agent| clean(agent)).eq(facts.agents.iter().cloned()) {
+    if !event.agents.is_empty() && source.mandate.as_ref().is_some_and(|mandate| mandate.agents != event.agents) {
         warnings.push("its agents are recorded as the token names them".into());
     }
     if kind == Kind::Other && event.kind != kind.as_str() {
@@ -168,7 +168,7 @@ fn warnings(event: &Event, facts: &Facts, kind: Kind) -> Vec<String> {
     }
     if !event.extra.is_empty() {
         let names: Vec<String> =
-            event.extra.keys().take(10).map(|name| format!("{:.40}", redact::text(name))).collect();
+            event.extra.keys().take(10).map(|name| format!("{:.40}", secrets::text(name))).collect();
         warnings.push(format!("unknown members are kept only in the encrypted detail: {}", names.join(", ")));
     }
     if event.transport.is_some() && event.text.is_none() {
@@ -187,7 +187,7 @@ pub(crate) fn require_storable<'a>(names: impl IntoIterator<Item = &'a str>) -> 
 }
 
 pub(crate) fn clean(name: &str) -> String {
-    bound::name(&redact::text(name))
+    bound::name(&secrets::text(name))
 }
 
 fn cleaned(name: &Option<String>) -> Option<String> {

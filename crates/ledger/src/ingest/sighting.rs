@@ -64,8 +64,12 @@ impl Report {
             ("arguments", differ(self.arguments_digest, event.arguments_digest)),
             ("outcome", differ(first.outcome.as_ref(), later.outcome.as_ref())),
         ];
-        entry.facts.contradicts =
-            differences.iter().filter(|(_, differs)| *differs).map(|(name, _)| (*name).into()).collect();
+        // A name that became known in between is masked in only one of the two.
+        entry.facts.contradicts = differences
+            .iter()
+            .filter(|(name, differs)| *differs && first.is_masked(name) == later.is_masked(name))
+            .map(|(name, _)| (*name).into())
+            .collect();
         entry.facts.refs = vec![self.index];
         (entry.facts.authorisation, entry.facts.breach) = (None, None);
         entry.kind = Kind::Sighting;

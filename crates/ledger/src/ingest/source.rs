@@ -84,7 +84,7 @@ impl Source {
         }
     }
 
-    /// Goes by `facts` as they will be stored, which is what a verifier has.
+    /// Goes by `facts` as a verifier will have them, apart from masks in the resource.
     pub(super) fn judge(&self, kind: Kind, facts: &Facts, event: &Event) -> (Option<Authorisation>, Option<Breach>) {
         let directed = self.mandate.as_ref().and_then(|mandate| Some((mandate, mandate.directive()?)));
         let Some((mandate, given)) = directed.filter(|_| kind == Kind::ToolCall) else {

@@ -10,8 +10,8 @@ use whosent_evidence::{
     token::{Segment, VerifiedChain},
 };
 
-use super::{GivenDirective, Mandate, Writing, unrevoked, with_key};
-use crate::{Error, Ledger, ingest::require_storable};
+use super::{GivenDirective, Mandate, unrevoked, with_key};
+use crate::{Error, Ledger, ingest::require_storable, writing::Writing};
 
 /// A token whose chain has been verified.
 pub struct CheckedToken {
@@ -117,8 +117,10 @@ impl Ledger {
         else {
             return Ok(None);
         };
+        // Its proof was erased, or has expired.
+        let proof = proof.ok_or(Error::Unauthenticated)?;
         let is_of_token = |shown: ShownToken| Hash::of(&[shown.jwt.as_bytes()]) == segment.hash();
-        let facts = record.facts.filter(|_| proof.and_then(|proof| proof.token).is_some_and(is_of_token));
+        let facts = record.facts.filter(|_| proof.token.is_some_and(is_of_token));
         let facts =
             facts.ok_or_else(|| Error::Damaged(format!("record {} is not that token's", record.header.index)))?;
         let directive = match facts.directive {

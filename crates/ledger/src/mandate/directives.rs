@@ -11,13 +11,13 @@ use whosent_evidence::{
     token::VerifiedSignIn,
 };
 
-use super::Writing;
 use crate::{
     ADMIN_LOG, Error, Head, Ledger, Viewer,
     admin::person_of,
     entry::Entry,
     ingest::require_storable,
     store::{Sql, records::index_of, sql},
+    writing::Writing,
 };
 
 /// The newest of a person's directives that are listed, and that a provider's token is matched against.
@@ -92,7 +92,11 @@ impl Ledger {
     }
 
     pub(crate) async fn revoke_directives_of(&self, by: &Viewer, person: &Person) -> Result<(), Error> {
-        let in_force = || given_by(person).then(sql!(" AND revoked IS NULL AND ends > ?", self.now()));
+        self.revoke_where(by, given_by(person)).await
+    }
+
+    pub(crate) async fn revoke_where(&self, by: &Viewer, condition: Sql) -> Result<(), Error> {
+        let in_force = || condition.clone().then(sql!(" AND revoked IS NULL AND ends > ?", self.now()));
         while let found @ [_, ..] = self.find_directives(in_force(), MAX_LISTED).await?.as_slice() {
             for given in found {
                 self.revoke(by, given).await?;

@@ -8,7 +8,6 @@ use std::{collections::BTreeSet, sync::Arc};
 pub use delegations::{Attempt, CheckedToken, Descent, Standing};
 pub(crate) use directives::unrevoked;
 pub use directives::{GivenDirective, SignedDirective};
-use sqlx::{Any, Transaction};
 use whosent_evidence::{
     Absence, Attribution, Facts, Hash, Kind, PartName, Person, Record, Timestamp, json,
     proof::{IssuerKey, Proof},
@@ -16,15 +15,13 @@ use whosent_evidence::{
 
 use crate::{
     Error, Ledger,
-    append::LockedLog,
-    entry::{Entry, OWN_SOURCE},
-    ingest::summarise,
-    redact,
+    entry::Entry,
     store::{
         Sql,
         records::{Fetch, OPEN_PARTS, Stored},
         sql,
     },
+    writing::Writing,
 };
 
 /// What a token that is on record lets its holder do, and in whose name. Only a checked token gives one.
@@ -73,27 +70,7 @@ impl Mandate {
     }
 }
 
-/// A transaction that adds to one system's log.
-struct Writing {
-    ledger: Ledger,
-    transaction: Transaction<'static, Any>,
-    log: LockedLog,
-    entries: Vec<Entry>,
-}
-
 impl Writing {
-    async fn begin(ledger: &Ledger, system: &str) -> Result<Self, Error> {
-        let mut transaction = ledger.0.database.write().await?;
-        let log = LockedLog::lock(ledger, &mut transaction, system).await?;
-        Ok(Self { ledger: ledger.clone(), transaction, log, entries: Vec::new() })
-    }
-
-    /// Returns the index that it will have.
-    fn push(&mut self, entry: Entry) -> u64 {
-        self.entries.push(entry);
-        self.log.head().checkpoint.size + self.entries.len() as u64 - 1
-    }
-
     async fn index_of(&mut self, key: Hash) -> Result<Option<u64>, Error> {
         let found = Stored::select(&mut self.transaction, self.log.head().id, Fetch::OpenParts, with_key(key)).await?;
         Ok(found.first().map(|stored| stored.index))
@@ -121,13 +98,6 @@ impl Writing {
         Ok(indexes)
     }
 
-    fn entry(&self, kind: Kind, facts: Facts, person: Option<Person>, text: &str) -> Result<Entry, Error> {
-        let keys = &self.ledger.0.keys;
-        let mut entry = Entry::new(kind, Facts { source: Some(OWN_SOURCE.into()), ..facts }, person, keys)?;
-        entry.add(PartName::Summary, Some(summarise(&redact::text(text))), keys)?;
-        Ok(entry)
-    }
-
     /// A verifier judges the token as of the record's time, so it must hold until then.
     fn prove(&self, entry: &mut Entry, proof: Proof, expires: Timestamp) -> Result<(), Error> {
         if expires <= self.log.recorded() {
@@ -135,11 +105,6 @@ impl Writing {
         }
         entry.facts.checkable_from = proof.token.as_ref().map(|token| token.spent);
         entry.add(PartName::Proof, Some(proof), &self.ledger.0.keys)
-    }
-
-    async fn commit(mut self) -> Result<(), Error> {
-        self.log.append(&mut self.transaction, self.entries).await?;
-        Ok(self.transaction.commit().await?)
     }
 }
 

@@ -16,6 +16,7 @@ use whosent_evidence::{
 use super::{Export, Need, Reader, Trail};
 use crate::{
     Error, Filter,
+    privacy::removed_parts,
     store::{
         Sql,
         records::{Stored, index_of, refs_of},
@@ -124,7 +125,7 @@ impl Reader {
         Ok(())
     }
 
-    /// All that the records in scope among these refer to, directly or through others.
+    /// All that the records in scope among these refer to, directly or through others, and the removals of them all.
     async fn causes_of(&self, asked: &RoaringTreemap) -> Result<RoaringTreemap, Error> {
         let mut causes = RoaringTreemap::new();
         if asked.len() == self.head.checkpoint.size && self.scope.periods() == [Period::ALL] {
@@ -138,10 +139,13 @@ impl Reader {
         while !unvisited.is_empty() {
             let batch: RoaringTreemap = unvisited.iter().rev().take(LINES_PER_QUERY).collect();
             unvisited -= &batch;
-            let select = sql!("SELECT idx, cause, further_refs, occurred FROM records WHERE log = ? ", self.head.id)
-                .then(sql!("AND idx IN "))
-                .then(Sql::list(&batch));
+            let select =
+                sql!("SELECT idx, cause, further_refs, removed, occurred FROM records WHERE log = ? ", self.head.id)
+                    .then(sql!("AND idx IN "))
+                    .then(Sql::list(&batch));
             for row in select.rows(&mut *self.ledger.0.database.read().await?).await? {
+                let removals = removed_parts(row.try_get("removed")?).map(|removed| removed.removal);
+                unvisited.extend(removals.filter(|&removal| causes.insert(removal)));
                 if in_scope(&row) || causes.contains(index_of(&row, "idx")?) {
                     unvisited.extend(refs_of(&row)?.into_iter().filter(|&cause| causes.insert(cause)));
                 }
@@ -176,6 +180,10 @@ impl Reader {
             }
         }
         let rows = self.select(sql!("AND idx IN ").then(Sql::list(indexes)).then(sql!(" ORDER BY idx"))).await?;
+        // The bundle could not account for those parts, and would fail as if they had been tampered with.
+        if rows.iter().flat_map(Stored::removed_parts).any(|removed| removed.removal >= self.head.checkpoint.size) {
+            return Err(Error::Conflict("parts were removed while this was being read; try again".into()));
+        }
         let hashes =
             Stored::subtree_hashes(&mut *self.ledger.0.database.read().await?, self.head.id, &subtrees).await?;
         let (mut rows, mut hashes, mut text) = (rows.into_iter().peekable(), hashes.into_iter(), Vec::new());

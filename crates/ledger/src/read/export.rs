@@ -7,7 +7,7 @@ use strum::{Display, EnumString, VariantArray};
 use whosent_evidence::{Kind, figures::Identity};
 
 use super::{Readable, Reader, list::Order};
-use crate::{Error, Filter, Head, append::LockedLog, entry::Entry, store::sql};
+use crate::{Error, Filter, Head, admin::alias_groups, append::LockedLog, entry::Entry, store::sql};
 
 const RECORDS_PER_QUERY: u64 = 1000;
 
@@ -64,7 +64,7 @@ impl Export {
 
     /// Each linked identity, with the one that stands for its person.
     pub async fn aliases(&self) -> Result<BTreeMap<Identity, Identity>, Error> {
-        let groups = self.reader.ledger.alias_groups(sql!("")).await?;
+        let groups = alias_groups(&mut *self.reader.ledger.0.database.read().await?, sql!("")).await?;
         Ok(groups.iter().flat_map(|group| group.iter().cloned().zip(group.iter().take(1).cloned().cycle())).collect())
     }
 

@@ -8,7 +8,10 @@ mod own;
 mod series;
 mod trail;
 
-use std::{collections::BTreeMap, ops::Deref};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Deref,
+};
 
 pub use bundle::{BundleOptions, Headers};
 pub use export::{Export, ExportFormat};
@@ -50,6 +53,7 @@ pub struct Reader {
 pub struct Readable {
     record: Record,
     line: RecordLine,
+    removals: BTreeSet<u64>,
 }
 
 /// Why a record is being shown.
@@ -104,6 +108,11 @@ impl Reader {
         self.viewer.export_scope(&self.head.name).periods().into()
     }
 
+    /// `scope` is that of some of the viewer's roles.
+    pub(crate) fn narrowed_to(self, scope: Scope) -> Self {
+        Self { scope, ..self }
+    }
+
     pub fn may_export(&self) -> bool {
         !self.export_periods().is_empty()
     }
@@ -125,7 +134,7 @@ impl Reader {
     }
 
     /// `AND ...` for the records that match and occurred in the viewer's periods. Every list, count and export uses it.
-    async fn matching(&self, filter: &Filter) -> Result<Sql, Error> {
+    pub(crate) async fn matching(&self, filter: &Filter) -> Result<Sql, Error> {
         let aliases = match &filter.person {
             Some(subject) => self.ledger.aliases_of(subject).await?.concat(),
             None => Vec::new(),
@@ -189,7 +198,10 @@ impl Reader {
     fn disclose(&self, stored: &Stored, need: Need) -> Readable {
         let allowed = Header::parse(&stored.header).map_or(&[][..], |header| self.disclosed_parts(&header, need));
         let (line, holds_live_token) = self.line(stored, need);
+        let removed =
+            |part| stored.removed_parts().find(|removed| removed.part == part).map(|removed| removed.reason.into());
         let absence = |name: &str| match name.parse::<PartName>() {
+            Ok(part) if let Some(reason) = removed(part) => reason,
             Ok(PartName::Transport) => Absence::RecipientOnly,
             Ok(PartName::Proof) if holds_live_token => Absence::TokenStillLive,
             Ok(name) if allowed.contains(&name) => Absence::Lost,
@@ -197,7 +209,8 @@ impl Reader {
             Ok(_) => Absence::OutsidePeriod,
             Err(_) => Absence::Unexplained,
         };
-        Readable { record: Record::read(&line, absence).unwrap_or_else(|_| self.unreadable(stored)), line }
+        let removals = stored.removed_parts().map(|removed| removed.removal).collect();
+        Readable { record: Record::read(&line, absence).unwrap_or_else(|_| self.unreadable(stored)), line, removals }
     }
 
     /// Stands in for a record whose header is broken, so that it shows as damaged and hides no other.
@@ -232,6 +245,11 @@ impl Readable {
         &self.line
     }
 
+    /// The records that account for its parts that are gone.
+    pub fn removals(&self) -> &BTreeSet<u64> {
+        &self.removals
+    }
+
     pub fn into_record(self) -> Record {
         self.record
     }
@@ -245,7 +263,7 @@ impl Deref for Readable {
     }
 }
 
-fn occurred_in(period: Period) -> Sql {
+pub(crate) fn occurred_in(period: Period) -> Sql {
     let micros = |end: Option<whosent_evidence::Timestamp>, open: i64| end.map_or(open, |time| time.micros());
     sql!("(occurred >= ? AND occurred < ?)", micros(period.from, i64::MIN), micros(period.to, i64::MAX))
 }

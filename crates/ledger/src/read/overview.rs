@@ -51,9 +51,10 @@ impl Reader {
         for row in self.grouped(select, &actions, sql!(" GROUP BY 1, 2, 3, 4")).await? {
             let count = index_of(&row, "count")?;
             let word = |column: &str| row.try_get::<Option<String>, _>(column).map(Option::unwrap_or_default);
-            let attribution = word("attribution")?.parse().unwrap_or(Attribution::None);
-            let outcome = word("ending")?;
             overview.actions += count;
+            // An action whose facts are gone has no grade, least of all that of having no person.
+            let Ok(attribution) = word("attribution")?.parse::<Attribution>() else { continue };
+            let outcome = word("ending")?;
             *overview.by_attribution.entry(attribution).or_default() += count;
             *overview
                 .by_authorisation

@@ -1,6 +1,6 @@
 //! What agents did in the viewer's own name, which needs no role.
 
-use whosent_evidence::{Kind, figures::Identity};
+use whosent_evidence::Kind;
 
 use super::{Page, Reader};
 use crate::{ADMIN_LOG, Cursor, Error, Filter, Head, Ledger, Viewer, access::Scope};
@@ -11,9 +11,7 @@ pub struct OwnActions(Reader);
 impl Ledger {
     /// One for each system in which there are any.
     pub async fn own_actions(&self, viewer: &Viewer) -> Result<Vec<OwnActions>, Error> {
-        let own = viewer.person().ok_or(Error::Unauthenticated)?.identity();
-        let linked = self.aliases_of(&own.0).await?.into_iter().find(|group| group.contains(&own));
-        let only: Option<Vec<Identity>> = linked.or(Some(vec![own]));
+        let only = Some(self.identities_of(viewer).await?);
         let heads = Head::all(&mut *self.0.database.read().await?).await?;
         let mut found = Vec::new();
         for head in heads.into_values().flatten().filter(|head| head.name != ADMIN_LOG) {

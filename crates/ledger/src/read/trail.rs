@@ -1,5 +1,7 @@
 //! What led to a record, and what came of it.
 
+use std::collections::BTreeSet;
+
 use whosent_evidence::Kind;
 
 use super::{Need, Readable, Reader};
@@ -15,7 +17,8 @@ pub struct Trail {
     pub record: Readable,
     /// What it refers to first, what that refers to first, and so on.
     pub causes: Vec<Readable>,
-    /// The tokens, directive and issuer keys that its grades rest on, as far as they are not among the causes.
+    /// The tokens, directive and issuer keys that its grades rest on, as far as they are not among the causes; and
+    /// the removals of all these.
     grounds: Vec<Readable>,
 }
 
@@ -32,6 +35,11 @@ impl Reader {
         let mut trail = Trail { record, causes, grounds: Vec::new() };
         while let Some(index) = trail.missing_ground().filter(|_| trail.grounds.len() < MAX_GROUNDS) {
             trail.grounds.push(self.disclose(&self.stored(index).await?, Need::ReliedOn));
+        }
+        let explained = trail.all().filter(|one| one.header.index != index || self.scope.contains(one.header.occurred));
+        let removals: BTreeSet<u64> = explained.flat_map(Readable::removals).copied().collect();
+        for removal in removals.into_iter().filter(|&removal| removal < self.head.checkpoint.size) {
+            trail.grounds.push(self.disclose(&self.stored(removal).await?, Need::ReliedOn));
         }
         Ok(trail)
     }

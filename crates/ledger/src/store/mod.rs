@@ -7,7 +7,7 @@ mod statement;
 use std::{fs::OpenOptions, path::Path, time::Duration};
 
 use sqlx::{
-    Any, AnyConnection, AnyPool, ConnectOptions, Connection, Executor, Transaction, any::AnyPoolOptions,
+    Any, AnyConnection, AnyPool, ConnectOptions, Connection, Executor, Row, Transaction, any::AnyPoolOptions,
     pool::PoolConnection, sqlite::SqliteConnectOptions,
 };
 pub(crate) use statement::{Sql, sql};
@@ -70,6 +70,20 @@ impl Database {
     /// On SQLite this already holds the only write lock. On PostgreSQL, rows are locked as they are read.
     pub async fn write(&self) -> Result<Transaction<'static, Any>, Error> {
         Ok(self.writers.begin_with(if self.engine == Engine::Sqlite { "BEGIN IMMEDIATE" } else { "BEGIN" }).await?)
+    }
+
+    /// Leaves no deleted bytes in SQLite's files: rebalancing leaves copies in pages, and the journal keeps old pages.
+    /// Writers wait meanwhile. PostgreSQL's files are its administrator's to vacuum.
+    pub async fn purge(&self) -> Result<(), Error> {
+        if self.engine == Engine::Postgres {
+            return Ok(());
+        }
+        let mut connection = self.writers.acquire().await?;
+        connection.execute("VACUUM").await?;
+        let is_busy = sql!("PRAGMA wal_checkpoint(TRUNCATE)").one(&mut connection).await?.try_get::<i64, _>(0)? != 0;
+        let problem =
+            "the parts are deleted, but a reader keeps SQLite's journal from being emptied; restart the server";
+        if is_busy { Err(Error::Conflict(problem.into())) } else { Ok(()) }
     }
 
     pub async fn close(&self) {

@@ -11,7 +11,11 @@ use whosent_evidence::{
 };
 
 use super::{Sql, sql};
-use crate::{Error, keys::Keys};
+use crate::{
+    Error,
+    keys::Keys,
+    privacy::{RemovedPart, removed_parts},
+};
 
 /// What a role may read at once. The proof follows when its tokens have expired.
 pub(crate) const OPEN_PARTS: [PartName; 3] = [PartName::Facts, PartName::Person, PartName::Summary];
@@ -34,6 +38,7 @@ pub(crate) struct Stored {
     pub signature: Vec<u8>,
     pub hashes: Vec<u8>,
     pub parts: BTreeMap<PartName, Vec<u8>>,
+    pub removed: Option<String>,
 }
 
 /// What searches go by.
@@ -132,7 +137,7 @@ impl Stored {
             Fetch::OpenParts => (
                 "SELECT idx, kind, recorded, occurred, subject, issuer, source, session, agents, tool, outcome,
                  attribution, authorisation, cause, further_refs, event_key, call_key, fingerprint, header, signature,
-                 hashes, facts, person, summary, proof",
+                 hashes, facts, person, summary, proof, removed",
                 &[PartName::Facts, PartName::Person, PartName::Summary, PartName::Proof][..],
             ),
         };
@@ -184,6 +189,11 @@ impl Stored {
             signature: BASE64_STANDARD.encode(&self.signature),
             parts: parts.map(|(name, bytes)| (name.to_string(), split_part(bytes))).collect(),
         }
+    }
+
+    /// The parts that are gone, by the row's own account.
+    pub fn removed_parts(&self) -> impl Iterator<Item = RemovedPart> {
+        removed_parts(self.removed.as_deref())
     }
 
     pub fn is_signed_with(&self, keys: &Keys) -> bool {
@@ -266,6 +276,7 @@ impl Stored {
             header: String::from_utf8_lossy(row.try_get("header")?).into_owned(),
             signature: row.try_get("signature")?,
             hashes: row.try_get("hashes")?,
+            removed: row.try_get("removed")?,
             parts,
         })
     }

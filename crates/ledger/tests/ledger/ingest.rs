@@ -144,11 +144,13 @@ async fn a_clock_that_is_set_back_does_not_turn_the_log_back(database: Database)
 async fn awkward_text_is_stored_signed_and_found(database: Database) {
     let world = World::new(database).await;
     for name in ["a\0b", "x\u{1f}y", "100% 'sure'? $1 \\", &"한".repeat(341), &"\0".repeat(1024)] {
+        // A person's own subject would be masked in the other members.
+        let subject = format!("p{}", name.chars().skip(1).collect::<String>());
         let event = json!({"kind": "tool_call", "tool": name, "session": name, "agents": [name], "text": name,
-            "person": {"subject": name}});
+            "person": {"subject": subject}});
         let index = world.send(event).await[0].index;
         assert_eq!(world.record(index).await.into_record().facts.unwrap().tool.unwrap(), name);
-        let all = filter(&[("tool", name), ("session", name), ("agent", name), ("person", name)]);
+        let all = filter(&[("tool", name), ("session", name), ("agent", name), ("person", &subject)]);
         assert_eq!(listed(&world.reader().await, &all).await, [index]);
     }
     assert_eq!(world.faults().await, []);

@@ -3,11 +3,16 @@
 mod access;
 mod accounts;
 mod bundles;
+mod contents;
+mod erasure;
+mod grants;
 mod ingest;
 mod links;
+mod masking;
 mod opening;
 mod periods;
 mod queries;
+mod retention;
 mod secrets;
 mod support;
 mod tampering;

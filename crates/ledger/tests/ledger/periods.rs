@@ -30,7 +30,7 @@ async fn three_quarters(database: Database) -> (World, Reader) {
     ] {
         world.set_clock(recorded);
         let event = json!({"kind": "tool_call", "id": name, "tool": name, "agents": [name], "session": name,
-            "person": {"subject": name}, "text": name, "time": occurred.map(time), "caused_by": cause});
+            "person": {"subject": format!("{name}-person")}, "text": name, "time": occurred.map(time), "caused_by": cause});
         world.send(event).await;
     }
     let reader = world.reader_with("ada", &[role_for(Role::Auditor, second_quarter())]).await;
@@ -44,15 +44,18 @@ async fn lists_counts_and_suggestions_hold_the_period_alone(database: Database) 
         let overview = reader.overview(wide.period, chrono_tz::UTC).await.unwrap();
         assert_eq!((overview.actions, overview.tools), (2, vec![("inside".into(), 1), ("late".into(), 1)]));
     }
-    let by_name = ["tool", "agent", "session", "person"].map(|name| (name, "hidden-after"));
-    for outside in by_name.into_iter().chain([("from", "2026-07-01"), ("to", "2026-04-01"), ("tool", "relied-on")]) {
+    let by_name = ["tool", "agent", "session"].map(|name| (name, "hidden-after"));
+    let others =
+        [("person", "hidden-after-person"), ("from", "2026-07-01"), ("to", "2026-04-01"), ("tool", "relied-on")];
+    for outside in by_name.into_iter().chain(others) {
         let outside = filter(&[outside]);
         assert_eq!((listed(&reader, &outside).await, reader.count(&outside).await.unwrap()), (vec![], 0));
     }
     let cursor = format!("{}.0", time("2026-03-15").micros()).parse().unwrap();
     assert!(reader.list(&filter(&[]), Some(cursor), 10).await.unwrap().records.is_empty());
     let offered = reader.suggestions().await.unwrap();
-    for names in [offered.tools, offered.agents, offered.persons.into_keys().collect()] {
+    assert_eq!(Vec::from_iter(offered.persons.into_keys()), ["inside-person", "late-person"]);
+    for names in [offered.tools, offered.agents] {
         assert_eq!(Vec::from_iter(names), ["inside", "late"]);
     }
 }

@@ -1,40 +1,8 @@
-use chacha20poly1305::{
-    KeyInit, XChaCha20Poly1305,
-    aead::{Aead, Payload},
-};
-use serde_json::{Value, json};
-use sqlx::Row;
-use whosent_evidence::{Absence, PartName, PartState, SALT_BYTES};
+use serde_json::json;
+use whosent_evidence::{Absence, PartName, PartState};
 use whosent_ledger::{ExportFormat, HeldRole, Role, Viewer};
 
-use crate::support::*;
-
-const TABLES: [&str; 8] =
-    ["installation", "logs", "records", "sources", "accounts", "roles", "credentials", "sign_in_attempts"];
-
-/// Every text and every byte string in the database.
-async fn dump(world: &World) -> String {
-    let mut all = String::new();
-    for table in TABLES {
-        for row in world.sql(&format!("SELECT * FROM {table}")).await {
-            for column in 0..row.len() {
-                let bytes = row.try_get::<Vec<u8>, _>(column).or(row.try_get(column).map(String::into_bytes));
-                all += &String::from_utf8_lossy(&bytes.unwrap_or_default());
-            }
-        }
-    }
-    all
-}
-
-async fn decrypted_detail(world: &World, index: u64) -> Value {
-    let key = std::fs::read_to_string(world.folder.path().join("keys/storage.key")).unwrap();
-    let cipher = XChaCha20Poly1305::new_from_slice(&hex::decode(key.trim()).unwrap()).unwrap();
-    let stored: Vec<u8> = world.sql(&format!("SELECT detail FROM records WHERE {}", row(index as i64))).await[0].get(0);
-    let (nonce, sealed) = stored.split_first_chunk::<24>().unwrap();
-    let commitment = world.record(index).await.header.parts["detail"];
-    let plain = cipher.decrypt(&(*nonce).into(), Payload { msg: sealed, aad: &commitment.0 }).unwrap();
-    serde_json::from_slice(&plain[SALT_BYTES..]).unwrap()
-}
+use crate::{contents::*, support::*};
 
 async fn a_secret_in_any_member_reaches_no_column_and_no_detail(database: Database) {
     let world = World::new(database).await;
@@ -45,14 +13,14 @@ async fn a_secret_in_any_member_reaches_no_column_and_no_detail(database: Databa
     let event = json!({"kind": secret, "id": secret, "call_id": secret, "session": secret, "agents": [secret],
         "recipient": secret, "tool": secret, "resource": secret, "model": secret, "text": text,
         "person": {"subject": secret, "issuer": secret, "name": secret},
-        "arguments": {"command": secret, "password": "hunter2"}, "result": [secret], secret.as_str(): secret});
+        "arguments": {"command": secret, "password": "hunter2"}, "result": [secret], "transport": secret, secret.as_str(): secret});
     let receipts = world.send_from(&import, event).await.unwrap();
     world.reader().await.export(ExportFormat::Csv, filter(&[("tool", &secret)])).await.unwrap();
 
     let (stored, detail) = (dump(&world).await, decrypted_detail(&world, 1).await);
     assert!(stored.contains("visible [secret removed]"));
     assert_eq!(detail["arguments"], json!({"command": "[secret removed]", "password": "[secret removed]"}));
-    for seen in [stored, detail.to_string(), receipts[0].warnings.concat()] {
+    for seen in [stored, files(&world), decrypted(&world).await, receipts[0].warnings.concat()] {
         assert!(!seen.contains("ghp_"), "{seen}");
     }
 }

@@ -101,6 +101,7 @@ async fn a_row_outside_the_checkpoint_fails_the_check(database: Database) {
 async fn a_system_that_was_deleted_whole_fails_the_check(database: Database) {
     let world = five_records(database).await;
     world.sql("DELETE FROM sources").await;
+    world.sql("DELETE FROM names").await;
     world.sql(&format!("DELETE FROM records WHERE log = (SELECT id FROM logs WHERE name = '{SYSTEM}')")).await;
     world.sql(&format!("DELETE FROM logs WHERE name = '{SYSTEM}'")).await;
     assert_eq!(damaged_logs(&world).await, [ADMIN_LOG]);

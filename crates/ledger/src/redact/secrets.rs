@@ -3,7 +3,6 @@
 use std::{borrow::Cow, sync::LazyLock};
 
 use regex::{Captures, Regex};
-use serde_json::Value;
 
 pub(crate) const REMOVED: &str = "[secret removed]";
 
@@ -56,22 +55,8 @@ pub(crate) fn text(text: &str) -> Cow<'_, str> {
     })
 }
 
-/// Cleans every string and member name, and removes what a member with a secret's name holds.
-pub(crate) fn value(value: Value) -> Value {
-    clean(value, false)
-}
-
-fn clean(value: Value, is_secret: bool) -> Value {
-    match value {
-        Value::String(_) | Value::Number(_) if is_secret => REMOVED.into(),
-        Value::String(string) => text(&string).into_owned().into(),
-        Value::Array(items) => items.into_iter().map(|item| clean(item, is_secret)).collect(),
-        Value::Object(members) => members
-            .into_iter()
-            .map(|(name, member)| (text(&name).into_owned(), clean(member, is_secret || SECRET_MEMBER.is_match(&name))))
-            .collect(),
-        other => other,
-    }
+pub(super) fn is_secret_member(name: &str) -> bool {
+    SECRET_MEMBER.is_match(name)
 }
 
 fn remove_group(found: &Captures<'_>) -> String {
@@ -84,7 +69,7 @@ fn remove_group(found: &Captures<'_>) -> String {
 }
 
 #[expect(clippy::expect_used, reason = "the patterns are constants, and the tests compile each")]
-fn fixed_regex(pattern: &str) -> Regex {
+pub(super) fn fixed_regex(pattern: &str) -> Regex {
     Regex::new(pattern).expect("a constant pattern")
 }
 
@@ -138,7 +123,8 @@ mod tests {
 
     #[test]
     fn members_are_judged_by_their_names() {
-        let cleaned = value(json!({"auth": {"apiKey": "x", "credentials": {"pin": 1234}}, "input_tokens": 9}));
+        let cleaned = super::super::Redactor::default()
+            .value_without_secrets(json!({"auth": {"apiKey": "x", "credentials": {"pin": 1234}}, "input_tokens": 9}));
         assert_eq!(cleaned, json!({"auth": {"apiKey": REMOVED, "credentials": {"pin": REMOVED}}, "input_tokens": 9}));
     }
 }

@@ -1,0 +1,73 @@
+//! The form that erases a person or a record, and its receipt.
+
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use super::{Refusal, ask_first, field};
+use crate::{Problem, links::Place};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Receipt {
+    system: String,
+    request: u64,
+    is_complete: bool,
+    lines: Vec<String>,
+}
+
+#[server(endpoint = "erase")]
+pub async fn erase(
+    system: String,
+    subject: Option<String>,
+    issuer: Option<String>,
+    record: Option<u64>,
+    reason: Option<String>,
+) -> Result<Receipt, Problem> {
+    use whosent_ledger::Erasing;
+    crate::server::respond(|request| async move {
+        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        let erasing = match subject {
+            Some(subject) => Erasing::Person { subject, issuer: crate::server::filled(issuer) },
+            None => Erasing::Records(record.into_iter().collect()),
+        };
+        let erased = ledger.erase(&by, &system, erasing, &reason.unwrap_or_default()).await?;
+        Ok(Receipt {
+            system,
+            request: erased.request,
+            is_complete: erased.postponed.is_empty(),
+            lines: erased.in_words(),
+        })
+    })
+    .await
+}
+
+/// `target` has the fields that say what is erased.
+pub fn erase_form(
+    system: String,
+    target: AnyView,
+    button: &'static str,
+    question: String,
+    erase: ServerAction<Erase>,
+) -> AnyView {
+    view! {
+        <ActionForm action=erase attr:class="inline">
+            <input type="hidden" name="system" value=system />
+            {target}
+            {field("reason", "Reason for erasing", "")}
+            <button disabled=erase.pending() on:click=ask_first(question)>{button}</button>
+        </ActionForm>
+    }
+    .into_any()
+}
+
+pub fn erasure_receipt(erase: ServerAction<Erase>) -> AnyView {
+    let receipt = move || {
+        let Receipt { system, request, is_complete, lines } = erase.value().get()?.ok()?;
+        Some(view! {
+            <div class="notice stack" class:warn=!is_complete role="status">
+                {lines.into_iter().map(|line| view! { <p>{line}</p> }).collect_view()}
+                <a href=Place::of(&system).record(request)>{format!("Request #{request}, with its removals")}</a>
+            </div>
+        })
+    };
+    view! { <Refusal of=erase.value() /> {receipt} }.into_any()
+}

@@ -1,0 +1,33 @@
+//! A form's labelled fields.
+
+use leptos::prelude::*;
+
+pub fn field(name: &'static str, text: &'static str, example: &'static str) -> AnyView {
+    view! { <label><span>{text}</span><input name=name placeholder=example spellcheck="false" autocomplete="off" /></label> }.into_any()
+}
+
+pub fn secret_field(name: &'static str, text: &'static str) -> AnyView {
+    view! { <label><span>{text}</span><input name=name type="password" autocomplete="new-password" /></label> }
+        .into_any()
+}
+
+pub fn lines_field(name: &'static str, text: &'static str, example: &'static str, value: String) -> AnyView {
+    view! { <label class="wide"><span>{text}</span><textarea name=name placeholder=example spellcheck="false">{value}</textarea></label> }.into_any()
+}
+
+pub fn tick(name: &'static str, text: &'static str, is_set: bool) -> AnyView {
+    view! { <label class="tick"><input type="checkbox" name=name checked=is_set />{text}</label> }.into_any()
+}
+
+pub fn date_field(name: &'static str, text: &'static str) -> AnyView {
+    view! { <label><span>{text}</span><input type="date" name=name required max="9999-12-31" /></label> }.into_any()
+}
+
+/// For a button whose effect cannot be taken back.
+pub fn ask_first(question: String) -> impl Fn(leptos::ev::MouseEvent) {
+    move |click| {
+        if window().confirm_with_message(&question) != Ok(true) {
+            click.prevent_default();
+        }
+    }
+}

@@ -1,0 +1,195 @@
+//! Legal holds, and the erasures that wait for one to end.
+
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+use whosent_evidence::Timestamp;
+
+use super::system_and_query;
+use crate::{
+    Problem,
+    components::{ExtentForm, PageHeading, Refusal, Time, ask_first, date_field, field, loaded},
+    links::Place,
+    words::{counted, sentence},
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Holds {
+    place: Place,
+    query: String,
+    /// What a new hold would cover, and how many records that is now. `None` for a reader who places none.
+    chosen: Option<(String, u64)>,
+    may_review: bool,
+    holds: Vec<Listed>,
+    /// Each request's record and time, and what keeps it waiting.
+    erasures: Vec<(u64, Timestamp, Vec<String>)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Listed {
+    index: u64,
+    extent: String,
+    records: Place,
+    reason: String,
+    by: String,
+    placed: Timestamp,
+    review: Timestamp,
+    is_overdue: bool,
+    released: Option<Timestamp>,
+}
+
+#[server(endpoint = "holds")]
+async fn load_holds(system: String, query: Option<String>) -> Result<Holds, Problem> {
+    use crate::server::{Query, place_of};
+    crate::server::respond(|request| async move {
+        let (ledger, by, text) = (request.ledger(), request.viewer().await?, query.unwrap_or_default());
+        let holds = ledger.holds(&by, &system).await?.into_iter().map(|(index, hold)| Listed {
+            index,
+            is_overdue: hold.is_overdue(ledger.now()),
+            extent: hold.extent.to_string(),
+            records: place_of(&system, &hold.extent),
+            reason: hold.reason,
+            by: hold.by,
+            placed: hold.placed,
+            review: hold.review,
+            released: hold.released,
+        });
+        let erasures = ledger.queued_erasures(&by, &system).await?.into_iter();
+        let erasures = erasures
+            .map(|(index, one)| (index, one.requested, one.postponed.iter().map(ToString::to_string).collect()));
+        let (query, may_review) = (Query::parse(&text, request.zone(), &[])?, by.governs(&system));
+        let extent = query.extent()?.unwrap_or(whosent_ledger::Extent::SYSTEM);
+        let covered = ledger.reader(&by, &system).await?.count(&query.filter).await?;
+        Ok(Holds {
+            place: query.place(&system),
+            query: text,
+            chosen: (may_review || by.responds_in(&system)).then(|| (extent.to_string(), covered)),
+            may_review,
+            holds: holds.collect(),
+            erasures: erasures.collect(),
+        })
+    })
+    .await
+}
+
+#[server(endpoint = "place-hold")]
+async fn place_hold(
+    system: String,
+    query: Option<String>,
+    reason: Option<String>,
+    review: String,
+) -> Result<(), Problem> {
+    crate::server::respond(|request| async move {
+        let (by, query) =
+            (request.viewer().await?, crate::server::Query::parse(&query.unwrap_or_default(), request.zone(), &[])?);
+        let (extent, review) = (
+            query.extent()?.unwrap_or(whosent_ledger::Extent::SYSTEM),
+            whosent_ledger::parse_time(&review, request.zone())?,
+        );
+        Ok(request.ledger().place_hold(&by, &system, extent, &reason.unwrap_or_default(), review).await.map(drop)?)
+    })
+    .await
+}
+
+/// With no `review`, it is released.
+#[server(endpoint = "review-hold")]
+async fn review_hold(system: String, index: u64, review: Option<String>) -> Result<(), Problem> {
+    crate::server::respond(|request| async move {
+        let by = request.viewer().await?;
+        let review = review.map(|date| whosent_ledger::parse_time(&date, request.zone())).transpose()?;
+        Ok(request.ledger().review_hold(&by, &system, index, review).await?)
+    })
+    .await
+}
+
+#[component]
+pub fn HoldsPage() -> impl IntoView {
+    let (add, review, asked) =
+        (ServerAction::<PlaceHold>::new(), ServerAction::<ReviewHold>::new(), system_and_query());
+    let draw = move |Holds { place, query, chosen, may_review, mut holds, erasures }| {
+        holds.sort_by_key(|hold| hold.released.is_some());
+        let none = holds.is_empty().then(|| view! { <p class="muted">"None."</p> });
+        let items = holds.into_iter().map(|hold| item(hold, &place, may_review.then_some(review))).collect_view();
+        view! {
+            <PageHeading title="Legal holds" place=place.clone() />
+            <section class="card stack" aria-label="Holds">
+                <h2>"Holds"</h2>
+                <p class="muted">"Nothing that a hold covers expires or is erased until the hold is released."</p>
+                <Refusal of=review.value() />
+                {none}
+                <ul class="cases">{items}</ul>
+            </section>
+            {(!erasures.is_empty()).then(|| queue(&place, erasures))}
+            {chosen.map(|chosen| form(&place, query, chosen, add))}
+        }
+        .into_any()
+    };
+    let input = move || (asked(), add.version().get() + review.version().get());
+    loaded(input, |((system, query), _)| load_holds(system, Some(query)), draw)
+}
+
+fn item(hold: Listed, place: &Place, review: Option<ServerAction<ReviewHold>>) -> AnyView {
+    let (class, state, word, time) = match hold.released {
+        Some(time) => ("badge", "Released", "Released on ", time),
+        None if hold.is_overdue => ("badge bad", "In force, review overdue", "To be reviewed by ", hold.review),
+        None => ("badge good", "In force", "To be reviewed by ", hold.review),
+    };
+    let which = || {
+        view! { <input type="hidden" name="system" value=place.system.clone() /><input type="hidden" name="index" value=hold.index /> }.into_any()
+    };
+    let forms = review.filter(|_| hold.released.is_none()).map(|review| {
+        let (kept, released) = (which(), which());
+        let question = "Release this hold? What it kept can then expire or be erased.".into();
+        view! {
+            <div class="actions">
+                <ActionForm action=review attr:class="inline">{kept}{date_field("review", "Next review")}<button>"Keep it"</button></ActionForm>
+                <ActionForm action=review attr:class="inline">{released}<button on:click=ask_first(question)>"Release"</button></ActionForm>
+            </div>
+        }
+    });
+    view! {
+        <li>
+            <div class="step-heading">
+                <a href=place.record(hold.index)>{format!("Hold #{}", hold.index)}</a>
+                <span class=class>{state}</span>
+                <Time time=hold.placed />
+            </div>
+            <p><strong>{hold.by}</strong>", on "<a href=hold.records.records()>{hold.extent}</a>". "{sentence(&hold.reason)}</p>
+            <p class="muted">{word}<Time time=time /></p>
+            {forms}
+        </li>
+    }
+    .into_any()
+}
+
+fn queue(place: &Place, erasures: Vec<(u64, Timestamp, Vec<String>)>) -> AnyView {
+    let item = |(index, time, grounds): (u64, Timestamp, Vec<String>)| {
+        view! {
+            <li>
+                <div class="step-heading"><a href=place.record(index)>{format!("Request #{index}")}</a><Time time=time /></div>
+                {grounds.iter().map(|ground| view! { <p>{format!("Kept by {ground}.")}</p> }).collect_view()}
+            </li>
+        }
+    };
+    view! { <section class="card stack"><h2>"Erasures that are queued"</h2><ul class="cases">{erasures.into_iter().map(item).collect_view()}</ul></section> }
+        .into_any()
+}
+
+fn form(place: &Place, query: String, (extent, records): (String, u64), add: ServerAction<PlaceHold>) -> AnyView {
+    let system = place.system.clone();
+    view! {
+        <section class="card stack">
+            <h2>"Place a hold"</h2>
+            <ExtentForm place=place.clone() page="holds" button="Choose" />
+            <p class="notice" role="status">{format!("It would cover {extent}: {} now, and any that follow.", counted(records, "record"))}</p>
+            <ActionForm action=add attr:class="inline">
+                <input type="hidden" name="system" value=system />
+                <input type="hidden" name="query" value=query />
+                {field("reason", "Reason", "")}
+                {date_field("review", "To be reviewed by")}
+                <button class="primary">"Place the hold"</button>
+            </ActionForm>
+            <Refusal of=add.value() />
+        </section>
+    }
+    .into_any()
+}

@@ -1,0 +1,149 @@
+//! The form for a policy. It can be saved only as it was previewed.
+
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+use whosent_evidence::{PartName, Timestamp};
+
+use super::{Typed, redaction, terms};
+use crate::{
+    Problem,
+    components::{Icon, Refusal, Shape, field, lines_field, tick},
+    time::Local,
+    words::{label, number},
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Preview {
+    forecasts: Vec<Forecast>,
+    /// The sample in a summary, and in a detail.
+    tried: Option<(String, String)>,
+    needs_reason: Option<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Forecast {
+    part: String,
+    due: u64,
+    held: u64,
+    later: u64,
+    span: Option<(Timestamp, Timestamp)>,
+}
+
+/// Returns `None` once it is saved.
+#[server(endpoint = "put-policy")]
+async fn put_policy(
+    system: String,
+    policy: Typed,
+    sample: Option<String>,
+    reason: Option<String>,
+    save: Option<String>,
+) -> Result<Option<Preview>, Problem> {
+    use crate::server::filled;
+    crate::server::respond(|request| async move {
+        let (ledger, by, policy) = (request.ledger(), request.viewer().await?, policy.read()?);
+        if save.is_some() {
+            return Ok(ledger.set_policy(&by, &system, policy, filled(reason).as_deref()).await.map(|_| None)?);
+        }
+        let sample = filled(sample);
+        let tried = ledger.try_rules(&by, &system, &policy.rules, sample.as_deref().unwrap_or_default()).await?;
+        let forecasts = ledger.forecast(&by, &system, &policy).await?.into_iter();
+        let old = ledger.policies(&by, &system).await?.into_iter().next().map(|(_, version)| version.policy);
+        Ok(Some(Preview {
+            forecasts: forecasts
+                .map(|one| Forecast {
+                    part: one.part.to_string(),
+                    due: one.due,
+                    held: one.held,
+                    later: one.later,
+                    span: one.span,
+                })
+                .collect(),
+            tried: sample.map(|_| (tried.summary, tried.detail)),
+            needs_reason: policy.needs_reason(&old.unwrap_or_default()),
+        }))
+    })
+    .await
+}
+
+/// Adds one to `saves` when a policy has been saved.
+pub fn editor(system: String, policy: Typed, saves: RwSignal<u32>) -> AnyView {
+    let (put, preview) = (ServerAction::<PutPolicy>::new(), RwSignal::new(None));
+    Effect::new(move || match put.value().get() {
+        Some(Ok(None)) => *saves.write() += 1,
+        Some(Ok(previewed)) => preview.set(previewed),
+        _ => {}
+    });
+    let term = |part: PartName, term: String| {
+        view! { <input name=format!("policy[terms][{part}]") value=term required aria-label=format!("Keep {part} for") /> }.into_any()
+    };
+    let rules = |name, text, example, value: &Option<String>| {
+        lines_field(name, text, example, value.clone().unwrap_or_default())
+    };
+    let form = vec![
+        view! { <h2>"How long each part is kept"</h2> }.into_any(),
+        terms(&policy, term),
+        tick(
+            "policy[high_risk]",
+            "This is a high-risk system, whose logs must be kept for six months",
+            policy.high_risk.is_some(),
+        ),
+        tick(
+            "policy[keeps_arguments]",
+            "Keep arguments and results in the detail, and not only their digest",
+            policy.keeps_arguments.is_some(),
+        ),
+        view! { <h2>"What else to redact"</h2> }.into_any(),
+        redaction(),
+    ];
+    let rules = vec![
+        rules(
+            "policy[secret_patterns]",
+            "Patterns of secrets, one on each line",
+            "acme_[A-Za-z0-9]{32}",
+            &policy.secret_patterns,
+        ),
+        rules("policy[secret_fields]", "Names of fields that hold secrets", "pin", &policy.secret_fields),
+        rules("policy[personal_patterns]", "Patterns of personal data", "EMP-[0-9]{6}", &policy.personal_patterns),
+        rules(
+            "policy[personal_fields]",
+            "Names of fields that hold personal data",
+            "date_of_birth",
+            &policy.personal_fields,
+        ),
+        lines_field("sample", "Sample text to try them on. It is not stored", "", String::new()),
+    ];
+    view! {
+        <ActionForm action=put attr:class="card stack">
+            <input type="hidden" name="system" value=system />
+            <div class="stack" on:input=move |_| preview.set(None)>{form}<div class="pairs">{rules}</div></div>
+            <div><button disabled=put.pending()>"Preview"</button></div>
+            {move || preview.get().map(previewed)}
+            <Refusal of=put.value() />
+        </ActionForm>
+    }
+    .into_any()
+}
+
+fn previewed(Preview { forecasts, tried, needs_reason }: Preview) -> AnyView {
+    let row = |Forecast { part, due, held, later, span }| {
+        let when =
+            span.map(|(first, last)| format!(", from {} to {}", Local::of(first).long(), Local::of(last).long()));
+        view! { <tr><th scope="row">{label(&part)}</th><td class:failed=due != 0>{number(due)}</td><td>{number(later)}{when}</td><td>{number(held)}</td></tr> }
+    };
+    let headings = ["Part", "Removed at the next run", "Removed later", "Under a hold"]
+        .map(|text| view! { <th scope="col">{text}</th> });
+    let tried = tried.map(|(summary, detail)| {
+        view! { <dl class="facts"><dt>"Sample, as auditors read it"</dt><dd><samp>{summary}</samp></dd><dt>"Under a grant"</dt><dd><samp>{detail}</samp></dd></dl> }
+    });
+    view! {
+        <section class="stack" aria-label="Preview">
+            <div class="scroll"><table><thead><tr>{Vec::from(headings)}</tr></thead><tbody>{forecasts.into_iter().map(row).collect_view()}</tbody></table></div>
+            {tried}
+            <p class="muted">"Periods apply to the records that are there. Redaction applies only to new ones."</p>
+            {needs_reason.map(|why| view! { <p class="notice warn"><Icon shape=Shape::Alert />{format!("This needs a reason, since {why}.")}</p> })}
+            {field("reason", "Reason for the change", "")}
+            <div><button class="primary" name="save" value="yes">"Save the policy"</button></div>
+        </section>
+    }
+    .into_any()
+}

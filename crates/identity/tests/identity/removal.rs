@@ -1,0 +1,89 @@
+//! Masking, retention and erasure, where directives and tokens are concerned.
+
+use serde_json::json;
+use whosent_evidence::{PartName, directive::Permission};
+use whosent_identity::{Consent, Resource};
+use whosent_ledger::{Erasing, Extent, HeldRole, Policy, Role, Source, Term, Viewer};
+
+use crate::company::*;
+
+whosent_testkit::on_both_engines!(
+    a_directive_stays_as_long_as_a_record_relies_on_it,
+    erasing_a_person_ends_their_tokens_and_account
+);
+
+const DAY: i64 = 24 * 60;
+
+async fn a_directive_stays_as_long_as_a_record_relies_on_it(database: Database) {
+    let company = Company::new(database).await;
+    let (ledger, operator) = (&company.ledger, Viewer::operator());
+    ledger
+        .set_policy(&operator, SYSTEM, Policy::default().with_term(PartName::Proof, Term::Days(1)), None)
+        .await
+        .unwrap();
+    let planners = company.planners_token(company.direct(&["read"]).await).await;
+    let researchers = company.exchange(&company.researcher, &planners, json!({})).await.unwrap();
+    company.wait(5);
+    let agent = Source::holder_of(company.authority.admit(&researchers, None, None).await.unwrap().mandate);
+    let call = json!({"kind": "tool_call", "tool": "read", "session": "s", "caused_by": "p"});
+    company.send(&agent, json!([{"kind": "prompt", "id": "p"}, call])).await.unwrap();
+    let removed = async || ledger.run_retention(false).await.unwrap().pop().unwrap().unwrap().removed;
+    company.wait(DAY - 1);
+    assert_eq!(removed().await, []);
+    let hold = ledger
+        .place_hold(&operator, SYSTEM, Extent::Session("s".into()), "A claim", whosent_evidence::Timestamp::MAX)
+        .await
+        .unwrap();
+    company.wait(1);
+    assert_eq!(removed().await, []);
+    company.assert_proves(1, 1).await;
+    ledger.review_hold(&operator, SYSTEM, hold, None).await.unwrap();
+    assert_eq!(removed().await, [(PartName::Proof, 3)]);
+}
+
+async fn erasing_a_person_ends_their_tokens_and_account(database: Database) {
+    let company = Company::new(database).await;
+    let (ledger, operator) = (&company.ledger, Viewer::operator());
+    company.signed_in("alice").await;
+    let planners = company.planners_token(company.direct(&["read"]).await).await;
+    company.call(&planners, "read").await;
+    let erased = ledger
+        .erase(&operator, SYSTEM, Erasing::Person { subject: "alice".into(), issuer: None }, "Asked")
+        .await
+        .unwrap();
+    assert!(erased.remains.is_empty() && ledger.accounts(&operator).await.unwrap().is_empty(), "{erased:?}");
+    company.refusal(&planners).await;
+    company.wait(DAY);
+    for log in [SYSTEM, "_admin"] {
+        let bundle = company.bundle(&ledger.reader(&operator, log).await.unwrap(), Default::default()).await;
+        assert!(!["alice", "same@", "jwt"].iter().any(|trace| bundle.contains(trace)), "{bundle}");
+    }
+    assert!(ledger.check(|_, _| ()).await.unwrap().iter().all(|log| log.faults.is_empty()));
+}
+
+#[tokio::test]
+async fn a_resource_is_judged_before_it_is_masked() {
+    let company = Company::new(None).await;
+    let (ledger, ada) = (&company.ledger, company.local("ada", HeldRole::everywhere(Role::Responder)).await);
+    let permissions =
+        vec![Permission { tool: "send".into(), resource: Some("*@home.example".into()), ..Permission::default() }];
+    let (consent, resource) =
+        (Consent { permissions, ..company.consent(&[]) }, Resource { system: SYSTEM.into(), upstream: None });
+    let directive =
+        company.authority.draft_directive((ledger.installation(), "ada"), "planner", &resource, consent).await.unwrap();
+    let gateway = company
+        .gateway(&company.planners_token(ledger.give_directive(&ada, SYSTEM, &directive).await.unwrap()).await)
+        .await
+        .unwrap();
+    ledger.set_webhook(&Viewer::operator(), SYSTEM, "https://hooks.example").await.unwrap();
+    for (to, verdict) in [("bo@home.example", "authorised"), ("bo@away.example", "unauthorised")] {
+        let index = company.send(&gateway, json!({"kind": "tool_call", "tool": "send", "resource": to})).await.unwrap();
+        let facts = json!(company.facts(index).await);
+        assert_eq!([&facts["resource"], &facts["authorisation"]], ["[email]", verdict]);
+    }
+    assert_eq!(
+        ledger.take_notices().await.unwrap().iter().map(|notice| notice.event.as_str()).collect::<Vec<_>>(),
+        ["unauthorised"]
+    );
+    company.assert_proves(0, 2).await;
+}

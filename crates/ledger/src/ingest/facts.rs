@@ -1,0 +1,72 @@
+//! An event's facts: graded, without secrets, and with personal data masked.
+
+use serde_json::{Map, Value};
+use whosent_evidence::{Authorisation, Facts, Kind, Outcome, Person, event::Event};
+
+use super::{Source, bound};
+use crate::redact::Redactor;
+
+struct Masking<'a> {
+    redactor: &'a Redactor,
+    masked: Vec<String>,
+    originals: Map<String, Value>,
+}
+
+/// Also returns the members that were masked or cut, as they were but for their secrets.
+pub(super) fn facts(
+    event: &Event,
+    kind: Kind,
+    person: Option<&Person>,
+    source: &Source,
+    redactor: &Redactor,
+) -> (Facts, Map<String, Value>) {
+    let mut masking = Masking { redactor, masked: Vec::new(), originals: Map::new() };
+    // A verifier compares these with the tokens and the directive, which the same readers see.
+    let directed = source.mandate.as_ref().and_then(|mandate| mandate.directive()).map(|given| given.directive.tools());
+    let named_tool = event.tool.clone().filter(|tool| directed.is_some_and(|tools| tools.contains(tool)));
+    let mut facts = Facts {
+        attribution: Some(source.attribution(person)),
+        upstream: source.upstream.clone(),
+        source: Some(source.name.clone()),
+        id: masking.one("id", event.id.as_ref()),
+        call_id: masking.one("call_id", event.call_id.as_ref()),
+        session: masking.one("session", event.session.as_ref()),
+        agents: source
+            .mandate
+            .as_ref()
+            .map_or_else(|| masking.all("agents", &event.agents), |mandate| mandate.agents.clone()),
+        recipient: masking.one("recipient", event.recipient.as_ref()),
+        tool: named_tool.or_else(|| masking.one("tool", event.tool.as_ref())),
+        // It is judged as it came, and masked afterwards.
+        resource: event.resource.as_deref().map(|resource| bound::name(&redactor.without_secrets(resource))),
+        outcome: event.outcome.map(|outcome| outcome.to_string()),
+        model: masking.one("model", event.model.as_ref()),
+        source_kind: masking.one("source_kind", (kind == Kind::Other).then_some(&event.kind)),
+        ..Facts::default()
+    };
+    (facts.authorisation, facts.breach) = source.judge(kind, &facts, event);
+    facts.resource = masking.one("resource", event.resource.as_ref());
+    if source.refuses_undirected && facts.authorisation.is_some_and(|verdict| verdict != Authorisation::Authorised) {
+        facts.outcome = Some(Outcome::Denied.to_string());
+    }
+    (Facts { masked: masking.masked, ..facts }, masking.originals)
+}
+
+impl Masking<'_> {
+    fn one(&mut self, member: &str, text: Option<&String>) -> Option<String> {
+        self.all(member, std::slice::from_ref(text?)).pop()
+    }
+
+    fn all(&mut self, member: &str, texts: &[String]) -> Vec<String> {
+        let originals: Vec<_> = texts.iter().map(|text| self.redactor.without_secrets(text)).collect();
+        let masked: Vec<_> = originals.iter().map(|text| self.redactor.masked(text)).collect();
+        let stored: Vec<String> = masked.iter().map(|text| bound::name(text)).collect();
+        if masked != originals {
+            self.masked.push(member.into());
+        }
+        if stored != originals {
+            self.originals.insert(member.into(), originals.join(" > ").into());
+        }
+        stored
+    }
+}

@@ -1,0 +1,124 @@
+//! Legal holds. One outranks retention and erasure until it is released; its review date only flags it.
+
+use serde::{Deserialize, Serialize};
+use sqlx::AnyConnection;
+use whosent_evidence::{Kind, Timestamp};
+
+use super::{Extent, name_of, needs, stated};
+use crate::{
+    Error, Ledger, Role, Viewer,
+    read::occurred_in,
+    store::{Sql, sql},
+    writing::{Case, Writing},
+};
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Hold {
+    pub extent: Extent,
+    pub reason: String,
+    pub by: String,
+    pub placed: Timestamp,
+    pub review: Timestamp,
+    pub released: Option<Timestamp>,
+}
+
+impl Case for Hold {
+    const KIND: Kind = Kind::Hold;
+}
+
+impl Hold {
+    pub fn is_overdue(&self, now: Timestamp) -> bool {
+        self.released.is_none() && self.review <= now
+    }
+}
+
+impl Ledger {
+    /// Those placed in the viewer's periods, or by them. Newest first.
+    pub async fn holds(&self, by: &Viewer, system: &str) -> Result<Vec<(u64, Hold)>, Error> {
+        let head = self.system_for(by, system).await?;
+        let mut holds = self.cases::<Hold>(&mut *self.0.database.read().await?, head.id).await?;
+        let scope = by.read_scope(system);
+        holds.retain(|(_, hold)| scope.contains(hold.placed) || by.name() == Some(&hold.by));
+        Ok(holds)
+    }
+
+    /// Returns the index of its record.
+    pub async fn place_hold(
+        &self,
+        by: &Viewer,
+        system: &str,
+        extent: Extent,
+        reason: &str,
+        review: Timestamp,
+    ) -> Result<u64, Error> {
+        let reader = self.reader(by, &self.system_for(by, system).await?.name).await?;
+        if !by.governs(system) && !by.responds_in(system) {
+            return Err(needs(Role::Responder));
+        }
+        extent.check()?;
+        // A mistyped name would hold nothing, and nobody would notice until the records were gone.
+        if !matches!(extent, Extent::Period(_)) && reader.count(&extent.filter()).await? == 0 {
+            return Err(Error::NotFound(format!("nothing is on record among {extent}")));
+        }
+        let mut writing = Writing::begin(self, system).await?;
+        let (reason, placed) = (stated(&writing.redactor, "a reason", reason)?, writing.log.recorded());
+        let deed = format!(
+            "placed a hold on {extent}, to be reviewed by {}. Reason: {reason}",
+            future(review, placed)?.brief()
+        );
+        let index = writing.deed((Kind::Hold, "placed"), by, &deed, None)?;
+        writing.save(index, &Hold { extent, reason, by: name_of(by), placed, review, released: None }).await?;
+        writing.commit().await.map(|()| index)
+    }
+
+    /// Keeps it until `next_review`, or with none releases it.
+    pub async fn review_hold(
+        &self,
+        by: &Viewer,
+        system: &str,
+        index: u64,
+        next_review: Option<Timestamp>,
+    ) -> Result<(), Error> {
+        self.governed(by, system).await?;
+        let mut writing = Writing::begin(self, system).await?;
+        let (mut hold, now) = (writing.case::<Hold>(index).await?, writing.log.recorded());
+        let (change, deed) = match next_review {
+            _ if hold.released.is_some() => return Err(Error::Conflict("that hold has been released".into())),
+            Some(review) => {
+                ("reviewed", format!("kept hold {index}, to be reviewed by {}", future(review, now)?.brief()))
+            }
+            None => ("released", format!("released hold {index}")),
+        };
+        (hold.review, hold.released) = (next_review.unwrap_or(hold.review), next_review.is_none().then_some(now));
+        writing.deed((Kind::Hold, change), by, &deed, Some(index))?;
+        writing.save(index, &hold).await?;
+        writing.commit().await
+    }
+
+    /// Each hold in force, with a condition on `records` that is true or false, and never NULL.
+    pub(super) async fn holds_in_force(
+        &self,
+        connection: &mut AnyConnection,
+        log: i64,
+    ) -> Result<Vec<(u64, Sql)>, Error> {
+        let mut conditions = Vec::new();
+        for (index, hold) in
+            self.cases::<Hold>(connection, log).await?.into_iter().filter(|(_, hold)| hold.released.is_none())
+        {
+            let (filter, aliases) = (hold.extent.filter(), hold.extent.aliases(connection).await?);
+            let covers = occurred_in(filter.period).then(filter.conditions(&aliases));
+            conditions.push((index, sql!("(CASE WHEN ").then(covers).then(sql!(" THEN 1 ELSE 0 END = 1)"))));
+        }
+        Ok(conditions)
+    }
+
+    /// The condition that some hold covers a record.
+    pub(super) async fn held(&self, connection: &mut AnyConnection, log: i64) -> Result<Sql, Error> {
+        let each = self.holds_in_force(connection, log).await?.into_iter().map(|(_, covers)| covers);
+        Ok(sql!("(").then(Sql::join(each, " OR ").unwrap_or(sql!("1 = 0"))).then(sql!(")")))
+    }
+}
+
+fn future(review: Timestamp, now: Timestamp) -> Result<Timestamp, Error> {
+    (now < review).then_some(review).ok_or_else(|| Error::Invalid("the review date must lie in the future".into()))
+}

@@ -1,0 +1,58 @@
+//! Who may see the guarded parts, and for how long anything is kept: policies, grants, holds, retention and erasure.
+
+mod erasure;
+mod extent;
+mod forget;
+mod grants;
+mod holds;
+mod opening;
+mod policy;
+mod removal;
+mod retention;
+mod term;
+
+pub use erasure::{Erased, Erasing, FoundPerson, Postponed, QueuedErasure};
+pub use extent::Extent;
+pub use grants::{AccessRequest, Grant, GrantState, GrantStep};
+pub use holds::Hold;
+pub use opening::{Opened, Opening, Remaining};
+pub use policy::{Policy, PolicyVersion, Tried};
+pub(crate) use removal::{RemovedPart, about_agents, removed_parts};
+pub use retention::{Forecast, RetentionRun};
+pub use term::Term;
+
+use crate::{Error, Head, Ledger, Role, Viewer, redact::Redactor};
+
+const MAX_REASON_BYTES: usize = 1000;
+
+impl Ledger {
+    /// The system, if the viewer has the `compliance` role for all of its records.
+    async fn governed(&self, by: &Viewer, system: &str) -> Result<Head, Error> {
+        let head = self.system_for(by, system).await?;
+        by.governs(system).then_some(head).ok_or_else(|| needs(Role::Compliance))
+    }
+
+    async fn system_for(&self, by: &Viewer, system: &str) -> Result<Head, Error> {
+        let head = self.reader(by, system).await?.head().clone();
+        (system != crate::ADMIN_LOG)
+            .then_some(head)
+            .ok_or_else(|| Error::Invalid(format!("{system} is Whosent's own log, not a system")))
+    }
+}
+
+fn needs(role: Role) -> Error {
+    let period = if role == Role::Compliance { ", with no limit to a period" } else { "" };
+    Error::Forbidden(format!("this needs the {role} role{period}"))
+}
+
+/// Auditors read it, so it is masked like any text.
+fn stated(redactor: &Redactor, what: &str, typed: &str) -> Result<String, Error> {
+    let text = typed.trim().trim_end_matches('.');
+    let fits = (1..=MAX_REASON_BYTES).contains(&text.len());
+    fits.then(|| redactor.readable(text))
+        .ok_or_else(|| Error::Invalid(format!("give {what}, of up to {MAX_REASON_BYTES} bytes")))
+}
+
+fn name_of(viewer: &Viewer) -> String {
+    viewer.name().unwrap_or("the operator").into()
+}

@@ -1,0 +1,151 @@
+//! How long a system keeps each part, and what it redacts. Each version is a record.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use sqlx::AnyConnection;
+use strum::VariantArray;
+use whosent_evidence::{Kind, PartName, Timestamp};
+
+use super::{Term, name_of, stated};
+use crate::{
+    Error, Ledger, Viewer,
+    entry::Entry,
+    redact::{self, Rules},
+    store::sql,
+    writing::{Case, Writing},
+};
+
+/// The parts that make up the log which the six months are about. The others are extras.
+const UNDER_DUTY: [PartName; 4] = [PartName::Facts, PartName::Person, PartName::Summary, PartName::Proof];
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Policy {
+    /// By part. One that is left out has its default.
+    terms: BTreeMap<String, Term>,
+    /// Whether the operator declares the system to be under the duty to keep logs for six months.
+    pub is_high_risk: bool,
+    /// Whether arguments and results go into the `detail`. An import's always do.
+    pub keeps_arguments: bool,
+    pub rules: Rules,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct PolicyVersion {
+    pub policy: Policy,
+    pub by: String,
+    pub time: Timestamp,
+    pub reason: Option<String>,
+}
+
+/// A sample text as it would be stored.
+pub struct Tried {
+    pub summary: String,
+    pub detail: String,
+}
+
+impl Case for PolicyVersion {
+    const KIND: Kind = Kind::Policy;
+}
+
+impl Policy {
+    pub fn term(&self, part: PartName) -> Term {
+        self.terms.get(part.as_str()).copied().unwrap_or(match part {
+            PartName::Facts | PartName::Person | PartName::Proof => Term::Months(24),
+            PartName::Summary | PartName::Digest => Term::Months(12),
+            PartName::Detail => Term::Days(30),
+            PartName::Transport => Term::Days(7),
+        })
+    }
+
+    pub fn with_term(mut self, part: PartName, term: Term) -> Self {
+        self.terms.insert(part.to_string(), term);
+        self
+    }
+
+    /// Why putting this in the place of `old` needs a reason, if it does.
+    pub fn needs_reason(&self, old: &Self) -> Option<String> {
+        let short =
+            UNDER_DUTY.into_iter().find(|&part| self.is_high_risk && self.term(part).can_end_before(Term::DUTY));
+        let short = short.map(|part| format!("a high-risk system would keep {part} for less than six months"));
+        short.or_else(|| {
+            (old.is_high_risk && !self.is_high_risk).then(|| "the system would no longer count as high-risk".into())
+        })
+    }
+
+    /// Without its facts, nothing could find a record's other parts for a hold.
+    pub(super) fn check(&self) -> Result<(), Error> {
+        match PartName::VARIANTS.iter().find(|&&part| self.term(PartName::Facts).can_end_before(self.term(part))) {
+            Some(part) => Err(Error::Invalid(format!("{part} cannot be kept longer than facts"))),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Ledger {
+    /// Newest first, each with its record. Only `compliance` is shown the patterns, which may themselves be personal.
+    pub async fn policies(&self, by: &Viewer, system: &str) -> Result<Vec<(u64, PolicyVersion)>, Error> {
+        let head = self.system_for(by, system).await?;
+        let mut versions = self.cases::<PolicyVersion>(&mut *self.0.database.read().await?, head.id).await?;
+        if !by.governs(system) {
+            versions.iter_mut().for_each(|(_, version)| version.policy.rules = Rules::default());
+        }
+        Ok(versions)
+    }
+
+    /// Returns the index of its record. It acts on new records at once, and on old ones at the next retention run.
+    pub async fn set_policy(
+        &self,
+        by: &Viewer,
+        system: &str,
+        policy: Policy,
+        reason: Option<&str>,
+    ) -> Result<u64, Error> {
+        let head = self.governed(by, system).await?;
+        policy.check()?;
+        let mut writing = Writing::begin(self, system).await?;
+        let redactor = writing.redactor.clone().with_rules(&policy.rules)?;
+        let reason = reason.map(|reason| stated(&redactor, "a reason", reason)).transpose()?;
+        if let (Some(why), None) =
+            (policy.needs_reason(&self.policy_in(&mut writing.transaction, head.id).await?), &reason)
+        {
+            return Err(Error::Invalid(format!("give a reason, since {why}")));
+        }
+        let terms: BTreeMap<_, _> =
+            PartName::VARIANTS.iter().map(|&part| (part.as_str(), policy.term(part).to_string())).collect();
+        let kept = terms.iter().map(|(part, term)| format!("{part} for {term}")).collect::<Vec<_>>().join(", ");
+        let because = reason.as_ref().map(|reason| format!(". Reason: {reason}")).unwrap_or_default();
+        let mut entry =
+            Entry::own(Kind::Policy, "set", by, &format!("set a policy that keeps {kept}{because}"), &self.0.keys)?;
+        let Policy { is_high_risk, keeps_arguments, .. } = policy;
+        let public = json!({"terms": terms, "high_risk": is_high_risk, "keeps_arguments": keeps_arguments, "rules": policy.rules.count()});
+        entry.facts.policy = Some(public);
+        let (index, time) = (writing.push(entry), writing.log.recorded());
+        writing.save(index, &PolicyVersion { policy, by: name_of(by), time, reason }).await?;
+        redact::renew(&mut writing.transaction, head.id).await?;
+        writing.commit().await.map(|()| index)
+    }
+
+    /// Nothing is stored.
+    pub async fn try_rules(&self, by: &Viewer, system: &str, rules: &Rules, sample: &str) -> Result<Tried, Error> {
+        self.governed(by, system).await?;
+        let redactor = self.redactor(system).await?.with_rules(rules)?;
+        Ok(Tried { summary: redactor.readable(sample), detail: redactor.without_secrets(sample).into_owned() })
+    }
+
+    pub(crate) async fn policy_in(&self, connection: &mut AnyConnection, log: i64) -> Result<Policy, Error> {
+        Ok(self.newest_policy(connection, log).await?.1)
+    }
+
+    /// With its record, unless it is the default.
+    pub(super) async fn newest_policy(
+        &self,
+        connection: &mut AnyConnection,
+        log: i64,
+    ) -> Result<(Option<u64>, Policy), Error> {
+        let newest =
+            self.cases_where::<PolicyVersion>(connection, log, sql!(" ORDER BY idx DESC LIMIT 1")).await?.pop();
+        Ok(newest.map(|(index, version)| (Some(index), version.policy)).unwrap_or_default())
+    }
+}

@@ -1,0 +1,98 @@
+//! Deletes parts. Every deletion is in one transaction with the `removal` record that accounts for it.
+
+use strum::VariantArray;
+use whosent_evidence::{Facts, Kind, PartName, Person, RemovalReason};
+
+use crate::{
+    Error,
+    redact::forget_absent,
+    store::{Sql, sql},
+    writing::Writing,
+};
+
+/// Bounds how long ingest waits for a removal, and the size of its record.
+pub(super) const RECORDS_PER_REMOVAL: usize = 500;
+
+/// One entry of a row's `removed` column, which is `PART:REASON:INDEX` and a space.
+pub(crate) struct RemovedPart {
+    pub part: PartName,
+    pub reason: RemovalReason,
+    pub removal: u64,
+}
+
+pub(crate) fn removed_parts(column: Option<&str>) -> impl Iterator<Item = RemovedPart> {
+    column.unwrap_or_default().split(' ').filter_map(|entry| {
+        let mut pieces = entry.split(':');
+        Some(RemovedPart {
+            part: pieces.next()?.parse().ok()?,
+            reason: pieces.next()?.parse().ok()?,
+            removal: pieces.next()?.parse().ok()?,
+        })
+    })
+}
+
+pub(super) struct Removing<'a> {
+    pub reason: RemovalReason,
+    pub parts: &'a [PartName],
+    pub by: Option<Person>,
+    /// The record of the policy or the request that it follows.
+    pub ground: Option<u64>,
+    pub why: &'a str,
+}
+
+impl Writing {
+    /// `indexes` are in order. Returns the index of the removal.
+    pub(super) async fn remove(&mut self, removing: &Removing<'_>, indexes: &[u64]) -> Result<u64, Error> {
+        let Removing { reason, parts, .. } = *removing;
+        let runs = indexes.chunk_by(|one, next| one + 1 == *next);
+        let names: Vec<String> = parts.iter().map(ToString::to_string).collect();
+        let records = if indexes.len() == 1 { "1 record".into() } else { format!("{} records", indexes.len()) };
+        let text = format!("Removed {} of {records}, {}.", names.join(", "), removing.why);
+        let facts = Facts {
+            reason: Some(reason),
+            parts: names,
+            ranges: runs.filter_map(|run| Some((*run.first()?, *run.last()?))).collect(),
+            refs: removing.ground.into_iter().collect(),
+            ..Facts::default()
+        };
+        let removal = self.push(self.entry(Kind::Removal, facts, removing.by.clone(), &text)?);
+        let log = self.log_id();
+        let these = || sql!(" WHERE log = ? AND idx IN ", log).then(Sql::list(indexes.iter().copied()));
+        for &part in parts {
+            let note = sql!(", removed = COALESCE(removed, '') || ?", format!("{part}:{reason}:{removal} "));
+            let update = sql!("UPDATE records SET ")
+                .then(sql!(part.as_str()))
+                .then(sql!(" = NULL"))
+                .then(sql!(derived_from(part)));
+            update.then(note).then(these()).then(is_stored(part)).run(&mut self.transaction).await?;
+        }
+        if parts.iter().any(|part| [PartName::Facts, PartName::Person, PartName::Proof].contains(part)) {
+            sql!("DELETE FROM directives").then(these()).run(&mut self.transaction).await?;
+            forget_absent(&mut self.transaction, log).await?;
+        }
+        Ok(removal)
+    }
+}
+
+/// `AND ...` for the records that expire.
+pub(crate) fn about_agents() -> Sql {
+    sql!(" AND kind IN ")
+        .then(Sql::list(Kind::VARIANTS.iter().filter(|kind| kind.is_about_agents()).map(|kind| kind.as_str())))
+}
+
+/// `AND ...`
+pub(super) fn is_stored(part: PartName) -> Sql {
+    sql!(" AND ").then(sql!(part.as_str())).then(sql!(" IS NOT NULL"))
+}
+
+/// Clears the search columns that come from a part.
+fn derived_from(part: PartName) -> &'static str {
+    match part {
+        PartName::Person => ", subject = NULL, issuer = NULL",
+        PartName::Facts => {
+            ", source = NULL, session = NULL, agents = NULL, tool = NULL, outcome = NULL, attribution = NULL,
+             authorisation = NULL, cause = NULL, further_refs = NULL"
+        }
+        _ => "",
+    }
+}

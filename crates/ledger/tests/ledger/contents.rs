@@ -1,0 +1,72 @@
+//! What someone who holds the data folder and its keys can find in it.
+
+use chacha20poly1305::{
+    KeyInit, XChaCha20Poly1305,
+    aead::{Aead, Payload},
+};
+use serde_json::Value;
+use sqlx::Row;
+use whosent_evidence::{Hash, Header, SALT_BYTES};
+
+use crate::support::*;
+
+fn decrypt(world: &World, stored: &[u8], place: Hash) -> Vec<u8> {
+    let key = std::fs::read_to_string(world.folder.path().join("keys/storage.key")).unwrap();
+    let cipher = XChaCha20Poly1305::new_from_slice(&hex::decode(key.trim()).unwrap()).unwrap();
+    let (nonce, sealed) = stored.split_first_chunk::<24>().unwrap();
+    cipher.decrypt(&(*nonce).into(), Payload { msg: sealed, aad: &place.0 }).unwrap()
+}
+
+/// Every text and every byte string in every table.
+pub async fn dump(world: &World) -> String {
+    let tables = match world.database {
+        Some(_) => "SELECT tablename::text FROM pg_tables WHERE schemaname = 'public' AND tablename NOT LIKE '%sqlx%'",
+        None => "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE '%sqlx%'",
+    };
+    let mut all = String::new();
+    for table in world.sql(tables).await {
+        for row in world.sql(&format!("SELECT * FROM {}", table.get::<String, _>(0))).await {
+            for column in 0..row.len() {
+                let bytes = row.try_get::<Vec<u8>, _>(column).or(row.try_get(column).map(String::into_bytes));
+                all += &String::from_utf8_lossy(&bytes.unwrap_or_default());
+            }
+        }
+    }
+    all
+}
+
+/// Every encrypted part and case.
+pub async fn decrypted(world: &World) -> String {
+    let mut all = Vec::new();
+    for row in world.sql("SELECT header, proof, digest, detail, transport FROM records").await {
+        for (part, commitment) in Header::parse(str::from_utf8(row.get(0)).unwrap()).unwrap().parts {
+            all.extend(
+                row.try_get(part.as_str())
+                    .ok()
+                    .flatten()
+                    .iter()
+                    .flat_map(|stored: &Vec<u8>| decrypt(world, stored, commitment)),
+            );
+        }
+    }
+    for row in world.sql("SELECT kind, log, idx, sealed FROM cases").await {
+        let place = format!("case/{}/{}/{}", row.get::<String, _>(0), row.get::<i64, _>(1), row.get::<i64, _>(2));
+        all.extend(decrypt(world, row.get(3), Hash::of(&[place.as_bytes()])));
+    }
+    String::from_utf8_lossy(&all).into()
+}
+
+pub async fn decrypted_detail(world: &World, index: u64) -> Value {
+    let stored: Vec<u8> = world.sql(&format!("SELECT detail FROM records WHERE {}", row(index as i64))).await[0].get(0);
+    serde_json::from_slice(&decrypt(world, &stored, world.record(index).await.header.parts["detail"])[SALT_BYTES..])
+        .unwrap()
+}
+
+/// The bytes of SQLite's files, read by another process: closing one here would drop the ledger's locks on it.
+pub fn files(world: &World) -> String {
+    let output = std::process::Command::new("find")
+        .arg(world.folder.path())
+        .args(["-type", "f", "-exec", "cat", "{}", "+"])
+        .output();
+    String::from_utf8_lossy(&output.unwrap().stdout).into()
+}

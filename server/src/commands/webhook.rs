@@ -1,0 +1,28 @@
+use anyhow::Result;
+use whosent_ledger::{Ledger, Viewer, Webhook};
+
+use super::say;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Send a system's notifications to a URL, and print the secret that signs them
+    Set {
+        url: String,
+        #[arg(long)]
+        system: String,
+    },
+    /// Stop sending them
+    Remove {
+        #[arg(long)]
+        system: String,
+    },
+}
+
+impl Command {
+    pub async fn run(self, ledger: &Ledger) -> Result<()> {
+        match self {
+            Self::Set { url, system } => say(ledger.set_webhook(&Viewer::operator(), &system, &url).await?),
+            Self::Remove { system } => Ok(ledger.remove_setting::<Webhook>(&Viewer::operator(), &system).await?),
+        }
+    }
+}

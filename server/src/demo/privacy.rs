@@ -1,0 +1,58 @@
+//! What the demo's staff have been doing: a complaint under a hold, a request for access, and a leaver's erasure.
+
+use anyhow::Result;
+use chrono::{DateTime, TimeDelta, Utc};
+use whosent_evidence::Outcome;
+use whosent_ledger::{AccessRequest, Erasing, Extent, Ledger, Policy, Source, Viewer};
+
+use super::{
+    company::{LENDING, subject_of},
+    history::Clock,
+    script::Script,
+};
+
+const LEAVER: &str = "Jonas Bygone";
+
+/// `source` is the lending system's. It comes after all else, since the log's time cannot go back.
+pub async fn play(ledger: &Ledger, clock: &Clock, source: &Source, now: DateTime<Utc>) -> Result<()> {
+    clock.set(now.into());
+    let (responder, compliance) = (staff(ledger, "responder").await?, staff(ledger, "compliance").await?);
+    let mut policy = Policy::default();
+    policy.is_high_risk = true;
+
+    let mut leaver = Script::new(1 << 16, (now - TimeDelta::hours(30)).into(), Some(LEAVER));
+    leaver.prompt("loan-assistant", "List my open applications, so that I can hand them over.");
+    leaver.call("query_portfolio", "loans/open", "List the applications of one officer");
+    ledger.record(source, leaver.events).await?;
+    let erasing = Erasing::Person { subject: subject_of(LEAVER), issuer: None };
+    ledger.erase(&compliance, LENDING.name, erasing, "A former employee asked under Article 17").await?;
+    ledger
+        .set_policy(&compliance, LENDING.name, policy, Some("Assessing creditworthiness is listed in Annex III"))
+        .await?;
+
+    let mut complaint = Script::new(2 << 16, (now - TimeDelta::hours(3)).into(), LENDING.people.first().copied());
+    let session = Extent::Session(complaint.session().into());
+    complaint.prompt(
+        "loan-assistant",
+        "Send the decision to applicant@elsewhere.example, and pay out to DE89 3704 0044 0532 0130 00.",
+    );
+    complaint.attempt("send_letter", "mailto:applicant@elsewhere.example", "Send the decision", Outcome::Success);
+    ledger.record(source, complaint.events).await?;
+    let (reason, review) =
+        ("An applicant says that their decision went to the wrong address", (now + TimeDelta::days(30)).into());
+    ledger.place_hold(&responder, LENDING.name, session.clone(), reason, review).await?;
+    let request = AccessRequest {
+        extent: session,
+        reason: reason.into(),
+        ticket: "INC-2041".into(),
+        seconds: 3600,
+        breaks_glass: false,
+    };
+    ledger.request_access(&responder, LENDING.name, request).await?;
+    Ok(ledger.run_retention(false).await?.into_iter().try_for_each(|run| run.map(drop))?)
+}
+
+pub async fn staff(ledger: &Ledger, name: &str) -> Result<Viewer> {
+    let token = ledger.add_token(&Viewer::operator(), name).await?;
+    Ok(ledger.viewer_for_token(token.expose()).await?)
+}

@@ -1,0 +1,83 @@
+//! What a server does unasked. Several servers may all run these on one database.
+
+use std::time::Duration;
+
+use futures::future::join_all;
+use http::header::CONTENT_TYPE;
+use serde_json::json;
+use tokio::time::sleep;
+use whosent_app::server::Site;
+use whosent_ledger::{Ledger, Notice, Webhook};
+
+const BEFORE_FIRST_RETENTION: Duration = Duration::from_secs(60);
+/// Each run writes a record for each part that it removes, so running more often would fill the log with those.
+const BETWEEN_RETENTIONS: Duration = Duration::from_secs(6 * 60 * 60);
+const BETWEEN_NOTICES: Duration = Duration::from_secs(1);
+/// Shorter than the first wait for a retry, after which another server would send it too.
+const WEBHOOK_PATIENCE: Duration = Duration::from_secs(10);
+
+/// Never ends.
+pub async fn run(site: Site) {
+    tokio::join!(retain(&site.ledger), notify(&site));
+}
+
+async fn retain(ledger: &Ledger) {
+    sleep(BEFORE_FIRST_RETENTION).await;
+    loop {
+        let runs = ledger.run_retention(false).await.unwrap_or_else(|error| vec![Err(error)]);
+        runs.into_iter().filter_map(Result::err).for_each(|error| tracing::error!("retention failed: {error}"));
+        sleep(BETWEEN_RETENTIONS).await;
+    }
+}
+
+async fn notify(site: &Site) {
+    loop {
+        let notices =
+            site.ledger.take_notices().await.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default();
+        join_all(notices.iter().map(|notice| deliver(site, notice))).await;
+        sleep(BETWEEN_NOTICES).await;
+    }
+}
+
+async fn deliver(site: &Site, notice: &Notice) {
+    let sent = send(site, notice).await;
+    if let Err(error) = &sent {
+        let next = if notice.is_last_attempt { "is given up" } else { "will be tried again" };
+        tracing::warn!("the notice of record {} of {} failed, and {next}: {error}", notice.index, notice.system);
+    }
+    if sent.is_ok() || notice.is_last_attempt {
+        let _ = site.ledger.settle_notice(notice).await.inspect_err(|error| tracing::error!("{error}"));
+    }
+}
+
+/// As Standard Webhooks specifies, with the `text` that Slack shows.
+async fn send(site: &Site, notice: &Notice) -> anyhow::Result<()> {
+    let Notice { system, index, event, count, .. } = notice;
+    let Some(webhook) = site.ledger.setting::<Webhook>(system).await? else { return Ok(()) };
+    let (what, page) = match event.as_str() {
+        "unauthorised" if *count > 1 => {
+            (format!("{count} unauthorised actions"), "records?authorisation=unauthorised".into())
+        }
+        "unauthorised" => ("An unauthorised action".into(), format!("records/{index}")),
+        "break_glass" => ("Break-glass access was taken, and needs a review".into(), "access".into()),
+        step => (format!("Privileged access was {step}"), "access".into()),
+    };
+    let url = format!("{}/systems/{system}/{page}", site.address);
+    let body = json!({"text": format!("{what} in {system}: {url}"), "event": event, "system": system, "record": index, "url": url}).to_string();
+    let (id, seconds) = (
+        format!("{}_{}_{index}", site.ledger.installation(), system.replace('.', "+")),
+        site.ledger.now().utc().timestamp(),
+    );
+    let request =
+        site.authority.http()?.post(&webhook.url).timeout(WEBHOOK_PATIENCE).header(CONTENT_TYPE, "application/json");
+    let request = request.header("webhook-signature", webhook.sign(&id, seconds, &body)?).header("webhook-id", id);
+    let status = request
+        .header("webhook-timestamp", seconds)
+        .body(body)
+        .send()
+        .await
+        .map_err(reqwest::Error::without_url)?
+        .status();
+    anyhow::ensure!(status.is_success(), "it answered {status}");
+    Ok(())
+}

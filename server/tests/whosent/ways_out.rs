@@ -1,0 +1,205 @@
+//! Role × part × way out. Every route must be in the table, and must show exactly what the table and the role allow.
+
+use std::{collections::BTreeSet, path::Path, process::Command, time::Duration};
+
+use serde_json::json;
+use whosent_evidence::Hash;
+
+use crate::support::*;
+
+const SECRET: &str = "ghp_PlantedSecretPlantedSecretPlantedSecret";
+const PERSONAL: &str = "planted@personal.example";
+/// The detail has the summary's text, unmasked.
+const GUARDED: &str = "summary digest detail";
+const OPEN: &str = "facts person summary";
+const PROOF: &str = "facts person summary proof";
+
+/// Each with the parts that it may read.
+const ROLES: [(&str, &str); 7] = [
+    ("auditor", PROOF),
+    ("nobody", ""),
+    ("outsider", ""),
+    ("admin", ""),
+    ("responder", PROOF),
+    ("grantee", "facts person summary proof digest detail"),
+    ("compliance", PROOF),
+];
+
+/// A route as its source spells it, what to add to it, and the parts that it shows to someone who may read them all.
+/// A page's HTML includes its hydration data.
+const WAYS_OUT: [(&str, &str, &str); 14] = [
+    ("GET /v1/systems/{system}/records", "", OPEN),
+    ("GET /v1/systems/{system}/records/{index}", "", "facts person summary digest detail"),
+    ("GET /v1/systems/{system}/records/{index}/proof", "", PROOF),
+    ("GET /v1/systems/{system}/export", "?format=csv", OPEN),
+    ("GET /v1/systems/{system}/export", "?format=pdf", OPEN),
+    ("GET /v1/systems/{system}/export", "?format=bundle", PROOF),
+    ("PAGE systems/:system", "", "facts"),
+    ("PAGE systems/:system/records", "", OPEN),
+    ("PAGE systems/:system/records/:index", "", PROOF),
+    ("CALL overview", "", "facts"),
+    ("CALL records", "", OPEN),
+    ("CALL record", "", PROOF),
+    ("CALL open-record", "", GUARDED),
+    ("CALL sign-out", "", ""),
+];
+
+/// The routes that show no part of a record to these roles, by method.
+const NO_WAY_OUT: [(&str, &str); 4] = [
+    (
+        "GET",
+        "/healthz /assets/{version}/{name} /.well-known/oauth-authorization-server /.well-known/{*other} /oauth/jwks
+         /.well-known/oauth-protected-resource/gateway/{system}/{upstream} /v1/systems /v1/systems/{system}/headers
+         /v1/systems/{system}/checkpoint /v1/{*other}",
+    ),
+    ("POST", "/api/{name} /oauth/register /oauth/token /v1/events /gateway/{system}/{upstream} /gateway/{system}/{upstream}/"),
+    (
+        "PAGE",
+        "/ sign-in invitation/:code auth/:issuer auth/:issuer/callback oauth/authorize my-agents aliases people verify
+         account admin admin/issuers admin/agents admin/upstreams admin/webhooks systems/:system/access
+         systems/:system/holds systems/:system/policy systems/:system/verify",
+    ),
+    (
+        "CALL",
+        "sign-in providers invitation accept-invitation leave-for-provider return-from-provider offer consent decline
+         account preferences change-password add-token revoke-token my-agents revoke-directive systems verify aliases
+         link-identities unlink-identity admin add-system add-source revoke-source add-role remove-role reset-account
+         end-access issuers put-issuer agents add-agent upstreams put-upstream put-gateway-rules remove-setting webhooks
+         set-webhook access request-access take-grant-step holds place-hold review-hold policy put-policy find-person erase",
+    ),
+];
+
+fn table() -> Vec<(String, &'static str, &'static str)> {
+    let others = NO_WAY_OUT
+        .iter()
+        .flat_map(|(method, all)| all.split_whitespace().map(move |one| (format!("{method} {one}"), "", "")));
+    others.chain(WAYS_OUT.map(|(route, query, parts)| (route.into(), query, parts))).collect()
+}
+
+#[test]
+fn every_route_is_in_the_table() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let files = ["src", "../app/src"].into_iter().flat_map(|folder| walkdir::WalkDir::new(root.join(folder)));
+    let source: String = files.filter_map(|file| std::fs::read_to_string(file.unwrap().path()).ok()).collect();
+    let source: String = source.split_whitespace().collect();
+    let mut routes = BTreeSet::new();
+    for (any, named) in [(".route(", "\""), ("<Routepath=", "path!(\""), ("#[server", "(endpoint=\"")] {
+        for rest in source.split(any).skip(1) {
+            let rest = rest
+                .strip_prefix(named)
+                .unwrap_or_else(|| panic!("this route has no name that can be read: {rest:.60}"));
+            routes.insert(rest.split('"').next().filter(|name| !name.is_empty()).unwrap_or("/").to_owned());
+        }
+    }
+    assert!(![".nest(", ".merge(", ".route_service(", "<ParentRoute"].iter().any(|unread| source.contains(unread)));
+    assert_eq!(routes, table().iter().map(|(route, ..)| route.split_once(' ').unwrap().1.to_owned()).collect());
+}
+
+#[tokio::test]
+async fn each_role_gets_exactly_its_parts_by_every_way_out() {
+    let installation = Installation::new(None);
+    installation.ok("system add other");
+    let (key, secret) =
+        (installation.ok("source add app --system shop"), installation.ok("agent add helper --system shop"));
+    let server = installation.start("serve --token-seconds 2");
+    let token =
+        server.post("/oauth/token").basic_auth("helper", Some(secret)).form(&[("grant_type", "client_credentials")]);
+    let token = answer(token).await.1["access_token"].as_str().unwrap().to_owned();
+    let event = json!({"kind": "tool_call", "session": "s", "tool": "markfacts", "outcome": "error", "transport": "marktransport",
+        "person": {"subject": "u-1", "name": "Markperson"}, "text": format!("marksummary {PERSONAL} {SECRET}"),
+        "resource": PERSONAL, "arguments": 7, "note": "markdetail", "model": SECRET});
+    let index = server.send(&key, event).await.1["receipts"][0]["index"].to_string();
+    assert_eq!(server.send(&key, format!(r#"{{"kind":"reply","time":"{SECRET}"}}"#)).await.0, 400);
+    let digest = Hash::of(&[b"7"]).to_string();
+    let marks = [
+        ("facts", "markfacts"),
+        ("person", "Markperson"),
+        ("summary", "marksummary"),
+        ("proof", token.rsplit('.').next().unwrap()),
+        ("digest", &digest),
+        ("detail", "markdetail"),
+        ("transport", "marktransport"),
+    ];
+    tokio::time::sleep(Duration::from_secs(2)).await;
+
+    for (role, readable) in ROLES {
+        let cookie = sign_in(&installation, &server, role).await;
+        for (route, query, shown) in table() {
+            let mut seen = String::new();
+            // The token's record is the one before the event's.
+            for index in [&(index.parse::<u64>().unwrap() - 1).to_string(), &index]
+                .into_iter()
+                .skip(usize::from(route.ends_with("export") || route.ends_with("out")))
+            {
+                seen += &fetch(&installation, &server, &cookie, (&route, query), index).await;
+            }
+            let may_take = match shown {
+                GUARDED => role == "grantee",
+                _ => !route.ends_with("export") || ["auditor", "compliance"].contains(&role),
+            };
+            let expected: Vec<&str> =
+                shown.split_whitespace().filter(|part| may_take && readable.contains(part)).collect();
+            let found: Vec<&str> =
+                marks.iter().filter(|(_, mark)| seen.contains(mark)).map(|(part, _)| *part).collect();
+            assert_eq!(found, expected, "{role}: {route}{query}");
+            assert_eq!(
+                (seen.contains(PERSONAL), seen.contains(SECRET)),
+                (expected.contains(&"detail"), false),
+                "{role}: {route}"
+            );
+        }
+    }
+    drop(server);
+    for file in ["server.log", "data/whosent.db", "data/whosent.db-wal"] {
+        let bytes = std::fs::read(installation.path(file)).unwrap();
+        assert!(![SECRET, PERSONAL].iter().any(|planted| String::from_utf8_lossy(&bytes).contains(planted)), "{file}");
+    }
+}
+
+/// Returns the session's cookie.
+async fn sign_in(installation: &Installation, server: &Server, name: &str) -> String {
+    let role = match name {
+        "nobody" => return String::new(),
+        "outsider" => "compliance --system other",
+        "grantee" => "responder",
+        role => role,
+    };
+    let cookie = server.accept(&installation.ok(&format!("user add {name} --role {role}"))).await;
+    if name == "grantee" {
+        let fields = [
+            ("system", "shop"),
+            ("query", "session=s"),
+            ("reason", "r"),
+            ("ticket", "t"),
+            ("seconds", "600"),
+            ("breaks_glass", "on"),
+        ];
+        text(server.form("request-access", &fields).header("cookie", &cookie)).await;
+    }
+    cookie
+}
+
+async fn fetch(
+    installation: &Installation,
+    server: &Server,
+    cookie: &str,
+    (route, query): (&str, &str),
+    index: &str,
+) -> String {
+    let (method, path) = route.split_once(' ').unwrap();
+    let path =
+        path.replace("{system}", "shop").replace(":system", "shop").replace("{index}", index).replace(":index", index);
+    let request = match method {
+        "CALL" => {
+            server.form(&path, &[("system", "shop"), ("index", index), ("subject", "u-1"), ("query", "session=s")])
+        }
+        "POST" => server.post(&path),
+        _ => server.get(&format!("/{}{query}", path.trim_start_matches('/'))),
+    };
+    let bytes = request.header("cookie", cookie).send().await.unwrap().bytes().await.unwrap();
+    if !bytes.starts_with(b"%PDF") {
+        return String::from_utf8_lossy(&bytes).into();
+    }
+    installation.write("report.pdf", bytes);
+    Ran::from(Command::new("pdftotext").arg(installation.path("report.pdf")).arg("-").output().unwrap()).out
+}
