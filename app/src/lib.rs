@@ -20,6 +20,7 @@ use leptos_router::{
 };
 pub use problem::Problem;
 pub use visit::Visit;
+pub use words::connection_code;
 
 use crate::{components::Frame, pages::*};
 
@@ -39,6 +40,7 @@ fn App() -> impl IntoView {
                     <Route path=path!("auth/:issuer/callback") view=|| FromProviderPage().into_any() />
                     <Route path=path!("oauth/authorize") view=|| ConsentPage().into_any() />
                     <Route path=path!("my-agents") view=|| MyAgentsPage().into_any() />
+                    <Route path=path!("connect") view=|| ConnectPage().into_any() />
                     <Route path=path!("aliases") view=|| AliasesPage().into_any() />
                     <Route path=path!("people") view=|| PeoplePage().into_any() />
                     <Route path=path!("verify") view=|| VerifyFilePage().into_any() />
@@ -54,6 +56,11 @@ fn App() -> impl IntoView {
                     <Route path=path!("systems/:system") view=|| OverviewPage().into_any() />
                     <Route path=path!("systems/:system/records") view=|| RecordsPage().into_any() />
                     <Route path=path!("systems/:system/records/:index") view=|| RecordPage().into_any() />
+                    <Route path=path!("systems/:system/sessions") view=|| SessionsPage().into_any() />
+                    <Route path=path!("systems/:system/session") view=|| SessionPage().into_any() />
+                    <Route path=path!("systems/:system/person") view=|| ProfilePage().into_any() />
+                    <Route path=path!("systems/:system/agent") view=|| ProfilePage().into_any() />
+                    <Route path=path!("systems/:system/import") view=|| UploadPage().into_any() />
                     <Route path=path!("systems/:system/verify") view=|| VerifyLogPage().into_any() />
                 </Routes>
             </Frame>

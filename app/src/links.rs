@@ -46,6 +46,16 @@ impl Place {
         self.url(format!("/systems/{}/{name}", self.system))
     }
 
+    /// The page of that `person`, `agent` or `session`.
+    pub fn about(&self, what: &str, name: &str) -> String {
+        Self::of(&self.system).with(what, name).page(what)
+    }
+
+    /// The session's page, at that record.
+    pub fn step(&self, session: &str, index: u64) -> String {
+        format!("{}#r{index}", Self::of(&self.system).with("session", session).with("at", index).page("session"))
+    }
+
     pub fn record(&self, index: u64) -> String {
         format!("/systems/{}/records/{index}", self.system)
     }

@@ -25,6 +25,11 @@ pub fn share(part: u64, whole: u64) -> String {
     }
 }
 
+/// What the terminal and the page both show of a new key's hash, so that a person can tell that the link is theirs.
+pub fn connection_code(hash: &str) -> String {
+    format!("{:.4}-{:.4}", hash, hash.get(4..).unwrap_or_default()).to_uppercase()
+}
+
 /// `tool_call` as `Tool call`.
 pub fn label(word: &str) -> String {
     capitalised(&word.replace('_', " "))
@@ -102,6 +107,10 @@ fn deed(record: &Record, facts: &Facts) -> Option<String> {
         Kind::ToolResult => format!("received the result of {tool}"),
         Kind::Prompt => "was given an instruction".into(),
         Kind::Reply => "replied".into(),
+        Kind::Context => "was given further context".into(),
+        Kind::Reasoning => "reasoned".into(),
+        Kind::Compaction => "had its history compacted".into(),
+        Kind::Gap => "has a gap in its record".into(),
         Kind::Sighting => format!("is reported once more to have called {tool}{object}"),
         Kind::Other => format!("did what the source calls {}", facts.source_kind.as_deref().unwrap_or("other")),
         _ => return None,

@@ -5,14 +5,13 @@ import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
-import { BINARY } from "./installation.js";
+import { BINARY, PYTHON_WITH_SDKS } from "./installation.js";
 
 const ROOT = join(import.meta.dirname, "../..");
-const PYTHON = process.env.WHOSENT_TEST_MCP_PYTHON ?? join(ROOT, "target/mcp-python/bin/python");
 
 const COMMANDS = {
   rust: () => [join(dirname(BINARY), "examples/tool_server")],
-  python: () => [PYTHON, join(ROOT, "examples/python/tool_server.py")],
+  python: () => [PYTHON_WITH_SDKS, join(ROOT, "examples/python/tool_server.py")],
   // Node 20 runs no TypeScript. Code given to --eval finds its imports from the working folder.
   async typescript() {
     const { default: ts } = await import("typescript");
@@ -41,6 +40,6 @@ export async function startExample(language, issuer) {
 /** Returns `{revision, result}`, or `{revision, error}` for a call that is refused. Throws if it cannot connect. */
 export async function callWithModernClient(url, token, tool, input = {}) {
   const words = [join(import.meta.dirname, "modern_client.py"), url, tool, JSON.stringify(input)];
-  const { stdout } = await promisify(execFile)(PYTHON, words, { env: { MCP_TOKEN: token } });
+  const { stdout } = await promisify(execFile)(PYTHON_WITH_SDKS, words, { env: { MCP_TOKEN: token } });
   return JSON.parse(stdout);
 }

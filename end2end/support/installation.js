@@ -8,6 +8,9 @@ import { createInterface } from "node:readline";
 
 export const BINARY = process.env.WHOSENT_TEST_BINARY ?? join(import.meta.dirname, "../../target/debug/whosent");
 
+export const PYTHON_WITH_SDKS =
+  process.env.WHOSENT_TEST_MCP_PYTHON ?? join(import.meta.dirname, "../../target/mcp-python/bin/python");
+
 export class Installation {
   folder = mkdtempSync(join(tmpdir(), "whosent-"));
   /** By account. */

@@ -30,7 +30,9 @@ CREATE TABLE records (
     source TEXT,
     session TEXT,
     agents TEXT,
+    recipient TEXT,
     tool TEXT,
+    gap TEXT,
     outcome TEXT,
     attribution TEXT,
     authorisation TEXT,
@@ -62,6 +64,7 @@ CREATE INDEX records_by_recorded ON records (log, recorded, idx);
 CREATE INDEX records_by_subject ON records (log, subject, occurred, idx) WHERE subject IS NOT NULL;
 CREATE INDEX records_by_session ON records (log, session, occurred, idx) WHERE session IS NOT NULL;
 CREATE INDEX records_by_tool ON records (log, tool, occurred, idx) WHERE tool IS NOT NULL;
+CREATE INDEX records_by_recipient ON records (log, recipient, idx) WHERE recipient IS NOT NULL;
 CREATE INDEX records_by_cause ON records (log, cause) WHERE cause IS NOT NULL;
 CREATE INDEX records_by_further_refs ON records (log, further_refs) WHERE further_refs IS NOT NULL;
 CREATE INDEX records_by_call ON records (log, call_key) WHERE call_key IS NOT NULL;
@@ -72,6 +75,8 @@ CREATE TABLE sources (
     name TEXT NOT NULL,
     key_hash BYTEA UNIQUE,
     subject TEXT,
+    issuer TEXT,
+    account BIGINT,
     created BIGINT NOT NULL,
     PRIMARY KEY (log, name)
 );
@@ -185,3 +190,12 @@ CREATE TABLE notices (
     due BIGINT NOT NULL,
     PRIMARY KEY (log, idx)
 );
+
+CREATE TABLE held_spans (
+    trace BYTEA NOT NULL,
+    has_root BIGINT NOT NULL,
+    received BIGINT NOT NULL,
+    sealed BYTEA NOT NULL
+);
+
+CREATE INDEX held_spans_by_trace ON held_spans (trace, received);

@@ -34,7 +34,9 @@ CREATE TABLE records (
     source TEXT,
     session TEXT,
     agents TEXT,
+    recipient TEXT,
     tool TEXT,
+    gap TEXT,
     outcome TEXT,
     attribution TEXT,
     authorisation TEXT,
@@ -71,6 +73,7 @@ CREATE INDEX records_by_recorded ON records (log, recorded, idx);
 CREATE INDEX records_by_subject ON records (log, subject, occurred, idx) WHERE subject IS NOT NULL;
 CREATE INDEX records_by_session ON records (log, session, occurred, idx) WHERE session IS NOT NULL;
 CREATE INDEX records_by_tool ON records (log, tool, occurred, idx) WHERE tool IS NOT NULL;
+CREATE INDEX records_by_recipient ON records (log, recipient, idx) WHERE recipient IS NOT NULL;
 CREATE INDEX records_by_cause ON records (log, cause) WHERE cause IS NOT NULL;
 CREATE INDEX records_by_further_refs ON records (log, further_refs) WHERE further_refs IS NOT NULL;
 CREATE INDEX records_by_call ON records (log, call_key) WHERE call_key IS NOT NULL;
@@ -82,6 +85,9 @@ CREATE TABLE sources (
     -- NULL once the key is revoked. The row stays, so that the name keeps its meaning in old records.
     key_hash BLOB UNIQUE,
     subject TEXT,
+    -- These two are set for the key of a machine that its person connected.
+    issuer TEXT,
+    account INTEGER,
     created INTEGER NOT NULL,
     PRIMARY KEY (log, name)
 ) STRICT;
@@ -209,3 +215,13 @@ CREATE TABLE notices (
     due INTEGER NOT NULL,
     PRIMARY KEY (log, idx)
 ) STRICT;
+
+-- Spans that wait for the rest of their trace, as encrypted JSON under a keyed hash of its id.
+CREATE TABLE held_spans (
+    trace BLOB NOT NULL,
+    has_root INTEGER NOT NULL,
+    received INTEGER NOT NULL,
+    sealed BLOB NOT NULL
+) STRICT;
+
+CREATE INDEX held_spans_by_trace ON held_spans (trace, received);

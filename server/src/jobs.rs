@@ -9,16 +9,27 @@ use tokio::time::sleep;
 use whosent_app::server::Site;
 use whosent_ledger::{Ledger, Notice, Webhook};
 
+use crate::http::record_ended_traces;
+
 const BEFORE_FIRST_RETENTION: Duration = Duration::from_secs(60);
 /// Each run writes a record for each part that it removes, so running more often would fill the log with those.
 const BETWEEN_RETENTIONS: Duration = Duration::from_secs(6 * 60 * 60);
+const BETWEEN_TRACES: Duration = Duration::from_secs(30);
 const BETWEEN_NOTICES: Duration = Duration::from_secs(1);
 /// Shorter than the first wait for a retry, after which another server would send it too.
 const WEBHOOK_PATIENCE: Duration = Duration::from_secs(10);
 
 /// Never ends.
 pub async fn run(site: Site) {
-    tokio::join!(retain(&site.ledger), notify(&site));
+    tokio::join!(retain(&site.ledger), notify(&site), end_traces(&site.ledger));
+}
+
+async fn end_traces(ledger: &Ledger) {
+    loop {
+        if record_ended_traces(ledger).await.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default() == 0 {
+            sleep(BETWEEN_TRACES).await;
+        }
+    }
 }
 
 async fn retain(ledger: &Ledger) {

@@ -5,15 +5,17 @@ mod demo;
 mod export;
 mod gateway;
 mod http;
+mod import;
 mod jobs;
+mod machine;
 mod store;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use commands::{
-    agent, check, erase, export as export_command, import, issuer, key, retention, serve, source, system, token,
-    upstream, user, verify, webhook,
+    agent, check, connect, erase, export as export_command, handover, hook, import as import_command, inspect, issuer,
+    key, retention, serve, source, system, token, upstream, user, verify, webhook,
 };
 use store::Store;
 
@@ -54,8 +56,16 @@ enum Command {
     /// Manage the tool servers behind the gateway
     #[command(subcommand)]
     Upstream(upstream::Command),
-    /// Record Claude Code and Codex transcripts. Repeating it adds nothing
-    Import(import::Import),
+    /// Record transcripts, API logs, traces and Crumb ledgers. Repeating it adds nothing
+    Import(import_command::Import),
+    /// Find the holes in transcripts. It needs no data folder
+    Inspect(inspect::Inspect),
+    /// Write sessions in a form that needs no provider to be read
+    Handover(handover::Handover),
+    /// Have Claude Code and Codex on this machine record to a server, in your name
+    Connect(connect::Connect),
+    /// What Claude Code and Codex run, with an event on standard input
+    Hook(hook::Hook),
     /// Write a system's records as CSV, a PDF report or a bundle
     Export(export_command::Export),
     /// Remove what has been kept for as long as its system's policy says
@@ -69,7 +79,7 @@ enum Command {
     /// Show a log's verifier key or its newest checkpoint
     #[command(subcommand)]
     Key(key::Command),
-    /// Verify a bundle offline
+    /// Verify a bundle or a Crumb ledger offline
     Verify(verify::Verify),
     /// Check delegation tokens
     #[command(subcommand)]
@@ -80,9 +90,19 @@ enum Command {
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    let Arguments { command, store } = Arguments::parse();
+    let Arguments { command, store } = match Arguments::try_parse() {
+        Ok(arguments) => arguments,
+        // The usual status for bad arguments would make an agent refuse its tool call.
+        Err(error) if std::env::args_os().nth(1).is_some_and(|word| word == "hook") => {
+            let _ = error.print();
+            return ExitCode::SUCCESS;
+        }
+        Err(error) => error.exit(),
+    };
     let failure = match command {
-        Command::Verify(_) | Command::Token(_) | Command::Check => ExitCode::from(EXIT_UNUSABLE_INPUT),
+        Command::Verify(_) | Command::Token(_) | Command::Check | Command::Inspect(_) => {
+            ExitCode::from(EXIT_UNUSABLE_INPUT)
+        }
         _ => ExitCode::FAILURE,
     };
     run(command, &store).await.unwrap_or_else(|error| {
@@ -108,7 +128,11 @@ async fn run(command: Command, store: &Store) -> anyhow::Result<ExitCode> {
         Command::Upstream(command) => {
             store.with(async |ledger| command.run(ledger, &store.authority(ledger)?).await).await
         }
-        Command::Import(import) => store.with(async |ledger| import.run(ledger).await).await,
+        Command::Import(import) => import.run(store).await,
+        Command::Inspect(inspect) => return inspect.run(),
+        Command::Handover(handover) => handover.run(store).await,
+        Command::Connect(connect) => connect.run(store).await,
+        Command::Hook(hook) => hook.run(store).await,
         Command::Export(export) => store.with_existing(async |ledger| export.run(ledger).await).await,
         Command::Retention(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
         Command::Erase(erase) => store.with_existing(async |ledger| erase.run(ledger).await).await,

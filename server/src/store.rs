@@ -73,7 +73,7 @@ pub fn platform_folder(name: &str) -> Result<PathBuf> {
     Ok(folders.data_local_dir().join(name))
 }
 
-fn origin(text: &str) -> Result<String, &'static str> {
+pub fn origin(text: &str) -> Result<String, &'static str> {
     let url = text.trim().parse::<::http::Uri>().ok();
     let url = url.filter(|url| matches!(url.scheme_str(), Some("http" | "https")) && url.path() == "/");
     url.and_then(|url| Some(format!("{}://{}", url.scheme()?, url.authority()?)))

@@ -72,6 +72,7 @@ fn log_links(name: &str, title: String) -> AnyView {
         [("access", Shape::Lock, "Access"), ("holds", Shape::File, "Holds"), ("policy", Shape::Settings, "Policy")];
     let link = |(page, shape, text)| view! { <A href=place.page(page)><Icon shape=shape />{text}</A> };
     let governance = (!name.starts_with('_')).then(|| Vec::from(pages.map(link)));
+    let sessions = governance.is_some().then(|| link(("sessions", Shape::Agent, "Sessions")));
     let name = name.to_owned();
     let is_open = move || path.with(|path| path.split('/').nth(2) == Some(&name));
     view! {
@@ -79,6 +80,7 @@ fn log_links(name: &str, title: String) -> AnyView {
             <a href=place.overview()><span class="clip">{title}</span></a>
             <div>
                 <A href=place.overview() exact=true><Icon shape=Shape::Chart />"Overview"</A>
+                {sessions}
                 <A href=place.records()><Icon shape=Shape::List />"Records"</A>
                 <A href=place.verify()><Icon shape=Shape::Shield />"Verify"</A>
                 {governance}

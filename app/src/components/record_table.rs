@@ -67,7 +67,7 @@ fn what(record: &Record, facts: &Facts) -> AnyView {
     let text = match &record.summary {
         Some(summary) => Some(summary.text.clone()),
         None if record.is_sealed() => Some("Encrypted by the sender; no readable copy exists".into()),
-        None => removed(record, PartName::Summary),
+        None => removed(record, PartName::Summary).or(facts.hole.map(|hole| hole.gap.missing().into())),
     };
     view! {
         {has_heading.then_some(heading)}

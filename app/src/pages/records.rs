@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
-use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, Record};
+use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, Record, opacity::Gap};
 
 use super::system_and_query;
 use crate::{
@@ -33,8 +33,7 @@ pub struct Listing {
 async fn load_records(system: String, query: Option<String>) -> Result<Listing, Problem> {
     const PAGE: u64 = 50;
     crate::server::respond(|request| async move {
-        let reader = request.reader(&system).await?;
-        let query = crate::server::Query::parse(&query.unwrap_or_default(), request.zone(), &["cursor"])?;
+        let (reader, query) = request.reader_and_query(&system, query, &["cursor"]).await?;
         let cursor = query.value("cursor").map(str::parse).transpose()?;
         let (page, seen) = (reader.list(&query.filter, cursor, PAGE).await?, reader.suggestions().await?);
         Ok(Listing {
@@ -115,6 +114,7 @@ fn filters(listing: &Listing) -> AnyView {
     let chosen = [
         choice(place, "kind", ["action"].into_iter().chain(written_today)),
         choice(place, "outcome", ["unsuccessful"].into_iter().chain(Outcome::VARIANTS.iter().map(Into::into))),
+        gap_choice(place),
         choice(place, "attribution", Attribution::VARIANTS.iter().map(Into::into)),
         choice(place, "authorisation", Authorisation::VARIANTS.iter().map(Into::into)),
     ];
@@ -132,13 +132,21 @@ fn filters(listing: &Listing) -> AnyView {
     .into_any()
 }
 
+pub fn gap_choice(place: &Place) -> AnyView {
+    choice(place, "gap", ["any"].into_iter().chain(Gap::VARIANTS.iter().map(Into::into)))
+}
+
 fn choice(place: &Place, name: &'static str, words: impl Iterator<Item = &'static str>) -> AnyView {
     let mut words: Vec<&str> = words.collect();
     // A URL may name a value that is not offered, such as a synonym.
     let set = place.term(name);
     words.extend(set.filter(|set| !words.contains(set)));
     let option = |word: &str| {
-        let text = if word == "action" { "Any action".into() } else { label(word) };
+        let text = match word {
+            "action" => "Any action".into(),
+            "any" => "Some gap".into(),
+            _ => label(word),
+        };
         view! { <option value=word.to_owned() selected=set == Some(word)>{text}</option> }
     };
     view! {

@@ -33,6 +33,12 @@ impl Query {
         self.values(name).next()
     }
 
+    pub(crate) fn number(&self, name: &str) -> Result<Option<u32>, Error> {
+        self.value(name)
+            .map(|text| text.parse().map_err(|_| Error::Invalid(format!("{name}: it must be a number"))))
+            .transpose()
+    }
+
     pub fn values(&self, name: &str) -> impl Iterator<Item = &str> {
         self.pairs.iter().filter(move |(set, _)| set == name).map(|(_, value)| value.as_str())
     }
@@ -53,7 +59,10 @@ impl Query {
     }
 
     pub(crate) fn place(&self, system: &str) -> Place {
-        let terms = self.pairs.iter().filter(|(name, _)| !["from", "to", "zone", "cursor"].contains(&name.as_str()));
+        let terms = self
+            .pairs
+            .iter()
+            .filter(|(name, _)| !["from", "to", "zone", "cursor", "page", "at"].contains(&name.as_str()));
         terms.fold(Place::of(system).during(self.filter.period), |place, (name, value)| place.with(name, value))
     }
 }

@@ -12,7 +12,7 @@ use leptos_axum::ResponseOptions;
 use whosent_identity::Authority;
 use whosent_ledger::{CredentialKind, Error, Ledger, Reader, Role, Secret, Viewer};
 
-use super::Site;
+use super::{Query, Site};
 use crate::{Problem, Visit};
 
 const ZONE_COOKIE: &str = "whosent-zone";
@@ -109,6 +109,16 @@ impl Request {
 
     pub(crate) async fn reader(&self, system: &str) -> Result<Reader, Error> {
         self.ledger().reader(&self.viewer().await?, system).await
+    }
+
+    /// `own` names the page's parameters that are not filters.
+    pub(crate) async fn reader_and_query(
+        &self,
+        system: &str,
+        query: Option<String>,
+        own: &[&str],
+    ) -> Result<(Reader, Query), Error> {
+        Ok((self.reader(system).await?, Query::parse(&query.unwrap_or_default(), self.zone(), own)?))
     }
 
     pub(crate) fn begin_session(&self, session: &Secret) {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-use crate::{Timestamp, directive::Breach, proof::IssuerKey};
+use crate::{Timestamp, directive::Breach, opacity::Hole, proof::IssuerKey};
 
 /// How well a record ties its action to a person, strongest first.
 #[derive(
@@ -90,7 +90,7 @@ pub struct Facts {
     /// Why it is `unauthorised`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub breach: Option<Breach>,
-    /// The name of the ingest key; `import` or `gateway`; or `agent:` and the holder of the token that sent it.
+    /// The name of the ingest key, after `import:` if it sent an import; `import` or `gateway`; or `agent:` and the holder of the token that sent it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -141,6 +141,11 @@ pub struct Facts {
     /// The members in which personal data was masked. The `detail` has them as they were.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub masked: Vec<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hole: Option<Hole>,
+    /// The members that its source may word otherwise than another.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub approximate: Vec<String>,
     /// On an `access`: the record that was read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opened: Option<u64>,

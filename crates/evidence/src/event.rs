@@ -3,7 +3,10 @@
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use crate::{Outcome, Person, Timestamp};
+use crate::{
+    Kind, Outcome, Person, Timestamp,
+    opacity::{Gap, Holder, Hole, is_ciphertext},
+};
 
 /// What a source says happened, before secrets are removed and grades given. Only `kind` is required.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
@@ -47,7 +50,35 @@ pub struct Event {
     /// The ciphertext of an agent-to-agent message.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub transport: Option<String>,
+    /// What the source knows to be missing here.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hole: Option<Hole>,
+    /// The members that the source may word otherwise than another. A difference in them is no contradiction.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub approximate: Vec<String>,
     /// Members that this release does not know.
     #[serde(flatten)]
     pub extra: Map<String, Value>,
+}
+
+impl Event {
+    pub const APPROXIMATE: [&str; 5] = ["agents", "recipient", "tool", "resource", "arguments"];
+
+    /// Ciphertext never stays as the text of a task, and a message that nobody can read gets its hole.
+    pub fn judged(mut self) -> Self {
+        let kind = self.kind.trim().to_ascii_lowercase().parse().unwrap_or(Kind::Other);
+        if !kind.is_agent_message() && kind != Kind::Prompt {
+            return self;
+        }
+        let is_transport = |text: &str| self.transport.as_deref() == Some(text) && !text.contains(char::is_whitespace);
+        let ciphertext = self.text.take_if(|text| is_ciphertext(text) || is_transport(text));
+        self.transport = self.transport.or(ciphertext);
+        self.text = self.text.filter(|text| !text.trim().is_empty());
+        let was_sent = kind.is_agent_message() && self.outcome.is_none_or(|outcome| outcome == Outcome::Success);
+        let hole = match &self.transport {
+            Some(ciphertext) => Some(Hole::sealed(ciphertext, Holder::Recipient)),
+            None => was_sent.then_some(Hole::new(Gap::TextNotRecorded, Holder::Nobody)),
+        };
+        Self { hole: self.hole.or(hole.filter(|_| self.text.is_none())), ..self }
+    }
 }

@@ -85,7 +85,8 @@ impl Figures {
         self.actions += 1;
         self.span = Some(self.span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
         let Some(facts) = &record.facts else { return };
-        self.imported_actions += u64::from(facts.source.as_deref() == Some(IMPORT_SOURCE));
+        self.imported_actions +=
+            u64::from(facts.source.as_deref().is_some_and(|source| source.split(':').next() == Some(IMPORT_SOURCE)));
         if let Some(grade) = facts.authorisation {
             *self.actions_by_authorisation.entry(grade).or_default() += 1;
         }

@@ -1,5 +1,7 @@
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
+use crate::Outcome;
+
 /// The kinds of record that this release names. A header keeps its kind as text, since a later release may add more.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Display, EnumString, IntoStaticStr, VariantArray)]
 #[strum(serialize_all = "snake_case")]
@@ -11,6 +13,12 @@ pub enum Kind {
     ToolResult,
     Prompt,
     Reply,
+    /// What the harness gave an agent: a system prompt, a notice, a search's results.
+    Context,
+    Reasoning,
+    Compaction,
+    /// Something that is missing from a session, and that no other record stands for.
+    Gap,
     Other,
 
     Sighting,
@@ -62,6 +70,12 @@ impl Kind {
 
     /// Whether a source may send it. Whosent alone writes the others.
     pub fn is_open_to_sources(self) -> bool {
-        self.is_action() || matches!(self, Self::ToolResult | Self::Prompt | Self::Reply | Self::Other)
+        use Kind::{Compaction, Context, Gap, Other, Prompt, Reasoning, Reply, ToolResult};
+        self.is_action() || matches!(self, ToolResult | Prompt | Reply | Context | Reasoning | Compaction | Gap | Other)
+    }
+
+    /// Whether it leaves a hole if no result follows. A call that was denied never ran.
+    pub fn awaits_result(self, outcome: Option<Outcome>) -> bool {
+        self == Self::ToolCall && outcome != Some(Outcome::Denied)
     }
 }

@@ -7,7 +7,9 @@ pub mod event;
 pub mod figures;
 pub mod json;
 pub mod merkle;
+pub mod opacity;
 pub mod proof;
+pub mod session;
 pub mod token;
 pub mod verify;
 

@@ -33,6 +33,8 @@ pub enum Role {
     Responder,
     Compliance,
     Admin,
+    /// Connects their own machines, and reads nothing but what was done in their name.
+    Member,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -121,6 +123,20 @@ impl Viewer {
     /// Whether they set its policy, decide on access and erase. That concerns all its records, so no period may limit it.
     pub fn governs(&self, system: &str) -> bool {
         system != ADMIN_LOG && (self.is_operator() || self.scope(system, &[Role::Compliance]) == Scope::always())
+    }
+
+    pub fn require_importer(&self, system: &str) -> Result<(), Error> {
+        self.require_role_in(system)?;
+        let may =
+            system != ADMIN_LOG && (self.responds_in(system) || self.governs(system) || self.administers(Some(system)));
+        may.then_some(()).ok_or_else(|| {
+            Error::Forbidden("importing needs the responder, compliance or admin role in a system".into())
+        })
+    }
+
+    /// An admin can issue any key anyway.
+    pub(crate) fn is_member_of(&self, system: &str) -> bool {
+        self.roles.iter().any(|held| held.covers(system) && matches!(held.role, Role::Member | Role::Admin))
     }
 
     /// Whether they manage that system, or with `None` the whole installation.

@@ -24,6 +24,15 @@ impl Secret {
         Ok(Self(format!("whosent_{purpose}_{}", BASE64_URL_SAFE_NO_PAD.encode(random::<32>()?))))
     }
 
+    pub fn ingest_key() -> Result<Self, Error> {
+        Self::new("ingest")
+    }
+
+    /// What the store has of it.
+    pub fn hash(&self) -> Hash {
+        secret_hash(&self.0)
+    }
+
     pub fn expose(&self) -> &str {
         &self.0
     }

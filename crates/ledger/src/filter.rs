@@ -4,13 +4,13 @@ use std::{fmt, str::FromStr};
 
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, TimeZone};
 use chrono_tz::Tz;
-use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, Timestamp, figures::Identity};
+use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, Timestamp, figures::Identity, opacity::Gap};
 
 use crate::{
     Error,
     store::{
         Sql,
-        records::{OUTCOME, agents_column, searchable},
+        records::{GAP, OUTCOME, agents_column, searchable},
         sql,
     },
 };
@@ -29,6 +29,8 @@ pub struct Filter {
     pub kinds: Vec<Kind>,
     /// Empty for any outcome, or none.
     pub outcomes: Vec<Outcome>,
+    /// Empty for records with a hole and without.
+    pub gaps: Vec<Gap>,
     pub attribution: Option<Attribution>,
     pub authorisation: Option<Authorisation>,
 }
@@ -63,10 +65,12 @@ impl Filter {
             "outcome" => {
                 self.outcomes = Vec::from_iter(one_of(word).map_err(|all| invalid(&format!("{all}, unsuccessful")))?)
             }
+            "gap" if word == "any" => self.gaps = <Gap as strum::VariantArray>::VARIANTS.into(),
+            "gap" => self.gaps = Vec::from_iter(one_of(word).map_err(|all| invalid(&format!("{all}, any")))?),
             "attribution" => self.attribution = one_of(word).map_err(|all| invalid(&all))?,
             "authorisation" => self.authorisation = one_of(word).map_err(|all| invalid(&all))?,
             _ => {
-                let known = "from, to, person, agent, tool, session, kind, outcome, attribution and authorisation";
+                let known = "from, to, person, agent, tool, session, kind, outcome, gap, attribution and authorisation";
                 return Err(invalid(&format!("there is no such filter; the filters are {known}")));
             }
         }
@@ -84,6 +88,7 @@ impl Filter {
         };
         let named = [
             ("agent", self.agent.clone()),
+            ("gap", either(&self.gaps)),
             ("kind", kinds),
             ("outcome", either(&self.outcomes)),
             ("person", self.person.clone()),
@@ -112,12 +117,11 @@ impl Filter {
         if !self.kinds.is_empty() {
             all = all.then(sql!(" AND kind IN ")).then(Sql::list(self.kinds.iter().map(|kind| kind.as_str())));
         }
-        if !self.outcomes.is_empty() {
-            all = all
-                .then(sql!(" AND "))
-                .then(sql!(OUTCOME))
-                .then(sql!(" IN "))
-                .then(Sql::list(self.outcomes.iter().map(<&str>::from)));
+        let outcomes = Vec::from_iter(self.outcomes.iter().map(<&str>::from));
+        for (value, words) in [(OUTCOME, outcomes), (GAP, self.gaps.iter().map(<&str>::from).collect())] {
+            if !words.is_empty() {
+                all = all.then(sql!(" AND ")).then(sql!(value)).then(sql!(" IN ")).then(Sql::list(words));
+            }
         }
         all
     }

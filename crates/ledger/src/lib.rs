@@ -32,7 +32,9 @@ pub use check::{Fault, LogCheck};
 pub use credential::{CredentialKind, Secret};
 pub use error::Error;
 pub use filter::{Cursor, Filter, parse_time, parse_zone};
-pub use ingest::{EventError, MAX_BODY_BYTES, Receipt, SignedHeader, Source, parse_events};
+pub use ingest::{
+    Capture, EventError, HeldTrace, MAX_BODY_BYTES, Receipt, SignedHeader, Source, TracePiece, parse_events,
+};
 pub use mandate::{Attempt, CheckedToken, Descent, GivenDirective, Mandate, SignedDirective, Standing};
 pub use notices::{Notice, Webhook};
 pub use privacy::{
@@ -40,8 +42,8 @@ pub use privacy::{
     Policy, PolicyVersion, Postponed, QueuedErasure, Remaining, RetentionRun, Term, Tried,
 };
 pub use read::{
-    Bucket, BundleOptions, Export, ExportFormat, Headers, Overview, OwnActions, Page, Readable, Reader, Step,
-    Suggestions, Trail,
+    Bucket, BundleOptions, Delivery, Export, ExportFormat, Headers, ListedSession, Overview, OwnActions, Page,
+    Readable, Reader, Step, Suggestions, Trail,
 };
 pub use redact::Rules;
 pub use settings::{

@@ -3,11 +3,18 @@
 use std::collections::{HashMap, HashSet};
 
 use serde_json::Value;
-use whosent_evidence::{Kind, Outcome};
+use whosent_evidence::Kind;
 
-use crate::item::{Address, Agent, Body, Call, Item, Message, join, owned_at, text_at, texts, time_at};
+use crate::{
+    api::anthropic,
+    item::{Address, Agent, Body, Call, Fingerprint, Item, Message, fingerprint},
+    json::{first_text, join, owned_at, text_at, texts, time_of},
+    naming::{Naming, Place},
+};
 
-const PRODUCT: &str = "claude-code";
+pub(crate) const PRODUCT: &str = "claude-code";
+
+pub(crate) const DEFAULT_AGENT_TYPE: &str = "general-purpose";
 
 /// How `user` text begins when the harness wrote it.
 const NOT_TYPED: [&str; 7] = [
@@ -24,7 +31,8 @@ const NOT_TYPED: [&str; 7] = [
 pub(crate) struct Reader {
     /// The `agent-<id>.meta.json` beside the file, or null.
     sidecar: Value,
-    seen: HashSet<String>,
+    naming: Naming,
+    seen: HashSet<Fingerprint>,
     declared: HashSet<String>,
     /// An inline sub-agent has no id, so its lines are known by their descent from its first one.
     inline_agent_of: HashMap<String, String>,
@@ -40,11 +48,16 @@ impl Reader {
         Self { sidecar, ..Self::default() }
     }
 
+    /// Ask before reading the line.
+    pub fn is_orphan(&self, line: &Value) -> bool {
+        text_at(line, "/parentUuid").is_some_and(|parent| !self.seen.contains(&fingerprint(&[parent])))
+    }
+
     pub fn read(&mut self, line: &Value) -> Vec<Item> {
         // A forked session repeats its origin's lines. They belong to the origin, and are recorded once.
         let session = text_at(line, "/forkedFrom/sessionId").or_else(|| text_at(line, "/sessionId"));
         let (Some(session), Some(uuid)) = (session, text_at(line, "/uuid")) else { return Vec::new() };
-        if !self.seen.insert(uuid.to_owned()) {
+        if !self.seen.insert(fingerprint(&[uuid])) {
             return Vec::new();
         }
         let agent_id = self.agent_id(line, uuid);
@@ -53,18 +66,26 @@ impl Reader {
         if self.declared.insert(thread.clone()) {
             bodies.push(Body::Agent(self.describe(session, agent_id.as_deref())));
         }
-        let id = format!("{session}/{uuid}");
-        match text_at(line, "/type") {
-            Some("assistant") => read_assistant(line, session, id, &mut bodies),
-            Some("user") => read_user(line, session, id, &mut bodies),
-            // What a person types while the agent is at work.
-            Some("attachment") if line["attachment"]["type"] == "queued_command" && is_typed(&line["attachment"]) => {
-                bodies.extend(prompt(&line["attachment"]["prompt"], id));
+        let (content, attachment) = (&line["message"]["content"], &line["attachment"]);
+        match text_at(line, "/type").unwrap_or_default() {
+            "assistant" => {
+                bodies.extend(anthropic::assistant(content, text_at(line, "/message/model")).into_iter().map(|body| {
+                    match body {
+                        Body::Call(call) => Body::Call(among_agents(call)),
+                        other => other,
+                    }
+                }))
             }
-            _ => {}
+            "user" => read_user(line, session, &mut bodies),
+            // What a person types while the agent is at work.
+            "attachment" if attachment["type"] == "queued_command" => {
+                bodies.extend(told(attachment, &attachment["prompt"]))
+            }
+            "attachment" | "progress" | "system" => {}
+            word => bodies.push(Body::unknown(PRODUCT, word, line)),
         }
-        let time = time_at(line, "/timestamp");
-        bodies.into_iter().map(|body| Item { thread: thread.clone(), time, body }).collect()
+        self.naming
+            .items(Place { thread: &thread, scope: session, mark: uuid, time: time_of(&line["timestamp"]) }, bodies)
     }
 
     fn agent_id(&mut self, line: &Value, uuid: &str) -> Option<String> {
@@ -89,88 +110,55 @@ impl Reader {
         Agent {
             parent: within_session("/parentAgentId").or_else(|| Some(session.into())),
             started_by: within_session("/toolUseId"),
-            name: text_at(&self.sidecar, "/agentType").map(|kind| format!("{kind}-{agent_id:.7}")),
+            name: text_at(&self.sidecar, "/agentType").map(|kind| crate::survey::numbered(kind, agent_id)),
             ..main
         }
     }
 }
 
-fn read_assistant(line: &Value, session: &str, id: String, bodies: &mut Vec<Body>) {
-    let (content, model) = (&line["message"]["content"], owned_at(line, "/message/model"));
-    bodies.extend(join(texts(content)).map(|text| Body::Reply { id, text, model: model.clone() }));
-    for block in content.as_array().into_iter().flatten() {
-        if let Some("tool_use" | "server_tool_use" | "mcp_tool_use") = text_at(block, "/type") {
-            bodies.extend(call(block, session, model.clone()).map(Body::Call));
+/// Tells the calls that start or address an agent from the others.
+pub(crate) fn among_agents(call: Call) -> Call {
+    let member = |names: &[&str]| first_text(&call.arguments, names);
+    let (kind, message, addressee) = match call.tool.as_str() {
+        "Agent" | "Task" => {
+            (Kind::SpawnAgent, member(&["prompt"]), member(&["subagent_type"]).or(Some(DEFAULT_AGENT_TYPE.into())))
         }
-        // The provider's own tools answer inside the assistant's message.
-        bodies.extend(result(block, session));
-    }
+        "SendMessage" => (Kind::SendMessage, member(&["message", "content"]), member(&["to", "recipient"])),
+        _ => return call,
+    };
+    Call { kind, message: message.map(Message::Readable), addressee, ..call }
 }
 
-fn read_user(line: &Value, session: &str, id: String, bodies: &mut Vec<Body>) {
+fn read_user(line: &Value, session: &str, bodies: &mut Vec<Body>) {
     let content = &line["message"]["content"];
-    let results: Vec<Body> =
-        content.as_array().into_iter().flatten().filter_map(|block| result(block, session)).collect();
-    if let ([Body::Result { call, .. }], Some(child)) = (&results[..], text_at(line, "/toolUseResult/agentId")) {
+    let results: Vec<Body> = anthropic::results(content).collect();
+    if let ([Body::Result(output)], Some(child)) = (&results[..], text_at(line, "/toolUseResult/agentId")) {
         let agent = Address::Thread(format!("{session}/{child}"));
-        bodies.push(Body::Reached { call: call.clone(), agent, name: None });
+        bodies.extend(output.call_id.clone().map(|call_id| Body::Reached { call_id, agent, name: None }));
     }
-    bodies.extend(results);
-    if is_typed(line) {
-        bodies.extend(prompt(content, id));
-    }
+    bodies.extend(results.into_iter().chain(told(line, content)));
 }
 
-/// Other sessions, background tasks and compaction also write as `user`.
-fn is_typed(line: &Value) -> bool {
-    line["isMeta"] != true
-        && line["isCompactSummary"] != true
-        && text_at(line, "/origin/kind").is_none_or(|kind| kind == "human")
+/// Other sessions, background tasks, compaction and the harness also write as `user`.
+fn told(line: &Value, content: &Value) -> impl Iterator<Item = Body> + use<> {
+    let is_summary = line["isCompactSummary"] == true;
+    let is_a_persons =
+        !is_summary && line["isMeta"] != true && text_at(line, "/origin/kind").is_none_or(|kind| kind == "human");
+    let (typed, given): (Vec<&str>, Vec<&str>) = texts(content).partition(|text| is_a_persons && is_typed(text));
+    let kind = if is_summary { Kind::Compaction } else { Kind::Context };
+    Body::note(kind, join(given.into_iter()), None)
+        .into_iter()
+        .chain(Body::prompt(join(typed.into_iter()).map(as_typed)))
 }
 
-fn prompt(content: &Value, id: String) -> Option<Body> {
-    let text = join(texts(content).filter(|text| !NOT_TYPED.iter().any(|start| text.trim_start().starts_with(start))))?;
+pub(crate) fn is_typed(text: &str) -> bool {
+    !NOT_TYPED.iter().any(|start| text.trim_start().starts_with(start))
+}
+
+fn as_typed(text: String) -> String {
     let tagged = |tag: &str| Some(text.split_once(&format!("<{tag}>"))?.1.split_once(&format!("</{tag}>"))?.0);
     let command = tagged("command-name").filter(|_| text.starts_with("<command-"));
-    let as_typed =
-        command.map(|name| format!("{name} {}", tagged("command-args").unwrap_or_default()).trim().to_owned());
-    Some(Body::Told { id, message: Message::Readable(as_typed.unwrap_or(text)) })
-}
-
-fn call(block: &Value, session: &str, model: Option<String>) -> Option<Call> {
-    let (call_id, tool, input) = (text_at(block, "/id")?, text_at(block, "/name")?, &block["input"]);
-    let either = |first, second| owned_at(input, first).or_else(|| owned_at(input, second));
-    let (kind, message, addressee) = match tool {
-        "Agent" | "Task" => (Kind::SpawnAgent, owned_at(input, "/prompt"), owned_at(input, "/subagent_type")),
-        "SendMessage" => (Kind::SendMessage, either("/message", "/content"), either("/to", "/recipient")),
-        _ => (Kind::ToolCall, None, None),
-    };
-    Some(Call {
-        id: format!("{session}/{call_id}"),
-        call_id: call_id.into(),
-        kind,
-        tool: tool.into(),
-        arguments: input.clone(),
-        model,
-        outcome: None,
-        message: message.map(Message::Readable),
-        addressee,
-    })
-}
-
-fn result(block: &Value, session: &str) -> Option<Body> {
-    let call = format!("{session}/{}", text_at(block, "/tool_use_id")?);
-    let text = join(texts(&block["content"]));
-    let refused = |text: &str| text.starts_with("The user doesn't want to") || text.starts_with("Permission to use");
-    let outcome = match &text {
-        _ if block["content"].get("error_code").is_some() => Outcome::Error,
-        _ if block["is_error"] != true => Outcome::Success,
-        Some(text) if refused(text) => Outcome::Denied,
-        _ => Outcome::Error,
-    };
-    Some(Body::Result {
-        call,
-        output: text.map_or_else(|| block["content"].clone(), Value::String),
-        outcome: Some(outcome),
-    })
+    command
+        .map(|name| format!("{name} {}", tagged("command-args").unwrap_or_default()).trim().to_owned())
+        .unwrap_or(text)
 }

@@ -3,11 +3,19 @@
 use std::{collections::HashMap, path::Path};
 
 use serde_json::Value;
-use whosent_evidence::{Kind, Outcome, Timestamp};
+use whosent_evidence::{
+    Kind, Timestamp,
+    opacity::{Gap, Holder, Hole},
+};
 
-use crate::item::{Address, Agent, Body, Call, Item, Message, join, owned_at, text_at, texts, time_at};
+use crate::{
+    api::responses,
+    item::{Address, Agent, Body, Item, Message, Note},
+    json::{first_text, is_filled, join, list, members_named, owned_at, text_at, texts, time_of},
+    naming::{Naming, Place},
+};
 
-const PRODUCT: &str = "codex";
+pub(crate) const PRODUCT: &str = "codex";
 
 /// How `user` text begins when the harness wrote it.
 const NOT_TYPED: [&str; 8] = [
@@ -21,6 +29,17 @@ const NOT_TYPED: [&str; 8] = [
     "<hook_prompt",
 ];
 
+/// Lines that carry nothing that an agent was told or did.
+const BOOKKEEPING: [&str; 7] = [
+    "dynamic_tools_updated",
+    "inter_agent_communication_metadata",
+    "retained_context",
+    "security_risk_score",
+    "token_usage_record",
+    "turn_context",
+    "world_state",
+];
+
 /// What a rollout's first record says. Later ones of its kind are copies of an ancestor's.
 #[derive(Clone, Default)]
 pub(crate) struct Head {
@@ -29,7 +48,10 @@ pub(crate) struct Head {
     pub forked_from: Option<String>,
     /// Lines with a lower ordinal are context that the agent was given.
     pub own_lines_from: Option<u64>,
-    pub time: Option<Timestamp>,
+    time: Option<Timestamp>,
+    instructions: Option<String>,
+    /// The thread in whose file its history starts.
+    base: Option<String>,
 }
 
 pub(crate) struct Reader {
@@ -39,9 +61,9 @@ pub(crate) struct Reader {
     pub has_unmarked_copy: bool,
     time: Option<Timestamp>,
     model: Option<String>,
-    times_used: HashMap<String, u32>,
-    /// The newest call under each of the model's ids, which some providers use again.
-    calls: HashMap<String, (String, Kind)>,
+    naming: Naming,
+    /// A search's results are only in the event that comes before its item.
+    search_results: HashMap<String, Value>,
 }
 
 impl Head {
@@ -49,7 +71,11 @@ impl Head {
         let meta = match text_at(line, "/type") {
             Some("session_meta") => &line["payload"],
             None if line["items"].is_array() => &line["session"],
-            None if line.get("timestamp").is_some() && line.get("instructions").is_some() => line,
+            None if line.get("timestamp").is_some()
+                && (line.get("instructions").is_some() || line.get("git").is_some()) =>
+            {
+                line
+            }
             _ => return None,
         };
         let spawn = &meta["source"]["subagent"]["thread_spawn"];
@@ -62,14 +88,18 @@ impl Head {
                 .or_else(|| either("/agent_nickname"))
                 .or_else(|| owned_at(meta, "/source/subagent")),
             path: either("/agent_path"),
-            started_by: None,
+            account: owned_at(meta, "/creator_user_id"),
+            ..Agent::default()
         };
         Some(Self {
             thread: owned_at(meta, "/id")?,
             agent,
             forked_from: owned_at(meta, "/forked_from_id"),
             own_lines_from: meta["subagent_history_start_ordinal"].as_u64(),
-            time: time_at(meta, "/timestamp"),
+            time: time_of(&meta["timestamp"]),
+            instructions: owned_at(meta, "/base_instructions/text")
+                .or_else(|| first_text(meta, &["base_instructions", "instructions"])),
+            base: owned_at(meta, "/history_base/thread_id"),
         })
     }
 
@@ -88,186 +118,122 @@ impl Head {
 }
 
 pub(crate) fn recognises(line: &Value) -> bool {
-    matches!(text_at(line, "/type"), Some("response_item" | "event_msg" | "turn_context"))
-        && line["payload"].is_object()
+    let is_later_line = matches!(text_at(line, "/type"), Some("response_item" | "event_msg" | "turn_context"));
+    (is_later_line && line["payload"].is_object()) || Head::read(line).is_some()
+}
+
+pub(crate) fn is_typed(text: &str) -> bool {
+    !NOT_TYPED.iter().any(|start| text.trim_start().starts_with(start))
 }
 
 impl Reader {
     pub fn new(head: Head) -> Self {
-        let (times_used, calls) = (HashMap::new(), HashMap::new());
-        Self { time: head.time, head, declared: false, has_unmarked_copy: false, model: None, times_used, calls }
+        let (naming, search_results) = Default::default();
+        Self { time: head.time, head, declared: false, has_unmarked_copy: false, model: None, naming, search_results }
+    }
+
+    /// Whether the line is marked as its parent's history.
+    pub fn is_inherited(&self, line: &Value) -> bool {
+        self.declared && line["ordinal"].as_u64().zip(self.head.own_lines_from).is_some_and(|(at, own)| at < own)
+    }
+
+    pub fn note_context(&mut self, line: &Value) {
+        self.time = time_of(&line["timestamp"]).or(self.time);
+        if line["type"] == "turn_context" {
+            self.model = owned_at(line, "/payload/model");
+        }
     }
 
     pub fn read(&mut self, line: &Value) -> Vec<Item> {
-        let mut bodies = Vec::new();
-        if !std::mem::replace(&mut self.declared, true) {
-            bodies.push(Body::Agent(self.head.agent.clone()));
-        }
-        self.time = time_at(line, "/timestamp").or(self.time);
+        self.note_context(line);
+        let mut bodies = if std::mem::replace(&mut self.declared, true) { Vec::new() } else { self.opening() };
         let payload = &line["payload"];
-        let inherited = line["ordinal"].as_u64().zip(self.head.own_lines_from).is_some_and(|(at, own)| at < own);
         match text_at(line, "/type") {
-            Some("turn_context") => self.model = owned_at(payload, "/model"),
-            _ if inherited => {}
             Some("session_meta") => {
                 self.has_unmarked_copy |= payload["id"] != self.head.thread && self.head.own_lines_from.is_none();
             }
-            Some("response_item") => self.read_item(payload, &mut bodies),
-            Some("event_msg") => bodies.extend(self.reached(payload)),
+            Some("response_item") => bodies.extend(self.item(payload)),
+            Some("event_msg") => bodies.extend(self.event(payload)),
             Some("inter_agent_communication") => bodies.extend(self.communication(payload)),
-            Some(_) if payload.is_null() => self.read_item(line, &mut bodies),
-            Some(_) => {}
-            None => line["items"].as_array().into_iter().flatten().for_each(|item| self.read_item(item, &mut bodies)),
+            Some("compacted") => {
+                let blob = members_named(payload, "encrypted_content").into_iter().find_map(Value::as_str);
+                bodies.extend(Body::maybe_sealed(
+                    Kind::Compaction,
+                    owned_at(payload, "/message"),
+                    blob,
+                    Holder::Openai,
+                ));
+            }
+            Some(word) if BOOKKEEPING.contains(&word) => {}
+            Some(_) if payload.is_null() => bodies.extend(self.item(line)),
+            Some(word) => bodies.push(Body::unknown(PRODUCT, word, payload)),
+            None => bodies.extend(list(&line["items"]).iter().flat_map(|item| self.item(item))),
         }
-        bodies.into_iter().map(|body| Item { thread: self.head.thread.clone(), time: self.time, body }).collect()
+        let (thread, mark) = (&self.head.thread, self.time.map_or(0, Timestamp::micros).to_string());
+        self.naming.items(Place { thread, scope: thread, mark: &mark, time: self.time }, bodies)
     }
 
-    fn read_item(&mut self, item: &Value, bodies: &mut Vec<Body>) {
-        match (text_at(item, "/type").unwrap_or_default(), text_at(item, "/role")) {
-            ("message", Some("user")) => {
-                let typed = |text: &&str| !NOT_TYPED.iter().any(|start| text.trim_start().starts_with(start));
-                bodies
-                    .extend(join(texts(&item["content"]).filter(typed)).map(|text| self.told(Message::Readable(text))));
-            }
-            ("message", Some("assistant")) => {
-                bodies.extend(join(texts(&item["content"])).and_then(|text| self.reply(text)))
-            }
-            ("agent_message", _) => bodies.extend(self.received_task(item)),
-            (kind, _) if kind.ends_with("_call") => bodies.push(Body::Call(self.call(kind, item))),
-            (kind, _) if kind.ends_with("_output") => self.read_output(item, bodies),
-            _ => {}
-        }
+    fn opening(&self) -> Vec<Body> {
+        let inherits = self.head.own_lines_from.map(|_| "[It was also given its parent's history up to here.]".into());
+        let elsewhere = self.head.base.clone().filter(|base| *base != self.head.thread).map(|base| Note {
+            kind: Kind::Gap.to_string(),
+            text: Some("Its history starts in another rollout, which was not read with this one.".into()),
+            hole: Some(Hole::new(Gap::TextNotRecorded, Holder::Nobody)),
+            unless_found: Some(base),
+            ..Note::default()
+        });
+        let given = [self.head.instructions.clone(), inherits].map(|text| Body::note(Kind::Context, text, None));
+        [Body::Agent(self.head.agent.clone())]
+            .into_iter()
+            .chain(given.into_iter().flatten())
+            .chain(elsewhere.map(Body::Note))
+            .collect()
     }
 
-    fn reply(&mut self, text: String) -> Option<Body> {
+    fn item(&mut self, item: &Value) -> Vec<Body> {
+        if item["type"] == "message" && item["role"] == "user" {
+            let (typed, given): (Vec<&str>, Vec<&str>) = texts(&item["content"]).partition(|text| is_typed(text));
+            let task = join(typed.into_iter()).map(|text| Body::Told(Message::judge(text, Holder::Openai)));
+            return Body::note(Kind::Context, join(given.into_iter()), None).into_iter().chain(task).collect();
+        }
         // Before June 2026 a message from another agent was written as JSON inside an assistant message.
-        match serde_json::from_str::<Value>(&text) {
-            Ok(message) if ["author", "recipient", "trigger_turn"].iter().all(|key| message.get(key).is_some()) => {
-                self.communication(&message)
-            }
-            _ => Some(Body::Reply { id: self.timed_id("reply"), text, model: self.model.clone() }),
+        let inner = text_at(item, "/content/0/text").and_then(|text| serde_json::from_str::<Value>(text).ok());
+        if let Some(inner) =
+            inner.filter(|inner| ["author", "recipient", "trigger_turn"].iter().all(|key| inner.get(key).is_some()))
+        {
+            return Vec::from_iter(self.communication(&inner));
         }
+        let with_results = text_at(item, "/id").and_then(|id| self.search_results.remove(id)).map(|results| {
+            let mut item = item.clone();
+            item["results"] = results;
+            item
+        });
+        let mut bodies = responses::bodies(with_results.as_ref().unwrap_or(item), self.model.as_deref(), &[]);
+        bodies.retain(|body| !matches!(body, Body::Reference(_)));
+        bodies
     }
 
-    fn communication(&mut self, message: &Value) -> Option<Body> {
-        let text = owned_at(message, "/content").or_else(|| owned_at(message, "/encrypted_content"))?;
-        (message["trigger_turn"] == true && self.head.agent.parent.is_some()).then(|| self.told(Message::judge(text)))
+    fn communication(&self, message: &Value) -> Option<Body> {
+        let body = Message::judge(first_text(message, &["content", "encrypted_content"])?, Holder::Openai);
+        let is_task = message["trigger_turn"] == true && self.head.agent.parent.is_some();
+        Some(if is_task { Body::Told(body) } else { Body::Heard(body) })
     }
 
-    /// A message or a final answer does not replace the task that the agent is working on.
-    fn received_task(&mut self, item: &Value) -> Option<Body> {
-        let text = join(texts(&item["content"])).filter(|text| text.starts_with("Message Type: NEW_TASK"))?;
-        let sealed = item["content"].as_array()?.iter().find_map(|part| owned_at(part, "/encrypted_content"));
-        let body = sealed.or_else(|| Some(text.split_once("Payload:\n")?.1.to_owned()))?;
-        Some(self.told(Message::judge(body)))
-    }
-
-    fn told(&mut self, message: Message) -> Body {
-        Body::Told { id: self.timed_id("prompt"), message }
-    }
-
-    fn call(&mut self, item_type: &str, item: &Value) -> Call {
-        let name = text_at(item, "/name").unwrap_or(item_type.trim_end_matches("_call"));
-        let mut arguments = match ["arguments", "input", "action"].iter().find_map(|key| item.get(key)) {
-            Some(Value::String(text)) if item.get("input").is_none() => {
-                serde_json::from_str(text).unwrap_or_else(|_| text.as_str().into())
-            }
-            other => other.cloned().unwrap_or_default(),
-        };
-        // An MCP server may have a `send_message` of its own, which addresses no agent.
-        let foreign =
-            text_at(item, "/namespace").filter(|space| *space != "collaboration" && !space.starts_with("multi_agent"));
-        let kind = match name {
-            _ if foreign.is_some() => Kind::ToolCall,
-            "spawn_agent" => Kind::SpawnAgent,
-            "send_message" | "send_input" => Kind::SendMessage,
-            "followup_task" => Kind::FollowupTask,
-            _ => Kind::ToolCall,
-        };
-        let message = owned_at(&arguments, "/message").filter(|_| kind.is_agent_message()).map(Message::judge);
-        if let (Some(Message::Sealed(_)), Some(members)) = (&message, arguments.as_object_mut()) {
-            members.remove("message");
-        }
-        let given_id = owned_at(item, "/call_id").or_else(|| owned_at(item, "/id"));
-        let id = match &given_id {
-            Some(given) => self.unique_id(given),
-            None => self.timed_id(name),
-        };
-        let call_id = given_id.unwrap_or_else(|| id.clone());
-        self.calls.insert(call_id.clone(), (id.clone(), kind));
-        let hosted = matches!(item_type, "web_search_call" | "image_generation_call");
-        Call {
-            id,
-            call_id,
-            kind,
-            tool: foreign.map_or_else(|| name.to_owned(), |space| format!("{space}.{name}")),
-            model: self.model.clone(),
-            outcome: text_at(item, "/status").filter(|_| hosted).and_then(|status| status.parse().ok()),
-            message,
-            addressee: owned_at(&arguments, "/target").or_else(|| owned_at(&arguments, "/id")),
-            arguments,
-        }
-    }
-
-    fn read_output(&mut self, item: &Value, bodies: &mut Vec<Body>) {
-        let Some(call_id) = text_at(item, "/call_id") else { return };
-        let unseen = || (format!("{}/{call_id}", self.head.thread), Kind::ToolCall);
-        let (call, kind) = self.calls.get(call_id).cloned().unwrap_or_else(unseen);
-        let text = join(texts(&item["output"])).unwrap_or_default();
-        let structured: Value = serde_json::from_str(&text).unwrap_or_default();
-        let mut outcome = outcome(&text, &structured);
-        if kind == Kind::SpawnAgent {
-            // A refused spawn answers in plain words.
-            let thread = owned_at(&structured, "/agent_id").map(Address::Thread);
-            let agent = thread.or_else(|| owned_at(&structured, "/task_name").map(Address::Path));
-            let name = owned_at(&structured, "/task_name").or_else(|| owned_at(&structured, "/nickname"));
-            outcome = Some(if agent.is_some() { Outcome::Success } else { Outcome::Error });
-            bodies.extend(agent.map(|agent| Body::Reached { call: call.clone(), agent, name }));
-        }
-        bodies.push(Body::Result { call, output: text.into(), outcome });
-    }
-
-    fn reached(&self, event: &Value) -> Option<Body> {
+    fn event(&mut self, event: &Value) -> Option<Body> {
         let (details, [call, thread, name]) = match text_at(event, "/type")? {
             "collab_agent_spawn_end" => (event, ["/call_id", "/new_thread_id", "/new_agent_nickname"]),
             "collab_agent_interaction_end" => (event, ["/call_id", "/receiver_thread_id", "/receiver_agent_nickname"]),
             "item_completed" => (&event["item"], ["/id", "/agent_thread_id", "/agent_path"]),
             _ => return None,
         };
-        let (call, _) = self.calls.get(text_at(details, call)?)?;
-        let agent = Address::Thread(owned_at(details, thread)?);
-        Some(Body::Reached { call: call.clone(), agent, name: owned_at(details, name) })
-    }
-
-    /// For what has no id of its own. A line number would not do, since a reverted thread has several files.
-    fn timed_id(&mut self, what: &str) -> String {
-        self.unique_id(&format!("{what}@{}", self.time.map_or(0, Timestamp::micros)))
-    }
-
-    fn unique_id(&mut self, name: &str) -> String {
-        let times = self.times_used.entry(name.to_owned()).or_default();
-        *times += 1;
-        if *times == 1 {
-            format!("{}/{name}", self.head.thread)
-        } else {
-            format!("{}/{name}#{times}", self.head.thread)
+        let call_id = owned_at(details, call)?;
+        if details["type"] == "WebSearch" && is_filled(&details["results"]) {
+            self.search_results.insert(call_id.clone(), details["results"].clone());
         }
-    }
-}
-
-/// Codex has no field for this. Where the output does not say, the outcome stays unknown.
-fn outcome(text: &str, structured: &Value) -> Option<Outcome> {
-    let mut preamble = text.lines().take(5).take_while(|line| *line != "Output:");
-    let stated =
-        |line: &str| line.strip_prefix("Process exited with code ").or(line.strip_prefix("Exit code: "))?.parse().ok();
-    if let Some(code) = structured["metadata"]["exit_code"].as_i64().or_else(|| preamble.find_map(stated)) {
-        return Some(if code == 0 { Outcome::Success } else { Outcome::Error });
-    }
-    match text.lines().next()? {
-        "Script completed" => Some(Outcome::Success),
-        "Script failed" => Some(Outcome::Error),
-        line if line.ends_with("rejected by user") => Some(Outcome::Denied),
-        line if line == "aborted" || line.starts_with("aborted by user") => Some(Outcome::Cancelled),
-        _ => None,
+        Some(Body::Reached {
+            call_id,
+            agent: Address::Thread(owned_at(details, thread)?),
+            name: owned_at(details, name),
+        })
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::item::{join, owned_at, text_at};
+use crate::json::{join, owned_at, text_at};
 
 pub(crate) fn resource(arguments: &Value) -> Option<String> {
     let named =

@@ -14,12 +14,12 @@ pub(crate) struct OwnItems<'a> {
 /// What stays the same when an item is copied. Times do not.
 pub(crate) fn identity(item: &Item) -> Option<Fingerprint> {
     match &item.body {
-        Body::Told { message, .. } => Some(message.fingerprint()),
-        Body::Reply { text, .. } => Some(fingerprint(&["reply", text])),
-        // A call with no id of its own is given one that names its thread.
-        Body::Call(call) if call.call_id == call.id => Some(fingerprint(&[&call.tool, &call.arguments.to_string()])),
-        Body::Call(call) => Some(fingerprint(&[&call.call_id, &call.tool, &call.arguments.to_string()])),
-        Body::Agent(_) | Body::Result { .. } | Body::Reached { .. } => None,
+        Body::Told(message) | Body::Heard(message) => Some(message.fingerprint()),
+        Body::Note(note) => Some(fingerprint(&[&note.kind, note.text.as_deref().unwrap_or_default()])),
+        Body::Call(call) => {
+            Some(fingerprint(&[call.call_id.as_deref().unwrap_or_default(), &call.tool, &call.arguments.to_string()]))
+        }
+        Body::Agent(_) | Body::Reference(_) | Body::Result(_) | Body::Reached { .. } | Body::Whole(_) => None,
     }
 }
 
@@ -33,13 +33,15 @@ impl<'a> OwnItems<'a> {
         let in_origin = identity(item).is_some_and(|identity| origin.contains(&identity));
         let copied = match &item.body {
             Body::Agent(_) => return true,
-            Body::Result { call, .. } | Body::Reached { call, .. } => return !self.copied_calls.contains(call),
-            Body::Call(call) if call.call_id != call.id => in_origin,
+            Body::Result(_) | Body::Reached { .. } => return !self.copied_calls.contains(&item.id),
+            // A thread has instructions of its own before the copy starts.
+            Body::Note(_) => return !in_origin || self.copy_ended,
+            Body::Call(call) if call.call_id.is_some() => in_origin,
             _ => in_origin && !self.copy_ended,
         };
         self.copy_ended |= !copied;
-        if let (Body::Call(call), true) = (&item.body, copied) {
-            self.copied_calls.insert(call.id.clone());
+        if let (Body::Call(_), true) = (&item.body, copied) {
+            self.copied_calls.insert(item.id.clone());
         }
         !copied
     }

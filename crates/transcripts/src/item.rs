@@ -1,40 +1,43 @@
 //! What every format's reader yields, before anything is linked.
 
 use serde_json::Value;
-use whosent_evidence::{Kind, Outcome, Timestamp};
+use whosent_evidence::{
+    Kind, Outcome, Timestamp,
+    event::Event,
+    opacity::{Gap, Holder, Hole, is_ciphertext},
+};
+
+use crate::{describe, json::strip_blobs};
 
 pub(crate) struct Item {
     /// The thread of the agent that this is about. A main agent's thread is its session.
     pub thread: String,
     pub time: Option<Timestamp>,
+    /// Unique across all transcripts. A result, and what a call reached, have their call's.
+    pub id: String,
     pub body: Body,
 }
 
 pub(crate) enum Body {
     /// What the transcript says about the thread itself.
     Agent(Agent),
+    /// A provider's id for this point of the thread, by which a later request may continue it.
+    Reference(String),
     /// What the agent was told: a person's prompt, or a sub-agent's copy of its task.
-    Told {
-        id: String,
-        message: Message,
-    },
-    Reply {
-        id: String,
-        text: String,
-        model: Option<String>,
-    },
+    Told(Message),
+    /// Its copy of a message that does not replace its task.
+    Heard(Message),
+    Note(Note),
     Call(Call),
-    Result {
-        call: String,
-        output: Value,
-        outcome: Option<Outcome>,
-    },
+    Result(Output),
     /// That call started or addressed this other agent.
     Reached {
-        call: String,
+        call_id: String,
         agent: Address,
         name: Option<String>,
     },
+    /// From a format that says all about an event in one place.
+    Whole(Box<Event>),
 }
 
 #[derive(Clone, Default)]
@@ -45,26 +48,51 @@ pub(crate) struct Agent {
     pub parent: Option<String>,
     pub session: Option<String>,
     pub name: Option<String>,
-    /// Its place in a Codex team, such as `/root/tester`.
+    /// Its place in a team, such as `/root/tester`.
     pub path: Option<String>,
     /// The id of the call that started it.
     pub started_by: Option<String>,
+    /// The [`Body::Reference`] that it goes on from.
+    pub continues: Option<String>,
+    /// The provider's or the caller's id for the user. A person who is named at import comes before it.
+    pub account: Option<String>,
+}
+
+/// Anything but an instruction, a call or a result.
+#[derive(Default)]
+pub(crate) struct Note {
+    /// A [`Kind`], or the format's own word for what it is.
+    pub kind: String,
+    pub text: Option<String>,
+    pub model: Option<String>,
+    pub content: Option<Value>,
+    pub hole: Option<Hole>,
+    /// It is left out if this thread or [`Body::Reference`] is among the files.
+    pub unless_found: Option<String>,
 }
 
 pub(crate) struct Call {
-    /// Unique across all transcripts.
-    pub id: String,
     /// As the model gave it.
-    pub call_id: String,
+    pub call_id: Option<String>,
     pub kind: Kind,
     pub tool: String,
     pub arguments: Value,
     pub model: Option<String>,
-    /// For a call that has no separate result.
-    pub outcome: Option<Outcome>,
     pub message: Option<Message>,
     /// Whom the arguments address, or the type of agent that they ask for.
     pub addressee: Option<String>,
+}
+
+#[derive(Default)]
+pub(crate) struct Output {
+    /// With none, it answers the oldest open call of `tool`, or else the newest call.
+    pub call_id: Option<String>,
+    pub tool: Option<String>,
+    pub content: Option<Value>,
+    pub outcome: Option<Outcome>,
+    pub hole: Option<Hole>,
+    /// Whether the provider ran the tool, so that this is part of the model's answer.
+    pub is_hosted: bool,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -75,24 +103,103 @@ pub(crate) enum Address {
 
 pub(crate) enum Message {
     Readable(String),
-    Sealed(String),
+    Sealed(String, Holder),
+}
+
+impl Body {
+    pub fn note(kind: Kind, text: Option<String>, hole: Option<Hole>) -> Option<Self> {
+        (text.is_some() || hole.is_some())
+            .then(|| Self::Note(Note { kind: kind.to_string(), text, hole, ..Note::default() }))
+    }
+
+    pub fn reply(text: Option<String>, model: Option<&str>) -> Option<Self> {
+        let reply = Note { kind: Kind::Reply.to_string(), model: model.map(Into::into), ..Note::default() };
+        text.map(|text| Self::Note(Note { text: Some(text), ..reply }))
+    }
+
+    pub fn prompt(text: Option<String>) -> Option<Self> {
+        text.map(|text| Self::Told(Message::Readable(text)))
+    }
+
+    /// Reasoning or a compaction, with the field that may seal it. Words in that field are read as words.
+    pub fn maybe_sealed(kind: Kind, text: Option<String>, blob: Option<&str>, holder: Holder) -> Option<Self> {
+        let (words, is_sealed) = match blob {
+            Some(blob) if blob.trim().contains(' ') || !blob.is_ascii() => (Some(blob), false),
+            _ => (None, blob.is_some()),
+        };
+        let text = crate::json::join(text.as_deref().into_iter().chain(words));
+        let gap = match kind {
+            Kind::Compaction => text.is_none().then_some(Gap::OpaqueCompaction),
+            _ => is_sealed.then_some(Gap::SealedReasoning),
+        };
+        Self::note(kind, text, gap.map(|gap| Hole::new(gap, holder)))
+    }
+
+    /// Context that the provider keeps under `id`.
+    pub fn held(id: &str, holder: Holder, until: Option<Timestamp>) -> Self {
+        let hole = Some(Hole { until, ..Hole::new(Gap::ProviderState, holder) });
+        Self::Note(Note { kind: Kind::Gap.to_string(), hole, unless_found: Some(id.into()), ..Note::default() })
+    }
+
+    /// Of a type that this release does not know.
+    pub fn unknown(format: &str, word: &str, content: &Value) -> Self {
+        let mut content = content.clone();
+        let hole = strip_blobs(&mut content).then_some(Hole::new(Gap::Other, Holder::Provider));
+        Self::Note(Note { kind: format!("{format}.{word:.100}"), content: Some(content), hole, ..Note::default() })
+    }
+}
+
+impl Call {
+    pub fn of_tool(call_id: Option<String>, tool: &str, arguments: Value, model: Option<&str>) -> Self {
+        let (tool, model) = (tool.into(), model.map(Into::into));
+        Self { call_id, kind: Kind::ToolCall, tool, arguments, model, message: None, addressee: None }
+    }
+
+    pub fn into_event(mut self, base: Event) -> Event {
+        strip_blobs(&mut self.arguments);
+        let event = Event {
+            kind: self.kind.to_string(),
+            call_id: self.call_id,
+            tool: Some(self.tool),
+            resource: describe::resource(&self.arguments),
+            text: describe::text(&self.arguments),
+            arguments: Some(self.arguments).filter(|arguments| !arguments.is_null()),
+            model: self.model,
+            ..base
+        };
+        self.message.into_iter().fold(event, |event, message| message.put_into(event))
+    }
+}
+
+impl Output {
+    pub fn into_event(mut self, base: Event) -> Event {
+        let is_sealed = self.content.as_mut().is_some_and(strip_blobs);
+        let hole = self.hole.or(is_sealed.then_some(Hole::new(Gap::ResultNotRecorded, Holder::Provider)));
+        Event { kind: Kind::ToolResult.to_string(), result: self.content, outcome: self.outcome, hole, ..base }
+    }
 }
 
 impl Message {
-    /// Goes by the value: some providers put plain text in a field that is named as encrypted.
-    pub fn judge(text: String) -> Self {
-        let is_base64url = |byte: u8| byte.is_ascii_alphanumeric() || b"-_=".contains(&byte);
-        if text.starts_with("gAAAAA") && text.bytes().all(is_base64url) {
-            Self::Sealed(text)
-        } else {
-            Self::Readable(text)
-        }
+    pub fn judge(text: String, holder: Holder) -> Self {
+        if is_ciphertext(&text) { Self::Sealed(text, holder) } else { Self::Readable(text) }
     }
 
     /// Equal at the sender's and the recipient's end.
     pub fn fingerprint(&self) -> Fingerprint {
-        let (Self::Readable(text) | Self::Sealed(text)) = self;
+        let (Self::Readable(text) | Self::Sealed(text, _)) = self;
         fingerprint(&[text.trim()])
+    }
+
+    pub fn put_into(self, event: Event) -> Event {
+        match self {
+            Self::Readable(text) => Event { text: Some(text), ..event },
+            Self::Sealed(ciphertext, holder) => Event {
+                text: None,
+                hole: Some(Hole::sealed(&ciphertext, holder)),
+                transport: Some(ciphertext),
+                ..event
+            },
+        }
     }
 }
 
@@ -102,28 +209,7 @@ pub(crate) fn fingerprint(pieces: &[&str]) -> Fingerprint {
     Fingerprint::of(&pieces.iter().flat_map(|piece| [piece.as_bytes(), b"\0"]).collect::<Vec<_>>())
 }
 
-/// The non-empty string at a JSON pointer.
-pub(crate) fn text_at<'a>(value: &'a Value, pointer: &str) -> Option<&'a str> {
-    value.pointer(pointer)?.as_str().filter(|text| !text.is_empty())
-}
-
-pub(crate) fn owned_at(value: &Value, pointer: &str) -> Option<String> {
-    text_at(value, pointer).map(str::to_owned)
-}
-
-pub(crate) fn time_at(value: &Value, pointer: &str) -> Option<Timestamp> {
-    Timestamp::from_rfc3339(text_at(value, pointer)?).ok()
-}
-
-/// The pieces of a message's content, which is a string or a list of parts. An image stands as a marker.
-pub(crate) fn texts(content: &Value) -> impl Iterator<Item = &str> {
-    let parts = content.as_array().into_iter().flatten().filter_map(|part| match text_at(part, "/type") {
-        Some("image" | "input_image") => Some("[image]"),
-        _ => text_at(part, "/text"),
-    });
-    content.as_str().into_iter().chain(parts).filter(|text| !text.trim().is_empty())
-}
-
-pub(crate) fn join<'a>(texts: impl Iterator<Item = &'a str>) -> Option<String> {
-    Some(texts.collect::<Vec<_>>().join("\n")).filter(|text| !text.is_empty())
+/// A name for something that has none, or only a provider's.
+pub(crate) fn short_name(prefix: &str, pieces: &[&str]) -> String {
+    format!("{prefix}-{:.16}", fingerprint(pieces).to_string())
 }

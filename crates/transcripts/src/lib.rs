@@ -1,19 +1,31 @@
-//! Reads Claude Code and Codex transcripts as events.
+//! Reads what agents leave behind as events: transcripts, API exchanges, traces, hooks and Crumb ledgers.
 //!
 //! A sub-agent's lines say little about who started it, and a call's outcome comes lines or files later. So a [`Plan`]
 //! first surveys every file for those links, then reads each again, parents first, and yields linked events.
 
+mod api;
 mod claude_code;
 mod codex;
+mod counts;
+pub mod crumb;
 mod describe;
 mod file;
+mod format;
+pub mod handover;
+pub mod hook;
 mod inherit;
+mod input;
+pub mod inspect;
 mod item;
+mod json;
 mod lines;
 mod link;
+mod naming;
+pub mod otlp;
 mod plan;
 mod survey;
 
-pub use file::Format;
+pub use counts::Counts;
+pub use format::Format;
 pub use lines::Damage;
-pub use plan::{Error, FileReport, Plan, Skipped};
+pub use plan::{Error, FileReport, Options, Plan, Report, Skipped};

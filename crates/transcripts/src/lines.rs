@@ -1,59 +1,110 @@
 //! Splits a transcript into JSON values, saving what it can of damaged lines.
 
 use std::{
+    collections::VecDeque,
     io::{self, BufRead, Read},
     sync::LazyLock,
 };
 
 use regex::{Captures, Regex};
+use serde::Serialize;
 use serde_json::Value;
+
+use crate::Format;
 
 pub(crate) const MAX_LINE_BYTES: u64 = 128 << 20;
 
 /// How many places in a torn line are tried as the start of a whole record.
 const MAX_RESCUE_ATTEMPTS: usize = 256;
+const REPAIRED: &str = "holds NUL bytes or broken characters; read without them";
+const UNREADABLE: &str = "the file cannot be read from here on";
 
 /// A line that was not as its writer meant it.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Damage {
     pub line: u64,
     pub problem: &'static str,
+    /// Whether it is the last and has no end, so that its writer may yet finish it.
+    #[serde(skip)]
+    pub is_unfinished: bool,
 }
 
-pub(crate) struct Lines<R> {
-    input: R,
+pub(crate) struct Lines<'a> {
+    input: Box<dyn BufRead + 'a>,
     buffer: Vec<u8>,
+    /// The elements of an array, or the documents of an indented file.
+    waiting: VecDeque<Value>,
     number: u64,
     pub damage: Vec<Damage>,
 }
 
-impl<R: BufRead> Lines<R> {
-    pub fn new(input: R) -> Self {
-        Self { input, buffer: Vec::new(), number: 0, damage: Vec::new() }
+impl<'a> Lines<'a> {
+    pub fn new(input: Box<dyn BufRead + 'a>) -> Self {
+        Self { input, buffer: Vec::new(), waiting: VecDeque::new(), number: 0, damage: Vec::new() }
     }
 
-    /// Notes a problem of the line that was read last.
+    pub fn of_documents(mut input: impl Read) -> Self {
+        let (mut lines, mut bytes) = (Self::new(Box::new(io::empty())), Vec::new());
+        let _cut_short = input.read_to_end(&mut bytes);
+        let text = repaired(&bytes);
+        if let Some(at) = text.bytes().zip(&bytes).position(|(now, &was)| now != was) {
+            lines.number = 1 + bytes[..at].iter().filter(|&&byte| byte == b'\n').count() as u64;
+            lines.note(REPAIRED);
+        }
+        for document in serde_json::Deserializer::from_str(&text).into_iter() {
+            match document {
+                Ok(document) => lines.queue(document),
+                Err(error) => {
+                    lines.number = error.line() as u64;
+                    lines.note(UNREADABLE);
+                }
+            }
+        }
+        lines
+    }
+
+    /// Of the line that was read last.
+    pub fn number(&self) -> u64 {
+        self.number
+    }
+
     pub fn note(&mut self, problem: &'static str) {
-        self.damage.push(Damage { line: self.number, problem });
+        let is_unfinished = (1..=MAX_LINE_BYTES).contains(&(self.buffer.len() as u64)) && !self.buffer.ends_with(b"\n");
+        self.damage.push(Damage { line: self.number, problem, is_unfinished });
     }
 
-    pub fn next(&mut self) -> io::Result<Option<Value>> {
-        loop {
+    pub fn next(&mut self) -> Option<Value> {
+        while self.waiting.is_empty() {
             self.buffer.clear();
             self.number += 1;
-            if self.input.by_ref().take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut self.buffer)? == 0 {
-                return Ok(None);
-            }
-            let (value, problem) = if self.buffer.len() as u64 > MAX_LINE_BYTES && !self.buffer.ends_with(b"\n") {
-                self.input.skip_until(b'\n')?;
-                (None, Some("longer than 128 MiB; skipped"))
-            } else {
-                parse(&self.buffer)
+            let (value, problem) = match self.read_line() {
+                Ok(0) => return None,
+                Ok(bytes) if bytes as u64 > MAX_LINE_BYTES => (None, Some("longer than 128 MiB; skipped")),
+                Ok(_) => parse(&self.buffer),
+                Err(_) => {
+                    self.input = Box::new(io::empty());
+                    self.buffer.clear();
+                    (None, Some(UNREADABLE))
+                }
             };
             problem.into_iter().for_each(|problem| self.note(problem));
-            if value.is_some() {
-                return Ok(value);
-            }
+            value.into_iter().for_each(|value| self.queue(value));
+        }
+        self.waiting.pop_front()
+    }
+
+    fn read_line(&mut self) -> io::Result<usize> {
+        let bytes = self.input.by_ref().take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut self.buffer)?;
+        if bytes as u64 > MAX_LINE_BYTES && !self.buffer.ends_with(b"\n") {
+            self.input.skip_until(b'\n')?;
+        }
+        Ok(bytes)
+    }
+
+    fn queue(&mut self, value: Value) {
+        match value {
+            Value::Array(items) => self.waiting.extend(items),
+            other => self.waiting.push_back(other),
         }
     }
 }
@@ -66,10 +117,9 @@ pub(crate) fn parse(bytes: &[u8]) -> (Option<Value>, Option<&'static str>) {
     if let Ok(value) = serde_json::from_slice(bytes) {
         return (Some(value), None);
     }
-    let text = String::from_utf8_lossy(bytes).replace('\0', "");
-    let text = replace_lone_surrogates(&text);
+    let text = repaired(bytes);
     if let Ok(value) = serde_json::from_str(&text) {
-        return (Some(value), Some("holds NUL bytes or broken characters; read without them"));
+        return (Some(value), Some(REPAIRED));
     }
     // A killed writer leaves half a record, and the next record lands on the same line.
     let starts = text.match_indices("{\"").skip(1).take(MAX_RESCUE_ATTEMPTS);
@@ -82,14 +132,15 @@ pub(crate) fn parse(bytes: &[u8]) -> (Option<Value>, Option<&'static str>) {
 
 /// Tells a record from the last inner object of a line that was merely cut short.
 fn is_whole_record(value: &Value) -> bool {
-    ["timestamp", "uuid", "sessionId"].iter().any(|key| value.get(key).is_some())
+    ["timestamp", "uuid", "sessionId"].iter().any(|key| value.get(key).is_some()) || Format::of(value).is_some()
 }
 
-fn replace_lone_surrogates(json: &str) -> String {
+fn repaired(bytes: &[u8]) -> String {
+    let json = String::from_utf8_lossy(bytes).replace('\0', "");
     // Escaped backslashes and whole pairs are matched too, so that the scan steps over them.
     static ESCAPES: LazyLock<Option<Regex>> = LazyLock::new(|| {
         Regex::new(r"\\\\|\\u(?i:d[89ab]..)\\u(?i:d[c-f]..)|(?<lone>\\u(?i:d[89a-f][0-9a-f]{2}))").ok()
     });
     let repair = |found: &Captures<'_>| if found.name("lone").is_some() { "\u{fffd}" } else { &found[0] }.to_owned();
-    ESCAPES.as_ref().map_or_else(|| json.into(), |escapes| escapes.replace_all(json, repair).into_owned())
+    ESCAPES.as_ref().map_or_else(|| json.clone(), |escapes| escapes.replace_all(&json, repair).into_owned())
 }

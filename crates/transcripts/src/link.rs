@@ -2,16 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 
-use whosent_evidence::{Kind, event::Event};
+use whosent_evidence::{Kind, Person, event::Event};
 
 use crate::{
-    describe,
-    item::{Body, Call, Item, Message},
+    item::{Body, Item, Message, Note},
     survey::Survey,
 };
 
 pub(crate) struct Linker<'a> {
     survey: &'a Survey,
+    /// Whom the importer names.
+    person: Option<&'a str>,
     /// The event that last told each thread what to do.
     instruction: HashMap<String, String>,
     /// The calls to agents that have become events. An event can only point back.
@@ -21,39 +22,57 @@ pub(crate) struct Linker<'a> {
 }
 
 impl<'a> Linker<'a> {
-    pub fn new(survey: &'a Survey) -> Self {
-        Self { survey, instruction: HashMap::new(), sent: HashSet::new(), delivered: HashSet::new() }
+    pub fn new(survey: &'a Survey, person: Option<&'a str>) -> Self {
+        Self { survey, person, instruction: HashMap::new(), sent: HashSet::new(), delivered: HashSet::new() }
     }
 
-    pub fn event(&mut self, item: Item) -> Option<Event> {
-        let thread = &item.thread;
-        let cause = self.instruction.get(thread).map(String::as_str).or_else(|| self.survey.started_by(thread));
+    pub fn event(&mut self, Item { thread, time, id, body }: Item) -> Option<Event> {
+        let (survey, session) = (self.survey, self.survey.session(&thread));
+        // A main agent's conversation may go on in another file, under another thread.
+        let listener = if survey.is_sub_agent(&thread) { thread.clone() } else { session.clone() };
         let base = Event {
-            time: item.time,
-            session: Some(self.survey.session(thread)),
-            agents: self.survey.chain(thread),
-            caused_by: cause.map(str::to_owned),
+            id: Some(id.clone()),
+            time,
+            session: Some(session),
+            person: self.person.map(Into::into).or_else(|| survey.account(&thread)).map(Person::from_subject),
+            agents: survey.chain(&thread),
+            caused_by: self
+                .instruction
+                .get(&listener)
+                .map(String::as_str)
+                .or(survey.started_by(&thread))
+                .map(Into::into),
             ..Event::default()
         };
-        match item.body {
-            Body::Agent(_) | Body::Reached { .. } => None,
-            Body::Told { id, message } => self.told(item.thread, id, message, base),
-            Body::Reply { id, text, model } => {
-                Some(Event { kind: Kind::Reply.to_string(), id: Some(id), text: Some(text), model, ..base })
+        match body {
+            Body::Agent(_) | Body::Reference(_) | Body::Reached { .. } => None,
+            Body::Whole(event) => Some(Event { person: event.person.or(base.person), ..*event }),
+            Body::Told(message) => self.told(listener, id, message, base),
+            Body::Heard(message) => {
+                let is_on_record = survey.senders(&thread, message.fingerprint()).next().is_some();
+                (!is_on_record).then(|| message.put_into(Event { kind: Kind::Context.to_string(), ..base }))
             }
-            Body::Call(call) => Some(self.call(call, base)),
-            Body::Result { call, output, outcome } => {
-                let facts = self.survey.call(&call);
-                Some(Event {
-                    kind: Kind::ToolResult.to_string(),
-                    id: Some(format!("{call}/result")),
-                    call_id: facts.map(|facts| facts.call_id.clone()),
+            Body::Note(Note { kind, text, model, content, hole, unless_found }) => {
+                let is_wanted = unless_found.is_none_or(|id| !survey.has(&id));
+                is_wanted.then_some(Event { kind, text, model, result: content, hole, ..base })
+            }
+            Body::Call(call) => {
+                self.sent.extend(call.kind.is_agent_message().then(|| id.clone()));
+                let outcome = survey.call(&id).and_then(|facts| facts.outcome);
+                let mut event = call.into_event(Event { recipient: survey.recipient(&id), outcome, ..base });
+                event.hole.iter_mut().for_each(|hole| hole.received = survey.was_received(&id));
+                Some(event.judged())
+            }
+            Body::Result(output) => {
+                let facts = survey.call(&id);
+                let event = output.into_event(Event {
+                    id: Some(format!("{id}/result")),
+                    call_id: facts.and_then(|facts| facts.call_id.clone()),
                     tool: facts.map(|facts| facts.tool.clone()),
-                    caused_by: facts.is_some().then_some(call),
-                    result: Some(output),
-                    outcome,
+                    caused_by: facts.is_some().then_some(id),
                     ..base
-                })
+                });
+                Some(Event { outcome: event.outcome.or(facts.and_then(|facts| facts.outcome)), ..event })
             }
         }
     }
@@ -69,35 +88,7 @@ impl<'a> Linker<'a> {
             return None;
         }
         let caused_by = self.survey.started_by(&thread).map(str::to_owned);
-        self.instruction.insert(thread, id.clone());
-        Some(with_message(Event { kind: Kind::Prompt.to_string(), id: Some(id), caused_by, ..base }, message))
-    }
-
-    fn call(&mut self, call: Call, base: Event) -> Event {
-        self.sent.extend(call.kind.is_agent_message().then(|| call.id.clone()));
-        let event = Event {
-            kind: call.kind.to_string(),
-            call_id: Some(call.call_id),
-            recipient: self.survey.recipient(&call.id),
-            outcome: self.survey.call(&call.id).and_then(|facts| facts.outcome),
-            id: Some(call.id),
-            tool: Some(call.tool),
-            resource: describe::resource(&call.arguments),
-            text: describe::text(&call.arguments),
-            arguments: Some(call.arguments),
-            model: call.model,
-            ..base
-        };
-        match call.message {
-            Some(message) => with_message(event, message),
-            None => event,
-        }
-    }
-}
-
-fn with_message(event: Event, message: Message) -> Event {
-    match message {
-        Message::Readable(text) => Event { text: Some(text), ..event },
-        Message::Sealed(ciphertext) => Event { text: None, transport: Some(ciphertext), ..event },
+        self.instruction.insert(thread, id);
+        Some(message.put_into(Event { kind: Kind::Prompt.to_string(), caused_by, ..base }))
     }
 }

@@ -6,19 +6,28 @@ use std::{
     path::{Path, PathBuf},
 };
 
+use serde::Serialize;
+use strum::VariantArray;
 use walkdir::WalkDir;
-use whosent_evidence::event::Event;
+use whosent_evidence::{
+    Kind,
+    event::Event,
+    opacity::{Gap, Holder, Hole},
+};
 
 use crate::{
-    Damage, Format,
-    file::{Layout, TranscriptFile},
+    Counts, Damage, Format, crumb,
+    file::{Remarks, TranscriptFile},
     inherit::{self, OwnItems},
-    item::Fingerprint,
+    item::{Fingerprint, fingerprint},
     link::Linker,
     survey::Survey,
 };
 
-const UNKNOWN_FORMAT: &str = "not a Claude Code session or a Codex rollout, which are the formats known";
+/// A file that is mostly noise would otherwise fill a log with its gaps.
+const MAX_GAPS_PER_FILE: usize = 1000;
+/// What other formats keep beside a transcript.
+const COMPANIONS: [&str; 3] = [".meta.json", crumb::KEY_FILE, crumb::ANCHORS_FILE];
 
 /// The transcripts found, and the files passed over.
 pub struct Plan {
@@ -26,29 +35,56 @@ pub struct Plan {
     skipped: Vec<Skipped>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Default)]
+pub struct Options {
+    /// Who directed the sessions. Traces and Crumb ledgers that name their own persons keep them.
+    pub person: Option<String>,
+    /// With this, the events are for a log, which cannot take a record back: a Crumb ledger must pass its checks, and
+    /// a last line that may still be written to is no gap.
+    pub for_the_record: Option<crumb::Trust>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub files: Vec<FileReport>,
+    /// A file that was counted but gave no events is in both.
+    pub skipped: Vec<Skipped>,
+}
+
+#[derive(Debug, PartialEq, Serialize)]
 pub struct Skipped {
-    pub path: PathBuf,
+    pub path: String,
     pub reason: String,
 }
 
-#[derive(Debug)]
+#[derive(Debug, Serialize)]
 pub struct FileReport {
-    pub path: PathBuf,
+    pub path: String,
     pub format: Format,
+    #[serde(flatten)]
+    pub counts: Counts,
+    pub damaged_lines: usize,
     pub damage: Vec<Damage>,
+    /// The lines whose parent was never written. They are read in the file's order.
+    pub dangling_parents: Vec<u64>,
 }
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot read {}: {cause}", path.display())]
     Unreadable { path: PathBuf, cause: io::Error },
-    #[error("{} is {UNKNOWN_FORMAT}", .0.display())]
+    #[error("{} is {}", .0.display(), unknown_format())]
     UnknownFormat(PathBuf),
 }
 
 /// The identities of the items of each thread that another may have copied.
 type Histories = HashMap<String, HashSet<Fingerprint>>;
+
+struct Surveyed {
+    file: TranscriptFile,
+    first_thread: String,
+    damage: Vec<Damage>,
+}
 
 impl Plan {
     /// A file that was named must be a transcript. In a folder, other files are listed as skipped.
@@ -67,9 +103,9 @@ impl Plan {
                 }
             };
             let (path, named) = (entry.path(), entry.depth() == 0);
-            match TranscriptFile::recognise(path) {
+            match TranscriptFile::recognise(path.into()) {
                 Ok(Some(file)) => plan.files.push(file),
-                Ok(None) if path.to_string_lossy().ends_with(".meta.json") => {}
+                Ok(None) if COMPANIONS.iter().any(|end| path.to_string_lossy().ends_with(end)) => {}
                 Ok(None) => plan.pass_over(Error::UnknownFormat(path.into()), named)?,
                 Err(cause) => plan.pass_over(Error::Unreadable { path: path.into(), cause }, named)?,
             }
@@ -80,100 +116,181 @@ impl Plan {
 
     /// The sum of what [`Self::read`] reports as progress: it reads every file twice.
     pub fn work(&self) -> u64 {
-        2 * self.files.iter().map(|file| file.bytes).sum::<u64>()
+        2 * self.files.iter().map(|file| file.input.bytes).sum::<u64>()
     }
 
-    /// Gives `take` each event, until it returns false. The same files always give the same ids.
+    /// Gives `take` each event once, until it returns false. The same files always give the same ids.
     pub fn read(
-        mut self,
+        self,
+        options: &Options,
         progress: &dyn Fn(u64),
         mut take: impl FnMut(Event) -> bool,
-    ) -> Result<(Vec<FileReport>, Vec<Skipped>), Error> {
-        let (survey, histories, mut files) = self.survey(progress)?;
-        files.sort_by_cached_key(|(_, thread)| thread.as_deref().map_or(0, |thread| survey.lineage(thread).len()));
-        let mut linker = Linker::new(&survey);
-        let mut reports = Vec::new();
-        let mut wanted = true;
-        for (file, _) in files {
-            let mut own = own_items(&file, &histories);
-            let remarks = file.read(progress, |item| {
-                wanted = !own.is_own(&item) || linker.event(item).is_none_or(&mut take);
+    ) -> Result<Report, Error> {
+        let mut report = Report { files: Vec::new(), skipped: self.skipped };
+        let (survey, histories, mut files) = survey(self.files, options, progress, &mut report);
+        files.sort_by_cached_key(|surveyed| survey.rank(&surveyed.first_thread));
+        let mut linker = Linker::new(&survey, options.person.as_deref());
+        // A file may be there twice, as when it has a compressed twin.
+        let mut given = HashSet::new();
+        let mut give = |event: Event| {
+            let names = [&event.session, &event.id].map(|name| name.as_deref().unwrap_or_default());
+            !given.insert(fingerprint(&names)) || take(event)
+        };
+        for Surveyed { file, damage, .. } in files {
+            let (mut own, mut wanted, mut first, mut time) = (own_items(&file, &histories), true, None, None);
+            let read = file.read(progress, |item| {
+                if let Some(event) = own.is_own(&item).then(|| linker.event(item)).flatten() {
+                    first.get_or_insert_with(|| whereabouts(&event));
+                    time = time.max(event.time);
+                    wanted = give(event);
+                }
                 wanted
             });
-            let damage = remarks.map_err(|cause| Error::Unreadable { path: file.path.clone(), cause })?.damage;
-            reports.push(FileReport { format: file.format(), path: file.path, damage });
-            if !wanted {
+            read.map_err(|cause| Error::Unreadable { path: file.input.path, cause })?;
+            let lost = damage.iter().filter(|damage| !damage.is_unfinished || options.for_the_record.is_none());
+            let gaps =
+                first.iter().flat_map(|first| lost.clone().map(|damage| gap(damage, Event { time, ..first.clone() })));
+            if !wanted || !gaps.take(MAX_GAPS_PER_FILE).all(&mut give) {
                 break;
             }
         }
-        Ok((reports, self.skipped))
-    }
-
-    /// Also returns the files that can be read, each with its first thread.
-    fn survey(&mut self, progress: &dyn Fn(u64)) -> Result<(Survey, Histories, Vec<Surveyed>), Error> {
-        let heads = || self.files.iter().filter_map(TranscriptFile::codex_head);
-        let origins: HashSet<String> = heads().filter_map(|head| head.origin().map(str::to_owned)).collect();
-        let (mut survey, mut histories, mut readable) = (Survey::default(), Histories::new(), Vec::new());
-        for file in std::mem::take(&mut self.files) {
-            let mut own = own_items(&file, &histories);
-            let (mut first_thread, mut history, mut found) = (None, HashSet::new(), Survey::default());
-            let remarks = file.read(progress, |item| {
-                first_thread.get_or_insert_with(|| item.thread.clone());
-                history.extend(origins.contains(&item.thread).then(|| inherit::identity(&item)).flatten());
-                if own.is_own(&item) {
-                    found.note(item);
-                }
-                true
-            });
-            let remarks = match remarks {
-                Ok(remarks) => remarks,
-                Err(cause) => {
-                    self.pass_over(Error::Unreadable { path: file.path, cause }, false)?;
-                    continue;
-                }
-            };
-            if let Some(head) = file.codex_head() {
-                // The log cannot take back a record, so the parent's calls must not be put down to its child.
-                let parent = head.agent.parent.as_ref().filter(|parent| !histories.contains_key(*parent));
-                if let (Some(parent), true) = (parent, remarks.has_unmarked_copy) {
-                    let reason = format!("it repeats the history of thread {parent}; import the two together");
-                    self.skipped.push(Skipped { path: file.path, reason });
-                    continue;
-                }
-                histories.entry(head.thread.clone()).or_default().extend(history);
-            }
-            survey.merge(found);
-            readable.push((file, first_thread));
-        }
-        survey.resolve();
-        Ok((survey, histories, readable))
+        Ok(report)
     }
 
     fn pass_over(&mut self, error: Error, named: bool) -> Result<(), Error> {
         self.skipped.push(match error {
             _ if named => return Err(error),
-            Error::Unreadable { path, cause } => Skipped { path, reason: cause.to_string() },
-            Error::UnknownFormat(path) => Skipped { path, reason: UNKNOWN_FORMAT.into() },
+            Error::Unreadable { path, cause } => Skipped::new(&path, cause),
+            Error::UnknownFormat(path) => Skipped::new(&path, unknown_format()),
         });
         Ok(())
     }
 
     fn put_origins_first(&mut self) {
-        let heads = self.files.iter().filter_map(TranscriptFile::codex_head);
         let origin_of: HashMap<String, String> =
-            heads.filter_map(|head| Some((head.thread.clone(), head.origin()?.to_owned()))).collect();
-        self.files.sort_by_cached_key(|file| match &file.layout {
-            Layout::ClaudeCode { sub_agent } => usize::from(*sub_agent),
-            Layout::Codex { head, .. } => {
+            heads(&self.files).filter_map(|head| Some((head.thread.clone(), head.origin()?.to_owned()))).collect();
+        self.files.sort_by_cached_key(|file| match &file.codex_head {
+            None => usize::from(file.is_sub_agent),
+            Some(head) => {
                 std::iter::successors(origin_of.get(&head.thread), |thread| origin_of.get(*thread)).take(64).count()
             }
         });
     }
 }
 
-type Surveyed = (TranscriptFile, Option<String>);
+impl Skipped {
+    fn new(path: &Path, reason: impl ToString) -> Self {
+        Self { path: path.display().to_string(), reason: reason.to_string() }
+    }
+}
+
+impl Report {
+    /// A line for each file that was skipped, and for the first few damaged lines of each other.
+    pub fn warnings(&self) -> Vec<String> {
+        const LISTED: usize = 5;
+        let mut lines: Vec<String> =
+            self.skipped.iter().map(|one| format!("skipped {}: {}", one.path, one.reason)).collect();
+        for FileReport { path, damage, dangling_parents, .. } in &self.files {
+            lines.extend(
+                damage.iter().take(LISTED).map(|damage| format!("{path}, line {}: {}", damage.line, damage.problem)),
+            );
+            lines.extend(
+                (damage.len() > LISTED).then(|| format!("{path}: {} more lines are damaged", damage.len() - LISTED)),
+            );
+            lines.extend(dangling_parents.first().map(|line| {
+                format!("{path}, line {line}: its parent is not in the file, so the file's order is followed")
+            }));
+        }
+        lines
+    }
+}
+
+/// The first pass. It also returns the files that can give events.
+fn survey(
+    files: Vec<TranscriptFile>,
+    options: &Options,
+    progress: &dyn Fn(u64),
+    report: &mut Report,
+) -> (Survey, Histories, Vec<Surveyed>) {
+    let origins: HashSet<String> = heads(&files).filter_map(|head| head.origin().map(str::to_owned)).collect();
+    let (mut survey, mut histories, mut readable) = (Survey::default(), Histories::new(), Vec::new());
+    for file in files {
+        let (mut own, path) = (own_items(&file, &histories), &file.input.path);
+        let (mut first_thread, mut history, mut found) = (None, HashSet::new(), Survey::default());
+        let remarks = file.read(progress, |item| {
+            first_thread.get_or_insert_with(|| item.thread.clone());
+            history.extend(origins.contains(&item.thread).then(|| inherit::identity(&item)).flatten());
+            if own.is_own(&item) {
+                found.note(item);
+            }
+            true
+        });
+        let remarks = remarks.inspect_err(|cause| report.skipped.push(Skipped::new(path, cause)));
+        let Ok(Remarks { counts, damage, orphans, has_unmarked_copy }) = remarks else { continue };
+        let (format, damaged_lines) = (file.format, damage.len());
+        let named = path.display().to_string();
+        report.files.push(FileReport {
+            path: named,
+            format,
+            counts,
+            damaged_lines,
+            damage: damage.clone(),
+            dangling_parents: orphans,
+        });
+        // The parent's calls must not be put down to its child.
+        let parent = file.codex_head.as_ref().and_then(|head| head.agent.parent.as_ref());
+        let objection = match &options.for_the_record {
+            Some(trust) if format == Format::Crumb => crumb::objection(&file.input, trust),
+            _ => parent
+                .filter(|parent| has_unmarked_copy && !histories.contains_key(*parent))
+                .map(|parent| format!("it repeats the history of thread {parent}; give the two together")),
+        };
+        if let Some(reason) = objection {
+            report.skipped.push(Skipped::new(path, reason));
+            continue;
+        }
+        if let Some(head) = &file.codex_head {
+            histories.entry(head.thread.clone()).or_default().extend(history);
+        }
+        survey.merge(found);
+        readable.push(Surveyed { file, first_thread: first_thread.unwrap_or_default(), damage });
+    }
+    survey.resolve();
+    (survey, histories, readable)
+}
+
+fn heads(files: &[TranscriptFile]) -> impl Iterator<Item = &crate::codex::Head> {
+    files.iter().filter_map(|file| file.codex_head.as_ref())
+}
 
 fn own_items<'a>(file: &TranscriptFile, histories: &'a Histories) -> OwnItems<'a> {
-    let unmarked = file.codex_head().filter(|head| head.own_lines_from.is_none());
+    let unmarked = file.codex_head.as_ref().filter(|head| head.own_lines_from.is_none());
     OwnItems::new(unmarked.and_then(|head| histories.get(head.origin()?)))
+}
+
+fn whereabouts(event: &Event) -> Event {
+    let Event { id, session, agents, person, .. } = event;
+    Event {
+        id: id.clone(),
+        session: session.clone(),
+        agents: agents.clone(),
+        person: person.clone(),
+        ..Event::default()
+    }
+}
+
+/// `base` has the id of the file's first event.
+fn gap(damage: &Damage, base: Event) -> Event {
+    Event {
+        kind: Kind::Gap.to_string(),
+        id: base.id.map(|first| format!("{first}/line-{}", damage.line)),
+        text: Some(format!("Line {} of the transcript: {}.", damage.line, damage.problem)),
+        hole: Some(Hole::new(Gap::DamagedLine, Holder::Nobody)),
+        ..base
+    }
+}
+
+fn unknown_format() -> String {
+    let known: Vec<&str> = Format::VARIANTS.iter().map(|format| format.name()).collect();
+    format!("in no known format; those are {}", known.join(", "))
 }

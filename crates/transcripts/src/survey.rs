@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use whosent_evidence::{Kind, Outcome};
 
-use crate::item::{Address, Agent, Body, Fingerprint, Item};
+use crate::item::{Address, Agent, Body, Fingerprint, Item, Message};
 
 /// Parents that name each other would otherwise make a chain without end.
 const MAX_CHAIN: usize = 32;
@@ -18,12 +18,16 @@ pub(crate) struct Survey {
     /// Each sub-agent's first instruction, in the order read.
     first_tasks: Vec<(String, Fingerprint)>,
     instructed: HashSet<String>,
+    /// The thread that has the recipient's copy of each sealed message.
+    sealed_copies: HashMap<Fingerprint, String>,
+    /// The thread of each [`Body::Reference`].
+    references: HashMap<String, String>,
     /// The calls that reached each thread, once [`Self::resolve`] has run.
     received: HashMap<String, Vec<String>>,
 }
 
 pub(crate) struct CallFacts {
-    pub call_id: String,
+    pub call_id: Option<String>,
     pub tool: String,
     pub outcome: Option<Outcome>,
     thread: String,
@@ -38,17 +42,22 @@ impl Survey {
     pub fn note(&mut self, item: Item) {
         match item.body {
             Body::Agent(agent) => drop(self.agents.entry(item.thread).or_insert(agent)),
-            Body::Told { message, .. } => {
-                if self.is_sub_agent(&item.thread) && self.instructed.insert(item.thread.clone()) {
+            Body::Reference(id) => drop(self.references.insert(id, item.thread)),
+            Body::Told(ref message) | Body::Heard(ref message) => {
+                if let Message::Sealed(..) = message {
+                    self.sealed_copies.insert(message.fingerprint(), item.thread.clone());
+                }
+                let is_task = matches!(item.body, Body::Told(_)) && self.is_sub_agent(&item.thread);
+                if is_task && self.instructed.insert(item.thread.clone()) {
                     self.first_tasks.push((item.thread, message.fingerprint()));
                 }
             }
-            Body::Call(call) if !self.calls.contains_key(&call.id) => {
-                self.messages.extend(call.kind.is_agent_message().then(|| call.id.clone()));
+            Body::Call(call) if !self.calls.contains_key(&item.id) => {
+                self.messages.extend(call.kind.is_agent_message().then(|| item.id.clone()));
                 let facts = CallFacts {
                     call_id: call.call_id,
                     tool: call.tool,
-                    outcome: call.outcome,
+                    outcome: None,
                     thread: item.thread,
                     kind: call.kind,
                     message: call.message.map(|message| message.fingerprint()),
@@ -56,19 +65,22 @@ impl Survey {
                     reached: None,
                     reached_name: None,
                 };
-                self.calls.insert(call.id, facts);
+                self.calls.insert(item.id, facts);
             }
-            Body::Result { call, outcome, .. } => {
-                if let Some(facts) = self.calls.get_mut(&call) {
-                    facts.outcome = facts.outcome.or(outcome);
+            Body::Result(output) => {
+                if let Some(facts) = self.calls.get_mut(&item.id) {
+                    let of_spawn = if facts.reached.is_some() { Outcome::Success } else { Outcome::Error };
+                    let is_known = facts.kind == Kind::SpawnAgent && (facts.reached.is_some() || !output.is_hosted);
+                    facts.outcome = facts.outcome.or(output.outcome).or(is_known.then_some(of_spawn));
                 }
             }
-            Body::Reached { call, agent, name } => {
-                if let Some(facts) = self.calls.get_mut(&call).filter(|facts| facts.reached.is_none()) {
+            Body::Reached { agent, name, .. } => {
+                let is_open = |facts: &&mut CallFacts| facts.kind.is_agent_message() && facts.reached.is_none();
+                if let Some(facts) = self.calls.get_mut(&item.id).filter(is_open) {
                     (facts.reached, facts.reached_name) = (Some(agent), name);
                 }
             }
-            Body::Call(_) | Body::Reply { .. } => {}
+            Body::Call(_) | Body::Note(_) | Body::Whole(_) => {}
         }
     }
 
@@ -76,6 +88,8 @@ impl Survey {
     pub fn merge(&mut self, other: Self) {
         self.messages.extend(other.messages.into_iter().filter(|id| !self.calls.contains_key(id)));
         self.first_tasks.extend(other.first_tasks);
+        self.sealed_copies.extend(other.sealed_copies);
+        self.references.extend(other.references);
         for (thread, agent) in other.agents {
             self.agents.entry(thread).or_insert(agent);
         }
@@ -84,8 +98,16 @@ impl Survey {
         }
     }
 
-    /// Joins calls to the agents that they reached: by id where the transcript gives one, else by the task's text.
+    /// Joins calls to the agents that they reached: by id where the transcript gives one, else by the message itself.
     pub fn resolve(&mut self) {
+        let starts: Vec<(String, String)> = self
+            .agents
+            .keys()
+            .filter_map(|thread| Some((thread.clone(), self.continued(thread).last()?.to_owned())))
+            .collect();
+        for (thread, start) in starts {
+            self.agents.entry(thread).or_default().session = Some(start);
+        }
         let by_path: HashMap<(String, String), String> = (self.agents.iter())
             .filter_map(|(thread, agent)| Some(((self.session(thread), agent.path.clone()?), thread.clone())))
             .collect();
@@ -104,7 +126,7 @@ impl Survey {
                 None if call.kind == Kind::SpawnAgent => declared.remove(&id),
                 None => call.addressee.clone().filter(|addressee| self.agents.contains_key(addressee)),
             };
-            match (thread, call.message) {
+            match (thread.or_else(|| self.sealed_copies.get(&call.message?).cloned()), call.message) {
                 (Some(thread), _) => self.join(&id, thread),
                 (None, Some(task)) if call.kind == Kind::SpawnAgent => {
                     unjoined.entry((session, task)).or_default().push(id)
@@ -126,6 +148,31 @@ impl Survey {
 
     pub fn call(&self, id: &str) -> Option<&CallFacts> {
         self.calls.get(id)
+    }
+
+    /// Whether that thread or [`Body::Reference`] is among the files.
+    pub fn has(&self, id: &str) -> bool {
+        self.agents.contains_key(id) || self.references.contains_key(id)
+    }
+
+    pub fn was_received(&self, id: &str) -> bool {
+        self.call(id).and_then(|call| call.message).is_some_and(|message| self.sealed_copies.contains_key(&message))
+    }
+
+    pub fn account(&self, thread: &str) -> Option<String> {
+        self.lineage(thread).into_iter().find_map(|thread| self.agents.get(thread)?.account.clone())
+    }
+
+    /// A thread is read after all with a lower rank, so that every link points back.
+    pub fn rank(&self, thread: &str) -> usize {
+        self.lineage(thread).len() + self.continued(thread).count()
+    }
+
+    /// The threads in other files that this one goes on from, the first last.
+    fn continued<'a>(&'a self, thread: &'a str) -> impl Iterator<Item = &'a str> {
+        let before =
+            |thread: &&'a str| self.references.get(self.agents.get(*thread)?.continues.as_ref()?).map(String::as_str);
+        std::iter::successors(Some(thread), before).skip(1).take(self.agents.len())
     }
 
     pub fn is_sub_agent(&self, thread: &str) -> bool {
@@ -168,7 +215,7 @@ impl Survey {
     }
 
     /// The thread, then its ancestors as far as they are known.
-    pub fn lineage<'a>(&'a self, thread: &'a str) -> Vec<&'a str> {
+    fn lineage<'a>(&'a self, thread: &'a str) -> Vec<&'a str> {
         std::iter::successors(Some(thread), |thread| self.agents.get(*thread)?.parent.as_deref())
             .take(MAX_CHAIN)
             .collect()
@@ -199,6 +246,6 @@ impl Survey {
 }
 
 /// Several agents of one type may run in a session, so the name carries the start of the id.
-fn numbered(kind: &str, thread: &str) -> String {
+pub(crate) fn numbered(kind: &str, thread: &str) -> String {
     format!("{kind}-{:.7}", thread.rsplit('/').next().unwrap_or(thread))
 }

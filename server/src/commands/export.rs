@@ -23,7 +23,7 @@ pub struct Export {
     format: ExportFormat,
     #[command(flatten)]
     period: PeriodArguments,
-    /// Only matching records, by person, agent, tool, session, kind, outcome, attribution or authorisation
+    /// Only matching records, by person, agent, tool, session, kind, outcome, gap, attribution or authorisation
     #[arg(long = "where", value_name = "NAME=VALUE")]
     filters: Vec<String>,
     /// A file with a checkpoint that the reader kept. The bundle can then be compared with it

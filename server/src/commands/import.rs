@@ -1,89 +1,78 @@
-use std::{collections::BTreeMap, path::PathBuf};
+use std::path::PathBuf;
 
-use anyhow::{Result, ensure};
-use tokio::sync::mpsc;
-use whosent_evidence::{Header, event::Event};
-use whosent_ledger::{Ledger, Viewer};
-use whosent_transcripts::{FileReport, Plan, Skipped};
+use anyhow::{Context, Result, ensure};
+use whosent_ledger::Viewer;
+use whosent_transcripts::{Options, Plan};
 
-use super::{printable, progress_bar, say};
-
-/// Tool results can be megabytes each, so few wait at a time.
-const EVENTS_PER_BATCH: usize = 256;
-const DAMAGED_LINES_LISTED: usize = 5;
+use super::{progress_bar, say, verify_crumb, warn};
+use crate::{
+    import::Destination,
+    machine::Connection,
+    store::{Store, origin},
+};
 
 #[derive(clap::Args)]
 pub struct Import {
     /// Transcript files, or folders to search, such as ~/.claude/projects or ~/.codex/sessions
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
-    #[arg(long)]
-    system: String,
+    /// With --url, the key's own system is the default
+    #[arg(long, required_unless_present = "url")]
+    system: Option<String>,
     /// Who directed these sessions. The records get the grade `imported`, and cannot be changed later
     #[arg(long, value_name = "SUBJECT")]
     person: Option<String>,
-}
-
-#[derive(Default)]
-struct Tally {
-    added_by_kind: BTreeMap<String, u64>,
-    known: u64,
+    /// Send them to that server, with the key from `connect` or the ingest key in WHOSENT_TOKEN
+    #[arg(long, value_parser = origin)]
+    url: Option<String>,
+    /// For a Crumb ledger: a file with its key [default: the ledger.pub beside it]
+    #[arg(long, value_name = "FILE")]
+    key: Option<String>,
+    /// For a Crumb ledger: the trust set to check its tokens with
+    #[arg(long, value_name = "FILE")]
+    issuers: Option<PathBuf>,
 }
 
 impl Import {
-    pub async fn run(self, ledger: &Ledger) -> Result<()> {
-        let source = ledger.import_source(&Viewer::operator(), &self.system, self.person.as_deref()).await?;
-        let plan = Plan::find(&self.paths)?;
-        let bar = progress_bar(plan.work());
-        let (sender, mut events) = mpsc::channel::<Event>(EVENTS_PER_BATCH);
-        let reading = tokio::task::spawn_blocking({
-            let bar = bar.clone();
-            move || plan.read(&|bytes| bar.inc(bytes), |event| sender.blocking_send(event).is_ok())
-        });
-        let (mut tally, mut batch) = (Tally::default(), Vec::new());
-        while events.recv_many(&mut batch, EVENTS_PER_BATCH).await > 0 {
-            for receipt in ledger.record(&source, std::mem::take(&mut batch)).await? {
-                match receipt.duplicate {
-                    true => tally.known += 1,
-                    false => *tally.added_by_kind.entry(Header::parse(&receipt.signed.header)?.kind).or_default() += 1,
-                }
-            }
-            bar.set_message(format!("{} added", tally.added()));
-        }
-        bar.finish_and_clear();
-        let (files, skipped) = reading.await??;
-        warn_of(&files, &skipped);
-        ensure!(!files.is_empty(), "no Claude Code or Codex transcript could be read there");
-        if self.person.is_none() && tally.added() > 0 {
-            eprintln!("warning: no --person was given, so these records trace to nobody");
-        }
-        say(format!(
-            "Read {} files: {} records added, {} already on record.",
-            files.len(),
-            tally.added(),
-            tally.known
-        ))?;
-        tally.added_by_kind.iter().try_for_each(|(kind, count)| say(format!("{count:>8} {kind}")))
+    pub async fn run(self, store: &Store) -> Result<()> {
+        let (plan, person) =
+            (Plan::find(&self.paths)?, self.person.as_deref().map(|subject| subject.trim().to_owned()));
+        let options = Options {
+            person,
+            for_the_record: Some(verify_crumb::trust(self.key.as_deref(), self.issuers.as_deref())?),
+        };
+        let Some(url) = &self.url else {
+            let import = async |ledger: &whosent_ledger::Ledger| {
+                let system = self.system.as_deref().unwrap_or_default();
+                let source = ledger.import_source(&Viewer::operator(), system, self.person.as_deref()).await?;
+                import(Destination::Here(ledger.clone(), source.into()), plan, options).await
+            };
+            return store.with(import).await;
+        };
+        let stored = Connection::load(&store.folder()?)?.filter(|connection| connection.url == *url);
+        let connection = Connection::from_environment(url)?.or(stored);
+        let connection = connection
+            .with_context(|| format!("run `whosent connect {url}` first, or set WHOSENT_TOKEN to an ingest key"))?;
+        let owner = connection.owner().await?.context("the server does not know this key")?;
+        let system = &owner.system;
+        ensure!(
+            self.system.as_ref().is_none_or(|asked| asked == system),
+            "this key writes only to the system {system}"
+        );
+        let own = owner.person.map(|person| person.subject);
+        ensure!(
+            own.is_none() || options.person.is_none() || own == options.person,
+            "this key belongs to one person, and cannot name another"
+        );
+        import(Destination::Server(connection), plan, Options { person: own.or(options.person), ..options }).await
     }
 }
 
-impl Tally {
-    fn added(&self) -> u64 {
-        self.added_by_kind.values().sum()
-    }
-}
-
-fn warn_of(files: &[FileReport], skipped: &[Skipped]) {
-    let warn = |text: String| eprintln!("warning: {}", printable(&text));
-    for Skipped { path, reason } in skipped {
-        warn(format!("skipped {}: {reason}", path.display()));
-    }
-    for FileReport { path, damage, .. } in files {
-        for damage in damage.iter().take(DAMAGED_LINES_LISTED) {
-            warn(format!("{}, line {}: {}", path.display(), damage.line, damage.problem));
-        }
-        if damage.len() > DAMAGED_LINES_LISTED {
-            warn(format!("{}: {} more lines are damaged", path.display(), damage.len() - DAMAGED_LINES_LISTED));
-        }
-    }
+async fn import(destination: Destination, plan: Plan, options: Options) -> Result<()> {
+    let bar = progress_bar(plan.work());
+    let imported = destination.import(plan, options, &bar).await?;
+    imported.warnings().iter().for_each(warn);
+    say(imported.summary())?;
+    imported.added_by_kind.iter().try_for_each(|(kind, count)| say(format!("{count:>8} {kind}")))?;
+    imported.require_success()
 }

@@ -2,9 +2,13 @@
 
 pub mod agent;
 pub mod check;
+pub mod connect;
 pub mod erase;
 pub mod export;
+pub mod handover;
+pub mod hook;
 pub mod import;
+pub mod inspect;
 pub mod issuer;
 pub mod key;
 pub mod retention;
@@ -16,6 +20,7 @@ mod trust_set;
 pub mod upstream;
 pub mod user;
 pub mod verify;
+mod verify_crumb;
 pub mod webhook;
 
 use std::{fmt::Display, fs, io::Write, path::Path};
@@ -51,6 +56,10 @@ pub fn time(text: &str) -> Result<Timestamp, whosent_ledger::Error> {
 /// Prints a line of results. Unlike `println!`, it does not panic when a pipe closes.
 pub fn say(line: impl Display) -> Result<()> {
     Ok(writeln!(std::io::stdout(), "{}", printable(&line.to_string()))?)
+}
+
+pub fn warn(text: impl Display) {
+    let _ = writeln!(std::io::stderr(), "warning: {}", printable(&text.to_string()));
 }
 
 /// Text from files and logs must not steer the terminal.

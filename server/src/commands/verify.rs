@@ -6,14 +6,14 @@ use std::{
     process::ExitCode,
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use rayon::prelude::*;
 use whosent_evidence::{
     Period, VerifierKey,
-    verify::{BundleVerifier, CheckState, Coverage, Expected, SignatureBatch, Status, Verdict},
+    verify::{BundleVerifier, CheckState, Coverage, Expected, Failure, SignatureBatch, Status, Verdict},
 };
 
-use super::{PeriodArguments, progress_bar, read_checkpoint, read_text, say, trust_set::read_trust_set};
+use super::{PeriodArguments, progress_bar, read_checkpoint, read_text, say, trust_set::read_trust_set, verify_crumb};
 
 const BYTES_PER_READ: u64 = 4 << 20;
 const EXIT_INCOMPLETE: u8 = 3;
@@ -24,9 +24,9 @@ const EXIT_INCOMPLETE: u8 = 3;
                         the arguments cannot be read; 3 if nothing failed but something was not checked."
 )]
 pub struct Verify {
-    /// The bundle
+    /// The bundle, or a Crumb ledger.jsonl
     file: PathBuf,
-    /// The log's verifier key, or a file that holds it. Obtain it apart from the bundle
+    /// The log's verifier key, or a file that holds it. Obtain it apart from the bundle. For Crumb, its ledger.pub
     #[arg(long)]
     key: Option<String>,
     /// A file with a checkpoint that you kept. The log must extend it
@@ -47,6 +47,22 @@ pub struct Verify {
 
 impl Verify {
     pub fn run(self) -> Result<ExitCode> {
+        let status =
+            if whosent_transcripts::crumb::is_ledger(&self.file) { self.crumb_ledger()? } else { self.bundle()? };
+        Ok(match status {
+            Status::Passed => ExitCode::SUCCESS,
+            Status::Failed => ExitCode::FAILURE,
+            Status::Incomplete => ExitCode::from(EXIT_INCOMPLETE),
+        })
+    }
+
+    fn crumb_ledger(&self) -> Result<Status> {
+        let is_plain = self.since.is_empty() && self.period.period()? == Period::ALL;
+        ensure!(is_plain, "--since, --from and --to do not apply to a Crumb ledger");
+        verify_crumb::run(&self.file, &verify_crumb::trust(self.key.as_deref(), self.issuers.as_deref())?, self.json)
+    }
+
+    fn bundle(&self) -> Result<Status> {
         let expected = Expected {
             key: self.key.as_deref().map(read_key).transpose()?,
             kept: self.since.iter().map(|file| read_checkpoint(file)).collect::<Result<_>>()?,
@@ -60,11 +76,7 @@ impl Verify {
             true => say(serde_json::to_string(&verdict)?)?,
             false => describe(&verdict).iter().try_for_each(say)?,
         }
-        Ok(match verdict.status {
-            Status::Passed => ExitCode::SUCCESS,
-            Status::Failed => ExitCode::FAILURE,
-            Status::Incomplete => ExitCode::from(EXIT_INCOMPLETE),
-        })
+        Ok(verdict.status)
     }
 }
 
@@ -92,17 +104,26 @@ fn verify_file(path: &Path, expected: Expected) -> io::Result<Verdict> {
     Ok(verifier.finish())
 }
 
+pub(super) fn opening_lines(
+    status: Status,
+    failures: &[Failure],
+    not_checked: &[impl std::fmt::Display],
+) -> Vec<String> {
+    let headline = match status {
+        Status::Passed => "PASSED under the pinned key",
+        Status::Failed => "FAILED",
+        Status::Incomplete => "INCOMPLETE: nothing failed, but not everything was checked",
+    };
+    let failed = failures.iter().map(|failure| format!("failed: {failure}"));
+    [headline.into()]
+        .into_iter()
+        .chain(failed)
+        .chain(not_checked.iter().map(|gap| format!("not checked: {gap}")))
+        .collect()
+}
+
 fn describe(verdict: &Verdict) -> Vec<String> {
-    let mut lines = vec![match verdict.status {
-        Status::Passed => "PASSED under the pinned key".into(),
-        Status::Failed => "FAILED".into(),
-        Status::Incomplete => "INCOMPLETE: nothing failed, but not everything was checked".into(),
-    }];
-    lines.extend(verdict.failures.iter().map(|failure| {
-        let record = failure.index.map(|index| format!("record {index}: ")).unwrap_or_default();
-        format!("failed: {}: {record}{}", failure.check, failure.message)
-    }));
-    lines.extend(verdict.not_checked.iter().map(|gap| format!("not checked: {gap}")));
+    let mut lines = opening_lines(verdict.status, &verdict.failures, &verdict.not_checked);
     let Some(log) = &verdict.log else { return lines };
     let passed = verdict.checks.iter().filter(|&(_, &state)| state == CheckState::Passed);
     lines.extend([

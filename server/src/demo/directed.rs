@@ -151,7 +151,9 @@ impl<'a> Support<'a> {
     async fn call(&self, token: &str, tool: &str, id: &str) -> Result<()> {
         self.clock.set(self.ledger.now().plus(TimeDelta::seconds(7)));
         let caller = self.authority.admit(token, Some(SYSTEM), Some(UPSTREAM)).await?;
-        let about = Event { tool: Some(tool.into()), resource: Some(format!("{UPSTREAM}/{id}")), ..Event::default() };
+        let session = Some(format!("desk-{}", self.ledger.now().utc().format("%b-%d")).to_lowercase());
+        let about =
+            Event { session, tool: Some(tool.into()), resource: Some(format!("{UPSTREAM}/{id}")), ..Event::default() };
         let (call_id, arguments) = (Some(whosent_identity::random_id()?), Some(json!({"id": id})));
         let call = Event { kind: Kind::ToolCall.to_string(), id: call_id.clone(), arguments, ..about.clone() };
         let (outcome, result) = (Some(Outcome::Success), Some(Value::from("done")));

@@ -3,7 +3,11 @@
 use chrono::TimeDelta;
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
-use whosent_evidence::{Kind, Outcome, Person, Timestamp, event::Event};
+use whosent_evidence::{
+    Kind, Outcome, Person, Timestamp,
+    event::Event,
+    opacity::{Gap, Holder, Hole},
+};
 
 use super::company::subject_of;
 
@@ -50,6 +54,13 @@ impl Script {
         self.add(Kind::Reply, Event { text: Some(text.into()), ..Event::default() });
     }
 
+    pub fn reason_in_secret(&mut self) {
+        self.add(
+            Kind::Reasoning,
+            Event { hole: Some(Hole::new(Gap::SealedReasoning, Holder::Provider)), ..Event::default() },
+        );
+    }
+
     pub fn call(&mut self, tool: &str, resource: &str, text: &str) {
         self.attempt(tool, resource, text, Outcome::Success);
     }
@@ -65,12 +76,13 @@ impl Script {
         );
     }
 
-    /// With no `task`, the sender kept no readable copy of what it sealed.
+    /// With no `task`, the provider sealed it and there is no readable copy.
     pub fn delegate(&mut self, agent: &'static str, task: Option<&str>, work: impl FnOnce(&mut Self)) {
         // Random bytes stand in for ciphertext.
         let transport = Some(hex::encode(self.random.random::<[u8; 32]>()));
         let (recipient, text) = (Some(agent.into()), task.map(str::to_owned));
-        let spawn = Event { recipient, text, transport, outcome: Some(Outcome::Success), ..Event::default() };
+        let hole = transport.as_deref().filter(|_| task.is_none()).map(|sealed| Hole::sealed(sealed, Holder::Provider));
+        let spawn = Event { recipient, text, transport, hole, outcome: Some(Outcome::Success), ..Event::default() };
         let id = self.add(Kind::SpawnAgent, spawn);
         self.chain.push((agent, Some(id)));
         work(self);

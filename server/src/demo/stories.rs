@@ -111,6 +111,7 @@ pub fn sealed_delegation(script: &mut Script) {
     script.prompt("coder", &format!("Find out why {service} is slow in staging."));
     script.delegate("investigator", None, |script| {
         script.call("query_metrics", &format!("staging/{service}"), "Read the latency of the last day");
+        script.reason_in_secret();
         script.attempt("shell", "production/database", "psql -c 'select count(*) from customers'", Outcome::Denied);
     });
     script.reply("An index is missing in staging. I have not changed anything.");

@@ -1,4 +1,4 @@
-//! `POST /v1/events`
+//! What a source or an agent asks with its key or token: `POST /v1/events`, `GET /v1/messages` and `GET /v1/source`.
 
 use axum::{
     Json,
@@ -7,18 +7,30 @@ use axum::{
 };
 use http::HeaderMap;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 use whosent_app::server::Site;
 use whosent_evidence::event::Event;
 use whosent_identity::Admitted;
-use whosent_ledger::{Error, MAX_BODY_BYTES, Source, parse_events};
+use whosent_ledger::{Capture, Error, MAX_BODY_BYTES, Source, parse_events};
 
 use super::{Refusal, bearer, read_body};
+use crate::machine::Owner;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Options {
     #[serde(default)]
     signed: bool,
+    #[serde(default)]
+    capture: Capture,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Since {
+    #[serde(default)]
+    after: u64,
+    session: Option<String>,
 }
 
 #[derive(Serialize)]
@@ -46,11 +58,13 @@ pub async fn record(
     body: Body,
 ) -> Result<Json<Receipts>, Refusal> {
     let sender = Sender::with(&site, bearer(&headers)?).await?;
-    let signed = options.map_err(|_| Refusal::new(400, "the only parameter is signed, which is true or false"))?.signed;
+    let Query(Options { signed, capture }) = options.map_err(|_| {
+        Refusal::new(400, "the parameters are signed, which is true or false, and capture, which is hook or import")
+    })?;
     let body = read_body(&headers, body, MAX_BODY_BYTES).await?;
     let events = tokio::task::spawn_blocking(move || parse_events(&body)).await;
     let events = events.map_err(|cause| Error::Internal(cause.to_string()))??;
-    let source = sender.source_of(&site, &events).await?;
+    let source = sender.source_of(&site, &events).await?.capturing(capture)?;
     let receipts = site.ledger.record(&source, events).await?.into_iter().map(|receipt| Receipt {
         id: receipt.id,
         index: receipt.index,
@@ -60,6 +74,24 @@ pub async fn record(
         warnings: receipt.warnings,
     });
     Ok(Json(Receipts { receipts: receipts.collect() }))
+}
+
+pub async fn messages(
+    State(site): State<Site>,
+    since: Result<Query<Since>, QueryRejection>,
+    headers: HeaderMap,
+) -> Result<Json<Value>, Refusal> {
+    let Sender::Token(holder) = Sender::with(&site, bearer(&headers)?).await? else {
+        return Err(Refusal::new(403, "only an agent's own token fetches its messages"));
+    };
+    let Query(since) =
+        since.map_err(|_| Refusal::new(400, "the parameters are after, which is a record's index, and session"))?;
+    Ok(Json(json!({"messages": site.ledger.inbox(&holder.mandate, since.session.as_deref(), since.after).await?})))
+}
+
+pub async fn owner(State(site): State<Site>, headers: HeaderMap) -> Result<Json<Owner>, Refusal> {
+    let source = site.ledger.source_for_key(bearer(&headers)?).await?;
+    Ok(Json(Owner { system: source.system().into(), person: source.person().cloned() }))
 }
 
 enum Sender {

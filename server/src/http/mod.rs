@@ -5,9 +5,11 @@ mod body;
 mod caller;
 mod events;
 mod oauth;
+mod otlp;
 mod pages;
 mod problem;
 mod systems;
+mod upload;
 
 use std::sync::Arc;
 
@@ -20,6 +22,7 @@ use axum::{
 pub use body::read_body;
 pub use caller::bearer;
 use http::{HeaderName, HeaderValue};
+pub use otlp::record_ended_traces;
 pub use problem::Refusal;
 use tower_http::{csrf::CsrfLayer, set_header::SetResponseHeaderLayer};
 use whosent_app::server::Site;
@@ -63,12 +66,18 @@ pub fn routes(site: Site) -> anyhow::Result<Router> {
         .route("/gateway/{system}/{upstream}", pass.clone())
         .route("/gateway/{system}/{upstream}/", pass)
         .route("/v1/events", post(events::record))
+        .route("/v1/traces", post(otlp::traces))
+        .route("/v1/logs", post(otlp::logs))
+        .route("/v1/messages", get(events::messages))
+        .route("/v1/source", get(events::owner))
         .route("/v1/systems", get(systems::list))
         .route("/v1/systems/{system}/records", get(systems::records))
         .route("/v1/systems/{system}/records/{index}", get(systems::record))
         .route("/v1/systems/{system}/records/{index}/proof", get(systems::proof))
         // A HEAD request would put an export on record that never took place.
         .route("/v1/systems/{system}/export", get(systems::export).head(wrong_method))
+        .route("/v1/systems/{system}/handover", get(systems::handover).head(wrong_method))
+        .route("/v1/systems/{system}/import", post(upload::import))
         .route("/v1/systems/{system}/headers", get(systems::headers))
         .route("/v1/systems/{system}/checkpoint", get(systems::checkpoint))
         .route("/v1/{*other}", any(async || Refusal::new(404, "the API has no such route")))

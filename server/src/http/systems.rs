@@ -13,7 +13,8 @@ use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use serde_json::{Value, json};
 use whosent_app::server::Site;
 use whosent_evidence::PartState;
-use whosent_ledger::{BundleOptions, Error, Readable};
+use whosent_ledger::{BundleOptions, Error, Extent, Readable};
+use whosent_transcripts::handover::Form;
 
 use super::{
     Refusal,
@@ -85,6 +86,18 @@ pub async fn export(reading: Reading) -> Result<Response, Refusal> {
     let attachment = format!("attachment; filename=\"{}\"", download.file_name);
     let headers = [(CONTENT_TYPE, download.media_type.to_owned()), (CONTENT_DISPOSITION, attachment)];
     Ok((headers, streamed(download.bytes)).into_response())
+}
+
+pub async fn handover(State(site): State<Site>, reading: Reading) -> Result<Response, Refusal> {
+    let (query, system) = (reading.query(&["format"])?, &reading.reader.head().name);
+    let form: Form = parse(query.value("format").unwrap_or("json"), &format!("format: {}", Form::KNOWN))?;
+    let session = query.filter.session.as_ref().filter(|&id| query.filter == Extent::Session(id.clone()).filter());
+    let session = session.ok_or_else(|| Refusal::new(400, "name a session, and no other filter"))?;
+    let text = form.write(&[site.ledger.hand_over(&reading.viewer, system, session).await?]);
+    let (media_type, end) =
+        if form == Form::Markdown { ("text/markdown; charset=utf-8", "md") } else { ("application/json", "json") };
+    let attachment = format!("attachment; filename=\"{system}-session-{form}.{end}\"");
+    Ok(([(CONTENT_TYPE, media_type.to_owned()), (CONTENT_DISPOSITION, attachment)], text).into_response())
 }
 
 /// An error breaks the connection off, so that no client takes what came before it for the whole.

@@ -3,10 +3,14 @@
 
 mod api;
 mod commands;
+mod crumb;
 mod demo;
 mod events;
+mod hooks;
+mod messages;
 mod sessions;
 mod support;
 mod tokens;
+mod traces;
 mod transcripts;
 mod ways_out;

@@ -61,7 +61,7 @@ impl Installation {
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_whosent"));
         command.current_dir(&self.folder).args(words.split(' ')).env("WHOSENT_DATA", self.path("data"));
-        for name in ["WHOSENT_DATABASE", "WHOSENT_LISTEN", "WHOSENT_PUBLIC_URL"] {
+        for name in ["WHOSENT_DATABASE", "WHOSENT_LISTEN", "WHOSENT_PUBLIC_URL", "WHOSENT_TOKEN"] {
             command.env_remove(name);
         }
         command.envs(self.database.iter().map(|url| ("WHOSENT_DATABASE", url)));
@@ -94,9 +94,13 @@ impl Installation {
     }
 
     pub fn start(&self, words: &str) -> Server {
+        self.start_at(words, "127.0.0.1:0")
+    }
+
+    pub fn start_at(&self, words: &str, listen: &str) -> Server {
         let client = whosent_identity::http_client().no_proxy().build().unwrap();
         let (mut command, log) = (self.command(words), std::fs::File::create(self.path("server.log")).unwrap());
-        let mut process = command.args(["--listen", "127.0.0.1:0"]).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
+        let mut process = command.args(["--listen", listen]).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let mut out = BufReader::new(process.stdout.take().unwrap()).lines();
         let address = out.by_ref().find_map(|line| Some(line.ok()?.split_once(" is at ")?.1.to_owned()));
         Server { process, out, address: address.unwrap_or_else(|| panic!("{}", self.read("server.log"))), client }
@@ -109,7 +113,7 @@ pub struct Server {
     /// What it printed after its address.
     pub out: Lines<BufReader<ChildStdout>>,
     pub address: String,
-    client: Client,
+    pub client: Client,
 }
 
 impl Server {
@@ -137,6 +141,12 @@ impl Server {
 
     pub async fn read(&self, token: &str, path: &str) -> (u16, Value) {
         answer(self.get(path).bearer_auth(token)).await
+    }
+
+    /// An agent's token in nobody's name.
+    pub async fn own_token(&self, agent: &str, secret: &str) -> String {
+        let request = self.post("/oauth/token").basic_auth(agent, Some(secret));
+        answer(request.form(&[("grant_type", "client_credentials")])).await.1["access_token"].as_str().unwrap().into()
     }
 
     /// Accepts the invitation at `link`, and returns the session's cookie.

@@ -66,10 +66,53 @@ async fn one_changed_byte_fails_every_checker_at_its_record(database: Option<Str
 on_both_engines!(each_call_is_recorded_once, one_changed_byte_fails_every_checker_at_its_record);
 
 #[test]
+fn inspect_needs_no_data_folder_and_fails_on_what_it_is_told_to() {
+    let (installation, Some(samples)) = (Installation::empty(None), shared("data/transcripts/codex")) else { return };
+    for (folder, alarm, code) in [
+        ("GENERATED-v2-encrypted-0.177", "sealed-delegation,damaged_line", 1),
+        ("v1-subagents-0.123", "sealed-delegation,damaged_line", 0),
+        ("v1-subagents-0.123", "export", 1),
+        ("v1-subagents-0.123", "mistyped", 2),
+        ("absent", "any", 2),
+    ] {
+        let ran =
+            installation.command(&format!("inspect --fail-on {alarm}")).arg(samples.join(folder)).output().unwrap();
+        assert_eq!(ran.status.code(), Some(code), "{folder} {alarm}");
+    }
+    assert!(!installation.path("data").exists());
+}
+
+#[test]
+fn importing_files_that_have_grown_gives_what_one_import_would() {
+    let Some(samples) = shared("data/transcripts") else { return };
+    let (at_once, by_steps) = (Installation::new(None), Installation::new(None));
+    for sample in [
+        "claude-code/thinking.jsonl",
+        "codex/custom-tools-0.147.jsonl",
+        "gemini/generate-tools-signatures.jsonl",
+        "otlp/copilot-genai-1.jsonl",
+    ] {
+        let whole = std::fs::read(samples.join(sample)).unwrap();
+        for part in [&whole[..whole.len() * 3 / 4], &whole] {
+            by_steps.write("growing", part);
+            assert_eq!(by_steps.import(&[&by_steps.path("growing")]).code, 0, "{sample}");
+        }
+        at_once.import(&[&samples.join(sample)]);
+    }
+    let size =
+        |installation: &Installation| installation.ok("key checkpoint --system shop").lines().nth(1).map(str::to_owned);
+    assert_eq!(size(&by_steps), size(&at_once));
+}
+
+#[test]
 fn a_file_that_is_no_transcript_is_an_error() {
     let installation = Installation::new(None);
     installation.write("notes.jsonl", "{\"shopping\": []}\n");
     let ran = installation.import(&[&installation.path("notes.jsonl")]);
     assert_eq!(ran.code, 1);
-    assert!(ran.err.contains("notes.jsonl") && ran.err.contains("not a Claude Code session"), "{}", ran.err);
+    assert!(
+        ran.err.contains("notes.jsonl") && ran.err.contains("in no known format; those are Claude Code"),
+        "{}",
+        ran.err
+    );
 }

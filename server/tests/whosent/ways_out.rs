@@ -15,11 +15,12 @@ const OPEN: &str = "facts person summary";
 const PROOF: &str = "facts person summary proof";
 
 /// Each with the parts that it may read.
-const ROLES: [(&str, &str); 7] = [
+const ROLES: [(&str, &str); 8] = [
     ("auditor", PROOF),
     ("nobody", ""),
     ("outsider", ""),
     ("admin", ""),
+    ("member", ""),
     ("responder", PROOF),
     ("grantee", "facts person summary proof digest detail"),
     ("compliance", PROOF),
@@ -27,13 +28,22 @@ const ROLES: [(&str, &str); 7] = [
 
 /// A route as its source spells it, what to add to it, and the parts that it shows to someone who may read them all.
 /// A page's HTML includes its hydration data.
-const WAYS_OUT: [(&str, &str, &str); 14] = [
+const WAYS_OUT: [(&str, &str, &str); 23] = [
     ("GET /v1/systems/{system}/records", "", OPEN),
     ("GET /v1/systems/{system}/records/{index}", "", "facts person summary digest detail"),
     ("GET /v1/systems/{system}/records/{index}/proof", "", PROOF),
     ("GET /v1/systems/{system}/export", "?format=csv", OPEN),
     ("GET /v1/systems/{system}/export", "?format=pdf", OPEN),
     ("GET /v1/systems/{system}/export", "?format=bundle", PROOF),
+    ("GET /v1/systems/{system}/handover", "?session=s&format=markdown", "facts summary"),
+    ("PAGE systems/:system/sessions", "", OPEN),
+    ("PAGE systems/:system/session", "?session=s", OPEN),
+    ("PAGE systems/:system/person", "?person=u-1", OPEN),
+    ("PAGE systems/:system/agent", "?agent=a", OPEN),
+    ("CALL sessions", "", OPEN),
+    ("CALL session", "", OPEN),
+    ("CALL profile", "", OPEN),
+    ("GET /v1/messages", "", ""),
     ("PAGE systems/:system", "", "facts"),
     ("PAGE systems/:system/records", "", OPEN),
     ("PAGE systems/:system/records/:index", "", PROOF),
@@ -50,14 +60,15 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
         "GET",
         "/healthz /assets/{version}/{name} /.well-known/oauth-authorization-server /.well-known/{*other} /oauth/jwks
          /.well-known/oauth-protected-resource/gateway/{system}/{upstream} /v1/systems /v1/systems/{system}/headers
-         /v1/systems/{system}/checkpoint /v1/{*other}",
+         /v1/systems/{system}/checkpoint /v1/source /v1/{*other}",
     ),
-    ("POST", "/api/{name} /oauth/register /oauth/token /v1/events /gateway/{system}/{upstream} /gateway/{system}/{upstream}/"),
+    ("POST", "/api/{name} /oauth/register /oauth/token /v1/events /v1/traces /v1/logs /v1/systems/{system}/import
+         /gateway/{system}/{upstream} /gateway/{system}/{upstream}/"),
     (
         "PAGE",
         "/ sign-in invitation/:code auth/:issuer auth/:issuer/callback oauth/authorize my-agents aliases people verify
          account admin admin/issuers admin/agents admin/upstreams admin/webhooks systems/:system/access
-         systems/:system/holds systems/:system/policy systems/:system/verify",
+         systems/:system/holds systems/:system/policy systems/:system/verify systems/:system/import connect",
     ),
     (
         "CALL",
@@ -65,7 +76,8 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          account preferences change-password add-token revoke-token my-agents revoke-directive systems verify aliases
          link-identities unlink-identity admin add-system add-source revoke-source add-role remove-role reset-account
          end-access issuers put-issuer agents add-agent upstreams put-upstream put-gateway-rules remove-setting webhooks
-         set-webhook access request-access take-grant-step holds place-hold review-hold policy put-policy find-person erase",
+         set-webhook access request-access take-grant-step holds place-hold review-hold policy put-policy find-person erase
+         connectable connect-machine may-import",
     ),
 ];
 
@@ -102,10 +114,8 @@ async fn each_role_gets_exactly_its_parts_by_every_way_out() {
     let (key, secret) =
         (installation.ok("source add app --system shop"), installation.ok("agent add helper --system shop"));
     let server = installation.start("serve --token-seconds 2");
-    let token =
-        server.post("/oauth/token").basic_auth("helper", Some(secret)).form(&[("grant_type", "client_credentials")]);
-    let token = answer(token).await.1["access_token"].as_str().unwrap().to_owned();
-    let event = json!({"kind": "tool_call", "session": "s", "tool": "markfacts", "outcome": "error", "transport": "marktransport",
+    let token = server.own_token("helper", &secret).await;
+    let event = json!({"kind": "tool_call", "session": "s", "agents": ["a"], "tool": "markfacts", "outcome": "error", "transport": "marktransport",
         "person": {"subject": "u-1", "name": "Markperson"}, "text": format!("marksummary {PERSONAL} {SECRET}"),
         "resource": PERSONAL, "arguments": 7, "note": "markdetail", "model": SECRET});
     let index = server.send(&key, event).await.1["receipts"][0]["index"].to_string();
@@ -135,7 +145,11 @@ async fn each_role_gets_exactly_its_parts_by_every_way_out() {
             }
             let may_take = match shown {
                 GUARDED => role == "grantee",
-                _ => !route.ends_with("export") || ["auditor", "compliance"].contains(&role),
+                _ if route.ends_with("handover") && role == "grantee" => true,
+                _ => {
+                    !(route.ends_with("export") || route.ends_with("handover"))
+                        || ["auditor", "compliance"].contains(&role)
+                }
             };
             let expected: Vec<&str> =
                 shown.split_whitespace().filter(|part| may_take && readable.contains(part)).collect();
@@ -144,7 +158,7 @@ async fn each_role_gets_exactly_its_parts_by_every_way_out() {
             assert_eq!(found, expected, "{role}: {route}{query}");
             assert_eq!(
                 (seen.contains(PERSONAL), seen.contains(SECRET)),
-                (expected.contains(&"detail"), false),
+                (expected.contains(&"detail") || (route.ends_with("handover") && role == "grantee"), false),
                 "{role}: {route}"
             );
         }
@@ -191,7 +205,8 @@ async fn fetch(
         path.replace("{system}", "shop").replace(":system", "shop").replace("{index}", index).replace(":index", index);
     let request = match method {
         "CALL" => {
-            server.form(&path, &[("system", "shop"), ("index", index), ("subject", "u-1"), ("query", "session=s")])
+            let query = if path == "profile" { "person=u-1" } else { "session=s" };
+            server.form(&path, &[("system", "shop"), ("index", index), ("subject", "u-1"), ("query", query)])
         }
         "POST" => server.post(&path),
         _ => server.get(&format!("/{}{query}", path.trim_start_matches('/'))),

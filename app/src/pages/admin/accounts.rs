@@ -110,7 +110,7 @@ impl Forms {
 }
 
 pub fn draw(accounts: Vec<Account>, systems: &[String], forms: Forms) -> AnyView {
-    let roles = ["auditor", "responder", "compliance", "admin"];
+    let roles = ["auditor", "responder", "compliance", "admin", "member"];
     let roles = roles.map(|role| view! { <option value=role>{label(role)}</option> });
     let systems = options(systems);
     let date = |name: &'static str, text: &'static str| {

@@ -2,13 +2,13 @@
 
 use leptos::prelude::*;
 use strum::VariantArray;
-use whosent_evidence::{Attribution, Authorisation};
+use whosent_evidence::{Attribution, Authorisation, opacity::Gap};
 
 use super::Overview;
 use crate::{
     components::AttributionBadge,
     links::Place,
-    words::{counted, number, share},
+    words::{counted, label, number, share},
 };
 
 pub fn headlines(overview: &Overview) -> AnyView {
@@ -84,23 +84,45 @@ pub fn grades(overview: &Overview) -> AnyView {
 }
 
 pub fn tools(overview: &Overview) -> AnyView {
-    let most = overview.tools.iter().map(|&(_, count)| count).max().unwrap_or_default();
-    let row = |(tool, count): &(String, u64)| {
+    let rows = overview
+        .tools
+        .iter()
+        .map(|(tool, count)| (tool.clone(), *count, overview.actions_place().with("tool", tool).records()));
+    ranking("Most used tools", "No action names a tool.", rows.collect())
+}
+
+/// Each row has its name, its count and its link.
+pub fn ranking(title: &'static str, if_empty: &'static str, rows: Vec<(String, u64, String)>) -> AnyView {
+    let most = rows.iter().map(|&(_, count, _)| count).max().unwrap_or_default();
+    let empty = rows.is_empty().then(|| view! { <p class="muted">{if_empty}</p> });
+    let row = |(name, count, href): (String, u64, String)| {
+        view! {
+            <li><a href=href><code class="clip">{name}</code><span class="count">{number(count)}</span>{bar(count, most, "plain")}</a></li>
+        }
+    };
+    view! { <section class="card stack"><h2>{title}</h2>{empty}<ul class="bars">{rows.into_iter().map(row).collect_view()}</ul></section> }
+        .into_any()
+}
+
+pub fn gaps(overview: &Overview) -> AnyView {
+    let most = overview.gaps.values().copied().max().unwrap_or_default();
+    let row = |(&gap, &count): (&Gap, &u64)| {
         view! {
             <li>
-                <a href=overview.actions_place().with("tool", tool).records()>
-                    <code class="clip">{tool.clone()}</code>
-                    <span class="count">{number(*count)}</span>
-                    {bar(*count, most, "plain")}
+                <a href=overview.place.with("gap", gap).page("sessions")>
+                    <span>{label(gap.into())}</span>
+                    <span class="count">{number(count)}</span>
+                    {bar(count, most, "none")}
                 </a>
+                <p class="muted">{gap.missing()}</p>
             </li>
         }
     };
     view! {
-        <section class="card stack">
-            <h2>"Most used tools"</h2>
-            {overview.tools.is_empty().then(|| view! { <p class="muted">"No action names a tool."</p> })}
-            <ul class="bars">{overview.tools.iter().map(row).collect_view()}</ul>
+        <section class="card stack" aria-label="Holes">
+            <h2>"Holes in the record"</h2>
+            {overview.gaps.is_empty().then(|| view! { <p class="muted">"None was found. What no source sent cannot be counted."</p> })}
+            <ul class="bars">{overview.gaps.iter().map(row).collect_view()}</ul>
         </section>
     }
     .into_any()

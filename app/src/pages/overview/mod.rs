@@ -2,13 +2,15 @@
 
 mod chart;
 mod figures;
+mod profile;
 
 use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
 use leptos::prelude::*;
+pub use profile::ProfilePage;
 use serde::{Deserialize, Serialize};
-use whosent_evidence::{Attribution, Authorisation, Hash, Period, Timestamp};
+use whosent_evidence::{Attribution, Authorisation, Hash, Period, Timestamp, opacity::Gap};
 
 use super::system_and_query;
 use crate::{
@@ -34,6 +36,7 @@ pub struct Overview {
     by_authorisation: BTreeMap<Authorisation, u64>,
     unsuccessful: BTreeMap<String, u64>,
     tools: Vec<(String, u64)>,
+    gaps: BTreeMap<Gap, u64>,
     step: String,
     series: Vec<chart::Column>,
     size: u64,
@@ -45,37 +48,49 @@ pub struct Overview {
 #[server(endpoint = "overview")]
 async fn load_overview(system: String, query: Option<String>) -> Result<Overview, Problem> {
     crate::server::respond(|request| async move {
-        let reader = request.reader(&system).await?;
-        let period = crate::server::Query::parse(&query.unwrap_or_default(), request.zone(), &[])?.filter.period;
-        let (figures, head) = (reader.overview(period, request.zone()).await?, reader.head());
-        let date = request.ledger().now().utc().with_timezone(&request.zone()).date_naive();
-        let column = |bucket: whosent_ledger::Bucket| chart::Column {
-            from: bucket.from,
-            to: bucket.to,
-            by_attribution: bucket.by_attribution,
-        };
-        Ok(Overview {
-            place: Place::of(&system).during(period),
-            periods: reader.periods().into(),
-            may_export: reader.may_export(),
-            waiting: waiting(&request, &system).await?,
-            is_admin_log: system == whosent_ledger::ADMIN_LOG,
-            today: whosent_ledger::parse_time(&date.to_string(), request.zone())?,
-            records: reader.count(&whosent_ledger::Filter { period, ..Default::default() }).await?,
-            actions: figures.actions,
-            by_attribution: figures.by_attribution,
-            by_authorisation: figures.by_authorisation,
-            unsuccessful: figures.unsuccessful,
-            tools: figures.tools,
-            step: figures.step.to_string(),
-            series: figures.series.into_iter().map(column).collect(),
-            size: head.checkpoint.size,
-            root: head.checkpoint.root,
-            key: head.key.clone(),
-            last_recorded: head.last_recorded,
-        })
+        let (reader, query) = request.reader_and_query(&system, query, &[]).await?;
+        let filter = whosent_ledger::Filter { period: query.filter.period, ..Default::default() };
+        let figures = figures_of(&request, &reader, &filter, Place::of(&system).during(filter.period)).await?;
+        Ok(Overview { waiting: waiting(&request, &system).await?, ..figures })
     })
     .await
+}
+
+#[cfg(feature = "ssr")]
+async fn figures_of(
+    request: &crate::server::Request,
+    reader: &whosent_ledger::Reader,
+    filter: &whosent_ledger::Filter,
+    place: Place,
+) -> Result<Overview, Problem> {
+    let (figures, head) = (reader.overview_of(filter, request.zone()).await?, reader.head());
+    let date = request.ledger().now().utc().with_timezone(&request.zone()).date_naive();
+    let column = |bucket: whosent_ledger::Bucket| chart::Column {
+        from: bucket.from,
+        to: bucket.to,
+        by_attribution: bucket.by_attribution,
+    };
+    Ok(Overview {
+        place,
+        periods: reader.periods().into(),
+        may_export: reader.may_export(),
+        waiting: Vec::new(),
+        is_admin_log: head.name == whosent_ledger::ADMIN_LOG,
+        today: whosent_ledger::parse_time(&date.to_string(), request.zone())?,
+        records: reader.count(filter).await?,
+        actions: figures.actions,
+        by_attribution: figures.by_attribution,
+        by_authorisation: figures.by_authorisation,
+        unsuccessful: figures.unsuccessful,
+        tools: figures.tools,
+        gaps: figures.gaps,
+        step: figures.step.to_string(),
+        series: figures.series.into_iter().map(column).collect(),
+        size: head.checkpoint.size,
+        root: head.checkpoint.root,
+        key: head.key.clone(),
+        last_recorded: head.last_recorded,
+    })
 }
 
 #[cfg(feature = "ssr")]
@@ -108,11 +123,12 @@ fn draw(overview: Overview) -> AnyView {
     let place = overview.place.clone();
     let exports = overview.may_export.then(|| view! { <ExportLinks place=place.clone() /> });
     let body = match overview.actions {
-        0 => view! { {no_actions(&overview)} {checkpoint(&overview)} }.into_any(),
+        0 => view! { {no_actions(&overview)} {(!overview.gaps.is_empty()).then(|| figures::gaps(&overview))} {checkpoint(&overview)} }.into_any(),
         _ => view! {
             {figures::headlines(&overview)}
             {chart::activity(&overview)}
-            <div class="columns">{figures::grades(&overview)} {figures::tools(&overview)} {checkpoint(&overview)}</div>
+            <div class="columns">{figures::grades(&overview)} {figures::tools(&overview)} {figures::gaps(&overview)}</div>
+            {checkpoint(&overview)}
         }
         .into_any(),
     };

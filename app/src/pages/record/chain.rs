@@ -23,7 +23,9 @@ pub fn chain(place: &Place, record: &Record) -> AnyView {
 }
 
 fn drawn(place: &Place, record: &Record, facts: &Facts) -> AnyView {
-    let filtered = |name: &str, value: &str| Some(place.with(name, value).records());
+    let filtered = |name: &str, value: &str| {
+        Some(if name == "tool" { place.with(name, value).records() } else { place.about(name, value) })
+    };
     let person = match &record.person {
         Some(person) => {
             let is_cut_off = facts.authorisation == Some(Authorisation::Unauthorised);

@@ -16,7 +16,7 @@ pub fn details(place: &Place, trail: &Trail) -> AnyView {
     let time = |time| view! { <Time time=time /><span class="muted">" · "{time.brief()}</span> }.into_any();
     let code = |text: Option<String>| text.map(|text| view! { <code>{text}</code> }.into_any());
     let session =
-        facts.session.map(|id| view! { <a href=place.with("session", &id).records()><code>{id.clone()}</code></a> });
+        facts.session.map(|id| view! { <a href=place.step(&id, record.header.index)><code>{id.clone()}</code></a> });
     let unproven = facts
         .outcome
         .is_none()

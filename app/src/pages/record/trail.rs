@@ -9,7 +9,7 @@ use whosent_evidence::{
 };
 
 use crate::{
-    components::{Icon, Shape, Time},
+    components::{Icon, Shape, Time, hole_notice},
     links::Place,
     words::label,
 };
@@ -87,9 +87,13 @@ pub fn steps(place: &Place, trail: &Trail) -> Option<AnyView> {
     let earlier = cause_of(trail.causes.first().unwrap_or(&trail.record));
     let is_unlinked =
         trail.record.header.is_action() && trail.record.facts.as_ref().is_some_and(|facts| facts.refs.is_empty());
+    let session = trail.record.facts.as_ref().and_then(|facts| facts.session.as_ref());
     let steps = view! {
         <section class="card stack">
-            <h2>"What the agents were told"</h2>
+            <div class="card-heading">
+                <h2>"What the agents were told"</h2>
+                {session.map(|id| view! { <a href=place.step(id, trail.record.header.index)>"See it in its session"</a> })}
+            </div>
             {is_unlinked.then(|| view! { <p class="muted">"No earlier instruction is linked to this action."</p> })}
             {earlier.map(|index| view! { <p><a href=place.record(index)>{format!("The trail goes back further, to #{index}")}</a></p> })}
             <ol class="trail">
@@ -118,7 +122,8 @@ fn step(link_in: Option<&Place>, record: &Record) -> AnyView {
     view! {
         <li aria-current=link_in.is_none().then_some("step")>
             <div class="step-heading">{name}<bdi>{parties}</bdi><Time time=record.header.occurred /></div>
-            {text(record)}
+            {(facts.hole.is_none() || record.part(PartName::Summary).is_some()).then(|| text(record))}
+            {facts.hole.map(hole_notice)}
         </li>
     }
     .into_any()
@@ -131,7 +136,6 @@ fn text(record: &Record) -> AnyView {
             return view! { <blockquote tabindex="0">{summary.text.clone()}</blockquote> {cut} }.into_any();
         }
         (None, Some(state)) => state.explanation(),
-        (None, None) if record.is_sealed() => "Encrypted by the sender. No readable copy was recorded.",
         (None, None) => return view! { <p class="muted">"No readable text was recorded."</p> }.into_any(),
     };
     view! { <p class="notice warn"><Icon shape=Shape::Lock />{gap}</p> }.into_any()

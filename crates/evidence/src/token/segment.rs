@@ -23,6 +23,7 @@ pub struct Segment {
 /// What a token says of itself before anything is checked. It serves to choose keys, and for nothing else.
 pub struct Unverified {
     pub issuer: String,
+    pub subject: String,
     pub key_id: Option<String>,
     pub audiences: Vec<String>,
 }
@@ -50,7 +51,7 @@ pub fn peek(token: &str) -> Result<Vec<Unverified>, Refusal> {
         let [header, claims, _] = pieces(&token)?;
         let (header, claims): (Header, Claims) = (object(header, "header")?, object(claims, "claims")?);
         let audiences = claims.audiences().into_iter().map(str::to_owned).collect();
-        found.push(Unverified { issuer: claims.iss, key_id: header.kid, audiences });
+        found.push(Unverified { issuer: claims.iss, subject: claims.sub, key_id: header.kid, audiences });
         next = claims.prv;
     }
     Ok(found)

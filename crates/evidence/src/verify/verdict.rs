@@ -80,6 +80,13 @@ pub struct Failure {
     pub message: String,
 }
 
+impl std::fmt::Display for Failure {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let record = self.index.map(|index| format!("record {index}: ")).unwrap_or_default();
+        write!(f, "{}: {record}{}", self.check, self.message)
+    }
+}
+
 /// The log as the bundle describes it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Log {

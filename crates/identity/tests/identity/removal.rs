@@ -9,7 +9,8 @@ use crate::company::*;
 
 whosent_testkit::on_both_engines!(
     a_directive_stays_as_long_as_a_record_relies_on_it,
-    erasing_a_person_ends_their_tokens_and_account
+    erasing_a_person_ends_their_tokens_and_account,
+    an_erasure_leaves_the_proofs_of_a_held_call
 );
 
 const DAY: i64 = 24 * 60;
@@ -59,6 +60,25 @@ async fn erasing_a_person_ends_their_tokens_and_account(database: Database) {
         assert!(!["alice", "same@", "jwt"].iter().any(|trace| bundle.contains(trace)), "{bundle}");
     }
     assert!(ledger.check(|_, _| ()).await.unwrap().iter().all(|log| log.faults.is_empty()));
+}
+
+async fn an_erasure_leaves_the_proofs_of_a_held_call(database: Database) {
+    let company = Company::new(database).await;
+    let (ledger, operator) = (&company.ledger, Viewer::operator());
+    let planners = company.planners_token(company.direct(&["read"]).await).await;
+    let agent = Source::holder_of(company.authority.admit(&planners, None, None).await.unwrap().mandate);
+    company.send(&agent, json!({"kind": "tool_call", "tool": "read", "session": "s"})).await.unwrap();
+    ledger
+        .place_hold(&operator, SYSTEM, Extent::Session("s".into()), "A claim", whosent_evidence::Timestamp::MAX)
+        .await
+        .unwrap();
+    let erased = ledger
+        .erase(&operator, SYSTEM, Erasing::Person { subject: "alice".into(), issuer: None }, "Asked")
+        .await
+        .unwrap();
+    assert_eq!(erased.postponed.len(), 1);
+    company.wait(DAY);
+    company.assert_proves(1, 1).await;
 }
 
 #[tokio::test]

@@ -67,6 +67,14 @@ impl Ledger {
         if delete.run(&mut change).await? == 0 {
             return Err(Error::NotFound(format!("{name} is not {described}")));
         }
+        if matches!(role, Role::Member | Role::Admin) {
+            let machines = sql!(
+                "UPDATE sources SET key_hash = NULL WHERE account = ? AND NOT EXISTS (SELECT 1 FROM roles
+                 WHERE roles.account = sources.account AND role IN ('member', 'admin') AND COALESCE(roles.log, sources.log) = sources.log)",
+                account.0
+            );
+            machines.run(&mut change).await?;
+        }
         change.commit(by, vec![(Kind::Role, "removed", format!("ended {name}'s role as {described}"))]).await
     }
 
@@ -95,9 +103,10 @@ impl Ledger {
         let mut change = Change::begin(self).await?;
         let account = someone_else(&mut change, by, &name).await?;
         sql!("DELETE FROM credentials WHERE account = ?", account.0).run(&mut change).await?;
+        sql!("UPDATE sources SET key_hash = NULL WHERE account = ?", account.0).run(&mut change).await?;
         let update = sql!("UPDATE accounts SET password_hash = NULL WHERE id = ? RETURNING *", account.0);
         let person = self.person_in(&update.one(&mut change).await?)?;
-        let deed = format!("ended the password, sessions, tokens and directives of {name}");
+        let deed = format!("ended the password, sessions, tokens, machines' keys and directives of {name}");
         change.commit(by, vec![(Kind::Account, "access_ended", deed)]).await?;
         self.revoke_directives_of(by, &person).await
     }

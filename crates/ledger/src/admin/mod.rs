@@ -3,6 +3,7 @@
 mod accounts;
 mod aliases;
 mod credentials;
+mod machines;
 mod provided;
 mod sources;
 mod systems;

@@ -31,11 +31,12 @@ impl Ledger {
             return Err(Error::Invalid(format!("Whosent itself writes as the source \"{name}\"; choose another name")));
         }
         let subject = subject.map(checked_subject).transpose()?;
-        let key = Secret::new("ingest")?;
+        let key = Secret::ingest_key()?;
         let mut change = Change::begin(self).await?;
         let insert = sql!(
-            "INSERT INTO sources VALUES (?, ?, ?, ?, ?) ON CONFLICT (log, name) DO UPDATE
-             SET key_hash = excluded.key_hash, subject = excluded.subject, created = excluded.created
+            "INSERT INTO sources (log, name, key_hash, subject, created) VALUES (?, ?, ?, ?, ?) ON CONFLICT (log, name) DO UPDATE
+             SET key_hash = excluded.key_hash, subject = excluded.subject, issuer = NULL, account = NULL,
+             created = excluded.created
              WHERE sources.key_hash IS NULL",
             head.id,
             name,
@@ -83,11 +84,12 @@ impl Ledger {
 
     pub async fn source_for_key(&self, key: &str) -> Result<Source, Error> {
         let select = sql!(
-            "SELECT logs.name AS log_name, sources.name, subject FROM sources JOIN logs ON logs.id = log WHERE key_hash = ?",
+            "SELECT logs.name AS log_name, sources.name, subject, issuer FROM sources JOIN logs ON logs.id = log WHERE key_hash = ?",
             secret_hash(key),
         );
         let row = select.optional(&mut *self.0.database.read().await?).await?.ok_or(Error::Unauthenticated)?;
-        let person = row.try_get::<Option<String>, _>("subject")?.map(Person::from_subject);
+        let issuer = row.try_get("issuer")?;
+        let person = row.try_get::<Option<String>, _>("subject")?.map(|subject| Person { subject, issuer, name: None });
         Ok(Source::named(row.try_get("log_name")?, row.try_get("name")?, person))
     }
 }

@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 use whosent_evidence::{Authorisation, Facts, Kind, Outcome, Person, event::Event};
 
 use super::{Source, bound};
-use crate::redact::Redactor;
+use crate::{keys::Keys, redact::Redactor};
 
 struct Masking<'a> {
     redactor: &'a Redactor,
@@ -19,6 +19,7 @@ pub(super) fn facts(
     person: Option<&Person>,
     source: &Source,
     redactor: &Redactor,
+    keys: &Keys,
 ) -> (Facts, Map<String, Value>) {
     let mut masking = Masking { redactor, masked: Vec::new(), originals: Map::new() };
     // A verifier compares these with the tokens and the directive, which the same readers see.
@@ -42,14 +43,26 @@ pub(super) fn facts(
         outcome: event.outcome.map(|outcome| outcome.to_string()),
         model: masking.one("model", event.model.as_ref()),
         source_kind: masking.one("source_kind", (kind == Kind::Other).then_some(&event.kind)),
+        hole: event.hole,
+        approximate: event.approximate.clone(),
         ..Facts::default()
     };
+    if let (Some(masked), Some(id)) =
+        (&mut facts.session, event.session.as_ref().filter(|_| masking.originals.contains_key("session")))
+    {
+        *masked += &session_tag(id, keys);
+    }
     (facts.authorisation, facts.breach) = source.judge(kind, &facts, event);
     facts.resource = masking.one("resource", event.resource.as_ref());
     if source.refuses_undirected && facts.authorisation.is_some_and(|verdict| verdict != Authorisation::Authorised) {
         facts.outcome = Some(Outcome::Denied.to_string());
     }
     (Facts { masked: masking.masked, ..facts }, masking.originals)
+}
+
+/// Ends a session's id that is not stored as it came, so that a grant for one session never covers another.
+pub(crate) fn session_tag(id: &str, keys: &Keys) -> String {
+    format!("~{:.12}", keys.identify(&["session", id]).to_string())
 }
 
 impl Masking<'_> {

@@ -2,6 +2,7 @@
 
 mod bound;
 mod facts;
+mod held;
 mod link;
 mod parse;
 mod prepare;
@@ -10,12 +11,14 @@ mod sighting;
 mod source;
 
 pub(crate) use bound::summarise;
+pub(crate) use facts::session_tag;
+pub use held::{HeldTrace, TracePiece};
 pub use parse::{EventError, MAX_BODY_BYTES, parse_events};
 pub(crate) use prepare::{clean, require_storable};
 use rayon::prelude::*;
 pub(crate) use sequencer::Queues;
 pub(crate) use source::GATEWAY_SOURCE;
-pub use source::Source;
+pub use source::{Capture, Source};
 use whosent_evidence::{Authorisation, directive::Breach, event::Event};
 
 use crate::{Error, Ledger};

@@ -1,6 +1,6 @@
 //! Reads a request's body as events: one object, an array of them, or JSON Lines.
 
-use std::fmt;
+use std::{collections::BTreeSet, fmt};
 
 use serde_json::{Map, Value, value::RawValue};
 use whosent_evidence::{Outcome, Person, Timestamp, event::Event, json};
@@ -111,6 +111,11 @@ fn event(mut members: Members) -> Result<Event, Fault> {
         arguments: members.take("arguments"),
         result: members.take("result"),
         transport: members.read("transport", |value| at_most(string(value)?, MAX_TRANSPORT_BYTES))?,
+        hole: members.read("hole", |value| {
+            serde_json::from_value(value)
+                .map_err(|_| r#"it must be such as {"gap":"hosted_search","holder":"openai"}"#.into())
+        })?,
+        approximate: members.read("approximate", approximate)?.unwrap_or_default(),
         extra: members.0,
     })
 }
@@ -151,6 +156,12 @@ fn agents(value: Value) -> Result<Vec<String>, String> {
         }
         _ => Err("it must be an array of names, from the person outward".into()),
     }
+}
+
+fn approximate(value: Value) -> Result<Vec<String>, String> {
+    let names = serde_json::from_value::<BTreeSet<String>>(value).ok();
+    let names = names.filter(|names| names.iter().all(|name| Event::APPROXIMATE.contains(&name.as_str())));
+    names.map(Vec::from_iter).ok_or_else(|| format!("it must be an array of some of {}", Event::APPROXIMATE.join(", ")))
 }
 
 fn identifier(value: Value) -> Result<String, String> {

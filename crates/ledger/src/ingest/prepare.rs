@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use whosent_evidence::{Hash, Kind, PartName, Period, Person, event::Event, json};
 
-use super::{Source, bound, facts::facts};
+use super::{Capture, Source, bound, facts::facts};
 use crate::{
     Error,
     entry::Entry,
@@ -20,7 +20,7 @@ pub(super) struct Prepared {
     /// The event key of what `caused_by` names.
     pub cause: Option<Hash>,
     pub arguments_digest: Option<Hash>,
-    /// A transcript that has grown can say more about an old event. That is no conflict.
+    /// A transcript or a trace that has grown can say more about an old event. That is no conflict.
     pub may_differ: bool,
     pub warnings: Vec<String>,
     pub reliance: Option<Reliance>,
@@ -61,10 +61,11 @@ pub(super) fn prepare(
     redactor: &Redactor,
     keys: &Keys,
 ) -> Result<Prepared, Error> {
+    let event = event.judged();
     let refusal = |field: &str, problem: String| format!("event {number}, field \"{field}\": {problem}");
     let kind = kind(&event.kind).map_err(|problem| Error::Invalid(refusal("kind", problem)))?;
     let person = person(&event, source).map_err(|problem| Error::Forbidden(refusal("person", problem)))?;
-    let (facts, unmasked) = facts(&event, kind, person.as_ref(), source, redactor);
+    let (facts, unmasked) = facts(&event, kind, person.as_ref(), source, redactor, keys);
     let mut entry = Entry::new(kind, facts, person, keys)?;
     let id_space = source.id_space();
     let event_key = |id: &String| keys.identify(&["event", &id_space, id]);
@@ -85,7 +86,7 @@ pub(super) fn prepare(
         id: event.id.clone(),
         cause: event.caused_by.as_ref().map(event_key),
         arguments_digest: digests.arguments,
-        may_differ: source.is_import(),
+        may_differ: source.capture != Capture::Events,
         warnings: warnings(&event, source, kind),
         reliance: source.relies_on(kind).map(|mandate| Reliance {
             delegation: mandate.index,
@@ -95,7 +96,14 @@ pub(super) fn prepare(
         entry,
     };
     prepared.entry.add(PartName::Digest, digests.arguments.or(digests.result).map(|_| digests), keys)?;
-    add_content(&mut prepared.entry, event, unmasked, source.is_import() || redactor.keeps_arguments, redactor, keys)?;
+    add_content(
+        &mut prepared.entry,
+        event,
+        unmasked,
+        source.keeps_arguments() || redactor.keeps_arguments,
+        redactor,
+        keys,
+    )?;
     Ok(prepared)
 }
 
@@ -108,6 +116,9 @@ fn person(event: &Event, source: &Source) -> Result<Option<Person>, String> {
         };
     }
     let person = match (&source.person, &event.person) {
+        (Some(owner), Some(named)) if owner.subject != named.subject && source.capture == Capture::Telemetry => {
+            owner.clone()
+        }
         (Some(owner), Some(named)) if owner.subject != named.subject => {
             return Err("this key belongs to one person, and cannot name another".into());
         }
@@ -172,7 +183,9 @@ fn warnings(event: &Event, source: &Source, kind: Kind) -> Vec<String> {
         warnings.push(format!("unknown members are kept only in the encrypted detail: {}", names.join(", ")));
     }
     if event.transport.is_some() && event.text.is_none() {
-        warnings.push("it has ciphertext and no text, so no reader can tell what the agent was told".into());
+        warnings.push("it has ciphertext and no readable text, so no reader can tell what the agent was told".into());
+    } else if kind.is_agent_message() && event.text.is_none() {
+        warnings.push("it has no text, so no reader can tell what the agent was told".into());
     }
     warnings
 }

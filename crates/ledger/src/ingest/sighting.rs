@@ -68,10 +68,11 @@ impl Report {
         entry.facts.contradicts = differences
             .iter()
             .filter(|(name, differs)| *differs && first.is_masked(name) == later.is_masked(name))
+            .filter(|(name, _)| !first.approximate.iter().chain(&later.approximate).any(|other| other == name))
             .map(|(name, _)| (*name).into())
             .collect();
         entry.facts.refs = vec![self.index];
-        (entry.facts.authorisation, entry.facts.breach) = (None, None);
+        (entry.facts.authorisation, entry.facts.breach, entry.facts.hole) = (None, None, None);
         entry.kind = Kind::Sighting;
         event.warnings.push(match entry.facts.contradicts.join(", ").as_str() {
             "" => format!("record {} already reports this call, so this is a sighting of it", self.index),

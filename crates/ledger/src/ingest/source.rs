@@ -1,5 +1,6 @@
 //! Who writes to a log, and so how what they send is graded.
 
+use serde::Deserialize;
 use whosent_evidence::{
     Attribution, Authorisation, Facts, Kind, Person, Timestamp,
     directive::{Breach, Call},
@@ -7,7 +8,7 @@ use whosent_evidence::{
     figures::IMPORT_SOURCE,
 };
 
-use crate::{Error, Ledger, Mandate, Viewer, admin::checked_subject};
+use crate::{Error, Ledger, Mandate, Viewer, admin::checked_subject, writing::Writing};
 
 /// The `source` of the gateway's records. No ingest key can have this name.
 pub(crate) const GATEWAY_SOURCE: &str = "gateway";
@@ -17,19 +18,39 @@ pub(crate) const GATEWAY_SOURCE: &str = "gateway";
 pub struct Source {
     pub(crate) system: String,
     pub(crate) name: String,
-    /// Whose key or token it is, or whom the import names.
+    /// Whose key or token it is.
     pub(crate) person: Option<Person>,
     pub(super) mandate: Option<Mandate>,
     pub(super) upstream: Option<String>,
     pub(super) refuses_undirected: bool,
+    pub(super) capture: Capture,
+}
+
+/// How a source came by its events.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Capture {
+    #[default]
+    Events,
+    Hook,
+    /// From transcripts, after the fact.
+    Import,
+    /// A key's owner comes before the user that these name, which is only the product's id for them.
+    #[serde(skip)]
+    Telemetry,
 }
 
 impl Ledger {
-    /// The source for transcripts that are read afterwards, in the name of `subject` if one is given.
+    /// The source for transcripts. `subject` is only checked: the events name it. An account's import is recorded.
     pub async fn import_source(&self, by: &Viewer, system: &str, subject: Option<&str>) -> Result<Source, Error> {
-        let head = self.administered_system(by, system).await?;
-        let person = subject.map(checked_subject).transpose()?.map(Person::from_subject);
-        Ok(Source::named(head.name, IMPORT_SOURCE.into(), person))
+        by.require_importer(system)?;
+        subject.map(checked_subject).transpose()?;
+        let mut writing = Writing::begin(self, system).await?;
+        if !by.is_operator() {
+            writing.deed((Kind::Source, "imported"), by, "uploaded transcripts to be imported", None)?;
+        }
+        writing.commit().await?;
+        Ok(Source { capture: Capture::Import, ..Source::named(system.into(), IMPORT_SOURCE.into(), None) })
     }
 }
 
@@ -56,8 +77,29 @@ impl Source {
         Self { upstream: Some(upstream.into()), ..Self::named(system.into(), GATEWAY_SOURCE.into(), None) }
     }
 
-    pub(super) fn is_import(&self) -> bool {
-        self.name == IMPORT_SOURCE
+    /// A key's import has ids of its own, so that it cannot take the place of the operator's import of the same session.
+    pub fn capturing(self, capture: Capture) -> Result<Self, Error> {
+        match capture {
+            Capture::Events => Ok(self),
+            _ if self.mandate.is_some() => {
+                Err(Error::Forbidden("this needs an ingest key, not an agent's token".into()))
+            }
+            Capture::Import => Ok(Self { name: format!("{IMPORT_SOURCE}:{}", self.name), capture, ..self }),
+            Capture::Hook | Capture::Telemetry => Ok(Self { capture, ..self }),
+        }
+    }
+
+    pub fn system(&self) -> &str {
+        &self.system
+    }
+
+    pub fn person(&self) -> Option<&Person> {
+        self.person.as_ref()
+    }
+
+    /// An incident or a hand-over needs them, whatever the policy says.
+    pub(super) fn keeps_arguments(&self) -> bool {
+        matches!(self.capture, Capture::Hook | Capture::Import)
     }
 
     /// Within this, its ids are unique. One agent serves many people, and must not link one's events to another's.
@@ -79,7 +121,7 @@ impl Source {
         match (&self.mandate, person) {
             (Some(mandate), _) => mandate.attribution,
             (None, None) => Attribution::None,
-            (None, Some(_)) if self.is_import() => Attribution::Imported,
+            (None, Some(_)) if self.capture == Capture::Import => Attribution::Imported,
             (None, Some(_)) => Attribution::Asserted,
         }
     }

@@ -281,10 +281,12 @@ impl Ledger {
         }
         let mut free = BTreeSet::from_iter(batch.iter().copied());
         for (hold, protects) in protections {
-            let select = sql!("SELECT idx, recorded FROM records WHERE log = ? AND idx IN ", log)
-                .then(Sql::list(batch.iter().copied()));
+            let select = with_dependants(log, batch).then(sql!(
+                " SELECT root, recorded FROM dependants JOIN records ON idx = dependant WHERE log = ?",
+                log
+            ));
             for row in select.then(sql!(" AND ")).then(protects).rows(connection).await? {
-                free.remove(&index_of(&row, "idx")?);
+                free.remove(&index_of(&row, "root")?);
                 let end = Term::DUTY.end(Timestamp::from_micros(row.try_get("recorded")?));
                 add_ground(grounds, hold.map_or(Postponed::Duty(end), Postponed::Hold));
             }
@@ -360,6 +362,17 @@ pub(super) fn batches(doomed: &Doomed) -> Vec<(&[PartName], &[u64])> {
         .iter()
         .flat_map(|(parts, all)| all.chunks(RECORDS_PER_REMOVAL).map(move |batch| (&parts[..], batch)))
         .collect()
+}
+
+/// Pairs each record with itself, and a directive or token with all that rely on it, whose proof would go with it.
+fn with_dependants(log: i64, batch: &[u64]) -> Sql {
+    sql!("WITH RECURSIVE dependants (root, dependant, relied_on) AS (SELECT idx, idx, kind FROM records WHERE log = ? AND idx IN ", log)
+        .then(Sql::list(batch.iter().copied()))
+        .then(sql!(
+            " UNION SELECT root, idx, kind FROM dependants JOIN records ON log = ? AND relied_on IN ('directive', 'delegation')
+             AND (cause = dependant OR further_refs = CAST(dependant AS TEXT)))",
+            log
+        ))
 }
 
 /// Of the duty, only the latest end is kept.

@@ -5,7 +5,7 @@ use sqlx::AnyConnection;
 use whosent_evidence::{Period, Record, figures::Identity};
 
 use crate::{
-    Error, Filter,
+    Error, Filter, Reader,
     admin::{aliases_of, checked_subject},
     redact::Names,
 };
@@ -39,6 +39,13 @@ impl Extent {
             }
             _ => Ok(()),
         }
+    }
+
+    /// A mistyped name would cover nothing unnoticed, and whatever was typed would stay on record unmasked.
+    pub(super) async fn require_on_record(&self, reader: &Reader) -> Result<(), Error> {
+        self.check()?;
+        let is_there = matches!(self, Self::Period(_)) || reader.count(&self.filter()).await? > 0;
+        is_there.then_some(()).ok_or_else(|| Error::NotFound(format!("nothing is on record among {self}")))
     }
 
     pub fn filter(&self) -> Filter {

@@ -113,9 +113,10 @@ impl Ledger {
         erased: &mut Erased,
     ) -> Result<(), Error> {
         let is_own = |found: &Finding| !found.kind.is_some_and(Kind::is_about_agents);
-        let mentions = self
-            .scan(head, traces, erased.request, |found| if is_own(&found) { found.mentions } else { Vec::new() })
-            .await?;
+        // Staff may have named them while the erasure was queued.
+        let end = Head::named(&mut *self.0.database.read().await?, &head.name).await?.checkpoint.size;
+        let mentions =
+            self.scan(head, traces, end, |found| if is_own(&found) { found.mentions } else { Vec::new() }).await?;
         self.remove_unless_kept(by, head, mentions, erased).await?;
         let (mut writing, names) = (Writing::begin(self, &head.name).await?, traces.finder()?);
         for (index, mut grant) in writing.cases::<Grant>().await? {
@@ -130,7 +131,14 @@ impl Ledger {
             writing.save(index, &hold).await?;
         }
         let keys = sql!("UPDATE sources SET key_hash = NULL, subject = NULL WHERE log = ? AND subject IN ", head.id);
-        keys.then(traces.subjects()).run(&mut writing.transaction).await?;
+        for row in keys.then(traces.subjects()).then(sql!(" RETURNING name")).rows(&mut writing.transaction).await? {
+            let source: &str = row.try_get("name")?;
+            if names.is_in(source) {
+                sql!("DELETE FROM sources WHERE log = ? AND name = ?", head.id, source)
+                    .run(&mut writing.transaction)
+                    .await?;
+            }
+        }
         writing.commit().await?;
         erased.remains = self.forget_in_installation(by, head, traces).await?.into_iter().map(Into::into).collect();
         Ok(())
@@ -230,8 +238,8 @@ impl Ledger {
 }
 
 fn facts_mention(facts: &Facts, names: &Names) -> bool {
-    let Facts { id, call_id, session, recipient, tool, resource, model, source_kind, agents, .. } = facts;
-    [id, call_id, session, recipient, tool, resource, model, source_kind]
+    let Facts { id, call_id, session, recipient, tool, resource, model, source, source_kind, agents, .. } = facts;
+    [id, call_id, session, recipient, tool, resource, model, source, source_kind]
         .into_iter()
         .flatten()
         .chain(agents)

@@ -122,6 +122,7 @@ impl Ledger {
     pub async fn request_access(&self, by: &Viewer, system: &str, mut request: AccessRequest) -> Result<u64, Error> {
         self.responding(by, system).await?;
         request.check()?;
+        request.extent.require_on_record(&self.reader(by, system).await?).await?;
         let mut writing = Writing::begin(self, system).await?;
         request.reason = stated(&writing.redactor, "a reason", &request.reason)?;
         request.ticket = stated(&writing.redactor, "a ticket", &request.ticket)?;
@@ -189,7 +190,7 @@ impl AccessRequest {
             Extent::Period(period) if period.from.is_none() || period.to.is_none() => {
                 Err(Error::Invalid("name a session, a person, or a time window with both its ends".into()))
             }
-            _ => self.extent.check(),
+            _ => Ok(()),
         }
     }
 }

@@ -7,6 +7,7 @@ use whosent_evidence::{Kind, Timestamp};
 use super::{Extent, name_of, needs, stated};
 use crate::{
     Error, Ledger, Role, Viewer,
+    ingest::session_tag,
     read::occurred_in,
     store::{Sql, sql},
     writing::{Case, Writing},
@@ -55,11 +56,7 @@ impl Ledger {
         if !by.governs(system) && !by.responds_in(system) {
             return Err(needs(Role::Responder));
         }
-        extent.check()?;
-        // A mistyped name would hold nothing, and nobody would notice until the records were gone.
-        if !matches!(extent, Extent::Period(_)) && reader.count(&extent.filter()).await? == 0 {
-            return Err(Error::NotFound(format!("nothing is on record among {extent}")));
-        }
+        extent.require_on_record(&reader).await?;
         let mut writing = Writing::begin(self, system).await?;
         let (reason, placed) = (stated(&writing.redactor, "a reason", reason)?, writing.log.recorded());
         let deed = format!(
@@ -106,7 +103,19 @@ impl Ledger {
             self.cases::<Hold>(connection, log).await?.into_iter().filter(|(_, hold)| hold.released.is_none())
         {
             let (filter, aliases) = (hold.extent.filter(), hold.extent.aliases(connection).await?);
-            let covers = occurred_in(filter.period).then(filter.conditions(&aliases));
+            let mut named = occurred_in(filter.period).then(filter.conditions(&aliases));
+            if let Some(id) = &filter.session {
+                // Its id is masked from the moment that a name in it becomes known.
+                named = sql!("(")
+                    .then(named)
+                    .then(sql!(" OR session LIKE ?)", format!("%{}", session_tag(id, &self.0.keys))));
+            }
+            // A result need not name the person or the session of its call.
+            let answers = sql!(
+                " OR kind IN ('tool_result', 'sighting') AND cause IN (SELECT idx FROM records WHERE log = ? AND ",
+                log
+            );
+            let covers = named.clone().then(answers).then(named).then(sql!(")"));
             conditions.push((index, sql!("(CASE WHEN ").then(covers).then(sql!(" THEN 1 ELSE 0 END = 1)"))));
         }
         Ok(conditions)

@@ -4,6 +4,7 @@ mod erasure;
 mod extent;
 mod forget;
 mod grants;
+mod handover;
 mod holds;
 mod opening;
 mod policy;

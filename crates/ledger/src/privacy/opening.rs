@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 
 use sqlx::{AnyConnection, Row};
-use whosent_evidence::{Facts, Kind, Part, PartName, Record, Timestamp};
+use whosent_evidence::{Facts, Kind, Part, PartName, Record, Timestamp, figures::Identity};
 
 use super::{Extent, Grant, GrantState, Policy};
 use crate::{
-    Error, Ledger, Viewer,
+    Error, Ledger, Readable, Viewer,
+    access::Scope,
     entry::Entry,
     filter::is_any_of,
     store::{
@@ -20,7 +21,13 @@ use crate::{
 const GUARDED: [PartName; 2] = [PartName::Digest, PartName::Detail];
 const MAX_OPENINGS_LISTED: u64 = 200;
 
-/// Only [`Ledger::open_record`] makes one.
+/// One viewer's, each with its record and the aliases of the person that it is about.
+pub(super) struct GrantsInForce {
+    scope: Scope,
+    grants: Vec<(u64, Vec<Identity>, Grant)>,
+}
+
+/// Only a read under a grant makes one.
 #[derive(Debug)]
 pub struct Opened(BTreeMap<String, Part>);
 
@@ -82,7 +89,7 @@ impl Ledger {
         record: &Record,
     ) -> Result<Option<(u64, Timestamp)>, Error> {
         let log = self.reader(by, system).await?.head().id;
-        self.covering(&mut *self.0.database.read().await?, (log, system), by, record).await
+        Ok(self.grants_in_force(&mut *self.0.database.read().await?, (log, system), by).await?.covering(record))
     }
 
     pub async fn open_record(&self, by: &Viewer, system: &str, index: u64) -> Result<Opened, Error> {
@@ -90,31 +97,10 @@ impl Ledger {
         let mut writing = Writing::begin(self, system).await?;
         let log = writing.log_id();
         // Under the log's lock, so that no read is recorded after the revocation of its grant.
-        let grant = self.covering(&mut writing.transaction, (log, system), by, &record).await?;
+        let grant = self.grants_in_force(&mut writing.transaction, (log, system), by).await?.covering(&record);
         let (grant, _) = grant.ok_or_else(|| Error::Forbidden("you hold no grant in force for this record".into()))?;
-        let stored =
-            Stored::select(&mut writing.transaction, log, Fetch::AllParts, sql!("AND idx = ?", index)).await?.pop();
-        // Whoever can write to the database could otherwise put a guarded part under a header that a grant covers.
-        let stored = stored.filter(|stored| {
-            stored.is_signed_with(&self.0.keys) && stored.header == record.line().header && record.header.index == index
-        });
-        let stored = stored.ok_or_else(|| Error::Damaged(format!("record {index} was altered")))?;
-        let open = |part: &PartName| Some((part.to_string(), stored.decrypt(*part, &record.header, &self.0.keys)?));
-        let parts: BTreeMap<String, Part> = GUARDED.iter().filter_map(open).collect();
-        if parts.is_empty() {
-            return Ok(Opened(parts));
-        }
-        let deed = format!(
-            "read the {} of record {index}, under request {grant}",
-            Vec::from_iter(parts.keys().cloned()).join(" and ")
-        );
-        let mut entry = Entry::own(Kind::Access, "read", by, &deed, &self.0.keys)?;
-        entry.facts = Facts { opened: Some(index), refs: vec![grant], ..entry.facts };
-        let (read, time) = (writing.push(entry), writing.log.recorded());
-        sql!("INSERT INTO openings VALUES (?, ?, ?, ?, ?)", log, read, index, grant, time)
-            .run(&mut writing.transaction)
-            .await?;
-        writing.commit().await.map(|()| Opened(parts))
+        let opened = writing.open(by, &record, grant, &GUARDED).await?;
+        writing.commit().await.map(|()| opened)
     }
 
     /// One for each grant under which records in the viewer's own name were opened. Newest first.
@@ -142,26 +128,60 @@ impl Ledger {
         Ok(openings)
     }
 
-    /// A grant counts only while its holder is a responder for the record's time.
-    async fn covering(
+    pub(super) async fn grants_in_force(
         &self,
         connection: &mut AnyConnection,
         (log, system): (i64, &str),
         by: &Viewer,
-        record: &Record,
-    ) -> Result<Option<(u64, Timestamp)>, Error> {
-        if !by.respond_scope(system).contains(record.header.occurred) {
-            return Ok(None);
-        }
-        for (index, grant) in self.cases::<Grant>(connection, log).await? {
-            let (is_live, extent) = (
-                by.name() == Some(&grant.holder) && grant.state(self.now()) == GrantState::Active,
-                &grant.request.extent,
-            );
-            if is_live && extent.covers(record, &extent.aliases(connection).await?) {
-                return Ok(grant.until.map(|until| (index, until)));
+    ) -> Result<GrantsInForce, Error> {
+        let mut found = GrantsInForce { scope: by.respond_scope(system), grants: Vec::new() };
+        if by.responds_in(system) {
+            for (index, grant) in self.cases::<Grant>(connection, log).await? {
+                if by.name() == Some(&grant.holder) && grant.state(self.now()) == GrantState::Active {
+                    found.grants.push((index, grant.request.extent.aliases(connection).await?, grant));
+                }
             }
         }
-        Ok(None)
+        Ok(found)
+    }
+}
+
+impl GrantsInForce {
+    /// A grant counts only while its holder is a responder for the record's time.
+    pub fn covering(&self, record: &Record) -> Option<(u64, Timestamp)> {
+        let (index, _, grant) =
+            self.grants.iter().find(|(_, aliases, grant)| grant.request.extent.covers(record, aliases))?;
+        grant.until.filter(|_| self.scope.contains(record.header.occurred)).map(|until| (*index, until))
+    }
+}
+
+impl Writing {
+    /// What it returns may leave only after the commit, which records the read.
+    pub(super) async fn open(
+        &mut self,
+        by: &Viewer,
+        record: &Readable,
+        grant: u64,
+        wanted: &[PartName],
+    ) -> Result<Opened, Error> {
+        let (ledger, log, index) = (self.ledger.clone(), self.log_id(), record.header.index);
+        let (keys, which) = (&ledger.0.keys, sql!("AND idx = ?", index));
+        let stored = Stored::select(&mut self.transaction, log, Fetch::AllParts, which).await?.pop();
+        // Whoever can write to the database could otherwise put a guarded part under a header that a grant covers.
+        let stored = stored.filter(|stored| stored.is_signed_with(keys) && stored.header == record.line().header);
+        let stored = stored.ok_or_else(|| Error::Damaged(format!("record {index} was altered")))?;
+        let open = |part: &PartName| Some((part.to_string(), stored.decrypt(*part, &record.header, keys)?));
+        let parts: BTreeMap<String, Part> = wanted.iter().filter_map(open).collect();
+        if !parts.is_empty() {
+            let names = Vec::from_iter(parts.keys().cloned()).join(" and ");
+            let deed = format!("read the {names} of record {index}, under request {grant}");
+            let mut entry = Entry::own(Kind::Access, "read", by, &deed, keys)?;
+            entry.facts = Facts { opened: Some(index), refs: vec![grant], ..entry.facts };
+            let (read, time) = (self.push(entry), self.log.recorded());
+            sql!("INSERT INTO openings VALUES (?, ?, ?, ?, ?)", log, read, index, grant, time)
+                .run(&mut self.transaction)
+                .await?;
+        }
+        Ok(Opened(parts))
     }
 }

@@ -38,7 +38,10 @@ impl Reader {
             [] => return Err(Error::Forbidden(format!("you may export only records {held}"))),
             _ => return Err(Error::Invalid(format!("an export covers one period; choose among your roles' {held}"))),
         };
-        let terms: String = filter.terms().iter().map(|term| format!(", {term}")).collect();
+        // A person's subject is on their records anyway, and an erasure must be able to find it here.
+        let redactor = self.ledger.redactor(&self.head.name).await?;
+        let shown = |term: String| if term.starts_with("person") { term } else { redactor.readable(&term) };
+        let terms: String = filter.terms().into_iter().map(|term| format!(", {}", shown(term))).collect();
         let deed = format!("exported the records {}{terms}, as {format}", filter.period);
         let entry = Entry::own(Kind::Export, &format.to_string(), &self.viewer, &deed, &self.ledger.0.keys)?;
         let mut transaction = self.ledger.0.database.write().await?;

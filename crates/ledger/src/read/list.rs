@@ -84,7 +84,7 @@ impl Reader {
         Ok(Page { records: self.listed(&rows).await?, next })
     }
 
-    async fn rows(
+    pub(super) async fn rows(
         &self,
         filter: &Filter,
         order: Order,

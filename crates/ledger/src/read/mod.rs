@@ -2,10 +2,12 @@
 
 mod bundle;
 mod export;
+mod inbox;
 mod list;
 mod overview;
 mod own;
 mod series;
+mod sessions;
 mod trail;
 
 use std::{
@@ -15,10 +17,12 @@ use std::{
 
 pub use bundle::{BundleOptions, Headers};
 pub use export::{Export, ExportFormat};
+pub use inbox::Delivery;
 pub use list::{Page, Suggestions};
 pub use overview::Overview;
 pub use own::OwnActions;
 pub use series::{Bucket, Step};
+pub use sessions::ListedSession;
 use sqlx::Row;
 pub use trail::Trail;
 use whosent_evidence::{
@@ -71,7 +75,7 @@ impl Ledger {
         viewer.require_role_in(log)?;
         let head = Head::named(&mut *self.0.database.read().await?, log).await?;
         self.reader_of(viewer, head)
-            .ok_or_else(|| Error::Forbidden("the admin role reads no records of a system".into()))
+            .ok_or_else(|| Error::Forbidden("the admin and member roles read no records of a system".into()))
     }
 
     /// One for each log that the viewer may read, by name.

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use chrono_tz::Tz;
 use sqlx::{Row, any::AnyRow};
-use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, Timestamp};
+use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, Timestamp, opacity::Gap};
 
 use super::{
     Reader,
@@ -14,7 +14,7 @@ use crate::{
     Error, Filter,
     store::{
         Sql,
-        records::{OUTCOME, index_of},
+        records::{GAP, OUTCOME, agents_of, index_of},
         sql,
     },
 };
@@ -32,13 +32,19 @@ pub struct Overview {
     pub unsuccessful: BTreeMap<String, u64>,
     /// The most used, with their counts.
     pub tools: Vec<(String, u64)>,
+    /// Of all records, not only of actions.
+    pub gaps: BTreeMap<Gap, u64>,
     pub step: Step,
     pub series: Vec<Bucket>,
 }
 
 impl Reader {
     pub async fn overview(&self, period: Period, zone: Tz) -> Result<Overview, Error> {
-        let actions = Filter { period, kinds: Kind::ACTIONS.into(), ..Filter::default() };
+        self.overview_of(&Filter { period, ..Filter::default() }, zone).await
+    }
+
+    pub async fn overview_of(&self, filter: &Filter, zone: Tz) -> Result<Overview, Error> {
+        let (actions, period) = (Filter { kinds: Kind::ACTIONS.into(), ..filter.clone() }, filter.period);
         // Division rounds towards zero, so the quarters are counted from the earliest time that there can be.
         let select = sql!(
             "SELECT (occurred - ?) / ? AS quarter, attribution, authorisation, ",
@@ -72,7 +78,26 @@ impl Reader {
         for row in self.grouped(sql!("SELECT tool"), &actions, most_used).await? {
             overview.tools.push((row.try_get("tool")?, index_of(&row, "count")?));
         }
+        for row in self.grouped(sql!("SELECT ").then(sql!(GAP)), filter, sql!(" GROUP BY 1")).await? {
+            let gap = row.try_get::<Option<&str>, _>(0)?.and_then(|word| word.parse().ok());
+            overview.gaps.extend(gap.zip(Some(index_of(&row, "count")?)));
+        }
         Ok(overview)
+    }
+
+    /// The counts of actions by the person's subject, and by the agent that acted.
+    pub async fn parties(&self, filter: &Filter) -> Result<[BTreeMap<String, u64>; 2], Error> {
+        let actions = Filter { kinds: Kind::ACTIONS.into(), ..filter.clone() };
+        let mut counts = <[BTreeMap<String, u64>; 2]>::default();
+        for row in self.grouped(sql!("SELECT subject, agents"), &actions, sql!(" GROUP BY 1, 2")).await? {
+            let agent = row.try_get::<Option<&str>, _>("agents")?.and_then(|chain| agents_of(chain).last());
+            for (counts, name) in counts.iter_mut().zip([row.try_get("subject")?, agent]) {
+                if let Some(name) = name {
+                    *counts.entry(name.into()).or_default() += index_of(&row, "count")?;
+                }
+            }
+        }
+        Ok(counts)
     }
 
     pub async fn count(&self, filter: &Filter) -> Result<u64, Error> {

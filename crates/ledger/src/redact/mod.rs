@@ -93,14 +93,23 @@ impl Redactor {
     }
 
     fn clean(&self, value: Value, is_secret: bool) -> Value {
+        let names_secret = |name: &str| secrets::is_secret_member(name) || self.custom.is_secret_field(name);
+        // As in a list of headers or variables, and in a command's words.
+        let is_secret_pair =
+            ["name", "key", "Name", "Key"].iter().any(|key| value[key].as_str().is_some_and(names_secret));
+        let mut follows_flag = false;
+        let item = |item: Value| {
+            let is_flag = item.as_str().is_some_and(|word| word.starts_with("--") && names_secret(word));
+            self.clean(item, std::mem::replace(&mut follows_flag, is_flag) || is_secret)
+        };
         let member = |(name, member): (String, Value)| {
-            let is_secret = is_secret || secrets::is_secret_member(&name) || self.custom.is_secret_field(&name);
+            let is_secret = is_secret || names_secret(&name) || (is_secret_pair && name.eq_ignore_ascii_case("value"));
             (self.without_secrets(&name).into_owned(), self.clean(member, is_secret))
         };
         match value {
             Value::String(_) | Value::Number(_) if is_secret => secrets::REMOVED.into(),
             Value::String(string) => self.without_secrets(&string).into_owned().into(),
-            Value::Array(items) => items.into_iter().map(|item| self.clean(item, is_secret)).collect(),
+            Value::Array(items) => items.into_iter().map(item).collect(),
             Value::Object(members) => members.into_iter().map(member).collect(),
             other => other,
         }

@@ -32,8 +32,10 @@ impl Names {
         let is_distinct =
             |name: &&str| name.len() >= MIN_BYTES && (name.len() > 6 || name.contains(char::is_alphabetic));
         let names = all.iter().map(|name| name.trim()).filter(is_distinct);
-        let spellings: BTreeSet<String> =
-            names.flat_map(|name| [name.into(), name.to_lowercase(), name.to_uppercase()]).collect();
+        let spellings: BTreeSet<String> = names
+            .flat_map(|name| [name.into(), name.to_lowercase(), name.to_uppercase()])
+            .flat_map(as_in_urls)
+            .collect();
         let finder =
             (!spellings.is_empty()).then(|| AhoCorasick::builder().ascii_case_insensitive(true).build(spellings));
         Ok(Self { finder: finder.transpose().map_err(Error::internal)?, all })
@@ -60,6 +62,11 @@ impl Names {
     pub fn is_in(&self, text: &str) -> bool {
         self.find(text).next().is_some()
     }
+}
+
+fn as_in_urls(name: String) -> [String; 3] {
+    let in_query: String = url::form_urlencoded::byte_serialize(name.as_bytes()).collect();
+    [in_query.replace('+', "%20"), in_query, name]
 }
 
 pub(super) async fn known(connection: &mut AnyConnection, log: i64) -> Result<Vec<String>, Error> {

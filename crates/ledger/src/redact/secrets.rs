@@ -30,16 +30,19 @@ static SECRETS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
         // Text that holds JSON can have an escaped line break just before a key.
         format!(r"(?-u:(?:\b|\\[nrt])({}))", provider_keys.join("|")),
         r"hooks\.slack\.com/services/([A-Za-z0-9/]{20,})".to_owned(),
-        r#"://[^\s/:@"']*:([^\s/"']+)@"#.to_owned(),
+        r#"://[^\s/:@"'\[]*:([^\s/"']+|[0-9]*[^\s/"'0-9$\{][^\s"'@]*)@"#.to_owned(),
+        // Outside a URL, an ampersand or a comma is part of the value.
+        format!(r#"(?:^|\s)\w*{SECRET_NAME}=([^\s"'=\\][^\s"'\\]*[^\s"'\\,;)])"#),
+        // The name may be a quoted key or have a type.
+        format!(
+            r#"(?:{SECRET_NAME}\\?["']?\]?[ \t]*(?::[ \t]*[&\w<>\[\].]+[ \t]+=|:=|=>|[:=])[ \t]*|--[a-z-]*{SECRET_NAME} +)(?:"((?:[^"\\\n]|\\.)+)"|\\"([^"\\\n]+)|'([^'\n]+)'|["']?([^\s"'&,;=:\\][^\s"'&,;\\]*))"#
+        ),
         r#"(?i-u:authorization)\\?["']?\s*[:=]\s*\\?["']?(?i-u:bearer|basic|token) +([^\s"'\\]+)"#.to_owned(),
         // Under any other scheme, or none, a digit or an equals sign tells a credential from prose.
         r#"(?i-u:authorization)\\?["']?: *\\?["']?((?:[\w-]+ +)?[^\s"'\\]*[0-9=][^\r\n"'\\]*)"#.to_owned(),
         r"(?-u:\bBearer +([\w.~+/=-]{20,}))".to_owned(),
-        r#"(?i-u:cookie): *([^\s="']+=[^\r\n"']+)"#.to_owned(),
-        r#"(?-u:\bcurl\b)[^\n|;]*? (?:-u|--user) +["']?[^\s:"']+:([^\s"']+)"#.to_owned(),
-        format!(
-            r#"(?:{SECRET_NAME}\\?["']?[ \t]*(?::=|=>|[:=])[ \t]*|--[a-z-]*{SECRET_NAME} +)(?:"((?:[^"\\\n]|\\.)+)"|\\"([^"\\\n]+)|'([^'\n]+)'|["']?([^\s"'&,;=:\\][^\s"'&,;\\]*))"#
-        ),
+        r#"(?i-u:cookie)\\?["']?: *\\?["']?([^\s="']+=[^\r\n"'\\]+)"#.to_owned(),
+        r#"(?-u:\bcurl\b)(?:\\\r?\n|[^\n|;])*?\s(?:-u *|--user[ =]+)["']?[^\s:"']+:([^\s"']+)"#.to_owned(),
     ]
     .iter()
     .map(|pattern| fixed_regex(pattern))
@@ -99,6 +102,12 @@ mod tests {
             (r#"{"client_secret": ""#, r#"two \" words"#.into(), r#"", "id": 1}"#),
             (r#"{\"password\":\""#, "hunter2".into(), r#"\"}"#),
             ("https://example.com/?access_token=", "abc123".into(), "&page=2"),
+            (r#"{"Cookie": ""#, "sid=abc".into(), r#""}"#),
+            (r#"os.environ["DB_PASSWORD"] = ""#, "hunter2".into(), "\""),
+            ("const apiKey: string = \"", "hunter2".into(), "\";"),
+            ("DB_PASSWORD=", "ab&cd".into(), " run"),
+            ("postgres://app:", "ab/cd".into(), "@db.example"),
+            ("curl -s \\\n  -uadmin:", "hunter2".into(), " https://example.com"),
             ("mysql --password ", "hunter2".into(), " shop"),
             ("a\n", format!("-----BEGIN RSA PRIVATE KEY-----\n{filler}\n-----END RSA PRIVATE KEY-----"), "\nb"),
             ("a\n", format!("-----BEGIN OPENSSH PRIVATE KEY-----\n{filler}"), ""),
@@ -126,5 +135,8 @@ mod tests {
         let cleaned = super::super::Redactor::default()
             .value_without_secrets(json!({"auth": {"apiKey": "x", "credentials": {"pin": 1234}}, "input_tokens": 9}));
         assert_eq!(cleaned, json!({"auth": {"apiKey": REMOVED, "credentials": {"pin": REMOVED}}, "input_tokens": 9}));
+        let pairs =
+            |secret: &str| json!([{"name": "DB_PASSWORD", "value": secret}, ["mysql", "--password", secret, "shop"]]);
+        assert_eq!(super::super::Redactor::default().value_without_secrets(pairs("x")), pairs(REMOVED));
     }
 }

@@ -23,6 +23,10 @@ pub(crate) const OPEN_PARTS: [PartName; 3] = [PartName::Facts, PartName::Person,
 pub(crate) const OUTCOME: &str = "CASE WHEN outcome IS NULL AND kind = 'tool_call' THEN (
     SELECT MIN(result.outcome) FROM records AS result WHERE result.log = records.log AND result.cause = records.idx
     AND result.kind = 'tool_result' AND result.source = records.source) ELSE outcome END";
+/// What a row lacks. That a call has no result is known only when it is read.
+pub(crate) const GAP: &str = "COALESCE(gap, CASE WHEN kind = 'tool_call' AND source IS NOT NULL
+    AND COALESCE(outcome, '') <> 'denied' AND NOT EXISTS (SELECT 1 FROM records AS result WHERE result.log = records.log
+    AND result.cause = records.idx AND result.kind = 'tool_result') THEN 'result_not_recorded' END)";
 /// Stands around each name in the `agents` column.
 const AGENT_SEPARATOR: char = '\u{1f}';
 /// Well below the number of values that either engine takes in one statement.
@@ -52,7 +56,9 @@ pub(crate) struct Columns {
     pub source: Option<String>,
     pub session: Option<String>,
     pub agents: Option<String>,
+    pub recipient: Option<String>,
     pub tool: Option<String>,
+    pub gap: Option<String>,
     pub outcome: Option<String>,
     pub attribution: Option<String>,
     pub authorisation: Option<String>,
@@ -119,7 +125,9 @@ impl Columns {
             source: facts.source.as_deref().map(searchable),
             session: facts.session.as_deref().map(searchable),
             agents: agents_column(&facts.agents),
+            recipient: facts.recipient.as_deref().map(searchable),
             tool: facts.tool.as_deref().map(searchable),
+            gap: facts.hole.map(|hole| hole.gap.to_string()),
             outcome: facts.outcome.clone(),
             attribution: facts.attribution.map(|grade| grade.to_string()),
             authorisation: facts.authorisation.map(|grade| grade.to_string()),
@@ -135,7 +143,7 @@ impl Stored {
         let (columns, parts) = match fetch {
             Fetch::AllParts => ("SELECT *", PartName::VARIANTS),
             Fetch::OpenParts => (
-                "SELECT idx, kind, recorded, occurred, subject, issuer, source, session, agents, tool, outcome,
+                "SELECT idx, kind, recorded, occurred, subject, issuer, source, session, agents, recipient, tool, gap, outcome,
                  attribution, authorisation, cause, further_refs, event_key, call_key, fingerprint, header, signature,
                  hashes, facts, person, summary, proof, removed",
                 &[PartName::Facts, PartName::Person, PartName::Summary, PartName::Proof][..],
@@ -149,8 +157,8 @@ impl Stored {
         for chunk in records.chunks_mut(ROWS_PER_INSERT) {
             let Some(rows) = Sql::join(chunk.iter_mut().map(|record| record.take_values(log)), ", ") else { continue };
             let insert = sql!(
-                "INSERT INTO records (log, idx, kind, recorded, occurred, subject, issuer, source, session, agents, tool,
-                 outcome, attribution, authorisation, cause, further_refs, event_key, call_key, fingerprint, header,
+                "INSERT INTO records (log, idx, kind, recorded, occurred, subject, issuer, source, session, agents,
+                 recipient, tool, gap, outcome, attribution, authorisation, cause, further_refs, event_key, call_key, fingerprint, header,
                  signature, hashes, facts, person, summary, proof, digest, detail, transport) VALUES "
             );
             insert.then(rows).run(transaction).await?;
@@ -211,7 +219,7 @@ impl Stored {
         let (columns, identity) = (&self.columns, self.identity);
         let mut part = |name: PartName| self.parts.remove(&name);
         sql!(
-            "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             log,
             self.index,
             columns.kind.as_str(),
@@ -222,7 +230,9 @@ impl Stored {
             columns.source.as_deref(),
             columns.session.as_deref(),
             columns.agents.as_deref(),
+            columns.recipient.as_deref(),
             columns.tool.as_deref(),
+            columns.gap.as_deref(),
             columns.outcome.as_deref(),
             columns.attribution.as_deref(),
             columns.authorisation.as_deref(),
@@ -261,7 +271,9 @@ impl Stored {
                 source: row.try_get("source")?,
                 session: row.try_get("session")?,
                 agents: row.try_get("agents")?,
+                recipient: row.try_get("recipient")?,
                 tool: row.try_get("tool")?,
+                gap: row.try_get("gap")?,
                 outcome: row.try_get("outcome")?,
                 attribution: row.try_get("attribution")?,
                 authorisation: row.try_get("authorisation")?,

@@ -63,7 +63,7 @@ async fn an_admin_reads_the_administration_log_and_no_system(database: Database)
     assert_eq!(readable(&world, &admin).await, [ADMIN_LOG]);
     assert_refused!(world.ledger.reader(&admin, SYSTEM).await, Error::Forbidden(_));
     assert_refused!(world.ledger.reader(&admin, "absent").await, Error::NotFound(_));
-    assert_refused!(world.ledger.import_source(&admin, ADMIN_LOG, None).await, Error::Invalid(_));
+    assert_refused!(world.ledger.import_source(&admin, ADMIN_LOG, None).await, Error::Forbidden(_));
 
     let local = world.viewer("bob", &[role(Role::Admin)]).await;
     assert!(readable(&world, &local).await.is_empty());
@@ -75,11 +75,10 @@ async fn a_reading_role_manages_nothing(database: Database) {
     let world = World::new(database).await;
     let roles = [Role::Auditor, Role::Responder, Role::Compliance].map(HeldRole::everywhere);
     let viewer = world.viewer("ada", &roles).await;
-    world.account("bob", &[role(Role::Auditor)]).await;
-    let ledger = &world.ledger;
+    let (auditor, ledger) = (world.viewer("bob", &[role(Role::Auditor)]).await, &world.ledger);
+    assert_refused!(ledger.import_source(&auditor, SYSTEM, None).await, Error::Forbidden(_));
     assert_refused!(ledger.add_source(&viewer, SYSTEM, "mine", None).await, Error::Forbidden(_));
     assert_refused!(ledger.revoke_source(&viewer, SYSTEM, "app").await, Error::Forbidden(_));
-    assert_refused!(ledger.import_source(&viewer, SYSTEM, None).await, Error::Forbidden(_));
     assert_refused!(ledger.add_system(&viewer, "mine", None).await, Error::Forbidden(_));
     assert_refused!(ledger.add_role(&viewer, "bob", &role(Role::Admin)).await, Error::Forbidden(_));
     assert_refused!(ledger.reset_account(&viewer, "bob").await, Error::Forbidden(_));

@@ -91,7 +91,7 @@ async fn a_persons_key_names_that_person_and_no_other(database: Database) {
 async fn an_import_is_graded_as_such_and_a_grown_transcript_is_no_conflict(database: Database) {
     let world = World::new(database).await;
     let import = world.ledger.import_source(&Viewer::operator(), SYSTEM, Some("ada")).await.unwrap();
-    world.send_from(&import, json!({"kind": "tool_call", "id": "a"})).await.unwrap();
+    world.send_from(&import, json!({"kind": "tool_call", "id": "a", "person": {"subject": "ada"}})).await.unwrap();
     let again = world.send_from(&import, json!({"kind": "tool_call", "id": "a", "outcome": "ok"})).await.unwrap();
     assert_eq!((again[0].index, again[0].duplicate), (1, true));
     assert_eq!(world.record(1).await.into_record().facts.unwrap().attribution, Some(Attribution::Imported));

@@ -14,5 +14,6 @@ mod periods;
 mod queries;
 mod retention;
 mod secrets;
+mod sessions;
 mod support;
 mod tampering;

@@ -25,6 +25,11 @@ async fn personal_data_is_masked_and_the_words_around_it_stay() {
         ("call ", "+49 (30) 1234-5678", ", then", "phone"),
         ("전화 ", "010-1234-5678", "로", "phone"),
         ("", "(415) 555-2671", "", "phone"),
+        ("", "415 555 2671", "", "phone"),
+        ("?to=", "%2B14155552671", "", "phone"),
+        ("ip == \"", "203.0.113.7", "\"", "IP address"),
+        ("/home/", "mary-jane-smith", "/x", "user"),
+        ("?q=", "%C3%89mile%20Zola-Smith", "", "name"),
         ("from ", "203.0.113.7", ":443", "IP address"),
         ("[", "2001:db8::8a2e:370:7334", "]", "IP address"),
         ("주민번호 ", "900101-1234567", "입니다", "national id"),
@@ -50,6 +55,7 @@ async fn personal_data_is_masked_and_the_words_around_it_stay() {
         "2026-12-01T09:30:00.123456+09:00, 2026-12-01 09:30:00, 01/12/2026, 20261201093000 and 1701011234567",
         "v1.2.3.4, version 10.4.2.7, 1.2.3.4.5, Chrome/120.0.0.0, 127.0.0.1, react@19.0.0-rc.one and icon@2x.png",
         "git@example.com:team/repo.git, std::fs::read, aa:bb:cc:dd:ee:ff, 3.4111111111111111 and 4111111111111112",
+        "src/pages/home/index.tsx, backup-2026-01-05-093000.sql, INV-2026-01-000123, 09:30:00 +1000 2026, 5.15.90.1-microsoft",
         "minsung's u-47110, DE89 3704 0044 0532 0130 01, 12345678A and order 123456789",
     ] {
         assert_eq!(masked(&world, &Rules::default(), plain).await.unwrap(), plain);
@@ -106,6 +112,16 @@ async fn personal_data_in_any_member_is_only_in_the_detail(database: Database) {
     }
     let detail = decrypted_detail(&world, 1).await;
     assert_eq!([&detail["text"], &detail["facts"]["resource"]], [&json!(text), &json!(planted)]);
+}
+
+#[tokio::test]
+async fn sessions_stay_apart_when_their_ids_are_masked() {
+    let world = World::new(None).await;
+    let ids = ["chat:+4915112345678", "chat:+4915187654321", "chat:+4915112345678"];
+    world.send(ids.iter().map(|id| json!({"kind": "prompt", "session": id})).collect()).await;
+    let session = world.record(1).await.into_record().facts.unwrap().session.unwrap();
+    assert!(session.starts_with("chat:[phone]~"), "{session}");
+    assert_eq!(listed(&world.reader().await, &filter(&[("session", &session)])).await, [3, 1]);
 }
 
 whosent_testkit::on_both_engines!(personal_data_in_any_member_is_only_in_the_detail);

@@ -1,28 +1,65 @@
 //! Transcripts that the real programs wrote.
-#![cfg(test)]
 
-mod support;
+use std::{collections::BTreeMap, fs, path::PathBuf};
 
-use std::{collections::HashMap, fs};
-
-use serde_json::Value;
-use support::{actions, events, walk_back};
-use whosent_evidence::{Outcome, event::Event};
+use serde_json::{Value, json};
+use whosent_evidence::{Outcome, event::Event, opacity::Gap};
 use whosent_testkit::shared;
+
+use crate::support::*;
+
+/// Each sample with its counts.
+pub fn all() -> Option<BTreeMap<PathBuf, Value>> {
+    let path = shared("data/transcripts/expected.json")?;
+    let expected: BTreeMap<String, Value> = serde_json::from_slice(&fs::read(&path).unwrap()).unwrap();
+    assert_eq!(expected.len(), 32);
+    Some(expected.into_iter().map(|(file, counts)| (path.with_file_name(file), counts)).collect())
+}
 
 fn sample(path: &str) -> Option<Vec<Event>> {
     Some(events(&[shared(&format!("data/transcripts/{path}"))?]))
 }
 
 #[test]
-fn each_file_alone_gives_its_expected_calls() {
-    let Some(path) = shared("data/transcripts/expected.json") else { return };
-    let mut expected: HashMap<String, Value> = serde_json::from_slice(&fs::read(path).unwrap()).unwrap();
-    expected.retain(|file, _| file.starts_with("codex/") || file.starts_with("claude-code/"));
-    assert_eq!(expected.len(), 16);
-    for (file, counts) in expected {
-        assert_eq!(actions(&sample(&file).unwrap()).len(), counts["tool_calls"], "{file}");
+fn each_file_alone_gives_its_expected_counts_and_calls() {
+    for (file, counts) in all().unwrap_or_default() {
+        let paths = [file];
+        let report = inspected(&paths).report;
+        assert_eq!((json!(report.files[0].counts), report.files[0].damaged_lines), (counts.clone(), 0), "{paths:?}");
+        assert_eq!(actions(&events(&paths)).len(), counts["tool_calls"], "{paths:?}");
     }
+}
+
+#[test]
+fn findings_go_by_values_and_by_ids_that_resolve() {
+    use Gap::*;
+    for (path, expected) in [
+        ("openai-responses/previous-id-chain.jsonl", &[][..]),
+        ("anthropic-messages/compaction.jsonl", &[]),
+        ("claude-code/compaction-2.1.143.jsonl", &[]),
+        ("codex/compaction-0.130.jsonl", &[OpaqueCompaction]),
+        ("openai-responses/compaction.json", &[OpaqueCompaction]),
+        ("anthropic-messages/web-search.jsonl", &[SealedReasoning, HostedSearch, SealedReasoning, HostedSearch]),
+        ("gemini/generate-web-search.jsonl", &[HostedSearch, HostedSearch]),
+        ("gemini/interactions-stateful-turn2.json", &[SealedReasoning]),
+        ("otlp/adk-tempo-batches.json", &[]),
+    ] {
+        let Some(file) = shared(&format!("data/transcripts/{path}")) else { return };
+        let [session] = &inspected(&[file]).sessions[..] else { panic!("{path} is one session") };
+        assert_eq!(Vec::from_iter(session.findings.iter().map(|finding| finding.about.gap)), expected, "{path}");
+    }
+}
+
+#[test]
+fn sealed_and_readable_delegation_rate_differently() {
+    let session =
+        |name: &str| Some(inspected(&[shared(&format!("data/transcripts/codex/{name}"))?]).sessions.remove(0));
+    let Some((sealed, readable)) = session("GENERATED-v2-encrypted-0.177").zip(session("v1-subagents-0.123")) else {
+        return;
+    };
+    assert_eq!([&json!(sealed.ratings)["audit"], &json!(readable.ratings)["audit"]], ["fail", "pass"]);
+    let messages = sealed.findings.iter().filter(|finding| finding.about.gap == Gap::SealedDelegation);
+    assert_eq!(Vec::from_iter(messages.map(|finding| finding.has_both_ends)), [Some(true); 3]);
 }
 
 #[test]

@@ -1,59 +1,10 @@
-//! Layouts and faults that no public sample has, written here from the formats' descriptions.
-#![cfg(test)]
+//! Layouts that no public sample has, written here from the formats' descriptions.
 
-mod support;
-
-use std::fs;
-
-use serde_json::{Value, json};
-use support::{actions, events, walk_back};
-use tempfile::TempDir;
-use whosent_evidence::{Outcome, event::Event};
+use serde_json::json;
+use whosent_evidence::Outcome;
 use whosent_transcripts::{Error, Plan};
 
-fn jsonl(lines: &[Value]) -> Vec<u8> {
-    lines.iter().flat_map(|line| format!("{line}\n").into_bytes()).collect()
-}
-
-fn folder(files: &[(&str, Vec<u8>)]) -> TempDir {
-    let folder = TempDir::new().unwrap();
-    files.iter().for_each(|(name, bytes)| fs::write(folder.path().join(name), bytes).unwrap());
-    folder
-}
-
-fn read(files: &[(&str, Vec<u8>)]) -> Vec<Event> {
-    events(&[folder(files).path().into()])
-}
-
-fn claude(uuid: &str, role: &str, agent: Option<&str>, content: Value) -> Value {
-    json!({"type": role, "sessionId": "s", "uuid": uuid, "timestamp": "2026-12-01T09:30:00Z",
-        "isSidechain": agent.is_some(), "agentId": agent, "message": {"content": content}})
-}
-
-fn tool_use(id: &str, name: &str, input: Value) -> Value {
-    json!([{"type": "tool_use", "id": id, "name": name, "input": input}])
-}
-
-fn codex(kind: &str, payload: Value) -> Value {
-    json!({"timestamp": "2026-12-01T09:30:00Z", "type": kind, "payload": payload})
-}
-
-fn user(text: &str) -> Value {
-    json!({"type": "message", "role": "user", "content": [{"type": "input_text", "text": text}]})
-}
-
-fn call(id: &str, name: &str, arguments: Value) -> Value {
-    json!({"type": "function_call", "call_id": id, "name": name, "arguments": arguments.to_string()})
-}
-
-fn output(id: &str, text: &str) -> Value {
-    json!({"type": "function_call_output", "call_id": id, "output": text})
-}
-
-fn rollout(meta: Value, items: &[Value]) -> Vec<Value> {
-    let items = items.iter().map(|item| codex("response_item", item.clone()));
-    [codex("session_meta", meta)].into_iter().chain(items).collect()
-}
+use crate::support::*;
 
 #[test]
 fn claude_code_siblings_link_by_task_text_and_by_sidecar() {
@@ -119,9 +70,8 @@ fn copied_history_without_a_boundary_is_not_the_childs() {
     );
     assert_eq!(events.len(), 6);
 
-    let alone = folder(&[("child.jsonl", jsonl(&child))]);
-    let (files, skipped) = Plan::find(&[alone.path().into()]).unwrap().read(&|_| {}, |_| true).unwrap();
-    assert!(files.is_empty() && skipped[0].reason.contains("import the two together"));
+    let alone = [("child.jsonl", jsonl(&child))];
+    assert!(read(&alone).is_empty() && report(&alone).skipped[0].reason.contains("give the two together"));
 }
 
 #[test]
@@ -159,12 +109,16 @@ fn damage_is_reported_by_line_and_loses_nothing_else() {
         format!("{0}\n{0}\n{{\"type\":\"new-type\"}}\n", prompt("7", "written twice")).into_bytes(),
     ];
     let folder = folder(&[("s.jsonl", bytes.concat())]);
-    let texts: Vec<_> = events(&[folder.path().into()]).into_iter().filter_map(|event| event.text).collect();
+    let texts: Vec<_> = events(&[folder.path().into()])
+        .into_iter()
+        .filter(|event| event.hole.is_none())
+        .filter_map(|event| event.text)
+        .collect();
     assert_eq!(
         texts,
         ["saved on\u{2028}Windows", "after a tear", "after zeros", "half \u{fffd}, whole \\ud83d", "written twice"]
     );
-    let (files, _) = Plan::find(&[folder.path().into()]).unwrap().read(&|_| {}, |_| true).unwrap();
+    let files = inspected(&[folder.path().into()]).report.files;
     assert_eq!(files[0].damage.iter().map(|damage| damage.line).collect::<Vec<_>>(), [3, 4, 5, 6]);
 }
 
@@ -173,7 +127,7 @@ fn a_time_that_cannot_be_read_is_reported() {
     let mut undated = claude("2", "user", None, json!("second"));
     undated["timestamp"] = json!("16/12/2025");
     let folder = folder(&[("s.jsonl", jsonl(&[claude("1", "user", None, json!("first")), undated]))]);
-    let (files, _) = Plan::find(&[folder.path().into()]).unwrap().read(&|_| {}, |_| true).unwrap();
+    let files = inspected(&[folder.path().into()]).report.files;
     assert!(matches!(&files[0].damage[..], [damage] if damage.line == 2 && damage.problem.contains("timestamp")));
 }
 
@@ -182,6 +136,6 @@ fn an_unknown_file_is_an_error_when_named_and_skipped_in_a_folder() {
     let folder = folder(&[("notes.txt", b"hello".to_vec())]);
     assert!(matches!(Plan::find(&[folder.path().join("notes.txt")]), Err(Error::UnknownFormat(_))));
     assert!(matches!(Plan::find(&[folder.path().join("absent")]), Err(Error::Unreadable { .. })));
-    let (_, skipped) = Plan::find(&[folder.path().into()]).unwrap().read(&|_| {}, |_| true).unwrap();
+    let skipped = inspected(&[folder.path().into()]).report.skipped;
     assert!(skipped[0].reason.contains("Claude Code") && skipped[0].reason.contains("Codex"));
 }

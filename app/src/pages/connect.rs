@@ -1,0 +1,72 @@
+//! Where `whosent connect` sends a team member, to let their machine record in their name.
+
+use leptos::prelude::*;
+use leptos_router::hooks::use_query_map;
+
+use crate::{
+    Problem,
+    components::{PageHeading, Refusal, loaded},
+    words::connection_code,
+};
+
+/// Each with its title.
+#[server(endpoint = "connectable")]
+async fn connectable() -> Result<Vec<(String, String)>, Problem> {
+    crate::server::respond(|request| async move {
+        let heads = request.ledger().connectable(&request.viewer().await?).await?;
+        Ok(heads.into_iter().map(|head| (head.name, head.title)).collect())
+    })
+    .await
+}
+
+#[server(endpoint = "connect-machine")]
+async fn connect_machine(system: String, key: String) -> Result<(), Problem> {
+    crate::server::respond(|request| async move {
+        let (by, hash) = (request.viewer().await?, serde_json::from_value(key.into()));
+        let hash = hash.map_err(|_| Problem::new(400, "the link is not whole; copy it again from your terminal"))?;
+        Ok(request.ledger().connect_machine(&by, &system, hash).await?)
+    })
+    .await
+}
+
+#[component]
+pub fn ConnectPage() -> impl IntoView {
+    let (query, connect) = (use_query_map(), ServerAction::<ConnectMachine>::new());
+    let draw = move |systems: Vec<(String, String)>| {
+        let key = query.with(|query| query.get("key")).unwrap_or_default();
+        let body = move || {
+            match connect.value().get() {
+            Some(Ok(())) => view! { <p class="notice" role="status">"This machine is connected. Go back to your terminal."</p> }.into_any(),
+            _ if systems.is_empty() => {
+                view! { <p class="notice warn">"You are a member of no system. An admin can give you the member role."</p> }.into_any()
+            }
+            _ => form(key.clone(), systems.clone(), connect),
+        }
+        };
+        view! { <PageHeading title="Connect a machine" /><section class="card stack consent">{body}</section> }
+            .into_any()
+    };
+    loaded(|| (), |()| connectable(), draw)
+}
+
+fn form(key: String, systems: Vec<(String, String)>, connect: ServerAction<ConnectMachine>) -> AnyView {
+    let code = connection_code(&key);
+    view! {
+        <p class="sentence">"Go on only if you have just run "<code>"whosent connect"</code>" yourself, and it shows the code "<strong>{code}</strong>"."</p>
+        <p class="muted">
+            "Claude Code and Codex on that machine will then record your prompts, their replies, and each tool call with its \
+             arguments and result, in your name. Auditors read the start of each text, with personal data masked. The rest \
+             needs a grant, and you can see each use of one under My agents."
+        </p>
+        <ActionForm action=connect attr:class="inline">
+            <input type="hidden" name="key" value=key />
+            <label>
+                <span>"System"</span>
+                <select name="system">{systems.into_iter().map(|(name, title)| view! { <option value=name>{title}</option> }).collect_view()}</select>
+            </label>
+            <button class="primary" disabled=connect.pending()>"Connect"</button>
+        </ActionForm>
+        <Refusal of=connect.value() />
+    }
+    .into_any()
+}

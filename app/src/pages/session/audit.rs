@@ -1,0 +1,62 @@
+//! The session's five ratings, and the holes that they follow from.
+
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+use whosent_evidence::opacity::{Hole, Rating, Test};
+
+use crate::{
+    links::Place,
+    words::{label, number},
+};
+
+/// The holes of one kind and one holder, with the first of them.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Finding {
+    pub hole: Hole,
+    pub first: u64,
+    pub count: u64,
+}
+
+pub fn audit(place: &Place, findings: Vec<Finding>) -> AnyView {
+    let rating = |&test: &Test| {
+        let rating = test.rate(findings.iter().map(|finding| finding.hole.gap));
+        let class = match rating {
+            Rating::Pass => "badge good",
+            Rating::Partial => "badge warn",
+            Rating::Fail => "badge bad",
+        };
+        view! {
+            <li>
+                <strong>{label(&test.to_string())}</strong>" "<span class=class>{label(&rating.to_string())}</span>
+                <p class="muted">{test.question()}</p>
+            </li>
+        }
+    };
+    let ratings = Test::VARIANTS.iter().map(rating).collect_view();
+    let row = |&Finding { hole, first, count }: &Finding| {
+        view! {
+            <tr>
+                <th scope="row">
+                    <a href=place.step(place.term("session").unwrap_or_default(), first)>{format!("{} × {}", number(count), label(hole.gap.into()))}</a>
+                </th>
+                <td>{hole.gap.missing()}</td>
+                <td>{hole.custody()}</td>
+                <td>{hole.remedy().replace('`', "")}</td>
+            </tr>
+        }
+    };
+    let headings =
+        ["Hole", "What is missing", "Who holds it", "Next time"].map(|text| view! { <th scope="col">{text}</th> });
+    let table = match findings.is_empty() {
+        true => view! { <p class="muted">"No hole was found in what was recorded. What no source sent cannot be judged."</p> }.into_any(),
+        false => view! {
+            <div class="scroll">
+                <table class="findings"><thead><tr>{Vec::from(headings)}</tr></thead><tbody>{findings.iter().map(row).collect_view()}</tbody></table>
+            </div>
+        }
+        .into_any(),
+    };
+    view! { <section class="card stack" aria-label="Opacity audit"><ul class="ratings">{ratings}</ul>{table}</section> }
+        .into_any()
+}

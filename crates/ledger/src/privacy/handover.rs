@@ -1,0 +1,62 @@
+//! A session to take away, with as much of each record as the taker's roles and grants allow.
+
+use serde_json::Value;
+use whosent_evidence::{
+    Kind, PartName, Record,
+    session::{Session, Step},
+};
+
+use crate::{Error, Ledger, Viewer, writing::Writing};
+
+impl Ledger {
+    /// It holds the records that the viewer may export, and those that a grant of theirs covers. The export, and each
+    /// read under a grant, is on record before this returns.
+    pub async fn hand_over(&self, by: &Viewer, system: &str, session: &str) -> Result<Session, Error> {
+        let records = self.reader(by, system).await?.records_of_session(session).await?;
+        let (mut writing, exportable) = (Writing::begin(self, system).await?, by.export_scope(system));
+        let log = writing.log_id();
+        let (grants, mut steps) =
+            (self.grants_in_force(&mut writing.transaction, (log, system), by).await?, Vec::new());
+        for record in records {
+            let detail = match grants.covering(&record) {
+                Some((grant, _)) if record.part(PartName::Detail).is_some() => {
+                    writing.open(by, &record, grant, &[PartName::Detail]).await?.into_parts().into_values().next()
+                }
+                None if !exportable.contains(record.header.occurred) => continue,
+                _ => None,
+            };
+            steps.push(step(record.into_record(), detail.and_then(|part| serde_json::from_str(&part.data).ok())));
+        }
+        if steps.is_empty() {
+            return Err(Error::Forbidden(
+                "a hand-over needs the auditor or compliance role, or a grant for the session".into(),
+            ));
+        }
+        writing.deed(
+            (Kind::Export, "handover"),
+            by,
+            &format!("exported the session {session}, as a hand-over"),
+            None,
+        )?;
+        writing.commit().await?;
+        Ok(Session::assemble(session.into(), steps))
+    }
+}
+
+fn step(record: Record, detail: Option<Value>) -> Step {
+    let (had_content, state) = (record.part(PartName::Digest).is_some(), record.part(PartName::Detail));
+    let mut step = Step::of_record(record);
+    let mut detail = detail.unwrap_or_default();
+    let mut take = |name: &str| detail.get_mut(name).map(Value::take);
+    (step.arguments, step.result) = (take("arguments"), take("result"));
+    if let Some(Value::String(whole)) = take("text") {
+        (step.text, step.withheld) = (Some(whole), None);
+    }
+    let lacks_content = had_content && step.arguments.is_none() && step.result.is_none();
+    let why = match (take("cut"), state.filter(|_| detail.is_null())) {
+        (Some(_), _) => Some("It was longer, and is cut here.".into()),
+        (None, Some(state)) if lacks_content => Some(format!("Its arguments or result. {}", state.explanation())),
+        _ => lacks_content.then(|| "Only a digest of its arguments or result was kept.".into()),
+    };
+    Step { withheld: step.withheld.into_iter().chain(why).reduce(|one, other| format!("{one} {other}")), ..step }
+}

@@ -1,0 +1,9 @@
+#![cfg(test)]
+
+mod exchanges;
+mod faults;
+mod handover;
+mod layouts;
+mod samples;
+mod support;
+mod traces;

@@ -1,0 +1,119 @@
+//! `POST /v1/systems/{system}/import`: transcripts as `multipart/form-data`, with an optional field `person`.
+
+use std::{collections::BTreeMap, path::PathBuf};
+
+use axum::{
+    Json,
+    body::Body,
+    extract::{Path, State},
+};
+use http::{HeaderMap, header::CONTENT_TYPE};
+use multer::{Constraints, Field, Multipart, SizeLimit};
+use serde_json::{Value, json};
+use tempfile::TempDir;
+use tokio::io::AsyncWriteExt;
+use whosent_app::server::Site;
+use whosent_ledger::Error;
+use whosent_transcripts::{Options, Plan, crumb::Trust};
+
+use super::{Refusal, caller::Caller};
+use crate::import::Destination;
+
+const MAX_UPLOAD_BYTES: u64 = 2 << 30;
+const MAX_FILES: usize = 10_000;
+const MAX_PERSON_BYTES: u64 = 1 << 10;
+const MAX_NAME_LETTERS: usize = 200;
+
+/// The files are deleted with it.
+struct Upload {
+    folder: TempDir,
+    /// The sender's folders are kept apart under numbers, since a file is read with those beside it.
+    folders: BTreeMap<String, usize>,
+    /// Each stored file's name as it was sent.
+    names: BTreeMap<PathBuf, String>,
+}
+
+pub async fn import(
+    State(site): State<Site>,
+    Caller(by): Caller,
+    Path(system): Path<String>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Json<Value>, Refusal> {
+    by.require_importer(&system)?;
+    let boundary = headers.get(CONTENT_TYPE).and_then(|named| multer::parse_boundary(named.to_str().ok()?).ok());
+    let boundary = boundary.ok_or_else(|| Refusal::new(415, "send the files as multipart/form-data"))?;
+    let limits = SizeLimit::new().whole_stream(MAX_UPLOAD_BYTES).for_field("person", MAX_PERSON_BYTES);
+    let mut fields =
+        Multipart::with_constraints(body.into_data_stream(), boundary, Constraints::new().size_limit(limits));
+    let mut upload =
+        Upload { folder: TempDir::new().map_err(internal)?, folders: BTreeMap::new(), names: BTreeMap::new() };
+    let mut person = None;
+    while let Some(field) = fields.next_field().await.map_err(malformed)? {
+        match field.file_name().map(str::to_owned) {
+            Some(name) if !name.is_empty() => upload.store(name, field).await?,
+            None if field.name() == Some("person") => {
+                person = Some(field.text().await.map_err(malformed)?.trim().to_owned())
+            }
+            _ => {}
+        }
+    }
+    let (person, root) = (person.filter(|subject| !subject.is_empty()), upload.folder.path().to_owned());
+    let plan = tokio::task::spawn_blocking(move || Plan::find(&[root])).await.map_err(internal)?.map_err(internal)?;
+    let source = site.ledger.import_source(&by, &system, person.as_deref()).await?;
+    let (destination, options) = (
+        Destination::Here(site.ledger.clone(), source.into()),
+        Options { person, for_the_record: Some(Trust::default()) },
+    );
+    let imported = destination.import(plan, options, &indicatif::ProgressBar::hidden()).await;
+    let mut imported = imported.map_err(|error| error.downcast::<Error>().map_or_else(internal, Refusal::from))?;
+    let report = &mut imported.report;
+    for path in
+        report.files.iter_mut().map(|file| &mut file.path).chain(report.skipped.iter_mut().map(|file| &mut file.path))
+    {
+        *path = upload.names.get(&PathBuf::from(&path)).cloned().unwrap_or_default();
+    }
+    let warnings = imported.warnings();
+    imported.require_success().map_err(|error| {
+        Refusal::new(
+            400,
+            [error.to_string()].iter().chain(warnings.iter().take(5)).cloned().collect::<Vec<_>>().join("; "),
+        )
+    })?;
+    Ok(Json(
+        json!({"summary": imported.summary(), "added": imported.added_by_kind, "known": imported.known, "warnings": warnings}),
+    ))
+}
+
+impl Upload {
+    async fn store(&mut self, sent_as: String, mut field: Field<'_>) -> Result<(), Refusal> {
+        if self.names.len() >= MAX_FILES {
+            return Err(Refusal::new(413, "an upload has at most 10,000 files"));
+        }
+        let (folder, name) = sent_as.rsplit_once(['/', '\\']).unwrap_or(("", &sent_as));
+        let plain = |letter: char| if letter.is_ascii_alphanumeric() || "-.".contains(letter) { letter } else { '_' };
+        let name: String = name.trim_start_matches('.').chars().map(plain).take(MAX_NAME_LETTERS).collect();
+        let next = self.folders.len();
+        let folder = self.folder.path().join(self.folders.entry(folder.into()).or_insert(next).to_string());
+        let is_free = !name.is_empty() && !self.names.contains_key(&folder.join(&name));
+        let path = folder.join(if is_free { name } else { format!("~{}-{name}", self.names.len()) });
+        tokio::fs::create_dir_all(folder).await.map_err(internal)?;
+        let mut file = tokio::fs::File::create(&path).await.map_err(internal)?;
+        while let Some(bytes) = field.chunk().await.map_err(malformed)? {
+            file.write_all(&bytes).await.map_err(internal)?;
+        }
+        self.names.insert(path, sent_as);
+        file.flush().await.map_err(internal)
+    }
+}
+
+fn malformed(error: multer::Error) -> Refusal {
+    match error {
+        multer::Error::StreamSizeExceeded { .. } => Refusal::new(413, "an upload has at most 2 GiB"),
+        other => Refusal::new(400, format!("the upload cannot be read: {other}")),
+    }
+}
+
+fn internal(cause: impl ToString) -> Refusal {
+    Error::Internal(cause.to_string()).into()
+}

@@ -1,0 +1,59 @@
+//! Messages between agents: ciphertext for the recipient, and a readable copy for the record.
+
+use serde_json::json;
+use whosent_client::{Event, MessageKind, Recorder, SecretKey};
+use whosent_testkit::on_both_engines;
+
+use crate::support::*;
+
+async fn agent(installation: &Installation, server: &Server, name: &str) -> Recorder {
+    let secret = installation.ok(&format!("agent add {name} --system shop"));
+    Recorder::new(server.client.clone(), &server.address, &server.own_token(name, &secret).await)
+}
+
+async fn the_recipient_gets_ciphertext_and_the_record_shows_text(database: Option<String>) {
+    let installation = Installation::new(database);
+    let (auditor, server) = (installation.token("ines", "auditor"), installation.serve());
+    let (sender, recipient) =
+        (agent(&installation, &server, "planner").await, agent(&installation, &server, "worker").await);
+    let key = SecretKey::generate();
+    let public = key.public().to_string().parse().unwrap();
+    let mut after = 0;
+    for kind in [MessageKind::SpawnAgent, MessageKind::SendMessage, MessageKind::FollowupTask] {
+        let text = format!("Refund order 17, as {kind:?} says");
+        let receipt = sender.send(kind, ("worker", &public), &text, Event::default()).await.unwrap();
+        let [input] = &recipient.fetch(after).await.unwrap()[..] else { panic!("one message is waiting") };
+        let record = server.read(&auditor, &format!("/v1/systems/shop/records/{}", receipt.index)).await.1;
+
+        assert_eq!((input.index, key.open(&input.ciphertext).unwrap()), (receipt.index, text.clone()));
+        assert_eq!(
+            (&record["summary"]["text"], &record["facts"]["hole"], receipt.warnings),
+            (&json!(text), &json!(null), vec![])
+        );
+        assert!(!input.ciphertext.contains("Refund") && !record.to_string().contains(&input.ciphertext));
+        assert!(SecretKey::generate().open(&input.ciphertext).is_err());
+        after = input.index;
+    }
+    assert!(sender.fetch(0).await.unwrap().is_empty());
+    assert_eq!(server.read(&installation.ok("source add worker --system shop"), "/v1/messages").await.0, 403);
+}
+
+on_both_engines!(the_recipient_gets_ciphertext_and_the_record_shows_text);
+
+#[tokio::test]
+async fn a_message_that_nobody_can_read_is_recorded_as_a_finding() {
+    let installation = Installation::new(None);
+    let (auditor, key) = (installation.token("ines", "auditor"), installation.ok("source add app --system shop"));
+    let (server, sealed) = (installation.serve(), SecretKey::generate().public().seal("Refund order 17").unwrap());
+    for (event, gap) in [
+        (json!({"kind": "spawn_agent", "transport": sealed}), "sealed_delegation"),
+        (json!({"kind": "send_message", "transport": sealed, "text": sealed}), "sealed_delegation"),
+        (json!({"kind": "followup_task", "text": format!("gAAAAA{sealed}")}), "sealed_delegation"),
+        (json!({"kind": "send_message", "text": " "}), "text_not_recorded"),
+    ] {
+        let receipt = server.send(&key, event).await.1["receipts"][0].take();
+        assert!(receipt["warnings"][0].as_str().unwrap().contains("no reader can tell"), "{receipt}");
+        let record = server.read(&auditor, &format!("/v1/systems/shop/records?gap={gap}")).await.1["records"][0].take();
+        assert_eq!((&record["index"], &record["summary"]), (&receipt["index"], &json!(null)));
+    }
+}
