@@ -103,12 +103,19 @@ impl Head {
         })
     }
 
-    /// From a name like `rollout-<time>-<thread id>.jsonl`.
-    pub fn named(path: &Path) -> Self {
+    /// A rollout whose first line is lost is still known by its name, `rollout-<time>-<thread id>.jsonl`. A head further
+    /// down with another id is then its parent's, copied.
+    pub fn of(first_sound_line: &Value, path: &Path, follows_damage: bool) -> Self {
         let stem = path.file_prefix().unwrap_or_default().to_string_lossy();
-        let thread = stem.strip_prefix("rollout-").and_then(|rest| rest.get("2026-12-01T09-30-00-".len()..));
-        let agent = Agent { product: PRODUCT, ..Agent::default() };
-        Self { thread: thread.unwrap_or(&stem).to_owned(), agent, ..Self::default() }
+        let is_uuid = |id: &&str| id.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
+        let named = stem.get(stem.len().saturating_sub(36)..).filter(is_uuid);
+        match Self::read(first_sound_line) {
+            Some(head) if !follows_damage || named.is_none_or(|id| id == head.thread) => head,
+            copied => {
+                let agent = Agent { product: PRODUCT, parent: copied.map(|head| head.thread), ..Agent::default() };
+                Self { thread: named.unwrap_or(&stem).to_owned(), agent, ..Self::default() }
+            }
+        }
     }
 
     /// The thread whose history this one may repeat.
@@ -119,7 +126,7 @@ impl Head {
 
 pub(crate) fn recognises(line: &Value) -> bool {
     let is_later_line = matches!(text_at(line, "/type"), Some("response_item" | "event_msg" | "turn_context"));
-    (is_later_line && line["payload"].is_object()) || Head::read(line).is_some()
+    (is_later_line && line["payload"].is_object()) || line["record_type"] == "state" || Head::read(line).is_some()
 }
 
 pub(crate) fn is_typed(text: &str) -> bool {

@@ -24,6 +24,7 @@ pub(crate) struct TranscriptFile {
     pub format: Format,
     pub is_sub_agent: bool,
     pub codex_head: Option<codex::Head>,
+    pub place_in_log: (Option<u64>, usize),
 }
 
 #[derive(Default)]
@@ -37,8 +38,8 @@ pub(crate) struct Remarks {
 
 enum Reader {
     ClaudeCode(claude_code::Reader),
-    Codex(codex::Reader),
-    Api(api::Reader),
+    Codex(Box<codex::Reader>),
+    Api,
     Otlp(otlp::Reader),
     Crumb(crumb::Reader),
 }
@@ -51,17 +52,26 @@ impl TranscriptFile {
         let first_known = std::iter::from_fn(|| lines.next())
             .take(MAX_LINES_TO_RECOGNISE)
             .find_map(|line| Some((Format::of(&line)?, line)));
+        let follows_damage = lines.damage.iter().any(|damage| damage.line < lines.number());
+        let is_alone = lines.next().is_none();
         drop(lines);
         Ok(first_known.map(|(format, line)| {
-            // A rollout whose first line is lost is still known by its file name.
-            let head = || codex::Head::read(&line).unwrap_or_else(|| codex::Head::named(&input.path));
+            let head = || codex::Head::of(&line, &input.path, follows_damage);
             let codex_head = (format == Format::Codex).then(head);
-            Self { input, format, is_sub_agent: line["isSidechain"] == true, codex_head }
+            let place_in_log =
+                Format::of_exchange(&line).map(|_| api::place_in_log(&line, is_alone)).unwrap_or_default();
+            Self { input, format, is_sub_agent: line["isSidechain"] == true, codex_head, place_in_log }
         }))
     }
 
     /// Reads until the file ends or `take` returns false. `progress` is told of each piece read from disk.
-    pub fn read(&self, progress: &dyn Fn(u64), mut take: impl FnMut(Item) -> bool) -> io::Result<Remarks> {
+    /// `exchanges` is shared by all files, since an API's log may be split anywhere.
+    pub fn read(
+        &self,
+        exchanges: &mut api::Reader,
+        progress: &dyn Fn(u64),
+        mut take: impl FnMut(Item) -> bool,
+    ) -> io::Result<Remarks> {
         let (mut lines, mut reader, mut remarks) = (self.input.lines(progress)?, self.reader(), Remarks::default());
         while let Some(line) = lines.next() {
             if !line["timestamp"].is_null() && time_of(&line["timestamp"]).is_none() {
@@ -78,13 +88,13 @@ impl TranscriptFile {
                     continue;
                 }
                 Reader::Codex(reader) => reader.read(&line),
-                Reader::Api(reader) => {
+                Reader::Api => {
                     // One log may hold several providers' exchanges. One that failed has only its request to go by.
                     let Some(own) = Format::of_exchange(&line).or(line.get("request").map(|_| format)) else {
                         continue;
                     };
                     format = own;
-                    reader.read(format, &line)
+                    exchanges.read(format, &line)
                 }
                 Reader::Otlp(reader) => whole(reader.read(&line)),
                 Reader::Crumb(reader) => whole(reader.read(&line)),
@@ -104,11 +114,11 @@ impl TranscriptFile {
 
     fn reader(&self) -> Reader {
         match (self.format, &self.codex_head) {
-            (_, Some(head)) => Reader::Codex(codex::Reader::new(head.clone())),
+            (_, Some(head)) => Reader::Codex(Box::new(codex::Reader::new(head.clone()))),
             (Format::ClaudeCode, _) => Reader::ClaudeCode(claude_code::Reader::new(sidecar(&self.input.path))),
             (Format::Otlp, _) => Reader::Otlp(otlp::Reader::default()),
             (Format::Crumb, _) => Reader::Crumb(crumb::Reader::default()),
-            _ => Reader::Api(api::Reader::default()),
+            _ => Reader::Api,
         }
     }
 }

@@ -29,6 +29,10 @@ impl Format {
         self.into()
     }
 
+    pub(crate) fn is_an_api_log(self) -> bool {
+        !matches!(self, Self::ClaudeCode | Self::Codex | Self::Otlp | Self::Crumb)
+    }
+
     pub(crate) fn of(line: &Value) -> Option<Self> {
         match line {
             _ if claude_code::recognises(line) => Some(Self::ClaudeCode),

@@ -7,7 +7,10 @@ use std::{
 };
 
 use regex::{Captures, Regex};
-use serde::Serialize;
+use serde::{
+    Deserializer, Serialize,
+    de::{SeqAccess, Visitor},
+};
 use serde_json::Value;
 
 use crate::Format;
@@ -51,14 +54,15 @@ impl<'a> Lines<'a> {
             lines.number = 1 + bytes[..at].iter().filter(|&&byte| byte == b'\n').count() as u64;
             lines.note(REPAIRED);
         }
-        for document in serde_json::Deserializer::from_str(&text).into_iter() {
-            match document {
-                Ok(document) => lines.queue(document),
-                Err(error) => {
-                    lines.number = error.line() as u64;
-                    lines.note(UNREADABLE);
-                }
-            }
+        let read = if text.trim_start().starts_with('[') {
+            let mut array = serde_json::Deserializer::from_str(&text);
+            array.deserialize_seq(Elements(&mut lines.waiting)).and_then(|()| array.end())
+        } else {
+            serde_json::Deserializer::from_str(&text).into_iter().try_for_each(|one| one.map(|one| lines.queue(one)))
+        };
+        if let Err(error) = read {
+            lines.number = error.line() as u64;
+            lines.note(UNREADABLE);
         }
         lines
     }
@@ -106,6 +110,24 @@ impl<'a> Lines<'a> {
             Value::Array(items) => self.waiting.extend(items),
             other => self.waiting.push_back(other),
         }
+    }
+}
+
+/// Keeps the elements that stand before any damage.
+struct Elements<'a>(&'a mut VecDeque<Value>);
+
+impl<'de> Visitor<'de> for Elements<'_> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("an array")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<(), A::Error> {
+        while let Some(element) = array.next_element()? {
+            self.0.push_back(element);
+        }
+        Ok(())
     }
 }
 

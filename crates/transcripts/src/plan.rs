@@ -16,7 +16,7 @@ use whosent_evidence::{
 };
 
 use crate::{
-    Counts, Damage, Format, crumb,
+    Counts, Damage, Format, api, crumb,
     file::{Remarks, TranscriptFile},
     inherit::{self, OwnItems},
     item::{Fingerprint, fingerprint},
@@ -128,7 +128,8 @@ impl Plan {
     ) -> Result<Report, Error> {
         let mut report = Report { files: Vec::new(), skipped: self.skipped };
         let (survey, histories, mut files) = survey(self.files, options, progress, &mut report);
-        files.sort_by_cached_key(|surveyed| survey.rank(&surveyed.first_thread));
+        // An API's files keep the order of the first pass, in which each found its conversation.
+        files.sort_by_cached_key(|one| (!one.file.format.is_an_api_log()).then(|| survey.rank(&one.first_thread)));
         let mut linker = Linker::new(&survey, options.person.as_deref());
         // A file may be there twice, as when it has a compressed twin.
         let mut given = HashSet::new();
@@ -136,9 +137,10 @@ impl Plan {
             let names = [&event.session, &event.id].map(|name| name.as_deref().unwrap_or_default());
             !given.insert(fingerprint(&names)) || take(event)
         };
+        let mut exchanges = api::Reader::default();
         for Surveyed { file, damage, .. } in files {
             let (mut own, mut wanted, mut first, mut time) = (own_items(&file, &histories), true, None, None);
-            let read = file.read(progress, |item| {
+            let read = file.read(&mut exchanges, progress, |item| {
                 if let Some(event) = own.is_own(&item).then(|| linker.event(item)).flatten() {
                     first.get_or_insert_with(|| whereabouts(&event));
                     time = time.max(event.time);
@@ -169,6 +171,7 @@ impl Plan {
     fn put_origins_first(&mut self) {
         let origin_of: HashMap<String, String> =
             heads(&self.files).filter_map(|head| Some((head.thread.clone(), head.origin()?.to_owned()))).collect();
+        self.files.sort_by_key(|file| file.place_in_log);
         self.files.sort_by_cached_key(|file| match &file.codex_head {
             None => usize::from(file.is_sub_agent),
             Some(head) => {
@@ -214,10 +217,11 @@ fn survey(
 ) -> (Survey, Histories, Vec<Surveyed>) {
     let origins: HashSet<String> = heads(&files).filter_map(|head| head.origin().map(str::to_owned)).collect();
     let (mut survey, mut histories, mut readable) = (Survey::default(), Histories::new(), Vec::new());
+    let mut exchanges = api::Reader::default();
     for file in files {
         let (mut own, path) = (own_items(&file, &histories), &file.input.path);
         let (mut first_thread, mut history, mut found) = (None, HashSet::new(), Survey::default());
-        let remarks = file.read(progress, |item| {
+        let remarks = file.read(&mut exchanges, progress, |item| {
             first_thread.get_or_insert_with(|| item.thread.clone());
             history.extend(origins.contains(&item.thread).then(|| inherit::identity(&item)).flatten());
             if own.is_own(&item) {

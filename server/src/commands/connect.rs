@@ -5,7 +5,7 @@ use whosent_ledger::Secret;
 
 use super::say;
 use crate::{
-    machine::{Connection, Owner, Settings},
+    machine::{Connection, Owner, Settings, Spool},
     store::{Store, origin},
 };
 
@@ -31,16 +31,25 @@ impl Connect {
         let Some(url) = &self.url else {
             Settings::read_all()?.into_iter().try_for_each(|settings| settings.save(None).map(drop))?;
             Connection::forget(&folder)?;
+            tell_of_unsent(&folder)?;
             return say("The hooks are removed. An admin can revoke the key.");
         };
-        let (connection, Owner { system, person }) = connect(url, &folder).await?;
-        connection.save(&folder)?;
+        let (connection, owner) = connect(url, &folder).await?;
+        connection.save(&owner, &folder)?;
+        tell_of_unsent(&folder)?;
+        let Owner { system, person } = owner;
         let name = person.map_or("nobody".into(), |person| person.subject);
         say(format!("This machine now records to {system} at {url}, in the name of {name}."))?;
         let (program, folder) = (std::env::current_exe()?, folder.to_string_lossy());
         let command = shlex::try_join([&*program.to_string_lossy(), "hook", "--data", &folder])?;
         Settings::read_all()?.into_iter().try_for_each(|settings| say(settings.save(Some(&command))?))
     }
+}
+
+fn tell_of_unsent(folder: &Path) -> Result<()> {
+    Spool::left_behind(folder)?.iter().try_for_each(|waiting| {
+        say(format!("Unsent events wait in {}, until their person connects to their system again.", waiting.display()))
+    })
 }
 
 async fn connect(url: &str, folder: &Path) -> Result<(Connection, Owner)> {

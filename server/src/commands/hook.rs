@@ -11,10 +11,7 @@ use whosent_evidence::{Hash, Kind};
 use whosent_transcripts::hook::Payload;
 
 use super::{say, warn};
-use crate::{
-    machine::{Connection, Spool},
-    store::Store,
-};
+use crate::{machine::Spool, store::Store};
 
 const MAX_PAYLOAD_BYTES: u64 = 128 << 20;
 /// The agent waits no longer for the server than this. Sending then goes on without it.
@@ -55,7 +52,6 @@ impl Hook {
 fn take_event(folder: &Path) -> Result<()> {
     let mut bytes = Vec::new();
     io::stdin().take(MAX_PAYLOAD_BYTES).read_to_end(&mut bytes)?;
-    ensure!(Connection::load(folder)?.is_some(), "this machine is not connected; run `whosent connect URL`");
     let (spool, payload) = (Spool::in_folder(folder)?, Payload::read(&bytes));
     let added = payload
         .context("the input is not a hook's JSON, of up to 128 MiB")

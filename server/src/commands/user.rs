@@ -36,7 +36,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct RoleArguments {
-    /// auditor, responder, compliance or admin
+    /// auditor, responder, compliance, admin or member
     #[arg(long, value_parser = role)]
     role: Role,
     /// The one system in which the role holds [default: every system]
@@ -79,5 +79,5 @@ fn invite(address: &str, code: &Secret) -> Result<()> {
 }
 
 fn role(word: &str) -> Result<Role, &'static str> {
-    word.to_ascii_lowercase().parse().map_err(|_| "it must be auditor, responder, compliance or admin")
+    word.to_ascii_lowercase().parse().map_err(|_| "it must be auditor, responder, compliance, admin or member")
 }

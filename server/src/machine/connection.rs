@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use reqwest::{Client, StatusCode};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use whosent_evidence::{Person, event::Event, json};
+use whosent_evidence::{Hash, Person, event::Event, json};
 use whosent_ledger::{MAX_BODY_BYTES, checked_provider_url};
 
 use super::write_whole;
@@ -22,6 +22,8 @@ const KEPT_OF_A_GIANT: usize = 512 << 10;
 pub struct Connection {
     pub url: String,
     key: String,
+    /// Stands for the server, system and person. Events wait under it, so that none is sent in another's name.
+    pub destination: String,
     #[serde(skip)]
     client: OnceLock<Client>,
 }
@@ -50,7 +52,7 @@ pub struct Receipt {
 impl Connection {
     pub fn new(url: &str, key: &str) -> Result<Self> {
         checked_provider_url(url).context("a key is sent only over HTTPS, or to this machine")?;
-        Ok(Self { url: url.into(), key: key.trim().into(), client: OnceLock::new() })
+        Ok(Self { url: url.into(), key: key.trim().into(), destination: String::new(), client: OnceLock::new() })
     }
 
     pub fn from_environment(url: &str) -> Result<Option<Self>> {
@@ -64,8 +66,11 @@ impl Connection {
         file.exists().then(read).transpose()
     }
 
-    pub fn save(&self, folder: &Path) -> Result<()> {
-        write_whole(&folder.join(FILE), &serde_json::to_string_pretty(self)?)
+    pub fn save(mut self, owner: &Owner, folder: &Path) -> Result<()> {
+        let person = owner.person.as_ref().map(|person| (&person.issuer, &person.subject));
+        self.destination =
+            format!("{:.16}", Hash::of(&[&serde_json::to_vec(&(&self.url, &owner.system, person))?]).to_string());
+        write_whole(&folder.join(FILE), &serde_json::to_string_pretty(&self)?)
     }
 
     pub fn forget(folder: &Path) -> Result<()> {

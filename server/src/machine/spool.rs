@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use whosent_evidence::event::Event;
 
 use super::{Connection, sendable, write_whole};
@@ -22,9 +22,24 @@ pub struct Spool {
 
 impl Spool {
     pub fn in_folder(data: &Path) -> Result<Self> {
-        let folder = data.join("spool");
+        let folder = Self::of_connection(data)?.1;
         fs::create_dir_all(&folder).with_context(|| format!("cannot write {}", folder.display()))?;
         Ok(Self { data: data.into(), folder })
+    }
+
+    /// The folders in which events wait for a connection other than the present one.
+    pub fn left_behind(data: &Path) -> Result<Vec<PathBuf>> {
+        let own = Self::of_connection(data).ok().map(|(_, folder)| folder);
+        let folders = fs::read_dir(data.join("spool")).into_iter().flatten().map(|entry| Ok(entry?.path()));
+        let mut folders = folders.collect::<Result<Vec<_>>>()?;
+        folders.retain(|folder| own.as_ref() != Some(folder) && files_in(folder).is_ok_and(|files| !files.is_empty()));
+        Ok(folders)
+    }
+
+    fn of_connection(data: &Path) -> Result<(Connection, PathBuf)> {
+        let connection = Connection::load(data)?.context("this machine is not connected; run `whosent connect URL`")?;
+        let folder = data.join("spool").join(&connection.destination);
+        Ok((connection, folder))
     }
 
     pub fn add(&self, events: Vec<Event>) -> Result<()> {
@@ -43,7 +58,8 @@ impl Spool {
     /// Only one process sends at a time, so that the order holds, and only one stays to try again.
     pub async fn keep_trying(&self) -> Result<()> {
         let (start, patience, mut is_mine) = (Instant::now(), self.lock("retrying")?, false);
-        while !files_in(&self.folder)?.is_empty() && start.elapsed() < KEEPS_TRYING_FOR {
+        let is_connected = || Self::of_connection(&self.data).is_ok_and(|(_, folder)| folder == self.folder);
+        while !files_in(&self.folder)?.is_empty() && start.elapsed() < KEEPS_TRYING_FOR && is_connected() {
             let turn = self.lock("sending")?;
             // Whoever is sending looks again when they are done.
             if turn.try_lock().is_err() {
@@ -69,8 +85,8 @@ impl Spool {
     }
 
     async fn send_all(&self) -> Result<usize> {
-        let connection =
-            Connection::load(&self.data)?.context("this machine is not connected; run `whosent connect URL`")?;
+        let (connection, folder) = Self::of_connection(&self.data)?;
+        ensure!(folder == self.folder, "this machine has been connected anew");
         let mut sent = 0;
         for file in files_in(&self.folder)? {
             let lines: Vec<String> = String::from_utf8_lossy(&fs::read(&file)?).lines().map(Into::into).collect();

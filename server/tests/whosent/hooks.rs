@@ -69,8 +69,9 @@ async fn a_session_arrives_whole_after_an_outage_and_an_import_counts_nothing_tw
 
     let _server = installation.start_at("serve", address.trim_start_matches("http://"));
     hook(&laptop, "SessionEnd", json!({}));
+    let spool = std::fs::read_dir(laptop.path("data/spool")).unwrap().next().unwrap().unwrap().path();
     let is_waiting = || {
-        std::fs::read_dir(laptop.path("data/spool"))
+        std::fs::read_dir(&spool)
             .unwrap()
             .any(|file| file.unwrap().path().extension().is_some_and(|end| end == "jsonl"))
     };
@@ -140,4 +141,19 @@ fn the_hook_never_fails_its_agent() {
         let ran = laptop.run(words);
         assert_eq!((ran.code, ran.out.as_str(), ran.err.is_empty()), (0, "", false), "{words}");
     }
+}
+
+#[tokio::test]
+async fn waiting_events_are_not_sent_in_the_name_of_whoever_connects_next() {
+    let installation = Installation::new(None);
+    let server = installation.serve();
+    let laptop = connected(&installation, &server).await;
+    installation.ok("user remove bo --role member --system shop");
+    hook(&laptop, "UserPromptSubmit", json!({"prompt": "Bo's own words"}));
+
+    let key = installation.ok("source add another --system shop");
+    let key = key.split_whitespace().find(|word| word.len() > 40).unwrap();
+    let again = at_home(&laptop, &format!("connect {}", server.address)).env("WHOSENT_TOKEN", key).output().unwrap();
+    assert!(Ran::from(again).out.contains("Unsent events wait in"));
+    assert_eq!(laptop.ok("hook --flush").trim(), "Sent 0 events.");
 }

@@ -89,9 +89,11 @@ impl Reader {
         let rows = self.rows(&filter, Order::OldestFirst, None, MAX_SESSION_RECORDS + 1).await?;
         match rows.len() as u64 {
             0 => return Err(Error::NotFound(format!("there is no session \"{id:.200}\""))),
-            ..=MAX_SESSION_RECORDS => {}
+            1..=MAX_SESSION_RECORDS => {}
             _ => {
-                return Err(Error::Invalid("that session has over 100,000 records; list or export them instead".into()));
+                return Err(Error::Invalid(
+                    "that session has over 100,000 records; list or export them instead".into(),
+                ));
             }
         }
         let reader = self.clone();

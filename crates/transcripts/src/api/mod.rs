@@ -43,8 +43,9 @@ type Spoken = (Option<String>, Body);
 #[derive(Default)]
 pub(crate) struct Reader {
     naming: Naming,
-    /// Each conversation, by all that its client had sent at the end of each request.
-    by_history: HashMap<Fingerprint, String>,
+    /// The conversations of an account by all that their client had sent at the end of a request, each with the start
+    /// of the answer that it got.
+    by_history: HashMap<Fingerprint, Vec<(Option<Fingerprint>, String)>>,
     /// And by the ids of its responses and calls, for a client that drops or never sends old turns.
     by_id: HashMap<String, String>,
     /// What a conversation says once, however often it is sent.
@@ -138,13 +139,15 @@ impl Reader {
         let named =
             named.or_else(|| exchange.continues.iter().chain(&exchange.id).find_map(|id| self.by_id.get(id)).cloned());
         let has_earlier_turns = exchange.history.iter().any(|spoken| sent_by_client(spoken).is_none());
-        let (mut so_far, mut known) = (Fingerprint::ZERO, None);
+        let (mut so_far, mut known) = (fingerprint(&[exchange.account.as_deref().unwrap_or_default()]), None);
         for (at, spoken @ (_, body)) in exchange.history.iter().enumerate() {
             let by_call =
                 unique_call_id(body).filter(|_| matches!(body, Body::Call(_))).and_then(|id| self.by_id.get(id));
             let by_history = sent_by_client(spoken).and_then(|sent| {
                 so_far = Fingerprint::of(&[&so_far.0, &sent.0]);
-                self.by_history.get(&so_far).filter(|_| has_earlier_turns)
+                let alike = self.by_history.get(&so_far).filter(|_| has_earlier_turns)?;
+                let echoed = start_of_answer(&exchange.history[at + 1..]);
+                alike.iter().rfind(|(answer, _)| *answer == echoed).or(alike.last()).map(|(_, thread)| thread)
             });
             known = by_call.or(by_history).map(|thread| (at + 1, thread.clone())).or(known);
         }
@@ -154,7 +157,7 @@ impl Reader {
             exchange.history.drain(..end + echo);
         }
         let thread = named.or(known.map(|(_, thread)| thread)).unwrap_or_else(new);
-        self.by_history.insert(so_far, thread.clone());
+        self.by_history.entry(so_far).or_default().push((start_of_answer(&exchange.answer), thread.clone()));
         thread
     }
 
@@ -182,6 +185,24 @@ fn unique_call_id(body: &Body) -> Option<&String> {
         _ => None,
     };
     id.filter(|id| id.len() >= UNIQUE_ID_BYTES)
+}
+
+/// What tells apart two conversations whose clients said the same.
+fn start_of_answer(spoken: &[Spoken]) -> Option<Fingerprint> {
+    spoken.iter().take_while(|spoken| sent_by_client(spoken).is_none()).find_map(|(_, body)| match body {
+        Body::Call(call) => Some(fingerprint(&[&call.tool, &call.arguments.to_string()])),
+        Body::Note(note) if note.kind == Kind::Reply.as_str() => Some(fingerprint(&[note.text.as_deref()?.trim()])),
+        _ => None,
+    })
+}
+
+/// Sorts a log's files so that each comes after those that it continues: by time, then by how much it repeats.
+pub(crate) fn place_in_log(first: &Value, is_alone: bool) -> (Option<u64>, usize) {
+    let (request, response) = request_and_response(first);
+    (
+        response["created_at"].as_u64().or(response["created"].as_u64()),
+        if is_alone { request.to_string().len() } else { 0 },
+    )
 }
 
 /// Only this comes back unchanged in the next request. Clients drop, merge and rewrite what the model said.

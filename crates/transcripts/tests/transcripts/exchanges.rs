@@ -85,3 +85,32 @@ fn gemini_calls_without_ids_get_their_results_in_order() {
     let events = read(&[("g", jsonl(&[json!({"request": {"contents": contents}, "response": {"candidates": []}})]))]);
     assert_eq!([&events[2].caused_by, &events[3].caused_by], [&events[0].id, &events[1].id]);
 }
+
+#[test]
+fn conversations_that_open_alike_are_told_apart_by_account_and_answer() {
+    let said = |role: &str, text: &str| json!({"role": role, "content": text});
+    let (hi, hello, hey) = (said("user", "Hi"), said("assistant", "Hello"), said("assistant", "Hey"));
+    let mut lines = [
+        chat("1", &[&hi], &hello),
+        chat("2", &[&hi], &hey),
+        chat("3", &[&hi], &hello),
+        chat("4", &[&hi, &hello, &said("user", "Delete it")], &said("assistant", "Done")),
+    ];
+    lines[2]["request"]["user"] = json!("someone else");
+    let events = read(&[("log", jsonl(&lines))]);
+    let first: Vec<_> = events.iter().filter(|event| event.session == events[0].session).cloned().collect();
+    assert_eq!(outline(&first), ["prompt Hi", "reply Hello", "prompt Delete it", "reply Done"]);
+}
+
+#[test]
+fn a_log_reads_the_same_with_a_file_for_each_exchange_and_keeps_what_stands_before_a_cut() {
+    let said = |role: &str, text: &str| json!({"role": role, "content": text});
+    let (hi, hello) = (said("user", "Hi"), said("assistant", "Hello"));
+    let lines = [chat("1", &[&hi], &hello), chat("2", &[&hi, &hello, &said("user", "Bye")], &said("assistant", "Bye"))];
+    assert_eq!(read(&[("9", jsonl(&lines[..1])), ("10", jsonl(&lines[1..]))]), read(&[("log", jsonl(&lines))]));
+
+    let array = serde_json::to_vec_pretty(&lines).unwrap();
+    let cut = outline(&read(&[("log", array[..array.len() - 30].to_vec())]));
+    assert_eq!((&cut[..2], cut.len()), (&["prompt Hi".to_owned(), "reply Hello".into()][..], 3));
+    assert!(cut[2].ends_with("<damaged_line>"));
+}

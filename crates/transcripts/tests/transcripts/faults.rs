@@ -192,3 +192,13 @@ fn a_file_as_windows_saves_it_reads_the_same() {
         assert_eq!(outline(&read(&[("r.json", bytes)])), ["reply 안녕"]);
     }
 }
+
+#[test]
+fn a_sub_agent_whose_first_line_is_lost_is_not_taken_for_its_parent() {
+    let parent = rollout(json!({"id": "parent"}), &[user("Go"), call("c1", "spawn_agent", json!({"message": "Test"}))]);
+    let own = jsonl(&[codex("response_item", call("c2", "shell", json!({})))]);
+    let child = [b"{\"timestamp\":\"20\n".to_vec(), jsonl(&parent), own].concat();
+    let events = read(&[("rollout-019dbc03-79ee-7ee0-b40b-26920c74c524.jsonl", child), ("z.jsonl", jsonl(&parent))]);
+    let depths = Vec::from_iter(actions(&events).iter().map(|event| (event.tool.clone().unwrap(), event.agents.len())));
+    assert_eq!(depths, [("spawn_agent".into(), 1), ("shell".into(), 2)]);
+}

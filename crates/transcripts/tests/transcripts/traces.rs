@@ -32,7 +32,7 @@ pub fn export(spans: &[Value]) -> Value {
 fn a_tree_is_the_same_in_whichever_order_its_spans_come() {
     let asked =
         json!([{"role": "assistant", "parts": [{"type": "tool_call", "id": "c1", "name": "search", "arguments": {}}]}]);
-    let mut spans = vec![
+    let mut spans = [
         agent("01", "", "planner", "Plan a trip"),
         agent("02", "01", "booker", "Find a train"),
         span(
