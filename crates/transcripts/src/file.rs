@@ -37,7 +37,7 @@ pub(crate) struct Remarks {
 }
 
 enum Reader {
-    ClaudeCode(claude_code::Reader),
+    ClaudeCode(Box<claude_code::Reader>),
     Codex(Box<codex::Reader>),
     Api,
     Otlp(otlp::Reader),
@@ -115,7 +115,7 @@ impl TranscriptFile {
     fn reader(&self) -> Reader {
         match (self.format, &self.codex_head) {
             (_, Some(head)) => Reader::Codex(Box::new(codex::Reader::new(head.clone()))),
-            (Format::ClaudeCode, _) => Reader::ClaudeCode(claude_code::Reader::new(sidecar(&self.input.path))),
+            (Format::ClaudeCode, _) => Reader::ClaudeCode(claude_code::Reader::new(sidecar(&self.input.path)).into()),
             (Format::Otlp, _) => Reader::Otlp(otlp::Reader::default()),
             (Format::Crumb, _) => Reader::Crumb(crumb::Reader::default()),
             _ => Reader::Api,
