@@ -1,4 +1,4 @@
-// Run from the repository's root, so that it covers public/ and examples/ too.
+// Run from the repository's root, so that it covers offline/, public/ and examples/ too.
 import js from "@eslint/js";
 import globals from "globals";
 import typescript from "typescript-eslint";
@@ -8,6 +8,7 @@ export default [
   js.configs.recommended,
   ...typescript.configs.strict.map((config) => ({ ...config, files: ["examples/**/*.ts"] })),
   { files: ["public/*.js"], languageOptions: { globals: globals.worker } },
+  { files: ["offline/*.js"], languageOptions: { globals: globals.browser } },
   {
     files: ["end2end/**/*.js"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },

@@ -6,9 +6,7 @@ import init, { Verifier } from "./whosent_verifier.js";
  * @property {File} [file] Read here, and sent nowhere.
  * @property {string} [text]
  * @property {string} [url]
- * @property {string} [key]
- * @property {string} [issuers] A trust set, as JSON.
- * @property {boolean} acceptSelection
+ * @property {string} given What the reader knows apart from the bundle, as JSON.
  */
 
 const MAX_WORKERS = 8;
@@ -61,7 +59,7 @@ async function open({ file, text, url }) {
  */
 async function verify(job) {
   await init();
-  const verifier = new Verifier(job.key, job.issuers, job.acceptSelection);
+  const verifier = new Verifier(job.given);
   const reader = (await open(job)).getReader();
   const workerCount = Math.min(navigator.hardwareConcurrency, MAX_WORKERS);
   /** @type {SignatureWorker[]} */

@@ -1,6 +1,7 @@
 //! The web app. The server renders each page, and the same code, as WASM, takes it over in the browser.
 
 mod components;
+mod kept;
 mod links;
 mod pages;
 mod problem;
@@ -18,7 +19,9 @@ use leptos_router::{
     components::{Route, Router, Routes},
     path,
 };
+pub use pages::LabCase;
 pub use problem::Problem;
+pub use verification::Given;
 pub use visit::Visit;
 pub use words::connection_code;
 
@@ -44,11 +47,13 @@ fn App() -> impl IntoView {
                     <Route path=path!("aliases") view=|| AliasesPage().into_any() />
                     <Route path=path!("people") view=|| PeoplePage().into_any() />
                     <Route path=path!("verify") view=|| VerifyFilePage().into_any() />
+                    <Route path=path!("lab") view=|| LabPage().into_any() />
                     <Route path=path!("account") view=|| AccountPage().into_any() />
                     <Route path=path!("admin") view=|| AdminPage().into_any() />
                     <Route path=path!("admin/issuers") view=|| IssuersPage().into_any() />
                     <Route path=path!("admin/agents") view=|| AgentsPage().into_any() />
                     <Route path=path!("admin/upstreams") view=|| UpstreamsPage().into_any() />
+                    <Route path=path!("admin/anchors") view=|| AnchorsPage().into_any() />
                     <Route path=path!("admin/webhooks") view=|| WebhooksPage().into_any() />
                     <Route path=path!("systems/:system/access") view=|| AccessPage().into_any() />
                     <Route path=path!("systems/:system/holds") view=|| HoldsPage().into_any() />
@@ -61,6 +66,7 @@ fn App() -> impl IntoView {
                     <Route path=path!("systems/:system/person") view=|| ProfilePage().into_any() />
                     <Route path=path!("systems/:system/agent") view=|| ProfilePage().into_any() />
                     <Route path=path!("systems/:system/import") view=|| UploadPage().into_any() />
+                    <Route path=path!("systems/:system/integrity") view=|| IntegrityPage().into_any() />
                     <Route path=path!("systems/:system/verify") view=|| VerifyLogPage().into_any() />
                 </Routes>
             </Frame>

@@ -3,7 +3,7 @@
 use chrono::{DateTime, Datelike, FixedOffset, Offset, Timelike, Utc};
 use whosent_evidence::{Period, Timestamp};
 
-use crate::Visit;
+use crate::{Visit, words::counted};
 
 const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
@@ -57,6 +57,13 @@ impl Local {
     pub fn field(self) -> String {
         self.date_and_time().replace(' ', "T")
     }
+}
+
+/// In the largest unit of which there are at least two, rounded up.
+pub fn span_in_words(seconds: u64) -> String {
+    let units = [(86_400, "day"), (3600, "hour"), (60, "minute")];
+    let (length, unit) = units.into_iter().find(|(length, _)| seconds >= 2 * length).unwrap_or((1, "second"));
+    counted(seconds.div_ceil(length), unit)
 }
 
 pub fn period_in_words(period: Period) -> String {

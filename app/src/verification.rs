@@ -3,7 +3,7 @@
 use js_sys::{Object, Reflect};
 use leptos::prelude::*;
 use send_wrapper::SendWrapper;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use wasm_bindgen::{JsCast, JsValue, closure::Closure};
 use web_sys::{File, MessageEvent, Worker, WorkerOptions, WorkerType};
 use whosent_evidence::{
@@ -11,7 +11,7 @@ use whosent_evidence::{
     verify::{Check, CheckState, Coverage, Failure, Status, Verdict},
 };
 
-use crate::Visit;
+use crate::{Visit, components::Watcher};
 
 #[derive(Clone)]
 pub enum Bundle {
@@ -21,15 +21,25 @@ pub enum Bundle {
     Proof(String),
     /// The URL of a bundle with every record's header, and the period whose parts it must hold, if any.
     WholeLog(String, Option<Period>),
+    /// The URL of a consistency proof.
+    Outline(String),
+    /// One of the tamper lab's.
+    Specimen(String),
+}
+
+/// What the reader obtained from somewhere other than the bundle, each as its text.
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Given {
+    pub key: Option<String>,
+    pub issuers: Option<String>,
+    pub kept: Vec<String>,
+    pub policy: Option<String>,
 }
 
 #[derive(Clone)]
 pub struct Job {
     pub bundle: Bundle,
-    /// Obtained from somewhere other than the bundle.
-    pub key: Option<String>,
-    /// A trust set as JSON, obtained likewise.
-    pub issuers: Option<String>,
+    pub given: Given,
     /// The system that the page is about. One key signs every log, so a sound bundle may still be the wrong one.
     pub system: Option<String>,
 }
@@ -47,11 +57,12 @@ pub enum State {
 pub fn verify(job: impl Fn() -> Option<Job> + 'static) -> ReadSignal<Option<State>> {
     let (state, set_state) = signal(None);
     let script = format!("{}/verify-worker.js", Visit::current().assets);
+    let watcher = use_context::<Watcher>();
     Effect::new(move |previous: Option<Option<Running>>| {
         drop(previous);
         let job = job();
         set_state.set(job.as_ref().map(|_| State::Progress(0, 0)));
-        let started = Running::start(&script, job?, set_state);
+        let started = Running::start(&script, job?, set_state, watcher);
         started.map_err(|_| set_state.set(Some(State::Error("this browser cannot start the verifier".into())))).ok()
     });
     state
@@ -64,11 +75,17 @@ struct Running {
 }
 
 impl Running {
-    fn start(script: &str, job: Job, state: WriteSignal<Option<State>>) -> Result<Self, JsValue> {
+    fn start(
+        script: &str,
+        job: Job,
+        state: WriteSignal<Option<State>>,
+        watcher: Option<Watcher>,
+    ) -> Result<Self, JsValue> {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
         let (system, whole_log) =
             (job.system, if let Bundle::WholeLog(_, period) = job.bundle { Some(period) } else { None });
+        let watcher = watcher.filter(|_| matches!(job.bundle, Bundle::Proof(_) | Bundle::WholeLog(..)));
         let listener = Closure::new(move |event: JsValue| {
             let text = event.dyn_ref::<MessageEvent>().and_then(|message| message.data().as_string());
             let mut next = text.and_then(|text| serde_json::from_str(&text).ok());
@@ -77,6 +94,7 @@ impl Running {
                 if let Some(period) = whole_log {
                     require_whole_log(verdict, period);
                 }
+                watcher.inspect(|watcher| watcher.compare(system, verdict));
             }
             state.try_set(next.or(Some(State::Error("the verifier could not be loaded; reload the page".into()))));
         });
@@ -85,13 +103,13 @@ impl Running {
         running.worker.set_onerror(Some(running.listener.as_ref().unchecked_ref()));
         let message = Object::new();
         let set = |name: &str, value: JsValue| Reflect::set(&message, &name.into(), &value);
-        set("key", job.key.into())?;
-        set("issuers", job.issuers.into())?;
-        set("acceptSelection", matches!(job.bundle, Bundle::Proof(_)).into())?;
+        let mut given = serde_json::json!(job.given);
+        given["acceptSelection"] = matches!(job.bundle, Bundle::Proof(_) | Bundle::Outline(_)).into();
+        set("given", given.to_string().into())?;
         match job.bundle {
             Bundle::File(file) => set("file", file.take().into()),
-            Bundle::Proof(text) => set("text", text.into()),
-            Bundle::WholeLog(url, _) => set("url", url.into()),
+            Bundle::Proof(text) | Bundle::Specimen(text) => set("text", text.into()),
+            Bundle::WholeLog(url, _) | Bundle::Outline(url) => set("url", url.into()),
         }?;
         running.worker.post_message(&message)?;
         Ok(running)
@@ -130,28 +148,4 @@ pub fn reject(verdict: &mut Verdict, check: Check, message: String) {
     verdict.failures.push(Failure { check, index: None, message });
     verdict.checks.insert(check, CheckState::Failed);
     (verdict.ok, verdict.status) = (false, Status::Failed);
-}
-
-/// The key that the reader gave for a system.
-pub fn kept_key(system: &str) -> RwSignal<Option<String>> {
-    kept(format!("whosent.key.{system}"))
-}
-
-/// The issuers' keys that the reader gave.
-pub fn kept_issuers() -> RwSignal<Option<String>> {
-    kept("whosent.issuers".into())
-}
-
-/// This browser keeps it, and the server never sees it.
-fn kept(name: String) -> RwSignal<Option<String>> {
-    let storage = || cfg!(feature = "hydrate").then(|| window().local_storage().ok()?).flatten();
-    let key = RwSignal::new(storage().and_then(|storage| storage.get_item(&name).ok()?));
-    Effect::new(move || {
-        // Where storage is full or forbidden, the key still counts until the page is left.
-        let _ = storage().map(|storage| match key.get() {
-            Some(key) => storage.set_item(&name, &key),
-            None => storage.remove_item(&name),
-        });
-    });
-    key
 }

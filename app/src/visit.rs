@@ -9,6 +9,7 @@ pub struct Visit {
     pub(crate) administers: bool,
     pub(crate) links_identities: bool,
     pub(crate) handles_requests: bool,
+    pub(crate) has_lab: bool,
     /// Each readable log's name and title.
     pub(crate) logs: Vec<(String, String)>,
     pub(crate) zone: String,

@@ -71,6 +71,24 @@ with sqlite3.connect(sys.argv[1]) as store:
     execFileSync(process.env.WHOSENT_TEST_PYTHON ?? "python3", ["-c", program, store, argument]);
   }
 
+  /** Starts a witness for those verifier keys, and returns its own. */
+  async witness(logs) {
+    for await (const line of this.#start("witness", "--log", ...logs)) {
+      this.address ??= line.split(" is at ")[1];
+      if (line.startsWith("Its key")) return line.split(" ").at(-1);
+    }
+    throw new Error("the witness did not start");
+  }
+
+  /** Returns a function that takes the records back to how they are now, as an operator could. */
+  backUp() {
+    const copy = (from, to) =>
+      `import sqlite3, sys; sqlite3.connect(sys.argv[${from}]).backup(sqlite3.connect(sys.argv[${to}]))`;
+    const backup = join(this.folder, "backup.db");
+    this.#python(copy(1, 2), backup);
+    return () => this.#python(copy(2, 1), backup);
+  }
+
   async remove() {
     if (this.#server?.kill("SIGKILL")) await once(this.#server, "exit");
     rmSync(this.folder, { recursive: true });

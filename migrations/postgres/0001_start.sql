@@ -199,3 +199,26 @@ CREATE TABLE held_spans (
 );
 
 CREATE INDEX held_spans_by_trace ON held_spans (trace, received);
+
+CREATE INDEX records_of_rotation ON records (log, idx) WHERE kind = 'key_rotation';
+
+CREATE TABLE anchors (
+    log BIGINT NOT NULL REFERENCES logs,
+    service TEXT NOT NULL,
+    size BIGINT NOT NULL,
+    anchor TEXT NOT NULL,
+    PRIMARY KEY (log, service, size)
+);
+
+CREATE TABLE anchorings (
+    log BIGINT NOT NULL REFERENCES logs,
+    service TEXT NOT NULL,
+    due BIGINT NOT NULL,
+    size BIGINT NOT NULL DEFAULT 0,
+    time BIGINT,
+    longest_wait BIGINT,
+    failures BIGINT NOT NULL DEFAULT 0,
+    problem TEXT,
+    is_conflict BIGINT NOT NULL DEFAULT 0,
+    PRIMARY KEY (log, service)
+);

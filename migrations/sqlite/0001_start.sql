@@ -225,3 +225,32 @@ CREATE TABLE held_spans (
 ) STRICT;
 
 CREATE INDEX held_spans_by_trace ON held_spans (trace, received);
+
+-- Finds the few records that every bundle holds.
+CREATE INDEX records_of_rotation ON records (log, idx) WHERE kind = 'key_rotation';
+
+-- What a witness or Rekor signed. The service is a witness's verifier key, or a Rekor's URL.
+CREATE TABLE anchors (
+    log INTEGER NOT NULL REFERENCES logs,
+    service TEXT NOT NULL,
+    size INTEGER NOT NULL,
+    -- As a bundle holds it.
+    anchor TEXT NOT NULL,
+    PRIMARY KEY (log, service, size)
+) STRICT;
+
+-- How each log stands with each service.
+CREATE TABLE anchorings (
+    log INTEGER NOT NULL REFERENCES logs,
+    service TEXT NOT NULL,
+    due INTEGER NOT NULL,
+    -- Of its newest anchor, with the time that the service signed.
+    size INTEGER NOT NULL DEFAULT 0,
+    time INTEGER,
+    -- The longest that a record waited for an anchor, among those that this service was the first to anchor.
+    longest_wait INTEGER,
+    failures INTEGER NOT NULL DEFAULT 0,
+    problem TEXT,
+    is_conflict INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (log, service)
+) STRICT;

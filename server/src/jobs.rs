@@ -5,23 +5,40 @@ use std::time::Duration;
 use futures::future::join_all;
 use http::header::CONTENT_TYPE;
 use serde_json::json;
-use tokio::time::sleep;
+use tokio::{task::JoinSet, time::sleep};
 use whosent_app::server::Site;
 use whosent_ledger::{Ledger, Notice, Webhook};
 
-use crate::http::record_ended_traces;
+use crate::{anchoring, http::record_ended_traces};
 
 const BEFORE_FIRST_RETENTION: Duration = Duration::from_secs(60);
 /// Each run writes a record for each part that it removes, so running more often would fill the log with those.
 const BETWEEN_RETENTIONS: Duration = Duration::from_secs(6 * 60 * 60);
 const BETWEEN_TRACES: Duration = Duration::from_secs(30);
+const BETWEEN_ANCHORINGS: Duration = Duration::from_secs(1);
 const BETWEEN_NOTICES: Duration = Duration::from_secs(1);
 /// Shorter than the first wait for a retry, after which another server would send it too.
 const WEBHOOK_PATIENCE: Duration = Duration::from_secs(10);
 
 /// Never ends.
 pub async fn run(site: Site) {
-    tokio::join!(retain(&site.ledger), notify(&site), end_traces(&site.ledger));
+    tokio::join!(retain(&site.ledger), notify(&site), end_traces(&site.ledger), anchor(&site));
+}
+
+/// Each attempt is a task of its own, so that a slow service holds up no other.
+async fn anchor(site: &Site) {
+    let mut attempts = JoinSet::new();
+    loop {
+        for due in
+            site.ledger.take_anchorings(false).await.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default()
+        {
+            let authority = site.authority.clone();
+            attempts.spawn(async move { anchoring::attempt(authority.http()?, &due).await });
+        }
+        sleep(BETWEEN_ANCHORINGS).await;
+        let ended = std::iter::from_fn(|| attempts.try_join_next()).flatten();
+        ended.filter_map(Result::err).for_each(|error| tracing::warn!("{error:#}"));
+    }
 }
 
 async fn end_traces(ledger: &Ledger) {

@@ -1,5 +1,6 @@
 //! The `whosent` command.
 
+mod anchoring;
 mod commands;
 mod demo;
 mod export;
@@ -8,14 +9,17 @@ mod http;
 mod import;
 mod jobs;
 mod machine;
+mod offline;
 mod store;
+mod witness;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use commands::{
-    agent, check, connect, erase, export as export_command, handover, hook, import as import_command, inspect, issuer,
-    key, retention, serve, source, system, token, upstream, user, verify, webhook,
+    agent, anchor, check, connect, erase, export as export_command, handover, hook, import as import_command, inspect,
+    issuer, key, retention, serve, source, system, token, upstream, user, verifier, verify, webhook,
+    witness as witness_command,
 };
 use store::Store;
 
@@ -76,9 +80,16 @@ enum Command {
     /// Say where a system's notifications go
     #[command(subcommand)]
     Webhook(webhook::Command),
-    /// Show a log's verifier key or its newest checkpoint
+    /// Show a log's verifier key or its newest checkpoint, or rotate the signing key
     #[command(subcommand)]
     Key(key::Command),
+    /// Manage the witnesses and Rekor logs that sign for the checkpoints
+    #[command(subcommand)]
+    Anchor(anchor::Command),
+    /// Be a witness for someone else's logs. It keeps its key and what it saw in the data folder
+    Witness(witness_command::Witness),
+    /// Write the verifier as one HTML file that needs no network
+    Verifier(verifier::Verifier),
     /// Verify a bundle or a Crumb ledger offline
     Verify(verify::Verify),
     /// Check delegation tokens
@@ -137,6 +148,9 @@ async fn run(command: Command, store: &Store) -> anyhow::Result<ExitCode> {
         Command::Retention(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
         Command::Erase(erase) => store.with_existing(async |ledger| erase.run(ledger).await).await,
         Command::Webhook(command) => store.with(async |ledger| command.run(ledger).await).await,
+        Command::Anchor(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
+        Command::Witness(witness) => witness.run(store).await,
+        Command::Verifier(verifier) => verifier.run(),
         Command::Key(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
     }?;
     Ok(ExitCode::SUCCESS)

@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos_meta::Title;
 use leptos_router::{components::A, hooks::use_location};
 
-use super::{Icon, Shape, follow};
+use super::{Icon, Shape, Watcher, follow, watch::watch};
 use crate::{Problem, Visit, links::Place};
 
 #[server(endpoint = "sign-out")]
@@ -26,6 +26,9 @@ pub fn is_live() -> ReadSignal<bool> {
 #[component]
 pub fn Frame(children: Children) -> impl IntoView {
     let visit = Visit::current();
+    let watcher = Watcher::default();
+    provide_context(watcher);
+    let alarms: Vec<AnyView> = visit.logs.iter().map(|(system, _)| watch(system.clone(), watcher)).collect();
     let brand = view! {
         <a class="brand" href="/" rel=visit.account.is_none().then_some("external")>
             <img src=format!("{}/icon.svg", visit.assets) alt="" />
@@ -36,7 +39,7 @@ pub fn Frame(children: Children) -> impl IntoView {
         <div class=if visit.account.is_some() { "frame" } else { "frame public" } data-live=is_live()>
             <a class="skip" href="#content" rel="external">"Skip to the content"</a>
             <header class="sidebar">{brand} {visit.account.is_some().then(|| navigation(visit.clone()))}</header>
-            <main id="content" tabindex="-1">{children()}</main>
+            <main id="content" tabindex="-1">{alarms} {children()}</main>
         </div>
     }
     .into_any()
@@ -54,6 +57,7 @@ fn navigation(visit: Visit) -> AnyView {
                 {visit.handles_requests.then(|| view! { <A href="/people"><Icon shape=Shape::List />"A person's requests"</A> })}
                 {visit.links_identities.then(|| view! { <A href="/aliases"><Icon shape=Shape::Person />"Aliases"</A> })}
                 <A href="/verify"><Icon shape=Shape::File />"Verify a file"</A>
+                {visit.has_lab.then(|| view! { <A href="/lab"><Icon shape=Shape::Alert />"Tamper lab"</A> })}
                 {visit.administers.then(|| view! { <A href="/admin"><Icon shape=Shape::Settings />"Administration"</A> })}
             </div>
         </nav>
@@ -83,6 +87,7 @@ fn log_links(name: &str, title: String) -> AnyView {
                 {sessions}
                 <A href=place.records()><Icon shape=Shape::List />"Records"</A>
                 <A href=place.verify()><Icon shape=Shape::Shield />"Verify"</A>
+                <A href=place.page("integrity")><Icon shape=Shape::Eye />"Integrity"</A>
                 {governance}
             </div>
         </div>

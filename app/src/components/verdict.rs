@@ -1,6 +1,10 @@
 //! How a verification is shown. Green is kept for a pass under a key that the reader supplied.
 
-use leptos::{ev::SubmitEvent, html::Input, prelude::*};
+use leptos::{
+    ev::SubmitEvent,
+    html::{Input, Textarea},
+    prelude::*,
+};
 use whosent_evidence::verify::{Check, CheckState, Status, Verdict};
 
 use super::{Icon, Shape};
@@ -106,6 +110,32 @@ pub fn KeyForm(key: RwSignal<Option<String>>) -> impl IntoView {
             </label>
             <button>"Use this key"</button>
         </form>
+    }
+    .into_any()
+}
+
+#[component]
+pub fn PolicyForm(policy: RwSignal<Option<String>>) -> impl IntoView {
+    let (field, is_live) = (NodeRef::<Textarea>::new(), super::is_live());
+    let submit = move |event: SubmitEvent| {
+        event.prevent_default();
+        policy.set(field.get().map(|field| field.value()).filter(|typed| !typed.trim().is_empty()));
+    };
+    let summary = move || {
+        if is_live.get() && policy.get().is_some() { "Your witness policy applies" } else { "Give a witness policy" }
+    };
+    view! {
+        <details>
+            <summary>{summary}</summary>
+            <form class="stack" on:submit=submit>
+                <label>
+                    <span>"The witnesses that you trust, with keys that you had from them"</span>
+                    <textarea node_ref=field prop:value=move || policy.get().unwrap_or_default()
+                        placeholder="witness audit NAME+ID+KEY\nquorum audit" spellcheck="false"></textarea>
+                </label>
+                <div><button>"Use this policy"</button></div>
+            </form>
+        </details>
     }
     .into_any()
 }

@@ -110,9 +110,9 @@ fn filters(listing: &Listing) -> AnyView {
         }
         .into_any()
     });
-    let written_today = Kind::VARIANTS.iter().filter(|&&kind| kind != Kind::KeyRotation).map(|kind| kind.as_str());
+    let kinds = Kind::VARIANTS.iter().map(|kind| kind.as_str());
     let chosen = [
-        choice(place, "kind", ["action"].into_iter().chain(written_today)),
+        choice(place, "kind", ["action"].into_iter().chain(kinds)),
         choice(place, "outcome", ["unsuccessful"].into_iter().chain(Outcome::VARIANTS.iter().map(Into::into))),
         gap_choice(place),
         choice(place, "attribution", Attribution::VARIANTS.iter().map(Into::into)),

@@ -4,19 +4,17 @@ use leptos::{ev::DragEvent, prelude::*};
 use send_wrapper::SendWrapper;
 use serde::{Deserialize, Serialize};
 use web_sys::{FileList, HtmlInputElement};
-use whosent_evidence::{
-    Period,
-    verify::{Check, Coverage, Log, Status, Verdict},
-};
+use whosent_evidence::Period;
 
 use super::path_piece;
 use crate::{
     Problem,
-    components::{Icon, IssuerKeysForm, KeyForm, PageHeading, Shape, VerdictBanner, loaded, step},
+    components::{Icon, IssuerKeysForm, KeyForm, PageHeading, PolicyForm, Shape, VerdictBanner, findings, loaded},
+    kept::{kept_issuers, kept_key, kept_policy},
     links::Place,
     time::period_in_words,
-    verification::{Bundle, Job, State, kept_issuers, kept_key, verify},
-    words::{counted, number, sentence},
+    verification::{Bundle, Given, Job, State, verify},
+    words::counted,
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -43,24 +41,21 @@ pub fn VerifyLogPage() -> impl IntoView {
 
 #[component]
 pub fn VerifyFilePage() -> impl IntoView {
-    let (key, issuers, chosen) = (RwSignal::new(None), kept_issuers(), RwSignal::new(None));
-    let state =
-        verify(move || Some(Job { bundle: chosen.get()?, key: key.get(), issuers: issuers.get(), system: None }));
+    let (chosen, (given, forms)) = (RwSignal::new(None), trust(RwSignal::new(None)));
+    let state = verify(move || Some(Job { bundle: chosen.get()?, given: given(), system: None }));
     view! {
         <PageHeading title="Verify a file" />
         <div class="verify">
-            <div class="stack">{drop_zone(chosen)} <section class="card stack"><KeyForm key=key /><IssuerKeysForm issuers=issuers /></section></div>
+            <div class="stack">{drop_zone(chosen)} {forms}</div>
             {outcome(state, chosen)}
         </div>
     }
 }
 
 fn verify_log(place: Place, offer: Offer) -> AnyView {
-    let (key, issuers, chosen) = (kept_key(&place.system), kept_issuers(), RwSignal::new(None));
+    let (chosen, (given, forms)) = (RwSignal::new(None), trust(kept_key(&place.system)));
     let system = Some(place.system.clone());
-    let state = verify(move || {
-        Some(Job { bundle: chosen.get()?, key: key.get(), issuers: issuers.get(), system: system.clone() })
-    });
+    let state = verify(move || Some(Job { bundle: chosen.get()?, given: given(), system: system.clone() }));
     let button = |text: String, parts_of: Option<Period>| {
         let export = |period| place.during(period).with("format", "bundle").with("headers", "all").api("export");
         let bundle = Bundle::WholeLog(parts_of.map_or_else(|| place.api("headers"), export), parts_of);
@@ -88,12 +83,19 @@ fn verify_log(place: Place, offer: Offer) -> AnyView {
                     <div class="actions">{buttons}</div>
                 </section>
                 {drop_zone(chosen)}
-                <section class="card stack"><KeyForm key=key /><IssuerKeysForm issuers=issuers /></section>
+                {forms}
             </div>
             {outcome(state, chosen)}
         </div>
     }
     .into_any()
+}
+
+/// What the reader has given, and the forms for it.
+fn trust(key: RwSignal<Option<String>>) -> (impl Fn() -> Given, AnyView) {
+    let (issuers, policy) = (kept_issuers(), kept_policy());
+    let forms = view! { <section class="card stack"><KeyForm key=key /><IssuerKeysForm issuers=issuers /><PolicyForm policy=policy /></section> };
+    (move || Given { key: key.get(), issuers: issuers.get(), policy: policy.get(), kept: Vec::new() }, forms.into_any())
 }
 
 fn drop_zone(chosen: RwSignal<Option<Bundle>>) -> AnyView {
@@ -140,74 +142,8 @@ fn introduction() -> AnyView {
     view! {
         <h2>"What is checked"</h2>
         <p>"That the log's key signed every record, that each part is the one that was signed for, that nothing was taken out or moved, and that it all leads to one signed checkpoint."</p>
-        <p class="muted">"A pass does not show that a source told the truth or sent everything, nor that the key's holder never rewrote the whole log. To catch that, keep a checkpoint and later run "<code>"whosent verify --since"</code>"."</p>
-        <p class="muted">"This page's code comes from the server. If you do not trust that, run "<code>"whosent verify"</code>" on your own machine."</p>
-    }
-    .into_any()
-}
-
-/// A pass says nothing of any other log or period, so the reader must see which these are.
-fn scope(verdict: &Verdict, log: &Log) -> AnyView {
-    let period = match &verdict.coverage {
-        Some(Coverage::Run { run, .. }) => {
-            format!("Records {}", period_in_words(run.period()))
-        }
-        Some(Coverage::Selection) if verdict.skips == 0 => "Every header, and perhaps not every part".into(),
-        Some(Coverage::Selection) => "A selection of records, which may not be all".into(),
-        None => "Not known".into(),
-    };
-    view! {
-        <dl class="facts">
-            <dt>"Log"</dt><dd><code>{log.origin.clone()}</code></dd>
-            <dt>"Covers"</dt><dd><strong>{period}</strong></dd>
-            <dt>"Holds"</dt><dd>{format!("{} of the log's {}", number(verdict.records), counted(log.size, "record"))}</dd>
-        </dl>
-    }
-    .into_any()
-}
-
-fn findings(verdict: &Verdict) -> AnyView {
-    let complete = match &verdict.coverage {
-        Some(Coverage::Run { run, complete_until, late }) => {
-            let period = period_in_words(Period { from: run.from, to: Some(*complete_until) });
-            let late =
-                (*late > 0).then(|| format!(" Also {} written later, which may not be all.", counted(*late, "record")));
-            format!("It holds every record that was written {period}.{}", late.unwrap_or_default())
-        }
-        _ => String::new(),
-    };
-    let parts = format!("{} match their hashes in the headers.", counted(verdict.disclosed_parts, "disclosed part"));
-    let tokens = format!(
-        "The records of {} agree with their tokens. For {}, the person is proven under an issuer's key that you gave.",
-        counted(verdict.checked_chains, "action"),
-        number(verdict.proven)
-    );
-    let listed = |counts: &std::collections::BTreeMap<String, u64>| {
-        let all: Vec<_> = counts.iter().map(|(name, &count)| format!("{} {name}", number(count))).collect();
-        if all.is_empty() { "None".into() } else { all.join(", ") }
-    };
-    let unchecked = verdict.not_checked.iter().map(|gap| view! { <li>{sentence(gap)}</li> });
-    view! {
-        {verdict.log.as_ref().map(|log| scope(verdict, log))}
-        <ol class="checks">
-            {step(verdict, Check::Format, "Format", "Every line is well formed and in its place.")}
-            {step(verdict, Check::Signature, "Signatures", format!("The log's key signed {} and the checkpoint.", counted(verdict.records, "record")))}
-            {step(verdict, Check::Commitment, "Parts", parts)}
-            {step(verdict, Check::Chain, "Order", "Each record follows from the one before it.")}
-            {step(verdict, Check::Root, "Merkle root", "The lines lead to the checkpoint's root.")}
-            {verdict.checks.contains_key(&Check::History).then(|| step(verdict, Check::History, "History", "The log extends its earlier checkpoints."))}
-            {step(verdict, Check::Completeness, "Completeness", complete)}
-            {verdict.checks.contains_key(&Check::Attribution).then(|| step(verdict, Check::Attribution, "Tokens", tokens))}
-        </ol>
-        {(verdict.status == Status::Incomplete).then(|| view! { <h3>"Not checked"</h3><ul class="plain">{unchecked.collect_view()}</ul> })}
-        {verdict.log.clone().map(|log| view! {
-            <dl class="facts">
-                <dt>"Parts withheld"</dt><dd>{listed(&verdict.withheld)}</dd>
-                <dt>"Other grades, as recorded"</dt><dd>{listed(&verdict.unproven_grades)}</dd>
-                <dt>"Root hash"</dt><dd><code>{log.root.to_string()}</code></dd>
-                <dt>"Key"</dt><dd><code>{log.key}</code></dd>
-            </dl>
-        })}
+        <p class="muted">"A pass does not show that a source told the truth or sent everything, nor that the key's holder never rewrote the whole log. To catch that, give a witness policy, or keep a checkpoint for "<code>"whosent verify --since"</code>"."</p>
+        <p class="muted">"This page's code comes from the server. If you do not trust that, run "<code>"whosent verify"</code>" on your own machine, or keep a copy of the "<a href="/verifier.html" download>"offline verifier"</a>"."</p>
     }
     .into_any()
 }

@@ -3,6 +3,8 @@
 mod query;
 mod request;
 
+use std::sync::Arc;
+
 use leptos::{nonce::use_nonce, prelude::*};
 use leptos_axum::ResponseOptions;
 use leptos_meta::MetaTags;
@@ -14,7 +16,7 @@ use whosent_identity::Authority;
 use whosent_ledger::{Ledger, Secret};
 
 pub use crate::links::sign_in as sign_in_link;
-use crate::{App, Visit};
+use crate::{App, LabCase, Visit};
 
 /// Every page and server function needs this as context.
 #[derive(Clone)]
@@ -24,6 +26,8 @@ pub struct Site {
     /// Where people reach the server, with no slash at the end.
     pub address: String,
     pub assets: String,
+    /// Empty outside the demo.
+    pub lab: Arc<[LabCase]>,
 }
 
 /// A whole HTML document. Needs a [`Visit`] as context.

@@ -13,7 +13,7 @@ use whosent_identity::Authority;
 use whosent_ledger::{CredentialKind, Error, Ledger, Reader, Role, Secret, Viewer};
 
 use super::{Query, Site};
-use crate::{Problem, Visit};
+use crate::{LabCase, Problem, Visit};
 
 const ZONE_COOKIE: &str = "whosent-zone";
 const THEME_COOKIE: &str = "whosent-theme";
@@ -76,6 +76,7 @@ impl Request {
         let readers = self.ledger().readers(&viewer).await?;
         visit.logs = readers.iter().map(|reader| (reader.head().name.clone(), reader.head().title.clone())).collect();
         visit.logs.sort_by_key(|(name, _)| name == whosent_ledger::ADMIN_LOG);
+        visit.has_lab = !self.lab(&viewer).is_empty();
         Ok(visit)
     }
 
@@ -85,6 +86,11 @@ impl Request {
 
     pub(crate) fn ledger(&self) -> &Ledger {
         &self.site.ledger
+    }
+
+    /// Its cases hold a whole log, so they are for those who read them all.
+    pub(crate) fn lab(&self, viewer: &Viewer) -> &[LabCase] {
+        if viewer.reads_everything() { &self.site.lab } else { &[] }
     }
 
     pub(crate) fn authority(&self) -> &Authority {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize, de::Error as _};
 use crate::{
     Hash, Part, Period, Timestamp,
     json::{self, Object},
+    rekor::Receipt,
 };
 
 pub const VERSION: &str = "whosent/v1";
@@ -28,7 +29,10 @@ pub struct Head {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Anchor {
+    /// With its cosignatures.
     pub checkpoint: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rekor: Option<Receipt>,
 }
 
 /// The claim that the records `first` to `last` hold everything recorded in a period.

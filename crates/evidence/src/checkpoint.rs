@@ -1,6 +1,6 @@
 //! C2SP checkpoints: a log's size and root in a signed note.
 
-use std::{ops::Deref, str::FromStr};
+use std::{fmt, ops::Deref, str::FromStr};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use ed25519_dalek::{Signature, Signer, SigningKey};
@@ -38,7 +38,7 @@ pub enum CheckpointError {
     BadSignature,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 struct SignatureLine {
     name: String,
     key_id: [u8; 4],
@@ -48,16 +48,50 @@ struct SignatureLine {
 impl Checkpoint {
     /// The note, signed under the origin's name. A log must never release two that contradict each other.
     pub fn sign(&self, key: &SigningKey) -> Result<String, KeyError> {
-        let key_id = VerifierKey::for_log(&self.origin, key.verifying_key())?.id();
         let text = format!("{}\n{}\n{}\n", self.origin, self.size, BASE64_STANDARD.encode(self.root.0));
-        let signature = BASE64_STANDARD.encode([&key_id[..], &key.sign(text.as_bytes()).to_bytes()].concat());
-        Ok(format!("{text}\n— {} {signature}\n", self.origin))
+        Ok(SignedCheckpoint { claimed: self.clone(), text, signatures: Vec::new() }.signed_too(key)?.to_string())
     }
 }
 
 impl SignedCheckpoint {
+    /// Reads a note as an editor or a mail program may have saved it.
+    pub fn from_saved(text: &str) -> Result<Self, CheckpointError> {
+        format!("{}\n", text.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n")).parse()
+    }
+
     pub fn claimed(&self) -> &Checkpoint {
         &self.claimed
+    }
+
+    /// What its signatures cover.
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// With a signature by one more of the log's keys.
+    pub fn signed_too(mut self, key: &SigningKey) -> Result<Self, KeyError> {
+        let signer = VerifierKey::for_log(&self.claimed.origin, key.verifying_key())?;
+        self.signatures.push(SignatureLine::by(&signer, key.sign(self.text.as_bytes()).to_vec()));
+        Ok(self)
+    }
+
+    /// The line with which a witness says that at this Unix time it had seen no larger tree, and no other.
+    pub fn cosignature(&self, name: &str, key: &SigningKey, time: u64) -> Result<String, KeyError> {
+        let signature = key.sign(self.cosigned_message(time).as_bytes());
+        let bytes = [&time.to_be_bytes()[..], &signature.to_bytes()].concat();
+        Ok(SignatureLine::by(&VerifierKey::for_witness(name, key.verifying_key())?, bytes).to_string())
+    }
+
+    /// Takes that witness's cosignature out of the lines that it answered with, if it is good. Also returns its time.
+    pub fn with_cosignature(mut self, lines: &str, witness: &VerifierKey) -> Result<(Self, u64), CheckpointError> {
+        let mut lines = lines.lines().filter_map(SignatureLine::parse);
+        self.signatures.extend(lines.find(|line| line.is_by(witness)));
+        self.cosigned_at(witness).map(|time| (self, time))
+    }
+
+    /// For keys of a kind that [`VerifierKey`] does not hold.
+    pub(crate) fn signatures_with_id(&self, key_id: &[u8]) -> impl Iterator<Item = &[u8]> {
+        self.signatures.iter().filter(move |line| line.key_id == key_id).map(|line| &line.bytes[..])
     }
 
     /// Checks the log's own signature, strictly. Lines by other keys are passed over.
@@ -77,15 +111,18 @@ impl SignedCheckpoint {
         self.check_lines(witness, |bytes| {
             let (time, signature) = bytes.split_first_chunk()?;
             let time = u64::from_be_bytes(*time);
-            check_signature(witness, &format!("cosignature/v1\ntime {time}\n{}", self.text), signature).map(|()| time)
+            check_signature(witness, &self.cosigned_message(time), signature).map(|()| time)
         })
+    }
+
+    fn cosigned_message(&self, time: u64) -> String {
+        format!("cosignature/v1\ntime {time}\n{}", self.text)
     }
 
     /// There must be a line by the key, and every line by it must be good.
     fn check_lines<T>(&self, key: &VerifierKey, check: impl Fn(&[u8]) -> Option<T>) -> Result<T, CheckpointError> {
-        let key_id = key.id();
         let mut result = Err(CheckpointError::NotSigned);
-        for line in self.signatures.iter().filter(|line| line.name == key.name() && line.key_id == key_id) {
+        for line in self.signatures.iter().filter(|line| line.is_by(key)) {
             result = Ok(check(&line.bytes).ok_or(CheckpointError::BadSignature)?);
         }
         result
@@ -128,6 +165,19 @@ impl FromStr for SignedCheckpoint {
     }
 }
 
+impl fmt::Display for SignedCheckpoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "{}", self.text)?;
+        self.signatures.iter().try_for_each(|line| line.fmt(f))
+    }
+}
+
+impl fmt::Display for SignatureLine {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "— {} {}", self.name, BASE64_STANDARD.encode([&self.key_id[..], &self.bytes].concat()))
+    }
+}
+
 impl Deref for VerifiedCheckpoint {
     type Target = Checkpoint;
 
@@ -137,6 +187,14 @@ impl Deref for VerifiedCheckpoint {
 }
 
 impl SignatureLine {
+    fn by(key: &VerifierKey, bytes: Vec<u8>) -> Self {
+        Self { name: key.name().into(), key_id: key.id(), bytes }
+    }
+
+    fn is_by(&self, key: &VerifierKey) -> bool {
+        self.name == key.name() && self.key_id == key.id()
+    }
+
     fn parse(line: &str) -> Option<Self> {
         let (name, encoded) = line.strip_prefix("— ")?.split_once(' ')?;
         let decoded = BASE64_STANDARD.decode(encoded).ok()?;

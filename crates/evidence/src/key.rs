@@ -37,6 +37,10 @@ impl VerifierKey {
         Self::new(origin, LOG_SIGNATURE, key)
     }
 
+    pub fn for_witness(name: &str, key: VerifyingKey) -> Result<Self, KeyError> {
+        Self::new(name, COSIGNATURE, key)
+    }
+
     pub fn name(&self) -> &str {
         &self.name
     }

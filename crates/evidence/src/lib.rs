@@ -9,9 +9,11 @@ pub mod json;
 pub mod merkle;
 pub mod opacity;
 pub mod proof;
+pub mod rekor;
 pub mod session;
 pub mod token;
 pub mod verify;
+pub mod witness;
 
 mod checkpoint;
 mod content;

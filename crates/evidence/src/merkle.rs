@@ -41,6 +41,27 @@ pub fn cover(leaves: Range<u64>) -> impl Iterator<Item = Subtree> {
     })
 }
 
+/// The hash of a node, from those of the subtrees that [`cover`] it.
+pub fn root_of(subtrees: &[Hash]) -> Hash {
+    subtrees.iter().copied().rev().reduce(|right, left| node_hash(left, right)).unwrap_or_else(|| Hash::of(&[]))
+}
+
+/// The nodes whose hashes prove that the tree of `new` leaves extends that of `old`, from the bottom up.
+pub fn consistency_nodes(old: u64, new: u64) -> Vec<Range<u64>> {
+    let (mut node, mut nodes) = (0..new, Vec::new());
+    while 0 < old && old < node.end {
+        let middle = node.start + (1 << (node.end - node.start - 1).ilog2());
+        let (left, right) = (node.start..middle, middle..node.end);
+        let (inner, sibling) = if old <= middle { (left, right) } else { (right, left) };
+        nodes.push(sibling);
+        node = inner;
+    }
+    // Whoever checks the proof has the old root already.
+    nodes.extend((node.start > 0).then_some(node));
+    nodes.reverse();
+    nodes
+}
+
 /// The roots of the perfect subtrees over all leaves so far, largest first: enough to append and to give the root.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Frontier {
@@ -68,7 +89,7 @@ impl Frontier {
     }
 
     pub fn root(&self) -> Hash {
-        self.roots.iter().copied().rev().reduce(|right, left| node_hash(left, right)).unwrap_or_else(|| Hash::of(&[]))
+        root_of(&self.roots)
     }
 
     /// Appends a subtree of `width` leaves. Returns its hash and that of each larger subtree it completes, upward.

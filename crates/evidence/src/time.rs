@@ -26,6 +26,10 @@ impl Timestamp {
         Self(micros.clamp(Self::MIN.0, Self::MAX.0))
     }
 
+    pub fn from_seconds(seconds: u64) -> Self {
+        Self::from_micros(i64::try_from(seconds).unwrap_or(i64::MAX).saturating_mul(1_000_000))
+    }
+
     /// Reads any RFC 3339 spelling. Digits beyond the microsecond are dropped.
     pub fn from_rfc3339(text: &str) -> Result<Self, TimeError> {
         let micros = DateTime::parse_from_rfc3339(text).map_err(|_| TimeError::NotRfc3339)?.timestamp_micros();

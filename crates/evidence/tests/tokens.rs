@@ -216,4 +216,25 @@ proptest! {
         let staple = json!({"psh": format!("sha256:{}", Hash::of(&[changed.as_bytes()])), "prv": changed});
         prop_assert!(verify(&hop(&sound, staple)).is_err());
     }
+
+    #[test]
+    fn signed_claims_of_any_shape_get_a_verdict_for_their_own_subject(
+        name in prop::sample::select(&["sub", "aud", "exp", "iat", "nbf", "scope", "act", "prv", "psh", "pis"][..]),
+        value in any_json(),
+    ) {
+        let chain = verify(&hop(&root(json!({})), json!({name: value})));
+        prop_assert!(chain.is_err() || chain.unwrap().person() == Some("ada@home.example"));
+    }
+}
+
+fn any_json() -> impl Strategy<Value = Value> {
+    let leaf = prop_oneof![
+        any::<i64>().prop_map(Value::from),
+        any::<f64>().prop_map(Value::from),
+        ".{0,9}".prop_map(Value::from)
+    ];
+    leaf.prop_recursive(4, 16, 3, |inner| {
+        let object = prop::collection::btree_map("sub|act|iss", inner.clone(), 0..3).prop_map(|members| json!(members));
+        prop_oneof![prop::collection::vec(inner, 0..3).prop_map(Value::from), object]
+    })
 }

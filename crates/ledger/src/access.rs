@@ -116,6 +116,11 @@ impl Viewer {
         self.scope(system, &[Role::Responder])
     }
 
+    pub fn reads_everything(&self) -> bool {
+        // No log has an empty name, so only a role for every system covers it.
+        self.read_scope("") == Scope::always()
+    }
+
     pub fn responds_in(&self, system: &str) -> bool {
         system != ADMIN_LOG && !self.respond_scope(system).periods().is_empty()
     }

@@ -1,16 +1,16 @@
 //! Gives entries their places in a log. Every record is written here.
 
-use ed25519_dalek::Signer;
+use ed25519_dalek::{Signer, SigningKey};
 use rayon::prelude::*;
 use sqlx::AnyConnection;
 use whosent_evidence::{
-    Checkpoint, Header, PartName, SignedCheckpoint, Timestamp, VerifierKey, json,
+    Checkpoint, Header, Kind, PartName, SignedCheckpoint, Timestamp, VerifierKey, json,
     merkle::{self, Frontier},
     signing_message,
 };
 
 use crate::{
-    Error, Head, Ledger,
+    Error, Head, Ledger, Viewer,
     entry::{Entry, SaltedPart},
     notices, redact,
     store::records::{Columns, Stored},
@@ -24,16 +24,19 @@ pub(crate) struct LockedLog {
     ledger: Ledger,
     head: Head,
     tree: Frontier,
+    key: SigningKey,
+    /// Set while the log changes its key.
+    next_key: Option<SigningKey>,
     recorded: Timestamp,
 }
 
 impl LockedLog {
     pub async fn lock(ledger: &Ledger, transaction: &mut AnyConnection, name: &str) -> Result<Self, Error> {
         let head = Head::lock(transaction, name).await?;
-        let tree = signed_tree(ledger, &head)?;
+        let (tree, key) = signed_tree(ledger, &head)?;
         // A clock that was set back must not put a record before the one that it follows.
         let recorded = ledger.now().max(head.last_recorded);
-        Ok(Self { ledger: ledger.clone(), head, tree, recorded })
+        Ok(Self { ledger: ledger.clone(), head, tree, key, next_key: None, recorded })
     }
 
     pub fn head(&self) -> &Head {
@@ -43,6 +46,19 @@ impl LockedLog {
     /// The time that the appended records will bear.
     pub fn recorded(&self) -> Timestamp {
         self.recorded
+    }
+
+    /// Appends the record that retires the key in force, and signs the checkpoint with the next.
+    pub async fn rotate(
+        self,
+        transaction: &mut AnyConnection,
+        next: &SigningKey,
+        by: &Viewer,
+    ) -> Result<String, Error> {
+        let key = log_key(&self.head.checkpoint.origin, next)?.to_string();
+        let entry = Entry::own(Kind::KeyRotation, "rotated", by, "rotated the signing key", &self.ledger.0.keys)?;
+        Self { next_key: Some(next.clone()), ..self }.append(transaction, vec![entry]).await?;
+        Ok(key)
     }
 
     /// Returns the new head, and the records without their parts.
@@ -69,12 +85,12 @@ impl LockedLog {
         let recorded = self.recorded;
         let mut records: Vec<Stored> =
             entries.into_iter().map(|entry| self.place(entry, recorded)).collect::<Result<_, _>>()?;
-        let key = &self.ledger.0.keys.signing;
+        let key = &self.key;
         records.par_iter_mut().with_min_len(32).for_each(|record| {
             record.signature = key.sign(&signing_message(&record.header)).to_bytes().into();
         });
         self.head.checkpoint = Checkpoint { size: self.tree.size(), root: self.tree.root(), ..self.head.checkpoint };
-        self.head.note = self.head.checkpoint.sign(key).map_err(Error::internal)?;
+        self.head.note = self.head.checkpoint.sign(self.next_key.as_ref().unwrap_or(key)).map_err(Error::internal)?;
         self.head.frontier = self.tree.to_bytes();
         self.head.last_recorded = recorded;
         Ok((self.head, records))
@@ -92,7 +108,12 @@ impl LockedLog {
             recorded,
             occurred: entry.time.map_or(recorded, |time| time.min(recorded)),
             parts: entry.parts.iter().map(|(name, part)| (name.to_string(), part.commitment)).collect(),
-            next_key: None,
+            next_key: self
+                .next_key
+                .as_ref()
+                .map(|key| log_key(&self.head.checkpoint.origin, key))
+                .transpose()?
+                .map(Into::into),
         };
         let text = json::canonical(&header).map_err(Error::internal)?;
         self.head.last_leaf = merkle::leaf_hash(text.as_bytes());
@@ -110,18 +131,24 @@ impl LockedLog {
     }
 }
 
-/// The stored tree, if this installation signed it. Otherwise someone who can write to the database, and has no key,
-/// could swap the tree and have the next append sign it for them.
-pub(crate) fn signed_tree(ledger: &Ledger, head: &Head) -> Result<Frontier, Error> {
-    let damaged = |problem: String| Head::damaged(&head.name, problem);
-    let key = VerifierKey::for_log(&head.checkpoint.origin, ledger.0.keys.signing.verifying_key());
-    let key = key.map_err(|error| damaged(error.to_string()))?;
-    let signed = head.note.parse::<SignedCheckpoint>().and_then(|note| note.verify(&key));
-    let signed = signed.map_err(|error| damaged(error.to_string()))?;
-    if signed.origin.split('/').nth(1) != Some(&head.name) || head.key != key.to_string() {
-        return Err(damaged("its checkpoint or key is another log's".into()));
+pub(crate) fn log_key(origin: &str, key: &SigningKey) -> Result<VerifierKey, Error> {
+    VerifierKey::for_log(origin, key.verifying_key()).map_err(Error::internal)
+}
+
+/// The stored tree and the key in force, if this installation signed it. Otherwise someone who can write to the
+/// database, and has no key, could swap the tree and have the next append sign it for them.
+pub(crate) fn signed_tree(ledger: &Ledger, head: &Head) -> Result<(Frontier, SigningKey), Error> {
+    let damaged = |problem: &str| Head::damaged(&head.name, problem);
+    let note: SignedCheckpoint = head.note.parse().map_err(|error| Head::damaged(&head.name, error))?;
+    let Checkpoint { origin, size, root } = note.claimed();
+    let keys = &ledger.0.keys;
+    let key = keys.signing_key(|key| log_key(origin, key).is_ok_and(|key| note.verify(&key).is_ok()))?;
+    let key = key
+        .ok_or_else(|| damaged("no key in the key folder signed its checkpoint; is the file of a rotation missing?"))?;
+    let first_key = keys.signing_key(|key| log_key(origin, key).is_ok_and(|key| key.to_string() == head.key))?;
+    if origin.split('/').nth(1) != Some(&head.name) || first_key.is_none() {
+        return Err(damaged("its checkpoint or key is another log's"));
     }
-    Frontier::from_bytes(signed.size, &head.frontier)
-        .filter(|tree| tree.root() == signed.root)
-        .ok_or_else(|| damaged("its tree is not the one that was signed".into()))
+    let tree = Frontier::from_bytes(*size, &head.frontier).filter(|tree| tree.root() == *root);
+    Ok((tree.ok_or_else(|| damaged("its tree is not the one that was signed"))?, key))
 }

@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use roaring::RoaringTreemap;
 use whosent_evidence::{
-    Absence, Facts, Header, Kind, PartName, Record, RemovalReason, VerifierKey,
-    bundle::{self, Line, Run},
+    Absence, Facts, Header, Kind, PartName, Record, RemovalReason,
+    bundle::{self, Anchor, Line, Run},
     merkle::{Frontier, leaf_hash},
     verify::{BundleVerifier, Expected, SignatureBatch},
 };
@@ -14,7 +14,8 @@ use whosent_evidence::{
 use crate::{
     ADMIN_LOG, Error, Head, Ledger,
     admin::CREATED,
-    append::signed_tree,
+    anchoring::anchors_for,
+    append::{log_key, signed_tree},
     privacy::RemovedPart,
     store::{
         records::{Columns, Fetch, OPEN_PARTS, Stored, index_of, is_encrypted},
@@ -73,7 +74,8 @@ impl Ledger {
 
     /// `logs` is how many the store held when `head` was read.
     async fn check_log(&self, head: &Head, logs: usize, progress: impl Fn(u64)) -> Result<Vec<Fault>, Error> {
-        let mut checker = Checker::new(self, head)?;
+        let anchors = anchors_for(&mut *self.0.database.read().await?, head, 0).await?;
+        let mut checker = Checker::new(self, head, anchors.into_iter().map(|(_, anchor)| anchor).collect())?;
         let mut last = None;
         for from in (0..head.checkpoint.size).step_by(RECORDS_PER_QUERY as usize) {
             let to = head.checkpoint.size.min(from + RECORDS_PER_QUERY);
@@ -136,8 +138,10 @@ impl Fault {
 }
 
 impl<'a> Checker<'a> {
-    fn new(ledger: &'a Ledger, head: &Head) -> Result<Self, Error> {
-        let key = VerifierKey::for_log(&head.checkpoint.origin, ledger.0.keys.signing.verifying_key()).ok();
+    fn new(ledger: &'a Ledger, head: &Head, anchors: Vec<Anchor>) -> Result<Self, Error> {
+        let own: Vec<_> =
+            ledger.0.keys.signing_keys()?.iter().flat_map(|key| log_key(&head.checkpoint.origin, key)).collect();
+        let key = own.iter().find(|key| key.to_string() == head.key).or(own.first()).cloned();
         let verifier = BundleVerifier::new(Expected { key, ..Expected::default() });
         let mut checker = Self {
             ledger,
@@ -152,7 +156,7 @@ impl<'a> Checker<'a> {
             bundle: bundle::VERSION.into(),
             key: head.key.clone(),
             checkpoint: head.note.clone(),
-            anchors: Vec::new(),
+            anchors,
             run: Some(Run { first: 0, last: head.checkpoint.size.saturating_sub(1), from: None, to: None }),
         })?;
         Ok(checker)

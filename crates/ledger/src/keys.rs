@@ -1,9 +1,10 @@
-//! The installation's four secrets. They live in owner-only files, never in the database.
+//! The installation's secrets. They live in owner-only files, never in the database.
 
 use std::{
     fs::{self, File},
     io::{self, Write},
-    path::Path,
+    path::{Path, PathBuf},
+    sync::{PoisonError, RwLock},
 };
 
 use chacha20poly1305::{
@@ -18,12 +19,16 @@ use whosent_evidence::Hash;
 
 use crate::Error;
 
-const FILES: [&str; 4] = ["signing.key", "storage.key", "identifier.key", "token.key"];
+const FILES: [&str; 5] = ["signing.key", "storage.key", "identifier.key", "token.key", "anchor.key"];
 const NONCE_BYTES: usize = 24;
 
 pub(crate) struct Keys {
-    pub signing: SigningKey,
+    folder: PathBuf,
+    /// Oldest first. Another process may have added one since they were read.
+    signing: RwLock<Vec<SigningKey>>,
     pub tokens: SigningKey,
+    /// Signs what goes to Rekor, and nothing else.
+    pub anchor: SigningKey,
     /// Lets the database recognise these keys without holding them.
     pub fingerprint: Hash,
     storage: XChaCha20Poly1305,
@@ -39,22 +44,44 @@ pub(crate) fn random<const N: usize>() -> Result<[u8; N], Error> {
 impl Keys {
     /// For a new database only: a key that a database already depends on must never be replaced.
     pub fn create_missing(folder: &Path) -> Result<(), Error> {
-        for path in FILES.map(|name| folder.join(name)).into_iter().filter(|path| !path.exists()) {
-            write_durably(folder, &path, &format!("{}\n", hex::encode(random::<32>()?))).map_err(Error::file(&path))?;
-        }
-        Ok(())
+        FILES.iter().try_for_each(|name| key_in_file(folder, name).map(drop))
     }
 
     pub fn load(folder: &Path) -> Result<Self, Error> {
-        let [signing, storage, identifier, tokens] = FILES.map(|name| read_key(&folder.join(name)));
+        let [signing, storage, identifier, tokens, anchor] = FILES.map(|name| read_key(&folder.join(name)));
         let (signing, storage, identifier, tokens) = (signing?, storage?, identifier?, tokens?);
         Ok(Self {
             fingerprint: Hash::of(&[b"whosent-keys/v1\n", &signing, &storage, &identifier, &tokens]),
             tokens: SigningKey::from_bytes(&tokens),
-            signing: SigningKey::from_bytes(&signing),
+            anchor: SigningKey::from_bytes(&anchor?),
+            folder: folder.into(),
+            signing: vec![SigningKey::from_bytes(&signing)].into(),
             storage: XChaCha20Poly1305::new(&storage.into()),
             identifier: Hmac::new_from_slice(&identifier).map_err(Error::internal)?,
         })
+    }
+
+    /// The newest signing key that `fits`. Only if none does is the folder read again.
+    pub fn signing_key(&self, fits: impl Fn(&SigningKey) -> bool) -> Result<Option<SigningKey>, Error> {
+        let known = self.signing.read().unwrap_or_else(PoisonError::into_inner).iter().rfind(|key| fits(key)).cloned();
+        Ok(if known.is_some() { known } else { self.signing_keys()?.into_iter().rfind(fits) })
+    }
+
+    /// All that the folder holds now, oldest first.
+    pub fn signing_keys(&self) -> Result<Vec<SigningKey>, Error> {
+        let mut keys = self.signing.write().unwrap_or_else(PoisonError::into_inner);
+        while let Some(path) = Some(self.folder.join(later_signing_file(keys.len()))).filter(|path| path.exists()) {
+            keys.push(SigningKey::from_bytes(&read_key(&path)?));
+        }
+        Ok(keys.clone())
+    }
+
+    /// Also returns its file.
+    pub fn add_signing_key(&self) -> Result<(SigningKey, PathBuf), Error> {
+        let name = later_signing_file(self.signing_keys()?.len());
+        let key = key_in_file(&self.folder, &name)?;
+        self.signing_keys()?;
+        Ok((SigningKey::from_bytes(&key), self.folder.join(name)))
     }
 
     /// The result opens only under the same commitment, so it cannot be moved to another record.
@@ -87,6 +114,19 @@ impl Keys {
         }
         Hash(mac.finalize().into_bytes().into())
     }
+}
+
+/// The secret in that file of the folder. If there is no such file, it is made first.
+pub fn key_in_file(folder: &Path, name: &str) -> Result<[u8; 32], Error> {
+    let path = folder.join(name);
+    if !path.exists() {
+        write_durably(folder, &path, &format!("{}\n", hex::encode(random::<32>()?))).map_err(Error::file(&path))?;
+    }
+    read_key(&path)
+}
+
+fn later_signing_file(earlier_keys: usize) -> String {
+    format!("signing-{}.key", earlier_keys + 1)
 }
 
 fn read_key(path: &Path) -> Result<[u8; 32], Error> {

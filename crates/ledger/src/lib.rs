@@ -5,6 +5,7 @@
 
 mod access;
 mod admin;
+mod anchoring;
 mod append;
 mod check;
 mod credential;
@@ -18,6 +19,7 @@ mod notices;
 mod privacy;
 mod read;
 mod redact;
+mod rotation;
 mod settings;
 mod setup;
 mod store;
@@ -28,6 +30,7 @@ use std::sync::Arc;
 
 pub use access::{ADMIN_LOG, HeldRole, Role, Viewer};
 pub use admin::{Account, AccountId, Password, ProvidedSession, SourceInfo, TokenInfo};
+pub use anchoring::Anchoring;
 pub use check::{Fault, LogCheck};
 pub use credential::{CredentialKind, Secret};
 pub use error::Error;
@@ -35,6 +38,7 @@ pub use filter::{Cursor, Filter, parse_time, parse_zone};
 pub use ingest::{
     Capture, EventError, HeldTrace, MAX_BODY_BYTES, Receipt, SignedHeader, Source, TracePiece, parse_events,
 };
+pub use keys::key_in_file;
 pub use mandate::{Attempt, CheckedToken, Descent, GivenDirective, Mandate, SignedDirective, Standing};
 pub use notices::{Notice, Webhook};
 pub use privacy::{
@@ -42,13 +46,14 @@ pub use privacy::{
     Policy, PolicyVersion, Postponed, QueuedErasure, Remaining, RetentionRun, Term, Tried,
 };
 pub use read::{
-    Bucket, BundleOptions, Delivery, Export, ExportFormat, Headers, ListedSession, Overview, OwnActions, Page,
-    Readable, Reader, Step, Suggestions, Trail,
+    AnchorHealth, Bucket, BundleOptions, Delivery, Export, ExportFormat, Headers, Integrity, ListedSession, Overview,
+    OwnActions, Page, Readable, Reader, Step, Suggestions, Trail,
 };
 pub use redact::Rules;
+pub use rotation::Rotation;
 pub use settings::{
-    Agent, Credential, GatewayRules, Issuer, OidcClient, RoleRule, Setting, Target, Upstream, checked_provider_url,
-    checked_redirect_uri, checked_tool,
+    Agent, AnchorService, Credential, GatewayRules, Issuer, OidcClient, RoleRule, Setting, Target, Upstream, Vouching,
+    checked_provider_url, checked_redirect_uri, checked_tool,
 };
 pub use setup::{Clock, Options};
 pub use store::logs::Head;

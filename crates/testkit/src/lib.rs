@@ -1,5 +1,7 @@
 //! What tests need from outside the repository. Where it is absent a test says that it was skipped; in CI it fails.
 
+pub mod rekor;
+
 use std::{
     io::Write,
     path::{Path, PathBuf},

@@ -1,9 +1,11 @@
-//! The bundle verifier as the Web Workers in `public/` call it. Results cross to JavaScript as JSON text.
+//! The verifier as the Web Workers in `public/` and the page in `offline/` call it. Values cross as JSON text.
+
+mod given;
 
 use wasm_bindgen::prelude::{JsError, wasm_bindgen};
 use whosent_evidence::{
-    json,
-    verify::{BundleVerifier, Expected, SignatureBatch},
+    Timestamp, token,
+    verify::{BundleVerifier, SignatureBatch, Verdict},
 };
 
 #[wasm_bindgen]
@@ -12,10 +14,8 @@ pub struct Verifier(BundleVerifier);
 #[wasm_bindgen]
 impl Verifier {
     #[wasm_bindgen(constructor)]
-    pub fn new(key: Option<String>, issuers: Option<String>, accept_selection: bool) -> Result<Self, JsError> {
-        let key = key.map(|key| key.trim().parse()).transpose()?;
-        let issuers = issuers.map(|trust_set| json::parse_object(&trust_set)).transpose()?.unwrap_or_default();
-        Ok(Self(BundleVerifier::new(Expected { key, issuers, accept_selection, ..Expected::default() })))
+    pub fn new(given: &str) -> Result<Self, JsError> {
+        Ok(Self(BundleVerifier::new(serde_json::from_str::<given::Given>(given)?.expected()?)))
     }
 
     /// Returns whether more input is wanted.
@@ -49,4 +49,18 @@ impl Verifier {
 pub fn check_batch(batch: &[u8]) -> Result<String, JsError> {
     let batch = SignatureBatch::from_bytes(batch).ok_or_else(|| JsError::new("a batch of signatures is malformed"))?;
     Ok(serde_json::to_string(&batch.check())?)
+}
+
+/// A verdict's findings in words, as pairs of a label and a text.
+#[wasm_bindgen]
+pub fn findings(verdict: &str) -> Result<String, JsError> {
+    Ok(serde_json::to_string(&serde_json::from_str::<Verdict>(verdict)?.findings())?)
+}
+
+/// `at` is an RFC 3339 time.
+#[wasm_bindgen(js_name = verifyToken)]
+pub fn verify_token(token: &str, issuers: &str, audience: &str, at: &str) -> Result<String, JsError> {
+    let token: String = token.trim_start_matches('\u{feff}').split_whitespace().collect();
+    let verified = token::verify(&token, &given::trust_set(issuers)?, audience, Timestamp::from_rfc3339(at)?);
+    Ok(serde_json::to_string(&token::Verdict::from(&verified))?)
 }

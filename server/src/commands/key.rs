@@ -1,29 +1,57 @@
-use anyhow::Result;
-use whosent_ledger::{Ledger, Viewer};
+use anyhow::{Result, ensure};
+use whosent_ledger::{Ledger, Rotation, Viewer};
 
-use super::say;
+use super::{say, warn};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Print the log's verifier key, for an auditor to pin
+    /// Print the log's first verifier key, for an auditor to pin. It holds across rotations
     Show {
         #[arg(long)]
         system: String,
+        /// Print the key that signs now
+        #[arg(long)]
+        in_force: bool,
     },
+    /// Print the key that signs now of every log, for a witness
+    List,
     /// Print the log's newest checkpoint, for `verify --since` to hold it to later
     Checkpoint {
         #[arg(long)]
         system: String,
     },
+    /// Replace the key that signs every log, and print the new verifier keys
+    Rotate,
 }
 
 impl Command {
     pub async fn run(self, ledger: &Ledger) -> Result<()> {
-        let (Self::Show { system } | Self::Checkpoint { system }) = &self;
-        let reader = ledger.reader(&Viewer::operator(), system).await?;
+        let operator = Viewer::operator();
+        let head = async |system: &str| anyhow::Ok(ledger.reader(&operator, system).await?.head().clone());
         match self {
-            Self::Show { .. } => say(&reader.head().key),
-            Self::Checkpoint { .. } => say(reader.head().note.trim_end()),
+            Self::Show { system, in_force: false } => say(head(&system).await?.key),
+            Self::Show { system, in_force: true } => say(ledger.key_in_force(&head(&system).await?)?),
+            Self::List => ledger.keys_in_force(&operator).await?.iter().try_for_each(say),
+            Self::Checkpoint { system } => say(head(&system).await?.note.trim_end()),
+            Self::Rotate => report(ledger.rotate_key(&operator).await?),
         }
     }
+}
+
+fn report(Rotation { file, logs }: Rotation) -> Result<()> {
+    eprintln!(
+        "The new key is in {}. Back it up, and copy it to every server that has its own key folder.",
+        file.display()
+    );
+    for (name, rotated) in &logs {
+        match rotated {
+            Ok(key) => say(key)?,
+            Err(error) => warn(format!("{name} keeps its old key: {error}")),
+        }
+    }
+    ensure!(
+        logs.iter().all(|(_, rotated)| rotated.is_ok()),
+        "not every log was rotated; mend the cause and rotate again"
+    );
+    Ok(())
 }

@@ -1,6 +1,7 @@
 //! One module for each command. Results go to standard output, and all else to standard error.
 
 pub mod agent;
+pub mod anchor;
 pub mod check;
 pub mod connect;
 pub mod erase;
@@ -19,16 +20,18 @@ pub mod token;
 mod trust_set;
 pub mod upstream;
 pub mod user;
+pub mod verifier;
 pub mod verify;
 mod verify_crumb;
 pub mod webhook;
+pub mod witness;
 
 use std::{fmt::Display, fs, io::Write, path::Path};
 
 use anyhow::{Context, Result};
 use chrono_tz::Tz;
 use indicatif::{ProgressBar, ProgressStyle};
-use whosent_evidence::{Period, SignedCheckpoint, Timestamp};
+use whosent_evidence::{Period, SignedCheckpoint, Timestamp, VerifierKey};
 use whosent_ledger::parse_time;
 
 #[derive(Clone, Copy, clap::Args)]
@@ -80,5 +83,17 @@ pub fn read_text(path: &Path) -> Result<String> {
 }
 
 pub fn read_checkpoint(path: &Path) -> Result<SignedCheckpoint> {
-    format!("{}\n", read_text(path)?).parse().with_context(|| format!("{} is not a checkpoint", path.display()))
+    SignedCheckpoint::from_saved(&read_text(path)?).with_context(|| format!("{} is not a checkpoint", path.display()))
+}
+
+/// The value of `flag` is a verifier key, or a file with at least one.
+pub fn read_keys(flag: &str, argument: &str) -> Result<Vec<VerifierKey>> {
+    if !Path::new(argument).exists() {
+        return Ok(vec![
+            argument.trim().parse().with_context(|| format!("{flag} is neither a file nor a verifier key"))?,
+        ]);
+    }
+    let keys: Result<Vec<_>, _> = read_text(Path::new(argument))?.split_whitespace().map(str::parse).collect();
+    let no_key = || format!("{argument} holds no verifier key");
+    Some(keys.with_context(no_key)?).filter(|keys| !keys.is_empty()).with_context(no_key)
 }

@@ -3,6 +3,7 @@ use std::{io::IsTerminal, net::SocketAddr, time::Duration};
 use anyhow::{Context, Result};
 use tokio::net::TcpListener;
 use tracing_subscriber::{filter::LevelFilter, fmt};
+use whosent_app::{LabCase, server::Site};
 use whosent_identity::DEFAULT_TOKEN_SECONDS;
 use whosent_ledger::{Ledger, Viewer};
 
@@ -41,7 +42,7 @@ impl Serve {
             }
             store.note_address(&listening.address)?;
             say(format!("Whosent is at {}", listening.address))?;
-            listening.serve(ledger).await
+            listening.serve(ledger, Vec::new()).await
         };
         store.with(serve).await
     }
@@ -62,10 +63,10 @@ impl Serve {
 }
 
 impl Listening {
-    pub async fn serve(self, ledger: &Ledger) -> Result<()> {
-        let stderr = std::io::stderr;
-        fmt().with_max_level(LevelFilter::WARN).with_ansi(stderr().is_terminal()).with_writer(stderr).init();
-        let site = http::site(ledger, self.address, self.token_seconds);
+    /// Only the demo has a `lab`.
+    pub async fn serve(self, ledger: &Ledger, lab: Vec<LabCase>) -> Result<()> {
+        log_to_standard_error();
+        let site = Site { lab: lab.into(), ..http::site(ledger, self.address, self.token_seconds) };
         let routes = http::routes(site.clone())?.into_make_service_with_connect_info::<SocketAddr>();
         let overdue = async {
             stop_signal().await;
@@ -79,7 +80,12 @@ impl Listening {
     }
 }
 
-async fn stop_signal() {
+pub fn log_to_standard_error() {
+    let stderr = std::io::stderr;
+    fmt().with_max_level(LevelFilter::WARN).with_ansi(stderr().is_terminal()).with_writer(stderr).init();
+}
+
+pub async fn stop_signal() {
     #[cfg(unix)]
     if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
         return tokio::select! {

@@ -1,7 +1,6 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
-use serde_json::json;
 use whosent_evidence::{
     Timestamp,
     token::{self, Refusal, VerifiedChain},
@@ -41,24 +40,9 @@ impl Command {
         let token: String = read_text(&file)?.split_whitespace().collect();
         let at = at.unwrap_or_else(|| chrono::Utc::now().into());
         let verdict = token::verify(&token, &read_trust_set(&issuers)?, &audience, at);
-        say(if json { as_json(&verdict) } else { in_words(&verdict, at) })?;
+        say(if json { serde_json::to_string(&token::Verdict::from(&verdict))? } else { in_words(&verdict, at) })?;
         Ok(if verdict.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
-}
-
-fn as_json(verdict: &Result<VerifiedChain, Refusal>) -> String {
-    let (chain, refusal) = (verdict.as_ref().ok(), verdict.as_ref().err());
-    let list = |of: fn(&VerifiedChain) -> Vec<String>| chain.map(of).unwrap_or_default();
-    json!({
-        "ok": verdict.is_ok(),
-        "person": chain.and_then(VerifiedChain::person),
-        "agents": list(VerifiedChain::agents),
-        "issuers": list(VerifiedChain::issuers),
-        "error": refusal.map(|refusal| refusal.fault.to_string()),
-        "detail": refusal.map(|refusal| &refusal.detail),
-        "warnings": list(|chain| chain.warnings().into()),
-    })
-    .to_string()
 }
 
 fn in_words(verdict: &Result<VerifiedChain, Refusal>, at: Timestamp) -> String {

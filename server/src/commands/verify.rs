@@ -1,19 +1,22 @@
 use std::{
-    collections::BTreeMap,
     fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
     process::ExitCode,
+    str::FromStr,
 };
 
 use anyhow::{Context, Result, ensure};
+use chrono::{TimeDelta, Utc};
 use rayon::prelude::*;
 use whosent_evidence::{
-    Period, VerifierKey,
-    verify::{BundleVerifier, CheckState, Coverage, Expected, Failure, SignatureBatch, Status, Verdict},
+    Period, Timestamp, VerifierKey,
+    verify::{BundleVerifier, Expected, Failure, SignatureBatch, Status, Verdict},
 };
 
-use super::{PeriodArguments, progress_bar, read_checkpoint, read_text, say, trust_set::read_trust_set, verify_crumb};
+use super::{
+    PeriodArguments, progress_bar, read_checkpoint, read_keys, read_text, say, trust_set::read_trust_set, verify_crumb,
+};
 
 const BYTES_PER_READ: u64 = 4 << 20;
 const EXIT_INCOMPLETE: u8 = 3;
@@ -40,6 +43,15 @@ pub struct Verify {
     /// A JSON file that names the issuers' keys that you obtained separately. Only these prove a person
     #[arg(long, value_name = "FILE")]
     issuers: Option<PathBuf>,
+    /// A C2SP policy file: the witnesses that you trust, and how many must have cosigned
+    #[arg(long, value_name = "FILE")]
+    policy: Option<PathBuf>,
+    /// Count no cosignature that is older than this, such as 90m, 24h or 7d
+    #[arg(long, value_name = "AGE", requires = "policy", value_parser = age)]
+    max_age: Option<TimeDelta>,
+    /// A Sigstore trusted_root.json, to check timestamps with in place of the public Rekor's key
+    #[arg(long, value_name = "FILE")]
+    rekor_root: Option<PathBuf>,
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
@@ -57,8 +69,11 @@ impl Verify {
     }
 
     fn crumb_ledger(&self) -> Result<Status> {
-        let is_plain = self.since.is_empty() && self.period.period()? == Period::ALL;
-        ensure!(is_plain, "--since, --from and --to do not apply to a Crumb ledger");
+        let is_plain = self.since.is_empty()
+            && self.period.period()? == Period::ALL
+            && self.policy.is_none()
+            && self.rekor_root.is_none();
+        ensure!(is_plain, "--since, --from, --to, --policy and --rekor-root do not apply to a Crumb ledger");
         verify_crumb::run(&self.file, &verify_crumb::trust(self.key.as_deref(), self.issuers.as_deref())?, self.json)
     }
 
@@ -69,6 +84,9 @@ impl Verify {
             period: self.period.period()?,
             accept_selection: self.selection,
             issuers: self.issuers.as_deref().map(read_trust_set).transpose()?.unwrap_or_default(),
+            policy: self.policy.as_deref().map(parse_file).transpose()?,
+            cosigned_since: self.max_age.map(|age| Timestamp::from(Utc::now()).plus(-age)),
+            rekor: self.rekor_root.as_deref().map(parse_file).transpose()?,
         };
         let verdict =
             verify_file(&self.file, expected).with_context(|| format!("cannot read {}", self.file.display()))?;
@@ -81,10 +99,23 @@ impl Verify {
 }
 
 fn read_key(argument: &str) -> Result<VerifierKey> {
-    match Path::new(argument) {
-        file if file.exists() => read_text(file)?.parse().with_context(|| format!("{argument} holds no verifier key")),
-        _ => argument.trim().parse().context("--key is neither a file nor a verifier key"),
-    }
+    let keys = read_keys("--key", argument)?;
+    <[_; 1]>::try_from(keys)
+        .map(|[key]| key)
+        .ok()
+        .context("--key takes one key; list several as log lines in a --policy")
+}
+
+fn parse_file<T: FromStr<Err: std::error::Error + Send + Sync + 'static>>(path: &Path) -> Result<T> {
+    read_text(path)?.parse().with_context(|| format!("cannot use {}", path.display()))
+}
+
+fn age(text: &str) -> Result<TimeDelta, &'static str> {
+    let seconds = [("s", 1), ("m", 60), ("h", 3600), ("d", 86_400)]
+        .into_iter()
+        .find_map(|(unit, seconds)| Some(i64::from(text.trim().strip_suffix(unit)?.parse::<u32>().ok()?) * seconds));
+    let age = seconds.and_then(TimeDelta::try_seconds).filter(|age| age.num_days() <= 36_500);
+    age.ok_or("it must be a whole number with s, m, h or d, of at most 100 years")
 }
 
 /// While one piece is parsed, the signatures of the piece before it are checked on the other cores.
@@ -124,45 +155,7 @@ pub(super) fn opening_lines(
 
 fn describe(verdict: &Verdict) -> Vec<String> {
     let mut lines = opening_lines(verdict.status, &verdict.failures, &verdict.not_checked);
-    let Some(log) = &verdict.log else { return lines };
-    let passed = verdict.checks.iter().filter(|&(_, &state)| state == CheckState::Passed);
-    lines.extend([
-        format!("passed: {}", listed(passed.map(|(check, _)| check.to_string()))),
-        format!("log: {}, {} records, root {}", log.origin, log.size, log.root),
-        format!("key: {}", log.key),
-        format!("in the bundle: {} records, {} parts", verdict.records, verdict.disclosed_parts),
-        format!("parts withheld: {}", counts(&verdict.withheld)),
-        format!("actions that agree with their tokens: {}", verdict.checked_chains),
-        format!("actions whose person is proven, under an issuer's key that you pinned: {}", verdict.proven),
-        format!("other actions' grades, on the recorder's word: {}", counts(&verdict.unproven_grades)),
-    ]);
-    match &verdict.coverage {
-        Some(Coverage::Run { run, complete_until, late }) => {
-            lines.push(format!(
-                "complete: every record written {}",
-                Period { from: run.from, to: Some(*complete_until) }
-            ));
-            lines.extend((*late > 0).then(|| format!("written later: {late} records, which may not be all")));
-        }
-        Some(Coverage::Selection) => lines.push("a selection: it does not show that these are all the records".into()),
-        None => {}
-    }
-    lines.extend(verdict.removals.iter().map(|tally| {
-        let (reason, records, hours) = (tally.reason, tally.records, tally.youngest_age_hours);
-        format!("removed for {reason}: parts of {records} records, none younger than {hours} hours")
-    }));
-    if verdict.earlier_checkpoints == 0 {
-        lines.push(
-            "history: no earlier checkpoint was compared, so a rewrite by the key's holder would not show".into(),
-        );
-    }
-    lines
-}
-
-fn counts(by_name: &BTreeMap<String, u64>) -> String {
-    listed(by_name.iter().map(|(name, count)| format!("{count} {name}")))
-}
-
-fn listed(items: impl Iterator<Item = String>) -> String {
-    items.reduce(|list, item| format!("{list}, {item}")).unwrap_or_else(|| "none".into())
+    lines.extend(verdict.findings().into_iter().map(|(label, text)| format!("{label}: {text}")));
+    // Text from the bundle must not be able to add a line of its own.
+    lines.iter().map(|line| line.replace('\n', " ")).collect()
 }

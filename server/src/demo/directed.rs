@@ -22,7 +22,7 @@ use super::{
     provider::StandIn,
 };
 
-const SYSTEM: &str = "support";
+pub const SYSTEM: &str = "support";
 const UPSTREAM: &str = "crm";
 const CLIENT_ID: &str = "whosent";
 /// One of the demo's accounts, so that its page "My agents" has something to show.

@@ -3,11 +3,14 @@
 mod company;
 mod directed;
 mod folder;
+mod forgery;
 mod history;
+mod lab;
 mod privacy;
 mod provider;
 mod script;
 mod stories;
+mod witness;
 
 use anyhow::{Context, Result};
 use chrono::{Datelike, Months, NaiveTime};
@@ -41,11 +44,14 @@ impl Demo {
             folder.mark_filled()?;
         }
         eprintln!(
-            "Its providers' keys, for `verify --issuers`, are in {}",
-            store.folder()?.join(directed::TRUST_SET).display()
+            "For `verify`, that folder has its providers' keys in {} and its witness in {}",
+            directed::TRUST_SET,
+            witness::POLICY_FILE
         );
         let serve = async |ledger: &Ledger| {
             let sign_ins = renew_passwords(ledger).await?;
+            let witness = witness::start(ledger, &store.folder()?).await?;
+            let lab = lab::cases(ledger, &witness, &store.folder()?).await?;
             store.note_address(&listening.address)?;
             say(format!(
                 "\nThe demo is at {}\n{}, its people and its records are invented.\n",
@@ -53,7 +59,7 @@ impl Demo {
                 company::NAME
             ))?;
             say(format!("{:<12}{:<18}Role\n{sign_ins}", "Name", "Password"))?;
-            listening.serve(ledger).await
+            listening.serve(ledger, lab).await
         };
         store.with(serve).await
     }

@@ -25,6 +25,19 @@ pub fn path() -> String {
     format!("/assets/{VERSION}")
 }
 
+/// Empty for a name that the build does not have.
+pub fn asset(name: &str) -> &'static [u8] {
+    ASSETS.iter().find(|asset| asset.name == name).map_or(&[], |asset| asset.plain)
+}
+
+pub async fn offline_verifier() -> impl IntoResponse {
+    let headers = [
+        (header::CONTENT_TYPE, "text/html; charset=utf-8"),
+        (header::CONTENT_DISPOSITION, "attachment; filename=\"whosent-verifier.html\""),
+    ];
+    (headers, crate::offline::page())
+}
+
 pub async fn serve(Path((version, name)): Path<(String, String)>, headers: HeaderMap) -> Result<Response, Refusal> {
     let asset = ASSETS.iter().find(|asset| asset.name == name && version == VERSION);
     let asset = asset.ok_or_else(|| Refusal::new(404, "this build has no such file; reload the page"))?;

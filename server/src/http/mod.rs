@@ -13,6 +13,7 @@ mod upload;
 
 use std::sync::Arc;
 
+pub use assets::asset;
 use axum::{
     Extension, Router,
     extract::State,
@@ -43,7 +44,7 @@ const DEFAULT_HEADERS: [(&str, &str); 6] = [
 
 pub fn site(ledger: &Ledger, address: String, token_seconds: u32) -> Site {
     let authority = Authority::new(ledger.clone(), &address, token_seconds);
-    Site { ledger: ledger.clone(), authority, address, assets: assets::path() }
+    Site { ledger: ledger.clone(), authority, address, assets: assets::path(), lab: Arc::default() }
 }
 
 pub fn routes(site: Site) -> anyhow::Result<Router> {
@@ -56,6 +57,7 @@ pub fn routes(site: Site) -> anyhow::Result<Router> {
     let mut routes = Router::new()
         .route("/healthz", get(health))
         .route("/assets/{version}/{name}", get(assets::serve))
+        .route("/verifier.html", get(assets::offline_verifier))
         .route("/api/{name}", post(pages::server_function))
         .route("/.well-known/oauth-authorization-server", get(oauth::metadata))
         .route("/.well-known/oauth-protected-resource/gateway/{system}/{upstream}", get(gateway::metadata))
@@ -80,6 +82,7 @@ pub fn routes(site: Site) -> anyhow::Result<Router> {
         .route("/v1/systems/{system}/import", post(upload::import))
         .route("/v1/systems/{system}/headers", get(systems::headers))
         .route("/v1/systems/{system}/checkpoint", get(systems::checkpoint))
+        .route("/v1/systems/{system}/consistency", get(systems::consistency))
         .route("/v1/{*other}", any(async || Refusal::new(404, "the API has no such route")))
         .method_not_allowed_fallback(wrong_method)
         .fallback(get(pages::render))

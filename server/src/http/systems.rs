@@ -11,7 +11,7 @@ use axum::{
 use futures::{Stream, TryStreamExt};
 use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use serde_json::{Value, json};
-use whosent_app::server::Site;
+use whosent_app::server::{Query, Site};
 use whosent_evidence::PartState;
 use whosent_ledger::{BundleOptions, Error, Extent, Readable};
 use whosent_transcripts::handover::Form;
@@ -23,6 +23,7 @@ use super::{
 use crate::export::Order;
 
 const DEFAULT_LIMIT: u64 = 100;
+const MAX_KEPT: usize = 256;
 const JSON_LINES: &str = "application/jsonl";
 
 pub async fn list(State(site): State<Site>, Caller(viewer): Caller) -> Result<Json<Value>, Refusal> {
@@ -69,13 +70,24 @@ pub async fn checkpoint(reading: Reading) -> String {
     reading.reader.head().note.clone()
 }
 
+pub async fn consistency(reading: Reading) -> Result<Response, Refusal> {
+    let outline = reading.reader.outline(kept_sizes(&reading.query(&["since"])?)?).await?;
+    Ok(([(CONTENT_TYPE, JSON_LINES)], outline).into_response())
+}
+
+fn kept_sizes(query: &Query) -> Result<Vec<u64>, Refusal> {
+    if query.values("since").count() > MAX_KEPT {
+        return Err(Refusal::new(400, format!("since: name at most {MAX_KEPT} sizes")));
+    }
+    query.values("since").map(|size| parse(size, "since: it must be the size of a checkpoint")).collect()
+}
+
 pub async fn export(reading: Reading) -> Result<Response, Refusal> {
     let query = reading.query(&["format", "since", "headers"])?;
-    let since = query.values("since").map(|size| parse(size, "since: it must be the size of a checkpoint"));
     let order = Order {
         format: parse(query.value("format").unwrap_or_default(), "format: it must be csv, pdf or bundle")?,
         bundle: BundleOptions {
-            since: since.collect::<Result<_, _>>()?,
+            since: kept_sizes(&query)?,
             headers: parse(query.value("headers").unwrap_or("needed"), "headers: it must be needed or all")?,
         },
         filter: query.filter.clone(),

@@ -1,6 +1,7 @@
 //! The built binary, as its users run it: commands, and a server on loopback.
 #![cfg(test)]
 
+mod anchors;
 mod api;
 mod commands;
 mod crumb;
@@ -14,3 +15,4 @@ mod tokens;
 mod traces;
 mod transcripts;
 mod ways_out;
+mod witness;

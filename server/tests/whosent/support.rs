@@ -156,6 +156,38 @@ impl Server {
     }
 }
 
+/// `whosent witness`, with a folder of its own.
+pub struct Witness {
+    pub home: Installation,
+    pub server: Server,
+    pub key: String,
+}
+
+impl Witness {
+    /// `logs` are verifier keys, one on each line.
+    pub fn of(logs: &str) -> Self {
+        let home = Installation::empty(None);
+        home.write("logs", logs);
+        Self::start(home, "127.0.0.1:0")
+    }
+
+    pub fn start(home: Installation, listen: &str) -> Self {
+        let mut server = home.start_at("witness --log logs", listen);
+        let key = server.out.next().unwrap().unwrap().rsplit(' ').next().unwrap().into();
+        Self { home, server, key }
+    }
+
+    /// Kills it, and returns what it takes to start it again.
+    pub fn crash(self) -> (Installation, String) {
+        (self.home, self.server.address.replace("http://", ""))
+    }
+
+    pub fn newest(&self, log_key: &str) -> RequestBuilder {
+        let origin = log_key.split('+').next().unwrap();
+        self.server.get(&format!("/{}/checkpoint", whosent_evidence::Hash::of(&[origin.as_bytes()])))
+    }
+}
+
 impl Drop for Server {
     fn drop(&mut self) {
         let _ = self.process.kill();

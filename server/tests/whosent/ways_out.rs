@@ -60,15 +60,17 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
         "GET",
         "/healthz /assets/{version}/{name} /.well-known/oauth-authorization-server /.well-known/{*other} /oauth/jwks
          /.well-known/oauth-protected-resource/gateway/{system}/{upstream} /v1/systems /v1/systems/{system}/headers
-         /v1/systems/{system}/checkpoint /v1/source /v1/{*other}",
+         /v1/systems/{system}/checkpoint /v1/systems/{system}/consistency /v1/source /v1/{*other} /verifier.html
+         /{origin_hash}/checkpoint",
     ),
     ("POST", "/api/{name} /oauth/register /oauth/token /v1/events /v1/traces /v1/logs /v1/systems/{system}/import
-         /gateway/{system}/{upstream} /gateway/{system}/{upstream}/"),
+         /gateway/{system}/{upstream} /gateway/{system}/{upstream}/ /add-checkpoint"),
     (
         "PAGE",
         "/ sign-in invitation/:code auth/:issuer auth/:issuer/callback oauth/authorize my-agents aliases people verify
          account admin admin/issuers admin/agents admin/upstreams admin/webhooks systems/:system/access
-         systems/:system/holds systems/:system/policy systems/:system/verify systems/:system/import connect",
+         systems/:system/holds systems/:system/policy systems/:system/verify systems/:system/import connect lab
+         admin/anchors systems/:system/integrity",
     ),
     (
         "CALL",
@@ -77,7 +79,7 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          link-identities unlink-identity admin add-system add-source revoke-source add-role remove-role reset-account
          end-access issuers put-issuer agents add-agent upstreams put-upstream put-gateway-rules remove-setting webhooks
          set-webhook access request-access take-grant-step holds place-hold review-hold policy put-policy find-person erase
-         connectable connect-machine may-import",
+         connectable connect-machine may-import lab integrity anchors add-witness add-rekor",
     ),
 ];
 

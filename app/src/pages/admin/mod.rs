@@ -1,8 +1,9 @@
-//! Systems, ingest keys, accounts, issuers, agents, upstreams and webhooks.
+//! Systems, ingest keys, accounts, issuers, agents, upstreams, webhooks and anchors.
 //! The ledger decides who may change them, and records each change.
 
 mod accounts;
 mod agents;
+mod anchors;
 mod issuers;
 mod setting;
 mod systems;
@@ -10,6 +11,7 @@ mod upstreams;
 mod webhooks;
 
 pub use agents::AgentsPage;
+pub use anchors::AnchorsPage;
 pub use issuers::IssuersPage;
 use leptos::prelude::*;
 use leptos_router::components::A;
@@ -64,6 +66,7 @@ fn heading() -> AnyView {
         ("/admin/agents", "Agents"),
         ("/admin/upstreams", "Upstreams"),
         ("/admin/webhooks", "Webhooks"),
+        ("/admin/anchors", "Anchors"),
     ];
     let tabs = tabs.map(|(href, text)| view! { <A href=href exact=true>{text}</A> });
     view! { <PageHeading title="Administration" /> <nav class="tabs" aria-label="Settings">{Vec::from(tabs)}</nav> }

@@ -1,4 +1,4 @@
-//! What the pages for issuers, agents, upstreams and webhooks share.
+//! What the pages of settings share.
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -17,13 +17,14 @@ pub struct Listed {
 
 #[server(endpoint = "remove-setting")]
 pub async fn remove_setting(kind: String, key: String) -> Result<(), Problem> {
-    use whosent_ledger::{Agent, Issuer, Setting, Upstream, Webhook};
+    use whosent_ledger::{Agent, AnchorService, Issuer, Setting, Upstream, Webhook};
     crate::server::respond(|request| async move {
         let (ledger, by) = (request.ledger(), request.viewer().await?);
         Ok(match kind.as_str() {
             Issuer::KIND => ledger.remove_setting::<Issuer>(&by, &key).await,
             Agent::KIND => ledger.remove_setting::<Agent>(&by, &key).await,
             Upstream::KIND => ledger.remove_setting::<Upstream>(&by, &key).await,
+            AnchorService::KIND => ledger.remove_setting::<AnchorService>(&by, &key).await,
             Webhook::KIND => ledger.remove_setting::<Webhook>(&by, &key).await,
             _ => return Err(Problem::new(400, "there is no such kind of setting")),
         }?)

@@ -12,7 +12,7 @@ pub use profile::ProfilePage;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::{Attribution, Authorisation, Hash, Period, Timestamp, opacity::Gap};
 
-use super::system_and_query;
+use super::{integrity::Integrity, system_and_query};
 use crate::{
     Problem, Visit,
     components::{ExportLinks, PageHeading, PeriodFields, QueryForm, RoleLimit, Time, loaded},
@@ -43,6 +43,7 @@ pub struct Overview {
     root: Hash,
     key: String,
     last_recorded: Timestamp,
+    integrity: Integrity,
 }
 
 #[server(endpoint = "overview")]
@@ -90,6 +91,7 @@ async fn figures_of(
         root: head.checkpoint.root,
         key: head.key.clone(),
         last_recorded: head.last_recorded,
+        integrity: Integrity::of(reader, request.ledger().now()).await?,
     })
 }
 
@@ -136,6 +138,7 @@ fn draw(overview: Overview) -> AnyView {
         <PageHeading title="Overview" place=place>{exports}</PageHeading>
         <RoleLimit periods=overview.periods.clone() />
         {overview.waiting.iter().map(|(text, href)| view! { <p class="notice warn"><a href=href.clone()>{text.clone()}</a></p> }).collect_view()}
+        {overview.integrity.warning().filter(|&(severity, _)| severity == "bad").map(|(_, text)| view! { <p class="notice bad" role="alert">{text}</p> })}
         {period_choice(&overview)}
         {body}
     }
@@ -205,14 +208,15 @@ fn checkpoint(overview: &Overview) -> AnyView {
             <dl class="facts">
                 <dt>"Covers"</dt><dd><a href=system.records()>{counted(overview.size, "record")}</a></dd>
                 <dt>"Last written"</dt><dd><Time time=overview.last_recorded /></dd>
+                <dt>"Witnessed"</dt><dd>{overview.integrity.reach_in_words(true)}</dd>
+                <dt>"Timestamped"</dt><dd>{overview.integrity.reach_in_words(false)}</dd>
                 <dt>"Root hash"</dt><dd><code>{overview.root.to_string()}</code></dd>
                 <dt>"Key"</dt><dd><code>{overview.key.clone()}</code></dd>
             </dl>
-            <p class="muted">
-                "Only the operator's key signs it, so the operator could rewrite the log. A checkpoint that you keep would show that."
-            </p>
+            {overview.integrity.warning().map(|(severity, text)| view! { <p class=format!("notice {severity}")>{text}</p> })}
             <div class="actions">
                 <a class="button" href=system.verify()>"Verify the log"</a>
+                <a class="button" href=system.page("integrity")>"See its anchors"</a>
                 <a class="button" href=system.api("checkpoint") download=format!("{}-{}.checkpoint", system.system, overview.size)>
                     "Save the checkpoint"
                 </a>

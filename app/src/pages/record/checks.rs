@@ -8,8 +8,9 @@ use whosent_evidence::{
 
 use crate::{
     components::{KeyForm, VerdictBanner, step},
+    kept::kept_key,
     links::Place,
-    verification::{Bundle, Job, State, kept_key, reject, verify},
+    verification::{Bundle, Given, Job, State, reject, verify},
     words::{counted, number},
 };
 
@@ -24,8 +25,7 @@ pub fn checks(
     let state = verify(move || {
         Some(Job {
             bundle: Bundle::Proof(proof.clone()),
-            key: key.get(),
-            issuers: issuers.get(),
+            given: Given { key: key.get(), issuers: issuers.get(), ..Given::default() },
             system: system.clone(),
         })
     });
@@ -84,6 +84,7 @@ fn steps(verdict: &Verdict, record: Option<&Record>) -> AnyView {
             {only_if_failed(Check::History, "History")}
             {only_if_failed(Check::Completeness, "Completeness")}
             {only_if_failed(Check::Attribution, "Tokens")}
+            {only_if_failed(Check::Timestamp, "Timestamps")}
         </ol>
         {verdict.log.clone().map(|log| view! {
             <dl class="facts narrow">

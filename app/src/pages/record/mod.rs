@@ -18,8 +18,9 @@ use super::path_piece;
 use crate::{
     Problem,
     components::{Erase, PageHeading, RecordTable, is_live, loaded},
+    kept::kept_issuers,
     links::Place,
-    verification::{State, kept_issuers},
+    verification::State,
     words::label,
 };
 

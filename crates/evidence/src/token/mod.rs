@@ -6,6 +6,7 @@ mod rule;
 mod segment;
 mod sign_in;
 mod trust;
+mod verdict;
 
 use std::collections::BTreeSet;
 
@@ -16,6 +17,7 @@ pub use segment::{Segment, Unverified, peek, sign};
 pub use sign_in::{SignInTerms, VerifiedSignIn};
 use strum::Display;
 pub use trust::{Issuer, TrustSet};
+pub use verdict::Verdict;
 
 use crate::{Hash, Timestamp};
 

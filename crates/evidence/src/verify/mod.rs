@@ -3,8 +3,10 @@
 //! Feed a [`BundleVerifier`] the bytes in any pieces, then finish it. Record signatures take most of the time, so a
 //! caller with threads or Web Workers can take them out in batches, check those elsewhere and settle the results.
 
+mod anchors;
 mod attribution;
 mod chain;
+mod findings;
 mod removals;
 mod run;
 mod signatures;
@@ -13,9 +15,12 @@ mod walk;
 
 pub use chain::{CheckedChain, Hop, KeyBasis, Recomputed, Voucher};
 pub use signatures::{CheckedBatch, SignatureBatch};
-pub use verdict::{Check, CheckState, Coverage, Failure, Log, RemovalTally, Status, Verdict};
+pub use verdict::{Check, CheckState, Coverage, Failure, Log, Reach, RemovalTally, Status, Verdict};
 
-use crate::{Period, SignedCheckpoint, VerifierKey, bundle::MAX_LINE_BYTES, token::TrustSet};
+use crate::{
+    Period, SignedCheckpoint, Timestamp, VerifierKey, bundle::MAX_LINE_BYTES, rekor::TrustedRoot, token::TrustSet,
+    witness::Policy,
+};
 use signatures::SignatureQueue;
 use walk::Walk;
 
@@ -35,6 +40,12 @@ pub struct Expected {
     pub accept_selection: bool,
     /// Without an issuer's keys, its tokens can only be shown to agree with the keys that the recorder archived.
     pub issuers: TrustSet,
+    /// Without it, no cosignature counts.
+    pub policy: Option<Policy>,
+    /// Cosignatures from before this do not count.
+    pub cosigned_since: Option<Timestamp>,
+    /// In place of the public Rekor's key. With it, a receipt is asked for.
+    pub rekor: Option<TrustedRoot>,
 }
 
 pub struct BundleVerifier {

@@ -39,6 +39,20 @@ pub struct Verdict {
     pub unproven_grades: BTreeMap<String, u64>,
     /// How many of the checkpoints that the caller kept the log was found to extend.
     pub earlier_checkpoints: u64,
+    /// How far a quorum of the caller's witnesses reaches. The time is that of the witness that signed least recently.
+    pub witnessed: Option<Reach>,
+    /// By size. Each shows that so many records existed by then, and not that there was no other history.
+    pub timestamped: Vec<Reach>,
+    /// Of a Rekor whose key the caller does not have.
+    pub unknown_receipts: u64,
+}
+
+/// Someone other than the operator signed for the first `size` records.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Reach {
+    pub size: u64,
+    pub time: Timestamp,
+    pub by: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -63,6 +77,8 @@ pub enum Check {
     History,
     Completeness,
     Attribution,
+    Witness,
+    Timestamp,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -97,6 +113,8 @@ pub struct Log {
     pub key: String,
     /// Whether the caller's key is among the log's keys.
     pub pinned: bool,
+    /// The signed note.
+    pub checkpoint: String,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -151,6 +169,9 @@ impl Verdict {
             last_chain: None,
             unproven_grades: BTreeMap::new(),
             earlier_checkpoints: 0,
+            witnessed: None,
+            timestamped: Vec::new(),
+            unknown_receipts: 0,
         }
     }
 

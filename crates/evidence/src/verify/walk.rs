@@ -7,6 +7,7 @@ use ed25519_dalek::Signature;
 
 use super::{
     Check, CheckState, Coverage, Expected, Failure, Log, Verdict,
+    anchors::Anchors,
     attribution::{Attributions, Disclosed},
     removals::Removals,
     run::RunCheck,
@@ -17,6 +18,7 @@ use crate::{
     bundle::{self, Head, Line, RecordLine},
     json,
     merkle::{self, Frontier},
+    rekor::Receipt,
 };
 
 /// Names beyond these many are counted together, so that a crafted bundle cannot fill memory with them.
@@ -27,8 +29,12 @@ pub(super) struct Walk {
     /// Anchors and kept checkpoints that no line has reached yet, by size.
     earlier: BTreeMap<u64, Vec<Earlier>>,
     key: VerifierKey,
-    pinned: Option<VerifierKey>,
-    pinned_key_seen: bool,
+    is_pinned: bool,
+    /// The caller's key, and the logs of their policy. Of each list, the log must come to have one.
+    unseen_keys: Vec<Vec<VerifierKey>>,
+    anchors: Anchors,
+    /// How many records it takes to reach the last one that the bundle tells something with.
+    told: u64,
     tree: Frontier,
     /// Unknown after a skip of more than one leaf.
     previous_leaf: Option<Hash>,
@@ -43,6 +49,7 @@ struct Earlier {
     checkpoint: SignedCheckpoint,
     /// The bundle's own anchors can contradict it but not vouch for it: whoever rewrote the log could sign them anew.
     is_kept: bool,
+    receipt: Option<Receipt>,
 }
 
 #[derive(Default)]
@@ -66,19 +73,25 @@ impl Walk {
         let checkpoint = head.checkpoint.parse::<SignedCheckpoint>().map_err(|error| error.to_string())?;
         let key = log_key(&head.key, &checkpoint.claimed().origin)?;
         let mut earlier = BTreeMap::<u64, Vec<Earlier>>::new();
-        let mut add = |checkpoint: SignedCheckpoint, is_kept| {
-            earlier.entry(checkpoint.claimed().size).or_default().push(Earlier { checkpoint, is_kept });
+        let mut add = |checkpoint: SignedCheckpoint, is_kept, receipt| {
+            earlier.entry(checkpoint.claimed().size).or_default().push(Earlier { checkpoint, is_kept, receipt });
         };
-        for anchor in &head.anchors {
-            add(anchor.checkpoint.parse().map_err(|error| format!("an anchor is {error}"))?, false);
+        for anchor in head.anchors {
+            add(anchor.checkpoint.parse().map_err(|error| format!("an anchor is {error}"))?, false, anchor.rekor);
         }
-        expected.kept.iter().for_each(|kept| add(kept.clone(), true));
+        expected.kept.iter().for_each(|kept| add(kept.clone(), true, None));
+        let listed = expected.policy.as_ref().map(|policy| policy.logs().to_vec()).filter(|logs| !logs.is_empty());
+        let mut unseen_keys: Vec<_> = expected.key.iter().map(|key| vec![key.clone()]).chain(listed).collect();
+        let is_pinned = !unseen_keys.is_empty();
+        unseen_keys.retain(|keys| !keys.contains(&key));
         Ok(Self {
             run: head.run.map(|run| RunCheck::new(run, checkpoint.claimed().size)),
             checkpoint,
             earlier,
-            pinned_key_seen: expected.key.as_ref() == Some(&key),
-            pinned: expected.key.clone(),
+            is_pinned,
+            unseen_keys,
+            anchors: Anchors::default(),
+            told: 1,
             key,
             tree: Frontier::default(),
             previous_leaf: Some(Hash::ZERO),
@@ -124,6 +137,7 @@ impl Walk {
             verdict.checks.extend(ran.map(|check| (check, CheckState::Passed)));
             self.conclude_checkpoint(verdict);
             self.conclude_history(verdict);
+            self.anchors.conclude(expected, self.told, verdict);
             self.conclude_completeness(expected, verdict);
         }
         let claimed = self.checkpoint.claimed();
@@ -132,7 +146,8 @@ impl Walk {
             size,
             root: claimed.root,
             key: self.key.to_string(),
-            pinned: self.pinned_key_seen,
+            pinned: self.is_pinned && self.unseen_keys.is_empty(),
+            checkpoint: self.checkpoint.to_string(),
         });
         verdict.records = self.counts.records;
         verdict.skips = self.counts.skips;
@@ -175,7 +190,11 @@ impl Walk {
         }
         if let Some(next_key) = &header.next_key {
             self.key = log_key(next_key, &header.log)?;
-            self.pinned_key_seen |= self.pinned.as_ref() == Some(&self.key);
+            self.unseen_keys.retain(|keys| !keys.contains(&self.key));
+        }
+        // The record of an export is always newer than any cosignature in it.
+        if !line.parts.is_empty() && !header.is(Kind::Export) {
+            self.told = index + 1;
         }
         self.previous_time = header.recorded;
         self.counts.records += 1;
@@ -226,7 +245,7 @@ impl Walk {
     /// Compares the earlier checkpoints that end where the lines so far do.
     fn compare_earlier(&mut self, failures: &mut Vec<Failure>) {
         let size = self.tree.size();
-        for Earlier { checkpoint: old, is_kept } in self.earlier.remove(&size).unwrap_or_default() {
+        for Earlier { checkpoint: old, is_kept, receipt } in self.earlier.remove(&size).unwrap_or_default() {
             if old.claimed().origin != self.checkpoint.claimed().origin {
                 failures.push(other_log(&old));
             } else if old.claimed().root != self.tree.root() {
@@ -235,15 +254,16 @@ impl Walk {
             } else if let Err(error) = old.verify(&self.key) {
                 let message = format!("the checkpoint of size {size} is not by the key then in force: {error}");
                 failures.push(Failure::whole(Check::Signature, message));
-            } else if is_kept {
-                self.counts.earlier_checkpoints += 1;
+            } else {
+                self.counts.earlier_checkpoints += u64::from(is_kept);
+                self.anchors.add(old, receipt);
             }
         }
     }
 
-    fn conclude_checkpoint(&self, verdict: &mut Verdict) {
+    fn conclude_checkpoint(&mut self, verdict: &mut Verdict) {
         match self.checkpoint.verify(&self.key) {
-            Ok(checkpoint) if checkpoint.root == self.tree.root() => {}
+            Ok(checkpoint) if checkpoint.root == self.tree.root() => self.anchors.add(self.checkpoint.clone(), None),
             Ok(_) => verdict.failures.push(Failure::whole(Check::Root, "the lines do not lead to the signed root")),
             Err(error) => {
                 let message = format!("the checkpoint is not by the key in force: {error}");
@@ -251,9 +271,9 @@ impl Walk {
                 verdict.checks.remove(&Check::Root);
             }
         }
-        if self.pinned.is_none() {
+        if !self.is_pinned {
             verdict.not_checked.push("whose log this is: no key was pinned, and the bundle's own was used".into());
-        } else if !self.pinned_key_seen {
+        } else if !self.unseen_keys.is_empty() {
             verdict.failures.push(Failure::whole(Check::Signature, "the pinned key is not a key of this log"));
         }
     }

@@ -1,6 +1,8 @@
 //! Each rule of verification, broken once on a log that the test signs itself.
 #![cfg(test)]
 
+mod anchors;
+mod changes;
 mod proofs;
 
 use std::collections::BTreeMap;

@@ -1,8 +1,13 @@
 use sqlx::AnyConnection;
-use whosent_evidence::{Checkpoint, Kind, VerifierKey, merkle::Frontier};
+use whosent_evidence::{Checkpoint, Kind, merkle::Frontier};
 
 use super::{Change, checked_name, checked_subject};
-use crate::{ADMIN_LOG, Error, Head, Ledger, Viewer, append::LockedLog, entry::Entry, keys::random};
+use crate::{
+    ADMIN_LOG, Error, Head, Ledger, Viewer,
+    append::{LockedLog, log_key},
+    entry::Entry,
+    keys::random,
+};
 
 /// The `change` of the record that a log starts with, and of the one in `_admin` that names it.
 pub(crate) const CREATED: &str = "created";
@@ -62,9 +67,10 @@ impl Ledger {
         let keys = &self.0.keys;
         // The random piece keeps a log that is made again under an old name from passing as the old one.
         let origin = format!("{}/{name}/{}", self.0.installation, hex::encode(random::<8>()?));
-        let key = VerifierKey::for_log(&origin, keys.signing.verifying_key()).map_err(Error::internal)?;
+        let signing = keys.signing_keys()?.pop().ok_or_else(|| Error::internal("there is no signing key"))?;
+        let key = log_key(&origin, &signing)?;
         let empty = Checkpoint { origin, size: 0, root: Frontier::default().root() };
-        let note = empty.sign(&keys.signing).map_err(Error::internal)?;
+        let note = empty.sign(&signing).map_err(Error::internal)?;
         if !Head::insert(transaction, (name, title), key.to_string(), note).await? {
             return Ok(None);
         }

@@ -16,6 +16,7 @@ use whosent_evidence::{
 use super::{Export, Need, Reader, Trail};
 use crate::{
     Error, Filter,
+    anchoring::anchors_for,
     privacy::removed_parts,
     store::{
         Sql,
@@ -51,6 +52,7 @@ struct Contents {
     /// Shown as far as the viewer's scope allows.
     asked: RoaringTreemap,
     relied_on: RoaringTreemap,
+    rotations: RoaringTreemap,
     options: BundleOptions,
 }
 
@@ -96,6 +98,12 @@ impl Reader {
     pub fn headers(self) -> impl Stream<Item = Result<Vec<u8>, Error>> + Send {
         let options = BundleOptions { headers: Headers::All, ..BundleOptions::default() };
         self.write_bundle(Contents { options, ..Contents::default() })
+    }
+
+    /// No more than it takes to show that the log extends checkpoints of these sizes: a consistency proof, as a bundle.
+    pub async fn outline(&self, since: Vec<u64>) -> Result<Vec<u8>, Error> {
+        let options = BundleOptions { since, ..BundleOptions::default() };
+        self.clone().write_bundle(Contents { options, ..Contents::default() }).try_concat().await
     }
 
     /// From the last record written before the period to the first written after it.
@@ -154,11 +162,16 @@ impl Reader {
         Ok(causes)
     }
 
-    fn write_bundle(self, contents: Contents) -> impl Stream<Item = Result<Vec<u8>, Error>> + Send {
+    fn write_bundle(self, mut contents: Contents) -> impl Stream<Item = Result<Vec<u8>, Error>> + Send {
         async_stream::try_stream! {
             let (key, checkpoint) = (self.head.key.clone(), self.head.note.clone());
+            let last = contents.run.map(|run| run.last).or(contents.asked.max()).unwrap_or(u64::MAX);
+            let (sizes, anchors): (Vec<u64>, _) = anchors_for(&mut *self.ledger.0.database.read().await?, &self.head, last).await?.into_iter().unzip();
+            let rotations = Stored::rotations(&mut *self.ledger.0.database.read().await?, self.head.id, self.head.checkpoint.size).await?;
+            contents.options.since.extend(sizes);
+            contents.rotations.extend(rotations.iter().map(|rotation| rotation.index));
             let mut text = Vec::new();
-            push_line(&mut text, &bundle::Head { bundle: bundle::VERSION.into(), key, checkpoint, anchors: Vec::new(), run: contents.run })?;
+            push_line(&mut text, &bundle::Head { bundle: bundle::VERSION.into(), key, checkpoint, anchors, run: contents.run })?;
             yield text;
             let mut plan = contents.plan(self.head.checkpoint.size);
             loop {
@@ -219,7 +232,7 @@ impl Contents {
 
     /// Covers every leaf once, in order.
     fn plan(&self, size: u64) -> impl Iterator<Item = Planned> + Send + use<> {
-        let mut records = &self.asked | &self.relied_on;
+        let mut records = &self.asked | &self.relied_on | &self.rotations;
         if self.options.headers == Headers::All {
             records.insert_range(0..size);
         }

@@ -3,6 +3,7 @@
 mod bundle;
 mod export;
 mod inbox;
+mod integrity;
 mod list;
 mod overview;
 mod own;
@@ -18,6 +19,7 @@ use std::{
 pub use bundle::{BundleOptions, Headers};
 pub use export::{Export, ExportFormat};
 pub use inbox::Delivery;
+pub use integrity::{AnchorHealth, Integrity};
 pub use list::{Page, Suggestions};
 pub use overview::Overview;
 pub use own::OwnActions;

@@ -1,13 +1,15 @@
-//! What an admin configures: issuers, agents, upstreams and the gateway's rules.
+//! What an admin configures: issuers, agents, upstreams, anchors and the gateway's rules.
 //!
 //! Each is stored encrypted. That hides its secrets, and keeps someone who can write to the database, and has no key,
 //! from adding an issuer or a command.
 
 mod agent;
+mod anchor;
 mod issuer;
 mod upstream;
 
 pub use agent::{Agent, checked_redirect_uri};
+pub use anchor::{AnchorService, Vouching};
 pub use issuer::{Issuer, OidcClient, RoleRule, checked_provider_url};
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{AnyConnection, Row, any::AnyRow};

@@ -185,6 +185,14 @@ impl Stored {
         subtrees.iter().map(hash).collect()
     }
 
+    /// The records after which another key is in force, among the first `size`.
+    pub async fn rotations(connection: &mut AnyConnection, log: i64, size: u64) -> Result<Vec<Self>, Error> {
+        let mut rotations =
+            Self::select(connection, log, Fetch::OpenParts, sql!("AND kind = 'key_rotation' ORDER BY idx")).await?;
+        rotations.retain(|rotation| rotation.index < size);
+        Ok(rotations)
+    }
+
     pub fn missing(index: u64) -> Error {
         Error::Damaged(format!("record {index} is missing"))
     }
@@ -206,7 +214,10 @@ impl Stored {
 
     pub fn is_signed_with(&self, keys: &Keys) -> bool {
         let signature = ed25519_dalek::Signature::from_slice(&self.signature);
-        signature.is_ok_and(|signature| keys.signing.verify_strict(&signing_message(&self.header), &signature).is_ok())
+        let message = signing_message(&self.header);
+        signature.is_ok_and(|signature| {
+            matches!(keys.signing_key(|key| key.verify_strict(&message, &signature).is_ok()), Ok(Some(_)))
+        })
     }
 
     /// `None` if the part is absent, or does not decrypt.

@@ -1,0 +1,69 @@
+//! What this browser keeps. The server never sees it.
+
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+use web_sys::Storage;
+
+/// What this browser has verified of a log.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Memory {
+    pub key: String,
+    pub checkpoint: String,
+    /// Once there is one, nothing more is remembered.
+    pub conflict: Option<Conflict>,
+}
+
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Conflict {
+    pub problem: String,
+    /// What the server showed since.
+    pub checkpoints: Vec<String>,
+}
+
+impl Memory {
+    /// It is read anew each time, since another tab may have changed it.
+    pub fn of(system: &str) -> Option<Self> {
+        serde_json::from_str(&read(&format!("whosent.seen.{system}"))?).ok()
+    }
+
+    pub fn save(system: &str, memory: Option<&Self>) {
+        write(&format!("whosent.seen.{system}"), memory.and_then(|memory| serde_json::to_string(memory).ok()));
+    }
+}
+
+/// The key that the reader gave for a system.
+pub fn kept_key(system: &str) -> RwSignal<Option<String>> {
+    kept(format!("whosent.key.{system}"))
+}
+
+/// The issuers' keys that the reader gave.
+pub fn kept_issuers() -> RwSignal<Option<String>> {
+    kept("whosent.issuers".into())
+}
+
+/// The reader's witness policy.
+pub fn kept_policy() -> RwSignal<Option<String>> {
+    kept("whosent.policy".into())
+}
+
+fn kept(name: String) -> RwSignal<Option<String>> {
+    let value = RwSignal::new(read(&name));
+    Effect::new(move || write(&name, value.get()));
+    value
+}
+
+fn read(name: &str) -> Option<String> {
+    storage()?.get_item(name).ok()?
+}
+
+/// Where storage is full or forbidden, nothing is kept.
+fn write(name: &str, value: Option<String>) {
+    let _ = storage().map(|storage| match value {
+        Some(value) => storage.set_item(name, &value),
+        None => storage.remove_item(name),
+    });
+}
+
+fn storage() -> Option<Storage> {
+    cfg!(feature = "hydrate").then(|| window().local_storage().ok()?).flatten()
+}

@@ -1,0 +1,88 @@
+//! What this browser knows of a log without taking the server's word.
+
+use leptos::prelude::*;
+use whosent_evidence::verify::{Check, Reach, Verdict};
+
+use crate::{
+    components::{KeyForm, PolicyForm, VerdictBanner, Watcher, checkpoint_link, is_live, size_of, step},
+    kept::{kept_key, kept_policy},
+    links::Place,
+    time::Local,
+    verification::{Bundle, Given, Job, State, verify},
+    words::{counted, number},
+};
+
+pub fn memory(system: &str) -> AnyView {
+    let (system, watcher, is_live) = (system.to_owned(), use_context::<Watcher>(), is_live());
+    let remembered = move || {
+        let Some(memory) = watcher.filter(|_| is_live.get()).and_then(|watcher| watcher.memory(&system)) else {
+            return view! { <p>"It has not kept a checkpoint of this log yet."</p> }.into_any();
+        };
+        view! {
+            <dl class="facts">
+                <dt>"Last verified"</dt><dd>{format!("A checkpoint of {}", counted(size_of(&memory.checkpoint), "record"))}</dd>
+                <dt>"Pinned key"</dt><dd><code>{memory.key}</code></dd>
+            </dl>
+            <div class="actions">{checkpoint_link("Save this checkpoint", &system, &memory.checkpoint)}</div>
+        }
+        .into_any()
+    };
+    view! {
+        <section class="card stack" aria-label="This browser">
+            <h2>"This browser is a witness"</h2>
+            <p class="muted">"On each visit it demands proof that the log extends what it saw before. Its code comes from the server, so also save a checkpoint for "<code>"whosent verify --since"</code>"."</p>
+            {remembered}
+        </section>
+    }
+    .into_any()
+}
+
+pub fn own_check(place: &Place) -> AnyView {
+    let (key, policy, place) = (kept_key(&place.system), kept_policy(), place.clone());
+    let state = verify(move || {
+        let given = Given { key: key.get(), policy: policy.get(), ..Given::default() };
+        Some(Job { bundle: Bundle::Outline(place.api("consistency")), given, system: Some(place.system.clone()) })
+    });
+    let outcome = move || {
+        let state = state.get()?;
+        let found = if let State::Verdict(verdict) = &state { Some(steps(verdict)) } else { None };
+        Some(view! { <VerdictBanner state=state key_source="the server's key" /> {found} })
+    };
+    view! {
+        <section class="card stack" aria-label="Verification">
+            <h2>"The checkpoint and its anchors, checked here"</h2>
+            {outcome}
+            <KeyForm key=key />
+            <PolicyForm policy=policy />
+        </section>
+    }
+    .into_any()
+}
+
+fn steps(verdict: &Verdict) -> AnyView {
+    let size = verdict.log.as_ref().map_or(0, |log| log.size);
+    let signed_for = |reach: Option<&Reach>| {
+        let words = |reach: &Reach| {
+            format!(
+                "{} of {}, by {}, on {}.",
+                number(reach.size),
+                counted(size, "record"),
+                reach.by.join(", "),
+                Local::of(reach.time).long()
+            )
+        };
+        reach.map(words).unwrap_or_default()
+    };
+    let others = [Check::Format, Check::Root, Check::History]
+        .into_iter()
+        .filter(|&check| verdict.failures.iter().any(|failure| failure.check == check));
+    view! {
+        <ol class="checks">
+            {others.map(|check| step(verdict, check, "History", "")).collect_view()}
+            {step(verdict, Check::Signature, "Signed", format!("A checkpoint of {}. The records themselves are checked under Verify.", counted(size, "record")))}
+            {step(verdict, Check::Witness, "Witnessed under your policy", signed_for(verdict.witnessed.as_ref()))}
+            {step(verdict, Check::Timestamp, "Timestamped by the public Rekor", signed_for(verdict.timestamped.last()))}
+        </ol>
+    }
+    .into_any()
+}

@@ -1,0 +1,211 @@
+//! Who besides the operator has signed for a log, and how far.
+
+mod browser;
+
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+use whosent_evidence::Timestamp;
+
+use super::path_piece;
+use crate::{
+    Problem, Visit,
+    components::{Icon, PageHeading, Shape, Time, loaded},
+    links::Place,
+    time::{Local, span_in_words},
+    words::{number, sentence},
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Integrity {
+    size: u64,
+    last_recorded: Timestamp,
+    anchors: Vec<Anchor>,
+    /// In seconds, like the next.
+    longest_wait: Option<u64>,
+    /// Of the oldest record that no anchor covers.
+    present_wait: Option<u64>,
+    /// Each key with the record that brought it, and when.
+    keys: Vec<(String, Option<(u64, Timestamp)>)>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Anchor {
+    name: String,
+    /// `None` for a Rekor.
+    witness: Option<String>,
+    reach: Option<(u64, Timestamp)>,
+    problem: Option<String>,
+    is_conflict: bool,
+}
+
+#[cfg(feature = "ssr")]
+impl Integrity {
+    pub async fn of(reader: &whosent_ledger::Reader, now: Timestamp) -> Result<Self, Problem> {
+        let (found, head) = (reader.integrity().await?, reader.head());
+        let anchor = |whosent_ledger::AnchorHealth { name, witness, reach, problem, is_conflict }| Anchor {
+            witness: witness.map(Into::into),
+            reach: reach.map(|(size, time)| (size.min(head.checkpoint.size), time)),
+            name,
+            problem,
+            is_conflict,
+        };
+        let seconds = |span: chrono::TimeDelta| span.num_seconds().max(0).unsigned_abs();
+        let later = found
+            .rotations
+            .into_iter()
+            .filter_map(|header| Some((header.next_key?, Some((header.index, header.recorded)))));
+        Ok(Self {
+            size: head.checkpoint.size,
+            last_recorded: head.last_recorded,
+            anchors: found.anchors.into_iter().map(anchor).collect(),
+            longest_wait: found.longest_wait.map(seconds),
+            present_wait: found.waiting_since.map(|since| seconds(now.utc() - since.utc())),
+            keys: [(head.key.clone(), None)].into_iter().chain(later).collect(),
+        })
+    }
+}
+
+impl Integrity {
+    /// What the anchors leave open, if it is more than the newest records. The first value is its severity.
+    pub fn warning(&self) -> Option<(&'static str, String)> {
+        let has_witness = self.reach(true).is_some();
+        if let Some(anchor) = self.anchors.iter().find(|anchor| anchor.is_conflict) {
+            Some((
+                "bad",
+                format!("The witness {} has seen another history of this log, and refuses this one.", anchor.name),
+            ))
+        } else if self.anchors.is_empty() {
+            Some(("warn", "No anchor is set up. Whoever holds the signing key could rewrite this log, or cut off its end, and sign it again. Only someone who kept a checkpoint would notice.".into()))
+        } else if !has_witness {
+            Some(("warn", "No witness has cosigned this log. A timestamp shows when a history existed, but the operator could have a rewritten one timestamped too.".into()))
+        } else {
+            let failing = self.anchors.iter().find(|anchor| anchor.problem.is_some())?;
+            Some(("warn", format!("The anchor {} is failing, so newer records lack its signature.", failing.name)))
+        }
+    }
+
+    /// The furthest that a witness has signed, or else a Rekor.
+    fn reach(&self, by_witness: bool) -> Option<(u64, Timestamp)> {
+        let anchors =
+            self.anchors.iter().filter(|anchor| anchor.witness.is_some() == by_witness && !anchor.is_conflict);
+        anchors.filter_map(|anchor| anchor.reach).max()
+    }
+
+    pub fn reach_in_words(&self, by_witness: bool) -> String {
+        self.reach(by_witness).map_or("None".into(), |(size, _)| format!("{} of {}", number(size), number(self.size)))
+    }
+}
+
+#[server(endpoint = "integrity")]
+async fn load_integrity(system: String) -> Result<Integrity, Problem> {
+    crate::server::respond(|request| async move {
+        Integrity::of(&request.reader(&system).await?, request.ledger().now()).await
+    })
+    .await
+}
+
+#[component]
+pub fn IntegrityPage() -> impl IntoView {
+    let system = path_piece("system");
+    loaded(system, load_integrity, move |integrity| draw(Place::of(&system()), integrity))
+}
+
+fn draw(place: Place, integrity: Integrity) -> AnyView {
+    let warning = integrity
+        .warning()
+        .map(|(severity, text)| view! { <p class=format!("notice {severity}")><Icon shape=Shape::Alert />{text}</p> });
+    view! {
+        <PageHeading title="Integrity" place=place.clone()>
+            <a class="button" href="/verifier.html" download title="One HTML file that checks bundles and tokens with no network"><Icon shape=Shape::Download />"Offline verifier"</a>
+        </PageHeading>
+        {warning}
+        {tiles(&integrity)}
+        <div class="columns">{browser::memory(&place.system)} {browser::own_check(&place)}</div>
+        {anchors(&integrity)}
+        {keys(&place, &integrity)}
+    }
+    .into_any()
+}
+
+fn tiles(integrity: &Integrity) -> AnyView {
+    let anchored = |title, by_witness, meaning: &str| {
+        let reach = integrity.reach(by_witness);
+        let text = reach.map(|(_, time)| format!("{meaning} Last on {}.", Local::of(time).long()));
+        (
+            title,
+            integrity.reach_in_words(by_witness),
+            text.unwrap_or_else(|| {
+                format!("No {} has signed for this log.", if by_witness { "witness" } else { "Rekor" })
+            }),
+        )
+    };
+    let waiting = integrity.present_wait.map_or("None is waiting now.".into(), |wait| {
+        format!("The oldest without one has waited {}.", span_in_words(wait))
+    });
+    let tiles = [
+        (
+            "Signed",
+            number(integrity.size),
+            format!("By the operator's own key. Last on {}.", Local::of(integrity.last_recorded).long()),
+        ),
+        anchored("Witnessed", true, "A witness refuses any other history of these records."),
+        anchored("Timestamped", false, "Rekor signed that these records existed."),
+        (
+            "Longest wait for an anchor",
+            integrity.longest_wait.max(integrity.present_wait).map_or("None".into(), span_in_words),
+            format!("Until then a record can be changed unseen. {waiting}"),
+        ),
+    ];
+    let tile = |(title, figure, text)| view! { <section class="card tile" aria-label=title><h2>{title}</h2><div class="figure">{figure}</div><p>{text}</p></section> };
+    view! { <div class="tiles">{Vec::from(tiles.map(tile))}</div> }.into_any()
+}
+
+fn anchors(integrity: &Integrity) -> AnyView {
+    let row = |anchor: &Anchor| {
+        let (class, state) = match (anchor.is_conflict, &anchor.problem, anchor.reach) {
+            (true, ..) => ("badge bad", "Conflict"),
+            (_, Some(_), _) => ("badge warn", "Failing"),
+            (_, _, None) => ("badge", "Not tried yet"),
+            _ => ("badge good", "Working"),
+        };
+        view! {
+            <tr>
+                <th scope="row"><div>{anchor.name.clone()}</div><code class="muted">{anchor.witness.clone().unwrap_or("Rekor".into())}</code></th>
+                <td>{number(anchor.reach.map_or(0, |(size, _)| size))}</td>
+                <td>{anchor.reach.map(|(_, time)| view! { <Time time=time /> })}</td>
+                <td><span class=class>{state}</span><div class="muted">{anchor.problem.as_deref().map(sentence)}</div></td>
+            </tr>
+        }
+    };
+    let table = (!integrity.anchors.is_empty()).then(|| {
+        view! {
+            <div class="scroll" tabindex="0"><table>
+                <thead><tr><th>"Anchor"</th><th>"Records"</th><th>"Signed"</th><th>"Health"</th></tr></thead>
+                <tbody>{integrity.anchors.iter().map(row).collect_view()}</tbody>
+            </table></div>
+        }
+    });
+    let how = if Visit::current().administers {
+        view! { <a href="/admin/anchors">"Set anchors up"</a> }.into_any()
+    } else {
+        "An admin sets anchors up.".into_any()
+    };
+    view! {
+        <section class="card stack" aria-label="Anchors">
+            <h2>"Anchors"</h2>
+            {table}
+            <p class="muted">"These figures, and the four above, are the server's word. The operator chose these anchors, so ask who runs them. "{how}</p>
+        </section>
+    }
+    .into_any()
+}
+
+fn keys(place: &Place, integrity: &Integrity) -> AnyView {
+    let row = |(key, since): &(String, Option<(u64, Timestamp)>)| {
+        let since = since.map_or("From the start".into_any(), |(index, time)| {
+            view! { <a href=place.record(index)>{format!("From {}", Local::of(time).long())}</a> }.into_any()
+        });
+        view! { <dt>{since}</dt><dd><code>{key.clone()}</code></dd> }
+    };
+    view! { <section class="card stack" aria-label="Keys"><h2>"The log's keys"</h2><dl class="facts">{integrity.keys.iter().map(row).collect_view()}</dl></section> }.into_any()
+}

@@ -1,0 +1,109 @@
+//! What others than the operator have signed: witnesses' cosignatures and Rekor's receipts.
+
+use super::{Check, CheckState, Expected, Failure, Reach, Verdict};
+use crate::{
+    CheckpointError, SignedCheckpoint, Timestamp, VerifierKey,
+    rekor::{self, Receipt},
+    witness::Policy,
+};
+
+/// The checkpoints that were found to be this log's, at their sizes.
+#[derive(Default)]
+pub(super) struct Anchors(Vec<(SignedCheckpoint, Option<Receipt>)>);
+
+struct Cosignature<'a> {
+    witness: &'a VerifierKey,
+    size: u64,
+    time: Timestamp,
+}
+
+impl Anchors {
+    pub fn add(&mut self, checkpoint: SignedCheckpoint, receipt: Option<Receipt>) {
+        self.0.push((checkpoint, receipt));
+    }
+
+    /// A quorum must reach `needed` records, or the verdict says which it leaves out.
+    pub fn conclude(&self, expected: &Expected, needed: u64, verdict: &mut Verdict) {
+        self.conclude_timestamps(expected, verdict);
+        let Some(policy) = expected.policy.as_ref().filter(|policy| !policy.is_met_by(|_| false)) else {
+            let is_asked = expected.cosigned_since.is_some();
+            return verdict
+                .not_checked
+                .extend(is_asked.then(|| "the age of cosignatures: no policy names a quorum".into()));
+        };
+        let mut cosignatures = self.cosignatures(policy, &mut verdict.failures);
+        let has_stale_quorum = quorum(policy, &cosignatures).is_some();
+        cosignatures.retain(|cosignature| expected.cosigned_since.is_none_or(|since| since <= cosignature.time));
+        verdict.witnessed = quorum(policy, &cosignatures);
+        match &verdict.witnessed {
+            Some(reach) if reach.size >= needed => drop(verdict.checks.insert(Check::Witness, CheckState::Passed)),
+            Some(reach) => verdict.not_checked.push(format!(
+                "records {} to {}: no quorum of your witnesses had cosigned them",
+                reach.size,
+                needed - 1
+            )),
+            None if has_stale_quorum => {
+                let message = "the cosignatures are older than you allow, so newer records may have been cut off";
+                verdict.failures.push(Failure::whole(Check::Witness, message));
+            }
+            None => verdict
+                .failures
+                .push(Failure::whole(Check::Witness, "no quorum of your witnesses cosigned this history")),
+        }
+    }
+
+    fn cosignatures<'a>(&self, policy: &'a Policy, failures: &mut Vec<Failure>) -> Vec<Cosignature<'a>> {
+        let mut found = Vec::new();
+        for ((checkpoint, _), witness) in
+            self.0.iter().flat_map(|anchor| policy.witnesses().map(move |key| (anchor, key)))
+        {
+            let size = checkpoint.claimed().size;
+            match checkpoint.cosigned_at(witness) {
+                Ok(seconds) => found.push(Cosignature { witness, size, time: Timestamp::from_seconds(seconds) }),
+                Err(CheckpointError::NotSigned) => {}
+                Err(_) => {
+                    let message = format!("the cosignature of {} at size {size} is wrong", witness.name());
+                    failures.push(Failure::whole(Check::Witness, message));
+                }
+            }
+        }
+        found
+    }
+
+    fn conclude_timestamps(&self, expected: &Expected, verdict: &mut Verdict) {
+        let root = expected.rekor.clone().unwrap_or_default();
+        for (checkpoint, receipt) in &self.0 {
+            let size = checkpoint.claimed().size;
+            match receipt.as_ref().map(|receipt| receipt.timestamp_of(checkpoint, &root)) {
+                None => {}
+                Some(Ok((time, by))) => verdict.timestamped.push(Reach { size, time, by: vec![by.into()] }),
+                Some(Err(rekor::Error::UnknownLog)) => verdict.unknown_receipts += 1,
+                Some(Err(error)) => {
+                    verdict
+                        .failures
+                        .push(Failure::whole(Check::Timestamp, format!("the receipt at size {size}: {error}")));
+                }
+            }
+        }
+        if !verdict.timestamped.is_empty() {
+            verdict.checks.insert(Check::Timestamp, CheckState::Passed);
+        } else if expected.rekor.is_some() {
+            verdict.not_checked.push("timestamps: the bundle has no receipt from a Rekor that you named".into());
+        }
+    }
+}
+
+/// A cosignature covers all that its checkpoint extends, so the witnesses need not have signed the same one.
+fn quorum(policy: &Policy, cosignatures: &[Cosignature]) -> Option<Reach> {
+    let newest = |witness: &VerifierKey, size: u64| {
+        cosignatures.iter().filter(|one| one.witness == witness && one.size >= size).map(|one| one.time).max()
+    };
+    let mut sizes: Vec<u64> = cosignatures.iter().map(|one| one.size).collect();
+    sizes.sort_unstable();
+    sizes.dedup();
+    let size = sizes.into_iter().rfind(|&size| policy.is_met_by(|witness| newest(witness, size).is_some()))?;
+    let signed: Vec<_> =
+        policy.witnesses().filter_map(|witness| Some((witness.name(), newest(witness, size)?))).collect();
+    let time = signed.iter().map(|&(_, time)| time).min()?;
+    Some(Reach { size, time, by: signed.into_iter().map(|(name, _)| name.into()).collect() })
+}

@@ -1,0 +1,73 @@
+//! A verdict in words, the same for the command and the offline page.
+
+use std::collections::BTreeMap;
+
+use super::{CheckState, Coverage, Reach, Verdict};
+use crate::Period;
+
+impl Verdict {
+    /// All but its status, failures and gaps: each a label and a text.
+    pub fn findings(&self) -> Vec<(String, String)> {
+        let Some(log) = &self.log else { return Vec::new() };
+        let passed = self.checks.iter().filter(|&(_, &state)| state == CheckState::Passed);
+        let mut found = vec![
+            ("passed", listed(passed.map(|(check, _)| check.to_string()))),
+            ("log", format!("{}, {} records, root {}", log.origin, log.size, log.root)),
+            ("key", log.key.clone()),
+            ("in the bundle", format!("{} records, {} parts", self.records, self.disclosed_parts)),
+            ("parts withheld", counts(&self.withheld)),
+            ("actions that agree with their tokens", self.checked_chains.to_string()),
+            ("actions whose person is proven, under an issuer's key that you pinned", self.proven.to_string()),
+            ("other actions' grades, on the recorder's word", counts(&self.unproven_grades)),
+        ];
+        match &self.coverage {
+            Some(Coverage::Run { run, complete_until, late }) => {
+                let period = Period { from: run.from, to: Some(*complete_until) };
+                found.push(("complete", format!("every record written {period}")));
+                found.extend((*late > 0).then(|| ("written later", format!("{late} records, which may not be all"))));
+            }
+            Some(Coverage::Selection) => {
+                found.push(("a selection", "it does not show that these are all the records".into()))
+            }
+            None => {}
+        }
+        found.extend(self.anchor_findings());
+        let removals = self.removals.iter().map(|tally| {
+            let (records, hours) = (tally.records, tally.youngest_age_hours);
+            (
+                format!("removed for {}", tally.reason),
+                format!("parts of {records} records, none younger than {hours} hours"),
+            )
+        });
+        found.into_iter().map(|(label, text)| (label.into(), text)).chain(removals).collect()
+    }
+
+    fn anchor_findings(&self) -> Vec<(&'static str, String)> {
+        let in_words = |Reach { size, time, by }: &Reach| {
+            format!("the first {size} records, at {}, by {}", time.brief(), by.join(", "))
+        };
+        let timestamped = self.timestamped.iter().map(in_words).reduce(|all, next| format!("{all}; {next}"));
+        let mut found = vec![
+            ("witnessed", self.witnessed.as_ref().map_or("not by a quorum of a policy that you gave".into(), in_words)),
+            ("timestamped", timestamped.unwrap_or_else(|| "no".into())),
+        ];
+        if self.unknown_receipts > 0 {
+            found.push(("receipts passed over", format!("{} of a Rekor that you did not name", self.unknown_receipts)));
+        }
+        if self.earlier_checkpoints == 0 && self.witnessed.is_none() {
+            found.push((
+                "history",
+                "no earlier checkpoint was compared, so a rewrite by the key's holder would not show".into(),
+            ));
+        }
+        found
+    }
+}
+
+fn counts(by_name: &BTreeMap<String, u64>) -> String {
+    listed(by_name.iter().map(|(name, count)| format!("{count} {name}")))
+}
+
+fn listed(items: impl Iterator<Item = String>) -> String {
+    items.reduce(|list, item| format!("{list}, {item}")).unwrap_or_else(|| "none".into())
+}

@@ -1,0 +1,113 @@
+//! Sends checkpoints to witnesses and to Rekor. It runs beside ingest, which never waits for it.
+
+use std::{collections::BTreeMap, time::Duration};
+
+use anyhow::{Context, Result, bail, ensure};
+use base64::{Engine, prelude::BASE64_STANDARD};
+use http::{StatusCode, header::LOCATION};
+use reqwest::{Client, RequestBuilder, Url};
+use whosent_evidence::{Hash, SignedCheckpoint, VerifierKey, rekor::Receipt};
+use whosent_ledger::{Anchoring, Vouching};
+
+/// Four requests must fit into the lease that an attempt holds.
+const PATIENCE: Duration = Duration::from_secs(20);
+const MAX_ANSWER_BYTES: usize = 64 << 10;
+
+/// The service has seen a history that this log does not extend.
+#[derive(Debug)]
+struct Conflict(String);
+
+struct Answer {
+    status: StatusCode,
+    location: Option<String>,
+    text: String,
+}
+
+/// A failure is noted for the integrity page too, and tried again later.
+pub async fn attempt(client: &Client, anchoring: &Anchoring) -> Result<()> {
+    let sent = match &anchoring.service.vouching {
+        Vouching::Witness(key) => to_witness(client, anchoring, key).await,
+        Vouching::Rekor(_) => to_rekor(client, anchoring).await,
+    };
+    if let Err(error) = &sent {
+        anchoring.failed(&format!("{error:#}"), error.is::<Conflict>()).await?;
+    }
+    sent.with_context(|| format!("{} was not anchored at {}", anchoring.head.name, anchoring.service.name))
+}
+
+/// The body of a C2SP `add-checkpoint` request.
+pub fn witness_request(old_size: u64, proof: &[Hash], checkpoint: &SignedCheckpoint) -> String {
+    let proof: String = proof.iter().map(|hash| BASE64_STANDARD.encode(hash.0) + "\n").collect();
+    format!("old {old_size}\n{proof}\n{checkpoint}")
+}
+
+async fn to_witness(client: &Client, anchoring: &Anchoring, key: &VerifierKey) -> Result<()> {
+    let (url, size) = (format!("{}/add-checkpoint", anchoring.service.url), anchoring.head.checkpoint.size);
+    let send = async |old: u64, checkpoint: &SignedCheckpoint| {
+        ask(client.post(&url).body(witness_request(old, &anchoring.consistency_proof(old).await?, checkpoint))).await
+    };
+    let (mut old, mut checkpoint) = (anchoring.last_size.min(size), anchoring.checkpoint()?);
+    let mut answer = send(old, &checkpoint).await?;
+    if answer.status == StatusCode::FORBIDDEN {
+        checkpoint = anchoring.checkpoint_under_every_key()?;
+        answer = send(old, &checkpoint).await?;
+    }
+    if answer.status == StatusCode::CONFLICT {
+        old = answer.text.trim().parse().context("it answered 409 without a size")?;
+        if old > anchoring.present_size().await? {
+            bail!(Conflict(format!("it has seen {old} records, and the log has only {size}")));
+        }
+        ensure!(old <= size, "it has a newer checkpoint already");
+        answer = send(old, &checkpoint).await?;
+    }
+    match answer.status {
+        StatusCode::OK => Ok(anchoring.cosigned(&answer.text, key).await?),
+        StatusCode::UNPROCESSABLE_ENTITY => {
+            bail!(Conflict(format!("it refuses this history: the first {old} records are not those that it saw")))
+        }
+        StatusCode::NOT_FOUND => bail!("it does not know this log; give its operator the log's verifier key"),
+        StatusCode::FORBIDDEN => bail!("it knows this log under another key"),
+        _ => Err(answer.unexpected()),
+    }
+}
+
+async fn to_rekor(client: &Client, anchoring: &Anchoring) -> Result<()> {
+    let entries = Url::parse(&format!("{}/api/v1/log/entries", anchoring.service.url))?;
+    let mut answer = ask(client.post(entries.clone()).json(&anchoring.rekor_entry()?)).await?;
+    // The entry is there from an attempt whose answer was lost.
+    if answer.status == StatusCode::CONFLICT {
+        let id = answer.location.as_deref().and_then(|location| location.rsplit('/').next());
+        let id = id.filter(|id| hex::decode(id).is_ok()).context("it answered 409 without naming the entry")?;
+        answer = ask(client.get(format!("{entries}/{id}"))).await?;
+    }
+    if !answer.status.is_success() {
+        return Err(answer.unexpected());
+    }
+    let receipts: BTreeMap<String, Receipt> = serde_json::from_str(&answer.text).context("its answer is no receipt")?;
+    Ok(anchoring.timestamped(receipts.into_values().next().context("its answer is empty")?).await?)
+}
+
+async fn ask(request: RequestBuilder) -> Result<Answer> {
+    let unreachable =
+        |error: reqwest::Error| anyhow::anyhow!("it does not answer: {}", anyhow::Error::from(error).root_cause());
+    let mut response = request.timeout(PATIENCE).send().await.map_err(unreachable)?;
+    let mut bytes = Vec::new();
+    while let Some(piece) = response.chunk().await.map_err(unreachable)? {
+        bytes.extend(piece);
+        ensure!(bytes.len() <= MAX_ANSWER_BYTES, "its answer is longer than 64 KiB");
+    }
+    let location = response.headers().get(LOCATION).and_then(|location| location.to_str().ok()).map(Into::into);
+    Ok(Answer { status: response.status(), location, text: String::from_utf8_lossy(&bytes).into() })
+}
+
+impl Answer {
+    fn unexpected(&self) -> anyhow::Error {
+        anyhow::anyhow!("it answered {}: {:.200}", self.status, self.text.trim())
+    }
+}
+
+impl std::fmt::Display for Conflict {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(&self.0)
+    }
+}

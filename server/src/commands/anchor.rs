@@ -1,0 +1,93 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use futures::future::join_all;
+use whosent_evidence::rekor;
+use whosent_ledger::{AnchorHealth, AnchorService, Ledger, Viewer, Vouching};
+
+use super::{read_text, say, warn};
+use crate::anchoring;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    /// Have a C2SP witness cosign every log's checkpoints
+    AddWitness {
+        name: String,
+        #[arg(long)]
+        url: String,
+        /// The witness's verifier key
+        #[arg(long, value_name = "VKEY")]
+        key: String,
+        /// The least time between two checkpoints of a log [default: 60]
+        #[arg(long, value_name = "SECONDS")]
+        every: Option<u32>,
+    },
+    /// Have a Rekor v1 log timestamp them. It gets a digest and nothing else, and keeps that in public for good
+    AddRekor {
+        name: String,
+        #[arg(long, default_value = rekor::PUBLIC_URL)]
+        url: String,
+        /// Its trusted_root.json [default: the public Rekor's key]
+        #[arg(long, value_name = "FILE")]
+        trusted_root: Option<PathBuf>,
+        /// The least time between two checkpoints of a log [default: 3600]
+        #[arg(long, value_name = "SECONDS")]
+        every: Option<u32>,
+    },
+    /// Show how far each has signed for each log
+    List,
+    /// Stop sending to one. What it has signed is kept
+    Remove { name: String },
+    /// Send every log's newest checkpoint now
+    Run,
+}
+
+impl Command {
+    pub async fn run(self, ledger: &Ledger) -> Result<()> {
+        let service = match self {
+            Self::AddWitness { name, url, key, every } => {
+                AnchorService::new(&name, &url, Vouching::witness(&key)?, every)
+            }
+            Self::AddRekor { name, url, trusted_root, every } => AnchorService::new(
+                &name,
+                &url,
+                Vouching::Rekor(trusted_root.as_deref().map(read_text).transpose()?),
+                every,
+            ),
+            Self::Remove { name } => {
+                return Ok(ledger.remove_setting::<AnchorService>(&Viewer::operator(), &name).await?);
+            }
+            Self::List => return list(ledger).await,
+            Self::Run => return run_now(ledger).await,
+        };
+        Ok(ledger.put_setting(&Viewer::operator(), &service).await?)
+    }
+}
+
+pub async fn run_now(ledger: &Ledger) -> Result<()> {
+    ensure!(!ledger.settings::<AnchorService>().await?.is_empty(), "no anchor is set up; see whosent anchor --help");
+    let (client, due) = (whosent_identity::http_client().build()?, ledger.take_anchorings(true).await?);
+    let results = join_all(due.iter().map(|one| anchoring::attempt(&client, one))).await;
+    let failed =
+        results.iter().filter_map(|result| result.as_ref().err()).inspect(|error| warn(format!("{error:#}"))).count();
+    ensure!(failed == 0, "{failed} of {} checkpoints were not anchored", due.len());
+    Ok(())
+}
+
+async fn list(ledger: &Ledger) -> Result<()> {
+    for reader in ledger.readers(&Viewer::operator()).await? {
+        let head = reader.head();
+        for AnchorHealth { name, reach, problem, is_conflict, .. } in reader.integrity().await?.anchors {
+            let (size, time) = reach.map_or((0, "never".into()), |(size, time)| (size, time.brief()));
+            let state =
+                problem.map(|problem| format!("{}: {problem}", if is_conflict { "CONFLICT" } else { "failing" }));
+            say(format!(
+                "{}\t{name}\t{size} of {}\t{time}\t{}",
+                head.name,
+                head.checkpoint.size,
+                state.unwrap_or("ok".into())
+            ))?;
+        }
+    }
+    Ok(())
+}
