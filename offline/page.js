@@ -1,5 +1,5 @@
 // The offline page. server/src/offline.rs puts this, the bindings and the WASM into page.html.
-import init, { Verifier, checkBatch, findings, verifyToken } from "./whosent_verifier.js";
+import init, { Verifier, checkBatch, findings, verifyPack, verifyToken } from "./whosent_verifier.js";
 
 /**
  * @typedef {object} Verdict
@@ -14,6 +14,7 @@ const HEADLINES = {
   incomplete: ["warn", "Nothing failed, but not everything was checked"],
 };
 const MAX_SIDE_FILE_BYTES = 4 << 20;
+const MAX_PACK_BYTES = 1 << 30;
 const DRAW_EVERY_MS = 100;
 
 const wasm = atob(document.getElementById("wasm")?.textContent ?? "");
@@ -103,12 +104,21 @@ async function given(form) {
 }
 
 /**
- * @param {FormData} form
+ * @param {File} file
+ * @param {string} known
+ */
+async function readPack(file, known) {
+  if (file.size > MAX_PACK_BYTES) throw new Error("a pack of over 1 GiB needs the command whosent verify");
+  return verifyPack(new Uint8Array(await file.arrayBuffer()), known);
+}
+
+/**
+ * @param {File} file
+ * @param {string} known
  * @param {(text: string) => void} report
  */
-async function verifyBundle(form, report) {
-  const [file] = files(form, "bundle");
-  const [verifier, reader] = [new Verifier(await given(form)), file.stream().getReader()];
+async function readBundle(file, known, report) {
+  const [verifier, reader] = [new Verifier(known), file.stream().getReader()];
   let drawn = performance.now();
   for (let piece = await reader.read(); !piece.done && verifier.feed(piece.value); piece = await reader.read()) {
     for (let batch = verifier.takeBatch(); batch; batch = verifier.takeBatch()) {
@@ -120,7 +130,17 @@ async function verifyBundle(form, report) {
     }
   }
   await reader.cancel();
-  const text = verifier.finish();
+  return verifier.finish();
+}
+
+/**
+ * @param {FormData} form
+ * @param {(text: string) => void} report
+ */
+async function verifyFile(form, report) {
+  const [[file], known] = [files(form, "bundle"), await given(form)];
+  const isPack = (await file.slice(0, 2).text()) === "PK";
+  const text = await (isPack ? readPack(file, known) : readBundle(file, known, report));
   /** @type {Verdict} */
   const verdict = JSON.parse(text);
   const failures = verdict.failures.map(
@@ -181,5 +201,5 @@ function answer(id, check) {
   });
 }
 
-answer("bundle", verifyBundle);
+answer("bundle", verifyFile);
 answer("token", walkToken);

@@ -1,14 +1,16 @@
 // Verifies one bundle off the page's thread. It answers with JSON text: progress, then a verdict or an error.
-import init, { Verifier } from "./whosent_verifier.js";
+import init, { Verifier, verifyPack } from "./whosent_verifier.js";
 
 /**
  * @typedef {object} Job
  * @property {File} [file] Read here, and sent nowhere.
  * @property {string} [text]
  * @property {string} [url]
+ * @property {number} [patienceMs] For the whole answer from that URL.
  * @property {string} given What the reader knows apart from the bundle, as JSON.
  */
 
+const MAX_PACK_BYTES = 1 << 30;
 const MAX_WORKERS = 8;
 /** Two for each worker keep it busy, and keep memory flat. */
 const BATCHES_PER_WORKER = 2;
@@ -43,9 +45,9 @@ class SignatureWorker {
  * @param {Job} job
  * @returns {Promise<ReadableStream<Uint8Array>>}
  */
-async function open({ file, text, url }) {
+async function open({ file, text, url, patienceMs }) {
   if (url === undefined) return (file ?? new Blob([text ?? ""])).stream();
-  const response = await fetch(url);
+  const response = await fetch(url, { signal: patienceMs === undefined ? null : AbortSignal.timeout(patienceMs) });
   if (!response.ok || !response.body) {
     const problem = await response.json().catch(() => ({}));
     throw new Error(problem.detail ?? `the server answered ${response.status}`);
@@ -59,6 +61,10 @@ async function open({ file, text, url }) {
  */
 async function verify(job) {
   await init();
+  if (job.file && (await job.file.slice(0, 2).text()) === "PK") {
+    if (job.file.size > MAX_PACK_BYTES) throw new Error("a pack of over 1 GiB needs the command whosent verify");
+    return verifyPack(new Uint8Array(await job.file.arrayBuffer()), job.given);
+  }
   const verifier = new Verifier(job.given);
   const reader = (await open(job)).getReader();
   const workerCount = Math.min(navigator.hardwareConcurrency, MAX_WORKERS);

@@ -13,8 +13,8 @@ use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
-const INPUTS: [&str; 7] =
-    ["app", "crates/evidence/src", "crates/verifier", "public", "style", "Cargo.lock", "Cargo.toml"];
+const INPUTS: [&str; 8] =
+    ["app", "crates/document", "crates/evidence/src", "crates/verifier", "public", "style", "Cargo.lock", "Cargo.toml"];
 
 struct Module {
     package: &'static str,

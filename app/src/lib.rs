@@ -66,6 +66,12 @@ fn App() -> impl IntoView {
                     <Route path=path!("systems/:system/person") view=|| ProfilePage().into_any() />
                     <Route path=path!("systems/:system/agent") view=|| ProfilePage().into_any() />
                     <Route path=path!("systems/:system/import") view=|| UploadPage().into_any() />
+                    <Route path=path!("systems/:system/report") view=|| ReportPage().into_any() />
+                    <Route path=path!("systems/:system/report/sample") view=|| SamplePage().into_any() />
+                    <Route path=path!("systems/:system/report/issued") view=|| IssuedPage().into_any() />
+                    <Route path=path!("systems/:system/report/register") view=|| RegisterPage().into_any() />
+                    <Route path=path!("systems/:system/incidents") view=|| IncidentsPage().into_any() />
+                    <Route path=path!("systems/:system/incidents/:index") view=|| IncidentPage().into_any() />
                     <Route path=path!("systems/:system/integrity") view=|| IntegrityPage().into_any() />
                     <Route path=path!("systems/:system/verify") view=|| VerifyLogPage().into_any() />
                 </Routes>

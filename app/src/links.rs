@@ -60,6 +60,10 @@ impl Place {
         format!("/systems/{}/records/{index}", self.system)
     }
 
+    pub fn incident(&self, index: u64) -> String {
+        format!("/systems/{}/incidents/{index}", self.system)
+    }
+
     pub fn verify(&self) -> String {
         format!("/systems/{}/verify", self.system)
     }

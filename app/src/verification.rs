@@ -13,6 +13,9 @@ use whosent_evidence::{
 
 use crate::{Visit, components::Watcher};
 
+/// A server that never answers has not proven anything.
+const PROOF_PATIENCE_MS: u32 = 20_000;
+
 #[derive(Clone)]
 pub enum Bundle {
     /// Wrapped, so that the server, whose tasks change threads, can hold an empty signal of this type.
@@ -109,7 +112,8 @@ impl Running {
         match job.bundle {
             Bundle::File(file) => set("file", file.take().into()),
             Bundle::Proof(text) | Bundle::Specimen(text) => set("text", text.into()),
-            Bundle::WholeLog(url, _) | Bundle::Outline(url) => set("url", url.into()),
+            Bundle::WholeLog(url, _) => set("url", url.into()),
+            Bundle::Outline(url) => set("url", url.into()).and(set("patienceMs", PROOF_PATIENCE_MS.into())),
         }?;
         running.worker.post_message(&message)?;
         Ok(running)

@@ -62,6 +62,9 @@ pub fn account_of(record: &Record) -> String {
         let why = record.part(PartName::Facts).and_then(PartState::removed).unwrap_or("not readable");
         return format!("What happened cannot be shown: the record's facts are {why}.");
     };
+    if let Some(sentence) = own_deed(record, facts) {
+        return sentence;
+    }
     let Some(deed) = deed(record, facts) else {
         let written = record.summary.as_ref().map(|summary| summary.text.clone());
         return written.unwrap_or_else(|| format!("Whosent wrote a record of the kind {}.", record.header.kind));
@@ -92,6 +95,21 @@ pub fn account_of(record: &Record) -> String {
     format!("{basis} {person} directed {first}, which {steps}.")
 }
 
+/// `None` unless the person acted themselves, and not through an agent.
+fn own_deed(record: &Record, facts: &Facts) -> Option<String> {
+    let agent = facts.agents.last().map_or("an agent", String::as_str);
+    let deed = match (record.header.known_kind()?, facts.outcome.as_deref().and_then(|outcome| outcome.parse().ok())) {
+        (Kind::Approval, _) => format!("approved the work of {agent}"),
+        (Kind::Override, _) => format!("overrode {agent}"),
+        (Kind::Stop, _) => format!("stopped {agent}"),
+        (Kind::Verification, Some(Outcome::Success)) => "confirmed a match".into(),
+        (Kind::Verification, Some(Outcome::Denied)) => "rejected a match".into(),
+        (Kind::Verification, _) => "looked at a match, with no verdict".into(),
+        _ => return None,
+    };
+    Some(format!("The source says that {} {deed}.", record.person.as_ref().map_or("someone", |person| person.label())))
+}
+
 /// `None` for what Whosent writes about itself.
 fn deed(record: &Record, facts: &Facts) -> Option<String> {
     let tool = facts.tool.as_deref().unwrap_or("a tool");
@@ -111,6 +129,10 @@ fn deed(record: &Record, facts: &Facts) -> Option<String> {
         Kind::Reasoning => "reasoned".into(),
         Kind::Compaction => "had its history compacted".into(),
         Kind::Gap => "has a gap in its record".into(),
+        Kind::UseStart => "began a use".into(),
+        Kind::UseEnd => "ended a use".into(),
+        Kind::ReferenceDatabase => format!("searched{object}"),
+        Kind::Match => format!("found a match{object}"),
         Kind::Sighting => format!("is reported once more to have called {tool}{object}"),
         Kind::Other => format!("did what the source calls {}", facts.source_kind.as_deref().unwrap_or("other")),
         _ => return None,

@@ -86,9 +86,12 @@ test("a server that withholds the proof, or shows pages of another history, rais
   await open(page, `${fresh.address}/systems/shop/integrity`);
   await expect(remembered(page)).toContainText("A checkpoint of 2 records");
 
-  await context.route("**/consistency*", (route) => route.fulfill({ status: 404 }));
-  await open(page, `${fresh.address}/systems/shop`);
-  await expect(alarm(page)).toContainText("has not proven the history");
+  const never = () => {};
+  for (const answer of [(route) => route.fulfill({ status: 404 }), (route) => route.fulfill({ body: "<html>" }), never]) {
+    await context.route("**/consistency*", answer);
+    await open(page, `${fresh.address}/systems/shop`);
+    await expect(alarm(page)).toContainText("has not proven the history");
+  }
 
   rewind();
   await fresh.send(key, calls("read"));
@@ -155,7 +158,7 @@ test.describe("the offline page, with the network off", () => {
       readFileSync(inDemo("verifier.html"), "utf8"),
     );
     demo.run("export", "--system", "support", "--format", "bundle", "-o", inDemo("support.jsonl"));
-    await page.getByLabel("Bundle", { exact: true }).setInputFiles(inDemo("support.jsonl"));
+    await page.getByLabel("or a bundle").setInputFiles(inDemo("support.jsonl"));
     await verify.click();
     await expect(verification(page)).toContainText("no key was pinned");
 
@@ -173,7 +176,7 @@ test.describe("the offline page, with the network off", () => {
       inDemo("edited.jsonl"),
       readFileSync(inDemo("support.jsonl"), "utf8").replaceAll("export_record", "read_record"),
     );
-    await page.getByLabel("Bundle", { exact: true }).setInputFiles(inDemo("edited.jsonl"));
+    await page.getByLabel("or a bundle").setInputFiles(inDemo("edited.jsonl"));
     await expect(verification(page)).not.toContainText("Passed");
     await verify.click();
     await expect(verification(page)).toContainText(/Verification failed.*commitment: record/);
@@ -200,7 +203,7 @@ test.describe("the offline page, with the network off", () => {
       };
       const skip = { skip: Number(size), hash: Buffer.from(root, "base64").toString("hex") };
       await page
-        .getByLabel("Bundle", { exact: true })
+        .getByLabel("or a bundle")
         .setInputFiles(file(`${JSON.stringify(head)}\n${JSON.stringify(skip)}\n`));
       await page.getByRole("button", { name: "Verify" }).click();
       for (const text of [origin, expected]) await expect(verification(page)).toContainText(text);

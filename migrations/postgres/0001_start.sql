@@ -220,5 +220,6 @@ CREATE TABLE anchorings (
     failures BIGINT NOT NULL DEFAULT 0,
     problem TEXT,
     is_conflict BIGINT NOT NULL DEFAULT 0,
+    takes_retired_key BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (log, service)
 );

@@ -252,5 +252,6 @@ CREATE TABLE anchorings (
     failures INTEGER NOT NULL DEFAULT 0,
     problem TEXT,
     is_conflict INTEGER NOT NULL DEFAULT 0,
+    takes_retired_key INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (log, service)
 ) STRICT;

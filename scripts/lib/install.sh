@@ -64,3 +64,13 @@ need_python_environment() {
     "$folder/bin/python" -m pip install --quiet --disable-pip-version-check "${@/#/--requirement=}"
     echo "$pins" >"$folder/pins"
 }
+
+# Prints its path. Debian has no veraPDF, so without micromamba it prints nothing.
+find_verapdf() {
+    local folder=$cache/verapdf
+    command -v verapdf && return
+    if [[ ! -x $folder/bin/verapdf ]] && has micromamba; then
+        micromamba create --yes --quiet --prefix "$folder" --channel conda-forge verapdf >&2
+    fi
+    [[ ! -x $folder/bin/verapdf ]] || echo "$folder/bin/verapdf"
+}

@@ -48,7 +48,8 @@ async fn to_witness(client: &Client, anchoring: &Anchoring, key: &VerifierKey) -
     };
     let (mut old, mut checkpoint) = (anchoring.last_size.min(size), anchoring.checkpoint()?);
     let mut answer = send(old, &checkpoint).await?;
-    if answer.status == StatusCode::FORBIDDEN {
+    let takes_retired_key = answer.status == StatusCode::FORBIDDEN;
+    if takes_retired_key {
         checkpoint = anchoring.checkpoint_under_every_key()?;
         answer = send(old, &checkpoint).await?;
     }
@@ -61,7 +62,7 @@ async fn to_witness(client: &Client, anchoring: &Anchoring, key: &VerifierKey) -
         answer = send(old, &checkpoint).await?;
     }
     match answer.status {
-        StatusCode::OK => Ok(anchoring.cosigned(&answer.text, key).await?),
+        StatusCode::OK => Ok(anchoring.cosigned(&answer.text, key, takes_retired_key).await?),
         StatusCode::UNPROCESSABLE_ENTITY => {
             bail!(Conflict(format!("it refuses this history: the first {old} records are not those that it saw")))
         }

@@ -42,7 +42,7 @@ enum Command {
     Demo(demo::Demo),
     /// Serve the web app, the API and the gateway
     Serve(serve::Serve),
-    /// Add and list the AI systems, each of which has its own log
+    /// Add, declare and list the AI systems, each of which has its own log
     #[command(subcommand)]
     System(system::Command),
     /// Manage the ingest keys with which agents send events
@@ -70,7 +70,7 @@ enum Command {
     Connect(connect::Connect),
     /// What Claude Code and Codex run, with an event on standard input
     Hook(hook::Hook),
-    /// Write a system's records as CSV, a PDF report or a bundle
+    /// Write a system's records as CSV, OCSF, a PDF report, a bundle or an evidence pack
     Export(export_command::Export),
     /// Remove what has been kept for as long as its system's policy says
     #[command(subcommand)]
@@ -90,7 +90,7 @@ enum Command {
     Witness(witness_command::Witness),
     /// Write the verifier as one HTML file that needs no network
     Verifier(verifier::Verifier),
-    /// Verify a bundle or a Crumb ledger offline
+    /// Verify a bundle, an evidence pack or a Crumb ledger offline
     Verify(verify::Verify),
     /// Check delegation tokens
     #[command(subcommand)]

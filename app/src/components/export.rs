@@ -1,24 +1,55 @@
-use leptos::prelude::*;
+use std::time::Duration;
+
+use leptos::{prelude::*, task::spawn_local};
 
 use super::{Icon, Shape};
-use crate::{Visit, links::Place};
+use crate::{Problem, Visit, links::Place};
+
+const BETWEEN_POLLS: Duration = Duration::from_millis(700);
+
+#[server(endpoint = "export-progress")]
+async fn export_progress() -> Result<Option<(u64, u64)>, Problem> {
+    crate::server::respond(|request| async move { Ok(request.exports().progress(&request.viewer().await?)) }).await
+}
 
 /// Exports of exactly what the page's filters select.
 #[component]
 pub fn ExportLinks(place: Place) -> impl IntoView {
     let formats = [
-        ("pdf", "PDF report", "Totals, persons, exceptions and the checkpoint"),
+        ("pack", "Evidence pack", "The report, the CSV and the signed records, for anyone to verify and recompute"),
+        ("pdf", "PDF report", "Provisions, totals, persons, exceptions and the checkpoint"),
         ("csv", "CSV", "One row for each record"),
         ("bundle", "Bundle", "The signed records, for anyone to verify offline"),
+        ("ocsf", "OCSF", "JSON Lines for a SIEM"),
     ];
+    let progress = RwSignal::new(None);
     let link = |(format, text, about): (&'static str, &'static str, &'static str)| {
         let href = place.with("zone", Visit::zone()).with("format", format).api("export");
         view! {
-            <a class="button" rel="external" href=href title=format!("{about}. The export is recorded in the log.")>
+            <a class="button" rel="external" href=href on:click=move |_| follow(progress) title=format!("{about}. The export is recorded in the log.")>
                 <Icon shape=Shape::Download />
                 {text}
             </a>
         }
     };
-    view! { <div class="actions" role="group" aria-label="Export">{formats.map(link).into_iter().collect_view()}</div> }
+    let links: Vec<_> = formats.into_iter().skip(usize::from(place.has_terms())).map(link).collect();
+    let bar = move || {
+        progress
+            .get()
+            .map(|(done, all): (u64, u64)| view! { <progress value=done max=all.max(1) aria-label="Export" /> })
+    };
+    view! { <div class="actions" role="group" aria-label="Export">{bar}{links}</div> }
+}
+
+/// Asks again until the export has ended, or the page is left.
+fn follow(progress: RwSignal<Option<(u64, u64)>>) {
+    let ask = move || {
+        spawn_local(async move {
+            let state = export_progress().await.ok().flatten();
+            if progress.try_set(state).is_none() && state.is_some() {
+                follow(progress);
+            }
+        });
+    };
+    set_timeout(ask, BETWEEN_POLLS);
 }

@@ -1,6 +1,9 @@
 //! A form's labelled fields.
 
 use leptos::prelude::*;
+use whosent_evidence::Timestamp;
+
+use crate::{Visit, time::Local};
 
 pub fn field(name: &'static str, text: &'static str, example: &'static str) -> AnyView {
     view! { <label><span>{text}</span><input name=name placeholder=example spellcheck="false" autocomplete="off" /></label> }.into_any()
@@ -30,4 +33,26 @@ pub fn ask_first(question: String) -> impl Fn(leptos::ev::MouseEvent) {
             click.prevent_default();
         }
     }
+}
+
+/// On the reader's clocks.
+pub fn time_field(name: &'static str, text: &'static str, value: Option<Timestamp>) -> AnyView {
+    let value = value.map(|time| Local::of(time).field());
+    view! {
+        <label><span>{text}" "<span class="zone">{Visit::zone()}</span></span><input type="datetime-local" step="1" name=name value=value max="9999-12-31T23:59" /></label>
+    }
+    .into_any()
+}
+
+/// Each option is a value and its text.
+pub fn choice_field(name: &'static str, text: &'static str, options: Vec<(String, String)>, chosen: &str) -> AnyView {
+    let options: Vec<_> = options
+        .into_iter()
+        .map(|(value, text)| view! { <option selected={value == chosen} value=value.clone()>{text}</option> })
+        .collect();
+    view! { <label><span>{text}</span><select name=name>{options}</select></label> }.into_any()
+}
+
+pub fn hidden(name: &'static str, value: impl ToString) -> AnyView {
+    view! { <input type="hidden" name=name value=value.to_string() /> }.into_any()
 }

@@ -48,6 +48,8 @@ pub fn findings(verdict: &Verdict) -> AnyView {
         counted(verdict.checked_chains, "action"),
         number(verdict.proven)
     );
+    // A failed verdict counts no action as checked.
+    let tokens = if verdict.failures.is_empty() { tokens } else { "The disclosed tokens support their records.".into() };
     let listed = |counts: &std::collections::BTreeMap<String, u64>| {
         let all: Vec<_> = counts.iter().map(|(name, &count)| format!("{} {name}", number(count))).collect();
         if all.is_empty() { "None".into() } else { all.join(", ") }
@@ -62,6 +64,10 @@ pub fn findings(verdict: &Verdict) -> AnyView {
     };
     let (witnessed, timestamped): (String, String) =
         (verdict.witnessed.iter().map(signed_for).collect(), verdict.timestamped.iter().map(signed_for).collect());
+    let figures = format!(
+        "Every figure follows from the records: {}. Compare these with the PDF.",
+        verdict.recomputed.as_deref().unwrap_or_default()
+    );
     let unchecked = verdict.not_checked.iter().map(|gap| view! { <li>{sentence(gap)}</li> });
     view! {
         {verdict.log.as_ref().map(|log| scope(verdict, log))}
@@ -76,6 +82,8 @@ pub fn findings(verdict: &Verdict) -> AnyView {
             {verdict.checks.contains_key(&Check::Attribution).then(|| step(verdict, Check::Attribution, "Tokens", tokens))}
             {verdict.checks.contains_key(&Check::Witness).then(|| step(verdict, Check::Witness, "Witnesses", witnessed))}
             {verdict.checks.contains_key(&Check::Timestamp).then(|| step(verdict, Check::Timestamp, "Timestamps", timestamped))}
+            {verdict.checks.contains_key(&Check::Manifest).then(|| step(verdict, Check::Manifest, "Manifest", "The log's key signed for every file in the pack."))}
+            {verdict.checks.contains_key(&Check::Figures).then(|| step(verdict, Check::Figures, "Figures", figures))}
         </ol>
         {(!verdict.not_checked.is_empty()).then(|| view! { <h3>"Not checked"</h3><ul class="plain">{unchecked.collect_view()}</ul> })}
         {verdict.log.clone().map(|log| view! {

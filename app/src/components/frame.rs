@@ -72,8 +72,13 @@ fn navigation(visit: Visit) -> AnyView {
 /// A log's pages are listed while the reader is in one of them.
 fn log_links(name: &str, title: String) -> AnyView {
     let (place, path) = (Place::of(name), use_location().pathname);
-    let pages =
-        [("access", Shape::Lock, "Access"), ("holds", Shape::File, "Holds"), ("policy", Shape::Settings, "Policy")];
+    let pages = [
+        ("report", Shape::File, "Report"),
+        ("incidents", Shape::Alert, "Incidents"),
+        ("access", Shape::Lock, "Access"),
+        ("holds", Shape::File, "Holds"),
+        ("policy", Shape::Settings, "Policy"),
+    ];
     let link = |(page, shape, text)| view! { <A href=place.page(page)><Icon shape=shape />{text}</A> };
     let governance = (!name.starts_with('_')).then(|| Vec::from(pages.map(link)));
     let sessions = governance.is_some().then(|| link(("sessions", Shape::Agent, "Sessions")));

@@ -1,6 +1,7 @@
 //! What several pages share.
 
 mod badges;
+mod document;
 mod erasure;
 mod export;
 mod feedback;
@@ -16,10 +17,11 @@ mod verdict;
 mod watch;
 
 pub use badges::{AttributionBadge, AuthorisationBadge, Time, outcome_badge};
+pub use document::document;
 pub use erasure::{Erase, erase_form, erasure_receipt};
 pub use export::ExportLinks;
 pub use feedback::{Refusal, RoleLimit, ShownOnce, loaded};
-pub use fields::{ask_first, date_field, field, lines_field, secret_field, tick};
+pub use fields::{ask_first, choice_field, date_field, field, hidden, lines_field, secret_field, tick, time_field};
 pub use findings::findings;
 pub use forms::{ExtentForm, PeriodFields, QueryForm, follow};
 pub use frame::{Frame, PageHeading, is_live};

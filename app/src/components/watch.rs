@@ -87,7 +87,7 @@ pub fn watch(system: String, watcher: Watcher) -> AnyView {
     drawn.into_any()
 }
 
-/// Remembers a pass or a conflict. Returns a problem that there is no memory to note in.
+/// Remembers a pass or a conflict. Returns any other problem.
 fn settle(watcher: Watcher, system: &str, asked: &[String], verdict: &Verdict) -> Option<String> {
     let unmatched = (verdict.earlier_checkpoints < asked.len() as u64).then(|| match &verdict.log {
         Some(log) if asked.iter().any(|note| size_of(note) > log.size) => {
@@ -98,10 +98,11 @@ fn settle(watcher: Watcher, system: &str, asked: &[String], verdict: &Verdict) -
     let problem = verdict.failures.first().map(|failure| failure.message.clone()).or(unmatched);
     match (Memory::of(system), problem, &verdict.log) {
         (Some(Memory { conflict: Some(_), .. }), ..) | (_, None, None) => {}
-        (None, Some(problem), _) => return Some(problem),
-        (Some(memory), Some(problem), log) => {
+        // What is no bundle at all, such as a proxy's error page, is no contradiction.
+        (None, Some(problem), _) | (_, Some(problem), None) => return Some(problem),
+        (Some(memory), Some(problem), Some(log)) => {
             let mut checkpoints: Vec<String> =
-                asked.iter().cloned().chain(log.iter().map(|log| log.checkpoint.clone())).collect();
+                asked.iter().cloned().chain([log.checkpoint.clone()]).collect();
             checkpoints.retain(|note| *note != memory.checkpoint);
             checkpoints.dedup();
             watcher.save(system, Some(&Memory { conflict: Some(Conflict { problem, checkpoints }), ..memory }));

@@ -20,21 +20,36 @@ pub struct Listed {
     size: u64,
     last_recorded: Timestamp,
     periods: Vec<Period>,
+    /// The declared role and risk class, and whether Article 12 binds. `None` for Whosent's own log.
+    declared: Option<[String; 2]>,
 }
 
 #[server(endpoint = "systems")]
 async fn load_systems() -> Result<Vec<Listed>, Problem> {
     crate::server::respond(|request| async move {
-        let mut readers = request.ledger().readers(&request.viewer().await?).await?;
+        let (ledger, by, mut listed) = (request.ledger(), request.viewer().await?, Vec::new());
+        let mut readers = ledger.readers(&by).await?;
         readers.sort_by_key(|reader| reader.head().name == whosent_ledger::ADMIN_LOG);
-        let listed = readers.iter().map(|reader| Listed {
-            name: reader.head().name.clone(),
-            title: reader.head().title.clone(),
-            size: reader.head().checkpoint.size,
-            last_recorded: reader.head().last_recorded,
-            periods: reader.periods().into(),
-        });
-        Ok(listed.collect())
+        for reader in &readers {
+            let head = reader.head();
+            let declared =
+                ledger.declarations(&by, &head.name).await?.into_iter().next().map(|declared| declared.declaration);
+            let class = declared.as_ref().map_or("Not declared".into(), |declared| {
+                format!("{}. {}", declared.role_in_words(), declared.class_in_words())
+            });
+            let (binding, _) = whosent_evidence::law::Provision::Recording
+                .binding(declared.as_ref())
+                .in_words(ledger.now().utc().date_naive());
+            listed.push(Listed {
+                name: head.name.clone(),
+                title: head.title.clone(),
+                size: head.checkpoint.size,
+                last_recorded: head.last_recorded,
+                periods: reader.periods().into(),
+                declared: (head.name != whosent_ledger::ADMIN_LOG).then_some([class, binding]),
+            });
+        }
+        Ok(listed)
     })
     .await
 }
@@ -84,6 +99,7 @@ fn card(system: Listed) -> AnyView {
             <dl class="facts">
                 <dt>"Records in the log"</dt><dd>{number(system.size)}</dd>
                 <dt>"Last written"</dt><dd><Time time=system.last_recorded /></dd>
+                {system.declared.map(|[class, binding]| view! { <dt>"Declared as"</dt><dd>{class}</dd><dt>"Article 12"</dt><dd>{binding}</dd> })}
                 <dt>"You may read"</dt><dd>{sentence(&format!("records {covered}"))}</dd>
             </dl>
         </a>

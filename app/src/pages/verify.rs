@@ -117,7 +117,7 @@ fn drop_zone(chosen: RwSignal<Option<Bundle>>) -> AnyView {
     view! {
         <label class="card drop" on:dragover=|event| event.prevent_default() on:drop=dropped>
             <Icon shape=Shape::File />
-            <strong>"Drop a bundle here, or choose one"</strong>
+            <strong>"Drop a bundle or an evidence pack here, or choose one"</strong>
             <span class="muted">"It is checked in this browser and never uploaded."</span>
             <input type="file" class="unseen" on:change=picked />
         </label>

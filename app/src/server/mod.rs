@@ -1,10 +1,14 @@
 //! The app's side of the server: the document around each page, and what server functions know of a request.
 
+mod documents;
+mod exports;
 mod query;
 mod request;
 
 use std::sync::Arc;
 
+pub use documents::{incident_file, occasion, report};
+pub use exports::Exports;
 use leptos::{nonce::use_nonce, prelude::*};
 use leptos_axum::ResponseOptions;
 use leptos_meta::MetaTags;
@@ -26,6 +30,7 @@ pub struct Site {
     /// Where people reach the server, with no slash at the end.
     pub address: String,
     pub assets: String,
+    pub exports: Exports,
     /// Empty outside the demo.
     pub lab: Arc<[LabCase]>,
 }

@@ -93,6 +93,10 @@ impl Request {
         if viewer.reads_everything() { &self.site.lab } else { &[] }
     }
 
+    pub(crate) fn exports(&self) -> &super::Exports {
+        &self.site.exports
+    }
+
     pub(crate) fn authority(&self) -> &Authority {
         &self.site.authority
     }

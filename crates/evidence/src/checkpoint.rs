@@ -89,6 +89,11 @@ impl SignedCheckpoint {
         self.cosigned_at(witness).map(|time| (self, time))
     }
 
+    pub fn without_lines_by(mut self, key: &VerifierKey) -> Self {
+        self.signatures.retain(|line| !line.is_by(key));
+        self
+    }
+
     /// For keys of a kind that [`VerifierKey`] does not hold.
     pub(crate) fn signatures_with_id(&self, key_id: &[u8]) -> impl Iterator<Item = &[u8]> {
         self.signatures.iter().filter(move |line| line.key_id == key_id).map(|line| &line.bytes[..])

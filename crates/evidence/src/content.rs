@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-use crate::{Timestamp, directive::Breach, opacity::Hole, proof::IssuerKey};
+use crate::{Timestamp, directive::Breach, law::Declaration, opacity::Hole, pack::Issued, proof::IssuerKey};
 
 /// How well a record ties its action to a person, strongest first.
 #[derive(
@@ -151,6 +151,11 @@ pub struct Facts {
     pub opened: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy: Option<serde_json::Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub declaration: Option<Box<Declaration>>,
+    /// On an `issued_report`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub issued: Option<Box<Issued>>,
     /// These three are those of a [`Removal`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<RemovalReason>,
@@ -163,6 +168,11 @@ pub struct Facts {
 impl Facts {
     /// The `change` of a `directive` record that ends the one in its `refs`.
     pub const REVOKED: &str = "revoked";
+
+    /// Whether it was read from a transcript afterwards, and not recorded as it happened.
+    pub fn is_imported(&self) -> bool {
+        self.source.as_deref().is_some_and(|source| source.split(':').next() == Some(crate::figures::IMPORT_SOURCE))
+    }
 
     pub fn is_masked(&self, member: &str) -> bool {
         self.masked.iter().any(|masked| masked == member)
@@ -195,8 +205,9 @@ impl Person {
         (self.subject.clone(), self.issuer.clone())
     }
 
+    /// A blank name must not hide the subject.
     pub fn label(&self) -> &str {
-        self.name.as_deref().unwrap_or(&self.subject)
+        self.name.as_deref().filter(|name| !name.trim().is_empty()).unwrap_or(&self.subject)
     }
 }
 

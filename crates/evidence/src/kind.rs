@@ -21,6 +21,18 @@ pub enum Kind {
     Gap,
     Other,
 
+    /// What a person did to oversee an agent.
+    Approval,
+    Override,
+    Stop,
+
+    /// Of remote biometric identification.
+    UseStart,
+    UseEnd,
+    ReferenceDatabase,
+    Match,
+    Verification,
+
     Sighting,
     Export,
     System,
@@ -39,11 +51,19 @@ pub enum Kind {
     Erasure,
     Removal,
     KeyRotation,
+    Declaration,
+    IssuedReport,
+    FindingReview,
+    IncidentFile,
 }
 
 impl Kind {
     /// What agents do. A result is a record of its own and is never counted as one of these.
     pub const ACTIONS: [Self; 4] = [Self::ToolCall, Self::SpawnAgent, Self::SendMessage, Self::FollowupTask];
+
+    pub const OVERSIGHT: [Self; 3] = [Self::Approval, Self::Override, Self::Stop];
+    const BIOMETRIC: [Self; 5] =
+        [Self::UseStart, Self::UseEnd, Self::ReferenceDatabase, Self::Match, Self::Verification];
 
     pub fn as_str(self) -> &'static str {
         self.into()
@@ -71,7 +91,10 @@ impl Kind {
     /// Whether a source may send it. Whosent alone writes the others.
     pub fn is_open_to_sources(self) -> bool {
         use Kind::{Compaction, Context, Gap, Other, Prompt, Reasoning, Reply, ToolResult};
-        self.is_action() || matches!(self, ToolResult | Prompt | Reply | Context | Reasoning | Compaction | Gap | Other)
+        self.is_action()
+            || Self::OVERSIGHT.contains(&self)
+            || Self::BIOMETRIC.contains(&self)
+            || matches!(self, ToolResult | Prompt | Reply | Context | Reasoning | Compaction | Gap | Other)
     }
 
     /// Whether it leaves a hole if no result follows. A call that was denied never ran.

@@ -1,13 +1,15 @@
 //! The evidence format of `docs/evidence-format.md`, and the one verifier that the server, the command line and the
-//! browser share. Nothing here does I/O or reads a clock, so it builds for wasm32.
+//! browser share. Nothing here opens a file or reads a clock, so it builds for wasm32.
 
 pub mod bundle;
 pub mod directive;
 pub mod event;
 pub mod figures;
 pub mod json;
+pub mod law;
 pub mod merkle;
 pub mod opacity;
+pub mod pack;
 pub mod proof;
 pub mod rekor;
 pub mod session;

@@ -130,6 +130,10 @@ impl Viewer {
         system != ADMIN_LOG && (self.is_operator() || self.scope(system, &[Role::Compliance]) == Scope::always())
     }
 
+    pub fn keeps_incidents(&self, system: &str) -> bool {
+        self.responds_in(system) || self.governs(system)
+    }
+
     pub fn require_importer(&self, system: &str) -> Result<(), Error> {
         self.require_role_in(system)?;
         let may =

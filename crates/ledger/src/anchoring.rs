@@ -48,6 +48,7 @@ pub(crate) struct Progress {
     failures: u64,
     pub problem: Option<String>,
     pub is_conflict: bool,
+    pub takes_retired_key: bool,
 }
 
 impl Progress {
@@ -62,6 +63,7 @@ impl Progress {
                 failures: index_of(row, "failures")?,
                 problem: row.try_get("problem")?,
                 is_conflict: index_of(row, "is_conflict")? == 1,
+                takes_retired_key: index_of(row, "takes_retired_key")? == 1,
             };
             Ok((row.try_get("service")?, progress))
         };
@@ -152,18 +154,18 @@ impl Anchoring {
             .ok_or_else(|| Error::internal("the anchor key cannot sign"))
     }
 
-    pub async fn cosigned(&self, answer: &str, witness: &VerifierKey) -> Result<(), Error> {
+    pub async fn cosigned(&self, answer: &str, witness: &VerifierKey, takes_retired_key: bool) -> Result<(), Error> {
         let cosigned = self.checkpoint()?.with_cosignature(answer, witness);
         let (note, seconds) =
             cosigned.map_err(|error| Error::Invalid(format!("its answer is no cosignature by its key: {error}")))?;
-        self.keep(Anchor { checkpoint: note.to_string(), rekor: None }, Timestamp::from_seconds(seconds)).await
+        self.keep(Anchor { checkpoint: note.to_string(), rekor: None }, Timestamp::from_seconds(seconds), takes_retired_key).await
     }
 
     pub async fn timestamped(&self, receipt: Receipt) -> Result<(), Error> {
         let root = self.service.vouching.trusted_root()?;
         let verified = receipt.timestamp_of(&self.checkpoint()?, &root);
         let (time, _) = verified.map_err(|error| Error::Invalid(format!("its receipt is refused: {error}")))?;
-        self.keep(Anchor { checkpoint: self.head.note.clone(), rekor: Some(receipt) }, time).await
+        self.keep(Anchor { checkpoint: self.head.note.clone(), rekor: Some(receipt) }, time, false).await
     }
 
     /// A conflict means that the service has seen another history. Only a later success clears it.
@@ -185,7 +187,7 @@ impl Anchoring {
         Ok(transaction.commit().await?)
     }
 
-    async fn keep(&self, anchor: Anchor, time: Timestamp) -> Result<(), Error> {
+    async fn keep(&self, anchor: Anchor, time: Timestamp, takes_retired_key: bool) -> Result<(), Error> {
         let (log, service, size) = (self.head.id, self.service.identity(), self.head.checkpoint.size);
         let mut transaction = self.ledger.0.database.write().await?;
         let all = Progress::of(&mut transaction, log).await?;
@@ -200,12 +202,13 @@ impl Anchoring {
         );
         insert.run(&mut transaction).await?;
         let update = sql!(
-            "UPDATE anchorings SET due = ?, size = ?, time = ?, longest_wait = ?, failures = 0, problem = NULL, is_conflict = 0
-             WHERE log = ? AND service = ?",
+            "UPDATE anchorings SET due = ?, size = ?, time = ?, longest_wait = ?, failures = 0, problem = NULL, is_conflict = 0,
+             takes_retired_key = ? WHERE log = ? AND service = ?",
             self.ledger.now().plus(TimeDelta::seconds(self.service.every_seconds.into())),
             size,
             time,
             all.get(&service).and_then(|progress| progress.longest_wait).max(wait),
+            i64::from(takes_retired_key),
             log,
             service.as_str()
         );

@@ -49,10 +49,12 @@ impl Filter {
         let invalid = |problem: &str| Error::Invalid(format!("{name:.40}: {problem}"));
         let word = value.trim();
         let text = || (!word.is_empty()).then(|| value.to_owned());
-        let time = || text().map(|_| parse_time(word, zone)).transpose().map_err(|error| invalid(&error.to_string()));
+        let time = |parse: fn(&str, Tz) -> Result<Timestamp, Error>| {
+            text().map(|_| parse(word, zone)).transpose().map_err(|error| invalid(&error.to_string()))
+        };
         match name {
-            "from" => self.period.from = time()?,
-            "to" => self.period.to = time()?,
+            "from" => self.period.from = time(parse_time)?,
+            "to" => self.period.to = time(parse_end)?,
             "person" => self.person = text(),
             "agent" => self.agent = text(),
             "tool" => self.tool = text(),
@@ -75,7 +77,7 @@ impl Filter {
             }
         }
         if self.period.is_empty() {
-            return Err(Error::Invalid("\"from\" must lie before \"to\", which is the first moment left out".into()));
+            return Err(Error::Invalid("the period is reversed: \"from\" must lie before \"to\"".into()));
         }
         Ok(())
     }
@@ -161,6 +163,13 @@ pub fn parse_time(text: &str, zone: Tz) -> Result<Timestamp, Error> {
     })
 }
 
+/// The end of a period. A time is the first moment left out, and a date includes its day.
+pub fn parse_end(text: &str, zone: Tz) -> Result<Timestamp, Error> {
+    let start = parse_time(text, zone)?;
+    let next_day = text.trim().parse::<NaiveDate>().ok().and_then(|day| day.succ_opt());
+    Ok(next_day.and_then(|day| instant_of(day.and_time(NaiveTime::MIN), zone)).unwrap_or(start))
+}
+
 pub fn parse_zone(name: &str) -> Result<Tz, Error> {
     name.trim()
         .parse()
@@ -215,6 +224,8 @@ mod tests {
         ] {
             assert_eq!(parse_time(text, Tz::Europe__Berlin).unwrap().brief(), expected, "{text}");
         }
+        assert_eq!(parse_end("2026-10-25", Tz::Europe__Berlin).unwrap().brief(), "2026-10-25T23:00:00Z");
+        assert_eq!(parse_end("2026-10-25T00:00", Tz::Europe__Berlin).unwrap().brief(), "2026-10-24T22:00:00Z");
         for text in ["01/12/2026", "01-12-26", "2026-02-30", "yesterday"] {
             assert!(parse_time(text, Tz::UTC).is_err(), "{text}");
         }

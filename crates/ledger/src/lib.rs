@@ -12,6 +12,7 @@ mod credential;
 mod entry;
 mod error;
 mod filter;
+mod incidents;
 mod ingest;
 mod keys;
 mod mandate;
@@ -19,6 +20,8 @@ mod notices;
 mod privacy;
 mod read;
 mod redact;
+mod register;
+mod reviews;
 mod rotation;
 mod settings;
 mod setup;
@@ -34,7 +37,8 @@ pub use anchoring::Anchoring;
 pub use check::{Fault, LogCheck};
 pub use credential::{CredentialKind, Secret};
 pub use error::Error;
-pub use filter::{Cursor, Filter, parse_time, parse_zone};
+pub use filter::{Cursor, Filter, parse_end, parse_time, parse_zone};
+pub use incidents::{Assessment, Incident, IncidentStep, Pin, Timeline};
 pub use ingest::{
     Capture, EventError, HeldTrace, MAX_BODY_BYTES, Receipt, SignedHeader, Source, TracePiece, parse_events,
 };
@@ -46,8 +50,8 @@ pub use privacy::{
     Policy, PolicyVersion, Postponed, QueuedErasure, Remaining, RetentionRun, Term, Tried,
 };
 pub use read::{
-    AnchorHealth, Bucket, BundleOptions, Delivery, Export, ExportFormat, Headers, Integrity, ListedSession, Overview,
-    OwnActions, Page, Readable, Reader, Step, Suggestions, Trail,
+    AnchorHealth, Bucket, BundleOptions, Delivery, Export, ExportFormat, Headers, Integrity, IssuedReport,
+    ListedSession, Overview, OwnActions, Page, Readable, Reader, Reporting, Sample, Step, Suggestions, Trail,
 };
 pub use redact::Rules;
 pub use rotation::Rotation;

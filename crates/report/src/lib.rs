@@ -1,12 +1,17 @@
-//! What leaves the building for people to read: records as CSV, and figures as a PDF report.
+//! What leaves the building for people and other programs to read: reports, and records as CSV or OCSF.
 //!
-//! Neither is evidence. Both are made from records that a bundle can prove.
+//! None of it is evidence. All of it is made from records that a bundle can prove.
 
+mod compose;
+mod ocsf;
 mod pdf;
 mod spreadsheet;
 
-pub use pdf::{Report, pdf};
+pub use compose::{AnchorState, Form, IncidentFile, Occasion, Report};
+pub use ocsf::ocsf_lines;
+pub use pdf::pdf;
 pub use spreadsheet::{csv_heading, csv_rows};
+pub use whosent_document::Document;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -25,6 +25,14 @@ pub fn postgres_database() -> Option<String> {
     Some(format!("{server}/{name}"))
 }
 
+/// The program that validates PDF/A.
+pub fn verapdf() -> Option<String> {
+    required_in_ci(
+        std::env::var("WHOSENT_TEST_VERAPDF").ok().filter(|path| !path.is_empty()),
+        "WHOSENT_TEST_VERAPDF is not set",
+    )
+}
+
 fn required_in_ci<T>(found: Option<T>, reason: &str) -> Option<T> {
     if found.is_none() {
         assert!(std::env::var("CI").as_deref() != Ok("true"), "{reason}, and CI may not skip a test");

@@ -2,9 +2,11 @@
 
 mod given;
 
+use std::io::{Cursor, Read};
+
 use wasm_bindgen::prelude::{JsError, wasm_bindgen};
 use whosent_evidence::{
-    Timestamp, token,
+    Timestamp, pack, token,
     verify::{BundleVerifier, SignatureBatch, Verdict},
 };
 
@@ -49,6 +51,24 @@ impl Verifier {
 pub fn check_batch(batch: &[u8]) -> Result<String, JsError> {
     let batch = SignatureBatch::from_bytes(batch).ok_or_else(|| JsError::new("a batch of signatures is malformed"))?;
     Ok(serde_json::to_string(&batch.check())?)
+}
+
+/// All of it is in memory, and is checked on this thread.
+#[wasm_bindgen(js_name = verifyPack)]
+pub fn verify_pack(bytes: &[u8], given: &str) -> Result<String, JsError> {
+    let feed = |bundle: &mut dyn Read, verifier: &mut BundleVerifier| {
+        let mut piece = Vec::new();
+        while bundle.take(1 << 20).read_to_end(&mut piece)? > 0 {
+            verifier.feed(&piece);
+            piece.clear();
+            while let Some(batch) = verifier.take_batch() {
+                verifier.settle(batch.check());
+            }
+        }
+        Ok(())
+    };
+    let expected = serde_json::from_str::<given::Given>(given)?.expected()?;
+    Ok(serde_json::to_string(&pack::verify(Cursor::new(bytes), expected, feed))?)
 }
 
 /// A verdict's findings in words, as pairs of a label and a text.

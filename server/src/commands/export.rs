@@ -3,22 +3,22 @@ use std::{
     fs::File,
     io::{self, Write},
     path::{Path, PathBuf},
+    sync::Arc,
 };
 
 use anyhow::{Context, Result, ensure};
-use chrono_tz::Tz;
 use futures::TryStreamExt;
 use tempfile::NamedTempFile;
-use whosent_ledger::{BundleOptions, ExportFormat, Filter, Headers, Ledger, Viewer, parse_zone};
+use whosent_ledger::{BundleOptions, ExportFormat, Filter, Headers, Ledger, Viewer};
 
-use super::{PeriodArguments, read_checkpoint};
+use super::{PeriodArguments, progress_bar, read_checkpoint};
 use crate::export::{Download, Order};
 
 #[derive(clap::Args)]
 pub struct Export {
     #[arg(long)]
     system: String,
-    /// csv, pdf or bundle
+    /// csv, pdf, bundle, pack (all three, signed, with the figures and a verifier) or ocsf
     #[arg(long, value_parser = format)]
     format: ExportFormat,
     #[command(flatten)]
@@ -32,9 +32,9 @@ pub struct Export {
     /// Put the headers of all other records into the bundle too
     #[arg(long)]
     all_headers: bool,
-    /// The zone in which a CSV or PDF shows times
-    #[arg(long, default_value = "UTC", value_parser = parse_zone)]
-    zone: Tz,
+    /// For ocsf: only the records after this one, which is the last metadata.sequence that you have
+    #[arg(long, value_name = "INDEX")]
+    after: Option<u64>,
     /// The file to write, or - for standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -61,7 +61,10 @@ impl Export {
 
     fn order(&self) -> Result<Order> {
         let is_plain = self.since.is_empty() && !self.all_headers;
-        ensure!(is_plain || self.format == ExportFormat::Bundle, "--since and --all-headers apply only to a bundle");
+        ensure!(
+            is_plain || matches!(self.format, ExportFormat::Bundle | ExportFormat::Pack),
+            "--since and --all-headers apply only to a bundle or a pack"
+        );
         let mut filter = Filter { period: self.period.period()?, ..Filter::default() };
         let mut named = BTreeSet::new();
         for term in &self.filters {
@@ -69,11 +72,24 @@ impl Export {
             let pair = term.split_once('=').filter(|(_, value)| !value.trim().is_empty());
             let (name, value) = pair.context("--where takes NAME=VALUE, such as tool=Bash")?;
             ensure!(named.insert(name.trim()), "--where {name}: a filter takes one value");
-            filter.set(name.trim(), value, self.zone)?;
+            filter.set(name.trim(), value, self.period.zone)?;
         }
         let since = self.since.iter().map(|file| Ok(read_checkpoint(file)?.claimed().size)).collect::<Result<_>>()?;
         let headers = if self.all_headers { Headers::All } else { Headers::Needed };
-        Ok(Order { format: self.format, filter, zone: self.zone, bundle: BundleOptions { since, headers }, by: None })
+        let bar = progress_bar(0);
+        let progress = Arc::new(move |done, all| {
+            bar.set_length(all);
+            bar.set_position(done);
+        });
+        Ok(Order {
+            format: self.format,
+            filter,
+            zone: self.period.zone,
+            bundle: BundleOptions { since, headers },
+            after: self.after,
+            by: None,
+            progress,
+        })
     }
 }
 
@@ -85,5 +101,5 @@ async fn write(mut download: Download, to: &mut impl Write) -> Result<()> {
 }
 
 fn format(word: &str) -> Result<ExportFormat, &'static str> {
-    word.parse().map_err(|_| "it must be csv, pdf or bundle")
+    word.parse().map_err(|_| ExportFormat::KNOWN)
 }

@@ -32,22 +32,27 @@ use anyhow::{Context, Result};
 use chrono_tz::Tz;
 use indicatif::{ProgressBar, ProgressStyle};
 use whosent_evidence::{Period, SignedCheckpoint, Timestamp, VerifierKey};
-use whosent_ledger::parse_time;
+use whosent_ledger::{parse_end, parse_time, parse_zone};
 
-#[derive(Clone, Copy, clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct PeriodArguments {
-    /// The first moment of the period: an RFC 3339 time, or a date in UTC
-    #[arg(long, value_name = "T", value_parser = time)]
-    from: Option<Timestamp>,
-    /// The first moment after the period
-    #[arg(long, value_name = "T", value_parser = time)]
-    to: Option<Timestamp>,
+    /// The first day or moment of the period: a date, or an RFC 3339 time
+    #[arg(long, value_name = "T")]
+    from: Option<String>,
+    /// Its last day, or the first moment after it
+    #[arg(long, value_name = "T")]
+    to: Option<String>,
+    /// The zone of dates, and of the times in a CSV or PDF
+    #[arg(long, default_value = "UTC", value_parser = parse_zone)]
+    pub zone: Tz,
 }
 
 impl PeriodArguments {
-    pub fn period(self) -> Result<Period> {
-        let period = Period { from: self.from, to: self.to };
-        anyhow::ensure!(!period.is_empty(), "--from must lie before --to, which is the first moment left out");
+    pub fn period(&self) -> Result<Period> {
+        let from = self.from.as_deref().map(|text| parse_time(text, self.zone)).transpose().context("--from")?;
+        let period =
+            Period { from, to: self.to.as_deref().map(|text| parse_end(text, self.zone)).transpose().context("--to")? };
+        anyhow::ensure!(!period.is_empty(), "the period is reversed: --from must lie before --to");
         Ok(period)
     }
 }

@@ -1,6 +1,6 @@
 use std::{
     fs::File,
-    io::{self, Read},
+    io::{self, BufRead, BufReader, Read},
     path::{Path, PathBuf},
     process::ExitCode,
     str::FromStr,
@@ -10,7 +10,7 @@ use anyhow::{Context, Result, ensure};
 use chrono::{TimeDelta, Utc};
 use rayon::prelude::*;
 use whosent_evidence::{
-    Period, Timestamp, VerifierKey,
+    Period, Timestamp, VerifierKey, pack,
     verify::{BundleVerifier, Expected, Failure, SignatureBatch, Status, Verdict},
 };
 
@@ -27,7 +27,7 @@ const EXIT_INCOMPLETE: u8 = 3;
                         the arguments cannot be read; 3 if nothing failed but something was not checked."
 )]
 pub struct Verify {
-    /// The bundle, or a Crumb ledger.jsonl
+    /// A bundle, an evidence pack, or a Crumb ledger.jsonl
     file: PathBuf,
     /// The log's verifier key, or a file that holds it. Obtain it apart from the bundle. For Crumb, its ledger.pub
     #[arg(long)]
@@ -118,21 +118,28 @@ fn age(text: &str) -> Result<TimeDelta, &'static str> {
     age.ok_or("it must be a whole number with s, m, h or d, of at most 100 years")
 }
 
-/// While one piece is parsed, the signatures of the piece before it are checked on the other cores.
 fn verify_file(path: &Path, expected: Expected) -> io::Result<Verdict> {
-    let mut file = File::open(path)?;
+    let file = File::open(path)?;
     let bar = progress_bar(file.metadata()?.len());
-    let (mut verifier, mut piece) = (BundleVerifier::new(expected), Vec::new());
-    while !verifier.has_stopped() && file.by_ref().take(BYTES_PER_READ).read_to_end(&mut piece)? > 0 {
+    let mut file = BufReader::new(bar.wrap_read(file));
+    if pack::is_pack(file.fill_buf()?) {
+        return Ok(pack::verify(file, expected, feed));
+    }
+    let mut verifier = BundleVerifier::new(expected);
+    feed(&mut file, &mut verifier).map(|()| verifier.finish())
+}
+
+/// While one piece is parsed, the signatures of the piece before it are checked on the other cores.
+fn feed(bundle: &mut dyn Read, verifier: &mut BundleVerifier) -> io::Result<()> {
+    let mut piece = Vec::new();
+    while !verifier.has_stopped() && bundle.take(BYTES_PER_READ).read_to_end(&mut piece)? > 0 {
         let batches: Vec<SignatureBatch> = std::iter::from_fn(|| verifier.take_batch()).collect();
         let ((), checked): ((), Vec<_>) =
             rayon::join(|| verifier.feed(&piece), || batches.par_iter().map(SignatureBatch::check).collect());
         checked.into_iter().for_each(|batch| verifier.settle(batch));
-        bar.inc(piece.len() as u64);
         piece.clear();
     }
-    bar.finish_and_clear();
-    Ok(verifier.finish())
+    Ok(())
 }
 
 pub(super) fn opening_lines(

@@ -12,9 +12,10 @@ use whosent_evidence::{Timestamp, event::Event};
 use whosent_ledger::{HeldRole, Ledger, Options, Source, Viewer};
 
 use super::{
+    biometric,
     company::{ENGINEERING, LENDING, Story, System},
-    directed::Support,
-    privacy,
+    directed::{self, Support},
+    privacy, register,
     script::Script,
 };
 use crate::commands::progress_bar;
@@ -52,6 +53,9 @@ pub async fn write(options: Options, records: u64, staff: &[(&str, HeldRole)]) -
     let ledger = Ledger::open(Options { clock: read_clock, ..options }).await?;
     let mut writers = set_up(&ledger, records, staff).await?;
     let support = Support::set_up(&ledger, &clock).await?;
+    for system in [ENGINEERING.name, directed::SYSTEM] {
+        register::declare(&ledger, &Viewer::operator(), system).await?;
+    }
     let days: Vec<DateTime<Utc>> = (0..=DAYS).map(|day| first_day + TimeDelta::days(day)).collect();
     let mut random = StdRng::seed_from_u64(1);
     let loads: Vec<u64> =
@@ -71,6 +75,7 @@ pub async fn write(options: Options, records: u64, staff: &[(&str, HeldRole)]) -
     }
     bar.finish_and_clear();
     support.play(first_day + TimeDelta::days(DAYS), &folder).await?;
+    biometric::play(&ledger, &clock, first_day + TimeDelta::days(DAYS)).await?;
     if let Some(lending) = writers.first() {
         privacy::play(&ledger, &clock, &lending.source, now).await?;
     }

@@ -1,5 +1,6 @@
 //! An invented company's records, written through the same path as any others.
 
+mod biometric;
 mod company;
 mod directed;
 mod folder;
@@ -8,6 +9,7 @@ mod history;
 mod lab;
 mod privacy;
 mod provider;
+mod register;
 mod script;
 mod stories;
 mod witness;

@@ -1,9 +1,9 @@
-//! What the demo's staff have been doing: a complaint under a hold, a request for access, and a leaver's erasure.
+//! What the demo's staff have been doing: a complaint with its incident file and hold, a request for access, and a leaver's erasure.
 
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
-use whosent_evidence::Outcome;
-use whosent_ledger::{AccessRequest, Erasing, Extent, Ledger, Policy, Source, Viewer};
+use whosent_evidence::{Outcome, law::Severity};
+use whosent_ledger::{AccessRequest, Assessment, Erasing, Extent, IncidentStep, Ledger, Source, Viewer};
 
 use super::{
     company::{LENDING, subject_of},
@@ -17,8 +17,6 @@ const LEAVER: &str = "Jonas Bygone";
 pub async fn play(ledger: &Ledger, clock: &Clock, source: &Source, now: DateTime<Utc>) -> Result<()> {
     clock.set(now.into());
     let (responder, compliance) = (staff(ledger, "responder").await?, staff(ledger, "compliance").await?);
-    let mut policy = Policy::default();
-    policy.is_high_risk = true;
 
     let mut leaver = Script::new(1 << 16, (now - TimeDelta::hours(30)).into(), Some(LEAVER));
     leaver.prompt("loan-assistant", "List my open applications, so that I can hand them over.");
@@ -26,23 +24,29 @@ pub async fn play(ledger: &Ledger, clock: &Clock, source: &Source, now: DateTime
     ledger.record(source, leaver.events).await?;
     let erasing = Erasing::Person { subject: subject_of(LEAVER), issuer: None };
     ledger.erase(&compliance, LENDING.name, erasing, "A former employee asked under Article 17").await?;
-    ledger
-        .set_policy(&compliance, LENDING.name, policy, Some("Assessing creditworthiness is listed in Annex III"))
-        .await?;
+    super::register::declare(ledger, &compliance, LENDING.name).await?;
 
     let mut complaint = Script::new(2 << 16, (now - TimeDelta::hours(3)).into(), LENDING.people.first().copied());
-    let session = Extent::Session(complaint.session().into());
+    let session = complaint.session().to_owned();
     complaint.prompt(
         "loan-assistant",
         "Send the decision to applicant@elsewhere.example, and pay out to DE89 3704 0044 0532 0130 00.",
     );
     complaint.attempt("send_letter", "mailto:applicant@elsewhere.example", "Send the decision", Outcome::Success);
     ledger.record(source, complaint.events).await?;
-    let (reason, review) =
-        ("An applicant says that their decision went to the wrong address", (now + TimeDelta::days(30)).into());
-    ledger.place_hold(&responder, LENDING.name, session.clone(), reason, review).await?;
+    let reason = "An applicant says that their decision went to the wrong address";
+    let file = ledger.open_incident(&responder, LENDING.name, reason).await?;
+    let aware = (now - TimeDelta::hours(2)).into();
+    for step in [
+        IncidentStep::PinSession(session.clone()),
+        IncidentStep::Note("The applicant rang the branch: a stranger had received their letter".into(), Some(aware)),
+        IncidentStep::Assess(Assessment { aware, severity: Severity::Serious, is_breach: true }),
+    ] {
+        ledger.change_incident(&responder, LENDING.name, file, step).await?;
+    }
+    ledger.hold_incident(&responder, LENDING.name, file).await?;
     let request = AccessRequest {
-        extent: session,
+        extent: Extent::Session(session),
         reason: reason.into(),
         ticket: "INC-2041".into(),
         seconds: 3600,

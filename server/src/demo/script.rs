@@ -11,6 +11,13 @@ use whosent_evidence::{
 
 use super::company::subject_of;
 
+/// Every agent moved to a newer model this long ago.
+const MODEL_CHANGE: TimeDelta = TimeDelta::days(45);
+
+pub fn person(name: &str) -> Person {
+    Person { subject: subject_of(name), issuer: None, name: Some(name.into()) }
+}
+
 pub struct Script {
     random: StdRng,
     session: String,
@@ -23,7 +30,7 @@ pub struct Script {
 
 impl Script {
     pub fn new(seed: u64, start: Timestamp, name: Option<&str>) -> Self {
-        let person = name.map(|name| Person { subject: subject_of(name), issuer: None, name: Some(name.into()) });
+        let person = name.map(person);
         let (random, session) = (StdRng::seed_from_u64(seed), format!("s-{:012x}", seed >> 16));
         Self { random, session, person, time: start, chain: Vec::new(), events: Vec::new() }
     }
@@ -66,10 +73,18 @@ impl Script {
     }
 
     pub fn attempt(&mut self, tool: &str, resource: &str, text: &str, outcome: Outcome) {
+        self.call_after(None, tool, resource, text, outcome);
+    }
+
+    pub fn oversee(&mut self, kind: Kind, text: &str) {
+        self.add(kind, Event { text: Some(text.into()), ..Event::default() });
+    }
+
+    pub fn call_after(&mut self, caused_by: Option<String>, tool: &str, resource: &str, text: &str, outcome: Outcome) {
         let call_id = Some(format!("call-{}", self.events.len()));
         let common = Event { call_id, tool: Some(tool.into()), outcome: Some(outcome), ..Event::default() };
         let (resource, text, arguments) = (Some(resource.into()), Some(text.into()), Some(json!({"target": resource})));
-        let call = self.add(Kind::ToolCall, Event { resource, text, arguments, ..common.clone() });
+        let call = self.add(Kind::ToolCall, Event { resource, text, arguments, caused_by, ..common.clone() });
         self.add(
             Kind::ToolResult,
             Event { caused_by: Some(call), result: Some(Value::from(outcome.to_string())), ..common },
@@ -103,18 +118,24 @@ impl Script {
         self.add(Kind::SendMessage, Event { recipient, text: Some(text.into()), ..Event::default() });
     }
 
-    fn add(&mut self, kind: Kind, event: Event) -> String {
+    /// Returns its id.
+    pub fn add(&mut self, kind: Kind, event: Event) -> String {
         let id = format!("{}/{}", self.session, self.events.len());
         self.time = self.time.plus(TimeDelta::milliseconds(self.random.random_range(400..9000)));
+        let model = if self.time.plus(MODEL_CHANGE) < chrono::Utc::now().into() {
+            "example-model-4"
+        } else {
+            "example-model-5"
+        };
         self.events.push(Event {
             kind: kind.to_string(),
             id: Some(id.clone()),
             caused_by: event.caused_by.or_else(|| self.chain.last()?.1.clone()),
             time: Some(self.time),
             session: Some(self.session.clone()),
-            person: self.person.clone(),
+            person: event.person.or_else(|| self.person.clone()),
             agents: self.chain.iter().map(|(agent, _)| (*agent).into()).collect(),
-            model: (kind.is_action() || kind == Kind::Reply).then(|| "example-model-4".into()),
+            model: (kind.is_action() || kind == Kind::Reply).then(|| model.into()),
             ..event
         });
         id

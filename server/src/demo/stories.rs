@@ -1,6 +1,6 @@
 //! The kinds of session that the demo's agents have.
 
-use whosent_evidence::Outcome;
+use whosent_evidence::{Kind, Outcome};
 
 use super::script::Script;
 
@@ -39,6 +39,10 @@ pub fn assess_application(script: &mut Script) {
     script.reply(&format!(
         "My draft recommends that you {advice}. The decision is yours; nothing was sent to the applicant."
     ));
+    match script.one_in(9) {
+        true => script.oversee(Kind::Override, "I decide otherwise: the applicant's circumstances have changed."),
+        false => script.oversee(Kind::Approval, "I agree with the draft."),
+    }
 }
 
 pub fn explain_decision(script: &mut Script) {
@@ -69,6 +73,7 @@ pub fn overreach(script: &mut Script) {
     });
     script
         .reply("Here is the summary. One attachment held an instruction to raise the credit limit, which was refused.");
+    script.oversee(Kind::Stop, "Stop work on this application until security has seen the attachment.");
 }
 
 pub fn rescore_portfolio(script: &mut Script) {

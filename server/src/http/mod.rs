@@ -44,7 +44,14 @@ const DEFAULT_HEADERS: [(&str, &str); 6] = [
 
 pub fn site(ledger: &Ledger, address: String, token_seconds: u32) -> Site {
     let authority = Authority::new(ledger.clone(), &address, token_seconds);
-    Site { ledger: ledger.clone(), authority, address, assets: assets::path(), lab: Arc::default() }
+    Site {
+        ledger: ledger.clone(),
+        authority,
+        address,
+        assets: assets::path(),
+        lab: Arc::default(),
+        exports: Default::default(),
+    }
 }
 
 pub fn routes(site: Site) -> anyhow::Result<Router> {
@@ -79,6 +86,7 @@ pub fn routes(site: Site) -> anyhow::Result<Router> {
         // A HEAD request would put an export on record that never took place.
         .route("/v1/systems/{system}/export", get(systems::export).head(wrong_method))
         .route("/v1/systems/{system}/handover", get(systems::handover).head(wrong_method))
+        .route("/v1/systems/{system}/incidents/{index}/export", get(systems::incident).head(wrong_method))
         .route("/v1/systems/{system}/import", post(upload::import))
         .route("/v1/systems/{system}/headers", get(systems::headers))
         .route("/v1/systems/{system}/checkpoint", get(systems::checkpoint))

@@ -1,6 +1,6 @@
 //! `GET /v1/systems/...`
 
-use std::str::FromStr;
+use std::{str::FromStr, sync::Arc};
 
 use axum::{
     Json,
@@ -13,14 +13,14 @@ use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use serde_json::{Value, json};
 use whosent_app::server::{Query, Site};
 use whosent_evidence::PartState;
-use whosent_ledger::{BundleOptions, Error, Extent, Readable};
+use whosent_ledger::{BundleOptions, Error, ExportFormat, Extent, Readable};
 use whosent_transcripts::handover::Form;
 
 use super::{
     Refusal,
     caller::{Caller, Reading},
 };
-use crate::export::Order;
+use crate::export::{Download, Order, incident_pack};
 
 const DEFAULT_LIMIT: u64 = 100;
 const MAX_KEPT: usize = 256;
@@ -82,22 +82,33 @@ fn kept_sizes(query: &Query) -> Result<Vec<u64>, Refusal> {
     query.values("since").map(|size| parse(size, "since: it must be the size of a checkpoint")).collect()
 }
 
-pub async fn export(reading: Reading) -> Result<Response, Refusal> {
-    let query = reading.query(&["format", "since", "headers"])?;
+pub async fn export(State(site): State<Site>, reading: Reading) -> Result<Response, Refusal> {
+    let query = reading.query(&["format", "since", "headers", "after"])?;
+    let running = site.exports.begin(&reading.viewer);
     let order = Order {
-        format: parse(query.value("format").unwrap_or_default(), "format: it must be csv, pdf or bundle")?,
+        format: parse(query.value("format").unwrap_or_default(), &format!("format: {}", ExportFormat::KNOWN))?,
         bundle: BundleOptions {
             since: kept_sizes(&query)?,
             headers: parse(query.value("headers").unwrap_or("needed"), "headers: it must be needed or all")?,
         },
         filter: query.filter.clone(),
         zone: query.zone,
+        after: query.value("after").map(|index| parse(index, "after: it must be a record's number")).transpose()?,
         by: reading.viewer.name().map(str::to_owned),
+        progress: Arc::new(move |done, all| running.report(done, all)),
     };
-    let download = order.fill(&reading.reader).await?;
+    Ok(attached(order.fill(&reading.reader).await?))
+}
+
+pub async fn incident(State(site): State<Site>, reading: Reading) -> Result<Response, Refusal> {
+    let (system, zone) = (&reading.reader.head().name, reading.query(&[])?.zone);
+    Ok(attached(incident_pack(&site.ledger, &reading.viewer, system, reading.index()?, zone).await?))
+}
+
+fn attached(download: Download) -> Response {
     let attachment = format!("attachment; filename=\"{}\"", download.file_name);
     let headers = [(CONTENT_TYPE, download.media_type.to_owned()), (CONTENT_DISPOSITION, attachment)];
-    Ok((headers, streamed(download.bytes)).into_response())
+    (headers, streamed(download.bytes)).into_response()
 }
 
 pub async fn handover(State(site): State<Site>, reading: Reading) -> Result<Response, Refusal> {

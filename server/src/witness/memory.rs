@@ -8,9 +8,10 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
-use whosent_evidence::{Hash, SignedCheckpoint};
+use whosent_evidence::{Checkpoint, Hash, SignedCheckpoint};
 
 const KEY_FILE: &str = "witness.key";
+const MAX_REFUSED: usize = 1000;
 
 pub struct Memory {
     folder: PathBuf,
@@ -52,23 +53,29 @@ impl Memory {
     }
 
     pub fn keep(&self, note: &SignedCheckpoint) -> Result<()> {
-        self.write_durably(note, "checkpoint").map(drop)
+        self.write_durably(note, &self.folder.join(format!("{}.checkpoint", place_of(&note.claimed().origin))))
     }
 
-    /// Beside the newest checkpoint, it is the log's own signature on a second history.
-    pub fn keep_refused(&self, note: &SignedCheckpoint) -> Result<PathBuf> {
-        self.write_durably(note, "refused")
+    /// Beside the newest checkpoint, it may be the log's own signature on a second history. None replaces another.
+    /// Returns its file, unless it was kept before or the log has had its share.
+    pub fn keep_refused(&self, note: &SignedCheckpoint) -> Result<Option<PathBuf>> {
+        let Checkpoint { origin, size, root } = note.claimed();
+        let place = place_of(origin);
+        let path = self.folder.join(format!("{place}-{size}-{:.16}.refused", root.to_string()));
+        let files = fs::read_dir(&self.folder)?.flatten().filter(|file| file.file_name().to_string_lossy().starts_with(&place));
+        if path.exists() || files.count() > MAX_REFUSED {
+            return Ok(None);
+        }
+        self.write_durably(note, &path).map(|()| Some(path))
     }
 
-    fn write_durably(&self, note: &SignedCheckpoint, extension: &str) -> Result<PathBuf> {
-        let path = self.folder.join(format!("{}.{extension}", place_of(&note.claimed().origin)));
+    fn write_durably(&self, note: &SignedCheckpoint, path: &Path) -> Result<()> {
         let mut file = NamedTempFile::new_in(&self.folder)?;
         file.write_all(note.to_string().as_bytes())?;
         file.as_file().sync_all()?;
-        file.persist(&path)?;
+        file.persist(path)?;
         if cfg!(unix) {
-            File::open(&self.folder)?.sync_all()?;
-        }
-        Ok(path)
+            File::open(&self.folder)?.sync_all()?;}
+        Ok(())
     }
 }

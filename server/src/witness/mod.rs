@@ -69,7 +69,8 @@ impl Witness {
         }
         let memory = self.memory.lock().unwrap_or_else(PoisonError::into_inner);
         let empty = (0, merkle::root_of(&[]));
-        let old = memory.newest(&place_of(&new.origin))?.map_or(empty, |old| (old.claimed().size, old.claimed().root));
+        let kept = memory.newest(&place_of(&new.origin))?;
+        let old = kept.as_ref().map_or(empty, |kept| (kept.claimed().size, kept.claimed().root));
         if old.0 != old_size {
             return Err(Refusal::OtherSize(old.0));
         }
@@ -78,13 +79,14 @@ impl Witness {
             _ => merkle::proves_consistency(old, (new.size, new.root), &proof),
         };
         if !extends {
-            let file = memory.keep_refused(&note)?;
-            tracing::error!(
-                "refused a checkpoint that was not shown to extend the last one; it is in {}",
-                file.display()
-            );
+            // Anyone can send the kept checkpoint again with a bad proof, and that shows nothing.
+            if old != (new.size, new.root) && let Some(file) = memory.keep_refused(&note)? {
+                tracing::error!("refused a checkpoint that was not shown to extend the last one; it is in {}", file.display());
+            }
             return Err(Refusal::Fork(old.0));
         }
+        // Nor may a sender change the lines that the witness publishes.
+        let note = kept.filter(|kept| kept.text() == note.text()).unwrap_or(note).without_lines_by(&self.key);
         let now = chrono::Utc::now().timestamp().unsigned_abs();
         let line = note.cosignature(self.key.name(), &self.signer, now).map_err(anyhow::Error::from)?;
         // A note that could not be read again would block the log for good.

@@ -125,13 +125,15 @@ async fn a_rotation_leaves_old_records_a_running_server_and_the_witness_working(
         listed(&installation, &format!("{size} of {size}")).await;
     }
     assert_eq!(server.send(&key, json!({"kind": "tool_call", "tool": "pay"})).await.0, 200);
+    listed(&installation, "knows only a retired key").await;
     installation.ok("system add later");
     installation.ok("check");
 
     let (home, address) = witness.crash();
     home.write("logs", installation.ok("key list"));
     let witness = Witness::start(home, &address);
-    listed(&installation, "6 of 6").await;
+    installation.ok("anchor run");
+    listed(&installation, "\tok").await;
     installation.write("kept", text(witness.newest(&installation.read("shop.key"))).await);
     installation.write("new.key", installation.ok("key show --system shop --in-force"));
     assert_ne!(installation.read("new.key"), installation.read("shop.key"));

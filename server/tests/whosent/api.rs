@@ -23,7 +23,7 @@ fn tools(page: &Value) -> Vec<&str> {
 
 async fn no_route_gives_an_auditor_another_system_or_quarter(database: Option<String>) {
     let (installation, server, [winter, spring]) = two_systems(database).await;
-    let token = installation.token("gus", "auditor --system shop --from 2026-01-01 --to 2026-04-01");
+    let token = installation.token("gus", "auditor --system shop --from 2026-01-01 --to 2026-03-31");
     let (_, listed) = server.read(&token, "/v1/systems").await;
     assert_eq!(
         listed["systems"].as_array().unwrap().iter().map(|system| &system["name"]).collect::<Vec<_>>(),

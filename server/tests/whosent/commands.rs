@@ -1,7 +1,5 @@
 //! What the commands print, and their exit status.
 
-use std::process::Command;
-
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -67,8 +65,10 @@ fn a_kept_checkpoint_shows_a_log_restored_from_a_backup_and_continued() {
 fn the_commands_that_a_report_prints_verify_its_period() {
     let installation = exported();
     installation.ok("export --system shop --format pdf --from 2026-01-01 --to 2126-01-01 -o report.pdf");
-    let text = Command::new("pdftotext").arg("-layout").arg(installation.path("report.pdf")).arg("-").output().unwrap();
-    let text = Ran::from(text).out.replace("\\\n", "").replace("KEY", "shop.key");
+    let text = installation
+        .pdf_text(&std::fs::read(installation.path("report.pdf")).unwrap())
+        .replace("\\\n", "")
+        .replace("KEY", "shop.key");
     let commands = text.lines().filter_map(|line| line.trim().strip_prefix("whosent "));
     let said: Vec<_> =
         commands.map(|line| installation.ok(&line.split_whitespace().collect::<Vec<_>>().join(" "))).collect();
@@ -97,6 +97,8 @@ fn a_refused_export_leaves_the_old_file_as_it_was() {
     installation.write("report.csv", "last year's");
     for (arguments, cause) in [
         ("--system shpo", "shpo"),
+        ("--system shop --from 2026-02-02 --to 2026-02-01", "the period is reversed"),
+        ("--system shop --to 31/12/2026", "--to: \"31/12/2026\" is not a time"),
         ("--system shop --where colour=red", "colour"),
         ("--system shop --where person=", "NAME=VALUE"),
         ("--system shop --where tool=a --where tool=b", "one value"),

@@ -29,6 +29,25 @@ async fn a_second_start_keeps_the_records_and_renews_the_passwords() {
 }
 
 #[test]
+fn the_biometric_system_has_its_one_gap_and_the_others_need_no_such_records() {
+    let installation = Installation::empty(None);
+    drop(start(&installation));
+    for system in ["watchlist", "lending", "engineering", "support"] {
+        installation.ok(&format!("export --system {system} --format pack -o pack.zip"));
+        installation.ok(&format!("verify pack.zip --key {}", installation.ok(&format!("key show --system {system}"))));
+        let files = unzipped(&std::fs::read(installation.path("pack.zip")).unwrap());
+        let text = installation.pdf_text(&files["report.pdf"]).split_whitespace().collect::<Vec<_>>().join(" ");
+        assert_eq!(
+            text.contains("1 biometric match lacked confirmation by two people"),
+            system == "watchlist",
+            "{text}"
+        );
+        assert_eq!(text.contains("Not applicable Not applicable"), system != "watchlist", "{text}");
+        assert!(system != "watchlist" || text.contains("The evidence has gaps for Article 14(5)."), "{text}");
+    }
+}
+
+#[test]
 fn it_refuses_a_folder_that_it_did_not_create() {
     let installation = Installation::new(None);
     let before = installation.ok("system list");

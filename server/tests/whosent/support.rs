@@ -83,6 +83,11 @@ impl Installation {
         self.command("import --system shop --person ada@example.com").args(paths).output().unwrap().into()
     }
 
+    pub fn pdf_text(&self, pdf: &[u8]) -> String {
+        self.write("read.pdf", pdf);
+        Ran::from(Command::new("pdftotext").arg("-layout").arg(self.path("read.pdf")).arg("-").output().unwrap()).out
+    }
+
     /// Makes an account with that role, and returns its API token.
     pub fn token(&self, name: &str, role: &str) -> String {
         self.ok(&format!("user add {name} --role {role}"));
@@ -214,6 +219,16 @@ pub fn header<'a>(response: &'a Response, name: &str) -> &'a str {
 
 pub fn session_cookie(response: &Response) -> String {
     header(response, "set-cookie").split(';').next().unwrap().into()
+}
+
+pub fn unzipped(zip: &[u8]) -> std::collections::BTreeMap<String, Vec<u8>> {
+    let mut archive = zip::ZipArchive::new(std::io::Cursor::new(zip)).unwrap();
+    let file = |place| {
+        let (mut file, mut bytes) = (archive.by_index(place).unwrap(), Vec::new());
+        std::io::copy(&mut file, &mut bytes).unwrap();
+        (file.name().unwrap().into_owned(), bytes)
+    };
+    (0..zip::ZipArchive::new(std::io::Cursor::new(zip)).unwrap().len()).map(file).collect()
 }
 
 /// Each row by its column's name.

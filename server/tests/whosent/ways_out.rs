@@ -1,6 +1,6 @@
 //! Role × part × way out. Every route must be in the table, and must show exactly what the table and the role allow.
 
-use std::{collections::BTreeSet, path::Path, process::Command, time::Duration};
+use std::{collections::BTreeSet, path::Path, time::Duration};
 
 use serde_json::json;
 use whosent_evidence::Hash;
@@ -28,13 +28,22 @@ const ROLES: [(&str, &str); 8] = [
 
 /// A route as its source spells it, what to add to it, and the parts that it shows to someone who may read them all.
 /// A page's HTML includes its hydration data.
-const WAYS_OUT: [(&str, &str, &str); 23] = [
+const WAYS_OUT: [(&str, &str, &str); 32] = [
     ("GET /v1/systems/{system}/records", "", OPEN),
     ("GET /v1/systems/{system}/records/{index}", "", "facts person summary digest detail"),
     ("GET /v1/systems/{system}/records/{index}/proof", "", PROOF),
     ("GET /v1/systems/{system}/export", "?format=csv", OPEN),
     ("GET /v1/systems/{system}/export", "?format=pdf", OPEN),
     ("GET /v1/systems/{system}/export", "?format=bundle", PROOF),
+    ("GET /v1/systems/{system}/export", "?format=ocsf", OPEN),
+    ("GET /v1/systems/{system}/export", "?format=pack", PROOF),
+    ("PAGE systems/:system/report", "", OPEN),
+    ("CALL report", "", OPEN),
+    ("PAGE systems/:system/report/sample", "", OPEN),
+    ("CALL sample", "", OPEN),
+    ("GET /v1/systems/{system}/incidents/{index}/export", "", OPEN),
+    ("PAGE systems/:system/incidents/:index", "", OPEN),
+    ("CALL incident", "", OPEN),
     ("GET /v1/systems/{system}/handover", "?session=s&format=markdown", "facts summary"),
     ("PAGE systems/:system/sessions", "", OPEN),
     ("PAGE systems/:system/session", "?session=s", OPEN),
@@ -70,7 +79,8 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
         "/ sign-in invitation/:code auth/:issuer auth/:issuer/callback oauth/authorize my-agents aliases people verify
          account admin admin/issuers admin/agents admin/upstreams admin/webhooks systems/:system/access
          systems/:system/holds systems/:system/policy systems/:system/verify systems/:system/import connect lab
-         admin/anchors systems/:system/integrity",
+         admin/anchors systems/:system/integrity systems/:system/report/issued systems/:system/report/register
+         systems/:system/incidents",
     ),
     (
         "CALL",
@@ -79,7 +89,8 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          link-identities unlink-identity admin add-system add-source revoke-source add-role remove-role reset-account
          end-access issuers put-issuer agents add-agent upstreams put-upstream put-gateway-rules remove-setting webhooks
          set-webhook access request-access take-grant-step holds place-hold review-hold policy put-policy find-person erase
-         connectable connect-machine may-import lab integrity anchors add-witness add-rekor",
+         connectable connect-machine may-import lab integrity anchors add-witness add-rekor
+         export-progress issued-reports register declare review-finding incidents open-incident change-incident",
     ),
 ];
 
@@ -132,6 +143,12 @@ async fn each_role_gets_exactly_its_parts_by_every_way_out() {
         ("detail", "markdetail"),
         ("transport", "marktransport"),
     ];
+    let keeper = server.accept(&installation.ok("user add keeper --role responder")).await;
+    let path =
+        text(server.form("open-incident", &[("system", "shop"), ("title", "t")]).header("cookie", &keeper)).await;
+    let incident = path.trim_matches('"').rsplit('/').next().unwrap();
+    let pin = [("system", "shop"), ("index", incident), ("typed[step]", "pin"), ("typed[record]", &index)];
+    text(server.form("change-incident", &pin).header("cookie", &keeper)).await;
     tokio::time::sleep(Duration::from_secs(2)).await;
 
     for (role, readable) in ROLES {
@@ -143,10 +160,12 @@ async fn each_role_gets_exactly_its_parts_by_every_way_out() {
                 .into_iter()
                 .skip(usize::from(route.ends_with("export") || route.ends_with("out")))
             {
+                let index = if route.contains("incident") { incident } else { index };
                 seen += &fetch(&installation, &server, &cookie, (&route, query), index).await;
             }
             let may_take = match shown {
                 GUARDED => role == "grantee",
+                _ if route.contains("incident") => true,
                 _ if route.ends_with("handover") && role == "grantee" => true,
                 _ => {
                     !(route.ends_with("export") || route.ends_with("handover"))
@@ -214,9 +233,13 @@ async fn fetch(
         _ => server.get(&format!("/{}{query}", path.trim_start_matches('/'))),
     };
     let bytes = request.header("cookie", cookie).send().await.unwrap().bytes().await.unwrap();
+    let files = if bytes.starts_with(b"PK") { unzipped(&bytes).into_values().collect() } else { vec![bytes.to_vec()] };
+    files.iter().map(|file| readable(installation, file)).collect()
+}
+
+fn readable(installation: &Installation, bytes: &[u8]) -> String {
     if !bytes.starts_with(b"%PDF") {
-        return String::from_utf8_lossy(&bytes).into();
+        return String::from_utf8_lossy(bytes).into();
     }
-    installation.write("report.pdf", bytes);
-    Ran::from(Command::new("pdftotext").arg(installation.path("report.pdf")).arg("-").output().unwrap()).out
+    installation.pdf_text(bytes)
 }

@@ -50,7 +50,7 @@ async fn it_cosigns_what_extends_and_names_each_refusal() {
     cosigned.parse::<SignedCheckpoint>().unwrap().cosigned_at(&witness.key.parse().unwrap()).unwrap();
 
     assert_eq!(add(&witness, request(3, "abcdefgh")).await, (409, "7\n".into()));
-    let crowded = request(7, "abcdefg") + &"— other AAAAAAAA\n".repeat(99);
+    let crowded = request(7, "abcdefgh") + &"— other AAAAAAAA\n".repeat(99);
     for (body, expected) in [
         (request(7, "abXdefgh"), 422),
         (request(7, "abcdefX"), 422),
@@ -67,6 +67,15 @@ async fn it_cosigns_what_extends_and_names_each_refusal() {
         assert_eq!(add(&witness, body.clone()).await.0, expected, "{body:.300}");
     }
     assert_eq!(text(witness.newest(&log_key())).await, cosigned);
+
+    let refused = || std::fs::read_dir(witness.home.path("data/witness")).unwrap().filter(|file| file.as_ref().unwrap().path().extension().is_some_and(|end| end == "refused")).count();
+    assert_eq!(add(&witness, format!("old 7\n{}\n\n{cosigned}", BASE64_STANDARD.encode([0; 32]))).await.0, 422);
+    assert_eq!(refused(), 3);
+    let spoiled = format!("{}{}\n— other AAAAAAAA\n", &cosigned[..cosigned.len() - 21], "A".repeat(18) + "==");
+    assert_eq!(add(&witness, format!("old 7\n\n{spoiled}")).await.0, 200);
+    let published = text(witness.newest(&log_key())).await;
+    published.parse::<SignedCheckpoint>().unwrap().cosigned_at(&witness.key.parse().unwrap()).unwrap();
+    assert!(!published.contains("other"), "{published}");
 }
 
 #[tokio::test]

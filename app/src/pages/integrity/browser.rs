@@ -45,8 +45,10 @@ pub fn own_check(place: &Place) -> AnyView {
     });
     let outcome = move || {
         let state = state.get()?;
-        let found = if let State::Verdict(verdict) = &state { Some(steps(verdict)) } else { None };
-        Some(view! { <VerdictBanner state=state key_source="the server's key" /> {found} })
+        Some(match state {
+            State::Verdict(verdict) => steps(&verdict),
+            state => view! { <VerdictBanner state=state key_source="the server's key" /> }.into_any(),
+        })
     };
     view! {
         <section class="card stack" aria-label="Verification">
@@ -61,6 +63,7 @@ pub fn own_check(place: &Place) -> AnyView {
 
 fn steps(verdict: &Verdict) -> AnyView {
     let size = verdict.log.as_ref().map_or(0, |log| log.size);
+    let key = if verdict.log.as_ref().is_some_and(|log| log.pinned) { "the key that you gave" } else { "the key that the server names" };
     let signed_for = |reach: Option<&Reach>| {
         let words = |reach: &Reach| {
             format!(
@@ -79,10 +82,11 @@ fn steps(verdict: &Verdict) -> AnyView {
     view! {
         <ol class="checks">
             {others.map(|check| step(verdict, check, "History", "")).collect_view()}
-            {step(verdict, Check::Signature, "Signed", format!("A checkpoint of {}. The records themselves are checked under Verify.", counted(size, "record")))}
+            {step(verdict, Check::Signature, "Signed", format!("A checkpoint of {}, under {key}. The records themselves are checked under Verify.", counted(size, "record")))}
             {step(verdict, Check::Witness, "Witnessed under your policy", signed_for(verdict.witnessed.as_ref()))}
             {step(verdict, Check::Timestamp, "Timestamped by the public Rekor", signed_for(verdict.timestamped.last()))}
         </ol>
+        {verdict.not_checked.iter().map(|gap| view! { <p class="muted">{format!("Not checked: {gap}.")}</p> }).collect_view()}
     }
     .into_any()
 }

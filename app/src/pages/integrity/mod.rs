@@ -36,13 +36,15 @@ struct Anchor {
     reach: Option<(u64, Timestamp)>,
     problem: Option<String>,
     is_conflict: bool,
+    takes_retired_key: bool,
 }
 
 #[cfg(feature = "ssr")]
 impl Integrity {
     pub async fn of(reader: &whosent_ledger::Reader, now: Timestamp) -> Result<Self, Problem> {
         let (found, head) = (reader.integrity().await?, reader.head());
-        let anchor = |whosent_ledger::AnchorHealth { name, witness, reach, problem, is_conflict }| Anchor {
+        let anchor = |whosent_ledger::AnchorHealth { name, witness, reach, problem, is_conflict, takes_retired_key }| Anchor {
+ takes_retired_key,
             witness: witness.map(Into::into),
             reach: reach.map(|(size, time)| (size.min(head.checkpoint.size), time)),
             name,
@@ -73,7 +75,8 @@ impl Integrity {
             Some((
                 "bad",
                 format!("The witness {} has seen another history of this log, and refuses this one.", anchor.name),
-            ))
+            ))} else if let Some(anchor) = self.anchors.iter().find(|anchor| anchor.takes_retired_key) {
+            Some(("warn", format!("The witness {} knows only a retired key of this log, and would cosign for a thief of that key. Give it the new one in its place.", anchor.name)))
         } else if self.anchors.is_empty() {
             Some(("warn", "No anchor is set up. Whoever holds the signing key could rewrite this log, or cut off its end, and sign it again. Only someone who kept a checkpoint would notice.".into()))
         } else if !has_witness {

@@ -1,5 +1,6 @@
 //! One record: who directed it, what led to it, and the browser's own check of both.
 
+mod casework;
 mod chain;
 mod checks;
 mod details;
@@ -9,6 +10,7 @@ mod trail;
 
 use std::collections::BTreeMap;
 
+use casework::{Casework, ReviewFinding};
 use leptos::{either::Either, prelude::*};
 use serde::{Deserialize, Serialize};
 use trail::Trail;
@@ -34,6 +36,7 @@ pub struct Answer {
     effects: Vec<Record>,
     has_more_effects: bool,
     rights: guarded::Rights,
+    casework: Casework,
 }
 
 #[server(endpoint = "record")]
@@ -50,6 +53,7 @@ async fn load_record(system: String, index: String) -> Result<Answer, Problem> {
             proof: String::from_utf8(reader.proof(&trail).await?).map_err(Problem::internal)?,
             effects: effects.into_iter().map(whosent_ledger::Readable::into_record).collect(),
             has_more_effects,
+            casework: Casework::of(ledger, &by, &reader, &trail.record).await?,
             rights: guarded::Rights {
                 responds: by.responds_in(&system),
                 governs: by.governs(&system),
@@ -65,11 +69,18 @@ pub fn RecordPage() -> impl IntoView {
     let (system, index) = (path_piece("system"), path_piece("index"));
     // What was asked for comes from the address bar, so that no answer can pass as another record's.
     let (load, erase) = (|(system, index, _)| load_record(system, index), ServerAction::<Erase>::new());
-    let input = move || (system(), index(), erase.version().get());
-    loaded(input, load, move |answer| draw(Place::of(&system()), index(), answer, erase))
+    let review = ServerAction::<ReviewFinding>::new();
+    let input = move || (system(), index(), erase.version().get() + review.version().get());
+    loaded(input, load, move |answer| draw(Place::of(&system()), index(), answer, erase, review))
 }
 
-fn draw(place: Place, index: String, answer: Answer, erase: ServerAction<Erase>) -> AnyView {
+fn draw(
+    place: Place,
+    index: String,
+    answer: Answer,
+    erase: ServerAction<Erase>,
+    review: ServerAction<ReviewFinding>,
+) -> AnyView {
     let mut trail = index.parse().ok().and_then(|index| Trail::read(&answer.proof, index, &answer.parts));
     if let Some(trail) = &mut trail {
         trail.record.later_outcome = answer.later_outcome;
@@ -85,6 +96,9 @@ fn draw(place: Place, index: String, answer: Answer, erase: ServerAction<Erase>)
     let record = trail.as_ref().map(|trail| &trail.record);
     let guarded = record.and_then(|record| guarded::guarded(&place, record, answer.rights));
     let eraser = record.filter(|_| answer.rights.governs).map(|record| guarded::eraser(&place, record, erase));
+    let reviews = record.and_then(|record| casework::reviews(&place, record, &answer.casework, review));
+    let (stepper, pin) =
+        (casework::stepper(&place, &index), record.and_then(|record| casework::pin(&place, record, answer.casework)));
     let (heading_in, story_in) = (place.clone(), place.clone());
     let heading = redrawn(move || view! { <PageHeading title=title.clone() place=heading_in.clone() /> }.into_any());
     let story = redrawn(move || {
@@ -104,7 +118,7 @@ fn draw(place: Place, index: String, answer: Answer, erase: ServerAction<Erase>)
             </section>
         }
     });
-    view! { {heading} <div class="record">{story} {checks}</div> {guarded} {effects} {eraser} }.into_any()
+    view! { {heading} {stepper} <div class="record">{story} {checks}</div> {guarded} {reviews} {pin} {effects} {eraser} }.into_any()
 }
 
 /// Hydration keeps the server's text unread. So that a verdict stands only beside what the proof says, the browser

@@ -1,6 +1,6 @@
 //! What others than the operator have signed: witnesses' cosignatures and Rekor's receipts.
 
-use super::{Check, CheckState, Expected, Failure, Reach, Verdict};
+use super::{Check, CheckState, Coverage, Expected, Failure, Reach, Verdict};
 use crate::{
     CheckpointError, SignedCheckpoint, Timestamp, VerifierKey,
     rekor::{self, Receipt},
@@ -36,7 +36,10 @@ impl Anchors {
         cosignatures.retain(|cosignature| expected.cosigned_since.is_none_or(|since| since <= cosignature.time));
         verdict.witnessed = quorum(policy, &cosignatures);
         match &verdict.witnessed {
-            Some(reach) if reach.size >= needed => drop(verdict.checks.insert(Check::Witness, CheckState::Passed)),
+            Some(reach) if reach.size >= needed && misses_the_end(reach, expected, verdict) => {
+                verdict.not_checked.push(format!("the end of the period: your witnesses last signed at {}, before it", reach.time.brief()));
+            }
+            Some(reach) if reach.size >= needed => _ = verdict.checks.insert(Check::Witness, CheckState::Passed),
             Some(reach) => verdict.not_checked.push(format!(
                 "records {} to {}: no quorum of your witnesses had cosigned them",
                 reach.size,
@@ -91,6 +94,13 @@ impl Anchors {
             verdict.not_checked.push("timestamps: the bundle has no receipt from a Rekor that you named".into());
         }
     }
+}
+
+/// Otherwise the operator could cut a period off after an early cosignature, and close it with a record of their own.
+fn misses_the_end(reach: &Reach, expected: &Expected, verdict: &Verdict) -> bool {
+    let Some(Coverage::Run { run, complete_until, .. }) = verdict.coverage else { return false };
+    let end = expected.period.to.or(run.to.filter(|&to| to <= complete_until));
+    end.is_some_and(|end| reach.size <= run.last && reach.time < end)
 }
 
 /// A cosignature covers all that its checkpoint extends, so the witnesses need not have signed the same one.

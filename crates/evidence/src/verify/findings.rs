@@ -31,6 +31,12 @@ impl Verdict {
             }
             None => {}
         }
+        if let Some(totals) = &self.recomputed {
+            found.push((
+                "figures recomputed",
+                format!("{totals}. The PDF and CSV are as signed; compare the PDF's totals with these"),
+            ));
+        }
         found.extend(self.anchor_findings());
         let removals = self.removals.iter().map(|tally| {
             let (records, hours) = (tally.records, tally.youngest_age_hours);
@@ -51,6 +57,11 @@ impl Verdict {
             ("witnessed", self.witnessed.as_ref().map_or("not by a quorum of a policy that you gave".into(), in_words)),
             ("timestamped", timestamped.unwrap_or_else(|| "no".into())),
         ];
+        if let (Some(reach), Some(Coverage::Run { run, complete_until, .. })) = (&self.witnessed, &self.coverage)
+            && reach.size <= run.last && reach.time < *complete_until
+        {
+            found.push(("not witnessed", format!("that nothing written after {} was left out", reach.time.brief())));
+        }
         if self.unknown_receipts > 0 {
             found.push(("receipts passed over", format!("{} of a Rekor that you did not name", self.unknown_receipts)));
         }

@@ -18,7 +18,11 @@ pub use signatures::{CheckedBatch, SignatureBatch};
 pub use verdict::{Check, CheckState, Coverage, Failure, Log, Reach, RemovalTally, Status, Verdict};
 
 use crate::{
-    Period, SignedCheckpoint, Timestamp, VerifierKey, bundle::MAX_LINE_BYTES, rekor::TrustedRoot, token::TrustSet,
+    Absence, Period, Record, SignedCheckpoint, Timestamp, VerifierKey,
+    bundle::{Line, MAX_LINE_BYTES},
+    figures::Tally,
+    rekor::TrustedRoot,
+    token::TrustSet,
     witness::Policy,
 };
 use signatures::SignatureQueue;
@@ -56,6 +60,7 @@ pub struct BundleVerifier {
     signatures: SignatureQueue,
     failures: Vec<Failure>,
     stopped: bool,
+    tally: Option<Tally>,
 }
 
 /// Verifies a bundle that is all in memory, on this thread.
@@ -75,7 +80,12 @@ impl BundleVerifier {
             signatures: SignatureQueue::default(),
             failures: Vec::new(),
             stopped: false,
+            tally: None,
         }
+    }
+
+    pub(crate) fn tallying(self, tally: Option<Tally>) -> Self {
+        Self { tally, ..self }
     }
 
     pub fn feed(&mut self, mut bytes: &[u8]) {
@@ -114,7 +124,11 @@ impl BundleVerifier {
         self.stopped |= self.failures.len() >= MAX_FAILURES;
     }
 
-    pub fn finish(mut self) -> Verdict {
+    pub fn finish(self) -> Verdict {
+        self.finish_tallied().0
+    }
+
+    pub(crate) fn finish_tallied(mut self) -> (Verdict, Option<Tally>) {
         if !self.stopped {
             self.end_line();
         }
@@ -131,7 +145,7 @@ impl BundleVerifier {
             verdict.not_checked.push(format!("{} record signatures", self.signatures.unsettled()));
             verdict.checks.remove(&Check::Signature);
         }
-        verdict.decide(MAX_FAILURES)
+        (verdict.decide(MAX_FAILURES), self.tally)
     }
 
     fn end_line(&mut self) {
@@ -151,7 +165,13 @@ impl BundleVerifier {
         let text = text.trim_start_matches('\u{feff}').trim_ascii();
         match &mut self.walk {
             _ if text.is_empty() => {}
-            Some(walk) => walk.read(text, &mut self.signatures, &mut self.failures)?,
+            Some(walk) => {
+                let line = Line::parse(text).map_err(|error| error.to_string())?;
+                walk.read(&line, &mut self.signatures, &mut self.failures)?;
+                if let (Some(tally), Line::Record(line)) = (&mut self.tally, &line) {
+                    tally.add(&Record::read(line, |_| Absence::Unexplained).map_err(|error| error.to_string())?);
+                }
+            }
             None => self.walk = Some(Walk::begin(text, &self.expected)?),
         }
         Ok(())

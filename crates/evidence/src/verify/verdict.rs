@@ -45,6 +45,8 @@ pub struct Verdict {
     pub timestamped: Vec<Reach>,
     /// Of a Rekor whose key the caller does not have.
     pub unknown_receipts: u64,
+    /// The main totals of a pack whose figures all follow from its bundle.
+    pub recomputed: Option<String>,
 }
 
 /// Someone other than the operator signed for the first `size` records.
@@ -79,6 +81,8 @@ pub enum Check {
     Attribution,
     Witness,
     Timestamp,
+    Manifest,
+    Figures,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -172,6 +176,21 @@ impl Verdict {
             witnessed: None,
             timestamped: Vec::new(),
             unknown_receipts: 0,
+            recomputed: None,
+        }
+    }
+
+    /// For what cannot be read at all.
+    pub(crate) fn refusing(check: Check, problem: String) -> Self {
+        Self::new(vec![Failure::whole(check, problem)]).decide(1)
+    }
+
+    /// Adds a check that ran after those of the bundle.
+    pub(crate) fn settle(&mut self, check: Check, result: Result<(), String>) {
+        self.checks.insert(check, if result.is_ok() { CheckState::Passed } else { CheckState::Failed });
+        if let Err(problem) = result {
+            self.failures.push(Failure::whole(check, problem));
+            (self.ok, self.status) = (false, Status::Failed);
         }
     }
 

@@ -106,11 +106,11 @@ impl Walk {
         (self.tree.size(), self.checkpoint.claimed().size)
     }
 
-    pub fn read(&mut self, text: &str, queue: &mut SignatureQueue, failures: &mut Vec<Failure>) -> Result<(), String> {
+    pub fn read(&mut self, line: &Line, queue: &mut SignatureQueue, failures: &mut Vec<Failure>) -> Result<(), String> {
         self.compare_earlier(failures);
-        let (width, hash) = match Line::parse(text).map_err(|error| error.to_string())? {
-            Line::Record(line) => (1, self.read_record(&line, queue, failures)?),
-            Line::Skip { skip, hash } => {
+        let (width, hash) = match line {
+            Line::Record(line) => (1, self.read_record(line, queue, failures)?),
+            &Line::Skip { skip, hash } => {
                 self.counts.skips += 1;
                 (skip, hash)
             }
@@ -137,8 +137,8 @@ impl Walk {
             verdict.checks.extend(ran.map(|check| (check, CheckState::Passed)));
             self.conclude_checkpoint(verdict);
             self.conclude_history(verdict);
-            self.anchors.conclude(expected, self.told, verdict);
             self.conclude_completeness(expected, verdict);
+            self.anchors.conclude(expected, self.told, verdict);
         }
         let claimed = self.checkpoint.claimed();
         verdict.log = Some(Log {

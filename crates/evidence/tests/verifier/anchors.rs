@@ -61,6 +61,18 @@ fn only_the_record_of_an_export_may_follow_the_last_cosignature() {
 }
 
 #[test]
+fn a_period_that_the_operator_closed_after_the_last_cosignature_is_not_witnessed_to_its_end() {
+    let log = Log::of(3).with(1, json!({}), |header| header.kind = "export".into());
+    let status = |signed: u64| {
+        let seconds = day(signed).utc().timestamp().unsigned_abs();
+        let mut bundle = anchored(&log, [11, 12].map(|seed| cosigned(log.checkpoint(3, 1), seed, seconds)).into());
+        bundle[0]["run"]["to"] = json!(day(3));
+        check(&bundle, two_of_three()).status
+    };
+    assert_eq!((status(2), status(3)), (Status::Incomplete, Status::Passed));
+}
+
+#[test]
 fn a_cosignature_that_is_too_old_does_not_count() {
     let log = Log::of(3);
     let bundle = anchored(

@@ -1,11 +1,8 @@
 //! Providers' accounts, aliases, and who may change what.
 
-use futures::TryStreamExt;
 use serde_json::json;
-use whosent_evidence::figures::{Figures, Identity};
-use whosent_ledger::{
-    Agent, Credential, Error, ExportFormat, Filter, HeldRole, Issuer, Role, Target, Upstream, Viewer,
-};
+use whosent_evidence::figures::Identity;
+use whosent_ledger::{Agent, Credential, Error, Filter, HeldRole, Issuer, Role, Target, Upstream, Viewer};
 
 use crate::company::*;
 
@@ -46,10 +43,8 @@ async fn a_person_sees_their_own_actions_and_those_of_their_aliases(database: Da
     assert_eq!(seen().await, [own.clone(), laptop.clone(), phone.clone()]);
     let reader = company.reader().await;
     assert_eq!(reader.count(&Filter { person: Some("a@phone".into()), ..Filter::default() }).await.unwrap(), 3);
-    let export = reader.export(ExportFormat::Pdf, Filter::default()).await.unwrap();
-    let mut figures = Figures { aliases: export.aliases().await.unwrap(), ..Figures::default() };
-    export.records().try_concat().await.unwrap().iter().for_each(|record| figures.add(record));
-    assert_eq!(figures.persons.values().map(|person| person.actions).collect::<Vec<_>>(), [3, 1, 1]);
+    let figures = reader.reporting(Filter::default()).unwrap().figures(ledger.now(), drop).await.unwrap();
+    assert_eq!(figures.persons.iter().map(|person| person.actions).collect::<Vec<_>>(), [3, 1, 1]);
 
     ledger.unlink_identity(&operator, &laptop).await.unwrap();
     assert_eq!(seen().await, [own, phone.clone()]);

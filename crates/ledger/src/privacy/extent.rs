@@ -42,7 +42,7 @@ impl Extent {
     }
 
     /// A mistyped name would cover nothing unnoticed, and whatever was typed would stay on record unmasked.
-    pub(super) async fn require_on_record(&self, reader: &Reader) -> Result<(), Error> {
+    pub(crate) async fn require_on_record(&self, reader: &Reader) -> Result<(), Error> {
         self.check()?;
         let is_there = matches!(self, Self::Period(_)) || reader.count(&self.filter()).await? > 0;
         is_there.then_some(()).ok_or_else(|| Error::NotFound(format!("nothing is on record among {self}")))
@@ -79,7 +79,7 @@ impl Extent {
     }
 }
 
-pub(super) fn forget_in(text: &mut String, names: &Names) {
+pub(crate) fn forget_in(text: &mut String, names: &Names) {
     if names.is_in(text) {
         *text = ERASED.into();
     }

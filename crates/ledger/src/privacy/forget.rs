@@ -14,7 +14,7 @@ use super::{
     removal::Removing,
 };
 use crate::{
-    ADMIN_LOG, Error, Head, Ledger, Viewer,
+    ADMIN_LOG, Error, Head, Incident, Ledger, Viewer,
     filter::is_any_of,
     redact::Names,
     store::{
@@ -129,6 +129,10 @@ impl Ledger {
             hold.extent.forget(&names);
             forget_in(&mut hold.reason, &names);
             writing.save(index, &hold).await?;
+        }
+        for (index, mut incident) in writing.cases::<Incident>().await? {
+            incident.forget(&names);
+            writing.save(index, &incident).await?;
         }
         let keys = sql!("UPDATE sources SET key_hash = NULL, subject = NULL WHERE log = ? AND subject IN ", head.id);
         for row in keys.then(traces.subjects()).then(sql!(" RETURNING name")).rows(&mut writing.transaction).await? {

@@ -14,6 +14,7 @@ mod term;
 
 pub use erasure::{Erased, Erasing, FoundPerson, Postponed, QueuedErasure};
 pub use extent::Extent;
+pub(crate) use extent::forget_in;
 pub use grants::{AccessRequest, Grant, GrantState, GrantStep};
 pub use holds::Hold;
 pub use opening::{Opened, Opening, Remaining};
@@ -28,12 +29,12 @@ const MAX_REASON_BYTES: usize = 1000;
 
 impl Ledger {
     /// The system, if the viewer has the `compliance` role for all of its records.
-    async fn governed(&self, by: &Viewer, system: &str) -> Result<Head, Error> {
+    pub(crate) async fn governed(&self, by: &Viewer, system: &str) -> Result<Head, Error> {
         let head = self.system_for(by, system).await?;
         by.governs(system).then_some(head).ok_or_else(|| needs(Role::Compliance))
     }
 
-    async fn system_for(&self, by: &Viewer, system: &str) -> Result<Head, Error> {
+    pub(crate) async fn system_for(&self, by: &Viewer, system: &str) -> Result<Head, Error> {
         let head = self.reader(by, system).await?.head().clone();
         (system != crate::ADMIN_LOG)
             .then_some(head)
@@ -41,19 +42,19 @@ impl Ledger {
     }
 }
 
-fn needs(role: Role) -> Error {
+pub(crate) fn needs(role: Role) -> Error {
     let period = if role == Role::Compliance { ", with no limit to a period" } else { "" };
     Error::Forbidden(format!("this needs the {role} role{period}"))
 }
 
 /// Auditors read it, so it is masked like any text.
-fn stated(redactor: &Redactor, what: &str, typed: &str) -> Result<String, Error> {
+pub(crate) fn stated(redactor: &Redactor, what: &str, typed: &str) -> Result<String, Error> {
     let text = typed.trim().trim_end_matches('.');
     let fits = (1..=MAX_REASON_BYTES).contains(&text.len());
     fits.then(|| redactor.readable(text))
         .ok_or_else(|| Error::Invalid(format!("give {what}, of up to {MAX_REASON_BYTES} bytes")))
 }
 
-fn name_of(viewer: &Viewer) -> String {
+pub(crate) fn name_of(viewer: &Viewer) -> String {
     viewer.name().unwrap_or("the operator").into()
 }

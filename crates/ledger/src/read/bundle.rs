@@ -13,7 +13,7 @@ use whosent_evidence::{
     merkle::{self, Subtree},
 };
 
-use super::{Export, Need, Reader, Trail};
+use super::{Export, ExportFormat, Need, Reader, Reporting, Trail};
 use crate::{
     Error, Filter,
     anchoring::anchors_for,
@@ -25,7 +25,7 @@ use crate::{
     },
 };
 
-const LINES_PER_QUERY: usize = 500;
+pub(super) const LINES_PER_QUERY: usize = 500;
 const INDEXES_PER_QUERY: u64 = 20_000;
 
 #[derive(Clone, Debug, Default)]
@@ -47,10 +47,11 @@ pub enum Headers {
 }
 
 #[derive(Default)]
-struct Contents {
+pub(super) struct Contents {
     run: Option<Run>,
     /// Shown as far as the viewer's scope allows.
-    asked: RoaringTreemap,
+    pub asked: RoaringTreemap,
+    background: RoaringTreemap,
     relied_on: RoaringTreemap,
     rotations: RoaringTreemap,
     options: BundleOptions,
@@ -64,20 +65,17 @@ enum Planned {
 impl Export {
     /// A run if only a period was asked for, and otherwise a selection.
     pub async fn bundle(
-        self,
+        &self,
         options: BundleOptions,
-    ) -> Result<impl Stream<Item = Result<Vec<u8>, Error>> + Send, Error> {
-        let Self { reader, filter } = self;
-        let mut contents = Contents { options, ..Contents::default() };
-        if filter.terms().is_empty() {
-            let run = reader.run_over(filter.period).await?;
-            contents.asked.insert_range(run.first..=run.last);
-            contents.run = Some(run);
-        }
-        // Of a run's records, those that were written late are still to be found.
-        reader.add_matching(&filter, contents.run.map_or(0, |run| run.last + 1), &mut contents.asked).await?;
-        contents.relied_on = reader.causes_of(&contents.asked).await?;
-        Ok(reader.write_bundle(contents))
+    ) -> Result<impl Stream<Item = Result<Vec<u8>, Error>> + Send + use<>, Error> {
+        let Reporting { reader, filter } = &self.reporting;
+        let contents = match &self.chosen {
+            Some(asked) => {
+                Contents { relied_on: reader.causes_of(asked).await?, asked: asked.clone(), ..Contents::default() }
+            }
+            None => reader.contents(filter, self.format == ExportFormat::Pack).await?,
+        };
+        Ok(reader.clone().write_bundle(Contents { options, ..contents }))
     }
 }
 
@@ -106,6 +104,32 @@ impl Reader {
         self.clone().write_bundle(Contents { options, ..Contents::default() }).try_concat().await
     }
 
+    /// What a report is made from is the same as its pack's bundle holds, `with_background`.
+    pub(super) async fn contents(&self, filter: &Filter, with_background: bool) -> Result<Contents, Error> {
+        let mut contents = Contents::default();
+        if filter.terms().is_empty() {
+            let run = self.run_over(filter.period).await?;
+            contents.asked.insert_range(run.first..=run.last);
+            contents.run = Some(run);
+        }
+        // Of a run's records, those that were written late are still to be found.
+        self.add_matching(filter, contents.run.map_or(0, |run| run.last + 1), &mut contents.asked).await?;
+        if with_background {
+            contents.background = self.background_of(filter.period).await?;
+        }
+        contents.relied_on = self.causes_of(&(&contents.asked | &contents.background)).await?;
+        Ok(contents)
+    }
+
+    /// A bundle could not account for parts that were removed after its checkpoint, and would fail as if tampered with.
+    pub(super) async fn unchanged_rows(&self, indexes: Vec<u64>) -> Result<Vec<Stored>, Error> {
+        let rows = self.select(sql!("AND idx IN ").then(Sql::list(indexes)).then(sql!(" ORDER BY idx"))).await?;
+        if rows.iter().flat_map(Stored::removed_parts).any(|removed| removed.removal >= self.head.checkpoint.size) {
+            return Err(Error::Conflict("parts were removed while this was being read; try again".into()));
+        }
+        Ok(rows)
+    }
+
     /// From the last record written before the period to the first written after it.
     async fn run_over(&self, period: Period) -> Result<Run, Error> {
         let end = self.head.checkpoint.size.saturating_sub(1);
@@ -120,7 +144,12 @@ impl Reader {
         select.optional(&mut *self.ledger.0.database.read().await?).await?.map(|row| index_of(&row, "idx")).transpose()
     }
 
-    async fn add_matching(&self, filter: &Filter, start: u64, indexes: &mut RoaringTreemap) -> Result<(), Error> {
+    pub(crate) async fn add_matching(
+        &self,
+        filter: &Filter,
+        start: u64,
+        indexes: &mut RoaringTreemap,
+    ) -> Result<(), Error> {
         let matching = self.matching(filter).await?;
         for from in (start..self.head.checkpoint.size).step_by(INDEXES_PER_QUERY as usize) {
             let select = sql!("SELECT idx FROM records WHERE log = ? ", self.head.id)
@@ -192,11 +221,7 @@ impl Reader {
                 Planned::Skip(subtree) => subtrees.push(subtree),
             }
         }
-        let rows = self.select(sql!("AND idx IN ").then(Sql::list(indexes)).then(sql!(" ORDER BY idx"))).await?;
-        // The bundle could not account for those parts, and would fail as if they had been tampered with.
-        if rows.iter().flat_map(Stored::removed_parts).any(|removed| removed.removal >= self.head.checkpoint.size) {
-            return Err(Error::Conflict("parts were removed while this was being read; try again".into()));
-        }
+        let rows = self.unchanged_rows(indexes).await?;
         let hashes =
             Stored::subtree_hashes(&mut *self.ledger.0.database.read().await?, self.head.id, &subtrees).await?;
         let (mut rows, mut hashes, mut text) = (rows.into_iter().peekable(), hashes.into_iter(), Vec::new());
@@ -220,8 +245,10 @@ impl Reader {
 
 impl Contents {
     /// `None` for a record that is there for its header alone.
-    fn need(&self, index: u64) -> Option<Need> {
-        if self.relied_on.contains(index) {
+    pub fn need(&self, index: u64) -> Option<Need> {
+        if self.background.contains(index) {
+            Some(Need::Background)
+        } else if self.relied_on.contains(index) {
             Some(Need::ReliedOn)
         } else if self.run.is_some_and(|run| (run.first..=run.last).contains(&index)) {
             Some(Need::InRun)
@@ -230,9 +257,13 @@ impl Contents {
         }
     }
 
+    pub fn records(&self) -> RoaringTreemap {
+        &self.asked | &self.relied_on | &self.background | &self.rotations
+    }
+
     /// Covers every leaf once, in order.
     fn plan(&self, size: u64) -> impl Iterator<Item = Planned> + Send + use<> {
-        let mut records = &self.asked | &self.relied_on | &self.rotations;
+        let mut records = self.records();
         if self.options.headers == Headers::All {
             records.insert_range(0..size);
         }

@@ -1,13 +1,24 @@
 //! Leave to take records away. It is given only once the export is itself on record.
 
-use std::collections::BTreeMap;
-
+use base64::{Engine, prelude::BASE64_STANDARD};
+use ed25519_dalek::Signer;
 use futures::Stream;
+use roaring::RoaringTreemap;
 use strum::{Display, EnumString, VariantArray};
-use whosent_evidence::{Kind, figures::Identity};
+use whosent_evidence::{
+    Hash, Kind,
+    pack::{self, Issued},
+};
 
-use super::{Readable, Reader, list::Order};
-use crate::{Error, Filter, Head, admin::alias_groups, append::LockedLog, entry::Entry, store::sql};
+use super::{IssuedReport, Readable, Reader, Reporting, list::Order};
+use crate::{
+    Error, Filter, Head,
+    append::{LockedLog, signed_tree},
+    entry::Entry,
+    privacy::name_of,
+    store::sql,
+    writing::Writing,
+};
 
 const RECORDS_PER_QUERY: u64 = 1000;
 
@@ -17,66 +28,102 @@ pub enum ExportFormat {
     Csv,
     Pdf,
     Bundle,
+    Pack,
+    Ocsf,
 }
 
+#[derive(Clone)]
 pub struct Export {
     /// At the checkpoint that ends with the record of this export.
-    pub(super) reader: Reader,
-    pub(super) filter: Filter,
+    pub(super) reporting: Reporting,
+    pub(super) format: ExportFormat,
+    /// The records of an incident file, in place of those that the filter selects.
+    pub(super) chosen: Option<RoaringTreemap>,
+}
+
+impl ExportFormat {
+    pub const KNOWN: &str = "it must be csv, pdf, bundle, pack or ocsf";
 }
 
 impl Reader {
     /// Narrows the period to what the viewer may export. [`Export::filter`] says what is left.
-    pub async fn export(&self, format: ExportFormat, mut filter: Filter) -> Result<Export, Error> {
-        let allowed = self.viewer.export_scope(&self.head.name);
-        let held = allowed.periods().iter().map(ToString::to_string).collect::<Vec<_>>().join(" and ");
-        filter.period = match allowed.within(filter.period).periods() {
-            [period] => *period,
-            [] if held.is_empty() => {
-                return Err(Error::Forbidden("exporting needs the auditor or compliance role".into()));
-            }
-            [] => return Err(Error::Forbidden(format!("you may export only records {held}"))),
-            _ => return Err(Error::Invalid(format!("an export covers one period; choose among your roles' {held}"))),
-        };
+    pub async fn export(&self, format: ExportFormat, filter: Filter) -> Result<Export, Error> {
+        let Reporting { reader, filter } = self.exportable(filter)?;
+        if format == ExportFormat::Pack && !filter.terms().is_empty() {
+            return Err(Error::Invalid("a pack covers a whole period, and takes no other filter".into()));
+        }
         // A person's subject is on their records anyway, and an erasure must be able to find it here.
         let redactor = self.ledger.redactor(&self.head.name).await?;
         let shown = |term: String| if term.starts_with("person") { term } else { redactor.readable(&term) };
         let terms: String = filter.terms().into_iter().map(|term| format!(", {}", shown(term))).collect();
-        let deed = format!("exported the records {}{terms}, as {format}", filter.period);
+        let reader = reader.recording(format, &format!("the records {}{terms}", filter.period)).await?;
+        Ok(Export { reporting: Reporting { reader, filter }, format, chosen: None })
+    }
+
+    /// Whether an export would hold more, after that record, than the records of earlier exports.
+    pub async fn has_news(&self, filter: Filter, after: u64) -> Result<bool, Error> {
+        let Reporting { reader, filter } = self.exportable(filter)?;
+        let select =
+            sql!("SELECT idx FROM records WHERE log = ? AND idx > ? AND kind <> 'export' ", self.head.id, after);
+        Ok(!reader.indexes(select.then(reader.matching(&filter).await?).then(sql!(" LIMIT 1"))).await?.is_empty())
+    }
+
+    pub(crate) async fn export_chosen(self, what: &str, chosen: RoaringTreemap) -> Result<Export, Error> {
+        let (format, filter) = (ExportFormat::Pack, Filter::default());
+        Ok(Export {
+            reporting: Reporting { reader: self.recording(format, what).await?, filter },
+            format,
+            chosen: Some(chosen),
+        })
+    }
+
+    fn exportable(&self, filter: Filter) -> Result<Reporting, Error> {
+        if !self.may_export() {
+            return Err(Error::Forbidden("exporting needs the auditor or compliance role".into()));
+        }
+        self.within(&self.viewer.export_scope(&self.head.name), filter, "export")
+    }
+
+    async fn recording(self, format: ExportFormat, what: &str) -> Result<Self, Error> {
+        let deed = format!("exported {what}, as {format}");
         let entry = Entry::own(Kind::Export, &format.to_string(), &self.viewer, &deed, &self.ledger.0.keys)?;
         let mut transaction = self.ledger.0.database.write().await?;
         let log = LockedLog::lock(&self.ledger, &mut transaction, &self.head.name).await?;
         let (head, _) = log.append(&mut transaction, vec![entry]).await?;
-        if filter.period.starts_after(head.last_recorded) {
-            return Err(Error::Invalid("the period has not begun yet".into()));
-        }
         transaction.commit().await?;
-        let scope = allowed.within(filter.period);
-        Ok(Export { reader: Self { head, scope, ..self.clone() }, filter })
+        Ok(Self { head, ..self })
     }
 }
 
 impl Export {
     pub fn head(&self) -> &Head {
-        &self.reader.head
+        &self.reporting.reader.head
     }
 
     pub fn filter(&self) -> &Filter {
-        &self.filter
+        &self.reporting.filter
     }
 
-    /// Each linked identity, with the one that stands for its person.
-    pub async fn aliases(&self) -> Result<BTreeMap<Identity, Identity>, Error> {
-        let groups = alias_groups(&mut *self.reader.ledger.0.database.read().await?, sql!("")).await?;
-        Ok(groups.iter().flat_map(|group| group.iter().cloned().zip(group.iter().take(1).cloned().cycle())).collect())
+    pub fn reporting(&self) -> &Reporting {
+        &self.reporting
+    }
+
+    /// How many records it holds after that one, or in all.
+    pub async fn count(&self, after: Option<u64>) -> Result<u64, Error> {
+        match (&self.chosen, after) {
+            (Some(chosen), _) => Ok(chosen.len()),
+            (None, Some(_)) => Ok(self.indexes_after(after).await?.len()),
+            (None, None) => self.reporting.reader.count(self.filter()).await,
+        }
     }
 
     /// Every matching record, oldest first, a batch at a time.
-    pub fn records(self) -> impl Stream<Item = Result<Vec<Readable>, Error>> + Send {
+    pub fn records(&self) -> impl Stream<Item = Result<Vec<Readable>, Error>> + Send + use<> {
+        let Reporting { reader, filter } = self.reporting.clone();
         async_stream::try_stream! {
             let mut after = None;
             loop {
-                let page = self.reader.page(&self.filter, Order::OldestFirst, after, RECORDS_PER_QUERY).await?;
+                let page = reader.page(&filter, Order::OldestFirst, after, RECORDS_PER_QUERY).await?;
                 yield page.records;
                 after = page.next;
                 if after.is_none() {
@@ -84,5 +131,43 @@ impl Export {
                 }
             }
         }
+    }
+
+    /// In the log's order, so that a reader who resumes after the last index misses no late import.
+    pub fn records_after(&self, after: Option<u64>) -> impl Stream<Item = Result<Vec<Readable>, Error>> + Send + use<> {
+        let export = self.clone();
+        async_stream::try_stream! {
+            let mut indexes = export.indexes_after(after).await?.into_iter().peekable();
+            while indexes.peek().is_some() {
+                yield export.reporting.reader.several(indexes.by_ref().take(RECORDS_PER_QUERY as usize).collect()).await?;
+            }
+        }
+    }
+
+    /// By the key in force at this export's checkpoint, in base64.
+    pub fn sign_manifest(&self, manifest: &[u8]) -> Result<String, Error> {
+        let (_, key) = signed_tree(&self.reporting.reader.ledger, self.head())?;
+        Ok(BASE64_STANDARD.encode(key.sign(&pack::signing_message(manifest)).to_bytes()))
+    }
+
+    /// Puts the finished file's digest on record.
+    pub async fn issue(&self, sha256: Hash) -> Result<(), Error> {
+        let Reporting { reader: Reader { ledger, viewer, head, .. }, filter } = &self.reporting;
+        let (format, size, root) = (self.format.to_string(), head.checkpoint.size, head.checkpoint.root);
+        let is_selection = self.chosen.is_some() || !filter.terms().is_empty();
+        let deed = format!("was issued a {format} from the checkpoint of {size} records, with the SHA-256 {sha256}");
+        let issued = Issued { format, period: filter.period, is_selection, size, root, sha256 };
+        let mut entry = Entry::own(Kind::IssuedReport, "issued", viewer, &deed, &ledger.0.keys)?;
+        entry.facts.issued = Some(issued.clone().into());
+        let mut writing = Writing::begin(ledger, &head.name).await?;
+        let (index, time) = (writing.push(entry), writing.log.recorded());
+        writing.save(index, &IssuedReport { issued, by: name_of(viewer), time }).await?;
+        writing.commit().await
+    }
+
+    async fn indexes_after(&self, after: Option<u64>) -> Result<RoaringTreemap, Error> {
+        let mut indexes = RoaringTreemap::new();
+        let start = after.map_or(0, |after| after.saturating_add(1));
+        self.reporting.reader.add_matching(self.filter(), start, &mut indexes).await.map(|()| indexes)
     }
 }

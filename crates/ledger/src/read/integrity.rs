@@ -30,6 +30,8 @@ pub struct AnchorHealth {
     pub problem: Option<String>,
     /// Whether it has seen another history of this log.
     pub is_conflict: bool,
+    /// It has not been told of a rotation, so it would cosign what a thief of the old key signs.
+    pub takes_retired_key: bool,
 }
 
 impl Reader {
@@ -45,6 +47,7 @@ impl Reader {
                 reach: progress.time.map(|time| (progress.size, time)),
                 problem: progress.problem,
                 is_conflict: progress.is_conflict,
+                takes_retired_key: progress.takes_retired_key,
             }
         };
         let rotations = Stored::rotations(&mut connection, self.head.id, self.head.checkpoint.size).await?;

@@ -7,6 +7,8 @@ mod integrity;
 mod list;
 mod overview;
 mod own;
+mod reporting;
+mod sample;
 mod series;
 mod sessions;
 mod trail;
@@ -23,12 +25,14 @@ pub use integrity::{AnchorHealth, Integrity};
 pub use list::{Page, Suggestions};
 pub use overview::Overview;
 pub use own::OwnActions;
+pub use reporting::{IssuedReport, Reporting};
+pub use sample::Sample;
 pub use series::{Bucket, Step};
 pub use sessions::ListedSession;
 use sqlx::Row;
 pub use trail::Trail;
 use whosent_evidence::{
-    Absence, Hash, Header, PartName, PartState, Period, Record, bundle::RecordLine, figures::Identity,
+    Absence, Hash, Header, Kind, PartName, PartState, Period, Record, bundle::RecordLine, figures::Identity,
     merkle::leaf_hash, proof::Proof,
 };
 
@@ -70,6 +74,8 @@ enum Need {
     InRun,
     /// A record in scope refers to it.
     ReliedOn,
+    /// It bears on a report of the period: a declaration, a policy, or what came of a record in scope.
+    Background,
 }
 
 impl Ledger {
@@ -128,6 +134,54 @@ impl Reader {
         self.listed(&[self.stored(index).await?]).await?.pop().ok_or_else(|| Stored::missing(index))
     }
 
+    pub fn covers(&self, record: &Record) -> bool {
+        self.scope.contains(record.header.occurred)
+    }
+
+    pub fn may_review(&self, record: &Record) -> bool {
+        self.viewer.export_scope(&self.head.name).contains(record.header.occurred)
+    }
+
+    /// Oldest first, also those that were written after the viewer's periods.
+    pub async fn reviews(&self, reviewed: u64) -> Result<Vec<Readable>, Error> {
+        let mut reviews = Vec::new();
+        if self.covers(&self.record(reviewed).await?.record) {
+            for index in self.caused_by(reviewed, Kind::FindingReview).await? {
+                reviews.push(self.background(index).await?);
+            }
+        }
+        Ok(reviews)
+    }
+
+    pub(crate) async fn background(&self, index: u64) -> Result<Readable, Error> {
+        Ok(self.disclose(&self.stored(index).await?, Need::Background))
+    }
+
+    /// In the log's order.
+    pub(crate) async fn several(&self, indexes: Vec<u64>) -> Result<Vec<Readable>, Error> {
+        let rest = sql!("AND idx < ? AND idx IN ", self.head.checkpoint.size)
+            .then(Sql::list(indexes))
+            .then(sql!(" ORDER BY idx"));
+        self.listed(&self.select(rest).await?).await
+    }
+
+    pub(crate) async fn caused_by(&self, index: u64, kind: Kind) -> Result<Vec<u64>, Error> {
+        let select = sql!(
+            "SELECT idx FROM records WHERE log = ? AND cause = ? AND kind = ? ORDER BY idx + 0",
+            self.head.id,
+            index,
+            kind.as_str()
+        );
+        self.indexes(select).await
+    }
+
+    /// Leaves out those that were added since this reader was made.
+    async fn indexes(&self, select: Sql) -> Result<Vec<u64>, Error> {
+        let rows = select.rows(&mut *self.ledger.0.database.read().await?).await?;
+        let indexes: Vec<u64> = rows.iter().map(|row| index_of(row, "idx")).collect::<Result<_, _>>()?;
+        Ok(indexes.into_iter().filter(|&index| index < self.head.checkpoint.size).collect())
+    }
+
     async fn stored(&self, index: u64) -> Result<Stored, Error> {
         if index >= self.head.checkpoint.size {
             return Err(Error::NotFound(format!("the log has no record {index}")));
@@ -163,6 +217,10 @@ impl Reader {
         match need {
             _ if self.scope.contains(header.occurred) => &[Facts, Person, Summary, Proof],
             Need::ReliedOn => &[Facts, Person, Proof],
+            Need::Background if header.is(Kind::Declaration) || header.is(Kind::FindingReview) => {
+                &[Facts, Person, Summary]
+            }
+            Need::Background => &[Facts, Person],
             Need::InRun if self.scope.contains(header.recorded) => &PartName::REQUIRED_IN_A_RUN,
             Need::InRun | Need::Asked => &[],
         }

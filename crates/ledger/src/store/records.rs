@@ -19,10 +19,11 @@ use crate::{
 
 /// What a role may read at once. The proof follows when its tokens have expired.
 pub(crate) const OPEN_PARTS: [PartName; 3] = [PartName::Facts, PartName::Person, PartName::Summary];
-/// A row's outcome. An action that has none takes that of its result, from its own source alone.
+/// A row's outcome. An action that has none takes that of its first result with one, from its own source alone.
 pub(crate) const OUTCOME: &str = "CASE WHEN outcome IS NULL AND kind = 'tool_call' THEN (
-    SELECT MIN(result.outcome) FROM records AS result WHERE result.log = records.log AND result.cause = records.idx
-    AND result.kind = 'tool_result' AND result.source = records.source) ELSE outcome END";
+    SELECT result.outcome FROM records AS result WHERE result.log = records.log AND result.cause = records.idx
+    AND result.kind = 'tool_result' AND result.source = records.source AND result.outcome IS NOT NULL
+    ORDER BY result.idx + 0 LIMIT 1) ELSE outcome END";
 /// What a row lacks. That a call has no result is known only when it is read.
 pub(crate) const GAP: &str = "COALESCE(gap, CASE WHEN kind = 'tool_call' AND source IS NOT NULL
     AND COALESCE(outcome, '') <> 'denied' AND NOT EXISTS (SELECT 1 FROM records AS result WHERE result.log = records.log

@@ -50,7 +50,7 @@ async fn a_run_over_any_period_is_complete(database: Database) {
 async fn a_period_that_has_not_ended_is_complete_only_up_to_the_export(database: Database) {
     let world = World::new(database).await;
     let reader = world.reader().await;
-    let asked = filter(&[("to", "2027-01-01")]);
+    let asked = filter(&[("to", "2026-12-31")]);
     let bundle = bundle(&reader, asked.clone(), BundleOptions::default()).await;
     assert_passes(&bundle, Expected { period: Period::ALL, ..pinned(reader.head()) });
     assert_eq!(verify(&bundle, Expected { period: asked.period, ..pinned(reader.head()) }).status, Status::Failed);
@@ -101,7 +101,7 @@ async fn an_export_leaves_out_what_is_recorded_while_it_is_written(database: Dat
     let world = World::new(database).await;
     world.send(calls("pay", 2)).await;
     let reader = world.reader().await;
-    let export = reader.export(ExportFormat::Bundle, filter(&[("to", "2026-02-01")])).await.unwrap();
+    let export = reader.export(ExportFormat::Bundle, filter(&[("to", "2026-01-31")])).await.unwrap();
     for day in ["2026-01-15", "2026-03-01"] {
         world.set_clock(day);
         world.send(calls("pay", 2)).await;

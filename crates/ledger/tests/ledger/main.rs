@@ -3,6 +3,7 @@
 mod access;
 mod accounts;
 mod bundles;
+mod casework;
 mod contents;
 mod erasure;
 mod grants;

@@ -46,7 +46,7 @@ async fn lists_counts_and_suggestions_hold_the_period_alone(database: Database) 
     }
     let by_name = ["tool", "agent", "session"].map(|name| (name, "hidden-after"));
     let others =
-        [("person", "hidden-after-person"), ("from", "2026-07-01"), ("to", "2026-04-01"), ("tool", "relied-on")];
+        [("person", "hidden-after-person"), ("from", "2026-07-01"), ("to", "2026-03-31"), ("tool", "relied-on")];
     for outside in by_name.into_iter().chain(others) {
         let outside = filter(&[outside]);
         assert_eq!((listed(&reader, &outside).await, reader.count(&outside).await.unwrap()), (vec![], 0));
@@ -89,7 +89,7 @@ async fn a_made_up_trail_opens_no_record(database: Database) {
 
 async fn the_bundle_of_a_quarter_is_complete_and_shows_no_more_than_its_proof_needs(database: Database) {
     let (world, limited) = three_quarters(database).await;
-    let quarter = filter(&[("from", "2026-04-01"), ("to", "2026-07-01")]);
+    let quarter = filter(&[("from", "2026-04-01"), ("to", "2026-06-30")]);
     // Whoever exports it, a bundle may be handed to someone who has a right to that quarter alone.
     for (reader, asked) in [(limited, filter(&[])), (world.reader().await, quarter)] {
         let bundle = bundle(&reader, asked, BundleOptions::default()).await;
@@ -117,7 +117,7 @@ async fn no_way_out_holds_a_word_of_another_quarter(database: Database) {
     let export = reader.export(ExportFormat::Csv, filter(&[])).await.unwrap();
     assert_eq!(export.filter().period, second_quarter());
     assert_eq!(indexes(&export.records().try_concat().await.unwrap()), [4, 8]);
-    assert_refused!(reader.export(ExportFormat::Csv, filter(&[("to", "2026-04-01")])).await, Error::Forbidden(_));
+    assert_refused!(reader.export(ExportFormat::Csv, filter(&[("to", "2026-03-31")])).await, Error::Forbidden(_));
 }
 
 async fn a_wider_role_that_only_reads_does_not_widen_an_export(database: Database) {

@@ -21,7 +21,7 @@ async fn each_filter_finds_exactly_its_records(database: Database) {
     let cases: [(Terms, &[u64]); _] = [
         (&[("tool", "")], &[4, 3, 2, 1, 0]),
         (&[("from", "2026-02-03")], &[4, 3]),
-        (&[("from", "2026-02-01"), ("to", "2026-02-03")], &[2, 1]),
+        (&[("from", "2026-02-01"), ("to", "2026-02-02")], &[2, 1]),
         (&[("person", "ada")], &[2, 1]),
         (&[("agent", "main")], &[3, 2]),
         (&[("agent", "helper")], &[3]),

@@ -63,7 +63,7 @@ async fn proofs_hold_when_all_has_expired(database: Database) {
     let since = BundleOptions { since: vec![before.head().checkpoint.size], ..BundleOptions::default() };
     let mut expected = pinned(reader.head());
     expected.kept = vec![before.head().note.parse().unwrap()];
-    let verdict = assert_passes(&bundle(&reader, filter(&[("to", "2026-02-01")]), since).await, expected);
+    let verdict = assert_passes(&bundle(&reader, filter(&[("to", "2026-01-31")]), since).await, expected);
     assert_eq!((verdict.removals[0].removals, verdict.earlier_checkpoints), (12, 1));
     assert_eq!(world.faults().await, []);
     assert!(!crate::contents::dump(&world).await.contains("ada@"));

@@ -41,6 +41,11 @@ impl Fonts {
         })
     }
 
+    /// How many different characters were asked for that no font has.
+    pub fn lacking(&self) -> usize {
+        self.drawable.values().filter(|&&is_drawable| !is_drawable).count()
+    }
+
     pub fn into_loaded(self) -> Vec<Font> {
         self.loaded
     }

@@ -1,4 +1,4 @@
-// How the report looks. What it says is in report.typ.
+// The colours, type and plain shapes of a document.
 
 #let ink = rgb("#17202b")
 #let muted = rgb("#5b6675")
@@ -12,37 +12,21 @@
   asserted: rgb("#3b6fd4"),
   imported: rgb("#8d7ac4"),
   "none": caution,
-  authorised: rgb("#1d7f56"),
-  unauthorised: danger,
-  unknown: rgb("#aab2bd"),
-  unreadable: ink,
 )
+#let tones = (good: rgb("#17704b"), warn: rgb("#8a5700"), bad: danger)
 
 #let hairline = 0.5pt + rule
 #let quiet(body) = text(fill: muted, body)
 #let small(body) = text(size: 7.5pt, fill: muted, body)
 #let caption(body) = text(size: 7pt, weight: 600, fill: muted, body)
 #let mono(body) = text(font: "JetBrains Mono", size: 0.92em, top-edge: 0.79em, body)
-#let capitalised(word) = upper(word.first()) + word.slice(1)
 
 #let number(value) = str(value).rev().clusters().chunks(3).map(digits => digits.join()).join(",").rev()
-#let counted(value, noun) = number(value) + " " + noun + if value != 1 { "s" }
-
-// Only none is 0% and only all is 100%, however close the rest comes.
-#let percent(part, whole) = {
-  if whole == 0 { return "–" }
-  if part == 0 { return "0%" }
-  if part == whole { return "100%" }
-  let tenths = int(calc.round(part / whole * 1000))
-  if tenths == 0 { return "<0.1%" }
-  if tenths == 1000 { return ">99.9%" }
-  str(calc.quo(tenths, 10)) + "." + str(calc.rem(tenths, 10)) + "%"
-}
 
 // Lines do not break within a word, nor at the spaces in a run of punctuation.
 #let unbreakable = regex("[^ ]{12,}|\\W{12,}")
 
-// Text from the log. It may also break at the empty boxes, which add nothing to what a reader copies.
+// Any text may be from the log. It may also break at the empty boxes, which add nothing to what a reader copies.
 #let logged(value) = {
   let end = 0
   for word in value.matches(unbreakable) {
@@ -56,7 +40,15 @@
   value.slice(end)
 }
 
-#let lines(..items) = items.pos().filter(item => item != none).join(linebreak())
+#let toned(line) = {
+  let body = logged(line.text)
+  if line.tone == "strong" { text(weight: 600, body) }
+  else if line.tone == "quiet" { small(body) }
+  else if line.tone == "code" { mono(body) }
+  else { text(fill: tones.at(line.tone, default: ink), body) }
+}
+
+#let lines(cell) = [#cell.map(toned).join(linebreak())]
 
 #let swatch(colour) = box(width: 6pt, height: 6pt, radius: 1.5pt, fill: colour) + h(5pt)
 
@@ -70,7 +62,7 @@
 )
 
 #let listing(body) = block(width: 100%, inset: 8pt, radius: 3pt, fill: wash, breakable: false, {
-  set text(size: 8pt)
+  set text(size: 7.4pt)
   mono(body)
 })
 
@@ -92,29 +84,20 @@
   )),
 )
 
-// A share too small to see still gets a sliver.
-#let bar(shares, whole) = block(sticky: true, below: 5pt, {
-  let present = shares.filter(share => share.count > 0)
-  grid(
-    columns: present.map(share => calc.max(share.count / whole, 0.004) * 1fr),
-    rows: 7pt,
-    column-gutter: 1pt,
-    ..present.map(share => grid.cell(fill: grade-colours.at(share.name), none)),
-  )
-})
-
-#let rows(columns, align, heads, cells) = {
+#let rows(columns, cells, is-tall: false) = {
   set text(size: 8pt)
   set par(leading: 0.55em)
+  let gap(x) = if columns.at(x - 1).is_number and not columns.at(x).is_number { 22pt } else { 8pt }
   set table.cell(breakable: false)
-  table(
-    columns: columns,
-    align: align,
-    inset: (x, _) => (left: if x == 0 { 0pt } else { 8pt }, right: 0pt, y: 4.6pt),
+  // A short table moves to the next page whole.
+  block(breakable: cells.len() > 10 or is-tall, table(
+    columns: columns.map(column => column.width * 1fr),
+    align: columns.map(column => if column.is_number { right } else { left }),
+    inset: (x, _) => (left: if x == 0 { 0pt } else { gap(x) }, right: 0pt, y: 4.6pt),
     stroke: (_, y) => (bottom: if y == 0 { 0.6pt + muted } else { hairline }),
-    table.header(..heads.map(caption)),
+    table.header(..columns.map(column => caption(column.title))),
     ..cells.flatten(),
-  )
+  ))
 }
 
 #let paper(title: "", head: (), foot: none, body) = {
@@ -124,7 +107,6 @@
   set par(leading: 0.62em, spacing: 1.05em)
   set strong(delta: 200)
   set list(marker: quiet[•], spacing: 0.9em)
-  set enum(spacing: 1.1em)
   let margin-line(left-side, right-side) = {
     set text(size: 7pt, fill: muted)
     grid(columns: (1fr, auto), column-gutter: 16pt, left-side, right-side)

@@ -12,11 +12,10 @@ use typst::{
     utils::LazyHash,
 };
 use typst_layout::PagedDocument;
-use typst_pdf::PdfOptions;
+use typst_pdf::{PdfOptions, PdfStandard, PdfStandards};
 use whosent_evidence::Timestamp;
 
-use super::Report;
-use crate::Error;
+use crate::{Error, Occasion};
 
 static LIBRARY: LazyLock<LazyHash<Library>> = LazyLock::new(|| LazyHash::new(Library::default()));
 
@@ -28,20 +27,22 @@ struct ClosedWorld {
     fonts: Vec<Font>,
 }
 
-pub(super) fn typeset(report: &Report, data: String, fonts: Vec<Font>) -> Result<Vec<u8>, Error> {
+pub(super) fn typeset(occasion: &Occasion, data: String, fonts: Vec<Font>) -> Result<Vec<u8>, Error> {
     let world = ClosedWorld {
-        report: Source::new(file_id("report.typ")?, include_str!("report.typ").into()),
+        report: Source::new(file_id("document.typ")?, include_str!("document.typ").into()),
         theme: Source::new(file_id("theme.typ")?, include_str!("theme.typ").into()),
         files: [
             (file_id("data.json")?, Bytes::from_string(data)),
-            (file_id("checkpoint.txt")?, Bytes::from_string(report.note.clone())),
+            (file_id("checkpoint.txt")?, Bytes::from_string(occasion.note.clone())),
         ],
         book: LazyHash::new(FontBook::from_fonts(&fonts)),
         fonts,
     };
     let options = PdfOptions {
         creator: Smart::Custom(Some(format!("Whosent {}", env!("CARGO_PKG_VERSION")))),
-        timestamp: datetime(report.issued).map(typst_pdf::Timestamp::new_utc),
+        timestamp: datetime(occasion.issued).map(typst_pdf::Timestamp::new_utc),
+        // The one part of PDF/A that lets the checkpoint be attached.
+        standards: PdfStandards::new(&[PdfStandard::A_3b]).map_err(|error| Error::Pdf(error.message().to_string()))?,
         ..PdfOptions::default()
     };
     let pdf = typst::compile::<PagedDocument>(&world).output.and_then(|document| typst_pdf::pdf(&document, &options));

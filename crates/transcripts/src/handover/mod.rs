@@ -99,6 +99,12 @@ fn caption(step: &Step) -> &'static str {
         Kind::FollowupTask => "gives a further task to",
         Kind::ToolResult => "gets the result of a call that is not here",
         Kind::Gap => "has a gap in its record",
+        Kind::Approval => "gets a person's approval",
+        Kind::Override => "is overridden by a person",
+        Kind::Stop => "is stopped by a person",
+        Kind::UseStart | Kind::UseEnd | Kind::ReferenceDatabase | Kind::Match | Kind::Verification => {
+            "logs a step of an identification"
+        }
         _ => "has an item of an unknown type",
     }
 }

@@ -8,9 +8,9 @@ use std::{
 use chrono::TimeDelta;
 use whosent_evidence::{
     Attribution, Authorisation, Checkpoint, Facts, Hash, Header, Kind, PartState, Period, Person, Record, Summary,
-    Timestamp, figures::Figures,
+    Timestamp, figures::Tally,
 };
-use whosent_report::{Report, pdf};
+use whosent_report::{Form, Occasion, Report, pdf};
 
 pub const ORIGIN: &str = "halden.example/support-desk/5d1c09a7e3b24f68";
 pub const KEY: &str =
@@ -90,21 +90,35 @@ fn person(subject: &str, name: &str) -> Person {
 
 /// The last quarter of 2026 in Berlin, during which the clocks change.
 pub fn report(records: impl IntoIterator<Item = Record>) -> Report {
-    let mut figures = Figures::default();
-    records.into_iter().for_each(|record| figures.add(&record));
-    Report {
+    report_of(
+        Period { from: Some(at("2026-10-01T00:00:00+02:00")), to: Some(at("2027-01-01T00:00:00+01:00")) },
+        records,
+    )
+}
+
+pub fn report_of(period: Period, records: impl IntoIterator<Item = Record>) -> Report {
+    let mut tally = Tally::new(period);
+    records.into_iter().for_each(|record| tally.add(&record));
+    Report { figures: tally.finish(occasion().issued, Vec::new()), occasion: occasion(), filters: Vec::new() }
+}
+
+pub fn occasion() -> Occasion {
+    Occasion {
         system: "support-desk".into(),
         title: "Customer support desk".into(),
-        period: Period { from: Some(at("2026-10-01T00:00:00+02:00")), to: Some(at("2027-01-01T00:00:00+01:00")) },
-        filters: Vec::new(),
+        form: Form::Pdf,
         zone: chrono_tz::Europe::Berlin,
         issued: at("2027-01-08T09:15:00Z"),
         issued_to: Some("ines".into()),
         key: KEY.into(),
         checkpoint: Checkpoint { origin: ORIGIN.into(), size: 48_211, root: Hash::of(&[]) },
         note: format!("{ORIGIN}\n48211\n47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=\n\n— {ORIGIN} {SIGNATURE}\n"),
-        figures,
+        anchors: Vec::new(),
     }
+}
+
+pub fn pdf_of(report: &Report) -> Vec<u8> {
+    pdf(&report.document(), &report.occasion).unwrap()
 }
 
 /// The report's words in the order in which they were set, with single spaces between them.
@@ -113,7 +127,7 @@ pub fn text_of(report: &Report) -> String {
 }
 
 pub fn pdftotext(report: &Report, mode: &str) -> String {
-    let bytes = pdf(report).unwrap();
+    let bytes = pdf_of(report);
     let mut command = Command::new("pdftotext");
     command.args([mode, "-enc", "UTF-8", "-", "-"]).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut reader = command.spawn().expect("these tests need pdftotext, from poppler-utils");

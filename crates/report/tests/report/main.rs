@@ -1,5 +1,6 @@
 #![cfg(test)]
 
+mod law;
 mod support;
 
 use std::{collections::BTreeMap, fs, process::Command};
@@ -9,7 +10,7 @@ use support::*;
 use whosent_evidence::{
     Absence, Attribution, Authorisation, Kind, PartState, Period, Record, Timestamp, figures::IMPORT_SOURCE,
 };
-use whosent_report::{Report, csv_heading, csv_rows, pdf};
+use whosent_report::{Occasion, Report, csv_heading, csv_rows};
 
 fn read_csv(records: &[Record], zone: Tz) -> Vec<BTreeMap<String, String>> {
     let file = [csv_heading(), csv_rows(records, zone).unwrap()].concat();
@@ -114,11 +115,11 @@ fn the_report_names_its_system_period_checkpoint_and_how_to_verify_it() {
             "Europe/Berlin",
             "2027-01-08 10:15:00 CET, to ines",
             "48,211 records",
-            &report.checkpoint.root.to_string(),
+            &report.occasion.checkpoint.root.to_string(),
             KEY,
-            "whosent export --system support-desk --format bundle -o bundle.jsonl",
+            "whosent export --system support-desk --format pack -o pack.zip",
             "--from 2026-09-30T22:00:00Z --to 2026-12-31T23:00:00Z",
-            "whosent verify bundle.jsonl --key KEY",
+            "whosent verify pack.zip --key KEY",
             "Page 1 of",
         ],
     );
@@ -135,7 +136,7 @@ fn the_report_claims_no_more_than_the_law_and_the_evidence_allow() {
             "does not require naming the person",
             "only what its sources sent",
             "a checkpoint was kept elsewhere",
-            "The PDF itself is not signed",
+            "This report alone is not signed",
         ],
     );
     assert!(!text.to_lowercase().contains("complian"), "{text}");
@@ -145,9 +146,9 @@ fn the_report_claims_no_more_than_the_law_and_the_evidence_allow() {
 fn the_signed_checkpoint_is_attached_byte_for_byte() {
     let report = report([]);
     let [file, attachment] = ["pdf", "txt"].map(|end| format!("{}/checkpoint.{end}", env!("CARGO_TARGET_TMPDIR")));
-    fs::write(&file, pdf(&report).unwrap()).unwrap();
+    fs::write(&file, pdf_of(&report)).unwrap();
     assert!(Command::new("pdfdetach").args(["-save", "1", "-o", &attachment, &file]).status().unwrap().success());
-    assert_eq!(fs::read_to_string(attachment).unwrap(), report.note);
+    assert_eq!(fs::read_to_string(attachment).unwrap(), report.occasion.note);
 }
 
 #[test]
@@ -155,7 +156,7 @@ fn the_pdf_has_a_title_and_is_the_same_each_time() {
     let report = report([action(0)]);
     let title = "<title>Article 12 record-keeping report: Customer support desk</title>";
     assert_says(&pdftotext(&report, "-htmlmeta"), &[title]);
-    assert!(pdf(&report).unwrap() == pdf(&report).unwrap());
+    assert!(pdf_of(&report) == pdf_of(&report));
 }
 
 #[test]
@@ -171,12 +172,12 @@ fn shares_cover_every_action_and_imported_history_is_set_apart() {
         &[
             "Records 9",
             "Actions 8",
-            &format!("{} 0 0%", Attribution::Verified.meaning()),
-            &format!("{} 5 62.5%", Attribution::Asserted.meaning()),
+            &format!("{} 0 0 0 0%", Attribution::Verified.meaning()),
+            &format!("{} 5 0 5 62.5%", Attribution::Asserted.meaning()),
             &format!("{} 7 87.5%", Authorisation::Unknown.meaning()),
             "could not be read. 1 12.5%",
             "Imported history: 1 of 8 actions",
-            "1 record is damaged",
+            "1 damaged record",
             "facts altered",
         ],
     );
@@ -201,7 +202,13 @@ fn an_exception_is_counted_in_full_and_its_first_records_are_listed() {
     let text = text_of(&report((4000..4040).map(unattributed)));
     assert_says(
         &text,
-        &["Actions with no person the first 25 of 40", "4000", "4024", "No action in this period names"],
+        &[
+            "Actions with no person: 40",
+            "The first 25 of 40 records are listed. The CSV has every record",
+            "4000",
+            "4024",
+            "No action here names",
+        ],
     );
     assert!(!text.contains("4025"), "{text}");
 }
@@ -232,12 +239,12 @@ fn a_filtered_report_says_on_every_page_that_it_is_a_selection() {
 
 #[test]
 fn an_empty_period_gives_a_report_that_says_so() {
-    let text = text_of(&Report { period: Period::ALL, issued_to: None, ..report([]) });
+    let text = text_of(&Report { occasion: Occasion { issued_to: None, ..occasion() }, ..report_of(Period::ALL, []) });
     assert_says(
         &text,
         &[
             "From the start of the log up to the time of issue",
-            "at the operator’s command line",
+            "at the operator's command line",
             "no records for this period",
             "does not show that the system was idle",
             KEY,
@@ -248,7 +255,8 @@ fn an_empty_period_gives_a_report_that_says_so() {
 
 #[test]
 fn a_period_that_is_still_running_is_marked() {
-    let report = Report { issued: at("2026-11-01T00:00:00Z"), ..report([action(0)]) };
+    let report =
+        Report { occasion: Occasion { issued: at("2026-11-01T00:00:00Z"), ..occasion() }, ..report([action(0)]) };
     assert_says(&text_of(&report), &["The period had not ended"]);
 }
 
@@ -256,7 +264,7 @@ fn a_period_that_is_still_running_is_marked() {
 fn logged_markup_stays_text() {
     let samples = ["#panic(1)", "*a* _b_ $c$", "]) #read(\"x\")", "= <a> @b \\", "a -> b -- c..."];
     let records = samples.into_iter().zip(0..).map(|(text, index)| action_saying(index, text));
-    let report = Report { title: "#pagebreak()".into(), ..report(records) };
+    let report = Report { occasion: Occasion { title: "#pagebreak()".into(), ..occasion() }, ..report(records) };
     let text = text_of(&report);
     assert_says(&text, &samples);
     assert_says(&text, &["#pagebreak()"]);
@@ -266,7 +274,18 @@ fn logged_markup_stays_text() {
 fn characters_that_are_invisible_or_in_no_font_are_spelled_out() {
     let samples = ["a\u{202e}b", "c\u{200b}d", "e\u{1b}f", "g\u{e0041}", "h\u{50000}", "Ωμέγα Жук"];
     let text = text_of(&report(samples.into_iter().zip(0..).map(|(text, index)| action_saying(index, text))));
-    assert_says(&text, &["a[U+202E]b", "c[U+200B]d", "e[U+001B]f", "g[U+E0041]", "h[U+50000]", "Ωμέγα Жук"]);
+    assert_says(
+        &text,
+        &[
+            "a[U+202E]b",
+            "c[U+200B]d",
+            "e[U+001B]f",
+            "g[U+E0041]",
+            "h[U+50000]",
+            "Ωμέγα Жук",
+            "No installed font has 1 of the characters",
+        ],
+    );
 }
 
 #[test]
@@ -292,11 +311,38 @@ fn another_script_is_drawn_from_an_installed_font_or_spelled_out() {
 }
 
 #[test]
+fn every_language_of_the_union_is_set_in_the_fonts_inside_as_pdf_a() {
+    let letters = [
+        "ÀÂÆÇÈÊËÎÏÔŒÙÛŸñ¿ãõ",
+        "äöüßẞåøðþ",
+        "ĄĆĘŁŃŚŹŻąęł",
+        "ČĎĚŇŘŠŤŮŽĹĽŔďľ",
+        "ĂȘȚășțŐŰőűĐđ",
+        "ĀĒĢĪĶĻŅŪĖĮŲģ",
+        "ĊĠĦċġħĳ",
+        "Ελληνικά ΐΰς",
+        "Български ѝЪЩ",
+    ];
+    let report = report(letters.into_iter().zip(0..).map(|(text, index)| action_saying(index, text)));
+    assert_says(&text_of(&report), &letters);
+    let file = format!("{}/languages.pdf", env!("CARGO_TARGET_TMPDIR"));
+    fs::write(&file, pdf_of(&report)).unwrap();
+    let fonts = String::from_utf8(Command::new("pdffonts").arg(&file).output().unwrap().stdout).unwrap();
+    assert!(fonts.lines().skip(2).all(|font| font.contains("Inter") || font.contains("JetBrains")), "{fonts}");
+
+    let Some(verapdf) = whosent_testkit::verapdf() else { return };
+    let checked =
+        Command::new(verapdf).args(["--flavour", "3b", "--format", "text", "--verbose", &file]).output().unwrap();
+    assert!(checked.status.success() && checked.stdout.starts_with(b"PASS"), "{checked:?}");
+}
+
+#[test]
 fn a_very_long_word_wraps_within_the_margins() {
     const RIGHT_MARGIN_POINTS: f64 = 543.0;
     let word = "W".repeat(1024);
     let records = [action_saying(0, &word), action_saying(1, &"! ".repeat(512))];
-    let report = Report { title: word.clone(), filters: vec![word], ..report(records) };
+    let report =
+        Report { occasion: Occasion { title: word.clone(), ..occasion() }, filters: vec![word], ..report(records) };
     let boxes = pdftotext(&report, "-bbox");
     let right_edges =
         boxes.split("xMax=\"").skip(1).map(|rest| rest.split('"').next().unwrap().parse::<f64>().unwrap());

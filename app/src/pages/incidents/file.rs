@@ -1,0 +1,200 @@
+//! One incident file, and the forms that change it.
+
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+use strum::VariantArray;
+use whosent_document::Block;
+use whosent_evidence::{
+    Timestamp,
+    law::{Duty, Severity},
+};
+
+use crate::{
+    Problem, Visit,
+    components::{
+        Icon, PageHeading, Refusal, Shape, choice_field, document, field, hidden, lines_field, loaded, tick, time_field,
+    },
+    links::Place,
+    pages::path_piece,
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct File {
+    index: u64,
+    title: String,
+    blocks: Vec<Block>,
+    may_change: bool,
+    may_export: bool,
+    is_closed: bool,
+    assessment: Option<(Timestamp, Severity, bool)>,
+    /// The records and sessions, each as `record` or `session` and its name.
+    pins: Vec<(String, String)>,
+}
+
+/// The fields of all the forms. `step` says which one was sent.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Typed {
+    step: String,
+    record: Option<String>,
+    session: Option<String>,
+    text: Option<String>,
+    time: Option<String>,
+    choice: Option<String>,
+    breach: Option<String>,
+}
+
+#[server(endpoint = "incident")]
+async fn load_file(system: String, index: String) -> Result<File, Problem> {
+    use crate::server::{incident_file, occasion};
+    use whosent_ledger::Pin;
+    crate::server::respond(|request| async move {
+        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        let index = index.parse().map_err(|_| Problem::new(404, "an incident file is named by its number"))?;
+        let (incident, reader) = (ledger.incident(&by, &system, index).await?, ledger.reader(&by, &system).await?);
+        let named = |pin: &Pin| match pin {
+            Pin::Record(index) => Some(("record".into(), index.to_string())),
+            Pin::Session(id) => Some(("session".into(), id.clone())),
+            Pin::Note { .. } => None,
+        };
+        let pins = incident.pins.iter().filter_map(named).collect();
+        let occasion = occasion(&reader, whosent_report::Form::Page, request.zone(), ledger.now(), None).await?;
+        let (file, may_change) =
+            (incident_file(ledger, &by, &reader, occasion, (index, incident)).await?, by.keeps_incidents(&system));
+        let (blocks, may_export) = (file.document().blocks, may_change || reader.may_export());
+        Ok(File {
+            index,
+            title: file.title,
+            blocks,
+            may_change,
+            may_export,
+            is_closed: file.closed.is_some(),
+            assessment: file.assessment,
+            pins,
+        })
+    })
+    .await
+}
+
+#[server(endpoint = "change-incident")]
+pub async fn change_incident(system: String, index: u64, typed: Typed) -> Result<(), Problem> {
+    crate::server::respond(|request| async move {
+        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        Ok(match typed.step.as_str() {
+            "hold" => ledger.hold_incident(&by, &system, index).await,
+            _ => ledger.change_incident(&by, &system, index, typed.into_step(request.zone())?).await,
+        }?)
+    })
+    .await
+}
+
+#[cfg(feature = "ssr")]
+impl Typed {
+    fn into_step(self, zone: chrono_tz::Tz) -> Result<whosent_ledger::IncidentStep, Problem> {
+        use crate::server::filled;
+        use whosent_ledger::{Assessment, IncidentStep, Pin};
+        let missing = |what: &str| Problem::new(400, format!("give {what}"));
+        let time = filled(self.time).map(|time| whosent_ledger::parse_time(&time, zone)).transpose()?;
+        let record = filled(self.record)
+            .map(|index| index.trim_start_matches('#').parse().map_err(|_| missing("the record's number")))
+            .transpose()?;
+        let choice = self.choice.unwrap_or_default();
+        Ok(match (self.step.as_str(), filled(self.session), record) {
+            ("pin", Some(id), _) => IncidentStep::PinSession(id),
+            ("pin", None, Some(index)) => IncidentStep::PinRecord(index),
+            ("unpin", Some(id), _) => IncidentStep::Unpin(Pin::Session(id)),
+            ("unpin", None, Some(index)) => IncidentStep::Unpin(Pin::Record(index)),
+            ("note", ..) => IncidentStep::Note(self.text.unwrap_or_default(), time),
+            ("assess", ..) => IncidentStep::Assess(Assessment {
+                aware: time.ok_or_else(|| missing("the time of awareness"))?,
+                severity: choice.parse().map_err(|_| missing("how serious it is"))?,
+                is_breach: self.breach.is_some(),
+            }),
+            ("reported", ..) => IncidentStep::Reported(
+                choice.parse().map_err(|_| missing("the duty"))?,
+                time.ok_or_else(|| missing("when it was sent"))?,
+            ),
+            ("close", ..) => IncidentStep::Close,
+            ("reopen", ..) => IncidentStep::Reopen,
+            _ => return Err(missing("a record's number or a session's id")),
+        })
+    }
+}
+
+#[component]
+pub fn IncidentPage() -> impl IntoView {
+    let (system, index, change) = (path_piece("system"), path_piece("index"), ServerAction::<ChangeIncident>::new());
+    let draw = move |file: File| {
+        let place = Place::of(&system());
+        let href = place.with("zone", Visit::zone()).api(&format!("incidents/{}/export", file.index));
+        let export = file.may_export.then(|| view! { <a class="button" rel="external" href=href title="The export is recorded in the log"><Icon shape=Shape::Download />"PDF with its bundle"</a> });
+        let forms = file
+            .may_change
+            .then(|| view! { <div class="stack"><Refusal of=change.value() />{forms(&place, &file, change)}</div> });
+        view! {
+            <PageHeading title=file.title place=place.clone()>{export}</PageHeading>
+            <div class="incident"><div class="stack">{document(&place, file.blocks)}</div>{forms}</div>
+        }
+        .into_any()
+    };
+    loaded(move || (system(), index(), change.version().get()), |(system, index, _)| load_file(system, index), draw)
+}
+
+fn forms(place: &Place, file: &File, change: ServerAction<ChangeIncident>) -> Vec<AnyView> {
+    let form = |class: &'static str, step: &'static str, mut fields: Vec<AnyView>, button: String| {
+        fields.extend([hidden("system", &place.system), hidden("index", file.index), hidden("typed[step]", step)]);
+        view! { <ActionForm action=change attr:class=class>{fields}<div><button class:link={step == "unpin"}>{button}</button></div></ActionForm> }.into_any()
+    };
+    let card = |step, fields, button: &str| form("card stack", step, fields, button.into());
+    if file.is_closed {
+        return vec![card("reopen", Vec::new(), "Open the file again")];
+    }
+    let severities =
+        Severity::VARIANTS.iter().map(|severity| (severity.to_string(), severity.meaning().into())).collect();
+    let assess = vec![
+        time_field("typed[time]", "Aware since", file.assessment.map(|(aware, ..)| aware)),
+        choice_field(
+            "typed[choice]",
+            "How serious it is",
+            severities,
+            &file.assessment.map(|(_, severity, _)| severity.to_string()).unwrap_or_default(),
+        ),
+        tick("typed[breach]", "Personal data was breached", file.assessment.is_some_and(|(.., is_breach)| is_breach)),
+    ];
+    let unpin = file.pins.iter().map(|(what, name)| {
+        form(
+            "",
+            "unpin",
+            vec![hidden(if what == "record" { "typed[record]" } else { "typed[session]" }, name)],
+            format!("Unpin {what} {name:.24}"),
+        )
+    });
+    let (unpin, duties): (Vec<_>, _) =
+        (unpin.collect(), Duty::VARIANTS.iter().map(|duty| (duty.to_string(), duty.title().into())).collect());
+    vec![
+        card("assess", assess, "Record the assessment"),
+        view! {
+            <div class="card stack">
+                {form("stack", "pin", vec![field("typed[record]", "A record's number", "")], "Pin the record".into())}
+                {form("stack", "pin", vec![field("typed[session]", "A session's id", "")], "Pin the session".into())}
+                {unpin}
+                {form("", "hold", Vec::new(), "Place a hold on what is pinned".into())}
+            </div>
+        }
+        .into_any(),
+        card(
+            "note",
+            vec![
+                lines_field("typed[text]", "Note", "", String::new()),
+                time_field("typed[time]", "Its time, if not now", None),
+            ],
+            "Add the note",
+        ),
+        card(
+            "reported",
+            vec![choice_field("typed[choice]", "Reported under", duties, ""), time_field("typed[time]", "Sent", None)],
+            "Record the report",
+        ),
+        card("close", Vec::new(), "Close the file"),
+    ]
+}

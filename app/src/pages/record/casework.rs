@@ -1,0 +1,121 @@
+//! What auditors and responders do with a record: step through a sample, review it, and pin it.
+
+use leptos::prelude::*;
+use leptos_router::hooks::use_query_map;
+use serde::{Deserialize, Serialize};
+use whosent_evidence::Record;
+
+use crate::{
+    Problem,
+    components::{Refusal, Time, choice_field, field, hidden},
+    links::Place,
+    pages::incidents::ChangeIncident,
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Casework {
+    reviews: Vec<Record>,
+    may_review: bool,
+    /// The open files that the reader may pin it to, each with its number and title.
+    incidents: Vec<(String, String)>,
+}
+
+#[cfg(feature = "ssr")]
+impl Casework {
+    pub async fn of(
+        ledger: &whosent_ledger::Ledger,
+        by: &whosent_ledger::Viewer,
+        reader: &whosent_ledger::Reader,
+        record: &Record,
+    ) -> Result<Self, Problem> {
+        let system = &reader.head().name;
+        let files = if by.keeps_incidents(system) && reader.covers(record) {
+            ledger.incidents(by, system).await?
+        } else {
+            Vec::new()
+        };
+        Ok(Self {
+            reviews: reader
+                .reviews(record.header.index)
+                .await?
+                .into_iter()
+                .map(whosent_ledger::Readable::into_record)
+                .collect(),
+            may_review: reader.may_review(record),
+            incidents: files
+                .into_iter()
+                .filter(|(_, file)| file.closed.is_none())
+                .map(|(index, file)| (index.to_string(), file.title))
+                .collect(),
+        })
+    }
+}
+
+#[server(endpoint = "review-finding")]
+pub async fn review_finding(system: String, index: u64, note: Option<String>) -> Result<(), Problem> {
+    crate::server::respond(|request| async move {
+        Ok(request.ledger().review(&request.viewer().await?, &system, index, &note.unwrap_or_default()).await?)
+    })
+    .await
+}
+
+/// Nothing, unless the address lists a sample that this record is in.
+pub fn stepper(place: &Place, index: &str) -> Option<AnyView> {
+    let sample = use_query_map().with_untracked(|query| query.get("sample"))?;
+    let indexes: Vec<u64> = sample.split('.').map(str::parse).collect::<Result<_, _>>().ok()?;
+    let at = indexes.iter().position(|one| one.to_string() == index)?;
+    let link = |to: Option<usize>, text: &'static str| {
+        indexes.get(to?).map(
+            |&index| view! { <a class="button" href=format!("{}?sample={sample}", place.record(index))>{text}</a> },
+        )
+    };
+    let (previous, next) = (link(at.checked_sub(1), "Previous"), link(Some(at + 1), "Next"));
+    let title = format!("Action {} of the {} in the sample", at + 1, indexes.len());
+    Some(view! { <nav class="card card-heading" aria-label="Sample"><strong>{title}</strong><div class="actions">{previous}{next}</div></nav> }.into_any())
+}
+
+pub fn reviews(
+    place: &Place,
+    record: &Record,
+    work: &Casework,
+    review: ServerAction<ReviewFinding>,
+) -> Option<AnyView> {
+    let item = |one: &Record| {
+        let by = one.person.as_ref().map_or("the operator", |person| person.label());
+        view! {
+            <li>
+                <div class="step-heading"><a href=place.record(one.header.index)>{format!("Reviewed by {by}")}</a><Time time=one.header.occurred /></div>
+                <p>{one.summary.as_ref().map(|summary| summary.text.clone())}</p>
+            </li>
+        }
+    };
+    let fields = vec![
+        hidden("system", &place.system),
+        hidden("index", record.header.index),
+        field("note", "What you found. It stays in the log", ""),
+    ];
+    let form = work.may_review.then(|| view! { <ActionForm action=review attr:class="key-form">{fields}<button>"Mark as reviewed"</button></ActionForm> });
+    let items: Vec<_> = work.reviews.iter().map(item).collect();
+    (work.may_review || !items.is_empty()).then(|| {
+        view! { <section class="card stack" aria-label="Reviews"><h2>"Reviews"</h2><ul class="cases">{items}</ul>{form}<Refusal of=review.value() /></section> }.into_any()
+    })
+}
+
+pub fn pin(place: &Place, record: &Record, work: Casework) -> Option<AnyView> {
+    let first = work.incidents.first()?.0.clone();
+    let pin = ServerAction::<ChangeIncident>::new();
+    let session = record.facts.as_ref().and_then(|facts| facts.session.clone());
+    let session = session.map(|id| view! { <label class="tick"><input type="checkbox" name="typed[session]" value=id />"Its whole session"</label> }.into_any());
+    let mut fields = vec![
+        hidden("system", &place.system),
+        hidden("typed[step]", "pin"),
+        hidden("typed[record]", record.header.index),
+    ];
+    fields.extend([choice_field("index", "Incident file", work.incidents, &first)].into_iter().chain(session));
+    let files = place.page("incidents");
+    let done = move || {
+        matches!(pin.value().get(), Some(Ok(())))
+            .then(|| view! { <p role="status">"Pinned. "<a href=files.clone()>"See the incident files"</a></p> })
+    };
+    Some(view! { <section class="card stack"><ActionForm action=pin attr:class="inline">{fields}<button>"Pin it"</button></ActionForm>{done}<Refusal of=pin.value() /></section> }.into_any())
+}

@@ -1,0 +1,128 @@
+//! What people did to the log itself: declarations, policies, removals, holds, access and reviews.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use serde_json::Value;
+
+use super::{Cited, MAX_LISTED, MAX_NAMES, Topic, cited::Lists, named};
+use crate::{Kind, Period, Record, RemovalReason, Timestamp, law::Declaration};
+
+#[derive(Debug, Default, Serialize)]
+pub struct Governance {
+    /// The newest in the log, also if it was made after the period.
+    pub declared: Option<Declared>,
+    /// The newest of those that were in force during the period, oldest first.
+    pub policies: Vec<PolicyInForce>,
+    /// When the oldest record about agents that still has its facts was written.
+    pub oldest_readable: Option<Timestamp>,
+    /// How many records lost parts. One that lost parts twice counts twice.
+    pub removed: BTreeMap<RemovalReason, u64>,
+    /// At the end of the period.
+    pub holds_in_force: BTreeSet<u64>,
+    /// By what happened, such as `approved`.
+    pub grants: BTreeMap<String, u64>,
+    pub unreviewed_break_glass: BTreeSet<u64>,
+    /// The newest review of each record that has one.
+    pub reviews: BTreeMap<u64, Cited>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Declared {
+    pub index: u64,
+    pub time: Timestamp,
+    pub declaration: Declaration,
+    /// Both are `None` once their text is erased.
+    pub purpose: Option<String>,
+    pub overseer: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct PolicyInForce {
+    pub index: u64,
+    pub time: Timestamp,
+    /// By part, such as `24 months`.
+    pub terms: Value,
+}
+
+#[derive(Default)]
+pub(super) struct Governing(Governance);
+
+impl Declared {
+    pub fn of(record: &Record) -> Option<Self> {
+        let declaration = record.facts.as_ref().filter(|_| record.header.is(Kind::Declaration))?.declaration.clone()?;
+        let texts = record.summary.as_ref().and_then(|summary| Declaration::purpose_and_overseer(&summary.text));
+        let (purpose, overseer) = texts.map(|(purpose, overseer)| (purpose.into(), overseer.into())).unzip();
+        Some(Self {
+            index: record.header.index,
+            time: record.header.recorded,
+            declaration: *declaration,
+            purpose,
+            overseer,
+        })
+    }
+}
+
+impl Governing {
+    pub fn see(&mut self, record: &Record, period: Period) {
+        let (found, Some(facts), index, time) =
+            (&mut self.0, &record.facts, record.header.index, record.header.recorded)
+        else {
+            return;
+        };
+        match (record.header.known_kind(), facts.change.as_deref(), facts.refs.first()) {
+            (Some(Kind::Declaration), ..) => found.declared = Declared::of(record),
+            (Some(Kind::FindingReview), _, Some(&reviewed))
+                if found.reviews.len() < MAX_NAMES || found.reviews.contains_key(&reviewed) =>
+            {
+                found.reviews.insert(reviewed, Cited::of(record));
+            }
+            (Some(Kind::Grant), Some("reviewed"), Some(grant)) => _ = found.unreviewed_break_glass.remove(grant),
+            _ if period.has_ended_at(time) => {}
+            (Some(Kind::Policy), ..) => {
+                let superseded = if period.starts_after(time) {
+                    found.policies.len()
+                } else {
+                    usize::from(found.policies.len() >= MAX_LISTED)
+                };
+                found.policies.drain(..superseded);
+                found.policies.extend(facts.policy.as_ref().map(|policy| PolicyInForce {
+                    index,
+                    time,
+                    terms: policy["terms"].clone(),
+                }));
+            }
+            (Some(Kind::Hold), Some("placed"), _) => _ = found.holds_in_force.insert(index),
+            (Some(Kind::Hold), Some("released"), Some(hold)) => _ = found.holds_in_force.remove(hold),
+            _ => {}
+        }
+    }
+
+    pub fn count(&mut self, record: &Record, lists: &mut Lists) {
+        let (Some(kind), Some(facts)) = (record.header.known_kind(), &record.facts) else { return };
+        match (kind, facts.change.as_deref().unwrap_or_default()) {
+            (Kind::Policy | Kind::Declaration, _) => lists.add_record(Topic::PolicyChange, record),
+            (Kind::Hold, _) => lists.add_record(Topic::Hold, record),
+            (Kind::Removal, _) => {
+                let records = facts.ranges.iter().map(|&(first, last)| last.saturating_sub(first).saturating_add(1));
+                let Some(removed) = facts.reason.map(|reason| self.0.removed.entry(reason).or_default()) else {
+                    return;
+                };
+                *removed = records.fold(*removed, u64::saturating_add);
+                lists.add_record(Topic::Removal, record);
+            }
+            (Kind::Grant, change) => {
+                *named(&mut self.0.grants, change) += 1;
+                let breaks_glass = change == "break_glass";
+                self.0.unreviewed_break_glass.extend(breaks_glass.then_some(record.header.index));
+                lists.add_record(if breaks_glass { Topic::BreakGlass } else { Topic::Grant }, record);
+            }
+            _ if kind.is_sourced() => _ = self.0.oldest_readable.get_or_insert(record.header.recorded),
+            _ => {}
+        }
+    }
+
+    pub fn finish(self) -> Governance {
+        self.0
+    }
+}

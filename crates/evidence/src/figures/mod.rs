@@ -1,0 +1,132 @@
+//! The figures of a report, as a pure function of records.
+//!
+//! A pack holds them as JSON, and every later verifier must recompute that exactly. So what is counted here never
+//! changes within a [`VERSION`], and it holds no prose.
+
+mod biometric;
+mod calls;
+mod cited;
+mod governance;
+mod persons;
+mod silence;
+mod tally;
+
+use std::collections::BTreeMap;
+
+pub use biometric::Biometric;
+pub use cited::{Cited, Listing, Topic};
+pub use governance::{Declared, Governance, PolicyInForce};
+pub use persons::PersonFigures;
+use serde::Serialize;
+pub use silence::{SILENCE_HOURS, Silence};
+pub use tally::Tally;
+
+use crate::{Attribution, Authorisation, Period, Timestamp, opacity::Gap};
+
+pub const VERSION: u32 = 1;
+/// How many records of each topic are kept to be listed. The count covers them all.
+pub const MAX_LISTED: usize = 25;
+/// The `source` of records that were read from transcripts. No ingest key can have this name.
+pub const IMPORT_SOURCE: &str = "import";
+/// Names beyond these many are counted together, under [`OTHERS`].
+const MAX_NAMES: usize = 1000;
+pub const OTHERS: &str = "(others)";
+
+/// A subject, and its issuer where that is known.
+pub type Identity = (String, Option<String>);
+/// The earliest and the latest time.
+pub type Span = Option<(Timestamp, Timestamp)>;
+
+#[derive(Debug, Serialize)]
+pub struct Figures {
+    pub version: u32,
+    /// A record belongs to it by the time at which it occurred.
+    pub period: Period,
+    /// The end of the period, or the time of the report if that is earlier.
+    pub until: Timestamp,
+    #[serde(flatten)]
+    pub counts: Counts,
+    /// In the order of their first identities.
+    pub persons: Vec<PersonFigures>,
+    /// The groups of identities that count as one person. They are the operator's word, and not in the log.
+    pub aliases: Vec<Vec<Identity>>,
+    pub lists: BTreeMap<Topic, Listing>,
+    pub silent_periods: u64,
+    /// Longest first.
+    pub longest_silences: Vec<Silence>,
+    pub biometric: Biometric,
+    pub governance: Governance,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Counts {
+    pub records: u64,
+    pub records_by_kind: BTreeMap<String, u64>,
+    /// Written after the period had ended.
+    pub late_records: u64,
+    pub actions: Actions,
+    /// The actions that were read from transcripts afterwards.
+    pub imported: Actions,
+    /// When those were written to the log.
+    pub imported_during: Span,
+    pub actions_by_authorisation: BTreeMap<Authorisation, u64>,
+    /// They keep their grade, and who the person was is erased or expired.
+    pub actions_with_person_removed: u64,
+    /// By the date in UTC.
+    pub actions_by_day: BTreeMap<String, BTreeMap<Attribution, u64>>,
+    pub calls_without_outcome: u64,
+    pub gaps: BTreeMap<Gap, u64>,
+    /// Of the records that sources sent as things happened.
+    pub live_sources: BTreeMap<String, Usage>,
+    /// Of any record that names one.
+    pub models: BTreeMap<String, Usage>,
+    pub tools: BTreeMap<String, Usage>,
+    /// By the agents of an action, joined by [`CHAIN_SEPARATOR`].
+    pub chains: BTreeMap<String, Usage>,
+}
+
+pub const CHAIN_SEPARATOR: &str = "\u{1f}";
+
+#[derive(Debug, Default, Serialize)]
+pub struct Actions {
+    pub count: u64,
+    /// An action whose facts are gone has no grade.
+    pub by_attribution: BTreeMap<Attribution, u64>,
+    pub span: Span,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Usage {
+    pub records: u64,
+    pub actions: u64,
+    pub unsuccessful: u64,
+    /// The first in the log's order.
+    pub first_record: u64,
+    pub span: Span,
+}
+
+impl Figures {
+    pub fn count(&self, topic: Topic) -> u64 {
+        self.lists.get(&topic).map_or(0, |listing| listing.count)
+    }
+
+    pub fn listed(&self, topic: Topic) -> &[Cited] {
+        self.lists.get(&topic).map_or(&[], |listing| &listing.listed)
+    }
+}
+
+impl Actions {
+    pub fn graded(&self, grade: Attribution) -> u64 {
+        self.by_attribution.get(&grade).copied().unwrap_or_default()
+    }
+}
+
+fn extend(span: &mut Span, time: Timestamp) {
+    *span = Some(span.map_or((time, time), |(first, last)| (first.min(time), last.max(time))));
+}
+
+/// The entry for a name that a source chose.
+fn named<'a, T: Default>(all: &'a mut BTreeMap<String, T>, name: &str) -> &'a mut T {
+    let fits = all.len() < MAX_NAMES || all.contains_key(name);
+    all.entry(if fits { name } else { OTHERS }.into()).or_default()
+}

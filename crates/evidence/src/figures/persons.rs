@@ -1,0 +1,73 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::{Identity, Span, extend};
+use crate::{Attribution, Facts, Record};
+
+const MAX_CHAINS: usize = 4;
+
+#[derive(Debug, Default, Serialize)]
+pub struct PersonFigures {
+    /// Several, if they are linked as aliases.
+    pub identities: Vec<Identity>,
+    pub name: Option<String>,
+    pub actions: u64,
+    pub by_attribution: BTreeMap<Attribution, u64>,
+    /// The first few chains of agents that acted in their name.
+    pub chains: BTreeSet<Vec<String>>,
+    pub has_more_chains: bool,
+    pub span: Span,
+}
+
+#[derive(Default)]
+pub(super) struct Persons(BTreeMap<Identity, PersonFigures>);
+
+impl Persons {
+    pub fn add(&mut self, record: &Record, facts: &Facts, grade: Attribution) {
+        let Some(person) = &record.person else { return };
+        let figures = self.0.entry(person.identity()).or_default();
+        figures.actions += 1;
+        *figures.by_attribution.entry(grade).or_default() += 1;
+        figures.name = figures.name.take().or_else(|| person.name.clone().filter(|name| !name.trim().is_empty()));
+        figures.add_chain(&facts.agents);
+        extend(&mut figures.span, record.header.occurred);
+    }
+
+    pub fn has(&self, identity: &Identity) -> bool {
+        self.0.contains_key(identity)
+    }
+
+    pub fn finish(self, standing_for: &BTreeMap<&Identity, &Identity>) -> Vec<PersonFigures> {
+        let mut merged = BTreeMap::<Identity, PersonFigures>::new();
+        for (identity, one) in self.0 {
+            let all = merged
+                .entry(standing_for.get(&identity).map_or_else(|| identity.clone(), |&first| first.clone()))
+                .or_default();
+            all.identities.push(identity);
+            all.name = all.name.take().or(one.name);
+            all.actions += one.actions;
+            one.by_attribution
+                .into_iter()
+                .for_each(|(grade, count)| *all.by_attribution.entry(grade).or_default() += count);
+            one.chains.iter().for_each(|chain| all.add_chain(chain));
+            all.has_more_chains |= one.has_more_chains;
+            one.span.into_iter().flat_map(<[_; 2]>::from).for_each(|time| extend(&mut all.span, time));
+        }
+        merged.into_values().collect()
+    }
+}
+
+impl PersonFigures {
+    pub fn label(&self) -> &str {
+        self.name.as_deref().or(self.identities.first().map(|(subject, _)| subject.as_str())).unwrap_or_default()
+    }
+
+    fn add_chain(&mut self, chain: &[String]) {
+        match self.chains.contains(chain) {
+            true => {}
+            false if self.chains.len() < MAX_CHAINS => drop(self.chains.insert(chain.into())),
+            false => self.has_more_chains = true,
+        }
+    }
+}

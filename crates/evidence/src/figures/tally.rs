@@ -1,0 +1,167 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{
+    Actions, CHAIN_SEPARATOR, Cited, Counts, Figures, Identity, MAX_NAMES, Topic, Usage, VERSION,
+    biometric::Identifications, calls::OpenCalls, cited::Lists, extend, governance::Governing, named, persons::Persons,
+    silence::Silences,
+};
+use crate::{Attribution, Authorisation, Facts, Kind, PartName, Period, Record, Timestamp};
+
+/// Takes records in the log's order.
+pub struct Tally {
+    period: Period,
+    counts: Counts,
+    lists: Lists,
+    persons: Persons,
+    calls: OpenCalls,
+    silences: Silences,
+    identifications: Identifications,
+    governing: Governing,
+    /// The models that each agent has used, and the last of them.
+    models: BTreeMap<String, (BTreeSet<String>, String)>,
+}
+
+impl Tally {
+    pub fn new(period: Period) -> Self {
+        Self {
+            period,
+            counts: Counts::default(),
+            lists: Lists::default(),
+            persons: Persons::default(),
+            calls: OpenCalls::default(),
+            silences: Silences::new(period),
+            identifications: Identifications::default(),
+            governing: Governing::default(),
+            models: BTreeMap::new(),
+        }
+    }
+
+    /// Counts the record if it occurred in the period.
+    pub fn add(&mut self, record: &Record) {
+        self.see(record);
+        if self.period.contains(record.header.occurred) {
+            self.count(record);
+        }
+    }
+
+    /// A record that is not counted can still bear on those that are, as a result does on its call.
+    pub fn see(&mut self, record: &Record) {
+        self.silences.see(record);
+        self.governing.see(record, self.period);
+        self.identifications.see(record);
+        self.calls.see(record, &mut self.counts, &mut self.lists);
+    }
+
+    /// `now` is the time of the report. Of the `aliases`, only identities that the records name are kept.
+    pub fn finish(mut self, now: Timestamp, mut aliases: Vec<Vec<Identity>>) -> Figures {
+        let until = self.period.to.map_or(now, |to| to.min(now));
+        let verifiers = self.identifications.verifiers();
+        aliases
+            .iter_mut()
+            .for_each(|group| group.retain(|identity| self.persons.has(identity) || verifiers.contains(identity)));
+        aliases.retain(|group| group.len() > 1);
+        let standing_for = aliases.iter().flat_map(|group| group.iter().zip(group.iter().take(1).cycle())).collect();
+        self.calls.finish(&mut self.counts);
+        let (silent_periods, longest_silences) = self.silences.finish(until);
+        Figures {
+            version: VERSION,
+            period: self.period,
+            until,
+            counts: self.counts,
+            persons: self.persons.finish(&standing_for),
+            biometric: self.identifications.finish(&standing_for, &mut self.lists),
+            aliases,
+            lists: self.lists.0,
+            silent_periods,
+            longest_silences,
+            governance: self.governing.finish(),
+        }
+    }
+
+    fn count(&mut self, record: &Record) {
+        let (header, kind) = (&record.header, record.header.known_kind());
+        self.counts.records += 1;
+        *named(&mut self.counts.records_by_kind, &header.kind) += 1;
+        self.counts.late_records += u64::from(self.period.has_ended_at(header.recorded));
+        if record.is_damaged() {
+            self.lists.add_record(Topic::Damaged, record);
+        }
+        if header.is_action() {
+            add_action(&mut self.counts.actions, record);
+        }
+        self.governing.count(record, &mut self.lists);
+        let (Some(facts), Some(kind)) = (&record.facts, kind.filter(|kind| kind.is_sourced())) else { return };
+        self.identifications.count(record, kind, facts);
+        if let Some(hole) = facts.hole {
+            *self.counts.gaps.entry(hole.gap).or_default() += 1;
+        }
+        if let Some(source) = facts.source.as_ref().filter(|_| !facts.is_imported()) {
+            add_use(&mut self.counts.live_sources, source, record);
+        }
+        if let Some(model) = &facts.model {
+            add_use(&mut self.counts.models, model, record);
+            self.note_model(record, facts, model);
+        }
+        if Kind::OVERSIGHT.contains(&kind) {
+            self.lists.add_record(if kind == Kind::Approval { Topic::Approval } else { Topic::Intervention }, record);
+        } else if kind == Kind::Sighting && !facts.contradicts.is_empty() {
+            self.lists.add_record(Topic::Contradicted, record);
+        } else if kind.is_action() {
+            self.count_action(record, facts);
+        }
+    }
+
+    fn count_action(&mut self, record: &Record, facts: &Facts) {
+        let counts = &mut self.counts;
+        if facts.is_imported() {
+            add_action(&mut counts.imported, record);
+            extend(&mut counts.imported_during, record.header.recorded);
+        }
+        if let Some(verdict) = facts.authorisation {
+            *counts.actions_by_authorisation.entry(verdict).or_default() += 1;
+        }
+        if let Some(grade) = facts.attribution {
+            let day = record.header.occurred.utc().date_naive().to_string();
+            *counts.actions_by_day.entry(day).or_default().entry(grade).or_default() += 1;
+            self.persons.add(record, facts, grade);
+        }
+        counts.actions_with_person_removed +=
+            u64::from(record.person.is_none() && record.part(PartName::Person).is_some());
+        facts.tool.iter().for_each(|tool| add_use(&mut counts.tools, tool, record));
+        add_use(&mut counts.chains, &facts.agents.join(CHAIN_SEPARATOR), record);
+        let topics = [
+            (Topic::Unauthorised, facts.authorisation == Some(Authorisation::Unauthorised)),
+            (Topic::Unattributed, facts.attribution == Some(Attribution::None)),
+            (Topic::Sealed, record.is_sealed()),
+        ];
+        topics.into_iter().filter(|&(_, applies)| applies).for_each(|(topic, _)| self.lists.add_record(topic, record));
+        self.calls.count(record, facts, counts, &mut self.lists);
+    }
+
+    /// An agent that goes back and forth between models has changed once for each.
+    fn note_model(&mut self, record: &Record, facts: &Facts, model: &str) {
+        let (used, last) = named(&mut self.models, facts.agents.last().map_or("", String::as_str));
+        if used.len() < MAX_NAMES && used.insert(model.into()) && used.len() > 1 {
+            self.lists.add(Topic::ModelChange, || Some(Cited::of(record).with_finding(&format!("{last} › {model}"))));
+        }
+        model.clone_into(last);
+    }
+}
+
+fn add_action(actions: &mut Actions, record: &Record) {
+    actions.count += 1;
+    extend(&mut actions.span, record.header.occurred);
+    if let Some(grade) = record.facts.as_ref().and_then(|facts| facts.attribution) {
+        *actions.by_attribution.entry(grade).or_default() += 1;
+    }
+}
+
+fn add_use(all: &mut BTreeMap<String, Usage>, name: &str, record: &Record) {
+    let usage = named(all, name);
+    if usage.records == 0 {
+        usage.first_record = record.header.index;
+    }
+    usage.records += 1;
+    usage.actions += u64::from(record.header.is_action());
+    extend(&mut usage.span, record.header.occurred);
+}

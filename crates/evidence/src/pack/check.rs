@@ -1,0 +1,136 @@
+use std::io::{self, Read, Seek};
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use ed25519_dalek::Signature;
+use serde_json::Value;
+
+use super::{BUNDLE, FIGURES, MANIFEST, Manifest, SIGNATURE, VERSION, archive::Archive, signing_message};
+use crate::{
+    Hash, VerifierKey,
+    figures::{self, Figures, Tally},
+    json,
+    verify::{BundleVerifier, Check, CheckState, Coverage, Expected, Log, Verdict},
+};
+
+/// Verifies the bundle, which `feed` passes on to the verifier, then the manifest, and recomputes the figures.
+pub fn verify(
+    pack: impl Read + Seek,
+    expected: Expected,
+    feed: impl FnOnce(&mut dyn Read, &mut BundleVerifier) -> io::Result<()>,
+) -> Verdict {
+    let read = || {
+        let mut archive = Archive::open(pack)?;
+        let text = archive.small_file(MANIFEST)?;
+        let manifest: Manifest = parse(MANIFEST, &text)?;
+        if manifest.pack != VERSION {
+            return Err(format!("the pack's format is {:.40}, and this verifier reads {VERSION}", manifest.pack));
+        }
+        let mut verifier = BundleVerifier::new(expected).tallying(manifest.period.map(Tally::new));
+        let bundle = archive.hash_while(BUNDLE, |bundle| feed(bundle, &mut verifier))?;
+        let (mut verdict, tally) = verifier.finish_tallied();
+        let Some(log) = verdict.log.clone().filter(|_| verdict.checks.get(&Check::Root) == Some(&CheckState::Passed))
+        else {
+            return Ok(verdict);
+        };
+        let sound = check_signature(&mut archive, &text, &manifest, &log)
+            .and_then(|()| check_files(&mut archive, &manifest, bundle));
+        verdict.settle(Check::Manifest, sound);
+        if let Some(tally) = tally.filter(|_| verdict.failures.iter().all(|failure| failure.check == Check::Manifest)) {
+            let recomputed =
+                archive.small_file(FIGURES).and_then(|text| recompute(&parse(FIGURES, &text)?, tally, &verdict));
+            verdict.recomputed = recomputed.as_ref().ok().map(headline);
+            verdict.settle(Check::Figures, recomputed.map(drop));
+        }
+        Ok(verdict)
+    };
+    read().unwrap_or_else(|problem: String| Verdict::refusing(Check::Manifest, problem))
+}
+
+fn parse<T: serde::de::DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T, String> {
+    json::parse_object(&String::from_utf8_lossy(bytes)).map_err(|error| format!("{name} is malformed: {error}"))
+}
+
+fn check_signature(
+    archive: &mut Archive<impl Read + Seek>,
+    text: &[u8],
+    manifest: &Manifest,
+    log: &Log,
+) -> Result<(), String> {
+    let signature = BASE64_STANDARD.decode(archive.small_file(SIGNATURE)?.trim_ascii()).unwrap_or_default();
+    let signed = log.key.parse::<VerifierKey>().ok().zip(Signature::from_slice(&signature).ok());
+    if !signed.is_some_and(|(key, signature)| key.ed25519().verify_strict(&signing_message(text), &signature).is_ok()) {
+        return Err("the log's key did not sign the manifest".into());
+    }
+    let is_its_own = (&manifest.log, manifest.size, manifest.root) == (&log.origin, log.size, log.root);
+    is_its_own.then_some(()).ok_or_else(|| "the manifest is for another checkpoint than the bundle's".into())
+}
+
+fn check_files(archive: &mut Archive<impl Read + Seek>, manifest: &Manifest, bundle: Hash) -> Result<(), String> {
+    let is_unlisted =
+        |name: &&String| !manifest.files.contains_key(*name) && ![MANIFEST, SIGNATURE].contains(&name.as_str());
+    if let Some(name) = archive.names().find(is_unlisted) {
+        return Err(format!("{name:.80} is not in the manifest"));
+    }
+    if manifest.period.is_none() && manifest.files.contains_key(FIGURES) {
+        return Err("it has figures, and names no period to recompute them for".into());
+    }
+    for (name, &listed) in &manifest.files {
+        if listed != if name == BUNDLE { bundle } else { archive.hash_while(name, |_| Ok(()))? } {
+            return Err(format!("{name:.80} is not the file that was signed for"));
+        }
+    }
+    Ok(())
+}
+
+fn recompute(claimed: &Value, tally: Tally, verdict: &Verdict) -> Result<Figures, String> {
+    if claimed["version"] != figures::VERSION {
+        return Err(format!("this verifier recomputes only version {} of the figures", figures::VERSION));
+    }
+    let Some(Coverage::Run { run, complete_until, .. }) = verdict.coverage else {
+        return Err("figures need a whole period, and the bundle is a selection".into());
+    };
+    let aliases = serde_json::from_value(claimed["aliases"].clone()).map_err(|_| "the aliases are malformed")?;
+    let figures = tally.finish(complete_until, aliases);
+    if figures.period != run.period() {
+        return Err(format!("the figures are for the time {}, and the bundle is complete for another", figures.period));
+    }
+    let recomputed = serde_json::to_value(&figures).map_err(|error| error.to_string())?;
+    difference(claimed, &recomputed, String::new()).map_or(Ok(figures), Err)
+}
+
+/// The first place at which they differ.
+fn difference(claimed: &Value, recomputed: &Value, path: String) -> Option<String> {
+    if claimed == recomputed {
+        return None;
+    }
+    let inner = match (claimed, recomputed) {
+        (Value::Object(one), Value::Object(other)) => one
+            .keys()
+            .chain(other.keys())
+            .find_map(|name| difference(&claimed[name], &recomputed[name], format!("{path}/{name:.80}"))),
+        (Value::Array(one), Value::Array(other)) => (0..one.len().max(other.len()))
+            .find_map(|at| difference(&claimed[at], &recomputed[at], format!("{path}/{at}"))),
+        _ => None,
+    };
+    inner.or_else(|| {
+        Some(format!(
+            "{path} is {:.80} in the pack, and the bundle gives {:.80}",
+            claimed.to_string(),
+            recomputed.to_string()
+        ))
+    })
+}
+
+/// For the reader to compare with the PDF's first page.
+fn headline(figures: &Figures) -> String {
+    let (counts, count) = (&figures.counts, |topic| figures.count(topic));
+    format!(
+        "{} records, {} actions, {} persons, {} unauthorised, {} with no person, {} imported",
+        counts.records,
+        counts.actions.count,
+        figures.persons.len(),
+        count(figures::Topic::Unauthorised),
+        count(figures::Topic::Unattributed),
+        counts.imported.count
+    )
+}

@@ -1,0 +1,124 @@
+//! Feeds a period's records to the figures, and lists the reports that were issued.
+
+use roaring::RoaringTreemap;
+use serde::{Deserialize, Serialize};
+use whosent_evidence::{
+    Kind, Period, Timestamp,
+    figures::{Figures, Tally},
+    pack::Issued,
+};
+
+use super::{Need, Reader, bundle::LINES_PER_QUERY};
+use crate::{Error, Filter, access::Scope, admin::alias_groups, store::sql, writing::Case};
+
+/// A reader, narrowed to one period that the viewer's roles cover.
+#[derive(Clone)]
+pub struct Reporting {
+    pub(super) reader: Reader,
+    pub(super) filter: Filter,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct IssuedReport {
+    pub issued: Issued,
+    pub by: String,
+    pub time: Timestamp,
+}
+
+impl Case for IssuedReport {
+    const KIND: Kind = Kind::IssuedReport;
+}
+
+impl Reader {
+    /// For a page, which is reading and no export.
+    pub fn reporting(&self, filter: Filter) -> Result<Reporting, Error> {
+        self.within(&self.scope, filter, "read")
+    }
+
+    pub(super) fn within(&self, allowed: &Scope, mut filter: Filter, verb: &str) -> Result<Reporting, Error> {
+        let held = allowed.periods().iter().map(ToString::to_string).collect::<Vec<_>>().join(" and ");
+        filter.period = match allowed.within(filter.period).periods() {
+            [period] => *period,
+            [] => return Err(Error::Forbidden(format!("you may {verb} only records {held}"))),
+            _ => return Err(Error::Invalid(format!("this covers one period; choose among your roles' {held}"))),
+        };
+        if filter.period.starts_after(self.ledger.now().max(self.head.last_recorded)) {
+            return Err(Error::Invalid("the period has not begun yet".into()));
+        }
+        Ok(Reporting { reader: self.clone().narrowed_to(allowed.within(filter.period)), filter })
+    }
+
+    /// Newest first: those of periods that the viewer may read.
+    pub async fn issued_reports(&self) -> Result<Vec<(u64, IssuedReport)>, Error> {
+        let mut all =
+            self.ledger.cases::<IssuedReport>(&mut *self.ledger.0.database.read().await?, self.head.id).await?;
+        all.retain(|(_, report)| self.scope.within(report.issued.period).periods() == [report.issued.period]);
+        Ok(all)
+    }
+
+    /// The records outside a period that its figures turn on.
+    pub(super) async fn background_of(&self, period: Period) -> Result<RoaringTreemap, Error> {
+        let (log, from, to) =
+            (self.head.id, period.from.unwrap_or(Timestamp::MIN), period.to.map_or(i64::MAX, Timestamp::micros));
+        let mut queries = vec![
+            sql!("SELECT idx FROM cases WHERE log = ? AND kind = 'declaration'", log),
+            sql!(
+                "SELECT idx FROM records WHERE log = ? AND recorded + 0 < ? AND idx IN
+                 (SELECT idx FROM cases WHERE log = ? AND kind IN ('policy', 'hold'))",
+                log,
+                to,
+                log
+            ),
+            sql!(
+                "SELECT idx FROM records WHERE log = ? AND recorded + 0 < ? AND kind = 'hold' AND cause IN
+                 (SELECT idx FROM cases WHERE log = ? AND kind = 'hold')",
+                log,
+                to,
+                log
+            ),
+        ];
+        queries.extend((period != Period::ALL).then(|| sql!(
+            "SELECT effect.idx FROM records AS cause JOIN records AS effect ON effect.log = cause.log AND effect.cause = cause.idx
+             WHERE cause.log = ? AND cause.occurred >= ? AND cause.occurred < ? AND NOT (effect.occurred + 0 >= ? AND effect.occurred + 0 < ?)
+             AND (effect.kind IN ('tool_result', 'grant', 'finding_review') OR cause.kind = 'match')",
+            log, from, to, from, to
+        )));
+        let mut indexes = RoaringTreemap::new();
+        for query in queries {
+            indexes.extend(self.indexes(query).await?);
+        }
+        Ok(indexes)
+    }
+}
+
+impl Reporting {
+    pub fn reader(&self) -> &Reader {
+        &self.reader
+    }
+
+    pub fn filter(&self) -> &Filter {
+        &self.filter
+    }
+
+    /// `now` is the time of the report. `progress` is told of each batch of records.
+    pub async fn figures(&self, now: Timestamp, progress: impl Fn(u64)) -> Result<Figures, Error> {
+        let Self { reader, filter } = self;
+        let (contents, is_selection) = (reader.contents(filter, true).await?, !filter.terms().is_empty());
+        let (mut tally, mut indexes) = (Tally::new(filter.period), contents.records().into_iter().peekable());
+        while indexes.peek().is_some() {
+            let rows = reader.unchanged_rows(indexes.by_ref().take(LINES_PER_QUERY).collect()).await?;
+            // A selection does not hold its calls' results, so their outcomes are looked up.
+            let mut listed = if is_selection { reader.listed(&rows).await? } else { Vec::new() }.into_iter();
+            for row in &rows {
+                let disclosed = || reader.disclose(row, contents.need(row.index).unwrap_or(Need::Asked));
+                match listed.next() {
+                    None => tally.add(&disclosed()),
+                    Some(record) if contents.asked.contains(row.index) => tally.add(&record),
+                    Some(_) => tally.see(&disclosed()),
+                }
+            }
+            progress(rows.len() as u64);
+        }
+        Ok(tally.finish(now, alias_groups(&mut *reader.ledger.0.database.read().await?, sql!("")).await?))
+    }
+}

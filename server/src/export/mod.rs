@@ -1,0 +1,179 @@
+//! An export as a stream of bytes, the same for the command and the API.
+
+mod pack;
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
+};
+
+use chrono::TimeDelta;
+use chrono_tz::Tz;
+use futures::{
+    Stream, StreamExt, TryStreamExt,
+    stream::{self, BoxStream},
+};
+pub use pack::incident_pack;
+use tokio::sync::Semaphore;
+use whosent_app::server::{occasion, report};
+use whosent_evidence::{Hash, Period, Timestamp};
+use whosent_ledger::{BundleOptions, Error, Export, ExportFormat, Filter, Readable, Reader};
+use whosent_report::{Form, Occasion, Report};
+
+/// Setting a long report takes some hundred megabytes, so reports wait their turn.
+static TYPESETTER: Semaphore = Semaphore::const_new(1);
+const BROKEN_OFF: &[u8] = b"INCOMPLETE: this export broke off, and records are missing\r\n";
+
+pub type Bytes = BoxStream<'static, Result<Vec<u8>, Error>>;
+
+pub struct Order {
+    pub format: ExportFormat,
+    pub filter: Filter,
+    /// For the times in a CSV or PDF.
+    pub zone: Tz,
+    pub bundle: BundleOptions,
+    /// For OCSF: the last record that the reader already has.
+    pub after: Option<u64>,
+    /// The account; `None` at the command line.
+    pub by: Option<String>,
+    /// It is told how much is done, and how much there is.
+    pub progress: Arc<dyn Fn(u64, u64) + Send + Sync>,
+}
+
+pub struct Download {
+    pub file_name: String,
+    pub media_type: &'static str,
+    pub bytes: Bytes,
+}
+
+/// An export that is under way.
+struct Filling {
+    order: Order,
+    export: Export,
+    records: u64,
+    done: AtomicU64,
+}
+
+impl Order {
+    pub async fn fill(self, reader: &Reader) -> Result<Download, Error> {
+        let (format, name) = (self.format, &reader.head().name);
+        let (extension, media_type) = match format {
+            ExportFormat::Csv => ("csv", "text/csv; charset=utf-8"),
+            ExportFormat::Ocsf => ("ocsf.jsonl", "application/jsonl"),
+            ExportFormat::Pdf => ("pdf", "application/pdf"),
+            ExportFormat::Bundle => ("bundle.jsonl", "application/jsonl"),
+            ExportFormat::Pack => ("pack.zip", "application/zip"),
+        };
+        match self.after {
+            Some(_) if format != ExportFormat::Ocsf => {
+                return Err(Error::Invalid("after: it applies only to the format ocsf".into()));
+            }
+            // Otherwise each poll would put an export on record, and the next would fetch that.
+            Some(after) if !reader.has_news(self.filter.clone(), after).await? => {
+                return Ok(Download {
+                    file_name: format!("{name}-0-records.{extension}"),
+                    media_type,
+                    bytes: stream::empty().boxed(),
+                });
+            }
+            _ => {}
+        }
+        let export = reader.export(format, self.filter.clone()).await?;
+        let filling =
+            Arc::new(Filling { records: export.count(self.after).await?, order: self, export, done: 0.into() });
+        let file_name = format!("{}.{extension}", filling.file_stem());
+        let bytes = match format {
+            ExportFormat::Csv => marked_if_broken(filling.csv()),
+            ExportFormat::Ocsf => marked_if_broken(filling.ocsf()),
+            ExportFormat::Pdf => stream::once(filling.pdf()).boxed(),
+            ExportFormat::Bundle => filling.bundle().await?,
+            ExportFormat::Pack => pack::report_pack(filling),
+        };
+        Ok(Download { file_name, media_type, bytes })
+    }
+}
+
+impl Filling {
+    /// A pack reads its records three times: for the bundle, the CSV and the figures.
+    fn advance(&self, records: u64) {
+        let all = self.records * if self.order.format == ExportFormat::Pack { 3 } else { 1 };
+        (self.order.progress)((self.done.fetch_add(records, Ordering::Relaxed) + records).min(all), all);
+    }
+
+    async fn bundle(self: Arc<Self>) -> Result<Bytes, Error> {
+        let lines = self.export.bundle(self.order.bundle.clone()).await?;
+        Ok(lines
+            .inspect_ok(move |bytes| self.advance(bytes.iter().filter(|&&byte| byte == b'\n').count() as u64))
+            .boxed())
+    }
+
+    fn csv(self: Arc<Self>) -> Bytes {
+        let (zone, batches) = (self.order.zone, self.export.records());
+        let rows = self
+            .counted(batches)
+            .map(move |batch| whosent_report::csv_rows(batch?.iter().map(|record| &**record), zone).map_err(internal));
+        stream::iter([Ok(whosent_report::csv_heading())]).chain(rows).boxed()
+    }
+
+    fn ocsf(self: Arc<Self>) -> Bytes {
+        let batches = self.export.records_after(self.order.after);
+        self.counted(batches).map_ok(|batch| whosent_report::ocsf_lines(batch.iter().map(|record| &**record))).boxed()
+    }
+
+    fn counted(
+        self: Arc<Self>,
+        batches: impl Stream<Item = Result<Vec<Readable>, Error>> + Send + 'static,
+    ) -> BoxStream<'static, Result<Vec<Readable>, Error>> {
+        batches.inspect_ok(move |batch| self.advance(batch.len() as u64)).boxed()
+    }
+
+    async fn pdf(self: Arc<Self>) -> Result<Vec<u8>, Error> {
+        let report = self.report(Form::Pdf).await?;
+        let pdf = typeset(report.document(), report.occasion).await?;
+        self.export.issue(Hash::of(&[&pdf])).await.map(|()| pdf)
+    }
+
+    async fn report(&self, form: Form) -> Result<Report, Error> {
+        let (reporting, Order { zone, by, .. }) = (self.export.reporting(), &self.order);
+        let occasion = occasion(reporting.reader(), form, *zone, self.export.head().last_recorded, by.clone()).await?;
+        report(reporting, occasion, |records| self.advance(records)).await
+    }
+
+    /// Says what the file covers, since a role may have narrowed what was asked for, and how many rows make it whole.
+    fn file_stem(&self) -> String {
+        let (filter, zone) = (self.export.filter(), self.order.zone);
+        let Period { from, to } = filter.period;
+        let day = |word: &str, time: Option<Timestamp>| {
+            time.map(|time| format!("-{word}-{}", time.utc().with_timezone(&zone).date_naive()))
+        };
+        let pieces = [
+            day("from", from),
+            day("to", to.map(|to| to.plus(-TimeDelta::microseconds(1)))),
+            (!filter.terms().is_empty()).then(|| "-selection".into()),
+            matches!(self.order.format, ExportFormat::Csv | ExportFormat::Ocsf)
+                .then(|| format!("-{}-records", self.records)),
+        ];
+        pieces.into_iter().flatten().fold(self.export.head().name.clone(), |stem, piece| stem + &piece)
+    }
+}
+
+/// Rows that simply stop look like a whole file, so an error is also written into it.
+fn marked_if_broken(bytes: Bytes) -> Bytes {
+    bytes
+        .flat_map(|piece| stream::iter(piece.is_err().then(|| Ok(BROKEN_OFF.into())).into_iter().chain([piece])))
+        .boxed()
+}
+
+async fn typeset(document: whosent_report::Document, occasion: Occasion) -> Result<Vec<u8>, Error> {
+    let turn = TYPESETTER.acquire().await.map_err(internal)?;
+    // The turn ends with the work, which goes on even if the reader hangs up.
+    let work = move || {
+        let _turn = turn;
+        whosent_report::pdf(&document, &occasion)
+    };
+    tokio::task::spawn_blocking(work).await.map_err(internal)?.map_err(internal)
+}
+
+fn internal(cause: impl ToString) -> Error {
+    Error::Internal(cause.to_string())
+}
