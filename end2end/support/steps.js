@@ -18,6 +18,8 @@ export async function open(page, url) {
 
 async function enter(page, button) {
   await page.getByRole("button", { name: button }).click();
+  // Someone else may still be signed in, so the button to sign out is no sign alone.
+  await expect(page.getByRole("button", { name: button })).toBeHidden();
   await expect(page.getByRole("button", { name: "Sign out" })).toBeVisible();
   await live(page);
 }

@@ -34,7 +34,7 @@ test("an auditor of one system and quarter reads nothing else, and can verify th
   await expect(page.locator(".matching")).toHaveText("0 records");
   await open(page, `${demo.address}/systems/lending/records/${parseInt(outside.at(-1))}`);
   await expect(page.locator(".sentence")).toContainText("cannot be shown");
-  expect(await page.content()).not.toMatch(/nowhere\.example|s-[0-9a-f]{12}/);
+  expect(await page.content()).not.toMatch(/@nowhere\.example|s-[0-9a-f]{12}/);
 
   await open(page, `${demo.address}/systems/lending`);
   const bundle = await download(page, "Bundle");

@@ -97,7 +97,7 @@ test("limits hold, the system can refuse, and Alice sees it all and revokes", as
 });
 
 test.describe(() => {
-  const SECONDS = 12;
+  const SECONDS = 20;
   test.use({ companyOptions: { tokenSeconds: SECONDS, provider: { omitAlg: true } } });
 
   test("after the tokens expire and the key is rotated, a bundle proves the person", async ({ company, page }) => {

@@ -87,7 +87,11 @@ test("a server that withholds the proof, or shows pages of another history, rais
   await expect(remembered(page)).toContainText("A checkpoint of 2 records");
 
   const never = () => {};
-  for (const answer of [(route) => route.fulfill({ status: 404 }), (route) => route.fulfill({ body: "<html>" }), never]) {
+  for (const answer of [
+    (route) => route.fulfill({ status: 404 }),
+    (route) => route.fulfill({ body: "<html>" }),
+    never,
+  ]) {
     await context.route("**/consistency*", answer);
     await open(page, `${fresh.address}/systems/shop`);
     await expect(alarm(page)).toContainText("has not proven the history");
@@ -202,9 +206,7 @@ test.describe("the offline page, with the network off", () => {
         run: null,
       };
       const skip = { skip: Number(size), hash: Buffer.from(root, "base64").toString("hex") };
-      await page
-        .getByLabel("or a bundle")
-        .setInputFiles(file(`${JSON.stringify(head)}\n${JSON.stringify(skip)}\n`));
+      await page.getByLabel("or a bundle").setInputFiles(file(`${JSON.stringify(head)}\n${JSON.stringify(skip)}\n`));
       await page.getByRole("button", { name: "Verify" }).click();
       for (const text of [origin, expected]) await expect(verification(page)).toContainText(text);
     }

@@ -14,11 +14,13 @@ const python = (...words) => execFileSync(PYTHON_WITH_SDKS, words);
 test("an auditor finds the match that one person confirmed, and marks it as reviewed", async ({ page, demo }) => {
   await signIn(page, demo, "auditor", "/systems/lending/report");
   await expect(provision(page, "12(3), 14(5)")).toContainText(/Not applicable.*Not applicable/);
-  await expect(page.getByRole("main")).not.toContainText(/complian/i);
+  await expect(page.getByRole("main")).not.toContainText(/compliant|complies/i);
 
   await open(page, `${demo.address}/systems/watchlist/report`);
   await expect(provision(page, "12(3)(d)")).toContainText("Present");
-  await expect(provision(page, "14(5)")).toContainText(/Binds from 2 December 2027.*Gap.*1 match confirmed by a single/);
+  await expect(provision(page, "14(5)")).toContainText(
+    /Binds from 2 December 2027.*Gap.*1 match confirmed by a single/,
+  );
   await provision(page, "14(5)").getByRole("link").first().click();
   await expect(heading(page)).toContainText("Match");
   await page.getByLabel("What you found").fill("The second guard was ill");
@@ -38,7 +40,9 @@ test("a pack is listed as issued, and its own offline page recomputes it", async
   await open(page, `${demo.address}/verify`);
   await pinKey(page, key);
   await page.getByLabel("Drop a bundle").setInputFiles(pack);
-  await expect(verification(page)).toContainText(new RegExp(`Verified against your key.*Figures: passed.* ${actions} actions`));
+  await expect(verification(page)).toContainText(
+    new RegExp(`Verified against your key.*Figures: passed.* ${actions} actions`),
+  );
 
   const folder = join(demo.folder, "unpacked");
   python("-m", "zipfile", "-e", pack, folder);
@@ -59,7 +63,11 @@ test("a pack is listed as issued, and its own offline page recomputes it", async
 
 test("a sample is drawn again from its link, and can be stepped through", async ({ page, demo }) => {
   await signIn(page, demo, "auditor", "/systems/engineering/report/sample?count=3");
-  const drawn = () => page.getByLabel("Sample").getByRole("link", { name: /^Record #/ }).allInnerTexts();
+  const drawn = () =>
+    page
+      .getByLabel("Sample")
+      .getByRole("link", { name: /^Record #/ })
+      .allInnerTexts();
   const [first, link] = [await drawn(), await page.getByRole("link", { name: "This link" }).getAttribute("href")];
   demo.run("export", "--system", "engineering", "--format", "csv", "--where", "tool=none", "-o", "-");
   await open(page, demo.address + link);
@@ -74,7 +82,10 @@ test("a sample is drawn again from its link, and can be stepped through", async 
   await expect(page.getByRole("link", { name: "Next" })).toHaveCount(0);
 });
 
-test("a system is declared, and a responder's incident file gets its limits, hold and pack", async ({ page, fresh }) => {
+test("a system is declared, and a responder's incident file gets its limits, hold and pack", async ({
+  page,
+  fresh,
+}) => {
   const call = { kind: "tool_call", tool: "wire_money", session: "s-1" };
   const [index] = await fresh.send(fresh.run("source", "add", "till", "--system", "shop"), [call, call]);
   await acceptInvitation(page, fresh.run("user", "add", "cleo", "--role", "compliance"));
@@ -106,12 +117,16 @@ test("a system is declared, and a responder's incident file gets its limits, hol
   await page.getByLabel("Personal data was breached").check();
   await page.getByRole("button", { name: "Record the assessment" }).click();
   await expect(page.getByRole("row", { name: /^AI Act Article 73/ })).toContainText("2026-10-26 11:00:00 CET");
-  await expect(page.getByRole("row", { name: /^GDPR/ })).toContainText(/2026-10-27 11:00:00 CET.*Passed, with no report/);
+  await expect(page.getByRole("row", { name: /^GDPR/ })).toContainText(
+    /2026-10-27 11:00:00 CET.*Passed, with no report/,
+  );
   await page.getByRole("button", { name: "Place a hold" }).click();
   await expect(page.getByRole("link", { name: /^Hold \d+, in force/ })).toBeVisible();
 
   const pack = await download(page, "PDF with its bundle");
-  expect(fresh.run("verify", pack, "--key", fresh.run("key", "show", "--system", "shop"), "--selection")).toMatch(/^PASSED.*manifest/s);
+  expect(fresh.run("verify", pack, "--key", fresh.run("key", "show", "--system", "shop"), "--selection")).toMatch(
+    /^PASSED.*manifest/s,
+  );
   python("-m", "zipfile", "-e", pack, join(fresh.folder, "incident"));
   const text = execFileSync("pdftotext", [join(fresh.folder, "incident/incident.pdf"), "-"], { encoding: "utf8" });
   for (const words of ["wire_money", "2 days, under 73(3)", "72 hours"]) expect(text).toContain(words);

@@ -82,7 +82,10 @@ fn cell(place: &Place, lines: Cell) -> Vec<AnyView> {
 fn table(place: &Place, columns: &[Column], rows: Vec<Vec<Cell>>) -> AnyView {
     let heads: Vec<_> = columns
         .iter()
-        .map(|column| view! { <th scope="col" class:end=column.is_number>{column.title.clone()}</th> }.attr("width", format!("{}%", column.width)))
+        .map(|column| {
+            view! { <th scope="col" class:end=column.is_number>{column.title.clone()}</th> }
+                .attr("width", format!("{}%", column.width))
+        })
         .collect();
     let row = |cells: Vec<Cell>| {
         let cells = cells

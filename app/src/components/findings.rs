@@ -49,7 +49,8 @@ pub fn findings(verdict: &Verdict) -> AnyView {
         number(verdict.proven)
     );
     // A failed verdict counts no action as checked.
-    let tokens = if verdict.failures.is_empty() { tokens } else { "The disclosed tokens support their records.".into() };
+    let tokens =
+        if verdict.failures.is_empty() { tokens } else { "The disclosed tokens support their records.".into() };
     let listed = |counts: &std::collections::BTreeMap<String, u64>| {
         let all: Vec<_> = counts.iter().map(|(name, &count)| format!("{} {name}", number(count))).collect();
         if all.is_empty() { "None".into() } else { all.join(", ") }

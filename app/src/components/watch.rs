@@ -101,8 +101,7 @@ fn settle(watcher: Watcher, system: &str, asked: &[String], verdict: &Verdict) -
         // What is no bundle at all, such as a proxy's error page, is no contradiction.
         (None, Some(problem), _) | (_, Some(problem), None) => return Some(problem),
         (Some(memory), Some(problem), Some(log)) => {
-            let mut checkpoints: Vec<String> =
-                asked.iter().cloned().chain([log.checkpoint.clone()]).collect();
+            let mut checkpoints: Vec<String> = asked.iter().cloned().chain([log.checkpoint.clone()]).collect();
             checkpoints.retain(|note| *note != memory.checkpoint);
             checkpoints.dedup();
             watcher.save(system, Some(&Memory { conflict: Some(Conflict { problem, checkpoints }), ..memory }));

@@ -2,6 +2,9 @@
 
 use std::{borrow::Cow, fmt, marker::PhantomData};
 
+/// serde_json reads an object with a key that starts so as the JSON inside its text, and other readers do not.
+pub(crate) const RESERVED_KEYS: &str = "$serde_json::private::";
+
 use serde::{
     Deserialize, Deserializer, Serialize,
     de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
@@ -136,8 +139,7 @@ impl<'de> Visitor<'de> for Strict {
         let inner = self.deeper()?;
         let mut keys: Vec<Key<'de>> = Vec::new();
         while let Some(key) = members.next_key::<Key<'de>>()? {
-            // serde_json reads an object with such a key as the JSON inside its text, and other readers do not.
-            if key.0.starts_with("$serde_json::private::") {
+            if key.0.starts_with(RESERVED_KEYS) {
                 return Err(de::Error::custom(format_args!("the key \"{:.80}\" is reserved", key.0)));
             }
             keys.push(key);

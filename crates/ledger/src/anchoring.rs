@@ -158,7 +158,12 @@ impl Anchoring {
         let cosigned = self.checkpoint()?.with_cosignature(answer, witness);
         let (note, seconds) =
             cosigned.map_err(|error| Error::Invalid(format!("its answer is no cosignature by its key: {error}")))?;
-        self.keep(Anchor { checkpoint: note.to_string(), rekor: None }, Timestamp::from_seconds(seconds), takes_retired_key).await
+        self.keep(
+            Anchor { checkpoint: note.to_string(), rekor: None },
+            Timestamp::from_seconds(seconds),
+            takes_retired_key,
+        )
+        .await
     }
 
     pub async fn timestamped(&self, receipt: Receipt) -> Result<(), Error> {

@@ -27,6 +27,8 @@ pub struct Incident {
     pub title: String,
     pub by: String,
     pub opened: Timestamp,
+    /// When its notes, pins or assessment last changed.
+    changed: Timestamp,
     pub assessment: Option<Assessment>,
     /// When each report was sent, on the responder's word.
     pub reported: BTreeMap<Duty, Timestamp>,
@@ -96,6 +98,7 @@ impl Incident {
     /// Returns the record's `change`, and the end of its sentence.
     fn take(&mut self, step: IncidentStep, by: &Viewer, writing: &Writing) -> Result<(&'static str, String), Error> {
         let now = writing.log.recorded();
+        self.changed = now;
         let past = |time: Timestamp| {
             (time <= now).then_some(time).ok_or_else(|| Error::Invalid("that time lies in the future".into()))
         };
@@ -155,11 +158,15 @@ impl Incident {
 }
 
 impl Ledger {
-    /// Those opened in the viewer's periods, or by them. Newest first.
+    /// Those that were opened and last changed within the viewer's periods, or opened by them. Newest first.
     pub async fn incidents(&self, by: &Viewer, system: &str) -> Result<Vec<(u64, Incident)>, Error> {
         let head = self.system_for(by, system).await?;
         let mut all = self.cases::<Incident>(&mut *self.0.database.read().await?, head.id).await?;
-        all.retain(|(_, incident)| by.read_scope(system).contains(incident.opened) || by.name() == Some(&incident.by));
+        all.retain(|(_, incident)| {
+            let life =
+                Period { from: Some(incident.opened), to: Some(incident.changed.plus(TimeDelta::microseconds(1))) };
+            by.read_scope(system).within(life).periods() == [life] || by.name() == Some(&incident.by)
+        });
         Ok(all)
     }
 
@@ -179,7 +186,17 @@ impl Ledger {
         writing
             .save(
                 index,
-                &Incident { title, by: name_of(by), opened, assessment: None, reported, pins, holds, closed: None },
+                &Incident {
+                    title,
+                    by: name_of(by),
+                    opened,
+                    changed: opened,
+                    assessment: None,
+                    reported,
+                    pins,
+                    holds,
+                    closed: None,
+                },
             )
             .await?;
         writing.commit().await.map(|()| index)

@@ -77,7 +77,9 @@ pub async fn run_now(ledger: &Ledger) -> Result<()> {
 async fn list(ledger: &Ledger) -> Result<()> {
     for reader in ledger.readers(&Viewer::operator()).await? {
         let head = reader.head();
-        for AnchorHealth { name, reach, problem, is_conflict, takes_retired_key, .. } in reader.integrity().await?.anchors {
+        for AnchorHealth { name, reach, problem, is_conflict, takes_retired_key, .. } in
+            reader.integrity().await?.anchors
+        {
             let (size, time) = reach.map_or((0, "never".into()), |(size, time)| (size, time.brief()));
             let state =
                 problem.map(|problem| format!("{}: {problem}", if is_conflict { "CONFLICT" } else { "failing" }));
@@ -85,7 +87,11 @@ async fn list(ledger: &Ledger) -> Result<()> {
                 "{}\t{name}\t{size} of {}\t{time}\t{}",
                 head.name,
                 head.checkpoint.size,
-                state.as_deref().unwrap_or(if takes_retired_key { "knows only a retired key; give it the new one" } else { "ok" })
+                state.as_deref().unwrap_or(if takes_retired_key {
+                    "knows only a retired key; give it the new one"
+                } else {
+                    "ok"
+                })
             ))?;
         }
     }

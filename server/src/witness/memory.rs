@@ -62,7 +62,8 @@ impl Memory {
         let Checkpoint { origin, size, root } = note.claimed();
         let place = place_of(origin);
         let path = self.folder.join(format!("{place}-{size}-{:.16}.refused", root.to_string()));
-        let files = fs::read_dir(&self.folder)?.flatten().filter(|file| file.file_name().to_string_lossy().starts_with(&place));
+        let files =
+            fs::read_dir(&self.folder)?.flatten().filter(|file| file.file_name().to_string_lossy().starts_with(&place));
         if path.exists() || files.count() > MAX_REFUSED {
             return Ok(None);
         }
@@ -75,7 +76,8 @@ impl Memory {
         file.as_file().sync_all()?;
         file.persist(path)?;
         if cfg!(unix) {
-            File::open(&self.folder)?.sync_all()?;}
+            File::open(&self.folder)?.sync_all()?;
+        }
         Ok(())
     }
 }

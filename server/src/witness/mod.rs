@@ -80,8 +80,13 @@ impl Witness {
         };
         if !extends {
             // Anyone can send the kept checkpoint again with a bad proof, and that shows nothing.
-            if old != (new.size, new.root) && let Some(file) = memory.keep_refused(&note)? {
-                tracing::error!("refused a checkpoint that was not shown to extend the last one; it is in {}", file.display());
+            if old != (new.size, new.root)
+                && let Some(file) = memory.keep_refused(&note)?
+            {
+                tracing::error!(
+                    "refused a checkpoint that was not shown to extend the last one; it is in {}",
+                    file.display()
+                );
             }
             return Err(Refusal::Fork(old.0));
         }

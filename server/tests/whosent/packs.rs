@@ -55,37 +55,39 @@ async fn any_change_to_a_pack_fails_it(database: Option<String>) {
     let (key, server) = (installation.ok("source add app --system shop"), installation.serve());
     let call =
         |tool: &str| json!({"kind": "tool_call", "tool": tool, "outcome": "denied", "person": {"subject": "ada"}});
-    server.send(&key, json!([call("pay"), call("steal")])).await;
+    server.send(&key, json!([call("pay"), call("steal"), call("$serde_json::private::x")])).await;
     installation.ok("system declare shop --purpose Sells --role provider --high-risk --annex iii5b --overseer Board");
     installation.ok("key rotate");
     installation.write("shop.key", installation.ok("key show --system shop"));
     installation.ok("export --system shop --format pack --from 2026-01-01 -o pack.zip");
     let verdict = installation.ok("verify pack.zip --key shop.key");
-    assert!(verdict.contains("figures recomputed: 7 records, 2 actions, 1 persons"), "{verdict}");
+    assert!(verdict.contains("figures recomputed: 8 records, 3 actions, 1 persons"), "{verdict}");
 
     let zip = std::fs::read(installation.path("pack.zip")).unwrap();
     let issued =
         server.read(&installation.token("ada", "auditor"), "/v1/systems/shop/records?kind=issued_report").await.1;
     let issued = &issued["records"][0]["facts"]["issued"];
-    assert_eq!((&issued["sha256"], &issued["size"]), (&json!(Hash::of(&[&zip])), &json!(7)));
+    assert_eq!((&issued["sha256"], &issued["size"]), (&json!(Hash::of(&[&zip])), &json!(8)));
 
     let sound = unzipped(&zip);
     let mut zipped_again: Files = sound.iter().map(|(name, bytes)| (format!("pack/{name}"), bytes.clone())).collect();
     zipped_again.extend(["pack/.DS_Store", "__MACOSX/pack/._report.pdf"].map(|litter| (litter.into(), vec![0])));
     assert_eq!(verify(&installation, &zipped_again).out.trim_end(), verdict);
 
-    let one_figure = |files: &mut Files| replace(files, "figures.json", "\"records\": 7", "\"records\": 6");
-    let changes: [(&dyn Fn(&mut Files), &str); 10] = [
+    let one_figure = |files: &mut Files| replace(files, "figures.json", "\"records\": 8", "\"records\": 6");
+    type Change<'a> = &'a dyn Fn(&mut Files);
+    let changes: [(Change, &str); 11] = [
         (&one_figure, "figures.json is not the file"),
         (&|files| replace(files, "records.csv", "steal", "sweep"), "records.csv is not the file"),
         (&|files| replace(files, "report.pdf", "Whosent", "Whosend"), "report.pdf is not the file"),
         (&|files| replace(files, "bundle.jsonl", "steal", "sweep"), "failed: commitment"),
         (&|files| drop(files.remove("verifier.html")), "verifier.html is missing"),
         (&|files| drop(files.insert("summary.pdf".into(), Vec::new())), "summary.pdf is not in the manifest"),
+        (&|files| drop(files.insert("__MACOSX/._/../../report.pdf".into(), Vec::new())), "unpacked over another file"),
         (&|files| replace(files, "manifest.json", "{", "{ "), "did not sign the manifest"),
         (
             &|files| (one_figure(files), sign_again(&installation, files, |_| ())).0,
-            "figures: /records is 6 in the pack, and the bundle gives 7",
+            "figures: /records is 6 in the pack, and the bundle gives 8",
         ),
         (&|files| sign_again(&installation, files, |manifest| manifest["period"] = Value::Null), "names no period"),
         (

@@ -68,7 +68,12 @@ async fn it_cosigns_what_extends_and_names_each_refusal() {
     }
     assert_eq!(text(witness.newest(&log_key())).await, cosigned);
 
-    let refused = || std::fs::read_dir(witness.home.path("data/witness")).unwrap().filter(|file| file.as_ref().unwrap().path().extension().is_some_and(|end| end == "refused")).count();
+    let refused = || {
+        std::fs::read_dir(witness.home.path("data/witness"))
+            .unwrap()
+            .filter(|file| file.as_ref().unwrap().path().extension().is_some_and(|end| end == "refused"))
+            .count()
+    };
     assert_eq!(add(&witness, format!("old 7\n{}\n\n{cosigned}", BASE64_STANDARD.encode([0; 32]))).await.0, 422);
     assert_eq!(refused(), 3);
     let spoiled = format!("{}{}\n— other AAAAAAAA\n", &cosigned[..cosigned.len() - 21], "A".repeat(18) + "==");

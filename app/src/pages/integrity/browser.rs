@@ -63,7 +63,11 @@ pub fn own_check(place: &Place) -> AnyView {
 
 fn steps(verdict: &Verdict) -> AnyView {
     let size = verdict.log.as_ref().map_or(0, |log| log.size);
-    let key = if verdict.log.as_ref().is_some_and(|log| log.pinned) { "the key that you gave" } else { "the key that the server names" };
+    let key = if verdict.log.as_ref().is_some_and(|log| log.pinned) {
+        "the key that you gave"
+    } else {
+        "the key that the server names"
+    };
     let signed_for = |reach: Option<&Reach>| {
         let words = |reach: &Reach| {
             format!(

@@ -43,14 +43,15 @@ struct Anchor {
 impl Integrity {
     pub async fn of(reader: &whosent_ledger::Reader, now: Timestamp) -> Result<Self, Problem> {
         let (found, head) = (reader.integrity().await?, reader.head());
-        let anchor = |whosent_ledger::AnchorHealth { name, witness, reach, problem, is_conflict, takes_retired_key }| Anchor {
- takes_retired_key,
-            witness: witness.map(Into::into),
-            reach: reach.map(|(size, time)| (size.min(head.checkpoint.size), time)),
-            name,
-            problem,
-            is_conflict,
-        };
+        let anchor =
+            |whosent_ledger::AnchorHealth { name, witness, reach, problem, is_conflict, takes_retired_key }| Anchor {
+                takes_retired_key,
+                witness: witness.map(Into::into),
+                reach: reach.map(|(size, time)| (size.min(head.checkpoint.size), time)),
+                name,
+                problem,
+                is_conflict,
+            };
         let seconds = |span: chrono::TimeDelta| span.num_seconds().max(0).unsigned_abs();
         let later = found
             .rotations
@@ -75,8 +76,15 @@ impl Integrity {
             Some((
                 "bad",
                 format!("The witness {} has seen another history of this log, and refuses this one.", anchor.name),
-            ))} else if let Some(anchor) = self.anchors.iter().find(|anchor| anchor.takes_retired_key) {
-            Some(("warn", format!("The witness {} knows only a retired key of this log, and would cosign for a thief of that key. Give it the new one in its place.", anchor.name)))
+            ))
+        } else if let Some(anchor) = self.anchors.iter().find(|anchor| anchor.takes_retired_key) {
+            Some((
+                "warn",
+                format!(
+                    "The witness {} knows only a retired key of this log, and would cosign for a thief of that key. Give it the new one in its place.",
+                    anchor.name
+                ),
+            ))
         } else if self.anchors.is_empty() {
             Some(("warn", "No anchor is set up. Whoever holds the signing key could rewrite this log, or cut off its end, and sign it again. Only someone who kept a checkpoint would notice.".into()))
         } else if !has_witness {

@@ -47,7 +47,8 @@ struct Match {
     confirmations: Vec<(Identity, Timestamp)>,
     is_rejected: bool,
     has_verifier: bool,
-    has_removed_verifier: bool,
+    /// Of those whose person is erased or expired.
+    nameless_confirmations: Vec<Timestamp>,
     first_action: Option<Timestamp>,
 }
 
@@ -57,19 +58,10 @@ impl Identifications {
         match kind {
             Kind::UseStart => {
                 self.figures.uses += 1;
-                let one = self.uses.entry(session()).or_default();
-                one.open.push(Cited::of(record));
-                one.is_bounded = true;
-            }
-            Kind::UseEnd => {
-                let one = self.uses.entry(session()).or_default();
-                one.open.pop();
-                one.is_bounded = true;
+                self.uses.entry(session()).or_default().open.push(Cited::of(record));
             }
             Kind::ReferenceDatabase => {
-                let Some(name) = &facts.resource else { return };
-                *named(&mut self.figures.databases, name) += 1;
-                self.uses.entry(session()).or_default().has_database = true;
+                facts.resource.iter().for_each(|name| *named(&mut self.figures.databases, name) += 1)
             }
             Kind::Match => drop(self.matches.insert(record.header.index, Match::new(record, session()))),
             _ => {}
@@ -78,6 +70,12 @@ impl Identifications {
 
     pub fn see(&mut self, record: &Record) {
         let Some(facts) = &record.facts else { return };
+        if let Some(kind @ (Kind::UseStart | Kind::UseEnd | Kind::ReferenceDatabase)) = record.header.known_kind() {
+            let one = self.uses.entry(facts.session.clone()).or_default();
+            one.has_database |= kind == Kind::ReferenceDatabase && facts.resource.is_some();
+            one.is_bounded |= kind != Kind::ReferenceDatabase;
+            one.open.pop_if(|_| kind == Kind::UseEnd);
+        }
         let Some(found) = facts.refs.first().and_then(|cause| self.matches.get_mut(cause)) else { return };
         let time = record.header.occurred;
         if record.header.is_action() && facts.outcome.as_deref() != Some(Outcome::Denied.into()) {
@@ -87,7 +85,9 @@ impl Identifications {
             record.person.iter().for_each(|person| *named(&mut self.figures.verifiers, person.label()) += 1);
             match (facts.outcome.as_deref().and_then(|outcome| outcome.parse().ok()), &record.person) {
                 (Some(Outcome::Success), Some(person)) => found.confirmations.push((person.identity(), time)),
-                (Some(Outcome::Success), None) => found.has_removed_verifier |= record.part(PartName::Person).is_some(),
+                (Some(Outcome::Success), None) => {
+                    found.nameless_confirmations.extend(record.part(PartName::Person).map(|_| time))
+                }
                 (outcome, _) => found.is_rejected |= outcome == Some(Outcome::Denied),
             }
         }
@@ -112,10 +112,14 @@ impl Identifications {
                 .filter(|&(_, lacks)| lacks)
                 .for_each(|(topic, _)| lists.add(topic, || Some(found.cited.clone())));
             self.figures.matches += 1;
-            match (found.confirmers(standing_for), found.first_action) {
-                (2.., _) => self.figures.confirmed_twice += 1,
+            let (known, nameless) = (
+                found.confirmers(standing_for),
+                found.nameless_confirmations.iter().filter(|&&time| found.is_in_time(time)).count(),
+            );
+            match (known + nameless, found.first_action) {
+                _ if known >= 2 => self.figures.confirmed_twice += 1,
                 (_, None) if found.is_rejected => self.figures.rejected += 1,
-                _ if found.has_removed_verifier => self.figures.no_longer_checkable += 1,
+                (2.., _) => self.figures.no_longer_checkable += 1,
                 (0, None) => {}
                 (people, acted) => {
                     let finding =
@@ -140,15 +144,18 @@ impl Match {
             confirmations: Vec::new(),
             is_rejected: false,
             has_verifier: false,
-            has_removed_verifier: false,
+            nameless_confirmations: Vec::new(),
             first_action: None,
         }
     }
 
+    fn is_in_time(&self, time: Timestamp) -> bool {
+        self.first_action.is_none_or(|action| time <= action)
+    }
+
     /// One subject is one person, whatever its case or issuer: in doubt, two confirmations are not two people.
     fn confirmers(&self, standing_for: &BTreeMap<&Identity, &Identity>) -> usize {
-        let in_time =
-            self.confirmations.iter().filter(|&&(_, time)| self.first_action.is_none_or(|action| time <= action));
+        let in_time = self.confirmations.iter().filter(|&&(_, time)| self.is_in_time(time));
         let subjects = in_time.map(|(identity, _)| standing_for.get(identity).unwrap_or(&identity).0.to_lowercase());
         subjects.collect::<BTreeSet<_>>().len()
     }

@@ -2,7 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::{CHAIN_SEPARATOR, Cited, Counts, Topic, cited::Lists, named};
+use super::{
+    CHAIN_SEPARATOR, Cited, Counts, Topic,
+    cited::{Lists, short_chain},
+    named,
+};
 use crate::{Facts, Kind, Outcome, Record, opacity::Gap};
 
 #[derive(Default)]
@@ -31,7 +35,7 @@ impl OpenCalls {
             live_source: facts.source.clone().filter(|_| !facts.is_imported()),
             model: facts.model.clone(),
             tool: facts.tool.clone(),
-            chain: facts.agents.join(CHAIN_SEPARATOR),
+            chain: short_chain(&facts.agents).join(CHAIN_SEPARATOR),
             cited: lists.has_room(Topic::Unsuccessful).then(|| Cited::of(record)),
         };
         if let Some(outcome) = outcome.filter(|outcome| Outcome::is_unsuccessful(outcome)) {

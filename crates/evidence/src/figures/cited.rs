@@ -6,6 +6,7 @@ use super::MAX_LISTED;
 use crate::{Absence, Attribution, Facts, PartState, Record, Timestamp, directive::Breach};
 
 const MAX_TEXT_CHARS: usize = 240;
+const MAX_AGENTS: usize = 4;
 
 /// What a report lists records for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -78,7 +79,7 @@ impl Cited {
             person: record.person.as_ref().map(|person| shortened(person.label())),
             grade: facts.attribution,
             imported: facts.is_imported(),
-            agents: facts.agents.iter().map(|agent| shortened(agent)).collect(),
+            agents: short_chain(&facts.agents),
             tool: facts.tool.as_deref().map(shortened),
             target: facts.resource.as_deref().or(facts.recipient.as_deref()).map(shortened),
             text: record
@@ -111,6 +112,16 @@ impl Lists {
 
     pub fn has_room(&self, topic: Topic) -> bool {
         self.0.get(&topic).is_none_or(|listing| listing.listed.len() < MAX_LISTED)
+    }
+}
+
+/// A long chain keeps both ends: the agent that the person sent, and the one that acted.
+pub(super) fn short_chain(agents: &[String]) -> Vec<String> {
+    match agents {
+        [first, between @ .., last] if agents.len() > MAX_AGENTS => {
+            vec![shortened(first), format!("({} more)", between.len()), shortened(last)]
+        }
+        _ => agents.iter().map(|agent| shortened(agent)).collect(),
     }
 }
 

@@ -12,7 +12,7 @@ use crate::{Kind, Period, Record, RemovalReason, Timestamp, law::Declaration};
 pub struct Governance {
     /// The newest in the log, also if it was made after the period.
     pub declared: Option<Declared>,
-    /// The newest of those that were in force during the period, oldest first.
+    /// The newest of those that have been in force since the period began, oldest first.
     pub policies: Vec<PolicyInForce>,
     /// When the oldest record about agents that still has its facts was written.
     pub oldest_readable: Option<Timestamp>,
@@ -78,7 +78,6 @@ impl Governing {
                 found.reviews.insert(reviewed, Cited::of(record));
             }
             (Some(Kind::Grant), Some("reviewed"), Some(grant)) => _ = found.unreviewed_break_glass.remove(grant),
-            _ if period.has_ended_at(time) => {}
             (Some(Kind::Policy), ..) => {
                 let superseded = if period.starts_after(time) {
                     found.policies.len()
@@ -92,6 +91,7 @@ impl Governing {
                     terms: policy["terms"].clone(),
                 }));
             }
+            _ if period.has_ended_at(time) => {}
             (Some(Kind::Hold), Some("placed"), _) => _ = found.holds_in_force.insert(index),
             (Some(Kind::Hold), Some("released"), Some(hold)) => _ = found.holds_in_force.remove(hold),
             _ => {}

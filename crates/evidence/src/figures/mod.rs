@@ -26,6 +26,8 @@ use crate::{Attribution, Authorisation, Period, Timestamp, opacity::Gap};
 pub const VERSION: u32 = 1;
 /// How many records of each topic are kept to be listed. The count covers them all.
 pub const MAX_LISTED: usize = 25;
+/// Up to a hundred pages of a PDF.
+pub const MAX_PERSONS: usize = 2000;
 /// The `source` of records that were read from transcripts. No ingest key can have this name.
 pub const IMPORT_SOURCE: &str = "import";
 /// Names beyond these many are counted together, under [`OTHERS`].
@@ -46,7 +48,8 @@ pub struct Figures {
     pub until: Timestamp,
     #[serde(flatten)]
     pub counts: Counts,
-    /// In the order of their first identities.
+    pub person_count: u64,
+    /// The first [`MAX_PERSONS`], by name.
     pub persons: Vec<PersonFigures>,
     /// The groups of identities that count as one person. They are the operator's word, and not in the log.
     pub aliases: Vec<Vec<Identity>>,
@@ -64,6 +67,10 @@ pub struct Counts {
     pub records_by_kind: BTreeMap<String, u64>,
     /// Written after the period had ended.
     pub late_records: u64,
+    /// Of sources, and with their facts expired or erased. They count here and by kind, and little else is known of them.
+    pub records_without_facts: u64,
+    /// The approvals, overrides, stops and verifications that name a person, by kind.
+    pub oversight: BTreeMap<String, u64>,
     pub actions: Actions,
     /// The actions that were read from transcripts afterwards.
     pub imported: Actions,
@@ -81,7 +88,7 @@ pub struct Counts {
     /// Of any record that names one.
     pub models: BTreeMap<String, Usage>,
     pub tools: BTreeMap<String, Usage>,
-    /// By the agents of an action, joined by [`CHAIN_SEPARATOR`].
+    /// By the agents of an action, shortened and joined by [`CHAIN_SEPARATOR`].
     pub chains: BTreeMap<String, Usage>,
 }
 
@@ -127,6 +134,6 @@ fn extend(span: &mut Span, time: Timestamp) {
 
 /// The entry for a name that a source chose.
 fn named<'a, T: Default>(all: &'a mut BTreeMap<String, T>, name: &str) -> &'a mut T {
-    let fits = all.len() < MAX_NAMES || all.contains_key(name);
+    let fits = (all.len() < MAX_NAMES || all.contains_key(name)) && !name.starts_with(crate::json::RESERVED_KEYS);
     all.entry(if fits { name } else { OTHERS }.into()).or_default()
 }

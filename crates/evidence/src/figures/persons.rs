@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::{Identity, Span, extend};
+use super::{Identity, MAX_PERSONS, Span, cited::short_chain, extend};
 use crate::{Attribution, Facts, Record};
 
 const MAX_CHAINS: usize = 4;
@@ -30,7 +30,7 @@ impl Persons {
         figures.actions += 1;
         *figures.by_attribution.entry(grade).or_default() += 1;
         figures.name = figures.name.take().or_else(|| person.name.clone().filter(|name| !name.trim().is_empty()));
-        figures.add_chain(&facts.agents);
+        figures.add_chain(&short_chain(&facts.agents));
         extend(&mut figures.span, record.header.occurred);
     }
 
@@ -38,7 +38,8 @@ impl Persons {
         self.0.contains_key(identity)
     }
 
-    pub fn finish(self, standing_for: &BTreeMap<&Identity, &Identity>) -> Vec<PersonFigures> {
+    /// How many there are, and the first of them.
+    pub fn finish(self, standing_for: &BTreeMap<&Identity, &Identity>) -> (u64, Vec<PersonFigures>) {
         let mut merged = BTreeMap::<Identity, PersonFigures>::new();
         for (identity, one) in self.0 {
             let all = merged
@@ -54,7 +55,10 @@ impl Persons {
             all.has_more_chains |= one.has_more_chains;
             one.span.into_iter().flat_map(<[_; 2]>::from).for_each(|time| extend(&mut all.span, time));
         }
-        merged.into_values().collect()
+        let (count, mut persons) = (merged.len() as u64, Vec::from_iter(merged.into_values()));
+        persons.sort_by_cached_key(|person| person.label().to_ascii_lowercase());
+        persons.truncate(MAX_PERSONS);
+        (count, persons)
     }
 }
 

@@ -2,7 +2,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     Actions, CHAIN_SEPARATOR, Cited, Counts, Figures, Identity, MAX_NAMES, Topic, Usage, VERSION,
-    biometric::Identifications, calls::OpenCalls, cited::Lists, extend, governance::Governing, named, persons::Persons,
+    biometric::Identifications,
+    calls::OpenCalls,
+    cited::{Lists, short_chain},
+    extend,
+    governance::Governing,
+    named,
+    persons::Persons,
     silence::Silences,
 };
 use crate::{Attribution, Authorisation, Facts, Kind, PartName, Period, Record, Timestamp};
@@ -62,13 +68,15 @@ impl Tally {
         aliases.retain(|group| group.len() > 1);
         let standing_for = aliases.iter().flat_map(|group| group.iter().zip(group.iter().take(1).cycle())).collect();
         self.calls.finish(&mut self.counts);
+        let (person_count, persons) = self.persons.finish(&standing_for);
         let (silent_periods, longest_silences) = self.silences.finish(until);
         Figures {
             version: VERSION,
             period: self.period,
             until,
             counts: self.counts,
-            persons: self.persons.finish(&standing_for),
+            person_count,
+            persons,
             biometric: self.identifications.finish(&standing_for, &mut self.lists),
             aliases,
             lists: self.lists.0,
@@ -90,6 +98,7 @@ impl Tally {
             add_action(&mut self.counts.actions, record);
         }
         self.governing.count(record, &mut self.lists);
+        self.counts.records_without_facts += u64::from(record.facts.is_none() && kind.is_some_and(Kind::is_sourced));
         let (Some(facts), Some(kind)) = (&record.facts, kind.filter(|kind| kind.is_sourced())) else { return };
         self.identifications.count(record, kind, facts);
         if let Some(hole) = facts.hole {
@@ -102,7 +111,11 @@ impl Tally {
             add_use(&mut self.counts.models, model, record);
             self.note_model(record, facts, model);
         }
-        if Kind::OVERSIGHT.contains(&kind) {
+        let is_by_a_person = record.part(PartName::Person).is_some();
+        if is_by_a_person && (Kind::OVERSIGHT.contains(&kind) || kind == Kind::Verification) {
+            *named(&mut self.counts.oversight, kind.as_str()) += 1;
+        }
+        if is_by_a_person && Kind::OVERSIGHT.contains(&kind) {
             self.lists.add_record(if kind == Kind::Approval { Topic::Approval } else { Topic::Intervention }, record);
         } else if kind == Kind::Sighting && !facts.contradicts.is_empty() {
             self.lists.add_record(Topic::Contradicted, record);
@@ -128,7 +141,7 @@ impl Tally {
         counts.actions_with_person_removed +=
             u64::from(record.person.is_none() && record.part(PartName::Person).is_some());
         facts.tool.iter().for_each(|tool| add_use(&mut counts.tools, tool, record));
-        add_use(&mut counts.chains, &facts.agents.join(CHAIN_SEPARATOR), record);
+        add_use(&mut counts.chains, &short_chain(&facts.agents).join(CHAIN_SEPARATOR), record);
         let topics = [
             (Topic::Unauthorised, facts.authorisation == Some(Authorisation::Unauthorised)),
             (Topic::Unattributed, facts.attribution == Some(Attribution::None)),

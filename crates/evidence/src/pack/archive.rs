@@ -45,11 +45,11 @@ impl<R: Read + Seek> Archive<R> {
             .filter_map(|name| name.strip_suffix(MANIFEST))
             .find(|folder| folder.is_empty() || folder.ends_with('/'));
         let folder = folder.ok_or_else(|| format!("it has no {MANIFEST}"))?;
-        let is_litter = |name: &str| {
-            name.ends_with('/')
-                || name.ends_with(".DS_Store")
-                || (name.starts_with("__MACOSX/") && name.contains("/._"))
-        };
+        if let Some(name) = names.iter().find(|name| {
+            name.starts_with('/') || name.contains(['\\', ':']) || name.split('/').any(|piece| piece == "..")
+        }) {
+            return Err(format!("{name:.80} could be unpacked over another file"));
+        }
         let files = names.iter().enumerate().filter(|(_, name)| !is_litter(name));
         let places = files
             .map(|(place, name)| (name.strip_prefix(folder).map_or_else(|| format!("../{name}"), Into::into), place));
@@ -84,6 +84,12 @@ impl<R: Read + Seek> Archive<R> {
         read(&mut file).and_then(|()| io::copy(&mut file, &mut io::sink())).map_err(unreadable)?;
         Ok(Hash(file.digest.finalize().into()))
     }
+}
+
+/// A folder, or what macOS adds to one.
+fn is_litter(name: &str) -> bool {
+    let last = name.rsplit('/').next().unwrap_or_default();
+    last.is_empty() || last == ".DS_Store" || (name.starts_with("__MACOSX/") && last.starts_with("._"))
 }
 
 impl<R: Read> Read for Hashing<R> {

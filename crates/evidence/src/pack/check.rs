@@ -58,7 +58,7 @@ fn check_signature(
 ) -> Result<(), String> {
     let signature = BASE64_STANDARD.decode(archive.small_file(SIGNATURE)?.trim_ascii()).unwrap_or_default();
     let signed = log.key.parse::<VerifierKey>().ok().zip(Signature::from_slice(&signature).ok());
-    if !signed.is_some_and(|(key, signature)| key.ed25519().verify_strict(&signing_message(text), &signature).is_ok()) {
+    if signed.is_none_or(|(key, signature)| key.ed25519().verify_strict(&signing_message(text), &signature).is_err()) {
         return Err("the log's key did not sign the manifest".into());
     }
     let is_its_own = (&manifest.log, manifest.size, manifest.root) == (&log.origin, log.size, log.root);
@@ -128,7 +128,7 @@ fn headline(figures: &Figures) -> String {
         "{} records, {} actions, {} persons, {} unauthorised, {} with no person, {} imported",
         counts.records,
         counts.actions.count,
-        figures.persons.len(),
+        figures.person_count,
         count(figures::Topic::Unauthorised),
         count(figures::Topic::Unattributed),
         counts.imported.count

@@ -37,7 +37,10 @@ impl Anchors {
         verdict.witnessed = quorum(policy, &cosignatures);
         match &verdict.witnessed {
             Some(reach) if reach.size >= needed && misses_the_end(reach, expected, verdict) => {
-                verdict.not_checked.push(format!("the end of the period: your witnesses last signed at {}, before it", reach.time.brief()));
+                verdict.not_checked.push(format!(
+                    "the end of the period: your witnesses last signed at {}, before it",
+                    reach.time.brief()
+                ));
             }
             Some(reach) if reach.size >= needed => _ = verdict.checks.insert(Check::Witness, CheckState::Passed),
             Some(reach) => verdict.not_checked.push(format!(

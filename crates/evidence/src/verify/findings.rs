@@ -58,7 +58,8 @@ impl Verdict {
             ("timestamped", timestamped.unwrap_or_else(|| "no".into())),
         ];
         if let (Some(reach), Some(Coverage::Run { run, complete_until, .. })) = (&self.witnessed, &self.coverage)
-            && reach.size <= run.last && reach.time < *complete_until
+            && reach.size <= run.last
+            && reach.time < *complete_until
         {
             found.push(("not witnessed", format!("that nothing written after {} was left out", reach.time.brief())));
         }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use sqlx::{Row, any::AnyRow};
 use strum::EnumString;
 use whosent_evidence::{
-    Period, Timestamp,
+    Kind, Period, Timestamp,
     bundle::{self, Line, Run},
     merkle::{self, Subtree},
 };
@@ -176,14 +176,18 @@ impl Reader {
         while !unvisited.is_empty() {
             let batch: RoaringTreemap = unvisited.iter().rev().take(LINES_PER_QUERY).collect();
             unvisited -= &batch;
-            let select =
-                sql!("SELECT idx, cause, further_refs, removed, occurred FROM records WHERE log = ? ", self.head.id)
-                    .then(sql!("AND idx IN "))
-                    .then(Sql::list(&batch));
+            let select = sql!(
+                "SELECT idx, kind, cause, further_refs, removed, occurred FROM records WHERE log = ? ",
+                self.head.id
+            )
+            .then(sql!("AND idx IN "))
+            .then(Sql::list(&batch));
             for row in select.rows(&mut *self.ledger.0.database.read().await?).await? {
                 let removals = removed_parts(row.try_get("removed")?).map(|removed| removed.removal);
                 unvisited.extend(removals.filter(|&removal| causes.insert(removal)));
-                if in_scope(&row) || causes.contains(index_of(&row, "idx")?) {
+                // Anyone's record can be reviewed in any period, and that must not open it to that period's readers.
+                let is_review = row.try_get::<&str, _>("kind")? == Kind::FindingReview.as_str();
+                if !is_review && (in_scope(&row) || causes.contains(index_of(&row, "idx")?)) {
                     unvisited.extend(refs_of(&row)?.into_iter().filter(|&cause| causes.insert(cause)));
                 }
             }

@@ -61,10 +61,9 @@ impl Reader {
         let (log, from, to) =
             (self.head.id, period.from.unwrap_or(Timestamp::MIN), period.to.map_or(i64::MAX, Timestamp::micros));
         let mut queries = vec![
-            sql!("SELECT idx FROM cases WHERE log = ? AND kind = 'declaration'", log),
+            sql!("SELECT idx FROM cases WHERE log = ? AND kind IN ('declaration', 'policy')", log),
             sql!(
-                "SELECT idx FROM records WHERE log = ? AND recorded + 0 < ? AND idx IN
-                 (SELECT idx FROM cases WHERE log = ? AND kind IN ('policy', 'hold'))",
+                "SELECT idx FROM records WHERE log = ? AND recorded + 0 < ? AND idx IN (SELECT idx FROM cases WHERE log = ? AND kind = 'hold')",
                 log,
                 to,
                 log
@@ -77,12 +76,19 @@ impl Reader {
                 log
             ),
         ];
-        queries.extend((period != Period::ALL).then(|| sql!(
-            "SELECT effect.idx FROM records AS cause JOIN records AS effect ON effect.log = cause.log AND effect.cause = cause.idx
-             WHERE cause.log = ? AND cause.occurred >= ? AND cause.occurred < ? AND NOT (effect.occurred + 0 >= ? AND effect.occurred + 0 < ?)
-             AND (effect.kind IN ('tool_result', 'grant', 'finding_review') OR cause.kind = 'match')",
-            log, from, to, from, to
-        )));
+        if period != Period::ALL {
+            queries.push(sql!(
+                "SELECT effect.idx FROM records AS cause JOIN records AS effect ON effect.log = cause.log AND effect.cause = cause.idx
+                 WHERE cause.log = ? AND cause.occurred >= ? AND cause.occurred < ? AND NOT (effect.occurred + 0 >= ? AND effect.occurred + 0 < ?)
+                 AND (effect.kind IN ('tool_result', 'grant', 'finding_review') OR cause.kind = 'match')",
+                log, from, to, from, to
+            ));
+            queries.push(sql!(
+                "SELECT idx FROM records WHERE log = ? AND kind IN ('use_start', 'use_end', 'reference_database') AND session IN
+                 (SELECT session FROM records WHERE log = ? AND occurred >= ? AND occurred < ? AND kind IN ('use_start', 'match'))",
+                log, log, from, to
+            ));
+        }
         let mut indexes = RoaringTreemap::new();
         for query in queries {
             indexes.extend(self.indexes(query).await?);

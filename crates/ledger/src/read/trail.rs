@@ -30,7 +30,12 @@ impl Reader {
             let latest = causes.last().unwrap_or(&record);
             let cause = latest.facts.as_ref().and_then(|facts| facts.refs.first().copied());
             let Some(cause) = cause.filter(|&cause| cause < latest.header.index) else { break };
-            causes.push(self.disclose(&self.stored(cause).await?, Need::ReliedOn));
+            let cause = self.disclose(&self.stored(cause).await?, Need::ReliedOn);
+            // A review opens nothing to the readers of its own period.
+            if latest.header.is(Kind::FindingReview) && !self.covers(&cause) {
+                break;
+            }
+            causes.push(cause);
         }
         let mut trail = Trail { record, causes, grounds: Vec::new() };
         while let Some(index) = trail.missing_ground().filter(|_| trail.grounds.len() < MAX_GROUNDS) {
@@ -61,7 +66,11 @@ impl Trail {
 
     fn missing_ground(&self) -> Option<u64> {
         let delegations = self.causes.iter().filter(|cause| cause.header.is(Kind::Delegation));
-        let needing = [&self.record].into_iter().chain(delegations).chain(&self.grounds);
+        let needing = [&self.record]
+            .into_iter()
+            .filter(|record| !record.header.is(Kind::FindingReview))
+            .chain(delegations)
+            .chain(&self.grounds);
         let mut refs = needing.flat_map(|record| {
             record.facts.iter().flat_map(|facts| &facts.refs).filter(|&&index| index < record.header.index)
         });

@@ -40,7 +40,8 @@ async fn a_run_over_any_period_is_complete(database: Database) {
     let ends = ["", "2025-01-01", "2026-01-01", "2026-02-01", "2026-02-10", "2026-02-20", "2026-04-01", "2026-05-01"];
     for (at, from) in ends.iter().enumerate() {
         for to in ends[at + 1..].iter().chain([&""]) {
-            let asked = filter(&[("from", from), ("to", to)]);
+            let asked =
+                filter(&[("from", from), ("to", &if to.is_empty() { String::new() } else { format!("{to}T00:00") })]);
             let expected = Expected { period: asked.period, accept_selection: false, ..pinned(reader.head()) };
             assert_passes(&bundle(&reader, asked, BundleOptions::default()).await, expected);
         }

@@ -69,6 +69,13 @@ async fn a_report_of_one_quarter_has_what_bears_on_it_from_outside(database: Dat
     assert_eq!(findings, ["timeout", "one › two"]);
     assert_eq!(found.governance.reviews[&call].text.as_deref(), Some("The bureau was down."));
     assert!(!json!(found).to_string().contains("hidden"));
+
+    ledger.review(&operator, SYSTEM, early, "Fine").await.unwrap();
+    let later = world.reader_with("later", &[role_for(Role::Auditor, period("2026-08-01", "2026-09-01"))]).await;
+    let proof = later.proof(&later.trail(world.size().await - 1).await.unwrap()).await.unwrap();
+    let shown =
+        String::from_utf8([proof, bundle(&later, Filter::default(), BundleOptions::default()).await].concat()).unwrap();
+    assert!(shown.contains("Fine") && !shown.contains(r#"tool\":\"hidden"#), "{shown}");
     assert_eq!(world.faults().await, []);
 }
 
@@ -110,6 +117,24 @@ async fn a_match_needs_two_different_people_before_the_action(database: Database
     assert_eq!(
         [Topic::UseNotEnded, Topic::MatchWithoutDatabase, Topic::MatchWithoutInput].map(|topic| found.count(topic)),
         [1, 7, 0]
+    );
+
+    let erasing = Erasing::Person { subject: "bo".into(), issuer: None };
+    world.ledger.erase(&Viewer::operator(), SYSTEM, erasing, "They asked").await.unwrap();
+    let after = figures(&world, &world.reader().await).await;
+    assert_eq!((after.biometric.no_longer_checkable, after.count(Topic::MatchNotConfirmedTwice)), (1, 4));
+
+    world.send(json!([{"kind": "use_start", "session": "night"}, {"kind": "reference_database", "session": "night", "resource": "v1"}])).await;
+    world.set_clock("2026-03-01");
+    world.send(json!({"kind": "match", "session": "night"})).await;
+    let march = figures(
+        &world,
+        &world.reader_with("ines", &[role_for(Role::Auditor, period("2026-03-01", "2026-04-01"))]).await,
+    )
+    .await;
+    assert_eq!(
+        (march.biometric.matches, march.count(Topic::MatchOutsideUse), march.count(Topic::MatchWithoutDatabase)),
+        (1, 0, 0)
     );
 }
 
@@ -163,7 +188,11 @@ async fn an_incident_file_holds_exports_and_forgets(database: Database) {
     assert_passes(&bundle, pinned(export.head()));
     assert_eq!(str::from_utf8(&bundle).unwrap().matches("Pay").count(), 3);
 
+    let guest = world.viewer("guest", &[role_for(Role::Auditor, period("2026-02-01", "2026-03-01"))]).await;
+    ledger.incident(&guest, SYSTEM, file).await.unwrap();
+    world.set_clock("2026-03-01");
     step(IncidentStep::Close).await.unwrap();
+    assert_refused!(ledger.incident(&guest, SYSTEM, file).await, Error::NotFound(_));
     assert_refused!(step(IncidentStep::Note("Late".into(), None)).await, Error::Conflict(_));
     step(IncidentStep::Reopen).await.unwrap();
     step(IncidentStep::Note("Ask joiner-9".into(), None)).await.unwrap();

@@ -119,7 +119,7 @@ fn tiles(report: &Report) -> Block {
             value(percent(named, actions.count)),
             format!("{} verified by tokens", percent(verified, actions.count)),
         ),
-        ("Persons".into(), value(number(report.figures.persons.len() as u64)), "named in those actions".into()),
+        ("Persons".into(), value(number(report.figures.person_count)), "named in those actions".into()),
     ])
 }
 
@@ -156,14 +156,25 @@ fn standing(report: &Report, assessed: &[Assessed]) -> Vec<Block> {
     if assessed.is_empty() {
         return Vec::new();
     }
-    let (answer, reason) = Provision::Recording.binding(report.declaration()).in_words(report.occasion.issued.utc().date_naive());
-    let states = [(Evidence::Present, "Present"), (Evidence::Gap, "Gap"), (Evidence::Declared, "Declared"), (Evidence::NotApplicable, "Not assessed")];
+    let (answer, reason) =
+        Provision::Recording.binding(report.declaration()).in_words(report.occasion.issued.utc().date_naive());
+    let states = [
+        (Evidence::Present, "Present"),
+        (Evidence::Gap, "Gap"),
+        (Evidence::Declared, "Declared"),
+        (Evidence::NotApplicable, "Not assessed"),
+    ];
     let numbers = states.into_iter().filter_map(|(state, name)| {
         let numbers: Vec<&str> = assessed.iter().filter(|one| one.evidence == state).map(|one| one.text().0).collect();
-        (!numbers.is_empty()).then(|| (name.into(), if state == Evidence::Gap { Tone::Warn } else { Tone::Plain }.cell(numbers.join(", "))))
+        (!numbers.is_empty()).then(|| {
+            (name.into(), if state == Evidence::Gap { Tone::Warn } else { Tone::Plain }.cell(numbers.join(", ")))
+        })
     });
     let binds = ("Article 12".into(), vec![Tone::Strong.line(answer), Tone::Quiet.line(reason)]);
-    vec![Block::Heading("The law and the evidence, in brief".into()), Block::Pairs([binds].into_iter().chain(numbers).collect())]
+    vec![
+        Block::Heading("The law and the evidence, in brief".into()),
+        Block::Pairs([binds].into_iter().chain(numbers).collect()),
+    ]
 }
 
 fn attention(report: &Report, assessed: &[Assessed]) -> Vec<Line> {
@@ -178,7 +189,8 @@ fn attention(report: &Report, assessed: &[Assessed]) -> Vec<Line> {
     let gaps: Vec<&str> =
         assessed.iter().filter(|one| one.evidence == Evidence::Gap).map(|one| one.provision.text().0).collect();
     let is_witnessed = occasion.anchors.iter().any(|anchor| anchor.witness.is_some() && anchor.reach.is_some());
-    let unproven = [Attribution::Asserted, Attribution::Imported].map(|grade| figures.counts.actions.graded(grade)).iter().sum();
+    let unproven =
+        [Attribution::Asserted, Attribution::Imported].map(|grade| figures.counts.actions.graded(grade)).iter().sum();
     let lines = [
         occasion
             .anchors
@@ -212,6 +224,12 @@ fn attention(report: &Report, assessed: &[Assessed]) -> Vec<Line> {
         some(figures.count(Topic::Contradicted), Tone::Plain, "later report", "of a call differed from the first."),
         (!gaps.is_empty()).then(|| Tone::Plain.line(format!("The evidence has gaps for Article {}.", gaps.join(", ")))),
         actions(Topic::Unattributed, Tone::Plain, "traced to no person.", ("attribution", "none")),
+        some(
+            figures.counts.records_without_facts,
+            Tone::Plain,
+            "record",
+            "had expired or been erased, and so could not be assessed.",
+        ),
         some(unproven, Tone::Plain, "action", "named a person with nothing to prove it."),
         some(figures.count(Topic::Sealed), Tone::Plain, "message", "between agents came only as ciphertext."),
         some(

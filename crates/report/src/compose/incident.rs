@@ -73,7 +73,14 @@ impl IncidentFile {
             Some(("Opened", plain(format!("{}, by {}", occasion.time(self.opened.0), name(&self.opened.1))))),
             self.closed.map(|time| ("Closed", plain(occasion.time(time)))),
             self.assessment.map(|(aware, ..)| {
-                ("Aware since", Tone::Strong.cell(format!("{} ({})", occasion.time(aware), aware.utc().format("%Y-%m-%d %H:%M:%S UTC"))))
+                (
+                    "Aware since",
+                    Tone::Strong.cell(format!(
+                        "{} ({})",
+                        occasion.time(aware),
+                        aware.utc().format("%Y-%m-%d %H:%M:%S UTC")
+                    )),
+                )
             }),
             self.assessment.map(|(_, severity, _)| ("Assessed as", Tone::Plain.cell(severity.meaning()))),
             Some(("Legal holds", holds)),

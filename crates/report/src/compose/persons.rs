@@ -10,11 +10,9 @@ use whosent_evidence::{
 
 use super::{
     Report,
-    words::{chain, chain_in_words, counted, cut_note, figure, name, table},
+    words::{chain_in_words, counted, cut_note, figure, name, table},
 };
 
-/// Up to a hundred pages. Time and memory grow with every row.
-const MAX_PERSONS: usize = 2000;
 const MAX_IDENTITIES: usize = 5;
 const MAX_DIAGRAMS: usize = 6;
 
@@ -31,15 +29,20 @@ pub fn blocks(report: &Report) -> Vec<Block> {
         let mut persons: Vec<&PersonFigures> = figures.persons.iter().collect();
         persons.sort_by_cached_key(|person| sort_key(person.label()));
         let columns = [
-            ("Person", 28), ("Chains of agents", 39), ("#Actions", 8), ("#Verified", 8), ("#Asserted", 9), ("#Imported", 9),
+            ("Person", 28),
+            ("Chains of agents", 39),
+            ("#Actions", 8),
+            ("#Verified", 8),
+            ("#Asserted", 9),
+            ("#Imported", 9),
         ];
         blocks.push(Tone::Quiet.paragraph(
             "In alphabetical order. A count says how many actions agents took in a person's name, whether directed or not. It is no measure of anyone's work. \
              Someone known under two identities appears twice, unless the operator linked those as aliases.",
         ));
-        blocks.extend([table(&columns, persons.into_iter().take(MAX_PERSONS).map(row))].into_iter().chain(cut_note(
-            MAX_PERSONS,
-            figures.persons.len() as u64,
+        blocks.extend([table(&columns, persons.into_iter().map(row))].into_iter().chain(cut_note(
+            figures.persons.len(),
+            figures.person_count,
             "persons",
         )));
     }
@@ -68,21 +71,18 @@ fn row(person: &PersonFigures) -> Vec<Cell> {
 }
 
 fn diagrams(report: &Report) -> Vec<Block> {
-    let boxes = |agents: Vec<String>| agents.into_iter().map(|agent| Tone::Plain.line(agent));
+    let node = |agent: &str| Tone::Plain.line(name(agent));
     let mut used: Vec<_> = report.figures.counts.chains.iter().filter(|(agents, _)| !agents.is_empty()).collect();
     used.sort_by_key(|(_, usage)| Reverse(usage.actions));
     let usual = used.iter().take(MAX_DIAGRAMS).map(|(agents, usage)| {
         let remark = format!("{}, the first in record {}", counted(usage.actions, "action"), usage.first_record);
-        (
-            boxes(chain(&agents.split(CHAIN_SEPARATOR).collect::<Vec<_>>())).collect(),
-            Tone::Quiet.line(remark).to_record(usage.first_record),
-        )
+        (agents.split(CHAIN_SEPARATOR).map(node).collect(), Tone::Quiet.line(remark).to_record(usage.first_record))
     });
     let outside = report.figures.listed(Topic::Unauthorised).iter().take(MAX_DIAGRAMS).map(|cited| {
         let person = Tone::Strong.line(cited.person.as_deref().map_or("Not shown".into(), name));
         let nodes = [person]
             .into_iter()
-            .chain(boxes(chain(&cited.agents)))
+            .chain(cited.agents.iter().map(|agent| node(agent)))
             .chain(cited.tool.as_deref().map(|tool| Tone::Bad.line(name(tool))));
         (nodes.collect(), Tone::Quiet.line(format!("Record {}", cited.index)).to_record(cited.index))
     });

@@ -8,8 +8,6 @@ use whosent_evidence::{
 
 use super::{Occasion, Report};
 
-const MAX_AGENTS: usize = 4;
-
 pub fn number(count: u64) -> String {
     match count {
         0..1000 => count.to_string(),
@@ -47,19 +45,9 @@ pub fn label(word: &str) -> String {
     letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
 }
 
-/// A long chain keeps both ends: the agent that the person sent, and the one that acted.
-pub fn chain(agents: &[impl AsRef<str>]) -> Vec<String> {
-    match agents {
-        [first, between @ .., last] if agents.len() > MAX_AGENTS => {
-            vec![name(first.as_ref()), format!("({} more)", between.len()), name(last.as_ref())]
-        }
-        _ => agents.iter().map(|agent| name(agent.as_ref())).collect(),
-    }
-}
-
 /// This sign is mirrored between right-to-left names, where an arrow would point back up the chain.
 pub fn chain_in_words(agents: &[String]) -> String {
-    chain(agents).join(" › ")
+    agents.iter().map(|agent| name(agent)).collect::<Vec<_>>().join(" › ")
 }
 
 /// A title that starts with `#` is of a column of numbers.

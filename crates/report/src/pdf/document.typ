@@ -8,7 +8,7 @@
   set text(size: 8pt)
   let verdict(cell) = stack(spacing: 5.5pt, text(size: 9pt, weight: 600, toned(cell.first())), ..cell.slice(1).map(toned))
   let remedies = it.to_close.map(remedy => [#strong[To close it:] #logged(remedy)])
-  let records = if it.records.len() > 0 { (small[Records #it.records.map(str).join(", ")],) } else { () }
+  let records = if it.records.len() > 0 { (small[#if it.records.len() == 1 [Record] else [Records] #it.records.map(str).join(", ")],) } else { () }
   grid(
     columns: (1fr, 2.3fr),
     inset: (x: 9pt, y: 7pt),

@@ -30,12 +30,18 @@ pub fn recording(report: &Report, found: &mut Assessed) {
             report.time(first),
             report.time(last)
         )),
+        None if figures.counts.records_without_facts > 0 => {
+            found.gap("No readable record is from a live source.", "Keep the facts of records for longer.")
+        }
         None => found.gap(
             "No source sent anything as it happened.",
             "Connect the system's agents through the gateway, hooks, traces or events.",
         ),
     }
     found.records.extend(sources.values().map(|usage| usage.first_record));
+    if let gone @ 1.. = figures.counts.records_without_facts {
+        found.show(format!("{} expired or erased, and not assessed here or below.", counted(gone, "record")));
+    }
     if figures.counts.imported.count > 0 {
         found.show(format!(
             "{} imported afterwards, and no evidence of automatic recording.",
@@ -126,11 +132,10 @@ pub fn post_market(report: &Report, found: &mut Assessed) {
 
 pub fn oversight(report: &Report, found: &mut Assessed) {
     let actions = &report.figures.counts.actions;
-    let [approvals, overrides, stops] = Kind::OVERSIGHT.map(|kind| of_kind(report, kind));
-    let (verifications, directed) = (
-        of_kind(report, Kind::Verification),
-        report.figures.counts.actions_by_authorisation.get(&Authorisation::Authorised),
-    );
+    let by_people = |kind: Kind| report.figures.counts.oversight.get(kind.as_str()).copied().unwrap_or_default();
+    let [approvals, overrides, stops] = Kind::OVERSIGHT.map(by_people);
+    let (verifications, directed) =
+        (by_people(Kind::Verification), report.figures.counts.actions_by_authorisation.get(&Authorisation::Authorised));
     found.show(format!(
         "{}, {}, {} and {} by people. {} within a person's directive.",
         counted(approvals, "approval"),
@@ -182,7 +187,10 @@ pub fn keeping(report: &Report, found: &mut Assessed) {
     if let Some(short) =
         governance.policies.iter().find(|policy| KEPT_PARTS.iter().any(|part| is_short(term(&policy.terms, part))))
     {
-        let what = format!("The policy of record {} keeps part of the log for less than six months.", short.index);
+        let what = format!(
+            "The policy of record {}, in force in or since this period, keeps part of the log for less than six months.",
+            short.index
+        );
         found.gap(what, "Lengthen it, or rely on the other law that its recorded reason names.");
     }
 }

@@ -35,7 +35,9 @@ pub struct Assessed {
 impl Assessed {
     pub fn text(&self) -> (&'static str, &'static str) {
         match self.evidence {
-            Evidence::NotApplicable => ("12(3), 14(5)", "Further records, and two verifiers, for remote biometric identification"),
+            Evidence::NotApplicable => {
+                ("12(3), 14(5)", "Further records, and two verifiers, for remote biometric identification")
+            }
             _ => self.provision.text(),
         }
     }
@@ -77,7 +79,8 @@ pub fn assess(report: &Report) -> Vec<Assessed> {
             provision,
             evidence: Evidence::Present,
             shows: Vec::new(),
-            records: Vec::new(), records_with_gap: Vec::new(),
+            records: Vec::new(),
+            records_with_gap: Vec::new(),
             to_close: Vec::new(),
         };
         match provision {
@@ -112,8 +115,13 @@ pub fn blocks(report: &Report, assessed: Vec<Assessed>) -> Vec<Block> {
     let key = "The left column follows from the operator's declaration. The evidence is assessed whether or not a provision binds. \
                \"Present\" means that the log holds such events, not that they are enough for the system's purpose.";
     let start = [Block::Heading("The provisions".into()), Tone::Plain.paragraph(law), Tone::Quiet.paragraph(key)];
-    let is_older = assessed.iter().any(|one| matches!(one.provision.binding(report.declaration()), Binding::AfterChange(_)));
-    start.into_iter().chain(is_older.then(|| Tone::Quiet.paragraph(older_systems()))).chain(assessed.into_iter().map(|one| block(report, one))).collect()
+    let is_older =
+        assessed.iter().any(|one| matches!(one.provision.binding(report.declaration()), Binding::AfterChange(_)));
+    start
+        .into_iter()
+        .chain(is_older.then(|| Tone::Quiet.paragraph(older_systems())))
+        .chain(assessed.into_iter().map(|one| block(report, one)))
+        .collect()
 }
 
 fn block(report: &Report, mut assessed: Assessed) -> Block {
