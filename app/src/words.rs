@@ -1,29 +1,7 @@
 //! Numbers, names and records in plain words.
 
+pub use whosent_document::numbers::{counted, number, share};
 use whosent_evidence::{Attribution, Authorisation, Facts, Kind, Outcome, PartName, PartState, Record};
-
-/// `12,345`
-pub fn number(count: u64) -> String {
-    match count {
-        0..1000 => count.to_string(),
-        _ => format!("{},{:03}", number(count / 1000), count % 1000),
-    }
-}
-
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
-}
-
-/// Rounding never turns some into none, or most into all.
-pub fn share(part: u64, whole: u64) -> String {
-    match (part * 1000 + whole / 2).checked_div(whole) {
-        None => "–".into(),
-        Some(0) if part > 0 => "<0.1%".into(),
-        Some(1000) if part < whole => ">99.9%".into(),
-        Some(tenths) if tenths % 10 == 0 => format!("{}%", tenths / 10),
-        Some(tenths) => format!("{}.{}%", tenths / 10, tenths % 10),
-    }
-}
 
 /// What the terminal and the page both show of a new key's hash, so that a person can tell that the link is theirs.
 pub fn connection_code(hash: &str) -> String {
@@ -171,11 +149,5 @@ mod tests {
         );
         let withheld = account(facts("attribution", "asserted"), Value::Null, json!({"person": "altered"}));
         assert!(withheld.starts_with("The person cannot be shown"), "{withheld}");
-    }
-
-    #[test]
-    fn a_share_is_all_or_none_only_when_it_is() {
-        let shares = [(0, 5), (1, 9999), (1, 3), (9998, 9999), (7, 7)].map(|(part, whole)| share(part, whole));
-        assert_eq!(shares, ["0%", "<0.1%", "33.3%", ">99.9%", "100%"]);
     }
 }

@@ -2,6 +2,8 @@
 //!
 //! Every string is plain text, never markup.
 
+pub mod numbers;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -11,7 +11,7 @@ use whosent_evidence::{
 
 use super::{
     Report,
-    words::{counted, cut_note, figure, label, name, number, percent, record, table},
+    words::{counted, cut_note, figure, label, name, number, record, share, table},
 };
 
 const MAX_NAMES: usize = 30;
@@ -48,7 +48,7 @@ pub fn recorded(report: &Report) -> Vec<Block> {
         )));
         blocks.extend(counts.imported_during.map(|(first, last)| {
             let (imported, all) = (counts.imported.count, counts.actions.count);
-            let title = format!("Imported history: {} of {} ({}).", number(imported), counted(all, "action"), percent(imported, all));
+            let title = format!("Imported history: {} of {} ({}).", number(imported), counted(all, "action"), share(imported, all));
             let text = format!(
                 "Read from transcripts between {} and {}, not recorded as they happened. Nothing shows that a transcript was unchanged before its import.",
                 report.time(first),
@@ -81,7 +81,7 @@ pub fn recorded(report: &Report) -> Vec<Block> {
 fn grades(report: &Report) -> Vec<Block> {
     let counts = &report.figures.counts;
     let (all, imported) = (&counts.actions, &counts.imported);
-    let share = |count: u64| [figure(count), Tone::Plain.cell(percent(count, all.count))];
+    let share = |count: u64| [figure(count), Tone::Plain.cell(share(count, all.count))];
     let named = |filter: &str, grade: &str, meaning: &str| {
         [
             vec![Tone::Plain.line(label(grade)).to_records(&[("kind", "action"), (filter, grade)])],
@@ -219,7 +219,7 @@ fn usage(report: &Report, what: &str, all: &BTreeMap<String, Usage>) -> Vec<Bloc
             first,
             last,
             figure(usage.actions),
-            Tone::Plain.cell(percent(usage.unsuccessful, usage.actions)),
+            Tone::Plain.cell(share(usage.unsuccessful, usage.actions)),
         ]
     });
     let columns = [(what, 27), ("First seen", 25), ("Last seen", 25), ("#Actions", 10), ("#Unsuccessful", 13)];

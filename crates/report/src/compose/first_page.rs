@@ -12,7 +12,7 @@ use whosent_evidence::{
 use super::{
     Form, Report,
     provisions::{Assessed, Evidence},
-    words::{counted, label, name, number, percent, shortened},
+    words::{counted, label, name, number, share, shortened},
 };
 
 const MAX_COLUMNS: i64 = 62;
@@ -116,8 +116,8 @@ fn tiles(report: &Report) -> Block {
         ("Actions".into(), value(number(actions.count)).to_records(&[("kind", "action")]), imported),
         (
             "Actions that name a person".into(),
-            value(percent(named, actions.count)),
-            format!("{} verified by tokens", percent(verified, actions.count)),
+            value(share(named, actions.count)),
+            format!("{} verified by tokens", share(verified, actions.count)),
         ),
         ("Persons".into(), value(number(report.figures.person_count)), "named in those actions".into()),
     ])

@@ -1,5 +1,6 @@
 //! Numbers, names and cited records as a report writes them.
 
+pub use whosent_document::numbers::{counted, number, share};
 use whosent_document::{Block, Cell, Column, Line, Tone};
 use whosent_evidence::{
     Attribution, Kind, Timestamp,
@@ -7,29 +8,6 @@ use whosent_evidence::{
 };
 
 use super::{Occasion, Report};
-
-pub fn number(count: u64) -> String {
-    match count {
-        0..1000 => count.to_string(),
-        _ => format!("{},{:03}", number(count / 1000), count % 1000),
-    }
-}
-
-pub fn counted(count: u64, noun: &str) -> String {
-    let ending = if noun.ends_with("ch") { "es" } else { "s" };
-    format!("{} {noun}{}", number(count), if count == 1 { "" } else { ending })
-}
-
-/// Only none is 0% and only all is 100%, however close the rest comes.
-pub fn percent(part: u64, whole: u64) -> String {
-    match (part * 1000 + whole / 2).checked_div(whole) {
-        None => "–".into(),
-        Some(0) if part > 0 => "<0.1%".into(),
-        Some(1000) if part < whole => ">99.9%".into(),
-        Some(tenths) if tenths % 10 == 0 => format!("{}%", tenths / 10),
-        Some(tenths) => format!("{}.{}%", tenths / 10, tenths % 10),
-    }
-}
 
 pub fn name(text: &str) -> String {
     shortened(text, 80)

@@ -10,7 +10,7 @@ use whosent_evidence::{
 use super::{Assessed, Evidence};
 use crate::compose::{
     Report,
-    words::{counted, number, percent},
+    words::{counted, number, share},
 };
 
 /// Six calendar months can be this long.
@@ -109,7 +109,7 @@ pub fn post_market(report: &Report, found: &mut Assessed) {
     found.show(format!(
         "{}, {} of them unsuccessful, with {} and {}. {} between agents.",
         counted(counts.actions.count, "action"),
-        percent(report.figures.count(Topic::Unsuccessful), counts.actions.count),
+        share(report.figures.count(Topic::Unsuccessful), counts.actions.count),
         counted(counts.models.len() as u64, "model"),
         counted(counts.tools.len() as u64, "tool"),
         counted(
@@ -146,7 +146,7 @@ pub fn oversight(report: &Report, found: &mut Assessed) {
     ));
     if actions.count > 0 {
         let [verified, none] =
-            [Attribution::Verified, Attribution::None].map(|grade| percent(actions.graded(grade), actions.count));
+            [Attribution::Verified, Attribution::None].map(|grade| share(actions.graded(grade), actions.count));
         found.show(format!("{verified} of actions lead to a verified person, and {none} name nobody."));
     }
     [Topic::Intervention, Topic::Approval].into_iter().for_each(|topic| found.cite(report, topic));
