@@ -51,7 +51,8 @@ impl From<whosent_ledger::Error> for Problem {
             Conflict(_) => 409,
             Busy => 429,
             Damaged(_) => 500,
-            Database(_) | File { .. } | Setup(_) | Internal(_) => return Self::internal(error),
+            Database(_) => return Self { status: 503, ..Self::internal(error) },
+            File { .. } | Setup(_) | Internal(_) => return Self::internal(error),
         };
         Self::new(status, error.to_string())
     }

@@ -223,3 +223,8 @@ CREATE TABLE anchorings (
     takes_retired_key BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (log, service)
 );
+
+CREATE TABLE jobs (
+    name TEXT PRIMARY KEY,
+    due BIGINT NOT NULL
+);

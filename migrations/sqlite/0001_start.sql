@@ -255,3 +255,9 @@ CREATE TABLE anchorings (
     takes_retired_key INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (log, service)
 ) STRICT;
+
+-- When each scheduled job is next to run, on whichever server asks first.
+CREATE TABLE jobs (
+    name TEXT PRIMARY KEY,
+    due INTEGER NOT NULL
+) STRICT;

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use chrono::TimeDelta;
 use futures::future::join_all;
 use http::header::CONTENT_TYPE;
 use serde_json::json;
@@ -9,11 +10,11 @@ use tokio::{task::JoinSet, time::sleep};
 use whosent_app::server::Site;
 use whosent_ledger::{Ledger, Notice, Webhook};
 
-use crate::{anchoring, http::record_ended_traces};
+use crate::{anchoring, clock, http::record_ended_traces};
 
-const BEFORE_FIRST_RETENTION: Duration = Duration::from_secs(60);
+const BETWEEN_CHECKS: Duration = Duration::from_secs(60);
 /// Each run writes a record for each part that it removes, so running more often would fill the log with those.
-const BETWEEN_RETENTIONS: Duration = Duration::from_secs(6 * 60 * 60);
+const BETWEEN_RETENTIONS: TimeDelta = TimeDelta::hours(6);
 const BETWEEN_TRACES: Duration = Duration::from_secs(30);
 const BETWEEN_ANCHORINGS: Duration = Duration::from_secs(1);
 const BETWEEN_NOTICES: Duration = Duration::from_secs(1);
@@ -50,11 +51,22 @@ async fn end_traces(ledger: &Ledger) {
 }
 
 async fn retain(ledger: &Ledger) {
-    sleep(BEFORE_FIRST_RETENTION).await;
     loop {
-        let runs = ledger.run_retention(false).await.unwrap_or_else(|error| vec![Err(error)]);
-        runs.into_iter().filter_map(Result::err).for_each(|error| tracing::error!("retention failed: {error}"));
-        sleep(BETWEEN_RETENTIONS).await;
+        sleep(BETWEEN_CHECKS).await;
+        if let Some(jump) = clock::ignored_jump() {
+            tracing::error!(
+                "the machine's clock jumped by {} hours, and is ignored; restart if it is now right",
+                jump.num_hours()
+            );
+        } else if ledger
+            .take_job("retention", BETWEEN_RETENTIONS)
+            .await
+            .inspect_err(|error| tracing::error!("{error}"))
+            .unwrap_or_default()
+        {
+            let runs = ledger.run_retention(false).await.unwrap_or_else(|error| vec![Err(error)]);
+            runs.into_iter().filter_map(Result::err).for_each(|error| tracing::error!("retention failed: {error}"));
+        }
     }
 }
 

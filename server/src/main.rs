@@ -1,6 +1,7 @@
 //! The `whosent` command.
 
 mod anchoring;
+mod clock;
 mod commands;
 mod demo;
 mod export;
@@ -126,7 +127,8 @@ async fn run(command: Command, store: &Store) -> anyhow::Result<ExitCode> {
     match command {
         Command::Verify(verify) => return verify.run(),
         Command::Token(command) => return command.run(),
-        Command::Check => return store.with_existing(check::run).await,
+        // It writes nothing, so no clock can do harm.
+        Command::Check => return Store { accept_clock: true, ..store.clone() }.with_existing(check::run).await,
         Command::Demo(demo) => demo.run(store).await,
         Command::Serve(serve) => serve.run(store).await,
         Command::System(command) => store.with(async |ledger| command.run(ledger).await).await,

@@ -1,10 +1,12 @@
 //! Where an installation's data is, and at which address people reach it.
 
-use std::{fs, path::PathBuf};
+use std::{fs, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
 use whosent_identity::{Authority, DEFAULT_TOKEN_SECONDS};
 use whosent_ledger::{Ledger, Options};
+
+use crate::clock;
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:7380";
 /// A server leaves its address here, for the links that commands print.
@@ -22,6 +24,9 @@ pub struct Store {
     /// Where people reach the web app [default: the address that the server listens on]
     #[arg(long, global = true, env = "WHOSENT_PUBLIC_URL", value_name = "URL", value_parser = origin)]
     pub public_url: Option<String>,
+    /// Go on although the clock is more than a year past the newest record
+    #[arg(long, global = true)]
+    pub accept_clock: bool,
 }
 
 impl Store {
@@ -30,19 +35,19 @@ impl Store {
     }
 
     pub fn options(&self) -> Result<Options> {
-        Ok(Options::new(self.folder()?, self.database.clone()))
+        Ok(Options { clock: Arc::new(clock::now), ..Options::new(self.folder()?, self.database.clone()) })
     }
 
     /// Opens the ledger for `work`, and closes it whatever comes of that.
     pub async fn with<T>(&self, work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> Result<T> {
-        with_ledger(self.options()?, work).await
+        self.with_ledger(self.options()?, work).await
     }
 
     /// For reading: a mistyped path or a lost database must not be set up afresh, and then pass a check.
     pub async fn with_existing<T>(&self, work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> Result<T> {
         let folder = self.folder()?;
         ensure!(folder.join("keys").is_dir(), "{} is not a Whosent data folder: it has no keys", folder.display());
-        with_ledger(Options { set_up: false, ..self.options()? }, work).await
+        self.with_ledger(Options { set_up: false, ..self.options()? }, work).await
     }
 
     pub fn address(&self) -> Result<String> {
@@ -59,13 +64,29 @@ impl Store {
         let file = self.folder()?.join(ADDRESS_FILE);
         fs::write(&file, address).with_context(|| format!("cannot write {}", file.display()))
     }
-}
 
-async fn with_ledger<T>(options: Options, work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> Result<T> {
-    let ledger = Ledger::open(options).await?;
-    let result = work(&ledger).await;
-    ledger.close().await;
-    result
+    async fn with_ledger<T>(&self, options: Options, work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> Result<T> {
+        let ledger = Ledger::open(options).await?;
+        let result = async {
+            self.require_plausible_clock(&ledger).await?;
+            work(&ledger).await
+        };
+        let result = result.await;
+        ledger.close().await;
+        result
+    }
+
+    async fn require_plausible_clock(&self, ledger: &Ledger) -> Result<()> {
+        let (newest, now) = (ledger.last_recorded().await?, ledger.now());
+        ensure!(
+            self.accept_clock || now <= newest.plus(clock::LONGEST_PAUSE),
+            "this machine's clock says {}, and the newest record is of {}. A wrong time would stay in the log, and have \
+             retention delete early. Set the clock, or if it is right give --accept-clock",
+            now.brief(),
+            newest.brief()
+        );
+        Ok(())
+    }
 }
 
 pub fn platform_folder(name: &str) -> Result<PathBuf> {

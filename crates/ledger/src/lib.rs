@@ -14,6 +14,7 @@ mod error;
 mod filter;
 mod incidents;
 mod ingest;
+mod jobs;
 mod keys;
 mod mandate;
 mod notices;
@@ -90,6 +91,12 @@ impl Ledger {
     /// Signs the tokens that agents and tools are given, and nothing else.
     pub fn token_signer(&self) -> &ed25519_dalek::SigningKey {
         &self.0.keys.tokens
+    }
+
+    /// When the newest record of any log was written.
+    pub async fn last_recorded(&self) -> Result<Timestamp, Error> {
+        let row = store::sql!("SELECT MAX(last_recorded) FROM logs").one(&mut *self.0.database.read().await?).await?;
+        Ok(Timestamp::from_micros(sqlx::Row::try_get(&row, 0)?))
     }
 
     /// Whether the database answers.

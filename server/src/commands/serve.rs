@@ -1,7 +1,9 @@
-use std::{io::IsTerminal, net::SocketAddr, time::Duration};
+use std::io::IsTerminal;
 
 use anyhow::{Context, Result};
 use tokio::net::TcpListener;
+#[cfg(unix)]
+use tokio::signal::unix::{SignalKind, signal};
 use tracing_subscriber::{filter::LevelFilter, fmt};
 use whosent_app::{LabCase, server::Site};
 use whosent_identity::DEFAULT_TOKEN_SECONDS;
@@ -12,9 +14,6 @@ use crate::{
     http, jobs,
     store::{DEFAULT_LISTEN, Store},
 };
-
-/// How long requests get to finish after a signal to stop.
-const GRACE: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 pub struct Serve {
@@ -67,16 +66,14 @@ impl Listening {
     pub async fn serve(self, ledger: &Ledger, lab: Vec<LabCase>) -> Result<()> {
         log_to_standard_error();
         let site = Site { lab: lab.into(), ..http::site(ledger, self.address, self.token_seconds) };
-        let routes = http::routes(site.clone())?.into_make_service_with_connect_info::<SocketAddr>();
-        let overdue = async {
-            stop_signal().await;
-            tokio::time::sleep(GRACE).await;
-        };
+        // Its default would end the process. Ignored, it leaves a failed write, which is answered like a full disk.
+        #[cfg(unix)]
+        let _past_the_file_size_limit = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
         tokio::select! {
-            served = axum::serve(self.listener, routes).with_graceful_shutdown(stop_signal()) => Ok(served?),
-            () = overdue => Ok(()),
-            () = jobs::run(site) => Ok(()),
+            () = http::connections::serve(self.listener, http::routes(site.clone())?, stop_signal()) => {}
+            () = jobs::run(site) => {}
         }
+        Ok(())
     }
 }
 
@@ -87,7 +84,7 @@ pub fn log_to_standard_error() {
 
 pub async fn stop_signal() {
     #[cfg(unix)]
-    if let Ok(mut terminate) = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate()) {
+    if let Ok(mut terminate) = signal(SignalKind::terminate()) {
         return tokio::select! {
             _ = terminate.recv() => {}
             _ = tokio::signal::ctrl_c() => {}

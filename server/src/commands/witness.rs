@@ -5,7 +5,7 @@ use super::{
     read_keys, say,
     serve::{log_to_standard_error, stop_signal},
 };
-use crate::store::Store;
+use crate::{http::connections, store::Store};
 
 #[derive(clap::Args)]
 pub struct Witness {
@@ -29,10 +29,7 @@ impl Witness {
             listener.with_context(|| format!("cannot listen on {}; choose another --listen", self.listen))?;
         say(format!("The witness is at http://{}\nIts key is {}", listener.local_addr()?, witness.key))?;
         log_to_standard_error();
-        // What it has answered is on disk, so it can stop at once.
-        tokio::select! {
-            served = axum::serve(listener, witness.routes()) => Ok(served?),
-            () = stop_signal() => Ok(()),
-        }
+        connections::serve(listener, witness.routes(), stop_signal()).await;
+        Ok(())
     }
 }

@@ -13,7 +13,7 @@ use whosent_evidence::event::Event;
 use whosent_identity::Admitted;
 use whosent_ledger::{Capture, Error, MAX_BODY_BYTES, Source, parse_events};
 
-use super::{Refusal, bearer, read_body};
+use super::{Refusal, bearer, read_batch};
 use crate::machine::Owner;
 
 #[derive(Deserialize)]
@@ -61,9 +61,11 @@ pub async fn record(
     let Query(Options { signed, capture }) = options.map_err(|_| {
         Refusal::new(400, "the parameters are signed, which is true or false, and capture, which is hook or import")
     })?;
-    let body = read_body(&headers, body, MAX_BODY_BYTES).await?;
-    let events = tokio::task::spawn_blocking(move || parse_events(&body)).await;
-    let events = events.map_err(|cause| Error::Internal(cause.to_string()))??;
+    let body = read_batch(&headers, body, MAX_BODY_BYTES).await?;
+    let events = tokio::task::spawn_blocking(move || (parse_events(&body), body)).await;
+    // The batch keeps its room until its events are stored.
+    let (events, _batch) = events.map_err(|cause| Error::Internal(cause.to_string()))?;
+    let events = events?;
     let source = sender.source_of(&site, &events).await?.capturing(capture)?;
     let receipts = site.ledger.record(&source, events).await?.into_iter().map(|receipt| Receipt {
         id: receipt.id,

@@ -3,6 +3,7 @@
 mod assets;
 mod body;
 mod caller;
+pub mod connections;
 mod events;
 mod oauth;
 mod otlp;
@@ -20,6 +21,7 @@ use axum::{
     response::IntoResponse,
     routing::{any, get, post},
 };
+use body::read_batch;
 pub use body::read_body;
 pub use caller::bearer;
 use http::{HeaderName, HeaderValue};

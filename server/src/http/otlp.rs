@@ -19,7 +19,7 @@ use whosent_evidence::event::Event;
 use whosent_ledger::{Capture, Error, HeldTrace, Ledger, MAX_BODY_BYTES, Source, TracePiece};
 use whosent_transcripts::otlp::{self, Reader, Span};
 
-use super::{Refusal, bearer, read_body};
+use super::{Refusal, bearer, body::Batch, read_batch};
 
 const PROTOBUF: &str = "application/x-protobuf";
 const MAX_UNPACKED_BYTES: u64 = 64 << 20;
@@ -28,6 +28,7 @@ struct Export {
     source: Source,
     document: Value,
     is_protobuf: bool,
+    _batch: Batch,
 }
 
 pub async fn traces(State(site): State<Site>, headers: HeaderMap, body: Body) -> Result<Response, Refusal> {
@@ -79,21 +80,25 @@ impl Export {
         if is_packed {
             headers.remove(CONTENT_ENCODING);
         }
-        let sent = read_body(&headers, body, MAX_BODY_BYTES).await?;
+        let sent = read_batch(&headers, body, MAX_BODY_BYTES).await?;
         let decoding = tokio::task::spawn_blocking(move || {
-            let bytes = if is_packed { unpacked(&sent)? } else { sent };
+            let plain = is_packed.then(|| unpacked(&sent)).transpose()?;
+            let bytes = plain.as_deref().unwrap_or(&sent);
             let document = match is_protobuf {
-                true => Message::decode(&bytes[..])
-                    .map_err(|error| error.to_string())
-                    .map(|message| serde_json::json!(message)),
-                false => serde_json::from_slice(&bytes).map_err(|error| error.to_string()),
+                true => {
+                    Message::decode(bytes).map_err(|error| error.to_string()).map(|message| serde_json::json!(message))
+                }
+                false => serde_json::from_slice(bytes).map_err(|error| error.to_string()),
             };
-            document.map_err(|problem| Refusal::new(400, format!("the body is not OTLP: {problem:.200}")))
+            document
+                .map(|document| (document, sent))
+                .map_err(|problem| Refusal::new(400, format!("the body is not OTLP: {problem:.200}")))
         });
-        let document: Value = decoding.await.map_err(|cause| Error::Internal(cause.to_string()))??;
+        let (document, _batch): (Value, Batch) =
+            decoding.await.map_err(|cause| Error::Internal(cause.to_string()))??;
         let is_otlp = document.as_object().is_some_and(|members| members.is_empty() || otlp::recognises(&document));
         is_otlp
-            .then_some(Self { source, document, is_protobuf })
+            .then_some(Self { source, document, is_protobuf, _batch })
             .ok_or_else(|| Refusal::new(400, "the body has no resourceSpans or resourceLogs"))
     }
 

@@ -3,14 +3,14 @@
 use std::net::SocketAddr;
 
 use axum::{
-    body::{Body, to_bytes},
+    body::Body,
     extract::{ConnectInfo, Request, State},
     response::{IntoResponse, Redirect, Response},
 };
 use leptos::prelude::provide_context;
 use whosent_app::server::{self, Site};
 
-use super::Refusal;
+use super::{Refusal, read_body};
 
 /// The largest forms hold a directive, or an issuer's keys.
 const MAX_FORM_BYTES: usize = 64 << 10;
@@ -51,8 +51,7 @@ pub async fn server_function(
     request: Request,
 ) -> Result<Response, Refusal> {
     let (mut parts, body) = request.into_parts();
-    let form = to_bytes(body, MAX_FORM_BYTES).await;
-    let form = form.map_err(|_| Refusal::new(413, format!("a form holds at most {} KiB", MAX_FORM_BYTES >> 10)))?;
+    let form = read_body(&parts.headers, body, MAX_FORM_BYTES).await?;
     parts.extensions.insert(client.ip());
     let request = Request::from_parts(parts, Body::from(form));
     Ok(leptos_axum::handle_server_fns_with_context(move || provide_context(site.clone()), request)

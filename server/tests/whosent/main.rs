@@ -7,6 +7,8 @@ mod commands;
 mod crumb;
 mod demo;
 mod events;
+#[cfg(target_os = "linux")]
+mod faults;
 mod hooks;
 mod messages;
 mod packs;

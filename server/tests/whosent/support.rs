@@ -122,6 +122,14 @@ pub struct Server {
 }
 
 impl Server {
+    pub fn id(&self) -> u32 {
+        self.process.id()
+    }
+
+    pub fn exits_cleanly(&mut self) -> bool {
+        self.process.wait().unwrap().success()
+    }
+
     pub fn get(&self, path: &str) -> RequestBuilder {
         self.client.get(format!("{}{path}", self.address))
     }

@@ -83,7 +83,7 @@ async fn totals_agree_on_over_a_hundred_thousand_records_across_a_clock_change()
     let call = json!({"type": "tool_use", "id": "t", "name": "Bash", "input": {}});
     let line = json!({"type": "assistant", "sessionId": "s", "uuid": "u", "timestamp": "2026-10-30T22:59:59Z", "message": {"role": "assistant", "content": [call]}});
     installation.write("late.jsonl", line.to_string());
-    installation.ok("import late.jsonl --system shop --person ada");
+    installation.ok("import late.jsonl --system shop --person ada --accept-clock");
     (expected.records, expected.actions) = (expected.records + 1, expected.actions + 1);
     assert!(expected.records > 100_000);
 

@@ -1,0 +1,72 @@
+//! Clients that stall or send too much, and a server that is told to stop.
+
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::TcpStream,
+};
+
+use super::*;
+
+const EVENT: &str = r#"{"kind":"reply"}"#;
+
+async fn connect(server: &Server) -> std::io::Result<TcpStream> {
+    TcpStream::connect(server.address.trim_start_matches("http://")).await
+}
+
+/// Returns once the server has begun to read the body.
+async fn begin(server: &Server, key: &str, length: usize) -> TcpStream {
+    let mut stream = connect(server).await.unwrap();
+    let head = format!(
+        "POST /v1/events HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {key}\r\nExpect: 100-continue\r\nContent-Length: {length}\r\n\r\n"
+    );
+    stream.write_all(head.as_bytes()).await.unwrap();
+    stream.read_exact(&mut [0; "HTTP/1.1 100 Continue\r\n\r\n".len()]).await.unwrap();
+    stream
+}
+
+async fn until_closed(mut stream: TcpStream) -> String {
+    let mut answer = String::new();
+    stream.read_to_string(&mut answer).await.unwrap();
+    answer
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn stalled_clients_are_dropped_and_meanwhile_ingest_is_refused_and_reading_works() {
+    let installation = Installation::new(None);
+    let (key, token, server) =
+        (installation.ok("source add app --system shop"), installation.token("ada", "auditor"), installation.serve());
+    let mut headless = connect(&server).await.unwrap();
+    headless.write_all(b"POST /v1/ev").await.unwrap();
+    let mut stalled = Vec::new();
+    for _ in 0..3 {
+        let mut stream = begin(&server, &key, 16 << 20).await;
+        stream.write_all(&vec![b' '; (16 << 20) - 1]).await.unwrap();
+        stalled.push(stream);
+    }
+    // The last of those bytes may still be on their way, and must not lose their room to this request.
+    tokio::time::sleep(Duration::from_secs(3)).await;
+    let refused = server.post("/v1/events").bearer_auth(&key).body(EVENT).send().await.unwrap();
+    assert_eq!((refused.status().as_u16(), header(&refused, "retry-after")), (429, "1"));
+    assert_eq!(server.read(&token, "/v1/systems/shop/records").await.0, 200);
+
+    until_closed(headless).await;
+    for answer in join_all(stalled.into_iter().map(until_closed)).await {
+        assert!(answer.starts_with("HTTP/1.1 408"), "{answer}");
+    }
+    assert_eq!(server.send(&key, EVENT).await.0, 200);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_server_that_is_told_to_stop_finishes_what_it_has_accepted() {
+    let installation = Installation::new(None);
+    let (key, mut server) = (installation.ok("source add app --system shop"), installation.serve());
+    let mut accepted = begin(&server, &key, EVENT.len()).await;
+    signal(&server, rustix::process::Signal::TERM);
+    while connect(&server).await.is_ok() {
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+    accepted.write_all(EVENT.as_bytes()).await.unwrap();
+    assert!(until_closed(accepted).await.starts_with("HTTP/1.1 200"));
+    assert!(server.exits_cleanly());
+    assert!(installation.ok("check").contains("shop: sound, 2 records"));
+}
