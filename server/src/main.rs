@@ -18,8 +18,8 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use commands::{
-    agent, anchor, check, connect, erase, export as export_command, handover, hook, import as import_command, inspect,
-    issuer, key, retention, serve, source, system, token, upstream, user, verifier, verify, webhook,
+    agent, anchor, backup, check, connect, erase, export as export_command, handover, hook, import as import_command,
+    inspect, issuer, key, retention, serve, source, system, token, upstream, user, verifier, verify, webhook,
     witness as witness_command,
 };
 use store::Store;
@@ -98,6 +98,10 @@ enum Command {
     Token(token::Command),
     /// Verify the whole store, its encrypted parts and search columns included
     Check,
+    /// Copy the database into one file, also while servers run. The keys are not in it
+    Backup(backup::Backup),
+    /// Check a backup, and put it into an empty database
+    Restore(backup::Restore),
 }
 
 #[tokio::main]
@@ -152,6 +156,8 @@ async fn run(command: Command, store: &Store) -> anyhow::Result<ExitCode> {
         Command::Webhook(command) => store.with(async |ledger| command.run(ledger).await).await,
         Command::Anchor(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
         Command::Witness(witness) => witness.run(store).await,
+        Command::Backup(backup) => store.with_existing(async |ledger| backup.run(ledger).await).await,
+        Command::Restore(restore) => restore.run(store).await,
         Command::Verifier(verifier) => verifier.run(),
         Command::Key(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
     }?;

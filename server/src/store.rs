@@ -45,9 +45,14 @@ impl Store {
 
     /// For reading: a mistyped path or a lost database must not be set up afresh, and then pass a check.
     pub async fn with_existing<T>(&self, work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> Result<T> {
+        self.require_keys()?;
+        self.with_ledger(Options { set_up: false, ..self.options()? }, work).await
+    }
+
+    pub fn require_keys(&self) -> Result<()> {
         let folder = self.folder()?;
         ensure!(folder.join("keys").is_dir(), "{} is not a Whosent data folder: it has no keys", folder.display());
-        self.with_ledger(Options { set_up: false, ..self.options()? }, work).await
+        Ok(())
     }
 
     pub fn address(&self) -> Result<String> {

@@ -131,6 +131,13 @@ impl Ledger {
     }
 }
 
+impl std::fmt::Display for Fault {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        let record = self.index.map(|index| format!("record {index}: ")).unwrap_or_default();
+        write!(f, "{}: {record}{}", self.check, self.message)
+    }
+}
+
 impl Fault {
     fn of_store(index: Option<u64>, message: &str) -> Self {
         Self { check: "store".into(), index, message: message.into() }

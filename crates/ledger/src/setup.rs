@@ -16,6 +16,8 @@ use crate::{
     store::{Database, sql},
 };
 
+const KEY_FOLDER: &str = "keys";
+
 pub type Clock = Arc<dyn Fn() -> Timestamp + Send + Sync>;
 
 pub struct Options {
@@ -36,12 +38,14 @@ impl Options {
 
 impl Ledger {
     pub async fn open(options: Options) -> Result<Self, Error> {
-        let key_folder = options.data.join("keys");
-        create_private_folder(&key_folder)?;
+        create_private_folder(&options.data.join(KEY_FOLDER))?;
         // Two commands may both be the first to use a folder.
         let _setting_up = lock(options.data.join("setup.lock")).await?;
-        let database = Database::open(options.database.as_deref(), &options.data).await?;
-        let (installation, keys) = installation(&database, &key_folder, options.set_up).await?;
+        Self::open_in(Database::open(options.database.as_deref(), &options.data).await?, options).await
+    }
+
+    pub(crate) async fn open_in(database: Database, options: Options) -> Result<Self, Error> {
+        let (installation, keys) = installation(&database, &options.data.join(KEY_FOLDER), options.set_up).await?;
         let ledger = Self(Arc::new(Shared {
             installation,
             database,

@@ -18,8 +18,7 @@ pub async fn run(ledger: &Ledger) -> Result<ExitCode> {
         let state = if log.faults.is_empty() { "sound" } else { "FAILED" };
         say(format!("{}: {state}, {} records", log.name, log.records))?;
         for fault in &log.faults {
-            let record = fault.index.map(|index| format!("record {index}: ")).unwrap_or_default();
-            say(format!("  {}: {record}{}", fault.check, fault.message))?;
+            say(format!("  {fault}"))?;
         }
     }
     Ok(if logs.iter().all(|log| log.faults.is_empty()) { ExitCode::SUCCESS } else { ExitCode::FAILURE })

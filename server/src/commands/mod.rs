@@ -2,6 +2,7 @@
 
 pub mod agent;
 pub mod anchor;
+pub mod backup;
 pub mod check;
 pub mod connect;
 pub mod erase;

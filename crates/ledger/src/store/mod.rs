@@ -1,5 +1,6 @@
 //! The tables, and in this file all that differs between SQLite and PostgreSQL.
 
+pub(crate) mod copy;
 pub(crate) mod logs;
 pub(crate) mod records;
 mod statement;
@@ -14,7 +15,7 @@ pub(crate) use statement::{Sql, sql};
 
 use crate::Error;
 
-const SQLITE_FILE: &str = "whosent.db";
+pub(crate) const SQLITE_FILE: &str = "whosent.db";
 const CONNECTIONS: u32 = 8;
 /// How long a query waits for a connection, and on SQLite for another process's write.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -65,6 +66,13 @@ impl Database {
 
     pub async fn read(&self) -> Result<PoolConnection<Any>, Error> {
         Ok(self.readers.acquire().await?)
+    }
+
+    /// Sees every table as it stood at one moment, and holds up no write.
+    pub async fn snapshot(&self) -> Result<Transaction<'static, Any>, Error> {
+        let begin =
+            if self.engine == Engine::Sqlite { "BEGIN" } else { "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY" };
+        Ok(self.readers.begin_with(begin).await?)
     }
 
     /// On SQLite this already holds the only write lock. On PostgreSQL, rows are locked as they are read.

@@ -1,5 +1,6 @@
 //! Nothing that was acknowledged is lost or doubled. The judges are the client's receipts and `whosent check`.
 
+mod backups;
 mod clients;
 mod storage;
 
