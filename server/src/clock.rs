@@ -13,10 +13,14 @@ const LARGEST_STEP: TimeDelta = TimeDelta::days(1);
 /// An installation that has written nothing for longer is more likely on a machine with a wrong clock.
 pub const LONGEST_PAUSE: TimeDelta = TimeDelta::days(366);
 
-static CLOCK: Mutex<Steady> = Mutex::new(Steady(None));
+static CLOCK: Mutex<Steady> = Mutex::new(Steady::NEW);
 
-/// The last reading of the machine's clock that was believed, and the time since boot at that moment.
-struct Steady(Option<(Timestamp, Duration)>);
+struct Steady {
+    /// The last reading of the machine's clock that was believed, and the time since boot at that moment.
+    believed: Option<(Timestamp, Duration)>,
+    /// An earlier reading is known to be wrong, so its correction is no jump.
+    earliest: Timestamp,
+}
 
 /// The machine's clock, unless that has jumped since this process began.
 pub fn now() -> Timestamp {
@@ -28,13 +32,20 @@ pub fn ignored_jump() -> Option<TimeDelta> {
     Some(Utc::now() - now().utc()).filter(|jump| jump.abs() > LARGEST_STEP)
 }
 
+/// Says that the time is at least `newest`. A machine may boot in the past, and be set right later.
+pub fn not_before(newest: Timestamp) {
+    CLOCK.lock().unwrap_or_else(PoisonError::into_inner).earliest = newest;
+}
+
 impl Steady {
+    const NEW: Self = Self { believed: None, earliest: Timestamp::MIN };
+
     fn read(&mut self, machine: Timestamp, since_boot: Duration) -> Timestamp {
-        let expected = self
-            .0
-            .map(|(time, then)| time.plus(TimeDelta::from_std(since_boot.saturating_sub(then)).unwrap_or_default()));
+        let passed = |then| TimeDelta::from_std(since_boot.saturating_sub(then)).unwrap_or_default();
+        let expected =
+            self.believed.filter(|&(time, _)| time >= self.earliest).map(|(time, then)| time.plus(passed(then)));
         expected.filter(|expected| (machine.utc() - expected.utc()).abs() > LARGEST_STEP).unwrap_or_else(|| {
-            self.0 = Some((machine, since_boot));
+            self.believed = Some((machine, since_boot));
             machine
         })
     }
@@ -62,7 +73,7 @@ mod tests {
 
     #[test]
     fn a_jump_is_ignored_until_it_is_undone_and_a_correction_is_followed() {
-        let (mut clock, year) = (Steady(None), 31_536_000);
+        let (mut clock, year) = (Steady::NEW, 31_536_000);
         let readings = [
             (1000, 0),
             (950, 10),
@@ -74,5 +85,14 @@ mod tests {
         ];
         let read = readings.map(|(machine, up)| clock.read(Timestamp::from_seconds(machine), Duration::from_secs(up)));
         assert_eq!(read, [1000, 950, 960, 970, 980, 980 + year, 990 + year].map(Timestamp::from_seconds));
+    }
+
+    #[test]
+    fn a_clock_that_starts_before_the_newest_record_is_followed_when_it_is_set() {
+        let year = 31_536_000;
+        let mut clock = Steady { earliest: Timestamp::from_seconds(year), ..Steady::NEW };
+        let read = [(5, 5), (year + 9, 6), (9 * year, 7)]
+            .map(|(machine, up)| clock.read(Timestamp::from_seconds(machine), Duration::from_secs(up)));
+        assert_eq!(read, [5, year + 9, year + 10].map(Timestamp::from_seconds));
     }
 }

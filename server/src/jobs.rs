@@ -58,14 +58,15 @@ async fn retain(ledger: &Ledger) {
                 "the machine's clock jumped by {} hours, and is ignored; restart if it is now right",
                 jump.num_hours()
             );
-        } else if ledger
-            .take_job("retention", BETWEEN_RETENTIONS)
-            .await
-            .inspect_err(|error| tracing::error!("{error}"))
-            .unwrap_or_default()
-        {
-            let runs = ledger.run_retention(false).await.unwrap_or_else(|error| vec![Err(error)]);
+            continue;
+        }
+        let run = async {
+            let runs = ledger.run_retention(false).await?;
             runs.into_iter().filter_map(Result::err).for_each(|error| tracing::error!("retention failed: {error}"));
+            Ok(())
+        };
+        if let Err(error) = ledger.run_job("retention", BETWEEN_RETENTIONS, run).await {
+            tracing::error!("retention failed: {error}");
         }
     }
 }

@@ -82,7 +82,9 @@ impl Store {
     }
 
     async fn require_plausible_clock(&self, ledger: &Ledger) -> Result<()> {
-        let (newest, now) = (ledger.last_recorded().await?, ledger.now());
+        let newest = ledger.last_recorded().await?;
+        clock::not_before(newest);
+        let now = ledger.now();
         ensure!(
             self.accept_clock || now <= newest.plus(clock::LONGEST_PAUSE),
             "this machine's clock says {}, and the newest record is of {}. A wrong time would stay in the log, and have \

@@ -11,13 +11,14 @@ use tempfile::{NamedTempFile, TempDir};
 use whosent_evidence::{Kind, Timestamp};
 
 use crate::{
-    Error, Ledger, Options, Viewer,
+    Error, Ledger, LogCheck, Options, Viewer,
     admin::Change,
     store::{Database, SQLITE_FILE, copy::copy_tables, sql},
 };
 
-/// A copy of a backup that passed every check under this installation's keys.
+/// A copy of a backup, and what checking it under this installation's keys found.
 pub struct CheckedBackup {
+    logs: Vec<LogCheck>,
     ledger: Ledger,
     _folder: TempDir,
 }
@@ -60,12 +61,11 @@ impl CheckedBackup {
         copy_privately(file, folder.path()).map_err(Error::file(file))?;
         let ledger =
             Ledger::open_in(Database::open(None, folder.path()).await?, Options { set_up: false, ..options }).await?;
-        for log in ledger.check(progress).await? {
-            if let Some(fault) = log.faults.first() {
-                return Err(Error::Damaged(format!("{}: {fault}", log.name)));
-            }
-        }
-        Ok(Self { ledger, _folder: folder })
+        Ok(Self { logs: ledger.check(progress).await?, ledger, _folder: folder })
+    }
+
+    pub fn logs(&self) -> &[LogCheck] {
+        &self.logs
     }
 
     pub async fn last_recorded(&self) -> Result<Timestamp, Error> {

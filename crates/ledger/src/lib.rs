@@ -67,6 +67,8 @@ pub use store::logs::Head;
 pub use tickets::Ticket;
 use whosent_evidence::Timestamp;
 
+const PING_PATIENCE: std::time::Duration = std::time::Duration::from_secs(5);
+
 /// A handle to one installation's data. Clones share it.
 #[derive(Clone)]
 pub struct Ledger(Arc<Shared>);
@@ -103,7 +105,8 @@ impl Ledger {
 
     /// Whether the database answers.
     pub async fn ping(&self) -> Result<(), Error> {
-        store::sql!("SELECT 1").rows(&mut *self.0.database.read().await?).await.map(drop)
+        let ping = async { store::sql!("SELECT 1").rows(&mut *self.0.database.read().await?).await.map(drop) };
+        tokio::time::timeout(PING_PATIENCE, ping).await.map_err(|_| sqlx::Error::PoolTimedOut)?
     }
 
     /// Waits for running queries, and leaves SQLite's data in its one file.

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail, ensure};
 use whosent_ledger::{CheckedBackup, Ledger, Viewer};
 
-use super::{progress_bar, say, warn};
+use super::{check, say, serve::stop_signal, warn};
 use crate::store::Store;
 
 #[derive(clap::Args)]
@@ -20,11 +20,14 @@ pub struct Restore {
     /// Check the backup, and restore nothing
     #[arg(long)]
     dry_run: bool,
+    /// Restore it although a log in it is damaged
+    #[arg(long, conflicts_with = "dry_run")]
+    despite_faults: bool,
 }
 
 impl Backup {
     pub async fn run(self, ledger: &Ledger) -> Result<()> {
-        ledger.back_up(&Viewer::operator(), &self.output).await?;
+        unless_stopped(async { Ok(ledger.back_up(&Viewer::operator(), &self.output).await?) }).await?;
         say(format!("Wrote {}. It opens only with the key folder, which is not in it.", self.output.display()))
     }
 }
@@ -32,14 +35,18 @@ impl Backup {
 impl Restore {
     pub async fn run(self, store: &Store) -> Result<()> {
         store.require_keys()?;
-        let bar = progress_bar(0);
-        let progress = |done, all| {
-            bar.set_length(all);
-            bar.set_position(done);
-        };
-        let backup = CheckedBackup::open(&self.file, store.options()?, progress).await;
-        bar.finish_and_clear();
-        let backup = backup.with_context(|| format!("nothing was restored from {}", self.file.display()))?;
+        unless_stopped(self.restore(store))
+            .await
+            .with_context(|| format!("nothing was restored from {}", self.file.display()))
+    }
+
+    async fn restore(&self, store: &Store) -> Result<()> {
+        let backup = CheckedBackup::open(&self.file, store.options()?, check::progress()).await?;
+        let is_sound = check::report(backup.logs())?;
+        ensure!(
+            is_sound || self.despite_faults,
+            "a log in it is damaged; use another backup, or give --despite-faults"
+        );
         let until = backup.last_recorded().await?.brief();
         if self.dry_run {
             return say(format!("The backup is sound. Its newest record is of {until}."));
@@ -47,8 +54,19 @@ impl Restore {
         backup.restore(&store.options()?).await?;
         warn(
             "if anything was written after this backup, going on forks those logs: witnesses and auditors will see a \
-             rewrite. Repeat the erasures and revocations made since",
+             rewrite. Repeat the erasures, revocations and key rotations made since",
         );
-        say(format!("Checked and restored. The newest record is of {until}."))
+        // It is done, whether or not this can be printed.
+        let _ = say(format!("Restored. The newest record is of {until}."));
+        Ok(())
+    }
+}
+
+/// Dropping `work` deletes its temporary copy of the database, which no erasure would reach.
+async fn unless_stopped(work: impl Future<Output = Result<()>>) -> Result<()> {
+    tokio::select! {
+        biased;
+        () = stop_signal() => bail!("it was interrupted"),
+        result = work => result,
     }
 }

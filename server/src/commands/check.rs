@@ -1,25 +1,31 @@
 use std::process::ExitCode;
 
 use anyhow::Result;
-use whosent_ledger::Ledger;
+use indicatif::ProgressFinish;
+use whosent_ledger::{Ledger, LogCheck};
 
 use super::{progress_bar, say};
 
 pub async fn run(ledger: &Ledger) -> Result<ExitCode> {
-    let bar = progress_bar(0);
-    let logs = ledger
-        .check(|done, all| {
-            bar.set_length(all);
-            bar.set_position(done);
-        })
-        .await?;
-    bar.finish_and_clear();
-    for log in &logs {
+    let logs = ledger.check(progress()).await?;
+    Ok(if report(&logs)? { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+/// The bar goes when this is dropped.
+pub fn progress() -> impl Fn(u64, u64) {
+    let bar = progress_bar(0).with_finish(ProgressFinish::AndClear);
+    move |done, all| {
+        bar.set_length(all);
+        bar.set_position(done);
+    }
+}
+
+/// Returns whether all are sound.
+pub fn report(logs: &[LogCheck]) -> Result<bool> {
+    for log in logs {
         let state = if log.faults.is_empty() { "sound" } else { "FAILED" };
         say(format!("{}: {state}, {} records", log.name, log.records))?;
-        for fault in &log.faults {
-            say(format!("  {fault}"))?;
-        }
+        log.faults.iter().try_for_each(|fault| say(format!("  {fault}")))?;
     }
-    Ok(if logs.iter().all(|log| log.faults.is_empty()) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(logs.iter().all(|log| log.faults.is_empty()))
 }

@@ -36,7 +36,7 @@ pub async fn read_batch(headers: &HeaderMap, body: Body, limit: usize) -> Result
             .try_acquire_many(bytes.try_into().unwrap_or(u32::MAX))
             .map_err(|_| whosent_ledger::Error::Busy)?;
         match &mut room {
-            Some(held) => held.merge(taken),
+            Some(held) => SemaphorePermit::merge(held, taken),
             None => room = Some(taken),
         }
         Ok(())

@@ -18,14 +18,19 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-/// For a request's headers, and between two requests.
-const HEADER_PATIENCE: Duration = Duration::from_secs(20);
+/// For a request's headers, and between two requests. A proxy must give up an idle connection first, or a request
+/// could cross its closing, and common ones keep it for up to two minutes.
+const HEADER_PATIENCE: Duration = Duration::from_secs(130);
 /// How long requests get to finish after `stop`.
 const GRACE: Duration = Duration::from_secs(10);
 /// Accepting fails while the process has no descriptor to spare.
 const AFTER_FAILED_ACCEPT: Duration = Duration::from_millis(200);
 
 pub async fn serve(listener: TcpListener, routes: Router, stop: impl Future<Output = ()>) {
+    serve_with(HEADER_PATIENCE, listener, routes, stop).await;
+}
+
+async fn serve_with(patience: Duration, listener: TcpListener, routes: Router, stop: impl Future<Output = ()>) {
     let ((stopping, watching), mut stop) = (watch::channel(()), pin!(stop));
     loop {
         let accepted = tokio::select! {
@@ -44,7 +49,7 @@ pub async fn serve(listener: TcpListener, routes: Router, stop: impl Future<Outp
         });
         let connection = http1::Builder::new()
             .timer(TokioTimer::new())
-            .header_read_timeout(HEADER_PATIENCE)
+            .header_read_timeout(patience)
             .serve_connection(TokioIo::new(stream), answer);
         tokio::spawn(async move {
             let mut connection = pin!(connection);
@@ -58,4 +63,23 @@ pub async fn serve(listener: TcpListener, routes: Router, stop: impl Future<Outp
     drop((listener, watching));
     stopping.send_replace(());
     let _ = timeout(GRACE, stopping.closed()).await;
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::{
+        io::{AsyncReadExt, AsyncWriteExt},
+        net::TcpStream,
+    };
+
+    use super::*;
+
+    #[tokio::test]
+    async fn a_client_that_stalls_in_its_headers_is_dropped() {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let mut client = TcpStream::connect(listener.local_addr().unwrap()).await.unwrap();
+        client.write_all(b"POST /v1/ev").await.unwrap();
+        tokio::spawn(serve_with(Duration::from_millis(50), listener, Router::new(), std::future::pending()));
+        assert!(timeout(Duration::from_secs(60), client.read_to_end(&mut Vec::new())).await.is_ok());
+    }
 }

@@ -88,9 +88,13 @@ impl Database {
         }
         let mut connection = self.writers.acquire().await?;
         connection.execute("VACUUM").await?;
-        let is_busy = sql!("PRAGMA wal_checkpoint(TRUNCATE)").one(&mut connection).await?.try_get::<i64, _>(0)? != 0;
-        let problem =
-            "the parts are deleted, but a reader keeps SQLite's journal from being emptied; restart the server";
+        // It holds the write lock while it waits for readers, and a backup is a long one.
+        connection.execute("PRAGMA busy_timeout = 10000").await?;
+        let emptied = sql!("PRAGMA wal_checkpoint(TRUNCATE)").one(&mut connection).await;
+        connection.execute(self.engine.settings()).await?;
+        let is_busy = emptied?.try_get::<i64, _>(0)? != 0;
+        let problem = "the parts are deleted, but a backup or other long read keeps SQLite's journal from being emptied; \
+             restart the server once that has ended";
         if is_busy { Err(Error::Conflict(problem.into())) } else { Ok(()) }
     }
 

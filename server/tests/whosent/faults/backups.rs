@@ -28,7 +28,7 @@ async fn a_backup_taken_under_load_restores_to_either_engine(database: Option<St
         assert_eq!(sender.send(&server, &key).await, Some(200));
     }
     assert!(backup.wait().unwrap().success());
-    assert!(installation.ok("restore copy.db --dry-run").starts_with("The backup is sound"));
+    assert!(installation.ok("restore copy.db --dry-run").contains("The backup is sound"));
 
     for target in [None].into_iter().chain(whosent_testkit::postgres_database().map(Some)) {
         let restored = with_keys_of(&installation, target);
@@ -66,7 +66,7 @@ fn an_unsound_backup_is_not_restored_and_nothing_is_replaced() {
     stranger.ok("backup -o copy.db");
     let restored = with_keys_of(&installation, None);
     for (backup, cause) in [
-        (edited, "commitment: record"),
+        (edited.clone(), "a log in it is damaged"),
         (sound[..sound.len() / 2].to_vec(), "malformed"),
         (Vec::new(), "the database is empty"),
         (b"index,kind\n".repeat(100), "not a database"),
@@ -80,4 +80,9 @@ fn an_unsound_backup_is_not_restored_and_nothing_is_replaced() {
     restored.ok("restore copy.db");
     assert_eq!(std::fs::read(restored.path("copy.db")).unwrap(), sound);
     assert_eq!(restored.ok("check"), installation.ok("check"));
+
+    let damaged = with_keys_of(&installation, None);
+    damaged.write("copy.db", edited);
+    assert!(damaged.ok("restore copy.db --despite-faults").contains("commitment: record"));
+    assert_eq!(damaged.run("check").code, 1);
 }

@@ -35,8 +35,7 @@ async fn stalled_clients_are_dropped_and_meanwhile_ingest_is_refused_and_reading
     let installation = Installation::new(None);
     let (key, token, server) =
         (installation.ok("source add app --system shop"), installation.token("ada", "auditor"), installation.serve());
-    let mut headless = connect(&server).await.unwrap();
-    headless.write_all(b"POST /v1/ev").await.unwrap();
+
     let mut stalled = Vec::new();
     for _ in 0..3 {
         let mut stream = begin(&server, &key, 16 << 20).await;
@@ -49,7 +48,6 @@ async fn stalled_clients_are_dropped_and_meanwhile_ingest_is_refused_and_reading
     assert_eq!((refused.status().as_u16(), header(&refused, "retry-after")), (429, "1"));
     assert_eq!(server.read(&token, "/v1/systems/shop/records").await.0, 200);
 
-    until_closed(headless).await;
     for answer in join_all(stalled.into_iter().map(until_closed)).await {
         assert!(answer.starts_with("HTTP/1.1 408"), "{answer}");
     }

@@ -18,7 +18,11 @@ use whosent_testkit::on_both_engines;
 
 use crate::support::*;
 
-on_both_engines!(a_server_that_is_killed_under_load_loses_and_doubles_nothing, two_servers_and_an_import_share_one_log);
+on_both_engines!(
+    a_server_that_is_killed_under_load_loses_and_doubles_nothing,
+    two_servers_and_an_import_share_one_log,
+    a_scheduled_job_runs_once_and_again_soon_if_it_failed
+);
 
 const EVENTS_PER_BATCH: u64 = 5;
 
@@ -107,7 +111,7 @@ async fn a_server_that_is_killed_under_load_loses_and_doubles_nothing(database: 
 }
 
 async fn two_servers_and_an_import_share_one_log(database: Option<String>) {
-    let installation = Installation::new(database.clone());
+    let installation = Installation::new(database);
     let (key, servers) =
         (installation.ok("source add app --system shop"), [installation.serve(), installation.serve()]);
     let prompt = |n| {
@@ -130,12 +134,30 @@ async fn two_servers_and_an_import_share_one_log(database: Option<String>) {
     assert_eq!(read().await, 200);
     text(servers[0].form("sign-out", &[]).header("cookie", &cookie)).await;
     assert_eq!(read().await, 401);
+}
 
-    let take = async || {
-        let ledger = Ledger::open(Options::new(installation.path("data"), database.clone())).await.unwrap();
-        ledger.take_job("test", chrono::TimeDelta::hours(1)).await.unwrap()
+async fn a_scheduled_job_runs_once_and_again_soon_if_it_failed(database: Option<String>) {
+    let (installation, start) = (Installation::new(database.clone()), chrono::Utc::now());
+    let runs_after = async |minutes: i64, outcome: Result<(), whosent_ledger::Error>| {
+        let (runs, now) = (AtomicU64::new(0), start + chrono::TimeDelta::minutes(minutes));
+        let server = async |_| {
+            let options = Options::new(installation.path("data"), database.clone());
+            let ledger =
+                Ledger::open(Options { clock: std::sync::Arc::new(move || now.into()), ..options }).await.unwrap();
+            let job = async {
+                runs.fetch_add(1, Ordering::Relaxed);
+                outcome.clone()
+            };
+            let _ = ledger.run_job("test", chrono::TimeDelta::hours(1), job).await;
+            ledger.close().await;
+        };
+        join_all((0..3).map(server)).await;
+        runs.into_inner()
     };
-    assert_eq!(join_all([take(), take(), take()]).await.into_iter().filter(|&is_ours| is_ours).count(), 1);
+    assert_eq!(runs_after(0, Err(whosent_ledger::Error::Busy)).await, 1);
+    for (minutes, runs) in [(5, 0), (11, 1), (60, 0), (72, 1)] {
+        assert_eq!(runs_after(minutes, Ok(())).await, runs, "after {minutes} minutes");
+    }
 }
 
 #[tokio::test]
