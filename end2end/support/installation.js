@@ -1,7 +1,7 @@
 // The built binary, with a data folder and a port of its own.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -86,7 +86,12 @@ with sqlite3.connect(sys.argv[1]) as store:
       `import sqlite3, sys; sqlite3.connect(sys.argv[${from}]).backup(sqlite3.connect(sys.argv[${to}]))`;
     const backup = join(this.folder, "backup.db");
     this.#python(copy(1, 2), backup);
-    return () => this.#python(copy(2, 1), backup);
+    return () => {
+      this.#python(copy(2, 1), backup);
+      // Whoever holds the keys can also make the server forget what it signed.
+      const journal = join(this.#env.WHOSENT_DATA, "journal");
+      for (const file of readdirSync(journal)) rmSync(join(journal, file));
+    };
   }
 
   async remove() {

@@ -15,7 +15,10 @@ CREATE TABLE logs (
     frontier BYTEA NOT NULL,
     last_leaf BYTEA NOT NULL,
     last_recorded BIGINT NOT NULL,
-    redaction_version BIGINT NOT NULL DEFAULT 0
+    redaction_version BIGINT NOT NULL DEFAULT 0,
+    counted BIGINT NOT NULL DEFAULT 0,
+    successor BIGINT,
+    predecessors BIGINT NOT NULL
 );
 
 CREATE TABLE records (
@@ -227,4 +230,15 @@ CREATE TABLE anchorings (
 CREATE TABLE jobs (
     name TEXT PRIMARY KEY,
     due BIGINT NOT NULL
+);
+
+CREATE TABLE tallies (
+    log BIGINT NOT NULL,
+    quarters BIGINT NOT NULL,
+    facet TEXT NOT NULL,
+    value TEXT NOT NULL,
+    is_action BIGINT NOT NULL,
+    start BIGINT NOT NULL,
+    count BIGINT NOT NULL,
+    PRIMARY KEY (log, quarters, facet, value, is_action, start)
 );

@@ -18,7 +18,13 @@ CREATE TABLE logs (
     last_leaf BLOB NOT NULL,
     last_recorded INTEGER NOT NULL,
     -- Rises when the policy or the known names change.
-    redaction_version INTEGER NOT NULL DEFAULT 0
+    redaction_version INTEGER NOT NULL DEFAULT 0,
+    -- How many of its records are in `tallies`.
+    counted INTEGER NOT NULL DEFAULT 0,
+    -- Of a log that was closed after a loss: its system's present log.
+    successor INTEGER,
+    -- How many of its system's logs were closed before it.
+    predecessors INTEGER NOT NULL
 ) STRICT;
 
 CREATE TABLE records (
@@ -261,3 +267,17 @@ CREATE TABLE jobs (
     name TEXT PRIMARY KEY,
     due INTEGER NOT NULL
 ) STRICT;
+
+-- How many records have each value of a search column, in each quarter of an hour and again in each day.
+CREATE TABLE tallies (
+    log INTEGER NOT NULL,
+    -- 1 or 96.
+    quarters INTEGER NOT NULL,
+    facet TEXT NOT NULL,
+    value TEXT NOT NULL,
+    is_action INTEGER NOT NULL,
+    -- In quarters since the year 1.
+    start INTEGER NOT NULL,
+    count INTEGER NOT NULL,
+    PRIMARY KEY (log, quarters, facet, value, is_action, start)
+) STRICT, WITHOUT ROWID;

@@ -1,6 +1,7 @@
 //! The `whosent` command.
 
 mod anchoring;
+mod bench;
 mod clock;
 mod commands;
 mod demo;
@@ -19,10 +20,14 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use commands::{
     agent, anchor, backup, check, connect, erase, export as export_command, handover, hook, import as import_command,
-    inspect, issuer, key, retention, serve, source, system, token, upstream, user, verifier, verify, webhook,
+    inspect, issuer, key, recover, retention, serve, source, system, token, upstream, user, verifier, verify, webhook,
     witness as witness_command,
 };
 use store::Store;
+
+/// Records are read and written as many small values, which the system's allocator is slow with.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// As for arguments that cannot be read. 1 is kept for evidence that fails a check.
 const EXIT_UNUSABLE_INPUT: u8 = 2;
@@ -102,6 +107,10 @@ enum Command {
     Backup(backup::Backup),
     /// Check a backup, and put it into an empty database
     Restore(backup::Restore),
+    /// Go on after records were lost: close the logs that lost them, start successors, and repeat erasures
+    Recover(recover::Recover),
+    /// Measure speed and memory on this machine, beside baselines, with invented records in a folder of their own
+    Bench(bench::Bench),
 }
 
 #[tokio::main]
@@ -132,8 +141,9 @@ async fn run(command: Command, store: &Store) -> anyhow::Result<ExitCode> {
         Command::Verify(verify) => return verify.run(),
         Command::Token(command) => return command.run(),
         // It writes nothing, so no clock can do harm.
-        Command::Check => return Store { accept_clock: true, ..store.clone() }.with_existing(check::run).await,
+        Command::Check => return Store { accept_clock: true, ..store.clone() }.even_if_behind(check::run).await,
         Command::Demo(demo) => demo.run(store).await,
+        Command::Bench(bench) => bench.run().await,
         Command::Serve(serve) => serve.run(store).await,
         Command::System(command) => store.with(async |ledger| command.run(ledger).await).await,
         Command::Source(command) => store.with(async |ledger| command.run(ledger).await).await,
@@ -158,6 +168,7 @@ async fn run(command: Command, store: &Store) -> anyhow::Result<ExitCode> {
         Command::Witness(witness) => witness.run(store).await,
         Command::Backup(backup) => store.with_existing(async |ledger| backup.run(ledger).await).await,
         Command::Restore(restore) => restore.run(store).await,
+        Command::Recover(recover) => store.even_if_behind(async |ledger| recover.run(ledger).await).await,
         Command::Verifier(verifier) => verifier.run(),
         Command::Key(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
     }?;

@@ -40,11 +40,16 @@ impl Store {
 
     /// Opens the ledger for `work`, and closes it whatever comes of that.
     pub async fn with<T>(&self, work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> Result<T> {
-        self.with_ledger(self.options()?, work).await
+        self.with_ledger(self.options()?, unless_behind(work)).await
     }
 
     /// For reading: a mistyped path or a lost database must not be set up afresh, and then pass a check.
     pub async fn with_existing<T>(&self, work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> Result<T> {
+        self.even_if_behind(unless_behind(work)).await
+    }
+
+    /// For the commands that find and mend a loss.
+    pub async fn even_if_behind<T>(&self, work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> Result<T> {
         self.require_keys()?;
         self.with_ledger(Options { set_up: false, ..self.options()? }, work).await
     }
@@ -93,6 +98,13 @@ impl Store {
             newest.brief()
         );
         Ok(())
+    }
+}
+
+fn unless_behind<T>(work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> impl AsyncFnOnce(&Ledger) -> Result<T> {
+    async |ledger: &Ledger| {
+        ledger.require_no_loss().await?;
+        work(ledger).await
     }
 }
 

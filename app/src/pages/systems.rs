@@ -29,7 +29,7 @@ async fn load_systems() -> Result<Vec<Listed>, Problem> {
     crate::server::respond(|request| async move {
         let (ledger, by, mut listed) = (request.ledger(), request.viewer().await?, Vec::new());
         let mut readers = ledger.readers(&by).await?;
-        readers.sort_by_key(|reader| reader.head().name == whosent_ledger::ADMIN_LOG);
+        readers.sort_by_key(|reader| whosent_ledger::is_admin_log(&reader.head().name));
         for reader in &readers {
             let head = reader.head();
             let declared =
@@ -46,7 +46,7 @@ async fn load_systems() -> Result<Vec<Listed>, Problem> {
                 size: head.checkpoint.size,
                 last_recorded: head.last_recorded,
                 periods: reader.periods().into(),
-                declared: (head.name != whosent_ledger::ADMIN_LOG).then_some([class, binding]),
+                declared: (!whosent_ledger::is_admin_log(&head.name)).then_some([class, binding]),
             });
         }
         Ok(listed)

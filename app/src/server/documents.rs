@@ -30,10 +30,13 @@ pub async fn occasion(
         issued,
         issued_to,
         anchors,
+        losses: Vec::new(),
     })
 }
 
 pub async fn report(reporting: &Reporting, occasion: Occasion, progress: impl Fn(u64)) -> Result<Report, Error> {
+    let losses = reporting.reader().losses_bearing_on(reporting.filter().period).await?;
+    let occasion = Occasion { losses: losses.iter().map(|(.., loss)| loss.to_string()).collect(), ..occasion };
     Ok(Report {
         figures: reporting.figures(occasion.issued, progress).await?,
         filters: reporting.filter().terms(),

@@ -75,7 +75,7 @@ impl Request {
         visit.handles_requests = viewer.roles().iter().any(|held| held.role == Role::Compliance);
         let readers = self.ledger().readers(&viewer).await?;
         visit.logs = readers.iter().map(|reader| (reader.head().name.clone(), reader.head().title.clone())).collect();
-        visit.logs.sort_by_key(|(name, _)| name == whosent_ledger::ADMIN_LOG);
+        visit.logs.sort_by_key(|(name, _)| whosent_ledger::is_admin_log(name));
         visit.has_lab = !self.lab(&viewer).is_empty();
         Ok(visit)
     }

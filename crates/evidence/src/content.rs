@@ -151,6 +151,9 @@ pub struct Facts {
     pub opened: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub policy: Option<serde_json::Value>,
+    /// On a `succession`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub loss: Option<serde_json::Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub declaration: Option<Box<Declaration>>,
     /// On an `issued_report`.

@@ -1,7 +1,9 @@
 use std::fmt;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use sha2::{Digest, Sha256};
+
+use crate::json;
 
 /// A SHA-256 value, written as lower-case hex.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -23,7 +25,7 @@ impl Hash {
 
 impl fmt::Display for Hash {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&hex::encode(self.0))
+        f.write_str(const_hex::Buffer::<32>::new().format(&self.0))
     }
 }
 
@@ -41,11 +43,12 @@ impl Serialize for Hash {
 
 impl<'de> Deserialize<'de> for Hash {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let text = String::deserialize(deserializer)?;
-        let mut bytes = [0; 32];
-        if text.bytes().any(|byte| byte.is_ascii_uppercase()) || hex::decode_to_slice(&text, &mut bytes).is_err() {
-            return Err(de::Error::custom("a hash is 64 lower-case hex digits"));
-        }
-        Ok(Self(bytes))
+        json::read_text(deserializer, |text| {
+            let mut bytes = [0; 32];
+            let is_plain =
+                text.len() == 64 && !text.bytes().fold(false, |found, byte| found | byte.is_ascii_uppercase());
+            let is_hash = is_plain && const_hex::decode_to_slice(text, &mut bytes).is_ok();
+            is_hash.then_some(Self(bytes)).ok_or("a hash is 64 lower-case hex digits")
+        })
     }
 }

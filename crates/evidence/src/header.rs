@@ -7,16 +7,16 @@ use crate::{Hash, Kind, Timestamp, json};
 /// The permanent, signed piece of a record. It commits to the parts and holds no text that a source chose.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Header {
-    pub v: u64,
-    pub log: String,
     pub index: u64,
-    pub prev: Hash,
     pub kind: String,
-    pub recorded: Timestamp,
-    pub occurred: Timestamp,
-    pub parts: BTreeMap<String, Hash>,
+    pub log: String,
     #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub next_key: Option<String>,
+    pub occurred: Timestamp,
+    pub parts: BTreeMap<String, Hash>,
+    pub prev: Hash,
+    pub recorded: Timestamp,
+    pub v: u64,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -48,6 +48,11 @@ impl Header {
         Ok(header)
     }
 
+    /// Its RFC 8785 text. The members are declared in that order, which spares sorting them for every record.
+    pub fn text(&self) -> Result<String, json::Error> {
+        serde_json::to_string(self)
+    }
+
     pub fn known_kind(&self) -> Option<Kind> {
         self.kind.parse().ok()
     }
@@ -64,4 +69,27 @@ impl Header {
 /// What a record's signature covers. The prefix keeps it from ever passing as a checkpoint's.
 pub fn signing_message(header: &str) -> Vec<u8> {
     [b"whosent-record/v1\n", header.as_bytes()].concat()
+}
+
+#[cfg(test)]
+mod tests {
+    use strum::VariantArray;
+
+    use super::*;
+
+    #[test]
+    fn its_text_is_canonical() {
+        let header = Header {
+            index: (1 << 53) - 1,
+            kind: "key_rotation".into(),
+            log: "whosent-1/é\"/2".into(),
+            next_key: Some("a+b/c".into()),
+            occurred: Timestamp::MIN,
+            parts: crate::PartName::VARIANTS.iter().map(|name| (name.to_string(), Hash::ZERO)).collect(),
+            prev: Hash::ZERO,
+            recorded: Timestamp::MAX,
+            v: 1,
+        };
+        assert_eq!(header.text().unwrap(), json::canonical(&header).unwrap());
+    }
 }

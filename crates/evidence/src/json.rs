@@ -52,6 +52,14 @@ pub(crate) fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -
     T::deserialize(from).map(Some)
 }
 
+/// Reads a string through `read`, without a copy of it.
+pub(crate) fn read_text<'de, D: Deserializer<'de>, T, E: fmt::Display>(
+    from: D,
+    read: impl FnOnce(&str) -> Result<T, E>,
+) -> Result<T, D::Error> {
+    read(&Text::deserialize(from)?.0).map_err(de::Error::custom)
+}
+
 struct ObjectVisitor<T>(PhantomData<T>);
 
 impl<'de, T: Deserialize<'de>> Visitor<'de> for ObjectVisitor<T> {
@@ -79,7 +87,8 @@ struct Strict {
 }
 
 #[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+#[serde(transparent)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
 
 impl Strict {
     fn deeper<E: de::Error>(self) -> Result<Self, E> {
@@ -137,8 +146,8 @@ impl<'de> Visitor<'de> for Strict {
 
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
         let inner = self.deeper()?;
-        let mut keys: Vec<Key<'de>> = Vec::new();
-        while let Some(key) = members.next_key::<Key<'de>>()? {
+        let mut keys: Vec<Text<'de>> = Vec::new();
+        while let Some(key) = members.next_key::<Text<'de>>()? {
             if key.0.starts_with(RESERVED_KEYS) {
                 return Err(de::Error::custom(format_args!("the key \"{:.80}\" is reserved", key.0)));
             }

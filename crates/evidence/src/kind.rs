@@ -55,6 +55,8 @@ pub enum Kind {
     IssuedReport,
     FindingReview,
     IncidentFile,
+    /// The loss of an earlier log's records, or what was done to that log after it was closed.
+    Succession,
 }
 
 impl Kind {

@@ -44,7 +44,11 @@ pub enum Absence {
 
 impl Record {
     pub fn read(line: &RecordLine, absence: impl Fn(&str) -> Absence) -> Result<Self, HeaderError> {
-        let header = Header::parse(&line.header)?;
+        Ok(Self::with_header(Header::parse(&line.header)?, line, absence))
+    }
+
+    /// For a caller who has already parsed the line's header.
+    pub fn with_header(header: Header, line: &RecordLine, absence: impl Fn(&str) -> Absence) -> Self {
         let state = |name: &String| match (line.parts.get(name), header.parts.get(name)) {
             (Some(part), Some(&commitment)) if part.matches(commitment) => PartState::Disclosed,
             (Some(_), _) => PartState::Altered,
@@ -52,7 +56,7 @@ impl Record {
         };
         let absent = header.parts.keys().filter(|name| !line.parts.contains_key(*name));
         let parts = line.parts.keys().chain(absent).map(|name| (name.clone(), state(name))).collect();
-        Ok(Self {
+        Self {
             leaf_hash: merkle::leaf_hash(line.header.as_bytes()),
             facts: open(line, &parts, PartName::Facts),
             person: open(line, &parts, PartName::Person),
@@ -60,7 +64,7 @@ impl Record {
             later_outcome: None,
             parts,
             header,
-        })
+        }
     }
 
     /// `None` when the record never had that part.

@@ -1,7 +1,9 @@
 use std::{fmt, str::FromStr};
 
 use chrono::{DateTime, SecondsFormat, TimeDelta, Utc};
-use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use crate::json;
 
 /// An instant in whole microseconds within the years 1 to 9999, written as `2026-12-01T09:30:00.000000Z`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -65,7 +67,12 @@ impl FromStr for Timestamp {
     type Err = TimeError;
 
     fn from_str(text: &str) -> Result<Self, TimeError> {
-        Self::from_rfc3339(text).ok().filter(|time| time.to_string() == text).ok_or(TimeError::NotCanonical)
+        // RFC 3339 fixes the rest. A leap second would be read as the second after it.
+        let has_form = matches!(
+            text.as_bytes(),
+            [_, _, _, _, _, _, _, _, _, _, b'T', _, _, _, _, _, _, b'0'..=b'5', _, b'.', _, _, _, _, _, _, b'Z']
+        );
+        Self::from_rfc3339(text).ok().filter(|_| has_form).ok_or(TimeError::NotCanonical)
     }
 }
 
@@ -89,7 +96,7 @@ impl Serialize for Timestamp {
 
 impl<'de> Deserialize<'de> for Timestamp {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(|error| de::Error::custom(format_args!("a time is {error}")))
+        json::read_text(deserializer, |text| text.parse().map_err(|error| format!("a time is {error}")))
     }
 }
 
@@ -158,7 +165,16 @@ mod tests {
     #[test]
     fn evidence_has_one_spelling() {
         assert_eq!("2026-12-01T09:30:00Z".parse::<Timestamp>(), Err(TimeError::NotCanonical));
-        assert_eq!("2026-12-01T09:29:60.000000Z".parse::<Timestamp>(), Err(TimeError::NotCanonical));
+        for (at, byte) in (0..27).flat_map(|at| (0..128).map(move |byte| (at, byte))) {
+            let mut text = *b"2026-12-01T09:29:50.000000Z";
+            text[at] = byte;
+            let text = str::from_utf8(&text).unwrap();
+            assert_eq!(
+                text.parse().ok(),
+                Timestamp::from_rfc3339(text).ok().filter(|time| time.to_string() == text),
+                "{text}"
+            );
+        }
     }
 
     #[test]

@@ -6,10 +6,15 @@ use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 use whosent_evidence::{Hash, Period, Person, Timestamp};
 
-use crate::{AccountId, Error};
+use crate::{AccountId, Error, system_of};
 
 /// The log of accounts, roles, systems and ingest keys.
 pub const ADMIN_LOG: &str = "_admin";
+
+/// Also true of its closed predecessors.
+pub fn is_admin_log(log: &str) -> bool {
+    system_of(log) == ADMIN_LOG
+}
 
 #[derive(
     Clone,
@@ -122,12 +127,12 @@ impl Viewer {
     }
 
     pub fn responds_in(&self, system: &str) -> bool {
-        system != ADMIN_LOG && !self.respond_scope(system).periods().is_empty()
+        !is_admin_log(system) && !self.respond_scope(system).periods().is_empty()
     }
 
     /// Whether they set its policy, decide on access and erase. That concerns all its records, so no period may limit it.
     pub fn governs(&self, system: &str) -> bool {
-        system != ADMIN_LOG && (self.is_operator() || self.scope(system, &[Role::Compliance]) == Scope::always())
+        !is_admin_log(system) && (self.is_operator() || self.scope(system, &[Role::Compliance]) == Scope::always())
     }
 
     pub fn keeps_incidents(&self, system: &str) -> bool {
@@ -136,8 +141,8 @@ impl Viewer {
 
     pub fn require_importer(&self, system: &str) -> Result<(), Error> {
         self.require_role_in(system)?;
-        let may =
-            system != ADMIN_LOG && (self.responds_in(system) || self.governs(system) || self.administers(Some(system)));
+        let may = !is_admin_log(system)
+            && (self.responds_in(system) || self.governs(system) || self.administers(Some(system)));
         may.then_some(()).ok_or_else(|| {
             Error::Forbidden("importing needs the responder, compliance or admin role in a system".into())
         })
@@ -180,7 +185,7 @@ impl Viewer {
 
     fn scope(&self, log: &str, roles: &[Role]) -> Scope {
         // The administration log holds no agent's content, so it is the one log that an admin reads.
-        let allows = |role: Role| roles.contains(&role) || (role == Role::Admin && log == ADMIN_LOG);
+        let allows = |role: Role| roles.contains(&role) || (role == Role::Admin && is_admin_log(log));
         Scope::new(self.roles.iter().filter(|held| held.covers(log) && allows(held.role)).map(|held| held.period))
     }
 }
@@ -191,7 +196,7 @@ impl HeldRole {
     }
 
     fn covers(&self, log: &str) -> bool {
-        self.system.as_deref().is_none_or(|system| system == log)
+        self.system.as_deref().is_none_or(|system| system == system_of(log))
     }
 }
 

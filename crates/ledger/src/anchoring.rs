@@ -78,7 +78,7 @@ impl Ledger {
         if services.is_empty() {
             return Ok(taken);
         }
-        let heads = Head::all(&mut *self.0.database.read().await?).await?;
+        let heads = Head::open_ones(&mut *self.0.database.read().await?).await?;
         for head in heads.into_values().flatten() {
             let all = Progress::of(&mut *self.0.database.read().await?, head.id).await?;
             for service in &services {

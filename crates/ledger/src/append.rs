@@ -2,9 +2,9 @@
 
 use ed25519_dalek::{Signer, SigningKey};
 use rayon::prelude::*;
-use sqlx::AnyConnection;
+use sqlx::{Any, AnyConnection, Transaction};
 use whosent_evidence::{
-    Checkpoint, Header, Kind, PartName, SignedCheckpoint, Timestamp, VerifierKey, json,
+    Checkpoint, Header, Kind, PartName, SignedCheckpoint, Timestamp, VerifierKey,
     merkle::{self, Frontier},
     signing_message,
 };
@@ -13,7 +13,11 @@ use crate::{
     Error, Head, Ledger, Viewer,
     entry::{Entry, SaltedPart},
     notices, redact,
-    store::records::{Columns, Stored},
+    store::{
+        records::{Columns, Stored},
+        tallies,
+    },
+    system_of,
 };
 
 /// A log under its write lock, which lasts as long as the transaction that took it.
@@ -33,7 +37,11 @@ pub(crate) struct LockedLog {
 impl LockedLog {
     pub async fn lock(ledger: &Ledger, transaction: &mut AnyConnection, name: &str) -> Result<Self, Error> {
         let head = Head::lock(transaction, name).await?;
+        if head.is_closed() {
+            return Err(head.closed());
+        }
         let (tree, key) = signed_tree(ledger, &head)?;
+        ledger.0.journal.require_reached_by(&head)?;
         // A clock that was set back must not put a record before the one that it follows.
         let recorded = ledger.now().max(head.last_recorded);
         Ok(Self { ledger: ledger.clone(), head, tree, key, next_key: None, recorded })
@@ -48,17 +56,30 @@ impl LockedLog {
         self.recorded
     }
 
-    /// Appends the record that retires the key in force, and signs the checkpoint with the next.
+    /// Commits the record that retires the key in force, under a checkpoint by the next. Returns its verifier key.
     pub async fn rotate(
         self,
-        transaction: &mut AnyConnection,
+        transaction: Transaction<'static, Any>,
         next: &SigningKey,
         by: &Viewer,
     ) -> Result<String, Error> {
         let key = log_key(&self.head.checkpoint.origin, next)?.to_string();
         let entry = Entry::own(Kind::KeyRotation, "rotated", by, "rotated the signing key", &self.ledger.0.keys)?;
-        Self { next_key: Some(next.clone()), ..self }.append(transaction, vec![entry]).await?;
+        Self { next_key: Some(next.clone()), ..self }.commit(transaction, vec![entry]).await?;
         Ok(key)
+    }
+
+    /// As [`Self::append`]. What it returns is on disk, and in the journal.
+    pub async fn commit(
+        self,
+        mut transaction: Transaction<'static, Any>,
+        entries: Vec<Entry>,
+    ) -> Result<(Head, Vec<Stored>), Error> {
+        let ledger = self.ledger.clone();
+        let (head, records) = self.append(&mut transaction, entries).await?;
+        transaction.commit().await?;
+        ledger.0.journal.keep_checkpoint(&head)?;
+        Ok((head, records))
     }
 
     /// Returns the new head, and the records without their parts.
@@ -75,8 +96,9 @@ impl LockedLog {
         let graded = entries.iter().filter(|entry| entry.facts.attribution.is_some());
         redact::remember(transaction, *id, graded.filter_map(|entry| entry.person.as_ref()).collect()).await?;
         let sealed = tokio::task::spawn_blocking(move || self.seal(entries)).await;
-        let (head, mut records) = sealed.map_err(Error::internal)??;
+        let (mut head, mut records) = sealed.map_err(Error::internal)??;
         Stored::insert(transaction, head.id, &mut records).await?;
+        tallies::catch_up(transaction, &mut head).await?;
         head.save(transaction).await?;
         Ok((head, records))
     }
@@ -115,7 +137,7 @@ impl LockedLog {
                 .transpose()?
                 .map(Into::into),
         };
-        let text = json::canonical(&header).map_err(Error::internal)?;
+        let text = header.text().map_err(Error::internal)?;
         self.head.last_leaf = merkle::leaf_hash(text.as_bytes());
         let hashes = self.tree.push(1, self.head.last_leaf).map_err(Error::internal)?;
         Ok(Stored {
@@ -146,7 +168,7 @@ pub(crate) fn signed_tree(ledger: &Ledger, head: &Head) -> Result<(Frontier, Sig
     let key = key
         .ok_or_else(|| damaged("no key in the key folder signed its checkpoint; is the file of a rotation missing?"))?;
     let first_key = keys.signing_key(|key| log_key(origin, key).is_ok_and(|key| key.to_string() == head.key))?;
-    if origin.split('/').nth(1) != Some(&head.name) || first_key.is_none() {
+    if origin.split('/').nth(1) != Some(system_of(&head.name)) || first_key.is_none() {
         return Err(damaged("its checkpoint or key is another log's"));
     }
     let tree = Frontier::from_bytes(*size, &head.frontier).filter(|tree| tree.root() == *root);

@@ -16,10 +16,11 @@ use crate::{
     admin::CREATED,
     anchoring::anchors_for,
     append::{log_key, signed_tree},
+    is_admin_log,
     privacy::RemovedPart,
     store::{
         records::{Columns, Fetch, OPEN_PARTS, Stored, index_of, is_encrypted},
-        sql,
+        sql, tallies,
     },
 };
 
@@ -42,6 +43,9 @@ pub struct Fault {
     pub message: String,
 }
 
+/// The records that lack a part, for a reason.
+type Claims = BTreeMap<(PartName, RemovalReason), RoaringTreemap>;
+
 struct Checker<'a> {
     ledger: &'a Ledger,
     verifier: BundleVerifier,
@@ -49,8 +53,8 @@ struct Checker<'a> {
     /// After one altered header every later subtree differs, which is not worth reporting again.
     hashes_agree: bool,
     logs_created: usize,
-    /// By the removal that their rows name: the records that lack a part for a reason, until that removal is read.
-    unaccounted: BTreeMap<u64, BTreeMap<(PartName, RemovalReason), RoaringTreemap>>,
+    /// By the removal that their rows name, until that is read.
+    unaccounted: BTreeMap<Option<u64>, Claims>,
     faults: Vec<Fault>,
 }
 
@@ -59,21 +63,28 @@ impl Ledger {
     pub async fn check(&self, progress: impl Fn(u64, u64)) -> Result<Vec<LogCheck>, Error> {
         let heads = Head::all(&mut *self.0.database.read().await?).await?;
         let total = heads.values().flatten().map(|head| head.checkpoint.size).fold(0, u64::saturating_add);
-        let (logs, mut checks, mut done) = (heads.len(), Vec::new(), 0_u64);
+        let (logs, mut created, mut checks, mut done) = (heads.len(), 0, Vec::new(), 0_u64);
         for (name, head) in heads {
             let records = head.as_ref().map_or(0, |head| head.checkpoint.size);
-            let faults = match head {
-                Ok(head) => self.check_log(&head, logs, |read| progress(done.saturating_add(read), total)).await?,
-                Err(error) => vec![Fault::of_store(None, &error.to_string())],
+            let (faults, logs_created) = match head {
+                Ok(head) => self.check_log(&head, |read| progress(done.saturating_add(read), total)).await?,
+                Err(error) => (vec![Fault::of_store(None, &error.to_string())], 0),
             };
+            created += if is_admin_log(&name) { logs_created } else { 0 };
             done = done.saturating_add(records);
             checks.push(LogCheck { name, records, faults });
+        }
+        // A log that was deleted whole leaves no other trace.
+        let can_tell = checks.iter().all(|log| !is_admin_log(&log.name) || log.faults.is_empty());
+        if let Some(admin) = checks.iter_mut().find(|log| log.name == ADMIN_LOG && can_tell && created != logs) {
+            let message = format!("it records that {created} logs were created, and the store holds {logs}");
+            admin.faults.push(Fault::of_store(None, &message));
         }
         Ok(checks)
     }
 
-    /// `logs` is how many the store held when `head` was read.
-    async fn check_log(&self, head: &Head, logs: usize, progress: impl Fn(u64)) -> Result<Vec<Fault>, Error> {
+    /// Also returns how many logs it records the creation of.
+    async fn check_log(&self, head: &Head, progress: impl Fn(u64)) -> Result<(Vec<Fault>, usize), Error> {
         let anchors = anchors_for(&mut *self.0.database.read().await?, head, 0).await?;
         let mut checker = Checker::new(self, head, anchors.into_iter().map(|(_, anchor)| anchor).collect())?;
         let mut last = None;
@@ -105,20 +116,34 @@ impl Ledger {
             checker.fault(None, "a row is stored before the first record");
         }
         // A removal that was written meanwhile is beyond this head, so the log is read again up to the new one.
-        if let Some((&removal, _)) = checker.unaccounted.range(head.checkpoint.size..).next() {
+        if let Some((&Some(removal), _)) = checker.unaccounted.range(Some(head.checkpoint.size)..).next() {
             let newer = Head::named(&mut *self.0.database.read().await?, &head.name).await?;
             if removal < newer.checkpoint.size {
-                return Box::pin(self.check_log(&newer, logs, progress)).await;
+                return Box::pin(self.check_log(&newer, progress)).await;
             }
         }
-        let created = checker.logs_created;
-        let mut faults = checker.finish();
-        // A log that was deleted whole leaves no other trace.
-        if head.name == ADMIN_LOG && faults.is_empty() && created != logs {
-            let message = format!("it records that {created} logs were created, and the store holds {logs}");
-            faults.push(Fault::of_store(None, &message));
+        if let Some(claims) = checker.unaccounted.remove(&None) {
+            checker.settle(claims, &self.removals_since_closing(head).await?);
         }
-        Ok(faults)
+        let (created, mut faults) = (checker.logs_created, checker.finish());
+        if faults.is_empty() && !tallies::agree(&mut *self.0.database.snapshot().await?, &head.name).await? {
+            faults.push(Fault::of_store(None, "the counts that pages show differ from its records"));
+        }
+        Ok((faults, created))
+    }
+
+    /// Their signatures are checked with the logs that hold them.
+    async fn removals_since_closing(&self, head: &Head) -> Result<Vec<Facts>, Error> {
+        let (mut connection, mut removals) = (self.0.database.read().await?, Vec::new());
+        for later in head.lineage(&mut connection).await?.iter().filter(|log| log.id > head.id) {
+            let rows =
+                Stored::select(&mut connection, later.id, Fetch::OpenParts, sql!("AND kind = 'succession'")).await?;
+            let facts = rows
+                .iter()
+                .filter_map(|row| Record::read(&row.line(&OPEN_PARTS), |_| Absence::Unexplained).ok()?.facts);
+            removals.extend(facts.filter(|facts| facts.resource.as_ref() == Some(&head.checkpoint.origin)));
+        }
+        Ok(removals)
     }
 
     /// Goes by the head as it is now, since a server may have appended meanwhile.
@@ -159,12 +184,14 @@ impl<'a> Checker<'a> {
             unaccounted: BTreeMap::new(),
             faults: Vec::new(),
         };
+        let run = Run { first: 0, last: head.checkpoint.size.saturating_sub(1), from: None, to: None };
         checker.feed(&bundle::Head {
             bundle: bundle::VERSION.into(),
             key: head.key.clone(),
             checkpoint: head.note.clone(),
             anchors,
-            run: Some(Run { first: 0, last: head.checkpoint.size.saturating_sub(1), from: None, to: None }),
+            // A closed log's later removals are in its successor, which the verifier does not see and `settle` does.
+            run: (!head.is_closed()).then_some(run),
         })?;
         Ok(checker)
     }
@@ -223,19 +250,17 @@ impl<'a> Checker<'a> {
                 }
             }
         }
-        let claims = self.unaccounted.remove(&stored.index).unwrap_or_default();
-        self.settle(claims, record.facts.as_ref().filter(|_| record.header.is(Kind::Removal)));
+        let claims = self.unaccounted.remove(&Some(stored.index)).unwrap_or_default();
+        self.settle(claims, if record.header.is(Kind::Removal) { record.facts.as_slice() } else { &[] });
     }
 
-    fn settle(&mut self, claims: BTreeMap<(PartName, RemovalReason), RoaringTreemap>, removal: Option<&Facts>) {
-        for ((part, reason), indexes) in claims {
-            let is_unaccounted =
-                |&index: &u64| removal.and_then(|facts| facts.removes(part.as_str(), index)) != Some(reason);
-            indexes
-                .iter()
-                .filter(is_unaccounted)
-                .take(MAX_FAULTS)
-                .for_each(|index| self.fault(Some(index), &gone(part.as_str())));
+    fn settle(&mut self, claims: Claims, removals: &[Facts]) {
+        for ((part, reason), mut indexes) in claims {
+            let is_of_these = |facts: &&Facts| facts.reason == Some(reason) && facts.parts.contains(&part.to_string());
+            for &(first, last) in removals.iter().filter(is_of_these).flat_map(|facts| &facts.ranges) {
+                indexes.remove_range(first..=last);
+            }
+            indexes.iter().take(MAX_FAULTS).for_each(|index| self.fault(Some(index), &gone(part.as_str())));
         }
     }
 
@@ -261,7 +286,7 @@ impl<'a> Checker<'a> {
     }
 
     fn finish(mut self) -> Vec<Fault> {
-        std::mem::take(&mut self.unaccounted).into_values().for_each(|claims| self.settle(claims, None));
+        std::mem::take(&mut self.unaccounted).into_values().for_each(|claims| self.settle(claims, &[]));
         let failures = self.verifier.finish().failures.into_iter();
         let mut faults: Vec<Fault> = failures
             .map(|failure| Fault { check: failure.check.to_string(), index: failure.index, message: failure.message })

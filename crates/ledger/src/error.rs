@@ -38,6 +38,13 @@ impl Error {
         Self::Internal(cause.to_string())
     }
 
+    pub(crate) fn behind(logs: &str) -> Self {
+        Self::Setup(format!(
+            "the database is behind what these keys have signed for {logs}, and going on would fork the record. Use a \
+             newer database if there is one; otherwise run `whosent recover`"
+        ))
+    }
+
     pub(crate) fn no_system(name: &str) -> Self {
         Self::NotFound(format!("there is no system named \"{name:.80}\""))
     }

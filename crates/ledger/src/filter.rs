@@ -10,8 +10,9 @@ use crate::{
     Error,
     store::{
         Sql,
-        records::{GAP, OUTCOME, agents_column, searchable},
+        records::{agents_column, gap, outcome, searchable},
         sql,
+        tallies::{Facet, Key},
     },
 };
 
@@ -40,6 +41,22 @@ pub struct Filter {
 pub struct Cursor {
     pub(crate) occurred: Timestamp,
     pub(crate) index: u64,
+}
+
+/// A condition that the tallies can count.
+pub(crate) struct Tallied {
+    pub facet: Facet,
+    /// Empty for any.
+    pub values: Vec<String>,
+    pub only_actions: bool,
+}
+
+impl Tallied {
+    pub fn covers(&self, key: &Key) -> bool {
+        key.facet == self.facet
+            && (key.is_action || !self.only_actions)
+            && (self.values.is_empty() || self.values.contains(&key.value))
+    }
 }
 
 impl Filter {
@@ -100,8 +117,29 @@ impl Filter {
         named.filter_map(|(name, value)| Some(format!("{name} = {}", value?))).collect()
     }
 
-    /// `AND ...` for everything but the period, which the reader's scope narrows first.
-    pub(crate) fn conditions(&self, aliases: &[Identity]) -> Sql {
+    /// All but its period, person and session, the likeliest to be rare first. There is at least one.
+    pub(crate) fn tallied(&self) -> Vec<Tallied> {
+        fn words<T: ToString>(all: impl IntoIterator<Item = T>) -> Vec<String> {
+            all.into_iter().map(|word| searchable(&word.to_string())).collect()
+        }
+        let only_actions = self.kinds == Kind::ACTIONS;
+        let mut all = vec![
+            (Facet::Authorisation, words(self.authorisation)),
+            (Facet::Gap, words(&self.gaps)),
+            (Facet::Outcome, words(&self.outcomes)),
+            (Facet::Attribution, words(self.attribution)),
+            (Facet::Tool, words(&self.tool)),
+            (Facet::Agent, words(&self.agent)),
+        ];
+        all.retain(|(_, values)| !values.is_empty());
+        if all.is_empty() || !(only_actions || self.kinds.is_empty()) {
+            all.push((Facet::Kind, words(&self.kinds)));
+        }
+        all.into_iter().map(|(facet, values)| Tallied { facet, values, only_actions }).collect()
+    }
+
+    /// `AND ...` in a log of `size` records, for everything but the period, which the reader's scope narrows first.
+    pub(crate) fn conditions(&self, aliases: &[Identity], size: u64) -> Sql {
         let mut all = sql!("");
         if let Some(subject) = &self.person {
             let or_alias = is_any_of(aliases).map_or(sql!(""), |aliases| sql!(" OR ").then(aliases));
@@ -120,9 +158,9 @@ impl Filter {
             all = all.then(sql!(" AND kind IN ")).then(Sql::list(self.kinds.iter().map(|kind| kind.as_str())));
         }
         let outcomes = Vec::from_iter(self.outcomes.iter().map(<&str>::from));
-        for (value, words) in [(OUTCOME, outcomes), (GAP, self.gaps.iter().map(<&str>::from).collect())] {
+        for (value, words) in [(outcome(size), outcomes), (gap(size), self.gaps.iter().map(<&str>::from).collect())] {
             if !words.is_empty() {
-                all = all.then(sql!(" AND ")).then(sql!(value)).then(sql!(" IN ")).then(Sql::list(words));
+                all = all.then(sql!(" AND ")).then(value).then(sql!(" IN ")).then(Sql::list(words));
             }
         }
         all

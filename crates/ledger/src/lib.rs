@@ -16,7 +16,9 @@ mod filter;
 mod incidents;
 mod ingest;
 mod jobs;
+mod journal;
 mod keys;
+mod loss;
 mod mandate;
 mod notices;
 mod privacy;
@@ -28,12 +30,13 @@ mod rotation;
 mod settings;
 mod setup;
 mod store;
+mod succession;
 mod tickets;
 mod writing;
 
 use std::sync::Arc;
 
-pub use access::{ADMIN_LOG, HeldRole, Role, Viewer};
+pub use access::{ADMIN_LOG, HeldRole, Role, Viewer, is_admin_log};
 pub use admin::{Account, AccountId, Password, ProvidedSession, SourceInfo, TokenInfo};
 pub use anchoring::Anchoring;
 pub use backup::CheckedBackup;
@@ -46,6 +49,7 @@ pub use ingest::{
     Capture, EventError, HeldTrace, MAX_BODY_BYTES, Receipt, SignedHeader, Source, TracePiece, parse_events,
 };
 pub use keys::key_in_file;
+pub use loss::{Kept, Loss};
 pub use mandate::{Attempt, CheckedToken, Descent, GivenDirective, Mandate, SignedDirective, Standing};
 pub use notices::{Notice, Webhook};
 pub use privacy::{
@@ -63,7 +67,8 @@ pub use settings::{
     checked_provider_url, checked_redirect_uri, checked_tool,
 };
 pub use setup::{Clock, Options};
-pub use store::logs::Head;
+pub use store::logs::{Head, system_of};
+pub use succession::Recovery;
 pub use tickets::Ticket;
 use whosent_evidence::Timestamp;
 
@@ -77,6 +82,7 @@ struct Shared {
     installation: String,
     database: store::Database,
     keys: keys::Keys,
+    journal: journal::Journal,
     clock: Clock,
     queues: ingest::Queues,
     redactors: redact::Redactors,

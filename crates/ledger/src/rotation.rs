@@ -22,16 +22,12 @@ impl Ledger {
         let mut transaction = self.0.database.write().await?;
         let admin_log = LockedLog::lock(self, &mut transaction, ADMIN_LOG).await?;
         let (key, file) = self.0.keys.add_signing_key()?;
-        let names = Head::all(&mut transaction).await?.into_keys().filter(|name| name != ADMIN_LOG);
-        let mut logs = vec![(ADMIN_LOG.into(), Ok(admin_log.rotate(&mut transaction, &key, by).await?))];
-        transaction.commit().await?;
+        let names = Head::open_ones(&mut transaction).await?.into_keys().filter(|name| name != ADMIN_LOG);
+        let mut logs = vec![(ADMIN_LOG.into(), Ok(admin_log.rotate(transaction, &key, by).await?))];
         for name in names {
             let rotate = async {
                 let mut transaction = self.0.database.write().await?;
-                let rotated =
-                    LockedLog::lock(self, &mut transaction, &name).await?.rotate(&mut transaction, &key, by).await?;
-                transaction.commit().await?;
-                Ok(rotated)
+                LockedLog::lock(self, &mut transaction, &name).await?.rotate(transaction, &key, by).await
             };
             let rotated = rotate.await;
             logs.push((name, rotated));
@@ -39,10 +35,10 @@ impl Ledger {
         Ok(Rotation { file, logs })
     }
 
-    /// Of every log.
+    /// Of every open log.
     pub async fn keys_in_force(&self, by: &Viewer) -> Result<Vec<String>, Error> {
         by.require_installation_admin()?;
-        Head::all(&mut *self.0.database.read().await?)
+        Head::open_ones(&mut *self.0.database.read().await?)
             .await?
             .into_values()
             .map(|head| self.key_in_force(&head?))

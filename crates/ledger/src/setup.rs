@@ -12,11 +12,13 @@ use whosent_evidence::{Hash, Timestamp};
 use crate::{
     Error, Ledger, Shared,
     ingest::Queues,
+    journal::Journal,
     keys::{Keys, random},
     store::{Database, sql},
 };
 
 const KEY_FOLDER: &str = "keys";
+const JOURNAL_FOLDER: &str = "journal";
 
 pub type Clock = Arc<dyn Fn() -> Timestamp + Send + Sync>;
 
@@ -45,11 +47,15 @@ impl Ledger {
     }
 
     pub(crate) async fn open_in(database: Database, options: Options) -> Result<Self, Error> {
-        let (installation, keys) = installation(&database, &options.data.join(KEY_FOLDER), options.set_up).await?;
+        let journal = Journal(options.data.join(JOURNAL_FOLDER));
+        create_private_folder(&journal.0)?;
+        let (installation, keys) =
+            installation(&database, &options.data.join(KEY_FOLDER), &journal, options.set_up).await?;
         let ledger = Self(Arc::new(Shared {
             installation,
             database,
             keys,
+            journal,
             clock: options.clock,
             queues: Queues::default(),
             redactors: Default::default(),
@@ -59,11 +65,20 @@ impl Ledger {
     }
 }
 
-async fn installation(database: &Database, key_folder: &Path, set_up: bool) -> Result<(String, Keys), Error> {
+async fn installation(
+    database: &Database,
+    key_folder: &Path,
+    journal: &Journal,
+    set_up: bool,
+) -> Result<(String, Keys), Error> {
     let find = || sql!("SELECT name, keys_fingerprint FROM installation");
     if find().optional(&mut *database.read().await?).await?.is_none() {
         if !set_up {
             return Err(Error::Setup("the database is empty: it was lost, or another one is meant".into()));
+        }
+        if !journal.checkpoints()?.is_empty() {
+            let remedy = "name the right database, restore a backup, or start afresh in another data folder";
+            return Err(Error::Setup(format!("the database is empty, and these keys have signed logs; {remedy}")));
         }
         Keys::create_missing(key_folder)?;
         let name = format!("whosent-{}", hex::encode(random::<4>()?));

@@ -5,12 +5,13 @@ use sqlx::{Any, AnyConnection, Row, Transaction, any::AnyRow};
 use whosent_evidence::{Facts, Hash, Kind, PartName, Person};
 
 use crate::{
-    Error, Ledger, Viewer,
+    Error, Head, Ledger, Viewer,
     append::LockedLog,
     entry::{Entry, OWN_SOURCE},
     ingest::summarise,
     redact::Redactor,
     store::{Sql, records::index_of, sql},
+    system_of,
 };
 
 pub(crate) struct Writing {
@@ -18,6 +19,8 @@ pub(crate) struct Writing {
     pub transaction: Transaction<'static, Any>,
     pub log: LockedLog,
     pub redactor: Redactor,
+    /// The predecessor that the records are about, if they are not about the log that takes them.
+    closed: Option<Head>,
     entries: Vec<Entry>,
 }
 
@@ -30,17 +33,37 @@ pub(crate) trait Case: Serialize + DeserializeOwned + Send + Sync {
 impl Writing {
     pub async fn begin(ledger: &Ledger, system: &str) -> Result<Self, Error> {
         let redactor = ledger.redactor(system).await?;
-        let mut transaction = ledger.0.database.write().await?;
-        let log = LockedLog::lock(ledger, &mut transaction, system).await?;
-        Ok(Self { ledger: ledger.clone(), transaction, log, redactor, entries: Vec::new() })
+        Ok(Self { redactor, ..Self::within(ledger, ledger.0.database.write().await?, system).await? })
+    }
+
+    /// What is done to a closed log goes on record in its successor.
+    pub async fn about(ledger: &Ledger, head: &Head) -> Result<Self, Error> {
+        let closed = head.is_closed().then(|| head.clone());
+        Ok(Self { closed, ..Self::begin(ledger, system_of(&head.name)).await? })
+    }
+
+    /// It knows none of the system's names or rules of redaction.
+    pub async fn within(ledger: &Ledger, mut transaction: Transaction<'static, Any>, log: &str) -> Result<Self, Error> {
+        let (log, redactor) = (LockedLog::lock(ledger, &mut transaction, log).await?, Redactor::default());
+        Ok(Self { ledger: ledger.clone(), transaction, log, redactor, closed: None, entries: Vec::new() })
+    }
+
+    /// The log whose rows and cases are worked on.
+    pub fn subject(&self) -> &Head {
+        self.closed.as_ref().unwrap_or(self.log.head())
     }
 
     pub fn log_id(&self) -> i64 {
-        self.log.head().id
+        self.subject().id
     }
 
     /// Returns the index that it will have.
-    pub fn push(&mut self, entry: Entry) -> u64 {
+    pub fn push(&mut self, mut entry: Entry) -> u64 {
+        // Under its own kind, a verifier would take its indexes for those of this log.
+        if let Some(closed) = &self.closed {
+            entry.facts.change = Some(std::mem::replace(&mut entry.kind, Kind::Succession).to_string());
+            entry.facts.resource = Some(closed.checkpoint.origin.clone());
+        }
         self.entries.push(entry);
         self.log.head().checkpoint.size + self.entries.len() as u64 - 1
     }
@@ -78,27 +101,44 @@ impl Writing {
     }
 
     pub async fn save<T: Case>(&mut self, index: u64, case: &T) -> Result<(), Error> {
-        let (log, kind) = (self.log_id(), T::KIND.as_str());
-        let sealed = self.ledger.0.keys.seal(case, place::<T>(log, index))?;
-        sql!(
-            "INSERT INTO cases VALUES (?, ?, ?, ?) ON CONFLICT (log, kind, idx) DO UPDATE SET sealed = excluded.sealed",
-            log,
-            kind,
-            index,
-            sealed
-        )
-        .run(&mut self.transaction)
-        .await
-        .map(drop)
+        let log = self.log_id();
+        self.ledger.save_case(&mut self.transaction, (log, index), case).await
     }
 
-    pub async fn commit(mut self) -> Result<(), Error> {
-        self.log.append(&mut self.transaction, self.entries).await?;
-        Ok(self.transaction.commit().await?)
+    pub async fn commit(self) -> Result<(), Error> {
+        self.commit_for_head().await.map(drop)
+    }
+
+    /// Returns the head of the subject.
+    pub async fn commit_for_head(self) -> Result<Head, Error> {
+        let (head, _) = self.log.commit(self.transaction, self.entries).await?;
+        Ok(self.closed.unwrap_or(head))
+    }
+
+    /// Hands the transaction on, for another log. Whoever commits it puts the head in the journal.
+    pub async fn append(mut self) -> Result<(Transaction<'static, Any>, Head), Error> {
+        let (head, _) = self.log.append(&mut self.transaction, self.entries).await?;
+        Ok((self.transaction, head))
     }
 }
 
 impl Ledger {
+    pub(crate) async fn save_case<T: Case>(
+        &self,
+        transaction: &mut AnyConnection,
+        (log, index): (i64, u64),
+        case: &T,
+    ) -> Result<(), Error> {
+        let insert = sql!(
+            "INSERT INTO cases VALUES (?, ?, ?, ?) ON CONFLICT (log, kind, idx) DO UPDATE SET sealed = excluded.sealed",
+            log,
+            T::KIND.as_str(),
+            index,
+            self.0.keys.seal(case, place::<T>(log, index))?
+        );
+        insert.run(transaction).await.map(drop)
+    }
+
     /// Newest first, each with the index of the record that began it.
     pub(crate) async fn cases<T: Case>(
         &self,

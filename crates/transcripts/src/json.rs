@@ -8,9 +8,10 @@ use whosent_evidence::{Timestamp, opacity::is_ciphertext};
 
 const SEALED: &str = "[sealed]";
 
-/// The non-empty string at a JSON pointer.
+/// The non-empty string at a JSON pointer with no escapes. `Value::pointer` would copy each of its steps.
 pub(crate) fn text_at<'a>(value: &'a Value, pointer: &str) -> Option<&'a str> {
-    value.pointer(pointer)?.as_str().filter(|text| !text.is_empty())
+    let step = |value: &'a Value, name: &str| value.get(name).or_else(|| value.get(name.parse::<usize>().ok()?));
+    pointer.split('/').skip(1).try_fold(value, step)?.as_str().filter(|text| !text.is_empty())
 }
 
 pub(crate) fn owned_at(value: &Value, pointer: &str) -> Option<String> {

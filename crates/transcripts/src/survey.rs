@@ -93,6 +93,10 @@ impl Survey {
         for (thread, agent) in other.agents {
             self.agents.entry(thread).or_insert(agent);
         }
+        if self.calls.is_empty() {
+            self.calls = other.calls;
+            return;
+        }
         for (id, call) in other.calls {
             self.calls.entry(id).or_insert(call);
         }

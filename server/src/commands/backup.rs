@@ -52,18 +52,15 @@ impl Restore {
             return say(format!("The backup is sound. Its newest record is of {until}."));
         }
         backup.restore(&store.options()?).await?;
-        warn(
-            "if anything was written after this backup, going on forks those logs: witnesses and auditors will see a \
-             rewrite. Repeat the erasures, revocations and key rotations made since",
-        );
+        warn("run `whosent recover` next, in the data folder of each server that used the lost database");
         // It is done, whether or not this can be printed.
         let _ = say(format!("Restored. The newest record is of {until}."));
         Ok(())
     }
 }
 
-/// Dropping `work` deletes its temporary copy of the database, which no erasure would reach.
-async fn unless_stopped(work: impl Future<Output = Result<()>>) -> Result<()> {
+/// Dropping `work` deletes its temporary files, such as a copy of the database that no erasure would reach.
+pub async fn unless_stopped(work: impl Future<Output = Result<()>>) -> Result<()> {
     tokio::select! {
         biased;
         () = stop_signal() => bail!("it was interrupted"),

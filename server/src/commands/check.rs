@@ -7,8 +7,9 @@ use whosent_ledger::{Ledger, LogCheck};
 use super::{progress_bar, say};
 
 pub async fn run(ledger: &Ledger) -> Result<ExitCode> {
-    let logs = ledger.check(progress()).await?;
-    Ok(if report(&logs)? { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let is_sound = report(&ledger.check(progress()).await?)?;
+    let is_whole = ledger.require_no_loss().await.map(|()| true).or_else(|error| say(error).map(|()| false))?;
+    Ok(if is_sound && is_whole { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
 /// The bar goes when this is dropped.

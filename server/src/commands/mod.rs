@@ -13,6 +13,7 @@ pub mod import;
 pub mod inspect;
 pub mod issuer;
 pub mod key;
+pub mod recover;
 pub mod retention;
 pub mod serve;
 pub mod source;

@@ -32,6 +32,9 @@ impl DemoFolder {
             fs::write(&folder.mark, "").with_context(cannot_use)?;
         } else if !folder.is_filled() {
             // An earlier start was interrupted. Its keys can stay.
+            if path.join("journal").exists() {
+                fs::remove_dir_all(path.join("journal")).with_context(cannot_use)?;
+            }
             for file in ["whosent.db", "whosent.db-wal", "whosent.db-shm"].map(|name| path.join(name)) {
                 if file.exists() {
                     fs::remove_file(file).with_context(cannot_use)?;

@@ -135,7 +135,7 @@ impl Filling {
 
     async fn report(&self, form: Form) -> Result<Report, Error> {
         let (reporting, Order { zone, by, .. }) = (self.export.reporting(), &self.order);
-        let occasion = occasion(reporting.reader(), form, *zone, self.export.head().last_recorded, by.clone()).await?;
+        let occasion = occasion(reporting.reader(), form, *zone, self.export.time(), by.clone()).await?;
         report(reporting, occasion, |records| self.advance(records)).await
     }
 

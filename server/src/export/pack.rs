@@ -51,7 +51,7 @@ pub async fn incident_pack(
 ) -> Result<Download, Error> {
     let (export, incident) = ledger.export_incident(by, system, index).await?;
     let reader = export.reporting().reader();
-    let occasion = occasion(reader, Form::Pack, zone, export.head().last_recorded, by.name().map(Into::into)).await?;
+    let occasion = occasion(reader, Form::Pack, zone, export.time(), by.name().map(Into::into)).await?;
     let file = incident_file(ledger, by, reader, occasion, (index, incident)).await?;
     let files = [
         (pack::BUNDLE, export.bundle(BundleOptions::default()).await?.boxed()),
@@ -92,7 +92,7 @@ fn zipped(export: Export, period: Option<Period>, files: stream::BoxStream<'stat
 }
 
 fn options(export: &Export) -> SimpleFileOptions {
-    let time = export.head().last_recorded.utc();
+    let time = export.time().utc();
     let [month, day, hour, minute] = [time.month(), time.day(), time.hour(), time.minute()].map(|field| field as u8);
     SimpleFileOptions::default()
         .compression_method(CompressionMethod::Deflated)

@@ -93,6 +93,7 @@ async fn a_rewritten_log_is_caught_though_the_operator_adds_records_and_anchors_
     assert!(verdict.contains("witnessed: the first 2 records"), "{verdict}");
 
     std::fs::write(&store, before).unwrap();
+    std::fs::remove_dir_all(installation.path("data/journal")).unwrap();
     for (added, refusal) in [
         (None, "it has seen 2 records"),
         (Some("nothing happened"), "refuses this history"),

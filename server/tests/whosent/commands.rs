@@ -54,6 +54,8 @@ fn a_kept_checkpoint_shows_a_log_restored_from_a_backup_and_continued() {
     installation.ok("export --system shop --format csv -o -");
     installation.write("kept", installation.ok("key checkpoint --system shop"));
     std::fs::write(&store, backup).unwrap();
+    // An operator who hides the restore deletes what would refuse it.
+    std::fs::remove_dir_all(installation.path("data/journal")).unwrap();
     installation.ok("export --system shop --format bundle --since kept -o shop.jsonl");
 
     installation.ok("verify shop.jsonl --key shop.key");

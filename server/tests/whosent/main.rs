@@ -3,6 +3,7 @@
 
 mod anchors;
 mod api;
+mod bench;
 mod commands;
 mod crumb;
 mod demo;

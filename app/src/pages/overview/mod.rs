@@ -28,6 +28,8 @@ pub struct Overview {
     is_admin_log: bool,
     /// What staff have yet to do, each with the page for it.
     waiting: Vec<(String, String)>,
+    /// Each in words, with the page of its record.
+    losses: Vec<(String, String)>,
     /// The start of today, on the reader's clocks.
     today: Timestamp,
     records: u64,
@@ -52,7 +54,9 @@ async fn load_overview(system: String, query: Option<String>) -> Result<Overview
         let (reader, query) = request.reader_and_query(&system, query, &[]).await?;
         let filter = whosent_ledger::Filter { period: query.filter.period, ..Default::default() };
         let figures = figures_of(&request, &reader, &filter, Place::of(&system).during(filter.period)).await?;
-        Ok(Overview { waiting: waiting(&request, &system).await?, ..figures })
+        let losses = reader.losses_bearing_on(filter.period).await?.into_iter();
+        let losses = losses.map(|(log, index, loss)| (loss.to_string(), Place::of(&log).record(index))).collect();
+        Ok(Overview { waiting: waiting(&request, &system).await?, losses, ..figures })
     })
     .await
 }
@@ -76,9 +80,10 @@ async fn figures_of(
         periods: reader.periods().into(),
         may_export: reader.may_export(),
         waiting: Vec::new(),
-        is_admin_log: head.name == whosent_ledger::ADMIN_LOG,
+        losses: Vec::new(),
+        is_admin_log: whosent_ledger::is_admin_log(&head.name),
         today: whosent_ledger::parse_time(&date.to_string(), request.zone())?,
-        records: reader.count(filter).await?,
+        records: figures.records,
         actions: figures.actions,
         by_attribution: figures.by_attribution,
         by_authorisation: figures.by_authorisation,
@@ -97,7 +102,7 @@ async fn figures_of(
 
 #[cfg(feature = "ssr")]
 async fn waiting(request: &crate::server::Request, system: &str) -> Result<Vec<(String, String)>, Problem> {
-    if system == whosent_ledger::ADMIN_LOG {
+    if whosent_ledger::is_admin_log(system) || whosent_ledger::system_of(system) != system {
         return Ok(Vec::new());
     }
     let (ledger, by, now) = (request.ledger(), request.viewer().await?, request.ledger().now());
@@ -137,7 +142,7 @@ fn draw(overview: Overview) -> AnyView {
     view! {
         <PageHeading title="Overview" place=place>{exports}</PageHeading>
         <RoleLimit periods=overview.periods.clone() />
-        {overview.waiting.iter().map(|(text, href)| view! { <p class="notice warn"><a href=href.clone()>{text.clone()}</a></p> }).collect_view()}
+        {overview.losses.iter().chain(&overview.waiting).map(|(text, href)| view! { <p class="notice warn"><a href=href.clone()>{text.clone()}</a></p> }).collect_view()}
         {overview.integrity.warning().filter(|&(severity, _)| severity == "bad").map(|(_, text)| view! { <p class="notice bad" role="alert">{text}</p> })}
         {period_choice(&overview)}
         {body}

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use roaring::RoaringTreemap;
+
 use super::{
     CHAIN_SEPARATOR, Cited, Counts, Topic,
     cited::{Lists, short_chain},
@@ -10,11 +12,10 @@ use super::{
 use crate::{Facts, Kind, Outcome, Record, opacity::Gap};
 
 #[derive(Default)]
-pub(super) struct OpenCalls(BTreeMap<u64, Open>);
-
-struct Open {
-    awaits_result: bool,
-    awaits_outcome: Option<Box<Action>>,
+pub(super) struct OpenCalls {
+    /// A source that reports no results leaves all its calls here, at a bit each.
+    awaiting_result: RoaringTreemap,
+    awaiting_outcome: BTreeMap<u64, Action>,
 }
 
 /// Where a failure counts.
@@ -41,38 +42,31 @@ impl OpenCalls {
         if let Some(outcome) = outcome.filter(|outcome| Outcome::is_unsuccessful(outcome)) {
             action(lists).fail(outcome, counts, lists);
         }
-        let open = Open {
-            awaits_result: is_call && facts.hole.is_none() && facts.outcome.as_deref() != Some(Outcome::Denied.into()),
-            awaits_outcome: (is_call && outcome.is_none()).then(|| action(lists).into()),
-        };
-        self.keep(record.header.index, open);
+        if is_call && facts.hole.is_none() && facts.outcome.as_deref() != Some(Outcome::Denied.into()) {
+            self.awaiting_result.insert(record.header.index);
+        }
+        if is_call && outcome.is_none() {
+            self.awaiting_outcome.insert(record.header.index, action(lists));
+        }
     }
 
     pub fn see(&mut self, record: &Record, counts: &mut Counts, lists: &mut Lists) {
         let Some(facts) = record.facts.as_ref().filter(|_| record.header.is(Kind::ToolResult)) else { return };
-        let Some((index, mut open)) = facts.refs.first().and_then(|call| self.0.remove_entry(call)) else { return };
-        open.awaits_result = false;
+        let Some(&call) = facts.refs.first() else { return };
+        self.awaiting_result.remove(call);
         if let Some(outcome) = &facts.outcome
-            && let Some(action) = open.awaits_outcome.take_if(|action| action.source == facts.source)
+            && self.awaiting_outcome.get(&call).is_some_and(|action| action.source == facts.source)
+            && let Some(action) = self.awaiting_outcome.remove(&call)
             && Outcome::is_unsuccessful(outcome)
         {
             action.fail(outcome, counts, lists);
         }
-        self.keep(index, open);
     }
 
     pub fn finish(self, counts: &mut Counts) {
-        for open in self.0.into_values() {
-            counts.calls_without_outcome += u64::from(open.awaits_outcome.is_some());
-            if open.awaits_result {
-                *counts.gaps.entry(Gap::ResultNotRecorded).or_default() += 1;
-            }
-        }
-    }
-
-    fn keep(&mut self, index: u64, open: Open) {
-        if open.awaits_result || open.awaits_outcome.is_some() {
-            self.0.insert(index, open);
+        counts.calls_without_outcome += self.awaiting_outcome.len() as u64;
+        if !self.awaiting_result.is_empty() {
+            *counts.gaps.entry(Gap::ResultNotRecorded).or_default() += self.awaiting_result.len();
         }
     }
 }

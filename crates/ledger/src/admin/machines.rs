@@ -10,7 +10,7 @@ const MAX_MACHINES: i64 = 50;
 impl Ledger {
     /// The systems that the viewer may connect a machine to.
     pub async fn connectable(&self, by: &Viewer) -> Result<Vec<Head>, Error> {
-        let mut heads = Head::all(&mut *self.0.database.read().await?).await?;
+        let mut heads = Head::open_ones(&mut *self.0.database.read().await?).await?;
         heads.retain(|name, _| name != ADMIN_LOG && by.is_member_of(name));
         heads.into_values().collect()
     }

@@ -48,11 +48,10 @@ impl Change {
         self.log.head().checkpoint.size
     }
 
-    pub async fn commit(mut self, by: &Viewer, deeds: Vec<Deed>) -> Result<(), Error> {
+    pub async fn commit(self, by: &Viewer, deeds: Vec<Deed>) -> Result<(), Error> {
         let entry = |(kind, change, deed): Deed| Entry::own(kind, change, by, &deed, &self.ledger.0.keys);
         let entries = deeds.into_iter().map(entry).collect::<Result<_, _>>()?;
-        self.log.append(&mut self.transaction, entries).await?;
-        Ok(self.transaction.commit().await?)
+        self.log.commit(self.transaction, entries).await.map(drop)
     }
 }
 

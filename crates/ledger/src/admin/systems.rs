@@ -20,15 +20,15 @@ impl Ledger {
         let title = checked_subject(title.filter(|title| !title.trim().is_empty()).unwrap_or(name))?;
         let deed = format!("created the system {name}, titled \"{title}\"");
         let mut change = Change::begin(self).await?;
-        let head = self.start_log(&mut change, by, (name, title), &deed).await?;
+        let head = self.create_log(&mut change, by, (name, title), &deed).await?;
         let head = head.ok_or_else(|| Error::Conflict(format!("there already is a system named \"{name}\"")))?;
         change.commit(by, vec![(Kind::System, CREATED, format!("{deed}, with the key {}", head.key))]).await?;
-        Ok(head)
+        self.0.journal.keep_checkpoint(&head).map(|()| head)
     }
 
     /// The systems whose ingest keys the viewer manages.
     pub async fn administered_systems(&self, by: &Viewer) -> Result<Vec<Head>, Error> {
-        let mut heads = Head::all(&mut *self.0.database.read().await?).await?;
+        let mut heads = Head::open_ones(&mut *self.0.database.read().await?).await?;
         heads.retain(|name, _| name != ADMIN_LOG && by.administers(Some(name)));
         heads.into_values().collect()
     }
@@ -42,6 +42,9 @@ impl Ledger {
         if name == ADMIN_LOG {
             return Err(Error::Invalid(format!("{ADMIN_LOG} is Whosent's own log, not a system")));
         }
+        if head.is_closed() {
+            return Err(head.closed());
+        }
         Ok(head)
     }
 
@@ -52,30 +55,39 @@ impl Ledger {
         }
         let mut transaction = self.0.database.write().await?;
         let deed = format!("set up the installation {}", self.0.installation);
-        self.start_log(&mut transaction, &Viewer::operator(), (ADMIN_LOG, "Administration log"), &deed).await?;
+        self.create_log(&mut transaction, &Viewer::operator(), (ADMIN_LOG, "Administration log"), &deed).await?;
         Ok(transaction.commit().await?)
     }
 
     /// `None` if the name is taken.
-    async fn start_log(
+    async fn create_log(
         &self,
         transaction: &mut AnyConnection,
         by: &Viewer,
         (name, title): (&str, &str),
         deed: &str,
     ) -> Result<Option<Head>, Error> {
-        let keys = &self.0.keys;
+        if !self.add_empty_log(transaction, (name, title), 0).await? {
+            return Ok(None);
+        }
+        let first = Entry::own(Kind::System, CREATED, by, deed, &self.0.keys)?;
+        let log = LockedLog::lock(self, transaction, name).await?;
+        Ok(Some(log.append(transaction, vec![first]).await?.0))
+    }
+
+    /// Returns false if the name is taken.
+    pub(crate) async fn add_empty_log(
+        &self,
+        transaction: &mut AnyConnection,
+        (name, title): (&str, &str),
+        predecessors: u64,
+    ) -> Result<bool, Error> {
         // The random piece keeps a log that is made again under an old name from passing as the old one.
         let origin = format!("{}/{name}/{}", self.0.installation, hex::encode(random::<8>()?));
-        let signing = keys.signing_keys()?.pop().ok_or_else(|| Error::internal("there is no signing key"))?;
+        let signing = self.0.keys.signing_keys()?.pop().ok_or_else(|| Error::internal("there is no signing key"))?;
         let key = log_key(&origin, &signing)?;
         let empty = Checkpoint { origin, size: 0, root: Frontier::default().root() };
         let note = empty.sign(&signing).map_err(Error::internal)?;
-        if !Head::insert(transaction, (name, title), key.to_string(), note).await? {
-            return Ok(None);
-        }
-        let first = Entry::own(Kind::System, CREATED, by, deed, keys)?;
-        let log = LockedLog::lock(self, transaction, name).await?;
-        Ok(Some(log.append(transaction, vec![first]).await?.0))
+        Head::insert(transaction, (name, title), key.to_string(), note, predecessors).await
     }
 }

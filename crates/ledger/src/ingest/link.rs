@@ -38,8 +38,8 @@ pub(super) struct Links {
 
 struct Known {
     index: u64,
-    /// The action that a sighting is of; otherwise the record itself.
-    stands_for: u64,
+    /// The action that a sighting is of; otherwise the record itself. Nothing can refer to one in a closed log.
+    stands_for: Option<u64>,
     fingerprint: Option<Hash>,
     /// Empty until the record is signed.
     signed: SignedHeader,
@@ -64,19 +64,22 @@ impl Links {
             directives_in_force: unrevoked(transaction, head.id, directives).await?,
             entries: Vec::new(),
         };
-        for stored in find(transaction, head, Fetch::OpenParts, "AND event_key IN ", event_keys).await? {
-            let sighted = stored.columns.cause.filter(|_| stored.columns.kind == Kind::Sighting.as_str());
-            let known = Known {
-                index: stored.index,
-                stands_for: sighted.unwrap_or(stored.index),
-                fingerprint: stored.identity.fingerprint,
-                signed: SignedHeader::of(&stored),
-            };
-            links.events.extend(stored.identity.event.map(|key| (key, known)));
+        let lineage = if head.predecessors == 0 { vec![head.clone()] } else { head.lineage(transaction).await? };
+        for log in &lineage {
+            for stored in find(transaction, log, Fetch::OpenParts, "AND event_key IN ", &event_keys).await? {
+                let sighted = stored.columns.cause.filter(|_| stored.columns.kind == Kind::Sighting.as_str());
+                let known = Known {
+                    index: stored.index,
+                    stands_for: (!log.is_closed()).then(|| sighted.unwrap_or(stored.index)),
+                    fingerprint: stored.identity.fingerprint,
+                    signed: SignedHeader::of(&stored),
+                };
+                links.events.extend(stored.identity.event.map(|key| (key, known)));
+            }
         }
         let new = all().filter(|event| !event.entry.identity.event.is_some_and(|key| links.events.contains_key(&key)));
         let call_keys = new.filter_map(|event| event.entry.identity.call).collect();
-        let mut calls = find(transaction, head, Fetch::AllParts, "AND call_key IN ", call_keys).await?;
+        let mut calls = find(transaction, head, Fetch::AllParts, "AND call_key IN ", &call_keys).await?;
         calls.retain(|stored| stored.columns.kind.parse().is_ok_and(Kind::is_action));
         calls.sort_by_key(|stored| stored.index);
         links
@@ -117,12 +120,15 @@ impl Links {
     fn add_event(&mut self, mut event: Prepared) -> Receipt {
         let identity = event.entry.identity;
         if let Some(known) = identity.event.and_then(|key| self.events.get(&key)) {
-            let signed = known.signed.clone();
-            return Receipt { id: event.id, index: known.index, duplicate: true, signed, ..Receipt::default() };
+            let (index, signed) = (known.index, known.signed.clone());
+            let elsewhere =
+                known.stands_for.is_none().then_some("its record is in a closed log, which the header names");
+            let warnings = elsewhere.into_iter().map(Into::into).collect();
+            return Receipt { id: event.id, index, duplicate: true, signed, warnings, ..Receipt::default() };
         }
         let index = self.next_index;
         self.next_index += 1;
-        let stands_for = self.link(&mut event).unwrap_or(index);
+        let stands_for = self.link(&mut event).or(Some(index));
         event.entry.facts.refs.extend(event.reliance.map(|reliance| reliance.delegation));
         if let Some(key) = identity.call.filter(|_| event.entry.kind.is_action()) {
             self.actions.insert(key, Report::of_new(index, &event));
@@ -145,7 +151,7 @@ impl Links {
             first.turn_into_sighting(event);
             return Some(first.index);
         }
-        let named = event.cause.and_then(|key| self.events.get(&key)).map(|known| known.stands_for);
+        let named = event.cause.and_then(|key| self.events.get(&key)).and_then(|known| known.stands_for);
         if event.cause.is_some() && named.is_none() {
             event.warnings.push("caused_by names no earlier event of this source, so nothing is linked".into());
         }
@@ -167,10 +173,10 @@ async fn find(
     head: &Head,
     fetch: Fetch,
     condition: &'static str,
-    keys: HashSet<Hash>,
+    keys: &HashSet<Hash>,
 ) -> Result<Vec<Stored>, Error> {
     let mut found = Vec::new();
-    for chunk in Vec::from_iter(keys).chunks(KEYS_PER_QUERY) {
+    for chunk in Vec::from_iter(keys.iter().copied()).chunks(KEYS_PER_QUERY) {
         let rest = sql!(condition).then(Sql::list(chunk.iter().copied()));
         found.extend(Stored::select(transaction, head.id, fetch, rest).await?);
     }

@@ -73,7 +73,7 @@ pub(super) fn prepare(
     entry.time = event.time;
     entry.identity = Identity {
         event: event.id.as_ref().map(event_key),
-        call: event.call_id.as_ref().map(|call_id| keys.identify(&["call", session, call_id])),
+        call: event.call_id.as_ref().map(|call_id| call_key(session, call_id, keys)),
         fingerprint: event
             .id
             .as_ref()
@@ -105,6 +105,13 @@ pub(super) fn prepare(
         keys,
     )?;
     Ok(prepared)
+}
+
+/// A session's keys start alike, so that a batch changes a few pages of their index and not one for each call.
+fn call_key(session: &str, call_id: &str, keys: &Keys) -> Hash {
+    let mut key = keys.identify(&["call", session, call_id]);
+    key.0[..2].copy_from_slice(&keys.identify(&["calls", session]).0[..2]);
+    key
 }
 
 fn person(event: &Event, source: &Source) -> Result<Option<Person>, String> {

@@ -94,9 +94,8 @@ async fn commit(ledger: &Ledger, system: &str, requests: Vec<Vec<Prepared>>) -> 
     let first_new = log.head().checkpoint.size;
     let mut links = Links::load(&mut transaction, &log, &requests, &ledger.0.keys).await?;
     let mut answers: Vec<Answer> = requests.into_iter().map(|request| links.add(request)).collect();
-    let (_, records) = log.append(&mut transaction, links.entries).await?;
-    transaction.commit().await?;
-    for receipt in answers.iter_mut().flatten().flatten() {
+    let (_, records) = log.commit(transaction, links.entries).await?;
+    for receipt in answers.iter_mut().flatten().flatten().filter(|receipt| receipt.signed.header.is_empty()) {
         if let Some(record) = receipt.index.checked_sub(first_new).and_then(|at| records.get(at as usize)) {
             receipt.signed = SignedHeader::of(record);
         }

@@ -52,7 +52,9 @@ impl Ledger {
     /// The title and origin of a system whose agents someone is about to direct.
     pub async fn directable_system(&self, name: &str) -> Result<(String, String), Error> {
         let head = Head::named(&mut *self.0.database.read().await?, name).await?;
-        (name != ADMIN_LOG).then_some((head.title, head.checkpoint.origin)).ok_or_else(|| Error::no_system(name))
+        (name != ADMIN_LOG && !head.is_closed())
+            .then_some((head.title, head.checkpoint.origin))
+            .ok_or_else(|| Error::no_system(name))
     }
 
     /// Records the directive of a local account, on that account's word. Returns its index.

@@ -17,7 +17,9 @@ use super::{
 use crate::{
     Error, Filter, Head, Ledger, Role, Viewer,
     admin::aliases_of,
+    journal::Erasure,
     store::{Sql, records::index_of, sql},
+    system_of,
     writing::{Case, Writing},
 };
 
@@ -58,11 +60,13 @@ pub enum Postponed {
 pub struct QueuedErasure {
     pub requested: Timestamp,
     pub postponed: Vec<Postponed>,
-    target: Target,
+    pub(super) target: Target,
+    /// The id of the newest log that it reaches, and the index at which it ends there.
+    pub(super) end: (i64, u64),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-enum Target {
+pub(super) enum Target {
     Person(Traces),
     Records(Vec<u64>),
 }
@@ -142,15 +146,18 @@ impl Ledger {
     }
 
     pub async fn erase(&self, by: &Viewer, system: &str, erasing: Erasing, reason: &str) -> Result<Erased, Error> {
+        let (named, system) = (self.governed(by, system).await?, system_of(system));
         let head = self.governed(by, system).await?;
         let (target, what) = match erasing {
             Erasing::Person { subject, issuer } => {
                 (Target::Person(self.person_to_erase(by, &head, &subject, issuer).await?), "a person".into())
             }
             Erasing::Records(indexes) => {
-                let indexes = self.records_to_erase(&head, indexes).await?;
+                let indexes = self.records_to_erase(&named, indexes).await?;
                 let listed = indexes.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
-                (Target::Records(indexes), format!("the records {listed:.500}"))
+                let closed =
+                    if named.is_closed() { format!(" of the closed log {}", named.name) } else { String::new() };
+                (Target::Records(indexes), format!("the records {listed:.500}{closed}"))
             }
         };
         let mut writing = Writing::begin(self, system).await?;
@@ -165,7 +172,8 @@ impl Ledger {
             None,
         )?;
         // Queued first, so that the next retention run finishes it if this process does not.
-        let queued = QueuedErasure { requested: writing.log.recorded(), postponed: Vec::new(), target };
+        let end = (if matches!(target, Target::Person(_)) { head.id } else { named.id }, request);
+        let queued = QueuedErasure { requested: writing.log.recorded(), postponed: Vec::new(), target, end };
         writing.save(request, &queued).await?;
         writing.commit().await?;
         self.carry_out(Some(by), &head, request, queued).await
@@ -194,15 +202,24 @@ impl Ledger {
         mut queued: QueuedErasure,
     ) -> Result<Erased, Error> {
         let mut erased = Erased { request, ..Erased::default() };
-        let doomed = match &queued.target {
-            Target::Person(traces) => {
-                self.end_directives(by.unwrap_or(&Viewer::operator()), head, traces, request).await?;
-                self.agents_records_with(head, traces, request).await?
-            }
-            Target::Records(indexes) => self.still_stored(head, indexes).await?,
-        };
-        self.remove_unless_kept(by, head, doomed, &mut erased).await?;
+        let (lineage, (last, end)) = (head.lineage(&mut *self.0.database.read().await?).await?, queued.end);
+        for log in lineage.iter().filter(|log| log.id <= last) {
+            let doomed = match &queued.target {
+                Target::Person(traces) => {
+                    let end = if log.id == last { end.min(log.checkpoint.size) } else { log.checkpoint.size };
+                    if !log.is_closed() {
+                        self.end_directives(by.unwrap_or(&Viewer::operator()), log, traces, end).await?;
+                    }
+                    self.agents_records_with(log, traces, end).await?
+                }
+                Target::Records(indexes) if log.id == last => self.still_stored(log, indexes).await?,
+                Target::Records(_) => continue,
+            };
+            self.remove_unless_kept(by, log, doomed, &mut erased).await?;
+        }
         if let (Target::Person(traces), true) = (&queued.target, erased.postponed.is_empty()) {
+            // Not sooner: the hold that postpones it could be lost with the database.
+            self.0.journal.keep_erasure(&Erasure::Person(traces.first_records.clone()))?;
             self.forget(by, head, traces, &mut erased).await?;
         }
         let mut writing = Writing::begin(self, &head.name).await?;
@@ -244,7 +261,7 @@ impl Ledger {
     ) -> Result<(), Error> {
         let (why, ground) = (format!("for request {} to erase", erased.request), Some(erased.request));
         for (parts, batch) in batches(&doomed) {
-            let mut writing = Writing::begin(self, &head.name).await?;
+            let mut writing = Writing::about(self, head).await?;
             let free = self.unprotected(&mut writing, batch, &mut erased.postponed).await?;
             if !free.is_empty() {
                 let removing = Removing {
@@ -302,8 +319,10 @@ impl Ledger {
         issuer: Option<String>,
     ) -> Result<Traces, Error> {
         let (subject, found) = (subject.trim(), self.find_person(by, subject).await?);
-        let on_record =
-            found.into_iter().filter(|person| person.system == head.name).flat_map(|person| person.identities);
+        let on_record = found
+            .into_iter()
+            .filter(|person| system_of(&person.system) == head.name)
+            .flat_map(|person| person.identities);
         let is_meant = |(one, at): &Identity| one == subject && (issuer.is_none() || at.is_none() || *at == issuer);
         let on_record: BTreeSet<Identity> = on_record.collect();
         let mut identities: BTreeSet<Identity> = on_record.iter().filter(|one| is_meant(one)).cloned().collect();

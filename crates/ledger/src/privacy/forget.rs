@@ -11,15 +11,17 @@ use super::{
     Erased, Grant, Hold,
     erasure::{Doomed, batches},
     extent::forget_in,
-    removal::Removing,
+    removal::{Removing, about_agents},
 };
 use crate::{
     ADMIN_LOG, Error, Head, Incident, Ledger, Viewer,
     filter::is_any_of,
+    journal::Pointer,
     redact::Names,
     store::{
         Sql,
-        records::{Fetch, OPEN_PARTS, Stored},
+        logs::lineage_of,
+        records::{Fetch, OPEN_PARTS, Stored, index_of},
         sql,
     },
     writing::Writing,
@@ -31,8 +33,10 @@ const STAFF_HISTORY: &str = "their account, and the records of what they did as 
 /// By what a person can be found.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Traces {
-    identities: Vec<Identity>,
+    pub identities: Vec<Identity>,
     names: BTreeSet<String>,
+    /// Of each identity in each log. By these the journal says who was erased, without naming them.
+    pub first_records: Vec<Pointer>,
 }
 
 /// How one record names them.
@@ -61,9 +65,22 @@ impl Traces {
 impl Ledger {
     pub(super) async fn traces_of(&self, head: &Head, identities: BTreeSet<Identity>) -> Result<Traces, Error> {
         let names = identities.iter().map(|(subject, _)| subject.clone()).collect();
-        let mut traces = Traces { identities: identities.into_iter().collect(), names };
+        let mut traces = Traces { identities: identities.into_iter().collect(), names, first_records: Vec::new() };
         let mut connection = self.0.database.read().await?;
-        for row in sql!("SELECT name FROM names WHERE log = ? AND subject IN ", head.id)
+        for log in head.lineage(&mut connection).await? {
+            let select =
+                sql!("SELECT MIN(idx) AS first FROM records WHERE log = ? AND ", log.id).then(traces.condition());
+            let rows = select
+                .then(about_agents())
+                .then(sql!(" GROUP BY subject, issuer ORDER BY 1"))
+                .rows(&mut connection)
+                .await?;
+            let indexes: Vec<u64> = rows.iter().map(|row| index_of(row, "first")).collect::<Result<_, _>>()?;
+            traces.first_records.push(Pointer::to(&log, &indexes));
+        }
+        for row in sql!("SELECT name FROM names WHERE log IN ")
+            .then(lineage_of(head.id))
+            .then(sql!(" AND subject IN "))
             .then(traces.subjects())
             .rows(&mut connection)
             .await?
@@ -112,13 +129,21 @@ impl Ledger {
         traces: &Traces,
         erased: &mut Erased,
     ) -> Result<(), Error> {
-        let is_own = |found: &Finding| !found.kind.is_some_and(Kind::is_about_agents);
-        // Staff may have named them while the erasure was queued.
-        let end = Head::named(&mut *self.0.database.read().await?, &head.name).await?.checkpoint.size;
-        let mentions =
-            self.scan(head, traces, end, |found| if is_own(&found) { found.mentions } else { Vec::new() }).await?;
-        self.remove_unless_kept(by, head, mentions, erased).await?;
-        let (mut writing, names) = (Writing::begin(self, &head.name).await?, traces.finder()?);
+        // Staff may have named them while the erasure was queued, so each log is read to its present end.
+        let lineage = head.lineage(&mut *self.0.database.read().await?).await?;
+        for log in &lineage {
+            let is_own = |found: &Finding| !found.kind.is_some_and(Kind::is_about_agents);
+            let doomed = |found: Finding| if is_own(&found) { found.mentions } else { Vec::new() };
+            self.remove_unless_kept(by, log, self.scan(log, traces, log.checkpoint.size, doomed).await?, erased)
+                .await?;
+            self.forget_in_tables(log, traces).await?;
+        }
+        erased.remains = self.forget_in_installation(by, head, traces).await?.into_iter().map(Into::into).collect();
+        Ok(())
+    }
+
+    async fn forget_in_tables(&self, head: &Head, traces: &Traces) -> Result<(), Error> {
+        let (mut writing, names) = (Writing::about(self, head).await?, traces.finder()?);
         for (index, mut grant) in writing.cases::<Grant>().await? {
             grant.request.extent.forget(&names);
             [&mut grant.request.reason, &mut grant.request.ticket].into_iter().for_each(|text| forget_in(text, &names));
@@ -143,9 +168,7 @@ impl Ledger {
                     .await?;
             }
         }
-        writing.commit().await?;
-        erased.remains = self.forget_in_installation(by, head, traces).await?.into_iter().map(Into::into).collect();
-        Ok(())
+        writing.commit().await
     }
 
     /// Returns what has to stay instead.
@@ -156,27 +179,36 @@ impl Ledger {
         traces: &Traces,
     ) -> Result<Option<&'static str>, Error> {
         let admin = Head::named(&mut *self.0.database.read().await?, ADMIN_LOG).await?;
-        let mut is_staff = false;
-        let doomed = |found: Finding| {
-            is_staff |= found.kind == Some(Kind::Role) && (found.is_theirs || !found.mentions.is_empty());
-            found.mentions.into_iter().chain(found.is_theirs.then_some(PartName::Person)).collect()
-        };
-        let doomed = self.scan(&admin, traces, admin.checkpoint.size, doomed).await?;
-        let elsewhere = sql!("SELECT idx FROM records WHERE log IN (SELECT id FROM logs WHERE id <> ?) AND ", admin.id)
+        let lineage = admin.lineage(&mut *self.0.database.read().await?).await?;
+        let (mut is_staff, mut doomed_in) = (false, Vec::new());
+        for log in &lineage {
+            let doomed = |found: Finding| {
+                is_staff |= found.kind == Some(Kind::Role) && (found.is_theirs || !found.mentions.is_empty());
+                found.mentions.into_iter().chain(found.is_theirs.then_some(PartName::Person)).collect()
+            };
+            doomed_in.push((log, self.scan(log, traces, log.checkpoint.size, doomed).await?));
+        }
+        let elsewhere = sql!("SELECT idx FROM records WHERE log IN (SELECT id FROM logs WHERE id NOT IN ")
+            .then(lineage_of(admin.id))
+            .then(sql!(") AND "))
             .then(traces.condition());
         if is_staff {
             return Ok(Some(STAFF_HISTORY));
         } else if elsewhere.then(sql!(" LIMIT 1")).optional(&mut *self.0.database.read().await?).await?.is_some() {
             return Ok(Some("records in another system or since the request, and so their account and aliases"));
         }
-        let (mut writing, why) =
-            (Writing::begin(self, ADMIN_LOG).await?, format!("for a request to erase in {}", system.name));
-        for (parts, batch) in batches(&doomed) {
-            let by = by.and_then(Viewer::person);
-            writing
-                .remove(&Removing { reason: RemovalReason::Erasure, parts, by, ground: None, why: &why }, batch)
-                .await?;
+        let why = format!("for a request to erase in {}", system.name);
+        for (log, doomed) in &doomed_in {
+            let mut writing = Writing::about(self, log).await?;
+            for (parts, batch) in batches(doomed) {
+                let by = by.and_then(Viewer::person);
+                writing
+                    .remove(&Removing { reason: RemovalReason::Erasure, parts, by, ground: None, why: &why }, batch)
+                    .await?;
+            }
+            writing.commit().await?;
         }
+        let mut writing = Writing::begin(self, ADMIN_LOG).await?;
         for (start, end) in [
             ("DELETE FROM credentials WHERE account IN (SELECT id FROM accounts WHERE ", ")"),
             ("DELETE FROM accounts WHERE ", ""),

@@ -9,7 +9,7 @@ use crate::{
     Error, Ledger, Role, Viewer,
     ingest::session_tag,
     read::occurred_in,
-    store::{Sql, sql},
+    store::{Sql, logs::open_log_of, sql},
     writing::{Case, Writing},
 };
 
@@ -52,11 +52,15 @@ impl Ledger {
         reason: &str,
         review: Timestamp,
     ) -> Result<u64, Error> {
-        let reader = self.reader(by, &self.system_for(by, system).await?.name).await?;
+        let head = self.system_for(by, system).await?;
         if !by.governs(system) && !by.responds_in(system) {
             return Err(needs(Role::Responder));
         }
-        extent.require_on_record(&reader).await?;
+        let (lineage, mut on_record) = (head.lineage(&mut *self.0.database.read().await?).await?, Vec::new());
+        for log in lineage {
+            on_record.push(extent.require_on_record(&self.reader(by, &log.name).await?).await);
+        }
+        on_record.into_iter().reduce(Result::or).transpose()?;
         let mut writing = Writing::begin(self, system).await?;
         let (reason, placed) = (stated(&writing.redactor, "a reason", reason)?, writing.log.recorded());
         let deed = format!(
@@ -98,12 +102,12 @@ impl Ledger {
         connection: &mut AnyConnection,
         log: i64,
     ) -> Result<Vec<(u64, Sql)>, Error> {
-        let mut conditions = Vec::new();
+        let (open, mut conditions) = (open_log_of(connection, log).await?, Vec::new());
         for (index, hold) in
-            self.cases::<Hold>(connection, log).await?.into_iter().filter(|(_, hold)| hold.released.is_none())
+            self.cases::<Hold>(connection, open).await?.into_iter().filter(|(_, hold)| hold.released.is_none())
         {
             let (filter, aliases) = (hold.extent.filter(), hold.extent.aliases(connection).await?);
-            let mut named = occurred_in(filter.period).then(filter.conditions(&aliases));
+            let mut named = occurred_in(filter.period).then(filter.conditions(&aliases, u64::MAX));
             if let Some(id) = &filter.session {
                 // Its id is masked from the moment that a name in it becomes known.
                 named = sql!("(")

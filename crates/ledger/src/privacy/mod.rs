@@ -9,6 +9,7 @@ mod holds;
 mod opening;
 mod policy;
 mod removal;
+mod repeat;
 mod retention;
 mod term;
 
@@ -19,7 +20,7 @@ pub use grants::{AccessRequest, Grant, GrantState, GrantStep};
 pub use holds::Hold;
 pub use opening::{Opened, Opening, Remaining};
 pub use policy::{Policy, PolicyVersion, Tried};
-pub(crate) use removal::{RemovedPart, about_agents, removed_parts};
+pub(crate) use removal::{RemovedPart, about_agents, removed_parts, unfit_for_a_run};
 pub use retention::{Forecast, RetentionRun};
 pub use term::Term;
 
@@ -36,7 +37,7 @@ impl Ledger {
 
     pub(crate) async fn system_for(&self, by: &Viewer, system: &str) -> Result<Head, Error> {
         let head = self.reader(by, system).await?.head().clone();
-        (system != crate::ADMIN_LOG)
+        (!crate::is_admin_log(system))
             .then_some(head)
             .ok_or_else(|| Error::Invalid(format!("{system} is Whosent's own log, not a system")))
     }

@@ -13,7 +13,7 @@ use crate::{
     Error, Ledger, Viewer,
     entry::Entry,
     redact::{self, Rules},
-    store::sql,
+    store::{logs::open_log_of, sql},
     writing::{Case, Writing},
 };
 
@@ -144,6 +144,7 @@ impl Ledger {
         connection: &mut AnyConnection,
         log: i64,
     ) -> Result<(Option<u64>, Policy), Error> {
+        let log = open_log_of(connection, log).await?;
         let newest =
             self.cases_where::<PolicyVersion>(connection, log, sql!(" ORDER BY idx DESC LIMIT 1")).await?.pop();
         Ok(newest.map(|(index, version)| (Some(index), version.policy)).unwrap_or_default())

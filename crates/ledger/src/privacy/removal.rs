@@ -5,19 +5,24 @@ use whosent_evidence::{Facts, Kind, PartName, Person, RemovalReason};
 
 use crate::{
     Error,
+    journal::{Erasure, Pointer},
     redact::forget_absent,
-    store::{Sql, sql},
+    store::{Sql, sql, tallies},
     writing::Writing,
 };
 
 /// Bounds how long ingest waits for a removal, and the size of its record.
 pub(super) const RECORDS_PER_REMOVAL: usize = 500;
 
+/// In place of the index of a removal that is on record in a later log.
+const IN_SUCCESSOR: &str = "-";
+
 /// One entry of a row's `removed` column, which is `PART:REASON:INDEX` and a space.
 pub(crate) struct RemovedPart {
     pub part: PartName,
     pub reason: RemovalReason,
-    pub removal: u64,
+    /// `None` if it went after the log was closed.
+    pub removal: Option<u64>,
 }
 
 pub(crate) fn removed_parts(column: Option<&str>) -> impl Iterator<Item = RemovedPart> {
@@ -26,7 +31,10 @@ pub(crate) fn removed_parts(column: Option<&str>) -> impl Iterator<Item = Remove
         Some(RemovedPart {
             part: pieces.next()?.parse().ok()?,
             reason: pieces.next()?.parse().ok()?,
-            removal: pieces.next()?.parse().ok()?,
+            removal: match pieces.next()? {
+                IN_SUCCESSOR => None,
+                index => Some(index.parse().ok()?),
+            },
         })
     })
 }
@@ -44,27 +52,41 @@ impl Writing {
     /// `indexes` are in order. Returns the index of the removal.
     pub(super) async fn remove(&mut self, removing: &Removing<'_>, indexes: &[u64]) -> Result<u64, Error> {
         let Removing { reason, parts, .. } = *removing;
-        let runs = indexes.chunk_by(|one, next| one + 1 == *next);
+        let pointer = Pointer::to(self.subject(), indexes);
         let names: Vec<String> = parts.iter().map(ToString::to_string).collect();
         let records = if indexes.len() == 1 { "1 record".into() } else { format!("{} records", indexes.len()) };
-        let text = format!("Removed {} of {records}, {}.", names.join(", "), removing.why);
+        let closed = self.subject().is_closed().then(|| format!(" of the closed log {}", self.subject().name));
+        let text = format!(
+            "Removed {} of {records}{}, {}.",
+            names.join(", "),
+            closed.as_deref().unwrap_or_default(),
+            removing.why
+        );
         let facts = Facts {
             reason: Some(reason),
-            parts: names,
-            ranges: runs.filter_map(|run| Some((*run.first()?, *run.last()?))).collect(),
+            parts: names.clone(),
+            ranges: pointer.ranges.clone(),
             refs: removing.ground.into_iter().collect(),
             ..Facts::default()
         };
+        if reason == RemovalReason::Erasure {
+            self.ledger.0.journal.keep_erasure(&Erasure::Parts(names, pointer))?;
+        }
         let removal = self.push(self.entry(Kind::Removal, facts, removing.by.clone(), &text)?);
+        let place = closed.map_or(removal.to_string(), |_| IN_SUCCESSOR.into());
         let log = self.log_id();
         let these = || sql!(" WHERE log = ? AND idx IN ", log).then(Sql::list(indexes.iter().copied()));
         for &part in parts {
-            let note = sql!(", removed = COALESCE(removed, '') || ?", format!("{part}:{reason}:{removal} "));
+            let note = sql!(", removed = COALESCE(removed, '') || ?", format!("{part}:{reason}:{place} "));
             let update = sql!("UPDATE records SET ")
                 .then(sql!(part.as_str()))
                 .then(sql!(" = NULL"))
                 .then(sql!(derived_from(part)));
-            update.then(note).then(these()).then(is_stored(part)).run(&mut self.transaction).await?;
+            let update = update.then(note).then(these()).then(is_stored(part));
+            match part {
+                PartName::Facts => tallies::follow(&mut self.transaction, log, indexes, update).await?,
+                _ => update.run(&mut self.transaction).await.map(drop)?,
+            }
         }
         if parts.iter().any(|part| [PartName::Facts, PartName::Person, PartName::Proof].contains(part)) {
             sql!("DELETE FROM directives").then(these()).run(&mut self.transaction).await?;
@@ -72,6 +94,14 @@ impl Writing {
         }
         Ok(removal)
     }
+}
+
+/// `AND ...` for the records of a closed log that lack a part which a run must disclose or account for.
+pub(crate) fn unfit_for_a_run() -> Sql {
+    let entries = [RemovalReason::Retention, RemovalReason::Erasure]
+        .into_iter()
+        .flat_map(|reason| PartName::REQUIRED_IN_A_RUN.map(|part| format!("%{part}:{reason}:{IN_SUCCESSOR}%")));
+    entries.fold(sql!(" AND (1 = 0"), |any, entry| any.then(sql!(" OR removed LIKE ?", entry))).then(sql!(")"))
 }
 
 /// `AND ...` for the records that expire.

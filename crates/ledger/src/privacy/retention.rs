@@ -9,7 +9,7 @@ use super::{
     removal::{RECORDS_PER_REMOVAL, Removing, about_agents, is_stored},
 };
 use crate::{
-    ADMIN_LOG, Error, Head, Ledger, Viewer,
+    Error, Head, Ledger, Viewer, is_admin_log,
     store::{Sql, records::index_of, sql},
     writing::Writing,
 };
@@ -72,7 +72,7 @@ impl Ledger {
     /// For the operator and the schedule. Several may run at once. One system's failure does not stop the others.
     pub async fn run_retention(&self, is_dry: bool) -> Result<Vec<Result<RetentionRun, Error>>, Error> {
         let mut heads = Head::all(&mut *self.0.database.read().await?).await?;
-        heads.remove(ADMIN_LOG);
+        heads.retain(|name, _| !is_admin_log(name));
         let mut runs = Vec::new();
         for head in heads.into_values() {
             runs.push(async { self.retain(head?, is_dry).await }.await);
@@ -98,13 +98,13 @@ impl Ledger {
 
     /// Newest first, so that a token goes in the same run as the last call that relied on it.
     async fn expire(&self, head: &Head, part: PartName) -> Result<u64, Error> {
-        let (mut removed, mut below) = (0, u64::MAX);
+        let (mut removed, mut below) = (0, self.first_too_young(head, part).await?);
         loop {
             // The search may be long, so it holds no lock. What it finds is judged again under the lock.
             let rest = sql!(" AND idx < ? ORDER BY idx DESC LIMIT ?", below, RECORDS_PER_REMOVAL as u64);
             let (_, found) = self.due(&mut *self.0.database.read().await?, head.id, part, rest).await?;
             let Some(&oldest) = found.first() else { return Ok(removed) };
-            let mut writing = Writing::begin(self, &head.name).await?;
+            let mut writing = Writing::about(self, head).await?;
             let rest = sql!(" AND idx IN ").then(Sql::list(found.iter().copied()));
             let ((ground, policy), due) = self.due(&mut writing.transaction, head.id, part, rest).await?;
             if !due.is_empty() {
@@ -120,6 +120,17 @@ impl Ledger {
             removed += due.len() as u64;
             below = due.last().copied().unwrap_or(oldest);
         }
+    }
+
+    async fn first_too_young(&self, head: &Head, part: PartName) -> Result<u64, Error> {
+        let mut connection = self.0.database.read().await?;
+        let cutoff = self.policy_in(&mut connection, head.id).await?.term(part).cutoff(self.now());
+        let select = sql!(
+            "SELECT idx FROM records WHERE log = ? AND recorded > ? ORDER BY recorded, idx LIMIT 1",
+            head.id,
+            cutoff
+        );
+        select.optional(&mut connection).await?.map_or(Ok(u64::MAX), |row| index_of(&row, "idx"))
     }
 
     /// The policy in force, and in order the records whose `part` it lets go now.

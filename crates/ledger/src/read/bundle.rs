@@ -8,7 +8,7 @@ use serde::Serialize;
 use sqlx::{Row, any::AnyRow};
 use strum::EnumString;
 use whosent_evidence::{
-    Kind, Period, Timestamp,
+    Header, Kind, Period, Timestamp,
     bundle::{self, Line, Run},
     merkle::{self, Subtree},
 };
@@ -17,7 +17,7 @@ use super::{Export, ExportFormat, Need, Reader, Reporting, Trail};
 use crate::{
     Error, Filter,
     anchoring::anchors_for,
-    privacy::removed_parts,
+    privacy::{removed_parts, unfit_for_a_run},
     store::{
         Sql,
         records::{Stored, index_of, refs_of},
@@ -107,8 +107,9 @@ impl Reader {
     /// What a report is made from is the same as its pack's bundle holds, `with_background`.
     pub(super) async fn contents(&self, filter: &Filter, with_background: bool) -> Result<Contents, Error> {
         let mut contents = Contents::default();
-        if filter.terms().is_empty() {
-            let run = self.run_over(filter.period).await?;
+        if filter.terms().is_empty()
+            && let Some(run) = self.run_over(filter.period).await?
+        {
             contents.asked.insert_range(run.first..=run.last);
             contents.run = Some(run);
         }
@@ -124,18 +125,25 @@ impl Reader {
     /// A bundle could not account for parts that were removed after its checkpoint, and would fail as if tampered with.
     pub(super) async fn unchanged_rows(&self, indexes: Vec<u64>) -> Result<Vec<Stored>, Error> {
         let rows = self.select(sql!("AND idx IN ").then(Sql::list(indexes)).then(sql!(" ORDER BY idx"))).await?;
-        if rows.iter().flat_map(Stored::removed_parts).any(|removed| removed.removal >= self.head.checkpoint.size) {
+        if rows.iter().flat_map(Stored::removed_parts).any(|removed| removed.removal >= Some(self.head.checkpoint.size))
+        {
             return Err(Error::Conflict("parts were removed while this was being read; try again".into()));
         }
         Ok(rows)
     }
 
-    /// From the last record written before the period to the first written after it.
-    async fn run_over(&self, period: Period) -> Result<Run, Error> {
+    /// From the last record written before the period to the first written after it. There is none if a closed
+    /// log could not account for its parts.
+    pub(super) async fn run_over(&self, period: Period) -> Result<Option<Run>, Error> {
         let end = self.head.checkpoint.size.saturating_sub(1);
         let first = self.neighbour(period.from, " AND recorded < ? ORDER BY recorded DESC, idx DESC LIMIT 1").await?;
         let last = self.neighbour(period.to, " AND recorded >= ? ORDER BY recorded, idx LIMIT 1").await?;
-        Ok(Run { first: first.unwrap_or(0), last: last.unwrap_or(end).min(end), from: period.from, to: period.to })
+        let run =
+            Run { first: first.unwrap_or(0), last: last.unwrap_or(end).min(end), from: period.from, to: period.to };
+        let within =
+            sql!("SELECT idx FROM records WHERE log = ? AND idx >= ? AND idx <= ?", self.head.id, run.first, run.last);
+        let unfit = within.then(unfit_for_a_run()).then(sql!(" LIMIT 1"));
+        Ok((!self.head.is_closed() || self.indexes(unfit).await?.is_empty()).then_some(run))
     }
 
     async fn neighbour(&self, bound: Option<Timestamp>, rest: &'static str) -> Result<Option<u64>, Error> {
@@ -183,7 +191,7 @@ impl Reader {
             .then(sql!("AND idx IN "))
             .then(Sql::list(&batch));
             for row in select.rows(&mut *self.ledger.0.database.read().await?).await? {
-                let removals = removed_parts(row.try_get("removed")?).map(|removed| removed.removal);
+                let removals = removed_parts(row.try_get("removed")?).filter_map(|removed| removed.removal);
                 unvisited.extend(removals.filter(|&removal| causes.insert(removal)));
                 // Anyone's record can be reviewed in any period, and that must not open it to that period's readers.
                 let is_review = row.try_get::<&str, _>("kind")? == Kind::FindingReview.as_str();
@@ -243,7 +251,10 @@ impl Reader {
     }
 
     fn record_line(&self, stored: &Stored, contents: &Contents) -> Line {
-        Line::Record(contents.need(stored.index).map_or_else(|| stored.line(&[]), |need| self.line(stored, need).0))
+        let shown = contents
+            .need(stored.index)
+            .and_then(|need| Some(self.line(stored, &Header::parse(&stored.header).ok()?, need).0));
+        Line::Record(shown.unwrap_or_else(|| stored.line(&[])))
     }
 }
 

@@ -6,17 +6,22 @@ use futures::Stream;
 use roaring::RoaringTreemap;
 use strum::{Display, EnumString, VariantArray};
 use whosent_evidence::{
-    Hash, Kind,
+    Hash, Kind, Timestamp,
     pack::{self, Issued},
 };
 
-use super::{IssuedReport, Readable, Reader, Reporting, list::Order};
+use super::{
+    IssuedReport, Readable, Reader, Reporting,
+    ahead::read_ahead,
+    list::{Order, cut_to_page},
+};
 use crate::{
     Error, Filter, Head,
-    append::{LockedLog, signed_tree},
+    append::signed_tree,
     entry::Entry,
     privacy::name_of,
-    store::sql,
+    store::{records::Stored, sql},
+    system_of,
     writing::Writing,
 };
 
@@ -52,8 +57,12 @@ impl Reader {
         if format == ExportFormat::Pack && !filter.terms().is_empty() {
             return Err(Error::Invalid("a pack covers a whole period, and takes no other filter".into()));
         }
+        if format == ExportFormat::Pack && reader.run_over(filter.period).await?.is_none() {
+            let problem = "parts were removed after this log was closed, so no pack can prove the period complete";
+            return Err(Error::Conflict(format!("{problem}; export a PDF, a CSV or a bundle")));
+        }
         // A person's subject is on their records anyway, and an erasure must be able to find it here.
-        let redactor = self.ledger.redactor(&self.head.name).await?;
+        let redactor = self.ledger.redactor(system_of(&self.head.name)).await?;
         let shown = |term: String| if term.starts_with("person") { term } else { redactor.readable(&term) };
         let terms: String = filter.terms().into_iter().map(|term| format!(", {}", shown(term))).collect();
         let reader = reader.recording(format, &format!("the records {}{terms}", filter.period)).await?;
@@ -87,17 +96,20 @@ impl Reader {
     async fn recording(self, format: ExportFormat, what: &str) -> Result<Self, Error> {
         let deed = format!("exported {what}, as {format}");
         let entry = Entry::own(Kind::Export, &format.to_string(), &self.viewer, &deed, &self.ledger.0.keys)?;
-        let mut transaction = self.ledger.0.database.write().await?;
-        let log = LockedLog::lock(&self.ledger, &mut transaction, &self.head.name).await?;
-        let (head, _) = log.append(&mut transaction, vec![entry]).await?;
-        transaction.commit().await?;
-        Ok(Self { head, ..self })
+        let mut writing = Writing::about(&self.ledger, &self.head).await?;
+        writing.push(entry);
+        Ok(Self { head: writing.commit_for_head().await?, ..self })
     }
 }
 
 impl Export {
     pub fn head(&self) -> &Head {
         &self.reporting.reader.head
+    }
+
+    /// When it was made.
+    pub fn time(&self) -> Timestamp {
+        if self.head().is_closed() { self.reporting.reader.ledger.now() } else { self.head().last_recorded }
     }
 
     pub fn filter(&self) -> &Filter {
@@ -120,15 +132,22 @@ impl Export {
     /// Every matching record, oldest first, a batch at a time.
     pub fn records(&self) -> impl Stream<Item = Result<Vec<Readable>, Error>> + Send + use<> {
         let Reporting { reader, filter } = self.reporting.clone();
-        async_stream::try_stream! {
+        let shown_to = reader.clone();
+        let batches = read_ahead(async_stream::try_stream! {
             let mut after = None;
             loop {
-                let page = reader.page(&filter, Order::OldestFirst, after, RECORDS_PER_QUERY).await?;
-                yield page.records;
-                after = page.next;
+                let mut rows = reader.rows(&filter, Order::OldestFirst, after, RECORDS_PER_QUERY + 1).await?;
+                after = cut_to_page(&mut rows, RECORDS_PER_QUERY);
+                yield rows;
                 if after.is_none() {
                     break;
                 }
+            }
+        });
+        async_stream::try_stream! {
+            for await rows in batches {
+                let rows: Result<Vec<Stored>, Error> = rows;
+                yield shown_to.listed(&rows?).await?;
             }
         }
     }
@@ -159,9 +178,11 @@ impl Export {
         let issued = Issued { format, period: filter.period, is_selection, size, root, sha256 };
         let mut entry = Entry::own(Kind::IssuedReport, "issued", viewer, &deed, &ledger.0.keys)?;
         entry.facts.issued = Some(issued.clone().into());
-        let mut writing = Writing::begin(ledger, &head.name).await?;
+        let mut writing = Writing::about(ledger, head).await?;
         let (index, time) = (writing.push(entry), writing.log.recorded());
-        writing.save(index, &IssuedReport { issued, by: name_of(viewer), time }).await?;
+        if !head.is_closed() {
+            writing.save(index, &IssuedReport { issued, by: name_of(viewer), time }).await?;
+        }
         writing.commit().await
     }
 

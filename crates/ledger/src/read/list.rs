@@ -3,12 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
-use whosent_evidence::Period;
+use whosent_evidence::{Period, Timestamp};
 
 use super::{Need, Readable, Reader};
 use crate::{
     Cursor, Error, Filter,
     store::{
+        Sql,
         records::{Stored, agents_of},
         sql,
     },
@@ -45,7 +46,16 @@ impl Reader {
         if !(1..=MAX_PAGE).contains(&limit) {
             return Err(Error::Invalid(format!("limit: it must be a number from 1 to {MAX_PAGE}")));
         }
-        self.page(filter, Order::NewestFirst, after, limit).await
+        let mut rows = Vec::new();
+        for period in self.whereabouts(filter, after, limit + 1).await? {
+            let narrowed = Filter { period: filter.period.intersect(period), ..filter.clone() };
+            rows.extend(self.rows(&narrowed, Order::NewestFirst, after, limit + 1 - rows.len() as u64).await?);
+            if rows.len() as u64 > limit {
+                break;
+            }
+        }
+        let next = cut_to_page(&mut rows, limit);
+        Ok(Page { records: self.listed(&rows).await?, next })
     }
 
     /// Whether the filter gathers other identities than the one that it names.
@@ -69,19 +79,21 @@ impl Reader {
         Ok(found)
     }
 
-    pub(super) async fn page(
+    /// The periods to search, newest first. Without them, a rare value that has no index would take a scan of the log.
+    pub(super) async fn whereabouts(
         &self,
         filter: &Filter,
-        order: Order,
         after: Option<Cursor>,
         limit: u64,
-    ) -> Result<Page, Error> {
-        let mut rows = self.rows(filter, order, after, limit + 1).await?;
-        let has_more = rows.len() as u64 > limit;
-        rows.truncate(limit as usize);
-        let next =
-            rows.last().filter(|_| has_more).map(|last| Cursor { occurred: last.columns.occurred, index: last.index });
-        Ok(Page { records: self.listed(&rows).await?, next })
+    ) -> Result<Vec<Period>, Error> {
+        let is_indexed =
+            self.only.is_some() || [&filter.person, &filter.tool, &filter.session].iter().any(|term| term.is_some());
+        let tallied = filter.tallied();
+        let Some(what) = tallied.first().filter(|what| !is_indexed && !what.values.is_empty()) else {
+            return Ok(vec![Period::ALL]);
+        };
+        let counter = self.counter(&Filter { period: filter.period, ..Filter::default() }).await?;
+        counter.whereabouts(what, after.map_or(Timestamp::MAX, |after| after.occurred), limit).await
     }
 
     pub(super) async fn rows(
@@ -91,6 +103,17 @@ impl Reader {
         after: Option<Cursor>,
         limit: u64,
     ) -> Result<Vec<Stored>, Error> {
+        self.select(self.page_of(filter, order, after, limit).await?).await
+    }
+
+    /// `AND ... ORDER BY ... LIMIT ...`
+    pub(super) async fn page_of(
+        &self,
+        filter: &Filter,
+        order: Order,
+        after: Option<Cursor>,
+        limit: u64,
+    ) -> Result<Sql, Error> {
         let (beyond, ordered) = match order {
             Order::NewestFirst => (" AND (occurred, idx) < (?, ?)", " ORDER BY occurred DESC, idx DESC LIMIT ?"),
             Order::OldestFirst => (" AND (occurred, idx) > (?, ?)", " ORDER BY occurred, idx LIMIT ?"),
@@ -105,6 +128,13 @@ impl Reader {
             filter.period = filter.period.intersect(rest);
         }
         let start = after.map_or(sql!(""), |after| sql!(beyond, after.occurred, after.index));
-        self.select(self.matching(&filter).await?.then(start).then(sql!(ordered, limit))).await
+        Ok(self.matching(&filter).await?.then(start).then(sql!(ordered, limit)))
     }
+}
+
+/// `rows` hold one more than `limit` if there is a next page.
+pub(super) fn cut_to_page(rows: &mut Vec<Stored>, limit: u64) -> Option<Cursor> {
+    let has_more = rows.len() as u64 > limit;
+    rows.truncate(limit as usize);
+    rows.last().filter(|_| has_more).map(|last| Cursor { occurred: last.columns.occurred, index: last.index })
 }

@@ -1,6 +1,8 @@
 //! The one way out. A [`Reader`] is a viewer's access to one log, and only it makes a [`Readable`].
 
+mod ahead;
 mod bundle;
+mod counter;
 mod export;
 mod inbox;
 mod integrity;
@@ -42,7 +44,7 @@ use crate::{
     filter::is_any_of,
     store::{
         Sql,
-        records::{Fetch, OUTCOME, Stored, index_of},
+        records::{Fetch, Stored, index_of, outcome},
         sql,
     },
 };
@@ -108,6 +110,10 @@ impl Ledger {
 impl Reader {
     pub fn head(&self) -> &Head {
         &self.head
+    }
+
+    pub(crate) fn ledger(&self) -> &Ledger {
+        &self.ledger
     }
 
     /// The periods of records that the viewer's roles cover.
@@ -207,7 +213,7 @@ impl Reader {
             .then(periods.unwrap_or(sql!("1 = 0")))
             .then(own.map_or(sql!(""), |own| sql!(") AND (").then(own)))
             .then(sql!(")"))
-            .then(filter.conditions(&aliases)))
+            .then(filter.conditions(&aliases, self.head.checkpoint.size)))
     }
 
     /// The rule of access within a log. It goes by the signed header, never by the search columns.
@@ -227,11 +233,10 @@ impl Reader {
     }
 
     /// Also returns whether the proof is held back because a token in it could still be used.
-    fn line(&self, stored: &Stored, need: Need) -> (RecordLine, bool) {
-        let Ok(header) = Header::parse(&stored.header) else { return (stored.line(&[]), false) };
-        let allowed = self.disclosed_parts(&header, need);
+    fn line(&self, stored: &Stored, header: &Header, need: Need) -> (RecordLine, bool) {
+        let allowed = self.disclosed_parts(header, need);
         let mut line = stored.line(allowed);
-        let proof = stored.decrypt(PartName::Proof, &header, &self.ledger.0.keys);
+        let proof = stored.decrypt(PartName::Proof, header, &self.ledger.0.keys);
         let Some(part) = proof.filter(|_| allowed.contains(&PartName::Proof)) else { return (line, false) };
         let is_spent = |proof: Proof| proof.token.is_none_or(|token| token.spent <= self.ledger.now());
         let is_live = !serde_json::from_str(&part.data).is_ok_and(is_spent);
@@ -248,8 +253,9 @@ impl Reader {
         if open.is_empty() {
             return Ok(records);
         }
-        let select =
-            sql!("SELECT idx, ").then(sql!(OUTCOME)).then(sql!(" AS later FROM records WHERE log = ?", self.head.id));
+        let select = sql!("SELECT idx, ")
+            .then(outcome(self.head.checkpoint.size))
+            .then(sql!(" AS later FROM records WHERE log = ?", self.head.id));
         let select = select.then(sql!(" AND idx IN ")).then(Sql::list(open));
         let mut outcomes = BTreeMap::<u64, Option<String>>::new();
         for row in select.rows(&mut *self.ledger.0.database.read().await?).await? {
@@ -260,8 +266,12 @@ impl Reader {
     }
 
     fn disclose(&self, stored: &Stored, need: Need) -> Readable {
-        let allowed = Header::parse(&stored.header).map_or(&[][..], |header| self.disclosed_parts(&header, need));
-        let (line, holds_live_token) = self.line(stored, need);
+        let removals = stored.removed_parts().filter_map(|removed| removed.removal).collect();
+        let Ok(header) = Header::parse(&stored.header) else {
+            return Readable { record: self.unreadable(stored), line: stored.line(&[]), removals };
+        };
+        let allowed = self.disclosed_parts(&header, need);
+        let (line, holds_live_token) = self.line(stored, &header, need);
         let removed =
             |part| stored.removed_parts().find(|removed| removed.part == part).map(|removed| removed.reason.into());
         let absence = |name: &str| match name.parse::<PartName>() {
@@ -273,8 +283,7 @@ impl Reader {
             Ok(_) => Absence::OutsidePeriod,
             Err(_) => Absence::Unexplained,
         };
-        let removals = stored.removed_parts().map(|removed| removed.removal).collect();
-        Readable { record: Record::read(&line, absence).unwrap_or_else(|_| self.unreadable(stored)), line, removals }
+        Readable { record: Record::with_header(header, &line, absence), line, removals }
     }
 
     /// Stands in for a record whose header is broken, so that it shows as damaged and hides no other.

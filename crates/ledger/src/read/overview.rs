@@ -1,30 +1,33 @@
 //! Counts of actions. Each is the length of a list that the same filter gives.
 
-use std::collections::BTreeMap;
+use std::{cmp::Reverse, collections::BTreeMap, str::FromStr};
 
 use chrono_tz::Tz;
 use sqlx::{Row, any::AnyRow};
-use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, Timestamp, opacity::Gap};
+use strum::VariantArray;
+use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, opacity::Gap};
 
 use super::{
     Reader,
-    series::{self, Bucket, Step, Tally},
+    counter::{Counts, quarters_in},
+    series::{self, Bucket, Step},
 };
 use crate::{
     Error, Filter,
+    filter::Tallied,
     store::{
         Sql,
-        records::{GAP, OUTCOME, agents_of, index_of},
+        records::{agents_of, index_of},
         sql,
+        tallies::Facet,
     },
 };
 
-/// Every zone's hours start on a quarter of an hour, so counts by quarter can be summed for any of them.
-const QUARTER_HOUR_MICROS: i64 = 15 * 60 * 1_000_000;
-const TOOLS_LISTED: u64 = 8;
+const TOOLS_LISTED: usize = 8;
 
 #[derive(Debug, Default)]
 pub struct Overview {
+    pub records: u64,
     pub actions: u64,
     pub by_attribution: BTreeMap<Attribution, u64>,
     pub by_authorisation: BTreeMap<Authorisation, u64>,
@@ -44,45 +47,39 @@ impl Reader {
     }
 
     pub async fn overview_of(&self, filter: &Filter, zone: Tz) -> Result<Overview, Error> {
-        let (actions, period) = (Filter { kinds: Kind::ACTIONS.into(), ..filter.clone() }, filter.period);
-        // Division rounds towards zero, so the quarters are counted from the earliest time that there can be.
-        let select = sql!(
-            "SELECT (occurred - ?) / ? AS quarter, attribution, authorisation, ",
-            Timestamp::MIN,
-            QUARTER_HOUR_MICROS
-        );
-        let select = select.then(sql!(OUTCOME)).then(sql!(" AS ending"));
-        let mut overview = Overview::default();
-        let mut tallies = Vec::new();
-        for row in self.grouped(select, &actions, sql!(" GROUP BY 1, 2, 3, 4")).await? {
-            let count = index_of(&row, "count")?;
-            let word = |column: &str| row.try_get::<Option<String>, _>(column).map(Option::unwrap_or_default);
-            overview.actions += count;
-            // An action whose facts are gone has no grade, least of all that of having no person.
-            let Ok(attribution) = word("attribution")?.parse::<Attribution>() else { continue };
-            let outcome = word("ending")?;
-            *overview.by_attribution.entry(attribution).or_default() += count;
-            *overview
-                .by_authorisation
-                .entry(word("authorisation")?.parse().unwrap_or(Authorisation::Unknown))
-                .or_default() += count;
-            if Outcome::is_unsuccessful(&outcome) {
-                *overview.unsuccessful.entry(outcome).or_default() += count;
-            }
-            let since_earliest = row.try_get::<i64, _>("quarter")?.saturating_mul(QUARTER_HOUR_MICROS);
-            let time = Timestamp::from_micros(since_earliest.saturating_add(Timestamp::MIN.micros()));
-            tallies.push(Tally { time, attribution, count });
+        let mut counter = self.counter(filter).await?;
+        let of_actions = |facet| Tallied { facet, values: Vec::new(), only_actions: true };
+        let of_records = |facet| Tallied { only_actions: false, ..of_actions(facet) };
+        // An action whose facts are gone has no grade, least of all that of having no person.
+        let graded = Tallied {
+            values: Attribution::VARIANTS.iter().map(ToString::to_string).collect(),
+            ..of_actions(Facet::Attribution)
+        };
+        let (step, mut series) =
+            counter.span(&graded).await?.map(|(first, last)| series::buckets(first, last, zone)).unwrap_or_default();
+        let runs: Vec<_> =
+            series.iter().map(|bucket| quarters_in(Period { from: Some(bucket.from), to: Some(bucket.to) })).collect();
+        for (bucket, counts) in series.iter_mut().zip(counter.counts_in(&graded, &runs).await?) {
+            bucket.by_attribution = parsed(counts);
+            bucket.cut_to(filter.period);
         }
-        (overview.step, overview.series) = series::buckets(tallies, period, zone);
-        let most_used = sql!(" AND tool IS NOT NULL GROUP BY 1 ORDER BY 2 DESC, 1 LIMIT ?", TOOLS_LISTED);
-        for row in self.grouped(sql!("SELECT tool"), &actions, most_used).await? {
-            overview.tools.push((row.try_get("tool")?, index_of(&row, "count")?));
-        }
-        for row in self.grouped(sql!("SELECT ").then(sql!(GAP)), filter, sql!(" GROUP BY 1")).await? {
-            let gap = row.try_get::<Option<&str>, _>(0)?.and_then(|word| word.parse().ok());
-            overview.gaps.extend(gap.zip(Some(index_of(&row, "count")?)));
-        }
-        Ok(overview)
+        let mut tools = Vec::from_iter(counter.counts(&of_actions(Facet::Tool)).await?);
+        tools.sort_by_key(|&(_, count)| Reverse(count));
+        tools.truncate(TOOLS_LISTED);
+        let mut unsuccessful = counter.counts(&of_actions(Facet::Outcome)).await?;
+        unsuccessful.retain(|outcome, _| Outcome::is_unsuccessful(outcome));
+        let kinds = counter.counts(&of_records(Facet::Kind)).await?;
+        Ok(Overview {
+            records: kinds.values().sum(),
+            actions: Kind::ACTIONS.iter().filter_map(|kind| kinds.get(kind.as_str())).sum(),
+            by_attribution: parsed(counter.counts(&graded).await?),
+            by_authorisation: parsed(counter.counts(&of_actions(Facet::Authorisation)).await?),
+            gaps: parsed(counter.counts(&of_records(Facet::Gap)).await?),
+            unsuccessful,
+            tools,
+            step,
+            series,
+        })
     }
 
     /// The counts of actions by the person's subject, and by the agent that acted.
@@ -101,6 +98,10 @@ impl Reader {
     }
 
     pub async fn count(&self, filter: &Filter) -> Result<u64, Error> {
+        if let ([what], None, None) = (filter.tallied().as_slice(), &filter.person, &filter.session) {
+            let mut counter = self.counter(&Filter { period: filter.period, ..Filter::default() }).await?;
+            return Ok(counter.counts(what).await?.values().sum());
+        }
         let rows = self.grouped(sql!("SELECT 1"), filter, sql!("")).await?;
         rows.first().map_or(Ok(0), |row| index_of(row, "count"))
     }
@@ -109,4 +110,8 @@ impl Reader {
         let counted = select.then(sql!(", COUNT(*) AS count FROM records WHERE log = ? ", self.head.id));
         counted.then(self.matching(filter).await?).then(rest).rows(&mut *self.ledger.0.database.read().await?).await
     }
+}
+
+fn parsed<T: FromStr + Ord>(counts: Counts) -> BTreeMap<T, u64> {
+    counts.into_iter().filter_map(|(word, count)| Some((word.parse().ok()?, count))).collect()
 }

@@ -3,7 +3,7 @@
 use whosent_evidence::Kind;
 
 use super::{Page, Reader};
-use crate::{ADMIN_LOG, Cursor, Error, Filter, Head, Ledger, Viewer, access::Scope};
+use crate::{Cursor, Error, Filter, Head, Ledger, Viewer, access::Scope, is_admin_log};
 
 /// It gives lists alone. A record's trail and proof can hold other people's records.
 pub struct OwnActions(Reader);
@@ -14,7 +14,7 @@ impl Ledger {
         let only = Some(self.identities_of(viewer).await?);
         let heads = Head::all(&mut *self.0.database.read().await?).await?;
         let mut found = Vec::new();
-        for head in heads.into_values().flatten().filter(|head| head.name != ADMIN_LOG) {
+        for head in heads.into_values().flatten().filter(|head| !is_admin_log(&head.name)) {
             let (ledger, viewer, only) = (self.clone(), viewer.clone(), only.clone());
             let actions = OwnActions(Reader { ledger, viewer, head, scope: Scope::always(), only });
             if !actions.list(None, 1).await?.records.is_empty() {

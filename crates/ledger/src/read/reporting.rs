@@ -1,5 +1,6 @@
 //! Feeds a period's records to the figures, and lists the reports that were issued.
 
+use futures::TryStreamExt;
 use roaring::RoaringTreemap;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::{
@@ -8,7 +9,7 @@ use whosent_evidence::{
     pack::Issued,
 };
 
-use super::{Need, Reader, bundle::LINES_PER_QUERY};
+use super::{Need, Reader, ahead::read_ahead, bundle::LINES_PER_QUERY};
 use crate::{Error, Filter, access::Scope, admin::alias_groups, store::sql, writing::Case};
 
 /// A reader, narrowed to one period that the viewer's roles cover.
@@ -110,9 +111,14 @@ impl Reporting {
     pub async fn figures(&self, now: Timestamp, progress: impl Fn(u64)) -> Result<Figures, Error> {
         let Self { reader, filter } = self;
         let (contents, is_selection) = (reader.contents(filter, true).await?, !filter.terms().is_empty());
-        let (mut tally, mut indexes) = (Tally::new(filter.period), contents.records().into_iter().peekable());
-        while indexes.peek().is_some() {
-            let rows = reader.unchanged_rows(indexes.by_ref().take(LINES_PER_QUERY).collect()).await?;
+        let (mut tally, mut indexes, source) =
+            (Tally::new(filter.period), contents.records().into_iter().peekable(), reader.clone());
+        let mut batches = std::pin::pin!(read_ahead(async_stream::stream! {
+            while indexes.peek().is_some() {
+                yield source.unchanged_rows(indexes.by_ref().take(LINES_PER_QUERY).collect()).await;
+            }
+        }));
+        while let Some(rows) = batches.try_next().await? {
             // A selection does not hold its calls' results, so their outcomes are looked up.
             let mut listed = if is_selection { reader.listed(&rows).await? } else { Vec::new() }.into_iter();
             for row in &rows {
@@ -125,6 +131,8 @@ impl Reporting {
             }
             progress(rows.len() as u64);
         }
+        // What came after a log was closed is no silence of its sources.
+        let now = if reader.head.is_closed() { reader.head.last_recorded } else { now };
         Ok(tally.finish(now, alias_groups(&mut *reader.ledger.0.database.read().await?, sql!("")).await?))
     }
 }

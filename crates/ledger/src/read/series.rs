@@ -1,4 +1,4 @@
-//! Sums counts into the hours, days, weeks, months or years of a zone's calendar.
+//! Cuts a time into the hours, days, weeks, months or years of a zone's calendar.
 
 use std::collections::BTreeMap;
 
@@ -27,17 +27,9 @@ pub struct Bucket {
     pub by_attribution: BTreeMap<Attribution, u64>,
 }
 
-pub(super) struct Tally {
-    pub time: Timestamp,
-    pub attribution: Attribution,
-    pub count: u64,
-}
-
-/// From the first tally to the last, with the empty steps between them. None reaches outside `period`.
-pub(super) fn buckets(mut tallies: Vec<Tally>, period: Period, zone: Tz) -> (Step, Vec<Bucket>) {
-    tallies.sort_by_key(|tally| tally.time);
-    let (Some(first), Some(last)) = (tallies.first(), tallies.last()) else { return Default::default() };
-    let step = match (last.time.utc() - first.time.utc()).num_days() {
+/// Empty ones, from that which holds `first` to that which holds `last`.
+pub(super) fn buckets(first: Timestamp, last: Timestamp, zone: Tz) -> (Step, Vec<Bucket>) {
+    let step = match (last.utc() - first.utc()).num_days() {
         ..2 => Step::Hour,
         2..140 => Step::Day,
         140..900 => Step::Week,
@@ -45,21 +37,19 @@ pub(super) fn buckets(mut tallies: Vec<Tally>, period: Period, zone: Tz) -> (Ste
         _ => Step::Year,
     };
     let mut buckets: Vec<Bucket> = Vec::new();
-    for tally in &tallies {
-        while buckets.last().is_none_or(|bucket| bucket.to <= tally.time && bucket.to < Timestamp::MAX) {
-            let time = buckets.last().map_or(tally.time, |bucket| bucket.to);
-            let (from, to) = step.around(time, zone).filter(|&(_, to)| to > time).unwrap_or((time, Timestamp::MAX));
-            buckets.push(Bucket { from, to, by_attribution: BTreeMap::new() });
-        }
-        if let Some(bucket) = buckets.last_mut() {
-            *bucket.by_attribution.entry(tally.attribution).or_default() += tally.count;
-        }
-    }
-    for bucket in &mut buckets {
-        bucket.from = period.from.map_or(bucket.from, |from| from.max(bucket.from));
-        bucket.to = period.to.map_or(bucket.to, |to| to.min(bucket.to));
+    while buckets.last().is_none_or(|bucket| bucket.to <= last && bucket.to < Timestamp::MAX) {
+        let time = buckets.last().map_or(first, |bucket| bucket.to);
+        let (from, to) = step.around(time, zone).filter(|&(_, to)| to > time).unwrap_or((time, Timestamp::MAX));
+        buckets.push(Bucket { from, to, by_attribution: BTreeMap::new() });
     }
     (step, buckets)
+}
+
+impl Bucket {
+    pub(super) fn cut_to(&mut self, period: Period) {
+        self.from = period.from.map_or(self.from, |from| from.max(self.from));
+        self.to = period.to.map_or(self.to, |to| to.min(self.to));
+    }
 }
 
 impl Step {
@@ -89,14 +79,12 @@ mod tests {
     use super::*;
 
     #[test]
-    fn days_are_the_zones_own_and_a_quiet_one_is_kept() {
-        let tally =
-            |time| Tally { time: Timestamp::from_rfc3339(time).unwrap(), attribution: Attribution::None, count: 1 };
-        let tallies = ["2026-10-23T22:00:00Z", "2026-10-24T21:45:00Z", "2026-10-26T12:00:00Z"].map(tally);
-        let (step, buckets) = buckets(tallies.into(), Period::ALL, Tz::Europe__Berlin);
-        let seen: Vec<_> =
-            buckets.iter().map(|day| (day.from.brief(), day.by_attribution.values().sum::<u64>())).collect();
-        let expected = [("2026-10-23T22:00:00Z", 2), ("2026-10-24T22:00:00Z", 0), ("2026-10-25T23:00:00Z", 1)];
-        assert_eq!((step, seen), (Step::Day, expected.map(|(from, count)| (from.to_owned(), count)).into()));
+    fn days_are_the_zones_own() {
+        let [first, last] =
+            ["2026-10-23T22:00:00Z", "2026-10-26T12:00:00Z"].map(|time| Timestamp::from_rfc3339(time).unwrap());
+        let (step, buckets) = buckets(first, last, Tz::Europe__Berlin);
+        let starts: Vec<_> = buckets.iter().map(|day| day.from.brief()).collect();
+        assert_eq!(starts, ["2026-10-23T22:00:00Z", "2026-10-24T22:00:00Z", "2026-10-25T23:00:00Z"]);
+        assert_eq!(step, Step::Day);
     }
 }

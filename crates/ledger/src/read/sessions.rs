@@ -1,6 +1,6 @@
 //! Sessions: the list of them, and one as a whole.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use sqlx::Row;
 use whosent_evidence::{
@@ -10,16 +10,17 @@ use whosent_evidence::{
 
 use super::{Need, Readable, Reader, list::Order};
 use crate::{
-    Error, Filter,
+    Cursor, Error, Filter,
     store::{
         Sql,
-        records::{GAP, index_of},
+        records::{gap, index_of},
         sql,
     },
 };
 
 /// A session is read whole, so one id that a source gives to all its events must not exhaust the server.
 const MAX_SESSION_RECORDS: u64 = 100_000;
+const RECORDS_PER_STEP: u64 = 500;
 
 pub struct ListedSession {
     pub id: String,
@@ -35,21 +36,19 @@ pub struct ListedSession {
 impl Reader {
     /// Those with a record that matches, the latest first. The figures are of the whole session.
     pub async fn sessions(&self, filter: &Filter, skip: u64, limit: u64) -> Result<Vec<ListedSession>, Error> {
-        let (matching, in_scope) = (self.matching(filter).await?, self.matching(&Filter::default()).await?);
-        let latest = sql!("SELECT session FROM records WHERE log = ? AND session IS NOT NULL ", self.head.id)
-            .then(matching)
-            .then(sql!(" GROUP BY 1 ORDER BY MAX(occurred) DESC, 1 LIMIT ? OFFSET ?", limit, skip));
+        let in_scope = self.matching(&Filter::default()).await?;
+        let latest = self.latest_sessions(filter, skip.saturating_add(limit)).await?;
         let select = sql!(
             "SELECT session, MAX(occurred) AS newest,
              COALESCE(MIN(CASE WHEN kind = 'prompt' THEN idx END), MIN(idx)) AS opening,
              COUNT(CASE WHEN kind = 'spawn_agent' THEN 1 END) AS delegations,
              COUNT(CASE WHEN authorisation = 'unauthorised' THEN 1 END) AS unauthorised, COUNT("
         );
-        let select = (select.then(sql!(GAP)).then(sql!(") AS holes, COUNT(CASE WHEN kind IN ")))
+        let select = (select.then(gap(self.head.checkpoint.size)).then(sql!(") AS holes, COUNT(CASE WHEN kind IN ")))
             .then(Sql::list(Kind::ACTIONS.map(Kind::as_str)))
-            .then(sql!(" THEN 1 END) AS actions FROM records WHERE log = ? AND session IN (", self.head.id))
-            .then(latest)
-            .then(sql!(") "))
+            .then(sql!(" THEN 1 END) AS actions FROM records WHERE log = ? AND session IN ", self.head.id))
+            .then(Sql::list(latest.iter().skip(skip as usize).map(String::as_str)))
+            .then(sql!(" "))
             .then(in_scope)
             .then(sql!(" GROUP BY 1 ORDER BY 2 DESC, 1"));
         let rows = select.rows(&mut *self.ledger.0.database.read().await?).await?;
@@ -73,6 +72,46 @@ impl Reader {
             },
         );
         listed.collect()
+    }
+
+    /// Walks back from the newest record, so that it reads no further than these sessions reach.
+    async fn latest_sessions(&self, filter: &Filter, count: u64) -> Result<Vec<String>, Error> {
+        let (mut latest, mut seen) = (Vec::new(), HashSet::new());
+        for period in self.whereabouts(filter, None, RECORDS_PER_STEP).await? {
+            let (mut after, mut just_seen) = (None::<Cursor>, BTreeSet::<String>::new());
+            let narrowed = Filter { period: filter.period.intersect(period), ..filter.clone() };
+            while (latest.len() as u64) < count {
+                // The database passes over the rest of a long session by itself.
+                let select = sql!(
+                    "SELECT session, occurred, idx FROM records WHERE log = ? AND session || '' NOT IN ",
+                    self.head.id
+                )
+                .then(Sql::list(just_seen.iter().map(String::as_str).chain([""])))
+                .then(sql!(" "))
+                .then(self.page_of(&narrowed, Order::NewestFirst, after, RECORDS_PER_STEP).await?);
+                let rows = select.rows(&mut *self.ledger.0.database.read().await?).await?;
+                just_seen.clear();
+                for row in &rows {
+                    let session: &str = row.try_get("session")?;
+                    latest.extend(
+                        (just_seen.insert(session.into()) && seen.insert(session.to_owned()))
+                            .then(|| session.to_owned()),
+                    );
+                    after = Some(Cursor {
+                        occurred: Timestamp::from_micros(row.try_get("occurred")?),
+                        index: index_of(row, "idx")?,
+                    });
+                }
+                if (rows.len() as u64) < RECORDS_PER_STEP {
+                    break;
+                }
+            }
+            if latest.len() as u64 >= count {
+                break;
+            }
+        }
+        latest.truncate(count as usize);
+        Ok(latest)
     }
 
     pub async fn session(&self, id: &str) -> Result<Session, Error> {

@@ -35,9 +35,9 @@ pub(crate) struct Redactor {
     pub keeps_arguments: bool,
 }
 
-/// By system, each with the `redaction_version` of its log that it was made at.
+/// By log, each with the `redaction_version` that it was made at.
 #[derive(Default)]
-pub(crate) struct Redactors(Mutex<HashMap<String, (i64, Redactor)>>);
+pub(crate) struct Redactors(Mutex<HashMap<i64, (i64, Redactor)>>);
 
 impl Ledger {
     pub(crate) async fn redactor(&self, system: &str) -> Result<Redactor, Error> {
@@ -47,14 +47,14 @@ impl Ledger {
         let row = row.ok_or_else(|| Error::no_system(system))?;
         let (log, version) = (row.try_get("id")?, row.try_get("redaction_version")?);
         let cache = || self.0.redactors.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, redactor)) = cache().get(system).filter(|(made_at, _)| *made_at == version) {
+        if let Some((_, redactor)) = cache().get(&log).filter(|(made_at, _)| *made_at == version) {
             return Ok(redactor.clone());
         }
         let policy = self.policy_in(&mut connection, log).await?;
         let known = Names::new(names::known(&mut connection, log).await?)?.into();
         let redactor = Redactor { known, keeps_arguments: policy.keeps_arguments, ..Redactor::default() };
         let redactor = redactor.with_rules(&policy.rules)?;
-        cache().insert(system.into(), (version, redactor.clone()));
+        cache().insert(log, (version, redactor.clone()));
         Ok(redactor)
     }
 }

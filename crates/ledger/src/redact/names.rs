@@ -9,7 +9,7 @@ use whosent_evidence::Person;
 use crate::{
     Error,
     privacy::about_agents,
-    store::{Sql, records::searchable, sql},
+    store::{Sql, logs::lineage_of, records::searchable, sql},
 };
 
 /// A shorter name would be found all over.
@@ -71,7 +71,7 @@ fn as_in_urls(name: String) -> [String; 3] {
 
 pub(super) async fn known(connection: &mut AnyConnection, log: i64) -> Result<Vec<String>, Error> {
     let mut names = Vec::new();
-    for row in sql!("SELECT subject, name FROM names WHERE log = ?", log).rows(connection).await? {
+    for row in sql!("SELECT subject, name FROM names WHERE log IN ").then(lineage_of(log)).rows(connection).await? {
         names.extend([row.try_get("subject")?, row.try_get("name")?]);
     }
     Ok(names)
@@ -105,5 +105,6 @@ pub(crate) async fn forget_absent(transaction: &mut AnyConnection, log: i64) -> 
 
 /// Has every server make the system's redactor anew.
 pub(crate) async fn renew(transaction: &mut AnyConnection, log: i64) -> Result<(), Error> {
-    sql!("UPDATE logs SET redaction_version = redaction_version + 1 WHERE id = ?", log).run(transaction).await.map(drop)
+    let update = sql!("UPDATE logs SET redaction_version = redaction_version + 1 WHERE id = ");
+    update.then(sql!("(SELECT COALESCE(successor, id) FROM logs WHERE id = ?)", log)).run(transaction).await.map(drop)
 }

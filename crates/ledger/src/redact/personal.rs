@@ -9,7 +9,10 @@ use std::{
 use chrono::NaiveDate;
 use regex::Regex;
 
-use super::{Finding, secrets::fixed_regex};
+use super::{
+    Finding,
+    secrets::{any_of, fixed_regex},
+};
 
 const ID: &str = "[national id]";
 
@@ -51,6 +54,8 @@ const SHAPES: [Shape; 16] = [
 static PATTERNS: LazyLock<Vec<Regex>> =
     LazyLock::new(|| SHAPES.iter().map(|(_, pattern, _)| fixed_regex(pattern)).collect());
 
+static ANY_PATTERN: LazyLock<Regex> = LazyLock::new(|| any_of(&PATTERNS));
+
 /// UUIDs, dates with a time or a serial number, and versions.
 static HARMLESS: LazyLock<Regex> = LazyLock::new(|| {
     fixed_regex(concat!(
@@ -63,6 +68,9 @@ static HARMLESS: LazyLock<Regex> = LazyLock::new(|| {
 
 pub(super) fn find(text: &str) -> Vec<Finding> {
     let mut found = Vec::new();
+    if !ANY_PATTERN.is_match(text) {
+        return found;
+    }
     for (&(marker, _, length), pattern) in SHAPES.iter().zip(&*PATTERNS) {
         let mut from = 0;
         while let Some(groups) = pattern.captures_at(text, from) {

@@ -49,10 +49,15 @@ static SECRETS: LazyLock<Vec<Regex>> = LazyLock::new(|| {
     .collect()
 });
 
+static ANY_SECRET: LazyLock<Regex> = LazyLock::new(|| any_of(&SECRETS));
+
 static SECRET_MEMBER: LazyLock<Regex> =
     LazyLock::new(|| fixed_regex(&format!("(?:{SECRET_NAME}|(?i-u:authorization|cookie))$")));
 
 pub(crate) fn text(text: &str) -> Cow<'_, str> {
+    if !ANY_SECRET.is_match(text) {
+        return text.into();
+    }
     SECRETS.iter().fold(Cow::Borrowed(text), |text, pattern| {
         if pattern.is_match(&text) { Cow::Owned(pattern.replace_all(&text, remove_group).into_owned()) } else { text }
     })
@@ -69,6 +74,11 @@ fn remove_group(found: &Captures<'_>) -> String {
     let Some(secret) = secret else { return whole.as_str().to_owned() };
     let (before, after) = (secret.start() - whole.start(), secret.end() - whole.start());
     format!("{}{REMOVED}{}", &whole.as_str()[..before], &whole.as_str()[after..])
+}
+
+/// Most texts match none of the patterns, which this finds in one pass.
+pub(super) fn any_of(patterns: &[Regex]) -> Regex {
+    fixed_regex(&patterns.iter().map(|pattern| format!("(?:{pattern})")).collect::<Vec<_>>().join("|"))
 }
 
 #[expect(clippy::expect_used, reason = "the patterns are constants, and the tests compile each")]

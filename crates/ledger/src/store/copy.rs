@@ -7,7 +7,7 @@ use super::{Engine, Sql, sql, statement::Value};
 use crate::Error;
 
 /// Each after those that it refers to.
-const TABLES: [&str; 20] = [
+const TABLES: [&str; 21] = [
     "installation",
     "logs",
     "records",
@@ -28,6 +28,7 @@ const TABLES: [&str; 20] = [
     "anchors",
     "anchorings",
     "jobs",
+    "tallies",
 ];
 /// PostgreSQL numbers their rows.
 const NUMBERED_TABLES: [&str; 2] = ["logs", "accounts"];

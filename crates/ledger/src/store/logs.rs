@@ -5,8 +5,11 @@ use std::collections::BTreeMap;
 use sqlx::{AnyConnection, Row, any::AnyRow};
 use whosent_evidence::{Checkpoint, Hash, SignedCheckpoint, Timestamp};
 
-use super::{Engine, sql};
+use super::{Engine, Sql, records::index_of, sql};
 use crate::Error;
+
+/// A closed log's name is its system's, this, and its number.
+const CLOSED: char = '~';
 
 /// A log as it stood when it was read.
 #[derive(Clone, Debug)]
@@ -23,9 +26,54 @@ pub struct Head {
     pub(crate) id: i64,
     pub(crate) frontier: Vec<u8>,
     pub(crate) last_leaf: Hash,
+    /// How many of its records are in the tallies.
+    pub(crate) counted: u64,
+    /// Of a closed log: its system's open one.
+    pub(crate) successor: Option<i64>,
+    pub(crate) predecessors: u64,
+}
+
+/// The name of the system whose open or closed log has that name. It is also the open log's name.
+pub fn system_of(log: &str) -> &str {
+    log.split_once(CLOSED).map_or(log, |(system, _)| system)
+}
+
+/// A list of the ids of an open log and its predecessors.
+pub(crate) fn lineage_of(log: i64) -> Sql {
+    sql!("(SELECT id FROM logs WHERE id = ? OR successor = ?)", log, log)
+}
+
+/// The id of the open log, whose policy and holds also govern its predecessors.
+pub(crate) async fn open_log_of(connection: &mut AnyConnection, log: i64) -> Result<i64, Error> {
+    Ok(sql!("SELECT COALESCE(successor, id) FROM logs WHERE id = ?", log).one(connection).await?.try_get(0)?)
 }
 
 impl Head {
+    /// A log that lost records is never written again, since that would fork it.
+    pub fn is_closed(&self) -> bool {
+        self.successor.is_some()
+    }
+
+    /// The name that it gets when it is closed.
+    pub(crate) fn closed_name(&self) -> String {
+        format!("{}{CLOSED}{}", system_of(&self.name), self.predecessors + 1)
+    }
+
+    /// Every log of its system, the open one first.
+    pub(crate) async fn lineage(&self, connection: &mut AnyConnection) -> Result<Vec<Self>, Error> {
+        let select = sql!("SELECT * FROM logs WHERE id IN ").then(lineage_of(self.successor.unwrap_or(self.id)));
+        select.then(sql!(" ORDER BY id DESC")).rows(connection).await?.iter().map(Self::from_row).collect()
+    }
+
+    /// As [`Self::all`], without the closed ones.
+    pub(crate) async fn open_ones(
+        connection: &mut AnyConnection,
+    ) -> Result<BTreeMap<String, Result<Self, Error>>, Error> {
+        let mut heads = Self::all(connection).await?;
+        heads.retain(|name, _| system_of(name) == name);
+        Ok(heads)
+    }
+
     /// By name. A damaged head is an error of its own, so that it concerns only those who may know of that log.
     pub(crate) async fn all(connection: &mut AnyConnection) -> Result<BTreeMap<String, Result<Self, Error>>, Error> {
         let rows = sql!("SELECT * FROM logs").rows(connection).await?;
@@ -49,10 +97,11 @@ impl Head {
         (name, title): (&str, &str),
         key: String,
         empty_note: String,
+        predecessors: u64,
     ) -> Result<bool, Error> {
         let insert = sql!(
-            "INSERT INTO logs (name, title, first_key, checkpoint, frontier, last_leaf, last_recorded)
-             VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            "INSERT INTO logs (name, title, first_key, checkpoint, frontier, last_leaf, last_recorded, predecessors)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
             name,
             title,
             key,
@@ -60,20 +109,27 @@ impl Head {
             Vec::new(),
             Hash::ZERO,
             Timestamp::MIN,
+            predecessors,
         );
         Ok(insert.run(transaction).await? == 1)
     }
 
     pub(crate) async fn save(&self, transaction: &mut AnyConnection) -> Result<(), Error> {
         let update = sql!(
-            "UPDATE logs SET checkpoint = ?, frontier = ?, last_leaf = ?, last_recorded = ? WHERE id = ?",
+            "UPDATE logs SET checkpoint = ?, frontier = ?, last_leaf = ?, last_recorded = ?, counted = ? WHERE id = ?",
             self.note.as_str(),
             self.frontier.clone(),
             self.last_leaf,
             self.last_recorded,
+            self.counted,
             self.id,
         );
         update.run(transaction).await.map(drop)
+    }
+
+    pub(crate) fn closed(&self) -> Error {
+        let system = system_of(&self.name);
+        Error::Conflict(format!("the log {} was closed after a loss, and takes nothing new; use {system}", self.name))
     }
 
     pub(crate) fn damaged(name: &str, problem: impl std::fmt::Display) -> Error {
@@ -92,6 +148,9 @@ impl Head {
             last_leaf: Hash::from_slice(row.try_get("last_leaf")?)
                 .ok_or_else(|| Self::damaged(&name, "no last leaf"))?,
             last_recorded: Timestamp::from_micros(row.try_get("last_recorded")?),
+            counted: index_of(row, "counted")?,
+            successor: row.try_get("successor")?,
+            predecessors: index_of(row, "predecessors")?,
             name,
             note,
         })

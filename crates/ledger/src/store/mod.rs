@@ -4,6 +4,7 @@ pub(crate) mod copy;
 pub(crate) mod logs;
 pub(crate) mod records;
 mod statement;
+pub(crate) mod tallies;
 
 use std::{fs::OpenOptions, path::Path, time::Duration};
 
@@ -19,6 +20,9 @@ pub(crate) const SQLITE_FILE: &str = "whosent.db";
 const CONNECTIONS: u32 = 8;
 /// How long a query waits for a connection, and on SQLite for another process's write.
 const PATIENCE: Duration = Duration::from_secs(60);
+/// With 32 MiB of cache a large commit writes each page once. With 64 MiB of journal, a page that every commit changes
+/// is seldom copied into the database.
+const SQLITE_WRITER: [&str; 2] = ["PRAGMA cache_size = -32768", "PRAGMA wal_autocheckpoint = 16384"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Engine {
@@ -51,17 +55,23 @@ impl Database {
         };
         migrated.map_err(|error| Error::Setup(format!("cannot bring the database up to date: {error}")))?;
         first.close().await?;
-        let pool = |connections: u32| {
+        let pool = |connections: u32, settings: &'static [&'static str]| {
             AnyPoolOptions::new()
                 .max_connections(connections)
                 .acquire_timeout(PATIENCE)
+                .test_before_acquire(engine == Engine::Postgres)
                 .after_connect(move |connection, _| {
-                    Box::pin(async move { connection.execute(engine.settings()).await.map(drop) })
+                    Box::pin(async move {
+                        for setting in [engine.settings()].iter().chain(settings) {
+                            connection.execute(*setting).await?;
+                        }
+                        Ok(())
+                    })
                 })
                 .connect_lazy(&url)
         };
-        let writers = pool(if engine == Engine::Sqlite { 1 } else { CONNECTIONS })?;
-        Ok(Self { engine, readers: pool(CONNECTIONS)?, writers })
+        let writers = if engine == Engine::Sqlite { pool(1, &SQLITE_WRITER) } else { pool(CONNECTIONS, &[]) }?;
+        Ok(Self { engine, readers: pool(CONNECTIONS, &[])?, writers })
     }
 
     pub async fn read(&self) -> Result<PoolConnection<Any>, Error> {
@@ -111,6 +121,11 @@ impl Engine {
 
     pub fn row_lock(self) -> &'static str {
         if self == Self::Postgres { " FOR NO KEY UPDATE" } else { "" }
+    }
+
+    /// For many rows, in a transaction that is given up if one fails. SQLite then keeps no journal of the statement.
+    pub fn bulk_insert(self) -> &'static str {
+        if self == Self::Sqlite { "INSERT OR FAIL" } else { "INSERT" }
     }
 
     /// A commit must have reached the disk when it returns, whatever the database's own default is.

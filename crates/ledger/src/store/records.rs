@@ -10,7 +10,7 @@ use whosent_evidence::{
     signing_message,
 };
 
-use super::{Sql, sql};
+use super::{Engine as StoreEngine, Sql, sql};
 use crate::{
     Error,
     keys::Keys,
@@ -19,15 +19,6 @@ use crate::{
 
 /// What a role may read at once. The proof follows when its tokens have expired.
 pub(crate) const OPEN_PARTS: [PartName; 3] = [PartName::Facts, PartName::Person, PartName::Summary];
-/// A row's outcome. An action that has none takes that of its first result with one, from its own source alone.
-pub(crate) const OUTCOME: &str = "CASE WHEN outcome IS NULL AND kind = 'tool_call' THEN (
-    SELECT result.outcome FROM records AS result WHERE result.log = records.log AND result.cause = records.idx
-    AND result.kind = 'tool_result' AND result.source = records.source AND result.outcome IS NOT NULL
-    ORDER BY result.idx + 0 LIMIT 1) ELSE outcome END";
-/// What a row lacks. That a call has no result is known only when it is read.
-pub(crate) const GAP: &str = "COALESCE(gap, CASE WHEN kind = 'tool_call' AND source IS NOT NULL
-    AND COALESCE(outcome, '') <> 'denied' AND NOT EXISTS (SELECT 1 FROM records AS result WHERE result.log = records.log
-    AND result.cause = records.idx AND result.kind = 'tool_result') THEN 'result_not_recorded' END)";
 /// Stands around each name in the `agents` column.
 const AGENT_SEPARATOR: char = '\u{1f}';
 /// Well below the number of values that either engine takes in one statement.
@@ -84,6 +75,27 @@ pub(crate) enum Fetch {
     /// With the proof.
     OpenParts,
     AllParts,
+}
+
+/// A row's outcome in a log of `size` records. An action that has none takes that of its first result with one, from
+/// its own source alone.
+pub(crate) fn outcome(size: u64) -> Sql {
+    sql!(
+        "CASE WHEN outcome IS NULL AND kind = 'tool_call' THEN (SELECT result.outcome FROM records AS result
+         WHERE result.log = records.log AND result.cause = records.idx AND result.idx + 0 < ? AND result.kind = 'tool_result'
+         AND result.source = records.source AND result.outcome IS NOT NULL ORDER BY result.idx + 0 LIMIT 1) ELSE outcome END",
+        size
+    )
+}
+
+/// What a row lacks in a log of `size` records.
+pub(crate) fn gap(size: u64) -> Sql {
+    sql!(
+        "COALESCE(gap, CASE WHEN kind = 'tool_call' AND source IS NOT NULL AND COALESCE(outcome, '') <> 'denied'
+         AND NOT EXISTS (SELECT 1 FROM records AS result WHERE result.log = records.log AND result.cause = records.idx
+         AND result.idx + 0 < ? AND result.kind = 'tool_result') THEN 'result_not_recorded' END)",
+        size
+    )
 }
 
 pub(crate) fn is_encrypted(name: PartName) -> bool {
@@ -157,11 +169,11 @@ impl Stored {
     pub async fn insert(transaction: &mut AnyConnection, log: i64, records: &mut [Self]) -> Result<(), Error> {
         for chunk in records.chunks_mut(ROWS_PER_INSERT) {
             let Some(rows) = Sql::join(chunk.iter_mut().map(|record| record.take_values(log)), ", ") else { continue };
-            let insert = sql!(
-                "INSERT INTO records (log, idx, kind, recorded, occurred, subject, issuer, source, session, agents,
+            let insert = sql!(StoreEngine::of(transaction).bulk_insert()).then(sql!(
+                " INTO records (log, idx, kind, recorded, occurred, subject, issuer, source, session, agents,
                  recipient, tool, gap, outcome, attribution, authorisation, cause, further_refs, event_key, call_key, fingerprint, header,
                  signature, hashes, facts, person, summary, proof, digest, detail, transport) VALUES "
-            );
+            ));
             insert.then(rows).run(transaction).await?;
         }
         Ok(())

@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 
+use futures::TryStreamExt;
 use sqlx::{
     AnyConnection, Arguments, AssertSqlSafe,
     any::{AnyArguments, AnyRow},
@@ -63,6 +64,19 @@ impl Sql {
 
     pub async fn rows(self, connection: &mut AnyConnection) -> Result<Vec<AnyRow>, Error> {
         Ok(self.query(Engine::of(connection))?.fetch_all(connection).await?)
+    }
+
+    /// For an answer that may be too long to hold.
+    pub async fn each(
+        self,
+        connection: &mut AnyConnection,
+        mut take: impl FnMut(AnyRow) -> Result<(), Error>,
+    ) -> Result<(), Error> {
+        let mut rows = self.query(Engine::of(connection))?.fetch(connection);
+        while let Some(row) = rows.try_next().await? {
+            take(row)?;
+        }
+        Ok(())
     }
 
     pub async fn optional(self, connection: &mut AnyConnection) -> Result<Option<AnyRow>, Error> {

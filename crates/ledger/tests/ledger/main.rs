@@ -16,5 +16,7 @@ mod queries;
 mod retention;
 mod secrets;
 mod sessions;
+mod succession;
 mod support;
+mod tallies;
 mod tampering;

@@ -24,6 +24,13 @@ pub fn blocks(report: &Report, assessed: &[Assessed]) -> Vec<Block> {
         let text = format!("Every figure counts only the records that match: {}.", shortened(&filters.join("; "), 400));
         blocks.push(Block::Notice(Tone::Warn, "This report is a selection, not the whole period.".into(), text));
     }
+    blocks.extend((!occasion.losses.is_empty()).then(|| {
+        Block::Notice(
+            Tone::Bad,
+            "Records were lost, and this report covers one log alone.".into(),
+            occasion.losses.join(" "),
+        )
+    }));
     if figures.period.to.is_some_and(|to| to > occasion.issued) {
         blocks.push(Block::Notice(
             Tone::Plain,

@@ -33,6 +33,8 @@ pub struct Occasion {
     /// The checkpoint as a signed note.
     pub note: String,
     pub anchors: Vec<AnchorState>,
+    /// In words: the losses of records that bear on the period.
+    pub losses: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -104,6 +104,7 @@ pub fn report_of(period: Period, records: impl IntoIterator<Item = Record>) -> R
 
 pub fn occasion() -> Occasion {
     Occasion {
+        losses: Vec::new(),
         system: "support-desk".into(),
         title: "Customer support desk".into(),
         form: Form::Pdf,

@@ -1,17 +1,24 @@
-//! `backup` and `restore`.
+//! `backup`, `restore` and `recover`.
 
 use super::*;
 
-on_both_engines!(a_backup_taken_under_load_restores_to_either_engine);
+on_both_engines!(
+    a_backup_taken_under_load_restores_to_either_engine,
+    a_database_that_is_behind_is_refused_until_the_loss_is_on_record
+);
 
 /// With the keys of `other`, and nothing else.
 fn with_keys_of(other: &Installation, database: Option<String>) -> Installation {
     let installation = Installation::empty(database);
-    std::fs::create_dir_all(installation.path("data/keys")).unwrap();
-    for key in std::fs::read_dir(other.path("data/keys")).unwrap().map(Result::unwrap) {
-        std::fs::copy(key.path(), installation.path("data/keys").join(key.file_name())).unwrap();
-    }
+    copy_folder("data/keys", other, &installation);
     installation
+}
+
+fn copy_folder(folder: &str, from: &Installation, to: &Installation) {
+    std::fs::create_dir_all(to.path(folder)).unwrap();
+    for file in std::fs::read_dir(from.path(folder)).unwrap().map(Result::unwrap) {
+        std::fs::copy(file.path(), to.path(folder).join(file.file_name())).unwrap();
+    }
 }
 
 async fn a_backup_taken_under_load_restores_to_either_engine(database: Option<String>) {
@@ -47,6 +54,47 @@ async fn a_backup_taken_under_load_restores_to_either_engine(database: Option<St
         restored.ok("check");
         assert!(restored.ok("export --system _admin --format csv -o -").contains("began a backup"));
     }
+}
+
+async fn a_database_that_is_behind_is_refused_until_the_loss_is_on_record(database: Option<String>) {
+    let lost = Installation::new(None);
+    let (key, token, server) = (lost.ok("source add app --system shop"), lost.token("ada", "auditor"), lost.serve());
+    let mut sender = Sender::default();
+    assert_eq!(sender.send(&server, &key).await, Some(200));
+    lost.ok("backup -o copy.db");
+    assert_eq!(sender.send(&server, &key).await, Some(200));
+    let (old_key, restored) = (lost.ok("key show --system shop"), with_keys_of(&lost, database));
+    copy_folder("data/journal", &lost, &restored);
+    restored.ok(&format!("restore {}", lost.path("copy.db").display()));
+
+    assert!(restored.ok("recover --dry-run").contains("Records lost: at least 5."));
+    for command in ["serve --listen 127.0.0.1:0", "system add depot", "check"] {
+        let Ran { code, out, err } = restored.run(command);
+        assert!(code != 0 && (out + &err).contains("run `whosent recover`"), "{command}");
+    }
+    assert!(restored.ok("recover").contains(&restored.ok("key show --system shop")));
+    assert_eq!(restored.ok("key show --system shop~1"), old_key);
+
+    let server = restored.serve();
+    assert_eq!(sender.send(&server, &key).await, Some(200));
+    assert_eq!(server.read(&token, "/v1/systems/shop~1/records").await.0, 200);
+    let cookie = server.accept(&restored.ok("user add bo --role auditor")).await;
+    for path in ["/systems/shop", "/systems/shop/report", "/systems/shop~1", "/systems/shop~1/report"] {
+        let page = server.get(path).header("cookie", &cookie).send().await.unwrap().text().await.unwrap();
+        assert!(page.contains("Records lost: at least 5."), "{path}");
+    }
+    for log in ["shop", "shop~1"] {
+        restored.ok(&format!("export --system {log} --format pack -o {log}.zip"));
+        restored.ok(&format!("verify {log}.zip --key {}", restored.ok(&format!("key show --system {log}"))));
+    }
+    restored.ok("check");
+
+    // Another server of the lost database had signed more.
+    assert_eq!(Sender::default().send(&lost.serve(), &key).await, Some(200));
+    copy_folder("data/journal", &lost, &restored);
+    let said = restored.ok("recover");
+    assert!(said.contains("Records lost: at least 10.") && !said.contains("goes on under"), "{said}");
+    restored.ok("check");
 }
 
 #[test]

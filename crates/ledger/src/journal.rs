@@ -1,0 +1,147 @@
+//! What must outlive the database: the newest checkpoint of each log, and which records were erased.
+//!
+//! It holds origins, hashes, indexes and times, and nothing about a person.
+
+use std::{
+    fs::{self, File, OpenOptions},
+    io::{self, BufRead, BufReader, ErrorKind, Read, Seek, Write},
+    path::{Path, PathBuf},
+};
+
+use serde::{Deserialize, Serialize};
+use whosent_evidence::{Hash, SignedCheckpoint, Timestamp};
+
+use crate::{Error, Head};
+
+const CHECKPOINT: &str = "checkpoint";
+const ERASURES: &str = "erasures.jsonl";
+
+pub(crate) struct Journal(pub PathBuf);
+
+/// Some records of one log.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Pointer {
+    pub origin: String,
+    /// None of them was recorded later. After a fork, other records have their indexes.
+    pub until: Timestamp,
+    pub ranges: Vec<(u64, u64)>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Erasure {
+    /// Those parts of those records.
+    Parts(Vec<String>, Pointer),
+    /// Whoever those records named.
+    Person(Vec<Pointer>),
+}
+
+impl Pointer {
+    /// `indexes` are in order.
+    pub fn to(head: &Head, indexes: &[u64]) -> Self {
+        let runs = indexes.chunk_by(|one, next| one + 1 == *next);
+        let ranges = runs.filter_map(|run| Some((*run.first()?, *run.last()?))).collect();
+        Self { origin: head.checkpoint.origin.clone(), until: head.last_recorded, ranges }
+    }
+}
+
+impl Journal {
+    /// Call it after the commit. It is not flushed, which would double the cost of every commit: after a power cut the
+    /// journal may be some seconds behind, and is never ahead.
+    pub fn keep_checkpoint(&self, head: &Head) -> Result<(), Error> {
+        let path = self.file_of(&head.checkpoint.origin);
+        let write = || {
+            let mut file = OpenOptions::new().read(true).write(true).create(true).truncate(false).open(&path)?;
+            file.lock()?;
+            // Another process may have committed later, and come here first.
+            if read_note(&mut file)?.is_none_or(|(_, kept)| kept.claimed().size < head.checkpoint.size) {
+                // A later note of a log is never shorter, so this leaves no tail and needs no room on a full disk.
+                file.rewind()?;
+                file.write_all(head.note.as_bytes())?;
+            }
+            Ok(())
+        };
+        write().map_err(Error::file(&path))
+    }
+
+    /// Call it under the log's lock. It stops a server whose database was replaced while it ran.
+    pub fn require_reached_by(&self, head: &Head) -> Result<(), Error> {
+        let kept = checkpoint_in(&self.file_of(&head.checkpoint.origin))?;
+        match kept.as_ref().map(|(_, kept)| kept.claimed()) {
+            Some(kept) if kept.size >= head.checkpoint.size && *kept != head.checkpoint => {
+                Err(Error::behind(&head.name))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Each with its text.
+    pub fn checkpoints(&self) -> Result<Vec<(String, SignedCheckpoint)>, Error> {
+        let mut all = Vec::new();
+        for entry in fs::read_dir(&self.0).map_err(Error::file(&self.0))? {
+            let path = entry.map_err(Error::file(&self.0))?.path();
+            if path.extension().is_some_and(|extension| extension == CHECKPOINT) {
+                all.extend(checkpoint_in(&path)?);
+            }
+        }
+        Ok(all)
+    }
+
+    /// It is on disk when this returns.
+    pub fn keep_erasure(&self, erasure: &Erasure) -> Result<(), Error> {
+        let path = self.0.join(ERASURES);
+        let write = || {
+            let mut file = OpenOptions::new().append(true).create(true).open(&path)?;
+            // The first break ends a line that a crash cut short.
+            file.write_all(format!("\n{}\n", serde_json::to_string(erasure)?).as_bytes())?;
+            file.sync_all()?;
+            if cfg!(unix) { File::open(&self.0)?.sync_all() } else { Ok(()) }
+        };
+        write().map_err(Error::file(&path))
+    }
+
+    pub fn erasures(&self) -> Result<Vec<Erasure>, Error> {
+        let path = self.0.join(ERASURES);
+        let read = || {
+            let (Some(file), mut all) = (open_if_there(&path)?, Vec::new()) else { return Ok(Vec::new()) };
+            for line in BufReader::new(file).lines() {
+                match serde_json::from_str(&line?) {
+                    // Its write did not return, so nothing was erased on the strength of it.
+                    Err(error) if error.is_eof() => {}
+                    erasure => all.push(erasure?),
+                }
+            }
+            Ok(all)
+        };
+        read().map_err(Error::file(&path))
+    }
+
+    fn file_of(&self, origin: &str) -> PathBuf {
+        self.0.join(format!("{}.{CHECKPOINT}", Hash::of(&[origin.as_bytes()])))
+    }
+}
+
+fn checkpoint_in(path: &Path) -> Result<Option<(String, SignedCheckpoint)>, Error> {
+    let read = || {
+        let Some(mut file) = open_if_there(path)? else { return Ok(None) };
+        file.lock_shared()?;
+        read_note(&mut file)
+    };
+    read().map_err(Error::file(path))
+}
+
+fn open_if_there(path: &Path) -> io::Result<Option<File>> {
+    match File::open(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+        file => file.map(Some),
+    }
+}
+
+fn read_note(file: &mut File) -> io::Result<Option<(String, SignedCheckpoint)>> {
+    let mut text = String::new();
+    if file.read_to_string(&mut text)? == 0 {
+        return Ok(None);
+    }
+    let note = text.parse().map_err(|error| io::Error::other(format!("it is not a checkpoint: {error}")))?;
+    Ok(Some((text, note)))
+}

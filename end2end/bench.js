@@ -1,0 +1,81 @@
+// The browser's rows of the benchmark: `node bench.js DIR`, where DIR is what `whosent bench --keep DIR` left.
+import { createReadStream } from "node:fs";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+
+import { chromium } from "@playwright/test";
+
+import config from "./playwright.config.js";
+import { Installation } from "./support/installation.js";
+import { open, pinKey, verification } from "./support/steps.js";
+
+const BASELINE = { batches: 100, signaturesInEach: 256 };
+const PATIENCE_MS = 600_000;
+
+const row = (work, measured, baseline = "", ratio = "") =>
+  console.log(`| ${work} | ${measured} | ${baseline} | ${ratio} |`);
+
+async function headOf(bundle) {
+  for await (const line of createInterface({ input: createReadStream(bundle) })) return JSON.parse(line);
+}
+
+/** The bytes that the pages' WASM took on the wire. */
+async function wasmTransferred(page, url) {
+  await open(page, url);
+  const isIt = ({ name }) => /whosent_app.*\.wasm$/.test(name);
+  const loaded = await page.evaluate(() => performance.getEntriesByType("resource").map((entry) => entry.toJSON()));
+  return loaded.find(isIt).transferSize;
+}
+
+/** Runs in the page. It keeps the file that is dropped, and the longest time for which no frame was drawn. */
+function watchPage() {
+  addEventListener("change", (event) => (window.dropped = event.target.files[0]), { capture: true });
+  const watch = (before) =>
+    requestAnimationFrame((now) => {
+      window.longestPause = Math.max(window.longestPause ?? 0, now - before);
+      watch(now);
+    });
+  watch(performance.now());
+}
+
+/** Runs in the page. Signatures in a second, on one thread, of batches that were cut beforehand. */
+async function bareRate([module, wanted]) {
+  const { default: init, Verifier, checkBatch } = await import(module);
+  await init();
+  const [verifier, reader, batches] = [new Verifier("{}"), window.dropped.stream().getReader(), []];
+  for (let piece = await reader.read(); !piece.done && batches.length < wanted.batches; piece = await reader.read()) {
+    verifier.feed(piece.value);
+    for (let batch = verifier.takeBatch(); batch; batch = verifier.takeBatch()) batches.push(batch);
+  }
+  const pass = () => {
+    const start = performance.now();
+    batches.forEach((batch) => checkBatch(batch));
+    return (batches.length * wanted.signaturesInEach) / ((performance.now() - start) / 1000);
+  };
+  // The first pass runs on code that is not optimised yet.
+  return Math.max(pass(), pass());
+}
+
+const bundle = join(process.argv[2], "bundle.jsonl");
+const { key, run } = await headOf(bundle);
+const [installation, browser] = [new Installation(), await chromium.launch(config.use.launchOptions)];
+try {
+  await installation.serve();
+  const [page, url] = [await browser.newPage({ bypassCSP: true }), `${installation.address}/verify`];
+  row("The pages' WASM, first load", `${await wasmTransferred(page, url)} bytes`);
+  row("The same, second load", `${await wasmTransferred(page, url)} bytes`);
+
+  await pinKey(page, key);
+  await page.evaluate(watchPage);
+  const [worker, start] = [page.waitForEvent("worker"), performance.now()];
+  await page.getByLabel("Drop a bundle").setInputFiles(bundle);
+  await verification(page).getByText("Verified against your key").waitFor({ timeout: PATIENCE_MS });
+  const rate = (run.last - run.first + 1) / ((performance.now() - start) / 1000);
+  const pause = await page.evaluate(() => window.longestPause);
+  const bare = await page.evaluate(bareRate, [new URL("whosent_verifier.js", (await worker).url()).href, BASELINE]);
+  row("Verifying in Chromium", `${rate.toFixed(0)}/s`, `${bare.toFixed(0)}/s`, (rate / bare).toFixed(2));
+  row("The longest pause between its frames", `${pause.toFixed(0)} ms`);
+} finally {
+  await browser.close();
+  await installation.remove();
+}

@@ -1,0 +1,75 @@
+//! One call at a time to a tool that answers at once, with the gateway between and without.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, ensure};
+use axum::{Router, routing::post};
+use chrono::TimeDelta;
+use reqwest::RequestBuilder;
+use serde_json::json;
+use tokio::net::TcpListener;
+use whosent_evidence::directive::Permission;
+use whosent_identity::{Authority, Consent, DEFAULT_TOKEN_SECONDS, Resource, TokenRequest};
+use whosent_ledger::{Credential, Target, Upstream, Viewer};
+
+use super::{
+    results::{Figure, Row, percentile},
+    subject::{ACCOUNT, Subject},
+};
+
+const SYSTEM: &str = "gateway";
+const UPSTREAM: &str = "erp";
+const AGENT: &str = "planner";
+const TOOL: &str = "read_invoice";
+
+/// `commit` is what one durable commit takes. A call needs two: one before it runs, and one for its result.
+pub async fn added_time(subject: &Subject, calls: u64, commit: Duration) -> Result<Row> {
+    let listener = TcpListener::bind("127.0.0.1:0").await?;
+    let tool_url = format!("http://{}", listener.local_addr()?);
+    let tool =
+        tokio::spawn(axum::serve(listener, Router::new().fallback(post(async |_: String| "3 invoices"))).into_future());
+    let (token, before) = (directed_token(subject, &tool_url).await?, subject.size_of(SYSTEM).await?);
+    let (mut direct, mut passed) = (Vec::new(), Vec::new());
+    for number in 0..calls {
+        let arguments = json!({"customer": format!("c-{number}"), "status": "open"});
+        direct.push(timed(subject.client.post(format!("{tool_url}/{TOOL}")).json(&arguments)).await?);
+        let call = json!({"type": "tool_use", "id": format!("call-{number}"), "name": TOOL, "input": arguments});
+        let url = format!("{}/gateway/{SYSTEM}/{UPSTREAM}", subject.server.address);
+        passed.push(timed(subject.client.post(url).bearer_auth(&token).json(&call)).await?);
+    }
+    tool.abort();
+    ensure!(subject.size_of(SYSTEM).await? == before + 2 * calls, "the gateway did not record each call and result");
+    let added = percentile(passed, 50).saturating_sub(percentile(direct, 50));
+    Ok(Row::new("Time that the gateway adds, median", Figure::Time(added)).beside(Figure::Time(2 * commit)))
+}
+
+async fn timed(request: RequestBuilder) -> Result<Duration> {
+    let start = Instant::now();
+    request.send().await?.error_for_status()?.bytes().await?;
+    Ok(start.elapsed())
+}
+
+async fn directed_token(subject: &Subject, tool_url: &str) -> Result<String> {
+    let (ledger, operator) = (&subject.ledger, Viewer::operator());
+    let authority = Authority::new(ledger.clone(), &subject.server.address, DEFAULT_TOKEN_SECONDS);
+    ledger.add_system(&operator, SYSTEM, None).await?;
+    let upstream = Upstream {
+        system: SYSTEM.into(),
+        name: UPSTREAM.into(),
+        target: Target::Functions(tool_url.into()),
+        credential: Credential::Fresh,
+        tools: [TOOL.into()].into(),
+        resource_argument: Some("customer".into()),
+        timeout_seconds: Upstream::DEFAULT_TIMEOUT_SECONDS,
+    };
+    ledger.put_setting(&operator, &upstream).await?;
+    let secret = ledger.add_agent(&operator, SYSTEM, AGENT, Vec::new()).await?;
+    let agent = authority.authenticate(AGENT, Some(secret.expose())).await?;
+    let permissions = vec![Permission { tool: TOOL.into(), ..Permission::default() }];
+    let consent = Consent { permissions, until: ledger.now().plus(TimeDelta::hours(1)) };
+    let resource = Resource { system: SYSTEM.into(), upstream: Some(UPSTREAM.into()) };
+    let directive = authority.draft_directive((ledger.installation(), ACCOUNT), AGENT, &resource, consent).await?;
+    let person = ledger.viewer_for_token(subject.api_token.expose()).await?;
+    let index = ledger.give_directive(&person, SYSTEM, &directive).await?;
+    Ok(authority.directed_token(&agent, SYSTEM, index, &TokenRequest::default()).await?.access_token)
+}

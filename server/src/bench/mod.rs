@@ -1,0 +1,93 @@
+//! `whosent bench`: runs this binary as its users do, and prints each figure beside a baseline from the same run.
+
+mod baselines;
+mod events;
+mod gateway;
+mod ingest;
+mod offline;
+mod process;
+mod reading;
+mod results;
+mod subject;
+
+use std::{fs, path::PathBuf};
+
+use anyhow::{Context, Result};
+use results::{Figure, Row};
+use subject::Subject;
+use tempfile::TempDir;
+
+use crate::commands::{say, warn};
+
+/// The size that a large log is compared with.
+const SMALL: u64 = 100_000;
+
+#[derive(clap::Args)]
+pub struct Bench {
+    /// How large the log grows. Past 100,000, ingest and reading are measured again at this size
+    #[arg(long, default_value_t = SMALL, value_parser = clap::value_parser!(u64).range(1000..=100_000_000))]
+    records: u64,
+    /// The size of the transcript for `inspect`
+    #[arg(long, value_name = "MB", default_value_t = 1000, value_parser = clap::value_parser!(u64).range(1..=100_000))]
+    transcript: u64,
+    /// Also measure ingest on this PostgreSQL database. It must be empty, and is left full
+    #[arg(long, value_name = "URL")]
+    postgres: Option<String>,
+    /// A new folder to work in and to keep [default: a temporary one in the current folder]
+    #[arg(long, value_name = "DIR")]
+    keep: Option<PathBuf>,
+}
+
+impl Bench {
+    pub async fn run(self) -> Result<()> {
+        if cfg!(debug_assertions) {
+            warn("this is not a release build, so its figures say little");
+        }
+        // The system's temporary folder is often in memory, where a commit costs nothing.
+        let temporary = TempDir::with_prefix_in("whosent-bench", ".").context("cannot write to the current folder")?;
+        let folder = self.keep.clone().unwrap_or_else(|| temporary.path().join("run"));
+        fs::create_dir(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
+        say(Row::HEADING)?;
+        crate::commands::backup::unless_stopped(self.measure(folder)).await
+    }
+
+    async fn measure(&self, folder: PathBuf) -> Result<()> {
+        let small = self.records.min(SMALL);
+        let subject = Subject::set_up(folder.join("data"), None, self.records).await?;
+        let (small_rate, row_bytes) = (ingest::in_batches(&subject, 0..small).await?, baselines::row_bytes(&subject)?);
+        let bare_rate = baselines::sign_and_insert(&folder, row_bytes, small)?;
+        Row::new("Ingest in batches of 500", Figure::Rate(small_rate)).beside(Figure::Rate(bare_rate)).print()?;
+        let commit = baselines::one_row_commit(&folder, row_bytes, small / 100)?;
+        let singles = Figure::Rate(ingest::singly(&subject, small / 5).await?);
+        Row::new("Ingest of single events, 64 connections", singles)
+            .beside(Figure::Rate(1.0 / commit.as_secs_f64()))
+            .print()?;
+        gateway::added_time(&subject, small / 100, commit).await?.print()?;
+        offline::verify(&subject, &folder).await?;
+        let pages = reading::pages(&subject, small, &[]).await?;
+        reading::whole_log(&subject).await?;
+        if self.records > small {
+            let last = (self.records - small).max(small);
+            let growing = ingest::in_batches(&subject, small..last).await?;
+            Row::new("Ingest while the log grows", Figure::Rate(growing)).beside(Figure::Rate(small_rate)).print()?;
+            let large_rate = Figure::Rate(ingest::in_batches(&subject, last..self.records).await?);
+            Row::new(format!("Ingest at {} records", self.records), large_rate)
+                .beside(Figure::Rate(small_rate))
+                .print()?;
+            reading::pages(&subject, self.records, &pages).await?;
+            reading::whole_log(&subject).await?;
+        }
+        let on_disk = Figure::Bytes(Some(subject.bytes_per_record().await?));
+        Row::new("On disk for each record, beside its row alone", on_disk)
+            .beside(Figure::Bytes(Some(row_bytes as u64)))
+            .print()?;
+        subject.close().await;
+        offline::inspect(&folder, self.transcript * 1_000_000).await?;
+        if let Some(url) = &self.postgres {
+            let subject = Subject::set_up(folder.join("postgres"), Some(url.clone()), small).await?;
+            ingest::on_several_servers(&subject, small).await?;
+            subject.close().await;
+        }
+        Ok(())
+    }
+}
