@@ -281,3 +281,20 @@ CREATE TABLE tallies (
     count INTEGER NOT NULL,
     PRIMARY KEY (log, quarters, facet, value, is_action, start)
 ) STRICT, WITHOUT ROWID;
+
+-- Left to itself, the planner takes a log for ten rows, and scans it to find one session. These made-up sizes give a new
+-- database the plans of a large one. Each is the rows in all, and then the rows that share each further column.
+ANALYZE sqlite_schema;
+INSERT INTO sqlite_stat1 VALUES
+    ('records', 'sqlite_autoindex_records_1', '10000000 5000000 1'),
+    ('records', 'records_by_occurred', '10000000 5000000 1 1'),
+    ('records', 'records_by_recorded', '10000000 5000000 50 1'),
+    ('records', 'records_by_subject', '10000000 5000000 10000 1 1'),
+    ('records', 'records_by_session', '10000000 5000000 20 1 1'),
+    ('records', 'records_by_tool', '10000000 5000000 100000 1 1'),
+    ('records', 'records_by_recipient', '100000 50000 1000 1'),
+    ('records', 'records_by_cause', '5000000 2500000 1'),
+    ('records', 'records_by_further_refs', '100000 50000 2'),
+    ('records', 'records_by_call', '10000000 5000000 2'),
+    ('records', 'records_by_event', '10000000 5000000 1'),
+    ('records', 'records_of_rotation', '10 5 1');

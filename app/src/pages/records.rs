@@ -20,7 +20,8 @@ pub struct Listing {
     place: Place,
     periods: Vec<Period>,
     may_export: bool,
-    matching: u64,
+    /// `None` if counting would take too long.
+    matching: Option<u64>,
     follows_aliases: bool,
     records: Vec<Record>,
     is_first_page: bool,
@@ -32,6 +33,7 @@ pub struct Listing {
 #[server(endpoint = "records")]
 async fn load_records(system: String, query: Option<String>) -> Result<Listing, Problem> {
     const PAGE: u64 = 50;
+    const MOST_READ_TO_COUNT: u64 = 200_000;
     crate::server::respond(|request| async move {
         let (reader, query) = request.reader_and_query(&system, query, &["cursor"]).await?;
         let cursor = query.value("cursor").map(str::parse).transpose()?;
@@ -40,7 +42,10 @@ async fn load_records(system: String, query: Option<String>) -> Result<Listing, 
             place: query.place(&system),
             periods: reader.periods().into(),
             may_export: reader.may_export(),
-            matching: reader.count(&query.filter).await?,
+            matching: match (cursor, page.next) {
+                (None, None) => Some(page.records.len() as u64),
+                _ => reader.count_within(&query.filter, MOST_READ_TO_COUNT).await?,
+            },
             follows_aliases: reader.follows_aliases(&query.filter).await?,
             records: page.records.into_iter().map(whosent_ledger::Readable::into_record).collect(),
             is_first_page: cursor.is_none(),
@@ -63,7 +68,9 @@ pub fn RecordsPage() -> impl IntoView {
 fn draw(listing: Listing) -> AnyView {
     let filters = filters(&listing);
     let Listing { place, periods, may_export, matching, follows_aliases, records, is_first_page, next, .. } = listing;
-    let exports = (may_export && matching > 0).then(|| view! { <ExportLinks place=place.clone() /> });
+    let uncounted = "More than one page of records. Choose a shorter period to have them counted.";
+    let total = matching.map_or(uncounted.into(), |count| counted(count, "record"));
+    let exports = (may_export && matching != Some(0)).then(|| view! { <ExportLinks place=place.clone() /> });
     let list = if records.is_empty() {
         view! {
             <section class="card empty">
@@ -89,7 +96,7 @@ fn draw(listing: Listing) -> AnyView {
         <PageHeading title="Records" place=place>{exports}</PageHeading>
         <RoleLimit periods=periods />
         {filters}
-        <p class="matching" role="status">{counted(matching, "record")}{follows_aliases.then_some(", under all of this person's linked identities")}</p>
+        <p class="matching" role="status">{total}{follows_aliases.then_some(", under all of this person's linked identities")}</p>
         {list}
     }
     .into_any()

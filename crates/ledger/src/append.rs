@@ -20,6 +20,10 @@ use crate::{
     system_of,
 };
 
+/// Handing so few to another thread takes longer than sealing them.
+const SEALED_IN_PLACE: usize = 32;
+const SEALED_PER_STEP: usize = 200;
+
 /// A log under its write lock, which lasts as long as the transaction that took it.
 ///
 /// Nothing is durable until that transaction commits, and no header, signature or checkpoint made here may leave the
@@ -95,27 +99,52 @@ impl LockedLog {
         notices::queue(transaction, (*id, name), checkpoint.size, &entries).await?;
         let graded = entries.iter().filter(|entry| entry.facts.attribution.is_some());
         redact::remember(transaction, *id, graded.filter_map(|entry| entry.person.as_ref()).collect()).await?;
-        let sealed = tokio::task::spawn_blocking(move || self.seal(entries)).await;
-        let (mut head, mut records) = sealed.map_err(Error::internal)??;
-        Stored::insert(transaction, head.id, &mut records).await?;
+        let (log, records) = self.store(transaction, entries).await?;
+        let mut head = log.signed_head()?;
         tallies::catch_up(transaction, &mut head).await?;
         head.save(transaction).await?;
         Ok((head, records))
     }
 
-    fn seal(mut self, entries: Vec<Entry>) -> Result<(Head, Vec<Stored>), Error> {
+    /// While one step's records are inserted, the next step's are signed.
+    async fn store(
+        mut self,
+        transaction: &mut AnyConnection,
+        entries: Vec<Entry>,
+    ) -> Result<(Self, Vec<Stored>), Error> {
+        let (log, mut entries, mut records) = (self.head.id, entries.into_iter(), Vec::new());
+        let mut sealed =
+            if entries.len() <= SEALED_IN_PLACE { self.seal(entries.by_ref().collect())? } else { Vec::new() };
+        while entries.len() > 0 {
+            let step = entries.by_ref().take(SEALED_PER_STEP).collect();
+            let sealing = tokio::task::spawn_blocking(move || self.seal(step).map(|sealed| (self, sealed)));
+            Stored::insert(transaction, log, &mut sealed).await?;
+            records.append(&mut sealed);
+            (self, sealed) = sealing.await.map_err(Error::internal)??;
+        }
+        Stored::insert(transaction, log, &mut sealed).await?;
+        records.append(&mut sealed);
+        Ok((self, records))
+    }
+
+    fn seal(&mut self, entries: Vec<Entry>) -> Result<Vec<Stored>, Error> {
         let recorded = self.recorded;
         let mut records: Vec<Stored> =
             entries.into_iter().map(|entry| self.place(entry, recorded)).collect::<Result<_, _>>()?;
         let key = &self.key;
-        records.par_iter_mut().with_min_len(32).for_each(|record| {
+        records.par_iter_mut().with_min_len(SEALED_IN_PLACE).for_each(|record| {
             record.signature = key.sign(&signing_message(&record.header)).to_bytes().into();
         });
+        Ok(records)
+    }
+
+    fn signed_head(mut self) -> Result<Head, Error> {
         self.head.checkpoint = Checkpoint { size: self.tree.size(), root: self.tree.root(), ..self.head.checkpoint };
-        self.head.note = self.head.checkpoint.sign(self.next_key.as_ref().unwrap_or(key)).map_err(Error::internal)?;
+        self.head.note =
+            self.head.checkpoint.sign(self.next_key.as_ref().unwrap_or(&self.key)).map_err(Error::internal)?;
         self.head.frontier = self.tree.to_bytes();
-        self.head.last_recorded = recorded;
-        Ok((self.head, records))
+        self.head.last_recorded = self.recorded;
+        Ok(self.head)
     }
 
     fn place(&mut self, mut entry: Entry, recorded: Timestamp) -> Result<Stored, Error> {

@@ -67,8 +67,8 @@ impl<'a> Linker<'a> {
                 let facts = survey.call(&id);
                 let event = output.into_event(Event {
                     id: Some(format!("{id}/result")),
-                    call_id: facts.and_then(|facts| facts.call_id.clone()),
-                    tool: facts.map(|facts| facts.tool.clone()),
+                    call_id: facts.and_then(|facts| facts.call_id.as_deref().map(Into::into)),
+                    tool: facts.map(|facts| facts.tool.to_string()),
                     caused_by: facts.is_some().then_some(id),
                     ..base
                 });

@@ -131,11 +131,11 @@ impl Plan {
         // An API's files keep the order of the first pass, in which each found its conversation.
         files.sort_by_cached_key(|one| (!one.file.format.is_an_api_log()).then(|| survey.rank(&one.first_thread)));
         let mut linker = Linker::new(&survey, options.person.as_deref());
-        // A file may be there twice, as when it has a compressed twin.
-        let mut given = HashSet::new();
+        // A file may be there twice, as when it has a compressed twin. A hash set would take twice the memory.
+        let mut given = BTreeSet::new();
         let mut give = |event: Event| {
             let names = [&event.session, &event.id].map(|name| name.as_deref().unwrap_or_default());
-            !given.insert(fingerprint(&names)) || take(event)
+            !given.insert(fingerprint(&names).0) || take(event)
         };
         let mut exchanges = api::Reader::default();
         for Surveyed { file, damage, .. } in files {

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use whosent_evidence::{Kind, Outcome};
 
-use crate::item::{Address, Agent, Body, Fingerprint, Item, Message};
+use crate::item::{Address, Agent, Body, Fingerprint, Item, Message, fingerprint};
 
 /// Parents that name each other would otherwise make a chain without end.
 const MAX_CHAIN: usize = 32;
@@ -12,7 +12,10 @@ const MAX_CHAIN: usize = 32;
 #[derive(Default)]
 pub(crate) struct Survey {
     agents: HashMap<String, Agent>,
-    calls: HashMap<String, CallFacts>,
+    /// By the fingerprint of its id. A gigabyte of transcript has some hundred thousand, so little is kept of each.
+    calls: HashMap<Fingerprint, CallFacts>,
+    /// Those of them that address an agent.
+    agent_calls: HashMap<String, AgentCall>,
     /// The calls that address an agent, in the order read.
     messages: Vec<String>,
     /// Each sub-agent's first instruction, in the order read.
@@ -27,9 +30,12 @@ pub(crate) struct Survey {
 }
 
 pub(crate) struct CallFacts {
-    pub call_id: Option<String>,
-    pub tool: String,
+    pub call_id: Option<Box<str>>,
+    pub tool: Box<str>,
     pub outcome: Option<Outcome>,
+}
+
+struct AgentCall {
     thread: String,
     kind: Kind,
     message: Option<Fingerprint>,
@@ -52,32 +58,30 @@ impl Survey {
                     self.first_tasks.push((item.thread, message.fingerprint()));
                 }
             }
-            Body::Call(call) if !self.calls.contains_key(&item.id) => {
-                self.messages.extend(call.kind.is_agent_message().then(|| item.id.clone()));
-                let facts = CallFacts {
-                    call_id: call.call_id,
-                    tool: call.tool,
-                    outcome: None,
-                    thread: item.thread,
-                    kind: call.kind,
-                    message: call.message.map(|message| message.fingerprint()),
-                    addressee: call.addressee,
-                    reached: None,
-                    reached_name: None,
-                };
-                self.calls.insert(item.id, facts);
+            Body::Call(call) if self.call(&item.id).is_none() => {
+                let facts = CallFacts { call_id: call.call_id.map(Into::into), tool: call.tool.into(), outcome: None };
+                self.calls.insert(fingerprint(&[&item.id]), facts);
+                if call.kind.is_agent_message() {
+                    self.messages.push(item.id.clone());
+                    let (thread, message) = (item.thread, call.message.map(|message| message.fingerprint()));
+                    let (kind, addressee) = (call.kind, call.addressee);
+                    let call = AgentCall { thread, kind, message, addressee, reached: None, reached_name: None };
+                    self.agent_calls.insert(item.id, call);
+                }
             }
             Body::Result(output) => {
-                if let Some(facts) = self.calls.get_mut(&item.id) {
-                    let of_spawn = if facts.reached.is_some() { Outcome::Success } else { Outcome::Error };
-                    let is_known = facts.kind == Kind::SpawnAgent && (facts.reached.is_some() || !output.is_hosted);
-                    facts.outcome = facts.outcome.or(output.outcome).or(is_known.then_some(of_spawn));
+                if let Some(facts) = self.calls.get_mut(&fingerprint(&[&item.id])) {
+                    let spawn = self.agent_calls.get(&item.id).filter(|call| call.kind == Kind::SpawnAgent);
+                    let of_spawn = spawn.and_then(|spawn| match spawn.reached {
+                        Some(_) => Some(Outcome::Success),
+                        None => (!output.is_hosted).then_some(Outcome::Error),
+                    });
+                    facts.outcome = facts.outcome.or(output.outcome).or(of_spawn);
                 }
             }
             Body::Reached { agent, name, .. } => {
-                let is_open = |facts: &&mut CallFacts| facts.kind.is_agent_message() && facts.reached.is_none();
-                if let Some(facts) = self.calls.get_mut(&item.id).filter(is_open) {
-                    (facts.reached, facts.reached_name) = (Some(agent), name);
+                if let Some(call) = self.agent_calls.get_mut(&item.id).filter(|call| call.reached.is_none()) {
+                    (call.reached, call.reached_name) = (Some(agent), name);
                 }
             }
             Body::Call(_) | Body::Note(_) | Body::Whole(_) => {}
@@ -86,7 +90,9 @@ impl Survey {
 
     /// Adds another file's survey. What an earlier file said of a call or an agent stands.
     pub fn merge(&mut self, other: Self) {
-        self.messages.extend(other.messages.into_iter().filter(|id| !self.calls.contains_key(id)));
+        let is_new = |id: &String| !self.calls.contains_key(&fingerprint(&[id]));
+        self.messages.extend(other.messages.into_iter().filter(is_new));
+        self.agent_calls.extend(other.agent_calls.into_iter().filter(|(id, _)| is_new(id)));
         self.first_tasks.extend(other.first_tasks);
         self.sealed_copies.extend(other.sealed_copies);
         self.references.extend(other.references);
@@ -122,7 +128,7 @@ impl Survey {
             .collect();
         let mut unjoined = HashMap::<(String, Fingerprint), Vec<String>>::new();
         for id in std::mem::take(&mut self.messages) {
-            let Some(call) = self.calls.get(&id) else { continue };
+            let Some(call) = self.agent_calls.get(&id) else { continue };
             let session = self.session(&call.thread);
             let thread = match &call.reached {
                 Some(Address::Thread(thread)) => Some(thread.clone()),
@@ -142,7 +148,7 @@ impl Survey {
             let Some(calls) = unjoined.get_mut(&(self.session(&thread), task)) else { continue };
             // A refused spawn and its retry have the same text. The one that did not fail started the agent.
             let failed =
-                |id: &String| self.calls.get(id).and_then(|call| call.outcome).is_some_and(|o| o != Outcome::Success);
+                |id: &String| self.call(id).and_then(|call| call.outcome).is_some_and(|o| o != Outcome::Success);
             if self.started_by(&thread).is_none() && !calls.is_empty() {
                 let id = calls.remove(calls.iter().position(|id| !failed(id)).unwrap_or(0));
                 self.join(&id, thread);
@@ -151,7 +157,7 @@ impl Survey {
     }
 
     pub fn call(&self, id: &str) -> Option<&CallFacts> {
-        self.calls.get(id)
+        self.calls.get(&fingerprint(&[id]))
     }
 
     /// Whether that thread or [`Body::Reference`] is among the files.
@@ -160,7 +166,10 @@ impl Survey {
     }
 
     pub fn was_received(&self, id: &str) -> bool {
-        self.call(id).and_then(|call| call.message).is_some_and(|message| self.sealed_copies.contains_key(&message))
+        self.agent_calls
+            .get(id)
+            .and_then(|call| call.message)
+            .is_some_and(|message| self.sealed_copies.contains_key(&message))
     }
 
     pub fn account(&self, thread: &str) -> Option<String> {
@@ -184,18 +193,18 @@ impl Survey {
     }
 
     pub fn started_by(&self, thread: &str) -> Option<&str> {
-        self.agents.get(thread)?.started_by.as_deref().filter(|id| self.calls.contains_key(*id))
+        self.agents.get(thread)?.started_by.as_deref().filter(|id| self.call(id).is_some())
     }
 
     /// The calls that sent this very message to the thread, in order.
     pub fn senders(&self, thread: &str, message: Fingerprint) -> impl Iterator<Item = &str> {
-        let same = move |id: &&String| self.calls.get(*id).is_some_and(|call| call.message == Some(message));
+        let same = move |id: &&String| self.agent_calls.get(*id).is_some_and(|call| call.message == Some(message));
         self.received.get(thread).into_iter().flatten().filter(same).map(String::as_str)
     }
 
     /// The name of the agent that a call reached. A spawn that reached none created none.
     pub fn recipient(&self, id: &str) -> Option<String> {
-        let call = self.calls.get(id).filter(|call| call.kind.is_agent_message())?;
+        let call = self.agent_calls.get(id)?;
         match &call.reached {
             Some(Address::Thread(thread)) => Some(self.name(thread)),
             Some(Address::Path(path)) => Some(path.clone()),
@@ -234,7 +243,7 @@ impl Survey {
     }
 
     fn join(&mut self, id: &str, thread: String) {
-        let Some(call) = self.calls.get_mut(id) else { return };
+        let Some(call) = self.agent_calls.get_mut(id) else { return };
         call.reached = Some(Address::Thread(thread.clone()));
         self.received.entry(thread.clone()).or_default().push(id.to_owned());
         let is_spawn = call.kind == Kind::SpawnAgent && call.thread != thread;

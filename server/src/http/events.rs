@@ -16,6 +16,9 @@ use whosent_ledger::{Capture, Error, MAX_BODY_BYTES, Source, parse_events};
 use super::{Refusal, bearer, read_batch};
 use crate::machine::Owner;
 
+/// Handing so little to another thread takes longer than parsing it.
+const PARSED_IN_PLACE_BYTES: usize = 16 << 10;
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Options {
@@ -62,9 +65,13 @@ pub async fn record(
         Refusal::new(400, "the parameters are signed, which is true or false, and capture, which is hook or import")
     })?;
     let body = read_batch(&headers, body, MAX_BODY_BYTES).await?;
-    let events = tokio::task::spawn_blocking(move || (parse_events(&body), body)).await;
     // The batch keeps its room until its events are stored.
-    let (events, _batch) = events.map_err(|cause| Error::Internal(cause.to_string()))?;
+    let (events, _batch) = if body.len() <= PARSED_IN_PLACE_BYTES {
+        (parse_events(&body), body)
+    } else {
+        let parsing = tokio::task::spawn_blocking(move || (parse_events(&body), body));
+        parsing.await.map_err(|cause| Error::Internal(cause.to_string()))?
+    };
     let events = events?;
     let source = sender.source_of(&site, &events).await?.capturing(capture)?;
     let receipts = site.ledger.record(&source, events).await?.into_iter().map(|receipt| Receipt {

@@ -20,13 +20,12 @@ use crate::{
     privacy::{removed_parts, unfit_for_a_run},
     store::{
         Sql,
-        records::{Stored, index_of, refs_of},
+        records::{Fetch, Stored, index_of, refs_of},
         sql,
     },
 };
 
 pub(super) const LINES_PER_QUERY: usize = 500;
-const INDEXES_PER_QUERY: u64 = 20_000;
 
 #[derive(Clone, Debug, Default)]
 pub struct BundleOptions {
@@ -124,7 +123,8 @@ impl Reader {
 
     /// A bundle could not account for parts that were removed after its checkpoint, and would fail as if tampered with.
     pub(super) async fn unchanged_rows(&self, indexes: Vec<u64>) -> Result<Vec<Stored>, Error> {
-        let rows = self.select(sql!("AND idx IN ").then(Sql::list(indexes)).then(sql!(" ORDER BY idx"))).await?;
+        let rows =
+            self.fetch(Fetch::Shown, sql!("AND idx IN ").then(Sql::list(indexes)).then(sql!(" ORDER BY idx"))).await?;
         if rows.iter().flat_map(Stored::removed_parts).any(|removed| removed.removal >= Some(self.head.checkpoint.size))
         {
             return Err(Error::Conflict("parts were removed while this was being read; try again".into()));
@@ -158,16 +158,15 @@ impl Reader {
         start: u64,
         indexes: &mut RoaringTreemap,
     ) -> Result<(), Error> {
-        let matching = self.matching(filter).await?;
-        for from in (start..self.head.checkpoint.size).step_by(INDEXES_PER_QUERY as usize) {
-            let select = sql!("SELECT idx FROM records WHERE log = ? ", self.head.id)
-                .then(matching.clone())
-                .then(sql!(" AND idx >= ? AND idx < ?", from, from + INDEXES_PER_QUERY));
-            for row in select.rows(&mut *self.ledger.0.database.read().await?).await? {
-                indexes.insert(index_of(&row, "idx")?);
-            }
+        if start >= self.head.checkpoint.size {
+            return Ok(());
         }
-        Ok(())
+        let select =
+            sql!("SELECT idx FROM records WHERE log = ? ", self.head.id).then(self.matching(filter).await?).then(
+                if start == 0 { sql!("") } else { sql!(" AND idx >= ? AND idx < ?", start, self.head.checkpoint.size) },
+            );
+        let add = |row| index_of(&row, "idx").map(|index| _ = indexes.insert(index));
+        select.each(&mut *self.ledger.0.database.read().await?, add).await
     }
 
     /// All that the records in scope among these refer to, directly or through others, and the removals of them all.

@@ -20,7 +20,10 @@ use crate::{
     append::signed_tree,
     entry::Entry,
     privacy::name_of,
-    store::{records::Stored, sql},
+    store::{
+        records::{Fetch, Stored},
+        sql,
+    },
     system_of,
     writing::Writing,
 };
@@ -136,7 +139,8 @@ impl Export {
         let batches = read_ahead(async_stream::try_stream! {
             let mut after = None;
             loop {
-                let mut rows = reader.rows(&filter, Order::OldestFirst, after, RECORDS_PER_QUERY + 1).await?;
+                let page = reader.page_of(&filter, Order::OldestFirst, after, RECORDS_PER_QUERY + 1).await?;
+                let mut rows = reader.fetch(Fetch::Shown, page).await?;
                 after = cut_to_page(&mut rows, RECORDS_PER_QUERY);
                 yield rows;
                 if after.is_none() {

@@ -196,7 +196,11 @@ impl Reader {
     }
 
     async fn select(&self, rest: Sql) -> Result<Vec<Stored>, Error> {
-        Stored::select(&mut *self.ledger.0.database.read().await?, self.head.id, Fetch::OpenParts, rest).await
+        self.fetch(Fetch::OpenParts, rest).await
+    }
+
+    async fn fetch(&self, fetch: Fetch, rest: Sql) -> Result<Vec<Stored>, Error> {
+        Stored::select(&mut *self.ledger.0.database.read().await?, self.head.id, fetch, rest).await
     }
 
     /// `AND ...` for the records that match and occurred in the viewer's periods. Every list, count and export uses it.
@@ -336,7 +340,8 @@ impl Deref for Readable {
     }
 }
 
+/// An open end is left out, since a planner would take it for a narrow range and prefer its index.
 pub(crate) fn occurred_in(period: Period) -> Sql {
-    let micros = |end: Option<whosent_evidence::Timestamp>, open: i64| end.map_or(open, |time| time.micros());
-    sql!("(occurred >= ? AND occurred < ?)", micros(period.from, i64::MIN), micros(period.to, i64::MAX))
+    let ends = [period.from.map(|from| sql!("occurred >= ?", from)), period.to.map(|to| sql!("occurred < ?", to))];
+    sql!("(").then(Sql::join(ends.into_iter().flatten(), " AND ").unwrap_or(sql!("1 = 1"))).then(sql!(")"))
 }

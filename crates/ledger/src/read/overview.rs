@@ -97,6 +97,15 @@ impl Reader {
         Ok(counts)
     }
 
+    /// `None` if it would take reading more than `most` records. A person or a session is found by an index.
+    pub async fn count_within(&self, filter: &Filter, most: u64) -> Result<Option<u64>, Error> {
+        let is_scan = filter.tallied().len() > 1 && filter.person.is_none() && filter.session.is_none();
+        if is_scan && self.count(&Filter { period: filter.period, ..Filter::default() }).await? > most {
+            return Ok(None);
+        }
+        self.count(filter).await.map(Some)
+    }
+
     pub async fn count(&self, filter: &Filter) -> Result<u64, Error> {
         if let ([what], None, None) = (filter.tallied().as_slice(), &filter.person, &filter.session) {
             let mut counter = self.counter(&Filter { period: filter.period, ..Filter::default() }).await?;

@@ -35,9 +35,13 @@ pub(crate) struct Redactor {
     pub keeps_arguments: bool,
 }
 
-/// By log, each with the `redaction_version` that it was made at.
 #[derive(Default)]
-pub(crate) struct Redactors(Mutex<HashMap<i64, (i64, Redactor)>>);
+pub(crate) struct Redactors {
+    /// By log, each with the `redaction_version` that it was made at.
+    made: Mutex<HashMap<i64, (i64, Redactor)>>,
+    /// Without it, every request in flight would make its own whenever a new person arrives.
+    making: tokio::sync::Mutex<()>,
+}
 
 impl Ledger {
     pub(crate) async fn redactor(&self, system: &str) -> Result<Redactor, Error> {
@@ -46,9 +50,14 @@ impl Ledger {
             sql!("SELECT id, redaction_version FROM logs WHERE name = ?", system).optional(&mut connection).await?;
         let row = row.ok_or_else(|| Error::no_system(system))?;
         let (log, version) = (row.try_get("id")?, row.try_get("redaction_version")?);
-        let cache = || self.0.redactors.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, redactor)) = cache().get(&log).filter(|(made_at, _)| *made_at == version) {
-            return Ok(redactor.clone());
+        let cache = || self.0.redactors.made.lock().unwrap_or_else(PoisonError::into_inner);
+        let fresh = || cache().get(&log).filter(|(made_at, _)| *made_at >= version).map(|(_, made)| made.clone());
+        if let Some(redactor) = fresh() {
+            return Ok(redactor);
+        }
+        let _turn = self.0.redactors.making.lock().await;
+        if let Some(redactor) = fresh() {
+            return Ok(redactor);
         }
         let policy = self.policy_in(&mut connection, log).await?;
         let known = Names::new(names::known(&mut connection, log).await?)?.into();

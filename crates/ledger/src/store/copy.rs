@@ -84,7 +84,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let database = Database::open(None, folder.path()).await.unwrap();
         let select =
-            sql!("SELECT name FROM sqlite_schema WHERE type = 'table' AND name <> '_sqlx_migrations' ORDER BY rowid");
+            sql!("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE '%sql%' ORDER BY rowid");
         let tables = select.rows(&mut database.read().await.unwrap()).await.unwrap();
         assert_eq!(tables.iter().map(|row| row.get(0)).collect::<Vec<String>>(), TABLES);
     }

@@ -70,8 +70,10 @@ pub(crate) struct Identity {
 }
 
 /// Which parts a query fetches. The encrypted ones can be large.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Fetch {
+    /// As `OpenParts`, for bulk reads: no hashes, no identity, and of the search columns only the kind and the times.
+    Shown,
     /// With the proof.
     OpenParts,
     AllParts,
@@ -153,17 +155,17 @@ impl Columns {
 impl Stored {
     /// `rest` continues a `WHERE` clause that has chosen the log.
     pub async fn select(connection: &mut AnyConnection, log: i64, fetch: Fetch, rest: Sql) -> Result<Vec<Self>, Error> {
-        let (columns, parts) = match fetch {
-            Fetch::AllParts => ("SELECT *", PartName::VARIANTS),
-            Fetch::OpenParts => (
+        let columns = match fetch {
+            Fetch::AllParts => "SELECT *",
+            Fetch::OpenParts => {
                 "SELECT idx, kind, recorded, occurred, subject, issuer, source, session, agents, recipient, tool, gap, outcome,
                  attribution, authorisation, cause, further_refs, event_key, call_key, fingerprint, header, signature,
-                 hashes, facts, person, summary, proof, removed",
-                &[PartName::Facts, PartName::Person, PartName::Summary, PartName::Proof][..],
-            ),
+                 hashes, facts, person, summary, proof, removed"
+            }
+            Fetch::Shown => "SELECT idx, kind, recorded, occurred, header, signature, facts, person, summary, proof, removed",
         };
         let rows = sql!(columns).then(sql!(" FROM records WHERE log = ? ", log)).then(rest).rows(connection).await?;
-        rows.iter().map(|row| Self::from_row(row, parts)).collect()
+        rows.into_iter().map(|row| Self::from_row(&row, fetch)).collect()
     }
 
     pub async fn insert(transaction: &mut AnyConnection, log: i64, records: &mut [Self]) -> Result<(), Error> {
@@ -278,8 +280,16 @@ impl Stored {
         )
     }
 
-    fn from_row(row: &AnyRow, names: &[PartName]) -> Result<Self, Error> {
-        let hash = |column: &str| row.try_get::<Option<&[u8]>, _>(column).map(|bytes| bytes.and_then(Hash::from_slice));
+    fn from_row(row: &AnyRow, fetch: Fetch) -> Result<Self, Error> {
+        let is_whole = fetch != Fetch::Shown;
+        let text = |column: &str| if is_whole { row.try_get::<Option<String>, _>(column) } else { Ok(None) };
+        let bytes = |column: &str| if is_whole { row.try_get::<Option<&[u8]>, _>(column) } else { Ok(None) };
+        let hash = |column: &str| bytes(column).map(|bytes| bytes.and_then(Hash::from_slice));
+        let cause: Option<i64> = if is_whole { row.try_get("cause")? } else { None };
+        let names = match fetch {
+            Fetch::AllParts => PartName::VARIANTS,
+            Fetch::OpenParts | Fetch::Shown => &[PartName::Facts, PartName::Person, PartName::Summary, PartName::Proof],
+        };
         let mut parts = BTreeMap::new();
         for &name in names {
             parts.extend(row.try_get::<Option<Vec<u8>>, _>(name.as_str())?.map(|bytes| (name, bytes)));
@@ -290,28 +300,28 @@ impl Stored {
                 kind: row.try_get("kind")?,
                 recorded: Timestamp::from_micros(row.try_get("recorded")?),
                 occurred: Timestamp::from_micros(row.try_get("occurred")?),
-                subject: row.try_get("subject")?,
-                issuer: row.try_get("issuer")?,
-                source: row.try_get("source")?,
-                session: row.try_get("session")?,
-                agents: row.try_get("agents")?,
-                recipient: row.try_get("recipient")?,
-                tool: row.try_get("tool")?,
-                gap: row.try_get("gap")?,
-                outcome: row.try_get("outcome")?,
-                attribution: row.try_get("attribution")?,
-                authorisation: row.try_get("authorisation")?,
-                cause: row.try_get::<Option<i64>, _>("cause")?.map(i64::cast_unsigned),
-                further_refs: row.try_get("further_refs")?,
+                subject: text("subject")?,
+                issuer: text("issuer")?,
+                source: text("source")?,
+                session: text("session")?,
+                agents: text("agents")?,
+                recipient: text("recipient")?,
+                tool: text("tool")?,
+                gap: text("gap")?,
+                outcome: text("outcome")?,
+                attribution: text("attribution")?,
+                authorisation: text("authorisation")?,
+                cause: cause.map(i64::cast_unsigned),
+                further_refs: text("further_refs")?,
             },
             identity: Identity {
                 event: hash("event_key")?,
                 call: hash("call_key")?,
                 fingerprint: hash("fingerprint")?,
             },
-            header: String::from_utf8_lossy(row.try_get("header")?).into_owned(),
+            header: text_of(row.try_get("header")?),
             signature: row.try_get("signature")?,
-            hashes: row.try_get("hashes")?,
+            hashes: bytes("hashes")?.unwrap_or_default().into(),
             removed: row.try_get("removed")?,
             parts,
         })
@@ -320,5 +330,10 @@ impl Stored {
 
 fn split_part(bytes: &[u8]) -> Part {
     let (salt, data) = bytes.split_at(SALT_BYTES.min(bytes.len()));
-    Part::new(salt, String::from_utf8_lossy(data).into_owned())
+    Part::new(salt, text_of(data))
+}
+
+/// Only altered bytes need the lossy way, which is several times slower.
+fn text_of(bytes: &[u8]) -> String {
+    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), str::to_owned)
 }

@@ -186,7 +186,8 @@ async fn an_incident_file_holds_exports_and_forgets(database: Database) {
     let (export, _) = ledger.export_incident(&responder, SYSTEM, file).await.unwrap();
     let bundle = export.bundle(BundleOptions::default()).await.unwrap().try_concat().await.unwrap();
     assert_passes(&bundle, pinned(export.head()));
-    assert_eq!(str::from_utf8(&bundle).unwrap().matches("Pay").count(), 3);
+    // With its quotes, since random base64 can spell the word.
+    assert_eq!(str::from_utf8(&bundle).unwrap().matches(r#"\"Pay\""#).count(), 3);
 
     let guest = world.viewer("guest", &[role_for(Role::Auditor, period("2026-02-01", "2026-03-01"))]).await;
     ledger.incident(&guest, SYSTEM, file).await.unwrap();

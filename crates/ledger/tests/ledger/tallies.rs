@@ -59,6 +59,12 @@ async fn tallies_follow_late_results_and_removals(database: Database) {
         assert_counts_agree(reader).await;
     }
     assert_eq!(world.reader().await.count(&filter(&[("outcome", "error"), ("kind", "action")])).await.unwrap(), 40);
+    let (reader, size) = (world.reader().await, world.size().await);
+    let (tallied, scanned) = (filter(&[("outcome", "error")]), filter(&[("outcome", "error"), ("kind", "tool_call")]));
+    for (filter, most, is_counted) in [(&tallied, 1, true), (&scanned, size, true), (&scanned, size - 1, false)] {
+        let expected = is_counted.then_some(listed(&reader, filter).await.len() as u64);
+        assert_eq!(reader.count_within(filter, most).await.unwrap(), expected);
+    }
 
     let failed = listed(&world.reader().await, &filter(&[("outcome", "error"), ("kind", "tool_result")])).await;
     let doomed = (1..30).chain(failed.into_iter().step_by(2)).collect();
