@@ -71,7 +71,6 @@ CREATE INDEX records_by_recipient ON records (log, recipient, idx) WHERE recipie
 CREATE INDEX records_by_cause ON records (log, cause) WHERE cause IS NOT NULL;
 CREATE INDEX records_by_further_refs ON records (log, further_refs) WHERE further_refs IS NOT NULL;
 CREATE INDEX records_by_call ON records (log, call_key) WHERE call_key IS NOT NULL;
-CREATE UNIQUE INDEX records_by_event ON records (log, event_key) WHERE event_key IS NOT NULL;
 
 CREATE TABLE sources (
     log BIGINT NOT NULL REFERENCES logs,
@@ -241,4 +240,12 @@ CREATE TABLE tallies (
     start BIGINT NOT NULL,
     count BIGINT NOT NULL,
     PRIMARY KEY (log, quarters, facet, value, is_action, start)
+);
+
+CREATE TABLE event_index (
+    log BIGINT NOT NULL,
+    is_settled BIGINT NOT NULL,
+    prefix BIGINT NOT NULL,
+    idx BIGINT NOT NULL,
+    PRIMARY KEY (log, is_settled, prefix, idx)
 );

@@ -83,7 +83,6 @@ CREATE INDEX records_by_recipient ON records (log, recipient, idx) WHERE recipie
 CREATE INDEX records_by_cause ON records (log, cause) WHERE cause IS NOT NULL;
 CREATE INDEX records_by_further_refs ON records (log, further_refs) WHERE further_refs IS NOT NULL;
 CREATE INDEX records_by_call ON records (log, call_key) WHERE call_key IS NOT NULL;
-CREATE UNIQUE INDEX records_by_event ON records (log, event_key) WHERE event_key IS NOT NULL;
 
 CREATE TABLE sources (
     log INTEGER NOT NULL REFERENCES logs,
@@ -282,6 +281,15 @@ CREATE TABLE tallies (
     PRIMARY KEY (log, quarters, facet, value, is_action, start)
 ) STRICT, WITHOUT ROWID;
 
+-- Finds a record by the start of its `event_key`. New rows are not settled, so that they lie in a few pages.
+CREATE TABLE event_index (
+    log INTEGER NOT NULL,
+    is_settled INTEGER NOT NULL,
+    prefix INTEGER NOT NULL,
+    idx INTEGER NOT NULL,
+    PRIMARY KEY (log, is_settled, prefix, idx)
+) STRICT, WITHOUT ROWID;
+
 -- Left to itself, the planner takes a log for ten rows, and scans it to find one session. These made-up sizes give a new
 -- database the plans of a large one. Each is the rows in all, and then the rows that share each further column.
 ANALYZE sqlite_schema;
@@ -296,5 +304,4 @@ INSERT INTO sqlite_stat1 VALUES
     ('records', 'records_by_cause', '5000000 2500000 1'),
     ('records', 'records_by_further_refs', '100000 50000 2'),
     ('records', 'records_by_call', '10000000 5000000 2'),
-    ('records', 'records_by_event', '10000000 5000000 1'),
     ('records', 'records_of_rotation', '10 5 1');

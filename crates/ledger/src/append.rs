@@ -14,7 +14,9 @@ use crate::{
     entry::{Entry, SaltedPart},
     notices, redact,
     store::{
+        event_index,
         records::{Columns, Stored},
+        signed::Signed,
         tallies,
     },
     system_of,
@@ -23,6 +25,8 @@ use crate::{
 /// Handing so few to another thread takes longer than sealing them.
 const SEALED_IN_PLACE: usize = 32;
 const SEALED_PER_STEP: usize = 200;
+/// Counting and sweeping in batches keeps them out of most commits.
+const MOST_UNCOUNTED: u64 = 512;
 
 /// A log under its write lock, which lasts as long as the transaction that took it.
 ///
@@ -101,7 +105,11 @@ impl LockedLog {
         redact::remember(transaction, *id, graded.filter_map(|entry| entry.person.as_ref()).collect()).await?;
         let (log, records) = self.store(transaction, entries).await?;
         let mut head = log.signed_head()?;
-        tallies::catch_up(transaction, &mut head).await?;
+        event_index::add(transaction, head.id, &records).await?;
+        if head.checkpoint.size.saturating_sub(head.counted) >= MOST_UNCOUNTED {
+            event_index::sweep(transaction, head.id, head.counted..head.checkpoint.size).await?;
+            tallies::catch_up(transaction, &mut head).await?;
+        }
         head.save(transaction).await?;
         Ok((head, records))
     }
@@ -133,7 +141,7 @@ impl LockedLog {
             entries.into_iter().map(|entry| self.place(entry, recorded)).collect::<Result<_, _>>()?;
         let key = &self.key;
         records.par_iter_mut().with_min_len(SEALED_IN_PLACE).for_each(|record| {
-            record.signature = key.sign(&signing_message(&record.header)).to_bytes().into();
+            record.signed.signature = key.sign(&signing_message(&record.header)).to_bytes().into();
         });
         Ok(records)
     }
@@ -170,14 +178,19 @@ impl LockedLog {
         self.head.last_leaf = merkle::leaf_hash(text.as_bytes());
         let hashes = self.tree.push(1, self.head.last_leaf).map_err(Error::internal)?;
         Ok(Stored {
-            index: header.index,
-            columns: Columns::derive(&header, &entry.facts, entry.person.as_ref()),
+            columns: Columns::derive(&entry.facts, entry.person.as_ref()),
             identity: entry.identity,
-            header: text,
-            signature: Vec::new(),
-            removed: None,
             hashes: hashes.iter().flat_map(|hash| hash.0).collect(),
-            parts: entry.parts.into_iter().map(|(name, part)| (name, part.stored)).collect(),
+            signed: Signed {
+                index: header.index,
+                kind: header.kind,
+                recorded,
+                occurred: header.occurred,
+                header: text,
+                signature: Vec::new(),
+                removed: None,
+                parts: entry.parts.into_iter().map(|(name, part)| (name, part.stored)).collect(),
+            },
         })
     }
 }

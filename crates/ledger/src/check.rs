@@ -19,6 +19,7 @@ use crate::{
     is_admin_log,
     privacy::RemovedPart,
     store::{
+        event_index,
         records::{Columns, Fetch, OPEN_PARTS, Stored, index_of, is_encrypted},
         sql, tallies,
     },
@@ -93,6 +94,10 @@ impl Ledger {
             let rest = sql!("AND idx >= ? AND idx < ? ORDER BY idx", from, to);
             let mut rows = Stored::select(&mut *self.0.database.read().await?, head.id, Fetch::AllParts, rest).await?;
             checker.read(&rows)?;
+            if let Some(index) = event_index::first_missing(&mut *self.0.database.read().await?, head.id, &rows).await?
+            {
+                checker.fault(Some(index), "the index of events lacks it, so a repeat of it would be stored again");
+            }
             last = rows.pop();
             progress(to);
             // With no rows the verifier has nothing to stop at, and an altered head can claim any size.
@@ -104,7 +109,7 @@ impl Ledger {
             checker.fault(None, &error.to_string());
         }
         if last.filter(|last| last.index + 1 == head.checkpoint.size).is_some_and(|last| {
-            (leaf_hash(last.header.as_bytes()), last.columns.recorded) != (head.last_leaf, head.last_recorded)
+            (leaf_hash(last.header.as_bytes()), last.recorded) != (head.last_leaf, head.last_recorded)
         }) {
             checker.fault(None, "the log's head does not describe its last record");
         }
@@ -222,8 +227,11 @@ impl<'a> Checker<'a> {
         }
         let facts = record.facts.clone().unwrap_or_default();
         self.logs_created += usize::from(record.header.is(Kind::System) && facts.change.as_deref() == Some(CREATED));
-        let derived = Columns::derive(&record.header, &facts, record.person.as_ref());
-        if !record.is_damaged() && (derived != stored.columns || record.header.index != stored.index) {
+        let Header { index, kind, recorded, occurred, .. } = &record.header;
+        let repeats_header =
+            (index, kind, recorded, occurred) == (&stored.index, &stored.kind, &stored.recorded, &stored.occurred);
+        let agrees = repeats_header && Columns::derive(&facts, record.person.as_ref()) == stored.columns;
+        if !agrees && !record.is_damaged() {
             self.fault(Some(stored.index), "its search columns differ from its signed content");
         }
     }

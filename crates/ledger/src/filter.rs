@@ -138,6 +138,18 @@ impl Filter {
         all.into_iter().map(|(facet, values)| Tallied { facet, values, only_actions }).collect()
     }
 
+    /// The one tally that counts it, if there is one.
+    pub(crate) fn tallied_alone(&self, follows_aliases: bool) -> Option<Tallied> {
+        let [what] = <[Tallied; 1]>::try_from(self.tallied()).ok().filter(|_| self.session.is_none())?;
+        let Some(subject) = &self.person else { return Some(what) };
+        let is_person_alone = what.facet == Facet::Kind && (what.only_actions || what.values.is_empty());
+        (is_person_alone && !follows_aliases).then(|| Tallied {
+            facet: Facet::Person,
+            values: vec![searchable(subject)],
+            ..what
+        })
+    }
+
     /// `AND ...` in a log of `size` records, for everything but the period, which the reader's scope narrows first.
     pub(crate) fn conditions(&self, aliases: &[Identity], size: u64) -> Sql {
         let mut all = sql!("");

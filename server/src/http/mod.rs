@@ -18,16 +18,17 @@ pub use assets::asset;
 use axum::{
     Extension, Router,
     extract::State,
-    response::IntoResponse,
+    middleware::map_response,
+    response::{IntoResponse, Response},
     routing::{any, get, post},
 };
 use body::read_batch;
 pub use body::read_body;
 pub use caller::bearer;
-use http::{HeaderName, HeaderValue};
+use http::HeaderValue;
 pub use otlp::record_ended_traces;
 pub use problem::Refusal;
-use tower_http::{csrf::CsrfLayer, set_header::SetResponseHeaderLayer};
+use tower_http::csrf::CsrfLayer;
 use whosent_app::server::Site;
 use whosent_identity::Authority;
 use whosent_ledger::Ledger;
@@ -63,7 +64,7 @@ pub fn routes(site: Site) -> anyhow::Result<Router> {
         .add_trusted_origin(&site.address)?
         .with_rejection_response(|_| Refusal::new(403, "another site may not send this request").into_response());
     let pass = post(gateway::pass).get(gateway::pass).delete(gateway::pass).head(wrong_method);
-    let mut routes = Router::new()
+    let routes = Router::new()
         .route("/healthz", get(health))
         .route("/assets/{version}/{name}", get(assets::serve))
         .route("/verifier.html", get(assets::offline_verifier))
@@ -97,12 +98,16 @@ pub fn routes(site: Site) -> anyhow::Result<Router> {
         .method_not_allowed_fallback(wrong_method)
         .fallback(get(pages::render))
         .layer(Extension(Arc::new(Peers::default())))
-        .layer(same_origin_only);
-    for (name, value) in DEFAULT_HEADERS {
-        let (name, value) = (HeaderName::from_static(name), HeaderValue::from_static(value));
-        routes = routes.layer(SetResponseHeaderLayer::if_not_present(name, value));
-    }
+        .layer(same_origin_only)
+        .layer(map_response(with_default_headers));
     Ok(routes.with_state(site))
+}
+
+async fn with_default_headers(mut response: Response) -> Response {
+    for (name, value) in DEFAULT_HEADERS {
+        response.headers_mut().entry(name).or_insert(HeaderValue::from_static(value));
+    }
+    response
 }
 
 async fn wrong_method() -> Refusal {

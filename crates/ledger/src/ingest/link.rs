@@ -17,7 +17,7 @@ use crate::{
     keys::Keys,
     mandate::unrevoked,
     store::{
-        Sql,
+        Sql, event_index,
         records::{Fetch, Stored},
         sql,
     },
@@ -54,7 +54,8 @@ impl Links {
     ) -> Result<Self, Error> {
         let head = log.head();
         let all = || requests.iter().flatten();
-        let event_keys = all().flat_map(|event| [event.entry.identity.event, event.cause]).flatten().collect();
+        let event_keys = all().flat_map(|event| [event.entry.identity.event, event.cause]).flatten();
+        let event_keys = Vec::from_iter(event_keys.collect::<HashSet<Hash>>());
         let directives = all().filter_map(|event| event.reliance?.directive).collect();
         let mut links = Self {
             events: HashMap::new(),
@@ -66,8 +67,8 @@ impl Links {
         };
         let lineage = if head.predecessors == 0 { vec![head.clone()] } else { head.lineage(transaction).await? };
         for log in &lineage {
-            for stored in find(transaction, log, Fetch::OpenParts, "AND event_key IN ", &event_keys).await? {
-                let sighted = stored.columns.cause.filter(|_| stored.columns.kind == Kind::Sighting.as_str());
+            for stored in event_index::find(transaction, log.id, &event_keys).await? {
+                let sighted = stored.columns.cause.filter(|_| stored.kind == Kind::Sighting.as_str());
                 let known = Known {
                     index: stored.index,
                     stands_for: (!log.is_closed()).then(|| sighted.unwrap_or(stored.index)),
@@ -79,8 +80,8 @@ impl Links {
         }
         let new = all().filter(|event| !event.entry.identity.event.is_some_and(|key| links.events.contains_key(&key)));
         let call_keys = new.filter_map(|event| event.entry.identity.call).collect();
-        let mut calls = find(transaction, head, Fetch::AllParts, "AND call_key IN ", &call_keys).await?;
-        calls.retain(|stored| stored.columns.kind.parse().is_ok_and(Kind::is_action));
+        let mut calls = find_calls(transaction, head, &call_keys).await?;
+        calls.retain(|stored| stored.kind.parse().is_ok_and(Kind::is_action));
         calls.sort_by_key(|stored| stored.index);
         links
             .actions
@@ -168,17 +169,11 @@ impl SignedHeader {
     }
 }
 
-async fn find(
-    transaction: &mut AnyConnection,
-    head: &Head,
-    fetch: Fetch,
-    condition: &'static str,
-    keys: &HashSet<Hash>,
-) -> Result<Vec<Stored>, Error> {
+async fn find_calls(transaction: &mut AnyConnection, head: &Head, keys: &HashSet<Hash>) -> Result<Vec<Stored>, Error> {
     let mut found = Vec::new();
     for chunk in Vec::from_iter(keys.iter().copied()).chunks(KEYS_PER_QUERY) {
-        let rest = sql!(condition).then(Sql::list(chunk.iter().copied()));
-        found.extend(Stored::select(transaction, head.id, fetch, rest).await?);
+        let rest = sql!("AND call_key IN ").then(Sql::list(chunk.iter().copied()));
+        found.extend(Stored::select(transaction, head.id, Fetch::AllParts, rest).await?);
     }
     Ok(found)
 }

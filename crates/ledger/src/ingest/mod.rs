@@ -23,6 +23,9 @@ use whosent_evidence::{Authorisation, directive::Breach, event::Event};
 
 use crate::{Error, Ledger};
 
+/// Handing one such event to another thread takes longer than preparing it.
+const PREPARED_IN_PLACE_BYTES: usize = 4096;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Receipt {
     pub id: Option<String>,
@@ -50,13 +53,17 @@ impl Ledger {
     /// cannot know whether they are: sending them again is safe for each event that has an `id`.
     pub async fn record(&self, source: &Source, events: Vec<Event>) -> Result<Vec<Receipt>, Error> {
         let (ledger, from, redactor) = (self.clone(), source.clone(), self.redactor(&source.system).await?);
-        let prepared = tokio::task::spawn_blocking(move || {
+        let is_small =
+            events.len() == 1 && serde_json::to_writer(&mut [0; PREPARED_IN_PLACE_BYTES][..], &events).is_ok();
+        let prepare = move || {
             let redactor = redactor.knowing(events.iter().flat_map(|event| &event.person).chain(&from.person))?;
             let numbered = events.into_par_iter().with_min_len(16).enumerate();
             let all: Vec<_> =
                 numbered.map(|(at, event)| prepare::prepare(event, at + 1, &from, &redactor, &ledger.0.keys)).collect();
             all.into_iter().collect::<Result<Vec<_>, Error>>()
-        });
-        self.0.queues.submit(self, &source.system, prepared.await.map_err(Error::internal)??).await
+        };
+        let prepared =
+            if is_small { prepare() } else { tokio::task::spawn_blocking(prepare).await.map_err(Error::internal)? };
+        self.0.queues.submit(self, &source.system, prepared?).await
     }
 }

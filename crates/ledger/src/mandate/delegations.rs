@@ -10,7 +10,7 @@ use whosent_evidence::{
     token::{Segment, VerifiedChain},
 };
 
-use super::{GivenDirective, Mandate, unrevoked, with_key};
+use super::{GivenDirective, Mandate, Which, unrevoked};
 use crate::{Error, Ledger, ingest::require_storable, writing::Writing};
 
 /// A token whose chain has been verified.
@@ -113,7 +113,8 @@ impl Ledger {
         segment: &Segment,
         standing: &str,
     ) -> Result<Option<Mandate>, Error> {
-        let Some((record, proof)) = self.authentic(&token.system, with_key(self.token_key(segment, standing))).await?
+        let Some((record, proof)) =
+            self.authentic(&token.system, Which::EventKey(self.token_key(segment, standing))).await?
         else {
             return Ok(None);
         };

@@ -11,6 +11,7 @@ use whosent_evidence::{
     token::VerifiedSignIn,
 };
 
+use super::Which;
 use crate::{
     ADMIN_LOG, Error, Head, Ledger, Viewer,
     admin::person_of,
@@ -210,7 +211,7 @@ impl Ledger {
     async fn read_directive(&self, row: &AnyRow) -> Result<GivenDirective, Error> {
         let (system, index): (String, u64) = (row.try_get("name")?, index_of(row, "idx")?);
         let revoked = row.try_get::<Option<i64>, _>("revoked")?.map(Timestamp::from_micros);
-        let given = self.authentic(&system, sql!("AND idx = ?", index)).await?.and_then(|(record, proof)| {
+        let given = self.authentic(&system, Which::Index(index)).await?.and_then(|(record, proof)| {
             let (directive, attribution) = (json::parse_object(&proof?.directive?).ok()?, record.facts?.attribution?);
             Some(GivenDirective {
                 system: system.clone(),

@@ -16,11 +16,7 @@ use whosent_evidence::{
 use crate::{
     Error, Ledger,
     entry::Entry,
-    store::{
-        Sql,
-        records::{Fetch, OPEN_PARTS, Stored},
-        sql,
-    },
+    store::{event_index, records::OPEN_PARTS, signed::Signed, sql},
     writing::Writing,
 };
 
@@ -70,9 +66,14 @@ impl Mandate {
     }
 }
 
+enum Which {
+    Index(u64),
+    EventKey(Hash),
+}
+
 impl Writing {
     async fn index_of(&mut self, key: Hash) -> Result<Option<u64>, Error> {
-        let found = Stored::select(&mut self.transaction, self.log.head().id, Fetch::OpenParts, with_key(key)).await?;
+        let found = event_index::find(&mut self.transaction, self.log.head().id, &[key]).await?;
         Ok(found.first().map(|stored| stored.index))
     }
 
@@ -110,12 +111,16 @@ impl Writing {
 
 impl Ledger {
     /// A record that the server is about to act on. Its signature is checked, since the database alone is not trusted.
-    async fn authentic(&self, system: &str, which: Sql) -> Result<Option<(Record, Option<Proof>)>, Error> {
+    async fn authentic(&self, system: &str, which: Which) -> Result<Option<(Record, Option<Proof>)>, Error> {
         let mut connection = self.0.database.read().await?;
         let head = crate::Head::named(&mut connection, system).await?;
-        let Some(stored) = Stored::select(&mut connection, head.id, Fetch::OpenParts, which).await?.pop() else {
-            return Ok(None);
+        let stored = match which {
+            Which::Index(index) => Signed::select(&mut connection, head.id, sql!("AND idx = ?", index)).await?.pop(),
+            Which::EventKey(key) => {
+                event_index::find(&mut connection, head.id, &[key]).await?.pop().map(|row| row.signed)
+            }
         };
+        let Some(stored) = stored else { return Ok(None) };
         let record = Record::read(&stored.line(&OPEN_PARTS), |_| Absence::Unexplained).ok();
         let record = record.filter(|record| {
             let is_in_place = record.header.log == head.checkpoint.origin && record.header.index == stored.index;
@@ -126,8 +131,4 @@ impl Ledger {
         let proof = stored.decrypt(PartName::Proof, &record.header, &self.0.keys);
         Ok(Some((record, proof.and_then(|part| serde_json::from_str(&part.data).ok()))))
     }
-}
-
-fn with_key(key: Hash) -> Sql {
-    sql!("AND event_key = ?", key)
 }

@@ -84,7 +84,9 @@ impl Writing {
                 .then(sql!(derived_from(part)));
             let update = update.then(note).then(these()).then(is_stored(part));
             match part {
-                PartName::Facts => tallies::follow(&mut self.transaction, log, indexes, update).await?,
+                PartName::Facts | PartName::Person => {
+                    tallies::follow(&mut self.transaction, log, indexes, update).await?
+                }
                 _ => update.run(&mut self.transaction).await.map(drop)?,
             }
         }

@@ -20,7 +20,8 @@ use crate::{
     privacy::{removed_parts, unfit_for_a_run},
     store::{
         Sql,
-        records::{Fetch, Stored, index_of, refs_of},
+        records::{Stored, index_of, refs_of},
+        signed::Signed,
         sql,
     },
 };
@@ -122,10 +123,9 @@ impl Reader {
     }
 
     /// A bundle could not account for parts that were removed after its checkpoint, and would fail as if tampered with.
-    pub(super) async fn unchanged_rows(&self, indexes: Vec<u64>) -> Result<Vec<Stored>, Error> {
-        let rows =
-            self.fetch(Fetch::Shown, sql!("AND idx IN ").then(Sql::list(indexes)).then(sql!(" ORDER BY idx"))).await?;
-        if rows.iter().flat_map(Stored::removed_parts).any(|removed| removed.removal >= Some(self.head.checkpoint.size))
+    pub(super) async fn unchanged_rows(&self, indexes: Vec<u64>) -> Result<Vec<Signed>, Error> {
+        let rows = self.select(sql!("AND idx IN ").then(Sql::list(indexes)).then(sql!(" ORDER BY idx"))).await?;
+        if rows.iter().flat_map(Signed::removed_parts).any(|removed| removed.removal >= Some(self.head.checkpoint.size))
         {
             return Err(Error::Conflict("parts were removed while this was being read; try again".into()));
         }
@@ -249,7 +249,7 @@ impl Reader {
         Ok(text)
     }
 
-    fn record_line(&self, stored: &Stored, contents: &Contents) -> Line {
+    fn record_line(&self, stored: &Signed, contents: &Contents) -> Line {
         let shown = contents
             .need(stored.index)
             .and_then(|need| Some(self.line(stored, &Header::parse(&stored.header).ok()?, need).0));

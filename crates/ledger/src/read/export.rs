@@ -20,10 +20,7 @@ use crate::{
     append::signed_tree,
     entry::Entry,
     privacy::name_of,
-    store::{
-        records::{Fetch, Stored},
-        sql,
-    },
+    store::{signed::Signed, sql},
     system_of,
     writing::Writing,
 };
@@ -60,7 +57,7 @@ impl Reader {
         if format == ExportFormat::Pack && !filter.terms().is_empty() {
             return Err(Error::Invalid("a pack covers a whole period, and takes no other filter".into()));
         }
-        if format == ExportFormat::Pack && reader.run_over(filter.period).await?.is_none() {
+        if format == ExportFormat::Pack && self.head.is_closed() && reader.run_over(filter.period).await?.is_none() {
             let problem = "parts were removed after this log was closed, so no pack can prove the period complete";
             return Err(Error::Conflict(format!("{problem}; export a PDF, a CSV or a bundle")));
         }
@@ -139,8 +136,7 @@ impl Export {
         let batches = read_ahead(async_stream::try_stream! {
             let mut after = None;
             loop {
-                let page = reader.page_of(&filter, Order::OldestFirst, after, RECORDS_PER_QUERY + 1).await?;
-                let mut rows = reader.fetch(Fetch::Shown, page).await?;
+                let mut rows = reader.rows(&filter, Order::OldestFirst, after, RECORDS_PER_QUERY + 1).await?;
                 after = cut_to_page(&mut rows, RECORDS_PER_QUERY);
                 yield rows;
                 if after.is_none() {
@@ -148,12 +144,12 @@ impl Export {
                 }
             }
         });
-        async_stream::try_stream! {
+        read_ahead(async_stream::try_stream! {
             for await rows in batches {
-                let rows: Result<Vec<Stored>, Error> = rows;
+                let rows: Result<Vec<Signed>, Error> = rows;
                 yield shown_to.listed(&rows?).await?;
             }
-        }
+        })
     }
 
     /// In the log's order, so that a reader who resumes after the last index misses no late import.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
+use sqlx::Row;
 use whosent_evidence::{Period, Timestamp};
 
 use super::{Need, Readable, Reader};
@@ -10,7 +11,8 @@ use crate::{
     Cursor, Error, Filter,
     store::{
         Sql,
-        records::{Stored, agents_of},
+        records::{agents_of, index_of},
+        signed::Signed,
         sql,
     },
 };
@@ -65,16 +67,20 @@ impl Reader {
     }
 
     pub async fn suggestions(&self) -> Result<Suggestions, Error> {
-        let mut found = Suggestions::default();
-        for stored in self.rows(&Filter::default(), Order::NewestFirst, None, SUGGESTION_SAMPLE).await? {
-            if let Some(subject) =
-                stored.columns.subject.as_ref().filter(|&subject| !found.persons.contains_key(subject))
-            {
-                let person = self.disclose(&stored, Need::Asked).into_record().person;
-                found.persons.extend(person.map(|person| (subject.clone(), person.label().to_owned())));
-            }
-            found.agents.extend(stored.columns.agents.iter().flat_map(|chain| agents_of(chain)).map(str::to_owned));
-            found.tools.extend(stored.columns.tool);
+        let sample = self.page_of(&Filter::default(), Order::NewestFirst, None, SUGGESTION_SAMPLE).await?;
+        let select = sql!("SELECT MAX(idx) AS idx, subject, agents, tool FROM (SELECT idx, subject, agents, tool FROM records WHERE log = ? ", self.head.id)
+            .then(sample)
+            .then(sql!(") AS sample GROUP BY subject, agents, tool ORDER BY 1"));
+        let (mut found, mut newest_of_person) = (Suggestions::default(), BTreeMap::<String, u64>::new());
+        for row in select.rows(&mut *self.ledger.0.database.read().await?).await? {
+            let (index, chain) = (index_of(&row, "idx")?, row.try_get::<Option<&str>, _>("agents")?);
+            newest_of_person.extend(row.try_get::<Option<String>, _>("subject")?.map(|subject| (subject, index)));
+            found.agents.extend(agents_of(chain.unwrap_or_default()).map(str::to_owned));
+            found.tools.extend(row.try_get::<Option<String>, _>("tool")?);
+        }
+        for stored in self.select(sql!("AND idx IN ").then(Sql::list(newest_of_person.into_values()))).await? {
+            let person = self.disclose(&stored, Need::Asked).into_record().person;
+            found.persons.extend(person.map(|person| (person.subject.clone(), person.label().to_owned())));
         }
         Ok(found)
     }
@@ -102,7 +108,7 @@ impl Reader {
         order: Order,
         after: Option<Cursor>,
         limit: u64,
-    ) -> Result<Vec<Stored>, Error> {
+    ) -> Result<Vec<Signed>, Error> {
         self.select(self.page_of(filter, order, after, limit).await?).await
     }
 
@@ -133,8 +139,8 @@ impl Reader {
 }
 
 /// `rows` hold one more than `limit` if there is a next page.
-pub(super) fn cut_to_page(rows: &mut Vec<Stored>, limit: u64) -> Option<Cursor> {
+pub(super) fn cut_to_page(rows: &mut Vec<Signed>, limit: u64) -> Option<Cursor> {
     let has_more = rows.len() as u64 > limit;
     rows.truncate(limit as usize);
-    rows.last().filter(|_| has_more).map(|last| Cursor { occurred: last.columns.occurred, index: last.index })
+    rows.last().filter(|_| has_more).map(|last| Cursor { occurred: last.occurred, index: last.index })
 }

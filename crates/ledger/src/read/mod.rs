@@ -44,7 +44,8 @@ use crate::{
     filter::is_any_of,
     store::{
         Sql,
-        records::{Fetch, Stored, index_of, outcome},
+        records::{Stored, index_of, outcome},
+        signed::Signed,
         sql,
     },
 };
@@ -188,19 +189,15 @@ impl Reader {
         Ok(indexes.into_iter().filter(|&index| index < self.head.checkpoint.size).collect())
     }
 
-    async fn stored(&self, index: u64) -> Result<Stored, Error> {
+    async fn stored(&self, index: u64) -> Result<Signed, Error> {
         if index >= self.head.checkpoint.size {
             return Err(Error::NotFound(format!("the log has no record {index}")));
         }
         self.select(sql!("AND idx = ?", index)).await?.pop().ok_or_else(|| Stored::missing(index))
     }
 
-    async fn select(&self, rest: Sql) -> Result<Vec<Stored>, Error> {
-        self.fetch(Fetch::OpenParts, rest).await
-    }
-
-    async fn fetch(&self, fetch: Fetch, rest: Sql) -> Result<Vec<Stored>, Error> {
-        Stored::select(&mut *self.ledger.0.database.read().await?, self.head.id, fetch, rest).await
+    async fn select(&self, rest: Sql) -> Result<Vec<Signed>, Error> {
+        Signed::select(&mut *self.ledger.0.database.read().await?, self.head.id, rest).await
     }
 
     /// `AND ...` for the records that match and occurred in the viewer's periods. Every list, count and export uses it.
@@ -237,7 +234,7 @@ impl Reader {
     }
 
     /// Also returns whether the proof is held back because a token in it could still be used.
-    fn line(&self, stored: &Stored, header: &Header, need: Need) -> (RecordLine, bool) {
+    fn line(&self, stored: &Signed, header: &Header, need: Need) -> (RecordLine, bool) {
         let allowed = self.disclosed_parts(header, need);
         let mut line = stored.line(allowed);
         let proof = stored.decrypt(PartName::Proof, header, &self.ledger.0.keys);
@@ -249,7 +246,7 @@ impl Reader {
     }
 
     /// Rows that were asked for, each with the outcome that its result reports.
-    async fn listed(&self, rows: &[Stored]) -> Result<Vec<Readable>, Error> {
+    async fn listed(&self, rows: &[Signed]) -> Result<Vec<Readable>, Error> {
         let mut records: Vec<Readable> = rows.iter().map(|stored| self.disclose(stored, Need::Asked)).collect();
         let is_open =
             |record: &&Readable| record.header.is_action() && record.facts.is_some() && record.outcome().is_none();
@@ -269,7 +266,7 @@ impl Reader {
         Ok(records)
     }
 
-    fn disclose(&self, stored: &Stored, need: Need) -> Readable {
+    fn disclose(&self, stored: &Signed, need: Need) -> Readable {
         let removals = stored.removed_parts().filter_map(|removed| removed.removal).collect();
         let Ok(header) = Header::parse(&stored.header) else {
             return Readable { record: self.unreadable(stored), line: stored.line(&[]), removals };
@@ -291,15 +288,15 @@ impl Reader {
     }
 
     /// Stands in for a record whose header is broken, so that it shows as damaged and hides no other.
-    fn unreadable(&self, stored: &Stored) -> Record {
+    fn unreadable(&self, stored: &Signed) -> Record {
         let header = Header {
             v: Header::VERSION,
             log: self.head.checkpoint.origin.clone(),
             index: stored.index,
             prev: Hash::ZERO,
-            kind: stored.columns.kind.clone(),
-            recorded: stored.columns.recorded,
-            occurred: stored.columns.occurred,
+            kind: stored.kind.clone(),
+            recorded: stored.recorded,
+            occurred: stored.occurred,
             parts: BTreeMap::new(),
             next_key: None,
         };

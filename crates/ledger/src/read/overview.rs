@@ -107,9 +107,9 @@ impl Reader {
     }
 
     pub async fn count(&self, filter: &Filter) -> Result<u64, Error> {
-        if let ([what], None, None) = (filter.tallied().as_slice(), &filter.person, &filter.session) {
+        if let Some(what) = filter.tallied_alone(self.follows_aliases(filter).await?) {
             let mut counter = self.counter(&Filter { period: filter.period, ..Filter::default() }).await?;
-            return Ok(counter.counts(what).await?.values().sum());
+            return Ok(counter.counts(&what).await?.values().sum());
         }
         let rows = self.grouped(sql!("SELECT 1"), filter, sql!("")).await?;
         rows.first().map_or(Ok(0), |row| index_of(row, "count"))

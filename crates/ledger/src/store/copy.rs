@@ -7,7 +7,7 @@ use super::{Engine, Sql, sql, statement::Value};
 use crate::Error;
 
 /// Each after those that it refers to.
-const TABLES: [&str; 21] = [
+const TABLES: [&str; 22] = [
     "installation",
     "logs",
     "records",
@@ -29,6 +29,7 @@ const TABLES: [&str; 21] = [
     "anchorings",
     "jobs",
     "tallies",
+    "event_index",
 ];
 /// PostgreSQL numbers their rows.
 const NUMBERED_TABLES: [&str; 2] = ["logs", "accounts"];

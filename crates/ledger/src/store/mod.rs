@@ -1,8 +1,10 @@
 //! The tables, and in this file all that differs between SQLite and PostgreSQL.
 
 pub(crate) mod copy;
+pub(crate) mod event_index;
 pub(crate) mod logs;
 pub(crate) mod records;
+pub(crate) mod signed;
 mod statement;
 pub(crate) mod tallies;
 

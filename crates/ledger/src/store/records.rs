@@ -1,21 +1,17 @@
 //! The `records` table.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Deref};
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use sqlx::{AnyConnection, Row, any::AnyRow};
 use strum::VariantArray;
-use whosent_evidence::{
-    Facts, Hash, Header, Part, PartName, Person, SALT_BYTES, Timestamp, bundle::RecordLine, merkle::Subtree,
-    signing_message,
-};
+use whosent_evidence::{Facts, Hash, PartName, Person, merkle::Subtree};
 
-use super::{Engine as StoreEngine, Sql, sql};
-use crate::{
-    Error,
-    keys::Keys,
-    privacy::{RemovedPart, removed_parts},
+use super::{
+    Engine, Sql,
+    signed::{SHOWN_PARTS, Signed},
+    sql,
 };
+use crate::Error;
 
 /// What a role may read at once. The proof follows when its tokens have expired.
 pub(crate) const OPEN_PARTS: [PartName; 3] = [PartName::Facts, PartName::Person, PartName::Summary];
@@ -27,22 +23,15 @@ const ROWS_PER_INSERT: usize = 100;
 /// A row, as it is stored. Nothing here has been verified.
 #[derive(Clone)]
 pub(crate) struct Stored {
-    pub index: u64,
+    pub signed: Signed,
     pub columns: Columns,
     pub identity: Identity,
-    pub header: String,
-    pub signature: Vec<u8>,
     pub hashes: Vec<u8>,
-    pub parts: BTreeMap<PartName, Vec<u8>>,
-    pub removed: Option<String>,
 }
 
-/// What searches go by.
+/// What searches go by, from the facts and the person.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Columns {
-    pub kind: String,
-    pub recorded: Timestamp,
-    pub occurred: Timestamp,
     pub subject: Option<String>,
     pub issuer: Option<String>,
     pub source: Option<String>,
@@ -72,8 +61,6 @@ pub(crate) struct Identity {
 /// Which parts a query fetches. The encrypted ones can be large.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Fetch {
-    /// As `OpenParts`, for bulk reads: no hashes, no identity, and of the search columns only the kind and the times.
-    Shown,
     /// With the proof.
     OpenParts,
     AllParts,
@@ -130,11 +117,8 @@ pub(crate) fn refs_of(row: &AnyRow) -> Result<Vec<u64>, Error> {
 }
 
 impl Columns {
-    pub fn derive(header: &Header, facts: &Facts, person: Option<&Person>) -> Self {
+    pub fn derive(facts: &Facts, person: Option<&Person>) -> Self {
         Self {
-            kind: header.kind.clone(),
-            recorded: header.recorded,
-            occurred: header.occurred,
             subject: person.map(|person| searchable(&person.subject)),
             issuer: person.and_then(|person| person.issuer.as_deref()).map(searchable),
             source: facts.source.as_deref().map(searchable),
@@ -162,7 +146,6 @@ impl Stored {
                  attribution, authorisation, cause, further_refs, event_key, call_key, fingerprint, header, signature,
                  hashes, facts, person, summary, proof, removed"
             }
-            Fetch::Shown => "SELECT idx, kind, recorded, occurred, header, signature, facts, person, summary, proof, removed",
         };
         let rows = sql!(columns).then(sql!(" FROM records WHERE log = ? ", log)).then(rest).rows(connection).await?;
         rows.into_iter().map(|row| Self::from_row(&row, fetch)).collect()
@@ -171,7 +154,7 @@ impl Stored {
     pub async fn insert(transaction: &mut AnyConnection, log: i64, records: &mut [Self]) -> Result<(), Error> {
         for chunk in records.chunks_mut(ROWS_PER_INSERT) {
             let Some(rows) = Sql::join(chunk.iter_mut().map(|record| record.take_values(log)), ", ") else { continue };
-            let insert = sql!(StoreEngine::of(transaction).bulk_insert()).then(sql!(
+            let insert = sql!(Engine::of(transaction).bulk_insert()).then(sql!(
                 " INTO records (log, idx, kind, recorded, occurred, subject, issuer, source, session, agents,
                  recipient, tool, gap, outcome, attribution, authorisation, cause, further_refs, event_key, call_key, fingerprint, header,
                  signature, hashes, facts, person, summary, proof, digest, detail, transport) VALUES "
@@ -212,45 +195,17 @@ impl Stored {
         Error::Damaged(format!("record {index} is missing"))
     }
 
-    /// The record with those open parts. Altered bytes go out as they are, for any verifier to find.
-    pub fn line(&self, disclosed: &[PartName]) -> RecordLine {
-        let parts = self.parts.iter().filter(|(name, _)| disclosed.contains(name) && !is_encrypted(**name));
-        RecordLine {
-            header: self.header.clone(),
-            signature: BASE64_STANDARD.encode(&self.signature),
-            parts: parts.map(|(name, bytes)| (name.to_string(), split_part(bytes))).collect(),
-        }
-    }
-
-    /// The parts that are gone, by the row's own account.
-    pub fn removed_parts(&self) -> impl Iterator<Item = RemovedPart> {
-        removed_parts(self.removed.as_deref())
-    }
-
-    pub fn is_signed_with(&self, keys: &Keys) -> bool {
-        let signature = ed25519_dalek::Signature::from_slice(&self.signature);
-        let message = signing_message(&self.header);
-        signature.is_ok_and(|signature| {
-            matches!(keys.signing_key(|key| key.verify_strict(&message, &signature).is_ok()), Ok(Some(_)))
-        })
-    }
-
-    /// `None` if the part is absent, or does not decrypt.
-    pub fn decrypt(&self, name: PartName, header: &Header, keys: &Keys) -> Option<Part> {
-        Some(split_part(&keys.decrypt(self.parts.get(&name)?, *header.parts.get(name.as_str())?)?))
-    }
-
     /// The parts move into the statement, since a batch of them can be large.
     fn take_values(&mut self, log: i64) -> Sql {
-        let (columns, identity) = (&self.columns, self.identity);
-        let mut part = |name: PartName| self.parts.remove(&name);
+        let Self { signed, columns, identity, hashes } = self;
+        let mut part = |name: PartName| signed.parts.remove(&name);
         sql!(
             "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             log,
-            self.index,
-            columns.kind.as_str(),
-            columns.recorded,
-            columns.occurred,
+            signed.index,
+            signed.kind.as_str(),
+            signed.recorded,
+            signed.occurred,
             columns.subject.as_deref(),
             columns.issuer.as_deref(),
             columns.source.as_deref(),
@@ -267,9 +222,9 @@ impl Stored {
             identity.event,
             identity.call,
             identity.fingerprint,
-            self.header.clone().into_bytes(),
-            self.signature.clone(),
-            self.hashes.clone(),
+            signed.header.clone().into_bytes(),
+            signed.signature.clone(),
+            hashes.clone(),
             part(PartName::Facts),
             part(PartName::Person),
             part(PartName::Summary),
@@ -281,25 +236,12 @@ impl Stored {
     }
 
     fn from_row(row: &AnyRow, fetch: Fetch) -> Result<Self, Error> {
-        let is_whole = fetch != Fetch::Shown;
-        let text = |column: &str| if is_whole { row.try_get::<Option<String>, _>(column) } else { Ok(None) };
-        let bytes = |column: &str| if is_whole { row.try_get::<Option<&[u8]>, _>(column) } else { Ok(None) };
-        let hash = |column: &str| bytes(column).map(|bytes| bytes.and_then(Hash::from_slice));
-        let cause: Option<i64> = if is_whole { row.try_get("cause")? } else { None };
-        let names = match fetch {
-            Fetch::AllParts => PartName::VARIANTS,
-            Fetch::OpenParts | Fetch::Shown => &[PartName::Facts, PartName::Person, PartName::Summary, PartName::Proof],
-        };
-        let mut parts = BTreeMap::new();
-        for &name in names {
-            parts.extend(row.try_get::<Option<Vec<u8>>, _>(name.as_str())?.map(|bytes| (name, bytes)));
-        }
+        let text = |column: &str| row.try_get::<Option<String>, _>(column);
+        let hash = |column: &str| row.try_get::<Option<&[u8]>, _>(column).map(|bytes| bytes.and_then(Hash::from_slice));
+        let names = if fetch == Fetch::AllParts { PartName::VARIANTS } else { &SHOWN_PARTS };
         Ok(Self {
-            index: index_of(row, "idx")?,
+            signed: Signed::from_row(row, names)?,
             columns: Columns {
-                kind: row.try_get("kind")?,
-                recorded: Timestamp::from_micros(row.try_get("recorded")?),
-                occurred: Timestamp::from_micros(row.try_get("occurred")?),
                 subject: text("subject")?,
                 issuer: text("issuer")?,
                 source: text("source")?,
@@ -311,7 +253,7 @@ impl Stored {
                 outcome: text("outcome")?,
                 attribution: text("attribution")?,
                 authorisation: text("authorisation")?,
-                cause: cause.map(i64::cast_unsigned),
+                cause: row.try_get::<Option<i64>, _>("cause")?.map(i64::cast_unsigned),
                 further_refs: text("further_refs")?,
             },
             identity: Identity {
@@ -319,21 +261,15 @@ impl Stored {
                 call: hash("call_key")?,
                 fingerprint: hash("fingerprint")?,
             },
-            header: text_of(row.try_get("header")?),
-            signature: row.try_get("signature")?,
-            hashes: bytes("hashes")?.unwrap_or_default().into(),
-            removed: row.try_get("removed")?,
-            parts,
+            hashes: row.try_get("hashes")?,
         })
     }
 }
 
-fn split_part(bytes: &[u8]) -> Part {
-    let (salt, data) = bytes.split_at(SALT_BYTES.min(bytes.len()));
-    Part::new(salt, text_of(data))
-}
+impl Deref for Stored {
+    type Target = Signed;
 
-/// Only altered bytes need the lossy way, which is several times slower.
-fn text_of(bytes: &[u8]) -> String {
-    str::from_utf8(bytes).map_or_else(|_| String::from_utf8_lossy(bytes).into_owned(), str::to_owned)
+    fn deref(&self) -> &Signed {
+        &self.signed
+    }
 }

@@ -22,8 +22,7 @@ use crate::{Error, Head};
 /// Every zone's hours start on a quarter of an hour, so counts by quarter can be summed for any of them.
 const QUARTER_MICROS: i64 = 15 * 60 * 1_000_000;
 pub(crate) const QUARTERS_PER_DAY: i64 = 96;
-/// Counting in batches keeps it out of most commits.
-const MOST_UNCOUNTED: u64 = 512;
+const CALLS_PER_QUERY: usize = 1000;
 const ROWS_PER_INSERT: usize = 100;
 const RECORDS_PER_QUERY: u64 = 20_000;
 
@@ -31,6 +30,7 @@ const RECORDS_PER_QUERY: u64 = 20_000;
 #[strum(serialize_all = "snake_case")]
 pub(crate) enum Facet {
     Kind,
+    Person,
     Agent,
     Tool,
     Attribution,
@@ -70,7 +70,7 @@ pub(crate) async fn count(
     mut take: impl FnMut(Key, i64),
 ) -> Result<(), Error> {
     let select = sql!(
-        "SELECT (occurred - ?) / ?, kind, agents, tool, attribution, authorisation, ",
+        "SELECT (occurred - ?) / ?, kind, agents, subject, tool, attribution, authorisation, ",
         Timestamp::MIN,
         QUARTER_MICROS
     )
@@ -79,17 +79,16 @@ pub(crate) async fn count(
     .then(gap(size))
     .then(sql!(", COUNT(*) FROM records WHERE log = ? ", log))
     .then(which)
-    .then(sql!(" GROUP BY 1, 2, 3, 4, 5, 6, 7, 8"));
+    .then(sql!(" GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9"));
     let read = |row: AnyRow| {
-        let (quarter, kind, count): (i64, &str, i64) = (row.try_get(0)?, row.try_get(1)?, row.try_get(8)?);
+        let (quarter, kind, count): (i64, &str, i64) = (row.try_get(0)?, row.try_get(1)?, row.try_get(9)?);
         let is_action = kind.parse().is_ok_and(Kind::is_action);
         let mut add = |facet, value: &str| take(Key { facet, value: value.into(), is_action, quarter }, count);
         add(Facet::Kind, kind);
         let agents: BTreeSet<&str> = agents_of(row.try_get::<Option<&str>, _>(2)?.unwrap_or_default()).collect();
         agents.into_iter().for_each(|agent| add(Facet::Agent, agent));
-        for (facet, column) in
-            [Facet::Tool, Facet::Attribution, Facet::Authorisation, Facet::Outcome, Facet::Gap].into_iter().zip(3..)
-        {
+        let facets = [Facet::Person, Facet::Tool, Facet::Attribution, Facet::Authorisation, Facet::Outcome, Facet::Gap];
+        for (facet, column) in facets.into_iter().zip(3..) {
             row.try_get::<Option<&str>, usize>(column)?.into_iter().for_each(|value| add(facet, value));
         }
         Ok(())
@@ -103,13 +102,9 @@ pub(crate) async fn counted(connection: &mut AnyConnection, log: i64) -> Result<
 
 /// Under the log's lock, after an append.
 pub(crate) async fn catch_up(transaction: &mut AnyConnection, head: &mut Head) -> Result<(), Error> {
-    if head.checkpoint.size.saturating_sub(head.counted) >= MOST_UNCOUNTED {
-        Tallies::change(transaction, head.id, head.counted, head.checkpoint.size)
-            .await?
-            .store(transaction, head.id)
-            .await?;
-        head.counted = head.checkpoint.size;
-    }
+    let change = Tallies::change(transaction, head.id, head.counted, head.checkpoint.size).await?;
+    change.store(transaction, head.id).await?;
+    head.counted = head.checkpoint.size;
     Ok(())
 }
 
@@ -179,21 +174,25 @@ impl Tallies {
     /// From a log of one size to the same log at another, which may be the smaller.
     pub async fn change(connection: &mut AnyConnection, log: i64, from: u64, to: u64) -> Result<Self, Error> {
         let (Range { start, end }, sign) = if from <= to { (from..to, 1) } else { (to..from, -1) };
-        // A result changes what its call counts as.
+        let mut change = Self::default();
+        if start == end {
+            return Ok(change);
+        }
+        let between = sql!("AND idx >= ? AND idx < ?", start, end);
+        count(connection, (log, end), between.clone(), |key, count| change.add(key, sign * count)).await?;
+        // A result changes what its call counts as. As a subquery, PostgreSQL could run this once for each record.
         let answered = sql!(
-            "AND idx IN (SELECT cause FROM records WHERE log = ? AND idx >= ? AND idx < ? AND kind = 'tool_result' AND cause + 0 < ?)",
+            "SELECT DISTINCT cause FROM records WHERE log = ? AND kind = 'tool_result' AND cause + 0 < ? ",
             log,
-            start,
-            end,
             start
         );
-        let mut change = Self::default();
-        for (which, size, sign) in [
-            (sql!("AND idx >= ? AND idx < ?", start, end), end, sign),
-            (answered.clone(), end, sign),
-            (answered, start, -sign),
-        ] {
-            count(connection, (log, size), which, |key, count| change.add(key, sign * count)).await?;
+        let answered = answered.then(between).rows(connection).await?;
+        let answered: Vec<u64> = answered.iter().map(|row| index_of(row, "cause")).collect::<Result<_, _>>()?;
+        for calls in answered.chunks(CALLS_PER_QUERY) {
+            for (size, sign) in [(end, sign), (start, -sign)] {
+                let which = sql!("AND idx IN ").then(Sql::list(calls.iter().copied()));
+                count(connection, (log, size), which, |key, count| change.add(key, sign * count)).await?;
+            }
         }
         Ok(change)
     }

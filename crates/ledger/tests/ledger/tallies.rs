@@ -1,5 +1,5 @@
-//! Counts of a log that is long enough to be tallied. Every record is Ada's, and a filter by person is answered from
-//! the records themselves, so the same question can be put both ways.
+//! Counts of a log that is long enough to be tallied. Every record is Ada's, and a filter by person beside another is
+//! answered from the records themselves, so the same question can be put both ways.
 
 use serde_json::{Value, json};
 use whosent_evidence::{Period, Timestamp};
@@ -34,9 +34,11 @@ async fn assert_counts_agree(reader: &Reader) {
         assert!(expected.actions > 0 && !expected.gaps.is_empty());
         let found = reader.overview_of(&tallied, chrono_tz::Asia::Kathmandu).await.unwrap();
         assert_eq!(format!("{found:#?}"), format!("{expected:#?}"));
+        let ada = Filter { period, ..filter(&[("person", "ada")]) };
+        assert_eq!(reader.count(&ada).await.unwrap(), expected.records);
         for term in [("outcome", "unsuccessful"), ("gap", "any"), ("agent", "helper-3"), ("kind", "action")] {
             let [scanned, tallied] = both(period, &[term]);
-            assert_eq!(reader.count(&tallied).await.unwrap(), reader.count(&scanned).await.unwrap(), "{term:?}");
+            assert_eq!(reader.count(&tallied).await.unwrap(), listed(reader, &scanned).await.len() as u64, "{term:?}");
             let page = async |filter| {
                 let first = reader.list(filter, None, 4).await.unwrap();
                 [indexes(&first.records), indexes(&reader.list(filter, first.next, 4).await.unwrap().records)]

@@ -87,6 +87,19 @@ async fn a_deleted_row_fails_the_check_and_the_bundle_at_its_record(database: Da
     }
 }
 
+async fn a_settled_event_is_known_again_and_one_that_left_the_index_fails_the_check(database: Database) {
+    let world = five_records(database).await;
+    let is_duplicate = async |id: &str| world.send(json!({"kind": "prompt", "id": id})).await[0].duplicate;
+    world.sql("UPDATE event_index SET is_settled = 1").await;
+    assert!(is_duplicate("p").await && !is_duplicate("q").await && is_duplicate("q").await);
+    // As if their keys began alike.
+    world.sql("INSERT INTO event_index SELECT log, is_settled, prefix, 6 FROM event_index WHERE idx = 1").await;
+    assert_eq!(world.send(json!({"kind": "prompt", "id": "p"})).await[0].index, 1);
+    assert_eq!(world.faults().await, []);
+    world.sql("DELETE FROM event_index WHERE idx = 1").await;
+    assert_eq!(first_fault(&world).await, Some(1));
+}
+
 async fn a_row_outside_the_checkpoint_fails_the_check(database: Database) {
     let world = five_records(database).await;
     let columns = "kind, recorded, occurred, header, signature, hashes";
@@ -134,6 +147,7 @@ whosent_testkit::on_both_engines!(
     one_changed_byte_fails_the_exported_bundle_at_its_record,
     a_changed_search_column_or_a_lost_part_fails_the_check_at_its_record,
     a_deleted_row_fails_the_check_and_the_bundle_at_its_record,
+    a_settled_event_is_known_again_and_one_that_left_the_index_fails_the_check,
     a_row_outside_the_checkpoint_fails_the_check,
     a_system_that_was_deleted_whole_fails_the_check,
     an_altered_head_fails_the_check_and_nothing_is_signed_on_top_of_it,
