@@ -60,7 +60,17 @@ impl Module {
             if is_release { (self.release_profile, self.release_profile) } else { ("dev", "debug") };
         let status = Command::new(env::var("CARGO")?)
             .current_dir(root)
-            .args(["rustc", "--lib", "--crate-type", "cdylib", "--target", WASM_TARGET, "--profile", profile])
+            .args([
+                "rustc",
+                "--locked",
+                "--lib",
+                "--crate-type",
+                "cdylib",
+                "--target",
+                WASM_TARGET,
+                "--profile",
+                profile,
+            ])
             .args(["--package", self.package, "--features", self.features, "--target-dir"])
             .arg(target)
             // These are meant for the outer build: flags for the host, and clippy in place of the compiler.

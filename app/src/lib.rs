@@ -1,5 +1,6 @@
 //! The web app. The server renders each page, and the same code, as WASM, takes it over in the browser.
 
+mod account;
 mod components;
 mod kept;
 mod links;
@@ -36,49 +37,55 @@ fn App() -> impl IntoView {
         <Router>
             <Frame>
                 <Routes fallback=NotFoundPage>
-                    <Route path=path!("") view=|| SystemsPage().into_any() />
-                    <Route path=path!("sign-in") view=|| SignInPage().into_any() />
-                    <Route path=path!("invitation/:code") view=|| InvitationPage().into_any() />
-                    <Route path=path!("auth/:issuer") view=|| ToProviderPage().into_any() />
-                    <Route path=path!("auth/:issuer/callback") view=|| FromProviderPage().into_any() />
-                    <Route path=path!("oauth/authorize") view=|| ConsentPage().into_any() />
-                    <Route path=path!("my-agents") view=|| MyAgentsPage().into_any() />
-                    <Route path=path!("connect") view=|| ConnectPage().into_any() />
-                    <Route path=path!("aliases") view=|| AliasesPage().into_any() />
-                    <Route path=path!("people") view=|| PeoplePage().into_any() />
-                    <Route path=path!("verify") view=|| VerifyFilePage().into_any() />
-                    <Route path=path!("lab") view=|| LabPage().into_any() />
-                    <Route path=path!("account") view=|| AccountPage().into_any() />
-                    <Route path=path!("admin") view=|| AdminPage().into_any() />
-                    <Route path=path!("admin/issuers") view=|| IssuersPage().into_any() />
-                    <Route path=path!("admin/agents") view=|| AgentsPage().into_any() />
-                    <Route path=path!("admin/upstreams") view=|| UpstreamsPage().into_any() />
-                    <Route path=path!("admin/anchors") view=|| AnchorsPage().into_any() />
-                    <Route path=path!("admin/webhooks") view=|| WebhooksPage().into_any() />
-                    <Route path=path!("systems/:system/access") view=|| AccessPage().into_any() />
-                    <Route path=path!("systems/:system/holds") view=|| HoldsPage().into_any() />
-                    <Route path=path!("systems/:system/policy") view=|| PolicyPage().into_any() />
-                    <Route path=path!("systems/:system") view=|| OverviewPage().into_any() />
-                    <Route path=path!("systems/:system/records") view=|| RecordsPage().into_any() />
-                    <Route path=path!("systems/:system/records/:index") view=|| RecordPage().into_any() />
-                    <Route path=path!("systems/:system/sessions") view=|| SessionsPage().into_any() />
-                    <Route path=path!("systems/:system/session") view=|| SessionPage().into_any() />
-                    <Route path=path!("systems/:system/person") view=|| ProfilePage().into_any() />
-                    <Route path=path!("systems/:system/agent") view=|| ProfilePage().into_any() />
-                    <Route path=path!("systems/:system/import") view=|| UploadPage().into_any() />
-                    <Route path=path!("systems/:system/report") view=|| ReportPage().into_any() />
-                    <Route path=path!("systems/:system/report/sample") view=|| SamplePage().into_any() />
-                    <Route path=path!("systems/:system/report/issued") view=|| IssuedPage().into_any() />
-                    <Route path=path!("systems/:system/report/register") view=|| RegisterPage().into_any() />
-                    <Route path=path!("systems/:system/incidents") view=|| IncidentsPage().into_any() />
-                    <Route path=path!("systems/:system/incidents/:index") view=|| IncidentPage().into_any() />
-                    <Route path=path!("systems/:system/integrity") view=|| IntegrityPage().into_any() />
-                    <Route path=path!("systems/:system/verify") view=|| VerifyLogPage().into_any() />
+                    <Route path=path!("") view=page(|| SystemsPage().into_any()) />
+                    <Route path=path!("sign-in") view=page(|| SignInPage().into_any()) />
+                    <Route path=path!("setup/:code") view=page(|| SetupPage().into_any()) />
+                    <Route path=path!("invitation/:code") view=page(|| InvitationPage().into_any()) />
+                    <Route path=path!("auth/:issuer") view=page(|| ToProviderPage().into_any()) />
+                    <Route path=path!("auth/:issuer/callback") view=page(|| FromProviderPage().into_any()) />
+                    <Route path=path!("oauth/authorize") view=page(|| ConsentPage().into_any()) />
+                    <Route path=path!("my-agents") view=page(|| MyAgentsPage().into_any()) />
+                    <Route path=path!("connect") view=page(|| ConnectPage().into_any()) />
+                    <Route path=path!("aliases") view=page(|| AliasesPage().into_any()) />
+                    <Route path=path!("people") view=page(|| PeoplePage().into_any()) />
+                    <Route path=path!("verify") view=page(|| VerifyFilePage().into_any()) />
+                    <Route path=path!("lab") view=page(|| LabPage().into_any()) />
+                    <Route path=path!("account") view=page(|| AccountPage().into_any()) />
+                    <Route path=path!("admin") view=page(|| AdminPage().into_any()) />
+                    <Route path=path!("admin/issuers") view=page(|| IssuersPage().into_any()) />
+                    <Route path=path!("admin/agents") view=page(|| AgentsPage().into_any()) />
+                    <Route path=path!("admin/upstreams") view=page(|| UpstreamsPage().into_any()) />
+                    <Route path=path!("admin/anchors") view=page(|| AnchorsPage().into_any()) />
+                    <Route path=path!("admin/webhooks") view=page(|| WebhooksPage().into_any()) />
+                    <Route path=path!("systems/:system/access") view=page(|| AccessPage().into_any()) />
+                    <Route path=path!("systems/:system/holds") view=page(|| HoldsPage().into_any()) />
+                    <Route path=path!("systems/:system/policy") view=page(|| PolicyPage().into_any()) />
+                    <Route path=path!("systems/:system") view=page(|| OverviewPage().into_any()) />
+                    <Route path=path!("systems/:system/records") view=page(|| RecordsPage().into_any()) />
+                    <Route path=path!("systems/:system/records/:index") view=page(|| RecordPage().into_any()) />
+                    <Route path=path!("systems/:system/sessions") view=page(|| SessionsPage().into_any()) />
+                    <Route path=path!("systems/:system/session") view=page(|| SessionPage().into_any()) />
+                    <Route path=path!("systems/:system/person") view=page(|| ProfilePage().into_any()) />
+                    <Route path=path!("systems/:system/agent") view=page(|| ProfilePage().into_any()) />
+                    <Route path=path!("systems/:system/import") view=page(|| UploadPage().into_any()) />
+                    <Route path=path!("systems/:system/report") view=page(|| ReportPage().into_any()) />
+                    <Route path=path!("systems/:system/report/sample") view=page(|| SamplePage().into_any()) />
+                    <Route path=path!("systems/:system/report/issued") view=page(|| IssuedPage().into_any()) />
+                    <Route path=path!("systems/:system/report/register") view=page(|| RegisterPage().into_any()) />
+                    <Route path=path!("systems/:system/incidents") view=page(|| IncidentsPage().into_any()) />
+                    <Route path=path!("systems/:system/incidents/:index") view=page(|| IncidentPage().into_any()) />
+                    <Route path=path!("systems/:system/integrity") view=page(|| IntegrityPage().into_any()) />
+                    <Route path=path!("systems/:system/verify") view=page(|| VerifyLogPage().into_any()) />
                 </Routes>
             </Frame>
         </Router>
     }
     .into_any()
+}
+
+/// With one type for every page, the WASM holds the router's code once.
+fn page(view: fn() -> AnyView) -> fn() -> AnyView {
+    view
 }
 
 #[cfg(feature = "hydrate")]

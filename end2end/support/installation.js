@@ -31,6 +31,15 @@ export class Installation {
     throw new Error("the server did not start");
   }
 
+  /** Returns the link that makes the first account. */
+  async serveForTheFirstTime() {
+    for await (const line of this.#start("serve")) {
+      this.address ??= line.split(" is at ")[1];
+      if (line.includes("/setup/")) return line;
+    }
+    throw new Error("the server printed no link");
+  }
+
   async demo(records) {
     for await (const line of this.#start("demo", "--records", String(records))) {
       this.address ??= line.split(" is at ")[1];

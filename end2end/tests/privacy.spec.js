@@ -30,7 +30,7 @@ async function ask(page, record) {
   await open(page, record);
   await expect(page.locator("blockquote")).toHaveText("Refund to [email] <b>now</b>");
   await page.getByRole("link", { name: "For this session" }).click();
-  await expect(page.getByRole("status")).toContainText("1 still have a detail");
+  await expect(page.getByRole("status")).toContainText("1 detail and 0 digests can still be read");
   await page.getByLabel("Reason").fill("The refund went astray");
   await page.getByLabel("Ticket").fill("INC-7");
 }
@@ -43,7 +43,7 @@ test("a request is approved by someone else, the detail is read, and access expi
   const { approver, record, access, at } = await staff(fresh, page, browser);
   await ask(page, record);
   // The shortest that the page offers is a quarter of an hour.
-  await page.locator("select[name=seconds] option:checked").evaluate((option) => (option.value = "12"));
+  await page.locator("select[name=seconds] option:checked").evaluate((option) => (option.value = "18"));
   await page.getByRole("button", { name: "Request access" }).click();
   await expect(page.getByLabel("Waiting or in force")).toContainText("Pending");
   await expect(page.getByRole("button", { name: "Approve" })).toHaveCount(0);
@@ -51,6 +51,8 @@ test("a request is approved by someone else, the detail is read, and access expi
   await open(approver, access);
   await approver.getByRole("button", { name: "Approve" }).click();
   await expect(approver.getByText("Approved by carl")).toBeVisible();
+  // The responder's page learns of it unasked.
+  await expect(page.getByText("Approved by carl")).toBeVisible();
   await open(page, record);
   await page.getByRole("button", { name: "Open them" }).click();
   await expect(page.getByLabel("Guarded parts").locator("pre")).toHaveText(CALL.text);

@@ -35,6 +35,8 @@ CREATE TABLE records (
     agents TEXT,
     recipient TEXT,
     tool TEXT,
+    resource TEXT,
+    trace TEXT,
     gap TEXT,
     outcome TEXT,
     attribution TEXT,
@@ -67,6 +69,7 @@ CREATE INDEX records_by_recorded ON records (log, recorded, idx);
 CREATE INDEX records_by_subject ON records (log, subject, occurred, idx) WHERE subject IS NOT NULL;
 CREATE INDEX records_by_session ON records (log, session, occurred, idx) WHERE session IS NOT NULL;
 CREATE INDEX records_by_tool ON records (log, tool, occurred, idx) WHERE tool IS NOT NULL;
+CREATE INDEX records_by_trace ON records (log, trace, occurred, idx) WHERE trace IS NOT NULL;
 CREATE INDEX records_by_recipient ON records (log, recipient, idx) WHERE recipient IS NOT NULL;
 CREATE INDEX records_by_cause ON records (log, cause) WHERE cause IS NOT NULL;
 CREATE INDEX records_by_further_refs ON records (log, further_refs) WHERE further_refs IS NOT NULL;
@@ -228,7 +231,8 @@ CREATE TABLE anchorings (
 
 CREATE TABLE jobs (
     name TEXT PRIMARY KEY,
-    due BIGINT NOT NULL
+    due BIGINT NOT NULL,
+    succeeded BIGINT
 );
 
 CREATE TABLE tallies (

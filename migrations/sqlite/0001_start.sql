@@ -42,6 +42,8 @@ CREATE TABLE records (
     agents TEXT,
     recipient TEXT,
     tool TEXT,
+    resource TEXT,
+    trace TEXT,
     gap TEXT,
     outcome TEXT,
     attribution TEXT,
@@ -79,6 +81,7 @@ CREATE INDEX records_by_recorded ON records (log, recorded, idx);
 CREATE INDEX records_by_subject ON records (log, subject, occurred, idx) WHERE subject IS NOT NULL;
 CREATE INDEX records_by_session ON records (log, session, occurred, idx) WHERE session IS NOT NULL;
 CREATE INDEX records_by_tool ON records (log, tool, occurred, idx) WHERE tool IS NOT NULL;
+CREATE INDEX records_by_trace ON records (log, trace, occurred, idx) WHERE trace IS NOT NULL;
 CREATE INDEX records_by_recipient ON records (log, recipient, idx) WHERE recipient IS NOT NULL;
 CREATE INDEX records_by_cause ON records (log, cause) WHERE cause IS NOT NULL;
 CREATE INDEX records_by_further_refs ON records (log, further_refs) WHERE further_refs IS NOT NULL;
@@ -140,7 +143,7 @@ CREATE TABLE sign_in_attempts (
     expires INTEGER NOT NULL
 ) STRICT;
 
--- Issuers, agents, upstreams and the gateway's rules, each as encrypted JSON.
+-- Issuers, agents, upstreams, anchors, webhooks and the gateway's rules, each as encrypted JSON.
 CREATE TABLE settings (
     kind TEXT NOT NULL,
     name TEXT NOT NULL,
@@ -191,7 +194,7 @@ CREATE TABLE names (
     PRIMARY KEY (log, subject, name)
 ) STRICT;
 
--- Policies, grants, holds and queued erasures, each as encrypted JSON under the record that began it.
+-- Each `Case`, such as a policy, grant, hold or incident file, as encrypted JSON under the record that began it.
 CREATE TABLE cases (
     log INTEGER NOT NULL REFERENCES logs,
     kind TEXT NOT NULL,
@@ -264,7 +267,8 @@ CREATE TABLE anchorings (
 -- When each scheduled job is next to run, on whichever server asks first.
 CREATE TABLE jobs (
     name TEXT PRIMARY KEY,
-    due INTEGER NOT NULL
+    due INTEGER NOT NULL,
+    succeeded INTEGER
 ) STRICT;
 
 -- How many records have each value of a search column, in each quarter of an hour and again in each day.
@@ -300,6 +304,7 @@ INSERT INTO sqlite_stat1 VALUES
     ('records', 'records_by_subject', '10000000 5000000 10000 1 1'),
     ('records', 'records_by_session', '10000000 5000000 20 1 1'),
     ('records', 'records_by_tool', '10000000 5000000 100000 1 1'),
+    ('records', 'records_by_trace', '10000000 5000000 20 1 1'),
     ('records', 'records_by_recipient', '100000 50000 1000 1'),
     ('records', 'records_by_cause', '5000000 2500000 1'),
     ('records', 'records_by_further_refs', '100000 50000 2'),

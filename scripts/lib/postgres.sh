@@ -32,6 +32,11 @@ start_postgres() {
     export WHOSENT_TEST_POSTGRES=postgres://whosent:$password@127.0.0.1:$port
 }
 
+crash_and_restart_postgres() {
+    as_database_owner "$(postgres_programs)/pg_ctl" restart --silent --wait --mode immediate \
+        --pgdata "$postgres_folder/data" --log "$postgres_folder/log"
+}
+
 stop_postgres() {
     [[ -d ${postgres_folder:-} ]] || return 0
     as_database_owner "$(postgres_programs)/pg_ctl" stop --silent --mode immediate --pgdata "$postgres_folder/data" || true

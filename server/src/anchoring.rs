@@ -9,7 +9,7 @@ use reqwest::{Client, RequestBuilder, Url};
 use whosent_evidence::{Hash, SignedCheckpoint, VerifierKey, rekor::Receipt};
 use whosent_ledger::{Anchoring, Vouching};
 
-/// Four requests must fit into the lease that an attempt holds.
+/// Three requests must fit into the lease that an attempt holds.
 const PATIENCE: Duration = Duration::from_secs(20);
 const MAX_ANSWER_BYTES: usize = 64 << 10;
 

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 use tokio::sync::mpsc;
+use whosent_document::numbers::counted;
 use whosent_evidence::{Header, event::Event};
 use whosent_ledger::{Ledger, Source};
 use whosent_transcripts::{Format, Options, Plan, Report};
@@ -81,8 +82,8 @@ impl Imported {
 
     pub fn summary(&self) -> String {
         format!(
-            "Read {} files: {} records added, {} already on record.",
-            self.report.files.len(),
+            "Read {}: {} records added, {} already on record.",
+            counted(self.report.files.len() as u64, "file"),
             self.added(),
             self.known
         )

@@ -12,6 +12,7 @@ use whosent_ledger::{Ledger, Notice, Webhook};
 
 use crate::{anchoring, clock, http::record_ended_traces};
 
+pub const RETENTION: &str = "retention";
 const BETWEEN_CHECKS: Duration = Duration::from_secs(60);
 /// Each run writes a record for each part that it removes, so running more often would fill the log with those.
 const BETWEEN_RETENTIONS: TimeDelta = TimeDelta::hours(6);
@@ -60,12 +61,9 @@ async fn retain(ledger: &Ledger) {
             );
             continue;
         }
-        let run = async {
-            let runs = ledger.run_retention(false).await?;
-            runs.into_iter().filter_map(Result::err).for_each(|error| tracing::error!("retention failed: {error}"));
-            Ok(())
-        };
-        if let Err(error) = ledger.run_job("retention", BETWEEN_RETENTIONS, run).await {
+        // A log that fails holds up no other, and fails the job, which is then tried again soon.
+        let run = async { ledger.run_retention(false).await?.into_iter().try_for_each(|run| run.map(drop)) };
+        if let Err(error) = ledger.run_job(RETENTION, BETWEEN_RETENTIONS, run).await {
             tracing::error!("retention failed: {error}");
         }
     }

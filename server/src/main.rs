@@ -4,20 +4,24 @@ mod anchoring;
 mod bench;
 mod clock;
 mod commands;
+mod config;
 mod demo;
 mod export;
 mod gateway;
 mod http;
 mod import;
 mod jobs;
+mod logging;
 mod machine;
+mod metrics;
 mod offline;
+mod stop;
 mod store;
 mod witness;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use commands::{
     agent, anchor, backup, check, connect, erase, export as export_command, handover, hook, import as import_command,
     inspect, issuer, key, recover, retention, serve, source, system, token, upstream, user, verifier, verify, webhook,
@@ -31,6 +35,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// As for arguments that cannot be read. 1 is kept for evidence that fails a check.
 const EXIT_UNUSABLE_INPUT: u8 = 2;
+
+const LICENSES: [&str; 2] = [include_str!("../../NOTICE"), include_str!("../../LICENSE")];
 
 /// Records what AI agents do, traces it to a person, and lets a stranger verify it.
 #[derive(Parser)]
@@ -111,11 +117,41 @@ enum Command {
     Recover(recover::Recover),
     /// Measure speed and memory on this machine, beside baselines, with invented records in a folder of their own
     Bench(bench::Bench),
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the OpenAPI document
+    Openapi,
+    /// Print Whosent's licence, and those of the fonts in it
+    Licenses,
+}
+
+impl Arguments {
+    /// Reads them once more, with the configuration file's values as defaults.
+    fn configured(self) -> anyhow::Result<Self> {
+        use Command::*;
+        // The demo must never reach a real database, and a hook never fail for a file that is not its own.
+        let has_no_installation = matches!(
+            self.command,
+            Demo(_)
+                | Bench(_)
+                | Connect(_)
+                | Hook(_)
+                | Inspect(_)
+                | Verify(_)
+                | Verifier(_)
+                | Token(_)
+                | Completions { .. }
+                | Openapi
+                | Licenses
+        );
+        let Some(file) = config::find(&self.store).filter(|_| !has_no_installation) else { return Ok(self) };
+        Ok(Self::from_arg_matches(&config::with_defaults_from(&file, Self::command())?.try_get_matches()?)?)
+    }
 }
 
 #[tokio::main]
 async fn main() -> ExitCode {
-    let Arguments { command, store } = match Arguments::try_parse() {
+    let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         // The usual status for bad arguments would make an agent refuse its tool call.
         Err(error) if std::env::args_os().nth(1).is_some_and(|word| word == "hook") => {
@@ -124,19 +160,20 @@ async fn main() -> ExitCode {
         }
         Err(error) => error.exit(),
     };
-    let failure = match command {
+    let failure = match arguments.command {
         Command::Verify(_) | Command::Token(_) | Command::Check | Command::Inspect(_) => {
             ExitCode::from(EXIT_UNUSABLE_INPUT)
         }
         _ => ExitCode::FAILURE,
     };
-    run(command, &store).await.unwrap_or_else(|error| {
+    run(arguments).await.unwrap_or_else(|error| {
         eprintln!("error: {}", commands::printable(&format!("{error:#}")));
         failure
     })
 }
 
-async fn run(command: Command, store: &Store) -> anyhow::Result<ExitCode> {
+async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
+    let Arguments { command, ref store } = arguments.configured()?;
     match command {
         Command::Verify(verify) => return verify.run(),
         Command::Token(command) => return command.run(),
@@ -146,12 +183,12 @@ async fn run(command: Command, store: &Store) -> anyhow::Result<ExitCode> {
         Command::Bench(bench) => bench.run().await,
         Command::Serve(serve) => serve.run(store).await,
         Command::System(command) => store.with(async |ledger| command.run(ledger).await).await,
-        Command::Source(command) => store.with(async |ledger| command.run(ledger).await).await,
+        Command::Source(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
         Command::User(command) => store.with(async |ledger| command.run(ledger, &store.address()?).await).await,
         Command::Issuer(command) => {
             store.with(async |ledger| command.run(ledger, &store.authority(ledger)?).await).await
         }
-        Command::Agent(command) => store.with(async |ledger| command.run(ledger).await).await,
+        Command::Agent(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
         Command::Upstream(command) => {
             store.with(async |ledger| command.run(ledger, &store.authority(ledger)?).await).await
         }
@@ -163,12 +200,19 @@ async fn run(command: Command, store: &Store) -> anyhow::Result<ExitCode> {
         Command::Export(export) => store.with_existing(async |ledger| export.run(ledger).await).await,
         Command::Retention(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
         Command::Erase(erase) => store.with_existing(async |ledger| erase.run(ledger).await).await,
-        Command::Webhook(command) => store.with(async |ledger| command.run(ledger).await).await,
+        Command::Webhook(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
         Command::Anchor(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
         Command::Witness(witness) => witness.run(store).await,
         Command::Backup(backup) => store.with_existing(async |ledger| backup.run(ledger).await).await,
         Command::Restore(restore) => restore.run(store).await,
         Command::Recover(recover) => store.even_if_behind(async |ledger| recover.run(ledger).await).await,
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "whosent", &mut script);
+            commands::say(String::from_utf8(script)?)
+        }
+        Command::Openapi => commands::say(http::openapi().to_pretty_json()?),
+        Command::Licenses => commands::say(LICENSES.join("\n")),
         Command::Verifier(verifier) => verifier.run(),
         Command::Key(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
     }?;

@@ -15,6 +15,9 @@ const ADDRESS_FILE: &str = "address";
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "Installation")]
 pub struct Store {
+    /// The configuration file [default: whosent.toml in the data folder, if it is there]
+    #[arg(long, global = true, env = "WHOSENT_CONFIG", value_name = "FILE")]
+    pub config: Option<PathBuf>,
     /// The folder for the keys and the SQLite file [default: the platform's data folder]
     #[arg(long, global = true, env = "WHOSENT_DATA", value_name = "DIR")]
     pub data: Option<PathBuf>,
@@ -43,7 +46,7 @@ impl Store {
         self.with_ledger(self.options()?, unless_behind(work)).await
     }
 
-    /// For reading: a mistyped path or a lost database must not be set up afresh, and then pass a check.
+    /// For commands that need an installation: a mistyped path or a lost database must not be set up afresh, and then pass a check.
     pub async fn with_existing<T>(&self, work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> Result<T> {
         self.even_if_behind(unless_behind(work)).await
     }

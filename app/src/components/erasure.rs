@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Refusal, ask_first, field};
+use super::{Refusal, ServerForm, ask_first, field};
 use crate::{Problem, links::Place};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -49,12 +49,12 @@ pub fn erase_form(
     erase: ServerAction<Erase>,
 ) -> AnyView {
     view! {
-        <ActionForm action=erase attr:class="inline">
+        <ServerForm action=erase class="inline">
             <input type="hidden" name="system" value=system />
             {target}
             {field("reason", "Reason for erasing", "")}
             <button disabled=erase.pending() on:click=ask_first(question)>{button}</button>
-        </ActionForm>
+        </ServerForm>
     }
     .into_any()
 }

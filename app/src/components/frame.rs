@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use leptos_meta::Title;
 use leptos_router::{components::A, hooks::use_location};
 
-use super::{Icon, Shape, Watcher, follow, watch::watch};
+use super::{Icon, ServerForm, Shape, Watcher, follow, watch::watch};
 use crate::{Problem, Visit, links::Place};
 
 #[server(endpoint = "sign-out")]
@@ -63,7 +63,7 @@ fn navigation(visit: Visit) -> AnyView {
         </nav>
         <nav class="account" aria-label="Account">
             <A href="/account"><Icon shape=Shape::Person /><span class="clip">{visit.account}</span></A>
-            <ActionForm action=leave><button class="link">"Sign out"</button></ActionForm>
+            <ServerForm action=leave><button class="link">"Sign out"</button></ServerForm>
         </nav>
     }
     .into_any()
@@ -83,7 +83,8 @@ fn log_links(name: &str, title: String) -> AnyView {
     let governance = (!name.starts_with('_')).then(|| Vec::from(pages.map(link)));
     let sessions = governance.is_some().then(|| link(("sessions", Shape::Agent, "Sessions")));
     let name = name.to_owned();
-    let is_open = move || path.with(|path| path.split('/').nth(2) == Some(&name));
+    let is_open =
+        move || path.with(|path| path.strip_prefix("/systems/").and_then(|rest| rest.split('/').next()) == Some(&name));
     view! {
         <div class="log" class:open=is_open>
             <a href=place.overview()><span class="clip">{title}</span></a>

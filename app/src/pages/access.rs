@@ -1,21 +1,26 @@
 //! Asking for the guarded parts, the queue of requests, and their whole history.
 
+use std::time::Duration;
+
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
-use whosent_evidence::Timestamp;
+use whosent_evidence::{Period, Timestamp};
 
 use super::system_and_query;
 use crate::{
     Problem,
-    components::{ExtentForm, Icon, PageHeading, Refusal, Shape, Time, field, loaded, tick},
+    components::{ExtentForm, Icon, PageHeading, Refusal, RoleLimit, ServerForm, Shape, Time, field, loaded, tick},
     links::Place,
     time::Local,
     words::{counted, label, number, sentence},
 };
 
+const BETWEEN_POLLS: Duration = Duration::from_secs(3);
+
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Access {
     place: Place,
+    periods: Vec<Period>,
     may_request: bool,
     asked: Option<Asked>,
     grants: Vec<Listed>,
@@ -30,6 +35,7 @@ struct Asked {
     details: u64,
     digests: u64,
     first_expiry: Option<Timestamp>,
+    has_approver: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -72,12 +78,22 @@ async fn load_access(system: String, query: Option<String>) -> Result<Access, Pr
             broke_glass: grant.request.breaks_glass,
         });
         let (query, may_request) = (Query::parse(&text, request.zone(), &[])?, by.responds_in(&system));
-        let mut access = Access { place: query.place(&system), may_request, asked: None, grants: grants.collect() };
+        let periods = ledger.reader(&by, &system).await?.periods().into();
+        let mut access =
+            Access { place: query.place(&system), periods, may_request, asked: None, grants: grants.collect() };
         if let Some(extent) = query.extent()?.filter(|_| may_request) {
             let whosent_ledger::Remaining { records, details, digests, first_expiry } =
                 ledger.remaining(&by, &system, &extent).await?;
-            access.asked =
-                Some(Asked { query: text, extent: extent.to_string(), records, details, digests, first_expiry });
+            let has_approver = ledger.has_approver(&by, &system).await?;
+            access.asked = Some(Asked {
+                query: text,
+                extent: extent.to_string(),
+                records,
+                details,
+                digests,
+                first_expiry,
+                has_approver,
+            });
         }
         Ok(access)
     })
@@ -120,11 +136,16 @@ async fn take_step(system: String, index: u64, step: String, note: Option<String
 pub fn AccessPage() -> impl IntoView {
     let (ask, step, asked) =
         (ServerAction::<RequestAccess>::new(), ServerAction::<TakeStep>::new(), system_and_query());
-    let draw = move |Access { place, may_request, asked, grants }| {
+    let polls = RwSignal::new(0);
+    let draw = move |Access { place, periods, may_request, asked, grants }| {
+        if may_request && grants.iter().any(|grant| grant.state == "pending") {
+            poll(polls);
+        }
         let is_open = |grant: &Listed| grant.awaits_review || ["pending", "active"].contains(&grant.state.as_str());
         let (open, past): (Vec<_>, Vec<_>) = grants.into_iter().partition(is_open);
         view! {
             <PageHeading title="Privileged access" place=place.clone() />
+            <RoleLimit periods=periods />
             {may_request.then(|| request(&place, asked, ask))}
             <Refusal of=step.value() />
             {list("Waiting or in force", open, &place, step)}
@@ -132,14 +153,21 @@ pub fn AccessPage() -> impl IntoView {
         }
         .into_any()
     };
-    let input = move || (asked(), ask.version().get() + step.version().get());
+    let input = move || (asked(), ask.version().get() + step.version().get() + polls.get());
     loaded(input, |((system, query), _)| load_access(system, Some(query)), draw)
+}
+
+/// Has the page load again soon, so that a responder sees the decision without reloading.
+fn poll(polls: RwSignal<usize>) {
+    let next = polls.get_untracked() + 1;
+    Effect::new(move || set_timeout(move || _ = polls.try_update(|count| *count = next.max(*count)), BETWEEN_POLLS));
 }
 
 fn request(place: &Place, asked: Option<Asked>, ask: ServerAction<RequestAccess>) -> AnyView {
     view! {
         <section class="card stack">
             <h2>"Ask to read the detail and digests"</h2>
+            <p class="muted">"First name a session, a person or a period. The next step asks for your reason, and offers to break the glass."</p>
             <ExtentForm place=place.clone() page="access" button="See what is there" />
             {asked.map(|asked| request_form(place.system.clone(), asked, ask))}
         </section>
@@ -148,13 +176,13 @@ fn request(place: &Place, asked: Option<Asked>, ask: ServerAction<RequestAccess>
 }
 
 fn request_form(system: String, asked: Asked, ask: ServerAction<RequestAccess>) -> AnyView {
-    let Asked { query, extent, records, details, digests, first_expiry } = asked;
+    let Asked { query, extent, records, details, digests, first_expiry, has_approver } = asked;
     let expiry = first_expiry.map(|time| format!(" The oldest detail is due to go on {}.", Local::of(time).long()));
     let found = format!(
-        "Of {extent} ({}), {} still have a detail and {} a digest.",
+        "Of {extent} ({}), {} and {} can still be read.",
         number(records),
-        number(details),
-        number(digests)
+        counted(details, "detail"),
+        counted(digests, "digest")
     );
     let durations = [(900, "15 minutes"), (3600, "1 hour"), (4 * 3600, "4 hours"), (24 * 3600, "24 hours")];
     let durations =
@@ -162,14 +190,15 @@ fn request_form(system: String, asked: Asked, ask: ServerAction<RequestAccess>) 
     let fields = vec![field("reason", "Reason, which the person can read", ""), field("ticket", "Ticket", "INC-1234")];
     view! {
         <p class="notice" class:warn=details + digests == 0 role="status">{found}{expiry}</p>
-        <ActionForm action=ask attr:class="stack">
+        {(!has_approver).then(|| view! { <p class="notice warn">"No other account is known to hold the compliance role here, so a request may wait for nobody. In an emergency, break the glass."</p> })}
+        <ServerForm action=ask class="stack">
             <input type="hidden" name="system" value=system />
             <input type="hidden" name="query" value=query />
             <div class="fields">{fields}<label><span>"For"</span><select name="seconds">{Vec::from(durations)}</select></label></div>
             {tick("breaks_glass", "Break the glass: up to an hour at once, with no approver. It alerts them, and is reviewed.", false)}
             <Refusal of=ask.value() />
             <div><button class="primary" disabled=ask.pending()>"Request access"</button></div>
-        </ActionForm>
+        </ServerForm>
     }
     .into_any()
 }
@@ -232,13 +261,13 @@ fn step_form(system: String, index: u64, next: String, step: ServerAction<TakeSt
     };
     let note = (next == "reviewed").then(|| field("note", "What you found", ""));
     view! {
-        <ActionForm action=step attr:class="inline">
+        <ServerForm action=step class="inline">
             <input type="hidden" name="system" value=system />
             <input type="hidden" name="index" value=index />
             <input type="hidden" name="step" value=next />
             {note}
             <button>{text}</button>
-        </ActionForm>
+        </ServerForm>
     }
     .into_any()
 }

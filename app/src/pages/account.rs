@@ -6,7 +6,7 @@ use whosent_evidence::Timestamp;
 
 use crate::{
     Problem, Visit,
-    components::{PageHeading, Refusal, ShownOnce, Time, follow, loaded},
+    components::{PageHeading, Refusal, ServerForm, ShownOnce, Time, follow, loaded},
     role::HeldRole,
 };
 
@@ -104,13 +104,13 @@ fn preferences(zones: Vec<String>) -> AnyView {
     let themes = [("", "As the device"), ("light", "Light"), ("dark", "Dark")]
         .map(|(value, text)| view! { <option value=value selected=value == theme>{text}</option> });
     view! {
-        <ActionForm action=save attr:class="card stack">
+        <ServerForm action=save class="card stack">
             <h2>"In this browser"</h2>
             <label><span>"Time zone"</span><select name="zone">{zones}</select></label>
             <label><span>"Theme"</span><select name="theme">{Vec::from(themes)}</select></label>
             <Refusal of=save.value() />
             <div><button>"Save"</button></div>
-        </ActionForm>
+        </ServerForm>
     }
     .into_any()
 }
@@ -119,7 +119,7 @@ fn password() -> AnyView {
     let (change, name) = (ServerAction::<ChangePassword>::new(), Visit::current().account);
     let done = move || change.value().with(|answer| matches!(answer, Some(Ok(()))));
     view! {
-        <ActionForm action=change attr:class="card stack">
+        <ServerForm action=change class="card stack">
             <h2>"Password"</h2>
             <input hidden readonly autocomplete="username" value=name />
             <label><span>"Present password"</span><input name="old" type="password" required autocomplete="current-password" /></label>
@@ -127,7 +127,7 @@ fn password() -> AnyView {
             <Refusal of=change.value() />
             {move || done().then(|| view! { <p class="notice" role="status">"Changed. Your other sessions have ended."</p> })}
             <div><button disabled=change.pending()>"Change the password"</button></div>
-        </ActionForm>
+        </ServerForm>
     }
     .into_any()
 }
@@ -145,7 +145,7 @@ fn tokens(
                 <td>"Made "<Time time=created /></td>
                 <td>"Ends "<Time time=expires /></td>
                 <td class="end">
-                    <ActionForm action=revoke><input type="hidden" name="id" value=field /><button class="link">"Revoke"</button></ActionForm>
+                    <ServerForm action=revoke><input type="hidden" name="id" value=field /><button class="link">"Revoke"</button></ServerForm>
                 </td>
             </tr>
         }
@@ -154,7 +154,7 @@ fn tokens(
         <section class="card stack">
             <div class="card-heading">
                 <h2>"API tokens"</h2>
-                <ActionForm action=add><button>"Make a token"</button></ActionForm>
+                <ServerForm action=add><button>"Make a token"</button></ServerForm>
             </div>
             <p class="muted">"A token lets a script read and export with your roles."</p>
             <ShownOnce what="This is your new token." of=add.value() />

@@ -5,7 +5,7 @@ use whosent_evidence::figures::Identity;
 
 use crate::{
     Problem,
-    components::{PageHeading, Refusal, loaded},
+    components::{PageHeading, Refusal, ServerForm, loaded},
 };
 
 #[server(endpoint = "aliases")]
@@ -47,13 +47,13 @@ pub fn AliasesPage() -> impl IntoView {
             <section class="card stack">
                 <h2>"Link two identities"</h2>
                 <p class="muted">"Filters, reports and the person's own page then gather both. No record or grade changes. A record's page shows its subject and issuer."</p>
-                <ActionForm action=link attr:class="inline">
+                <ServerForm action=link class="inline">
                     <label><span>"Subject"</span><input name="subject" required /></label>
                     <label><span>"Its issuer, if it has one"</span><input name="issuer" /></label>
                     <label><span>"Other subject"</span><input name="other_subject" required /></label>
                     <label><span>"That one's issuer"</span><input name="other_issuer" /></label>
                     <button>"Link them"</button>
-                </ActionForm>
+                </ServerForm>
                 <Refusal of=link.value() />
             </section>
             <section class="card stack">
@@ -72,13 +72,13 @@ fn identity((subject, issuer): Identity, unlink: ServerAction<UnlinkIdentity>) -
     let (shown, place) =
         (subject.clone(), issuer.as_ref().map_or("with no issuer".into(), |issuer| format!("at {issuer}")));
     view! {
-        <ActionForm action=unlink attr:class="item">
+        <ServerForm action=unlink class="item">
             <code>{shown}</code>
             <span class="muted">{place}</span>
             <input type="hidden" name="subject" value=subject />
             <input type="hidden" name="issuer" value=issuer />
             <button class="link">"Unlink"</button>
-        </ActionForm>
+        </ServerForm>
     }
     .into_any()
 }

@@ -5,7 +5,7 @@ use leptos_router::hooks::use_query_map;
 
 use crate::{
     Problem,
-    components::{PageHeading, Refusal, loaded},
+    components::{PageHeading, Refusal, ServerForm, loaded},
     words::connection_code,
 };
 
@@ -58,14 +58,14 @@ fn form(key: String, systems: Vec<(String, String)>, connect: ServerAction<Conne
              arguments and result, in your name. Auditors read the start of each text, with personal data masked. The rest \
              needs a grant, and you can see each use of one under My agents."
         </p>
-        <ActionForm action=connect attr:class="inline">
+        <ServerForm action=connect class="inline">
             <input type="hidden" name="key" value=key />
             <label>
                 <span>"System"</span>
                 <select name="system">{systems.into_iter().map(|(name, title)| view! { <option value=name>{title}</option> }).collect_view()}</select>
             </label>
             <button class="primary" disabled=connect.pending()>"Connect"</button>
-        </ActionForm>
+        </ServerForm>
         <Refusal of=connect.value() />
     }
     .into_any()

@@ -10,7 +10,7 @@ use whosent_evidence::Timestamp;
 
 use crate::{
     Problem, Visit,
-    components::{Icon, Refusal, Shape, follow, is_live, loaded},
+    components::{Icon, Refusal, ServerForm, Shape, follow, is_live, loaded},
     time::Local,
 };
 
@@ -132,7 +132,7 @@ fn draw(
         <section class="card stack consent">
             <h1>"Authorise "<bdi>{offer.agent.clone()}</bdi></h1>
             {explanation}
-            <ActionForm action=give attr:class="stack">
+            <ServerForm action=give class="stack">
                 <input type="hidden" name="query" value=query />
                 <input type="hidden" name="zone" value=Visit::zone() />
                 <fieldset class="stack"><legend>"It may use"</legend>{rows}</fieldset>
@@ -142,7 +142,7 @@ fn draw(
                     <button class="primary" disabled=move || !is_ready.get() || give.pending().get()>"Authorise"</button>
                     <button type="button" on:click=move |_| drop(decline.dispatch(DeclineConsent { query: declined.clone() }))>"Decline"</button>
                 </div>
-            </ActionForm>
+            </ServerForm>
             <Refusal of=decline.value() />
             <noscript>"This page needs JavaScript and WebAssembly."</noscript>
         </section>

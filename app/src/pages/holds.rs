@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
-use whosent_evidence::Timestamp;
+use whosent_evidence::{Period, Timestamp};
 
 use super::system_and_query;
 use crate::{
     Problem,
-    components::{ExtentForm, PageHeading, Refusal, Time, ask_first, date_field, field, loaded},
+    components::{ExtentForm, PageHeading, Refusal, RoleLimit, ServerForm, Time, ask_first, date_field, field, loaded},
     links::Place,
     words::{counted, sentence},
 };
@@ -15,6 +15,7 @@ use crate::{
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Holds {
     place: Place,
+    periods: Vec<Period>,
     query: String,
     /// What a new hold would cover, and how many records that is now. `None` for a reader who places none.
     chosen: Option<(String, u64)>,
@@ -42,7 +43,10 @@ async fn load_holds(system: String, query: Option<String>) -> Result<Holds, Prob
     use crate::server::{Query, place_of};
     crate::server::respond(|request| async move {
         let (ledger, by, text) = (request.ledger(), request.viewer().await?, query.unwrap_or_default());
-        let holds = ledger.holds(&by, &system).await?.into_iter().map(|(index, hold)| Listed {
+        let holds = ledger.holds(&by, &system).await?;
+        let released = holds.iter().filter(|(_, hold)| hold.released.is_some());
+        let released: Vec<_> = released.map(|&(index, _)| whosent_ledger::Postponed::Hold(index)).collect();
+        let holds = holds.into_iter().map(|(index, hold)| Listed {
             index,
             is_overdue: hold.is_overdue(ledger.now()),
             extent: hold.extent.to_string(),
@@ -54,13 +58,17 @@ async fn load_holds(system: String, query: Option<String>) -> Result<Holds, Prob
             released: hold.released,
         });
         let erasures = ledger.queued_erasures(&by, &system).await?.into_iter();
-        let erasures = erasures
-            .map(|(index, one)| (index, one.requested, one.postponed.iter().map(ToString::to_string).collect()));
+        let erasures = erasures.map(|(index, one)| {
+            let grounds = one.postponed.iter().filter(|ground| !released.contains(ground));
+            (index, one.requested, grounds.map(ToString::to_string).collect())
+        });
         let (query, may_review) = (Query::parse(&text, request.zone(), &[])?, by.governs(&system));
         let extent = query.extent()?.unwrap_or(whosent_ledger::Extent::SYSTEM);
-        let covered = ledger.reader(&by, &system).await?.count(&query.filter).await?;
+        let reader = ledger.reader(&by, &system).await?;
+        let covered = reader.count(&query.filter).await?;
         Ok(Holds {
             place: query.place(&system),
+            periods: reader.periods().into(),
             query: text,
             chosen: (may_review || by.responds_in(&system)).then(|| (extent.to_string(), covered)),
             may_review,
@@ -105,12 +113,14 @@ async fn review_hold(system: String, index: u64, review: Option<String>) -> Resu
 pub fn HoldsPage() -> impl IntoView {
     let (add, review, asked) =
         (ServerAction::<PlaceHold>::new(), ServerAction::<ReviewHold>::new(), system_and_query());
-    let draw = move |Holds { place, query, chosen, may_review, mut holds, erasures }| {
+    let draw = move |Holds { place, periods, query, chosen, may_review, mut holds, erasures }| {
         holds.sort_by_key(|hold| hold.released.is_some());
-        let none = holds.is_empty().then(|| view! { <p class="muted">"None."</p> });
+        let none = if periods == [Period::ALL] { "None." } else { "None was placed in the period of your role." };
+        let none = holds.is_empty().then(|| view! { <p class="muted">{none}</p> });
         let items = holds.into_iter().map(|hold| item(hold, &place, may_review.then_some(review))).collect_view();
         view! {
             <PageHeading title="Legal holds" place=place.clone() />
+            <RoleLimit periods=periods />
             <section class="card stack" aria-label="Holds">
                 <h2>"Holds"</h2>
                 <p class="muted">"Nothing that a hold covers expires or is erased until the hold is released."</p>
@@ -141,8 +151,8 @@ fn item(hold: Listed, place: &Place, review: Option<ServerAction<ReviewHold>>) -
         let question = "Release this hold? What it kept can then expire or be erased.".into();
         view! {
             <div class="actions">
-                <ActionForm action=review attr:class="inline">{kept}{date_field("review", "Next review")}<button>"Keep it"</button></ActionForm>
-                <ActionForm action=review attr:class="inline">{released}<button on:click=ask_first(question)>"Release"</button></ActionForm>
+                <ServerForm action=review class="inline">{kept}{date_field("review", "Next review")}<button>"Keep it"</button></ServerForm>
+                <ServerForm action=review class="inline">{released}<button on:click=ask_first(question)>"Release"</button></ServerForm>
             </div>
         }
     });
@@ -166,6 +176,7 @@ fn queue(place: &Place, erasures: Vec<(u64, Timestamp, Vec<String>)>) -> AnyView
         view! {
             <li>
                 <div class="step-heading"><a href=place.record(index)>{format!("Request #{index}")}</a><Time time=time /></div>
+                {grounds.is_empty().then(|| view! { <p>"Nothing keeps it any more. The next retention run, within six hours, carries it out."</p> })}
                 {grounds.iter().map(|ground| view! { <p>{format!("Kept by {ground}.")}</p> }).collect_view()}
             </li>
         }
@@ -181,13 +192,13 @@ fn form(place: &Place, query: String, (extent, records): (String, u64), add: Ser
             <h2>"Place a hold"</h2>
             <ExtentForm place=place.clone() page="holds" button="Choose" />
             <p class="notice" role="status">{format!("It would cover {extent}: {} now, and any that follow.", counted(records, "record"))}</p>
-            <ActionForm action=add attr:class="inline">
+            <ServerForm action=add class="inline" resets=true>
                 <input type="hidden" name="system" value=system />
                 <input type="hidden" name="query" value=query />
                 {field("reason", "Reason", "")}
                 {date_field("review", "To be reviewed by")}
                 <button class="primary">"Place the hold"</button>
-            </ActionForm>
+            </ServerForm>
             <Refusal of=add.value() />
         </section>
     }

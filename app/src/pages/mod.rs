@@ -20,6 +20,7 @@ mod records;
 mod report;
 mod session;
 mod sessions;
+mod setup;
 mod sign_in;
 mod systems;
 mod upload;
@@ -48,6 +49,7 @@ pub use records::RecordsPage;
 pub use report::{IssuedPage, RegisterPage, ReportPage, SamplePage};
 pub use session::SessionPage;
 pub use sessions::SessionsPage;
+pub use setup::SetupPage;
 pub use sign_in::{InvitationPage, SignInPage};
 pub use systems::SystemsPage;
 pub use upload::UploadPage;
@@ -74,6 +76,13 @@ fn path_piece(name: &'static str) -> impl Fn() -> String + Copy + Send + Sync {
 
 /// The system in the path, and the query string.
 fn system_and_query() -> impl Fn() -> (String, String) + Copy + Send + Sync {
-    let (system, query) = (path_piece("system"), use_location().search);
-    move || (system(), query.get())
+    let (system, location) = (path_piece("system"), use_location());
+    let page = move || location.pathname.with(|path| path.splitn(4, '/').nth(3).map(str::to_owned));
+    let own = untrack(page);
+    // A page that is being left must not load once more, with the next page's query.
+    let asked = Memo::new(move |before: Option<&(String, String)>| {
+        let is_left = page() != own;
+        before.filter(|_| is_left).cloned().unwrap_or_else(|| (system(), location.search.get()))
+    });
+    move || asked.get()
 }

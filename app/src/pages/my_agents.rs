@@ -7,7 +7,7 @@ use whosent_evidence::{Attribution, Record, Timestamp, directive::Permission};
 
 use crate::{
     Problem,
-    components::{AttributionBadge, PageHeading, RecordTable, Refusal, Time, loaded},
+    components::{AttributionBadge, PageHeading, RecordTable, Refusal, ServerForm, Time, loaded},
     links::{Place, with_query},
 };
 
@@ -101,7 +101,7 @@ pub fn MyAgentsPage() -> impl IntoView {
     let asked = move || (query.with(|query| (query.get("system"), query.get("cursor"))), revoke.version().get());
     let draw = move |Mine { directives, actions, openings }| {
         let nothing = actions.is_empty().then(|| {
-            view! { <section class="card stack"><h2>"Done in your name"</h2><p class="muted">"Nothing is on record under this sign-in or its aliases."</p></section> }
+            view! { <section class="card stack"><h2>"Done in your name"</h2><p class="muted">"Nothing is on record under this sign-in or its aliases. If your agents name you otherwise, even by the same address, ask compliance to link the two under Aliases."</p></section> }
         });
         view! {
             <PageHeading title="My agents" />
@@ -139,11 +139,11 @@ fn row(one: Directed, revoke: ServerAction<RevokeDirective>) -> AnyView {
     let place = one.upstream.map_or(one.system.clone(), |upstream| format!("{upstream} of {}", one.system));
     let button = one.is_in_force.then(|| {
         view! {
-            <ActionForm action=revoke>
+            <ServerForm action=revoke>
                 <input type="hidden" name="system" value=one.system />
                 <input type="hidden" name="index" value=one.index />
                 <button>"Revoke"</button>
-            </ActionForm>
+            </ServerForm>
         }
     });
     view! {

@@ -3,14 +3,14 @@
 use leptos::prelude::*;
 use leptos_router::hooks::use_query_map;
 use serde::{Deserialize, Serialize};
-use whosent_evidence::{Period, figures::Identity};
+use whosent_evidence::{Period, Timestamp, figures::Identity};
 
 use crate::{
     Problem, Visit,
-    components::{Erase, ExportLinks, PageHeading, QueryForm, erase_form, erasure_receipt, loaded},
+    components::{Erase, Icon, PageHeading, QueryForm, Shape, Time, erase_form, erasure_receipt, loaded},
     links::Place,
     time::Local,
-    words::counted,
+    words::{counted, sentence},
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -19,6 +19,8 @@ pub struct Found {
     identities: Vec<Identity>,
     records: u64,
     period: Period,
+    /// Each read of their guarded parts: the request, the time, how many records, and why.
+    openings: Vec<(u64, Timestamp, u64, String)>,
 }
 
 #[server(endpoint = "find-person")]
@@ -32,6 +34,11 @@ async fn find_person(subject: Option<String>) -> Result<Vec<Found>, Problem> {
                 identities: Vec::from_iter(one.identities),
                 records: one.records,
                 period: one.period,
+                openings: one
+                    .openings
+                    .into_iter()
+                    .map(|read| (read.request, read.time, read.records, read.reason))
+                    .collect(),
             })
             .collect())
     })
@@ -45,12 +52,12 @@ pub fn PeoplePage() -> impl IntoView {
     let draw = move |found: Vec<Found>| {
         let (asked, typed) = (subject().unwrap_or_default(), subject());
         let nobody = (found.is_empty() && !asked.is_empty()).then(|| {
-            view! { <section class="card empty"><h2>"No record names this person"</h2><p>"A subject is matched whole, and by case, in the systems that you govern."</p></section> }
+            view! { <section class="card empty"><h2>"No agent acted for this subject"</h2><p>"A subject is matched whole, and by case, in the systems that you govern. Full names, and people who are only mentioned in a text, were not searched: Whosent may still hold something about them."</p></section> }
         });
         view! {
             <PageHeading title="A person's requests" />
             <QueryForm path="/people".into() class="card inline">
-                <label><span>"Subject, or that of an alias"</span><input name="subject" value=typed required placeholder="ada@example.com" /></label>
+                <label><span>"Subject: the id or address that their records carry"</span><input name="subject" value=typed required placeholder="ada@example.com" /></label>
                 <button class="primary">"Find"</button>
             </QueryForm>
             {erasure_receipt(erase)}
@@ -62,7 +69,11 @@ pub fn PeoplePage() -> impl IntoView {
     loaded(move || (subject(), erase.version().get()), |(subject, _)| find_person(subject), draw)
 }
 
-fn card(Found { system, identities, records, period }: Found, subject: &str, erase: ServerAction<Erase>) -> AnyView {
+fn card(
+    Found { system, identities, records, period, openings }: Found,
+    subject: &str,
+    erase: ServerAction<Erase>,
+) -> AnyView {
     let place = Place::of(&system).with("person", subject);
     let span = period
         .from
@@ -71,16 +82,33 @@ fn card(Found { system, identities, records, period }: Found, subject: &str, era
     let identity = |(subject, issuer): &Identity| {
         view! { <li><code>{subject.clone()}</code><span class="muted">{issuer.as_ref().map(|issuer| format!(" at {issuer}"))}</span></li> }
     };
-    let question = format!("Erase {subject} and their aliases from {system}? This cannot be undone.");
+    let csv = place.with("zone", Visit::zone()).with("format", "csv").api("export");
+    let read = |(request, time, records, reason): (u64, Timestamp, u64, String)| {
+        view! {
+            <li><Time time=time />{format!(": {}, under ", counted(records, "record"))}<a href=place.record(request)>{format!("request #{request}")}</a>". "{sentence(&reason)}</li>
+        }
+    };
+    let unread = openings
+        .is_empty()
+        .then(|| view! { <p class="muted">"Never. What roles read of the masked parts is not recorded."</p> });
+    let reads: Vec<_> = openings.into_iter().map(read).collect();
+    let question = format!(
+        "Erase {subject} and their aliases from {system}? Records of exports and holds that name them lose their text too, so save those first. This cannot be undone."
+    );
     let has_several = identities.iter().filter(|(own, issuer)| own == subject && issuer.is_some()).count() > 1;
     let issuer = has_several.then(|| crate::components::field("issuer", "Issuer, unless these are linked", ""));
     let target = view! { <input type="hidden" name="subject" value=subject.to_owned() />{issuer} }.into_any();
     view! {
         <section class="card stack">
-            <div class="card-heading"><h2>{Visit::title_of(&system)}</h2><ExportLinks place=place.clone() /></div>
+            <div class="card-heading"><h2>{Visit::title_of(&system)}</h2><a class="button" rel="external" href=csv title="The export is recorded in the log"><Icon shape=Shape::Download />"CSV"</a></div>
             <ul class="plain">{identities.iter().map(identity).collect_view()}</ul>
             <p><a href=place.records()>{counted(records, "record")}</a>{span}"."</p>
-            <p class="muted">"An export holds what auditors read, in which others are masked as far as they are detected. The detail needs a grant. Erasing keeps the masked facts, ends their directives and keys, and also removes others' parts that mention them."</p>
+            <p class="muted">"The CSV holds what auditors read of their own records. It leaves out the detail, which needs a grant, and others' mentions of them. Read it for others' names before you send it."</p>
+            <h3>"When their guarded data was read"</h3>
+            {unread}
+            <ul class="plain">{reads}</ul>
+            <p><a href=Place::of(&system).with("kind", "export").records()>"This system's exports"</a>" may have held their records too."</p>
+            <p class="muted">"Erasing keeps the masked facts, ends their directives and keys, and also removes others' parts that mention them."</p>
             {erase_form(system, target, "Erase this person", question, erase)}
         </section>
     }

@@ -75,7 +75,7 @@ fn draw(listing: Listing) -> AnyView {
         view! {
             <section class="card empty">
                 <h2>"No record matches"</h2>
-                <p>"Names are matched whole, and by case. Try a wider period or fewer filters."</p>
+                <p>"Values are matched whole, and by case. A person is found by their subject, which that field suggests, and not by their name."</p>
             </section>
         }
         .into_any()
@@ -104,7 +104,7 @@ fn draw(listing: Listing) -> AnyView {
 
 fn filters(listing: &Listing) -> AnyView {
     let place = &listing.place;
-    let typed = ["person", "agent", "tool", "session"].map(|name| {
+    let typed = ["person", "agent", "tool", "resource", "session", "trace"].map(|name| {
         let options = listing.suggestions.get(name).cloned().unwrap_or_default();
         view! {
             <label>

@@ -7,7 +7,7 @@ use leptos_router::hooks::use_query_map;
 use super::path_piece;
 use crate::{
     Problem,
-    components::{Refusal, follow, loaded},
+    components::{Refusal, ServerForm, follow, loaded},
     links::with_query,
     time::device_zone,
 };
@@ -67,14 +67,14 @@ pub fn SignInPage() -> impl IntoView {
             <h1>"Sign in"</h1>
             <p class="muted">"Who sent it? The signed record of what your AI agents did, and for whom."</p>
             {loaded(|| (), |()| load_providers(), providers)}
-            <ActionForm action=action attr:class="stack">
+            <ServerForm action=action class="stack">
                 <label><span>"Name"</span><input name="name" required autofocus autocomplete="username" autocapitalize="none" /></label>
                 <label><span>"Password"</span><input name="password" type="password" required autocomplete="current-password" /></label>
                 <input type="hidden" name="next" value=next />
                 <DeviceZone />
                 <Refusal of=action.value() />
                 <button class="primary" disabled=action.pending()>"Sign in"</button>
-            </ActionForm>
+            </ServerForm>
         </section>
         <p class="below-door">"Were you handed a bundle? "<a href="/verify">"Verify it without an account"</a>"."</p>
     }
@@ -92,7 +92,7 @@ fn providers(names: Vec<String>) -> AnyView {
     };
     let links = names.iter().map(link).collect_view();
     (!names.is_empty())
-        .then(|| view! { <div class="stack">{links}<p class="muted">"Or with a local account:"</p></div> })
+        .then(|| view! { <div class="stack">{links}<p class="muted">"Or with a local account, as when the provider is down. That is recorded."</p></div> })
         .into_any()
 }
 
@@ -108,25 +108,32 @@ pub fn InvitationPage() -> impl IntoView {
             <section class="card door">
                 <h1>"Choose a password"</h1>
                 <p class="muted">"You have been invited to Whosent. This link works once."</p>
-                <ActionForm action=action attr:class="stack">
+                <ServerForm action=action class="stack">
                     <label><span>"Name"</span><input value=name readonly autocomplete="username" /></label>
-                    <label>
-                        <span>{format!("Password, of {shortest} characters or more")}</span>
-                        <input name="password" type="password" required minlength=shortest autofocus autocomplete="new-password" />
-                    </label>
+                    {new_password(shortest)}
                     <input type="hidden" name="code" value=code />
                     <DeviceZone />
                     <Refusal of=action.value() />
                     <button class="primary" disabled=action.pending()>"Set the password and sign in"</button>
-                </ActionForm>
+                </ServerForm>
             </section>
         }
         .into_any()
     })
 }
 
+pub fn new_password(shortest: usize) -> AnyView {
+    view! {
+        <label>
+            <span>{format!("Password, of {shortest} characters or more")}</span>
+            <input name="password" type="password" required minlength=shortest autocomplete="new-password" />
+        </label>
+    }
+    .into_any()
+}
+
 #[component]
-fn DeviceZone() -> impl IntoView {
+pub fn DeviceZone() -> impl IntoView {
     view! { <input type="hidden" name="zone" value=zone_of_device() /> }
 }
 

@@ -24,8 +24,9 @@ pub struct Listed {
     declared: Option<[String; 2]>,
 }
 
+/// Also says whether the reader is to add the first system.
 #[server(endpoint = "systems")]
-async fn load_systems() -> Result<Vec<Listed>, Problem> {
+async fn load_systems() -> Result<(Vec<Listed>, bool), Problem> {
     crate::server::respond(|request| async move {
         let (ledger, by, mut listed) = (request.ledger(), request.viewer().await?, Vec::new());
         let mut readers = ledger.readers(&by).await?;
@@ -49,18 +50,19 @@ async fn load_systems() -> Result<Vec<Listed>, Problem> {
                 declared: (!whosent_ledger::is_admin_log(&head.name)).then_some([class, binding]),
             });
         }
-        Ok(listed)
+        Ok((listed, by.administers(None) && ledger.administered_systems(&by).await?.is_empty()))
     })
     .await
 }
 
 #[component]
 pub fn SystemsPage() -> impl IntoView {
-    let draw = |systems: Vec<Listed>| {
+    let draw = |(systems, is_new): (Vec<Listed>, bool)| {
         view! {
             <PageHeading title="Systems" />
             {omitted_groups()}
-            {Visit::current().administers.then(|| view! {
+            {is_new.then(super::setup::first_system)}
+            {(Visit::current().administers && systems.iter().all(|system| system.declared.is_none()) && !is_new).then(|| view! {
                 <p class="notice">
                     <span>
                         "The admin role reads no system's records. Systems, ingest keys and accounts are under "

@@ -51,7 +51,11 @@ impl Recorder {
 
     /// All or none. They are on disk when this returns.
     pub async fn record(&self, events: &[Event]) -> Result<Vec<Receipt>, Error> {
-        Ok(self.ask(self.http.post(format!("{}/v1/events", self.address)).json(events)).await?.receipts)
+        let receipts = self.ask(self.http.post(format!("{}/v1/events", self.address)).json(events)).await?.receipts;
+        if receipts.len() != events.len() {
+            return Err(Error::Refused { status: 200, detail: "it gave no receipt for each event".into() });
+        }
+        Ok(receipts)
     }
 
     /// Seals `text` for the recipient, and records the ciphertext and the readable copy as one event. `context` gives

@@ -56,6 +56,7 @@ pub enum Authorisation {
 
 /// How a call ended. Sources may use the common synonyms.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display, EnumString, IntoStaticStr, VariantArray)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 #[strum(ascii_case_insensitive)]
 pub enum Outcome {
@@ -172,6 +173,12 @@ impl Facts {
     /// The `change` of a `directive` record that ends the one in its `refs`.
     pub const REVOKED: &str = "revoked";
 
+    /// The W3C trace id, with which the id of an event from OpenTelemetry starts.
+    pub fn trace(&self) -> Option<&str> {
+        let (trace, _) = self.id.as_deref()?.split_once('/')?;
+        (trace.len() == 32 && trace.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))).then_some(trace)
+    }
+
     /// Whether it was read from a transcript afterwards, and not recorded as it happened.
     pub fn is_imported(&self) -> bool {
         self.source.as_deref().is_some_and(|source| source.split(':').next() == Some(crate::figures::IMPORT_SOURCE))
@@ -190,6 +197,7 @@ impl Facts {
 
 /// The `person` part. A person is an issuer and a subject; the name is a label.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Person {
     pub subject: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -216,6 +224,7 @@ impl Person {
 
 /// The `summary` part.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Summary {
     pub text: String,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]

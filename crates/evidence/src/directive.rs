@@ -106,7 +106,9 @@ impl Permission {
     fn reaches(&self, resource: Option<&str>) -> bool {
         self.resource.as_deref().is_none_or(|limit| {
             resource.is_some_and(|resource| {
-                pattern::matches(limit, resource) && !UNCERTAIN.iter().any(|sign| resource.contains(sign))
+                // In a URL, `%2e` is a full stop.
+                let plain = resource.replace("%2e", ".").replace("%2E", ".");
+                pattern::matches(limit, resource) && !UNCERTAIN.iter().any(|sign| plain.contains(sign))
             })
         })
     }

@@ -10,6 +10,7 @@ use crate::{
 
 /// What a source says happened, before secrets are removed and grades given. Only `kind` is required.
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Event {
     pub kind: String,
     /// Chosen by the source, which can then send the event again without it being stored twice.
@@ -58,6 +59,7 @@ pub struct Event {
     pub approximate: Vec<String>,
     /// Members that this release does not know.
     #[serde(flatten)]
+    #[cfg_attr(feature = "openapi", schema(ignore, value_type = Object))]
     pub extra: Map<String, Value>,
 }
 

@@ -22,7 +22,7 @@ pub fn canonical(value: &impl Serialize) -> Result<String, Error> {
     serde_json_canonicalizer::to_string(value)
 }
 
-/// Refuses what serde_json would let through: a repeated key, and nesting past [`MAX_DEPTH`].
+/// Refuses what serde_json would let through: a repeated or reserved key, and nesting past [`MAX_DEPTH`].
 pub fn check_input(text: &str) -> Result<(), Error> {
     check_to_depth(text, MAX_DEPTH)
 }

@@ -18,6 +18,7 @@ pub mod verify;
 pub mod witness;
 
 mod checkpoint;
+mod ciphertext;
 mod content;
 mod hash;
 mod header;

@@ -8,7 +8,7 @@ pub fn leaf_hash(entry: &[u8]) -> Hash {
     Hash::of(&[&[0], entry])
 }
 
-pub fn node_hash(left: Hash, right: Hash) -> Hash {
+fn node_hash(left: Hash, right: Hash) -> Hash {
     Hash::of(&[&[1], &left.0, &right.0])
 }
 

@@ -3,6 +3,7 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
+pub use crate::ciphertext::is_ciphertext;
 use crate::{Hash, Timestamp};
 
 /// What is missing, the gravest first.
@@ -21,6 +22,7 @@ use crate::{Hash, Timestamp};
     IntoStaticStr,
     VariantArray,
 )]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Gap {
@@ -38,6 +40,7 @@ pub enum Gap {
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Holder {
     Openai,
@@ -52,6 +55,7 @@ pub enum Holder {
 
 /// It has no member for free text, so a source can put nothing personal in it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Hole {
     pub gap: Gap,
     #[serde(default)]
@@ -196,55 +200,6 @@ impl Test {
             Self::Replay => "Could other software rebuild the context?",
             Self::Audit => "Can someone account for each action later?",
             Self::Deletion => "Is it free of copies that only a provider can delete?",
-        }
-    }
-}
-
-/// Goes by the value alone, since some providers put plain text in a field that is named as encrypted.
-pub fn is_ciphertext(text: &str) -> bool {
-    /// A commit's hash or a SHA-256 can be a whole, readable message.
-    const LONGEST_HASH: usize = 64;
-    const SHORTEST: usize = 24;
-    let text = text.trim();
-    if ["-----BEGIN AGE ENCRYPTED FILE", "-----BEGIN PGP MESSAGE"].iter().any(|armour| text.starts_with(armour)) {
-        return true;
-    }
-    if !text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=_-.\r\n".contains(&byte)) {
-        return false;
-    }
-    // Words and paths stay in one class of character for long, where random base64 changes two times in three.
-    let class = |byte: u8| (byte.is_ascii_lowercase(), byte.is_ascii_uppercase());
-    let changes = text.as_bytes().array_windows().filter(|&&[one, next]| class(one) != class(next)).count();
-    let has_both_cases =
-        text.contains(|c: char| c.is_ascii_lowercase()) && text.contains(|c: char| c.is_ascii_uppercase());
-    let percent = if text.len() > LONGEST_HASH { 38 } else { 45 };
-    text.starts_with("gAAAAA")
-        || (text.len() > LONGEST_HASH && text.bytes().all(|byte| byte.is_ascii_hexdigit()))
-        || (text.len() >= SHORTEST && has_both_cases && changes * 100 >= text.len() * percent)
-}
-
-#[cfg(test)]
-mod tests {
-    use base64::{Engine, prelude::BASE64_STANDARD};
-
-    use super::*;
-
-    #[test]
-    fn ciphertext_is_told_from_words_by_its_value() {
-        for seed in 0..500_u32 {
-            let random: Vec<u8> = (0..3).flat_map(|block| Hash::of(&[&seed.to_be_bytes(), &[block]]).0).collect();
-            assert!(is_ciphertext(&BASE64_STANDARD.encode(&random)) && is_ciphertext(&hex::encode(&random)), "{seed}");
-        }
-        for plain in [
-            "continue",
-            "Read gAAAAA and tell me what it is",
-            "src/components/UserProfile/AvatarUploader2.tsx",
-            "3f786850e387550fdab836ed7e6dc881de23001b",
-            "550e8400-e29b-41d4-a716-446655440000",
-            "AbstractSingletonProxyFactoryBeanTest",
-            "테스트를실행하고결과를알려주세요",
-        ] {
-            assert!(!is_ciphertext(plain), "{plain}");
         }
     }
 }

@@ -14,6 +14,8 @@ use crate::{
 /// Two sources' reports of one prompt or reply lie no further apart than this.
 const SAME_MOMENT_MICROS: u64 = 300_000_000;
 const UNNAMED_AGENT: &str = "unnamed agent";
+/// Each agent keeps its whole chain, and a file may name one of any length.
+const MAX_CHAIN: usize = 128;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Step {
@@ -131,6 +133,7 @@ impl Session {
     }
 
     fn agent_for(&mut self, chain: &[String]) -> usize {
+        let chain = &chain[..chain.len().min(MAX_CHAIN)];
         let Some((name, above)) = chain.split_last() else { return self.agent_for(&[UNNAMED_AGENT.into()]) };
         if let Some(&known) = self.by_chain.get(chain) {
             return known;

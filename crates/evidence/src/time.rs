@@ -7,6 +7,8 @@ use crate::json;
 
 /// An instant in whole microseconds within the years 1 to 9999, written as `2026-12-01T09:30:00.000000Z`.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[cfg_attr(feature = "openapi", schema(value_type = String, format = DateTime))]
 pub struct Timestamp(i64);
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -102,6 +104,7 @@ impl<'de> Deserialize<'de> for Timestamp {
 
 /// From `from` up to but not including `to`. A missing end is open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Period {
     pub from: Option<Timestamp>,
     pub to: Option<Timestamp>,

@@ -26,11 +26,11 @@ pub struct PolicyError(String);
 
 impl Policy {
     /// A log must have one of these keys, if there are any.
-    pub fn logs(&self) -> &[VerifierKey] {
+    pub(crate) fn logs(&self) -> &[VerifierKey] {
         &self.logs
     }
 
-    pub fn witnesses(&self) -> impl Iterator<Item = &VerifierKey> {
+    pub(crate) fn witnesses(&self) -> impl Iterator<Item = &VerifierKey> {
         self.voices.iter().filter_map(|(_, voice)| if let Voice::Witness(key) = voice { Some(&**key) } else { None })
     }
 

@@ -18,7 +18,7 @@ pub use oauth::{
 pub use oidc::Returned;
 pub use password::MIN_PASSWORD_CHARS;
 pub use provider::{http_client, root_cause};
-pub use sign_in::{accept_invitation, change_password, sign_in};
+pub use sign_in::{accept_invitation, change_password, set_up, sign_in};
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

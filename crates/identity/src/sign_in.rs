@@ -23,6 +23,20 @@ pub async fn accept_invitation(ledger: &Ledger, code: &str, password: &str) -> R
     Ok(ledger.accept_invitation(code, &password::hash(password).await?).await?)
 }
 
+/// Makes the installation's first account.
+pub async fn set_up(
+    ledger: &Ledger,
+    code: &str,
+    (name, password): (&str, &str),
+    with_compliance: bool,
+) -> Result<Secret, Error> {
+    ledger.require_setup_code(code).await?;
+    // First, so that a password which is refused does not use the link up.
+    let hash = password::hash(password).await?;
+    let invitation = ledger.add_first_account(code, name, with_compliance).await?;
+    Ok(ledger.accept_invitation(invitation.expose(), &hash).await?)
+}
+
 pub async fn change_password(
     ledger: &Ledger,
     by: &Viewer,

@@ -14,7 +14,7 @@ use crate::{
     entry::{Entry, SaltedPart},
     notices, redact,
     store::{
-        event_index,
+        event_index, note_growth,
         records::{Columns, Stored},
         signed::Signed,
         tallies,
@@ -107,6 +107,7 @@ impl LockedLog {
         let mut head = log.signed_head()?;
         event_index::add(transaction, head.id, &records).await?;
         if head.checkpoint.size.saturating_sub(head.counted) >= MOST_UNCOUNTED {
+            note_growth(transaction, head.counted..head.checkpoint.size).await?;
             event_index::sweep(transaction, head.id, head.counted..head.checkpoint.size).await?;
             tallies::catch_up(transaction, &mut head).await?;
         }

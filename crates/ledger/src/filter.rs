@@ -2,12 +2,12 @@
 
 use std::{fmt, str::FromStr};
 
-use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, TimeZone};
 use chrono_tz::Tz;
+use strum::VariantArray;
 use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, Timestamp, figures::Identity, opacity::Gap};
 
 use crate::{
-    Error,
+    Error, parse_end, parse_time,
     store::{
         Sql,
         records::{agents_column, gap, outcome, searchable},
@@ -26,6 +26,9 @@ pub struct Filter {
     pub agent: Option<String>,
     pub tool: Option<String>,
     pub session: Option<String>,
+    /// As it is shown, masks included.
+    pub resource: Option<String>,
+    pub trace: Option<String>,
     /// Empty for every kind.
     pub kinds: Vec<Kind>,
     /// Empty for any outcome, or none.
@@ -60,6 +63,28 @@ impl Tallied {
 }
 
 impl Filter {
+    /// Each name that [`Self::set`] takes, with its words if it takes only some.
+    pub fn parameters() -> [(&'static str, Vec<String>); 13] {
+        fn words<T: fmt::Display + VariantArray>(groups: &[&str]) -> Vec<String> {
+            T::VARIANTS.iter().map(T::to_string).chain(groups.iter().map(|&group| group.into())).collect()
+        }
+        [
+            ("from", Vec::new()),
+            ("to", Vec::new()),
+            ("person", Vec::new()),
+            ("agent", Vec::new()),
+            ("tool", Vec::new()),
+            ("resource", Vec::new()),
+            ("session", Vec::new()),
+            ("trace", Vec::new()),
+            ("kind", words::<Kind>(&["action"])),
+            ("outcome", words::<Outcome>(&["unsuccessful"])),
+            ("gap", words::<Gap>(&["any"])),
+            ("attribution", words::<Attribution>(&[])),
+            ("authorisation", words::<Authorisation>(&[])),
+        ]
+    }
+
     /// Sets the filter of that name; an empty value leaves it unset. An unknown name is refused, since ignoring a
     /// mistyped filter would give more than was asked for.
     pub fn set(&mut self, name: &str, value: &str, zone: Tz) -> Result<(), Error> {
@@ -76,6 +101,8 @@ impl Filter {
             "agent" => self.agent = text(),
             "tool" => self.tool = text(),
             "session" => self.session = text(),
+            "resource" => self.resource = text(),
+            "trace" => self.trace = text().map(|_| word.to_ascii_lowercase()),
             "kind" if word == "action" => self.kinds = Kind::ACTIONS.into(),
             "kind" => {
                 self.kinds = one_of(word).map_err(|all| invalid(&format!("{all}, action")))?.into_iter().collect()
@@ -84,12 +111,12 @@ impl Filter {
             "outcome" => {
                 self.outcomes = Vec::from_iter(one_of(word).map_err(|all| invalid(&format!("{all}, unsuccessful")))?)
             }
-            "gap" if word == "any" => self.gaps = <Gap as strum::VariantArray>::VARIANTS.into(),
+            "gap" if word == "any" => self.gaps = Gap::VARIANTS.into(),
             "gap" => self.gaps = Vec::from_iter(one_of(word).map_err(|all| invalid(&format!("{all}, any")))?),
             "attribution" => self.attribution = one_of(word).map_err(|all| invalid(&all))?,
             "authorisation" => self.authorisation = one_of(word).map_err(|all| invalid(&all))?,
             _ => {
-                let known = "from, to, person, agent, tool, session, kind, outcome, gap, attribution and authorisation";
+                let known = Self::parameters().map(|(name, _)| name).join(", ");
                 return Err(invalid(&format!("there is no such filter; the filters are {known}")));
             }
         }
@@ -117,7 +144,7 @@ impl Filter {
         named.filter_map(|(name, value)| Some(format!("{name} = {}", value?))).collect()
     }
 
-    /// All but its period, person and session, the likeliest to be rare first. There is at least one.
+    /// Its conditions that the tallies know, the likeliest to be rare first. There is at least one.
     pub(crate) fn tallied(&self) -> Vec<Tallied> {
         fn words<T: ToString>(all: impl IntoIterator<Item = T>) -> Vec<String> {
             all.into_iter().map(|word| searchable(&word.to_string())).collect()
@@ -138,9 +165,15 @@ impl Filter {
         all.into_iter().map(|(facet, values)| Tallied { facet, values, only_actions }).collect()
     }
 
+    /// Whether an index leads to few enough records to read them all.
+    pub(crate) fn is_narrow(&self) -> bool {
+        [&self.person, &self.session, &self.trace].iter().any(|term| term.is_some())
+    }
+
     /// The one tally that counts it, if there is one.
     pub(crate) fn tallied_alone(&self, follows_aliases: bool) -> Option<Tallied> {
-        let [what] = <[Tallied; 1]>::try_from(self.tallied()).ok().filter(|_| self.session.is_none())?;
+        let has_no_other = [&self.session, &self.trace, &self.resource].iter().all(|term| term.is_none());
+        let [what] = <[Tallied; 1]>::try_from(self.tallied()).ok().filter(|_| has_no_other)?;
         let Some(subject) = &self.person else { return Some(what) };
         let is_person_alone = what.facet == Facet::Kind && (what.only_actions || what.values.is_empty());
         (is_person_alone && !follows_aliases).then(|| Tallied {
@@ -178,10 +211,12 @@ impl Filter {
         all
     }
 
-    fn equalities(&self) -> [(&'static str, &'static str, Option<String>); 4] {
+    fn equalities(&self) -> [(&'static str, &'static str, Option<String>); 6] {
         [
             ("tool", " AND tool = ?", self.tool.clone()),
             ("session", " AND session = ?", self.session.clone()),
+            ("resource", " AND resource = ?", self.resource.clone()),
+            ("trace", " AND trace = ?", self.trace.clone()),
             ("attribution", " AND attribution = ?", self.attribution.map(|grade| grade.to_string())),
             ("authorisation", " AND authorisation = ?", self.authorisation.map(|grade| grade.to_string())),
         ]
@@ -196,47 +231,11 @@ pub(crate) fn is_any_of(identities: &[Identity]) -> Option<Sql> {
     Sql::join(identities.iter().map(is), " OR ")
 }
 
-/// Reads RFC 3339, or a date or a date and time on the clocks of `zone`. A date stands for its first moment.
-pub fn parse_time(text: &str, zone: Tz) -> Result<Timestamp, Error> {
-    let text = text.trim();
-    // A URL that was typed by hand turns the plus sign of an offset into a space.
-    let with_plus = text.rsplit_once(' ').map(|(time, offset)| format!("{time}+{offset}"));
-    let exact =
-        [Some(text), with_plus.as_deref()].into_iter().flatten().find_map(|text| Timestamp::from_rfc3339(text).ok());
-    let local = || {
-        let formats = ["%Y-%m-%dT%H:%M:%S%.f", "%Y-%m-%dT%H:%M", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%d %H:%M"];
-        let time = formats.iter().find_map(|format| NaiveDateTime::parse_from_str(text, format).ok());
-        time.or_else(|| Some(text.parse::<NaiveDate>().ok()?.and_time(NaiveTime::MIN)))
-    };
-    exact.or_else(|| instant_of(local().filter(|_| text.find('-') == Some(4))?, zone)).ok_or_else(|| {
-        Error::Invalid(format!("\"{text:.40}\" is not a time such as 2026-12-01 or 2026-12-01T09:30:00+01:00"))
-    })
-}
-
-/// The end of a period. A time is the first moment left out, and a date includes its day.
-pub fn parse_end(text: &str, zone: Tz) -> Result<Timestamp, Error> {
-    let start = parse_time(text, zone)?;
-    let next_day = text.trim().parse::<NaiveDate>().ok().and_then(|day| day.succ_opt());
-    Ok(next_day.and_then(|day| instant_of(day.and_time(NaiveTime::MIN), zone)).unwrap_or(start))
-}
-
-pub fn parse_zone(name: &str) -> Result<Tz, Error> {
-    name.trim()
-        .parse()
-        .map_err(|_| Error::Invalid(format!("\"{name:.40}\" is not a time zone such as Europe/Berlin or UTC")))
-}
-
-/// A time that the clocks skip stands for an hour later, and one that they repeat for its first turn.
-pub(crate) fn instant_of(local: NaiveDateTime, zone: Tz) -> Option<Timestamp> {
-    let candidates = [Some(local), local.checked_add_signed(TimeDelta::hours(1))];
-    candidates.iter().flatten().find_map(|time| zone.from_local_datetime(time).earliest()).map(Timestamp::from)
-}
-
 fn either(words: &[impl ToString]) -> Option<String> {
     words.iter().map(ToString::to_string).reduce(|all, word| format!("{all} or {word}"))
 }
 
-fn one_of<T: FromStr + fmt::Display + strum::VariantArray>(word: &str) -> Result<Option<T>, String> {
+fn one_of<T: FromStr + fmt::Display + VariantArray>(word: &str) -> Result<Option<T>, String> {
     let all = || T::VARIANTS.iter().map(T::to_string).collect::<Vec<_>>().join(", ");
     (!word.is_empty()).then(|| word.parse()).transpose().map_err(|_| format!("it must be one of {}", all()))
 }
@@ -256,28 +255,5 @@ impl FromStr for Cursor {
             Some(Self { occurred: Timestamp::from_micros(occurred.parse().ok()?), index: index.parse().ok()? })
         };
         read().ok_or_else(|| Error::Invalid("cursor: it must be the \"next\" of an earlier page".into()))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_time_without_an_offset_is_read_in_the_zone() {
-        for (text, expected) in [
-            ("2026-07-01", "2026-06-30T22:00:00Z"),
-            ("2026-12-01T09:30", "2026-12-01T08:30:00Z"),
-            ("2026-12-01 09:30:15", "2026-12-01T08:30:15Z"),
-            ("2026-12-01T09:30:00 09:00", "2026-12-01T00:30:00Z"),
-            ("2026-03-29T02:30", "2026-03-29T01:30:00Z"),
-        ] {
-            assert_eq!(parse_time(text, Tz::Europe__Berlin).unwrap().brief(), expected, "{text}");
-        }
-        assert_eq!(parse_end("2026-10-25", Tz::Europe__Berlin).unwrap().brief(), "2026-10-25T23:00:00Z");
-        assert_eq!(parse_end("2026-10-25T00:00", Tz::Europe__Berlin).unwrap().brief(), "2026-10-24T22:00:00Z");
-        for text in ["01/12/2026", "01-12-26", "2026-02-30", "yesterday"] {
-            assert!(parse_time(text, Tz::UTC).is_err(), "{text}");
-        }
     }
 }

@@ -18,7 +18,7 @@ impl Ledger {
         let (now, mut transaction) = (self.now(), self.0.database.write().await?);
         // A turn that lies further off than it can was set by a wrong clock.
         let claim = sql!(
-            "INSERT INTO jobs VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET due = excluded.due WHERE jobs.due <= ? OR jobs.due > ?",
+            "INSERT INTO jobs (name, due) VALUES (?, ?) ON CONFLICT (name) DO UPDATE SET due = excluded.due WHERE jobs.due <= ? OR jobs.due > ?",
             name,
             now.plus(LEASE),
             now,
@@ -31,7 +31,10 @@ impl Ledger {
         }
         job.await?;
         let mut transaction = self.0.database.write().await?;
-        sql!("UPDATE jobs SET due = ? WHERE name = ?", self.now().plus(every), name).run(&mut transaction).await?;
+        let now = self.now();
+        sql!("UPDATE jobs SET due = ?, succeeded = ? WHERE name = ?", now.plus(every), now, name)
+            .run(&mut transaction)
+            .await?;
         Ok(transaction.commit().await?)
     }
 }

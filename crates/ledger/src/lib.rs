@@ -13,6 +13,7 @@ mod credential;
 mod entry;
 mod error;
 mod filter;
+mod health;
 mod incidents;
 mod ingest;
 mod jobs;
@@ -32,6 +33,7 @@ mod setup;
 mod store;
 mod succession;
 mod tickets;
+mod time;
 mod writing;
 
 use std::sync::Arc;
@@ -43,7 +45,8 @@ pub use backup::CheckedBackup;
 pub use check::{Fault, LogCheck};
 pub use credential::{CredentialKind, Secret};
 pub use error::Error;
-pub use filter::{Cursor, Filter, parse_end, parse_time, parse_zone};
+pub use filter::{Cursor, Filter};
+pub use health::{Health, LogHealth};
 pub use incidents::{Assessment, Incident, IncidentStep, Pin, Timeline};
 pub use ingest::{
     Capture, EventError, HeldTrace, MAX_BODY_BYTES, Receipt, SignedHeader, Source, TracePiece, parse_events,
@@ -51,25 +54,26 @@ pub use ingest::{
 pub use keys::key_in_file;
 pub use loss::{Kept, Loss};
 pub use mandate::{Attempt, CheckedToken, Descent, GivenDirective, Mandate, SignedDirective, Standing};
-pub use notices::{Notice, Webhook};
+pub use notices::Notice;
 pub use privacy::{
     AccessRequest, Erased, Erasing, Extent, Forecast, FoundPerson, Grant, GrantState, GrantStep, Hold, Opened, Opening,
     Policy, PolicyVersion, Postponed, QueuedErasure, Remaining, RetentionRun, Term, Tried,
 };
 pub use read::{
-    AnchorHealth, Bucket, BundleOptions, Delivery, Export, ExportFormat, Headers, Integrity, IssuedReport,
+    AnchorHealth, Arrivals, Bucket, BundleOptions, Delivery, Export, ExportFormat, Headers, Integrity, IssuedReport,
     ListedSession, Overview, OwnActions, Page, Readable, Reader, Reporting, Sample, Step, Suggestions, Trail,
 };
 pub use redact::Rules;
 pub use rotation::Rotation;
 pub use settings::{
     Agent, AnchorService, Credential, GatewayRules, Issuer, OidcClient, RoleRule, Setting, Target, Upstream, Vouching,
-    checked_provider_url, checked_redirect_uri, checked_tool,
+    Webhook, checked_provider_url, checked_redirect_uri, checked_tool,
 };
 pub use setup::{Clock, Options};
 pub use store::logs::{Head, system_of};
 pub use succession::Recovery;
 pub use tickets::Ticket;
+pub use time::{parse_end, parse_time, parse_zone};
 use whosent_evidence::Timestamp;
 
 const PING_PATIENCE: std::time::Duration = std::time::Duration::from_secs(5);

@@ -41,7 +41,7 @@ impl Loss {
 impl fmt::Display for Loss {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { origin, signed, .. } = self;
-        let (system, noticed) = (self.system(), self.noticed.brief());
+        let (system, noticed) = (self.system(), to_the_second(self.noticed));
         let Some(Kept { log, records, until }) = &self.kept else {
             return write!(f, "The log {origin} was lost whole before {noticed}. Records lost: at least {signed}.");
         };
@@ -49,7 +49,7 @@ impl fmt::Display for Loss {
             Some(lost) => write!(
                 f,
                 "The log of {system} lost what was written between {} and {noticed}. Records lost: at least {lost}.",
-                until.brief()
+                to_the_second(*until)
             ),
             None => write!(f, "On {noticed} the log of {system} was found to differ from a checkpoint signed for it."),
         }?;
@@ -135,4 +135,8 @@ async fn extends(connection: &mut AnyConnection, head: &Head, earlier: &Checkpoi
         Err(Error::Damaged(_)) => Ok(true),
         hashes => Ok(merkle::root_of(&hashes?) == earlier.root),
     }
+}
+
+fn to_the_second(time: Timestamp) -> String {
+    time.utc().format("%Y-%m-%d %H:%M:%S UTC").to_string()
 }

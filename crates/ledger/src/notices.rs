@@ -1,17 +1,12 @@
 //! What is to be sent to a system's webhook. A notice is queued in the transaction of its record, so none is lost.
 
-use base64::{Engine, prelude::BASE64_STANDARD};
 use chrono::TimeDelta;
-use hmac::{Hmac, KeyInit, Mac};
-use serde::{Deserialize, Serialize};
-use sha2::Sha256;
 use sqlx::{AnyConnection, Row};
 use whosent_evidence::{Authorisation, Kind};
 
 use crate::{
-    Error, Ledger, Setting, Viewer, checked_provider_url,
+    Error, Ledger, Setting, Webhook,
     entry::Entry,
-    keys::random,
     store::{records::index_of, sql},
 };
 
@@ -19,14 +14,6 @@ use crate::{
 const RETRIES: [i64; 8] = [15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, 12 * 3600];
 const NOTICES_PER_TURN: u64 = 32;
 const UNAUTHORISED: &str = "unauthorised";
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Webhook {
-    pub system: String,
-    /// Slack's is a secret in itself.
-    pub url: String,
-    key: [u8; 32],
-}
 
 /// It names a record, and holds nothing of it.
 #[derive(Debug)]
@@ -42,13 +29,6 @@ pub struct Notice {
 }
 
 impl Ledger {
-    /// Returns the new secret for its signatures, in the form of Standard Webhooks.
-    pub async fn set_webhook(&self, by: &Viewer, system: &str, url: &str) -> Result<String, Error> {
-        let webhook = Webhook { system: system.into(), url: url.trim().into(), key: random()? };
-        self.put_setting(by, &webhook).await?;
-        Ok(format!("whsec_{}", BASE64_STANDARD.encode(webhook.key)))
-    }
-
     /// Takes those that are due. Each comes up again later, for any server, unless it is settled first.
     pub async fn take_notices(&self) -> Result<Vec<Notice>, Error> {
         let select = sql!(
@@ -115,37 +95,4 @@ pub(crate) async fn queue(
         insert.run(transaction).await?;
     }
     Ok(())
-}
-
-impl Webhook {
-    /// The header `webhook-signature`.
-    pub fn sign(&self, id: &str, seconds: i64, body: &str) -> Result<String, Error> {
-        let mut mac = Hmac::<Sha256>::new_from_slice(&self.key).map_err(Error::internal)?;
-        mac.update(format!("{id}.{seconds}.{body}").as_bytes());
-        Ok(format!("v1,{}", BASE64_STANDARD.encode(mac.finalize().into_bytes())))
-    }
-
-    pub fn host(&self) -> String {
-        url::Url::parse(&self.url).ok().and_then(|url| Some(url.host()?.to_string())).unwrap_or_default()
-    }
-}
-
-impl Setting for Webhook {
-    const KIND: &str = "webhook";
-
-    fn key(&self) -> String {
-        self.system.clone()
-    }
-
-    fn system(&self) -> Option<&str> {
-        Some(&self.system)
-    }
-
-    fn check(&self, _: &Viewer, _: &[Self]) -> Result<(), Error> {
-        checked_provider_url(&self.url).map(drop)
-    }
-
-    fn describe(&self) -> String {
-        format!("of {}, at {}", self.system, self.host())
-    }
 }

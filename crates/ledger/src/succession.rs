@@ -10,10 +10,7 @@ use crate::{
     admin::CREATED,
     entry::{Entry, OWN_SOURCE},
     ingest::summarise,
-    store::{
-        records::{Fetch, OPEN_PARTS, Stored},
-        sql,
-    },
+    store::{records::OPEN_PARTS, signed::Signed, sql},
     writing::{Case, Writing},
 };
 
@@ -158,8 +155,7 @@ impl Writing {
     /// Writes the record that began a case again, and keeps the case under the copy.
     async fn carry<T: Case>(&mut self, old: &Head, index: u64, case: &T) -> Result<(), Error> {
         let keys = &self.ledger.0.keys;
-        let stored =
-            Stored::select(&mut self.transaction, old.id, Fetch::OpenParts, sql!("AND idx = ?", index)).await?.pop();
+        let stored = Signed::select(&mut self.transaction, old.id, sql!("AND idx = ?", index)).await?.pop();
         let stored = stored.filter(|stored| stored.is_signed_with(keys));
         let record = stored.and_then(|stored| Record::read(&stored.line(&OPEN_PARTS), |_| Absence::Unexplained).ok());
         let is_it = |record: &Record| record.header.index == index && record.header.log == old.checkpoint.origin;

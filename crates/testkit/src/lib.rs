@@ -1,5 +1,6 @@
 //! What tests need from outside the repository. Where it is absent a test says that it was skipped; in CI it fails.
 
+pub mod postgres;
 pub mod rekor;
 
 use std::{

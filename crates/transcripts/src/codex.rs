@@ -45,7 +45,7 @@ const BOOKKEEPING: [&str; 7] = [
 pub(crate) struct Head {
     pub thread: String,
     pub agent: Agent,
-    pub forked_from: Option<String>,
+    forked_from: Option<String>,
     /// Lines with a lower ordinal are context that the agent was given.
     pub own_lines_from: Option<u64>,
     time: Option<Timestamp>,

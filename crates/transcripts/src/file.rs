@@ -125,7 +125,9 @@ impl TranscriptFile {
 
 /// The `agent-<id>.meta.json` beside a sub-agent's file, or null.
 pub(crate) fn sidecar(transcript: &Path) -> Value {
-    fs::read(transcript.with_extension("meta.json")).ok().and_then(|bytes| lines::parse(&bytes).0).unwrap_or_default()
+    let is_packed = transcript.extension().is_some_and(|end| end == "gz" || end == "zst");
+    let plain = if is_packed { transcript.with_extension("") } else { transcript.to_path_buf() };
+    fs::read(plain.with_extension("meta.json")).ok().and_then(|bytes| lines::parse(&bytes).0).unwrap_or_default()
 }
 
 fn whole(events: impl IntoIterator<Item = whosent_evidence::event::Event>) -> Vec<Item> {

@@ -73,7 +73,7 @@ impl Payload {
             let call = call(self.product, call_id.clone(), tool, value["tool_input"].clone());
             let recipient =
                 call.addressee.clone().filter(|_| [Kind::SendMessage, Kind::FollowupTask].contains(&call.kind));
-            call.into_event(Event { recipient, model: base.model.clone(), ..base.clone() })
+            call.into_event(Event { recipient, ..base.clone() })
         };
         let said = |kind: Kind, names: &[&str]| {
             first_text(value, names).map(|text| Event { kind: kind.to_string(), text: Some(text), ..base.clone() })

@@ -164,7 +164,7 @@ impl Call {
             resource: describe::resource(&self.arguments),
             text: describe::text(&self.arguments),
             arguments: Some(self.arguments).filter(|arguments| !arguments.is_null()),
-            model: self.model,
+            model: self.model.or(base.model),
             ..base
         };
         self.message.into_iter().fold(event, |event, message| message.put_into(event))

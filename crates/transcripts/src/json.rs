@@ -1,8 +1,5 @@
 //! Picks values out of JSON whose shape cannot be relied on.
 
-use std::sync::LazyLock;
-
-use regex::Regex;
 use serde_json::Value;
 use whosent_evidence::{Timestamp, opacity::is_ciphertext};
 
@@ -90,8 +87,7 @@ pub(crate) fn members_named<'a>(value: &'a Value, name: &str) -> Vec<&'a Value> 
 /// Puts a marker in the place of each of a provider's blobs and inline files. Returns whether a blob was there.
 pub(crate) fn strip_blobs(value: &mut Value) -> bool {
     const LONGEST_KEPT_FILE: usize = 1024;
-    static INLINE: LazyLock<Option<Regex>> =
-        LazyLock::new(|| Regex::new(r"(?-u:(gAAAAA[\w=-]{20,})|data:[\w/+.-]+;base64,[\w+/=]{64,})").ok());
+    let inline = regex::regex!(r"(?-u:(gAAAAA[\w=-]{20,})|data:[\w/+.-]+;base64,[\w+/=]{64,})");
     let mut was_sealed = false;
     match value {
         Value::String(text) => {
@@ -99,7 +95,7 @@ pub(crate) fn strip_blobs(value: &mut Value) -> bool {
                 was_sealed |= found.get(1).is_some();
                 if found.get(1).is_some() { SEALED } else { "[file]" }
             };
-            if let Some(inline) = INLINE.as_ref().filter(|inline| inline.is_match(text)) {
+            if inline.is_match(text) {
                 *text = inline.replace_all(text, marker).into_owned();
             }
         }

@@ -23,9 +23,11 @@ mod link;
 mod naming;
 pub mod otlp;
 mod plan;
+mod report;
 mod survey;
 
 pub use counts::Counts;
 pub use format::Format;
 pub use lines::Damage;
-pub use plan::{Error, FileReport, Options, Plan, Report, Skipped};
+pub use plan::{Error, Options, Plan};
+pub use report::{FileReport, Report, Skipped};

@@ -3,10 +3,9 @@
 use std::{
     collections::VecDeque,
     io::{self, BufRead, Read},
-    sync::LazyLock,
 };
 
-use regex::{Captures, Regex};
+use regex::Captures;
 use serde::{
     Deserializer, Serialize,
     de::{SeqAccess, Visitor},
@@ -160,9 +159,7 @@ fn is_whole_record(value: &Value) -> bool {
 fn repaired(bytes: &[u8]) -> String {
     let json = String::from_utf8_lossy(bytes).replace('\0', "");
     // Escaped backslashes and whole pairs are matched too, so that the scan steps over them.
-    static ESCAPES: LazyLock<Option<Regex>> = LazyLock::new(|| {
-        Regex::new(r"\\\\|\\u(?i:d[89ab]..)\\u(?i:d[c-f]..)|(?<lone>\\u(?i:d[89a-f][0-9a-f]{2}))").ok()
-    });
+    let escapes = regex::regex!(r"\\\\|\\u(?i:d[89ab]..)\\u(?i:d[c-f]..)|(?<lone>\\u(?i:d[89a-f][0-9a-f]{2}))");
     let repair = |found: &Captures<'_>| if found.name("lone").is_some() { "\u{fffd}" } else { &found[0] }.to_owned();
-    ESCAPES.as_ref().map_or_else(|| json.clone(), |escapes| escapes.replace_all(&json, repair).into_owned())
+    escapes.replace_all(&json, repair).into_owned()
 }

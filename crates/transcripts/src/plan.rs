@@ -6,7 +6,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde::Serialize;
 use strum::VariantArray;
 use walkdir::WalkDir;
 use whosent_evidence::{
@@ -16,7 +15,7 @@ use whosent_evidence::{
 };
 
 use crate::{
-    Counts, Damage, Format, api, crumb,
+    Damage, FileReport, Format, Report, Skipped, api, crumb,
     file::{Remarks, TranscriptFile},
     inherit::{self, OwnItems},
     item::{Fingerprint, fingerprint},
@@ -42,31 +41,6 @@ pub struct Options {
     /// With this, the events are for a log, which cannot take a record back: a Crumb ledger must pass its checks, and
     /// a last line that may still be written to is no gap.
     pub for_the_record: Option<crumb::Trust>,
-}
-
-#[derive(Debug, Default, Serialize)]
-pub struct Report {
-    pub files: Vec<FileReport>,
-    /// A file that was counted but gave no events is in both.
-    pub skipped: Vec<Skipped>,
-}
-
-#[derive(Debug, PartialEq, Serialize)]
-pub struct Skipped {
-    pub path: String,
-    pub reason: String,
-}
-
-#[derive(Debug, Serialize)]
-pub struct FileReport {
-    pub path: String,
-    pub format: Format,
-    #[serde(flatten)]
-    pub counts: Counts,
-    pub damaged_lines: usize,
-    pub damage: Vec<Damage>,
-    /// The lines whose parent was never written. They are read in the file's order.
-    pub dangling_parents: Vec<u64>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -178,33 +152,6 @@ impl Plan {
                 std::iter::successors(origin_of.get(&head.thread), |thread| origin_of.get(*thread)).take(64).count()
             }
         });
-    }
-}
-
-impl Skipped {
-    fn new(path: &Path, reason: impl ToString) -> Self {
-        Self { path: path.display().to_string(), reason: reason.to_string() }
-    }
-}
-
-impl Report {
-    /// A line for each file that was skipped, and for the first few damaged lines of each other.
-    pub fn warnings(&self) -> Vec<String> {
-        const LISTED: usize = 5;
-        let mut lines: Vec<String> =
-            self.skipped.iter().map(|one| format!("skipped {}: {}", one.path, one.reason)).collect();
-        for FileReport { path, damage, dangling_parents, .. } in &self.files {
-            lines.extend(
-                damage.iter().take(LISTED).map(|damage| format!("{path}, line {}: {}", damage.line, damage.problem)),
-            );
-            lines.extend(
-                (damage.len() > LISTED).then(|| format!("{path}: {} more lines are damaged", damage.len() - LISTED)),
-            );
-            lines.extend(dangling_parents.first().map(|line| {
-                format!("{path}, line {line}: its parent is not in the file, so the file's order is followed")
-            }));
-        }
-        lines
     }
 }
 

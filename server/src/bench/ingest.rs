@@ -18,7 +18,7 @@ const SINGLE_CONNECTIONS: usize = 64;
 /// A server, and the key to send to it with.
 type Way<'a> = (&'a Server, &'a Secret);
 
-/// Each of these returns the events stored in a second.
+/// Returns the events stored in a second.
 pub async fn in_batches(subject: &Subject, numbers: Range<u64>) -> Result<f64> {
     send(subject, &[SYSTEM], &[(&subject.server, &subject.ingest_key)], numbers, (BATCH, BATCH_CONNECTIONS)).await
 }

@@ -48,7 +48,7 @@ impl Bench {
         let folder = self.keep.clone().unwrap_or_else(|| temporary.path().join("run"));
         fs::create_dir(&folder).with_context(|| format!("cannot create {}", folder.display()))?;
         say(Row::HEADING)?;
-        crate::commands::backup::unless_stopped(self.measure(folder)).await
+        crate::stop::unless_stopped(self.measure(folder)).await
     }
 
     async fn measure(&self, folder: PathBuf) -> Result<()> {
@@ -68,8 +68,12 @@ impl Bench {
         reading::whole_log(&subject).await?;
         if self.records > small {
             let last = (self.records - small).max(small);
-            let growing = ingest::in_batches(&subject, small..last).await?;
-            Row::new("Ingest while the log grows", Figure::Rate(growing)).beside(Figure::Rate(small_rate)).print()?;
+            if last > small {
+                let growing = ingest::in_batches(&subject, small..last).await?;
+                Row::new("Ingest while the log grows", Figure::Rate(growing))
+                    .beside(Figure::Rate(small_rate))
+                    .print()?;
+            }
             let large_rate = Figure::Rate(ingest::in_batches(&subject, last..self.records).await?);
             Row::new(format!("Ingest at {} records", self.records), large_rate)
                 .beside(Figure::Rate(small_rate))

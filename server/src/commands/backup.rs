@@ -1,10 +1,10 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use whosent_ledger::{CheckedBackup, Ledger, Viewer};
 
-use super::{check, say, serve::stop_signal, warn};
-use crate::store::Store;
+use super::{check, say, warn};
+use crate::{stop::unless_stopped, store::Store};
 
 #[derive(clap::Args)]
 pub struct Backup {
@@ -56,14 +56,5 @@ impl Restore {
         // It is done, whether or not this can be printed.
         let _ = say(format!("Restored. The newest record is of {until}."));
         Ok(())
-    }
-}
-
-/// Dropping `work` deletes its temporary files, such as a copy of the database that no erasure would reach.
-pub async fn unless_stopped(work: impl Future<Output = Result<()>>) -> Result<()> {
-    tokio::select! {
-        biased;
-        () = stop_signal() => bail!("it was interrupted"),
-        result = work => result,
     }
 }

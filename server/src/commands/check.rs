@@ -2,6 +2,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use indicatif::ProgressFinish;
+use whosent_document::numbers::counted;
 use whosent_ledger::{Ledger, LogCheck};
 
 use super::{progress_bar, say};
@@ -25,7 +26,7 @@ pub fn progress() -> impl Fn(u64, u64) {
 pub fn report(logs: &[LogCheck]) -> Result<bool> {
     for log in logs {
         let state = if log.faults.is_empty() { "sound" } else { "FAILED" };
-        say(format!("{}: {state}, {} records", log.name, log.records))?;
+        say(format!("{}: {state}, {}", log.name, counted(log.records, "record")))?;
         log.faults.iter().try_for_each(|fault| say(format!("  {fault}")))?;
     }
     Ok(logs.iter().all(|log| log.faults.is_empty()))

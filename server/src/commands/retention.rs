@@ -24,7 +24,8 @@ impl Command {
                 .map(|(part, count)| format!("{count} {part}"))
                 .reduce(|all, one| format!("{all}, {one}"));
             let verb = if dry_run { "would remove" } else { "removed" };
-            say(format!("{}: {verb} {}", run.system, counts.as_deref().unwrap_or("nothing")))?;
+            let nothing = if run.erasures.is_empty() { "nothing" } else { "nothing for its age" };
+            say(format!("{}: {verb} {}", run.system, counts.as_deref().unwrap_or(nothing)))?;
             run.erasures.iter().flat_map(|erased| erased.in_words()).try_for_each(|line| say(format!("  {line}")))?;
         }
         Ok(runs.into_iter().try_for_each(|run| run.map(drop))?)

@@ -1,94 +1,107 @@
-use std::io::IsTerminal;
-
 use anyhow::{Context, Result};
+use futures::future::{OptionFuture, pending};
+use ipnet::IpNet;
 use tokio::net::TcpListener;
 #[cfg(unix)]
 use tokio::signal::unix::{SignalKind, signal};
-use tracing_subscriber::{filter::LevelFilter, fmt};
 use whosent_app::{LabCase, server::Site};
 use whosent_identity::DEFAULT_TOKEN_SECONDS;
-use whosent_ledger::{Ledger, Viewer};
+use whosent_ledger::Ledger;
 
 use super::say;
 use crate::{
-    http, jobs,
+    http::{self, connections, proxy},
+    jobs,
+    logging::Logging,
+    metrics,
+    stop::stop_signal,
     store::{DEFAULT_LISTEN, Store},
 };
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Serve {
     /// The address and port. Port 0 takes any free one
-    #[arg(long, env = "WHOSENT_LISTEN", value_name = "ADDR", default_value = DEFAULT_LISTEN)]
+    #[arg(long, env = "WHOSENT_LISTEN", value_name = "ADDR", default_value = DEFAULT_LISTEN, value_parser = address)]
     listen: String,
     /// How long a token that an agent is given lasts
     #[arg(long, env = "WHOSENT_TOKEN_SECONDS", value_name = "SECONDS", default_value_t = DEFAULT_TOKEN_SECONDS,
         value_parser = clap::value_parser!(u32).range(2..=3600))]
     token_seconds: u32,
+    /// The addresses or networks of the proxies whose X-Forwarded-For names the client
+    #[arg(long, env = "WHOSENT_TRUSTED_PROXIES", value_name = "NETS", value_delimiter = ',', value_parser = proxy::network)]
+    trusted_proxies: Vec<IpNet>,
+    /// Where to serve /metrics, which asks for no credential [default: nowhere]
+    #[arg(long, env = "WHOSENT_METRICS_LISTEN", value_name = "ADDR", value_parser = address)]
+    metrics_listen: Option<String>,
+    #[command(flatten)]
+    logging: Logging,
 }
 
 pub struct Listening {
     listener: TcpListener,
+    metrics: Option<TcpListener>,
     pub address: String,
-    token_seconds: u32,
+    options: Serve,
 }
 
 impl Serve {
     pub async fn run(self, store: &Store) -> Result<()> {
         let listening = self.bind(store).await?;
         let serve = async |ledger: &Ledger| {
-            if ledger.accounts(&Viewer::operator()).await?.is_empty() {
-                eprintln!("There is no account yet. Make the first with: whosent user add NAME --role admin");
+            let address = &listening.address;
+            store.note_address(address)?;
+            let mut lines = vec![format!("Whosent is at {address}")];
+            if let Some(listener) = &listening.metrics {
+                lines.push(format!("Its metrics are at http://{}/metrics", listener.local_addr()?));
             }
-            store.note_address(&listening.address)?;
-            say(format!("Whosent is at {}", listening.address))?;
+            if let Some(code) = ledger.offer_setup().await? {
+                lines.push("There is no account yet. This link makes the first, within a day:".into());
+                lines.push(format!("{address}/setup/{}", code.expose()));
+            }
+            say(lines.join("\n"))?;
             listening.serve(ledger, Vec::new()).await
         };
         store.with(serve).await
     }
 
-    pub async fn bind(&self, store: &Store) -> Result<Listening> {
-        let listener = TcpListener::bind(&self.listen).await;
-        let listener =
-            listener.with_context(|| format!("cannot listen on {}; choose another --listen", self.listen))?;
-        let bound = listener.local_addr()?;
+    pub async fn bind(self, store: &Store) -> Result<Listening> {
+        let listener = bind(&self.listen, "--listen").await?;
+        let metrics = self.metrics_listen.as_deref().map(|address| bind(address, "--metrics-listen"));
+        let (metrics, bound) = (OptionFuture::from(metrics).await.transpose()?, listener.local_addr()?);
         let address = store.public_url.clone().unwrap_or_else(|| format!("http://{bound}"));
-        if !bound.ip().is_loopback() && !address.starts_with("https:") {
-            eprintln!(
-                "warning: other machines reach this server without TLS; put it behind a proxy and set --public-url"
-            );
-        }
-        Ok(Listening { listener, address, token_seconds: self.token_seconds })
+        Ok(Listening { listener, metrics, address, options: self })
     }
 }
 
 impl Listening {
     /// Only the demo has a `lab`.
     pub async fn serve(self, ledger: &Ledger, lab: Vec<LabCase>) -> Result<()> {
-        log_to_standard_error();
-        let site = Site { lab: lab.into(), ..http::site(ledger, self.address, self.token_seconds) };
+        self.options.logging.start();
+        if !self.listener.local_addr()?.ip().is_loopback() && !self.address.starts_with("https:") {
+            tracing::warn!("other machines reach this server without TLS; put it behind a proxy and set --public-url");
+        }
+        let site = Site { lab: lab.into(), ..http::site(ledger, self.address, self.options.token_seconds) };
         // Its default would end the process. Ignored, it leaves a failed write, which is answered like a full disk.
         #[cfg(unix)]
         let _past_the_file_size_limit = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
+        let metrics =
+            self.metrics.map(|listener| connections::serve(listener, metrics::routes(ledger.clone()), pending()));
+        let routes = http::routes(site.clone(), self.options.trusted_proxies)?;
         tokio::select! {
-            () = http::connections::serve(self.listener, http::routes(site.clone())?, stop_signal()) => {}
+            () = connections::serve(self.listener, routes, stop_signal()) => {}
+            Some(()) = OptionFuture::from(metrics) => {}
             () = jobs::run(site) => {}
         }
         Ok(())
     }
 }
 
-pub fn log_to_standard_error() {
-    let stderr = std::io::stderr;
-    fmt().with_max_level(LevelFilter::WARN).with_ansi(stderr().is_terminal()).with_writer(stderr).init();
+pub async fn bind(address: &str, flag: &str) -> Result<TcpListener> {
+    TcpListener::bind(address).await.with_context(|| format!("cannot listen on {address}; choose another {flag}"))
 }
 
-pub async fn stop_signal() {
-    #[cfg(unix)]
-    if let Ok(mut terminate) = signal(SignalKind::terminate()) {
-        return tokio::select! {
-            _ = terminate.recv() => {}
-            _ = tokio::signal::ctrl_c() => {}
-        };
-    }
-    let _ = tokio::signal::ctrl_c().await;
+fn address(text: &str) -> Result<String, &'static str> {
+    let has_port =
+        text.trim().rsplit_once(':').is_some_and(|(host, port)| !host.is_empty() && port.parse::<u16>().is_ok());
+    has_port.then(|| text.trim().into()).ok_or("it must be an address and a port, such as 127.0.0.1:7380")
 }

@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use whosent_identity::{Authority, Resource};
-use whosent_ledger::{Credential, GatewayRules, Issuer, Ledger, Target, Upstream, Viewer};
+use whosent_ledger::{Credential, GatewayRules, Ledger, Target, Upstream, Viewer};
 
 use super::{read_text, say};
 
@@ -81,13 +81,7 @@ impl Command {
         match self {
             Self::Add(add) => {
                 let upstream = add.into_upstream()?;
-                if let Credential::Exchanged { issuer, .. } = &upstream.credential {
-                    ledger
-                        .setting::<Issuer>(issuer)
-                        .await?
-                        .with_context(|| format!("there is no issuer named {issuer}"))?;
-                }
-                ledger.put_setting(&operator, &upstream).await?;
+                ledger.put_upstream(&operator, &upstream).await?;
                 say(url(&upstream))
             }
             Self::Remove { name, system } => {

@@ -1,9 +1,8 @@
-use anyhow::Result;
+use anyhow::{Context, Result};
 use whosent_app::server::invitation_link;
-use whosent_evidence::Timestamp;
-use whosent_ledger::{CredentialKind, HeldRole, Ledger, Role, Secret, Viewer};
+use whosent_ledger::{CredentialKind, HeldRole, Ledger, Role, Secret, Viewer, parse_time};
 
-use super::{PeriodArguments, say, time};
+use super::{PeriodArguments, say};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -15,8 +14,8 @@ pub enum Command {
         #[command(flatten)]
         records: PeriodArguments,
         /// When the role itself ends
-        #[arg(long, value_name = "T", value_parser = time)]
-        until: Option<Timestamp>,
+        #[arg(long, value_name = "T")]
+        until: Option<String>,
     },
     /// Take a role away
     Remove {
@@ -49,6 +48,7 @@ impl Command {
         let operator = Viewer::operator();
         match self {
             Self::Add { name, role: RoleArguments { role, system }, records, until } => {
+                let until = until.map(|text| parse_time(&text, records.zone)).transpose().context("--until")?;
                 let held = HeldRole { role, system, period: records.period()?, until };
                 let invitation = ledger.add_role(&operator, &name, &held).await?;
                 eprintln!("The account is now {held}.");

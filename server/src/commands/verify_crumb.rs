@@ -35,5 +35,6 @@ pub fn run(file: &Path, trust: &Trust, as_json: bool) -> Result<Status> {
             verdict.checkpoints
         ),
     ]);
-    lines.iter().try_for_each(say).map(|()| status)
+    // Text from the ledger must not be able to add a line of its own.
+    lines.iter().try_for_each(|line| say(line.replace('\n', " "))).map(|()| status)
 }

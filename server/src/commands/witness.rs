@@ -1,11 +1,7 @@
-use anyhow::{Context, Result};
-use tokio::net::TcpListener;
+use anyhow::Result;
 
-use super::{
-    read_keys, say,
-    serve::{log_to_standard_error, stop_signal},
-};
-use crate::{http::connections, store::Store};
+use super::{read_keys, say, serve::bind};
+use crate::{http::connections, logging::Logging, stop::stop_signal, store::Store};
 
 #[derive(clap::Args)]
 pub struct Witness {
@@ -24,11 +20,9 @@ impl Witness {
     pub async fn run(self, store: &Store) -> Result<()> {
         let logs = self.log.iter().map(|argument| read_keys("--log", argument)).collect::<Result<Vec<_>>>()?.concat();
         let witness = crate::witness::Witness::open(&store.folder()?.join("witness"), self.name.as_deref(), logs)?;
-        let listener = TcpListener::bind(&self.listen).await;
-        let listener =
-            listener.with_context(|| format!("cannot listen on {}; choose another --listen", self.listen))?;
+        let listener = bind(&self.listen, "--listen").await?;
         say(format!("The witness is at http://{}\nIts key is {}", listener.local_addr()?, witness.key))?;
-        log_to_standard_error();
+        Logging::default().start();
         connections::serve(listener, witness.routes(), stop_signal()).await;
         Ok(())
     }

@@ -12,7 +12,7 @@ use super::{
 
 pub const SYSTEM: &str = "watchlist";
 const GUARDS: [&str; 3] = ["Kasimir Figment", "Leyla Phantom", "Matteo Makebelieve"];
-/// Each use's age in days, and how many guards confirm its match. With none, one rejects it.
+/// Each use's age in days, and how many guards confirm its match. With 0, one rejects it. With `None`, nothing matched.
 const USES: [(i64, Option<usize>); 9] = [
     (22, None),
     (20, Some(2)),

@@ -15,7 +15,7 @@ mod stories;
 mod witness;
 
 use anyhow::{Context, Result};
-use chrono::{Datelike, Months, NaiveTime};
+use chrono::{Datelike, Months, NaiveTime, TimeDelta};
 use whosent_evidence::{Period, Timestamp};
 use whosent_ledger::{HeldRole, Ledger, Role, Viewer};
 
@@ -76,7 +76,7 @@ fn staff(now: Timestamp) -> Result<Vec<(&'static str, HeldRole)>> {
         role: Role::Auditor,
         system: Some(company::LENDING.name.into()),
         period: Period { from, to },
-        until: None,
+        until: Some(now.plus(TimeDelta::days(365))),
     };
     Ok(vec![
         ("auditor", HeldRole::everywhere(Role::Auditor)),

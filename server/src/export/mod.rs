@@ -17,7 +17,7 @@ pub use pack::incident_pack;
 use tokio::sync::Semaphore;
 use whosent_app::server::{occasion, report};
 use whosent_evidence::{Hash, Period, Timestamp};
-use whosent_ledger::{BundleOptions, Error, Export, ExportFormat, Filter, Readable, Reader};
+use whosent_ledger::{BundleOptions, Error, Export, ExportFormat, Filter, Headers, Readable, Reader};
 use whosent_report::{Form, Occasion, Report};
 
 /// Setting a long report takes some hundred megabytes, so reports wait their turn.
@@ -64,6 +64,10 @@ impl Order {
             ExportFormat::Bundle => ("bundle.jsonl", "application/jsonl"),
             ExportFormat::Pack => ("pack.zip", "application/zip"),
         };
+        let is_plain = self.bundle.since.is_empty() && self.bundle.headers == Headers::Needed;
+        if !is_plain && !matches!(format, ExportFormat::Bundle | ExportFormat::Pack) {
+            return Err(Error::Invalid("since and headers apply only to a bundle or a pack".into()));
+        }
         match self.after {
             Some(_) if format != ExportFormat::Ocsf => {
                 return Err(Error::Invalid("after: it applies only to the format ocsf".into()));
@@ -117,7 +121,7 @@ impl Filling {
 
     fn ocsf(self: Arc<Self>) -> Bytes {
         let batches = self.export.records_after(self.order.after);
-        self.counted(batches).map_ok(|batch| whosent_report::ocsf_lines(batch.iter().map(|record| &**record))).boxed()
+        as_ocsf(self.counted(batches))
     }
 
     fn counted(
@@ -155,6 +159,10 @@ impl Filling {
         ];
         pieces.into_iter().flatten().fold(self.export.head().name.clone(), |stem, piece| stem + &piece)
     }
+}
+
+fn as_ocsf(batches: impl Stream<Item = Result<Vec<Readable>, Error>> + Send + 'static) -> Bytes {
+    batches.map_ok(|batch| whosent_report::ocsf_lines(batch.iter().map(|record| &**record))).boxed()
 }
 
 /// Rows that simply stop look like a whole file, so an error is also written into it.

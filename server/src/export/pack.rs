@@ -19,7 +19,7 @@ use whosent_ledger::{BundleOptions, Error, Export, Ledger, Viewer};
 use whosent_report::Form;
 use zip::{CompressionMethod, DateTime, ZipWriter, write::SimpleFileOptions};
 
-use super::{Bytes, Download, Filling, internal, typeset};
+use super::{Bytes, Download, Filling, as_ocsf, internal, typeset};
 
 /// A file of a log with more records could pass 4 GiB, and needs a form of ZIP that some programs do not open.
 const RECORDS_OF_A_SMALL_LOG: u64 = 500_000;
@@ -55,6 +55,7 @@ pub async fn incident_pack(
     let file = incident_file(ledger, by, reader, occasion, (index, incident)).await?;
     let files = [
         (pack::BUNDLE, export.bundle(BundleOptions::default()).await?.boxed()),
+        ("records.ocsf.jsonl", as_ocsf(export.records_after(None))),
         ("incident.pdf", whole(typeset(file.document(), file.occasion).await?)),
     ];
     let bytes = zipped(export, None, stream::iter(files.map(Ok)).boxed());

@@ -7,11 +7,11 @@ use axum::{
 };
 use http::HeaderMap;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use utoipa::ToSchema;
 use whosent_app::server::Site;
 use whosent_evidence::event::Event;
 use whosent_identity::Admitted;
-use whosent_ledger::{Capture, Error, MAX_BODY_BYTES, Source, parse_events};
+use whosent_ledger::{Capture, Delivery, Error, MAX_BODY_BYTES, Source, parse_events};
 
 use super::{Refusal, bearer, read_batch};
 use crate::machine::Owner;
@@ -36,12 +36,12 @@ pub struct Since {
     session: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 pub struct Receipts {
     receipts: Vec<Receipt>,
 }
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
 struct Receipt {
     id: Option<String>,
     index: u64,
@@ -54,6 +54,27 @@ struct Receipt {
     warnings: Vec<String>,
 }
 
+#[derive(Serialize, ToSchema)]
+pub struct Messages {
+    messages: Vec<Message>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Message {
+    index: u64,
+    ciphertext: String,
+}
+
+/// Record events: one, an array of them, or JSON Lines
+#[utoipa::path(
+    post, path = "/v1/events", operation_id = "record_events",
+    params(
+        ("signed" = Option<bool>, Query, description = "Whether each receipt has its signed header"),
+        ("capture" = Option<String>, Query, pattern = "^(events|hook|import)$")
+    ),
+    request_body = Vec<Event>,
+    responses((status = 200, description = "All are on disk", body = Receipts))
+)]
 pub async fn record(
     State(site): State<Site>,
     options: Result<Query<Options>, QueryRejection>,
@@ -85,19 +106,31 @@ pub async fn record(
     Ok(Json(Receipts { receipts: receipts.collect() }))
 }
 
+/// Fetch the sealed messages to the token's agent
+#[utoipa::path(
+    get, path = "/v1/messages",
+    params(("after" = Option<u64>, Query), ("session" = Option<String>, Query)),
+    responses((status = 200, description = "The oldest first", body = Messages))
+)]
 pub async fn messages(
     State(site): State<Site>,
     since: Result<Query<Since>, QueryRejection>,
     headers: HeaderMap,
-) -> Result<Json<Value>, Refusal> {
+) -> Result<Json<Messages>, Refusal> {
     let Sender::Token(holder) = Sender::with(&site, bearer(&headers)?).await? else {
         return Err(Refusal::new(403, "only an agent's own token fetches its messages"));
     };
     let Query(since) =
         since.map_err(|_| Refusal::new(400, "the parameters are after, which is a record's index, and session"))?;
-    Ok(Json(json!({"messages": site.ledger.inbox(&holder.mandate, since.session.as_deref(), since.after).await?})))
+    let inbox = site.ledger.inbox(&holder.mandate, since.session.as_deref(), since.after).await?.into_iter();
+    Ok(Json(Messages { messages: inbox.map(|Delivery { index, ciphertext }| Message { index, ciphertext }).collect() }))
 }
 
+/// Say whose ingest key this is
+#[utoipa::path(
+    get, path = "/v1/source",
+    responses((status = 200, description = "Its system and person", body = Owner))
+)]
 pub async fn owner(State(site): State<Site>, headers: HeaderMap) -> Result<Json<Owner>, Refusal> {
     let source = site.ledger.source_for_key(bearer(&headers)?).await?;
     Ok(Json(Owner { system: source.system().into(), person: source.person().cloned() }))

@@ -31,6 +31,17 @@ struct Export {
     _batch: Batch,
 }
 
+/// Record OpenTelemetry traces
+#[utoipa::path(
+    post, path = "/v1/traces",
+    request_body(
+        description = "OTLP, with or without gzip",
+        content((Object = "application/json"), ("application/x-protobuf"))
+    ),
+    responses(
+        (status = 200, description = "All were accepted", content((Object = "application/json"), ("application/x-protobuf")))
+    )
+)]
 pub async fn traces(State(site): State<Site>, headers: HeaderMap, body: Body) -> Result<Response, Refusal> {
     let export = Export::read::<ExportTraceServiceRequest>(&site, headers, body).await?;
     let mut by_trace = BTreeMap::<String, Vec<Span>>::new();
@@ -47,6 +58,17 @@ pub async fn traces(State(site): State<Site>, headers: HeaderMap, body: Body) ->
     export.record(&site.ledger, events).await
 }
 
+/// Record OpenTelemetry logs
+#[utoipa::path(
+    post, path = "/v1/logs",
+    request_body(
+        description = "OTLP, with or without gzip",
+        content((Object = "application/json"), ("application/x-protobuf"))
+    ),
+    responses(
+        (status = 200, description = "All were accepted", content((Object = "application/json"), ("application/x-protobuf")))
+    )
+)]
 pub async fn logs(State(site): State<Site>, headers: HeaderMap, body: Body) -> Result<Response, Refusal> {
     let export = Export::read::<ExportLogsServiceRequest>(&site, headers, body).await?;
     export.record(&site.ledger, otlp::log_events(&export.document)).await
@@ -74,7 +96,8 @@ impl Export {
         Message: prost::Message + Default + Serialize,
     {
         let source = site.ledger.source_for_key(bearer(&headers)?).await?.capturing(Capture::Telemetry)?;
-        let is_protobuf = headers.get(CONTENT_TYPE).is_some_and(|named| named.as_bytes().ends_with(b"protobuf"));
+        let is_protobuf =
+            headers.get(CONTENT_TYPE).is_some_and(|named| named.to_str().is_ok_and(|text| text.contains("protobuf")));
         let is_packed =
             headers.get(CONTENT_ENCODING).is_some_and(|named| named.as_bytes().eq_ignore_ascii_case(b"gzip"));
         if is_packed {

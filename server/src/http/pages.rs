@@ -26,7 +26,7 @@ pub async fn render(
     let path = parts.uri.path();
     let is_public = path == "/sign-in"
         || path == "/verify"
-        || ["/invitation/", "/auth/"].iter().any(|start| path.starts_with(start));
+        || ["/invitation/", "/setup/", "/auth/"].iter().any(|start| path.starts_with(start));
     // A courtesy: every server function checks the session for itself.
     if visit.account.is_none() && !is_public {
         let asked = parts.uri.path_and_query().map_or("/", |asked| asked.as_str());

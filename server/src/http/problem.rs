@@ -3,35 +3,36 @@
 use axum::response::{IntoResponse, Response};
 use http::{HeaderValue, StatusCode, header};
 use serde::Serialize;
+use utoipa::ToSchema;
 use whosent_app::Problem;
 use whosent_ledger::EventError;
 
-#[derive(Serialize)]
+#[derive(Serialize, ToSchema)]
+#[schema(as = Problem)]
 pub struct Refusal {
     title: &'static str,
-    #[serde(flatten)]
-    problem: Problem,
-    #[serde(flatten)]
-    place: Option<Box<PlaceInBody>>,
+    status: u16,
+    detail: String,
+    /// Where in the body a malformed event is.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    line: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    event: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(value_type = Option<String>)]
+    field: Option<Box<str>>,
     #[serde(skip)]
     is_bad_token: bool,
-}
-
-#[derive(Serialize)]
-struct PlaceInBody {
-    line: usize,
-    event: Option<usize>,
-    field: Option<String>,
 }
 
 impl Refusal {
     pub fn new(status: u16, detail: impl Into<String>) -> Self {
         let title = StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason()).unwrap_or_default();
-        Self { title, problem: Problem::new(status, detail), place: None, is_bad_token: false }
+        Self { title, status, detail: detail.into(), line: None, event: None, field: None, is_bad_token: false }
     }
 
     pub fn into_detail(self) -> String {
-        self.problem.detail
+        self.detail
     }
 }
 
@@ -53,16 +54,13 @@ impl From<whosent_identity::Error> for Refusal {
 impl From<EventError> for Refusal {
     fn from(error: EventError) -> Self {
         let refusal = Self::new(400, error.to_string());
-        Self {
-            place: Some(Box::new(PlaceInBody { line: error.line, event: error.event, field: error.field })),
-            ..refusal
-        }
+        Self { line: Some(error.line), event: error.event, field: error.field.map(Into::into), ..refusal }
     }
 }
 
 impl IntoResponse for Refusal {
     fn into_response(self) -> Response {
-        let status = StatusCode::from_u16(self.problem.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+        let status = StatusCode::from_u16(self.status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
         let challenge = if self.is_bad_token { "Bearer error=\"invalid_token\"" } else { "Bearer" };
         let mut response =
             (status, [(header::CONTENT_TYPE, "application/problem+json")], axum::Json(self)).into_response();

@@ -10,14 +10,14 @@ use axum::{
 };
 use futures::{Stream, TryStreamExt};
 use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
-use serde_json::{Value, json};
 use whosent_app::server::{Query, Site};
-use whosent_evidence::PartState;
-use whosent_ledger::{BundleOptions, Error, ExportFormat, Extent, Readable};
+use whosent_ledger::{BundleOptions, Error, ExportFormat, Extent};
 use whosent_transcripts::handover::Form;
 
 use super::{
     Refusal,
+    answers::{Record, Records, Systems},
+    api::Filters,
     caller::{Caller, Reading},
 };
 use crate::export::{Download, Order, incident_pack};
@@ -26,50 +26,93 @@ const DEFAULT_LIMIT: u64 = 100;
 const MAX_KEPT: usize = 256;
 const JSON_LINES: &str = "application/jsonl";
 
-pub async fn list(State(site): State<Site>, Caller(viewer): Caller) -> Result<Json<Value>, Refusal> {
-    let readers = site.ledger.readers(&viewer).await?;
-    let systems = readers.iter().map(|reader| {
-        let head = reader.head();
-        json!({"name": head.name, "title": head.title, "key": head.key, "size": head.checkpoint.size, "periods": reader.periods()})
-    });
-    Ok(Json(json!({"systems": systems.collect::<Vec<_>>()})))
+/// List the systems that the caller may read
+#[utoipa::path(
+    get, path = "/v1/systems",
+    responses((status = 200, description = "By name", body = Systems))
+)]
+pub async fn list(State(site): State<Site>, Caller(viewer): Caller) -> Result<Json<Systems>, Refusal> {
+    Ok(Json(Systems { systems: site.ledger.readers(&viewer).await?.iter().map(Into::into).collect() }))
 }
 
-pub async fn records(reading: Reading) -> Result<Json<Value>, Refusal> {
+/// List records
+#[utoipa::path(
+    get, path = "/v1/systems/{system}/records",
+    params(
+        ("system" = String, Path),
+        Filters,
+        ("limit" = Option<u64>, Query, minimum = 1, maximum = 1000),
+        ("cursor" = Option<String>, Query)
+    ),
+    responses((status = 200, description = "Newest first, by the time they occurred", body = Records))
+)]
+pub async fn records(reading: Reading) -> Result<Json<Records>, Refusal> {
     let query = reading.query(&["limit", "cursor"])?;
     let limit = query.value("limit").map(|limit| parse(limit, "limit: it must be a number")).transpose()?;
     let cursor = query.value("cursor").map(str::parse).transpose()?;
     let page = reading.reader.list(&query.filter, cursor, limit.unwrap_or(DEFAULT_LIMIT)).await?;
-    let records: Vec<Value> = page.records.iter().map(described).collect();
-    Ok(Json(json!({"records": records, "next": page.next.map(|cursor| cursor.to_string())})))
+    let records = page.records.into_iter().map(Into::into).collect();
+    Ok(Json(Records { records, next: page.next.map(|cursor| cursor.to_string()) }))
 }
 
+/// Read one record
+///
 /// With the guarded parts if the caller holds a grant for it, which puts the read on record.
-pub async fn record(State(site): State<Site>, reading: Reading) -> Result<Json<Value>, Refusal> {
+#[utoipa::path(
+    get, path = "/v1/systems/{system}/records/{index}",
+    params(("system" = String, Path), ("index" = u64, Path)),
+    responses((status = 200, description = "As much as the caller may read", body = Record))
+)]
+pub async fn record(State(site): State<Site>, reading: Reading) -> Result<Json<Record>, Refusal> {
     let (record, system) = (reading.reader.record(reading.index()?).await?, &reading.reader.head().name);
-    let mut answer = described(&record);
-    if site.ledger.grant_for(&reading.viewer, system, &record).await?.is_some() {
-        for (name, part) in site.ledger.open_record(&reading.viewer, system, reading.index()?).await?.into_parts() {
-            answer["parts"][&name] = json!(PartState::Disclosed);
-            answer[name] = serde_json::from_str(&part.data).unwrap_or_default();
-        }
+    let grant = site.ledger.grant_for(&reading.viewer, system, &record).await?;
+    let mut answer = Record::from(record);
+    if grant.is_some() {
+        answer.add_guarded(site.ledger.open_record(&reading.viewer, system, reading.index()?).await?);
     }
     Ok(Json(answer))
 }
 
+/// Prove one record, and what led to it
+#[utoipa::path(
+    get, path = "/v1/systems/{system}/records/{index}/proof",
+    params(("system" = String, Path), ("index" = u64, Path)),
+    responses((status = 200, description = "A bundle", content_type = "application/jsonl"))
+)]
 pub async fn proof(reading: Reading) -> Result<Response, Refusal> {
     let trail = reading.reader.trail(reading.index()?).await?;
     Ok(([(CONTENT_TYPE, JSON_LINES)], reading.reader.proof(&trail).await?).into_response())
 }
 
+/// Fetch every signed header, and no part
+#[utoipa::path(
+    get, path = "/v1/systems/{system}/headers",
+    params(("system" = String, Path)),
+    responses((status = 200, description = "A bundle", content_type = "application/jsonl"))
+)]
 pub async fn headers(reading: Reading) -> Response {
     ([(CONTENT_TYPE, JSON_LINES)], streamed(reading.reader.headers())).into_response()
 }
 
+/// Fetch the newest checkpoint
+#[utoipa::path(
+    get, path = "/v1/systems/{system}/checkpoint",
+    params(("system" = String, Path)),
+    responses((status = 200, description = "A signed note", body = String))
+)]
 pub async fn checkpoint(reading: Reading) -> String {
     reading.reader.head().note.clone()
 }
 
+/// Prove that the log extends earlier checkpoints
+#[utoipa::path(
+    get, path = "/v1/systems/{system}/consistency",
+    params(
+        ("system" = String, Path),
+        ("since" = Option<Vec<u64>>, Query, max_items = 256, description = "The sizes of checkpoints that you kept")
+    ),
+    responses((status = 200, description = "A bundle", content_type = "application/jsonl"))
+)]
 pub async fn consistency(reading: Reading) -> Result<Response, Refusal> {
     let outline = reading.reader.outline(kept_sizes(&reading.query(&["since"])?)?).await?;
     Ok(([(CONTENT_TYPE, JSON_LINES)], outline).into_response())
@@ -82,6 +125,21 @@ fn kept_sizes(query: &Query) -> Result<Vec<u64>, Refusal> {
     query.values("since").map(|size| parse(size, "since: it must be the size of a checkpoint")).collect()
 }
 
+/// Export records, which is itself recorded
+#[utoipa::path(
+    get, path = "/v1/systems/{system}/export",
+    params(
+        ("system" = String, Path),
+        Filters,
+        ("format" = String, Query, pattern = "^(csv|pdf|bundle|pack|ocsf)$"),
+        ("headers" = Option<String>, Query, pattern = "^(needed|all)$"),
+        ("after" = Option<u64>, Query, description = "For ocsf, the last record that you have"),
+        ("since" = Option<Vec<u64>>, Query, max_items = 256, description = "The sizes of checkpoints that you kept")
+    ),
+    responses(
+        (status = 200, description = "It breaks off if it fails", content(("text/csv"), ("application/pdf"), ("application/jsonl"), ("application/zip")))
+    )
+)]
 pub async fn export(State(site): State<Site>, reading: Reading) -> Result<Response, Refusal> {
     let query = reading.query(&["format", "since", "headers", "after"])?;
     let running = site.exports.begin(&reading.viewer);
@@ -100,6 +158,12 @@ pub async fn export(State(site): State<Site>, reading: Reading) -> Result<Respon
     Ok(attached(order.fill(&reading.reader).await?))
 }
 
+/// Export an incident file
+#[utoipa::path(
+    get, path = "/v1/systems/{system}/incidents/{index}/export",
+    params(("system" = String, Path), ("index" = u64, Path), ("zone" = Option<String>, Query)),
+    responses((status = 200, description = "A pack", content_type = "application/zip"))
+)]
 pub async fn incident(State(site): State<Site>, reading: Reading) -> Result<Response, Refusal> {
     let (system, zone) = (&reading.reader.head().name, reading.query(&[])?.zone);
     Ok(attached(incident_pack(&site.ledger, &reading.viewer, system, reading.index()?, zone).await?))
@@ -111,6 +175,16 @@ fn attached(download: Download) -> Response {
     (headers, streamed(download.bytes)).into_response()
 }
 
+/// Export a session in a form that needs no provider
+#[utoipa::path(
+    get, path = "/v1/systems/{system}/handover",
+    params(
+        ("system" = String, Path),
+        ("session" = String, Query),
+        ("format" = Option<String>, Query, pattern = "^(json|markdown|chat|anthropic)$")
+    ),
+    responses((status = 200, description = "The transcript", content(("application/json"), ("text/markdown"))))
+)]
 pub async fn handover(State(site): State<Site>, reading: Reading) -> Result<Response, Refusal> {
     let (query, system) = (reading.query(&["format"])?, &reading.reader.head().name);
     let form: Form = parse(query.value("format").unwrap_or("json"), &format!("format: {}", Form::KNOWN))?;
@@ -126,26 +200,6 @@ pub async fn handover(State(site): State<Site>, reading: Reading) -> Result<Resp
 /// An error breaks the connection off, so that no client takes what came before it for the whole.
 fn streamed(bytes: impl Stream<Item = Result<Vec<u8>, Error>> + Send + 'static) -> Body {
     Body::from_stream(bytes.inspect_err(|error| tracing::error!("an export was cut short: {error}")))
-}
-
-fn described(record: &Readable) -> Value {
-    let state = |state: &PartState| match state {
-        PartState::Absent(reason) => json!(reason),
-        other => json!(other),
-    };
-    json!({
-        "index": record.header.index,
-        "kind": record.header.kind,
-        "occurred": record.header.occurred,
-        "recorded": record.header.recorded,
-        "leaf_hash": record.leaf_hash,
-        "removals": record.removals(),
-        "outcome": record.outcome(),
-        "facts": record.facts,
-        "person": record.person,
-        "summary": record.summary,
-        "parts": record.parts.iter().map(|(name, part)| (name.clone(), state(part))).collect::<Value>(),
-    })
 }
 
 fn parse<T: FromStr>(text: &str, problem: &str) -> Result<T, Refusal> {

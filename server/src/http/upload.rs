@@ -5,13 +5,14 @@ use std::{collections::BTreeMap, path::PathBuf};
 use axum::{
     Json,
     body::Body,
-    extract::{Path, State},
+    extract::{Path, State, rejection::PathRejection},
 };
 use http::{HeaderMap, header::CONTENT_TYPE};
 use multer::{Constraints, Field, Multipart, SizeLimit};
-use serde_json::{Value, json};
+use serde::Serialize;
 use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
+use utoipa::ToSchema;
 use whosent_app::server::Site;
 use whosent_ledger::Error;
 use whosent_transcripts::{Options, Plan, crumb::Trust};
@@ -33,13 +34,34 @@ struct Upload {
     names: BTreeMap<PathBuf, String>,
 }
 
+#[derive(Serialize, ToSchema)]
+pub struct Imported {
+    summary: String,
+    /// By kind.
+    added: BTreeMap<String, u64>,
+    /// How many were on record already.
+    known: u64,
+    warnings: Vec<String>,
+}
+
+/// Import transcripts
+#[utoipa::path(
+    post, path = "/v1/systems/{system}/import",
+    params(("system" = String, Path)),
+    request_body(
+        description = "Files under any names, and an optional field `person`",
+        content((Object = "multipart/form-data"))
+    ),
+    responses((status = 200, description = "They are on disk", body = Imported))
+)]
 pub async fn import(
     State(site): State<Site>,
     Caller(by): Caller,
-    Path(system): Path<String>,
+    system: Result<Path<String>, PathRejection>,
     headers: HeaderMap,
     body: Body,
-) -> Result<Json<Value>, Refusal> {
+) -> Result<Json<Imported>, Refusal> {
+    let Path(system) = system.map_err(|rejection| Refusal::new(400, rejection.body_text()))?;
     by.require_importer(&system)?;
     let boundary = headers.get(CONTENT_TYPE).and_then(|named| multer::parse_boundary(named.to_str().ok()?).ok());
     let boundary = boundary.ok_or_else(|| Refusal::new(415, "send the files as multipart/form-data"))?;
@@ -80,9 +102,7 @@ pub async fn import(
             [error.to_string()].iter().chain(warnings.iter().take(5)).cloned().collect::<Vec<_>>().join("; "),
         )
     })?;
-    Ok(Json(
-        json!({"summary": imported.summary(), "added": imported.added_by_kind, "known": imported.known, "warnings": warnings}),
-    ))
+    Ok(Json(Imported { summary: imported.summary(), added: imported.added_by_kind, known: imported.known, warnings }))
 }
 
 impl Upload {

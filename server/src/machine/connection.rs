@@ -29,7 +29,7 @@ pub struct Connection {
 }
 
 /// What `GET /v1/source` says of a key.
-#[derive(Serialize, Deserialize)]
+#[derive(Serialize, Deserialize, utoipa::ToSchema)]
 pub struct Owner {
     pub system: String,
     pub person: Option<Person>,

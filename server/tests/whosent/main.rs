@@ -11,8 +11,12 @@ mod events;
 #[cfg(target_os = "linux")]
 mod faults;
 mod hooks;
+#[cfg(unix)]
+mod manual;
 mod messages;
+mod operations;
 mod packs;
+mod released;
 mod sessions;
 mod support;
 mod tokens;

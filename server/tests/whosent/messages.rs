@@ -16,7 +16,7 @@ async fn the_recipient_gets_ciphertext_and_the_record_shows_text(database: Optio
     let (auditor, server) = (installation.token("ines", "auditor"), installation.serve());
     let (sender, recipient) =
         (agent(&installation, &server, "planner").await, agent(&installation, &server, "worker").await);
-    let key = SecretKey::generate();
+    let key: SecretKey = SecretKey::generate().expose().parse().unwrap();
     let public = key.public().to_string().parse().unwrap();
     let mut after = 0;
     for kind in [MessageKind::SpawnAgent, MessageKind::SendMessage, MessageKind::FollowupTask] {

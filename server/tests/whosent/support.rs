@@ -61,7 +61,7 @@ impl Installation {
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_whosent"));
         command.current_dir(&self.folder).args(words.split(' ')).env("WHOSENT_DATA", self.path("data"));
-        for name in ["WHOSENT_DATABASE", "WHOSENT_LISTEN", "WHOSENT_PUBLIC_URL", "WHOSENT_TOKEN"] {
+        for (name, _) in std::env::vars().filter(|(name, _)| name.starts_with("WHOSENT_") && name != "WHOSENT_DATA") {
             command.env_remove(name);
         }
         command.envs(self.database.iter().map(|url| ("WHOSENT_DATABASE", url)));

@@ -70,7 +70,7 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
         "/healthz /assets/{version}/{name} /.well-known/oauth-authorization-server /.well-known/{*other} /oauth/jwks
          /.well-known/oauth-protected-resource/gateway/{system}/{upstream} /v1/systems /v1/systems/{system}/headers
          /v1/systems/{system}/checkpoint /v1/systems/{system}/consistency /v1/source /v1/{*other} /verifier.html
-         /{origin_hash}/checkpoint",
+         /{origin_hash}/checkpoint /v1/openapi.json /metrics",
     ),
     ("POST", "/api/{name} /oauth/register /oauth/token /v1/events /v1/traces /v1/logs /v1/systems/{system}/import
          /gateway/{system}/{upstream} /gateway/{system}/{upstream}/ /add-checkpoint"),
@@ -80,7 +80,7 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          account admin admin/issuers admin/agents admin/upstreams admin/webhooks systems/:system/access
          systems/:system/holds systems/:system/policy systems/:system/verify systems/:system/import connect lab
          admin/anchors systems/:system/integrity systems/:system/report/issued systems/:system/report/register
-         systems/:system/incidents",
+         systems/:system/incidents setup/:code",
     ),
     (
         "CALL",
@@ -90,7 +90,8 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          end-access issuers put-issuer agents add-agent upstreams put-upstream put-gateway-rules remove-setting webhooks
          set-webhook access request-access take-grant-step holds place-hold review-hold policy put-policy find-person erase
          connectable connect-machine may-import lab integrity anchors add-witness add-rekor
-         export-progress issued-reports register declare review-finding incidents open-incident change-incident",
+         export-progress issued-reports register declare review-finding incidents open-incident change-incident
+         setup add-first-account add-first-system",
     ),
 ];
 
@@ -108,7 +109,10 @@ fn every_route_is_in_the_table() {
     let source: String = files.filter_map(|file| std::fs::read_to_string(file.unwrap().path()).ok()).collect();
     let source: String = source.split_whitespace().collect();
     let mut routes = BTreeSet::new();
-    for (any, named) in [(".route(", "\""), ("<Routepath=", "path!(\""), ("#[server", "(endpoint=\"")] {
+    let source = source.replace("path(get,", "path(").replace("path(post,", "path(");
+    for (any, named) in
+        [(".route(", "\""), ("#[utoipa::path(", "path=\""), ("<Routepath=", "path!(\""), ("#[server", "(endpoint=\"")]
+    {
         for rest in source.split(any).skip(1) {
             let rest = rest
                 .strip_prefix(named)

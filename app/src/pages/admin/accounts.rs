@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::options;
 use crate::{
     Problem, Visit,
-    components::{Refusal, ShownOnce, ask_first},
+    components::{Refusal, ServerForm, ShownOnce, ask_first},
     role::HeldRole,
     words::label,
 };
@@ -40,7 +40,7 @@ pub async fn list(ledger: &whosent_ledger::Ledger, by: &whosent_ledger::Viewer) 
 
 #[cfg(feature = "ssr")]
 fn parse_role(word: &str) -> Result<whosent_ledger::Role, Problem> {
-    word.parse().map_err(|_| Problem::new(400, "a role is auditor, responder, compliance or admin"))
+    word.parse().map_err(|_| Problem::new(400, "a role is auditor, responder, compliance, admin or member"))
 }
 
 /// Returns the invitation link of a new account.
@@ -126,7 +126,7 @@ pub fn draw(accounts: Vec<Account>, systems: &[String], forms: Forms) -> AnyView
             <Refusal of=forms.remove_role.value() />
             <Refusal of=forms.end.value() />
             <ShownOnce what="This link lets the holder choose a new password, once." of=forms.reset.value() />
-            <ActionForm action=forms.add_role attr:class="inline">
+            <ServerForm action=forms.add_role class="inline">
                 <label><span>"Account, new or present"</span><input name="name" required placeholder="ada@example.com" /></label>
                 <label><span>"Role"</span><select name="role">{Vec::from(roles)}</select></label>
                 <label><span>"In"</span><select name="system"><option value="">"Every system"</option>{systems}</select></label>
@@ -134,7 +134,7 @@ pub fn draw(accounts: Vec<Account>, systems: &[String], forms: Forms) -> AnyView
                 {date("to", "Records up to")}
                 {date("until", "Role ends")}
                 <button>"Give the role"</button>
-            </ActionForm>
+            </ServerForm>
             <p class="muted">{format!("Dates are optional. Each means the start of that day in {}.", Visit::zone())}</p>
             <ShownOnce what="This link lets the new holder choose a password, once." of=forms.add_role.value() />
         </section>
@@ -147,30 +147,30 @@ fn row(account: Account, forms: Forms) -> AnyView {
     let role = |held: HeldRole| {
         let (name, words) = (account.name.clone(), held.in_words());
         view! {
-            <ActionForm action=forms.remove_role attr:class="item">
+            <ServerForm action=forms.remove_role class="item">
                 <span>{words}</span>
                 <input type="hidden" name="name" value=name />
                 <input type="hidden" name="role" value=held.role />
                 <input type="hidden" name="system" value=held.system />
                 {is_other.then(|| view! { <button class="link">"Remove"</button> })}
-            </ActionForm>
+            </ServerForm>
         }
     };
     let (name, question) =
         (account.name.clone(), format!("End the password, sessions and tokens of {}?", account.name));
     let reset = view! {
-        <ActionForm action=forms.reset>
+        <ServerForm action=forms.reset>
             <input type="hidden" name="name" value=name />
             <button class="link" on:click=ask_first(question)>"Invite again"</button>
-        </ActionForm>
+        </ServerForm>
     };
     let (name, question) =
         (account.name.clone(), format!("End the password, sessions, tokens and directives of {}?", account.name));
     let end = view! {
-        <ActionForm action=forms.end>
+        <ServerForm action=forms.end>
             <input type="hidden" name="name" value=name />
             <button class="link" on:click=ask_first(question)>"End access"</button>
-        </ActionForm>
+        </ServerForm>
     };
     let state =
         if account.is_local { (!account.has_password).then_some("No password yet") } else { Some("At a provider") };

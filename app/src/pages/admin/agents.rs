@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Problem,
-    components::{Refusal, ShownOnce, field, loaded},
+    components::{Refusal, ServerForm, ShownOnce, field, loaded},
 };
 
 /// Also returns the systems that the reader administers.
@@ -54,13 +54,13 @@ pub fn AgentsPage() -> impl IntoView {
         view! {
             {heading()}
             <section class="card stack"><h2>"Agents"</h2>{list("agent", agents, remove)}<Refusal of=remove.value() /></section>
-            <ActionForm action=add attr:class="card stack">
+            <ServerForm action=add class="card stack">
                 <h2>"Add an agent, or replace its secret"</h2>
                 <p class="muted">"Only these can be delegated to. A stock MCP client needs no entry: it registers itself, unless the system's rules forbid that."</p>
                 <div class="fields">{fields}</div>
                 <ShownOnce what="This is the agent's client secret." of=add.value() />
                 <div><button>"Make a client secret"</button></div>
-            </ActionForm>
+            </ServerForm>
         }
         .into_any()
     };

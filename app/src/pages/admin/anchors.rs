@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Problem,
-    components::{Refusal, field, lines_field, loaded},
+    components::{Refusal, ServerForm, field, lines_field, loaded},
 };
 
 /// Also returns each log's key, for a witness's operator.
@@ -74,21 +74,21 @@ pub fn AnchorsPage() -> impl IntoView {
         view! {
             {heading()}
             <section class="card stack"><h2>"Anchors"</h2>{list("anchor", anchors, remove)}<Refusal of=remove.value() /></section>
-            <ActionForm action=witness attr:class="card stack">
+            <ServerForm action=witness class="card stack">
                 <h2>"Add a witness"</h2>
                 <p class="muted">"Someone whom the operator cannot overrule runs "<code>"whosent witness --log FILE"</code>", with these keys in the file. A witness sees each log's name, size and root hash, and no record."</p>
                 <pre tabindex="0">{keys.join("\n")}</pre>
                 <div class="fields">{witness_fields}</div>
                 <Refusal of=witness.value() />
                 <div><button>"Add the witness"</button></div>
-            </ActionForm>
-            <ActionForm action=rekor attr:class="card stack">
+            </ServerForm>
+            <ServerForm action=rekor class="card stack">
                 <h2>"Add a Rekor"</h2>
                 <p class="muted">"It signs a time for a digest of each checkpoint, which stays in its log for good. It does not refuse a rewritten history."</p>
                 <div class="fields">{rekor_fields}</div>
                 <Refusal of=rekor.value() />
                 <div><button>"Add the Rekor"</button></div>
-            </ActionForm>
+            </ServerForm>
         }
         .into_any()
     };

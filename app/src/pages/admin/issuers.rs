@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Problem, Visit,
-    components::{Refusal, field, lines_field, loaded, secret_field, tick},
+    components::{Refusal, ServerForm, field, lines_field, loaded, secret_field, tick},
 };
 
 #[server(endpoint = "issuers")]
@@ -107,14 +107,14 @@ pub fn IssuersPage() -> impl IntoView {
         view! {
             {heading()}
             <section class="card stack"><h2>"Issuers"</h2>{list("issuer", issuers, remove)}<Refusal of=remove.value() /></section>
-            <ActionForm action=put attr:class="card stack">
+            <ServerForm action=put class="card stack">
                 <h2>"Add or replace an issuer"</h2>
                 <p class="muted">"Register "<code>{callback}</code>" there as the redirect URI. Only someone whose ID token meets the rule for a human can sign in, or become a person."</p>
                 <div class="fields">{sign_in}</div>
                 <div class="fields">{tokens}</div>
                 <Refusal of=put.value() />
                 <div><button>"Save the issuer"</button></div>
-            </ActionForm>
+            </ServerForm>
         }
         .into_any()
     };

@@ -4,6 +4,7 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::options;
+use crate::components::ServerForm;
 use crate::{Problem, components::ask_first, words::sentence};
 
 /// A setting without its secrets.
@@ -43,11 +44,11 @@ pub fn list(kind: &'static str, settings: Vec<Listed>, remove: ServerAction<Remo
                 <th scope="row"><div>{name}</div><code class="muted">{place}</code></th>
                 <td>{terms.iter().map(|term| view! { <div>{sentence(term)}</div> }).collect_view()}</td>
                 <td class="end">
-                    <ActionForm action=remove>
+                    <ServerForm action=remove>
                         <input type="hidden" name="kind" value=kind />
                         <input type="hidden" name="key" value=key />
                         <button class="link" on:click=ask_first(question)>"Remove"</button>
-                    </ActionForm>
+                    </ServerForm>
                 </td>
             </tr>
         }

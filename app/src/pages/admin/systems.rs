@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::options;
 use crate::{
     Problem,
-    components::{Refusal, ShownOnce, ask_first},
+    components::{Refusal, ServerForm, ShownOnce, ask_first},
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -75,20 +75,20 @@ pub fn draw(systems: Vec<System>, may_add: bool, forms: Forms) -> AnyView {
     let names: Vec<String> = systems.iter().map(|system| system.name.clone()).collect();
     let choices = options(&names);
     let add_source = view! {
-        <ActionForm action=forms.add_source attr:class="inline">
+        <ServerForm action=forms.add_source class="inline" resets=true>
             <label><span>"System"</span><select name="system">{choices}</select></label>
             <label><span>"Source"</span><input name="name" required placeholder="support-agent" /></label>
             <label><span>"Whose key, if one person's"</span><input name="person" placeholder="ada@example.com" /></label>
             <button>"Make an ingest key"</button>
-        </ActionForm>
+        </ServerForm>
         <ShownOnce what="This is the new ingest key." of=forms.add_source.value() />
     };
     let add_system = view! {
-        <ActionForm action=forms.add_system attr:class="inline">
+        <ServerForm action=forms.add_system class="inline" resets=true>
             <label><span>"Name, for URLs and commands"</span><input name="name" required placeholder="support" /></label>
             <label><span>"Title"</span><input name="title" placeholder="Support assistant" /></label>
             <button>"Add a system"</button>
-        </ActionForm>
+        </ServerForm>
         <Refusal of=forms.add_system.value() />
     };
     view! {
@@ -111,13 +111,13 @@ fn row(system: System, forms: Forms) -> AnyView {
         let (system, field) = (system.name.clone(), name.clone());
         let question = format!("Revoke the key of {name}? Its events will be refused from now on.");
         view! {
-            <ActionForm action=forms.revoke_source attr:class="item">
+            <ServerForm action=forms.revoke_source class="item">
                 <code>{name}</code>
                 <span class="muted">{person}</span>
                 <input type="hidden" name="system" value=system />
                 <input type="hidden" name="name" value=field />
                 <button class="link" on:click=ask_first(question)>"Revoke"</button>
-            </ActionForm>
+            </ServerForm>
         }
     };
     view! {

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Problem,
-    components::{Refusal, field, loaded, secret_field, tick},
+    components::{Refusal, ServerForm, field, loaded, secret_field, tick},
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -63,7 +63,7 @@ async fn load_gateway() -> Result<Gateway, Problem> {
 async fn put_upstream(system: String, upstream: Typed) -> Result<(), Problem> {
     crate::server::respond(|request| async move {
         let by = request.viewer().await?;
-        Ok(request.ledger().put_setting(&by, &upstream.read(system)?).await?)
+        Ok(request.ledger().put_upstream(&by, &upstream.read(system)?).await?)
     })
     .await
 }
@@ -161,14 +161,14 @@ fn form(systems: &[String], put: ServerAction<PutUpstream>) -> AnyView {
         field("upstream[scope]", "With the scope", ""),
     ];
     view! {
-        <ActionForm action=put attr:class="card stack">
+        <ServerForm action=put class="card stack">
             <h2>"Add or replace an upstream"</h2>
             <div class="fields">{target}</div>
             <p class="muted">"It is sent a fresh token for each request, unless you choose otherwise here. A command on standard input and output is added with "<code>"whosent upstream add"</code>"."</p>
             <div class="fields">{credential}</div>
             <Refusal of=put.value() />
             <div><button>"Save the upstream"</button></div>
-        </ActionForm>
+        </ServerForm>
     }
     .into_any()
 }
@@ -176,13 +176,13 @@ fn form(systems: &[String], put: ServerAction<PutUpstream>) -> AnyView {
 fn rules_form((system, refuses, registered): (String, bool, bool), save: ServerAction<PutRules>) -> AnyView {
     let name = system.clone();
     view! {
-        <ActionForm action=save attr:class="inline rules">
+        <ServerForm action=save class="inline rules">
             <code>{name}</code>
             <input type="hidden" name="system" value=system />
             {tick("refuses", "Refuse a call that no directive covers", refuses)}
             {tick("registered", "Only agents that an admin added", registered)}
             <button>"Save the rules"</button>
-        </ActionForm>
+        </ServerForm>
     }
     .into_any()
 }

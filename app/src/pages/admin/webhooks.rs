@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Problem,
-    components::{Refusal, ShownOnce, field, loaded},
+    components::{Refusal, ServerForm, ShownOnce, field, loaded},
 };
 
 /// Also returns the systems that the reader administers.
@@ -44,13 +44,13 @@ pub fn WebhooksPage() -> impl IntoView {
         view! {
             {heading()}
             <section class="card stack"><h2>"Webhooks"</h2>{list("webhook", webhooks, remove)}<Refusal of=remove.value() /></section>
-            <ActionForm action=set attr:class="card stack">
+            <ServerForm action=set class="card stack">
                 <h2>"Set a system's webhook"</h2>
                 <p class="muted">"It is told of access requests, decisions, break-glass and unauthorised actions, with a link and no content."</p>
                 <div class="fields">{fields}</div>
                 <ShownOnce what="This is the secret that its messages are signed with." of=set.value() />
                 <div><button>"Save the webhook"</button></div>
-            </ActionForm>
+            </ServerForm>
         }
         .into_any()
     };

@@ -12,7 +12,8 @@ use whosent_evidence::{
 use crate::{
     Problem, Visit,
     components::{
-        Icon, PageHeading, Refusal, Shape, choice_field, document, field, hidden, lines_field, loaded, tick, time_field,
+        Icon, PageHeading, Refusal, ServerForm, Shape, choice_field, document, field, hidden, lines_field, loaded,
+        tick, time_field,
     },
     links::Place,
     pages::path_piece,
@@ -143,7 +144,7 @@ pub fn IncidentPage() -> impl IntoView {
 fn forms(place: &Place, file: &File, change: ServerAction<ChangeIncident>) -> Vec<AnyView> {
     let form = |class: &'static str, step: &'static str, mut fields: Vec<AnyView>, button: String| {
         fields.extend([hidden("system", &place.system), hidden("index", file.index), hidden("typed[step]", step)]);
-        view! { <ActionForm action=change attr:class=class>{fields}<div><button class:link={step == "unpin"}>{button}</button></div></ActionForm> }.into_any()
+        view! { <ServerForm action=change class=class resets={step != "assess"}>{fields}<div><button class:link={step == "unpin"}>{button}</button></div></ServerForm> }.into_any()
     };
     let card = |step, fields, button: &str| form("card stack", step, fields, button.into());
     if file.is_closed {
@@ -185,7 +186,12 @@ fn forms(place: &Place, file: &File, change: ServerAction<ChangeIncident>) -> Ve
         card(
             "note",
             vec![
-                lines_field("typed[text]", "Note", "", String::new()),
+                lines_field(
+                    "typed[text]",
+                    "Note",
+                    "Addresses and other personal data of known shapes are masked",
+                    String::new(),
+                ),
                 time_field("typed[time]", "Its time, if not now", None),
             ],
             "Add the note",

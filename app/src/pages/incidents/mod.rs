@@ -10,7 +10,7 @@ use whosent_evidence::Timestamp;
 use super::path_piece;
 use crate::{
     Problem,
-    components::{PageHeading, Refusal, Time, field, follow, hidden, loaded},
+    components::{PageHeading, Refusal, ServerForm, Time, field, follow, hidden, loaded},
     links::Place,
     words::counted,
 };
@@ -66,12 +66,12 @@ pub fn IncidentsPage() -> impl IntoView {
             <PageHeading title="Incidents" place=place />
             <section class="card stack" aria-label="Incident files"><h2>"Incident files"</h2>{none}<ul class="cases">{items}</ul></section>
             {may_open.then(|| view! {
-                <ActionForm action=open attr:class="card stack">
+                <ServerForm action=open class="card stack">
                     <h2>"Open a file"</h2>
                     {fields}
                     <Refusal of=open.value() />
                     <div><button class="primary">"Open the file"</button></div>
-                </ActionForm>
+                </ServerForm>
             })}
         }
         .into_any()

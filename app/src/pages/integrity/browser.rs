@@ -21,7 +21,7 @@ pub fn memory(system: &str) -> AnyView {
         view! {
             <dl class="facts">
                 <dt>"Last verified"</dt><dd>{format!("A checkpoint of {}", counted(size_of(&memory.checkpoint), "record"))}</dd>
-                <dt>"Pinned key"</dt><dd><code>{memory.key}</code></dd>
+                <dt>"Key, as first seen"</dt><dd><code>{memory.key}</code></dd>
             </dl>
             <div class="actions">{checkpoint_link("Save this checkpoint", &system, &memory.checkpoint)}</div>
         }

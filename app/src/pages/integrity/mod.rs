@@ -95,7 +95,7 @@ impl Integrity {
         }
     }
 
-    /// The furthest that a witness has signed, or else a Rekor.
+    /// The furthest that a witness has signed; without `by_witness`, a Rekor.
     fn reach(&self, by_witness: bool) -> Option<(u64, Timestamp)> {
         let anchors =
             self.anchors.iter().filter(|anchor| anchor.witness.is_some() == by_witness && !anchor.is_conflict);

@@ -43,7 +43,7 @@ pub fn headlines(overview: &Overview) -> AnyView {
                 link(actions.with("authorisation", Authorisation::Unauthorised), number(unauthorised)),
                 link(
                     actions.with("authorisation", Authorisation::Unknown),
-                    format!("{} have no directive to judge by", number(unjudged)),
+                    format!("{} with no directive to judge by", number(unjudged)),
                 ),
             )}
             {tile(

@@ -1,5 +1,6 @@
 //! A system at a glance. Every figure links to the records that it counts.
 
+mod arrivals;
 mod chart;
 mod figures;
 mod profile;
@@ -17,7 +18,7 @@ use crate::{
     Problem, Visit,
     components::{ExportLinks, PageHeading, PeriodFields, QueryForm, RoleLimit, Time, loaded},
     links::Place,
-    words::counted,
+    words::{counted, first_event},
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -46,6 +47,7 @@ pub struct Overview {
     key: String,
     last_recorded: Timestamp,
     integrity: Integrity,
+    arrivals: Vec<arrivals::Source>,
 }
 
 #[server(endpoint = "overview")]
@@ -56,7 +58,8 @@ async fn load_overview(system: String, query: Option<String>) -> Result<Overview
         let figures = figures_of(&request, &reader, &filter, Place::of(&system).during(filter.period)).await?;
         let losses = reader.losses_bearing_on(filter.period).await?.into_iter();
         let losses = losses.map(|(log, index, loss)| (loss.to_string(), Place::of(&log).record(index))).collect();
-        Ok(Overview { waiting: waiting(&request, &system).await?, losses, ..figures })
+        let arrivals = reader.arrivals().await?.into_iter().map(Into::into).collect();
+        Ok(Overview { waiting: waiting(&request, &system).await?, losses, arrivals, ..figures })
     })
     .await
 }
@@ -81,6 +84,7 @@ async fn figures_of(
         may_export: reader.may_export(),
         waiting: Vec::new(),
         losses: Vec::new(),
+        arrivals: Vec::new(),
         is_admin_log: whosent_ledger::is_admin_log(&head.name),
         today: whosent_ledger::parse_time(&date.to_string(), request.zone())?,
         records: figures.records,
@@ -135,6 +139,7 @@ fn draw(overview: Overview) -> AnyView {
             {figures::headlines(&overview)}
             {chart::activity(&overview)}
             <div class="columns">{figures::grades(&overview)} {figures::tools(&overview)} {figures::gaps(&overview)}</div>
+            {arrivals::table(&overview.arrivals)}
             {checkpoint(&overview)}
         }
         .into_any(),
@@ -185,12 +190,8 @@ fn no_actions(overview: &Overview) -> AnyView {
 }
 
 fn first_steps(system: &str, other_records: Option<AnyView>) -> AnyView {
-    let event = r#"{"kind":"tool_call","person":{"subject":"ada@example.com"},"agents":["my-agent"],"tool":"search"}"#;
-    let send = format!(
-        "KEY=$(whosent source add my-agent --system {system})\n\
-         curl {}/v1/events -H \"Authorization: Bearer $KEY\" \\\n  -d '{event}'",
-        Visit::current().address
-    );
+    let send =
+        format!("KEY=$(whosent source add my-agent --system {system})\n{}", first_event(&Visit::current().address));
     let import = format!("whosent import ~/.claude/projects --system {system} --person ada@example.com");
     view! {
         <section class="card stack">

@@ -7,7 +7,7 @@ use whosent_evidence::{PartName, Timestamp};
 use super::{Typed, redaction, terms};
 use crate::{
     Problem,
-    components::{Icon, Refusal, Shape, field, lines_field, tick},
+    components::{Icon, Refusal, ServerForm, Shape, field, lines_field, tick},
     time::Local,
     words::{label, number},
 };
@@ -113,13 +113,13 @@ pub fn editor(system: String, policy: Typed, saves: RwSignal<u32>) -> AnyView {
         lines_field("sample", "Sample text to try them on. It is not stored", "", String::new()),
     ];
     view! {
-        <ActionForm action=put attr:class="card stack">
+        <ServerForm action=put class="card stack">
             <input type="hidden" name="system" value=system />
             <div class="stack" on:input=move |_| preview.set(None)>{form}<div class="pairs">{rules}</div></div>
             <div><button disabled=put.pending()>"Preview"</button></div>
             {move || preview.get().map(previewed)}
             <Refusal of=put.value() />
-        </ActionForm>
+        </ServerForm>
     }
     .into_any()
 }

@@ -112,12 +112,15 @@ pub fn PolicyPage() -> impl IntoView {
 }
 
 fn shown(policy: &Typed) -> AnyView {
-    let risk = if policy.high_risk.is_some() { "is declared" } else { "is not declared" };
+    let risk = match policy.high_risk {
+        Some(_) => "The system is marked as high-risk, so its logs must be kept for six months.",
+        None => "The system is not marked as high-risk.",
+    };
     view! {
         <section class="card stack">
             <h2>"How long each part is kept"</h2>
             {terms(policy, |_, term| term.into_any())}
-            <p>{format!("The system {risk} to be high-risk, with the duty to keep its logs for six months.")}</p>
+            <p>{risk}</p>
             {redaction()}
         </section>
     }
@@ -128,7 +131,7 @@ fn terms(policy: &Typed, cell: fn(PartName, String) -> AnyView) -> AnyView {
     let row = |&part: &PartName| {
         let readers = match part {
             PartName::Digest | PartName::Detail => "A responder with a grant",
-            PartName::Transport => "Nobody",
+            PartName::Transport => "Its recipient agent",
             _ => "Auditors, responders, compliance",
         };
         let term = cell(part, policy.terms.get(part.as_str()).cloned().unwrap_or_default());

@@ -7,7 +7,7 @@ use whosent_evidence::Record;
 
 use crate::{
     Problem,
-    components::{Refusal, Time, choice_field, field, hidden},
+    components::{Refusal, ServerForm, Time, choice_field, field, hidden},
     links::Place,
     pages::incidents::ChangeIncident,
 };
@@ -94,7 +94,7 @@ pub fn reviews(
         hidden("index", record.header.index),
         field("note", "What you found. It stays in the log", ""),
     ];
-    let form = work.may_review.then(|| view! { <ActionForm action=review attr:class="key-form">{fields}<button>"Mark as reviewed"</button></ActionForm> });
+    let form = work.may_review.then(|| view! { <ServerForm action=review class="key-form">{fields}<button>"Mark as reviewed"</button></ServerForm> });
     let items: Vec<_> = work.reviews.iter().map(item).collect();
     (work.may_review || !items.is_empty()).then(|| {
         view! { <section class="card stack" aria-label="Reviews"><h2>"Reviews"</h2><ul class="cases">{items}</ul>{form}<Refusal of=review.value() /></section> }.into_any()
@@ -117,5 +117,5 @@ pub fn pin(place: &Place, record: &Record, work: Casework) -> Option<AnyView> {
         matches!(pin.value().get(), Some(Ok(())))
             .then(|| view! { <p role="status">"Pinned. "<a href=files.clone()>"See the incident files"</a></p> })
     };
-    Some(view! { <section class="card stack"><ActionForm action=pin attr:class="inline">{fields}<button>"Pin it"</button></ActionForm>{done}<Refusal of=pin.value() /></section> }.into_any())
+    Some(view! { <section class="card stack"><ServerForm action=pin class="inline">{fields}<button>"Pin it"</button></ServerForm>{done}<Refusal of=pin.value() /></section> }.into_any())
 }

@@ -4,9 +4,10 @@ use leptos::prelude::*;
 use whosent_evidence::{Authorisation, Facts, Kind, PartName, Record};
 
 use crate::{
+    account::account_of,
     components::{AttributionBadge, AuthorisationBadge, Icon, Shape},
     links::Place,
-    words::{account_of, label, sentence},
+    words::{label, sentence},
 };
 
 pub fn chain(place: &Place, record: &Record) -> AnyView {

@@ -15,6 +15,12 @@ pub fn details(place: &Place, trail: &Trail) -> AnyView {
     let (facts, person) = (record.facts.clone().unwrap_or_default(), record.person.clone());
     let time = |time| view! { <Time time=time /><span class="muted">" · "{time.brief()}</span> }.into_any();
     let code = |text: Option<String>| text.map(|text| view! { <code>{text}</code> }.into_any());
+    let search = |name: &str, value: Option<&str>| {
+        value.map(|value| {
+            view! { <a href=place.with(name, value).records()><code>{value.to_owned()}</code></a> }.into_any()
+        })
+    };
+    let (resource, trace) = (search("resource", facts.resource.as_deref()), search("trace", facts.trace()));
     let session =
         facts.session.map(|id| view! { <a href=place.step(&id, record.header.index)><code>{id.clone()}</code></a> });
     let unproven = facts
@@ -29,10 +35,11 @@ pub fn details(place: &Place, trail: &Trail) -> AnyView {
         ("Source's own time", facts.claimed_time.map(time)),
         ("Outcome", outcome_badge(record).map(|badge| (badge, unproven).into_any())),
         ("Upstream", code(facts.upstream)),
-        ("Resource", code(facts.resource)),
+        ("Resource", resource),
         ("Subject", code(person.as_ref().map(|person| person.subject.clone()))),
         ("Issuer", code(person.and_then(|person| person.issuer))),
         ("Session", session.map(IntoAny::into_any)),
+        ("Trace", trace),
         ("Model", code(facts.model)),
         ("Source", code(facts.source)),
         ("Source's id", code(facts.id)),

@@ -9,7 +9,7 @@ use whosent_evidence::{Absence, Header, Part, PartName, PartState, Record, Times
 
 use crate::{
     Problem,
-    components::{Erase, Icon, Refusal, Shape, Time, erase_form, erasure_receipt},
+    components::{Erase, Icon, Refusal, ServerForm, Shape, Time, erase_form, erasure_receipt},
     links::Place,
     words::label,
 };
@@ -82,11 +82,11 @@ fn opener(place: &Place, header: Header, (request, until): (u64, Timestamp)) -> 
     };
     view! {
         <p class="muted">{format!("Request #{request} covers this record until ")}<Time time=until />". Each read is recorded, and the person can see it."</p>
-        <ActionForm action=open>
+        <ServerForm action=open>
             <input type="hidden" name="system" value=system />
             <input type="hidden" name="index" value=index />
             <button class="primary" disabled=open.pending()>"Open them"</button>
-        </ActionForm>
+        </ServerForm>
         <Refusal of=open.value() />
         {opened}
     }

@@ -11,7 +11,7 @@ use whosent_evidence::{
 use super::tabs;
 use crate::{
     Problem,
-    components::{PageHeading, Refusal, Time, choice_field, hidden, loaded, tick},
+    components::{PageHeading, Refusal, ServerForm, Time, choice_field, hidden, loaded, tick},
     links::Place,
     pages::path_piece,
     words::label,
@@ -175,13 +175,13 @@ fn form(place: &Place, newest: Option<&Entry>, declare: ServerAction<Declare>) -
         declared.is_some_and(|declared| declared.two_verifiers_waived),
     );
     view! {
-        <ActionForm action=declare attr:class="card stack">
+        <ServerForm action=declare class="card stack">
             <h2>"Declare the system"</h2>
             <div class="fields">{fields}</div>
             {waived}
             <Refusal of=declare.value() />
             <div><button class="primary">"Put it on record"</button></div>
-        </ActionForm>
+        </ServerForm>
     }
     .into_any()
 }

@@ -2,15 +2,17 @@
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
+use wasm_bindgen::JsValue;
 use whosent_evidence::{Hash, Record};
 
 use super::tabs;
 use crate::{
     Problem,
+    account::account_of,
     components::{PageHeading, PeriodFields, QueryForm, Time, loaded},
     links::Place,
     pages::system_and_query,
-    words::{account_of, counted},
+    words::counted,
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -57,6 +59,10 @@ pub fn SamplePage() -> impl IntoView {
 
 fn draw(Drawn { place, count, word, size, root, population, actions }: Drawn) -> AnyView {
     let again = place.with("count", count).with("size", size).with("word", &word).page("report/sample");
+    // So that reloading, or copying the address, draws the same after the log has grown.
+    let repeatable = again.clone();
+    let show_in_address_bar = move || window().history()?.replace_state_with_url(&JsValue::NULL, "", Some(&repeatable));
+    Effect::new(move |_| _ = show_in_address_bar());
     let indexes: Vec<String> = actions.iter().map(|action| action.header.index.to_string()).collect();
     let step = |action: &Record| format!("{}?sample={}", place.record(action.header.index), indexes.join("."));
     let item = |action: &Record| {

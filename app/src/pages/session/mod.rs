@@ -26,6 +26,7 @@ pub struct Shown {
     periods: Vec<Period>,
     may_export: bool,
     responds: bool,
+    has_grant: bool,
     persons: Vec<Person>,
     start: Option<Timestamp>,
     actions: u64,
@@ -47,11 +48,20 @@ async fn load_session(system: String, query: Option<String>) -> Result<Shown, Pr
             return Err(Problem::new(404, "the session has no such agent"));
         }
         let at = query.value("at").and_then(|index| index.parse().ok());
+        let (by, mut has_grant) = (request.viewer().await?, false);
+        if by.responds_in(&system) {
+            let grants = request.ledger().grants(&by, &system).await?;
+            has_grant = grants.iter().any(|(_, grant)| {
+                by.name() == Some(&grant.holder)
+                    && grant.state(request.ledger().now()) == whosent_ledger::GrantState::Active
+            });
+        }
         Ok(Shown {
             place: Place::of(&system).with("session", id),
             periods: reader.periods().into(),
             may_export: reader.may_export(),
-            responds: request.viewer().await?.responds_in(&system),
+            responds: by.responds_in(&system),
+            has_grant,
             persons: select::persons(&session),
             start: session.steps.first().and_then(|step| step.time),
             actions: session.steps.iter().filter(|step| step.is_action()).count() as u64,
@@ -76,6 +86,7 @@ fn draw(shown: Shown) -> AnyView {
         periods,
         may_export,
         responds,
+        has_grant,
         persons,
         start,
         actions,
@@ -105,7 +116,7 @@ fn draw(shown: Shown) -> AnyView {
             <div class="stack">{chosen.map(|dossier| agent::dossier(&place, dossier))}{timeline::timeline(&here, timeline)}</div>
         </div>
     };
-    let actions = ways_on(&place, may_export, responds);
+    let actions = ways_on(&place, may_export, responds, has_grant);
     view! {
         <PageHeading title="Session" place=place>{actions}</PageHeading>
         {byline}
@@ -115,7 +126,7 @@ fn draw(shown: Shown) -> AnyView {
     .into_any()
 }
 
-fn ways_on(place: &Place, may_export: bool, responds: bool) -> AnyView {
+fn ways_on(place: &Place, may_export: bool, responds: bool, has_grant: bool) -> AnyView {
     let forms =
         [("markdown", "Markdown"), ("json", "JSON"), ("chat", "Chat messages"), ("anthropic", "Anthropic messages")];
     let about = match may_export {
@@ -127,6 +138,6 @@ fn ways_on(place: &Place, may_export: bool, responds: bool) -> AnyView {
     };
     let request = responds
         .then(|| view! { <a class="button" href=place.page("access")><Icon shape=Shape::Lock />"Request access"</a> });
-    view! { <div class="actions" role="group" aria-label="Hand over">{request}{Vec::from(forms.map(link))}</div> }
+    view! { <div class="actions" role="group" aria-label="Hand over">{request}{(may_export || has_grant).then(|| Vec::from(forms.map(link)))}</div> }
         .into_any()
 }

@@ -23,7 +23,7 @@ pub struct Governance {
     /// By what happened, such as `approved`.
     pub grants: BTreeMap<String, u64>,
     pub unreviewed_break_glass: BTreeSet<u64>,
-    /// The newest review of each record that has one.
+    /// The newest review of each of the first thousand records to get one.
     pub reviews: BTreeMap<u64, Cited>,
 }
 

@@ -33,7 +33,7 @@ pub(super) struct Disclosed<'a> {
 pub(super) struct Attributions {
     pinned: TrustSet,
     known: HashMap<u64, Known>,
-    /// Mandates by their end, at which they are forgotten, so that memory does not grow with the log.
+    /// Mandates by their end, at which each shrinks to a mark. Those marks, the directives and the keys stay.
     ending: BTreeSet<(Timestamp, u64)>,
     revoked: BTreeSet<u64>,
     proofs_checked: u64,
@@ -66,7 +66,7 @@ impl Attributions {
     pub fn see(&mut self, header: &Header, parts: &Disclosed) -> Result<(), String> {
         let is_relevant = header.is_action() || header.is(Kind::IssuerKey) || !self.known.is_empty();
         let Some(text) = parts.facts.filter(|_| is_relevant || parts.proof.is_some()) else { return Ok(()) };
-        // Facts that a later release wrote may be beyond this one, which then proves nothing by them.
+        // Facts that cannot be read count as none: an action proves nothing by them, and a proof beside them fails.
         let facts: Facts = serde_json::from_str(text).unwrap_or_default();
         self.forget_expired(header.recorded);
         let proven_before = self.proven;

@@ -39,11 +39,12 @@ impl Verdict {
         }
         found.extend(self.anchor_findings());
         let removals = self.removals.iter().map(|tally| {
-            let (records, hours) = (tally.records, tally.youngest_age_hours);
-            (
-                format!("removed for {}", tally.reason),
-                format!("parts of {records} records, none younger than {hours} hours"),
-            )
+            // Where a bundle skips the records, their age has no bound above nothing.
+            let age = match tally.youngest_age_hours {
+                0 => "at an age that this bundle does not show".into(),
+                hours => format!("none younger than {hours} hours"),
+            };
+            (format!("removed for {}", tally.reason), format!("parts of {} records, {age}", tally.records))
         });
         found.into_iter().map(|(label, text)| (label.into(), text)).chain(removals).collect()
     }

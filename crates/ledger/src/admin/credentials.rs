@@ -69,7 +69,7 @@ impl Ledger {
         let unchanged = sql!("SELECT * FROM accounts WHERE id = ? AND password_hash = ?", id, hash);
         let row = unchanged.optional(&mut change).await?.ok_or(Error::Unauthenticated)?;
         let session = self.issue(&mut change, checked.account, CredentialKind::Session).await?;
-        let by = self.viewer_of(&mut change, &row, secret_hash(session.expose())).await?;
+        let by = self.viewer_of(&mut change, &row, session.hash()).await?;
         let deed = has_provider.then(|| (Kind::Account, "local_sign_in", "signed in with a local password".into()));
         change.commit(&by, deed.into_iter().collect()).await?;
         Ok(session)
@@ -91,7 +91,7 @@ impl Ledger {
         let account = own_account(&mut change, by, &name).await?;
         require_live_credential(&mut change, by).await?;
         let token = self.issue(&mut change, account, CredentialKind::Token).await?;
-        let deed = format!("issued {name} an API token, number {}", token_id(&secret_hash(token.expose()).0));
+        let deed = format!("issued {name} an API token, number {}", token_id(&token.hash().0));
         change.commit(by, vec![(Kind::Account, "token_issued", deed)]).await?;
         Ok(token)
     }
@@ -133,7 +133,7 @@ impl Ledger {
     ) -> Result<Secret, Error> {
         let (secret, now) = (Secret::new(kind.as_str())?, self.now());
         sql!("DELETE FROM credentials WHERE account = ? AND expires <= ?", account.0, now).run(transaction).await?;
-        let hash = secret_hash(secret.expose());
+        let hash = secret.hash();
         sql!(
             "INSERT INTO credentials VALUES (?, ?, ?, ?, ?)",
             hash,

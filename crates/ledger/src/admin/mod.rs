@@ -3,6 +3,7 @@
 mod accounts;
 mod aliases;
 mod credentials;
+mod first;
 mod machines;
 mod provided;
 mod sources;
@@ -26,7 +27,7 @@ use crate::{ADMIN_LOG, Error, Ledger, Viewer, append::LockedLog, entry::Entry};
 const MAX_NAME_BYTES: usize = 64;
 const MAX_SUBJECT_BYTES: usize = 254;
 
-/// A transaction that can only commit by recording what it did. It holds the lock of `_admin`, so changes take turns.
+/// A transaction that commits with the records of what it did. It holds the lock of `_admin`, so changes take turns.
 pub(crate) struct Change {
     ledger: Ledger,
     transaction: Transaction<'static, Any>,

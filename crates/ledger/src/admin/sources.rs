@@ -40,7 +40,7 @@ impl Ledger {
              WHERE sources.key_hash IS NULL",
             head.id,
             name,
-            secret_hash(key.expose()),
+            key.hash(),
             subject,
             self.now(),
         );
@@ -84,8 +84,12 @@ impl Ledger {
 
     pub async fn source_for_key(&self, key: &str) -> Result<Source, Error> {
         let select = sql!(
-            "SELECT logs.name AS log_name, sources.name, subject, issuer FROM sources JOIN logs ON logs.id = log WHERE key_hash = ?",
+            "SELECT logs.name AS log_name, sources.name, subject, issuer FROM sources JOIN logs ON logs.id = log WHERE key_hash = ?
+             AND (account IS NULL OR EXISTS (SELECT 1 FROM roles WHERE roles.account = sources.account
+             AND role IN ('member', 'admin') AND COALESCE(roles.log, sources.log) = sources.log
+             AND (mapped = 1 OR held_until IS NULL OR held_until > ?)))",
             secret_hash(key),
+            self.now(),
         );
         let row = select.optional(&mut *self.0.database.read().await?).await?.ok_or(Error::Unauthenticated)?;
         let issuer = row.try_get("issuer")?;

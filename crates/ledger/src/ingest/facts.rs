@@ -47,11 +47,15 @@ pub(super) fn facts(
         approximate: event.approximate.clone(),
         ..Facts::default()
     };
-    if let (Some(masked), Some(id)) =
-        (&mut facts.session, event.session.as_ref().filter(|_| masking.originals.contains_key("session")))
+    if let (Some(stored), Some(id)) = (&mut facts.session, &event.session)
+        && *stored != *id
     {
-        *masked += &session_tag(id, keys);
+        *stored += &session_tag(id, keys);
     }
+    // A stock client names no session, and its calls could then be neither shown as a tree nor held together.
+    let directive =
+        source.mandate.as_ref().filter(|_| source.upstream.is_some()).and_then(|mandate| mandate.directive());
+    facts.session = facts.session.or(directive.map(|given| format!("directive-{}", given.index)));
     (facts.authorisation, facts.breach) = source.judge(kind, &facts, event);
     facts.resource = masking.one("resource", event.resource.as_ref());
     if source.refuses_undirected && facts.authorisation.is_some_and(|verdict| verdict != Authorisation::Authorised) {

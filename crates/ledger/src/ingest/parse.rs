@@ -39,7 +39,12 @@ pub fn parse_events(body: &[u8]) -> Result<Vec<Event>, EventError> {
     };
     let mut events = Vec::new();
     for value in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
-        let value = value.map_err(|error| broken(text, error))?.get();
+        // Most senders put a whole array on one line.
+        let at_its_column = |error: json::Error| {
+            let (column, refusal) = (error.column(), broken(text, error));
+            EventError { problem: format!("{}, at column {column}", refusal.problem), ..refusal }
+        };
+        let value = value.map_err(at_its_column)?.get();
         let pieces = match value.starts_with('[') {
             true => serde_json::from_str::<Vec<&RawValue>>(value).map_err(|error| broken(value, error))?,
             false => Vec::new(),

@@ -126,14 +126,18 @@ fn person(event: &Event, source: &Source) -> Result<Option<Person>, String> {
         (Some(owner), Some(named)) if owner.subject != named.subject && source.capture == Capture::Telemetry => {
             owner.clone()
         }
-        (Some(owner), Some(named)) if owner.subject != named.subject => {
+        (Some(owner), Some(named)) if owner.subject != named.subject.trim() => {
             return Err("this key belongs to one person, and cannot name another".into());
         }
         (Some(owner), named) => Person { name: named.as_ref().and_then(|named| named.name.clone()), ..owner.clone() },
         (None, Some(named)) => named.clone(),
         (None, None) => return Ok(None),
     };
-    Ok(Some(Person { subject: clean(&person.subject), issuer: cleaned(&person.issuer), name: cleaned(&person.name) }))
+    Ok(Some(Person {
+        subject: clean(person.subject.trim()),
+        issuer: cleaned(&person.issuer),
+        name: cleaned(&person.name),
+    }))
 }
 
 /// `unmasked` has the facts in which personal data was masked, or that were cut, as they were.

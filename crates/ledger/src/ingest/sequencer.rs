@@ -54,6 +54,10 @@ impl Queues {
         answered.await.map_err(Error::internal)?
     }
 
+    pub fn waiting_bytes(&self) -> u64 {
+        (u64::from(MAX_WAITING_KIB) - self.room.available_permits() as u64) << 10
+    }
+
     fn next_group(&self, system: &str) -> Option<Vec<Request>> {
         let mut waiting = self.waiting();
         let (queue, mut group, mut events) = (waiting.get_mut(system)?, Vec::new(), 0);

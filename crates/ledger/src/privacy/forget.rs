@@ -28,7 +28,8 @@ use crate::{
 };
 
 const RECORDS_PER_QUERY: u64 = 256;
-const STAFF_HISTORY: &str = "their account, and the records of what they did as a member of staff, which never expire";
+const STAFF_HISTORY: &str =
+    "their account, its aliases, and the records of what they did as a member of staff, which never expire";
 
 /// By what a person can be found.
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -8,6 +8,7 @@ use whosent_evidence::{Kind, Timestamp};
 use super::{Extent, name_of, needs, stated};
 use crate::{
     Error, Ledger, Role, Viewer,
+    store::sql,
     writing::{Case, Writing},
 };
 
@@ -116,6 +117,20 @@ impl Ledger {
         let scope = by.read_scope(system);
         grants.retain(|(_, grant)| scope.contains(grant.requested) || by.name() == Some(&grant.holder));
         Ok(grants)
+    }
+
+    /// Whether any other account could approve the viewer's request now.
+    pub async fn has_approver(&self, by: &Viewer, system: &str) -> Result<bool, Error> {
+        self.responding(by, system).await?;
+        let select = sql!(
+            "SELECT account FROM roles JOIN accounts ON accounts.id = account WHERE role = 'compliance' AND name <> ?
+             AND (log IS NULL OR log = ?) AND records_from IS NULL AND records_to IS NULL
+             AND (held_until IS NULL OR held_until > ?) LIMIT 1",
+            by.name().unwrap_or_default(),
+            self.system_for(by, system).await?.id,
+            self.now()
+        );
+        Ok(select.optional(&mut *self.0.database.read().await?).await?.is_some())
     }
 
     /// Returns the index of its record.

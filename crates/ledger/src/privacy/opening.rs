@@ -45,6 +45,8 @@ pub struct Remaining {
 #[derive(Debug)]
 pub struct Opening {
     pub system: String,
+    /// The record of the request.
+    pub request: u64,
     pub time: Timestamp,
     pub records: u64,
     pub reason: String,
@@ -105,7 +107,12 @@ impl Ledger {
 
     /// One for each grant under which records in the viewer's own name were opened. Newest first.
     pub async fn own_openings(&self, by: &Viewer) -> Result<Vec<Opening>, Error> {
-        let whose = is_any_of(&self.identities_of(by).await?).unwrap_or(sql!("1 = 0"));
+        self.openings_of(&self.identities_of(by).await?, None).await
+    }
+
+    pub(super) async fn openings_of(&self, identities: &[Identity], log: Option<i64>) -> Result<Vec<Opening>, Error> {
+        let whose = sql!("(").then(is_any_of(identities).unwrap_or(sql!("1 = 0"))).then(sql!(")"));
+        let whose = whose.then(log.map_or(sql!(""), |log| sql!(" AND logs.id = ?", log)));
         let select = sql!(
             "SELECT logs.id, logs.name, request, MAX(time) AS time, COUNT(DISTINCT opened) AS count FROM openings
              JOIN logs ON logs.id = openings.log JOIN records ON records.log = openings.log AND records.idx = opened WHERE "
@@ -118,6 +125,7 @@ impl Ledger {
                 let (system, time) = (row.try_get("name")?, Timestamp::from_micros(row.try_get("time")?));
                 openings.push(Opening {
                     system,
+                    request: index_of(&row, "request")?,
                     time,
                     records: index_of(&row, "count")?,
                     reason: request.reason,
@@ -168,7 +176,9 @@ impl Writing {
         let (keys, which) = (&ledger.0.keys, sql!("AND idx = ?", index));
         let stored = Stored::select(&mut self.transaction, log, Fetch::AllParts, which).await?.pop();
         // Whoever can write to the database could otherwise put a guarded part under a header that a grant covers.
-        let stored = stored.filter(|stored| stored.is_signed_with(keys) && stored.header == record.line().header);
+        let is_of_this_log = record.header.log == self.subject().checkpoint.origin;
+        let stored = stored
+            .filter(|stored| is_of_this_log && stored.is_signed_with(keys) && stored.header == record.line().header);
         let stored = stored.ok_or_else(|| Error::Damaged(format!("record {index} was altered")))?;
         let open = |part: &PartName| Some((part.to_string(), stored.decrypt(*part, &record.header, keys)?));
         let parts: BTreeMap<String, Part> = wanted.iter().filter_map(open).collect();

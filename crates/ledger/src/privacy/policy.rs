@@ -26,7 +26,7 @@ pub struct Policy {
     terms: BTreeMap<String, Term>,
     /// Whether the operator declares the system to be under the duty to keep logs for six months.
     pub is_high_risk: bool,
-    /// Whether arguments and results go into the `detail`. An import's always do.
+    /// Whether arguments and results go into the `detail`. A hook's and an import's always do.
     pub keeps_arguments: bool,
     pub rules: Rules,
 }
@@ -67,8 +67,9 @@ impl Policy {
     /// Why putting this in the place of `old` needs a reason, if it does.
     pub fn needs_reason(&self, old: &Self) -> Option<String> {
         let short =
-            UNDER_DUTY.into_iter().find(|&part| self.is_high_risk && self.term(part).can_end_before(Term::DUTY));
-        let short = short.map(|part| format!("a high-risk system would keep {part} for less than six months"));
+            UNDER_DUTY.into_iter().filter(|&part| self.is_high_risk && self.term(part).can_end_before(Term::DUTY));
+        let short = short.map(|part| part.to_string()).reduce(|all, part| format!("{all} and {part}"));
+        let short = short.map(|parts| format!("a high-risk system would keep {parts} for less than six months"));
         short.or_else(|| {
             (old.is_high_risk && !self.is_high_risk).then(|| "the system would no longer count as high-risk".into())
         })

@@ -122,8 +122,8 @@ fn derived_from(part: PartName) -> &'static str {
     match part {
         PartName::Person => ", subject = NULL, issuer = NULL",
         PartName::Facts => {
-            ", source = NULL, session = NULL, agents = NULL, recipient = NULL, tool = NULL, gap = NULL,
-             outcome = NULL, attribution = NULL, authorisation = NULL, cause = NULL, further_refs = NULL"
+            ", source = NULL, session = NULL, agents = NULL, recipient = NULL, tool = NULL, resource = NULL,
+             trace = NULL, gap = NULL, outcome = NULL, attribution = NULL, authorisation = NULL, cause = NULL, further_refs = NULL"
         }
         _ => "",
     }

@@ -1,29 +1,21 @@
-//! Writes bundles: chooses the records, and covers the rest of the log with stored subtree hashes.
+//! Writes bundles: the chosen records, and for the rest of the log its stored subtree hashes.
 
 use std::ops::Range;
 
 use futures::{Stream, TryStreamExt};
-use roaring::RoaringTreemap;
 use serde::Serialize;
-use sqlx::{Row, any::AnyRow};
 use strum::EnumString;
 use whosent_evidence::{
-    Header, Kind, Period, Timestamp,
-    bundle::{self, Line, Run},
+    Header,
+    bundle::{self, Line},
     merkle::{self, Subtree},
 };
 
-use super::{Export, ExportFormat, Need, Reader, Reporting, Trail};
+use super::{Export, ExportFormat, Reader, Reporting, Trail, contents::Contents};
 use crate::{
-    Error, Filter,
+    Error,
     anchoring::anchors_for,
-    privacy::{removed_parts, unfit_for_a_run},
-    store::{
-        Sql,
-        records::{Stored, index_of, refs_of},
-        signed::Signed,
-        sql,
-    },
+    store::{Sql, records::Stored, signed::Signed, sql},
 };
 
 pub(super) const LINES_PER_QUERY: usize = 500;
@@ -44,17 +36,6 @@ pub enum Headers {
     Needed,
     /// Their signed headers, so that the whole chain and its times can be checked.
     All,
-}
-
-#[derive(Default)]
-pub(super) struct Contents {
-    run: Option<Run>,
-    /// Shown as far as the viewer's scope allows.
-    pub asked: RoaringTreemap,
-    background: RoaringTreemap,
-    relied_on: RoaringTreemap,
-    rotations: RoaringTreemap,
-    options: BundleOptions,
 }
 
 enum Planned {
@@ -104,24 +85,6 @@ impl Reader {
         self.clone().write_bundle(Contents { options, ..Contents::default() }).try_concat().await
     }
 
-    /// What a report is made from is the same as its pack's bundle holds, `with_background`.
-    pub(super) async fn contents(&self, filter: &Filter, with_background: bool) -> Result<Contents, Error> {
-        let mut contents = Contents::default();
-        if filter.terms().is_empty()
-            && let Some(run) = self.run_over(filter.period).await?
-        {
-            contents.asked.insert_range(run.first..=run.last);
-            contents.run = Some(run);
-        }
-        // Of a run's records, those that were written late are still to be found.
-        self.add_matching(filter, contents.run.map_or(0, |run| run.last + 1), &mut contents.asked).await?;
-        if with_background {
-            contents.background = self.background_of(filter.period).await?;
-        }
-        contents.relied_on = self.causes_of(&(&contents.asked | &contents.background)).await?;
-        Ok(contents)
-    }
-
     /// A bundle could not account for parts that were removed after its checkpoint, and would fail as if tampered with.
     pub(super) async fn unchanged_rows(&self, indexes: Vec<u64>) -> Result<Vec<Signed>, Error> {
         let rows = self.select(sql!("AND idx IN ").then(Sql::list(indexes)).then(sql!(" ORDER BY idx"))).await?;
@@ -130,76 +93,6 @@ impl Reader {
             return Err(Error::Conflict("parts were removed while this was being read; try again".into()));
         }
         Ok(rows)
-    }
-
-    /// From the last record written before the period to the first written after it. There is none if a closed
-    /// log could not account for its parts.
-    pub(super) async fn run_over(&self, period: Period) -> Result<Option<Run>, Error> {
-        let end = self.head.checkpoint.size.saturating_sub(1);
-        let first = self.neighbour(period.from, " AND recorded < ? ORDER BY recorded DESC, idx DESC LIMIT 1").await?;
-        let last = self.neighbour(period.to, " AND recorded >= ? ORDER BY recorded, idx LIMIT 1").await?;
-        let run =
-            Run { first: first.unwrap_or(0), last: last.unwrap_or(end).min(end), from: period.from, to: period.to };
-        let within =
-            sql!("SELECT idx FROM records WHERE log = ? AND idx >= ? AND idx <= ?", self.head.id, run.first, run.last);
-        let unfit = within.then(unfit_for_a_run()).then(sql!(" LIMIT 1"));
-        Ok((!self.head.is_closed() || self.indexes(unfit).await?.is_empty()).then_some(run))
-    }
-
-    async fn neighbour(&self, bound: Option<Timestamp>, rest: &'static str) -> Result<Option<u64>, Error> {
-        let Some(bound) = bound else { return Ok(None) };
-        let select = sql!("SELECT idx FROM records WHERE log = ?", self.head.id).then(sql!(rest, bound));
-        select.optional(&mut *self.ledger.0.database.read().await?).await?.map(|row| index_of(&row, "idx")).transpose()
-    }
-
-    pub(crate) async fn add_matching(
-        &self,
-        filter: &Filter,
-        start: u64,
-        indexes: &mut RoaringTreemap,
-    ) -> Result<(), Error> {
-        if start >= self.head.checkpoint.size {
-            return Ok(());
-        }
-        let select =
-            sql!("SELECT idx FROM records WHERE log = ? ", self.head.id).then(self.matching(filter).await?).then(
-                if start == 0 { sql!("") } else { sql!(" AND idx >= ? AND idx < ?", start, self.head.checkpoint.size) },
-            );
-        let add = |row| index_of(&row, "idx").map(|index| _ = indexes.insert(index));
-        select.each(&mut *self.ledger.0.database.read().await?, add).await
-    }
-
-    /// All that the records in scope among these refer to, directly or through others, and the removals of them all.
-    async fn causes_of(&self, asked: &RoaringTreemap) -> Result<RoaringTreemap, Error> {
-        let mut causes = RoaringTreemap::new();
-        if asked.len() == self.head.checkpoint.size && self.scope.periods() == [Period::ALL] {
-            return Ok(causes);
-        }
-        // A record that a run holds only to be complete makes nothing else visible.
-        let in_scope = |row: &AnyRow| {
-            row.try_get("occurred").is_ok_and(|micros| self.scope.contains(Timestamp::from_micros(micros)))
-        };
-        let mut unvisited = asked.clone();
-        while !unvisited.is_empty() {
-            let batch: RoaringTreemap = unvisited.iter().rev().take(LINES_PER_QUERY).collect();
-            unvisited -= &batch;
-            let select = sql!(
-                "SELECT idx, kind, cause, further_refs, removed, occurred FROM records WHERE log = ? ",
-                self.head.id
-            )
-            .then(sql!("AND idx IN "))
-            .then(Sql::list(&batch));
-            for row in select.rows(&mut *self.ledger.0.database.read().await?).await? {
-                let removals = removed_parts(row.try_get("removed")?).filter_map(|removed| removed.removal);
-                unvisited.extend(removals.filter(|&removal| causes.insert(removal)));
-                // Anyone's record can be reviewed in any period, and that must not open it to that period's readers.
-                let is_review = row.try_get::<&str, _>("kind")? == Kind::FindingReview.as_str();
-                if !is_review && (in_scope(&row) || causes.contains(index_of(&row, "idx")?)) {
-                    unvisited.extend(refs_of(&row)?.into_iter().filter(|&cause| causes.insert(cause)));
-                }
-            }
-        }
-        Ok(causes)
     }
 
     fn write_bundle(self, mut contents: Contents) -> impl Stream<Item = Result<Vec<u8>, Error>> + Send {
@@ -258,23 +151,6 @@ impl Reader {
 }
 
 impl Contents {
-    /// `None` for a record that is there for its header alone.
-    pub fn need(&self, index: u64) -> Option<Need> {
-        if self.background.contains(index) {
-            Some(Need::Background)
-        } else if self.relied_on.contains(index) {
-            Some(Need::ReliedOn)
-        } else if self.run.is_some_and(|run| (run.first..=run.last).contains(&index)) {
-            Some(Need::InRun)
-        } else {
-            self.asked.contains(index).then_some(Need::Asked)
-        }
-    }
-
-    pub fn records(&self) -> RoaringTreemap {
-        &self.asked | &self.relied_on | &self.background | &self.rotations
-    }
-
     /// Covers every leaf once, in order.
     fn plan(&self, size: u64) -> impl Iterator<Item = Planned> + Send + use<> {
         let mut records = self.records();

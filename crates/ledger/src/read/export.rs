@@ -187,6 +187,9 @@ impl Export {
     }
 
     async fn indexes_after(&self, after: Option<u64>) -> Result<RoaringTreemap, Error> {
+        if let Some(chosen) = &self.chosen {
+            return Ok(chosen.clone());
+        }
         let mut indexes = RoaringTreemap::new();
         let start = after.map_or(0, |after| after.saturating_add(1));
         self.reporting.reader.add_matching(self.filter(), start, &mut indexes).await.map(|()| indexes)

@@ -56,7 +56,7 @@ impl Ledger {
             let index = index_of(&row, "idx")?;
             let stored =
                 Stored::select(&mut connection, head.id, Fetch::AllParts, sql!("AND idx = ?", index)).await?.pop();
-            let ciphertext = stored.and_then(|stored| self.transport_for(holder, &stored));
+            let ciphertext = stored.and_then(|stored| self.transport_for(holder, &head, &stored));
             deliveries.push(Delivery {
                 index,
                 ciphertext: ciphertext.ok_or_else(|| Error::Damaged(format!("record {index} was altered")))?,
@@ -66,15 +66,18 @@ impl Ledger {
     }
 
     /// Goes by the signed record, since whoever can write to the database can change the columns that found it.
-    fn transport_for(&self, holder: &Mandate, stored: &Stored) -> Option<String> {
+    fn transport_for(&self, holder: &Mandate, head: &Head, stored: &Stored) -> Option<String> {
         let record = Record::read(&stored.line(&OPEN_PARTS), |_| Absence::Unexplained).ok()?;
         let is_theirs = record.facts.as_ref()?.recipient.as_ref() == holder.agents.last()
-            && holder
-                .person
-                .as_ref()
-                .is_none_or(|own| record.person.as_ref().is_some_and(|one| one.subject == own.subject));
-        let is_sound =
-            stored.is_signed_with(&self.0.keys) && record.header.known_kind().is_some_and(Kind::is_agent_message);
+            && holder.person.as_ref().is_none_or(|own| {
+                record
+                    .person
+                    .as_ref()
+                    .is_some_and(|one| one.subject == own.subject && (one.issuer.is_none() || one.issuer == own.issuer))
+            });
+        let is_sound = record.header.log == head.checkpoint.origin
+            && stored.is_signed_with(&self.0.keys)
+            && record.header.known_kind().is_some_and(Kind::is_agent_message);
         let part =
             stored.decrypt(PartName::Transport, &record.header, &self.0.keys).filter(|_| is_theirs && is_sound)?;
         serde_json::from_str::<Transport>(&part.data).ok().map(|transport| transport.ciphertext)

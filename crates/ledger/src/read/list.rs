@@ -92,8 +92,7 @@ impl Reader {
         after: Option<Cursor>,
         limit: u64,
     ) -> Result<Vec<Period>, Error> {
-        let is_indexed =
-            self.only.is_some() || [&filter.person, &filter.tool, &filter.session].iter().any(|term| term.is_some());
+        let is_indexed = self.only.is_some() || filter.is_narrow() || filter.tool.is_some();
         let tallied = filter.tallied();
         let Some(what) = tallied.first().filter(|what| !is_indexed && !what.values.is_empty()) else {
             return Ok(vec![Period::ALL]);

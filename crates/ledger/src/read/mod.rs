@@ -1,7 +1,9 @@
 //! The one way out. A [`Reader`] is a viewer's access to one log, and only it makes a [`Readable`].
 
 mod ahead;
+mod arrivals;
 mod bundle;
+mod contents;
 mod counter;
 mod export;
 mod inbox;
@@ -20,6 +22,7 @@ use std::{
     ops::Deref,
 };
 
+pub use arrivals::Arrivals;
 pub use bundle::{BundleOptions, Headers};
 pub use export::{Export, ExportFormat};
 pub use inbox::Delivery;
@@ -200,7 +203,8 @@ impl Reader {
         Signed::select(&mut *self.ledger.0.database.read().await?, self.head.id, rest).await
     }
 
-    /// `AND ...` for the records that match and occurred in the viewer's periods. Every list, count and export uses it.
+    /// `AND ...` for the records that match and occurred in the viewer's periods. Lists and exports use it;
+    /// [`Self::counter`] applies the same limits to the tallies itself.
     pub(crate) async fn matching(&self, filter: &Filter) -> Result<Sql, Error> {
         let aliases = match &filter.person {
             Some(subject) => self.ledger.aliases_of(subject).await?.concat(),

@@ -97,9 +97,9 @@ impl Reader {
         Ok(counts)
     }
 
-    /// `None` if it would take reading more than `most` records. A person or a session is found by an index.
+    /// `None` if it would take reading more than `most` records.
     pub async fn count_within(&self, filter: &Filter, most: u64) -> Result<Option<u64>, Error> {
-        let is_scan = filter.tallied().len() > 1 && filter.person.is_none() && filter.session.is_none();
+        let is_scan = filter.tallied_alone(false).is_none() && !filter.is_narrow();
         if is_scan && self.count(&Filter { period: filter.period, ..Filter::default() }).await? > most {
             return Ok(None);
         }

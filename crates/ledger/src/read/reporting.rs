@@ -1,10 +1,9 @@
 //! Feeds a period's records to the figures, and lists the reports that were issued.
 
 use futures::TryStreamExt;
-use roaring::RoaringTreemap;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::{
-    Kind, Period, Timestamp,
+    Kind, Timestamp,
     figures::{Figures, Tally},
     pack::Issued,
 };
@@ -55,46 +54,6 @@ impl Reader {
             self.ledger.cases::<IssuedReport>(&mut *self.ledger.0.database.read().await?, self.head.id).await?;
         all.retain(|(_, report)| self.scope.within(report.issued.period).periods() == [report.issued.period]);
         Ok(all)
-    }
-
-    /// The records outside a period that its figures turn on.
-    pub(super) async fn background_of(&self, period: Period) -> Result<RoaringTreemap, Error> {
-        let (log, from, to) =
-            (self.head.id, period.from.unwrap_or(Timestamp::MIN), period.to.map_or(i64::MAX, Timestamp::micros));
-        let mut queries = vec![
-            sql!("SELECT idx FROM cases WHERE log = ? AND kind IN ('declaration', 'policy')", log),
-            sql!(
-                "SELECT idx FROM records WHERE log = ? AND recorded + 0 < ? AND idx IN (SELECT idx FROM cases WHERE log = ? AND kind = 'hold')",
-                log,
-                to,
-                log
-            ),
-            sql!(
-                "SELECT idx FROM records WHERE log = ? AND recorded + 0 < ? AND kind = 'hold' AND cause IN
-                 (SELECT idx FROM cases WHERE log = ? AND kind = 'hold')",
-                log,
-                to,
-                log
-            ),
-        ];
-        if period != Period::ALL {
-            queries.push(sql!(
-                "SELECT effect.idx FROM records AS cause JOIN records AS effect ON effect.log = cause.log AND effect.cause = cause.idx
-                 WHERE cause.log = ? AND cause.occurred >= ? AND cause.occurred < ? AND NOT (effect.occurred + 0 >= ? AND effect.occurred + 0 < ?)
-                 AND (effect.kind IN ('tool_result', 'grant', 'finding_review') OR cause.kind = 'match')",
-                log, from, to, from, to
-            ));
-            queries.push(sql!(
-                "SELECT idx FROM records WHERE log = ? AND kind IN ('use_start', 'use_end', 'reference_database') AND session IN
-                 (SELECT session FROM records WHERE log = ? AND occurred >= ? AND occurred < ? AND kind IN ('use_start', 'match'))",
-                log, log, from, to
-            ));
-        }
-        let mut indexes = RoaringTreemap::new();
-        for query in queries {
-            indexes.extend(self.indexes(query).await?);
-        }
-        Ok(indexes)
     }
 }
 

@@ -7,7 +7,7 @@ use chrono_tz::Tz;
 use strum::Display;
 use whosent_evidence::{Attribution, Period, Timestamp};
 
-use crate::filter::instant_of;
+use crate::time::instant_of;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Display)]
 #[strum(serialize_all = "snake_case")]

@@ -15,6 +15,8 @@ use crate::{
 /// A shorter name would be found all over.
 const MIN_BYTES: usize = 3;
 const ROWS_PER_INSERT: usize = 200;
+/// PostgreSQL cannot index much more. Only control characters, which grow when stored, take a pair past it.
+const MAX_PAIR_BYTES: usize = 2 << 10;
 /// From here on lie the scripts that put no space around a name, such as Hangul with its particles.
 const FIRST_UNSPACED: char = '\u{2e80}';
 
@@ -78,7 +80,8 @@ pub(super) async fn known(connection: &mut AnyConnection, log: i64) -> Result<Ve
 }
 
 pub(crate) async fn remember(transaction: &mut AnyConnection, log: i64, persons: Vec<&Person>) -> Result<(), Error> {
-    let pairs: BTreeSet<_> = persons.iter().map(|person| (person.subject.as_str(), person.label())).collect();
+    let mut pairs: BTreeSet<_> = persons.iter().map(|person| (person.subject.as_str(), person.label())).collect();
+    pairs.retain(|&(subject, name)| searchable(subject).len() + searchable(name).len() <= MAX_PAIR_BYTES);
     let mut added = 0;
     for chunk in Vec::from_iter(pairs).chunks(ROWS_PER_INSERT) {
         let rows = chunk.iter().map(|&(subject, name)| sql!("(?, ?, ?)", log, searchable(subject), name));

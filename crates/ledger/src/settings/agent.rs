@@ -34,7 +34,7 @@ impl Ledger {
     ) -> Result<Secret, Error> {
         let secret = Secret::new("agent")?;
         let added = self.setting::<Agent>(name).await?.map_or(self.now(), |replaced| replaced.added);
-        let secret_hash = secret_hash(secret.expose());
+        let secret_hash = secret.hash();
         self.put_setting(by, &Agent { name: name.into(), system: system.into(), redirect_uris, added, secret_hash })
             .await?;
         Ok(secret)

@@ -7,6 +7,7 @@ mod agent;
 mod anchor;
 mod issuer;
 mod upstream;
+mod webhook;
 
 pub use agent::{Agent, checked_redirect_uri};
 pub use anchor::{AnchorService, Vouching};
@@ -14,6 +15,7 @@ pub use issuer::{Issuer, OidcClient, RoleRule, checked_provider_url};
 use serde::{Serialize, de::DeserializeOwned};
 use sqlx::{AnyConnection, Row, any::AnyRow};
 pub use upstream::{Credential, GatewayRules, Target, Upstream, checked_tool};
+pub use webhook::Webhook;
 use whosent_evidence::{Hash, Kind};
 
 use crate::{Error, Ledger, Viewer, admin::Change, store::sql};
@@ -55,6 +57,17 @@ impl Ledger {
         upsert.run(&mut change).await?;
         let word = if replaced.is_empty() { "added" } else { "replaced" };
         change.commit(by, vec![(Kind::Setting, word, format!("{word} the {} {}", T::KIND, setting.describe()))]).await
+    }
+
+    /// As [`Self::put_setting`], unless it names an issuer that is not there.
+    pub async fn put_upstream(&self, by: &Viewer, upstream: &Upstream) -> Result<(), Error> {
+        self.administered_system(by, &upstream.system).await?;
+        if let Credential::Exchanged { issuer, .. } = &upstream.credential
+            && self.setting::<Issuer>(issuer).await?.is_none()
+        {
+            return Err(Error::Invalid(format!("there is no issuer named {issuer:.80}")));
+        }
+        self.put_setting(by, upstream).await
     }
 
     pub async fn remove_setting<T: Setting>(&self, by: &Viewer, key: &str) -> Result<(), Error> {

@@ -1,4 +1,4 @@
-//! The tables, and in this file all that differs between SQLite and PostgreSQL.
+//! The tables, and in this file the connections to SQLite and PostgreSQL.
 
 pub(crate) mod copy;
 pub(crate) mod event_index;
@@ -8,17 +8,18 @@ pub(crate) mod signed;
 mod statement;
 pub(crate) mod tallies;
 
-use std::{fs::OpenOptions, path::Path, time::Duration};
+use std::{fs::OpenOptions, ops::Range, path::Path, time::Duration};
 
 use sqlx::{
     Any, AnyConnection, AnyPool, ConnectOptions, Connection, Executor, Row, Transaction, any::AnyPoolOptions,
-    pool::PoolConnection, sqlite::SqliteConnectOptions,
+    migrate::MigrateError, pool::PoolConnection, sqlite::SqliteConnectOptions,
 };
 pub(crate) use statement::{Sql, sql};
 
 use crate::Error;
 
 pub(crate) const SQLITE_FILE: &str = "whosent.db";
+const GROWN_LOG: u64 = 1 << 20;
 const CONNECTIONS: u32 = 8;
 /// How long a query waits for a connection, and on SQLite for another process's write.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -55,7 +56,14 @@ impl Database {
             Engine::Sqlite => sqlx::migrate!("../../migrations/sqlite").run(&mut first).await,
             Engine::Postgres => sqlx::migrate!("../../migrations/postgres").run(&mut first).await,
         };
-        migrated.map_err(|error| Error::Setup(format!("cannot bring the database up to date: {error}")))?;
+        migrated.map_err(|error| match error {
+            MigrateError::VersionMissing(schema) => Error::Setup(format!(
+                "the database is newer than this program: it has schema {schema}, which Whosent {} does not know. \
+                 Nothing was changed; install the newer Whosent",
+                env!("CARGO_PKG_VERSION")
+            )),
+            other => Error::Setup(format!("cannot bring the database up to date: {other}")),
+        })?;
         first.close().await?;
         let pool = |connections: u32, settings: &'static [&'static str]| {
             AnyPoolOptions::new()
@@ -138,11 +146,21 @@ impl Engine {
                  PRAGMA fullfsync = ON; PRAGMA secure_delete = ON"
             }
             Self::Postgres => {
-                "SET default_transaction_isolation = 'read committed';
+                "SET default_transaction_isolation = 'read committed'; SET jit = off;
                  SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off'"
             }
         }
     }
+}
+
+/// Has PostgreSQL measure the tables whenever a young log doubles. It takes a log that it has not measured for a few
+/// rows, and reads all of it for each lookup; in a large database it would be slow to notice by itself.
+pub(crate) async fn note_growth(transaction: &mut AnyConnection, sizes: Range<u64>) -> Result<(), Error> {
+    let has_doubled = sizes.start.checked_ilog2() != sizes.end.checked_ilog2();
+    if has_doubled && sizes.start < GROWN_LOG && Engine::of(transaction) == Engine::Postgres {
+        sql!("ANALYZE (SKIP_LOCKED) records, event_index, tallies").run(transaction).await?;
+    }
+    Ok(())
 }
 
 /// Creates the file for its owner alone. SQLite gives its journal the same mode.

@@ -39,6 +39,8 @@ pub(crate) struct Columns {
     pub agents: Option<String>,
     pub recipient: Option<String>,
     pub tool: Option<String>,
+    pub resource: Option<String>,
+    pub trace: Option<String>,
     pub gap: Option<String>,
     pub outcome: Option<String>,
     pub attribution: Option<String>,
@@ -126,6 +128,8 @@ impl Columns {
             agents: agents_column(&facts.agents),
             recipient: facts.recipient.as_deref().map(searchable),
             tool: facts.tool.as_deref().map(searchable),
+            resource: facts.resource.as_deref().map(searchable),
+            trace: facts.trace().map(Into::into),
             gap: facts.hole.map(|hole| hole.gap.to_string()),
             outcome: facts.outcome.clone(),
             attribution: facts.attribution.map(|grade| grade.to_string()),
@@ -142,7 +146,7 @@ impl Stored {
         let columns = match fetch {
             Fetch::AllParts => "SELECT *",
             Fetch::OpenParts => {
-                "SELECT idx, kind, recorded, occurred, subject, issuer, source, session, agents, recipient, tool, gap, outcome,
+                "SELECT idx, kind, recorded, occurred, subject, issuer, source, session, agents, recipient, tool, resource, trace, gap, outcome,
                  attribution, authorisation, cause, further_refs, event_key, call_key, fingerprint, header, signature,
                  hashes, facts, person, summary, proof, removed"
             }
@@ -156,7 +160,7 @@ impl Stored {
             let Some(rows) = Sql::join(chunk.iter_mut().map(|record| record.take_values(log)), ", ") else { continue };
             let insert = sql!(Engine::of(transaction).bulk_insert()).then(sql!(
                 " INTO records (log, idx, kind, recorded, occurred, subject, issuer, source, session, agents,
-                 recipient, tool, gap, outcome, attribution, authorisation, cause, further_refs, event_key, call_key, fingerprint, header,
+                 recipient, tool, resource, trace, gap, outcome, attribution, authorisation, cause, further_refs, event_key, call_key, fingerprint, header,
                  signature, hashes, facts, person, summary, proof, digest, detail, transport) VALUES "
             ));
             insert.then(rows).run(transaction).await?;
@@ -200,7 +204,7 @@ impl Stored {
         let Self { signed, columns, identity, hashes } = self;
         let mut part = |name: PartName| signed.parts.remove(&name);
         sql!(
-            "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             log,
             signed.index,
             signed.kind.as_str(),
@@ -213,6 +217,8 @@ impl Stored {
             columns.agents.as_deref(),
             columns.recipient.as_deref(),
             columns.tool.as_deref(),
+            columns.resource.as_deref(),
+            columns.trace.as_deref(),
             columns.gap.as_deref(),
             columns.outcome.as_deref(),
             columns.attribution.as_deref(),
@@ -249,6 +255,8 @@ impl Stored {
                 agents: text("agents")?,
                 recipient: text("recipient")?,
                 tool: text("tool")?,
+                resource: text("resource")?,
+                trace: text("trace")?,
                 gap: text("gap")?,
                 outcome: text("outcome")?,
                 attribution: text("attribution")?,

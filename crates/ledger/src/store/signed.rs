@@ -17,10 +17,10 @@ use crate::{
     privacy::{RemovedPart, removed_parts},
 };
 
-/// The others are opened under a grant alone, and can be large.
+/// The others need a grant or go to a recipient alone, and can be large.
 pub(super) const SHOWN_PARTS: [PartName; 4] = [PartName::Facts, PartName::Person, PartName::Summary, PartName::Proof];
 
-/// All that a reader is shown a record from. Nothing here has been verified.
+/// What a record is shown from: its row without the search columns. Nothing here has been verified.
 #[derive(Clone)]
 pub(crate) struct Signed {
     pub index: u64,

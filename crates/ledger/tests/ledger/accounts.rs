@@ -83,7 +83,38 @@ async fn a_name_that_is_taken_reserved_or_unfit_for_a_url_is_refused(database: D
     }
 }
 
+async fn a_machines_key_ends_when_its_members_role_runs_out(database: Database) {
+    let (world, key) = (World::new(database).await, whosent_ledger::Secret::ingest_key().unwrap());
+    let until_march = whosent_ledger::HeldRole { until: Some(time("2026-03-01")), ..role(Role::Member) };
+    world.ledger.connect_machine(&world.viewer("bo", &[until_march]).await, SYSTEM, key.hash()).await.unwrap();
+    assert!(world.ledger.source_for_key(key.expose()).await.is_ok());
+    world.set_clock("2026-03-01");
+    assert_refused!(world.ledger.source_for_key(key.expose()).await, Error::Unauthenticated);
+}
+
+async fn only_one_setup_link_makes_an_account_and_only_within_a_day(database: Database) {
+    let world = World::new(database).await;
+    let offer = async || world.ledger.offer_setup().await.unwrap();
+    let stale = offer().await.unwrap();
+    world.set_clock("2026-01-02");
+    let (first, second) = (offer().await.unwrap(), offer().await.unwrap());
+    for code in [stale.expose(), "whosent_setup_0"] {
+        assert_refused!(world.ledger.add_first_account(code, "eve", true).await, Error::NotFound(_));
+    }
+    world.ledger.add_first_account(first.expose(), "Ada", false).await.unwrap();
+    assert_refused!(world.ledger.add_first_account(second.expose(), "eve", true).await, Error::NotFound(_));
+    let accounts = world.ledger.accounts(&Viewer::operator()).await.unwrap();
+    let admin = whosent_ledger::HeldRole::everywhere(Role::Admin);
+    assert_eq!(
+        accounts.into_iter().map(|one| (one.name, one.roles)).collect::<Vec<_>>(),
+        [("ada".into(), vec![admin])]
+    );
+    assert!(offer().await.is_none());
+}
+
 whosent_testkit::on_both_engines!(
+    a_machines_key_ends_when_its_members_role_runs_out,
+    only_one_setup_link_makes_an_account_and_only_within_a_day,
     nobody_changes_their_own_roles_or_account,
     a_change_of_roles_is_recorded_and_a_refused_one_is_not,
     a_token_is_its_holders_alone_and_ends_when_revoked_or_old,

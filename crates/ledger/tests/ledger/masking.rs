@@ -122,6 +122,17 @@ async fn sessions_stay_apart_when_their_ids_are_masked() {
     let session = world.record(1).await.into_record().facts.unwrap().session.unwrap();
     assert!(session.starts_with("chat:[phone]~"), "{session}");
     assert_eq!(listed(&world.reader().await, &filter(&[("session", &session)])).await, [3, 1]);
+
+    world
+        .send(
+            ["aaa111", "bbb222"]
+                .map(|token| json!({"kind": "prompt", "session": format!("chat?token={token}")}))
+                .into(),
+        )
+        .await;
+    let session = world.record(4).await.into_record().facts.unwrap().session.unwrap();
+    assert!(session.starts_with("chat?token=[secret removed]~"), "{session}");
+    assert_eq!(listed(&world.reader().await, &filter(&[("session", &session)])).await, [4]);
 }
 
 whosent_testkit::on_both_engines!(personal_data_in_any_member_is_only_in_the_detail);

@@ -144,7 +144,40 @@ async fn an_action_dated_before_1970_is_charted_in_its_own_year(database: Databa
     assert_eq!(Vec::from_iter(years), ["0001-01-01", "1969-01-01", "2025-01-01"].map(time));
 }
 
+async fn records_are_found_by_resource_trace_and_a_subject_sent_with_spaces(database: Database) {
+    let (world, trace) = (World::new(database).await, "0af7651916cd43dd8448eb211c80319c");
+    let events = json!([
+        {"kind": "tool_call", "id": format!("{trace}/1"), "resource": "crm/88", "person": {"subject": " ada "}},
+        {"kind": "tool_call", "id": format!("{trace}/2"), "resource": "crm/8"},
+        {"kind": "tool_call", "id": trace, "resource": "crm/88"},
+    ]);
+    world.send(events).await;
+    let (reader, in_capitals) = (world.reader().await, trace.to_uppercase());
+    for (term, expected) in
+        [(("resource", "crm/88"), &[3, 1][..]), (("trace", &in_capitals), &[2, 1]), (("person", "ada"), &[1])]
+    {
+        assert_eq!(listed(&reader, &filter(&[term])).await, expected, "{term:?}");
+        assert_eq!(reader.count(&filter(&[term])).await.unwrap(), expected.len() as u64, "{term:?}");
+    }
+    for (name, words) in whosent_ledger::Filter::parameters() {
+        words.iter().for_each(|word| assert_eq!(filter(&[(name, word)]).terms().len(), 1, "{name} = {word}"));
+    }
+}
+
+async fn a_name_too_long_for_an_index_does_not_fail_its_event(database: Database) {
+    let world = World::new(database).await;
+    // Text that does not compress, with letters that grow when they are stored.
+    let noise = |seed: u8| {
+        (0..15).map(|n| format!("{}\0\0\0\0", whosent_evidence::Hash::of(&[&[seed, n]]))).collect::<String>()
+    };
+    let noise = |seed| noise(seed).replace(['0', '1', '2', '3'], "\0");
+    world.send(json!({"kind": "prompt", "person": {"subject": noise(1), "name": noise(2)}})).await;
+    assert_eq!(world.faults().await, []);
+}
+
 whosent_testkit::on_both_engines!(
+    records_are_found_by_resource_trace_and_a_subject_sent_with_spaces,
+    a_name_too_long_for_an_index_does_not_fail_its_event,
     each_filter_finds_exactly_its_records,
     paging_through_equal_times_gives_each_record_once,
     an_export_of_several_batches_gives_each_record_once_oldest_first,

@@ -12,7 +12,8 @@ use whosent_evidence::{
 use super::{
     Form, Occasion,
     checkpoint::{self, ON_YOUR_OWN},
-    words::{cited_table, counted, name, number, record, shortened, table},
+    cited::cited_table,
+    words::{counted, name, number, record, shortened, table},
 };
 
 pub struct IncidentFile {

@@ -1,6 +1,7 @@
 //! Puts figures and records into words.
 
 mod checkpoint;
+mod cited;
 mod findings;
 mod first_page;
 mod governance;

@@ -7,7 +7,7 @@ mod messages;
 use std::collections::{BTreeMap, HashMap};
 
 use serde_json::Value;
-use strum::{Display, EnumString, VariantArray};
+use strum::{Display, EnumString};
 use whosent_evidence::{
     Kind,
     opacity::Hole,
@@ -16,7 +16,7 @@ use whosent_evidence::{
 
 use crate::{Error, Options, Plan, Report};
 
-#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Form {
     Json,

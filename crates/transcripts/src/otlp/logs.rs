@@ -9,7 +9,7 @@ use whosent_evidence::{
 
 use super::{
     messages,
-    span::{any_value, attributes, person_in, shown, time},
+    span::{any_value, attributes, identifier, person_in, shown, time},
 };
 use crate::{
     api::chat,
@@ -51,7 +51,7 @@ fn read(record: &Value, attributes: &Value) -> Vec<Event> {
     let base = Event {
         time: stamps.iter().find_map(|key| time(&record[key])).or_else(|| time_of(&attributes["event.timestamp"])),
         session: text(&["conversation.id", "session.id", "gen_ai.conversation.id"])
-            .or_else(|| first_text(record, &["traceId"])),
+            .or_else(|| identifier(first_of(record, &["traceId", "trace_id"]))),
         person: person_in(attributes),
         agents: vec![agent],
         model: text(&["model", "gen_ai.request.model"]),

@@ -162,7 +162,7 @@ fn integer(value: &Value) -> Option<i64> {
 }
 
 /// In lower-case hex. An id in base64 has 24 or 12 letters, where one in hex has 32 or 16.
-fn identifier(value: &Value) -> Option<String> {
+pub(super) fn identifier(value: &Value) -> Option<String> {
     let text = value.as_str().filter(|text| text.bytes().any(|byte| byte != b'0'))?;
     let decoded = BASE64_STANDARD.decode(text).ok().filter(|bytes| [8, 16].contains(&bytes.len()));
     Some(decoded.map_or_else(|| text.to_ascii_lowercase(), hex::encode))

@@ -171,7 +171,7 @@ async fn a_clock_that_is_years_ahead_at_the_start_writes_and_deletes_nothing() {
         let ran = installation.run(command);
         assert!(ran.code == 1 && ran.err.contains("--accept-clock"), "{command}: {}", ran.err);
     }
-    assert_eq!(installation.ok("check"), "_admin: sound, 1 records");
+    assert_eq!(installation.ok("check"), "_admin: sound, 1 record");
     installation.ok("system add shop --accept-clock");
     installation.ok("retention run");
 }

@@ -180,7 +180,7 @@ pub fn keeping(report: &Report, found: &mut Assessed) {
     let [expired, erased] = [RemovalReason::Retention, RemovalReason::Erasure]
         .map(|reason| governance.removed.get(&reason).copied().unwrap_or_default());
     found.show(format!(
-        "In this period, parts of {} expired, and of {} were erased.",
+        "Of the removals carried out in this period, expiry took parts of {}, and erasure parts of {}.",
         counted(expired, "record"),
         number(erased)
     ));

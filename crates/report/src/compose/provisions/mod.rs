@@ -98,7 +98,7 @@ pub fn assess(report: &Report) -> Vec<Assessed> {
 }
 
 /// Matches in the log are assessed whatever was declared.
-pub fn is_biometric(report: &Report) -> bool {
+fn is_biometric(report: &Report) -> bool {
     report.declaration().is_some_and(|declared| declared.is_remote_biometric()) || report.figures.biometric.matches > 0
 }
 

@@ -1,0 +1,119 @@
+//! A new installation's first account, and then its first system and ingest key.
+
+use leptos::prelude::*;
+use leptos_meta::Title;
+
+use super::{
+    path_piece,
+    sign_in::{DeviceZone, new_password},
+};
+use crate::{
+    Problem, Visit,
+    components::{Refusal, ServerForm, follow, hidden, loaded, tick},
+    links::Place,
+    words::first_event,
+};
+
+#[server(endpoint = "setup")]
+async fn load_setup(code: String) -> Result<usize, Problem> {
+    crate::server::respond(|request| async move {
+        request.ledger().require_setup_code(&code).await?;
+        Ok(whosent_identity::MIN_PASSWORD_CHARS)
+    })
+    .await
+}
+
+#[server(endpoint = "add-first-account")]
+async fn add_first_account(
+    code: String,
+    name: String,
+    password: String,
+    compliance: Option<String>,
+    zone: Option<String>,
+) -> Result<String, Problem> {
+    crate::server::respond(|request| async move {
+        let session = whosent_identity::set_up(request.ledger(), &code, (&name, &password), compliance.is_some());
+        request.begin_session(&session.await?);
+        request.suggest_zone(&zone.unwrap_or_default());
+        Ok(request.continue_at("/"))
+    })
+    .await
+}
+
+/// Returns its name and its ingest key.
+#[server(endpoint = "add-first-system")]
+async fn add_first_system(name: String, title: Option<String>) -> Result<(String, String), Problem> {
+    crate::server::respond(|request| async move {
+        let (ledger, by, name) = (request.ledger(), request.viewer().await?, name.trim());
+        ledger.add_system(&by, name, title.as_deref()).await?;
+        Ok((name.into(), ledger.add_source(&by, name, "my-agent", None).await?.expose().into()))
+    })
+    .await
+}
+
+#[component]
+pub fn SetupPage() -> impl IntoView {
+    let (code, action) = (path_piece("code"), ServerAction::<AddFirstAccount>::new());
+    follow(action.value());
+    loaded(code, load_setup, move |shortest| {
+        let code = code();
+        view! {
+            <Title text="Set up" />
+            <section class="card door">
+                <h1>"Make the first account"</h1>
+                <p class="muted">"It administers systems, keys and accounts. That role alone reads no records."</p>
+                <ServerForm action=action class="stack">
+                    <label><span>"Name"</span><input name="name" required autofocus autocomplete="username" autocapitalize="none" /></label>
+                    {new_password(shortest)}
+                    {tick("compliance", "Also give it the compliance role, which reads, exports and erases records. The log will say that one account holds both.", true)}
+                    {hidden("code", code)}
+                    <DeviceZone />
+                    <Refusal of=action.value() />
+                    <button class="primary" disabled=action.pending()>"Make the account"</button>
+                </ServerForm>
+            </section>
+        }
+        .into_any()
+    })
+}
+
+pub fn first_system() -> AnyView {
+    let action = ServerAction::<AddFirstSystem>::new();
+    let step = move || match action.value().get() {
+        Some(Ok((system, key))) => first_record(&system, &key),
+        _ => ().into_any(),
+    };
+    let is_added = move || action.value().with(|answer| matches!(answer, Some(Ok(_))));
+    view! {
+        <section class="card stack" hidden=is_added>
+            <h2>"Add your first system"</h2>
+            <p class="muted">"A system is one AI product or team of agents. Each has a signed log of its own."</p>
+            <ServerForm action=action class="inline">
+                <label><span>"Name, for URLs and commands"</span><input name="name" required placeholder="support" /></label>
+                <label><span>"Title"</span><input name="title" placeholder="Support assistant" /></label>
+                <button class="primary">"Add it, with an ingest key"</button>
+            </ServerForm>
+            <Refusal of=action.value() />
+        </section>
+        {step}
+    }
+    .into_any()
+}
+
+fn first_record(system: &str, key: &str) -> AnyView {
+    let visit = Visit::current();
+    let (href, text) = match visit.handles_requests {
+        true => (Place::of(system).records(), "See the records"),
+        false => ("/admin".into(), "Invite someone to read it"),
+    };
+    view! {
+        <section class="card stack" role="status">
+            <h2>"Send the first record"</h2>
+            <p>"Run this in a terminal. Keep the key in it: it is not shown again."</p>
+            <pre tabindex="0">{format!("KEY={key}\n{}", first_event(&visit.address))}</pre>
+            // A fresh load, since the menu lacks the new system.
+            <div><a class="button primary" rel="external" href=href>{text}</a></div>
+        </section>
+    }
+    .into_any()
+}

@@ -1,0 +1,105 @@
+//! The JSON of the reading API.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+use serde_json::{Value, json};
+use utoipa::ToSchema;
+use whosent_evidence::{Facts, Hash, PartState, Period, Person, Summary, Timestamp};
+use whosent_ledger::{Opened, Readable, Reader};
+
+#[derive(Serialize, ToSchema)]
+pub struct Systems {
+    pub systems: Vec<System>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct System {
+    name: String,
+    title: String,
+    /// The log's first verifier key.
+    key: String,
+    size: u64,
+    /// Those that the caller may read.
+    periods: Vec<Period>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Records {
+    pub records: Vec<Record>,
+    /// The cursor of the next page.
+    pub next: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct Record {
+    index: u64,
+    kind: String,
+    occurred: Timestamp,
+    recorded: Timestamp,
+    leaf_hash: Hash,
+    /// The records that account for its parts that are gone.
+    removals: BTreeSet<u64>,
+    /// Its own, or that of its result.
+    outcome: Option<String>,
+    /// As the evidence format describes them.
+    #[schema(value_type = Option<Object>)]
+    facts: Option<Facts>,
+    person: Option<Person>,
+    summary: Option<Summary>,
+    /// Each is `disclosed` or `altered`, or has the reason why it is absent.
+    #[schema(value_type = BTreeMap<String, String>)]
+    parts: BTreeMap<String, Value>,
+    /// Under a grant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    detail: Option<Value>,
+    /// Under a grant.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    digest: Option<Value>,
+}
+
+impl From<&Reader> for System {
+    fn from(reader: &Reader) -> Self {
+        let head = reader.head().clone();
+        Self {
+            name: head.name,
+            title: head.title,
+            key: head.key,
+            size: head.checkpoint.size,
+            periods: reader.periods().into(),
+        }
+    }
+}
+
+impl From<Readable> for Record {
+    fn from(readable: Readable) -> Self {
+        let (removals, outcome) = (readable.removals().clone(), readable.outcome().map(Into::into));
+        let whosent_evidence::Record { header, leaf_hash, facts, person, summary, parts, .. } = readable.into_record();
+        let in_a_word =
+            |state: PartState| if let PartState::Absent(reason) = state { json!(reason) } else { json!(state) };
+        Self {
+            index: header.index,
+            kind: header.kind,
+            occurred: header.occurred,
+            recorded: header.recorded,
+            leaf_hash,
+            removals,
+            outcome,
+            facts,
+            person,
+            summary,
+            parts: parts.into_iter().map(|(name, state)| (name, in_a_word(state))).collect(),
+            detail: None,
+            digest: None,
+        }
+    }
+}
+
+impl Record {
+    pub fn add_guarded(&mut self, opened: Opened) {
+        let opened = opened.into_parts();
+        self.parts.extend(opened.keys().map(|name| (name.clone(), json!(PartState::Disclosed))));
+        [self.detail, self.digest] =
+            ["detail", "digest"].map(|name| serde_json::from_str(&opened.get(name)?.data).ok());
+    }
+}

@@ -1,0 +1,88 @@
+//! Runs the commands of the README and of docs/, as they are written, on the demo's records.
+
+use std::{fs, path::Path};
+
+use serde_json::json;
+
+use crate::support::*;
+
+/// Those that build, install or need a real peer. Other tests, or the scripts themselves, cover them.
+const NOT_RUN: [&str; 10] = [
+    "cargo ",
+    "cd ",
+    "docker ",
+    "node ",
+    "rustup ",
+    "scripts/",
+    "sudo ",
+    "tar ",
+    "curl https://whosent.example.com/oauth",
+    "export ",
+];
+
+/// A command that never ends, names another host or needs a file from elsewhere has only its flags checked.
+const PRELUDE: &str = r#"
+set -eu -o pipefail
+whosent() {
+    case "$*" in
+        serve* | demo* | bench* | witness* | anchor\ add* | *https://* | *--policy* | token* | *ledger.jsonl*) "$BINARY" "$@" --help ;;
+        restore\ monday.db) "$BINARY" "$@" --database sqlite://restored.db ;;
+        *) "$BINARY" "$@" ;;
+    esac
+}
+curl() { command curl --noproxy '*' --fail-with-body --silent "$@"; }
+"#;
+
+fn commands_of(page: &str) -> String {
+    let blocks = page.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
+    let joined = blocks.collect::<String>().replace("\\\n", " ");
+    joined
+        .lines()
+        .filter(|line| !NOT_RUN.iter().any(|start| line.starts_with(start)))
+        .flat_map(|line| [line, "\n"])
+        .collect()
+}
+
+#[test]
+fn the_manuals_commands_work() {
+    let installation = Installation::empty(None);
+    let server = installation.start("demo --records 300");
+    let prompt =
+        json!({"type": "user", "sessionId": "ID", "uuid": "u1", "message": {"role": "user", "content": "Go on"}});
+    let message = json!({"type": "message", "role": "user", "content": [{"type": "input_text", "text": "Go on"}]});
+    let rollout = [
+        json!({"type": "session_meta", "payload": {"id": "ID"}}),
+        json!({"type": "response_item", "payload": message}),
+    ];
+    let (claude, codex) = (&[prompt][..], &rollout[..]);
+    for (folder, lines) in
+        [(".claude/projects", claude), (".codex/sessions", codex), ("rollouts", codex), ("logs", claude)]
+    {
+        fs::create_dir_all(installation.path(folder)).unwrap();
+        installation
+            .write(&format!("{folder}/ID.jsonl"), lines.iter().map(|line| format!("{line}\n")).collect::<String>());
+    }
+    installation.write("lending.key", installation.ok("key show --system lending"));
+    installation.write("june.checkpoint", installation.ok("key checkpoint --system lending"));
+    let (token, root) = (installation.ok("user token auditor"), Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+
+    let mut pages: Vec<_> = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    pages.retain(|page| page.extension().is_some_and(|end| end == "md"));
+    // The others use the system and the records that these two make.
+    pages.sort_by_key(|page| (!page.ends_with("recording.md"), page.clone()));
+    pages.insert(0, root.join("README.md"));
+    let mut run = 0;
+    for page in pages {
+        let commands = commands_of(&fs::read_to_string(&page).unwrap());
+        run += commands.matches("whosent ").count();
+        let commands =
+            commands.replace("http://127.0.0.1:7380", &server.address).replace("--until 2027", "--until 9027");
+        let mut shell = std::process::Command::new("bash");
+        shell.args(["-c", &format!("{PRELUDE}set -x\n{commands}")]).current_dir(installation.path("")).env_clear();
+        shell.env("PATH", std::env::var_os("PATH").unwrap()).env("HOME", installation.path("")).env("TOKEN", &token);
+        shell.env("BINARY", env!("CARGO_BIN_EXE_whosent")).env("WHOSENT_DATA", installation.path("data"));
+        let ran = Ran::from(shell.output().unwrap());
+        assert_eq!(ran.code, 0, "{}:\n{}", page.display(), ran.err);
+    }
+    assert!(run > 50, "{run}");
+}

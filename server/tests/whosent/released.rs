@@ -1,0 +1,141 @@
+//! What earlier versions stored must open whole. Each folder in `tests/released` was made by that version, with keys
+//! that guard nothing, and is never changed.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use serde_json::Value;
+use sqlx::{AnyConnection, Connection};
+use whosent_evidence::Hash;
+use whosent_testkit::on_both_engines;
+
+use crate::support::*;
+
+on_both_engines!(a_released_backup_is_restored_whole, a_database_from_a_later_version_is_refused_unchanged);
+
+struct Release {
+    folder: PathBuf,
+    /// What that version said and was told.
+    facts: Value,
+}
+
+fn releases() -> Vec<Release> {
+    let folders = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released")).unwrap();
+    let release = |folder: PathBuf| Release {
+        facts: serde_json::from_slice(&fs::read(folder.join("facts.json")).unwrap()).unwrap(),
+        folder,
+    };
+    let releases: Vec<_> = folders.map(|entry| release(entry.unwrap().path())).collect();
+    assert!(!releases.is_empty());
+    releases
+}
+
+impl Release {
+    fn text(&self, name: &str) -> &str {
+        self.facts[name].as_str().unwrap()
+    }
+
+    fn copy(&self, database: Option<String>) -> Installation {
+        let installation = Installation::empty(database);
+        for entry in walkdir::WalkDir::new(&self.folder).into_iter().map(Result::unwrap) {
+            let target = installation.path("").join(entry.path().strip_prefix(&self.folder).unwrap());
+            if entry.file_type().is_dir() {
+                fs::create_dir_all(target)
+            } else {
+                fs::copy(entry.path(), target).map(drop)
+            }
+            .unwrap();
+        }
+        installation
+    }
+
+    async fn assert_is_whole_in(&self, installation: &Installation) {
+        let checked = installation.ok("check");
+        for (log, size) in self.facts["sizes"].as_object().unwrap() {
+            assert!(checked.contains(&format!("{log}: sound, {size} record")), "{log} in {checked}");
+        }
+        let (then, now) = (
+            installation.read("support.csv"),
+            installation.ok("export --system support --format csv -o - --accept-clock"),
+        );
+        let (then, now) = (csv_rows(&then), csv_rows(&now));
+        assert!(then.len() > 20 && now.len() >= then.len());
+        for (then, now) in then.iter().zip(&now) {
+            then.iter().for_each(|(column, value)| assert_eq!(&now[column], value, "{column} of {then:?}"));
+        }
+
+        let server = installation.start("serve --accept-clock");
+        let (_, again) = server.send(self.text("ingest_key"), &self.facts["event"]).await;
+        assert_eq!(again["receipts"][0]["duplicate"], true, "{again}");
+        let signed_in =
+            server.form("sign-in", &[("name", "auditor"), ("password", self.text("password"))]).send().await;
+        let cookie = session_cookie(&signed_in.unwrap());
+        for page in ["", "/report", "/policy", "/holds", "/access", "/incidents", "/integrity", "/report/issued"] {
+            assert_eq!(
+                status(server.get(&format!("/systems/lending{page}")).header("cookie", &cookie)).await,
+                200,
+                "{page}"
+            );
+        }
+        installation.ok("export --system support --format bundle --since support.checkpoint -o today.jsonl");
+        installation.ok("verify today.jsonl --key support.key --since support.checkpoint");
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_released_data_folder_opens_whole_and_goes_on() {
+    for release in releases() {
+        release.assert_is_whole_in(&release.copy(None)).await;
+    }
+}
+
+async fn a_released_backup_is_restored_whole(database: Option<String>) {
+    // One database takes one backup, and the oldest has the most migrations to pass.
+    let release = releases().into_iter().min_by_key(|release| release.text("made").to_owned()).unwrap();
+    let installation = release.copy(database);
+    fs::rename(installation.path("data/whosent.db"), installation.path("backup.db")).unwrap();
+    installation.ok("restore backup.db");
+    release.assert_is_whole_in(&installation).await;
+}
+
+#[test]
+fn a_released_bundle_and_pack_verify_as_they_did() {
+    for release in releases() {
+        let installation = release.copy(None);
+        for file in ["support.bundle.jsonl", "support.pack.zip"] {
+            let verify = format!("verify {file} --key support.key --issuers issuers.json --policy policy.txt --json");
+            let verdict: Value = serde_json::from_str(&installation.ok(&verify)).unwrap();
+            let expected = release.facts["verdicts"][file].as_object().unwrap();
+            assert!(expected["proven"].as_u64() > Some(0));
+            expected.iter().for_each(|(member, value)| assert_eq!(&verdict[member], value, "{member} of {file}"));
+        }
+    }
+}
+
+/// A database refuses a migration whose text has changed since it was applied.
+#[test]
+fn no_released_migration_is_changed() {
+    for release in releases() {
+        for (file, digest) in release.facts["migrations"].as_object().unwrap() {
+            let text = fs::read(Path::new(env!("CARGO_MANIFEST_DIR")).join("../migrations").join(file)).unwrap();
+            assert_eq!(digest, &Hash::of(&[&text]).to_string(), "{file}: add a new migration instead");
+        }
+    }
+}
+
+async fn a_database_from_a_later_version_is_refused_unchanged(database: Option<String>) {
+    let installation = Installation::new(database);
+    sqlx::any::install_default_drivers();
+    let mut connection = AnyConnection::connect(&installation.database_url()).await.unwrap();
+    let later = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
+        SELECT 9999, description, success, checksum, 0 FROM _sqlx_migrations WHERE version = 1";
+    sqlx::query(later).execute(&mut connection).await.unwrap();
+    for command in ["serve --listen 127.0.0.1:0", "system add depot", "check"] {
+        let ran = installation.run(command);
+        assert!(ran.code != 0 && ran.err.contains("the database is newer than this program"), "{command}: {}", ran.err);
+    }
+    sqlx::query("DELETE FROM _sqlx_migrations WHERE version = 9999").execute(&mut connection).await.unwrap();
+    assert!(!installation.ok("check").contains("depot"));
+}
