@@ -9,6 +9,8 @@ services:
     environment:
       WHOSENT_DATABASE: postgres://whosent:${POSTGRES_PASSWORD:?set it in .env}@postgres/whosent
       WHOSENT_PUBLIC_URL: ${WHOSENT_PUBLIC_URL:-http://127.0.0.1:7380}
+      # Behind a proxy on this host, set it to the gateway address of the containers' network.
+      WHOSENT_TRUSTED_PROXIES:
     ports:
       - 127.0.0.1:7380:7380
     volumes:

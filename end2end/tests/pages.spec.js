@@ -102,7 +102,8 @@ test("so are the pages on the way in", async ({ page, company }) => {
 test("every page says that it is loading, and then that it failed", async ({ browser, demo }) => {
   // Not the fixture's page, which takes a failed request for a fault.
   const [page, names] = [await browser.newPage(), await namesInDemo(demo)];
-  await signIn(page, demo, "auditor", "/verify");
+  await signIn(page, demo, "auditor");
+  await open(page, `${demo.address}/verify`);
   let fail;
   let failed;
   await page.route("**/api/**", (request) => failed.then(() => request.abort()));

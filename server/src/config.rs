@@ -37,7 +37,7 @@ pub fn with_defaults_from(file: &Path, mut command: Command) -> Result<Command> 
     let place = |offset: usize| {
         let before = &text.as_bytes()[..offset.min(text.len())];
         let number = before.iter().filter(|&&byte| byte == b'\n').count();
-        let key = text.lines().nth(number).and_then(|line| line.split(['=', ':']).next()).unwrap_or_default();
+        let key = text.lines().nth(number).and_then(|line| line.split_once('=')).map_or("unknown", |(key, _)| key);
         format!("{}, line {}, key {:.40}", file.display(), number + 1, key.trim_start_matches('\u{feff}').trim())
     };
     let table = DeTable::parse(&text)

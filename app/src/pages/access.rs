@@ -136,11 +136,14 @@ async fn take_step(system: String, index: u64, step: String, note: Option<String
 pub fn AccessPage() -> impl IntoView {
     let (ask, step, asked) =
         (ServerAction::<RequestAccess>::new(), ServerAction::<TakeStep>::new(), system_and_query());
-    let polls = RwSignal::new(0);
+    let is_waiting = StoredValue::new(false);
+    let polls = poll_while(is_waiting);
     let draw = move |Access { place, periods, may_request, asked, grants }| {
-        if may_request && grants.iter().any(|grant| grant.state == "pending") {
-            poll(polls);
-        }
+        let any_offers = |step: &str| {
+            grants.iter().any(|grant| grant.state == "pending" && grant.next_steps.iter().any(|next| next == step))
+        };
+        // Not for an approver, since a new request could then slip under the button that they are about to press.
+        is_waiting.set_value(any_offers("released") && !any_offers("approved"));
         let is_open = |grant: &Listed| grant.awaits_review || ["pending", "active"].contains(&grant.state.as_str());
         let (open, past): (Vec<_>, Vec<_>) = grants.into_iter().partition(is_open);
         view! {
@@ -157,10 +160,22 @@ pub fn AccessPage() -> impl IntoView {
     loaded(input, |((system, query), _)| load_access(system, Some(query)), draw)
 }
 
-/// Has the page load again soon, so that a responder sees the decision without reloading.
-fn poll(polls: RwSignal<usize>) {
-    let next = polls.get_untracked() + 1;
-    Effect::new(move || set_timeout(move || _ = polls.try_update(|count| *count = next.max(*count)), BETWEEN_POLLS));
+/// Counts up, so that the page loads again and a responder sees the decision without reloading.
+fn poll_while(is_waiting: StoredValue<bool>) -> RwSignal<usize> {
+    let polls = RwSignal::new(0);
+    Effect::new(move || {
+        let timer = set_interval_with_handle(
+            move || {
+                if is_waiting.get_value() {
+                    *polls.write() += 1
+                }
+            },
+            BETWEEN_POLLS,
+        );
+        let timer = timer.ok();
+        on_cleanup(move || timer.iter().for_each(IntervalHandle::clear));
+    });
+    polls
 }
 
 fn request(place: &Place, asked: Option<Asked>, ask: ServerAction<RequestAccess>) -> AnyView {

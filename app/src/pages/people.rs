@@ -19,7 +19,7 @@ pub struct Found {
     identities: Vec<Identity>,
     records: u64,
     period: Period,
-    /// Each read of their guarded parts: the request, the time, how many records, and why.
+    /// Each grant that their guarded parts were read under: its request, its last read, how many records, and why.
     openings: Vec<(u64, Timestamp, u64, String)>,
 }
 

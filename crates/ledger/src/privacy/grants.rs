@@ -125,7 +125,7 @@ impl Ledger {
         let select = sql!(
             "SELECT account FROM roles JOIN accounts ON accounts.id = account WHERE role = 'compliance' AND name <> ?
              AND (log IS NULL OR log = ?) AND records_from IS NULL AND records_to IS NULL
-             AND (held_until IS NULL OR held_until > ?) LIMIT 1",
+             AND (password_hash IS NOT NULL OR issuer IS NOT NULL) AND (held_until IS NULL OR held_until > ?) LIMIT 1",
             by.name().unwrap_or_default(),
             self.system_for(by, system).await?.id,
             self.now()
