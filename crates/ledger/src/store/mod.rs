@@ -158,7 +158,10 @@ impl Engine {
 pub(crate) async fn note_growth(transaction: &mut AnyConnection, sizes: Range<u64>) -> Result<(), Error> {
     let has_doubled = sizes.start.checked_ilog2() != sizes.end.checked_ilog2();
     if has_doubled && sizes.start < GROWN_LOG && Engine::of(transaction) == Engine::Postgres {
-        sql!("ANALYZE (SKIP_LOCKED) records, event_index, tallies").run(transaction).await?;
+        // Only these columns matter to ingest. A table that is being measured already is skipped, which needs no warning.
+        let analyze = "SET LOCAL client_min_messages = error;
+            ANALYZE (SKIP_LOCKED) records (log, idx, cause, call_key), event_index, tallies (log, quarters, start)";
+        transaction.execute(analyze).await?;
     }
     Ok(())
 }
