@@ -182,15 +182,22 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Demo(demo) => demo.run(store).await,
         Command::Bench(bench) => bench.run().await,
         Command::Serve(serve) => serve.run(store).await,
-        Command::System(command) => store.with(async |ledger| command.run(ledger).await).await,
+        Command::System(command) => {
+            let may_set_up = matches!(command, system::Command::Add { .. });
+            store.setting_up_if(may_set_up, async |ledger| command.run(ledger).await).await
+        }
         Command::Source(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
-        Command::User(command) => store.with(async |ledger| command.run(ledger, &store.address()?).await).await,
+        Command::User(command) => {
+            let may_set_up = matches!(command, user::Command::Add { .. });
+            store.setting_up_if(may_set_up, async |ledger| command.run(ledger, &store.address()?).await).await
+        }
         Command::Issuer(command) => {
-            store.with(async |ledger| command.run(ledger, &store.authority(ledger)?).await).await
+            let may_set_up = matches!(command, issuer::Command::Add(_));
+            store.setting_up_if(may_set_up, async |ledger| command.run(ledger, &store.authority(ledger)?).await).await
         }
         Command::Agent(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
         Command::Upstream(command) => {
-            store.with(async |ledger| command.run(ledger, &store.authority(ledger)?).await).await
+            store.with_existing(async |ledger| command.run(ledger, &store.authority(ledger)?).await).await
         }
         Command::Import(import) => import.run(store).await,
         Command::Inspect(inspect) => return inspect.run(),

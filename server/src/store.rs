@@ -51,6 +51,10 @@ impl Store {
         self.even_if_behind(unless_behind(work)).await
     }
 
+    pub async fn setting_up_if<T>(&self, may_set_up: bool, work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> Result<T> {
+        if may_set_up { self.with(work).await } else { self.with_existing(work).await }
+    }
+
     /// For the commands that find and mend a loss.
     pub async fn even_if_behind<T>(&self, work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> Result<T> {
         self.require_keys()?;

@@ -78,11 +78,14 @@ fn the_commands_that_a_report_prints_verify_its_period() {
 }
 
 #[test]
-fn check_does_not_pass_a_mistyped_folder() {
+fn a_mistyped_folder_is_not_set_up_by_a_command_that_adds_nothing() {
     let installation = Installation::empty(None);
-    let ran = installation.run("check");
-    assert!(ran.code == 2 && ran.err.contains("not a Whosent data folder"), "{}", ran.err);
-    assert!(!installation.path("data").exists());
+    assert_eq!(installation.run("check").code, 2);
+    for command in ["check", "system list", "user list", "user reset ida", "issuer list", "upstream list"] {
+        let ran = installation.run(command);
+        assert!(ran.code != 0 && ran.err.contains("not a Whosent data folder"), "{command}: {}", ran.err);
+        assert!(!installation.path("data").exists(), "{command}");
+    }
 }
 
 #[test]
