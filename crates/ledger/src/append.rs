@@ -1,6 +1,7 @@
 //! Gives entries their places in a log. Every record is written here.
 
 use ed25519_dalek::{Signer, SigningKey};
+use rayon::prelude::*;
 use sqlx::{Any, AnyConnection, Transaction};
 use whosent_evidence::{
     Checkpoint, Header, Kind, PartName, SignedCheckpoint, Timestamp, VerifierKey,
@@ -23,7 +24,7 @@ use crate::{
 
 /// Handing so few to another thread takes longer than sealing them.
 const SEALED_IN_PLACE: usize = 32;
-const SEALED_PER_STEP: usize = 100;
+const SEALED_PER_STEP: usize = 200;
 /// Counting and sweeping in batches keeps them out of most commits.
 const MOST_UNCOUNTED: u64 = 512;
 
@@ -139,10 +140,10 @@ impl LockedLog {
         let recorded = self.recorded;
         let mut records: Vec<Stored> =
             entries.into_iter().map(|entry| self.place(entry, recorded)).collect::<Result<_, _>>()?;
-        // Not on the shared threads, where the one writer would wait behind every request that is being prepared.
-        for Stored { signed, .. } in &mut records {
-            signed.signature = self.key.sign(&signing_message(&signed.header)).to_bytes().into();
-        }
+        let key = &self.key;
+        records.par_iter_mut().with_min_len(SEALED_IN_PLACE).for_each(|record| {
+            record.signed.signature = key.sign(&signing_message(&record.header)).to_bytes().into();
+        });
         Ok(records)
     }
 
