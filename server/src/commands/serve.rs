@@ -88,7 +88,7 @@ impl Listening {
             self.metrics.map(|listener| connections::serve(listener, metrics::routes(ledger.clone()), pending()));
         let routes = http::routes(site.clone(), self.options.trusted_proxies)?;
         tokio::select! {
-            () = connections::serve(self.listener, routes, stop_signal()) => {}
+            () = connections::serve(self.listener, routes, stop_signal()?) => {}
             Some(()) = OptionFuture::from(metrics) => {}
             () = jobs::run(site) => {}
         }

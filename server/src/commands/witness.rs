@@ -23,7 +23,7 @@ impl Witness {
         let listener = bind(&self.listen, "--listen").await?;
         say(format!("The witness is at http://{}\nIts key is {}", listener.local_addr()?, witness.key))?;
         Logging::default().start();
-        connections::serve(listener, witness.routes(), stop_signal()).await;
+        connections::serve(listener, witness.routes(), stop_signal()?).await;
         Ok(())
     }
 }

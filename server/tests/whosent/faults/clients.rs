@@ -64,7 +64,8 @@ async fn a_server_that_is_told_to_stop_finishes_what_it_has_accepted() {
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
     accepted.write_all(EVENT.as_bytes()).await.unwrap();
-    assert!(until_closed(accepted).await.starts_with("HTTP/1.1 200"));
+    let answer = until_closed(accepted).await;
+    assert!(answer.starts_with("HTTP/1.1 200"), "{answer:?}");
     assert!(server.exits_cleanly());
     assert!(installation.ok("check").contains("shop: sound, 2 records"));
 }
