@@ -167,7 +167,7 @@ impl Filter {
 
     /// Whether an index leads to few enough records to read them all.
     pub(crate) fn is_narrow(&self) -> bool {
-        [&self.person, &self.session, &self.trace].iter().any(|term| term.is_some())
+        [&self.person, &self.session, &self.trace, &self.resource].iter().any(|term| term.is_some())
     }
 
     /// The one tally that counts it, if there is one.

@@ -9,6 +9,9 @@ use whosent_evidence::Timestamp;
 const SECONDS_APART: i64 = 3;
 const PER_SESSION: u64 = 20;
 const PERSONS: u64 = 200;
+const CUSTOMERS: u64 = 50_000;
+/// One session in ten is a trace.
+const PER_TRACE: u64 = 10 * PER_SESSION;
 pub const WORKERS: u64 = 10;
 pub const TOOLS: u64 = 12;
 const TEXT: &str = "Look up the open invoices of this customer, compare each with its purchase order and the goods \
@@ -30,6 +33,15 @@ pub fn session_of(number: u64) -> String {
 
 pub fn person_of(number: u64) -> u64 {
     (scrambled(number / PER_SESSION) >> 8) % PERSONS
+}
+
+pub fn resource_of(number: u64) -> String {
+    format!("erp/customers/c-{}", (scrambled(number / PER_SESSION) >> 32) % CUSTOMERS)
+}
+
+/// The last trace that began at or before that event.
+pub fn trace_at(number: u64) -> String {
+    format!("{0:016x}{0:016x}", scrambled(number / PER_TRACE))
 }
 
 pub fn subject(person: u64) -> String {
@@ -55,16 +67,17 @@ impl Events {
         let (worker, tool) = ((scrambled(number / PER_SESSION) >> 24) % WORKERS, (call >> 8) % TOOLS);
         let (id, session, subject, time) =
             (scrambled(number), session_of(number), subject(person), self.time_of(number));
+        let origin = if number % PER_TRACE < PER_SESSION { trace_at(number) + "/" } else { "e-".into() };
         let outcome = if (call >> 16).is_multiple_of(100) { "error" } else { "success" };
         let own = match number % 2 {
             0 => format!(r#""kind":"tool_call","arguments":{{"customer":"c-{number}","status":"open","limit":50}}"#),
             _ => format!(r#""kind":"tool_result","outcome":"{outcome}","result":{{"invoices":3,"next":null}}"#),
         };
         format!(
-            r#"{{{own},"id":"e-{id:016x}","call_id":"call-{call:016x}","time":"{time}","session":"{session}",
+            r#"{{{own},"id":"{origin}{id:016x}","call_id":"call-{call:016x}","time":"{time}","session":"{session}",
 "person":{{"subject":"{subject}","name":"Invented Person {person}"}},"agents":["planner","worker-{worker}"],
-"tool":"tool_{tool}","resource":"erp/customers/c-{}","model":"model-1","text":"{TEXT}, as step {number} of the day's work."}}"#,
-            number / 2
+"tool":"tool_{tool}","resource":"{}","model":"model-1","text":"{TEXT}, as step {number} of the day's work."}}"#,
+            resource_of(number)
         )
     }
 }

@@ -7,7 +7,7 @@ use futures::TryStreamExt;
 use reqwest::header::COOKIE;
 
 use super::{
-    events::{TOOLS, WORKERS, person_of, scrambled, session_of, subject as subject_of},
+    events::{TOOLS, WORKERS, person_of, resource_of, scrambled, session_of, subject as subject_of, trace_at},
     results::{Figure, Row, per_second, percentile},
     subject::{SYSTEM, Subject},
 };
@@ -27,7 +27,7 @@ pub async fn pages(subject: &Subject, records: u64, earlier: &[Figure]) -> Resul
     let (person, agent) =
         (|pick: u64| subject_of(person_of(pick % records)), |pick: u64| format!("worker-{}", pick % WORKERS));
     let proof = |index: u64| format!("/v1/systems/{SYSTEM}/records/{index}/proof");
-    let works: [(&str, Paths<'_>); 16] = [
+    let works: [(&str, Paths<'_>); 18] = [
         ("Overview", &|_| page(String::new())),
         ("Records, no filter", &|_| list(String::new())),
         ("Records of one day", &|pick| list(format!("from={0}&to={0}", day(pick)))),
@@ -35,6 +35,8 @@ pub async fn pages(subject: &Subject, records: u64, earlier: &[Figure]) -> Resul
         ("Records by agent", &|pick| list(format!("agent={}", agent(pick)))),
         ("Records by tool", &|pick| list(format!("tool=tool_{}", pick % TOOLS))),
         ("Records by session", &|pick| list(format!("session={}", session_of(pick % records)))),
+        ("Records by resource", &|pick| list(format!("resource={}", resource_of(pick % records)))),
+        ("Records by trace", &|pick| list(format!("trace={}", trace_at(pick % records)))),
         ("Records by kind", &|_| list("kind=action".into())),
         ("Records by outcome", &|_| list("outcome=unsuccessful".into())),
         ("Records by gap", &|_| list("gap=any".into())),

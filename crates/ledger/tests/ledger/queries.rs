@@ -172,6 +172,7 @@ async fn a_name_too_long_for_an_index_does_not_fail_its_event(database: Database
     };
     let noise = |seed| noise(seed).replace(['0', '1', '2', '3'], "\0");
     world.send(json!({"kind": "prompt", "person": {"subject": noise(1), "name": noise(2)}})).await;
+    world.send(json!({"kind": "tool_call", "session": noise(3), "tool": noise(4), "resource": noise(5)})).await;
     assert_eq!(world.faults().await, []);
 }
 
