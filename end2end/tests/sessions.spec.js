@@ -127,6 +127,21 @@ test("a session of 10,000 events is shown a page at a time", async ({ page, fres
   await expect(page.getByLabel("Timeline").locator("li").last()).toContainText("tool-4999");
 });
 
+test("a session of calls alone does not pass inspection, and says why", async ({ page, fresh }) => {
+  const [key, where] = [fresh.run("source", "add", "app", "--system", "shop"), { session: "bare", agents: ["a"] }];
+  await fresh.send(key, [
+    { ...where, kind: "tool_call", call_id: "c", tool: "refund" },
+    { ...where, kind: "tool_result", call_id: "c", result: "Done" },
+  ]);
+  await enterAs(page, fresh, "auditor");
+  await open(page, `${fresh.address}/systems/shop/session?session=bare`);
+  await expect(rating(page, "Inspection")).toHaveText("Fail");
+  await expect(page.getByLabel("Opacity audit")).toContainText("actions here but no prompt");
+  await fresh.send(key, { ...where, kind: "prompt", text: "Refund order 7" });
+  await page.reload();
+  await expect(rating(page, "Inspection")).toHaveText("Pass");
+});
+
 test("every sample's messages are of the official SDKs' types", async ({ fresh }) => {
   const list = sample("transcripts/expected.json");
   const pairs = Object.keys(JSON.parse(readFileSync(list, "utf8"))).flatMap((file, number) =>

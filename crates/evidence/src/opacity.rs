@@ -1,5 +1,7 @@
 //! The holes in a session's record: what is missing, who holds it, and what that does to the session.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
@@ -92,6 +94,18 @@ pub enum Rating {
     Pass,
     Partial,
     Fail,
+}
+
+pub type Ratings = BTreeMap<Test, Rating>;
+
+/// Says why a session is rated below what its holes allow.
+pub const NO_PROMPT: &str = "There are actions here but no prompt, so what the agents were told cannot be seen.";
+
+/// The worst that any of the gaps allows. A missing prompt counts as a text that was not recorded.
+pub fn ratings(gaps: impl Iterator<Item = Gap>, lacks_prompt: bool) -> Ratings {
+    let gaps: BTreeSet<Gap> = gaps.chain(lacks_prompt.then_some(Gap::TextNotRecorded)).collect();
+    let rate = |test: Test| gaps.iter().map(|gap| gap.allows(test)).max().unwrap_or(Rating::Pass);
+    Test::VARIANTS.iter().map(|&test| (test, rate(test))).collect()
 }
 
 impl Hole {
@@ -189,10 +203,6 @@ impl Gap {
 }
 
 impl Test {
-    pub fn rate(self, gaps: impl IntoIterator<Item = Gap>) -> Rating {
-        gaps.into_iter().map(|gap| gap.allows(self)).max().unwrap_or(Rating::Pass)
-    }
-
     pub fn question(self) -> &'static str {
         match self {
             Self::Inspection => "Can you see what the agents were told, called and said?",

@@ -8,7 +8,7 @@ use serde_json::Value;
 use crate::{
     Authorisation, Hash, Kind, Outcome, PartName, Person, Record, Timestamp,
     event::Event,
-    opacity::{Gap, Holder, Hole},
+    opacity::{self, Gap, Holder, Hole, Ratings},
 };
 
 /// Two sources' reports of one prompt or reply lie no further apart than this.
@@ -95,6 +95,17 @@ impl Session {
     /// Each with the step that it is in, which may be an answer.
     pub fn holes(&self) -> impl Iterator<Item = (&Step, Hole)> {
         self.steps.iter().flat_map(Step::with_answer).filter_map(|step| Some((step, step.hole?)))
+    }
+
+    /// Whether agents acted with no prompt, token or directive before them. No one step holds that hole.
+    pub fn lacks_prompt(&self) -> bool {
+        let first_action = self.steps.iter().find(|step| step.is_action());
+        first_action.is_some_and(|step| step.instruction.is_none())
+            && !self.steps.iter().any(|step| step.is(Kind::Prompt))
+    }
+
+    pub fn ratings(&self) -> Ratings {
+        opacity::ratings(self.holes().map(|(_, hole)| hole.gap), self.lacks_prompt())
     }
 
     /// The agents by their places, each followed by those below it.

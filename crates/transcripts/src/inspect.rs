@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
-use strum::VariantArray;
 use whosent_evidence::{
     Hash, Kind, Timestamp,
     event::Event,
-    opacity::{Gap, Holder, Hole, Rating, Test},
+    opacity::{Gap, Holder, Hole, Ratings, ratings},
 };
 
 use crate::{Error, Options, Plan, Report};
@@ -25,7 +24,9 @@ pub struct SessionAudit {
     /// Each by its chain, from the main one down.
     pub agents: BTreeSet<Vec<String>>,
     pub actions: u64,
-    pub ratings: BTreeMap<Test, Rating>,
+    /// Whether it has actions and no prompt, which is rated as a text that was not recorded.
+    pub lacks_prompt: bool,
+    pub ratings: Ratings,
     pub findings: Vec<Finding>,
 }
 
@@ -67,20 +68,18 @@ impl From<Hole> for Described {
     }
 }
 
-pub fn ratings(gaps: impl Iterator<Item = Gap>) -> BTreeMap<Test, Rating> {
-    let gaps: BTreeSet<Gap> = gaps.collect();
-    Test::VARIANTS.iter().map(|&test| (test, test.rate(gaps.iter().copied()))).collect()
-}
-
 pub fn inspect(plan: Plan, progress: &dyn Fn(u64)) -> Result<Inspection, Error> {
     let mut sessions = BTreeMap::<String, SessionAudit>::new();
     let mut unanswered = HashMap::<(String, Option<String>), (u64, Finding)>::new();
+    let mut prompted = BTreeSet::new();
     let report = plan.read(&Options::default(), progress, |event| {
         let id = event.session.clone().unwrap_or_default();
         let (session, kind) = (sessions.entry(id.clone()).or_default(), event.kind.parse().unwrap_or(Kind::Other));
         session.actions += u64::from(kind.is_action());
         session.findings.extend(event.hole.map(|hole| finding(&event, hole)));
-        if kind == Kind::ToolResult {
+        if kind == Kind::Prompt {
+            prompted.insert(id);
+        } else if kind == Kind::ToolResult {
             unanswered.remove(&(id, event.caused_by));
         } else if kind.awaits_result(event.outcome) {
             let missing = finding(&event, Hole::new(Gap::ResultNotRecorded, Holder::Nobody));
@@ -92,10 +91,10 @@ pub fn inspect(plan: Plan, progress: &dyn Fn(u64)) -> Result<Inspection, Error> 
     let mut unanswered = Vec::from_iter(unanswered);
     unanswered.sort_by_key(|(_, (place, _))| *place);
     unanswered.into_iter().for_each(|((id, _), (_, missing))| sessions.entry(id).or_default().findings.push(missing));
-    let rated = |(id, session): (String, SessionAudit)| SessionAudit {
-        id,
-        ratings: ratings(session.findings.iter().map(|finding| finding.about.gap)),
-        ..session
+    let rated = |(id, session): (String, SessionAudit)| {
+        let lacks_prompt = session.actions > 0 && !prompted.contains(&id);
+        let ratings = ratings(session.findings.iter().map(|finding| finding.about.gap), lacks_prompt);
+        SessionAudit { id, lacks_prompt, ratings, ..session }
     };
     Ok(Inspection { report, sessions: sessions.into_iter().map(rated).collect() })
 }

@@ -1,7 +1,7 @@
 use std::{collections::BTreeMap, path::PathBuf, process::ExitCode};
 
 use anyhow::{Result, ensure};
-use whosent_evidence::opacity::{Gap, Rating, Test};
+use whosent_evidence::opacity::{Gap, NO_PROMPT, Rating, Test};
 use whosent_transcripts::{
     Plan,
     inspect::{Finding, Inspection, SessionAudit, inspect},
@@ -64,7 +64,8 @@ impl Alarm {
 
     fn is_raised_by(&self, session: &SessionAudit) -> bool {
         match self {
-            Self::Any => !session.findings.is_empty(),
+            Self::Any => session.lacks_prompt || !session.findings.is_empty(),
+            Self::Finding(Gap::TextNotRecorded) if session.lacks_prompt => true,
             Self::Finding(gap) => session.findings.iter().any(|finding| finding.about.gap == *gap),
             Self::Unless(test) => session.ratings.get(test) != Some(&Rating::Pass),
         }
@@ -80,13 +81,14 @@ fn describe(Inspection { report, sessions }: &Inspection) -> Vec<String> {
             counts.tool_calls, counts.opaque_items, file.damaged_lines, file.path
         )
     }));
-    for SessionAudit { id, agents, actions, ratings, findings } in sessions {
+    for SessionAudit { id, agents, actions, lacks_prompt, ratings, findings } in sessions {
         let rated: Vec<String> = ratings.iter().map(|(test, rating)| format!("{test} {rating}")).collect();
         lines.extend([
             String::new(),
             format!("Session {id}. Agents: {}. Actions: {actions}. Findings: {}.", agents.len(), findings.len()),
             format!("  {}", rated.join(", ")),
         ]);
+        lines.extend(lacks_prompt.then(|| format!("  {NO_PROMPT}")));
         let mut alike = BTreeMap::<_, Vec<&Finding>>::new();
         findings.iter().for_each(|one| alike.entry((one.about.gap, &one.about.holder)).or_default().push(one));
         for ((gap, holder), all) in alike {

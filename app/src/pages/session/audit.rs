@@ -2,8 +2,7 @@
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
-use strum::VariantArray;
-use whosent_evidence::opacity::{Hole, Rating, Test};
+use whosent_evidence::opacity::{Hole, NO_PROMPT, Rating, Test, ratings};
 
 use crate::{
     links::Place,
@@ -18,9 +17,8 @@ pub struct Finding {
     pub count: u64,
 }
 
-pub fn audit(place: &Place, findings: Vec<Finding>) -> AnyView {
-    let rating = |&test: &Test| {
-        let rating = test.rate(findings.iter().map(|finding| finding.hole.gap));
+pub fn audit(place: &Place, findings: Vec<Finding>, lacks_prompt: bool) -> AnyView {
+    let rating = |(test, rating): (Test, Rating)| {
         let class = match rating {
             Rating::Pass => "badge good",
             Rating::Partial => "badge warn",
@@ -33,7 +31,9 @@ pub fn audit(place: &Place, findings: Vec<Finding>) -> AnyView {
             </li>
         }
     };
-    let ratings = Test::VARIANTS.iter().map(rating).collect_view();
+    let ratings =
+        ratings(findings.iter().map(|finding| finding.hole.gap), lacks_prompt).into_iter().map(rating).collect_view();
+    let unprompted = lacks_prompt.then(|| view! { <p class="notice warn">{NO_PROMPT}</p> });
     let row = |&Finding { hole, first, count }: &Finding| {
         view! {
             <tr>
@@ -49,6 +49,7 @@ pub fn audit(place: &Place, findings: Vec<Finding>) -> AnyView {
     let headings =
         ["Hole", "What is missing", "Who holds it", "Next time"].map(|text| view! { <th scope="col">{text}</th> });
     let table = match findings.is_empty() {
+        true if lacks_prompt => ().into_any(),
         true => view! { <p class="muted">"No hole was found in what was recorded. What no source sent cannot be judged."</p> }.into_any(),
         false => view! {
             <div class="scroll">
@@ -57,6 +58,6 @@ pub fn audit(place: &Place, findings: Vec<Finding>) -> AnyView {
         }
         .into_any(),
     };
-    view! { <section class="card stack" aria-label="Opacity audit"><ul class="ratings">{ratings}</ul>{table}</section> }
+    view! { <section class="card stack" aria-label="Opacity audit"><ul class="ratings">{ratings}</ul>{unprompted}{table}</section> }
         .into_any()
 }

@@ -31,6 +31,7 @@ pub struct Shown {
     start: Option<Timestamp>,
     actions: u64,
     findings: Vec<audit::Finding>,
+    lacks_prompt: bool,
     tree: Vec<agent::Node>,
     agents: u64,
     chosen: Option<agent::Dossier>,
@@ -66,6 +67,7 @@ async fn load_session(system: String, query: Option<String>) -> Result<Shown, Pr
             start: session.steps.first().and_then(|step| step.time),
             actions: session.steps.iter().filter(|step| step.is_action()).count() as u64,
             findings: select::findings(&session),
+            lacks_prompt: session.lacks_prompt(),
             tree: select::tree(&session),
             agents: session.agents.len() as u64,
             chosen: node.map(|node| select::dossier(&session, node)),
@@ -91,6 +93,7 @@ fn draw(shown: Shown) -> AnyView {
         start,
         actions,
         findings,
+        lacks_prompt,
         tree,
         agents,
         chosen,
@@ -110,7 +113,7 @@ fn draw(shown: Shown) -> AnyView {
         </p>
     };
     let body = view! {
-        {audit::audit(&place, findings)}
+        {audit::audit(&place, findings, lacks_prompt)}
         <div class="session">
             {agent::tree(&place, tree, agents, node)}
             <div class="stack">{chosen.map(|dossier| agent::dossier(&place, dossier))}{timeline::timeline(&here, timeline)}</div>

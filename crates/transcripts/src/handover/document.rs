@@ -6,11 +6,11 @@ use serde::Serialize;
 use serde_json::{Map, Value, json};
 use whosent_evidence::{
     Kind,
-    opacity::{Rating, Test},
+    opacity::Ratings,
     session::{Session, Step},
 };
 
-use crate::inspect::{Described, ratings};
+use crate::inspect::Described;
 
 #[derive(Serialize)]
 pub(super) struct Document<'a> {
@@ -22,7 +22,8 @@ pub(super) struct Document<'a> {
 struct Transcript<'a> {
     id: &'a str,
     persons: BTreeSet<&'a str>,
-    ratings: BTreeMap<Test, Rating>,
+    lacks_prompt: bool,
+    ratings: Ratings,
     agents: Vec<Value>,
     steps: Vec<Map<String, Value>>,
 }
@@ -40,7 +41,8 @@ fn transcript(session: &Session) -> Transcript<'_> {
     Transcript {
         id: &session.id,
         persons: session.steps.iter().filter_map(|step| Some(step.person.as_ref()?.subject.as_str())).collect(),
-        ratings: ratings(session.holes().map(|(_, hole)| hole.gap)),
+        lacks_prompt: session.lacks_prompt(),
+        ratings: session.ratings(),
         agents: session.agents.iter().enumerate().map(agent).collect(),
         steps: session.steps.iter().map(step).collect(),
     }

@@ -1,24 +1,26 @@
 //! The Markdown twin. Whatever an agent or a tool wrote stands in code, so that none of it is read as markup.
 
-use whosent_evidence::session::{Session, Step};
+use whosent_evidence::{
+    opacity::NO_PROMPT,
+    session::{Session, Step},
+};
 
 use super::{as_text, caption, markers};
-use crate::inspect::ratings;
 
 pub(super) fn write(sessions: &[Session]) -> String {
     sessions.iter().flat_map(paragraphs).collect::<Vec<_>>().join("\n\n") + "\n"
 }
 
 fn paragraphs(session: &Session) -> Vec<String> {
-    let rated =
-        ratings(session.holes().map(|(_, hole)| hole.gap)).into_iter().map(|(test, rating)| format!("{test} {rating}"));
+    let rated = session.ratings().into_iter().map(|(test, rating)| format!("{test} {rating}"));
+    let unprompted = if session.lacks_prompt() { format!(" {NO_PROMPT}") } else { String::new() };
     let branch = |agent: usize| {
         let agent = &session.agents[agent];
         format!("{}- {}", "  ".repeat(agent.chain.len() - 1), code(agent.name()))
     };
     let mut all = vec![
         format!("# Session {}", code(&session.id)),
-        format!("Holes: {}. Ratings: {}.", session.holes().count(), rated.collect::<Vec<_>>().join(", ")),
+        format!("Holes: {}. Ratings: {}.{unprompted}", session.holes().count(), rated.collect::<Vec<_>>().join(", ")),
         "## Agents".into(),
         session.depth_first().into_iter().map(branch).collect::<Vec<_>>().join("\n"),
         "## Steps".into(),

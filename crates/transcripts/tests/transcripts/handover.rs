@@ -79,6 +79,25 @@ fn every_sample_has_all_its_calls_no_blob_and_one_marker_for_each_hole() {
 }
 
 #[test]
+fn actions_with_no_prompt_before_them_do_not_pass_inspection() {
+    let acted = [call("c", "shell", json!({})), output("c", "Done")];
+    for (prompt, lacks_prompt, rating) in [(None, true, "fail"), (Some(user("Tidy up")), false, "pass")] {
+        let items = Vec::from_iter(prompt.into_iter().chain(acted.clone()));
+        let folder = folder(&[("a.jsonl", jsonl(&rollout(json!({"id": "s"}), &items)))]);
+        let sessions = read_sessions(folder.path().into());
+        let handed_over: Value = serde_json::from_str(&Form::Json.write(&sessions)).unwrap();
+        for document in [handed_over, json!(inspected(&[folder.path().into()]))] {
+            let session = &document["sessions"][0];
+            assert_eq!(
+                json!([session["lacks_prompt"], session["ratings"]["inspection"]]),
+                json!([lacks_prompt, rating])
+            );
+        }
+        assert_eq!(Form::Markdown.write(&sessions).contains("no prompt"), lacks_prompt);
+    }
+}
+
+#[test]
 fn search_evidence_keeps_its_queries_ranks_and_what_was_cited() {
     let Some(file) = whosent_testkit::shared("data/transcripts/anthropic-messages/web-search.jsonl") else { return };
     let document: Value = serde_json::from_str(&Form::Json.write(&read_sessions(file))).unwrap();
