@@ -127,11 +127,15 @@ test("compliance previews a policy, and erases a person once their hold is relea
   await page.getByRole("button", { name: "Place the hold" }).click();
   await expect(page.getByLabel("Holds", { exact: true })).toContainText("In force");
   await open(page, `${fresh.address}/people?subject=ada@example.com`);
+  await page.getByRole("button", { name: "Preview the erasure" }).click();
+  await expect(page.getByRole("status")).toContainText(/Nothing has been erased.*would wait, kept by the legal hold/);
+  expect(fresh.run("erase", "--person", "ada@example.com", "--system", "shop", "--dry-run")).toContain("is about: 1.");
   await page.getByLabel("Reason for erasing").fill("Article 17");
   await page.getByRole("button", { name: "Erase this person" }).click();
-  await expect(page.getByRole("status")).toContainText(
+  await expect(page.getByRole("status").first()).toContainText(
     "Refused for now, and queued: records are kept by the legal hold",
   );
+  await expect(page.getByText("Nothing has been erased")).toHaveCount(0);
   await open(page, at("holds"));
   await page.getByRole("button", { name: "Release" }).click();
   await expect(page.getByText("Released on")).toBeVisible();

@@ -1,4 +1,4 @@
-//! The form that erases a person or a record, and its receipt.
+//! The form that erases a person or a record, its preview and its receipt.
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -38,6 +38,34 @@ pub async fn erase(
         })
     })
     .await
+}
+
+#[server(endpoint = "preview-erasure")]
+async fn preview_erasure(system: String, subject: String, issuer: Option<String>) -> Result<Vec<String>, Problem> {
+    crate::server::respond(|request| async move {
+        let erasing = whosent_ledger::Erasing::Person { subject, issuer: crate::server::filled(issuer) };
+        Ok(request.ledger().preview_erasure(&request.viewer().await?, &system, erasing).await?.in_words())
+    })
+    .await
+}
+
+/// `person` has the fields that say who would be erased.
+pub fn erasure_preview(system: String, person: AnyView) -> AnyView {
+    let preview = ServerAction::<PreviewErasure>::new();
+    let counts = move || {
+        let lines = preview.value().get()?.ok()?.into_iter().map(|line| view! { <p>{line}</p> });
+        Some(view! { <div class="notice stack" role="status">{lines.collect_view()}</div> })
+    };
+    view! {
+        <ServerForm action=preview class="inline">
+            <input type="hidden" name="system" value=system />
+            {person}
+            <button disabled=preview.pending()>"Preview the erasure"</button>
+        </ServerForm>
+        <Refusal of=preview.value() />
+        {counts}
+    }
+    .into_any()
 }
 
 /// `target` has the fields that say what is erased.

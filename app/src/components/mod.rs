@@ -20,7 +20,7 @@ mod watch;
 
 pub use badges::{AttributionBadge, AuthorisationBadge, Time, outcome_badge};
 pub use document::document;
-pub use erasure::{Erase, erase_form, erasure_receipt};
+pub use erasure::{Erase, erase_form, erasure_preview, erasure_receipt};
 pub use export::ExportLinks;
 pub use feedback::{Refusal, RoleLimit, ShownOnce};
 pub use fields::{ask_first, choice_field, date_field, field, hidden, lines_field, secret_field, tick, time_field};

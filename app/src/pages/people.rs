@@ -7,7 +7,9 @@ use whosent_evidence::{Period, Timestamp, figures::Identity};
 
 use crate::{
     Problem, Visit,
-    components::{Erase, Icon, PageHeading, QueryForm, Shape, Time, erase_form, erasure_receipt, loaded},
+    components::{
+        Erase, Icon, PageHeading, QueryForm, Shape, Time, erase_form, erasure_preview, erasure_receipt, loaded,
+    },
     links::Place,
     time::Local,
     words::{counted, sentence},
@@ -96,8 +98,12 @@ fn card(
         "Erase {subject} and their aliases from {system}? Records of exports and holds that name them lose their text too, so save those first. This cannot be undone."
     );
     let has_several = identities.iter().filter(|(own, issuer)| own == subject && issuer.is_some()).count() > 1;
-    let issuer = has_several.then(|| crate::components::field("issuer", "Issuer, unless these are linked", ""));
-    let target = view! { <input type="hidden" name="subject" value=subject.to_owned() />{issuer} }.into_any();
+    let target = || {
+        let issuer = has_several.then(|| crate::components::field("issuer", "Issuer, unless these are linked", ""));
+        view! { <input type="hidden" name="subject" value=subject.to_owned() />{issuer} }.into_any()
+    };
+    let preview = erasure_preview(system.clone(), target());
+    let form = erase_form(system.clone(), target(), "Erase this person", question, erase);
     view! {
         <section class="card stack">
             <div class="card-heading"><h2>{Visit::title_of(&system)}</h2><a class="button" rel="external" href=csv title="The export is recorded in the log"><Icon shape=Shape::Download />"CSV"</a></div>
@@ -108,8 +114,10 @@ fn card(
             {unread}
             <ul class="plain">{reads}</ul>
             <p><a href=Place::of(&system).with("kind", "export").records()>"This system's exports"</a>" may have held their records too."</p>
+            <h3>"Erasure"</h3>
             <p class="muted">"Erasing keeps the masked facts, ends their directives and keys, and also removes others' parts that mention them."</p>
-            {erase_form(system, target, "Erase this person", question, erase)}
+            {preview}
+            {form}
         </section>
     }
     .into_any()

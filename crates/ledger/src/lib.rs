@@ -56,8 +56,8 @@ pub use loss::{Kept, Loss};
 pub use mandate::{Attempt, CheckedToken, Descent, GivenDirective, Mandate, SignedDirective, Standing};
 pub use notices::Notice;
 pub use privacy::{
-    AccessRequest, Erased, Erasing, Extent, Forecast, FoundPerson, Grant, GrantState, GrantStep, Hold, Opened, Opening,
-    Policy, PolicyVersion, Postponed, QueuedErasure, Remaining, RetentionRun, Term, Tried,
+    AccessRequest, Erased, Erasing, ErasurePreview, Extent, Forecast, FoundPerson, Grant, GrantState, GrantStep, Hold,
+    Opened, Opening, Policy, PolicyVersion, Postponed, QueuedErasure, Remaining, RetentionRun, Term, Tried,
 };
 pub use read::{
     AnchorHealth, Arrivals, Bucket, BundleOptions, Delivery, Export, ExportFormat, Headers, Integrity, IssuedReport,

@@ -6,7 +6,7 @@ use super::say;
 #[derive(clap::Args)]
 #[command(group = clap::ArgGroup::new("target").required(true))]
 #[command(
-    after_help = "Exit status: 0 once it is all erased; 1 if it fails, or if some must stay for now and is queued."
+    after_help = "Exit status: 0 once it is all erased, or after a dry run; 1 if it fails, or if some must stay for now and is queued."
 )]
 pub struct Erase {
     /// The person, with their aliases, and whatever mentions them
@@ -21,8 +21,11 @@ pub struct Erase {
     #[arg(long)]
     system: String,
     /// It goes on record
-    #[arg(long, value_name = "TEXT")]
-    reason: String,
+    #[arg(long, value_name = "TEXT", required_unless_present = "dry_run")]
+    reason: Option<String>,
+    /// Count what it would reach and what must stay, and erase nothing
+    #[arg(long)]
+    dry_run: bool,
 }
 
 impl Erase {
@@ -30,7 +33,11 @@ impl Erase {
         let erasing = self
             .person
             .map_or(Erasing::Records(self.records), |subject| Erasing::Person { subject, issuer: self.issuer });
-        let erased = ledger.erase(&Viewer::operator(), &self.system, erasing, &self.reason).await?;
+        if self.dry_run {
+            let preview = ledger.preview_erasure(&Viewer::operator(), &self.system, erasing).await?;
+            return preview.in_words().iter().try_for_each(say);
+        }
+        let erased = ledger.erase(&Viewer::operator(), &self.system, erasing, &self.reason.unwrap_or_default()).await?;
         erased.in_words().iter().try_for_each(say)?;
         ensure!(erased.postponed.is_empty(), "not everything could be erased yet");
         Ok(())

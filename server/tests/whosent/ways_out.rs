@@ -89,7 +89,7 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          link-identities unlink-identity admin add-system add-source revoke-source add-role remove-role reset-account
          end-access issuers put-issuer agents add-agent upstreams put-upstream put-gateway-rules remove-setting webhooks
          set-webhook access request-access take-grant-step holds place-hold review-hold policy put-policy find-person erase
-         connectable connect-machine may-import lab integrity anchors add-witness add-rekor
+         preview-erasure connectable connect-machine may-import lab integrity anchors add-witness add-rekor
          export-progress issued-reports register declare review-finding incidents open-incident change-incident
          setup add-first-account add-first-system",
     ),

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
-use sqlx::Row;
+use sqlx::{AnyConnection, Row};
 use strum::VariantArray;
 use whosent_evidence::{Kind, PartName, RemovalReason, Timestamp};
 
@@ -80,7 +80,7 @@ impl Erased {
     /// A sentence on each line.
     pub fn in_words(&self) -> Vec<String> {
         let removals = self.removals.iter().map(u64::to_string).reduce(|all, one| format!("{all}, {one}"));
-        let records = if self.records == 1 { "1 record".into() } else { format!("{} records", self.records) };
+        let records = in_records(self.records);
         let done = removals.map_or("Nothing was erased now".into(), |removals| {
             format!("Parts of {records} are erased (removal records {removals})")
         });
@@ -224,7 +224,7 @@ impl Ledger {
         let (why, ground) = (format!("for request {} to erase", erased.request), Some(erased.request));
         for (parts, batch) in batches(&doomed) {
             let mut writing = Writing::about(self, head).await?;
-            let free = self.unprotected(&mut writing, batch, &mut erased.postponed).await?;
+            let free = self.unprotected(&mut writing.transaction, head.id, batch, &mut erased.postponed).await?;
             if !free.is_empty() {
                 let removing = Removing {
                     reason: RemovalReason::Erasure,
@@ -242,13 +242,13 @@ impl Ledger {
     }
 
     /// Adds to `grounds` what protects the others.
-    async fn unprotected(
+    pub(super) async fn unprotected(
         &self,
-        writing: &mut Writing,
+        connection: &mut AnyConnection,
+        log: i64,
         batch: &[u64],
         grounds: &mut Vec<Postponed>,
     ) -> Result<Vec<u64>, Error> {
-        let (log, connection) = (writing.log_id(), &mut *writing.transaction);
         let mut protections: Vec<_> = self
             .holds_in_force(connection, log)
             .await?
@@ -273,7 +273,7 @@ impl Ledger {
         Ok(free.into_iter().collect())
     }
 
-    async fn records_to_erase(&self, head: &Head, indexes: Vec<u64>) -> Result<Vec<u64>, Error> {
+    pub(super) async fn records_to_erase(&self, head: &Head, indexes: Vec<u64>) -> Result<Vec<u64>, Error> {
         let asked = BTreeSet::from_iter(indexes);
         if !(1..=MAX_CHOSEN).contains(&asked.len()) {
             return Err(Error::Invalid(format!("choose 1 to {MAX_CHOSEN} records")));
@@ -299,6 +299,10 @@ impl Ledger {
         let rows = select.then(sql!(" ORDER BY idx")).rows(&mut *self.0.database.read().await?).await?;
         Ok(Doomed::from([(parts, rows.iter().map(|row| index_of(row, "idx")).collect::<Result<_, _>>()?)]))
     }
+}
+
+pub(super) fn in_records(count: u64) -> String {
+    if count == 1 { "1 record".into() } else { format!("{count} records") }
 }
 
 pub(super) fn batches(doomed: &Doomed) -> Vec<(&[PartName], &[u64])> {

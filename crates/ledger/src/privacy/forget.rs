@@ -122,6 +122,13 @@ impl Ledger {
         self.scan(head, traces, before, doomed).await
     }
 
+    /// Whosent's own records, such as those of exports and holds, lose the parts that mention them.
+    pub(super) async fn staff_records_with(&self, head: &Head, traces: &Traces) -> Result<Doomed, Error> {
+        let doomed =
+            |found: Finding| if found.kind.is_some_and(Kind::is_about_agents) { Vec::new() } else { found.mentions };
+        self.scan(head, traces, head.checkpoint.size, doomed).await
+    }
+
     /// The last step, once no agent's record of the system names them.
     pub(super) async fn forget(
         &self,
@@ -133,10 +140,7 @@ impl Ledger {
         // Staff may have named them while the erasure was queued, so each log is read to its present end.
         let lineage = head.lineage(&mut *self.0.database.read().await?).await?;
         for log in &lineage {
-            let is_own = |found: &Finding| !found.kind.is_some_and(Kind::is_about_agents);
-            let doomed = |found: Finding| if is_own(&found) { found.mentions } else { Vec::new() };
-            self.remove_unless_kept(by, log, self.scan(log, traces, log.checkpoint.size, doomed).await?, erased)
-                .await?;
+            self.remove_unless_kept(by, log, self.staff_records_with(log, traces).await?, erased).await?;
             self.forget_in_tables(log, traces).await?;
         }
         erased.remains = self.forget_in_installation(by, head, traces).await?.into_iter().map(Into::into).collect();

@@ -1,6 +1,7 @@
 //! Who may see the guarded parts, and for how long anything is kept: policies, grants, holds, retention and erasure.
 
 mod erasure;
+mod erasure_preview;
 mod extent;
 mod forget;
 mod grants;
@@ -15,6 +16,7 @@ mod retention;
 mod term;
 
 pub use erasure::{Erased, Erasing, Postponed, QueuedErasure};
+pub use erasure_preview::ErasurePreview;
 pub use extent::Extent;
 pub(crate) use extent::forget_in;
 pub use grants::{AccessRequest, Grant, GrantState, GrantStep};

@@ -1,7 +1,8 @@
 use serde_json::{Value, json};
 use whosent_evidence::{Absence, PartName, PartState};
 use whosent_ledger::{
-    AccessRequest, BundleOptions, Erased, Erasing, Error, ExportFormat, Extent, Policy, Postponed, Role, Viewer,
+    AccessRequest, BundleOptions, Erased, Erasing, ErasurePreview, Error, ExportFormat, Extent, Policy, Postponed,
+    Role, Viewer,
 };
 
 use crate::{contents::*, support::*};
@@ -12,6 +13,10 @@ const ALIAS: &str = "qvantongeren";
 async fn erase(world: &World, subject: &str) -> Result<Erased, Error> {
     let erasing = Erasing::Person { subject: subject.into(), issuer: None };
     world.ledger.erase(&Viewer::operator(), SYSTEM, erasing, &format!("{subject} asked")).await
+}
+
+async fn preview(world: &World, by: &Viewer, subject: &str) -> Result<ErasurePreview, Error> {
+    world.ledger.preview_erasure(by, SYSTEM, Erasing::Person { subject: subject.into(), issuer: None }).await
 }
 
 /// Enough of them, between others' records, that SQLite's pages split.
@@ -53,7 +58,13 @@ async fn an_erased_person_is_nowhere_and_proofs_still_pass(database: Database) {
     ledger.review_hold(&operator, SYSTEM, hold, None).await.unwrap();
     let before = world.reader().await;
 
+    let (stored, foreseen) = (dump(&world).await, preview(&world, &operator, ALIAS).await.unwrap());
+    assert!(stored == dump(&world).await, "a preview writes nothing");
+    assert_eq!((foreseen.targeted, foreseen.mentioning, foreseen.kept), (400, 201, 0));
+    assert_refused!(preview(&world, &responder, ALIAS).await, Error::Forbidden(_));
+
     let erased = erase(&world, ALIAS).await.unwrap();
+    assert_eq!(erased.records, 601 + foreseen.of_staff);
     assert!(erased.postponed.is_empty() && erased.remains.is_empty(), "{erased:?}");
     assert!(world.send_from(&import, history()).await.unwrap().iter().all(|receipt| receipt.duplicate));
     let everything = [files(&world), dump(&world).await, decrypted(&world).await].concat().to_lowercase();
@@ -100,7 +111,11 @@ async fn a_hold_and_the_duty_postpone_an_erasure(database: Database) {
         world.ledger.run_retention(false).await.unwrap().pop().unwrap().unwrap();
         futures::future::join_all(indexes.iter().map(async |&index| world.record(index).await.person.is_some())).await
     };
+    let chosen = world.ledger.preview_erasure(&operator, SYSTEM, Erasing::Records(indexes.clone())).await.unwrap();
+    let foreseen = preview(&world, &operator, SUBJECT).await.unwrap();
+    assert_eq!((foreseen.targeted, foreseen.kept, &foreseen), (3, 2, &chosen));
     let erased = erase(&world, SUBJECT).await.unwrap();
+    assert_eq!(erased.postponed, foreseen.postponed);
     assert_eq!(
         (erased.records, erased.postponed),
         (1, vec![Postponed::Hold(hold), Postponed::Duty(time("2027-03-01"))])
