@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Refusal, ServerForm, ask_first, field};
+use super::{Refusal, ServerForm, ask_first, field, hidden};
 use crate::{Problem, links::Place};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -58,7 +58,7 @@ pub fn erasure_preview(system: String, person: AnyView) -> AnyView {
     };
     view! {
         <ServerForm action=preview class="inline">
-            <input type="hidden" name="system" value=system />
+            {hidden("system", system)}
             {person}
             <button disabled=preview.pending()>"Preview the erasure"</button>
         </ServerForm>
@@ -78,7 +78,7 @@ pub fn erase_form(
 ) -> AnyView {
     view! {
         <ServerForm action=erase class="inline">
-            <input type="hidden" name="system" value=system />
+            {hidden("system", system)}
             {target}
             {field("reason", "Reason for erasing", "")}
             <button disabled=erase.pending() on:click=ask_first(question)>{button}</button>

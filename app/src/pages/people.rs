@@ -8,7 +8,7 @@ use whosent_evidence::{Period, Timestamp, figures::Identity};
 use crate::{
     Problem, Visit,
     components::{
-        Erase, Icon, PageHeading, QueryForm, Shape, Time, erase_form, erasure_preview, erasure_receipt, loaded,
+        Erase, Icon, PageHeading, QueryForm, Shape, Time, erase_form, erasure_preview, erasure_receipt, hidden, loaded,
     },
     links::Place,
     time::Local,
@@ -100,7 +100,7 @@ fn card(
     let has_several = identities.iter().filter(|(own, issuer)| own == subject && issuer.is_some()).count() > 1;
     let target = || {
         let issuer = has_several.then(|| crate::components::field("issuer", "Issuer, unless these are linked", ""));
-        view! { <input type="hidden" name="subject" value=subject.to_owned() />{issuer} }.into_any()
+        view! { {hidden("subject", subject)}{issuer} }.into_any()
     };
     let preview = erasure_preview(system.clone(), target());
     let form = erase_form(system.clone(), target(), "Erase this person", question, erase);

@@ -101,9 +101,14 @@ pub type Ratings = BTreeMap<Test, Rating>;
 /// Says why a session is rated below what its holes allow.
 pub const NO_PROMPT: &str = "There are actions here but no prompt, so what the agents were told cannot be seen.";
 
-/// The worst that any of the gaps allows. A missing prompt counts as a text that was not recorded.
-pub fn ratings(gaps: impl Iterator<Item = Gap>, lacks_prompt: bool) -> Ratings {
-    let gaps: BTreeSet<Gap> = gaps.chain(lacks_prompt.then_some(Gap::TextNotRecorded)).collect();
+/// The gaps that a session is judged by. A missing prompt counts as a text that was not recorded.
+pub fn session_gaps(of_holes: impl Iterator<Item = Gap>, lacks_prompt: bool) -> BTreeSet<Gap> {
+    of_holes.chain(lacks_prompt.then_some(Gap::TextNotRecorded)).collect()
+}
+
+/// The worst that any of the session's gaps allows.
+pub fn ratings(of_holes: impl Iterator<Item = Gap>, lacks_prompt: bool) -> Ratings {
+    let gaps = session_gaps(of_holes, lacks_prompt);
     let rate = |test: Test| gaps.iter().map(|gap| gap.allows(test)).max().unwrap_or(Rating::Pass);
     Test::VARIANTS.iter().map(|&test| (test, rate(test))).collect()
 }

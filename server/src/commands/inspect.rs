@@ -1,7 +1,7 @@
 use std::{collections::BTreeMap, path::PathBuf, process::ExitCode};
 
 use anyhow::{Result, ensure};
-use whosent_evidence::opacity::{Gap, NO_PROMPT, Rating, Test};
+use whosent_evidence::opacity::{Gap, NO_PROMPT, Rating, Test, session_gaps};
 use whosent_transcripts::{
     Plan,
     inspect::{Finding, Inspection, SessionAudit, inspect},
@@ -63,10 +63,10 @@ impl Alarm {
     }
 
     fn is_raised_by(&self, session: &SessionAudit) -> bool {
+        let gaps = session_gaps(session.findings.iter().map(|finding| finding.about.gap), session.lacks_prompt);
         match self {
-            Self::Any => session.lacks_prompt || !session.findings.is_empty(),
-            Self::Finding(Gap::TextNotRecorded) if session.lacks_prompt => true,
-            Self::Finding(gap) => session.findings.iter().any(|finding| finding.about.gap == *gap),
+            Self::Any => !gaps.is_empty(),
+            Self::Finding(gap) => gaps.contains(gap),
             Self::Unless(test) => session.ratings.get(test) != Some(&Rating::Pass),
         }
     }

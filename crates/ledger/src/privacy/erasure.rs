@@ -10,7 +10,7 @@ use whosent_evidence::{Kind, PartName, RemovalReason, Timestamp};
 use super::{
     Term,
     forget::Traces,
-    removal::{RECORDS_PER_REMOVAL, Removing, about_agents},
+    removal::{RECORDS_PER_REMOVAL, Removing, about_agents, in_records},
     stated,
 };
 use crate::{
@@ -186,7 +186,7 @@ impl Ledger {
         }
         let mut writing = Writing::begin(self, &head.name).await?;
         let is_still_queued = writing.cases::<QueuedErasure>().await?.iter().any(|(index, _)| *index == request);
-        let grounds = erased.postponed.iter().map(ToString::to_string).collect::<Vec<_>>().join("; and by ");
+        let grounds = grounds_in_words(&erased.postponed);
         let (change, text) = match erased.postponed.is_empty() {
             true => ("completed", format!("The erasure of request {request} is complete.")),
             false => (
@@ -301,8 +301,9 @@ impl Ledger {
     }
 }
 
-pub(super) fn in_records(count: u64) -> String {
-    if count == 1 { "1 record".into() } else { format!("{count} records") }
+/// What follows "kept by".
+pub(super) fn grounds_in_words(grounds: &[Postponed]) -> String {
+    grounds.iter().map(ToString::to_string).collect::<Vec<_>>().join("; and by ")
 }
 
 pub(super) fn batches(doomed: &Doomed) -> Vec<(&[PartName], &[u64])> {

@@ -4,7 +4,8 @@ use whosent_evidence::PartName;
 
 use super::{
     Erasing, Postponed,
-    erasure::{batches, in_records},
+    erasure::{batches, grounds_in_words},
+    removal::in_records,
 };
 use crate::{Error, Head, Ledger, Viewer, system_of};
 
@@ -32,8 +33,9 @@ impl ErasurePreview {
         let total = in_records(reached.iter().map(|(_, count)| count).sum());
         let mut lines = vec![format!("Nothing has been erased. An erasure would take parts of {total}.")];
         lines.extend(reached.iter().filter(|(_, count)| *count > 0).map(|(what, count)| format!("{what}: {count}.")));
-        let grounds = self.postponed.iter().map(ToString::to_string).reduce(|all, one| format!("{all}; and by {one}"));
-        lines.extend(grounds.map(|grounds| format!("Of these, {} would wait, kept by {grounds}.", self.kept)));
+        if !self.postponed.is_empty() {
+            lines.push(format!("Of these, {} would wait, kept by {}.", self.kept, grounds_in_words(&self.postponed)));
+        }
         lines
     }
 }

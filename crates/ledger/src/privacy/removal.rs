@@ -54,7 +54,7 @@ impl Writing {
         let Removing { reason, parts, .. } = *removing;
         let pointer = Pointer::to(self.subject(), indexes);
         let names: Vec<String> = parts.iter().map(ToString::to_string).collect();
-        let records = if indexes.len() == 1 { "1 record".into() } else { format!("{} records", indexes.len()) };
+        let records = in_records(indexes.len() as u64);
         let closed = self.subject().is_closed().then(|| format!(" of the closed log {}", self.subject().name));
         let text = format!(
             "Removed {} of {records}{}, {}.",
@@ -127,4 +127,8 @@ fn derived_from(part: PartName) -> &'static str {
         }
         _ => "",
     }
+}
+
+pub(super) fn in_records(count: u64) -> String {
+    if count == 1 { "1 record".into() } else { format!("{count} records") }
 }
