@@ -1,6 +1,6 @@
 //! A record as one sentence.
 
-use whosent_evidence::{Attribution, Authorisation, Facts, Kind, Outcome, PartName, PartState, Record};
+use whosent_evidence::{Attribution, Author, Authorisation, Facts, Kind, Outcome, PartName, PartState, Record};
 
 /// Who directed what. It claims no more than the record's grades allow.
 pub fn account_of(record: &Record) -> String {
@@ -63,7 +63,7 @@ fn deed(record: &Record, facts: &Facts) -> Option<String> {
     let object = facts.resource.as_ref().map(|resource| format!(" on {resource}")).unwrap_or_default();
     let failed = facts.outcome.as_deref().is_some_and(Outcome::is_unsuccessful);
     let did = |done: &str, tried: &str| if failed { format!("tried to {tried}") } else { done.to_owned() };
-    Some(match record.header.known_kind()? {
+    Some(match record.reported_kind()? {
         Kind::ToolCall => format!("{} {tool}{object}", did("called", "call")),
         Kind::SpawnAgent => format!("{} {recipient}", did("started", "start")),
         Kind::SendMessage => format!("{} a message to {recipient}", did("sent", "send")),
@@ -71,7 +71,12 @@ fn deed(record: &Record, facts: &Facts) -> Option<String> {
         Kind::ToolResult => format!("received the result of {tool}"),
         Kind::Prompt => "was given an instruction".into(),
         Kind::Reply => "replied".into(),
-        Kind::Context => "was given further context".into(),
+        Kind::Context => match facts.author {
+            Some(Author::Agent) => "was given a text that another agent wrote".into(),
+            Some(Author::Harness) => "was given a text by the program that runs it".into(),
+            Some(Author::Unknown) => "was given a text whose author is not known".into(),
+            None => "was given further context".into(),
+        },
         Kind::Reasoning => "reasoned".into(),
         Kind::Compaction => "had its history compacted".into(),
         Kind::Gap => "has a gap in its record".into(),
@@ -79,7 +84,6 @@ fn deed(record: &Record, facts: &Facts) -> Option<String> {
         Kind::UseEnd => "ended a use".into(),
         Kind::ReferenceDatabase => format!("searched{object}"),
         Kind::Match => format!("found a match{object}"),
-        Kind::Sighting => format!("is reported once more to have called {tool}{object}"),
         Kind::Other => format!("did what the source calls {}", facts.source_kind.as_deref().unwrap_or("other")),
         _ => return None,
     })

@@ -65,6 +65,7 @@ fn App() -> impl IntoView {
                     <Route path=path!("systems/:system/records/:index") view=page(|| RecordPage().into_any()) />
                     <Route path=path!("systems/:system/sessions") view=page(|| SessionsPage().into_any()) />
                     <Route path=path!("systems/:system/session") view=page(|| SessionPage().into_any()) />
+                    <Route path=path!("systems/:system/sources") view=page(|| SourcesPage().into_any()) />
                     <Route path=path!("systems/:system/person") view=page(|| ProfilePage().into_any()) />
                     <Route path=path!("systems/:system/agent") view=page(|| ProfilePage().into_any()) />
                     <Route path=path!("systems/:system/import") view=page(|| UploadPage().into_any()) />

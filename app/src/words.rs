@@ -1,7 +1,7 @@
 //! Numbers and names in plain words.
 
 pub use whosent_document::numbers::{counted, number, share};
-use whosent_evidence::PartName;
+use whosent_evidence::{Author, PartName, Route};
 
 /// What the terminal and the page both show of a new key's hash, so that a person can tell that the link is theirs.
 pub fn connection_code(hash: &str) -> String {
@@ -17,6 +17,25 @@ pub fn first_event(address: &str) -> String {
 /// `tool_call` as `Tool call`.
 pub fn label(word: &str) -> String {
     capitalised(&word.replace('_', " "))
+}
+
+/// A record's kind. A text that is not the person's is named by who wrote it.
+pub fn kind(word: &str, author: Option<Author>) -> String {
+    match author.filter(|_| word == "context") {
+        Some(Author::Agent) => "Text from an agent".into(),
+        Some(Author::Harness) => "Text from the harness".into(),
+        Some(Author::Unknown) => "Text of unknown origin".into(),
+        None => label(word),
+    }
+}
+
+pub fn route(route: Route) -> &'static str {
+    match route {
+        Route::Hook => "by a hook",
+        Route::Transcript => "from a transcript",
+        Route::Logs => "from logs",
+        Route::Traces => "from traces",
+    }
 }
 
 pub fn sentence(message: &str) -> String {

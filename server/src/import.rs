@@ -50,7 +50,16 @@ impl Destination {
             bar.set_message(format!("{} added", imported.added()));
         }
         bar.finish_and_clear();
-        Ok(Imported { report: reading.await??, ..imported })
+        let imported = Imported { report: reading.await??, ..imported };
+        // Files that are read again were counted the first time.
+        let unread = imported.report.unread().0;
+        if !unread.is_empty() && (imported.added() > 0 || imported.known == 0) {
+            match self {
+                Self::Here(ledger, source) => ledger.count_unread(source, &unread).await?,
+                Self::Server(connection) => connection.report_unread(&unread).await?,
+            }
+        }
+        Ok(imported)
     }
 
     /// For each record, whether it was there already, and its header.

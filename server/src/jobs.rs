@@ -10,7 +10,7 @@ use tokio::{task::JoinSet, time::sleep};
 use whosent_app::server::Site;
 use whosent_ledger::{Ledger, Notice, Webhook};
 
-use crate::{anchoring, clock, http::record_ended_traces};
+use crate::{anchoring, clock, telemetry::record_ended_traces};
 
 pub const RETENTION: &str = "retention";
 const BETWEEN_CHECKS: Duration = Duration::from_secs(60);

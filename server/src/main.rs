@@ -17,15 +17,16 @@ mod metrics;
 mod offline;
 mod stop;
 mod store;
+mod telemetry;
 mod witness;
 
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use commands::{
-    agent, anchor, backup, check, connect, erase, export as export_command, handover, hook, import as import_command,
-    inspect, issuer, key, recover, retention, serve, source, system, token, upstream, user, verifier, verify, webhook,
-    witness as witness_command,
+    agent, anchor, backup, check, connect, doctor, erase, export as export_command, handover, hook,
+    import as import_command, inspect, issuer, key, recover, retention, serve, source, system, token, upstream, user,
+    verifier, verify, webhook, witness as witness_command,
 };
 use store::Store;
 
@@ -80,6 +81,8 @@ enum Command {
     Handover(handover::Handover),
     /// Have Claude Code and Codex on this machine record to a server, in your name
     Connect(connect::Connect),
+    /// Say whether this machine's agents are being recorded, and if not, why
+    Doctor(doctor::Doctor),
     /// What Claude Code and Codex run, with an event on standard input
     Hook(hook::Hook),
     /// Write a system's records as CSV, OCSF, a PDF report, a bundle or an evidence pack
@@ -135,6 +138,7 @@ impl Arguments {
             Demo(_)
                 | Bench(_)
                 | Connect(_)
+                | Doctor(_)
                 | Hook(_)
                 | Inspect(_)
                 | Verify(_)
@@ -203,6 +207,7 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Inspect(inspect) => return inspect.run(),
         Command::Handover(handover) => handover.run(store).await,
         Command::Connect(connect) => connect.run(store).await,
+        Command::Doctor(doctor) => doctor.run(store).await,
         Command::Hook(hook) => hook.run(store).await,
         Command::Export(export) => store.with_existing(async |ledger| export.run(ledger).await).await,
         Command::Retention(command) => store.with_existing(async |ledger| command.run(ledger).await).await,

@@ -1,7 +1,7 @@
 //! Small labelled values. A grade looks the same wherever it stands.
 
 use leptos::prelude::*;
-use whosent_evidence::{Attribution, Authorisation, Kind, Record, Timestamp};
+use whosent_evidence::{Attribution, Authorisation, Record, Timestamp};
 
 use crate::{time::Local, words::label};
 
@@ -21,15 +21,19 @@ pub fn AuthorisationBadge(grade: Authorisation) -> impl IntoView {
     view! { <span class=class title=grade.meaning()>{text}</span> }
 }
 
-/// Nothing, for a record that is no tool call and has no outcome.
+/// Nothing, for a record that is no action and has no outcome.
 pub fn outcome_badge(record: &Record) -> Option<AnyView> {
-    let (class, text) = match record.outcome() {
+    let is_action = record.header.is_action() && record.facts.is_some();
+    (is_action || record.outcome().is_some()).then(|| badge_of_outcome(record.outcome()))
+}
+
+pub fn badge_of_outcome(outcome: Option<&str>) -> AnyView {
+    let (class, text) = match outcome {
         Some("success") => ("badge", "Success".into()),
         Some(other) => ("badge warn", label(other)),
-        None if record.header.is(Kind::ToolCall) && record.facts.is_some() => ("badge", "Outcome unknown".into()),
-        None => return None,
+        None => ("badge unknown", "Outcome unknown".into()),
     };
-    Some(view! { <span class=class>{text}</span> }.into_any())
+    view! { <span class=class>{text}</span> }.into_any()
 }
 
 #[component]

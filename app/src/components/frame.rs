@@ -73,6 +73,7 @@ fn navigation(visit: Visit) -> AnyView {
 fn log_links(name: &str, title: String) -> AnyView {
     let (place, path) = (Place::of(name), use_location().pathname);
     let pages = [
+        ("sources", Shape::Tool, "Sources"),
         ("report", Shape::File, "Report"),
         ("incidents", Shape::Alert, "Incidents"),
         ("access", Shape::Lock, "Access"),

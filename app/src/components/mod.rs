@@ -18,7 +18,7 @@ mod server_form;
 mod verdict;
 mod watch;
 
-pub use badges::{AttributionBadge, AuthorisationBadge, Time, outcome_badge};
+pub use badges::{AttributionBadge, AuthorisationBadge, Time, badge_of_outcome, outcome_badge};
 pub use document::document;
 pub use erasure::{Erase, erase_form, erasure_preview, erasure_receipt};
 pub use export::ExportLinks;

@@ -2,7 +2,11 @@ use leptos::prelude::*;
 use whosent_evidence::{Attribution, Authorisation, Facts, PartName, Record};
 
 use super::{AttributionBadge, AuthorisationBadge, Time, outcome_badge};
-use crate::{Visit, links::Place, words::label};
+use crate::{
+    Visit,
+    links::Place,
+    words::{kind, label},
+};
 
 #[component]
 pub fn RecordTable(place: Place, records: Vec<Record>) -> impl IntoView {
@@ -29,7 +33,7 @@ fn row(place: &Place, record: Record) -> AnyView {
         <tr>
             <td><a class="index" href=href aria-label=format!("Record {index}")>{format!("#{index}")}</a></td>
             <td><Time time=record.header.occurred /></td>
-            <td>{label(&record.header.kind)}</td>
+            <td>{kind(&record.header.kind, facts.author)}</td>
             <td>
                 <div class="clip" title=person.map(|person| person.subject.clone())>
                     {person.map(|person| person.label().to_owned()).or_else(|| removed(&record, PartName::Person))}
@@ -40,7 +44,7 @@ fn row(place: &Place, record: Record) -> AnyView {
             <td>{what(&record, &facts)}</td>
             <td>
                 {record.is_damaged().then(|| view! { <span class="badge bad">"Damaged"</span> })}
-                {(!facts.contradicts.is_empty()).then(|| view! { <span class="badge bad">"Contradicts"</span> })}
+                {(!facts.contradicts.is_empty()).then(|| view! { <span class="badge bad">"Reports disagree"</span> })}
                 {judged.map(|grade| view! { <AuthorisationBadge grade=grade /> })}
                 {outcome_badge(&record)}
             </td>

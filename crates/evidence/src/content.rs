@@ -55,7 +55,9 @@ pub enum Authorisation {
 }
 
 /// How a call ended. Sources may use the common synonyms.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Display, EnumString, IntoStaticStr, VariantArray)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display, EnumString, IntoStaticStr, VariantArray,
+)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 #[strum(ascii_case_insensitive)]
@@ -75,9 +77,36 @@ pub enum Outcome {
 impl Outcome {
     pub const UNSUCCESSFUL: [Self; 4] = [Self::Error, Self::Denied, Self::Timeout, Self::Cancelled];
 
+    /// Where one source reports several, the first of these holds. A call can fail after it was started well.
+    pub const GRAVEST_FIRST: [Self; 5] = [Self::Denied, Self::Timeout, Self::Cancelled, Self::Error, Self::Success];
+
     pub fn is_unsuccessful(word: &str) -> bool {
         word.parse().is_ok_and(|outcome| Self::UNSUCCESSFUL.contains(&outcome))
     }
+}
+
+/// How a source came by a report. Plain events and the gateway's records have none.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, Display)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Route {
+    Hook,
+    Transcript,
+    Logs,
+    Traces,
+}
+
+/// Who wrote a text that an agent was given, if not the person. What the person wrote is a prompt.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Author {
+    Agent,
+    /// The program that runs the agent.
+    Harness,
+    Unknown,
 }
 
 /// The `facts` part.
@@ -94,6 +123,11 @@ pub struct Facts {
     /// The name of the ingest key, after `import:` if it sent an import; `import` or `gateway`; or `agent:` and the holder of the token that sent it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub source: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub route: Option<Route>,
+    /// On a `context`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<Author>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub id: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -125,7 +159,13 @@ pub struct Facts {
     /// The source's time, where it lay in the future and `occurred` was clamped.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub claimed_time: Option<Timestamp>,
-    /// On a `sighting`: the members in which it differs from the first report of the call.
+    /// On a `sighting`: the kind of what it reports.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reports: Option<String>,
+    /// On a `sighting`: the record that its source named as its cause.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cause: Option<u64>,
+    /// The members in which it differs from an earlier report of the same action.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub contradicts: Vec<String>,
     /// On what Whosent writes about itself: what happened, as one word.
@@ -181,7 +221,22 @@ impl Facts {
 
     /// Whether it was read from a transcript afterwards, and not recorded as it happened.
     pub fn is_imported(&self) -> bool {
-        self.source.as_deref().is_some_and(|source| source.split(':').next() == Some(crate::figures::IMPORT_SOURCE))
+        self.source.as_deref().is_some_and(crate::figures::is_import)
+    }
+
+    /// An import that names no route was read from a transcript.
+    pub fn known_route(&self) -> Option<Route> {
+        self.route.or(self.is_imported().then_some(Route::Transcript))
+    }
+
+    /// Whether its person and its agents were taken from a token.
+    pub fn is_by_token(&self) -> bool {
+        use crate::figures::{GATEWAY_SOURCE, TOKEN_SOURCE};
+        self.source.as_deref().is_some_and(|source| source == GATEWAY_SOURCE || source.starts_with(TOKEN_SOURCE))
+    }
+
+    pub fn is_approximate(&self, member: &str) -> bool {
+        self.approximate.iter().any(|approximate| approximate == member)
     }
 
     pub fn is_masked(&self, member: &str) -> bool {

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::{Map, Value};
 
 use crate::{
-    Kind, Outcome, Person, Timestamp,
+    Author, Kind, Outcome, Person, Route, Timestamp,
     opacity::{Gap, Holder, Hole, is_ciphertext},
 };
 
@@ -44,6 +44,9 @@ pub struct Event {
     /// Readable text: the prompt, the reply, the task or a line on what a call does.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
+    /// Who wrote the text of a `context`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub author: Option<Author>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub arguments: Option<Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -57,6 +60,9 @@ pub struct Event {
     /// The members that the source may word otherwise than another. A difference in them is no contradiction.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub approximate: Vec<String>,
+    /// Set by Whosent's own readers.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub route: Option<Route>,
     /// Members that this release does not know.
     #[serde(flatten)]
     #[cfg_attr(feature = "openapi", schema(ignore, value_type = Object))]
@@ -64,12 +70,12 @@ pub struct Event {
 }
 
 impl Event {
-    pub const APPROXIMATE: [&str; 5] = ["agents", "recipient", "tool", "resource", "arguments"];
+    pub const APPROXIMATE: [&str; 6] = ["agents", "recipient", "tool", "resource", "arguments", "session"];
 
     /// Ciphertext never stays as the text of a task, and a message that nobody can read gets its hole.
     pub fn judged(mut self) -> Self {
         let kind = self.kind.trim().to_ascii_lowercase().parse().unwrap_or(Kind::Other);
-        if !kind.is_agent_message() && kind != Kind::Prompt {
+        if !kind.is_agent_message() && kind != Kind::Prompt && self.author != Some(Author::Agent) {
             return self;
         }
         let is_transport = |text: &str| self.transport.as_deref() == Some(text) && !text.contains(char::is_whitespace);

@@ -8,6 +8,9 @@ use crate::{Hash, Kind, Timestamp, json};
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Header {
     pub index: u64,
+    /// The first record that reports the same action or message.
+    #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
+    pub joins: Option<u64>,
     pub kind: String,
     pub log: String,
     #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
@@ -29,6 +32,8 @@ pub enum HeaderError {
     OccurredAfterRecorded,
     #[error("a key rotation, and no other record, names the next key")]
     MisplacedNextKey,
+    #[error("the header joins a later record")]
+    JoinsLater,
 }
 
 impl Header {
@@ -44,6 +49,9 @@ impl Header {
         }
         if header.next_key.is_some() != header.is(Kind::KeyRotation) {
             return Err(HeaderError::MisplacedNextKey);
+        }
+        if header.joins > Some(header.index) {
+            return Err(HeaderError::JoinsLater);
         }
         Ok(header)
     }
@@ -81,6 +89,7 @@ mod tests {
     fn its_text_is_canonical() {
         let header = Header {
             index: (1 << 53) - 1,
+            joins: Some(7),
             kind: "key_rotation".into(),
             log: "whosent-1/é\"/2".into(),
             next_key: Some("a+b/c".into()),

@@ -5,6 +5,7 @@ pub mod bundle;
 pub mod directive;
 pub mod event;
 pub mod figures;
+pub mod fold;
 pub mod json;
 pub mod law;
 pub mod merkle;
@@ -30,7 +31,7 @@ mod record;
 mod time;
 
 pub use checkpoint::{Checkpoint, CheckpointError, SignedCheckpoint, VerifiedCheckpoint};
-pub use content::{Attribution, Authorisation, Facts, Outcome, Person, Removal, RemovalReason, Summary};
+pub use content::{Attribution, Author, Authorisation, Facts, Outcome, Person, Removal, RemovalReason, Route, Summary};
 pub use hash::Hash;
 pub use header::{Header, HeaderError, signing_message};
 pub use key::{KeyError, VerifierKey};

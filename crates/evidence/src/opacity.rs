@@ -71,6 +71,9 @@ pub struct Hole {
     /// Whether the recipient's end has that ciphertext too.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub received: bool,
+    /// How many characters a text had that was not recorded. By this it is matched with another source's report of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub length: Option<u32>,
 }
 
 /// The five tests of a portable session, after Earendil's "The Session You Cannot Take With You".
@@ -115,7 +118,7 @@ pub fn ratings(of_holes: impl Iterator<Item = Gap>, lacks_prompt: bool) -> Ratin
 
 impl Hole {
     pub fn new(gap: Gap, holder: Holder) -> Self {
-        Self { gap, holder, until: None, ciphertext: None, received: false }
+        Self { gap, holder, until: None, ciphertext: None, received: false, length: None }
     }
 
     pub fn sealed(ciphertext: &str, holder: Holder) -> Self {

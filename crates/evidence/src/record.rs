@@ -2,7 +2,10 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
-use crate::{Facts, Hash, Header, HeaderError, PartName, Person, RemovalReason, Summary, bundle::RecordLine, merkle};
+use crate::{
+    Facts, Hash, Header, HeaderError, Kind, PartName, Person, RemovalReason, Summary, bundle::RecordLine,
+    figures::is_import, fold::Report, merkle, opacity::Gap,
+};
 
 /// A record read for display. It shows a part only if that matches the header; the signature is the verifier's job.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -14,9 +17,9 @@ pub struct Record {
     pub summary: Option<Summary>,
     /// Every part that the header commits to, and any that came with it uninvited.
     pub parts: BTreeMap<String, PartState>,
-    /// Of an action whose source reported the outcome in a later record. This is the server's word.
+    /// Set by [`crate::fold`], if the record is one of several reports: all of them, the best-placed first.
     #[serde(default)]
-    pub later_outcome: Option<String>,
+    pub reports: Vec<Report>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -61,7 +64,7 @@ impl Record {
             facts: open(line, &parts, PartName::Facts),
             person: open(line, &parts, PartName::Person),
             summary: open(line, &parts, PartName::Summary),
-            later_outcome: None,
+            reports: Vec::new(),
             parts,
             header,
         }
@@ -73,7 +76,40 @@ impl Record {
     }
 
     pub fn outcome(&self) -> Option<&str> {
-        self.facts.as_ref()?.outcome.as_deref().or(self.later_outcome.as_deref())
+        self.facts.as_ref()?.outcome.as_deref()
+    }
+
+    /// The first record that reports the same action or message, which may be this one.
+    pub fn group(&self) -> u64 {
+        // Logs from before `joins` have only the reference from a sighting or a result to its call.
+        let follows_call = self.header.is(Kind::Sighting) || self.header.is(Kind::ToolResult);
+        let call = self.facts.as_ref().filter(|_| follows_call).and_then(|facts| facts.refs.first().copied());
+        self.header.joins.or(call.filter(|&call| call < self.header.index)).unwrap_or(self.header.index)
+    }
+
+    /// Its kind, or for a sighting the kind of what it reports.
+    pub fn reported_kind(&self) -> Option<Kind> {
+        match self.header.known_kind()? {
+            Kind::Sighting => {
+                self.facts.as_ref()?.reports.as_deref().map_or(Some(Kind::ToolCall), |kind| kind.parse().ok())
+            }
+            kind => Some(kind),
+        }
+    }
+
+    /// What is missing here, once it is folded. That a result is missing is not in any record's facts.
+    pub fn gap(&self) -> Option<Gap> {
+        let facts = self.facts.as_ref()?;
+        let outcome = self.outcome().and_then(|outcome| outcome.parse().ok());
+        let awaits_result = self.header.known_kind().is_some_and(|kind| kind.awaits_result(outcome));
+        let lacks_result = awaits_result && !self.reports.iter().any(|report| report.is_result);
+        facts.hole.map(|hole| hole.gap).or(lacks_result.then_some(Gap::ResultNotRecorded))
+    }
+
+    /// Whether it is known only from transcripts that were read afterwards.
+    pub fn is_imported(&self) -> bool {
+        let is_live = |report: &Report| !report.source.as_deref().is_some_and(is_import);
+        self.facts.as_ref().is_some_and(Facts::is_imported) && !self.reports.iter().any(is_live)
     }
 
     /// Whether a part was changed or has gone, with nothing on record to account for it.
@@ -83,7 +119,7 @@ impl Record {
 
     /// Whether it is a message that exists only as ciphertext.
     pub fn is_sealed(&self) -> bool {
-        self.part(PartName::Transport).is_some() && self.part(PartName::Summary).is_none()
+        self.part(PartName::Transport).is_some() && self.part(PartName::Summary).is_none() && self.summary.is_none()
     }
 }
 

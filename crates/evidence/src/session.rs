@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    Authorisation, Hash, Kind, Outcome, PartName, Person, Record, Timestamp,
+    Author, Authorisation, Hash, Kind, Outcome, PartName, Person, Record, Route, Timestamp,
     event::Event,
     opacity::{self, Gap, Holder, Hole, Ratings},
 };
@@ -25,8 +25,16 @@ pub struct Step {
     pub kind: String,
     pub time: Option<Timestamp>,
     pub source: Option<String>,
+    pub route: Option<Route>,
+    /// The other records that report the same.
+    pub further_reports: Vec<u64>,
+    /// The members on which its reports disagree.
+    pub contradicts: Vec<String>,
     pub person: Option<Person>,
+    pub author: Option<Author>,
     pub agents: Vec<String>,
+    /// Whether its source may have missed an agent in that chain, or a name.
+    pub has_approximate_chain: bool,
     pub recipient: Option<String>,
     pub tool: Option<String>,
     pub resource: Option<String>,
@@ -76,6 +84,8 @@ impl Session {
     pub fn assemble(id: String, steps: Vec<Step>) -> Self {
         let mut session = Self { id, ..Self::default() };
         let mut steps = with_answers(without_repeats(steps));
+        complete_chains(&mut steps);
+        drop_copies_of_tasks(&mut steps);
         for step in &mut steps {
             step.agent = session.agent_for(&step.agents);
             if step.is(Kind::SpawnAgent) && !step.has_failed() {
@@ -173,18 +183,39 @@ impl Agent {
 impl Step {
     pub fn of_event(event: Event, number: u64, cause: Option<u64>) -> Self {
         let Event {
-            kind, time, person, agents, recipient, tool, resource, model, text, arguments, result, hole, ..
+            kind,
+            time,
+            person,
+            agents,
+            recipient,
+            tool,
+            resource,
+            model,
+            text,
+            author,
+            arguments,
+            result,
+            hole,
+            ..
         } = event;
-        let content = Self { recipient, tool, resource, model, text, arguments, result, hole, ..Self::default() };
+        let content =
+            Self { recipient, tool, resource, model, text, author, arguments, result, hole, ..Self::default() };
         Self { number, cause, kind, time, person, agents, outcome: event.outcome.map(|one| one.to_string()), ..content }
     }
 
-    /// With no more than the record shows.
+    /// With no more than the record shows. It is folded.
     pub fn of_record(record: Record) -> Self {
         let gone = record.part(PartName::Summary).filter(|_| record.summary.is_none());
         let cut = record.summary.as_ref().filter(|summary| summary.cut).map(|_| "The text is cut here.");
+        let is_result = record.reported_kind() == Some(Kind::ToolResult);
+        let alike = record.reports.iter().filter(|report| report.is_result == is_result).map(|report| report.index);
         let facts = record.facts.unwrap_or_default();
         Self {
+            further_reports: alike.filter(|&index| index != record.header.index).collect(),
+            has_approximate_chain: facts.is_approximate("agents"),
+            route: facts.route,
+            contradicts: facts.contradicts,
+            author: facts.author,
             number: record.header.index,
             cause: facts.refs.first().copied(),
             kind: record.header.kind,
@@ -216,7 +247,12 @@ impl Step {
 
     /// The agent that this tells something.
     pub fn told(&self) -> Option<usize> {
-        if self.is(Kind::Prompt) { Some(self.agent) } else { self.addressee }
+        if self.is(Kind::Prompt) || self.is_task() { Some(self.agent) } else { self.addressee }
+    }
+
+    /// Whether it is a sub-agent's own copy of what another agent told it.
+    fn is_task(&self) -> bool {
+        self.is(Kind::Context) && self.author == Some(Author::Agent) && self.agents.len() > 1
     }
 
     pub fn has_failed(&self) -> bool {
@@ -233,7 +269,8 @@ impl Step {
     }
 }
 
-/// Drops a second source's report of a call, prompt or reply, and the recipient's copy of a sealed message.
+/// Drops sightings, and the recipient's copy of a sealed message. Prompts and replies that came as plain events are not
+/// joined in the log, so a second source's report of one is found here.
 fn without_repeats(mut steps: Vec<Step>) -> Vec<Step> {
     let ciphertext = |step: &Step| step.hole?.ciphertext;
     let sent: HashMap<Hash, usize> = steps
@@ -242,9 +279,14 @@ fn without_repeats(mut steps: Vec<Step>) -> Vec<Step> {
         .filter(|(_, step)| step.is_action())
         .filter_map(|(at, step)| Some((ciphertext(step)?, at)))
         .collect();
-    let (mut unmatched, mut originals) = (HashMap::<_, Vec<usize>>::new(), HashMap::new());
+    let mut unmatched = HashMap::<_, Vec<usize>>::new();
+    let standing = steps.iter().filter(|step| !step.is(Kind::Sighting));
+    let mut originals: HashMap<u64, u64> =
+        standing.flat_map(|step| step.further_reports.iter().map(|&further| (further, step.number))).collect();
+    // The pieces of one result name each other.
+    steps.iter().filter(|step| !step.is(Kind::Sighting)).for_each(|step| _ = originals.remove(&step.number));
     let mut received = Vec::new();
-    for (at, step) in steps.iter().enumerate().filter(|(_, step)| step.is(Kind::Prompt) || step.is(Kind::Reply)) {
+    for (at, step) in steps.iter().enumerate().filter(|(_, step)| step.told().is_some() || step.is(Kind::Reply)) {
         if let Some(&sender) = ciphertext(step).and_then(|hash| sent.get(&hash)) {
             received.push(sender);
             originals.insert(step.number, steps[sender].number);
@@ -253,7 +295,10 @@ fn without_repeats(mut steps: Vec<Step>) -> Vec<Step> {
         let alike = unmatched.entry((&step.kind, step.text.as_deref().map(str::trim))).or_default();
         let micros = |step: &Step| step.time.map_or(0, Timestamp::micros);
         alike.retain(|&other| micros(&steps[other]).abs_diff(micros(step)) < SAME_MOMENT_MICROS);
-        match alike.iter().position(|&other| steps[other].source != step.source) {
+        match alike
+            .iter()
+            .position(|&other| steps[other].source != step.source && steps[other].route.and(step.route).is_none())
+        {
             Some(first) => drop(originals.insert(step.number, steps[alike.remove(first)].number)),
             None => alike.push(at),
         }
@@ -279,9 +324,7 @@ fn with_answers(steps: Vec<Step>) -> Vec<Step> {
     for step in &mut steps {
         step.answer = answers.remove(&Some(step.number)).map(Box::new);
         match &step.answer {
-            Some(answer) if answer.source == step.source => {
-                step.outcome = step.outcome.take().or(answer.outcome.clone())
-            }
+            Some(answer) => step.outcome = step.outcome.take().or(answer.outcome.clone()),
             None if step.kind.parse().is_ok_and(|kind: Kind| {
                 kind.awaits_result(step.outcome.as_deref().and_then(|word| word.parse().ok()))
             }) =>
@@ -292,6 +335,36 @@ fn with_answers(steps: Vec<Step>) -> Vec<Step> {
         }
     }
     steps
+}
+
+/// A source that saw only a sub-agent's id, or missed the agents above it, names it otherwise than the call that
+/// started it. Each agent is in the tree once, where that call put it.
+fn complete_chains(steps: &mut [Step]) {
+    let id_of = |name: &str| name.rsplit('-').next().unwrap_or(name).to_owned();
+    // With `None` for an id that several agents have.
+    let mut started = HashMap::<String, Option<Vec<String>>>::new();
+    for step in steps {
+        let own = step.agents.last().filter(|_| step.has_approximate_chain && step.agents.len() > 1);
+        if let Some(Some(chain)) = own.and_then(|name| started.get(&id_of(name))) {
+            step.agents.clone_from(chain);
+        }
+        if let Some(name) = step.addressed().filter(|_| step.is(Kind::SpawnAgent) && !step.has_failed()) {
+            let chain = [&step.agents[..], &[name.into()]].concat();
+            let known = started.entry(id_of(name)).or_insert(Some(chain.clone()));
+            known.take_if(|known| *known != chain);
+        }
+    }
+}
+
+/// A sub-agent's transcript that was read without its parent's has the task too. The sender's call is its record.
+fn drop_copies_of_tasks(steps: &mut Vec<Step>) {
+    let task = |agent: &str, step: &Step| Some((agent.to_owned(), step.text.as_deref()?.trim().to_owned()));
+    let sent: HashMap<_, u64> =
+        steps.iter().filter_map(|step| Some((task(step.addressed()?, step)?, step.number))).collect();
+    let sender = |step: &Step| sent.get(&task(step.agents.last()?, step)?).copied().filter(|_| step.is_task());
+    let senders: HashMap<u64, u64> = steps.iter().filter_map(|step| Some((step.number, sender(step)?))).collect();
+    steps.retain(|step| !senders.contains_key(&step.number));
+    steps.iter_mut().for_each(|step| step.cause = step.cause.map(|cause| *senders.get(&cause).unwrap_or(&cause)));
 }
 
 /// By the source's own link where there is one, and otherwise by the order.

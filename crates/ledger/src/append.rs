@@ -13,12 +13,7 @@ use crate::{
     Error, Head, Ledger, Viewer,
     entry::{Entry, SaltedPart},
     notices, redact,
-    store::{
-        event_index, note_growth,
-        records::{Columns, Stored},
-        signed::Signed,
-        tallies,
-    },
+    store::{columns::Columns, event_index, note_growth, records::Stored, signed::Signed, tallies},
     system_of,
 };
 
@@ -109,7 +104,8 @@ impl LockedLog {
         if head.checkpoint.size.saturating_sub(head.counted) >= MOST_UNCOUNTED {
             note_growth(transaction, head.counted..head.checkpoint.size).await?;
             event_index::sweep(transaction, head.id, head.counted..head.checkpoint.size).await?;
-            tallies::catch_up(transaction, &mut head).await?;
+            let size = head.checkpoint.size;
+            tallies::count_up_to(transaction, &mut head, size).await?;
         }
         head.save(transaction).await?;
         Ok((head, records))
@@ -163,6 +159,7 @@ impl LockedLog {
             v: Header::VERSION,
             log: self.head.checkpoint.origin.clone(),
             index: self.tree.size(),
+            joins: entry.joins,
             prev: self.head.last_leaf,
             kind: entry.kind.to_string(),
             recorded,
@@ -178,8 +175,12 @@ impl LockedLog {
         let text = header.text().map_err(Error::internal)?;
         self.head.last_leaf = merkle::leaf_hash(text.as_bytes());
         let hashes = self.tree.push(1, self.head.last_leaf).map_err(Error::internal)?;
+        let columns = entry.columns.take().map(|columns| *columns).unwrap_or_else(|| {
+            let alone = entry.preview(header.index);
+            Columns::derive(&alone, &alone)
+        });
         Ok(Stored {
-            columns: Columns::derive(&entry.facts, entry.person.as_ref()),
+            columns,
             identity: entry.identity,
             hashes: hashes.iter().flat_map(|hash| hash.0).collect(),
             signed: Signed {

@@ -1,6 +1,6 @@
 //! Verifies the whole store: each log as a bundle with every part, and then what a bundle does not carry.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use roaring::RoaringTreemap;
@@ -19,8 +19,9 @@ use crate::{
     is_admin_log,
     privacy::RemovedPart,
     store::{
-        event_index,
-        records::{Columns, Fetch, OPEN_PARTS, Stored, index_of, is_encrypted},
+        columns::Columns,
+        event_index, groups,
+        records::{Fetch, OPEN_PARTS, Stored, index_of, is_encrypted},
         sql, tallies,
     },
 };
@@ -92,8 +93,12 @@ impl Ledger {
         for from in (0..head.checkpoint.size).step_by(RECORDS_PER_QUERY as usize) {
             let to = head.checkpoint.size.min(from + RECORDS_PER_QUERY);
             let rest = sql!("AND idx >= ? AND idx < ? ORDER BY idx", from, to);
-            let mut rows = Stored::select(&mut *self.0.database.read().await?, head.id, Fetch::AllParts, rest).await?;
-            checker.read(&rows)?;
+            // A report that arrives meanwhile changes the columns of its group, so both are read at one moment.
+            let mut snapshot = self.0.database.snapshot().await?;
+            let mut rows = Stored::select(&mut snapshot, head.id, Fetch::AllParts, rest).await?;
+            let others = groups::others(&mut snapshot, head.id, &rows).await?;
+            drop(snapshot);
+            checker.read(&rows, &others)?;
             if let Some(index) = event_index::first_missing(&mut *self.0.database.read().await?, head.id, &rows).await?
             {
                 checker.fault(Some(index), "the index of events lacks it, so a repeat of it would be stored again");
@@ -201,12 +206,23 @@ impl<'a> Checker<'a> {
         Ok(checker)
     }
 
-    fn read(&mut self, rows: &[Stored]) -> Result<(), Error> {
+    /// `others` are the rest of the groups that these rows are in.
+    fn read(&mut self, rows: &[Stored], others: &[Stored]) -> Result<(), Error> {
+        let records: Vec<Record> = rows.iter().chain(others).filter_map(Stored::record).collect();
+        // An altered part is reported at its own record, and not again at each of its group.
+        let damaged: BTreeSet<u64> = rows
+            .iter()
+            .chain(others)
+            .filter(|row| row.record().is_none_or(|record| record.is_damaged()))
+            .map(Stored::group)
+            .collect();
+        let columns = groups::derive(records);
         for stored in rows {
             let mut line = stored.line(&OPEN_PARTS);
             // The verifier reports a header that cannot be read.
             if let Ok(record) = Record::read(&line, |_| Absence::Unexplained) {
-                self.compare_derived(stored, &record);
+                let due = columns.get(&stored.index).filter(|_| !damaged.contains(&stored.group()));
+                self.compare_derived(stored, &record, due);
                 self.account_for_parts(stored, &record);
                 line.parts.extend(self.decrypt_parts(stored, &record.header));
             }
@@ -219,7 +235,7 @@ impl<'a> Checker<'a> {
         Ok(())
     }
 
-    fn compare_derived(&mut self, stored: &Stored, record: &Record) {
+    fn compare_derived(&mut self, stored: &Stored, record: &Record, columns: Option<&Columns>) {
         let hashes: Vec<u8> = self.tree.push(1, record.leaf_hash).iter().flatten().flat_map(|hash| hash.0).collect();
         if self.hashes_agree && hashes != stored.hashes {
             self.hashes_agree = false;
@@ -227,10 +243,9 @@ impl<'a> Checker<'a> {
         }
         let facts = record.facts.clone().unwrap_or_default();
         self.logs_created += usize::from(record.header.is(Kind::System) && facts.change.as_deref() == Some(CREATED));
-        let Header { index, kind, recorded, occurred, .. } = &record.header;
-        let repeats_header =
-            (index, kind, recorded, occurred) == (&stored.index, &stored.kind, &stored.recorded, &stored.occurred);
-        let agrees = repeats_header && Columns::derive(&facts, record.person.as_ref()) == stored.columns;
+        let Header { index, recorded, occurred, .. } = &record.header;
+        let repeats_header = (index, recorded, occurred) == (&stored.index, &stored.recorded, &stored.occurred);
+        let agrees = repeats_header && columns.is_none_or(|columns| *columns == stored.columns);
         if !agrees && !record.is_damaged() {
             self.fault(Some(stored.index), "its search columns differ from its signed content");
         }

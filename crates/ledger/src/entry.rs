@@ -3,14 +3,17 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use whosent_evidence::{Facts, Hash, Kind, Part, PartName, Person, SALT_BYTES, Timestamp};
+use whosent_evidence::{Facts, Hash, Header, Kind, Part, PartName, PartState, Person, Record, SALT_BYTES, Timestamp};
 
 use crate::{
     Error, Viewer,
     ingest::summarise,
     keys::{Keys, random},
     redact::secrets,
-    store::records::{Identity, is_encrypted},
+    store::{
+        columns::Columns,
+        records::{Identity, is_encrypted},
+    },
 };
 
 /// The `source` of what Whosent writes about itself. No ingest key can have this name.
@@ -25,6 +28,10 @@ pub(crate) struct Entry {
     pub person: Option<Person>,
     pub parts: BTreeMap<PartName, SaltedPart>,
     pub identity: Identity,
+    /// The first record that reports the same.
+    pub joins: Option<u64>,
+    /// Set if other reports bear on them.
+    pub columns: Option<Box<Columns>>,
 }
 
 #[derive(Clone)]
@@ -36,7 +43,16 @@ pub(crate) struct SaltedPart {
 impl Entry {
     pub fn new(kind: Kind, facts: Facts, person: Option<Person>, keys: &Keys) -> Result<Self, Error> {
         let identity = Identity::default();
-        let mut entry = Self { kind, time: None, facts, person: person.clone(), parts: BTreeMap::new(), identity };
+        let mut entry = Self {
+            kind,
+            time: None,
+            facts,
+            person: person.clone(),
+            parts: BTreeMap::new(),
+            identity,
+            joins: None,
+            columns: None,
+        };
         entry.add(PartName::Person, person, keys)?;
         Ok(entry)
     }
@@ -48,6 +64,32 @@ impl Entry {
         let who = if entry.person.is_some() { "The account holder" } else { "The operator, at the command line," };
         entry.add(PartName::Summary, Some(summarise(&secrets::text(&format!("{who} {deed}.")))), keys)?;
         Ok(entry)
+    }
+
+    /// The record that it will be at that index, as far as comparing and folding need it.
+    pub fn preview(&self, index: u64) -> Record {
+        let occurred = self.time.unwrap_or(Timestamp::MAX);
+        let header = Header {
+            v: Header::VERSION,
+            log: String::new(),
+            index,
+            joins: self.joins,
+            prev: Hash::ZERO,
+            kind: self.kind.to_string(),
+            recorded: occurred,
+            occurred,
+            parts: BTreeMap::new(),
+            next_key: None,
+        };
+        Record {
+            header,
+            leaf_hash: Hash::ZERO,
+            facts: Some(self.facts.clone()),
+            person: self.person.clone(),
+            summary: None,
+            parts: self.parts.keys().map(|name| (name.to_string(), PartState::Disclosed)).collect(),
+            reports: Vec::new(),
+        }
     }
 
     pub fn add(&mut self, name: PartName, content: Option<impl Serialize>, keys: &Keys) -> Result<(), Error> {

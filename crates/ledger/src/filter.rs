@@ -10,7 +10,7 @@ use crate::{
     Error, parse_end, parse_time,
     store::{
         Sql,
-        records::{agents_column, gap, outcome, searchable},
+        columns::{agents_column, searchable},
         sql,
         tallies::{Facet, Key},
     },
@@ -183,8 +183,8 @@ impl Filter {
         })
     }
 
-    /// `AND ...` in a log of `size` records, for everything but the period, which the reader's scope narrows first.
-    pub(crate) fn conditions(&self, aliases: &[Identity], size: u64) -> Sql {
+    /// `AND ...` for everything but the period, which the reader's scope narrows first.
+    pub(crate) fn conditions(&self, aliases: &[Identity]) -> Sql {
         let mut all = sql!("");
         if let Some(subject) = &self.person {
             let or_alias = is_any_of(aliases).map_or(sql!(""), |aliases| sql!(" OR ").then(aliases));
@@ -195,7 +195,7 @@ impl Filter {
                 all = all.then(sql!(condition, searchable(&value)));
             }
         }
-        if let Some(agent) = agents_column(self.agent.as_slice()) {
+        if let Some(agent) = agents_column(&self.agent) {
             // The one exact substring test that both engines spell alike.
             all = all.then(sql!(" AND replace(agents, ?, '') <> agents", agent));
         }
@@ -203,9 +203,11 @@ impl Filter {
             all = all.then(sql!(" AND kind IN ")).then(Sql::list(self.kinds.iter().map(|kind| kind.as_str())));
         }
         let outcomes = Vec::from_iter(self.outcomes.iter().map(<&str>::from));
-        for (value, words) in [(outcome(size), outcomes), (gap(size), self.gaps.iter().map(<&str>::from).collect())] {
+        for (condition, words) in
+            [(" AND outcome IN ", outcomes), (" AND gap IN ", self.gaps.iter().map(<&str>::from).collect())]
+        {
             if !words.is_empty() {
-                all = all.then(sql!(" AND ")).then(value).then(sql!(" IN ")).then(Sql::list(words));
+                all = all.then(sql!(condition)).then(Sql::list(words));
             }
         }
         all

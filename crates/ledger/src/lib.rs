@@ -49,7 +49,7 @@ pub use filter::{Cursor, Filter};
 pub use health::{Health, LogHealth};
 pub use incidents::{Assessment, Incident, IncidentStep, Pin, Timeline};
 pub use ingest::{
-    Capture, EventError, HeldTrace, MAX_BODY_BYTES, Receipt, SignedHeader, Source, TracePiece, parse_events,
+    Capture, EventError, HeldTrace, MAX_BODY_BYTES, Receipt, SignedHeader, Source, TracePiece, Unread, parse_events,
 };
 pub use keys::key_in_file;
 pub use loss::{Kept, Loss};

@@ -60,6 +60,7 @@ impl Ledger {
             queues: Queues::default(),
             redactors: Default::default(),
         }));
+        crate::store::groups::fold_marked_logs(&ledger.0.database).await?;
         ledger.start_admin_log().await?;
         Ok(ledger)
     }

@@ -45,7 +45,8 @@ impl Counts {
             }
             Format::Gemini => parts_and_steps(response),
             Format::Otlp => {
-                tally(&otlp::spans(line), otlp::Span::is_tool, |span| span.is_tool() && !span.has_result_key())
+                let spans = otlp::spans(line, &mut Default::default());
+                tally(&spans, otlp::Span::is_marked_as_tool, |span| span.is_marked_as_tool() && !span.has_result_key())
             }
             Format::Crumb => Self { tool_calls: 1, opaque_items: 0 },
         };

@@ -1,18 +1,13 @@
 //! One transcript file: its format, told by content, and its items.
 
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-};
-
-use serde_json::Value;
+use std::{io, path::PathBuf};
 
 use crate::{
-    Counts, Format, api, claude_code, codex, crumb,
+    Counts, Format, Unread, api, claude_code, codex, crumb,
     input::Input,
     item::{Body, Item},
     json::time_of,
-    lines::{self, Damage},
+    lines::Damage,
     otlp,
 };
 
@@ -23,6 +18,9 @@ pub(crate) struct TranscriptFile {
     pub input: Input,
     pub format: Format,
     pub is_sub_agent: bool,
+    pub may_be_copy: bool,
+    /// Of Claude Code, the first that a line names.
+    session: Option<String>,
     pub codex_head: Option<codex::Head>,
     pub place_in_log: (Option<u64>, usize),
 }
@@ -34,13 +32,28 @@ pub(crate) struct Remarks {
     /// The lines whose parent was never written. Nothing of them is lost.
     pub orphans: Vec<u64>,
     pub has_unmarked_copy: bool,
+    pub unread: Unread,
+}
+
+/// What is read across files, since an API's log or a trace may be split anywhere.
+#[derive(Default)]
+pub(crate) struct Shared {
+    exchanges: api::Reader,
+    telemetry: otlp::Reader,
+}
+
+impl Shared {
+    /// What waited for the last file.
+    pub fn finish(&mut self) -> Vec<Item> {
+        whole(self.telemetry.finish())
+    }
 }
 
 enum Reader {
     ClaudeCode(Box<claude_code::Reader>),
     Codex(Box<codex::Reader>),
     Api,
-    Otlp(otlp::Reader),
+    Otlp,
     Crumb(crumb::Reader),
 }
 
@@ -60,15 +73,22 @@ impl TranscriptFile {
             let codex_head = (format == Format::Codex).then(head);
             let place_in_log =
                 Format::of_exchange(&line).map(|_| api::place_in_log(&line, is_alone)).unwrap_or_default();
-            Self { input, format, is_sub_agent: line["isSidechain"] == true, codex_head, place_in_log }
+            Self {
+                input,
+                format,
+                is_sub_agent: line["isSidechain"] == true,
+                may_be_copy: claude_code::may_be_copy(&line),
+                session: claude_code::Reader::first_session(&line),
+                codex_head,
+                place_in_log,
+            }
         }))
     }
 
     /// Reads until the file ends or `take` returns false. `progress` is told of each piece read from disk.
-    /// `exchanges` is shared by all files, since an API's log may be split anywhere.
     pub fn read(
         &self,
-        exchanges: &mut api::Reader,
+        shared: &mut Shared,
         progress: &dyn Fn(u64),
         mut take: impl FnMut(Item) -> bool,
     ) -> io::Result<Remarks> {
@@ -81,7 +101,10 @@ impl TranscriptFile {
             let items = match &mut reader {
                 Reader::ClaudeCode(reader) => {
                     remarks.orphans.extend(reader.is_orphan(&line).then_some(lines.number()));
-                    reader.read(&line)
+                    reader.read(&line).unwrap_or_else(|word| {
+                        remarks.unread.add(format!("a Claude Code line of the type {word:.40}"));
+                        Vec::new()
+                    })
                 }
                 Reader::Codex(reader) if reader.is_inherited(&line) => {
                     reader.note_context(&line);
@@ -91,12 +114,13 @@ impl TranscriptFile {
                 Reader::Api => {
                     // One log may hold several providers' exchanges. One that failed has only its request to go by.
                     let Some(own) = Format::of_exchange(&line).or(line.get("request").map(|_| format)) else {
+                        remarks.unread.add("a line that is no request or response of a model".into());
                         continue;
                     };
                     format = own;
-                    exchanges.read(format, &line)
+                    shared.exchanges.read(format, &line)
                 }
-                Reader::Otlp(reader) => whole(reader.read(&line)),
+                Reader::Otlp => whole(shared.telemetry.read(&line, &mut remarks.unread)),
                 Reader::Crumb(reader) => whole(reader.read(&line)),
             };
             remarks.counts += Counts::of(format, &line);
@@ -104,10 +128,9 @@ impl TranscriptFile {
                 return Ok(remarks);
             }
         }
-        match reader {
-            Reader::Otlp(reader) => drop(whole(reader.finish()).into_iter().all(take)),
-            Reader::Codex(reader) => remarks.has_unmarked_copy = reader.has_unmarked_copy,
-            _ => {}
+        if let Reader::Codex(mut reader) = reader {
+            reader.finish().into_iter().all(take);
+            remarks.has_unmarked_copy = reader.has_unmarked_copy;
         }
         Ok(Remarks { damage: lines.damage, ..remarks })
     }
@@ -115,19 +138,14 @@ impl TranscriptFile {
     fn reader(&self) -> Reader {
         match (self.format, &self.codex_head) {
             (_, Some(head)) => Reader::Codex(Box::new(codex::Reader::new(head.clone()))),
-            (Format::ClaudeCode, _) => Reader::ClaudeCode(claude_code::Reader::new(sidecar(&self.input.path)).into()),
-            (Format::Otlp, _) => Reader::Otlp(otlp::Reader::default()),
+            (Format::ClaudeCode, _) => {
+                Reader::ClaudeCode(claude_code::Reader::new(&self.input.path, self.session.clone()).into())
+            }
+            (Format::Otlp, _) => Reader::Otlp,
             (Format::Crumb, _) => Reader::Crumb(crumb::Reader::default()),
             _ => Reader::Api,
         }
     }
-}
-
-/// The `agent-<id>.meta.json` beside a sub-agent's file, or null.
-pub(crate) fn sidecar(transcript: &Path) -> Value {
-    let is_packed = transcript.extension().is_some_and(|end| end == "gz" || end == "zst");
-    let plain = if is_packed { transcript.with_extension("") } else { transcript.to_path_buf() };
-    fs::read(plain.with_extension("meta.json")).ok().and_then(|bytes| lines::parse(&bytes).0).unwrap_or_default()
 }
 
 fn whole(events: impl IntoIterator<Item = whosent_evidence::event::Event>) -> Vec<Item> {

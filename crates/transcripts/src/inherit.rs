@@ -19,7 +19,7 @@ pub(crate) fn identity(item: &Item) -> Option<Fingerprint> {
         Body::Call(call) => {
             Some(fingerprint(&[call.call_id.as_deref().unwrap_or_default(), &call.tool, &call.arguments.to_string()]))
         }
-        Body::Agent(_) | Body::Reference(_) | Body::Result(_) | Body::Reached { .. } | Body::Whole(_) => None,
+        _ => None,
     }
 }
 
@@ -33,7 +33,9 @@ impl<'a> OwnItems<'a> {
         let in_origin = identity(item).is_some_and(|identity| origin.contains(&identity));
         let copied = match &item.body {
             Body::Agent(_) => return true,
-            Body::Result(_) | Body::Reached { .. } => return !self.copied_calls.contains(&item.id),
+            Body::Result(_) | Body::Reached { .. } | Body::Ran { .. } | Body::Decision { .. } | Body::Answer { .. } => {
+                return !self.copied_calls.contains(&item.id);
+            }
             // A thread has instructions of its own before the copy starts.
             Body::Note(_) => return !in_origin || self.copy_ended,
             Body::Call(call) if call.call_id.is_some() => in_origin,

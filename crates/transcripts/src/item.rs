@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 use whosent_evidence::{
-    Kind, Outcome, Timestamp,
+    Author, Kind, Outcome, Timestamp,
     event::Event,
     opacity::{Gap, Holder, Hole, is_ciphertext},
 };
@@ -25,11 +25,30 @@ pub(crate) enum Body {
     Reference(String),
     /// What the agent was told: a person's prompt, or a sub-agent's copy of its task.
     Told(Message),
-    /// Its copy of a message that does not replace its task.
+    /// What the person wrote, even to a sub-agent.
+    Typed(String),
+    /// Its copy of another agent's message that does not replace its task.
     Heard(Message),
     Note(Note),
     Call(Call),
     Result(Output),
+    /// How that call ended after all, or the arguments that it really had. Null arguments were replaced by unknown ones.
+    Ran {
+        call_id: String,
+        outcome: Option<Outcome>,
+        arguments: Option<Value>,
+    },
+    /// The person allowed or refused that call.
+    Decision {
+        call_id: String,
+        kind: Kind,
+        text: &'static str,
+    },
+    /// The person's words in that call's result.
+    Answer {
+        call_id: String,
+        text: String,
+    },
     /// That call started or addressed this other agent.
     Reached {
         call_id: String,
@@ -56,14 +75,19 @@ pub(crate) struct Agent {
     pub continues: Option<String>,
     /// The provider's or the caller's id for the user. A person who is named at import comes before it.
     pub account: Option<String>,
+    /// Whether its `parent` is known, and not only assumed.
+    pub is_placed: bool,
+    /// Whether its history may be a copy of another session's.
+    pub may_be_copy: bool,
 }
 
 /// Anything but an instruction, a call or a result.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Note {
     /// A [`Kind`], or the format's own word for what it is.
     pub kind: String,
     pub text: Option<String>,
+    pub author: Option<Author>,
     pub model: Option<String>,
     pub content: Option<Value>,
     pub hole: Option<Hole>,
@@ -108,8 +132,47 @@ pub(crate) enum Message {
 
 impl Body {
     pub fn note(kind: Kind, text: Option<String>, hole: Option<Hole>) -> Option<Self> {
+        let author = (kind == Kind::Context).then_some(Author::Harness);
         (text.is_some() || hole.is_some())
-            .then(|| Self::Note(Note { kind: kind.to_string(), text, hole, ..Note::default() }))
+            .then(|| Self::Note(Note { kind: kind.to_string(), text, author, hole, ..Note::default() }))
+    }
+
+    pub fn approval(call_id: &str) -> Self {
+        Self::Decision { call_id: call_id.into(), kind: Kind::Approval, text: "Allowed this call." }
+    }
+
+    pub fn refusal(call_id: &str) -> Self {
+        Self::Decision { call_id: call_id.into(), kind: Kind::Override, text: "Refused this call." }
+    }
+
+    /// The call that this tells more about.
+    pub fn call_id(&self) -> Option<&str> {
+        match self {
+            Self::Result(output) => output.call_id.as_deref(),
+            Self::Ran { call_id, .. }
+            | Self::Decision { call_id, .. }
+            | Self::Answer { call_id, .. }
+            | Self::Reached { call_id, .. } => Some(call_id),
+            _ => None,
+        }
+    }
+
+    /// The event for something that was said. What a sub-agent is told comes from another agent, not from the person.
+    pub fn into_message(self, base: Event) -> Option<Event> {
+        let as_kind = |kind: Kind, author| Event { kind: kind.to_string(), author, ..base.clone() };
+        let prompt = || Event { call_id: None, tool: None, ..as_kind(Kind::Prompt, None) };
+        Some(match self {
+            Self::Told(message) if base.agents.len() <= 1 => message.put_into(prompt()),
+            Self::Told(message) | Self::Heard(message) => message.put_into(as_kind(Kind::Context, Some(Author::Agent))),
+            Self::Typed(text) | Self::Answer { text, .. } => Event { text: Some(text), ..prompt() },
+            Self::Decision { call_id, kind, text } => {
+                Event { call_id: Some(call_id), text: Some(text.into()), ..as_kind(kind, None) }
+            }
+            Self::Note(Note { kind, text, author, model, content, hole, .. }) => {
+                Event { kind, text, author, model: model.or(base.model.clone()), result: content, hole, ..base }
+            }
+            _ => return None,
+        })
     }
 
     pub fn reply(text: Option<String>, model: Option<&str>) -> Option<Self> {
@@ -153,6 +216,15 @@ impl Call {
     pub fn of_tool(call_id: Option<String>, tool: &str, arguments: Value, model: Option<&str>) -> Self {
         let (tool, model) = (tool.into(), model.map(Into::into));
         Self { call_id, kind: Kind::ToolCall, tool, arguments, model, message: None, addressee: None }
+    }
+
+    /// Codex tells only the command that ran, so other members stay.
+    pub fn replace_arguments(&mut self, ran: &Value) {
+        match (&mut self.arguments, ran) {
+            (Value::Object(own), Value::Object(ran)) if ran.keys().eq(["cmd"]) => own.extend(ran.clone()),
+            (_, Value::Null) => {}
+            (own, ran) => *own = ran.clone(),
+        }
     }
 
     pub fn into_event(mut self, base: Event) -> Event {
@@ -201,6 +273,10 @@ impl Message {
             },
         }
     }
+}
+
+pub(crate) fn graver(one: Option<Outcome>, other: Option<Outcome>) -> Option<Outcome> {
+    Outcome::GRAVEST_FIRST.into_iter().find(|&outcome| [one, other].contains(&Some(outcome)))
 }
 
 pub(crate) type Fingerprint = whosent_evidence::Hash;

@@ -4,6 +4,8 @@ use serde_json::Value;
 use whosent_evidence::{Timestamp, opacity::is_ciphertext};
 
 const SEALED: &str = "[sealed]";
+/// What holds it adds a few levels, and the whole must still be read back.
+const MAX_INNER_DEPTH: usize = 48;
 
 /// The non-empty string at a JSON pointer with no escapes. `Value::pointer` would copy each of its steps.
 pub(crate) fn text_at<'a>(value: &'a Value, pointer: &str) -> Option<&'a str> {
@@ -53,20 +55,29 @@ pub(crate) fn time_of(value: &Value) -> Option<Timestamp> {
     value.as_str().map_or_else(from_seconds, |text| Timestamp::from_rfc3339(text).ok())
 }
 
-/// JSON that was put into a string, or else the value itself.
+/// JSON that was put into a string, or else the value itself. JSON that is nested too deeply stays a string.
 pub(crate) fn unpacked(value: &Value) -> Value {
-    value.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| value.clone())
+    let shallow = |text: &&str| text.len() <= MAX_INNER_DEPTH || cut_to_depth(text, MAX_INNER_DEPTH).is_none();
+    value.as_str().filter(shallow).and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| value.clone())
 }
 
 /// The pieces of a message's content, which is a string or a list of parts. Any other medium stands as a marker.
 pub(crate) fn texts(content: &Value) -> impl Iterator<Item = &str> {
-    let parts = list(content).iter().filter_map(|part| match text_at(part, "/type") {
+    content
+        .as_str()
+        .filter(|text| !text.trim().is_empty())
+        .into_iter()
+        .chain(list(content).iter().filter_map(text_of_part))
+}
+
+pub(crate) fn text_of_part(part: &Value) -> Option<&str> {
+    let text = match text_at(part, "/type") {
         Some("image" | "input_image" | "image_url") => Some("[image]"),
         Some("audio" | "input_audio") => Some("[audio]"),
         Some("document" | "file" | "input_file" | "video") => Some("[file]"),
         _ => first_of(part, &["text", "refusal"]).as_str().or(part.as_str()),
-    });
-    content.as_str().into_iter().chain(parts).filter(|text| !text.trim().is_empty())
+    };
+    text.filter(|text| !text.trim().is_empty())
 }
 
 pub(crate) fn join<'a>(texts: impl Iterator<Item = &'a str>) -> Option<String> {
@@ -120,4 +131,31 @@ pub(crate) fn strip_blobs(value: &mut Value) -> bool {
         _ => {}
     }
     was_sealed
+}
+
+/// The JSON text with a marker for each array or object that lies deeper than `depth`. `None` if there is none.
+pub(crate) fn cut_to_depth(json: &str, depth: usize) -> Option<String> {
+    let (mut cut, mut copied_to, mut level) = (String::new(), 0, 0_usize);
+    let (mut is_in_string, mut is_escaped) = (false, false);
+    for (at, byte) in json.bytes().enumerate() {
+        match byte {
+            _ if std::mem::take(&mut is_escaped) => {}
+            b'\\' => is_escaped = is_in_string,
+            b'"' => is_in_string = !is_in_string,
+            _ if is_in_string => {}
+            b'[' | b'{' => {
+                level += 1;
+                if level == depth + 1 {
+                    cut.extend([&json[copied_to..at], "\"[nested too deeply]\""]);
+                    copied_to = json.len();
+                }
+            }
+            b']' | b'}' => {
+                copied_to = if level == depth + 1 { at + 1 } else { copied_to };
+                level = level.saturating_sub(1);
+            }
+            _ => {}
+        }
+    }
+    (!cut.is_empty()).then(|| cut + &json[copied_to..])
 }

@@ -4,6 +4,7 @@
 //! first surveys every file for those links, then reads each again, parents first, and yields linked events.
 
 mod api;
+mod authorship;
 mod claude_code;
 mod codex;
 mod counts;
@@ -30,4 +31,4 @@ pub use counts::Counts;
 pub use format::Format;
 pub use lines::Damage;
 pub use plan::{Error, Options, Plan};
-pub use report::{FileReport, Report, Skipped};
+pub use report::{FileReport, Report, Skipped, Unread};

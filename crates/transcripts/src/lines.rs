@@ -12,13 +12,16 @@ use serde::{
 };
 use serde_json::Value;
 
-use crate::Format;
+use crate::{Format, json::cut_to_depth};
 
 pub(crate) const MAX_LINE_BYTES: u64 = 128 << 20;
 
 /// How many places in a torn line are tried as the start of a whole record.
 const MAX_RESCUE_ATTEMPTS: usize = 256;
 const REPAIRED: &str = "holds NUL bytes or broken characters; read without them";
+const TOO_DEEP: &str = "is nested too deeply; read without what lies deepest";
+/// Below the 128 at which the parser gives up, with room for what a value is later put into.
+const MAX_DEPTH: usize = 100;
 const UNREADABLE: &str = "the file cannot be read from here on";
 
 /// A line that was not as its writer meant it.
@@ -53,6 +56,8 @@ impl<'a> Lines<'a> {
             lines.number = 1 + bytes[..at].iter().filter(|&&byte| byte == b'\n').count() as u64;
             lines.note(REPAIRED);
         }
+        let shallow = cut_to_depth(&text, MAX_DEPTH).inspect(|_| lines.note(TOO_DEEP));
+        let text = shallow.unwrap_or(text);
         let read = if text.trim_start().starts_with('[') {
             let mut array = serde_json::Deserializer::from_str(&text);
             array.deserialize_seq(Elements(&mut lines.waiting)).and_then(|()| array.end())
@@ -131,18 +136,30 @@ impl<'de> Visitor<'de> for Elements<'_> {
 }
 
 pub(crate) fn parse(bytes: &[u8]) -> (Option<Value>, Option<&'static str>) {
+    match parse_whole(bytes) {
+        Ok(read) => read,
+        Err(_) => rescue(&repaired(bytes.trim_ascii())),
+    }
+}
+
+/// Broken characters and deep nesting cost only themselves.
+pub(crate) fn parse_whole(bytes: &[u8]) -> Result<(Option<Value>, Option<&'static str>), serde_json::Error> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).trim_ascii();
     if bytes.is_empty() {
-        return (None, None);
+        return Ok((None, None));
     }
     if let Ok(value) = serde_json::from_slice(bytes) {
-        return (Some(value), None);
+        return Ok((Some(value), None));
     }
     let text = repaired(bytes);
-    if let Ok(value) = serde_json::from_str(&text) {
-        return (Some(value), Some(REPAIRED));
+    match cut_to_depth(&text, MAX_DEPTH) {
+        Some(shallow) => Ok((Some(serde_json::from_str(&shallow)?), Some(TOO_DEEP))),
+        None => Ok((Some(serde_json::from_str(&text)?), Some(REPAIRED))),
     }
-    // A killed writer leaves half a record, and the next record lands on the same line.
+}
+
+/// A killed writer leaves half a record, and the next record lands on the same line.
+fn rescue(text: &str) -> (Option<Value>, Option<&'static str>) {
     let starts = text.match_indices("{\"").skip(1).take(MAX_RESCUE_ATTEMPTS);
     let rescued = starts.filter_map(|(at, _)| serde_json::from_str::<Value>(&text[at..]).ok()).find(is_whole_record);
     match rescued {

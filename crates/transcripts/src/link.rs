@@ -2,10 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
-use whosent_evidence::{Kind, Person, event::Event};
+use whosent_evidence::{Person, event::Event};
 
 use crate::{
-    item::{Body, Item, Message, Note},
+    item::{Body, Item, Message},
     survey::Survey,
 };
 
@@ -36,6 +36,7 @@ impl<'a> Linker<'a> {
             session: Some(session),
             person: self.person.map(Into::into).or_else(|| survey.account(&thread)).map(Person::from_subject),
             agents: survey.chain(&thread),
+            approximate: survey.approximate(&thread),
             caused_by: self
                 .instruction
                 .get(&listener)
@@ -45,18 +46,29 @@ impl<'a> Linker<'a> {
             ..Event::default()
         };
         match body {
-            Body::Agent(_) | Body::Reference(_) | Body::Reached { .. } => None,
+            Body::Agent(_) | Body::Reference(_) | Body::Reached { .. } | Body::Ran { .. } => None,
             Body::Whole(event) => Some(Event { person: event.person.or(base.person), ..*event }),
             Body::Told(message) => self.told(listener, id, message, base),
-            Body::Heard(message) => {
-                let is_on_record = survey.senders(&thread, message.fingerprint()).next().is_some();
-                (!is_on_record).then(|| message.put_into(Event { kind: Kind::Context.to_string(), ..base }))
+            Body::Heard(ref message) if survey.senders(&thread, message.fingerprint()).next().is_some() => None,
+            Body::Note(ref note) if note.unless_found.as_ref().is_some_and(|id| survey.has(id)) => None,
+            Body::Heard(_) | Body::Note(_) => body.into_message(base),
+            Body::Typed(_) => {
+                self.instruction.insert(listener, id);
+                body.into_message(Event { caused_by: None, ..base })
             }
-            Body::Note(Note { kind, text, model, content, hole, unless_found }) => {
-                let is_wanted = unless_found.is_none_or(|id| !survey.has(&id));
-                is_wanted.then_some(Event { kind, text, model, result: content, hole, ..base })
+            Body::Decision { .. } | Body::Answer { .. } => {
+                let is_answer = matches!(body, Body::Answer { .. });
+                let own = format!("{id}/{}", if is_answer { "answer" } else { "decision" });
+                self.instruction.extend(is_answer.then(|| (listener, own.clone())));
+                let tool = survey.call(&id).map(|facts| facts.tool.to_string());
+                body.into_message(Event { id: Some(own), caused_by: tool.is_some().then_some(id), tool, ..base })
             }
-            Body::Call(call) => {
+            Body::Call(mut call) => {
+                let mut base = base;
+                if let Some(ran) = survey.replaced(&id) {
+                    call.replace_arguments(ran);
+                    base.approximate.extend(["resource", "arguments"].map(Into::into));
+                }
                 self.sent.extend(call.kind.is_agent_message().then(|| id.clone()));
                 let outcome = survey.call(&id).and_then(|facts| facts.outcome);
                 let mut event = call.into_event(Event { recipient: survey.recipient(&id), outcome, ..base });
@@ -72,7 +84,7 @@ impl<'a> Linker<'a> {
                     caused_by: facts.is_some().then_some(id),
                     ..base
                 });
-                Some(Event { outcome: event.outcome.or(facts.and_then(|facts| facts.outcome)), ..event })
+                Some(Event { outcome: facts.and_then(|facts| facts.outcome).or(event.outcome), ..event })
             }
         }
     }
@@ -89,6 +101,6 @@ impl<'a> Linker<'a> {
         }
         let caused_by = self.survey.started_by(&thread).map(str::to_owned);
         self.instruction.insert(thread, id);
-        Some(message.put_into(Event { kind: Kind::Prompt.to_string(), caused_by, ..base }))
+        Body::Told(message).into_message(Event { caused_by, ..base })
     }
 }

@@ -37,7 +37,7 @@ impl Naming {
     fn id(&mut self, Place { scope, mark, .. }: Place<'_>, body: &Body) -> String {
         match body {
             Body::Agent(_) | Body::Reference(_) | Body::Whole(_) => String::new(),
-            Body::Told(_) | Body::Heard(_) => self.next(format!("{scope}/prompt@{mark}")),
+            Body::Told(_) | Body::Typed(_) | Body::Heard(_) => self.next(format!("{scope}/prompt@{mark}")),
             Body::Note(note) => self.next(format!("{scope}/{}@{mark}", note.kind)),
             Body::Call(call) => {
                 let name = call.call_id.clone().unwrap_or_else(|| format!("{}@{mark}", call.tool));
@@ -46,7 +46,10 @@ impl Naming {
                 self.open.drain(..self.open.len().saturating_sub(MAX_OPEN_CALLS));
                 self.newest.insert(id).clone()
             }
-            Body::Reached { call_id, .. } => self.latest(format!("{scope}/{call_id}")),
+            Body::Reached { call_id, .. }
+            | Body::Ran { call_id, .. }
+            | Body::Decision { call_id, .. }
+            | Body::Answer { call_id, .. } => self.latest(format!("{scope}/{call_id}")),
             Body::Result(output) => match &output.call_id {
                 Some(call_id) => self.latest(format!("{scope}/{call_id}")),
                 None => {

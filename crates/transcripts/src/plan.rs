@@ -15,10 +15,12 @@ use whosent_evidence::{
 };
 
 use crate::{
-    Damage, FileReport, Format, Report, Skipped, api, crumb,
-    file::{Remarks, TranscriptFile},
+    Damage, FileReport, Format, Report, Skipped,
+    claude_code::results::SIDE_FOLDER,
+    crumb,
+    file::{Remarks, Shared, TranscriptFile},
     inherit::{self, OwnItems},
-    item::{Fingerprint, fingerprint},
+    item::{Fingerprint, fingerprint, short_name},
     link::Linker,
     survey::Survey,
 };
@@ -77,6 +79,10 @@ impl Plan {
                 }
             };
             let (path, named) = (entry.path(), entry.depth() == 0);
+            // These are read with the results that name them.
+            if !named && path.parent().is_some_and(|folder| folder.ends_with(SIDE_FOLDER)) {
+                continue;
+            }
             match TranscriptFile::recognise(path.into()) {
                 Ok(Some(file)) => plan.files.push(file),
                 Ok(None) if COMPANIONS.iter().any(|end| path.to_string_lossy().ends_with(end)) => {}
@@ -111,10 +117,10 @@ impl Plan {
             let names = [&event.session, &event.id].map(|name| name.as_deref().unwrap_or_default());
             !given.insert(fingerprint(&names).0) || take(event)
         };
-        let mut exchanges = api::Reader::default();
+        let mut shared = Shared::default();
         for Surveyed { file, damage, .. } in files {
             let (mut own, mut wanted, mut first, mut time) = (own_items(&file, &histories), true, None, None);
-            let read = file.read(&mut exchanges, progress, |item| {
+            let read = file.read(&mut shared, progress, |item| {
                 if let Some(event) = own.is_own(&item).then(|| linker.event(item)).flatten() {
                     first.get_or_insert_with(|| whereabouts(&event));
                     time = time.max(event.time);
@@ -122,14 +128,19 @@ impl Plan {
                 }
                 wanted
             });
-            read.map_err(|cause| Error::Unreadable { path: file.input.path, cause })?;
+            read.map_err(|cause| Error::Unreadable { path: file.input.path.clone(), cause })?;
+            // Telemetry gives its events only after the last file, and a lost line of it has no known session.
+            let name = file.input.path.file_name().unwrap_or_default().to_string_lossy();
+            let unplaced = || Event { id: Some(short_name("file", &[&name])), ..Event::default() };
+            let first = first.or_else(|| (file.format == Format::Otlp).then(unplaced));
             let lost = damage.iter().filter(|damage| !damage.is_unfinished || options.for_the_record.is_none());
             let gaps =
                 first.iter().flat_map(|first| lost.clone().map(|damage| gap(damage, Event { time, ..first.clone() })));
             if !wanted || !gaps.take(MAX_GAPS_PER_FILE).all(&mut give) {
-                break;
+                return Ok(report);
             }
         }
+        shared.finish().into_iter().filter_map(|item| linker.event(item)).all(give);
         Ok(report)
     }
 
@@ -147,7 +158,7 @@ impl Plan {
             heads(&self.files).filter_map(|head| Some((head.thread.clone(), head.origin()?.to_owned()))).collect();
         self.files.sort_by_key(|file| file.place_in_log);
         self.files.sort_by_cached_key(|file| match &file.codex_head {
-            None => usize::from(file.is_sub_agent),
+            None => usize::from(file.may_be_copy) + 2 * usize::from(file.is_sub_agent),
             Some(head) => {
                 std::iter::successors(origin_of.get(&head.thread), |thread| origin_of.get(*thread)).take(64).count()
             }
@@ -164,11 +175,11 @@ fn survey(
 ) -> (Survey, Histories, Vec<Surveyed>) {
     let origins: HashSet<String> = heads(&files).filter_map(|head| head.origin().map(str::to_owned)).collect();
     let (mut survey, mut histories, mut readable) = (Survey::default(), Histories::new(), Vec::new());
-    let mut exchanges = api::Reader::default();
+    let mut shared = Shared::default();
     for file in files {
         let (mut own, path) = (own_items(&file, &histories), &file.input.path);
         let (mut first_thread, mut history, mut found) = (None, HashSet::new(), Survey::default());
-        let remarks = file.read(&mut exchanges, progress, |item| {
+        let remarks = file.read(&mut shared, progress, |item| {
             first_thread.get_or_insert_with(|| item.thread.clone());
             history.extend(origins.contains(&item.thread).then(|| inherit::identity(&item)).flatten());
             if own.is_own(&item) {
@@ -177,7 +188,7 @@ fn survey(
             true
         });
         let remarks = remarks.inspect_err(|cause| report.skipped.push(Skipped::new(path, cause)));
-        let Ok(Remarks { counts, damage, orphans, has_unmarked_copy }) = remarks else { continue };
+        let Ok(Remarks { counts, damage, orphans, has_unmarked_copy, unread }) = remarks else { continue };
         let (format, damaged_lines) = (file.format, damage.len());
         let named = path.display().to_string();
         report.files.push(FileReport {
@@ -187,6 +198,7 @@ fn survey(
             damaged_lines,
             damage: damage.clone(),
             dangling_parents: orphans,
+            not_understood: unread,
         });
         // The parent's calls must not be put down to its child.
         let parent = file.codex_head.as_ref().and_then(|head| head.agent.parent.as_ref());

@@ -2,18 +2,21 @@
 
 use std::collections::{HashMap, HashSet};
 
+use serde_json::Value;
 use whosent_evidence::{Kind, Outcome};
 
-use crate::item::{Address, Agent, Body, Fingerprint, Item, Message, fingerprint};
+use crate::item::{Address, Agent, Body, Fingerprint, Item, Message, fingerprint, graver};
 
 /// Parents that name each other would otherwise make a chain without end.
-const MAX_CHAIN: usize = 32;
+pub(crate) const MAX_CHAIN: usize = 32;
 
 #[derive(Default)]
 pub(crate) struct Survey {
     agents: HashMap<String, Agent>,
     /// By the fingerprint of its id. A gigabyte of transcript has some hundred thousand, so little is kept of each.
     calls: HashMap<Fingerprint, CallFacts>,
+    /// What ran, of the calls whose arguments were replaced.
+    replaced: HashMap<String, Value>,
     /// Those of them that address an agent.
     agent_calls: HashMap<String, AgentCall>,
     /// The calls that address an agent, in the order read.
@@ -76,7 +79,7 @@ impl Survey {
                         Some(_) => Some(Outcome::Success),
                         None => (!output.is_hosted).then_some(Outcome::Error),
                     });
-                    facts.outcome = facts.outcome.or(output.outcome).or(of_spawn);
+                    facts.outcome = graver(facts.outcome, output.outcome).or(of_spawn);
                 }
             }
             Body::Reached { agent, name, .. } => {
@@ -84,7 +87,21 @@ impl Survey {
                     (call.reached, call.reached_name) = (Some(agent), name);
                 }
             }
-            Body::Call(_) | Body::Note(_) | Body::Whole(_) => {}
+            Body::Ran { outcome, arguments, .. } => {
+                if let Some(facts) = self.calls.get_mut(&fingerprint(&[&item.id])) {
+                    facts.outcome = graver(facts.outcome, outcome);
+                }
+                let is_better = |new: &Value| !new.is_null() || !self.replaced.contains_key(&item.id);
+                if let Some(arguments) = arguments.filter(is_better) {
+                    self.replaced.insert(item.id, arguments);
+                }
+            }
+            Body::Call(_)
+            | Body::Note(_)
+            | Body::Whole(_)
+            | Body::Typed(_)
+            | Body::Decision { .. }
+            | Body::Answer { .. } => {}
         }
     }
 
@@ -94,6 +111,7 @@ impl Survey {
         self.messages.extend(other.messages.into_iter().filter(is_new));
         self.agent_calls.extend(other.agent_calls.into_iter().filter(|(id, _)| is_new(id)));
         self.first_tasks.extend(other.first_tasks);
+        self.replaced.extend(other.replaced);
         self.sealed_copies.extend(other.sealed_copies);
         self.references.extend(other.references);
         for (thread, agent) in other.agents {
@@ -160,6 +178,26 @@ impl Survey {
         self.calls.get(&fingerprint(&[id]))
     }
 
+    pub fn replaced(&self, id: &str) -> Option<&Value> {
+        self.replaced.get(id)
+    }
+
+    /// The members of this thread's events that another source may know better.
+    pub fn approximate(&self, thread: &str) -> Vec<String> {
+        let session = self.session(thread);
+        let is_certain = |thread: &&str| {
+            let agent = self.agents.get(*thread);
+            **thread == session
+                || agent.is_some_and(|agent| agent.parent.is_none() || (agent.is_placed && agent.name.is_some()))
+        };
+        let has_path = self.agents.get(thread).is_some_and(|agent| agent.path.is_some());
+        let doubts = [
+            ("agents", !has_path && !self.lineage(thread).iter().all(is_certain)),
+            ("session", self.agents.get(thread).is_some_and(|agent| agent.may_be_copy)),
+        ];
+        doubts.into_iter().filter(|&(_, is_in_doubt)| is_in_doubt).map(|(member, _)| member.into()).collect()
+    }
+
     /// Whether that thread or [`Body::Reference`] is among the files.
     pub fn has(&self, id: &str) -> bool {
         self.agents.contains_key(id) || self.references.contains_key(id)
@@ -222,6 +260,11 @@ impl Survey {
     pub fn chain(&self, thread: &str) -> Vec<String> {
         let session = self.session(thread);
         let product = self.agents.get(thread).map_or("agent", |agent| agent.product);
+        if let Some(path) =
+            self.agents.get(thread).and_then(|agent| agent.path.as_deref()).filter(|path| path.starts_with("/root/"))
+        {
+            return [product.to_owned()].into_iter().chain(crate::codex::chain_of(path)).collect();
+        }
         let below_main = self.lineage(thread).into_iter().rev().filter(|thread| *thread != session);
         let is_main = |thread: &&str| self.agents.get(*thread).is_some_and(|agent| agent.parent.is_none());
         [product.to_owned()].into_iter().chain(below_main.filter(|t| !is_main(t)).map(|t| self.name(t))).collect()
@@ -254,6 +297,7 @@ impl Survey {
         // A later spawn that names the same agent resumes it.
         if is_spawn && agent.started_by.as_deref().is_none_or(|first| first == id) {
             (agent.parent, agent.started_by) = (Some(call.thread.clone()), Some(id.to_owned()));
+            agent.is_placed = true;
         }
     }
 }

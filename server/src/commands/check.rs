@@ -10,6 +10,11 @@ use super::{progress_bar, say};
 pub async fn run(ledger: &Ledger) -> Result<ExitCode> {
     let is_sound = report(&ledger.check(progress()).await?)?;
     let is_whole = ledger.require_no_loss().await.map(|()| true).or_else(|error| say(error).map(|()| false))?;
+    let overdue = ledger.overdue_traces().await?;
+    if overdue > 0 {
+        let traces = counted(overdue, "trace");
+        say(format!("Not recorded yet: {traces}, acknowledged over an hour ago. `whosent serve` records them."))?;
+    }
     Ok(if is_sound && is_whole { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 

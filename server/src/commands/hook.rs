@@ -1,5 +1,4 @@
 use std::{
-    fs,
     io::{self, Read},
     path::Path,
     process::{Command, Stdio},
@@ -7,11 +6,13 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use whosent_evidence::{Hash, Kind};
 use whosent_transcripts::hook::Payload;
 
 use super::{say, warn};
-use crate::{machine::Spool, store::Store};
+use crate::{
+    machine::{Spool, with_memory},
+    store::Store,
+};
 
 const MAX_PAYLOAD_BYTES: u64 = 128 << 20;
 /// The agent waits no longer for the server than this. Sending then goes on without it.
@@ -53,28 +54,10 @@ fn take_event(folder: &Path) -> Result<()> {
     let mut bytes = Vec::new();
     io::stdin().take(MAX_PAYLOAD_BYTES).read_to_end(&mut bytes)?;
     let (spool, payload) = (Spool::in_folder(folder)?, Payload::read(&bytes));
-    let added = payload
-        .context("the input is not a hook's JSON, of up to 128 MiB")
-        .and_then(|payload| add(&spool, &payload, folder));
+    let added = payload.context("the input is not a hook's JSON, of up to 128 MiB").and_then(|payload| {
+        with_memory(folder, &payload, |memory| spool.add(payload.events(chrono::Utc::now().into(), memory)))
+    });
     start_sending(folder).and(added)
-}
-
-fn add(spool: &Spool, payload: &Payload, folder: &Path) -> Result<()> {
-    let prompts = folder.join("prompts");
-    let last_prompt = prompts.join(Hash::of(&[payload.session().as_bytes()]).to_string());
-    let events = payload.events(chrono::Utc::now().into(), fs::read_to_string(&last_prompt).ok());
-    let prompt = events
-        .iter()
-        .find(|event| event.kind == Kind::Prompt.as_str() && event.agents.len() == 1)
-        .and_then(|event| event.id.clone());
-    spool.add(events)?;
-    if let Some(id) = prompt {
-        fs::create_dir_all(prompts)?;
-        fs::write(last_prompt, id)?;
-    } else if payload.ends_the_session() {
-        let _never_prompted = fs::remove_file(last_prompt);
-    }
-    Ok(())
 }
 
 /// The agent waits for whatever holds its pipes, and ends the hook's process group.

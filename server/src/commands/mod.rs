@@ -5,6 +5,7 @@ pub mod anchor;
 pub mod backup;
 pub mod check;
 pub mod connect;
+pub mod doctor;
 pub mod erase;
 pub mod export;
 mod files;

@@ -28,6 +28,8 @@ pub struct Call {
     pub tool: String,
     /// The model's own id for it.
     pub id: Option<String>,
+    /// The agent's own id for its session, which the header comes before.
+    pub session: Option<String>,
     /// Where the request names one outright.
     pub resource: Option<String>,
     pub arguments: Option<Value>,
@@ -135,7 +137,13 @@ impl Call {
         reason: &str,
     ) -> Result<(), Error> {
         let (outcome, text) = (Some(Outcome::Denied), Some(format!("The gateway refused the token: {reason}.")));
-        let event = Event { agents, outcome, text, call_id: None, ..self.into_event(upstream, session) };
+        let event = Event {
+            agents,
+            outcome,
+            text,
+            call_id: None,
+            ..Self { session: None, ..self }.into_event(upstream, session)
+        };
         ledger.record(&Source::gateway_refusing(&upstream.system, &upstream.name), vec![event]).await.map(drop)
     }
 
@@ -146,7 +154,7 @@ impl Call {
         Event {
             kind: Kind::ToolCall.to_string(),
             call_id: self.id,
-            session,
+            session: session.or(self.session),
             tool: Some(self.tool),
             resource: resource.or_else(|| Some(upstream.name.clone())),
             arguments: self.arguments,

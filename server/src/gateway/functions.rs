@@ -73,7 +73,7 @@ impl Request {
         let arguments = arguments.filter(|text| !text.trim().is_empty()).unwrap_or_else(|| "{}".into());
         let parsed = Some(strict_json(arguments.as_bytes(), "the text of the arguments")?).filter(Value::is_object);
         let parsed = parsed.ok_or_else(|| invalid("the arguments must be a JSON object"))?;
-        let call = Call { tool, id: sent.call_id.or(sent.id), resource: None, arguments: Some(parsed) };
+        let call = Call { tool, id: sent.call_id.or(sent.id), session: None, resource: None, arguments: Some(parsed) };
         Ok(Self { call, style: sent.style, arguments })
     }
 }

@@ -40,9 +40,11 @@ pub struct Record {
     leaf_hash: Hash,
     /// The records that account for its parts that are gone.
     removals: BTreeSet<u64>,
-    /// Its own, or that of its result.
+    /// All the records that report the same action or message, the best-placed first. Empty if this is the only one.
+    reports: Vec<u64>,
+    /// Null if no report says how it ended.
     outcome: Option<String>,
-    /// As the evidence format describes them.
+    /// As the evidence format describes them, folded from all those reports.
     #[schema(value_type = Option<Object>)]
     facts: Option<Facts>,
     person: Option<Person>,
@@ -74,7 +76,8 @@ impl From<&Reader> for System {
 impl From<Readable> for Record {
     fn from(readable: Readable) -> Self {
         let (removals, outcome) = (readable.removals().clone(), readable.outcome().map(Into::into));
-        let whosent_evidence::Record { header, leaf_hash, facts, person, summary, parts, .. } = readable.into_record();
+        let whosent_evidence::Record { header, leaf_hash, facts, person, summary, parts, reports } =
+            readable.into_record();
         let in_a_word =
             |state: PartState| if let PartState::Absent(reason) = state { json!(reason) } else { json!(state) };
         Self {
@@ -84,6 +87,7 @@ impl From<Readable> for Record {
             recorded: header.recorded,
             leaf_hash,
             removals,
+            reports: reports.iter().map(|report| report.index).collect(),
             outcome,
             facts,
             person,

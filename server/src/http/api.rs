@@ -13,7 +13,8 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 use whosent_app::server::Site;
 use whosent_ledger::Filter;
 
-use super::{Refusal, events, otlp, systems, upload, wrong_method};
+use super::{Refusal, events, systems, upload, wrong_method};
+use crate::telemetry::http as otlp;
 
 #[derive(OpenApi)]
 #[openapi(
@@ -39,6 +40,7 @@ pub fn router() -> OpenApiRouter<Site> {
         .routes(routes!(events::record))
         .routes(routes!(events::messages))
         .routes(routes!(events::owner))
+        .routes(routes!(events::unread))
         .routes(routes!(otlp::traces))
         .routes(routes!(otlp::logs))
         .routes(routes!(upload::import))

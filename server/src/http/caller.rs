@@ -22,7 +22,9 @@ pub struct Reading {
 }
 
 pub fn bearer(headers: &HeaderMap) -> Result<&str, Refusal> {
-    let value = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let value = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
+    // OpenTelemetry's variables have a space written as %20, and Claude Code sends it on as it is written.
+    let value = value.and_then(|value| value.split_once(' ').or_else(|| value.split_once("%20")));
     let secret = value.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, secret)| secret.trim());
     secret.ok_or_else(|| Refusal::new(401, "send the key or token in the header \"Authorization: Bearer ...\""))
 }

@@ -1,15 +1,18 @@
 //! Accepts connections, drops those that stall, and lets the others finish when the server stops.
 
-use std::{pin::pin, time::Duration};
+use std::{
+    pin::{Pin, pin},
+    time::Duration,
+};
 
 use axum::{Router, extract::ConnectInfo};
 use hyper::{
     Request,
-    server::conn::http1,
+    server::conn::{http1, http2},
     service::{Service, service_fn},
 };
 use hyper_util::{
-    rt::{TokioIo, TokioTimer},
+    rt::{TokioExecutor, TokioIo, TokioTimer},
     service::TowerToHyperService,
 };
 use tokio::{
@@ -23,6 +26,7 @@ use tokio::{
 const HEADER_PATIENCE: Duration = Duration::from_secs(130);
 /// How long requests get to finish after `stop`.
 const GRACE: Duration = Duration::from_secs(10);
+const HTTP2_START: &[u8; 3] = b"PRI";
 /// Accepting fails while the process has no descriptor to spare.
 const AFTER_FAILED_ACCEPT: Duration = Duration::from_millis(200);
 
@@ -47,22 +51,42 @@ async fn serve_with(patience: Duration, listener: TcpListener, routes: Router, s
             request.extensions_mut().insert(ConnectInfo(client));
             routes.call(request)
         });
-        let connection = http1::Builder::new()
-            .timer(TokioTimer::new())
-            .header_read_timeout(patience)
-            .serve_connection(TokioIo::new(stream), answer);
         tokio::spawn(async move {
-            let mut connection = pin!(connection);
-            tokio::select! {
-                _ = connection.as_mut() => return,
-                _ = watching.changed() => connection.as_mut().graceful_shutdown(),
+            // gRPC speaks HTTP/2 from its first byte.
+            let mut start = [0; HTTP2_START.len()];
+            let has_spoken = tokio::select! {
+                peeked = timeout(patience, stream.peek(&mut start)) => matches!(peeked, Ok(Ok(1..))),
+                _ = watching.changed() => false,
+            };
+            if !has_spoken {
+                return;
             }
-            let _ = connection.await;
+            let stream = TokioIo::new(stream);
+            if start == *HTTP2_START {
+                let mut builder = http2::Builder::new(TokioExecutor::new());
+                builder.timer(TokioTimer::new()).keep_alive_interval(patience);
+                until_stopped(builder.serve_connection(stream, answer), watching, http2::Connection::graceful_shutdown)
+                    .await;
+            } else {
+                let mut builder = http1::Builder::new();
+                builder.timer(TokioTimer::new()).header_read_timeout(patience);
+                until_stopped(builder.serve_connection(stream, answer), watching, http1::Connection::graceful_shutdown)
+                    .await;
+            }
         });
     }
     drop((listener, watching));
     stopping.send_replace(());
     let _ = timeout(GRACE, stopping.closed()).await;
+}
+
+async fn until_stopped<C: Future>(connection: C, mut watching: watch::Receiver<()>, wind_down: fn(Pin<&mut C>)) {
+    let mut connection = pin!(connection);
+    tokio::select! {
+        _ = connection.as_mut() => return,
+        _ = watching.changed() => wind_down(connection.as_mut()),
+    }
+    connection.await;
 }
 
 #[cfg(test)]

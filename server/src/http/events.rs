@@ -1,11 +1,13 @@
-//! What a source or an agent asks with its key or token: `POST /v1/events`, `GET /v1/messages` and `GET /v1/source`.
+//! What a source or an agent asks with its key or token: `POST /v1/events`, `GET /v1/messages` and `/v1/source`.
+
+use std::collections::BTreeMap;
 
 use axum::{
     Json,
     body::Body,
     extract::{Query, State, rejection::QueryRejection},
 };
-use http::HeaderMap;
+use http::{HeaderMap, StatusCode};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use whosent_app::server::Site;
@@ -13,11 +15,12 @@ use whosent_evidence::event::Event;
 use whosent_identity::Admitted;
 use whosent_ledger::{Capture, Delivery, Error, MAX_BODY_BYTES, Source, parse_events};
 
-use super::{Refusal, bearer, read_batch};
+use super::{Refusal, bearer, read_batch, read_body};
 use crate::machine::Owner;
 
 /// Handing so little to another thread takes longer than parsing it.
 const PARSED_IN_PLACE_BYTES: usize = 16 << 10;
+const MAX_COUNTS_BYTES: usize = 64 << 10;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -134,6 +137,20 @@ pub async fn messages(
 pub async fn owner(State(site): State<Site>, headers: HeaderMap) -> Result<Json<Owner>, Refusal> {
     let source = site.ledger.source_for_key(bearer(&headers)?).await?;
     Ok(Json(Owner { system: source.system().into(), person: source.person().cloned() }))
+}
+
+/// Count what an import could not read, by a label for each kind
+#[utoipa::path(
+    post, path = "/v1/source/unread",
+    request_body = BTreeMap<String, u64>,
+    responses((status = 204, description = "The source's page shows it"))
+)]
+pub async fn unread(State(site): State<Site>, headers: HeaderMap, body: Body) -> Result<StatusCode, Refusal> {
+    let source = site.ledger.source_for_key(bearer(&headers)?).await?.capturing(Capture::Import)?;
+    let counts: BTreeMap<String, u64> = serde_json::from_slice(&read_body(&headers, body, MAX_COUNTS_BYTES).await?)
+        .map_err(|_| Refusal::new(400, "the body must be an object with a count for each label"))?;
+    site.ledger.count_unread(&source, &counts).await?;
+    Ok(StatusCode::NO_CONTENT)
 }
 
 enum Sender {

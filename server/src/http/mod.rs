@@ -9,7 +9,6 @@ pub mod connections;
 mod edge;
 mod events;
 mod oauth;
-mod otlp;
 mod pages;
 mod problem;
 pub mod proxy;
@@ -26,12 +25,10 @@ use axum::{
     response::IntoResponse,
     routing::{any, get, post},
 };
-use body::read_batch;
-pub use body::read_body;
+pub use body::{read_batch, read_body};
 pub use caller::bearer;
 use edge::Edge;
 use ipnet::IpNet;
-pub use otlp::record_ended_traces;
 pub use problem::Refusal;
 use tower_http::csrf::CsrfLayer;
 use whosent_app::server::Site;
@@ -60,7 +57,7 @@ pub fn routes(site: Site, trusted_proxies: Vec<IpNet>) -> anyhow::Result<Router>
         .with_rejection_response(|_| Refusal::new(403, "another site may not send this request").into_response());
     let pass = post(gateway::pass).get(gateway::pass).delete(gateway::pass).head(wrong_method);
     let edge = Edge { trusted_proxies, is_https: site.address.starts_with("https:") };
-    let routes = Router::from(api::router())
+    let routes = crate::telemetry::grpc::added_to(Router::from(api::router()))
         .route("/v1/openapi.json", get(api::serve_document))
         .route("/assets/{version}/{name}", get(assets::serve))
         .route("/verifier.html", get(assets::offline_verifier))

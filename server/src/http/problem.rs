@@ -31,6 +31,14 @@ impl Refusal {
         Self { title, status, detail: detail.into(), line: None, event: None, field: None, is_bad_token: false }
     }
 
+    pub fn status(&self) -> u16 {
+        self.status
+    }
+
+    pub fn detail(&self) -> &str {
+        &self.detail
+    }
+
     pub fn into_detail(self) -> String {
         self.detail
     }

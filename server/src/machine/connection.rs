@@ -1,6 +1,6 @@
 //! An ingest key for a server, and the requests that it makes.
 
-use std::{fs, path::Path, sync::OnceLock, time::Duration};
+use std::{collections::BTreeMap, fs, path::Path, sync::OnceLock, time::Duration};
 
 use anyhow::{Context, Result, bail};
 use reqwest::{Client, StatusCode};
@@ -101,6 +101,16 @@ impl Connection {
             }
         }
         Ok(delivered)
+    }
+
+    /// Tells the server what an import could not read, so that its page for the source shows it.
+    pub async fn report_unread(&self, counts: &BTreeMap<String, u64>) -> Result<()> {
+        let request = self.client()?.post(format!("{}/v1/source/unread", self.url)).json(counts);
+        self.send(request)
+            .await?
+            .error_for_status()
+            .map(drop)
+            .context("the server did not take the count of what was not read")
     }
 
     /// The inner error is Whosent's refusal of the events themselves. A proxy's error page is no such thing.

@@ -1,6 +1,8 @@
 //! A team member's machine: its key for a server, the hooks in their agents' settings, and the events that wait.
 
+pub mod codex;
 mod connection;
+mod memory;
 mod settings;
 mod spool;
 
@@ -8,6 +10,7 @@ use std::{fs, io::Write, path::Path};
 
 use anyhow::{Context, Result};
 pub use connection::{Connection, Owner, TOKEN_VARIABLE, sendable};
+pub use memory::{last_hook, with_memory};
 pub use settings::Settings;
 pub use spool::Spool;
 

@@ -1,6 +1,6 @@
 //! Puts Whosent's hook into the settings of Claude Code and Codex. All else in them keeps its order and its text.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use indexmap::IndexMap;
@@ -11,32 +11,49 @@ use super::write_whole;
 use crate::commands::read_text;
 
 const TIMEOUT_SECONDS: u32 = 10;
-/// The first and the last record nothing, but send what is waiting.
-const EVENTS: [&str; 7] =
-    ["SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "SubagentStop", "Stop", "SessionEnd"];
+/// Codex warns at each start of a longer time-out for these.
+const LAST_EVENTS: ([&str; 2], u32) = (["Interrupt", "SessionEnd"], 3);
+/// The first and the last record nothing of their own. They send what is waiting, and how the last calls ended.
+const EVENTS: [&str; 9] = [
+    "SessionStart",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "PostCompact",
+    "SubagentStop",
+    "Stop",
+    "Interrupt",
+    "SessionEnd",
+];
 
 struct Product {
+    name: &'static str,
+    title: &'static str,
     variable: &'static str,
     folder: &'static str,
     file: &'static str,
     further_events: &'static [&'static str],
-    advice: &'static str,
+    needs_trust: bool,
 }
 
 const PRODUCTS: [Product; 2] = [
     Product {
+        name: "claude-code",
+        title: "Claude Code",
         variable: "CLAUDE_CONFIG_DIR",
         folder: ".claude",
         file: "settings.json",
-        further_events: &["PostToolUseFailure"],
-        advice: "Claude Code uses them from its next session.",
+        further_events: &["PostToolUseFailure", "PostToolBatch", "PermissionDenied", "PreSkillShellCommand"],
+        needs_trust: false,
     },
     Product {
+        name: "codex",
+        title: "Codex",
         variable: "CODEX_HOME",
         folder: ".codex",
         file: "hooks.json",
         further_events: &[],
-        advice: "Codex runs them once you trust them there.",
+        needs_trust: true,
     },
 ];
 
@@ -71,22 +88,80 @@ impl Settings {
     /// With `command` as Whosent's only hook, or with none. Returns what to tell the user.
     pub fn save(mut self, command: Option<&str>) -> Result<String> {
         let before = serde_json::to_string(&self.hooks)?;
-        self.hooks.retain(|_, groups| {
-            groups.extract_if(.., |group| is_ours(group)).count() == 0 || !groups.is_empty() || command.is_some()
-        });
-        if let Some(command) = command {
-            let group = json!({"hooks": [{"type": "command", "command": command, "timeout": TIMEOUT_SECONDS}]});
-            for event in EVENTS.iter().chain(self.product.further_events) {
-                self.hooks.entry((*event).into()).or_default().push(serde_json::value::to_raw_value(&group)?);
-            }
+        let mut due: IndexMap<&str, Box<RawValue>> = IndexMap::new();
+        for (event, command) in self.events().zip(command.into_iter().cycle()) {
+            due.insert(event, serde_json::value::to_raw_value(&group(event, command))?);
         }
+        // Codex trusts a hook by its place in the list, so Whosent's keeps its place, and moves no other.
+        self.hooks.retain(|event, groups| {
+            let was_empty = groups.is_empty();
+            groups.retain_mut(|old| match is_ours(old).then(|| due.shift_remove(event.as_str())) {
+                Some(Some(new)) => {
+                    *old = if parsed(old) == parsed(&new) { old.clone() } else { new };
+                    true
+                }
+                ours => ours.is_none(),
+            });
+            was_empty || !groups.is_empty()
+        });
+        due.into_iter().for_each(|(event, group)| self.hooks.entry(event.into()).or_default().push(group));
         if before != serde_json::to_string(&self.hooks)? {
             let mut members: IndexMap<&str, Member> =
                 self.members.iter().map(|(name, text)| (&name[..], Member::Other(text))).collect();
             members.insert("hooks", Member::Hooks(&self.hooks));
             write_whole(&self.path, &(serde_json::to_string_pretty(&members)? + "\n"))?;
         }
-        Ok(format!("The hooks are in {}. {}", self.path.display(), self.product.advice))
+        let advice = match self.product.needs_trust {
+            true => "runs them once you trust them there, under /hooks. A hook that has changed needs your trust again",
+            false => "uses them from its next session",
+        };
+        Ok(format!("The hooks are in {}. {} {advice}.", self.path.display(), self.product.title))
+    }
+
+    /// Why these settings do not have every event recorded to that data folder.
+    pub fn problem(&self, data: &Path) -> Option<String> {
+        let again = "Run `whosent connect` again";
+        let ours = |event: &str| Some(parsed(self.hooks.get(event)?.iter().find(|group| is_ours(group))?));
+        let missing: Vec<&str> = self.events().filter(|event| ours(event).is_none()).collect();
+        let words = |event| shlex::split(ours(event)?["hooks"][0]["command"].as_str()?);
+        if self.members.get("disableAllHooks").is_some_and(|value| value.get() == "true") {
+            return Some(format!("disableAllHooks is set in {}", self.path.display()));
+        }
+        if missing.len() == self.events().count() {
+            return Some(format!("{} has none of Whosent's hooks. {again}", self.path.display()));
+        }
+        if !missing.is_empty() {
+            return Some(format!("its hooks are out of date, and miss {}. {again}", missing.join(", ")));
+        }
+        self.events().filter_map(words).find_map(|words| match &words[..] {
+            [program, ..] if Path::new(program).is_absolute() && !Path::new(program).is_file() => {
+                Some(format!("its hooks run {program}, which is gone. {again}"))
+            }
+            [.., folder] if Path::new(folder) != data => {
+                Some(format!("its hooks use another data folder, {folder}. {again}"))
+            }
+            _ => None,
+        })
+    }
+
+    pub fn product(&self) -> &'static str {
+        self.product.name
+    }
+
+    pub fn title(&self) -> &'static str {
+        self.product.title
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn needs_trust(&self) -> bool {
+        self.product.needs_trust
+    }
+
+    fn events(&self) -> impl Iterator<Item = &'static str> + use<> {
+        EVENTS.iter().chain(self.product.further_events).copied()
     }
 
     fn read(product: &'static Product, path: PathBuf) -> Result<Self> {
@@ -106,10 +181,23 @@ impl Settings {
     }
 }
 
-/// Wherever the program was when it was added. A group into which the user has put another hook is theirs.
+fn group(event: &str, command: &str) -> Value {
+    let timeout = if LAST_EVENTS.0.contains(&event) { LAST_EVENTS.1 } else { TIMEOUT_SECONDS };
+    json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]})
+}
+
+fn parsed(group: &RawValue) -> Value {
+    serde_json::from_str(group.get()).unwrap_or_default()
+}
+
+/// A group into which the user has put another hook is theirs.
 fn is_ours(group: &RawValue) -> bool {
-    let group: Value = serde_json::from_str(group.get()).unwrap_or_default();
-    let words = group["hooks"][0]["command"].as_str().and_then(shlex::split).unwrap_or_default();
-    group["hooks"][1].is_null()
-        && matches!(&words[..], [program, hook, data, _] if program.contains("whosent") && hook == "hook" && data == "--data")
+    let group = parsed(group);
+    group["hooks"][1].is_null() && group["hooks"][0]["command"].as_str().is_some_and(is_our_command)
+}
+
+/// Wherever the program was when it was added.
+pub(super) fn is_our_command(command: &str) -> bool {
+    let words = shlex::split(command).unwrap_or_default();
+    matches!(&words[..], [program, hook, data, _] if program.contains("whosent") && hook == "hook" && data == "--data")
 }

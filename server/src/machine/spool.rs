@@ -78,6 +78,16 @@ impl Spool {
         Ok(())
     }
 
+    /// How many events wait, once any sender that is at work has had a few seconds to finish.
+    pub async fn waiting(&self) -> Result<u64> {
+        let (turn, start) = (self.lock("sending")?, Instant::now());
+        while turn.try_lock().is_err() && start.elapsed() < Duration::from_secs(3) {
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+        let lines = |file: &PathBuf| fs::read_to_string(file).unwrap_or_default().lines().count() as u64;
+        Ok(files_in(&self.folder)?.iter().map(lines).sum())
+    }
+
     /// How many files of events the server has refused, and where they are.
     pub fn refused(&self) -> Result<(usize, PathBuf)> {
         let folder = self.folder.join("refused");

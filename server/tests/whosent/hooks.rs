@@ -103,7 +103,7 @@ async fn a_session_arrives_whole_after_an_outage_and_an_import_counts_nothing_tw
     let spawn = json!([{"type": "tool_use", "id": "t1", "name": "Agent", "input": task["tool_input"]}]);
     laptop.write("s.jsonl", line("1", "user", json!("Audit the repo")) + &line("2", "assistant", spawn));
     let import = Ran::from(at_home(&laptop, &format!("import s.jsonl --url {address}")).output().unwrap());
-    assert!(import.out.contains("1 sighting"), "{}{}", import.out, import.err);
+    assert!(import.out.contains("2 sighting"), "{}{}", import.out, import.err);
     let rows = csv_rows(&installation.ok("export --system shop --format csv --where kind=action -o -"));
     assert_eq!(Vec::from_iter(rows.iter().map(|row| [&row["person"], &row["attribution"]])), [["bo", "asserted"]; 2]);
     assert_eq!(story(), whole);
@@ -156,4 +156,43 @@ async fn waiting_events_are_not_sent_in_the_name_of_whoever_connects_next() {
     let again = at_home(&laptop, &format!("connect {}", server.address)).env("WHOSENT_TOKEN", key).output().unwrap();
     assert!(Ran::from(again).out.contains("Unsent events wait in"));
     assert_eq!(laptop.ok("hook --flush").trim(), "Sent 0 events.");
+}
+
+fn doctor(laptop: &Installation) -> Ran {
+    at_home(laptop, "doctor").output().unwrap().into()
+}
+
+#[tokio::test]
+async fn doctor_names_what_keeps_a_machine_from_being_recorded() {
+    let installation = Installation::new(None);
+    let server = installation.serve();
+    assert!(doctor(&Installation::empty(None)).out.contains("This machine is not connected."));
+    let laptop = connected(&installation, &server).await;
+    let well = doctor(&laptop);
+    assert_eq!((well.code, well.out.contains("in the name of bo")), (0, true), "{}", well.out);
+
+    installation.ok("user remove bo --role member --system shop");
+    hook(&laptop, "UserPromptSubmit", json!({"prompt": "Audit the repo"}));
+    let unwell = doctor(&laptop);
+    assert_eq!(unwell.code, 1);
+    for problem in ["no longer accepts this machine's key", "The spool holds 1 event"] {
+        assert!(unwell.out.contains(problem), "{}", unwell.out);
+    }
+}
+
+#[tokio::test]
+async fn connecting_again_updates_older_hooks() {
+    let installation = Installation::new(None);
+    let server = installation.serve();
+    let laptop = connected(&installation, &server).await;
+    let settings = || serde_json::from_str::<Value>(&laptop.read(".claude/settings.json")).unwrap();
+    let (current, mut older) = (settings(), settings());
+    older["hooks"].as_object_mut().unwrap().remove("PostToolBatch").unwrap();
+    older["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"] = json!(10);
+    laptop.write(".claude/settings.json", older.to_string());
+    let outdated = doctor(&laptop);
+    assert_eq!((outdated.code, outdated.out.contains("whosent connect")), (1, true), "{}", outdated.out);
+
+    assert!(at_home(&laptop, &format!("connect {}", server.address)).output().unwrap().status.success());
+    assert_eq!((settings(), doctor(&laptop).code), (current, 0));
 }

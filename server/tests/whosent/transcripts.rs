@@ -99,9 +99,16 @@ fn importing_files_that_have_grown_gives_what_one_import_would() {
         }
         at_once.import(&[&samples.join(sample)]);
     }
-    let size =
-        |installation: &Installation| installation.ok("key checkpoint --system shop").lines().nth(1).map(str::to_owned);
-    assert_eq!(size(&by_steps), size(&at_once));
+    // A call that was cut off from its result is reported again, which adds a sighting and nothing else.
+    let shown = |installation: &Installation| {
+        let rows = csv_rows(&installation.ok("export --system shop --format csv -o -"));
+        let rows = rows.iter().filter(|row| row["kind"] != "sighting");
+        let mut shown =
+            Vec::from_iter(rows.map(|row| ["kind", "agent_chain", "tool", "outcome"].map(|name| row[name].clone())));
+        shown.sort();
+        shown
+    };
+    assert_eq!(shown(&by_steps), shown(&at_once));
 }
 
 #[test]
@@ -115,4 +122,16 @@ fn a_file_that_is_no_transcript_is_an_error() {
         "{}",
         ran.err
     );
+}
+
+/// Each sample is of a kind that was once read wrongly.
+#[test]
+fn the_samples_of_misreadings_are_read_rightly() {
+    let Some(checker) = whosent_testkit::shared("tools/check_cases.py") else { return };
+    let cases = whosent_testkit::shared("data/misreads").unwrap();
+    let program = env!("CARGO_BIN_EXE_whosent");
+    let ran = Ran::from(std::process::Command::new("python3").arg(checker).arg(program).arg(cases).output().unwrap());
+    // What redaction hides is not the readers' doing.
+    let wrong = ran.out.lines().filter(|line| !line.starts_with("redaction-") && !line.ends_with(" right"));
+    assert_eq!((Vec::from_iter(wrong), ran.out.contains(" right")), (vec![], true), "{}", ran.err);
 }

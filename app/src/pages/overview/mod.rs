@@ -59,7 +59,11 @@ async fn load_overview(system: String, query: Option<String>) -> Result<Overview
         let losses = reader.losses_bearing_on(filter.period).await?.into_iter();
         let losses = losses.map(|(log, index, loss)| (loss.to_string(), Place::of(&log).record(index))).collect();
         let arrivals = reader.arrivals().await?.into_iter().map(Into::into).collect();
-        Ok(Overview { waiting: waiting(&request, &system).await?, losses, arrivals, ..figures })
+        let mut waiting = waiting(&request, &system).await?;
+        let unread: u64 = reader.unread().await?.iter().map(|unread| unread.count).sum();
+        let unread = (unread > 0).then(|| format!("Spans and lines that were not understood: {unread}"));
+        waiting.extend(unread.map(|text| (text, Place::of(&system).page("sources"))));
+        Ok(Overview { waiting, losses, arrivals, ..figures })
     })
     .await
 }

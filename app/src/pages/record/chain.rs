@@ -51,7 +51,7 @@ fn drawn(place: &Place, record: &Record, facts: &Facts) -> AnyView {
     let nodes: Vec<AnyView> =
         (!is_whosents_own || record.person.is_some()).then_some(person).into_iter().chain(agents).chain(end).collect();
     let contradiction = (!facts.contradicts.is_empty()).then(|| {
-        let text = format!("This report contradicts the first in: {}.", facts.contradicts.join(", "));
+        let text = format!("The reports of this action disagree about: {}.", facts.contradicts.join(", "));
         view! { <p class="notice bad"><Icon shape=Shape::Alert />{text}</p> }
     });
     let breach = facts.breach.map(|breach| format!(" {}", sentence(breach.meaning())));

@@ -21,19 +21,16 @@ pub fn details(place: &Place, trail: &Trail) -> AnyView {
         })
     };
     let (resource, trace) = (search("resource", facts.resource.as_deref()), search("trace", facts.trace()));
+    let route = facts.known_route();
     let session =
         facts.session.map(|id| view! { <a href=place.step(&id, record.header.index)><code>{id.clone()}</code></a> });
-    let unproven = facts
-        .outcome
-        .is_none()
-        .then(|| view! { <span class="muted">" · as the server finds it in later records"</span> });
     let is_sourced = record.header.known_kind().is_some_and(Kind::is_sourced);
     let masking = is_sourced.then(|| view! { <p class="muted">"Personal data of known shapes, and the names of persons on record, are masked. Other names are not detected."</p> });
     let rows = [
         ("Occurred", Some(time(record.header.occurred))),
         ("Recorded", Some(time(record.header.recorded))),
         ("Source's own time", facts.claimed_time.map(time)),
-        ("Outcome", outcome_badge(record).map(|badge| (badge, unproven).into_any())),
+        ("Outcome", outcome_badge(record)),
         ("Upstream", code(facts.upstream)),
         ("Resource", resource),
         ("Subject", code(person.as_ref().map(|person| person.subject.clone()))),
@@ -42,6 +39,7 @@ pub fn details(place: &Place, trail: &Trail) -> AnyView {
         ("Trace", trace),
         ("Model", code(facts.model)),
         ("Source", code(facts.source)),
+        ("Route", route.map(|how| label(crate::words::route(how)).into_any())),
         ("Source's id", code(facts.id)),
         ("Call id", code(facts.call_id)),
         ("Leaf hash", code(Some(record.leaf_hash.to_string()))),

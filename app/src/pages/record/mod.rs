@@ -5,6 +5,7 @@ mod chain;
 mod checks;
 mod details;
 mod guarded;
+mod reports;
 mod tokens;
 mod trail;
 
@@ -32,7 +33,6 @@ pub struct Answer {
     proof: String,
     /// By record and part. Only the reasons for absence are read from here.
     parts: BTreeMap<u64, BTreeMap<String, PartState>>,
-    later_outcome: Option<String>,
     effects: Vec<Record>,
     has_more_effects: bool,
     rights: guarded::Rights,
@@ -48,7 +48,6 @@ async fn load_record(system: String, index: String) -> Result<Answer, Problem> {
         let trail = reader.trail(index).await?;
         let (effects, has_more_effects) = reader.effects(index).await?;
         Ok(Answer {
-            later_outcome: trail.record.later_outcome.clone(),
             parts: trail.all().map(|record| (record.header.index, record.parts.clone())).collect(),
             proof: String::from_utf8(reader.proof(&trail).await?).map_err(Problem::internal)?,
             effects: effects.into_iter().map(whosent_ledger::Readable::into_record).collect(),
@@ -81,10 +80,7 @@ fn draw(
     erase: ServerAction<Erase>,
     review: ServerAction<ReviewFinding>,
 ) -> AnyView {
-    let mut trail = index.parse().ok().and_then(|index| Trail::read(&answer.proof, index, &answer.parts));
-    if let Some(trail) = &mut trail {
-        trail.record.later_outcome = answer.later_outcome;
-    }
+    let trail = index.parse().ok().and_then(|index| Trail::read(&answer.proof, index, &answer.parts));
     let title = match &trail {
         Some(trail) => format!("{} #{index}", label(&trail.record.header.kind)),
         None => format!("Record #{index}"),
@@ -138,5 +134,6 @@ fn story(place: &Place, trail: Option<&Trail>, tokens: Option<AnyView>) -> AnyVi
         }
         .into_any();
     };
-    (chain::chain(place, &trail.record), tokens, trail::steps(place, trail), details::details(place, trail)).into_any()
+    let (steps, reports) = (trail::steps(place, trail), reports::reports(place, trail));
+    (chain::chain(place, &trail.record), tokens, steps, reports, details::details(place, trail)).into_any()
 }

@@ -6,12 +6,13 @@ use leptos::prelude::*;
 use whosent_evidence::{
     Absence, Header, Kind, PartName, PartState, Record, RemovalReason, Timestamp,
     bundle::{Line, RecordLine},
+    fold::fold_all,
 };
 
 use crate::{
     components::{Icon, Shape, Time, hole_notice},
     links::Place,
-    words::label,
+    words::kind,
 };
 
 pub struct Trail {
@@ -25,6 +26,8 @@ pub struct Trail {
     /// Whether one of those proofs has expired or was erased.
     pub lost_a_proof: bool,
     removals: Vec<Record>,
+    /// All the proof's records, before they were folded.
+    signed: BTreeMap<u64, Record>,
 }
 
 impl Trail {
@@ -51,7 +54,9 @@ impl Trail {
             };
             Some((index, Record::read(line, absence).ok()?))
         };
-        let mut records: BTreeMap<u64, Record> = lines.iter().filter_map(read).collect();
+        let signed: BTreeMap<u64, Record> = lines.iter().filter_map(read).collect();
+        let folded = fold_all(signed.values().cloned().collect());
+        let mut records: BTreeMap<u64, Record> = folded.into_iter().map(|one| (one.header.index, one)).collect();
         let with_proof = || records.values().filter(|record| record.part(PartName::Proof).is_some());
         let has_proofs = with_proof().next().is_some();
         let lost_a_proof =
@@ -64,7 +69,11 @@ impl Trail {
             causes.push(cause);
         }
         causes.reverse();
-        Some(Self { record, causes, has_proofs, withheld_until, lost_a_proof, removals })
+        Some(Self { record, causes, has_proofs, withheld_until, lost_a_proof, removals, signed })
+    }
+
+    pub fn as_signed(&self, index: u64) -> Option<&Record> {
+        self.signed.get(&index)
     }
 
     /// The record that removed that part of this one.
@@ -114,7 +123,7 @@ fn step(link_in: Option<&Place>, record: &Record) -> AnyView {
         (false, Some(object)) => format!("{agent} → {object}"),
         (false, None) => agent,
     };
-    let name = format!("{} #{}", label(&record.header.kind), record.header.index);
+    let name = format!("{} #{}", kind(&record.header.kind, facts.author), record.header.index);
     let name = match link_in {
         Some(place) => view! { <a href=place.record(record.header.index)>{name}</a> }.into_any(),
         None => view! { <strong>{name}</strong> }.into_any(),

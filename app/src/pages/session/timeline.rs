@@ -2,12 +2,12 @@
 
 use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
-use whosent_evidence::{Authorisation, Kind, session::Step};
+use whosent_evidence::{Author, Authorisation, Kind, session::Step};
 
 use crate::{
-    components::{AuthorisationBadge, Time, hole_notice},
+    components::{AuthorisationBadge, Time, badge_of_outcome, hole_notice},
     links::Place,
-    words::label,
+    words::kind,
 };
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -66,9 +66,9 @@ pub fn entry(place: &Place, Entry { step, instruction }: Entry, in_timeline: Opt
     view! {
         <li id=id aria-current=is_marked.then_some("step")>
             <div class="step-heading">
-                <a href=place.record(step.number)>{format!("{} #{}", label(&step.kind), step.number)}</a>
+                <a href=place.record(step.number)>{format!("{} #{}", kind(&step.kind, step.author), step.number)}</a>
                 <span>
-                    {step.is(Kind::Prompt).then_some("to ")}
+                    {(step.is(Kind::Prompt) || step.is(Kind::Context)).then_some("to ")}
                     {agent(step.agent, step.agents.last().cloned().unwrap_or("an unnamed agent".into()))}
                     {object.map(|object| view! { " → "{object} })}
                 </span>
@@ -85,9 +85,11 @@ pub fn entry(place: &Place, Entry { step, instruction }: Entry, in_timeline: Opt
 }
 
 fn badges(place: &Place, step: &Step) -> AnyView {
+    let has_outcome = step.is_action() || step.has_failed();
     view! {
         {step.is_unauthorised.then(|| view! { <span><AuthorisationBadge grade=Authorisation::Unauthorised /></span> })}
-        {step.outcome.as_deref().filter(|_| step.has_failed()).map(|word| view! { <span><span class="badge warn">{label(word)}</span></span> })}
+        {has_outcome.then(|| view! { <span>{badge_of_outcome(step.outcome.as_deref())}</span> })}
+        {(!step.contradicts.is_empty()).then(|| view! { <span><span class="badge bad">"Reports disagree"</span></span> })}
         {step.retry_of.map(|index| view! { <span><a class="badge" href=place.record(index)>{format!("Retry of #{index}")}</a></span> })}
         {step.answer.as_ref().map(|answer| view! { <a class="muted" href=place.record(answer.number)>"Result"</a> })}
     }
@@ -96,10 +98,11 @@ fn badges(place: &Place, step: &Step) -> AnyView {
 
 /// What the harness said and what the model thought is long and seldom wanted, so it is folded.
 fn text(step: &Step) -> AnyView {
+    let is_harness = step.is(Kind::Context) && step.author.is_none_or(|author| author == Author::Harness);
     let text = step.text.clone().map(|text| {
         let start: String = text.chars().take(120).collect();
         let quote = view! { <blockquote tabindex="0">{text}</blockquote> };
-        match step.is(Kind::Context) || step.is(Kind::Reasoning) {
+        match is_harness || step.is(Kind::Reasoning) {
             true => view! { <details><summary class="clip">{start}</summary>{quote}</details> }.into_any(),
             false => quote.into_any(),
         }

@@ -1,4 +1,6 @@
-//! How actions ended. A tool call that has no outcome takes that of the first result from its own source.
+//! How actions ended.
+//!
+//! A folded action has its outcome. In version 1, a tool call with none takes that of its own source's first result.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +9,7 @@ use roaring::RoaringTreemap;
 use super::{
     CHAIN_SEPARATOR, Cited, Counts, Topic,
     cited::{Lists, short_chain},
-    named,
+    live_source, named,
 };
 use crate::{Facts, Kind, Outcome, Record, opacity::Gap};
 
@@ -33,7 +35,7 @@ impl OpenCalls {
         let (is_call, outcome) = (record.header.is(Kind::ToolCall), record.outcome());
         let action = |lists: &Lists| Action {
             source: facts.source.clone(),
-            live_source: facts.source.clone().filter(|_| !facts.is_imported()),
+            live_source: live_source(record).cloned(),
             model: facts.model.clone(),
             tool: facts.tool.clone(),
             chain: short_chain(&facts.agents).join(CHAIN_SEPARATOR),
@@ -42,7 +44,7 @@ impl OpenCalls {
         if let Some(outcome) = outcome.filter(|outcome| Outcome::is_unsuccessful(outcome)) {
             action(lists).fail(outcome, counts, lists);
         }
-        if is_call && facts.hole.is_none() && facts.outcome.as_deref() != Some(Outcome::Denied.into()) {
+        if facts.hole.is_none() && record.gap().is_some() {
             self.awaiting_result.insert(record.header.index);
         }
         if is_call && outcome.is_none() {

@@ -78,7 +78,7 @@ impl Cited {
             kind: shortened(&record.header.kind),
             person: record.person.as_ref().map(|person| shortened(person.label())),
             grade: facts.attribution,
-            imported: facts.is_imported(),
+            imported: record.is_imported(),
             agents: short_chain(&facts.agents),
             tool: facts.tool.as_deref().map(shortened),
             target: facts.resource.as_deref().or(facts.recipient.as_deref()).map(shortened),

@@ -21,15 +21,20 @@ use serde::Serialize;
 pub use silence::{SILENCE_HOURS, Silence};
 pub use tally::Tally;
 
-use crate::{Attribution, Authorisation, Period, Timestamp, opacity::Gap};
+use crate::{Attribution, Authorisation, Period, Record, Timestamp, opacity::Gap};
 
-pub const VERSION: u32 = 1;
+/// Version 1 counted each record as it was signed. Version 2 counts what [`crate::fold`] makes of them.
+pub const VERSION: u32 = 2;
 /// How many records of each topic are kept to be listed. The count covers them all.
 pub const MAX_LISTED: usize = 25;
 /// Up to a hundred pages of a PDF.
 pub const MAX_PERSONS: usize = 2000;
 /// The `source` of records that were read from transcripts. No ingest key can have this name.
 pub const IMPORT_SOURCE: &str = "import";
+/// The `source` of the gateway's records. No ingest key can have this name.
+pub const GATEWAY_SOURCE: &str = "gateway";
+/// How the `source` starts if an agent sent the record with its own token.
+pub const TOKEN_SOURCE: &str = "agent:";
 /// Names beyond these many are counted together, under [`OTHERS`].
 const MAX_NAMES: usize = 1000;
 pub const OTHERS: &str = "(others)";
@@ -126,6 +131,17 @@ impl Actions {
     pub fn graded(&self, grade: Attribution) -> u64 {
         self.by_attribution.get(&grade).copied().unwrap_or_default()
     }
+}
+
+pub fn is_import(source: &str) -> bool {
+    source.split(':').next() == Some(IMPORT_SOURCE)
+}
+
+/// The live source that an action counts for: the best-placed of those that reported it.
+fn live_source(record: &Record) -> Option<&String> {
+    let reporting = record.reports.iter().filter_map(|report| report.source.as_ref());
+    let own = record.facts.as_ref()?.source.as_ref();
+    reporting.chain(own).find(|source| !is_import(source))
 }
 
 fn extend(span: &mut Span, time: Timestamp) {

@@ -7,15 +7,19 @@ use super::{
     cited::{Lists, short_chain},
     extend,
     governance::Governing,
-    named,
+    live_source, named,
     persons::Persons,
     silence::Silences,
 };
-use crate::{Attribution, Authorisation, Facts, Kind, PartName, Period, Record, Timestamp};
+use crate::{Attribution, Authorisation, Facts, Kind, PartName, Period, Record, Timestamp, fold::Folder};
 
 /// Takes records in the log's order.
 pub struct Tally {
     period: Period,
+    /// `None` in version 1.
+    folder: Option<Folder>,
+    /// The records that were seen and are not to be counted, while their group is open.
+    uncounted: BTreeSet<u64>,
     counts: Counts,
     lists: Lists,
     persons: Persons,
@@ -28,9 +32,16 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn new(period: Period) -> Self {
+    /// `folder` expects the records that will be given.
+    pub fn new(period: Period, folder: Folder) -> Self {
+        Self { folder: Some(folder), ..Self::of_version_1(period) }
+    }
+
+    pub(crate) fn of_version_1(period: Period) -> Self {
         Self {
             period,
+            folder: None,
+            uncounted: BTreeSet::new(),
             counts: Counts::default(),
             lists: Lists::default(),
             persons: Persons::default(),
@@ -43,23 +54,26 @@ impl Tally {
     }
 
     /// Counts the record if it occurred in the period.
-    pub fn add(&mut self, record: &Record) {
-        self.see(record);
-        if self.period.contains(record.header.occurred) {
-            self.count(record);
+    pub fn add(&mut self, record: Record) {
+        // Silences go by the log's order, and a group is complete only later.
+        self.silences.see(&record);
+        match &mut self.folder {
+            Some(folder) => folder.add(record).iter().for_each(|folded| self.take(folded)),
+            None => self.take(&record),
         }
     }
 
     /// A record that is not counted can still bear on those that are, as a result does on its call.
-    pub fn see(&mut self, record: &Record) {
-        self.silences.see(record);
-        self.governing.see(record, self.period);
-        self.identifications.see(record);
-        self.calls.see(record, &mut self.counts, &mut self.lists);
+    pub fn see(&mut self, record: Record) {
+        self.uncounted.insert(record.header.index);
+        self.add(record);
     }
 
     /// `now` is the time of the report. Of the `aliases`, only identities that the records name are kept.
     pub fn finish(mut self, now: Timestamp, mut aliases: Vec<Vec<Identity>>) -> Figures {
+        for record in self.folder.as_mut().map(Folder::finish).unwrap_or_default() {
+            self.take(&record);
+        }
         let until = self.period.to.map_or(now, |to| to.min(now));
         let verifiers = self.identifications.verifiers();
         aliases
@@ -71,7 +85,7 @@ impl Tally {
         let (person_count, persons) = self.persons.finish(&standing_for);
         let (silent_periods, longest_silences) = self.silences.finish(until);
         Figures {
-            version: VERSION,
+            version: if self.folder.is_some() { VERSION } else { 1 },
             period: self.period,
             until,
             counts: self.counts,
@@ -83,6 +97,17 @@ impl Tally {
             silent_periods,
             longest_silences,
             governance: self.governing.finish(),
+        }
+    }
+
+    fn take(&mut self, record: &Record) {
+        self.governing.see(record, self.period);
+        self.identifications.see(record);
+        if self.folder.is_none() {
+            self.calls.see(record, &mut self.counts, &mut self.lists);
+        }
+        if !self.uncounted.remove(&record.header.index) && self.period.contains(record.header.occurred) {
+            self.count(record);
         }
     }
 
@@ -105,9 +130,12 @@ impl Tally {
             *self.counts.gaps.entry(hole.gap).or_default() += 1;
         }
         if let Some(source) = facts.source.as_ref().filter(|_| !facts.is_imported()) {
-            add_use(&mut self.counts.live_sources, source, record);
+            add_record(&mut self.counts.live_sources, source, record);
         }
-        if let Some(model) = &facts.model {
+        if let Some(source) = live_source(record).filter(|_| header.is_action()) {
+            named(&mut self.counts.live_sources, source).actions += 1;
+        }
+        if let Some(model) = facts.model.as_ref().filter(|_| self.folder.is_none() || kind != Kind::Sighting) {
             add_use(&mut self.counts.models, model, record);
             self.note_model(record, facts, model);
         }
@@ -117,16 +145,18 @@ impl Tally {
         }
         if is_by_a_person && Kind::OVERSIGHT.contains(&kind) {
             self.lists.add_record(if kind == Kind::Approval { Topic::Approval } else { Topic::Intervention }, record);
-        } else if kind == Kind::Sighting && !facts.contradicts.is_empty() {
-            self.lists.add_record(Topic::Contradicted, record);
         } else if kind.is_action() {
             self.count_action(record, facts);
+        }
+        let is_listed = if self.folder.is_some() { kind.is_action() } else { kind == Kind::Sighting };
+        if is_listed && !facts.contradicts.is_empty() {
+            self.lists.add_record(Topic::Contradicted, record);
         }
     }
 
     fn count_action(&mut self, record: &Record, facts: &Facts) {
         let counts = &mut self.counts;
-        if facts.is_imported() {
+        if record.is_imported() {
             add_action(&mut counts.imported, record);
             extend(&mut counts.imported_during, record.header.recorded);
         }
@@ -170,11 +200,15 @@ fn add_action(actions: &mut Actions, record: &Record) {
 }
 
 fn add_use(all: &mut BTreeMap<String, Usage>, name: &str, record: &Record) {
+    add_record(all, name, record).actions += u64::from(record.header.is_action());
+}
+
+fn add_record<'a>(all: &'a mut BTreeMap<String, Usage>, name: &str, record: &Record) -> &'a mut Usage {
     let usage = named(all, name);
-    if usage.records == 0 {
+    if usage.records == 0 || record.header.index < usage.first_record {
         usage.first_record = record.header.index;
     }
     usage.records += 1;
-    usage.actions += u64::from(record.header.is_action());
     extend(&mut usage.span, record.header.occurred);
+    usage
 }

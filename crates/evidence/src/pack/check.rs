@@ -1,4 +1,4 @@
-use std::io::{self, Read, Seek};
+use std::io::{self, BufRead, BufReader, Read, Seek};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use ed25519_dalek::Signature;
@@ -6,8 +6,10 @@ use serde_json::Value;
 
 use super::{BUNDLE, FIGURES, MANIFEST, Manifest, SIGNATURE, VERSION, archive::Archive, signing_message};
 use crate::{
-    Hash, VerifierKey,
+    Absence, Hash, Record, VerifierKey,
+    bundle::{Line, MAX_LINE_BYTES},
     figures::{self, Figures, Tally},
+    fold::Folder,
     json,
     verify::{BundleVerifier, Check, CheckState, Coverage, Expected, Log, Verdict},
 };
@@ -25,7 +27,15 @@ pub fn verify(
         if manifest.pack != VERSION {
             return Err(format!("the pack's format is {:.40}, and this verifier reads {VERSION}", manifest.pack));
         }
-        let mut verifier = BundleVerifier::new(expected).tallying(manifest.period.map(Tally::new));
+        let claimed = archive.small_file(FIGURES).and_then(|text| parse::<Value>(FIGURES, &text));
+        let tally = match manifest.period {
+            Some(period) if claimed.as_ref().is_ok_and(|claimed| claimed["version"] == 1) => {
+                Some(Tally::of_version_1(period))
+            }
+            Some(period) => Some(Tally::new(period, groups_in(&mut archive)?)),
+            None => None,
+        };
+        let mut verifier = BundleVerifier::new(expected).tallying(tally);
         let bundle = archive.hash_while(BUNDLE, |bundle| feed(bundle, &mut verifier))?;
         let (mut verdict, tally) = verifier.finish_tallied();
         let Some(log) = verdict.log.clone().filter(|_| verdict.checks.get(&Check::Root) == Some(&CheckState::Passed))
@@ -36,14 +46,31 @@ pub fn verify(
             .and_then(|()| check_files(&mut archive, &manifest, bundle));
         verdict.settle(Check::Manifest, sound);
         if let Some(tally) = tally.filter(|_| verdict.failures.iter().all(|failure| failure.check == Check::Manifest)) {
-            let recomputed =
-                archive.small_file(FIGURES).and_then(|text| recompute(&parse(FIGURES, &text)?, tally, &verdict));
+            let recomputed = claimed.and_then(|claimed| recompute(&claimed, tally, &verdict));
             verdict.recomputed = recomputed.as_ref().ok().map(headline);
             verdict.settle(Check::Figures, recomputed.map(drop));
         }
         Ok(verdict)
     };
     read().unwrap_or_else(|problem: String| Verdict::refusing(Check::Manifest, problem))
+}
+
+/// A first pass, to learn where each group ends. What is wrong with a line is left to the second.
+fn groups_in(archive: &mut Archive<impl Read + Seek>) -> Result<Folder, String> {
+    let mut folder = Folder::default();
+    archive.hash_while(BUNDLE, |bundle| {
+        let (mut bundle, mut line) = (BufReader::new(bundle), Vec::new());
+        while bundle.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)? > 0 {
+            if let Ok(Line::Record(line)) = Line::parse(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}'))
+                && let Ok(record) = Record::read(&line, |_| Absence::Unexplained)
+            {
+                folder.expect(record.header.index, record.group());
+            }
+            line.clear();
+        }
+        Ok(())
+    })?;
+    Ok(folder)
 }
 
 fn parse<T: serde::de::DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T, String> {
@@ -83,8 +110,8 @@ fn check_files(archive: &mut Archive<impl Read + Seek>, manifest: &Manifest, bun
 }
 
 fn recompute(claimed: &Value, tally: Tally, verdict: &Verdict) -> Result<Figures, String> {
-    if claimed["version"] != figures::VERSION {
-        return Err(format!("this verifier recomputes only version {} of the figures", figures::VERSION));
+    if !(1..=figures::VERSION).any(|version| claimed["version"] == version) {
+        return Err(format!("this verifier recomputes the figures only up to version {}", figures::VERSION));
     }
     let Some(Coverage::Run { run, complete_until, .. }) = verdict.coverage else {
         return Err("figures need a whole period, and the bundle is a selection".into());

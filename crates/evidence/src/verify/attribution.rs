@@ -7,12 +7,12 @@ use std::{
     sync::Arc,
 };
 
+use roaring::RoaringTreemap;
 use serde::de::DeserializeOwned;
 
 use super::{
     Check, CheckState, CheckedChain, KeyBasis, Recomputed, Verdict,
     chain::{Given, Grounds, Mandate, require},
-    walk::count,
 };
 use crate::{
     Attribution, Authorisation, Facts, Header, Kind, PartName, Person, Timestamp,
@@ -38,9 +38,19 @@ pub(super) struct Attributions {
     revoked: BTreeSet<u64>,
     proofs_checked: u64,
     checked_chains: u64,
-    proven: u64,
-    unproven_grades: BTreeMap<String, u64>,
+    /// The actions, each by its first record, under the best that any of its reports shows of its person.
+    standings: BTreeMap<Standing, RoaringTreemap>,
     last: Option<Shown>,
+    /// The group of `last`, if that is an action.
+    last_action: Option<u64>,
+}
+
+/// The best first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Standing {
+    Proven,
+    Graded(Attribution),
+    Ungraded,
 }
 
 enum Known {
@@ -64,37 +74,51 @@ impl Attributions {
 
     /// An `Err` says why the record fails the check.
     pub fn see(&mut self, header: &Header, parts: &Disclosed) -> Result<(), String> {
-        let is_relevant = header.is_action() || header.is(Kind::IssuerKey) || !self.known.is_empty();
+        let is_relevant =
+            header.is_action() || header.is(Kind::Sighting) || header.is(Kind::IssuerKey) || !self.known.is_empty();
         let Some(text) = parts.facts.filter(|_| is_relevant || parts.proof.is_some()) else { return Ok(()) };
         // Facts that cannot be read count as none: an action proves nothing by them, and a proof beside them fails.
         let facts: Facts = serde_json::from_str(text).unwrap_or_default();
         self.forget_expired(header.recorded);
-        let proven_before = self.proven;
-        let checked = self.check(header, &facts, parts);
-        if header.is_action() && self.proven == proven_before {
-            count(&mut self.unproven_grades, facts.attribution.map_or("unknown", Into::into));
+        let reported =
+            facts.reports.as_deref().and_then(|kind| kind.parse().ok()).filter(|_| header.is(Kind::Sighting));
+        if header.is_action() || reported.is_some_and(Kind::is_action) {
+            self.raise(header, facts.attribution.map_or(Standing::Ungraded, Standing::Graded));
         }
-        checked
+        self.check(header, &facts, parts)
+    }
+
+    fn raise(&mut self, header: &Header, standing: Standing) {
+        let action = header.joins.unwrap_or(header.index);
+        let before = self.standings.iter_mut().find_map(|(&before, actions)| actions.remove(action).then_some(before));
+        self.standings.entry(before.map_or(standing, |before| before.min(standing))).or_default().insert(action);
     }
 
     pub fn conclude(self, verdict: &mut Verdict) {
         if self.proofs_checked > 0 && verdict.checks.contains_key(&Check::Format) {
             verdict.checks.insert(Check::Attribution, CheckState::Passed);
         }
-        let unproven = self.unproven_grades.get(Attribution::Verified.into()).copied().unwrap_or(0);
+        let mut proven = 0;
+        for (standing, actions) in self.standings.iter().filter(|(_, actions)| !actions.is_empty()) {
+            match standing {
+                Standing::Proven => proven = actions.len(),
+                Standing::Graded(grade) => drop(verdict.unproven_grades.insert(grade.to_string(), actions.len())),
+                Standing::Ungraded => drop(verdict.unproven_grades.insert("unknown".into(), actions.len())),
+            }
+        }
+        let unproven = verdict.unproven_grades.get(Attribution::Verified.into()).copied().unwrap_or(0);
         if !self.pinned.0.is_empty() && unproven > 0 {
             verdict.not_checked.push(format!(
                 "the person behind {unproven} of the verified actions: a proof is withheld, or the sign-in is under a \
                  key that you did not pin"
             ));
         }
-        verdict.unproven_grades = self.unproven_grades;
         // Tokens prove nothing of a record that is not shown to be in the log.
         if verdict.failures.is_empty() {
-            (verdict.proven, verdict.checked_chains) = (self.proven, self.checked_chains);
+            (verdict.proven, verdict.checked_chains) = (proven, self.checked_chains);
             verdict.last_chain = self.last.map(Shown::into_chain);
-        } else if self.proven > 0 {
-            *verdict.unproven_grades.entry(Attribution::Verified.to_string()).or_default() += self.proven;
+        } else if proven > 0 {
+            *verdict.unproven_grades.entry(Attribution::Verified.to_string()).or_default() += proven;
         }
     }
 
@@ -156,7 +180,9 @@ impl Attributions {
         self.hold_to(mandate, header, facts, parts)?;
         if header.is_action() {
             self.checked_chains += 1;
-            self.proven += u64::from(is_pinned && parts.person.is_some());
+            if is_pinned && parts.person.is_some() {
+                self.raise(header, Standing::Proven);
+            }
         }
         Ok(())
     }
@@ -193,7 +219,12 @@ impl Attributions {
             }
         });
         require_verdict(recomputed, facts)?;
-        self.last = Some(Shown { index: header.index, given, mandate: Some(mandate), recomputed });
+        // A further report of an action does not take the place of the chain that was shown for the action.
+        let is_further = header.joins.is_some() && !header.is_action() && self.last_action == header.joins;
+        if !is_further {
+            self.last_action = header.is_action().then_some(header.joins.unwrap_or(header.index));
+            self.last = Some(Shown { index: header.index, given, mandate: Some(mandate), recomputed });
+        }
         Ok(())
     }
 

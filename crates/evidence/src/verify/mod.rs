@@ -169,7 +169,7 @@ impl BundleVerifier {
                 let line = Line::parse(text).map_err(|error| error.to_string())?;
                 walk.read(&line, &mut self.signatures, &mut self.failures)?;
                 if let (Some(tally), Line::Record(line)) = (&mut self.tally, &line) {
-                    tally.add(&Record::read(line, |_| Absence::Unexplained).map_err(|error| error.to_string())?);
+                    tally.add(Record::read(line, |_| Absence::Unexplained).map_err(|error| error.to_string())?);
                 }
             }
             None => self.walk = Some(Walk::begin(text, &self.expected)?),

@@ -324,7 +324,7 @@ fn other_log(old: &SignedCheckpoint) -> Failure {
     Failure::whole(Check::History, format!("an earlier checkpoint is of another log, {:.200}", old.claimed().origin))
 }
 
-pub(super) fn count(counts: &mut BTreeMap<String, u64>, name: &str) {
+fn count(counts: &mut BTreeMap<String, u64>, name: &str) {
     match counts.get_mut(name) {
         Some(count) => *count += 1,
         None => drop(counts.insert(name.to_owned(), 1)),

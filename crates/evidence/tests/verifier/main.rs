@@ -57,6 +57,7 @@ impl Log {
             parts.as_object().unwrap().iter().map(|(name, data)| (name.clone(), Part::new(&salt, data.to_string())));
         let parts: BTreeMap<String, Part> = parts.collect();
         let mut header = Header {
+            joins: None,
             v: 1,
             log: ORIGIN.into(),
             index,

@@ -222,7 +222,7 @@ async fn events_sent_with_a_token_are_graded_by_it(database: Database) {
     let seen = company.send(&company.gateway(&planners).await.unwrap(), seen).await.unwrap();
     let claimed =
         company.send(&agent, json!({"kind": "tool_result", "call_id": "c", "outcome": "success"})).await.unwrap();
-    assert_eq!(company.facts(claimed).await.refs[0], seen);
+    assert_eq!(company.facts(claimed).await.refs[0], reported);
     let record = company.reader().await.record(seen).await.unwrap();
     assert_eq!((record.header.kind.as_str(), record.outcome()), ("tool_call", None));
     company.assert_proves(2, 2).await;

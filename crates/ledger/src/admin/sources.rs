@@ -1,11 +1,11 @@
 use sqlx::{Row, any::AnyRow};
-use whosent_evidence::{Kind, Person, Timestamp, figures::IMPORT_SOURCE};
+use whosent_evidence::{
+    Kind, Person, Timestamp,
+    figures::{GATEWAY_SOURCE, IMPORT_SOURCE},
+};
 
 use super::{Change, checked_name, checked_subject};
-use crate::{
-    Error, Ledger, Secret, Source, Viewer, credential::secret_hash, entry::OWN_SOURCE, ingest::GATEWAY_SOURCE,
-    store::sql,
-};
+use crate::{Error, Ledger, Secret, Source, Viewer, credential::secret_hash, entry::OWN_SOURCE, store::sql};
 
 #[derive(Debug)]
 pub struct SourceInfo {

@@ -29,6 +29,8 @@ pub(super) fn facts(
         attribution: Some(source.attribution(person)),
         upstream: source.upstream.clone(),
         source: Some(source.name.clone()),
+        route: source.route(event),
+        author: event.author.filter(|_| kind == Kind::Context),
         id: masking.one("id", event.id.as_ref()),
         call_id: masking.one("call_id", event.call_id.as_ref()),
         session: masking.one("session", event.session.as_ref()),
@@ -55,6 +57,9 @@ pub(super) fn facts(
     // A stock client names no session, and its calls could then be neither shown as a tree nor held together.
     let directive =
         source.mandate.as_ref().filter(|_| source.upstream.is_some()).and_then(|mandate| mandate.directive());
+    if source.upstream.is_some() && facts.session.is_none() && facts.call_id.is_some() {
+        facts.approximate.push("session".into());
+    }
     facts.session = facts.session.or(directive.map(|given| format!("directive-{}", given.index)));
     (facts.authorisation, facts.breach) = source.judge(kind, &facts, event);
     facts.resource = masking.one("resource", event.resource.as_ref());

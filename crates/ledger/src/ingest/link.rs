@@ -1,25 +1,30 @@
-//! Decides, under the log's lock, which events are new and which earlier records they point at.
+//! Decides, under the log's lock, which events are new, which reports they join and which records they point at.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use sqlx::AnyConnection;
 use whosent_evidence::{Hash, Kind, Timestamp};
 
 use super::{
-    GATEWAY_SOURCE, Receipt, SignedHeader,
+    Receipt, SignedHeader,
+    groups::{Groups, is_forkable},
     prepare::{Prepared, Reliance},
-    sighting::Report,
+    report::{Class, Report},
 };
 use crate::{
-    Error, Head,
+    Error,
+    admin::alias_groups,
     append::LockedLog,
     entry::Entry,
     keys::Keys,
     mandate::unrevoked,
     store::{
-        Sql, event_index,
+        self, Sql,
+        columns::Columns,
+        event_index,
         records::{Fetch, Stored},
         sql,
+        statement::Value,
     },
 };
 
@@ -28,18 +33,22 @@ const KEYS_PER_QUERY: usize = 200;
 /// What a group of requests can refer to: the stored records that they name, and their own events so far.
 pub(super) struct Links {
     events: HashMap<Hash, Known>,
-    actions: HashMap<Hash, Report>,
-    next_index: u64,
+    groups: Groups,
+    /// Of the stored records among those groups.
+    columns: HashMap<u64, Columns>,
+    first_index: u64,
     recorded: Timestamp,
     directives_in_force: HashSet<u64>,
     /// What is to be appended, in order.
-    pub entries: Vec<Entry>,
+    entries: Vec<Entry>,
 }
 
+#[derive(Clone)]
 struct Known {
     index: u64,
-    /// The action that a sighting is of; otherwise the record itself. Nothing can refer to one in a closed log.
+    /// What a sighting is of; otherwise the record itself. Nothing can refer to one in a closed log.
     stands_for: Option<u64>,
+    group: Option<u64>,
     fingerprint: Option<Hash>,
     /// Empty until the record is signed.
     signed: SignedHeader,
@@ -59,33 +68,43 @@ impl Links {
         let directives = all().filter_map(|event| event.reliance?.directive).collect();
         let mut links = Self {
             events: HashMap::new(),
-            actions: HashMap::new(),
-            next_index: head.checkpoint.size,
+            groups: Groups::default(),
+            columns: HashMap::new(),
+            first_index: head.checkpoint.size,
             recorded: log.recorded(),
             directives_in_force: unrevoked(transaction, head.id, directives).await?,
             entries: Vec::new(),
         };
+        // An event may add to its own earlier record, and a result joins the record that caused it.
+        let own = all().filter(|event| event.may_differ).filter_map(|event| event.entry.identity.event);
+        let answered = all().filter(|event| event.entry.kind == Kind::ToolResult).filter_map(|event| event.cause);
+        let joinable: HashSet<Hash> = own.chain(answered).collect();
+        let mut rows = Vec::new();
         let lineage = if head.predecessors == 0 { vec![head.clone()] } else { head.lineage(transaction).await? };
         for log in &lineage {
-            for stored in event_index::find(transaction, log.id, &event_keys).await? {
-                let sighted = stored.columns.cause.filter(|_| stored.kind == Kind::Sighting.as_str());
-                let known = Known {
-                    index: stored.index,
-                    stands_for: (!log.is_closed()).then(|| sighted.unwrap_or(stored.index)),
-                    fingerprint: stored.identity.fingerprint,
-                    signed: SignedHeader::of(&stored),
-                };
-                links.events.extend(stored.identity.event.map(|key| (key, known)));
+            let mut found = event_index::find(transaction, log.id, &event_keys).await?;
+            found.sort_by_key(|stored| stored.index);
+            for stored in found {
+                let Some(key) = stored.identity.event else { continue };
+                links.events.entry(key).or_insert_with(|| Known::of(&stored, log.is_closed()));
+                rows.extend((joinable.contains(&key) && !log.is_closed()).then_some(stored));
             }
         }
-        let new = all().filter(|event| !event.entry.identity.event.is_some_and(|key| links.events.contains_key(&key)));
-        let call_keys = new.filter_map(|event| event.entry.identity.call).collect();
-        let mut calls = find_calls(transaction, head, &call_keys).await?;
-        calls.retain(|stored| stored.kind.parse().is_ok_and(Kind::is_action));
-        calls.sort_by_key(|stored| stored.index);
-        links
-            .actions
-            .extend(calls.iter().filter_map(|stored| stored.identity.call.zip(Report::of_stored(stored, keys))));
+        let new =
+            || all().filter(|event| !event.entry.identity.event.is_some_and(|key| links.events.contains_key(&key)));
+        let call_keys: HashSet<Hash> = new().flat_map(Prepared::call_keys).flatten().collect();
+        rows.extend(rows_with(transaction, head.id, "AND call_key IN ", call_keys).await?);
+        let times: BTreeSet<Timestamp> =
+            new().filter(|event| is_forkable(&event.entry.facts)).filter_map(|event| event.entry.time).collect();
+        rows.extend(rows_with(transaction, head.id, "AND occurred IN ", times).await?);
+        rows.extend(store::groups::others(transaction, head.id, &rows).await?);
+        rows.sort_by_key(|stored| stored.index);
+        rows.dedup_by_key(|stored| stored.index);
+        for stored in rows {
+            Report::of_stored(&stored, keys).into_iter().for_each(|report| links.groups.insert(report));
+            links.columns.insert(stored.index, stored.columns);
+        }
+        links.load_aliases(transaction, requests).await?;
         Ok(links)
     }
 
@@ -96,6 +115,40 @@ impl Links {
         }
         self.refuse_conflicts(&request)?;
         Ok(request.into_iter().map(|event| self.add_event(event)).collect())
+    }
+
+    /// What is to be appended, and the stored records whose search columns change with it.
+    pub fn finish(mut self) -> (Vec<Entry>, Vec<(u64, Columns)>) {
+        let mut changed = Vec::new();
+        for (own, shown) in self.groups.folded() {
+            let (index, columns) = (own.header.index, Columns::derive(own, &shown));
+            match index.checked_sub(self.first_index).and_then(|at| self.entries.get_mut(at as usize)) {
+                Some(entry) => entry.columns = Some(Box::new(columns)),
+                None if self.columns.get(&index) != Some(&columns) => changed.push((index, columns)),
+                None => {}
+            }
+        }
+        (self.entries, changed)
+    }
+
+    /// They matter only where a stored report names another identity than a new one.
+    async fn load_aliases(&mut self, transaction: &mut AnyConnection, requests: &[Vec<Prepared>]) -> Result<(), Error> {
+        let stored: BTreeSet<&str> = self.groups.persons().map(|person| person.subject.as_str()).collect();
+        let mut new = requests.iter().flatten().filter_map(|event| event.entry.person.as_ref());
+        if stored.is_empty() || new.all(|person| stored.len() == 1 && stored.contains(person.subject.as_str())) {
+            return Ok(());
+        }
+        let mut linked = Vec::new();
+        for subjects in Vec::from_iter(stored).chunks(KEYS_PER_QUERY) {
+            let theirs = sql!(" WHERE person IN (SELECT person FROM aliases WHERE subject IN ");
+            linked.extend(
+                alias_groups(transaction, theirs.then(Sql::list(subjects.iter().copied())).then(sql!(")"))).await?,
+            );
+        }
+        for (number, identities) in linked.into_iter().enumerate() {
+            self.groups.aliases.extend(identities.into_iter().map(|identity| (identity, number)));
+        }
+        Ok(())
     }
 
     fn still_holds(&self, reliance: Reliance) -> bool {
@@ -119,46 +172,119 @@ impl Links {
     }
 
     fn add_event(&mut self, mut event: Prepared) -> Receipt {
+        let index = self.first_index + self.entries.len() as u64;
         let identity = event.entry.identity;
-        if let Some(known) = identity.event.and_then(|key| self.events.get(&key)) {
-            let (index, signed) = (known.index, known.signed.clone());
+        let mut report = Report::of_new(index, &event);
+        let known = identity.event.and_then(|key| self.events.get(&key).cloned().or_else(|| self.original_of(&report)));
+        if let Some(known) = known.clone().filter(|known| !(event.may_differ && self.adds_to(known, &report))) {
+            self.events.extend(identity.event.map(|key| (key, known.clone())));
             let elsewhere =
                 known.stands_for.is_none().then_some("its record is in a closed log, which the header names");
             let warnings = elsewhere.into_iter().map(Into::into).collect();
-            return Receipt { id: event.id, index, duplicate: true, signed, warnings, ..Receipt::default() };
+            return Receipt {
+                id: event.id,
+                index: known.index,
+                duplicate: true,
+                signed: known.signed,
+                warnings,
+                ..Receipt::default()
+            };
         }
-        let index = self.next_index;
-        self.next_index += 1;
-        let stands_for = self.link(&mut event).or(Some(index));
+        let stands_for = self.link(&mut event, &report, known.and_then(|known| known.group));
         event.entry.facts.refs.extend(event.reliance.map(|reliance| reliance.delegation));
-        if let Some(key) = identity.call.filter(|_| event.entry.kind.is_action()) {
-            self.actions.insert(key, Report::of_new(index, &event));
-        }
-        let known = Known { index, stands_for, fingerprint: identity.fingerprint, signed: SignedHeader::default() };
-        self.events.extend(identity.event.map(|key| (key, known)));
+        report.record = event.entry.preview(index);
+        let known = Known {
+            index,
+            stands_for: Some(stands_for),
+            group: Some(report.record.group()),
+            fingerprint: identity.fingerprint,
+            signed: SignedHeader::default(),
+        };
+        identity.event.into_iter().for_each(|key| _ = self.events.entry(key).or_insert_with(|| known.clone()));
+        self.groups.add(report);
         let (authorisation, breach) = (event.entry.facts.authorisation, event.entry.facts.breach);
         self.entries.push(event.entry);
         Receipt { id: event.id, index, warnings: event.warnings, authorisation, breach, ..Receipt::default() }
     }
 
-    /// Sets the event's `refs`. Returns the action's index if the event turns out to be a sighting of it.
-    fn link(&self, event: &mut Prepared) -> Option<u64> {
-        let action = event.entry.identity.call.and_then(|key| self.actions.get(&key));
-        // Some providers number their calls afresh in each turn. Their source then tells them apart by `id`.
-        let is_another_call = |first: &Report| first.source == event.entry.facts.source && event.id.is_some();
-        // Nothing that a source sent first can make the gateway's own record a mere sighting.
-        let is_reported = event.entry.kind.is_action() && event.entry.facts.source.as_deref() != Some(GATEWAY_SOURCE);
-        if let Some(first) = action.filter(|first| is_reported && !is_another_call(first)) {
-            first.turn_into_sighting(event);
-            return Some(first.index);
-        }
-        let named = event.cause.and_then(|key| self.events.get(&key)).and_then(|known| known.stands_for);
-        if event.cause.is_some() && named.is_none() {
+    fn original_of(&self, copy: &Report) -> Option<Known> {
+        let (group, original) = self.groups.original_of(copy)?;
+        let index = original.index();
+        let signed = original.signed.clone();
+        Some(Known { index, stands_for: Some(index), group: Some(group), fingerprint: None, signed })
+    }
+
+    fn adds_to(&self, known: &Known, new: &Report) -> bool {
+        let Some(group) = known.group.filter(|&group| self.groups.has_room(group, new)) else { return false };
+        let is_earlier = |one: &&Report| one.index() == known.index || one.identity.event == new.identity.event;
+        new.adds_to(&Vec::from_iter(self.groups.members(group).iter().filter(is_earlier)))
+    }
+
+    /// Sets what the event joins and refers to. `own_group` has an earlier record under its id. Returns the record
+    /// that stands for it.
+    fn link(&self, event: &mut Prepared, report: &Report, own_group: Option<u64>) -> u64 {
+        let (index, class) = (report.index(), Class::of(event.entry.kind));
+        let named = event.cause.and_then(|key| self.events.get(&key));
+        let cause = named.and_then(|known| known.stands_for);
+        if event.cause.is_some() && cause.is_none() {
             event.warnings.push("caused_by names no earlier event of this source, so nothing is linked".into());
         }
-        let answered = action.filter(|_| event.entry.kind == Kind::ToolResult).map(|call| call.index);
-        event.entry.facts.refs = named.or(answered).into_iter().collect();
-        None
+        let answered = named
+            .and_then(|known| known.group)
+            .filter(|&group| class == Class::Result && self.groups.is_answered_by(group, report));
+        let group = own_group.or(answered).or_else(|| self.groups.find(report, event.call_keys()));
+        let facts = &mut event.entry.facts;
+        facts.refs = Vec::from_iter(cause);
+        // Without this, a reader would take a result's first reference for its call, as logs from before `joins` need.
+        event.entry.joins = group.or((class == Class::Result).then_some(index));
+        let Some(group) = group else { return index };
+        let members = self.groups.members(group);
+        let rivals = members.iter().filter(|one| own_group.is_none() || !one.has_sender_of(report));
+        let rivals =
+            rivals.filter(|one| !one.has_sender_of(report) || (class == Class::Action && one.class() == Some(class)));
+        let is_about_a_call = matches!(class, Class::Action | Class::Result);
+        for member in rivals.filter(|_| is_about_a_call).flat_map(|one| one.contradictions(report)) {
+            if !facts.contradicts.iter().any(|known| known == member) {
+                facts.contradicts.push(member.into());
+            }
+        }
+        if let (Class::Result, Some(call)) = (class, self.groups.standing_for(group, Class::Action)) {
+            facts.refs = vec![call.index()];
+        }
+        let Some(first) = self.groups.standing_for(group, class).filter(|first| is_sighting(report, first)) else {
+            return index;
+        };
+        (facts.refs, facts.cause) = (vec![first.index()], cause.filter(|_| class != Class::Result));
+        (facts.authorisation, facts.breach) = (None, None);
+        facts.reports = Some(std::mem::replace(&mut event.entry.kind, Kind::Sighting).to_string());
+        event.warnings.push(match facts.contradicts.join(", ").as_str() {
+            "" => format!("record {} already reports this call, so this is a sighting of it", first.index()),
+            members => format!("record {} reports this call otherwise, in: {members}", first.index()),
+        });
+        first.index()
+    }
+}
+
+/// Whether the new report only adds to the first. Otherwise it takes the first's place.
+fn is_sighting(new: &Report, first: &Report) -> bool {
+    // Nothing that a source sent first can make a record with a token and a verdict a mere sighting.
+    let is_stronger = new.is_the_gateways() || (new.facts().is_by_token() && !first.facts().is_by_token());
+    let is_further_piece =
+        new.class() == Some(Class::Result) && new.facts().route.is_none() && first.has_sender_of(new);
+    !is_stronger && !is_further_piece
+}
+
+impl Known {
+    fn of(stored: &Stored, is_closed: bool) -> Self {
+        let is_sighting = stored.record().is_some_and(|record| record.header.is(Kind::Sighting));
+        let sighted = stored.columns.cause.filter(|_| is_sighting);
+        Self {
+            index: stored.index,
+            stands_for: (!is_closed).then(|| sighted.unwrap_or(stored.index)),
+            group: (!is_closed).then(|| stored.group()),
+            fingerprint: stored.identity.fingerprint,
+            signed: SignedHeader::of(stored),
+        }
     }
 }
 
@@ -169,11 +295,17 @@ impl SignedHeader {
     }
 }
 
-async fn find_calls(transaction: &mut AnyConnection, head: &Head, keys: &HashSet<Hash>) -> Result<Vec<Stored>, Error> {
-    let mut found = Vec::new();
-    for chunk in Vec::from_iter(keys.iter().copied()).chunks(KEYS_PER_QUERY) {
-        let rest = sql!("AND call_key IN ").then(Sql::list(chunk.iter().copied()));
-        found.extend(Stored::select(transaction, head.id, Fetch::AllParts, rest).await?);
+/// `condition` ends in `IN`.
+async fn rows_with<T: Copy + Into<Value>>(
+    transaction: &mut AnyConnection,
+    log: i64,
+    condition: &'static str,
+    values: impl IntoIterator<Item = T>,
+) -> Result<Vec<Stored>, Error> {
+    let (values, mut found) = (Vec::from_iter(values), Vec::new());
+    for chunk in values.chunks(KEYS_PER_QUERY) {
+        let rest = sql!(condition).then(Sql::list(chunk.iter().copied()));
+        found.extend(Stored::select(transaction, log, Fetch::OpenParts, rest).await?);
     }
     Ok(found)
 }

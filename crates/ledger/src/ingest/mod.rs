@@ -2,13 +2,17 @@
 
 mod bound;
 mod facts;
+mod groups;
 mod held;
 mod link;
 mod parse;
 mod prepare;
+mod report;
 mod sequencer;
-mod sighting;
 mod source;
+mod unread;
+
+use std::collections::BTreeMap;
 
 pub(crate) use bound::summarise;
 pub(crate) use facts::session_tag;
@@ -17,8 +21,8 @@ pub use parse::{EventError, MAX_BODY_BYTES, parse_events};
 pub(crate) use prepare::{clean, require_storable};
 use rayon::prelude::*;
 pub(crate) use sequencer::Queues;
-pub(crate) use source::GATEWAY_SOURCE;
 pub use source::{Capture, Source};
+pub use unread::Unread;
 use whosent_evidence::{Authorisation, directive::Breach, event::Event};
 
 use crate::{Error, Ledger};
@@ -64,6 +68,18 @@ impl Ledger {
         };
         let prepared =
             if is_small { prepare() } else { tokio::task::spawn_blocking(prepare).await.map_err(Error::internal)? };
-        self.0.queues.submit(self, &source.system, prepared?).await
+        let prepared = prepared?;
+        let unknown = |event: &prepare::Prepared| event.entry.facts.source_kind.clone().filter(|word| word != "other");
+        let unknown_kinds: Vec<Option<String>> = prepared.iter().map(unknown).collect();
+        let receipts = self.0.queues.submit(self, &source.system, prepared).await?;
+        let mut unread = BTreeMap::<String, u64>::new();
+        for word in
+            unknown_kinds.into_iter().zip(&receipts).filter_map(|(word, receipt)| word.filter(|_| !receipt.duplicate))
+        {
+            *unread.entry(format!("an event of the kind {word}")).or_default() += 1;
+        }
+        // The events are on record whatever becomes of their count, and their receipts say what was not understood.
+        let _ = self.count_unread(source, &unread).await;
+        Ok(receipts)
     }
 }

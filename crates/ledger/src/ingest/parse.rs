@@ -113,6 +113,12 @@ fn event(mut members: Members) -> Result<Event, Fault> {
         })?,
         model: members.read("model", name)?,
         text: members.read("text", string)?,
+        author: members.read("author", |value| {
+            serde_json::from_value(value).map_err(|_| "it must be agent, harness or unknown".into())
+        })?,
+        route: members.read("route", |value| {
+            serde_json::from_value(value).map_err(|_| "it must be hook, transcript, logs or traces".into())
+        })?,
         arguments: members.take("arguments"),
         result: members.take("result"),
         transport: members.read("transport", |value| at_most(string(value)?, MAX_TRANSPORT_BYTES))?,

@@ -4,7 +4,11 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use whosent_evidence::{Hash, Kind, PartName, Period, Person, event::Event, json};
 
-use super::{Capture, Source, bound, facts::facts};
+use super::{
+    Capture, Source, bound,
+    facts::facts,
+    report::{Class, is_unique_id},
+};
 use crate::{
     Error,
     entry::Entry,
@@ -19,7 +23,9 @@ pub(super) struct Prepared {
     pub id: Option<String>,
     /// The event key of what `caused_by` names.
     pub cause: Option<Hash>,
-    pub arguments_digest: Option<Hash>,
+    /// The key that its call has in a log from before `joins`, where every key held the session.
+    pub former_call_key: Option<Hash>,
+    pub digests: Digests,
     /// A transcript or a trace that has grown can say more about an old event. That is no conflict.
     pub may_differ: bool,
     pub warnings: Vec<String>,
@@ -36,12 +42,19 @@ pub(super) struct Reliance {
 }
 
 /// The `digest` part: SHA-256 of the RFC 8785 text of what the source sent.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(super) struct Digests {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub arguments: Option<Hash>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    result: Option<Hash>,
+    pub result: Option<Hash>,
+}
+
+impl Prepared {
+    /// The keys under which other reports of the same may be stored.
+    pub fn call_keys(&self) -> [Option<Hash>; 2] {
+        [self.entry.identity.call, self.former_call_key]
+    }
 }
 
 /// The kind that a source's word stands for.
@@ -71,21 +84,22 @@ pub(super) fn prepare(
     let event_key = |id: &String| keys.identify(&["event", &id_space, id]);
     let session = event.session.as_deref().unwrap_or_default();
     entry.time = event.time;
-    entry.identity = Identity {
-        event: event.id.as_ref().map(event_key),
-        call: event.call_id.as_ref().map(|call_id| call_key(session, call_id, keys)),
-        fingerprint: event
-            .id
-            .as_ref()
-            .map(|_| canonical(&event))
-            .transpose()?
-            .map(|all| keys.identify(&["whole", &all])),
+    // A random id names one call in any session, which lets a report join that does not know the session.
+    let by_call = event.call_id.as_ref().map(|id| call_key(if is_unique_id(id) { "" } else { session }, id, keys));
+    let (call, fingerprint) = match entry.facts.route {
+        Some(_) => message_key(&event, kind, keys).map_or((by_call, None), |(key, text)| (Some(key), text)),
+        None => (
+            by_call,
+            event.id.as_ref().map(|_| canonical(&event)).transpose()?.map(|all| keys.identify(&["whole", &all])),
+        ),
     };
+    entry.identity = Identity { event: event.id.as_ref().map(event_key), call, fingerprint };
     let digests = Digests { arguments: digest(event.arguments.as_ref())?, result: digest(event.result.as_ref())? };
     let mut prepared = Prepared {
         id: event.id.clone(),
         cause: event.caused_by.as_ref().map(event_key),
-        arguments_digest: digests.arguments,
+        former_call_key: event.call_id.as_ref().filter(|id| is_unique_id(id)).map(|id| call_key(session, id, keys)),
+        digests,
         may_differ: source.capture != Capture::Events,
         warnings: warnings(&event, source, kind),
         reliance: source.relies_on(kind).map(|mandate| Reliance {
@@ -112,6 +126,29 @@ fn call_key(session: &str, call_id: &str, keys: &Keys) -> Hash {
     let mut key = keys.identify(&["call", session, call_id]);
     key.0[..2].copy_from_slice(&keys.identify(&["calls", session]).0[..2]);
     key
+}
+
+/// Routes share no id for a message. They agree on its session, its agent and its length, even without its text.
+fn message_key(event: &Event, kind: Kind, keys: &Keys) -> Option<(Hash, Option<Hash>)> {
+    // Only a transcript marks where an image or a file stood among the words.
+    let is_words =
+        |line: &&str| !["[image]", "[file]", "[audio]", "</image>"].contains(line) && !line.starts_with("<image");
+    let text = event.text.as_deref().map(|text| text.lines().filter(is_words).collect::<Vec<_>>().join("\n"));
+    let text = text.as_deref().map(str::trim);
+    let (length, text) = match kind {
+        Kind::Prompt | Kind::Context | Kind::Reply | Kind::Reasoning => {
+            let length = text
+                .map(|text| text.chars().count())
+                .or(event.hole.and_then(|hole| hole.length).map(|length| length as usize));
+            (length?, text)
+        }
+        // Each route words these in its own way.
+        Kind::Compaction | Kind::Stop => (0, None),
+        _ => return None,
+    };
+    let class = if Class::of(kind) == Class::Told { Kind::Prompt } else { kind };
+    let place = format!("{class}\n{length}\n{}", event.agents.iter().skip(1).next_back().map_or("", String::as_str));
+    Some((call_key(event.session.as_deref()?, &place, keys), text.map(|text| keys.identify(&["text", text]))))
 }
 
 fn person(event: &Event, source: &Source) -> Result<Option<Person>, String> {

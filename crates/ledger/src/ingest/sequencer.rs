@@ -8,7 +8,7 @@ use std::{
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::{Receipt, SignedHeader, link::Links, prepare::Prepared};
-use crate::{Error, Ledger, append::LockedLog};
+use crate::{Error, Ledger, append::LockedLog, store::groups};
 
 /// The memory that waiting events may take, over all logs. Past it, a request is refused as busy.
 const MAX_WAITING_KIB: u32 = 128 << 10;
@@ -98,7 +98,9 @@ async fn commit(ledger: &Ledger, system: &str, requests: Vec<Vec<Prepared>>) -> 
     let first_new = log.head().checkpoint.size;
     let mut links = Links::load(&mut transaction, &log, &requests, &ledger.0.keys).await?;
     let mut answers: Vec<Answer> = requests.into_iter().map(|request| links.add(request)).collect();
-    let (_, records) = log.commit(transaction, links.entries).await?;
+    let (entries, changed) = links.finish();
+    groups::update(&mut transaction, log.head().id, changed).await?;
+    let (_, records) = log.commit(transaction, entries).await?;
     for receipt in answers.iter_mut().flatten().flatten().filter(|receipt| receipt.signed.header.is_empty()) {
         if let Some(record) = receipt.index.checked_sub(first_new).and_then(|at| records.get(at as usize)) {
             receipt.signed = SignedHeader::of(record);

@@ -2,16 +2,13 @@
 
 use serde::Deserialize;
 use whosent_evidence::{
-    Attribution, Authorisation, Facts, Kind, Person, Timestamp,
+    Attribution, Authorisation, Facts, Kind, Person, Route, Timestamp,
     directive::{Breach, Call},
     event::Event,
-    figures::IMPORT_SOURCE,
+    figures::{GATEWAY_SOURCE, IMPORT_SOURCE, TOKEN_SOURCE},
 };
 
 use crate::{Error, Ledger, Mandate, Viewer, admin::checked_subject, writing::Writing};
-
-/// The `source` of the gateway's records. No ingest key can have this name.
-pub(crate) const GATEWAY_SOURCE: &str = "gateway";
 
 /// The holder of an ingest key or of a token, the gateway, or the operator's import.
 #[derive(Clone, Debug, Default)]
@@ -61,7 +58,7 @@ impl Source {
 
     /// An agent that reports its own events.
     pub fn holder_of(mandate: Mandate) -> Self {
-        let name = format!("agent:{}", mandate.agents.last().map(String::as_str).unwrap_or_default());
+        let name = format!("{TOKEN_SOURCE}{}", mandate.agents.last().map(String::as_str).unwrap_or_default());
         let source = Self::named(mandate.system.clone(), name, mandate.person.clone());
         Self { mandate: Some(mandate), ..source }
     }
@@ -95,6 +92,20 @@ impl Source {
 
     pub fn person(&self) -> Option<&Person> {
         self.person.as_ref()
+    }
+
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// An import may hold telemetry, so its events can name their own route.
+    pub(super) fn route(&self, event: &Event) -> Option<Route> {
+        match self.capture {
+            Capture::Events => None,
+            Capture::Hook => Some(Route::Hook),
+            Capture::Import => event.route.filter(|&route| route != Route::Hook).or(Some(Route::Transcript)),
+            Capture::Telemetry => event.route,
+        }
     }
 
     /// An incident or a hand-over needs them, whatever the policy says.

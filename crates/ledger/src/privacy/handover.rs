@@ -1,12 +1,14 @@
 //! A session to take away, with as much of each record as the taker's roles and grants allow.
 
+use std::collections::HashMap;
+
 use serde_json::Value;
 use whosent_evidence::{
     Kind, PartName, Record,
     session::{Session, Step},
 };
 
-use crate::{Error, Ledger, Viewer, writing::Writing};
+use crate::{Error, Ledger, Readable, Viewer, writing::Writing};
 
 impl Ledger {
     /// It holds the records that the viewer may export, and those that a grant of theirs covers. The export, and each
@@ -17,15 +19,24 @@ impl Ledger {
         let log = writing.log_id();
         let (grants, mut steps) =
             (self.grants_in_force(&mut writing.transaction, (log, system), by).await?, Vec::new());
-        for record in records {
-            let detail = match grants.covering(&record) {
-                Some((grant, _)) if record.part(PartName::Detail).is_some() => {
-                    writing.open(by, &record, grant, &[PartName::Detail]).await?.into_parts().into_values().next()
+        let with_detail = records.iter().filter(|record| record.part(PartName::Detail).is_some());
+        let with_detail: HashMap<u64, &Readable> = with_detail.map(|record| (record.header.index, record)).collect();
+        for record in records.iter().filter(|record| !record.header.is(Kind::Sighting) || record.reports.is_empty()) {
+            // The arguments or the result are those of the best-placed report that has them.
+            let is_result = record.header.is(Kind::ToolResult);
+            let alike = record.reports.iter().filter(|report| report.is_result == is_result);
+            let mut candidates = alike.filter_map(|report| with_detail.get(&report.index).copied());
+            let fullest = candidates
+                .find(|one| one.header.is(Kind::Sighting) || one.header.index == record.header.index)
+                .unwrap_or(record);
+            let detail = match grants.covering(fullest) {
+                Some((grant, _)) if fullest.part(PartName::Detail).is_some() => {
+                    writing.open(by, fullest, grant, &[PartName::Detail]).await?.into_parts().into_values().next()
                 }
                 None if !exportable.contains(record.header.occurred) => continue,
                 _ => None,
             };
-            steps.push(step(record.into_record(), detail.and_then(|part| serde_json::from_str(&part.data).ok())));
+            steps.push(step(Record::clone(record), detail.and_then(|part| serde_json::from_str(&part.data).ok())));
         }
         if steps.is_empty() {
             return Err(Error::Forbidden(

@@ -107,18 +107,21 @@ impl Ledger {
             self.cases::<Hold>(connection, open).await?.into_iter().filter(|(_, hold)| hold.released.is_none())
         {
             let (filter, aliases) = (hold.extent.filter(), hold.extent.aliases(connection).await?);
-            let mut named = occurred_in(filter.period).then(filter.conditions(&aliases, u64::MAX));
+            let mut named = occurred_in(filter.period).then(filter.conditions(&aliases));
             if let Some(id) = &filter.session {
                 // Its id is masked from the moment that a name in it becomes known.
-                named = sql!("(")
-                    .then(named)
-                    .then(sql!(" OR session LIKE ?)", format!("%{}", session_tag(id, &self.0.keys))));
+                let masked = format!("%{}", session_tag(id, &self.0.keys));
+                let own = sql!(
+                    " OR session LIKE ? OR own_session = ? OR own_session LIKE ?)",
+                    masked.as_str(),
+                    id.as_str(),
+                    masked.as_str()
+                );
+                named = sql!("(").then(named).then(own);
             }
-            // A result need not name the person or the session of its call.
-            let answers = sql!(
-                " OR kind IN ('tool_result', 'sighting') AND cause IN (SELECT idx FROM records WHERE log = ? AND ",
-                log
-            );
+            // The other reports of an action, and its results, need not name its person or its session.
+            let answers =
+                sql!(" OR COALESCE(joins, idx) IN (SELECT COALESCE(joins, idx) FROM records WHERE log = ? AND ", log);
             let covers = named.clone().then(answers).then(named).then(sql!(")"));
             conditions.push((index, sql!("(CASE WHEN ").then(covers).then(sql!(" THEN 1 ELSE 0 END = 1)"))));
         }

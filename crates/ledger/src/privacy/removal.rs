@@ -7,7 +7,7 @@ use crate::{
     Error,
     journal::{Erasure, Pointer},
     redact::forget_absent,
-    store::{Sql, sql, tallies},
+    store::{Sql, groups, sql, tallies},
     writing::Writing,
 };
 
@@ -85,10 +85,14 @@ impl Writing {
             let update = update.then(note).then(these()).then(is_stored(part));
             match part {
                 PartName::Facts | PartName::Person => {
-                    tallies::follow(&mut self.transaction, log, indexes, update).await?
+                    tallies::follow(&mut self.transaction, log, indexes, vec![update]).await?
                 }
                 _ => update.run(&mut self.transaction).await.map(drop)?,
             }
+        }
+        if parts.iter().any(|part| [PartName::Facts, PartName::Person].contains(part)) {
+            // What another report took from these must go too.
+            groups::refold(&mut self.transaction, log, &indexes.iter().copied().collect()).await?;
         }
         if parts.iter().any(|part| [PartName::Facts, PartName::Person, PartName::Proof].contains(part)) {
             sql!("DELETE FROM directives").then(these()).run(&mut self.transaction).await?;
@@ -122,7 +126,7 @@ fn derived_from(part: PartName) -> &'static str {
     match part {
         PartName::Person => ", subject = NULL, issuer = NULL",
         PartName::Facts => {
-            ", source = NULL, session = NULL, agents = NULL, recipient = NULL, tool = NULL, resource = NULL,
+            ", source = NULL, session = NULL, own_session = NULL, agents = NULL, recipient = NULL, tool = NULL, resource = NULL,
              trace = NULL, gap = NULL, outcome = NULL, attribution = NULL, authorisation = NULL, cause = NULL, further_refs = NULL"
         }
         _ => "",

@@ -12,7 +12,7 @@ use crate::{
 };
 use roaring::RoaringTreemap;
 use sqlx::{Row, any::AnyRow};
-use whosent_evidence::{Kind, Period, Timestamp, bundle::Run};
+use whosent_evidence::{Kind, Period, Timestamp, bundle::Run, fold::Folder};
 
 #[derive(Default)]
 pub(super) struct Contents {
@@ -114,6 +114,21 @@ impl Reader {
         Ok(causes)
     }
 
+    /// Knows where each group among those records ends.
+    pub(super) async fn folder_for(&self, records: &RoaringTreemap) -> Result<Folder, Error> {
+        let mut folder = Folder::default();
+        let expect = |row: AnyRow| {
+            let index = index_of(&row, "idx")?;
+            if records.contains(index) {
+                folder.expect(index, index_of(&row, "joins")?);
+            }
+            Ok(())
+        };
+        let select = sql!("SELECT idx, joins FROM records WHERE log = ? AND joins IS NOT NULL", self.head.id);
+        select.each(&mut *self.ledger.0.database.read().await?, expect).await?;
+        Ok(folder)
+    }
+
     /// The records outside a period that its figures turn on.
     async fn background_of(&self, period: Period) -> Result<RoaringTreemap, Error> {
         let (log, from, to) =
@@ -135,10 +150,21 @@ impl Reader {
             ),
         ];
         if period != Period::ALL {
+            // The first report of each action or message in the period, and then those that joined it from outside.
+            queries.push(sql!(
+                "SELECT first.idx FROM records AS later JOIN records AS first ON first.log = later.log AND first.idx = later.joins
+                 WHERE later.log = ? AND later.occurred >= ? AND later.occurred < ? AND NOT (first.occurred + 0 >= ? AND first.occurred + 0 < ?)",
+                log, from, to, from, to
+            ));
+            queries.push(sql!(
+                "SELECT later.idx FROM records AS one JOIN records AS later ON later.log = one.log AND later.joins = COALESCE(one.joins, one.idx)
+                 WHERE one.log = ? AND one.occurred >= ? AND one.occurred < ? AND NOT (later.occurred + 0 >= ? AND later.occurred + 0 < ?)",
+                log, from, to, from, to
+            ));
             queries.push(sql!(
                 "SELECT effect.idx FROM records AS cause JOIN records AS effect ON effect.log = cause.log AND effect.cause = cause.idx
                  WHERE cause.log = ? AND cause.occurred >= ? AND cause.occurred < ? AND NOT (effect.occurred + 0 >= ? AND effect.occurred + 0 < ?)
-                 AND (effect.kind IN ('tool_result', 'grant', 'finding_review') OR cause.kind = 'match')",
+                 AND (effect.kind IN ('grant', 'finding_review') OR cause.kind = 'match')",
                 log, from, to, from, to
             ));
             queries.push(sql!(

@@ -48,7 +48,7 @@ impl Reader {
             let take = |key: Key, count| {
                 loose.add(Key { quarter: if key.facet == Facet::Attribution { key.quarter } else { 0 }, ..key }, count)
             };
-            tallies::count(&mut snapshot, (log, size), matching, take).await?;
+            tallies::count(&mut snapshot, log, matching, take).await?;
             return Ok(Counter { snapshot, log, whole, loose });
         }
         let mut edges = Vec::new();
@@ -66,7 +66,7 @@ impl Reader {
         loose.0.retain(|key, _| whole.iter().any(|quarters| quarters.contains(&key.quarter)));
         for edge in edges.into_iter().filter(|edge| !edge.is_empty()) {
             let which = sql!("AND idx + 0 < ? AND ", size).then(occurred_in(edge));
-            tallies::count(&mut snapshot, (log, size), which, |key, count| loose.add(key, count)).await?;
+            tallies::count(&mut snapshot, log, which, |key, count| loose.add(key, count)).await?;
         }
         Ok(Counter { snapshot, log, whole, loose })
     }

@@ -6,7 +6,8 @@ use whosent_evidence::{Absence, Kind, PartName, Record};
 use crate::{
     Error, Head, Ledger, Mandate,
     store::{
-        records::{Fetch, OPEN_PARTS, Stored, index_of, searchable},
+        columns::searchable,
+        records::{Fetch, OPEN_PARTS, Stored, index_of},
         sql,
     },
 };

@@ -9,12 +9,7 @@ use whosent_evidence::{Period, Timestamp};
 use super::{Need, Readable, Reader};
 use crate::{
     Cursor, Error, Filter,
-    store::{
-        Sql,
-        records::{agents_of, index_of},
-        signed::Signed,
-        sql,
-    },
+    store::{Sql, columns::agents_of, records::index_of, signed::Signed, sql},
 };
 
 const MAX_PAGE: u64 = 1000;

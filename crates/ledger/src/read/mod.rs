@@ -34,11 +34,10 @@ pub use reporting::{IssuedReport, Reporting};
 pub use sample::Sample;
 pub use series::{Bucket, Step};
 pub use sessions::ListedSession;
-use sqlx::Row;
 pub use trail::Trail;
 use whosent_evidence::{
     Absence, Hash, Header, Kind, PartName, PartState, Period, Record, bundle::RecordLine, figures::Identity,
-    merkle::leaf_hash, proof::Proof,
+    fold::fold_all, merkle::leaf_hash, proof::Proof,
 };
 
 use crate::{
@@ -46,8 +45,8 @@ use crate::{
     access::Scope,
     filter::is_any_of,
     store::{
-        Sql,
-        records::{Stored, index_of, outcome},
+        Sql, groups,
+        records::{Stored, index_of},
         signed::Signed,
         sql,
     },
@@ -218,7 +217,7 @@ impl Reader {
             .then(periods.unwrap_or(sql!("1 = 0")))
             .then(own.map_or(sql!(""), |own| sql!(") AND (").then(own)))
             .then(sql!(")"))
-            .then(filter.conditions(&aliases, self.head.checkpoint.size)))
+            .then(filter.conditions(&aliases)))
     }
 
     /// The rule of access within a log. It goes by the signed header, never by the search columns.
@@ -249,24 +248,40 @@ impl Reader {
         (line, is_live)
     }
 
-    /// Rows that were asked for, each with the outcome that its result reports.
+    /// Rows that were asked for, each as all the reports in its group show it.
     async fn listed(&self, rows: &[Signed]) -> Result<Vec<Readable>, Error> {
-        let mut records: Vec<Readable> = rows.iter().map(|stored| self.disclose(stored, Need::Asked)).collect();
-        let is_open =
-            |record: &&Readable| record.header.is_action() && record.facts.is_some() && record.outcome().is_none();
-        let open: Vec<u64> = records.iter().filter(is_open).map(|record| record.header.index).collect();
-        if open.is_empty() {
+        self.folded(rows.iter().map(|stored| self.disclose(stored, Need::Asked)).collect()).await
+    }
+
+    /// Only a record in scope draws on the rest of its group.
+    async fn folded(&self, mut records: Vec<Readable>) -> Result<Vec<Readable>, Error> {
+        let is_folded = |one: &Readable| self.covers(one) && one.header.known_kind().is_some_and(Kind::is_sourced);
+        let groups = records.iter().filter(|one| is_folded(one)).map(|one| one.group()).collect();
+        let members = groups::members(&mut *self.ledger.0.database.read().await?, self.head.id, &groups).await?;
+        let mut missing: BTreeSet<u64> = members.range(..self.head.checkpoint.size).copied().collect();
+        let joined: BTreeSet<u64> = members.difference(&groups).copied().collect();
+        if joined.is_empty() {
             return Ok(records);
         }
-        let select = sql!("SELECT idx, ")
-            .then(outcome(self.head.checkpoint.size))
-            .then(sql!(" AS later FROM records WHERE log = ?", self.head.id));
-        let select = select.then(sql!(" AND idx IN ")).then(Sql::list(open));
-        let mut outcomes = BTreeMap::<u64, Option<String>>::new();
-        for row in select.rows(&mut *self.ledger.0.database.read().await?).await? {
-            outcomes.insert(index_of(&row, "idx")?, row.try_get("later")?);
+        let mut all: Vec<Record> = records.iter().filter(|one| is_folded(one)).map(|one| one.record.clone()).collect();
+        all.iter().for_each(|record| _ = missing.remove(&record.header.index));
+        all.extend(self.disclose_all(&missing, Need::Background).await?.into_iter().map(Readable::into_record));
+        all.sort_by_key(|record| record.header.index);
+        let mut shown: BTreeMap<u64, Record> = fold_all(all).into_iter().map(|one| (one.header.index, one)).collect();
+        for one in records.iter_mut().filter(|one| is_folded(one)) {
+            if let Some(record) = shown.remove(&one.header.index) {
+                one.record = record;
+            }
         }
-        records.iter_mut().for_each(|one| one.record.later_outcome = outcomes.remove(&one.header.index).flatten());
+        Ok(records)
+    }
+
+    async fn disclose_all(&self, indexes: &BTreeSet<u64>, need: Need) -> Result<Vec<Readable>, Error> {
+        let mut records = Vec::new();
+        for chunk in Vec::from_iter(indexes.iter().copied()).chunks(bundle::LINES_PER_QUERY) {
+            let rows = self.select(sql!("AND idx IN ").then(Sql::list(chunk.iter().copied()))).await?;
+            records.extend(rows.iter().map(|stored| self.disclose(stored, need)));
+        }
         Ok(records)
     }
 
@@ -297,6 +312,7 @@ impl Reader {
             v: Header::VERSION,
             log: self.head.checkpoint.origin.clone(),
             index: stored.index,
+            joins: None,
             prev: Hash::ZERO,
             kind: stored.kind.clone(),
             recorded: stored.recorded,
@@ -311,7 +327,7 @@ impl Reader {
             facts: None,
             person: None,
             summary: None,
-            later_outcome: None,
+            reports: Vec::new(),
             parts,
         }
     }

@@ -15,12 +15,7 @@ use super::{
 use crate::{
     Error, Filter,
     filter::Tallied,
-    store::{
-        Sql,
-        records::{agents_of, index_of},
-        sql,
-        tallies::Facet,
-    },
+    store::{Sql, columns::agents_of, records::index_of, sql, tallies::Facet},
 };
 
 const TOOLS_LISTED: usize = 8;

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use whosent_evidence::{
     Kind, Timestamp,
     figures::{Figures, Tally},
+    fold::Folder,
     pack::Issued,
 };
 
@@ -70,22 +71,24 @@ impl Reporting {
     pub async fn figures(&self, now: Timestamp, progress: impl Fn(u64)) -> Result<Figures, Error> {
         let Self { reader, filter } = self;
         let (contents, is_selection) = (reader.contents(filter, true).await?, !filter.terms().is_empty());
-        let (mut tally, mut indexes, source) =
-            (Tally::new(filter.period), contents.records().into_iter().peekable(), reader.clone());
+        let records = contents.records();
+        let folder = if is_selection { Folder::default() } else { reader.folder_for(&records).await? };
+        let mut tally = Tally::new(filter.period, folder);
+        let (mut indexes, source) = (records.into_iter().peekable(), reader.clone());
         let mut batches = std::pin::pin!(read_ahead(async_stream::stream! {
             while indexes.peek().is_some() {
                 yield source.unchanged_rows(indexes.by_ref().take(LINES_PER_QUERY).collect()).await;
             }
         }));
         while let Some(rows) = batches.try_next().await? {
-            // A selection does not hold its calls' results, so their outcomes are looked up.
+            // A selection does not hold whole groups, so its records are folded as in a list.
             let mut listed = if is_selection { reader.listed(&rows).await? } else { Vec::new() }.into_iter();
             for row in &rows {
                 let disclosed = || reader.disclose(row, contents.need(row.index).unwrap_or(Need::Asked));
                 match listed.next() {
-                    None => tally.add(&disclosed()),
-                    Some(record) if contents.asked.contains(row.index) => tally.add(&record),
-                    Some(_) => tally.see(&disclosed()),
+                    None => tally.add(disclosed().into_record()),
+                    Some(record) if contents.asked.contains(row.index) => tally.add(record.into_record()),
+                    Some(_) => tally.see(disclosed().into_record()),
                 }
             }
             progress(rows.len() as u64);

@@ -11,11 +11,7 @@ use whosent_evidence::{
 use super::{Need, Readable, Reader, list::Order};
 use crate::{
     Cursor, Error, Filter,
-    store::{
-        Sql,
-        records::{gap, index_of},
-        sql,
-    },
+    store::{Sql, records::index_of, sql},
 };
 
 /// A session is read whole, so one id that a source gives to all its events must not exhaust the server.
@@ -42,9 +38,10 @@ impl Reader {
             "SELECT session, MAX(occurred) AS newest,
              COALESCE(MIN(CASE WHEN kind = 'prompt' THEN idx END), MIN(idx)) AS opening,
              COUNT(CASE WHEN kind = 'spawn_agent' THEN 1 END) AS delegations,
-             COUNT(CASE WHEN authorisation = 'unauthorised' THEN 1 END) AS unauthorised, COUNT("
+             COUNT(CASE WHEN authorisation = 'unauthorised' THEN 1 END) AS unauthorised,
+             COUNT(gap) AS holes, COUNT(CASE WHEN kind IN "
         );
-        let select = (select.then(gap(self.head.checkpoint.size)).then(sql!(") AS holes, COUNT(CASE WHEN kind IN ")))
+        let select = select
             .then(Sql::list(Kind::ACTIONS.map(Kind::as_str)))
             .then(sql!(" THEN 1 END) AS actions FROM records WHERE log = ? AND session IN ", self.head.id))
             .then(Sql::list(latest.iter().skip(skip as usize).map(String::as_str)))
@@ -57,8 +54,9 @@ impl Reader {
         }
         let indexes = rows.iter().map(|row| index_of(row, "opening")).collect::<Result<Vec<_>, _>>()?;
         let openings = self.select(sql!("AND idx IN ").then(Sql::list(indexes.iter().copied()))).await?;
-        let openings: BTreeMap<u64, _> = openings.iter().map(|stored| (stored.index, stored)).collect();
-        let listed = rows.iter().zip(indexes).filter_map(|(row, index)| Some((row, *openings.get(&index)?))).map(
+        let openings: BTreeMap<u64, Readable> =
+            self.listed(&openings).await?.into_iter().map(|one| (one.header.index, one)).collect();
+        let listed = rows.iter().zip(indexes).filter_map(|(row, index)| Some((row, openings.get(&index)?))).map(
             |(row, opening)| {
                 Ok(ListedSession {
                     id: row.try_get("session")?,
@@ -67,7 +65,7 @@ impl Reader {
                     delegations: index_of(row, "delegations")?,
                     unauthorised: index_of(row, "unauthorised")?,
                     holes: index_of(row, "holes")?,
-                    opening: self.disclose(opening, Need::Asked),
+                    opening: opening.clone(),
                 })
             },
         );
@@ -140,6 +138,6 @@ impl Reader {
             use rayon::prelude::*;
             rows.par_iter().with_min_len(256).map(|stored| reader.disclose(stored, Need::Asked)).collect()
         });
-        disclosed.await.map_err(Error::internal)
+        self.folded(disclosed.await.map_err(Error::internal)?).await
     }
 }

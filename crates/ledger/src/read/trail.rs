@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use whosent_evidence::Kind;
 
 use super::{Need, Readable, Reader};
-use crate::{Error, Filter, store::sql};
+use crate::{
+    Error, Filter,
+    store::{Sql, sql},
+};
 
 /// Agents that keep answering each other can make a trail of any length.
 const MAX_CAUSES: usize = 64;
@@ -20,6 +23,8 @@ pub struct Trail {
     /// The tokens, directive and issuer keys that its grades rest on, as far as they are not among the causes; and
     /// the removals of all these.
     grounds: Vec<Readable>,
+    /// The other reports of the record and of its causes, from which a reader can fold them too.
+    reports: Vec<Readable>,
 }
 
 impl Reader {
@@ -29,15 +34,22 @@ impl Reader {
         while causes.len() < MAX_CAUSES {
             let latest = causes.last().unwrap_or(&record);
             let cause = latest.facts.as_ref().and_then(|facts| facts.refs.first().copied());
-            let Some(cause) = cause.filter(|&cause| cause < latest.header.index) else { break };
+            // A later report can give an action its cause, so the links need not lead back in the log.
+            let is_new = |cause: &u64| causes.iter().chain([&record]).all(|one| one.header.index != *cause);
+            let Some(cause) = cause.filter(is_new).filter(|&cause| cause < self.head.checkpoint.size) else { break };
             let cause = self.disclose(&self.stored(cause).await?, Need::ReliedOn);
+            let Some(cause) = self.folded(vec![cause]).await?.pop() else { break };
             // A review opens nothing to the readers of its own period.
             if latest.header.is(Kind::FindingReview) && !self.covers(&cause) {
                 break;
             }
             causes.push(cause);
         }
-        let mut trail = Trail { record, causes, grounds: Vec::new() };
+        let shown = || causes.iter().chain([&record]);
+        let mut further: BTreeSet<u64> = shown().flat_map(|one| &one.reports).map(|report| report.index).collect();
+        shown().for_each(|one| _ = further.remove(&one.header.index));
+        let reports = self.disclose_all(&further, Need::Background).await?;
+        let mut trail = Trail { record, causes, grounds: Vec::new(), reports };
         while let Some(index) = trail.missing_ground().filter(|_| trail.grounds.len() < MAX_GROUNDS) {
             trail.grounds.push(self.disclose(&self.stored(index).await?, Need::ReliedOn));
         }
@@ -51,7 +63,10 @@ impl Reader {
 
     /// The first records in scope that refer to this one, and whether there are more.
     pub async fn effects(&self, index: u64) -> Result<(Vec<Readable>, bool), Error> {
-        let rest = sql!(" AND cause = ? ORDER BY idx + 0 LIMIT ?", index, MAX_EFFECTS + 1);
+        let reports = self.record(index).await?.into_record().reports.into_iter();
+        let alike = reports.filter(|report| !report.is_result).map(|report| report.index).chain([index]);
+        let rest = sql!(" AND idx <> ? AND cause IN ", index).then(Sql::list(alike));
+        let rest = rest.then(sql!(" ORDER BY idx + 0 LIMIT ?", MAX_EFFECTS + 1));
         let mut rows = self.select(self.matching(&Filter::default()).await?.then(rest)).await?;
         let has_more = rows.len() as u64 > MAX_EFFECTS;
         rows.truncate(MAX_EFFECTS as usize);
@@ -61,7 +76,7 @@ impl Reader {
 
 impl Trail {
     pub fn all(&self) -> impl Iterator<Item = &Readable> {
-        [&self.record].into_iter().chain(&self.causes).chain(&self.grounds)
+        [&self.record].into_iter().chain(&self.causes).chain(&self.grounds).chain(&self.reports)
     }
 
     fn missing_ground(&self) -> Option<u64> {

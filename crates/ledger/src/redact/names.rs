@@ -9,7 +9,7 @@ use whosent_evidence::Person;
 use crate::{
     Error,
     privacy::about_agents,
-    store::{Sql, logs::lineage_of, records::searchable, sql},
+    store::{Sql, columns::searchable, logs::lineage_of, sql},
 };
 
 /// A shorter name would be found all over.

@@ -7,7 +7,7 @@ use super::{Engine, Sql, sql, statement::Value};
 use crate::Error;
 
 /// Each after those that it refers to.
-const TABLES: [&str; 22] = [
+const TABLES: [&str; 23] = [
     "installation",
     "logs",
     "records",
@@ -30,6 +30,7 @@ const TABLES: [&str; 22] = [
     "jobs",
     "tallies",
     "event_index",
+    "unread",
 ];
 /// PostgreSQL numbers their rows.
 const NUMBERED_TABLES: [&str; 2] = ["logs", "accounts"];

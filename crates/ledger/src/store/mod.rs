@@ -1,11 +1,13 @@
 //! The tables, and in this file the connections to SQLite and PostgreSQL.
 
+pub(crate) mod columns;
 pub(crate) mod copy;
 pub(crate) mod event_index;
+pub(crate) mod groups;
 pub(crate) mod logs;
 pub(crate) mod records;
 pub(crate) mod signed;
-mod statement;
+pub(crate) mod statement;
 pub(crate) mod tallies;
 
 use std::{fs::OpenOptions, ops::Range, path::Path, time::Duration};

@@ -1,22 +1,28 @@
 //! The `records` table.
 
-use std::{collections::BTreeMap, ops::Deref};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Deref,
+};
 
 use sqlx::{AnyConnection, Row, any::AnyRow};
 use strum::VariantArray;
-use whosent_evidence::{Facts, Hash, PartName, Person, merkle::Subtree};
+use whosent_evidence::{Absence, Hash, PartName, Record, merkle::Subtree};
 
 use super::{
     Engine, Sql,
-    signed::{SHOWN_PARTS, Signed},
+    columns::{self, Columns},
+    signed::Signed,
     sql,
+    statement::Value,
 };
 use crate::Error;
 
 /// What a role may read at once. The proof follows when its tokens have expired.
 pub(crate) const OPEN_PARTS: [PartName; 3] = [PartName::Facts, PartName::Person, PartName::Summary];
-/// Stands around each name in the `agents` column.
-const AGENT_SEPARATOR: char = '\u{1f}';
+const SMALL_PARTS: [PartName; 5] =
+    [PartName::Facts, PartName::Person, PartName::Summary, PartName::Proof, PartName::Digest];
+const ROWS_PER_QUERY: usize = 1000;
 /// Well below the number of values that either engine takes in one statement.
 const ROWS_PER_INSERT: usize = 100;
 
@@ -29,82 +35,27 @@ pub(crate) struct Stored {
     pub hashes: Vec<u8>,
 }
 
-/// What searches go by, from the facts and the person.
-#[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Columns {
-    pub subject: Option<String>,
-    pub issuer: Option<String>,
-    pub source: Option<String>,
-    pub session: Option<String>,
-    pub agents: Option<String>,
-    pub recipient: Option<String>,
-    pub tool: Option<String>,
-    pub resource: Option<String>,
-    pub trace: Option<String>,
-    pub gap: Option<String>,
-    pub outcome: Option<String>,
-    pub attribution: Option<String>,
-    pub authorisation: Option<String>,
-    pub cause: Option<u64>,
-    pub further_refs: Option<String>,
-}
-
 /// Keyed hashes by which an event is recognised again.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Identity {
     /// Of the source and its id for the event.
     pub event: Option<Hash>,
-    /// Of the session and the call id.
+    /// Of the call id, or of where a message stands and how long it is.
     pub call: Option<Hash>,
-    /// Of the whole event.
+    /// Of a plain event, the whole. Of a message that a reader found, its text.
     pub fingerprint: Option<Hash>,
 }
 
 /// Which parts a query fetches. The encrypted ones can be large.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Fetch {
-    /// With the proof.
+    /// With the proof and the digest.
     OpenParts,
     AllParts,
 }
 
-/// A row's outcome in a log of `size` records. An action that has none takes that of its first result with one, from
-/// its own source alone.
-pub(crate) fn outcome(size: u64) -> Sql {
-    sql!(
-        "CASE WHEN outcome IS NULL AND kind = 'tool_call' THEN (SELECT result.outcome FROM records AS result
-         WHERE result.log = records.log AND result.cause = records.idx AND result.idx + 0 < ? AND result.kind = 'tool_result'
-         AND result.source = records.source AND result.outcome IS NOT NULL ORDER BY result.idx + 0 LIMIT 1) ELSE outcome END",
-        size
-    )
-}
-
-/// What a row lacks in a log of `size` records.
-pub(crate) fn gap(size: u64) -> Sql {
-    sql!(
-        "COALESCE(gap, CASE WHEN kind = 'tool_call' AND source IS NOT NULL AND COALESCE(outcome, '') <> 'denied'
-         AND NOT EXISTS (SELECT 1 FROM records AS result WHERE result.log = records.log AND result.cause = records.idx
-         AND result.idx + 0 < ? AND result.kind = 'tool_result') THEN 'result_not_recorded' END)",
-        size
-    )
-}
-
 pub(crate) fn is_encrypted(name: PartName) -> bool {
     !OPEN_PARTS.contains(&name)
-}
-
-/// The `agents` column for a chain. One name in this form is found in every chain that has it.
-pub(crate) fn agents_column(agents: &[String]) -> Option<String> {
-    let names = agents.iter().map(|name| format!("{}{AGENT_SEPARATOR}", searchable(name)));
-    (!agents.is_empty()).then(|| format!("{AGENT_SEPARATOR}{}", names.collect::<String>()))
-}
-
-pub(crate) fn agents_of(column: &str) -> impl Iterator<Item = &str> {
-    column.split(AGENT_SEPARATOR).filter(|name| !name.is_empty())
-}
-
-pub(crate) fn searchable(text: &str) -> String {
-    text.replace(['\0', AGENT_SEPARATOR], "\u{fffd}")
 }
 
 pub(crate) fn index_of(row: &AnyRow, column: &str) -> Result<u64, Error> {
@@ -118,51 +69,48 @@ pub(crate) fn refs_of(row: &AnyRow) -> Result<Vec<u64>, Error> {
     Ok(cause.into_iter().chain(further.split(' ').filter_map(|index| index.parse().ok())).collect())
 }
 
-impl Columns {
-    pub fn derive(facts: &Facts, person: Option<&Person>) -> Self {
-        Self {
-            subject: person.map(|person| searchable(&person.subject)),
-            issuer: person.and_then(|person| person.issuer.as_deref()).map(searchable),
-            source: facts.source.as_deref().map(searchable),
-            session: facts.session.as_deref().map(searchable),
-            agents: agents_column(&facts.agents),
-            recipient: facts.recipient.as_deref().map(searchable),
-            tool: facts.tool.as_deref().map(searchable),
-            resource: facts.resource.as_deref().map(searchable),
-            trace: facts.trace().map(Into::into),
-            gap: facts.hole.map(|hole| hole.gap.to_string()),
-            outcome: facts.outcome.clone(),
-            attribution: facts.attribution.map(|grade| grade.to_string()),
-            authorisation: facts.authorisation.map(|grade| grade.to_string()),
-            cause: facts.refs.first().copied(),
-            further_refs: facts.refs.iter().skip(1).map(u64::to_string).reduce(|all, next| format!("{all} {next}")),
-        }
-    }
-}
-
 impl Stored {
     /// `rest` continues a `WHERE` clause that has chosen the log.
     pub async fn select(connection: &mut AnyConnection, log: i64, fetch: Fetch, rest: Sql) -> Result<Vec<Self>, Error> {
         let columns = match fetch {
-            Fetch::AllParts => "SELECT *",
-            Fetch::OpenParts => {
-                "SELECT idx, kind, recorded, occurred, subject, issuer, source, session, agents, recipient, tool, resource, trace, gap, outcome,
-                 attribution, authorisation, cause, further_refs, event_key, call_key, fingerprint, header, signature,
-                 hashes, facts, person, summary, proof, removed"
-            }
+            Fetch::AllParts => sql!("SELECT *"),
+            Fetch::OpenParts => sql!(
+                "SELECT idx, recorded, occurred, event_key, call_key, fingerprint, header, signature, hashes, facts, person,
+                 summary, proof, digest, removed, "
+            )
+            .then(sql!(columns::NAMES)),
         };
-        let rows = sql!(columns).then(sql!(" FROM records WHERE log = ? ", log)).then(rest).rows(connection).await?;
+        let rows = columns.then(sql!(" FROM records WHERE log = ? ", log)).then(rest).rows(connection).await?;
         rows.into_iter().map(|row| Self::from_row(&row, fetch)).collect()
+    }
+
+    /// In order, without their large parts.
+    pub async fn at(connection: &mut AnyConnection, log: i64, indexes: &BTreeSet<u64>) -> Result<Vec<Self>, Error> {
+        let mut rows = Vec::new();
+        for chunk in Vec::from_iter(indexes.iter().copied()).chunks(ROWS_PER_QUERY) {
+            let these = sql!("AND idx IN ").then(Sql::list(chunk.iter().copied())).then(sql!(" ORDER BY idx"));
+            rows.extend(Self::select(connection, log, Fetch::OpenParts, these).await?);
+        }
+        Ok(rows)
+    }
+
+    /// As it was signed, with its open parts. `None` if its header cannot be read.
+    pub fn record(&self) -> Option<Record> {
+        Record::read(&self.line(&OPEN_PARTS), |_| Absence::Unexplained).ok()
+    }
+
+    pub fn group(&self) -> u64 {
+        self.columns.joins.unwrap_or(self.index)
     }
 
     pub async fn insert(transaction: &mut AnyConnection, log: i64, records: &mut [Self]) -> Result<(), Error> {
         for chunk in records.chunks_mut(ROWS_PER_INSERT) {
             let Some(rows) = Sql::join(chunk.iter_mut().map(|record| record.take_values(log)), ", ") else { continue };
             let insert = sql!(Engine::of(transaction).bulk_insert()).then(sql!(
-                " INTO records (log, idx, kind, recorded, occurred, subject, issuer, source, session, agents,
-                 recipient, tool, resource, trace, gap, outcome, attribution, authorisation, cause, further_refs, event_key, call_key, fingerprint, header,
-                 signature, hashes, facts, person, summary, proof, digest, detail, transport) VALUES "
+                " INTO records (log, idx, recorded, occurred, event_key, call_key, fingerprint, header, signature, hashes,
+                 facts, person, summary, proof, digest, detail, transport, "
             ));
+            let insert = insert.then(sql!(columns::NAMES)).then(sql!(") VALUES "));
             insert.then(rows).run(transaction).await?;
         }
         Ok(())
@@ -202,68 +150,28 @@ impl Stored {
     /// The parts move into the statement, since a batch of them can be large.
     fn take_values(&mut self, log: i64) -> Sql {
         let Self { signed, columns, identity, hashes } = self;
-        let mut part = |name: PartName| signed.parts.remove(&name);
-        sql!(
-            "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            log,
-            signed.index,
-            signed.kind.as_str(),
-            signed.recorded,
-            signed.occurred,
-            columns.subject.as_deref(),
-            columns.issuer.as_deref(),
-            columns.source.as_deref(),
-            columns.session.as_deref(),
-            columns.agents.as_deref(),
-            columns.recipient.as_deref(),
-            columns.tool.as_deref(),
-            columns.resource.as_deref(),
-            columns.trace.as_deref(),
-            columns.gap.as_deref(),
-            columns.outcome.as_deref(),
-            columns.attribution.as_deref(),
-            columns.authorisation.as_deref(),
-            columns.cause,
-            columns.further_refs.as_deref(),
-            identity.event,
-            identity.call,
-            identity.fingerprint,
-            signed.header.clone().into_bytes(),
-            signed.signature.clone(),
-            hashes.clone(),
-            part(PartName::Facts),
-            part(PartName::Person),
-            part(PartName::Summary),
-            part(PartName::Proof),
-            part(PartName::Digest),
-            part(PartName::Detail),
-            part(PartName::Transport),
-        )
+        let own: [Value; 10] = [
+            log.into(),
+            signed.index.into(),
+            signed.recorded.into(),
+            signed.occurred.into(),
+            identity.event.into(),
+            identity.call.into(),
+            identity.fingerprint.into(),
+            signed.header.clone().into_bytes().into(),
+            signed.signature.clone().into(),
+            hashes.clone().into(),
+        ];
+        let parts = PartName::VARIANTS.iter().map(|name| signed.parts.remove(name).into());
+        Sql::list(own.into_iter().chain(parts).chain(columns.values()))
     }
 
     fn from_row(row: &AnyRow, fetch: Fetch) -> Result<Self, Error> {
-        let text = |column: &str| row.try_get::<Option<String>, _>(column);
         let hash = |column: &str| row.try_get::<Option<&[u8]>, _>(column).map(|bytes| bytes.and_then(Hash::from_slice));
-        let names = if fetch == Fetch::AllParts { PartName::VARIANTS } else { &SHOWN_PARTS };
+        let names = if fetch == Fetch::AllParts { PartName::VARIANTS } else { &SMALL_PARTS };
         Ok(Self {
             signed: Signed::from_row(row, names)?,
-            columns: Columns {
-                subject: text("subject")?,
-                issuer: text("issuer")?,
-                source: text("source")?,
-                session: text("session")?,
-                agents: text("agents")?,
-                recipient: text("recipient")?,
-                tool: text("tool")?,
-                resource: text("resource")?,
-                trace: text("trace")?,
-                gap: text("gap")?,
-                outcome: text("outcome")?,
-                attribution: text("attribution")?,
-                authorisation: text("authorisation")?,
-                cause: row.try_get::<Option<i64>, _>("cause")?.map(i64::cast_unsigned),
-                further_refs: text("further_refs")?,
-            },
+            columns: Columns::from_row(row)?,
             identity: Identity {
                 event: hash("event_key")?,
                 call: hash("call_key")?,

@@ -18,13 +18,13 @@ use crate::{
 };
 
 /// The others need a grant or go to a recipient alone, and can be large.
-pub(super) const SHOWN_PARTS: [PartName; 4] = [PartName::Facts, PartName::Person, PartName::Summary, PartName::Proof];
+const SHOWN_PARTS: [PartName; 4] = [PartName::Facts, PartName::Person, PartName::Summary, PartName::Proof];
 
 /// What a record is shown from: its row without the search columns. Nothing here has been verified.
 #[derive(Clone)]
 pub(crate) struct Signed {
     pub index: u64,
-    /// These three repeat the header. Lists go by them, and they stand in for a header that cannot be read.
+    /// Lists go by these three, and they stand in for a header that cannot be read.
     pub kind: String,
     pub recorded: Timestamp,
     pub occurred: Timestamp,

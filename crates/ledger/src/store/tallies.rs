@@ -1,6 +1,6 @@
 //! The `tallies` table, from which counts are read in the same time however long a log is.
 //!
-//! It holds a log's first `counted` records, as they stood when the log had that size. A reader adds the few others.
+//! It counts the search columns of a log's first `counted` records. A reader adds the few others.
 
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
@@ -12,17 +12,12 @@ use sqlx::{AnyConnection, Row, any::AnyRow};
 use strum::IntoStaticStr;
 use whosent_evidence::{Kind, Timestamp};
 
-use super::{
-    Sql,
-    records::{agents_of, gap, index_of, outcome},
-    sql,
-};
+use super::{Sql, columns::agents_of, records::index_of, sql};
 use crate::{Error, Head};
 
 /// Every zone's hours start on a quarter of an hour, so counts by quarter can be summed for any of them.
 const QUARTER_MICROS: i64 = 15 * 60 * 1_000_000;
 pub(crate) const QUARTERS_PER_DAY: i64 = 96;
-const CALLS_PER_QUERY: usize = 1000;
 const ROWS_PER_INSERT: usize = 100;
 const RECORDS_PER_QUERY: u64 = 20_000;
 
@@ -62,22 +57,20 @@ pub(crate) fn start_of(quarter: i64) -> Timestamp {
     Timestamp::from_micros(quarter.saturating_mul(QUARTER_MICROS).saturating_add(Timestamp::MIN.micros()))
 }
 
-/// Counts the records that `which` selects, as they stand in a log of `size`. It continues a `WHERE` clause.
+/// Counts the records that `which` selects. It continues a `WHERE` clause.
 pub(crate) async fn count(
     connection: &mut AnyConnection,
-    (log, size): (i64, u64),
+    log: i64,
     which: Sql,
     mut take: impl FnMut(Key, i64),
 ) -> Result<(), Error> {
     let select = sql!(
-        "SELECT (occurred - ?) / ?, kind, agents, subject, tool, attribution, authorisation, ",
+        "SELECT (occurred - ?) / ?, kind, agents, subject, tool, attribution, authorisation, outcome, gap, COUNT(*)
+         FROM records WHERE log = ? ",
         Timestamp::MIN,
-        QUARTER_MICROS
+        QUARTER_MICROS,
+        log
     )
-    .then(outcome(size))
-    .then(sql!(", "))
-    .then(gap(size))
-    .then(sql!(", COUNT(*) FROM records WHERE log = ? ", log))
     .then(which)
     .then(sql!(" GROUP BY 1, 2, 3, 4, 5, 6, 7, 8, 9"));
     let read = |row: AnyRow| {
@@ -100,33 +93,33 @@ pub(crate) async fn counted(connection: &mut AnyConnection, log: i64) -> Result<
     index_of(&sql!("SELECT counted FROM logs WHERE id = ?", log).one(connection).await?, "counted")
 }
 
-/// Under the log's lock, after an append.
-pub(crate) async fn catch_up(transaction: &mut AnyConnection, head: &mut Head) -> Result<(), Error> {
-    let change = Tallies::change(transaction, head.id, head.counted, head.checkpoint.size).await?;
-    change.store(transaction, head.id).await?;
-    head.counted = head.checkpoint.size;
+/// Under the log's lock. The caller saves the head.
+pub(crate) async fn count_up_to(transaction: &mut AnyConnection, head: &mut Head, size: u64) -> Result<(), Error> {
+    Tallies::change(transaction, head.id, head.counted, size).await?.store(transaction, head.id).await?;
+    head.counted = size;
     Ok(())
 }
 
-/// Carries out an `update` of those records' search columns, and has the table follow it.
+/// Carries out `updates` of those records' search columns, and has the table follow them.
 pub(crate) async fn follow(
     transaction: &mut AnyConnection,
     log: i64,
     indexes: &[u64],
-    update: Sql,
+    updates: Vec<Sql>,
 ) -> Result<(), Error> {
-    let (counted, listed) = (counted(transaction, log).await?, || Sql::list(indexes.iter().copied()));
-    let calls =
-        sql!("SELECT cause FROM records WHERE log = ? AND kind = 'tool_result' AND cause + 0 >= 0 AND idx IN ", log);
-    let mut touched = BTreeSet::from_iter(indexes.iter().copied());
-    for row in calls.then(listed()).rows(transaction).await? {
-        touched.insert(index_of(&row, "cause")?);
+    let counted = counted(transaction, log).await?;
+    let touched: Vec<u64> = indexes.iter().copied().filter(|&index| index < counted).collect();
+    let which = (!touched.is_empty()).then(|| sql!("AND idx IN ").then(Sql::list(touched)));
+    let mut change = Tallies::default();
+    if let Some(which) = which.clone() {
+        count(transaction, log, which, |key, count| change.add(key, -count)).await?;
     }
-    let (which, mut change) =
-        (sql!("AND idx IN ").then(Sql::list(touched.range(..counted).copied())), Tallies::default());
-    count(transaction, (log, counted), which.clone(), |key, count| change.add(key, -count)).await?;
-    update.run(transaction).await?;
-    count(transaction, (log, counted), which, |key, count| change.add(key, count)).await?;
+    for update in updates {
+        update.run(transaction).await?;
+    }
+    if let Some(which) = which {
+        count(transaction, log, which, |key, count| change.add(key, count)).await?;
+    }
     change.store(transaction, log).await
 }
 
@@ -143,7 +136,7 @@ pub(crate) async fn agree(snapshot: &mut AnyConnection, name: &str) -> Result<bo
             found += 1;
             key.places().into_iter().for_each(|place| add(place, count));
         };
-        count(snapshot, (id, counted), which, take).await?;
+        count(snapshot, id, which, take).await?;
         if found == 0 {
             return Ok(false);
         }
@@ -179,21 +172,7 @@ impl Tallies {
             return Ok(change);
         }
         let between = sql!("AND idx >= ? AND idx < ?", start, end);
-        count(connection, (log, end), between.clone(), |key, count| change.add(key, sign * count)).await?;
-        // A result changes what its call counts as. As a subquery, PostgreSQL could run this once for each record.
-        let answered = sql!(
-            "SELECT DISTINCT cause FROM records WHERE log = ? AND kind = 'tool_result' AND cause + 0 < ? ",
-            log,
-            start
-        );
-        let answered = answered.then(between).rows(connection).await?;
-        let answered: Vec<u64> = answered.iter().map(|row| index_of(row, "cause")).collect::<Result<_, _>>()?;
-        for calls in answered.chunks(CALLS_PER_QUERY) {
-            for (size, sign) in [(end, sign), (start, -sign)] {
-                let which = sql!("AND idx IN ").then(Sql::list(calls.iter().copied()));
-                count(connection, (log, size), which, |key, count| change.add(key, sign * count)).await?;
-            }
-        }
+        count(connection, log, between, |key, count| change.add(key, sign * count)).await?;
         Ok(change)
     }
 

@@ -92,8 +92,11 @@ async fn an_import_is_graded_as_such_and_a_grown_transcript_is_no_conflict(datab
     let world = World::new(database).await;
     let import = world.ledger.import_source(&Viewer::operator(), SYSTEM, Some("ada")).await.unwrap();
     world.send_from(&import, json!({"kind": "tool_call", "id": "a", "person": {"subject": "ada"}})).await.unwrap();
-    let again = world.send_from(&import, json!({"kind": "tool_call", "id": "a", "outcome": "ok"})).await.unwrap();
-    assert_eq!((again[0].index, again[0].duplicate), (1, true));
+    for is_repeated in [false, true] {
+        let grown = json!({"kind": "tool_call", "id": "a", "outcome": "denied"});
+        assert_eq!(world.send_from(&import, grown).await.unwrap()[0].duplicate, is_repeated);
+    }
+    assert_eq!((world.size().await, world.record(1).await.outcome()), (3, Some("denied")));
     assert_eq!(world.record(1).await.into_record().facts.unwrap().attribution, Some(Attribution::Imported));
 }
 

@@ -8,6 +8,7 @@ mod contents;
 mod erasure;
 mod grants;
 mod ingest;
+mod joining;
 mod links;
 mod masking;
 mod opening;

@@ -64,7 +64,8 @@ async fn a_trace_without_its_root_ends_after_ten_silent_minutes(database: Databa
     assert!(world.ledger.ended_traces().await.unwrap().is_empty());
     world.set_clock("2026-01-01T00:10:00");
     let ended = world.ledger.ended_traces().await.unwrap().remove(0);
-    assert_eq!(ended.spans, [json!({"text": "held", "api_key": "[secret removed]"})]);
+    let pieces: Vec<serde_json::Value> = ended.pieces.iter().map(|piece| piece.parse().unwrap()).collect();
+    assert_eq!(pieces, [json!([{"text": "held", "api_key": "[secret removed]"}])]);
     world.ledger.release_trace(&ended).await.unwrap();
     assert!(world.ledger.ended_traces().await.unwrap().is_empty());
 }

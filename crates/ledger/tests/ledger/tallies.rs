@@ -31,7 +31,7 @@ async fn assert_counts_agree(reader: &Reader) {
     for period in [period("2025-01-01", "2026-01-01"), period("2025-10-22T03:07", "2025-10-30T11:11:11")] {
         let [scanned, tallied] = both(period, &[]);
         let expected = reader.overview_of(&scanned, chrono_tz::Asia::Kathmandu).await.unwrap();
-        assert!(expected.actions > 0 && !expected.gaps.is_empty());
+        assert!(expected.actions > 0 && !(expected.gaps.is_empty() && expected.unsuccessful.is_empty()));
         let found = reader.overview_of(&tallied, chrono_tz::Asia::Kathmandu).await.unwrap();
         assert_eq!(format!("{found:#?}"), format!("{expected:#?}"));
         let ada = Filter { period, ..filter(&[("person", "ada")]) };
@@ -56,7 +56,7 @@ async fn tallies_follow_late_results_and_removals(database: Database) {
         readers.push(world.reader().await);
     }
     assert!(!world.sql("SELECT count FROM tallies").await.is_empty());
-    // An early reader is shown the log as it stood, though the tallies have gone on.
+    // An early reader counts only the records that the log then had, though the tallies have gone on.
     for reader in readers.iter().step_by(3) {
         assert_counts_agree(reader).await;
     }

@@ -26,7 +26,7 @@ const EXCEPTIONS: [(Topic, &str, &str, bool); 7] = [
         "One person confirmed it, or it was acted on too early.",
         true,
     ),
-    (Topic::Contradicted, "Contradicted reports", "A later report of a call differs from the first.", true),
+    (Topic::Contradicted, "Contradicted reports", "Two reports of one call differ.", true),
     (Topic::Unattributed, "Actions with no person", "A service account acted, or nobody was named.", false),
     (Topic::Sealed, "Unreadable messages", "One agent addressed another, and only ciphertext was sent.", false),
     (

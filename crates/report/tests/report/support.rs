@@ -26,6 +26,7 @@ pub fn action(index: u64) -> Record {
     let time = at("2026-10-01T07:30:00Z").plus(TimeDelta::seconds(index.cast_signed() * 1877));
     Record {
         header: Header {
+            joins: None,
             v: Header::VERSION,
             log: ORIGIN.into(),
             index,
@@ -49,7 +50,7 @@ pub fn action(index: u64) -> Record {
             ..Facts::default()
         }),
         person: Some(person("mara@halden.example", "Mara Lindqvist")),
-        later_outcome: None,
+        reports: Vec::new(),
         summary: Some(Summary { text: "Refund the second charge for this order.".into(), cut: false }),
         parts: ["facts", "person", "summary"].map(|name| (name.into(), PartState::Disclosed)).into(),
     }
@@ -97,8 +98,8 @@ pub fn report(records: impl IntoIterator<Item = Record>) -> Report {
 }
 
 pub fn report_of(period: Period, records: impl IntoIterator<Item = Record>) -> Report {
-    let mut tally = Tally::new(period);
-    records.into_iter().for_each(|record| tally.add(&record));
+    let mut tally = Tally::new(period, Default::default());
+    records.into_iter().for_each(|record| tally.add(record));
     Report { figures: tally.finish(occasion().issued, Vec::new()), occasion: occasion(), filters: Vec::new() }
 }
 

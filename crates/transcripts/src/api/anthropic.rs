@@ -8,6 +8,8 @@ use whosent_evidence::{
 
 use super::{Exchange, search};
 use crate::{
+    authorship::{self, Stated},
+    claude_code::results::failure_in,
     item::{Body, Call, Output},
     json::{first_of, join, list, owned_at, text_at, texts},
 };
@@ -17,7 +19,10 @@ pub(super) fn exchange(request: &Value, response: &Value) -> Exchange {
     let message = |message: &Value| match text_at(message, "/role") {
         Some("assistant") => assistant(&message["content"], None),
         Some("system") => Vec::from_iter(Body::note(Kind::Context, join(texts(&message["content"])), None)),
-        _ => results(&message["content"]).chain(Body::prompt(join(texts(&message["content"])))).collect(),
+        _ => results(&message["content"])
+            .map(Body::Result)
+            .chain(authorship::messages(texts(&message["content"]).map(|text| (text, Stated::Nothing))))
+            .collect(),
     };
     Exchange {
         id: owned_at(response, "/id"),
@@ -47,37 +52,36 @@ pub(crate) fn assistant(content: &Value, model: Option<&str>) -> Vec<Body> {
                 Some(Body::Call(Call::of_tool(owned_at(block, "/id"), tool, block["input"].clone(), model)))
             }
             // The provider's own tools answer inside the assistant's message.
-            word => result(block, content).or_else(|| Some(Body::unknown("anthropic", word, block))),
+            word => result(block, content).map(Body::Result).or_else(|| Some(Body::unknown("anthropic", word, block))),
         });
     }
     bodies
 }
 
-pub(crate) fn results(content: &Value) -> impl Iterator<Item = Body> {
+pub(crate) fn results(content: &Value) -> impl Iterator<Item = Output> {
     list(content).iter().filter_map(move |block| result(block, content))
 }
 
-fn result(block: &Value, message: &Value) -> Option<Body> {
+fn result(block: &Value, message: &Value) -> Option<Output> {
     let (call_id, content) = (Some(owned_at(block, "/tool_use_id")?), &block["content"]);
     if block["type"] == "web_search_tool_result" && content.is_array() {
-        return Some(Body::Result(Output { call_id, ..search_result(list(content), message) }));
+        return Some(Output { call_id, ..search_result(list(content), message) });
     }
     let text = join(texts(content));
-    let refused = |text: &str| text.starts_with("The user doesn't want to") || text.starts_with("Permission to use");
     let outcome = match &text {
         _ if content.get("error_code").is_some() => Outcome::Error,
         _ if block["is_error"] != true => Outcome::Success,
-        Some(text) if refused(text) => Outcome::Denied,
-        _ => Outcome::Error,
+        Some(text) => failure_in(text),
+        None => Outcome::Error,
     };
     let content = Some(text.map_or_else(|| content.clone(), Value::String));
-    Some(Body::Result(Output {
+    Some(Output {
         call_id,
         content,
         outcome: Some(outcome),
         is_hosted: block["type"] != "tool_result",
         ..Output::default()
-    }))
+    })
 }
 
 /// What the answer cites is all that can be read of a sealed hit.

@@ -65,6 +65,9 @@ fn reasoning(message: &Value) -> Option<Body> {
 
 fn call(call: &Value, model: Option<&str>) -> Body {
     let function = call.get("function").or(call.get("custom")).unwrap_or(call);
-    let arguments = function.get("input").cloned().unwrap_or_else(|| unpacked(&function["arguments"]));
+    let arguments = function
+        .get("input")
+        .cloned()
+        .unwrap_or_else(|| unpacked(function.get("arguments").unwrap_or(&function["args"])));
     Body::Call(Call::of_tool(owned_at(call, "/id"), text_at(function, "/name").unwrap_or("tool"), arguments, model))
 }

@@ -17,8 +17,14 @@ use crate::{
 
 /// How long Google keeps an interaction on the paid tier.
 const KEPT_FOR: TimeDelta = TimeDelta::days(55);
-const NO_PASSAGES: Hole =
-    Hole { gap: Gap::HostedSearch, holder: Holder::Google, until: None, ciphertext: None, received: false };
+const NO_PASSAGES: Hole = Hole {
+    gap: Gap::HostedSearch,
+    holder: Holder::Google,
+    until: None,
+    ciphertext: None,
+    length: None,
+    received: false,
+};
 
 pub(crate) const CALL: [&str; 4] = ["functionCall", "function_call", "toolCall", "tool_call"];
 pub(crate) const SIGNATURE: [&str; 2] = ["thoughtSignature", "thought_signature"];
@@ -119,6 +125,7 @@ fn grounding(candidate: &Value, model: Option<&str>) -> Vec<Body> {
         content.iter_mut().for_each(|content| content["queries"] = queries.clone());
         crate::item::Note {
             kind: Kind::Context.to_string(),
+            author: Some(whosent_evidence::Author::Harness),
             text,
             model: model.map(Into::into),
             content,

@@ -14,6 +14,7 @@ use whosent_evidence::{Kind, Outcome, Timestamp, opacity::Hole};
 
 use crate::{
     Format,
+    codex::MAIN_PATH as MAIN_AGENT,
     item::{Agent, Body, Fingerprint, Item, Output, fingerprint, short_name},
     json::is_filled,
     naming::{Naming, Place},
@@ -21,7 +22,6 @@ use crate::{
 
 /// A shorter id for a call is a counter, and names another call in the next conversation.
 const UNIQUE_ID_BYTES: usize = 16;
-const MAIN_AGENT: &str = "/root";
 
 #[derive(Default)]
 struct Exchange {

@@ -199,18 +199,41 @@ pub(crate) fn started(result: &Value) -> Option<(Address, Option<String>)> {
 
 /// There is no field for this. Where the output does not say, the outcome stays unknown.
 pub(crate) fn outcome(text: &str) -> Option<Outcome> {
-    let mut preamble = text.lines().take(5).take_while(|line| *line != "Output:");
+    const REFUSED: [&str; 4] = ["approval request failed", "rejected by", "blocked by PreToolUse hook", "Rejected("];
+    const FAILED: [&str; 8] = [
+        "Script failed",
+        "apply_patch verification failed",
+        "exec_command failed",
+        "execution error",
+        "failed to parse function arguments",
+        "unsupported call",
+        "unsupported custom tool call",
+        "write_stdin failed",
+    ];
+    let structured: Value = serde_json::from_str(text).unwrap_or_default();
+    let (header, output) =
+        text.split_once("Output:").unwrap_or((text, text_at(&structured, "/output").unwrap_or_default()));
     let stated =
         |line: &str| line.strip_prefix("Process exited with code ").or(line.strip_prefix("Exit code: "))?.parse().ok();
-    let structured: Value = serde_json::from_str(text).unwrap_or_default();
-    if let Some(code) = structured["metadata"]["exit_code"].as_i64().or_else(|| preamble.find_map(stated)) {
-        return Some(if code == 0 { Outcome::Success } else { Outcome::Error });
+    match structured["metadata"]["exit_code"].as_i64().or_else(|| header.lines().take(5).find_map(stated)) {
+        Some(0) => return Some(Outcome::Success),
+        Some(_) if output.trim_start().starts_with("command timed out") => return Some(Outcome::Timeout),
+        Some(_) => return Some(Outcome::Error),
+        None => {}
     }
-    match text.lines().next()? {
-        "Script completed" => Some(Outcome::Success),
-        "Script failed" => Some(Outcome::Error),
-        line if line.ends_with("rejected by user") => Some(Outcome::Denied),
-        line if line == "aborted" || line.starts_with("aborted by user") => Some(Outcome::Cancelled),
-        _ => None,
+    let line = text.lines().next().filter(|_| structured.is_null())?;
+    let is_codexs_own = ["exec", "patch ", "approval", "rejected", "Command ", "Tool call "]
+        .iter()
+        .any(|start| line.starts_with(start));
+    match line {
+        "Script completed" | "Plan updated" => Some(Outcome::Success),
+        _ if line.starts_with("Success. Updated the following files") => Some(Outcome::Success),
+        _ if line.ends_with("rejected by user") || line.starts_with("patch rejected") => Some(Outcome::Denied),
+        _ if is_codexs_own && REFUSED.iter().any(|words| line.contains(words)) => Some(Outcome::Denied),
+        _ if ["aborted", "Script terminated"].contains(&line) || line.starts_with("aborted by user") => {
+            Some(Outcome::Cancelled)
+        }
+        _ if line.starts_with("command timed out") => Some(Outcome::Timeout),
+        _ => FAILED.iter().any(|start| line.starts_with(start)).then_some(Outcome::Error),
     }
 }

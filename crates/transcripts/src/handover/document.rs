@@ -54,6 +54,7 @@ fn step(step: &Step) -> Map<String, Value> {
     members.extend(set([
         ("step", step.number.into()),
         ("type", step.kind.as_str().into()),
+        ("author", json!(step.author)),
         ("agent", step.agent.into()),
         ("to", step.addressee.into()),
         ("recipient", json!(step.recipient)),

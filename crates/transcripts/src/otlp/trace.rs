@@ -1,301 +1,313 @@
-//! Turns one trace's spans into events. An agent's parent is the nearest agent's span above it.
+//! Turns one trace's spans into events.
+//!
+//! A trace is read again whenever more of it comes. An event keeps its id through that, and may then say more.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 use whosent_evidence::{
-    Kind, Outcome, Person,
+    Author, Kind, Person, Route,
     event::Event,
     opacity::{Gap, Holder, Hole},
 };
 
 use super::{
-    Span, messages,
-    span::{person_in, shown},
+    Span,
+    attributes::{SESSION, person_in, shown},
+    calls::{Made, calls},
+    claude_spans,
+    dialect::Role,
+    messages::{self, Exchange},
+    runs::{Runs, UNNAMED},
+    tree::{self, Node},
 };
 use crate::{
-    item::{Body, Call, Message, Output, short_name},
-    json::{first_of, first_text, is_filled, list, unpacked},
+    item::{Body, Message, Note, Output, short_name},
+    json::{first_of, is_filled, list, unpacked},
 };
 
-const MAX_AGENTS: usize = 64;
-const SESSION: [&str; 3] = ["gen_ai.conversation.id", "session.id", "gcp.vertex.agent.session_id"];
-const CALL_ID: [&str; 4] = ["gen_ai.tool.call.id", "ai.toolCall.id", "tool_call.id", "tool.id"];
-const TOOL: [&str; 3] = ["gen_ai.tool.name", "tool.name", "ai.toolCall.name"];
-const ARGUMENTS: [&str; 5] = [
-    "gen_ai.tool.call.arguments",
-    "gcp.vertex.agent.tool_call_args",
-    "ai.toolCall.args",
-    "ai.toolCall.input",
-    "input.value",
+const MODEL: [&str; 5] = [
+    "gen_ai.response.model",
+    "gen_ai.request.model",
+    "llm.model_name",
+    "langfuse.observation.model.name",
+    "ai.model.id",
 ];
 
-#[derive(Default)]
-pub(super) struct Trace {
-    /// By the parent that each waits for.
-    waiting: BTreeMap<String, Vec<Span>>,
-    placed: HashMap<String, Place>,
+struct Trace<'a> {
+    nodes: &'a [Node],
+    runs: &'a Runs,
+    exchanges: &'a [Exchange],
     session: Option<String>,
     /// The first that any span names, for the spans above and beside it.
     person: Option<Person>,
-    /// The id of the event that last told each agent what to do.
-    instruction: HashMap<String, String>,
-    /// A model's span repeats what its agent's and its tools' spans say.
-    given: HashSet<String>,
-    /// The calls that have a span: their ids, or else their tools.
-    spanned: HashSet<String>,
+    /// The id of the event that last told each run what to do.
+    instructions: HashMap<usize, String>,
+    /// What each run has been told or has said. A model's span repeats what came before it.
+    said: HashSet<String>,
+    /// The agent that the person addressed.
+    first_agent: Option<String>,
+    events: Vec<Event>,
 }
 
-#[derive(Clone, Default)]
-struct Place {
-    agents: Vec<String>,
-    /// The spans of its agent, and of the one that started that.
-    agent: String,
-    sender: String,
-    person: Option<Person>,
+/// What a run was told first.
+#[derive(Default)]
+struct Task {
+    text: Option<String>,
+    /// That which was known when the run got its place.
+    first_known: Option<String>,
 }
 
-impl Trace {
-    pub fn add(&mut self, spans: Vec<Span>) -> Vec<Event> {
-        let here: HashSet<String> = spans.iter().map(|span| span.id.clone()).collect();
-        let mut tops = Vec::new();
-        for span in spans {
-            match span
-                .parent
-                .clone()
-                .filter(|id| !self.placed.contains_key(id) && (here.contains(id) || !span.is_root()))
-            {
-                Some(parent) => self.waiting.entry(parent).or_default().push(span),
-                None => tops.push(span),
-            }
-        }
-        self.read_from(tops)
-    }
+/// Each of the `requests` has the spans that came together, in the order of their arrival. Until the trace `has_ended`,
+/// a span is read only once all above it have come.
+pub fn read_trace(requests: Vec<Vec<Span>>, has_ended: bool) -> Vec<Event> {
+    let nodes = tree::grow(requests, has_ended);
+    let runs = Runs::of(&nodes);
+    let has_messages =
+        |node: &Node| node.role == Role::Model || (node.role == Role::Agent && !node.span.is_given_graph_state());
+    let exchange = |node: &Node| if has_messages(node) { messages::exchange(&node.span) } else { Exchange::default() };
+    let exchanges: Vec<Exchange> = nodes.iter().map(exchange).collect();
+    let spans = || runs.order.iter().map(|&at| &nodes[at].span);
+    let mut trace = Trace {
+        nodes: &nodes,
+        runs: &runs,
+        exchanges: &exchanges,
+        session: spans().find_map(|span| span.text(&SESSION).or_else(|| shown(&span.resource, &SESSION))),
+        person: spans().find_map(|span| person_in(&span.attributes)),
+        instructions: HashMap::new(),
+        said: HashSet::new(),
+        first_agent: None,
+        events: Vec::new(),
+    };
+    trace.read();
+    trace.events.extend(claude_spans::events(&nodes, &runs.order));
+    trace.events
+}
 
-    pub fn finish(mut self) -> Vec<Event> {
-        let present: HashSet<String> = self.waiting.values().flatten().map(|span| span.id.clone()).collect();
-        let orphans =
-            self.waiting.extract_if(.., |parent, _| !present.contains(parent)).flat_map(|(_, spans)| spans).collect();
-        let mut events = self.read_from(orphans);
-        // What is left are spans that name each other as parents.
-        let circling = std::mem::take(&mut self.waiting).into_values().flatten().collect();
-        events.extend(self.read_from(circling));
-        events
+/// What all events from a span share, whatever its instrumentation.
+pub(super) fn base(node: &Node) -> Event {
+    Event {
+        time: node.start,
+        model: node.span.text(&MODEL),
+        route: Some(Route::Traces),
+        approximate: super::logs::approximate(true),
+        ..Event::default()
     }
+}
 
-    /// Reads these spans and all that wait below them.
-    fn read_from(&mut self, mut spans: Vec<Span>) -> Vec<Event> {
-        spans.sort_by(|one, other| one.id.cmp(&other.id));
-        let mut next = 0;
-        while let Some(span) = spans.get(next) {
-            self.placed.insert(span.id.clone(), self.place_of(span));
-            let (start, mut children) = (span.start, self.waiting.remove(&span.id).unwrap_or_default());
-            // Clocks of several machines differ, and a link must point back.
-            children.iter_mut().for_each(|child| child.start = child.start.max(start));
-            spans.append(&mut children);
-            next += 1;
-        }
-        spans.sort_by_key(|span| span.start);
-        let all = || spans.iter().chain(self.waiting.values().flatten());
-        let session = || all().find_map(|span| span.text(&SESSION).or_else(|| shown(&span.resource, &SESSION)));
-        self.session = self.session.take().or_else(session).or_else(|| Some(spans.first()?.trace.clone()));
-        self.person = self.person.take().or_else(|| all().find_map(|span| person_in(&span.attributes)));
-        self.spanned.extend(
-            spans.iter().filter(|span| span.is_tool()).map(|span| span.text(&CALL_ID).unwrap_or_else(|| tool_of(span))),
-        );
-        let (mut tasks, mut results) = (HashMap::new(), HashMap::new());
-        for span in &spans {
-            let (agent, mut task) = (self.placed.get(&span.id).map(|place| place.agent.clone()), None);
-            for body in messages::input(&span.attributes).into_iter().chain(messages::output(&span.attributes)) {
-                match body {
-                    Body::Told(Message::Readable(text)) => task = Some(text),
-                    Body::Result(Output { call_id: Some(id), content: Some(content), .. }) => {
-                        drop(results.insert(id, content))
-                    }
-                    _ => {}
+impl Trace<'_> {
+    fn read(&mut self) {
+        let mut tasks = self.tasks();
+        let mut made = HashMap::<usize, Vec<Made>>::new();
+        calls(self.nodes, self.runs, self.exchanges)
+            .into_iter()
+            .for_each(|one| made.entry(one.node).or_default().push(one));
+        let handed_to: HashMap<usize, usize> =
+            self.runs.all.iter().enumerate().filter_map(|(run, one)| Some((one.handoff?, run))).collect();
+        for &at in &self.runs.order {
+            let (node, run) = (&self.nodes[at], self.runs.places[at].run);
+            match node.role {
+                Role::Agent if self.runs.all[run].node == Some(at) => {
+                    self.start(at, tasks.remove(&run).unwrap_or_default())
                 }
+                Role::Retrieval => self.events.push(retrieval(&node.span, self.base(at))),
+                _ => {}
             }
-            let task = task.or_else(|| plain_task(span).filter(|_| agent_name(span).is_some()));
-            agent.zip(task).into_iter().for_each(|(agent, task)| _ = tasks.entry(agent).or_insert(task));
-        }
-        let mut events = Vec::new();
-        for span in &spans {
-            events.extend(self.events(span, tasks.remove(&span.id), &results));
+            self.read_input(at);
+            if node.role == Role::Model {
+                self.read_output(at, None);
+            }
+            for call in made.remove(&at).unwrap_or_default() {
+                self.call(call, handed_to.get(&at).copied());
+            }
         }
         // An agent's answer stands in its own span and again in its model's, which has the better time.
-        let answers: Vec<Event> =
-            spans.iter().filter(|span| agent_name(span).is_some()).flat_map(|span| self.answer(span)).collect();
-        events.extend(answers);
-        events.retain(|event| event.id.clone().is_some_and(|id| self.given.insert(id)));
-        events
+        let answered: HashSet<usize> = (0..self.nodes.len())
+            .filter(|&at| self.nodes[at].role == Role::Model && self.exchanges[at].output.iter().any(is_reply))
+            .map(|at| self.runs.places[at].run)
+            .collect();
+        for &at in self.runs.order.iter().filter(|&&at| self.nodes[at].role == Role::Agent) {
+            let is_said = answered.contains(&self.runs.places[at].run);
+            self.read_output(at, self.nodes[at].span.plain_answer().filter(|_| !is_said));
+        }
     }
 
-    fn place_of(&self, span: &Span) -> Place {
-        let mut place = span.parent.as_ref().and_then(|parent| self.placed.get(parent)).cloned().unwrap_or_default();
-        place.person = person_in(&span.attributes).or(place.person);
-        let is_another = |name: &String| {
-            place.agents.len() < MAX_AGENTS && !place.agents.last().is_some_and(|last| is_same_agent(last, name))
-        };
-        if let Some(name) = agent_name(span).filter(is_another) {
-            place.agents.push(name);
-            place.sender = std::mem::replace(&mut place.agent, span.id.clone());
+    /// By run. A model's messages say it best, and an agent's own span may have it too.
+    fn tasks(&self) -> HashMap<usize, Task> {
+        let mut tasks = HashMap::<usize, Task>::new();
+        let direct = || self.runs.order.iter().copied().filter(|&at| self.runs.places[at].tool.is_none());
+        let in_messages = direct().filter_map(|at| Some((at, self.exchanges[at].last_told()?.to_owned())));
+        let plain = direct()
+            .filter(|&at| self.nodes[at].role == Role::Agent)
+            .filter_map(|at| Some((at, self.nodes[at].span.plain_task()?)));
+        for (at, text) in in_messages.chain(plain) {
+            let run = self.runs.places[at].run;
+            let was_known =
+                self.runs.all[run].node.is_some_and(|own| self.nodes[at].placed_at <= self.nodes[own].placed_at);
+            let task = tasks.entry(run).or_default();
+            task.first_known = task.first_known.take().or_else(|| was_known.then(|| text.clone()));
+            task.text.get_or_insert(text);
         }
-        place
+        tasks
     }
 
-    fn base(&self, span: &Span) -> (Place, Event) {
-        let place = self.placed.get(&span.id).cloned().unwrap_or_default();
-        let service = || vec![first_text(&span.resource, &["service.name"]).unwrap_or("agent".into())];
-        let event = Event {
-            time: span.start,
-            session: self.session.clone(),
-            person: place.person.clone().or_else(|| person_in(&span.resource)).or(self.person.clone()),
-            agents: if place.agents.is_empty() { service() } else { place.agents.clone() },
-            caused_by: self.instruction.get(&place.agent).cloned(),
-            model: span.text(&["gen_ai.response.model", "gen_ai.request.model", "llm.model_name"]),
-            approximate: Event::APPROXIMATE.map(Into::into).into(),
-            ..Event::default()
+    fn base(&self, at: usize) -> Event {
+        let (node, place) = (&self.nodes[at], &self.runs.places[at]);
+        let mut event = Event {
+            session: Some(self.session.clone().unwrap_or_else(|| node.span.trace.clone())),
+            person: place.person.clone().or_else(|| person_in(&node.span.resource)).or(self.person.clone()),
+            agents: self.runs.agents(place.run, node),
+            caused_by: self.instructions.get(&place.run).cloned(),
+            ..base(node)
         };
-        (place, event)
+        event.approximate.extend(self.session.is_none().then(|| "session".into()));
+        event
     }
 
-    fn events(&mut self, span: &Span, task: Option<String>, results: &HashMap<String, Value>) -> Vec<Event> {
-        let (place, base) = self.base(span);
-        // The server's span of this agent may be cut off from the client's, and have its task.
-        let is_told_elsewhere = || {
-            let mut others = self.waiting.values().flatten().filter_map(agent_name);
-            task.is_none() && others.any(|other| place.agents.last().is_some_and(|name| is_same_agent(name, &other)))
-        };
-        let starts_here = place.agent == span.id && !is_told_elsewhere();
-        let mut events = Vec::from_iter(starts_here.then(|| self.start(span, &place, task, base.clone())));
-        let mut input = messages::input(&span.attributes);
-        let last_prompt = input.iter().rposition(|body| matches!(body, Body::Told(_))).map(|at| input.remove(at));
-        input.retain(|body| matches!(body, Body::Note(note) if note.kind == Kind::Context.as_str()));
-        for event in input.into_iter().chain(last_prompt).filter_map(|body| said(span, &place, body, base.clone())) {
-            let is_new_task =
-                event.kind == Kind::Prompt.as_str() && event.id.as_ref().is_some_and(|id| !self.given.contains(id));
-            if let (Some(id), true) = (&event.id, is_new_task) {
-                self.instruction.insert(place.agent.clone(), id.clone());
-            }
-            events.push(event);
-        }
-        let base = self.base(span).1;
-        if span.is_tool() {
-            let call_id = span.text(&CALL_ID);
-            let content = span.result().or(call_id.as_ref().and_then(|id| results.get(id))).map(unpacked);
-            let call = Call::of_tool(call_id, &tool_of(span), unpacked(first_of(&span.attributes, &ARGUMENTS)), None);
-            let outcome = Some(if span.has_failed { Outcome::Error } else { Outcome::Success });
-            events.extend(called(span, call, content, Event { outcome, ..base }));
-        } else if span.is("retrieval", "RETRIEVER") {
-            events.push(retrieval(span, base));
-        } else if agent_name(span).is_none() {
-            for body in messages::output(&span.attributes) {
-                let base = Event { time: span.end, ..base.clone() };
-                match body {
-                    Body::Call(call)
-                        if call.call_id.iter().chain([&call.tool]).any(|name| self.spanned.contains(name)) => {}
-                    Body::Call(call) => {
-                        let content = call.call_id.as_ref().and_then(|id| results.get(id)).cloned();
-                        events.extend(called(span, call, content, base));
-                    }
-                    other => events.extend(said(span, &place, other, base)),
-                }
-            }
-        }
-        events
+    /// The same words of one run have the same id, in whichever span they stand.
+    fn text_id(&self, at: usize, kind: &str, text: Option<&str>) -> String {
+        let (span, run) = (&self.nodes[at].span, &self.runs.all[self.runs.places[at].run]);
+        let own = run.node.map_or("", |own| &self.nodes[own].span.id);
+        format!("{}/{}", span.trace, short_name(kind, &[own, text.map_or(&span.id, str::trim)]))
+    }
+
+    /// Whether what this span was told can be the person's words, as far as the trace shows who called it.
+    fn is_told_by_person(&mut self, at: usize, base: &Event) -> bool {
+        let (place, agent) = (&self.runs.places[at], base.agents.last().cloned().unwrap_or_default());
+        let has_unknown_caller = self.nodes[at].is_cut_off && base.person.is_none();
+        let is_direct = self.runs.all[place.run].parent.is_none() && place.tool.is_none() && !has_unknown_caller;
+        // In a pipeline, a later agent is told what the program made of an earlier one's answer.
+        is_direct && (place.run == UNNAMED || *self.first_agent.get_or_insert_with(|| agent.clone()) == agent)
     }
 
     /// The main agent's prompt, or the spawn of any other.
-    fn start(&mut self, span: &Span, place: &Place, task: Option<String>, mut base: Event) -> Event {
-        let id = text_id(span, place, Kind::Prompt.as_str(), task.as_deref());
-        self.instruction.insert(span.id.clone(), id.clone());
-        let hole = task.is_none().then_some(Hole::new(Gap::TextNotRecorded, Holder::Nobody));
-        let recipient = if place.agents.len() > 1 { base.agents.pop() } else { None };
-        let (kind, caused_by) = match recipient {
-            Some(_) => (Kind::SpawnAgent, self.instruction.get(&place.sender).cloned()),
-            None => (Kind::Prompt, None),
+    fn start(&mut self, at: usize, Task { text, first_known }: Task) {
+        let (run, mut base) = (self.runs.places[at].run, self.base(at));
+        let id = self.text_id(at, Kind::Prompt.as_str(), first_known.as_deref());
+        self.said.extend([id.clone(), self.text_id(at, Kind::Prompt.as_str(), text.as_deref())]);
+        if self.runs.all[run].handoff.is_some() {
+            return;
+        }
+        base.hole = text.is_none().then_some(Hole::new(Gap::TextNotRecorded, Holder::Nobody));
+        let event = match self.runs.all[run].parent {
+            Some(parent) => Event {
+                kind: Kind::SpawnAgent.to_string(),
+                call_id: Some(self.nodes[at].span.id.clone()),
+                recipient: base.agents.pop(),
+                caused_by: self.instructions.get(&parent).cloned(),
+                outcome: self.nodes[at].span.outcome(),
+                ..base
+            },
+            None if self.is_told_by_person(at, &base) => Event { kind: Kind::Prompt.to_string(), ..base },
+            None => Event { kind: Kind::Context.to_string(), author: Some(Author::Unknown), ..base },
         };
-        Event { kind: kind.to_string(), id: Some(id), text: task, hole, recipient, caused_by, ..base }.judged()
+        self.instructions.insert(run, id.clone());
+        self.events.push(Event { id: Some(id), text, ..event }.judged());
     }
 
-    fn answer(&self, span: &Span) -> Vec<Event> {
-        let (place, base) = self.base(span);
-        let plain = span
-            .text(&["output.value"])
-            .map(|text| first_text(&unpacked(&text.as_str().into()), &["raw", "output"]).unwrap_or(text));
-        let bodies = messages::output(&span.attributes).into_iter().chain(Body::reply(plain, None));
-        bodies.filter_map(|body| said(span, &place, body, Event { time: span.end, ..base.clone() })).collect()
+    fn read_input(&mut self, at: usize) {
+        let exchange = &self.exchanges[at];
+        for body in &exchange.input {
+            if let Body::Note(note) = body
+                && note.kind == Kind::Context.as_str()
+            {
+                self.say(at, note.clone(), self.base(at));
+            }
+        }
+        let Some(text) = exchange.last_told() else { return };
+        let (id, base) = (self.text_id(at, Kind::Prompt.as_str(), Some(text)), self.base(at));
+        if !self.said.insert(id.clone()) {
+            return;
+        }
+        let base = Event { id: Some(id.clone()), ..base };
+        let event = match self.is_told_by_person(at, &base) {
+            true => {
+                self.instructions.insert(self.runs.places[at].run, id);
+                Body::Told(Message::Readable(text.into())).into_message(Event { caused_by: None, ..base })
+            }
+            false => Body::Note(Note::context(text.into(), Author::Unknown)).into_message(base),
+        };
+        self.events.extend(event.map(Event::judged));
+    }
+
+    fn read_output(&mut self, at: usize, plain: Option<String>) {
+        let plain = Body::reply(plain, None);
+        for body in self.exchanges[at].output.iter().chain(&plain) {
+            let Body::Note(note) = body else { continue };
+            // What a model says to a tool's own code is not the agent's reply.
+            let is_within_tool = is_reply(body) && self.runs.places[at].tool.is_some();
+            let note = if is_within_tool {
+                Note::context(note.text.clone().unwrap_or_default(), Author::Unknown)
+            } else {
+                note.clone()
+            };
+            self.say(at, note, Event { time: self.nodes[at].span.end.max(self.nodes[at].start), ..self.base(at) });
+        }
+    }
+
+    fn say(&mut self, at: usize, note: Note, base: Event) {
+        let id = self.text_id(at, &note.kind, note.text.as_deref());
+        if self.said.insert(id.clone()) {
+            self.events.extend(Body::Note(note).into_message(Event { id: Some(id), ..base }));
+        }
+    }
+
+    /// `handed_to` is the run that this call handed the conversation to.
+    fn call(&mut self, Made { node: at, name, mut call, result, outcome }: Made, handed_to: Option<usize>) {
+        let node = &self.nodes[at];
+        let id = format!("{}/{name}", node.span.trace);
+        let time = if node.role == Role::Model { node.span.end.max(node.start) } else { node.start };
+        let mut base = Event { id: Some(id.clone()), time, outcome, ..self.base(at) };
+        let is_handoff = handed_to.is_some() || node.role == Role::Handoff;
+        if is_handoff {
+            base.recipient = handed_to
+                .and_then(|run| self.runs.all[run].agents.last().cloned())
+                .or_else(|| node.span.handoff_target());
+            (call.kind, call.message) =
+                (Kind::SpawnAgent, Some(Message::Readable("Takes over the whole conversation.".into())));
+            self.instructions.extend(handed_to.map(|run| (run, id.clone())));
+        }
+        self.events.extend(called(node, call, result.filter(|_| !is_handoff), base));
     }
 }
 
-fn agent_name(span: &Span) -> Option<String> {
-    let named = || span.text(&["gen_ai.agent.name", "agent.name", "graph.node.id", "gen_ai.agent.id"]);
-    span.is("invoke_agent", "AGENT")
-        .then(|| named().unwrap_or_else(|| span.name.trim_start_matches("invoke_agent ").into()))
-}
-
-/// A client's span and the server's below it are one agent, and may spell its name differently.
-fn is_same_agent(one: &str, other: &str) -> bool {
-    let plain = |name: &str| name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
-    plain(one) == plain(other)
-}
-
-fn tool_of(span: &Span) -> String {
-    span.text(&TOOL).unwrap_or_else(|| span.name.trim_start_matches("execute_tool ").into())
-}
-
-/// CrewAI's input is a dump of the agent, and only its output has the task.
-fn plain_task(span: &Span) -> Option<String> {
-    first_text(&unpacked(&span.attributes["output.value"]), &["description"]).or_else(|| span.text(&["input.value"]))
-}
-
-/// The same words of one agent have the same id, in whichever span they stand.
-fn text_id(span: &Span, place: &Place, kind: &str, text: Option<&str>) -> String {
-    format!("{}/{}", span.trace, short_name(kind, &[&place.agent, text.map_or(&span.id, str::trim)]))
-}
-
-fn said(span: &Span, place: &Place, body: Body, base: Event) -> Option<Event> {
-    let event = match body {
-        Body::Told(message) => message.put_into(Event { kind: Kind::Prompt.to_string(), caused_by: None, ..base }),
-        Body::Note(note) => Event { kind: note.kind, text: note.text, hole: note.hole, ..base },
-        _ => return None,
-    };
-    Some(Event { id: Some(text_id(span, place, &event.kind, event.text.as_deref())), ..event }.judged())
-}
-
-fn called(span: &Span, call: Call, content: Option<Value>, base: Event) -> Vec<Event> {
-    let name = call.call_id.clone().unwrap_or_else(|| short_name(&span.id, &[&call.tool, &call.arguments.to_string()]));
-    let id = format!("{}/{name}", span.trace);
-    let (call_id, tool) = (call.call_id.clone(), Some(call.tool.clone()));
+/// The call, and its result if that is known. `base` has the call's id and outcome.
+pub(super) fn called(node: &Node, call: crate::item::Call, content: Option<Value>, base: Event) -> Vec<Event> {
     let result = content.map(|content| {
         let link = Event {
-            id: Some(format!("{id}/result")),
-            caused_by: Some(id.clone()),
-            call_id,
-            tool,
-            time: span.end,
+            id: base.id.as_ref().map(|id| format!("{id}/result")),
+            caused_by: base.id.clone(),
+            call_id: call.call_id.clone(),
+            tool: Some(call.tool.clone()),
+            time: node.span.end.max(base.time),
             ..base.clone()
         };
         Output { content: Some(content), outcome: base.outcome, ..Output::default() }.into_event(link)
     });
-    [call.into_event(Event { id: Some(id), ..base })].into_iter().chain(result).collect()
+    [call.into_event(base).judged()].into_iter().chain(result).collect()
+}
+
+fn is_reply(body: &Body) -> bool {
+    matches!(body, Body::Note(note) if note.kind == Kind::Reply.as_str())
 }
 
 fn retrieval(span: &Span, base: Event) -> Event {
-    let query = span.text(&["gen_ai.retrieval.query.text", "input.value"]);
+    let query = span.text(&["gen_ai.retrieval.query.text", "input.value", "langfuse.observation.input"]);
     let documents = [
         messages::unflattened(&span.attributes, "retrieval.documents."),
-        unpacked(&span.attributes["gen_ai.retrieval.documents"]),
+        unpacked(first_of(&span.attributes, &["gen_ai.retrieval.documents", "langfuse.observation.output"])),
     ];
     let hit = |(one, rank): (&Value, u64)| {
         let document = one.get("document").unwrap_or(one);
-        json!({"rank": rank, "passage": document["content"], "source": unpacked(first_of(document, &["metadata", "id"]))})
+        let passage = first_of(document, &["content", "page_content"]);
+        json!({"rank": rank, "passage": passage, "source": unpacked(first_of(document, &["metadata", "id"]))})
     };
     let hits: Vec<Value> = documents.iter().flat_map(list).zip(1..).map(hit).collect();
     Event {
         kind: Kind::Context.to_string(),
         id: Some(format!("{}/{}", span.trace, span.id)),
         text: Some(format!("Retrieved for: {}", query.as_deref().unwrap_or("a query that was not recorded"))),
+        author: Some(Author::Harness),
         hole: (!hits.iter().any(|hit| is_filled(&hit["passage"])))
             .then_some(Hole::new(Gap::ResultNotRecorded, Holder::Nobody)),
         result: Some(json!({"queries": Vec::from_iter(query), "hits": hits})),

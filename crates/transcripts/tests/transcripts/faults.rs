@@ -133,12 +133,12 @@ fn task_labelled_encrypted(value: &str) -> Vec<String> {
 
 #[test]
 fn words_that_are_labelled_as_encrypted_are_shown() {
-    assert_eq!(task_labelled_encrypted("Run the tests"), ["prompt Run the tests"]);
+    assert_eq!(task_labelled_encrypted("Run the tests"), ["context Run the tests"]);
 }
 
 #[test]
 fn ciphertext_is_never_the_task() {
-    assert_eq!(task_labelled_encrypted(SEALED), ["prompt <sealed_delegation>"]);
+    assert_eq!(task_labelled_encrypted(SEALED), ["context <sealed_delegation>"]);
 }
 
 #[test]

@@ -13,6 +13,7 @@ use crate::{
 /// The first revision without sessions, in which closing the stream cancels a call.
 const STATELESS_REVISION: &str = "2026-07-28";
 pub const SESSION_HEADER: &str = "mcp-session-id";
+const MAX_ID_BYTES: usize = 256;
 const MEMBERS: [&str; 6] = ["jsonrpc", "id", "method", "params", "result", "error"];
 /// What a request is judged by. Go's JSON reader, for one, would take `Name` for `name`.
 const JUDGED_PARAMS: [&str; 3] = ["name", "arguments", "uri"];
@@ -128,15 +129,19 @@ fn call_in(message: &Value) -> Result<Option<Call>, &'static str> {
     let text = |value: &Value| value.as_str().filter(|text| !text.trim().is_empty()).map(str::to_owned);
     // With no method, it is the client's answer to a request of the server's.
     let Some(method) = message.get("method") else { return Ok(None) };
+    // The agent's own ids help to join its other reports of the call. They never say whose call it is.
+    let stated =
+        |keys: &[&str]| keys.iter().find_map(|key| text(&params["_meta"][key])).filter(|id| id.len() <= MAX_ID_BYTES);
+    let (id, session) = (stated(&["claudecode/toolUseId", "callId"]), stated(&["sessionId"]));
     Ok(match text(method).ok_or("the method must be a name")? {
         method if HOUSEKEEPING.contains(&method.as_str()) => None,
         method if method == "tools/call" => {
             let tool = text(&params["name"]).ok_or("a tool call must name its tool")?;
-            Some(Call { tool, arguments: params.get("arguments").cloned(), ..Call::default() })
+            Some(Call { tool, id, session, resource: None, arguments: params.get("arguments").cloned() })
         }
         method => {
             let resource = text(&params[if method == "prompts/get" { "name" } else { "uri" }]);
-            Some(Call { tool: method, resource, arguments: message.get("params").cloned(), id: None })
+            Some(Call { tool: method, resource, arguments: message.get("params").cloned(), ..Call::default() })
         }
     })
 }

@@ -1,33 +1,28 @@
 //! Codex rollouts: with an envelope, without one, and the single document of the TypeScript CLI.
 
+pub(crate) mod calls;
+pub(crate) mod ended;
+
 use std::{collections::HashMap, path::Path};
 
+use calls::Calls;
+use ended::Ended;
 use serde_json::Value;
 use whosent_evidence::{
-    Kind, Timestamp,
+    Author, Kind, Timestamp,
     opacity::{Gap, Holder, Hole},
 };
 
 use crate::{
     api::responses,
+    authorship::{self, Stated},
     item::{Address, Agent, Body, Item, Message, Note},
-    json::{first_text, is_filled, join, list, members_named, owned_at, text_at, texts, time_of},
+    json::{first_text, is_filled, list, members_named, one_or_many, owned_at, text_at, text_of_part, time_of},
     naming::{Naming, Place},
 };
 
 pub(crate) const PRODUCT: &str = "codex";
-
-/// How `user` text begins when the harness wrote it.
-const NOT_TYPED: [&str; 8] = [
-    "<environment_context>",
-    "<user_instructions>",
-    "# AGENTS.md instructions for ",
-    "<subagent_notification>",
-    "<turn_aborted>",
-    "<skill>",
-    "<recommended_plugins>",
-    "<hook_prompt",
-];
+pub(crate) const MAIN_PATH: &str = "/root";
 
 /// Lines that carry nothing that an agent was told or did.
 const BOOKKEEPING: [&str; 7] = [
@@ -52,6 +47,8 @@ pub(crate) struct Head {
     instructions: Option<String>,
     /// The thread in whose file its history starts.
     base: Option<String>,
+    /// Whether Codex started it for a job of its own, such as a review, and wrote what it was told.
+    is_automatic: bool,
 }
 
 pub(crate) struct Reader {
@@ -62,6 +59,7 @@ pub(crate) struct Reader {
     time: Option<Timestamp>,
     model: Option<String>,
     naming: Naming,
+    calls: Calls,
     /// A search's results are only in the event that comes before its item.
     search_results: HashMap<String, Value>,
 }
@@ -80,13 +78,15 @@ impl Head {
         };
         let spawn = &meta["source"]["subagent"]["thread_spawn"];
         let either = |pointer| owned_at(meta, pointer).or_else(|| owned_at(spawn, pointer));
+        let job =
+            ["/source/subagent", "/source/subagent/other", "/source/internal"].iter().find_map(|at| owned_at(meta, at));
+        let root = owned_at(meta, "/session_id").filter(|root| job.is_some() && meta["id"] != root.as_str());
         let agent = Agent {
             product: PRODUCT,
-            parent: either("/parent_thread_id"),
+            is_placed: true,
+            parent: either("/parent_thread_id").or(root),
             session: owned_at(meta, "/session_id"),
-            name: either("/agent_path")
-                .or_else(|| either("/agent_nickname"))
-                .or_else(|| owned_at(meta, "/source/subagent")),
+            name: either("/agent_path").or_else(|| either("/agent_nickname")).or(job.clone()),
             path: either("/agent_path"),
             account: owned_at(meta, "/creator_user_id"),
             ..Agent::default()
@@ -94,6 +94,7 @@ impl Head {
         Some(Self {
             thread: owned_at(meta, "/id")?,
             agent,
+            is_automatic: job.is_some(),
             forked_from: owned_at(meta, "/forked_from_id"),
             own_lines_from: meta["subagent_history_start_ordinal"].as_u64(),
             time: time_of(&meta["timestamp"]),
@@ -129,14 +130,29 @@ pub(crate) fn recognises(line: &Value) -> bool {
     (is_later_line && line["payload"].is_object()) || line["record_type"] == "state" || Head::read(line).is_some()
 }
 
-pub(crate) fn is_typed(text: &str) -> bool {
-    !NOT_TYPED.iter().any(|start| text.trim_start().starts_with(start))
+/// The names below the main agent, for a path such as `/root/tester/helper`.
+pub(crate) fn chain_of(path: &str) -> Vec<String> {
+    path.match_indices('/').skip(2).map(|(end, _)| path[..end].into()).chain([path.into()]).collect()
+}
+
+/// The start of a thread's id is a time, which its siblings share.
+pub(crate) fn unnamed(kind: &str, thread: &str) -> String {
+    format!("{kind}-{}", thread.rsplit('-').next().unwrap_or(thread))
 }
 
 impl Reader {
     pub fn new(head: Head) -> Self {
-        let (naming, search_results) = Default::default();
-        Self { time: head.time, head, declared: false, has_unmarked_copy: false, model: None, naming, search_results }
+        let (naming, calls, search_results) = Default::default();
+        Self {
+            time: head.time,
+            head,
+            declared: false,
+            has_unmarked_copy: false,
+            model: None,
+            naming,
+            calls,
+            search_results,
+        }
     }
 
     /// Whether the line is marked as its parent's history.
@@ -160,7 +176,10 @@ impl Reader {
                 self.has_unmarked_copy |= payload["id"] != self.head.thread && self.head.own_lines_from.is_none();
             }
             Some("response_item") => bodies.extend(self.item(payload)),
-            Some("event_msg") => bodies.extend(self.event(payload)),
+            Some("event_msg") => {
+                bodies.extend(Ended::read(payload).into_iter().flat_map(|ended| self.calls.see(ended)));
+                bodies.extend(self.event(payload));
+            }
             Some("inter_agent_communication") => bodies.extend(self.communication(payload)),
             Some("compacted") => {
                 let blob = members_named(payload, "encrypted_content").into_iter().find_map(Value::as_str);
@@ -176,6 +195,16 @@ impl Reader {
             Some(word) => bodies.push(Body::unknown(PRODUCT, word, payload)),
             None => bodies.extend(list(&line["items"]).iter().flat_map(|item| self.item(item))),
         }
+        self.items(bodies)
+    }
+
+    /// What was still waiting for a later line.
+    pub fn finish(&mut self) -> Vec<Item> {
+        let bodies = self.calls.finish();
+        self.items(bodies)
+    }
+
+    fn items(&mut self, bodies: Vec<Body>) -> Vec<Item> {
         let (thread, mark) = (&self.head.thread, self.time.map_or(0, Timestamp::micros).to_string());
         self.naming.items(Place { thread, scope: thread, mark: &mark, time: self.time }, bodies)
     }
@@ -199,9 +228,7 @@ impl Reader {
 
     fn item(&mut self, item: &Value) -> Vec<Body> {
         if item["type"] == "message" && item["role"] == "user" {
-            let (typed, given): (Vec<&str>, Vec<&str>) = texts(&item["content"]).partition(|text| is_typed(text));
-            let task = join(typed.into_iter()).map(|text| Body::Told(Message::judge(text, Holder::Openai)));
-            return Body::note(Kind::Context, join(given.into_iter()), None).into_iter().chain(task).collect();
+            return self.told(item);
         }
         // Before June 2026 a message from another agent was written as JSON inside an assistant message.
         let inner = text_at(item, "/content/0/text").and_then(|text| serde_json::from_str::<Value>(text).ok());
@@ -217,7 +244,25 @@ impl Reader {
         });
         let mut bodies = responses::bodies(with_results.as_ref().unwrap_or(item), self.model.as_deref(), &[]);
         bodies.retain(|body| !matches!(body, Body::Reference(_)));
-        bodies
+        bodies.into_iter().flat_map(|body| self.calls.follow(body)).collect()
+    }
+
+    fn told(&self, message: &Value) -> Vec<Body> {
+        let about_parts = &message["internal_chat_message_metadata_passthrough"]["content_item_metadata"];
+        let stated = |part: usize| match text_at(&about_parts[part], "/provenance/type") {
+            _ if self.head.is_automatic => Stated::Other(Author::Harness),
+            Some("user") => Stated::Person,
+            Some("harness" | "tool") => Stated::Other(Author::Harness),
+            Some(_) => Stated::Other(Author::Unknown),
+            None => Stated::Nothing,
+        };
+        let parts = one_or_many(&message["content"]).iter().enumerate();
+        let stated_texts = parts.filter_map(|(at, part)| Some((text_of_part(part)?, stated(at))));
+        let judged = |body| match body {
+            Body::Told(Message::Readable(text)) => Body::Told(Message::judge(text, Holder::Openai)),
+            other => other,
+        };
+        authorship::messages(stated_texts).into_iter().map(judged).collect()
     }
 
     fn communication(&self, message: &Value) -> Option<Body> {

@@ -1,0 +1,95 @@
+//! Keeps the search columns of an action's reports at what all of them say together.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use sqlx::AnyConnection;
+use whosent_evidence::{Record, fold::fold_all};
+
+use super::{
+    Database, Sql,
+    columns::Columns,
+    records::{Fetch, Stored, index_of},
+    sql, tallies,
+};
+use crate::{Error, Head};
+
+const GROUPS_PER_QUERY: usize = 1000;
+const RECORDS_PER_STEP: u64 = 2000;
+
+/// The records of those groups, each of which is named by its first record.
+pub(crate) async fn members(
+    connection: &mut AnyConnection,
+    log: i64,
+    groups: &BTreeSet<u64>,
+) -> Result<BTreeSet<u64>, Error> {
+    let mut members = groups.clone();
+    for chunk in Vec::from_iter(groups).chunks(GROUPS_PER_QUERY) {
+        let select = sql!("SELECT idx FROM records WHERE log = ? AND joins IN ", log);
+        for row in select.then(Sql::list(chunk.iter().map(|&&group| group))).rows(connection).await? {
+            members.insert(index_of(&row, "idx")?);
+        }
+    }
+    Ok(members)
+}
+
+/// The rows that are in a group with one of these, and are not among them.
+pub(crate) async fn others(connection: &mut AnyConnection, log: i64, rows: &[Stored]) -> Result<Vec<Stored>, Error> {
+    let groups = rows.iter().map(Stored::group).collect();
+    let mut missing = members(connection, log, &groups).await?;
+    rows.iter().for_each(|row| _ = missing.remove(&row.index));
+    Stored::at(connection, log, &missing).await
+}
+
+/// The search columns that those records should have, by index. They are whole groups.
+pub(crate) fn derive(mut records: Vec<Record>) -> BTreeMap<u64, Columns> {
+    records.sort_by_key(|record| record.header.index);
+    let folded = fold_all(records.clone());
+    records.iter().zip(&folded).map(|(own, shown)| (own.header.index, Columns::derive(own, shown))).collect()
+}
+
+/// Derives the columns of these records and of their groups anew, as after a removal.
+pub(crate) async fn refold(transaction: &mut AnyConnection, log: i64, indexes: &BTreeSet<u64>) -> Result<(), Error> {
+    let mut rows = Stored::at(transaction, log, indexes).await?;
+    rows.extend(others(transaction, log, &rows).await?);
+    let mut due = derive(rows.iter().filter_map(Stored::record).collect());
+    let changed = |row: &Stored| due.remove_entry(&row.index).filter(|(_, columns)| *columns != row.columns);
+    update(transaction, log, rows.iter().filter_map(changed).collect()).await
+}
+
+pub(crate) async fn update(transaction: &mut AnyConnection, log: i64, rows: Vec<(u64, Columns)>) -> Result<(), Error> {
+    for chunk in rows.chunks(GROUPS_PER_QUERY) {
+        let indexes: Vec<u64> = chunk.iter().map(|&(index, _)| index).collect();
+        let updates = chunk.iter().map(|(index, columns)| columns.update(log, *index)).collect();
+        tallies::follow(transaction, log, &indexes, updates).await?;
+    }
+    Ok(())
+}
+
+/// Folds and counts the logs that a migration has marked. It goes on where an earlier run was cut short.
+pub(crate) async fn fold_marked_logs(database: &Database) -> Result<(), Error> {
+    let marked = sql!("SELECT name FROM logs WHERE needs_folding = 1").rows(&mut *database.read().await?).await?;
+    for row in marked {
+        while fold_a_step(database, sqlx::Row::try_get(&row, "name")?).await? {}
+    }
+    Ok(())
+}
+
+/// Returns whether there is more to do.
+async fn fold_a_step(database: &Database, name: &str) -> Result<bool, Error> {
+    let mut transaction = database.write().await?;
+    let mut head = match Head::lock(&mut transaction, name).await {
+        // The other logs must still open, and `whosent check` reports this one.
+        Err(Error::Damaged(_)) => return Ok(false),
+        head => head?,
+    };
+    let end = head.checkpoint.size.min(head.counted + RECORDS_PER_STEP);
+    let step = sql!("AND idx >= ? AND idx < ?", head.counted, end);
+    let rows = Stored::select(&mut transaction, head.id, Fetch::OpenParts, step).await?;
+    refold(&mut transaction, head.id, &rows.iter().map(|row| row.index).collect()).await?;
+    tallies::count_up_to(&mut transaction, &mut head, end).await?;
+    let has_more = end < head.checkpoint.size && !rows.is_empty();
+    let save = sql!("UPDATE logs SET counted = ?, needs_folding = ? WHERE id = ?", end, u64::from(has_more), head.id);
+    save.run(&mut transaction).await?;
+    transaction.commit().await?;
+    Ok(has_more)
+}

@@ -1,0 +1,108 @@
+//! Which reports are of one action, and what retention, erasure and holds make of such a group.
+
+use serde_json::{Value, json};
+use whosent_ledger::{Erasing, Extent, Viewer};
+
+use crate::{contents::dump, support::*};
+
+fn call(person: &str, session: Option<&str>, tool: &str) -> Value {
+    json!({"kind": "tool_call", "person": {"subject": person}, "session": session, "call_id": "call_0", "tool": tool})
+}
+
+fn with(mut event: Value, member: &str, value: Value) -> Value {
+    event[member] = value;
+    event
+}
+
+async fn actions(world: &World, terms: &[(&str, &str)]) -> Vec<u64> {
+    listed(&world.reader().await, &filter(&[&[("kind", "action")], terms].concat())).await
+}
+
+async fn another_persons_call_id_hides_nothing(database: Database) {
+    let world = World::new(database).await;
+    let other = source(&world.ledger, SYSTEM, "other", None).await;
+    for session in [None, Some("shared")] {
+        world.send(call("ada", session, "read")).await;
+        world.send_from(&other, call("bo", session, "drop_table")).await.unwrap();
+    }
+    assert_eq!(actions(&world, &[]).await, [4, 3, 2, 1]);
+    assert_eq!(actions(&world, &[("person", "bo"), ("tool", "drop_table")]).await, [4, 2]);
+}
+
+async fn another_persons_result_gives_a_call_no_outcome(database: Database) {
+    let world = World::new(database).await;
+    let other = source(&world.ledger, SYSTEM, "other", Some("bo")).await;
+    world.send(call("ada", Some("s"), "pay")).await;
+    let result = json!({"kind": "tool_result", "session": "s", "call_id": "call_0", "outcome": "denied"});
+    world.send_from(&other, result).await.unwrap();
+    assert_eq!(world.record(1).await.outcome(), None);
+}
+
+async fn two_sources_without_a_session_report_two_calls(database: Database) {
+    let world = World::new(database).await;
+    let other = source(&world.ledger, SYSTEM, "other", None).await;
+    world.send(call("ada", None, "read")).await;
+    world.send_from(&other, call("ada", None, "read")).await.unwrap();
+    assert_eq!(actions(&world, &[]).await, [2, 1]);
+}
+
+async fn a_later_report_fills_in_the_outcome_and_the_chain(database: Database) {
+    let world = World::new(database).await;
+    let other = source(&world.ledger, SYSTEM, "other", None).await;
+    let vague = with(call("ada", Some("s"), "pay"), "approximate", json!(["agents"]));
+    world.send(with(vague, "agents", json!(["main", "b"]))).await;
+    let full = with(call("ada", Some("s"), "pay"), "agents", json!(["main", "a", "b"]));
+    world.send_from(&other, with(full, "outcome", "denied".into())).await.unwrap();
+
+    let record = world.record(1).await;
+    assert_eq!(record.outcome(), Some("denied"));
+    assert_eq!(record.facts.as_ref().unwrap().agents, ["main", "a", "b"]);
+    assert_eq!(actions(&world, &[("outcome", "denied"), ("agent", "a")]).await, [1]);
+    assert_eq!(world.faults().await, []);
+}
+
+async fn a_result_that_comes_before_its_call_is_its_result(database: Database) {
+    let world = World::new(database).await;
+    world.send(json!({"kind": "tool_result", "session": "s", "call_id": "call_0", "outcome": "timeout"})).await;
+    world.send(call("ada", Some("s"), "pay")).await;
+    assert_eq!(actions(&world, &[("outcome", "timeout")]).await, [2]);
+    assert_eq!(world.faults().await, []);
+}
+
+async fn what_is_erased_of_one_report_does_not_live_on_in_the_fold(database: Database) {
+    let world = World::new(database).await;
+    let other = source(&world.ledger, SYSTEM, "other", None).await;
+    world.send(call("ada", Some("s"), "pay")).await;
+    let fuller = with(call("ada", Some("s"), "pay"), "resource", "zeppelin".into());
+    world.send_from(&other, with(fuller, "text", "Buy the airship".into())).await.unwrap();
+    assert_eq!(world.record(1).await.summary.as_ref().unwrap().text, "Buy the airship");
+
+    world.ledger.erase(&Viewer::operator(), SYSTEM, Erasing::Records(vec![2]), "Asked").await.unwrap();
+    let record = world.record(1).await;
+    assert_eq!((&record.summary, &record.facts.as_ref().unwrap().resource), (&None, &None));
+    let stored = dump(&world).await;
+    assert!(!stored.contains("zeppelin") && !stored.contains("airship"));
+    assert_eq!(world.faults().await, []);
+}
+
+async fn a_hold_on_a_person_covers_a_report_that_names_nobody(database: Database) {
+    let world = World::new(database).await;
+    let other = source(&world.ledger, SYSTEM, "other", None).await;
+    world.send(call("ada", Some("s"), "pay")).await;
+    let nameless = json!({"kind": "tool_call", "session": "s", "call_id": "call_0", "tool": "pay", "text": "Kept"});
+    world.send_from(&other, nameless).await.unwrap();
+    let by = Viewer::operator();
+    world.ledger.place_hold(&by, SYSTEM, Extent::Person("ada".into()), "A case", time("2027-01-01")).await.unwrap();
+    let erased = world.ledger.erase(&by, SYSTEM, Erasing::Records(vec![2]), "Asked").await.unwrap();
+    assert_eq!((erased.records, erased.postponed.len()), (0, 1));
+}
+
+whosent_testkit::on_both_engines!(
+    another_persons_call_id_hides_nothing,
+    another_persons_result_gives_a_call_no_outcome,
+    two_sources_without_a_session_report_two_calls,
+    a_later_report_fills_in_the_outcome_and_the_chain,
+    a_result_that_comes_before_its_call_is_its_result,
+    what_is_erased_of_one_report_does_not_live_on_in_the_fold,
+    a_hold_on_a_person_covers_a_report_that_names_nobody,
+);

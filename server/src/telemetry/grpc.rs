@@ -1,0 +1,71 @@
+//! OTLP over gRPC, on the server's own port. Both services have one method, with one message each way.
+
+use std::{convert::Infallible, future::ready};
+
+use axum::{
+    Router,
+    body::{Body, Bytes},
+    extract::State,
+    response::{IntoResponse, Response},
+    routing::post,
+};
+use http::{HeaderMap, HeaderName, HeaderValue, header::CONTENT_TYPE};
+use http_body_util::{BodyExt, Full};
+use whosent_app::server::Site;
+use whosent_ledger::MAX_BODY_BYTES;
+
+use super::{Encoding, Signal, blocking, decode, protobuf, record, source_of};
+use crate::http::{Refusal, read_batch};
+
+const MEDIA_TYPE: &str = "application/grpc";
+const STATUS: HeaderName = HeaderName::from_static("grpc-status");
+
+pub fn added_to(router: Router<Site>) -> Router<Site> {
+    let method = |signal| {
+        post(async move |State(site): State<Site>, headers: HeaderMap, body: Body| {
+            export(site, signal, headers, body).await.map_or_else(refused, answered)
+        })
+    };
+    router
+        .route("/opentelemetry.proto.collector.trace.v1.TraceService/Export", method(Signal::Traces))
+        .route("/opentelemetry.proto.collector.logs.v1.LogsService/Export", method(Signal::Logs))
+}
+
+async fn export(site: Site, signal: Signal, headers: HeaderMap, body: Body) -> Result<Vec<u8>, Refusal> {
+    let source = source_of(&site.ledger, &headers).await?;
+    let sent = read_batch(&headers, body, MAX_BODY_BYTES).await?;
+    let read = move || {
+        // A message follows a flag for its compression and four bytes of its length.
+        let document = match sent.split_first_chunk::<5>() {
+            Some((&[is_packed, a, b, c, d], message)) if u32::from_be_bytes([a, b, c, d]) as usize == message.len() => {
+                decode(message, signal, Encoding::Protobuf, is_packed == 1)
+            }
+            _ => Err(Refusal::new(400, "the body is not one gRPC message")),
+        };
+        (document, sent)
+    };
+    let (document, _batch) = blocking(read).await?;
+    Ok(protobuf::answer(&record(&site.ledger, &source, document?).await?))
+}
+
+fn answered(message: Vec<u8>) -> Response {
+    let framed = [&[0][..], &(message.len() as u32).to_be_bytes(), &message].concat();
+    let trailers = HeaderMap::from_iter([(STATUS, HeaderValue::from(0))]);
+    let body = Full::new(Bytes::from(framed)).with_trailers(ready(Some(Ok::<_, Infallible>(trailers))));
+    ([(CONTENT_TYPE, MEDIA_TYPE)], Body::new(body)).into_response()
+}
+
+/// OTLP's senders try again after `UNAVAILABLE`, and not after the others.
+fn refused(refusal: Refusal) -> Response {
+    let (invalid_argument, permission_denied, resource_exhausted, unavailable, unauthenticated) = (3, 7, 8, 14, 16);
+    let status = match refusal.status() {
+        401 => unauthenticated,
+        403 => permission_denied,
+        413 => resource_exhausted,
+        408 | 429 | 500.. => unavailable,
+        _ => invalid_argument,
+    };
+    let message: String =
+        refusal.detail().chars().filter(|&letter| matches!(letter, ' '..='~') && letter != '%').collect();
+    ([(CONTENT_TYPE, MEDIA_TYPE)], [(STATUS, status.to_string())], [("grpc-message", message)]).into_response()
+}

@@ -1,0 +1,74 @@
+//! `POST /v1/traces` and `POST /v1/logs`: OTLP over HTTP, in protobuf or JSON, with or without gzip.
+
+use axum::{
+    Json,
+    body::Body,
+    extract::State,
+    response::{IntoResponse, Response},
+};
+use http::{
+    HeaderMap,
+    header::{CONTENT_ENCODING, CONTENT_TYPE},
+};
+use serde_json::json;
+use whosent_app::server::Site;
+use whosent_ledger::MAX_BODY_BYTES;
+
+use super::{Encoding, Signal, blocking, decode, explanation, protobuf, record, source_of};
+use crate::http::{Refusal, read_batch};
+
+/// Record OpenTelemetry traces
+#[utoipa::path(
+    post, path = "/v1/traces",
+    request_body(
+        description = "OTLP, with or without gzip",
+        content((Object = "application/json"), ("application/x-protobuf"))
+    ),
+    responses(
+        (status = 200, description = "It is on disk. `partialSuccess` counts what was not understood", content((Object = "application/json"), ("application/x-protobuf")))
+    )
+)]
+pub async fn traces(State(site): State<Site>, headers: HeaderMap, body: Body) -> Result<Response, Refusal> {
+    export(site, Signal::Traces, headers, body).await
+}
+
+/// Record OpenTelemetry logs
+#[utoipa::path(
+    post, path = "/v1/logs",
+    request_body(
+        description = "OTLP, with or without gzip",
+        content((Object = "application/json"), ("application/x-protobuf"))
+    ),
+    responses(
+        (status = 200, description = "It is on disk. `partialSuccess` counts what was not understood", content((Object = "application/json"), ("application/x-protobuf")))
+    )
+)]
+pub async fn logs(State(site): State<Site>, headers: HeaderMap, body: Body) -> Result<Response, Refusal> {
+    export(site, Signal::Logs, headers, body).await
+}
+
+async fn export(site: Site, signal: Signal, mut headers: HeaderMap, body: Body) -> Result<Response, Refusal> {
+    let source = source_of(&site.ledger, &headers).await?;
+    let is_protobuf =
+        headers.get(CONTENT_TYPE).is_some_and(|named| named.to_str().is_ok_and(|text| text.contains("protobuf")));
+    let encoding = if is_protobuf { Encoding::Protobuf } else { Encoding::Json };
+    let is_packed = headers.get(CONTENT_ENCODING).is_some_and(|named| named.as_bytes().eq_ignore_ascii_case(b"gzip"));
+    if is_packed {
+        headers.remove(CONTENT_ENCODING);
+    }
+    let sent = read_batch(&headers, body, MAX_BODY_BYTES).await?;
+    // The batch keeps its room until its events are stored.
+    let (document, _batch) = blocking(move || (decode(&sent, signal, encoding, is_packed), sent)).await?;
+    let unread = record(&site.ledger, &source, document?).await?;
+    let rejected = if signal == Signal::Traces { "rejectedSpans" } else { "rejectedLogRecords" };
+    Ok(match (encoding, unread.total()) {
+        (Encoding::Protobuf, _) => {
+            ([(CONTENT_TYPE, "application/x-protobuf")], protobuf::answer(&unread)).into_response()
+        }
+        (Encoding::Json, 0) => Json(json!({})).into_response(),
+        (Encoding::Json, count) => {
+            Json(json!({"partialSuccess": {rejected: count.to_string(), "errorMessage": explanation(&unread)}}))
+                .into_response()
+        }
+    })
+}
