@@ -54,6 +54,14 @@ install_packages() {
 
 need_c_compiler() { has cc || install_packages build-essential; }
 
+need_test_packages() {
+    [[ end2end/node_modules/.package-lock.json -nt end2end/package-lock.json ]] || npm ci --prefix end2end --no-audit --no-fund
+}
+
+target_folder() {
+    cargo metadata --no-deps --format-version 1 | node -p 'JSON.parse(fs.readFileSync(0)).target_directory'
+}
+
 # Takes a folder and requirements files. Their copy is written last, so an install that broke off is done again.
 need_python_environment() {
     local folder=$1 pins
