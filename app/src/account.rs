@@ -33,7 +33,8 @@ pub fn account_of(record: &Record) -> String {
         return format!("With a token in the name of {person}, {first} {steps}.");
     }
     let basis = match facts.attribution {
-        Some(Attribution::Verified) => "By the token chain,",
+        Some(Attribution::Verified) if record.token_agents.is_empty() => "By the token chain,",
+        Some(Attribution::Verified) => "A token proves the person, and a source says that",
         Some(Attribution::Imported) => "Whoever imported the transcript says that",
         _ if facts.authorisation == Some(Authorisation::Authorised) => "On the operator's word,",
         _ => "The source says that",

@@ -23,7 +23,7 @@ export function compare(records, run, routes) {
 
   const told = of("prompt", "reply", "tool_result", ...ACTIONS);
   expect.soft(distinct(told.map((record) => record.person?.subject)), "persons").toEqual([PERSON]);
-  expect.soft(distinct(told.map((record) => record.facts.session)), "sessions").toHaveLength(1);
+  expect.soft(distinct(told.map((record) => record.facts.session)), "sessions").toHaveLength(wanted.sessions);
   expect.soft(of("reply").map(said), "replies").toHaveLength(wanted.replies);
   expect.soft(repeated(of("tool_result").map((result) => result.facts.refs?.[0])), "repeated results").toEqual([]);
   expect
@@ -55,8 +55,11 @@ export function compare(records, run, routes) {
 function expected(run, routes) {
   const gaps = run.lacks.filter((gap) => routes.every((route) => gap.routes.includes(route)));
   const changed = Object.assign({}, ...gaps.map((gap) => gap.changed));
-  const wanted = Object.assign({ isLinked: true }, run, ...gaps);
-  return { ...wanted, actions: wanted.actions.map((action) => changed[action] ?? action) };
+  const wanted = Object.assign({ isLinked: true, sessions: 1 }, run, ...gaps);
+  return {
+    ...wanted,
+    actions: wanted.actions.map((action) => (action in changed ? changed[action] : action)).filter(Boolean),
+  };
 }
 
 const isMcp = (action) => /(read_record|fail)$/.test(action.facts.tool);

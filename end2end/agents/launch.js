@@ -22,7 +22,7 @@ export function launch(run, machine, to) {
   return { "claude-code": claudeCode, codex, framework }[run.program](run, machine, to);
 }
 
-function claudeCode(run, machine, to) {
+async function claudeCode(run, machine, to) {
   addOwnHook(machine, ".claude/settings.json");
   const env = {
     ...shutIn(to.model),
@@ -43,9 +43,16 @@ function claudeCode(run, machine, to) {
   };
   const crm = { type: "http", url: to.gateway, headers: { authorization: `Bearer ${to.token}` } };
   const servers = to.gateway ? ["--mcp-config", JSON.stringify({ mcpServers: { crm } })] : [];
-  const allowed = ["Bash(echo *)", "Bash(ls *)", "Bash(sleep *)", "Agent", "Read", "mcp__crm"];
-  const words = ["-p", `${run.prompts[0]} [[start]]`, "--permission-mode", "default", ...servers];
-  return machine.run(CLAUDE, [...words, "--allowedTools", ...allowed], { env });
+  const allowed = ["Bash(echo *)", "Bash(ls *)", "Bash(sleep *)", "Agent", "Read", "Skill", "mcp__crm"];
+  const words = ["--permission-mode", "default", ...servers];
+  machine.write(
+    "home/.claude/skills/greet/SKILL.md",
+    "---\nname: greet\ndescription: Greets\n---\nSay !`echo in-skill`\n",
+  );
+  const ask = (prompt, ...more) =>
+    machine.run(CLAUDE, ["-p", prompt, ...more, ...words, "--allowedTools", ...allowed], { env });
+  const output = await ask(`${run.prompts[0]} [[start]]`);
+  return run.prompts[1] ? output + (await ask(`${run.prompts[1]} [[fork]]`, "--continue", "--fork-session")) : output;
 }
 
 async function codex(run, machine, to) {
@@ -59,7 +66,7 @@ model_provider = "stand-in"
 check_for_update_on_startup = false
 analytics = { enabled = false }
 feedback = { enabled = false }
-features = { plugins = false, enable_request_compression = false, multi_agent_v2 = true }
+features = { plugins = false, enable_request_compression = false, multi_agent_v2 = ${!run.hasNumberedAgents} }
 
 [model_providers.stand-in]
 name = "stand-in"

@@ -34,7 +34,8 @@ for (const run of RUNS) {
       saveCapture(run, machine, tap.exports, calls);
     }
     expect(output).not.toMatch(/warning.*hook|hook.*(failed|error|timed out)/i);
-    expect(tap.exports.filter((one) => one.status !== 200)).toEqual([]);
+    // Any other answer is a refusal, or tells of something that was not understood.
+    expect.soft(tap.exports.map((one) => one.answer).filter((answer) => !/^200 ({})?$/.test(answer))).toEqual([]);
     if (isFramework) return compare(await office.records(system), run, ["traces"]);
     await machine.flush();
     compare(
@@ -42,7 +43,7 @@ for (const run of RUNS) {
       run,
       run.routes.filter((route) => route !== "import"),
     );
-    await machine.import(system);
+    expect.soft(await machine.import(system)).not.toMatch(/not understood|unknown/i);
     compare(await office.records(system), run, run.routes);
   });
 }

@@ -11,7 +11,7 @@ const newId = (prefix) => `${prefix}_${randomUUID().replaceAll("-", "").slice(0,
 
 /**
  * A script is a list of steps. A step is `{ say }`, or `{ tool, input, namespace }`, where a text as `input` makes it
- * a custom tool's call. It is also the agents' proxy, and refuses every tunnel, so that they reach nothing else.
+ * a custom tool's call, and a function makes the input from the request. It is also the agents' proxy, and refuses every tunnel, so that they reach nothing else.
  */
 export async function startModel(scripts) {
   const server = await listen(async (request, response) => {
@@ -21,7 +21,8 @@ export async function startModel(scripts) {
     if (!api) return response.writeHead(404).end();
     const body = JSON.parse(await readBody(request));
     const step = (body.tools?.length !== 0 && nextStep(scripts, api.turns(body))) || UNSCRIPTED;
-    const answer = api.answer(step, body.model);
+    const input = typeof step.input === "function" ? step.input(JSON.stringify(body)) : step.input;
+    const answer = api.answer({ ...step, input }, body.model);
     if (!body.stream) return json(response, answer);
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of api.stream(answer)) {

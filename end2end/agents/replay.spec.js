@@ -43,7 +43,7 @@ for (const run of RUNS) {
     });
   }
 
-  if (run.routes.includes("import") && run.agents > 1) {
+  if (run.routes.includes("import") && (run.agents > 1 || run.sessions > 1)) {
     for (const order of ["oldest", "newest"]) {
       test(`${run.name}: import, one file at a time, the ${order} first`, async ({ office }) => {
         const [system, machine] = [await office.newSystem(run), new Machine()];

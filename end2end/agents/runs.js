@@ -42,6 +42,9 @@ const CODEX = {
   lacks: [LOGS_NAME_NO_CAUSE, GATEWAY_SEES_ONLY_ITS_CALLS, { routes: ["logs", "gateway"], replies: 0 }],
 };
 const OVERDUE = "main | tool_call Bash | timeout | sleep 5";
+const IN_SKILL = "main | tool_call Bash | unknown | echo in-skill";
+const ENDS_LATE = "main | tool_call shell | error | exit 3";
+const BLOCKED = "main | tool_call shell | denied | block-me";
 const REPLACED = "main | tool_call Bash | success | echo replaced";
 
 const COMMAND_LINE = {
@@ -94,6 +97,34 @@ const COMMAND_LINE = {
       routes.includes("traces") && routes.some((route) => /hooks|import/.test(route)) ? ["outcome"] : [],
     replies: 2,
   },
+  "claude-code-background": {
+    ...CLAUDE_CODE,
+    scripts: () => ({
+      start: [{ tool: "Agent", input: { description: "Help", prompt: "Say it aloud [[a]]" } }, DONE],
+      a: [bash("sleep 1"), bash("ls missing"), READ],
+    }),
+    actions: [
+      "main | spawn_agent Agent | success",
+      "main > A | tool_call Bash | success | sleep 1",
+      "main > A | tool_call Bash | error | ls missing",
+    ],
+    agents: 2,
+    // The notice that the sub-agent has ended is answered too, and is no prompt.
+    replies: 3,
+  },
+  "claude-code-fork": {
+    ...CLAUDE_CODE,
+    prompts: ["Tidy the shop", "Now greet the customer"],
+    scripts: () => ({
+      start: [bash("echo hello"), DONE],
+      fork: [{ tool: "Skill", input: { skill: "greet" } }, { say: "Good morning." }],
+    }),
+    actions: ["main | tool_call Bash | success | echo hello", "main | tool_call Skill | success", IN_SKILL],
+    agents: 1,
+    replies: 2,
+    sessions: 2,
+    lacks: [...CLAUDE_CODE.lacks, { routes: ["import", "logs", "traces"], changed: { [IN_SKILL]: null } }],
+  },
   "claude-code-gateway": {
     ...CLAUDE_CODE,
     routes: [...CLAUDE_CODE.routes, "gateway"],
@@ -133,6 +164,60 @@ const COMMAND_LINE = {
     ],
     agents: 2,
     replies: 2,
+  },
+  "codex-numbered-agents": {
+    ...CODEX,
+    model: "gpt-5.5",
+    hasNumberedAgents: true,
+    scripts: () => ({
+      start: [
+        { tool: "spawn_agent", namespace: "multi_agent_v1", input: { message: "Read the notes [[a]]" } },
+        {
+          tool: "wait_agent",
+          namespace: "multi_agent_v1",
+          input: (request) => ({ targets: [request.match(/agent_id\\":\\"([\w-]+)/)[1]] }),
+        },
+        DONE,
+      ],
+      a: [command("cat notes.txt"), READ],
+    }),
+    actions: [
+      "main | spawn_agent spawn_agent | success",
+      "main | tool_call wait_agent | success",
+      "main > A | tool_call shell | success | cat notes.txt",
+    ],
+    agents: 2,
+    replies: 2,
+  },
+  "codex-endings": {
+    ...CODEX,
+    model: "gpt-5.5",
+    scripts: () => ({
+      start: [
+        { tool: "exec_command", input: { cmd: "sleep 1; exit 3", yield_time_ms: 250 } },
+        command("sleep 2"),
+        {
+          tool: "exec_command",
+          input: { cmd: "touch x", sandbox_permissions: "require_escalated", justification: "Please" },
+        },
+        command("echo block-me"),
+        command("echo replace-me"),
+        DONE,
+      ],
+    }),
+    actions: [
+      ENDS_LATE,
+      "main | tool_call shell | success | sleep 2",
+      "main | tool_call shell | denied | touch x",
+      BLOCKED,
+      "main | tool_call shell | success | echo replaced",
+    ],
+    agents: 1,
+    replies: 1,
+    lacks: [
+      ...CODEX.lacks,
+      { routes: ["logs"], changed: { [BLOCKED]: null, [ENDS_LATE]: "main | tool_call shell | unknown | exit 3" } },
+    ],
   },
   "codex-scripts": {
     ...CODEX,

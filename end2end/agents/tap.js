@@ -3,16 +3,16 @@ import { request as forward } from "node:http";
 import { gunzipSync } from "node:zlib";
 import { listen, readBody } from "./http.js";
 
-/** Its `exports` have the `signal`, the `body`, and the `status` with which Whosent answered. */
+/** Its `exports` have the `signal`, the `body`, and Whosent's `answer` with its status. */
 export async function startTap(whosent) {
   const exports = [];
   const server = await listen(async (request, response) => {
     const body = await readBody(request);
     const { method, headers, url } = request;
-    const passOn = (answer) => {
-      const plain = headers["content-encoding"] === "gzip" ? gunzipSync(body) : body;
-      exports.push({ signal: url.split("/").at(-1), body: plain, status: answer.statusCode });
-      answer.pipe(response.writeHead(answer.statusCode, answer.headers));
+    const passOn = async (answer) => {
+      const [plain, said] = [headers["content-encoding"] === "gzip" ? gunzipSync(body) : body, await readBody(answer)];
+      exports.push({ signal: url.split("/").at(-1), body: plain, answer: `${answer.statusCode} ${said}` });
+      response.writeHead(answer.statusCode, answer.headers).end(said);
     };
     forward(whosent + url, { method, headers }, passOn).end(body);
   });

@@ -48,9 +48,9 @@ pub fn SourcesPage() -> impl IntoView {
     let draw = move |sources: Vec<Source>| {
         let place = Place::of(&system());
         let none = sources.is_empty().then(|| view! { <p class="muted">"No source has sent anything lately."</p> });
-        let cards: Vec<AnyView> = sources.into_iter().map(|source| card(&place, source)).collect();
+        let cards: Vec<AnyView> = sources.into_iter().map(card).collect();
         view! {
-            <PageHeading title="Sources" place=place.clone() />
+            <PageHeading title="Sources" place=place />
             <p class="muted">
                 "Whosent counts every span, log event and line that it could not read as something an agent did. "
                 "Some are harmless, such as the spans that a program writes about its own steps. Others mean that the record is incomplete. "
@@ -64,7 +64,7 @@ pub fn SourcesPage() -> impl IntoView {
     loaded(system, load_sources, draw)
 }
 
-fn card(place: &Place, Source { name, last_recorded, unread }: Source) -> AnyView {
+fn card(Source { name, last_recorded, unread }: Source) -> AnyView {
     let verdict = match unread.iter().map(|unread| unread.count).sum() {
         0 => "All that it sent was understood.".into(),
         total => format!("It sent {} that could not be read.", counted(total, "item")),
@@ -80,10 +80,7 @@ fn card(place: &Place, Source { name, last_recorded, unread }: Source) -> AnyVie
     });
     view! {
         <section class="card stack" aria-label=name.clone()>
-            <div class="card-heading">
-                <h2><code>{name.clone()}</code></h2>
-                <a href=place.with("source", &name).records()>"Its records"</a>
-            </div>
+            <h2><code>{name.clone()}</code></h2>
             <p>{verdict}{heard}</p>
             {table}
         </section>

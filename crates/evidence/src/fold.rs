@@ -54,9 +54,11 @@ pub fn fold(group: &mut [Record]) {
     if group.len() < 2 {
         return;
     }
-    let signed = group.to_vec();
+    let main = group.iter().rfind(|record| !record.header.is(Kind::Sighting) && !record.header.is(Kind::ToolResult));
+    let (foreign, signed): (Vec<Record>, Vec<Record>) =
+        group.iter().cloned().partition(|record| main.is_some_and(|main| is_foreign(record, main)));
+    let main = main.map(|main| main.header.index).and_then(|index| signed.iter().find(|one| one.header.index == index));
     let claims: Vec<Claim> = signed.iter().filter_map(Claim::of).collect();
-    let main = signed.iter().rfind(|record| !record.header.is(Kind::Sighting) && !record.header.is(Kind::ToolResult));
     let (results, others): (Vec<Claim>, Vec<Claim>) = claims.iter().partition(|claim| claim.is_result());
     // A result may name any record as its cause, and it answers only an action.
     let has_results = main.is_none_or(|main| main.header.is_action());
@@ -67,11 +69,11 @@ pub fn fold(group: &mut [Record]) {
     let session = best(&others, "session", |claim| claim.facts.session.as_ref());
     for record in group {
         let is_result = record.reported_kind() == Some(Kind::ToolResult);
-        if is_result && !has_results {
+        if (is_result && !has_results) || foreign.iter().any(|one| one.header.index == record.header.index) {
             continue;
         }
         if Some(record.header.index) == main {
-            fold_main(record, &others, counted);
+            fold_main(record, &others, counted, foreign.iter().any(|one| one.header.is(Kind::Sighting)));
         } else if answer.is_some_and(|answer| answer.record.header.index == record.header.index) {
             fold_result(record, &results, &others);
         } else if !is_further_piece(record, answer) {
@@ -186,6 +188,19 @@ impl<'a> Claim<'a> {
     }
 }
 
+/// Whether it is about another person than the main record. Logs from before `joins` have such records in a group.
+fn is_foreign(record: &Record, main: &Record) -> bool {
+    let names_a_person = |one: &Record| one.part(PartName::Person).is_some();
+    let is_nobodys = main.facts.as_ref().is_some_and(Facts::is_by_token) && !names_a_person(main);
+    let says_so = record.facts.iter().flat_map(|facts| &facts.contradicts).any(|member| member == "person");
+    let differs =
+        record.person.as_ref().zip(main.person.as_ref()).is_some_and(|(one, other)| one.subject != other.subject);
+    // A later report joins under an alias too, which a reader cannot see.
+    let is_old =
+        record.header.joins.is_none() && (record.header.is(Kind::Sighting) || record.header.is(Kind::ToolResult));
+    (is_nobodys && names_a_person(record)) || (is_old && (says_so || differs))
+}
+
 /// The value that has the most weight. Among equals, their order decides, and never the order of arrival.
 fn best<'a, T: Ord>(claims: &[Claim<'a>], member: &str, value: impl Fn(&Claim<'a>) -> Option<T>) -> Option<T> {
     let weighed = claims.iter().filter_map(|claim| Some((claim.weight(member), value(claim)?)));
@@ -193,7 +208,7 @@ fn best<'a, T: Ord>(claims: &[Claim<'a>], member: &str, value: impl Fn(&Claim<'a
 }
 
 /// `own` are the reports of the action or the message itself, and `all` have its results too.
-fn fold_main(record: &mut Record, own: &[Claim], all: &[Claim]) {
+fn fold_main(record: &mut Record, own: &[Claim], all: &[Claim], is_claimed_by_another: bool) {
     let is_action = record.header.is_action();
     let (has_person, has_summary) = (record.part(PartName::Person).is_some(), record.part(PartName::Summary).is_some());
     let Some(facts) = &mut record.facts else { return };
@@ -204,7 +219,10 @@ fn fold_main(record: &mut Record, own: &[Claim], all: &[Claim]) {
         let agents = &claim.facts.agents;
         (!agents.is_empty()).then_some((agents.len(), agents))
     });
-    facts.agents = chain.map(|(_, agents)| agents.clone()).unwrap_or_default();
+    let signed = std::mem::replace(&mut facts.agents, chain.map(|(_, agents)| agents.clone()).unwrap_or_default());
+    if facts.is_by_token() && signed != facts.agents {
+        record.token_agents = signed;
+    }
     facts.session = text(own, "session", |facts| &facts.session);
     facts.recipient = text(all, "recipient", |facts| &facts.recipient);
     facts.tool = text(own, "tool", |facts| &facts.tool);
@@ -212,11 +230,14 @@ fn fold_main(record: &mut Record, own: &[Claim], all: &[Claim]) {
     facts.model = text(own, "model", |facts| &facts.model);
     facts.approximate.retain(|member| own.iter().all(|claim| claim.facts.is_approximate(member)));
     facts.outcome = outcome(all).map(|outcome| outcome.to_string());
-    facts.attribution = own.iter().filter_map(|claim| claim.facts.attribution).min();
+    if !facts.is_by_token() {
+        facts.attribution = own.iter().filter_map(|claim| claim.facts.attribution).min();
+    }
     facts.author = own.iter().filter_map(|claim| claim.facts.author).min();
     facts.hole = hole(own, |claim| claim.record.part(PartName::Summary).is_some());
-    let contradicted: BTreeSet<&String> = all.iter().flat_map(|claim| &claim.facts.contradicts).collect();
-    facts.contradicts = contradicted.into_iter().cloned().collect();
+    let contradicted = all.iter().flat_map(|claim| &claim.facts.contradicts).map(String::as_str);
+    let contradicted: BTreeSet<&str> = contradicted.chain(is_claimed_by_another.then_some("person")).collect();
+    facts.contradicts = contradicted.into_iter().map(Into::into).collect();
     if let Some(cause) = best(own, "cause", Claim::cause) {
         put_first(&mut facts.refs, cause);
     }
@@ -308,4 +329,45 @@ fn listed(claims: &[Claim]) -> Vec<Report> {
         route: claim.facts.known_route(),
     };
     claims.into_iter().map(report).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    /// As the first release wrote it, without `joins`.
+    fn old(index: u64, kind: &str, facts: Value, subject: Option<&str>) -> Record {
+        let (hash, time) = ("00".repeat(32), "2026-12-01T09:30:00.000000Z");
+        let header = json!({"v": 1, "log": "l", "index": index, "prev": hash, "kind": kind, "recorded": time,
+            "occurred": time, "parts": {}});
+        let person = subject.map(|subject| json!({"subject": subject}));
+        let parts = subject.map_or(json!({}), |_| json!({"person": "disclosed"}));
+        let record = json!({"header": header, "leaf_hash": hash, "facts": facts, "person": person, "parts": parts});
+        serde_json::from_value(record).unwrap()
+    }
+
+    #[test]
+    fn an_old_sighting_of_another_person_changes_nothing_and_is_flagged() {
+        let sighting = json!({"refs": [1], "tool": "zap", "outcome": "error", "attribution": "asserted"});
+        for (source, attribution, subject) in [("gateway", "none", None), ("app", "imported", Some("bo"))] {
+            let call =
+                old(1, "tool_call", json!({"source": source, "tool": "pay", "attribution": attribution}), subject);
+            let folded = fold_all(vec![call.clone(), old(2, "sighting", sighting.clone(), Some("ada"))]).remove(0);
+            assert_eq!(folded.person, call.person);
+            assert_eq!(folded.facts, call.facts.map(|facts| Facts { contradicts: vec!["person".into()], ..facts }));
+        }
+    }
+
+    #[test]
+    fn the_tokens_agent_stays_known_beside_a_hooks_chain() {
+        let call = old(1, "tool_call", json!({"source": "gateway", "agents": ["bot"]}), Some("ada"));
+        let hook = old(2, "sighting", json!({"refs": [1], "route": "hook", "agents": ["main", "a"]}), Some("ada"));
+        let folded = fold_all(vec![call, hook]).remove(0);
+        assert_eq!(
+            (folded.facts.unwrap().agents, folded.token_agents),
+            (vec!["main".into(), "a".into()], vec!["bot".into()])
+        );
+    }
 }

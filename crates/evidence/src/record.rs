@@ -20,6 +20,9 @@ pub struct Record {
     /// Set by [`crate::fold`], if the record is one of several reports: all of them, the best-placed first.
     #[serde(default)]
     pub reports: Vec<Report>,
+    /// Set by [`crate::fold`]: the agents that its token names, if the chain that is shown is another report's.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub token_agents: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +68,7 @@ impl Record {
             person: open(line, &parts, PartName::Person),
             summary: open(line, &parts, PartName::Summary),
             reports: Vec::new(),
+            token_agents: Vec::new(),
             parts,
             header,
         }

@@ -89,6 +89,7 @@ impl Entry {
             summary: None,
             parts: self.parts.keys().map(|name| (name.to_string(), PartState::Disclosed)).collect(),
             reports: Vec::new(),
+            token_agents: Vec::new(),
         }
     }
 

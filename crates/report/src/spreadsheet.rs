@@ -96,6 +96,9 @@ fn note(record: &Record) -> String {
         notes.push(format!("{name} {problem}"));
     }
     notes.extend(record.facts.as_ref().and_then(|facts| facts.breach).map(|breach| breach.meaning().into()));
+    if !record.token_agents.is_empty() {
+        notes.push(format!("the token names only {}", record.token_agents.join(" > ")));
+    }
     if record.is_sealed() {
         notes.push("only ciphertext was sent".into());
     }

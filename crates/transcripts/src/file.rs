@@ -92,7 +92,7 @@ impl TranscriptFile {
         progress: &dyn Fn(u64),
         mut take: impl FnMut(Item) -> bool,
     ) -> io::Result<Remarks> {
-        let (mut lines, mut reader, mut remarks) = (self.input.lines(progress)?, self.reader(), Remarks::default());
+        let (mut lines, mut reader, mut remarks) = (self.input.lines(progress)?, self.reader()?, Remarks::default());
         while let Some(line) = lines.next() {
             if !line["timestamp"].is_null() && time_of(&line["timestamp"]).is_none() {
                 lines.note("its timestamp is not RFC 3339; recorded without its own time");
@@ -135,16 +135,19 @@ impl TranscriptFile {
         Ok(Remarks { damage: lines.damage, ..remarks })
     }
 
-    fn reader(&self) -> Reader {
-        match (self.format, &self.codex_head) {
+    fn reader(&self) -> io::Result<Reader> {
+        Ok(match (self.format, &self.codex_head) {
             (_, Some(head)) => Reader::Codex(Box::new(codex::Reader::new(head.clone()))),
             (Format::ClaudeCode, _) => {
-                Reader::ClaudeCode(claude_code::Reader::new(&self.input.path, self.session.clone()).into())
+                let mut lines = self.input.lines(&|_| {})?;
+                let origins = claude_code::fork::origins(std::iter::from_fn(|| lines.next()));
+                let reader = claude_code::Reader::new(&self.input.path, self.session.clone());
+                Reader::ClaudeCode(reader.knowing(origins).into())
             }
             (Format::Otlp, _) => Reader::Otlp,
             (Format::Crumb, _) => Reader::Crumb(crumb::Reader::default()),
             _ => Reader::Api,
-        }
+        })
     }
 }
 

@@ -42,6 +42,9 @@ pub struct Record {
     removals: BTreeSet<u64>,
     /// All the records that report the same action or message, the best-placed first. Empty if this is the only one.
     reports: Vec<u64>,
+    /// The agents that its token names, if `facts.agents` is another report's.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    token_agents: Vec<String>,
     /// Null if no report says how it ended.
     outcome: Option<String>,
     /// As the evidence format describes them, folded from all those reports.
@@ -76,7 +79,7 @@ impl From<&Reader> for System {
 impl From<Readable> for Record {
     fn from(readable: Readable) -> Self {
         let (removals, outcome) = (readable.removals().clone(), readable.outcome().map(Into::into));
-        let whosent_evidence::Record { header, leaf_hash, facts, person, summary, parts, reports } =
+        let whosent_evidence::Record { header, leaf_hash, facts, person, summary, parts, reports, token_agents } =
             readable.into_record();
         let in_a_word =
             |state: PartState| if let PartState::Absent(reason) = state { json!(reason) } else { json!(state) };
@@ -87,6 +90,7 @@ impl From<Readable> for Record {
             recorded: header.recorded,
             leaf_hash,
             removals,
+            token_agents,
             reports: reports.iter().map(|report| report.index).collect(),
             outcome,
             facts,

@@ -147,10 +147,11 @@ struct PartialSuccess {
 
 /// A span or a log record that cannot be decoded becomes `null`, which the reader counts.
 pub(super) fn decode(bytes: &[u8], signal: Signal) -> Result<Value, DecodeError> {
-    let (resources, scopes, items, item): (_, _, _, fn(&[u8]) -> Option<Value>) = match signal {
-        Signal::Traces => ("resourceSpans", "scopeSpans", "spans", span),
-        Signal::Logs => ("resourceLogs", "scopeLogs", "logRecords", log_record),
+    let (resources, scopes, items) = match signal {
+        Signal::Traces => ("resourceSpans", "scopeSpans", "spans"),
+        Signal::Logs => ("resourceLogs", "scopeLogs", "logRecords"),
     };
+    let item = if signal == Signal::Traces { span } else { log_record };
     let scope = |bytes: &Vec<u8>| {
         let Group { owner, members } = Group::decode(&bytes[..])?;
         let mut scope = json!({"scope": {"name": text(&Scope::decode(&owner[..]).unwrap_or_default().name)}});

@@ -57,3 +57,17 @@ async fn a_message_that_nobody_can_read_is_recorded_as_a_finding() {
         assert_eq!((&record["index"], &record["summary"]), (&receipt["index"], &json!(null)));
     }
 }
+
+#[tokio::test]
+async fn no_other_report_sends_a_message_elsewhere() {
+    let installation = Installation::new(None);
+    let (key, server) = (installation.ok("source add app --system shop"), installation.serve());
+    let message = |to: &str| json!({"kind": "send_message", "session": "s", "call_id": "c", "recipient": to});
+    let mut sealed = message("worker");
+    sealed["transport"] = SecretKey::generate().public().seal("Refund order 17").unwrap().into();
+    assert_eq!(server.send(&key, sealed).await.0, 200);
+    assert_eq!(status(server.post("/v1/events?capture=hook").bearer_auth(&key).json(&message("other"))).await, 200);
+    for (name, waiting) in [("worker", 1), ("other", 0)] {
+        assert_eq!(agent(&installation, &server, name).await.fetch(0).await.unwrap().len(), waiting, "{name}");
+    }
+}

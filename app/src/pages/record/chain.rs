@@ -54,9 +54,14 @@ fn drawn(place: &Place, record: &Record, facts: &Facts) -> AnyView {
         let text = format!("The reports of this action disagree about: {}.", facts.contradicts.join(", "));
         view! { <p class="notice bad"><Icon shape=Shape::Alert />{text}</p> }
     });
+    let unproven = (!record.token_agents.is_empty()).then(|| {
+        let named = record.token_agents.join(" → ");
+        view! { <p class="muted">{format!("The token names the agent {named}. The chain above is the word of another source.")}</p> }
+    });
     let breach = facts.breach.map(|breach| format!(" {}", sentence(breach.meaning())));
     view! {
         <ol class="chain" aria-label="Delegation chain">{nodes}</ol>
+        {unproven}
         {contradiction}
         <dl class="facts">
             {facts.attribution.map(|grade| view! { <dt><AttributionBadge grade=grade /></dt><dd class="muted">{grade.meaning()}</dd> })}

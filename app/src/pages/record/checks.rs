@@ -56,7 +56,7 @@ fn steps(verdict: &Verdict, record: Option<&Record>) -> AnyView {
     let signed = match verdict.records.saturating_sub(1) {
         0 => "The log's key signed this record's header, and the checkpoint.".into(),
         causes => format!(
-            "The log's key signed this header, {} that led to it, and the checkpoint.",
+            "The log's key signed this header, {} that led to it or report the same, and the checkpoint.",
             counted(causes, "record")
         ),
     };

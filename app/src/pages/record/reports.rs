@@ -1,7 +1,7 @@
 //! The records that report the same action or message, and what each of them says.
 
 use leptos::prelude::*;
-use whosent_evidence::{Record, fold::Report};
+use whosent_evidence::{Kind, Record, fold::Report};
 
 use super::trail::Trail;
 use crate::{
@@ -11,6 +11,11 @@ use crate::{
 
 pub fn reports(place: &Place, trail: &Trail) -> Option<AnyView> {
     let reports = Some(&trail.record.reports).filter(|reports| reports.len() > 1)?;
+    let what = if trail.record.reported_kind().is_some_and(Kind::is_action) || reports.iter().any(|one| one.is_result) {
+        "The action"
+    } else {
+        "The text"
+    };
     let row = |report: &Report| {
         let facts = trail.as_signed(report.index).and_then(|record: &Record| record.facts.clone()).unwrap_or_default();
         let name = format!("#{}", report.index);
@@ -21,7 +26,7 @@ pub fn reports(place: &Place, trail: &Trail) -> Option<AnyView> {
         view! {
             <tr>
                 <th scope="row">{name}</th>
-                <td>{if report.is_result { "The result" } else { "What happened" }}</td>
+                <td>{if report.is_result { "The result" } else { what }}</td>
                 <td><code>{report.source.clone()}</code>" "<span class="muted">{report.route.map(route)}</span></td>
                 <td><bdi>{facts.agents.join(" → ")}</bdi></td>
                 <td>{facts.outcome.as_deref().map(label)}</td>

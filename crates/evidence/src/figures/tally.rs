@@ -18,6 +18,7 @@ pub struct Tally {
     period: Period,
     /// `None` in version 1.
     folder: Option<Folder>,
+    has_joins: bool,
     /// The records that were seen and are not to be counted, while their group is open.
     uncounted: BTreeSet<u64>,
     counts: Counts,
@@ -41,6 +42,7 @@ impl Tally {
         Self {
             period,
             folder: None,
+            has_joins: false,
             uncounted: BTreeSet::new(),
             counts: Counts::default(),
             lists: Lists::default(),
@@ -55,6 +57,7 @@ impl Tally {
 
     /// Counts the record if it occurred in the period.
     pub fn add(&mut self, record: Record) {
+        self.has_joins |= record.header.joins.is_some();
         // Silences go by the log's order, and a group is complete only later.
         self.silences.see(&record);
         match &mut self.folder {
@@ -67,6 +70,11 @@ impl Tally {
     pub fn see(&mut self, record: Record) {
         self.uncounted.insert(record.header.index);
         self.add(record);
+    }
+
+    /// Version 1 does not fold, and would count twice what a later log has joined.
+    pub(crate) fn is_too_old(&self) -> bool {
+        self.folder.is_none() && self.has_joins
     }
 
     /// `now` is the time of the report. Of the `aliases`, only identities that the records name are kept.

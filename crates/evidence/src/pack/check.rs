@@ -113,6 +113,9 @@ fn recompute(claimed: &Value, tally: Tally, verdict: &Verdict) -> Result<Figures
     if !(1..=figures::VERSION).any(|version| claimed["version"] == version) {
         return Err(format!("this verifier recomputes the figures only up to version {}", figures::VERSION));
     }
+    if tally.is_too_old() {
+        return Err("the figures are of version 1, which cannot count a log whose reports are joined".into());
+    }
     let Some(Coverage::Run { run, complete_until, .. }) = verdict.coverage else {
         return Err("figures need a whole period, and the bundle is a selection".into());
     };

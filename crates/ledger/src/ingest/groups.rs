@@ -52,7 +52,7 @@ impl Groups {
         self.members(group).iter().rfind(|one| one.class() == Some(class) && !one.record.header.is(Kind::Sighting))
     }
 
-    pub fn has_room(&self, group: u64, new: &Report) -> bool {
+    fn has_room(&self, group: u64, new: &Report) -> bool {
         new.is_the_gateways() || self.members(group).len() < MAX_REPORTS
     }
 
@@ -99,15 +99,14 @@ impl Groups {
         }
     }
 
-    /// The report of which this one is a fork's copy, after its group. An id starts with its session.
-    pub fn original_of(&self, new: &Report) -> Option<(u64, &Report)> {
+    /// The group of the report of which this one is a fork's copy. An id starts with its session.
+    pub fn with_original_of(&self, new: &Report) -> Option<u64> {
         let own_id = |one: &Report| Some(one.facts().id.as_deref()?.split_once('/')?.1.to_owned());
         let (id, alike) =
             (own_id(new).filter(|_| may_be_copied(&new.record))?, self.by_time.get(&new.record.header.occurred)?);
         alike.iter().filter(|&&(group, _)| self.is_open_to(group, new)).find_map(|&(group, index)| {
             let one = self.members(group).iter().find(|one| one.index() == index)?;
-            (one.has_sender_of(new) && one.has_tool_of(new) && own_id(one).as_ref() == Some(&id))
-                .then_some((group, one))
+            (one.has_sender_of(new) && one.has_tool_of(new) && own_id(one).as_ref() == Some(&id)).then_some(group)
         })
     }
 
@@ -122,7 +121,7 @@ impl Groups {
     }
 
     /// No report joins another person's.
-    fn is_open_to(&self, group: u64, new: &Report) -> bool {
+    pub fn is_open_to(&self, group: u64, new: &Report) -> bool {
         let is_same = |one: &Person, other: &Person| {
             let is_alike = one.subject == other.subject
                 && (one.issuer == other.issuer || one.issuer.is_none() || other.issuer.is_none());

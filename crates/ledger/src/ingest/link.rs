@@ -175,9 +175,8 @@ impl Links {
         let index = self.first_index + self.entries.len() as u64;
         let identity = event.entry.identity;
         let mut report = Report::of_new(index, &event);
-        let known = identity.event.and_then(|key| self.events.get(&key).cloned().or_else(|| self.original_of(&report)));
+        let known = identity.event.and_then(|key| self.events.get(&key).cloned());
         if let Some(known) = known.clone().filter(|known| !(event.may_differ && self.adds_to(known, &report))) {
-            self.events.extend(identity.event.map(|key| (key, known.clone())));
             let elsewhere =
                 known.stands_for.is_none().then_some("its record is in a closed log, which the header names");
             let warnings = elsewhere.into_iter().map(Into::into).collect();
@@ -190,7 +189,9 @@ impl Links {
                 ..Receipt::default()
             };
         }
-        let stands_for = self.link(&mut event, &report, known.and_then(|known| known.group));
+        // A fork's copy is stored too. Else it would be taken for news once its original was erased.
+        let own_group = known.and_then(|known| known.group).or_else(|| self.groups.with_original_of(&report));
+        let stands_for = self.link(&mut event, &report, own_group);
         event.entry.facts.refs.extend(event.reliance.map(|reliance| reliance.delegation));
         report.record = event.entry.preview(index);
         let known = Known {
@@ -207,20 +208,13 @@ impl Links {
         Receipt { id: event.id, index, warnings: event.warnings, authorisation, breach, ..Receipt::default() }
     }
 
-    fn original_of(&self, copy: &Report) -> Option<Known> {
-        let (group, original) = self.groups.original_of(copy)?;
-        let index = original.index();
-        let signed = original.signed.clone();
-        Some(Known { index, stands_for: Some(index), group: Some(group), fingerprint: None, signed })
-    }
-
     fn adds_to(&self, known: &Known, new: &Report) -> bool {
-        let Some(group) = known.group.filter(|&group| self.groups.has_room(group, new)) else { return false };
+        let Some(group) = known.group.filter(|&group| self.groups.is_open_to(group, new)) else { return false };
         let is_earlier = |one: &&Report| one.index() == known.index || one.identity.event == new.identity.event;
         new.adds_to(&Vec::from_iter(self.groups.members(group).iter().filter(is_earlier)))
     }
 
-    /// Sets what the event joins and refers to. `own_group` has an earlier record under its id. Returns the record
+    /// Sets what the event joins and refers to. `own_group` has an earlier record of the same line. Returns the record
     /// that stands for it.
     fn link(&self, event: &mut Prepared, report: &Report, own_group: Option<u64>) -> u64 {
         let (index, class) = (report.index(), Class::of(event.entry.kind));

@@ -2,10 +2,7 @@
 
 use whosent_evidence::{Facts, Hash, Kind, Outcome, PartName, Person, Record, Route, figures::GATEWAY_SOURCE};
 
-use super::{
-    SignedHeader,
-    prepare::{Digests, Prepared},
-};
+use super::prepare::{Digests, Prepared};
 use crate::{
     keys::Keys,
     store::records::{Identity, Stored},
@@ -15,8 +12,6 @@ use crate::{
 pub(super) struct Report {
     pub record: Record,
     pub identity: Identity,
-    /// Empty until the record is signed.
-    pub signed: SignedHeader,
     digests: Digests,
     /// Whether retention or an erasure took a part of it.
     has_lost_parts: bool,
@@ -46,13 +41,7 @@ impl Class {
 impl Report {
     pub fn of_new(index: u64, event: &Prepared) -> Self {
         let entry = &event.entry;
-        Self {
-            record: entry.preview(index),
-            identity: entry.identity,
-            signed: SignedHeader::default(),
-            digests: event.digests,
-            has_lost_parts: false,
-        }
+        Self { record: entry.preview(index), identity: entry.identity, digests: event.digests, has_lost_parts: false }
     }
 
     pub fn of_stored(stored: &Stored, keys: &Keys) -> Option<Self> {
@@ -60,7 +49,6 @@ impl Report {
         let digests = stored.decrypt(PartName::Digest, &record.header, keys);
         Some(Self {
             identity: stored.identity,
-            signed: SignedHeader::of(stored),
             digests: digests.and_then(|part| serde_json::from_str(&part.data).ok()).unwrap_or_default(),
             has_lost_parts: stored.removed.is_some(),
             record,

@@ -16,6 +16,7 @@ use super::{
 use crate::{
     Error, Head, Ledger, Viewer,
     journal::Erasure,
+    store::groups,
     store::{Sql, records::index_of, sql},
     system_of,
     writing::{Case, Writing},
@@ -273,6 +274,7 @@ impl Ledger {
         Ok(free.into_iter().collect())
     }
 
+    /// With the other reports of each, which hold the same content.
     pub(super) async fn records_to_erase(&self, head: &Head, indexes: Vec<u64>) -> Result<Vec<u64>, Error> {
         let asked = BTreeSet::from_iter(indexes);
         if !(1..=MAX_CHOSEN).contains(&asked.len()) {
@@ -284,7 +286,10 @@ impl Ledger {
             Some(index) => {
                 Err(Error::NotFound(format!("record {index} is no source's record, or has no content left")))
             }
-            None => Ok(asked.into_iter().collect()),
+            None => {
+                let alike = groups::alike(&mut *self.0.database.read().await?, head.id, &asked).await?;
+                Ok(self.still_stored(head, &alike).await?.into_values().flatten().collect())
+            }
         }
     }
 

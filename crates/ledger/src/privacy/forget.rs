@@ -38,6 +38,9 @@ pub(super) struct Traces {
     names: BTreeSet<String>,
     /// Of each identity in each log. By these the journal says who was erased, without naming them.
     pub first_records: Vec<Pointer>,
+    /// By log, the reports of their actions that name nobody. Once their own are erased, nothing else finds these.
+    #[serde(default)]
+    nameless: Vec<(i64, BTreeSet<u64>)>,
 }
 
 /// How one record names them.
@@ -54,6 +57,10 @@ impl Traces {
         Names::new(self.names.clone())
     }
 
+    fn has_nameless(&self, head: &Head, index: u64) -> bool {
+        self.nameless.iter().any(|(log, indexes)| *log == head.id && indexes.contains(&index))
+    }
+
     fn condition(&self) -> Sql {
         sql!("(").then(is_any_of(&self.identities).unwrap_or(sql!("1 = 0"))).then(sql!(")"))
     }
@@ -66,7 +73,12 @@ impl Traces {
 impl Ledger {
     pub(super) async fn traces_of(&self, head: &Head, identities: BTreeSet<Identity>) -> Result<Traces, Error> {
         let names = identities.iter().map(|(subject, _)| subject.clone()).collect();
-        let mut traces = Traces { identities: identities.into_iter().collect(), names, first_records: Vec::new() };
+        let mut traces = Traces {
+            identities: identities.into_iter().collect(),
+            names,
+            first_records: Vec::new(),
+            nameless: Vec::new(),
+        };
         let mut connection = self.0.database.read().await?;
         for log in head.lineage(&mut connection).await? {
             let select =
@@ -78,6 +90,14 @@ impl Ledger {
                 .await?;
             let indexes: Vec<u64> = rows.iter().map(|row| index_of(row, "first")).collect::<Result<_, _>>()?;
             traces.first_records.push(Pointer::to(&log, &indexes));
+            let select = sql!(
+                "SELECT idx FROM records WHERE log = ? AND person IS NULL AND COALESCE(summary, digest, detail) IS NOT NULL
+                 AND COALESCE(joins, idx) IN (SELECT COALESCE(joins, idx) FROM records WHERE log = ? AND ",
+                log.id,
+                log.id
+            );
+            let rows = select.then(traces.condition()).then(sql!(")")).rows(&mut connection).await?;
+            traces.nameless.push((log.id, rows.iter().map(|row| index_of(row, "idx")).collect::<Result<_, _>>()?));
         }
         for row in sql!("SELECT name FROM names WHERE log IN ")
             .then(lineage_of(head.id))
@@ -164,6 +184,15 @@ impl Ledger {
             incident.forget(&names);
             writing.save(index, &incident).await?;
         }
+        for row in sql!("SELECT source, what FROM unread WHERE log = ?", head.id).rows(&mut writing.transaction).await?
+        {
+            let (source, what): (&str, &str) = (row.try_get("source")?, row.try_get("what")?);
+            if names.is_in(source) || names.is_in(what) {
+                let delete =
+                    sql!("DELETE FROM unread WHERE log = ? AND source = ? AND what = ?", head.id, source, what);
+                delete.run(&mut writing.transaction).await?;
+            }
+        }
         let keys = sql!("UPDATE sources SET key_hash = NULL, subject = NULL WHERE log = ? AND subject IN ", head.id);
         for row in keys.then(traces.subjects()).then(sql!(" RETURNING name")).rows(&mut writing.transaction).await? {
             let source: &str = row.try_get("name")?;
@@ -239,7 +268,7 @@ impl Ledger {
             for (index, found) in
                 rows.iter().filter_map(|stored| Some((stored.index, self.finding(stored, traces, &names)?)))
             {
-                let parts = doomed(found);
+                let parts = doomed(Finding { is_theirs: found.is_theirs || traces.has_nameless(head, index), ..found });
                 if !parts.is_empty() {
                     all.entry(parts).or_default().push(index);
                 }

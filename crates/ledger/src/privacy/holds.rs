@@ -120,9 +120,15 @@ impl Ledger {
                 named = sql!("(").then(named).then(own);
             }
             // The other reports of an action, and its results, need not name its person or its session.
-            let answers =
-                sql!(" OR COALESCE(joins, idx) IN (SELECT COALESCE(joins, idx) FROM records WHERE log = ? AND ", log);
-            let covers = named.clone().then(answers).then(named).then(sql!(")"));
+            let of_named = |start: &'static str| sql!(start, log).then(named.clone()).then(sql!(")"));
+            let covers = named
+                .clone()
+                .then(of_named(
+                    " OR COALESCE(joins, idx) IN (SELECT COALESCE(joins, idx) FROM records WHERE log = ? AND ",
+                ))
+                .then(of_named(
+                    " OR kind IN ('tool_result', 'sighting') AND cause IN (SELECT idx FROM records WHERE log = ? AND ",
+                ));
             conditions.push((index, sql!("(CASE WHEN ").then(covers).then(sql!(" THEN 1 ELSE 0 END = 1)"))));
         }
         Ok(conditions)

@@ -67,6 +67,7 @@ impl Reader {
         let trail = self.trail(trail.record.header.index).await?;
         let contents = Contents {
             asked: [trail.record.header.index].into(),
+            background: trail.reports.iter().map(|report| report.header.index).collect(),
             relied_on: trail.all().skip(1).map(|earlier| earlier.header.index).collect(),
             ..Contents::default()
         };

@@ -46,7 +46,7 @@ impl Ledger {
         if let Some(person) = &holder.person {
             let issuer = person.issuer.as_deref().unwrap_or_default();
             select = select.then(sql!(
-                " AND subject = ? AND COALESCE(issuer, ?) = ?",
+                " AND person IS NOT NULL AND subject = ? AND COALESCE(issuer, ?) = ?",
                 searchable(&person.subject),
                 issuer,
                 issuer

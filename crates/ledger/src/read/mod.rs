@@ -328,6 +328,7 @@ impl Reader {
             person: None,
             summary: None,
             reports: Vec::new(),
+            token_agents: Vec::new(),
             parts,
         }
     }

@@ -24,7 +24,7 @@ pub struct Trail {
     /// the removals of all these.
     grounds: Vec<Readable>,
     /// The other reports of the record and of its causes, from which a reader can fold them too.
-    reports: Vec<Readable>,
+    pub(super) reports: Vec<Readable>,
 }
 
 impl Reader {
@@ -65,7 +65,7 @@ impl Reader {
     pub async fn effects(&self, index: u64) -> Result<(Vec<Readable>, bool), Error> {
         let reports = self.record(index).await?.into_record().reports.into_iter();
         let alike = reports.filter(|report| !report.is_result).map(|report| report.index).chain([index]);
-        let rest = sql!(" AND idx <> ? AND cause IN ", index).then(Sql::list(alike));
+        let rest = sql!(" AND idx <> ? AND kind <> 'sighting' AND cause IN ", index).then(Sql::list(alike));
         let rest = rest.then(sql!(" ORDER BY idx + 0 LIMIT ?", MAX_EFFECTS + 1));
         let mut rows = self.select(self.matching(&Filter::default()).await?.then(rest)).await?;
         let has_more = rows.len() as u64 > MAX_EFFECTS;

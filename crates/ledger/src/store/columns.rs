@@ -50,7 +50,8 @@ impl Columns {
             session: facts.session.as_deref().map(searchable),
             own_session: signed.session.as_deref().filter(|_| signed.session != facts.session).map(searchable),
             agents: agents_column(by_token.chain(&facts.agents)),
-            recipient: facts.recipient.as_deref().map(searchable),
+            // An inbox finds its messages by this, and no other report may send one elsewhere.
+            recipient: signed.recipient.as_deref().map(searchable),
             tool: facts.tool.as_deref().map(searchable),
             resource: facts.resource.as_deref().map(searchable),
             trace: signed.trace().map(Into::into),

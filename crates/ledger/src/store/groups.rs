@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sqlx::AnyConnection;
-use whosent_evidence::{Record, fold::fold_all};
+use whosent_evidence::{Facts, Kind, Record, fold::fold_all};
 
 use super::{
     Database, Sql,
@@ -40,6 +40,23 @@ pub(crate) async fn others(connection: &mut AnyConnection, log: i64, rows: &[Sto
     Stored::at(connection, log, &missing).await
 }
 
+/// Those records, and the others that report the same: an action's reports, or else those of its result.
+pub(crate) async fn alike(
+    connection: &mut AnyConnection,
+    log: i64,
+    indexes: &BTreeSet<u64>,
+) -> Result<Vec<u64>, Error> {
+    let subject = |row: &Stored| Some((row.group(), row.record()?.reported_kind() == Some(Kind::ToolResult)));
+    let rows = Stored::at(connection, log, indexes).await?;
+    let subjects: BTreeSet<(u64, bool)> = rows.iter().filter_map(subject).collect();
+    let mut further = others(connection, log, &rows).await?;
+    // In a log from before `joins`, a group may hold another person's report.
+    let is_anothers = |facts: Facts| facts.contradicts.iter().any(|member| member == "person");
+    further.retain(|row| !row.record().and_then(|record| record.facts).is_some_and(is_anothers));
+    further.retain(|row| subject(row).is_some_and(|subject| subjects.contains(&subject)));
+    Ok(indexes.iter().copied().chain(further.iter().map(|row| row.index)).collect())
+}
+
 /// The search columns that those records should have, by index. They are whole groups.
 pub(crate) fn derive(mut records: Vec<Record>) -> BTreeMap<u64, Columns> {
     records.sort_by_key(|record| record.header.index);
@@ -50,7 +67,10 @@ pub(crate) fn derive(mut records: Vec<Record>) -> BTreeMap<u64, Columns> {
 /// Derives the columns of these records and of their groups anew, as after a removal.
 pub(crate) async fn refold(transaction: &mut AnyConnection, log: i64, indexes: &BTreeSet<u64>) -> Result<(), Error> {
     let mut rows = Stored::at(transaction, log, indexes).await?;
+    let asked: BTreeSet<u64> = rows.iter().map(Stored::group).collect();
     rows.extend(others(transaction, log, &rows).await?);
+    // An old result can name as its cause a record that is in another group, which is not here in full.
+    rows.retain(|row| asked.contains(&row.group()));
     let mut due = derive(rows.iter().filter_map(Stored::record).collect());
     let changed = |row: &Stored| due.remove_entry(&row.index).filter(|(_, columns)| *columns != row.columns);
     update(transaction, log, rows.iter().filter_map(changed).collect()).await

@@ -1,7 +1,7 @@
 //! Which reports are of one action, and what retention, erasure and holds make of such a group.
 
 use serde_json::{Value, json};
-use whosent_ledger::{Erasing, Extent, Viewer};
+use whosent_ledger::{Capture, Erasing, Extent, Viewer};
 
 use crate::{contents::dump, support::*};
 
@@ -69,20 +69,73 @@ async fn a_result_that_comes_before_its_call_is_its_result(database: Database) {
     assert_eq!(world.faults().await, []);
 }
 
-async fn what_is_erased_of_one_report_does_not_live_on_in_the_fold(database: Database) {
+async fn erasing_a_record_erases_its_other_reports_and_not_its_result(database: Database) {
     let world = World::new(database).await;
     let other = source(&world.ledger, SYSTEM, "other", None).await;
     world.send(call("ada", Some("s"), "pay")).await;
     let fuller = with(call("ada", Some("s"), "pay"), "resource", "zeppelin".into());
     world.send_from(&other, with(fuller, "text", "Buy the airship".into())).await.unwrap();
+    world.send(json!({"kind": "tool_result", "session": "s", "call_id": "call_0", "text": "Paid"})).await;
     assert_eq!(world.record(1).await.summary.as_ref().unwrap().text, "Buy the airship");
 
-    world.ledger.erase(&Viewer::operator(), SYSTEM, Erasing::Records(vec![2]), "Asked").await.unwrap();
-    let record = world.record(1).await;
-    assert_eq!((&record.summary, &record.facts.as_ref().unwrap().resource), (&None, &None));
+    let erased = world.ledger.erase(&Viewer::operator(), SYSTEM, Erasing::Records(vec![1]), "Asked").await.unwrap();
     let stored = dump(&world).await;
     assert!(!stored.contains("zeppelin") && !stored.contains("airship"));
+    assert_eq!((erased.records, &world.record(3).await.summary.as_ref().unwrap().text[..]), (2, "Paid"));
     assert_eq!(world.faults().await, []);
+}
+
+async fn erasing_a_person_erases_their_reports_that_name_nobody(database: Database) {
+    let world = World::new(database).await;
+    let other = source(&world.ledger, SYSTEM, "ada-laptop", None).await;
+    let nameless = |id, text| json!({"kind": "tool_call", "session": "s", "call_id": id, "tool": "pay", "text": text});
+    world.send(json!([nameless("call_0", "Buy the airship"), nameless("call_1", "Not hers")])).await;
+    world.send_from(&other, call("ada", Some("s"), "pay")).await.unwrap();
+    world.ledger.count_unread(&other, &[("a line".into(), 1)].into()).await.unwrap();
+
+    let ada = Erasing::Person { subject: "ada".into(), issuer: None };
+    world.ledger.erase(&Viewer::operator(), SYSTEM, ada, "Asked").await.unwrap();
+    let stored = dump(&world).await;
+    assert_eq!((stored.contains("airship"), stored.contains("Not hers")), (false, true));
+    assert_eq!(world.reader().await.unread().await.unwrap(), []);
+    assert_eq!(world.faults().await, []);
+}
+
+async fn importing_a_fork_again_brings_back_nothing_that_was_erased(database: Database) {
+    let world = World::new(database).await;
+    let import = world.ledger.import_source(&Viewer::operator(), SYSTEM, None).await.unwrap();
+    let line = |session: &str| {
+        json!({"kind": "prompt", "id": format!("{session}/u1"), "session": session, "agents": ["claude-code"],
+            "time": "2025-12-01T10:00:00Z", "text": "Buy the airship", "person": {"subject": "ada"}})
+    };
+    let files = json!([line("origin"), line("fork")]);
+    world.send_from(&import, files.clone()).await.unwrap();
+    assert_eq!(listed(&world.reader().await, &filter(&[("kind", "prompt")])).await, [1]);
+
+    let ada = Erasing::Person { subject: "ada".into(), issuer: None };
+    world.ledger.erase(&Viewer::operator(), SYSTEM, ada, "Asked").await.unwrap();
+    world.send_from(&import, files).await.unwrap();
+    assert!(!dump(&world).await.contains("airship"));
+}
+
+async fn a_report_cannot_take_another_persons_name_once_it_has_joined(database: Database) {
+    let world = World::new(database).await;
+    let hook = source(&world.ledger, SYSTEM, "hook", None).await.capturing(Capture::Hook).unwrap();
+    world.send(call("bo", Some("s"), "pay")).await;
+    let nameless = json!({"kind": "tool_call", "id": 1, "session": "s", "call_id": "call_0", "tool": "pay"});
+    let adas = with(with(call("ada", Some("s"), "pay"), "id", 1.into()), "text", "Her words".into());
+    world.send_from(&hook, json!([nameless, adas])).await.unwrap();
+    assert_eq!((world.size().await, world.record(1).await.summary.clone()), (3, None));
+}
+
+async fn a_hold_covers_a_result_that_could_not_join_its_call(database: Database) {
+    let world = World::new(database).await;
+    let result = json!({"kind": "tool_result", "caused_by": 1, "person": {"subject": "bo"}, "text": "Kept"});
+    world.send(json!([with(call("ada", Some("s"), "pay"), "id", 1.into()), result])).await;
+    let by = Viewer::operator();
+    world.ledger.place_hold(&by, SYSTEM, Extent::Person("ada".into()), "A case", time("2027-01-01")).await.unwrap();
+    let erased = world.ledger.erase(&by, SYSTEM, Erasing::Records(vec![2]), "Asked").await.unwrap();
+    assert_eq!((erased.records, erased.postponed.len()), (0, 1));
 }
 
 async fn a_hold_on_a_person_covers_a_report_that_names_nobody(database: Database) {
@@ -103,6 +156,10 @@ whosent_testkit::on_both_engines!(
     two_sources_without_a_session_report_two_calls,
     a_later_report_fills_in_the_outcome_and_the_chain,
     a_result_that_comes_before_its_call_is_its_result,
-    what_is_erased_of_one_report_does_not_live_on_in_the_fold,
+    erasing_a_record_erases_its_other_reports_and_not_its_result,
+    erasing_a_person_erases_their_reports_that_name_nobody,
+    importing_a_fork_again_brings_back_nothing_that_was_erased,
+    a_report_cannot_take_another_persons_name_once_it_has_joined,
+    a_hold_covers_a_result_that_could_not_join_its_call,
     a_hold_on_a_person_covers_a_report_that_names_nobody,
 );

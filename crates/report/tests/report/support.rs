@@ -51,6 +51,7 @@ pub fn action(index: u64) -> Record {
         }),
         person: Some(person("mara@halden.example", "Mara Lindqvist")),
         reports: Vec::new(),
+        token_agents: Vec::new(),
         summary: Some(Summary { text: "Refund the second charge for this order.".into(), cut: false }),
         parts: ["facts", "person", "summary"].map(|name| (name.into(), PartState::Disclosed)).into(),
     }

@@ -1,6 +1,7 @@
 //! Claude Code sessions, with sub-agents inline (1.0), in sibling files (2.0) or in a `subagents` folder (2.1), and the
 //! output of `claude -p --output-format stream-json`.
 
+pub(crate) mod fork;
 pub(crate) mod lineage;
 pub(crate) mod results;
 
@@ -27,7 +28,7 @@ pub(crate) const DEFAULT_AGENT_TYPE: &str = "general-purpose";
 pub(crate) const STOPPED: &str = "Interrupted the agent.";
 
 /// Lines that carry nothing that an agent was told or did, or that repeat other lines.
-const BOOKKEEPING: [&str; 33] = [
+const BOOKKEEPING: [&str; 34] = [
     "agent-color",
     "agent-name",
     "agent-setting",
@@ -41,6 +42,7 @@ const BOOKKEEPING: [&str; 33] = [
     "attribution-snapshot",
     "auth_status",
     "bridge-session",
+    "call-started",
     "content-replacement",
     "cost-state",
     "custom-title",
@@ -69,6 +71,8 @@ pub(crate) struct Reader {
     folder: PathBuf,
     /// That of the last line that named one.
     session: Option<String>,
+    /// The session of each line that a fork has copied.
+    origins: HashMap<String, String>,
     naming: Naming,
     seen: HashSet<Fingerprint>,
     declared: HashSet<String>,
@@ -104,6 +108,10 @@ impl Reader {
         Self { folder: transcript.parent().unwrap_or(Path::new("")).into(), session, ..Self::default() }
     }
 
+    pub fn knowing(self, origins: HashMap<String, String>) -> Self {
+        Self { origins, ..self }
+    }
+
     pub fn first_session(line: &Value) -> Option<String> {
         session_of(line).map(Into::into)
     }
@@ -115,7 +123,8 @@ impl Reader {
 
     /// The error names the type of a line that is passed over because it is not understood.
     pub fn read(&mut self, line: &Value) -> Result<Vec<Item>, String> {
-        self.session = session_of(line).map(Into::into).or(self.session.take());
+        let origin = text_at(line, "/uuid").and_then(|uuid| self.origins.get(uuid)).map(String::as_str);
+        self.session = origin.or(session_of(line)).map(Into::into).or(self.session.take());
         let (session, word) = (self.session.clone().unwrap_or_default(), text_at(line, "/type").unwrap_or("none"));
         let mark = match text_at(line, "/uuid") {
             Some(uuid) => uuid.to_owned(),
