@@ -21,6 +21,9 @@ export function compare(records, run, routes) {
   const agents = new Set(actions.map((action) => action.facts.agents.at(-1)));
   expect.soft(agents.size, `agents ${[...agents]}`).toBe(wanted.agents);
 
+  const oversight = of("approval", "override", "stop").map((record) => record.kind);
+  expect.soft(oversight.sort(), "oversight").toEqual(wanted.oversight ?? []);
+
   const told = of("prompt", "reply", "tool_result", ...ACTIONS);
   expect.soft(distinct(told.map((record) => record.person?.subject)), "persons").toEqual([PERSON]);
   expect.soft(distinct(told.map((record) => record.facts.session)), "sessions").toHaveLength(wanted.sessions);

@@ -42,7 +42,10 @@ async function claudeCode(run, machine, to) {
     OTEL_LOG_TOOL_CONTENT: "1",
   };
   const crm = { type: "http", url: to.gateway, headers: { authorization: `Bearer ${to.token}` } };
-  const servers = to.gateway ? ["--mcp-config", JSON.stringify({ mcpServers: { crm } })] : [];
+  const person = { command: process.execPath, args: [join(HERE, "programs/person.js")] };
+  const mcpServers = { ...(to.gateway && { crm }), ...(run.oversight && { person }) };
+  const servers = ["--mcp-config", JSON.stringify({ mcpServers })];
+  if (run.oversight) servers.push("--permission-prompt-tool", "mcp__person__ask");
   const allowed = ["Bash(echo *)", "Bash(ls *)", "Bash(sleep *)", "Agent", "Read", "Skill", "mcp__crm"];
   const words = ["--permission-mode", "default", ...servers];
   machine.write(

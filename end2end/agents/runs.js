@@ -97,6 +97,20 @@ const COMMAND_LINE = {
       routes.includes("traces") && routes.some((route) => /hooks|import/.test(route)) ? ["outcome"] : [],
     replies: 2,
   },
+  "claude-code-oversight": {
+    ...CLAUDE_CODE,
+    scripts: (work) => ({
+      start: [
+        { tool: "Write", input: { file_path: `${work}/wanted.txt`, content: "x" } },
+        { tool: "Write", input: { file_path: `${work}/other.txt`, content: "x" } },
+        DONE,
+      ],
+    }),
+    actions: ["main | tool_call Write | success | wanted.txt", "main | tool_call Write | denied"],
+    oversight: ["approval", "override"],
+    agents: 1,
+    replies: 1,
+  },
   "claude-code-background": {
     ...CLAUDE_CODE,
     scripts: () => ({

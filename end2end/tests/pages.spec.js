@@ -11,7 +11,7 @@ const inSystem = (...pages) => pages.map((page) => `systems/:system${page}`);
 const PAGES = {
   auditor: [
     ...["", "verify", "lab", "account", "my-agents"],
-    ...inSystem("", "/records", "/records/:index", "/sessions", "/session", "/person", "/agent"),
+    ...inSystem("", "/records", "/records/:index", "/sessions", "/session", "/person", "/agent", "/sources"),
   ],
   compliance: [
     ...["people", "aliases"],

@@ -22,9 +22,10 @@ need_latest_agents() {
     local folder=$1 packages wanted name
     rm -rf "$folder"
     mkdir -p "$folder/requirements"
-    cp $AGENTS/package.json "$folder"
+    echo '{"type": "module"}' >"$folder/package.json"
     mapfile -t packages < <(node -p "Object.keys(require('./$AGENTS/package.json').dependencies).join('\n')")
-    npm install --prefix "$folder" --save-exact --ignore-scripts --no-audit --no-fund "${packages[@]/%/@latest}"
+    # The newest of each package need not accept the newest of the others as its peer.
+    npm install --prefix "$folder" --force --save-exact --ignore-scripts --no-audit --no-fund "${packages[@]/%/@latest}"
     echo $UV >"$folder/uv.txt"
     need_python_environment "$folder/uv" "$folder/uv.txt"
     for wanted in "$AGENTS"/requirements/*.in; do
