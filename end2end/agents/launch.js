@@ -1,7 +1,7 @@
 // Starts each real program with the settings that the manual gives for it.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { arch, platform } from "node:os";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
@@ -148,6 +148,8 @@ function framework(run, machine, to) {
   if (run.environment)
     return machine.run(python(run.environment), [join(HERE, "programs", run.file), run.variant], { env });
   // Node finds a program's packages beside it.
-  writeFileSync(join(INSTALLED, run.file), readFileSync(join(HERE, "programs", run.file)));
-  return machine.run(process.execPath, [join(INSTALLED, run.file), run.variant], { env });
+  const programs = join(machine.folder, "programs");
+  cpSync(join(HERE, "programs"), programs, { recursive: true });
+  symlinkSync(join(INSTALLED, "node_modules"), join(programs, "node_modules"));
+  return machine.run(process.execPath, [join(programs, run.file)], { env });
 }

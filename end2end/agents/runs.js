@@ -317,7 +317,8 @@ const FRAMEWORKS = {
   "pydantic-ai-two-processes": framework("pydantic-ai", "with_pydantic_ai.py", "apart"),
   // The tap speaks no gRPC, so this one goes straight to Whosent and leaves no capture.
   "pydantic-ai-grpc": framework("pydantic-ai", "with_pydantic_ai.py", "together", { isGrpc: true, routes: [] }),
-  "vercel-ai": framework(undefined, "with_vercel_ai.js", "own"),
+  "vercel-ai": framework(undefined, "with_vercel_ai.js"),
+  "vercel-ai-6": framework(undefined, "with_vercel_ai_6.js"),
 };
 
 export const RUNS = Object.entries({ ...COMMAND_LINE, ...FRAMEWORKS }).map(([name, run]) => ({ name, ...run }));

@@ -23,9 +23,11 @@ need_latest_agents() {
     rm -rf "$folder"
     mkdir -p "$folder/requirements"
     echo '{"type": "module"}' >"$folder/package.json"
-    mapfile -t packages < <(node -p "Object.keys(require('./$AGENTS/package.json').dependencies).join('\n')")
+    # An alias stands for an older version, and stays at it.
+    mapfile -t packages < <(node -p "Object.entries(require('./$AGENTS/package.json').dependencies)
+        .map(([name, pin]) => name + '@' + (pin.startsWith('npm:') ? pin : 'latest')).join('\n')")
     # The newest of each package need not accept the newest of the others as its peer.
-    npm install --prefix "$folder" --force --save-exact --ignore-scripts --no-audit --no-fund "${packages[@]/%/@latest}"
+    npm install --prefix "$folder" --force --save-exact --ignore-scripts --no-audit --no-fund "${packages[@]}"
     echo $UV >"$folder/uv.txt"
     need_python_environment "$folder/uv" "$folder/uv.txt"
     for wanted in "$AGENTS"/requirements/*.in; do

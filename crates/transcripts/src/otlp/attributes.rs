@@ -6,7 +6,7 @@ use whosent_evidence::{Person, Timestamp};
 
 use crate::json::{first_text, is_filled, list, text_at};
 
-const PERSON: [&str; 12] = [
+const PERSON: [&str; 15] = [
     "user.email",
     "user.id",
     "enduser.id",
@@ -17,10 +17,13 @@ const PERSON: [&str; 12] = [
     "ai.telemetry.metadata.userEmail",
     "ai.telemetry.metadata.userId",
     "ai.telemetry.metadata.user_id",
+    "ai.settings.context.userEmail",
+    "ai.settings.context.userId",
+    "ai.settings.context.user_id",
     "user.account_uuid",
     "user.name",
 ];
-pub(super) const SESSION: [&str; 11] = [
+pub(super) const SESSION: [&str; 13] = [
     "gen_ai.conversation.id",
     "session.id",
     "gcp.vertex.agent.session_id",
@@ -32,6 +35,8 @@ pub(super) const SESSION: [&str; 11] = [
     "traceloop.association.properties.thread_id",
     "ai.telemetry.metadata.sessionId",
     "ai.telemetry.metadata.session_id",
+    "ai.settings.context.sessionId",
+    "ai.settings.context.session_id",
 ];
 /// What instrumentations put in the place of content that they were told to hide.
 const HIDDEN: [&str; 3] = ["__REDACTED__", "[REDACTED]", "<REDACTED>"];

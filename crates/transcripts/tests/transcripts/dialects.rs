@@ -25,7 +25,7 @@ fn every_real_framework_keeps_the_name_of_a_lone_argument() {
     let captures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../end2end/agents/captures");
     let runs = std::fs::read_dir(captures).unwrap().map(|run| run.unwrap().path());
     let frameworks = Vec::from_iter(runs.filter(|run| !run.join("hooks.jsonl").exists()));
-    assert_eq!(frameworks.len(), 8);
+    assert_eq!(frameworks.len(), 9);
     for run in frameworks {
         let events = events(&[run.join("traces.jsonl")]);
         let look_up = actions(&events).into_iter().find(|call| call.tool.as_deref() == Some("look_up_order"));
