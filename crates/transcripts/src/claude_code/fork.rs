@@ -1,4 +1,5 @@
-//! Finds the lines that `--fork-session` copied. It gives them the new session's id, and only the model's name the old.
+//! Finds the lines that `--fork-session` copied. All get the new session's id, and only the model's lines still name
+//! the old session.
 
 use std::collections::HashMap;
 
