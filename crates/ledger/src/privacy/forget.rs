@@ -91,7 +91,8 @@ impl Ledger {
             let indexes: Vec<u64> = rows.iter().map(|row| index_of(row, "first")).collect::<Result<_, _>>()?;
             traces.first_records.push(Pointer::to(&log, &indexes));
             let select = sql!(
-                "SELECT idx FROM records WHERE log = ? AND person IS NULL AND COALESCE(summary, digest, detail) IS NOT NULL
+                "SELECT idx FROM records WHERE log = ? AND person IS NULL
+                 AND COALESCE(summary, digest, detail, transport) IS NOT NULL
                  AND COALESCE(joins, idx) IN (SELECT COALESCE(joins, idx) FROM records WHERE log = ? AND ",
                 log.id,
                 log.id

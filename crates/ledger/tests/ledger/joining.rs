@@ -101,6 +101,18 @@ async fn erasing_a_person_erases_their_reports_that_name_nobody(database: Databa
     assert_eq!(world.faults().await, []);
 }
 
+async fn erasing_a_person_erases_a_nameless_message_that_is_only_ciphertext(database: Database) {
+    let world = World::new(database).await;
+    let other = source(&world.ledger, SYSTEM, "other", Some("ada")).await;
+    let message = json!({"kind": "send_message", "session": "s", "call_id": "call_0", "recipient": "worker"});
+    world.send(with(message.clone(), "transport", "AAAA".into())).await;
+    world.send_from(&other, message).await.unwrap();
+
+    let ada = Erasing::Person { subject: "ada".into(), issuer: None };
+    world.ledger.erase(&Viewer::operator(), SYSTEM, ada, "Asked").await.unwrap();
+    assert!(world.sql("SELECT idx FROM records WHERE transport IS NOT NULL").await.is_empty());
+}
+
 async fn importing_a_fork_again_brings_back_nothing_that_was_erased(database: Database) {
     let world = World::new(database).await;
     let import = world.ledger.import_source(&Viewer::operator(), SYSTEM, None).await.unwrap();
@@ -158,6 +170,7 @@ whosent_testkit::on_both_engines!(
     a_result_that_comes_before_its_call_is_its_result,
     erasing_a_record_erases_its_other_reports_and_not_its_result,
     erasing_a_person_erases_their_reports_that_name_nobody,
+    erasing_a_person_erases_a_nameless_message_that_is_only_ciphertext,
     importing_a_fork_again_brings_back_nothing_that_was_erased,
     a_report_cannot_take_another_persons_name_once_it_has_joined,
     a_hold_covers_a_result_that_could_not_join_its_call,
