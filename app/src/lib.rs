@@ -47,6 +47,7 @@ fn App() -> impl IntoView {
                     <Route path=path!("my-agents") view=page(|| MyAgentsPage().into_any()) />
                     <Route path=path!("connect") view=page(|| ConnectPage().into_any()) />
                     <Route path=path!("aliases") view=page(|| AliasesPage().into_any()) />
+                    <Route path=path!("approvals") view=page(|| ApprovalsPage().into_any()) />
                     <Route path=path!("people") view=page(|| PeoplePage().into_any()) />
                     <Route path=path!("verify") view=page(|| VerifyFilePage().into_any()) />
                     <Route path=path!("lab") view=page(|| LabPage().into_any()) />

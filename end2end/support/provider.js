@@ -18,12 +18,18 @@ const LOGIN_PAGE = `<!doctype html>
 <form method="post"><label>Login <input name="login" required></label> <button>Continue</button></form>`;
 
 export class Provider {
-  /** Claims by subject, which is also what a person types as their login. */
+  /** Claims by subject, which is also what a person types as their login. An address is verified unless they deny it. */
   accounts = new Map();
   /** Of new tokens, in seconds. */
   lifetime = HOUR;
   /** Whether a token exchanged for another issuer's carries that token. */
   staples = false;
+  /** Whether an ID token holds the person's claims, which are otherwise at the userinfo endpoint alone. */
+  claimsInIdToken = true;
+  /** Paths that answer with an error for now, each with its status and body. */
+  failures = new Map();
+  /** Whether a sign-in that asks for `offline_access` is refused. */
+  refusesOffline = false;
   /** Every exchange that an authenticated client asked for, refused ones too. */
   exchanges = [];
   #server = createServer((request, response) =>
@@ -54,7 +60,7 @@ export class Provider {
       client_id: id,
       client_secret: secret,
       redirect_uris: redirectUris,
-      grant_types: signsIn ? ["authorization_code", EXCHANGE] : [EXCHANGE],
+      grant_types: signsIn ? ["authorization_code", "refresh_token", EXCHANGE] : [EXCHANGE],
       response_types: signsIn ? ["code"] : [],
       token_endpoint_auth_method: "client_secret_basic",
     });
@@ -89,6 +95,15 @@ export class Provider {
   }
 
   async #answer(request, response) {
+    const url = new URL(request.url, this.issuer);
+    if (this.failures.has(url.pathname)) {
+      const [status, body] = this.failures.get(url.pathname);
+      return response.writeHead(status).end(JSON.stringify(body));
+    }
+    if (this.refusesOffline && url.searchParams.get("scope")?.includes("offline_access")) {
+      const answer = new URLSearchParams({ error: "invalid_scope", state: url.searchParams.get("state") });
+      return response.writeHead(303, { location: `${url.searchParams.get("redirect_uri")}?${answer}` }).end();
+    }
     const engine = this.#engine();
     if (!request.url.startsWith("/interaction/")) return engine.callback()(request, response);
 
@@ -103,7 +118,7 @@ export class Provider {
   #engine() {
     const names = new Set([...this.accounts.values()].flatMap(Object.keys));
     const profile = [...names].filter((name) => !EMAIL_CLAIMS.includes(name));
-    const settings = JSON.stringify([this.#key.kid, profile]);
+    const settings = JSON.stringify([this.#key.kid, profile, this.claimsInIdToken]);
     if (this.#built?.settings !== settings) this.#built = { settings, engine: this.#build(profile) };
     return this.#built.engine;
   }
@@ -117,21 +132,30 @@ export class Provider {
       adapter: (model) => adapter(this.#store, model),
       claims: { openid: ["sub"], email: EMAIL_CLAIMS, profile },
       clientAuthMethods: ["client_secret_basic"],
-      // Puts the claims in the ID token, not only behind the userinfo endpoint.
-      conformIdTokenClaims: false,
+      conformIdTokenClaims: !this.claimsInIdToken,
       // Cookies ignore ports, so two providers on loopback would share a session cookie.
       cookies: { keys: [this.#cookieKey], names: { session: `session_${new URL(this.issuer).port}` } },
       features: { devInteractions: { enabled: false }, resourceIndicators: { enabled: false } },
       findAccount: (_, sub) =>
-        this.accounts.has(sub) ? { accountId: sub, claims: () => ({ ...this.accounts.get(sub), sub }) } : undefined,
+        this.accounts.has(sub)
+          ? { accountId: sub, claims: () => ({ email_verified: true, ...this.accounts.get(sub), sub }) }
+          : undefined,
       interactions: { policy },
       jwks: { keys: [this.#key] },
       loadExistingGrant: grantEverything,
       pkce: { required: () => true },
+      rotateRefreshToken: true,
       // The stock error page loads a font from elsewhere.
       renderError: (context, error) => (context.body = error),
       responseTypes: ["code"],
-      ttl: { AccessToken: HOUR, Grant: HOUR, IdToken: () => this.lifetime, Interaction: HOUR, Session: HOUR },
+      ttl: {
+        AccessToken: HOUR,
+        Grant: HOUR,
+        IdToken: () => this.lifetime,
+        Interaction: HOUR,
+        RefreshToken: HOUR,
+        Session: HOUR,
+      },
     });
     engine.registerGrantType(EXCHANGE, (context) => this.#exchange(context), EXCHANGE_PARAMETERS);
     engine.on("server_error", (_, error) => console.error(error));

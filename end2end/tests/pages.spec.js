@@ -14,7 +14,7 @@ const PAGES = {
     ...inSystem("", "/records", "/records/:index", "/sessions", "/session", "/person", "/agent", "/sources"),
   ],
   compliance: [
-    ...["people", "aliases"],
+    ...["people", "aliases", "approvals"],
     ...inSystem("/report", "/report/sample", "/report/issued", "/report/register", "/policy", "/holds"),
   ],
   responder: inSystem("/access", "/incidents", "/incidents/:index", "/import", "/integrity", "/verify"),

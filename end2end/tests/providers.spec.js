@@ -1,4 +1,5 @@
 // Signing in at a provider, and the pages on which it and the gateway are set up.
+import { join } from "node:path";
 import { call } from "../support/company.js";
 import { expect, test } from "../support/fixtures.js";
 import { connectWithConsent } from "../support/mcp-client.js";
@@ -23,7 +24,11 @@ test("roles follow the claims, and a service account never signs in", async ({ c
 
   accounts.set("robot", { email: "robot@corp.example", preferred_username: "service-account-robot" });
   accounts.set("stranger", { email: "eve@elsewhere.example", groups: ["audit"] });
+  accounts.set("impostor", { email: "ceo@corp.example", email_verified: false, groups: ["audit"] });
+  accounts.set("nameless", { groups: ["audit"] });
   for (const [login, reason] of [
+    ["impostor", "the e-mail address is not verified"],
+    ["nameless", "the provider sent no claim email"],
     ["robot", "bears the mark of a service account"],
     ["stranger", "does not meet its issuer's rule for a human"],
   ]) {
@@ -32,6 +37,28 @@ test("roles follow the claims, and a service account never signs in", async ({ c
   }
   expect(company.whosent.run("user", "list").split("\n")).toHaveLength(1);
   expect(adminLog(company)).toMatch(/claims of corp: auditor of shop[^]*claims of corp: no role/);
+});
+
+test("claims that only userinfo has are read, and a missing one is named", async ({ company, page }) => {
+  const { provider, whosent } = company;
+  provider.claimsInIdToken = false;
+  provider.lifetime = 5;
+  await company.signIn(page, "audrey");
+  await expect(page.getByRole("heading", { name: "Shop assistant" })).toBeVisible();
+  await page.context().clearCookies();
+  await company.planner(page);
+  await open(page, company.at("/"));
+  await expect(page.getByText("Roles here depend on the claim groups, which your provider did not send")).toBeVisible();
+
+  // The ID token is disclosed once it has expired, and a verifier must then find that it meets the archived rule.
+  const [key] = await company.records("issuer_key");
+  expect(key.facts.issuer_key.human).toBe("sub=*");
+  const bundle = join(whosent.folder, "bundle");
+  await expect(() => {
+    whosent.run("export", "--system", "shop", "--format", "bundle", "-o", bundle);
+    const verdict = whosent.run("verify", bundle, "--json", "--key", whosent.run("key", "show", "--system", "shop"));
+    expect(JSON.parse(verdict).checks.attribution).toBe("passed");
+  }).toPass();
 });
 
 test("a sign-in cannot be finished in another browser, or twice", async ({ company, page, request }) => {

@@ -8,6 +8,7 @@ use http::header::CONTENT_TYPE;
 use serde_json::json;
 use tokio::{task::JoinSet, time::sleep};
 use whosent_app::server::Site;
+use whosent_identity::{Authority, Rechecked};
 use whosent_ledger::{Ledger, Notice, Webhook};
 
 use crate::{anchoring, clock, telemetry::record_ended_traces};
@@ -19,12 +20,31 @@ const BETWEEN_RETENTIONS: TimeDelta = TimeDelta::hours(6);
 const BETWEEN_TRACES: Duration = Duration::from_secs(30);
 const BETWEEN_ANCHORINGS: Duration = Duration::from_secs(1);
 const BETWEEN_NOTICES: Duration = Duration::from_secs(1);
+/// How soon a recheck that is due begins, such as the one after a logout.
+const BETWEEN_RECHECK_POLLS: Duration = Duration::from_secs(2);
+const PARALLEL_RECHECKS: usize = 4;
 /// Shorter than the first wait for a retry, after which another server would send it too.
 const WEBHOOK_PATIENCE: Duration = Duration::from_secs(10);
 
 /// Never ends.
 pub async fn run(site: Site) {
-    tokio::join!(retain(&site.ledger), notify(&site), end_traces(&site.ledger), anchor(&site));
+    let rechecks = join_all((0..PARALLEL_RECHECKS).map(|_| recheck(&site.authority)));
+    tokio::join!(retain(&site.ledger), notify(&site), end_traces(&site.ledger), anchor(&site), rechecks);
+}
+
+/// Asks providers whether their people are still there.
+async fn recheck(authority: &Authority) {
+    loop {
+        match authority.recheck_next().await {
+            Ok(Some(Rechecked::Failed(error))) => tracing::warn!("a person could not be checked again: {error}"),
+            Ok(Some(_)) => {}
+            Ok(None) => sleep(BETWEEN_RECHECK_POLLS).await,
+            Err(error) => {
+                tracing::error!("{error}");
+                sleep(BETWEEN_CHECKS).await;
+            }
+        }
+    }
 }
 
 /// Each attempt is a task of its own, so that a slow service holds up no other.

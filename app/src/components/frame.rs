@@ -56,6 +56,7 @@ fn navigation(visit: Visit) -> AnyView {
                 <A href="/my-agents"><Icon shape=Shape::Agent />"My agents"</A>
                 {visit.handles_requests.then(|| view! { <A href="/people"><Icon shape=Shape::List />"A person's requests"</A> })}
                 {visit.links_identities.then(|| view! { <A href="/aliases"><Icon shape=Shape::Person />"Aliases"</A> })}
+                {(visit.handles_requests || visit.administers).then(|| view! { <A href="/approvals"><Icon shape=Shape::Lock />"Approvals"</A> })}
                 <A href="/verify"><Icon shape=Shape::File />"Verify a file"</A>
                 {visit.has_lab.then(|| view! { <A href="/lab"><Icon shape=Shape::Alert />"Tamper lab"</A> })}
                 {visit.administers.then(|| view! { <A href="/admin"><Icon shape=Shape::Settings />"Administration"</A> })}

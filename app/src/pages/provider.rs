@@ -29,7 +29,7 @@ async fn return_from_provider(issuer: String, query: Option<String>) -> Result<S
     crate::server::respond(|request| async move {
         let (browser, query) = (request.browser()?, query.unwrap_or_default());
         Ok(match request.authority().finish_sign_in(&issuer, &browser, &query).await? {
-            Returned::Directed(application) => request.leave_for(application),
+            Returned::Directed(url) | Returned::AskAgain(url) => request.leave_for(url),
             Returned::SignedIn(session, next) => {
                 request.begin_session(&session.secret);
                 // Directing an agent needs no role, so that is not held up.

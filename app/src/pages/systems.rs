@@ -24,9 +24,19 @@ pub struct Listed {
     declared: Option<[String; 2]>,
 }
 
-/// Also says whether the reader is to add the first system.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Start {
+    systems: Vec<Listed>,
+    /// Whether the reader is to add the first system.
+    is_new: bool,
+    /// How many requests the reader may approve.
+    approvals: usize,
+    /// Those that would give roles, and that the reader's provider did not send.
+    missing_claims: Vec<String>,
+}
+
 #[server(endpoint = "systems")]
-async fn load_systems() -> Result<(Vec<Listed>, bool), Problem> {
+async fn load_systems() -> Result<Start, Problem> {
     crate::server::respond(|request| async move {
         let (ledger, by, mut listed) = (request.ledger(), request.viewer().await?, Vec::new());
         let mut readers = ledger.readers(&by).await?;
@@ -50,17 +60,27 @@ async fn load_systems() -> Result<(Vec<Listed>, bool), Problem> {
                 declared: (!whosent_ledger::is_admin_log(&head.name)).then_some([class, binding]),
             });
         }
-        Ok((listed, by.administers(None) && ledger.administered_systems(&by).await?.is_empty()))
+        let is_approver = by.roles().iter().any(|held| held.role == whosent_ledger::Role::Compliance);
+        let awaited = if is_approver { ledger.awaited_approvals(&by).await? } else { Vec::new() };
+        Ok(Start {
+            systems: listed,
+            is_new: by.administers(None) && ledger.administered_systems(&by).await?.is_empty(),
+            approvals: awaited.iter().filter(|one| one.may_decide).count(),
+            missing_claims: ledger.missing_claims(&by).await?,
+        })
     })
     .await
 }
 
 #[component]
 pub fn SystemsPage() -> impl IntoView {
-    let draw = |(systems, is_new): (Vec<Listed>, bool)| {
+    let draw = |Start { systems, is_new, approvals, missing_claims }| {
         view! {
             <PageHeading title="Systems" />
             {omitted_groups()}
+            {(approvals > 0).then(|| view! {
+                <p class="notice"><a href="/approvals">{format!("Requests that wait for your approval: {approvals}")}</a></p>
+            })}
             {is_new.then(super::setup::first_system)}
             {(Visit::current().administers && systems.iter().all(|system| system.declared.is_none()) && !is_new).then(|| view! {
                 <p class="notice">
@@ -74,6 +94,9 @@ pub fn SystemsPage() -> impl IntoView {
                 <section class="card empty">
                     <h2>"No system is open to you"</h2>
                     <p>"Your account has no role that reads records, or that role has ended. An admin can give you one."</p>
+                    {missing_claims.into_iter().map(|claim| view! {
+                        <p>"Roles here depend on the claim "<code>{claim}</code>", which your provider did not send."</p>
+                    }).collect_view()}
                     <a class="button" href="/my-agents">"See what agents did in your name"</a>
                 </section>
             })}

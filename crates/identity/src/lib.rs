@@ -2,10 +2,12 @@
 
 mod admission;
 mod authority;
+mod logout;
 mod oauth;
 mod oidc;
 mod password;
 mod provider;
+mod recheck;
 mod sign_in;
 mod tool_token;
 
@@ -18,6 +20,7 @@ pub use oauth::{
 pub use oidc::Returned;
 pub use password::MIN_PASSWORD_CHARS;
 pub use provider::{http_client, root_cause};
+pub use recheck::Rechecked;
 pub use sign_in::{accept_invitation, change_password, set_up, sign_in};
 
 #[derive(Debug, thiserror::Error)]

@@ -5,18 +5,20 @@ use std::net::IpAddr;
 use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
+use serde_json::Map;
 use whosent_evidence::{
     Hash,
     directive::{self, Directive},
     json,
-    token::{self, SignInTerms, TrustSet, VerifiedSignIn},
+    proof::IssuerKey,
+    token::{self, ClaimRule, SignInTerms, TrustSet, VerifiedSignIn},
 };
 use whosent_ledger::{Issuer, OidcClient, ProvidedSession, SignedDirective, Ticket};
 
 use crate::{
     Authority, Error, internal,
     oauth::AuthorizationRequest,
-    provider::{Asker, archived_key, endpoint},
+    provider::{Asker, archived_key, endpoint, failure, member},
     random_id,
     sign_in::throttle,
 };
@@ -24,6 +26,9 @@ use crate::{
 const TIME_TO_SIGN_IN: TimeDelta = TimeDelta::minutes(15);
 /// High, since all the people behind one proxy share it.
 const STARTS_PER_ADDRESS: i64 = 3000;
+const OFFLINE_ACCESS: &str = "offline_access";
+/// The standard error for a scope that a client may not ask for, and Keycloak's for this one.
+const SCOPE_REFUSALS: [&str; 2] = ["invalid_scope", "not_allowed"];
 
 /// What a person comes back from their provider with.
 pub enum Returned {
@@ -31,6 +36,8 @@ pub enum Returned {
     SignedIn(ProvidedSession, String),
     /// The URL of the agent's application, with its code.
     Directed(String),
+    /// The provider's URL, since a refresh token must be asked for in another way.
+    AskAgain(String),
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,6 +48,17 @@ struct Pending {
     nonce: String,
     code_verifier: String,
     purpose: Purpose,
+    offline: Offline,
+}
+
+/// How a sign-in asks for the refresh token by which the person is checked again later.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Offline {
+    /// By the scope alone, which is tried first because it costs the person no further page.
+    Scope,
+    /// With `prompt=consent` too, which OpenID Connect lets a provider insist on.
+    Consent,
+    NotAsked,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -73,11 +91,16 @@ impl Authority {
         format!("{}/auth/{issuer}/callback", self.address)
     }
 
+    /// Where the provider posts its back-channel logouts.
+    pub fn logout_url(&self, issuer: &str) -> String {
+        format!("{}/auth/{issuer}/logout", self.address)
+    }
+
     /// Returns the provider's URL to send the browser to.
     pub async fn begin_sign_in(&self, issuer: &str, browser: &str, next: &str, from: IpAddr) -> Result<String, Error> {
         let issuer = self.issuer_named(issuer).await?;
         throttle(&self.ledger, &["provider", &from.to_string()], STARTS_PER_ADDRESS).await?;
-        self.send_to(&issuer, browser, random_id()?, Purpose::Session { next: next.into() }).await
+        self.send_to(&issuer, browser, random_id()?, Purpose::Session { next: next.into() }, Offline::Scope).await
     }
 
     pub(crate) async fn begin_directive(
@@ -88,8 +111,8 @@ impl Authority {
     ) -> Result<String, Error> {
         let issuer = self.ledger.settings::<Issuer>().await?.into_iter().find(|issuer| issuer.url == directive.issuer);
         let nonce = directive::nonce(&json::canonical(&directive).map_err(internal)?);
-        self.send_to(&issuer.ok_or_else(no_sign_in)?, browser, nonce, Purpose::Directive((directive, request).into()))
-            .await
+        let purpose = Purpose::Directive((directive, request).into());
+        self.send_to(&issuer.ok_or_else(no_sign_in)?, browser, nonce, purpose, Offline::Scope).await
     }
 
     /// `query` is that of the callback.
@@ -105,6 +128,9 @@ impl Authority {
             pending.filter(|pending| pending.browser == browser && pending.issuer == issuer.url && is_same_issuer);
         let pending = pending.ok_or_else(stale)?;
         let Some(code) = &callback.code else {
+            if pending.is_refused_offline_by(callback.error.as_deref()) {
+                return self.ask_again(&issuer, pending, Offline::NotAsked).await;
+            }
             let word = callback.error.unwrap_or_default();
             return Err(Error::SignInRefused(format!("{} did not sign you in, and says {word:.60}", issuer.name)));
         };
@@ -114,16 +140,37 @@ impl Authority {
             ("redirect_uri", &self.callback_url(&issuer.name)),
             ("code_verifier", &pending.code_verifier),
         ];
-        let id_token = self.providers.request_token(&issuer, &form, "id_token").await?;
+        let tokens = match self.providers.request_tokens(&issuer, &form).await? {
+            Ok(tokens) => tokens,
+            Err(declined) if pending.is_refused_offline_by(declined.code.as_deref()) => {
+                return self.ask_again(&issuer, pending, Offline::NotAsked).await;
+            }
+            Err(declined) => return Err(failure(&issuer, declined)),
+        };
+        let id_token = member(&issuer, &tokens, "id_token")?;
+        let sign_in = self.verify_id_token(&issuer, id_token, &pending.nonce).await?;
+        let userinfo = self.providers.userinfo(&issuer, &tokens, sign_in.subject()).await;
+        let human = human_of(&issuer)?;
+        // An ID token that is enough needs no userinfo, which some providers refuse to their own tokens.
+        let userinfo =
+            userinfo.or_else(|error| if human.holds_for(sign_in.claims()) { Ok(None) } else { Err(error) })?;
+        let sign_in = sign_in.judged_by(human, userinfo.unwrap_or_default()).map_err(refused)?;
+        let refresh_token = tokens["refresh_token"].as_str();
+        if refresh_token.is_none() && pending.offline == Offline::Scope {
+            return self.ask_again(&issuer, pending, Offline::Consent).await;
+        }
         match pending.purpose {
             Purpose::Session { next } => {
-                let sign_in = self.verify_id_token(&issuer, &id_token, &pending.nonce).await?;
-                Ok(Returned::SignedIn(self.ledger.open_provided_session(&issuer, &sign_in).await?, next))
+                let session = self.ledger.open_provided_session(&issuer, &sign_in).await?;
+                self.recheck_with(&issuer, &sign_in, refresh_token).await?;
+                Ok(Returned::SignedIn(session, next))
             }
             Purpose::Directive(asked) => {
                 let (directive, request) = *asked;
+                self.ledger.confirm_sign_in(&issuer, &sign_in).await?;
+                self.recheck_with(&issuer, &sign_in, refresh_token).await?;
                 let index =
-                    self.give_signed_directive(&request.resource.system, &directive, &issuer, &id_token).await?;
+                    self.record_signed(&request.resource.system, &directive, &issuer, (&sign_in, id_token)).await?;
                 self.code_for(request, index).await.map(Returned::Directed)
             }
         }
@@ -138,27 +185,70 @@ impl Authority {
         id_token: &str,
     ) -> Result<u64, Error> {
         let nonce = directive::nonce(&json::canonical(directive).map_err(internal)?);
-        let sign_in = &self.verify_id_token(issuer, id_token, &nonce).await?;
-        let key = archived_key(issuer, sign_in.token());
+        let sign_in = self.verify_id_token(issuer, id_token, &nonce).await?;
+        let sign_in = sign_in.judged_by(human_of(issuer)?, Map::new()).map_err(refused)?;
+        self.ledger.confirm_sign_in(issuer, &sign_in).await?;
+        self.record_signed(system, directive, issuer, (&sign_in, id_token)).await
+    }
+
+    async fn record_signed(
+        &self,
+        system: &str,
+        directive: &Directive,
+        issuer: &Issuer,
+        (sign_in, id_token): (&VerifiedSignIn, &str),
+    ) -> Result<u64, Error> {
+        let human = Some(sign_in.provable_part_of(human_of(issuer)?));
+        let key = IssuerKey { human, ..archived_key(issuer, sign_in.token()) };
         let signed = SignedDirective { sign_in, id_token, client_id: &client_of(issuer)?.id, key };
         Ok(self.ledger.give_signed_directive(system, directive, signed).await?)
     }
 
-    async fn verify_id_token(&self, issuer: &Issuer, id_token: &str, nonce: &str) -> Result<VerifiedSignIn, Error> {
-        let refused =
-            |refusal: token::Refusal| Error::SignInRefused(format!("the sign-in is refused: {}", refusal.detail));
-        let (client, human) = issuer.sign_in().ok_or_else(no_sign_in)?;
-        let key_id = token::peek(id_token).map_err(refused)?.into_iter().next().and_then(|token| token.key_id);
-        let trusted = self.providers.trusted(issuer, key_id.as_deref(), Asker::Provider).await?;
-        let terms = SignInTerms { issuer: &issuer.url, client_id: &client.id, nonce, human };
-        terms.verify(id_token, &TrustSet([(issuer.url.clone(), trusted)].into()), self.ledger.now()).map_err(refused)
+    async fn recheck_with(
+        &self,
+        issuer: &Issuer,
+        by: &VerifiedSignIn,
+        refresh_token: Option<&str>,
+    ) -> Result<(), Error> {
+        let Some(token) = refresh_token else { return Ok(()) };
+        Ok(self.ledger.keep_refresh_token(issuer, by.subject(), token).await?)
     }
 
-    async fn send_to(&self, issuer: &Issuer, browser: &str, nonce: String, purpose: Purpose) -> Result<String, Error> {
+    /// The caller applies the rule for a human, whose claims may be at the userinfo endpoint.
+    async fn verify_id_token(&self, issuer: &Issuer, id_token: &str, nonce: &str) -> Result<VerifiedSignIn, Error> {
+        let client_id = &client_of(issuer)?.id;
+        let terms = SignInTerms { issuer: &issuer.url, client_id, nonce, human: &ClaimRule::anyone() };
+        terms.verify(id_token, &self.trust_for(issuer, id_token).await?, self.ledger.now()).map_err(refused)
+    }
+
+    /// The keys by which to check an ID token that came straight from the provider.
+    pub(crate) async fn trust_for(&self, issuer: &Issuer, id_token: &str) -> Result<TrustSet, Error> {
+        let key_id = token::peek(id_token).map_err(refused)?.into_iter().next().and_then(|token| token.key_id);
+        let trusted = self.providers.trusted(issuer, key_id.as_deref(), Asker::Provider).await?;
+        Ok(TrustSet([(issuer.url.clone(), trusted)].into()))
+    }
+
+    async fn ask_again(&self, issuer: &Issuer, pending: Pending, offline: Offline) -> Result<Returned, Error> {
+        self.send_to(issuer, &pending.browser, pending.nonce, pending.purpose, offline).await.map(Returned::AskAgain)
+    }
+
+    async fn send_to(
+        &self,
+        issuer: &Issuer,
+        browser: &str,
+        nonce: String,
+        purpose: Purpose,
+        offline: Offline,
+    ) -> Result<String, Error> {
         let published = self.providers.published(issuer).await?;
         let mut url = endpoint(issuer, published.metadata.authorization_endpoint.as_deref())?;
         let code_verifier = random_id()? + &random_id()?;
-        let scopes = ["openid", "profile", "email"].into_iter().chain(issuer.scopes.iter().map(String::as_str));
+        let mut offered = published.metadata.scopes_supported.iter().flatten().chain(&issuer.scopes);
+        let offline = if offered.any(|scope| scope == OFFLINE_ACCESS) { offline } else { Offline::NotAsked };
+        let further = issuer.scopes.iter().map(String::as_str).filter(|scope| *scope != OFFLINE_ACCESS);
+        let scopes = ["openid", "profile", "email"].into_iter().chain(further);
+        let scopes = scopes.chain((offline != Offline::NotAsked).then_some(OFFLINE_ACCESS));
+        url.query_pairs_mut().extend_pairs((offline == Offline::Consent).then_some(("prompt", "consent")));
         url.query_pairs_mut().extend_pairs([
             ("response_type", "code"),
             ("client_id", &client_of(issuer)?.id),
@@ -168,14 +258,21 @@ impl Authority {
             ("code_challenge", &code_challenge(&code_verifier)),
             ("code_challenge_method", "S256"),
         ]);
-        let pending = Pending { issuer: issuer.url.clone(), browser: browser.into(), nonce, code_verifier, purpose };
+        let pending =
+            Pending { issuer: issuer.url.clone(), browser: browser.into(), nonce, code_verifier, purpose, offline };
         let state = self.ledger.issue_ticket(&pending, self.ledger.now().plus(TIME_TO_SIGN_IN)).await?;
         url.query_pairs_mut().append_pair("state", state.expose());
         Ok(url.into())
     }
 
-    async fn issuer_named(&self, name: &str) -> Result<Issuer, Error> {
+    pub(crate) async fn issuer_named(&self, name: &str) -> Result<Issuer, Error> {
         self.ledger.setting::<Issuer>(name).await?.filter(|issuer| issuer.sign_in().is_some()).ok_or_else(no_sign_in)
+    }
+}
+
+impl Pending {
+    fn is_refused_offline_by(&self, error: Option<&str>) -> bool {
+        self.offline != Offline::NotAsked && error.is_some_and(|error| SCOPE_REFUSALS.contains(&error))
     }
 }
 
@@ -184,8 +281,16 @@ pub(crate) fn code_challenge(verifier: &str) -> String {
     BASE64_URL_SAFE_NO_PAD.encode(Hash::of(&[verifier.as_bytes()]).0)
 }
 
-fn client_of(issuer: &Issuer) -> Result<&OidcClient, Error> {
+pub(crate) fn client_of(issuer: &Issuer) -> Result<&OidcClient, Error> {
     issuer.sign_in().map(|(client, _)| client).ok_or_else(no_sign_in)
+}
+
+pub(crate) fn human_of(issuer: &Issuer) -> Result<&ClaimRule, Error> {
+    issuer.sign_in().map(|(_, human)| human).ok_or_else(no_sign_in)
+}
+
+fn refused(refusal: token::Refusal) -> Error {
+    Error::SignInRefused(format!("the sign-in is refused: {}", refusal.detail))
 }
 
 fn no_sign_in() -> Error {

@@ -2,18 +2,19 @@
 
 use std::{
     collections::HashMap,
+    fmt,
     sync::{Arc, Mutex, OnceLock, PoisonError},
     time::{Duration, Instant},
 };
 
 use http_body_util::{BodyExt, Limited};
-use reqwest::{Client, ClientBuilder, RequestBuilder, redirect::Policy};
+use reqwest::{Client, ClientBuilder, RequestBuilder, StatusCode, redirect::Policy};
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use url::{Url, form_urlencoded};
 use whosent_evidence::{
     proof::IssuerKey,
-    token::{self, KeySet, Segment},
+    token::{self, ClaimRule, KeySet, Segment},
 };
 use whosent_ledger::{Issuer, checked_provider_url};
 
@@ -51,8 +52,18 @@ pub(crate) struct Metadata {
     issuer: String,
     pub authorization_endpoint: Option<String>,
     token_endpoint: Option<String>,
+    userinfo_endpoint: Option<String>,
     jwks_uri: String,
+    pub scopes_supported: Option<Vec<String>>,
     token_endpoint_auth_methods_supported: Option<Vec<String>>,
+}
+
+/// An answer that is no success.
+pub(crate) struct Declined {
+    pub status: StatusCode,
+    /// OAuth's `error`.
+    pub code: Option<String>,
+    description: Option<String>,
 }
 
 /// Who wants a key that may be newer than those last seen.
@@ -84,6 +95,16 @@ impl Providers {
 
     /// Posts to the token endpoint as Whosent's client there, and returns the member `wanted` of the answer.
     pub async fn request_token(&self, issuer: &Issuer, form: &[(&str, &str)], wanted: &str) -> Result<String, Error> {
+        let answer = self.request_tokens(issuer, form).await?.map_err(|declined| failure(issuer, declined))?;
+        member(issuer, &answer, wanted).map(Into::into)
+    }
+
+    /// As [`Self::request_token`], for a caller who reads the whole answer, or why there is none.
+    pub async fn request_tokens(
+        &self,
+        issuer: &Issuer,
+        form: &[(&str, &str)],
+    ) -> Result<Result<Value, Declined>, Error> {
         let client = issuer.client.as_ref().ok_or_else(|| failure(issuer, "Whosent has no client id there"))?;
         let metadata = &self.published(issuer).await?.metadata;
         let mut request = self.http()?.post(endpoint(issuer, metadata.token_endpoint.as_deref())?);
@@ -96,8 +117,26 @@ impl Providers {
             Some(secret) => form.extend([("client_id", client.id.as_str()), ("client_secret", secret)]),
             None => form.push(("client_id", &client.id)),
         }
-        let answer: Value = fetch(request.form(&form)).await.map_err(|problem| failure(issuer, problem))?;
-        answer[wanted].as_str().map(Into::into).ok_or_else(|| failure(issuer, format!("its answer has no {wanted}")))
+        ask(request.form(&form)).await.map_err(|problem| failure(issuer, problem))
+    }
+
+    /// The claims of the person whom the token endpoint's answer is for. `None` if the provider has no such endpoint.
+    pub async fn userinfo(
+        &self,
+        issuer: &Issuer,
+        tokens: &Value,
+        subject: &str,
+    ) -> Result<Option<Map<String, Value>>, Error> {
+        let published = self.published(issuer).await?;
+        let Some(url) = &published.metadata.userinfo_endpoint else { return Ok(None) };
+        let request =
+            self.http()?.get(endpoint(issuer, Some(url))?).bearer_auth(member(issuer, tokens, "access_token")?);
+        let claims: Map<String, Value> =
+            fetch(request).await.map_err(|problem| failure(issuer, format!("at its userinfo endpoint, {problem}")))?;
+        if claims.get("sub").is_none_or(|sub| sub != subject) {
+            return Err(failure(issuer, "its userinfo endpoint names another subject than its ID token"));
+        }
+        Ok(Some(claims))
     }
 
     async fn published_with(&self, issuer: &Issuer, key_id: Option<&str>, by: Asker) -> Result<Arc<Published>, Error> {
@@ -145,7 +184,8 @@ pub fn http_client() -> ClientBuilder {
 
 /// The key that signed `token`, with the rules under which it is trusted now.
 pub(crate) fn archived_key(issuer: &Issuer, token: &Segment) -> IssuerKey {
-    let (vouches_for, human) = (issuer.vouches_for.clone(), issuer.human.clone());
+    let vouches_for = issuer.vouches_for.clone();
+    let human = issuer.human.as_ref().map(ClaimRule::first_condition);
     IssuerKey { issuer: issuer.url.clone(), jwk: token.key().to_json(), own: false, vouches_for, human }
 }
 
@@ -154,17 +194,33 @@ pub(crate) fn endpoint(issuer: &Issuer, url: Option<&str>) -> Result<Url, Error>
     checked_provider_url(url).map_err(|problem| failure(issuer, problem))
 }
 
+pub(crate) fn member<'a>(issuer: &Issuer, answer: &'a Value, name: &str) -> Result<&'a str, Error> {
+    answer[name].as_str().ok_or_else(|| failure(issuer, format!("its answer has no {name}")))
+}
+
 async fn fetch<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, String> {
+    ask(request).await?.map_err(|declined| declined.to_string())
+}
+
+/// The outer error is for an answer that did not come or cannot be read.
+async fn ask<T: DeserializeOwned>(request: RequestBuilder) -> Result<Result<T, Declined>, String> {
     let response = request.timeout(PATIENCE).send().await.map_err(|error| root_cause(&error))?;
     let status = response.status();
     let body = Limited::new(reqwest::Body::from(response), MAX_ANSWER_BYTES).collect().await;
     let body = body.map_err(|error| root_cause(&*error))?.to_bytes();
     if !status.is_success() {
         let said: Value = serde_json::from_slice(&body).unwrap_or_default();
-        let words = ["error", "error_description"].iter().filter_map(|name| said[name].as_str());
-        return Err(words.fold(format!("it answered {status}"), |all, word| format!("{all}: {word:.300}")));
+        let [code, description] = ["error", "error_description"].map(|name| said[name].as_str().map(Into::into));
+        return Ok(Err(Declined { status, code, description }));
     }
-    serde_json::from_slice(&body).map_err(|error| format!("its answer cannot be used: {error}"))
+    serde_json::from_slice(&body).map(Ok).map_err(|error| format!("its answer cannot be used: {error}"))
+}
+
+impl fmt::Display for Declined {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "it answered {}", self.status)?;
+        self.code.iter().chain(&self.description).try_for_each(|words| write!(f, ": {words:.300}"))
+    }
 }
 
 /// Such as a refused connection or an unknown certificate.
@@ -172,6 +228,6 @@ pub fn root_cause(error: &dyn std::error::Error) -> String {
     std::iter::successors(Some(error), |error| error.source()).last().map(ToString::to_string).unwrap_or_default()
 }
 
-fn failure(issuer: &Issuer, problem: impl std::fmt::Display) -> Error {
+pub(crate) fn failure(issuer: &Issuer, problem: impl fmt::Display) -> Error {
     Error::Provider(format!("the provider {} failed: {problem}", issuer.name))
 }

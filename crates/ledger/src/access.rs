@@ -42,7 +42,7 @@ pub enum Role {
     Member,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct HeldRole {
     pub role: Role,
     /// `None` for every system, present and future.
@@ -58,6 +58,16 @@ pub struct HeldRole {
 pub struct Viewer {
     account: Option<Holder>,
     roles: Vec<HeldRole>,
+    capacity: Capacity,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Capacity {
+    Own,
+    /// Whosent itself, which acts on what a provider said.
+    Automatic,
+    /// Carries out one change that has been approved, or that was found to need no approval.
+    Cleared,
 }
 
 #[derive(Clone, Debug)]
@@ -77,12 +87,36 @@ impl Viewer {
     /// Whoever runs a command on the data folder. They hold the keys, so no role could stop them; what they do is
     /// recorded all the same. Never give this to a request from the network.
     pub fn operator() -> Self {
-        Self { account: None, roles: [Role::Auditor, Role::Admin].map(HeldRole::everywhere).into() }
+        let roles = [Role::Auditor, Role::Admin].map(HeldRole::everywhere).into();
+        Self { account: None, roles, capacity: Capacity::Own }
+    }
+
+    pub(crate) fn automatic() -> Self {
+        Self { account: None, roles: Vec::new(), capacity: Capacity::Automatic }
+    }
+
+    /// The same person, with the right to carry out one change that has passed the check for approval.
+    pub(crate) fn cleared(&self) -> Self {
+        let roles = vec![HeldRole::everywhere(Role::Admin)];
+        Self { account: self.account.clone(), roles, capacity: Capacity::Cleared }
+    }
+
+    pub(crate) fn is_cleared(&self) -> bool {
+        self.capacity == Capacity::Cleared || self.is_operator()
+    }
+
+    /// The start of a record's sentence.
+    pub(crate) fn in_words(&self) -> &'static str {
+        match (&self.account, self.capacity) {
+            (Some(_), _) => "The account holder",
+            (None, Capacity::Automatic) => "Whosent",
+            (None, _) => "The operator, at the command line,",
+        }
     }
 
     pub(crate) fn of_account(holder: Holder, mut roles: Vec<HeldRole>, now: Timestamp) -> Self {
         roles.retain(|held| held.until.is_none_or(|until| now < until));
-        Self { account: Some(holder), roles }
+        Self { account: Some(holder), roles, capacity: Capacity::Own }
     }
 
     pub fn name(&self) -> Option<&str> {
@@ -94,7 +128,7 @@ impl Viewer {
     }
 
     pub(crate) fn is_operator(&self) -> bool {
-        self.account.is_none()
+        self.account.is_none() && self.capacity != Capacity::Automatic
     }
 
     pub(crate) fn account(&self) -> Option<AccountId> {
@@ -119,6 +153,10 @@ impl Viewer {
 
     pub(crate) fn respond_scope(&self, system: &str) -> Scope {
         self.scope(system, &[Role::Responder])
+    }
+
+    pub(crate) fn holds(&self, role: Role) -> bool {
+        self.roles.iter().any(|held| held.role == role)
     }
 
     pub fn reads_everything(&self) -> bool {
@@ -187,6 +225,13 @@ impl Viewer {
         // The administration log holds no agent's content, so it is the one log that an admin reads.
         let allows = |role: Role| roles.contains(&role) || (role == Role::Admin && is_admin_log(log));
         Scope::new(self.roles.iter().filter(|held| held.covers(log) && allows(held.role)).map(|held| held.period))
+    }
+}
+
+impl Role {
+    /// Whether it reads other people's records.
+    pub(crate) fn reads(self) -> bool {
+        matches!(self, Self::Auditor | Self::Responder | Self::Compliance)
     }
 }
 

@@ -61,7 +61,7 @@ impl Entry {
     pub fn own(kind: Kind, change: &str, by: &Viewer, deed: &str, keys: &Keys) -> Result<Self, Error> {
         let facts = Facts { source: Some(OWN_SOURCE.into()), change: Some(change.into()), ..Facts::default() };
         let mut entry = Self::new(kind, facts, by.person(), keys)?;
-        let who = if entry.person.is_some() { "The account holder" } else { "The operator, at the command line," };
+        let who = by.in_words();
         entry.add(PartName::Summary, Some(summarise(&secrets::text(&format!("{who} {deed}.")))), keys)?;
         Ok(entry)
     }

@@ -39,7 +39,9 @@ mod writing;
 use std::sync::Arc;
 
 pub use access::{ADMIN_LOG, HeldRole, Role, Viewer, is_admin_log};
-pub use admin::{Account, AccountId, Password, ProvidedSession, SourceInfo, TokenInfo};
+pub use admin::{
+    Account, AccountId, AwaitedApproval, Password, Proposed, ProvidedSession, Recheck, SourceInfo, TokenInfo,
+};
 pub use anchoring::Anchoring;
 pub use backup::CheckedBackup;
 pub use check::{Fault, LogCheck};

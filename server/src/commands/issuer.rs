@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use whosent_evidence::token::ClaimRule;
-use whosent_identity::Authority;
+use whosent_identity::{Authority, Rechecked};
 use whosent_ledger::{Issuer, Ledger, OidcClient, RoleRule, Viewer};
 
 use super::{read_text, say};
@@ -13,6 +13,8 @@ pub enum Command {
     Add(Box<Add>),
     /// Stop trusting it. Its people's sessions and its tokens end at once
     Remove { name: String },
+    /// Ask it now, and not within the hour, whether each of its people is still there
+    Recheck { name: String },
     /// Print each issuer, and what it is trusted with
     List,
 }
@@ -30,11 +32,11 @@ pub struct Add {
     /// A file with Whosent's client secret
     #[arg(long, value_name = "FILE", requires = "client_id")]
     client_secret_file: Option<PathBuf>,
-    /// Let people sign in whose ID token meets this rule, such as email=*@example.com
-    #[arg(long, value_name = "CLAIM=VALUE", requires = "client_id")]
+    /// Let people sign in whose claims meet this rule, such as 'email=*@example.com && groups=staff'
+    #[arg(long, value_name = "RULE", requires = "client_id")]
     human: Option<ClaimRule>,
     /// Give a role by a claim, such as auditor:groups=audit or responder@lending:roles=on-call
-    #[arg(long = "role", value_name = "ROLE[@SYSTEM]:CLAIM=VALUE", requires = "human")]
+    #[arg(long = "role", value_name = "ROLE[@SYSTEM]:RULE", requires = "human")]
     roles: Vec<RoleRule>,
     /// A scope to ask for beside openid, profile and email
     #[arg(long = "scope", value_name = "SCOPE")]
@@ -62,10 +64,12 @@ impl Command {
                 ledger.put_setting(&operator, &issuer).await?;
                 if issuer.sign_in().is_some() {
                     eprintln!("Register this redirect URI at the provider: {}", authority.callback_url(&issuer.name));
+                    eprintln!("Register this back-channel logout URI there: {}", authority.logout_url(&issuer.name));
                 }
                 Ok(())
             }
             Self::Remove { name } => Ok(ledger.remove_setting::<Issuer>(&operator, &name).await?),
+            Self::Recheck { name } => recheck(ledger, authority, &name).await,
             Self::List => {
                 ledger.settings::<Issuer>().await?.iter().try_for_each(|issuer| {
                     say(format!("{}\t{}\t{}", issuer.name, issuer.url, issuer.terms().join("; ")))
@@ -73,6 +77,24 @@ impl Command {
             }
         }
     }
+}
+
+async fn recheck(ledger: &Ledger, authority: &Authority, name: &str) -> Result<()> {
+    let without_token = ledger.hasten_rechecks(&Viewer::operator(), name).await?;
+    let (mut confirmed, mut left, mut failed) = (0, 0, 0);
+    while let Some(outcome) = authority.recheck_next().await? {
+        match outcome {
+            Rechecked::Confirmed => confirmed += 1,
+            Rechecked::Left => left += 1,
+            Rechecked::Failed(error) => {
+                eprintln!("{error}");
+                failed += 1;
+            }
+        }
+    }
+    say(format!("{confirmed} confirmed, {left} left, {without_token} without a refresh token"))?;
+    ensure!(failed == 0, "{failed} could not be checked");
+    Ok(())
 }
 
 impl Add {

@@ -138,7 +138,7 @@ impl<'a> Support<'a> {
         let subject = subject_of(name);
         let directive = self.draft((&self.home.issuer.url, &subject), permissions, TimeDelta::hours(8)).await?;
         let nonce = directive::nonce(&json::canonical(&directive)?);
-        let claims = json!({"sub": subject, "aud": CLIENT_ID, "nonce": nonce, "name": name, "email": subject});
+        let claims = json!({"sub": subject, "aud": CLIENT_ID, "nonce": nonce, "name": name, "email": subject, "email_verified": true});
         let id_token = self.home.sign(claims, self.ledger.now());
         Ok(self.authority.give_signed_directive(SYSTEM, &directive, &self.home.issuer, &id_token).await?)
     }

@@ -8,6 +8,7 @@ mod caller;
 pub mod connections;
 mod edge;
 mod events;
+mod logout;
 mod oauth;
 mod pages;
 mod problem;
@@ -65,6 +66,7 @@ pub fn routes(site: Site, trusted_proxies: Vec<IpNet>) -> anyhow::Result<Router>
         .route("/.well-known/oauth-authorization-server", get(oauth::metadata))
         .route("/.well-known/oauth-protected-resource/gateway/{system}/{upstream}", get(gateway::metadata))
         .route("/.well-known/{*other}", any(async || Refusal::new(404, "there is no such document")))
+        .route("/auth/{issuer}/logout", post(logout::receive))
         .route("/oauth/jwks", get(oauth::keys))
         .route("/oauth/register", post(oauth::register))
         .route("/oauth/token", post(oauth::token))

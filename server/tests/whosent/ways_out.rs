@@ -73,7 +73,7 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          /{origin_hash}/checkpoint /v1/openapi.json /metrics",
     ),
     ("POST", "/api/{name} /oauth/register /oauth/token /v1/events /v1/traces /v1/logs /v1/systems/{system}/import
-         /gateway/{system}/{upstream} /gateway/{system}/{upstream}/ /add-checkpoint /v1/source/unread
+         /gateway/{system}/{upstream} /gateway/{system}/{upstream}/ /add-checkpoint /v1/source/unread /auth/{issuer}/logout
          /opentelemetry.proto.collector.trace.v1.TraceService/Export /opentelemetry.proto.collector.logs.v1.LogsService/Export"),
     (
         "PAGE",
@@ -81,7 +81,7 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          account admin admin/issuers admin/agents admin/upstreams admin/webhooks systems/:system/access
          systems/:system/holds systems/:system/policy systems/:system/verify systems/:system/import connect lab
          admin/anchors systems/:system/integrity systems/:system/report/issued systems/:system/report/register
-         systems/:system/incidents systems/:system/sources setup/:code",
+         systems/:system/incidents systems/:system/sources setup/:code approvals",
     ),
     (
         "CALL",
@@ -92,7 +92,7 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          set-webhook access request-access take-grant-step holds place-hold review-hold policy put-policy find-person erase
          preview-erasure connectable connect-machine may-import lab integrity anchors add-witness add-rekor
          export-progress issued-reports register declare review-finding incidents open-incident change-incident
-         setup add-first-account add-first-system sources",
+         setup add-first-account add-first-system sources approvals approve reject",
     ),
 ];
 

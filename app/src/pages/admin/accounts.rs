@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use super::options;
 use crate::{
     Problem, Visit,
-    components::{Refusal, ServerForm, ShownOnce, ask_first},
+    components::{Refusal, ServerForm, ask_first},
+    pages::approvals::{Proposed, outcome},
     role::HeldRole,
     words::label,
 };
@@ -43,7 +44,6 @@ fn parse_role(word: &str) -> Result<whosent_ledger::Role, Problem> {
     word.parse().map_err(|_| Problem::new(400, "a role is auditor, responder, compliance, admin or member"))
 }
 
-/// Returns the invitation link of a new account.
 #[server(endpoint = "add-role")]
 async fn add_role(
     name: String,
@@ -52,15 +52,15 @@ async fn add_role(
     from: Option<String>,
     to: Option<String>,
     until: Option<String>,
-) -> Result<Option<String>, Problem> {
+) -> Result<Proposed, Problem> {
     crate::server::respond(|request| async move {
         use crate::server::filled;
         let time = |field| filled(field).map(|text| whosent_ledger::parse_time(&text, request.zone())).transpose();
         let period = whosent_evidence::Period { from: time(from)?, to: time(to)? };
         let held =
             whosent_ledger::HeldRole { role: parse_role(&role)?, system: filled(system), period, until: time(until)? };
-        let code = request.ledger().add_role(&request.viewer().await?, &name, &held).await?;
-        Ok(code.map(|code| crate::server::invitation_link(request.address(), &code)))
+        let proposed = request.ledger().propose_role(&request.viewer().await?, &name, &held).await?;
+        Ok(Proposed::new(request.address(), proposed.invitation, proposed.approvers))
     })
     .await
 }
@@ -75,10 +75,10 @@ async fn remove_role(name: String, role: String, system: Option<String>) -> Resu
 }
 
 #[server(endpoint = "reset-account")]
-async fn reset_account(name: String) -> Result<Option<String>, Problem> {
+async fn reset_account(name: String) -> Result<Proposed, Problem> {
     crate::server::respond(|request| async move {
-        let code = request.ledger().reset_account(&request.viewer().await?, &name).await?;
-        Ok(Some(crate::server::invitation_link(request.address(), &code)))
+        let proposed = request.ledger().propose_reset(&request.viewer().await?, &name).await?;
+        Ok(Proposed::new(request.address(), proposed.invitation, proposed.approvers))
     })
     .await
 }
@@ -125,7 +125,7 @@ pub fn draw(accounts: Vec<Account>, systems: &[String], forms: Forms) -> AnyView
             </table>
             <Refusal of=forms.remove_role.value() />
             <Refusal of=forms.end.value() />
-            <ShownOnce what="This link lets the holder choose a new password, once." of=forms.reset.value() />
+            {outcome("This link lets the holder choose a new password, once.", forms.reset.value())}
             <ServerForm action=forms.add_role class="inline">
                 <label><span>"Account, new or present"</span><input name="name" required placeholder="ada@example.com" /></label>
                 <label><span>"Role"</span><select name="role">{Vec::from(roles)}</select></label>
@@ -136,7 +136,7 @@ pub fn draw(accounts: Vec<Account>, systems: &[String], forms: Forms) -> AnyView
                 <button>"Give the role"</button>
             </ServerForm>
             <p class="muted">{format!("Dates are optional. Each means the start of that day in {}.", Visit::zone())}</p>
-            <ShownOnce what="This link lets the new holder choose a password, once." of=forms.add_role.value() />
+            {outcome("This link lets the new holder choose a password, once.", forms.add_role.value())}
         </section>
     }
     .into_any()

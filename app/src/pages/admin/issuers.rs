@@ -9,6 +9,7 @@ use super::{
 use crate::{
     Problem, Visit,
     components::{Refusal, ServerForm, field, lines_field, loaded, secret_field, tick},
+    pages::approvals::{Proposed, outcome},
 };
 
 #[server(endpoint = "issuers")]
@@ -20,11 +21,14 @@ async fn load_issuers() -> Result<Vec<Listed>, Problem> {
         }
         let issuers = request.ledger().administered_settings::<whosent_ledger::Issuer>(&by).await?;
         let listed = issuers.into_iter().map(|issuer| {
-            let callback = issuer
-                .sign_in()
-                .map(|_| format!("its redirect URI is {}", request.authority().callback_url(&issuer.name)));
+            let uris = issuer.sign_in().map(|_| {
+                [
+                    format!("its redirect URI is {}", request.authority().callback_url(&issuer.name)),
+                    format!("its back-channel logout URI is {}", request.authority().logout_url(&issuer.name)),
+                ]
+            });
             Listed {
-                terms: issuer.terms().into_iter().chain(callback).collect(),
+                terms: issuer.terms().into_iter().chain(uris.into_iter().flatten()).collect(),
                 key: issuer.name.clone(),
                 name: issuer.name,
                 place: issuer.url,
@@ -51,10 +55,11 @@ pub struct Typed {
 }
 
 #[server(endpoint = "put-issuer")]
-async fn put_issuer(issuer: Typed) -> Result<(), Problem> {
+async fn put_issuer(issuer: Typed) -> Result<Proposed, Problem> {
     crate::server::respond(|request| async move {
         let by = request.viewer().await?;
-        Ok(request.ledger().put_setting(&by, &issuer.read()?).await?)
+        let proposed = request.ledger().propose_issuer(&by, issuer.read()?).await?;
+        Ok(Proposed::new(request.address(), proposed.invitation, proposed.approvers))
     })
     .await
 }
@@ -93,7 +98,7 @@ pub fn IssuersPage() -> impl IntoView {
             field("issuer[url]", "URL, exactly as in its tokens", "https://id.example.com"),
             field("issuer[client_id]", "Whosent's client id there", ""),
             secret_field("issuer[client_secret]", "Client secret"),
-            field("issuer[human]", "Rule for who is a human", "email=*@example.com"),
+            field("issuer[human]", "Rule for who is a human", "email=*@example.com && groups=staff"),
             field("issuer[scopes]", "Further scopes", "groups"),
             lines_field("issuer[roles]", "Roles by claim, one on each line", "auditor:groups=audit", String::new()),
         ];
@@ -109,10 +114,10 @@ pub fn IssuersPage() -> impl IntoView {
             <section class="card stack"><h2>"Issuers"</h2>{list("issuer", issuers, remove)}<Refusal of=remove.value() /></section>
             <ServerForm action=put class="card stack">
                 <h2>"Add or replace an issuer"</h2>
-                <p class="muted">"Register "<code>{callback}</code>" there as the redirect URI. Only someone whose ID token meets the rule for a human can sign in, or become a person."</p>
+                <p class="muted">"Register "<code>{callback}</code>" there as the redirect URI. Only someone whose claims meet the rule for a human can sign in, or become a person."</p>
                 <div class="fields">{sign_in}</div>
                 <div class="fields">{tokens}</div>
-                <Refusal of=put.value() />
+                {outcome("", put.value())}
                 <div><button>"Save the issuer"</button></div>
             </ServerForm>
         }

@@ -97,6 +97,12 @@ impl KeySet {
         self.0.iter().any(|own| own.id.as_deref() == Some(id))
     }
 
+    /// Whether one of them made that signature. `algorithm` and `id` are the `alg` and `kid` of its header.
+    pub fn has_signed(&self, algorithm: &str, id: Option<&str>, message: &[u8], signature: &[u8]) -> bool {
+        let Ok(algorithm) = algorithm.parse() else { return false };
+        self.matching(algorithm, id).any(|key| key.has_signed(message, signature))
+    }
+
     pub(super) fn matching(&self, algorithm: Algorithm, id: Option<&str>) -> impl Iterator<Item = &Jwk> {
         let named = self.0.iter().filter(move |own| own.id.as_deref().zip(id).is_none_or(|(own, id)| own == id));
         named.filter(move |own| own.key.algorithm() == algorithm)

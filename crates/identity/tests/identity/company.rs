@@ -120,7 +120,10 @@ impl Company {
         let directive =
             self.authority.draft_directive((HOME, "alice"), "planner", &resource, self.consent(tools)).await.unwrap();
         let nonce = directive::nonce(&canonical(&directive).unwrap());
-        let id_token = self.sign(HOME, json!({"aud": "whosent", "email": "alice@home.example", "nonce": nonce}));
+        let id_token = self.sign(
+            HOME,
+            json!({"aud": "whosent", "email": "alice@home.example", "email_verified": true, "nonce": nonce}),
+        );
         self.authority.give_signed_directive(SYSTEM, &directive, &issuer(HOME), &id_token).await.unwrap()
     }
 

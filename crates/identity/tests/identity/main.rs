@@ -1,6 +1,7 @@
 #![cfg(test)]
 
 mod company;
+mod leavers;
 mod oauth;
 mod outside;
 mod passwords;

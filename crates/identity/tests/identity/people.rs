@@ -63,7 +63,8 @@ async fn a_providers_account_is_its_subjects_alone() {
     assert!(matches!(ledger.give_directive(&alice, SYSTEM, &directive).await, Err(Error::Forbidden(_))));
 
     let nonce = whosent_evidence::directive::nonce(&whosent_evidence::json::canonical(&directive).unwrap());
-    let bobs = company.sign(HOME, json!({"sub": "bob", "aud": "whosent", "email": "b", "nonce": nonce}));
+    let bobs = company
+        .sign(HOME, json!({"sub": "bob", "aud": "whosent", "email": "b", "email_verified": true, "nonce": nonce}));
     assert!(company.authority.give_signed_directive(SYSTEM, &directive, &issuer(HOME), &bobs).await.is_err());
 
     let token = ledger.add_token(&alice, alice.name().unwrap()).await.unwrap();

@@ -3,8 +3,12 @@
 use sqlx::{AnyConnection, Row, any::AnyRow};
 use whosent_evidence::{Hash, Kind, Period, Person, Timestamp};
 
-use super::{Change, checked_subject};
-use crate::{CredentialKind, Error, HeldRole, Ledger, Role, Secret, Viewer, access::Holder, store::sql};
+use super::{Change, Deed, approvers::note_role, checked_subject, confirmations::forget_confirmation};
+use crate::{
+    CredentialKind, Error, Head, HeldRole, Ledger, Role, Secret, Viewer,
+    access::Holder,
+    store::{Sql, sql},
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct AccountId(pub(super) i64);
@@ -21,48 +25,69 @@ pub struct Account {
 
 impl Ledger {
     /// Gives an account a role. If the account is new, returns the code of its one-time invitation.
+    ///
+    /// It refuses what needs approval, which [`Self::propose_role`] asks for.
     pub async fn add_role(&self, by: &Viewer, name: &str, held: &HeldRole) -> Result<Option<Secret>, Error> {
+        let name = self.checked_role(by, name, held).await?;
+        let mut change = Change::begin(self).await?;
+        if self.role_needs_approval(&mut change, by, held).await? {
+            return Err(needs_approval());
+        }
+        let (invitation, deeds) = self.give_role(&mut change, &name, held).await?;
+        change.commit(by, deeds).await.map(|()| invitation)
+    }
+
+    /// Returns the account's name as it is stored.
+    pub(super) async fn checked_role(&self, by: &Viewer, name: &str, held: &HeldRole) -> Result<String, Error> {
         by.require_installation_admin()?;
-        let name = account_name(name)?;
+        let name = name_of_another(by, name)?;
+        if let Some(system) = &held.system {
+            self.administered_system(by, system).await?;
+        }
+        self.refuse_senseless(held).map(|()| name)
+    }
+
+    pub(super) async fn give_role(
+        &self,
+        change: &mut AnyConnection,
+        name: &str,
+        held: &HeldRole,
+    ) -> Result<(Option<Secret>, Vec<Deed>), Error> {
         let log = match &held.system {
-            Some(system) => Some(self.administered_system(by, system).await?.id),
+            Some(system) => Some(Head::named(change, system).await?.id),
             None => None,
         };
-        self.refuse_senseless(held)?;
-        let mut change = Change::begin(self).await?;
-        let is_new = sql!("INSERT INTO accounts (name) VALUES (?) ON CONFLICT DO NOTHING", name.as_str())
-            .run(&mut change)
-            .await?
-            == 1;
-        let account = someone_else(&mut change, by, &name).await?;
-        if roles_of(&mut change, account).await?.contains(held) {
+        let is_new =
+            sql!("INSERT INTO accounts (name) VALUES (?) ON CONFLICT DO NOTHING", name).run(change).await? == 1;
+        let account = find_account(change, name).await?;
+        if roles_of(change, account).await?.contains(held) {
             return Err(Error::Conflict(format!("{name} already is {held}")));
         }
         let (role, Period { from, to }) = (held.role.to_string(), held.period);
         sql!("INSERT INTO roles VALUES (?, ?, ?, ?, ?, ?, 0)", account.0, role, log, from, to, held.until)
-            .run(&mut change)
+            .run(change)
             .await?;
+        note_role(change, account, held.role).await?;
         let (mut deeds, mut invitation) = (Vec::new(), None);
         if is_new {
-            invitation = Some(self.issue(&mut change, account, CredentialKind::Invitation).await?);
+            invitation = Some(self.issue(change, account, CredentialKind::Invitation).await?);
             deeds.push((Kind::Account, "invited", format!("created and invited the account {name}")));
         }
         deeds.push((Kind::Role, "given", format!("made {name} {held}")));
-        change.commit(by, deeds).await?;
-        Ok(invitation)
+        Ok((invitation, deeds))
     }
 
     /// Takes away that role in that system, whatever its period. It takes effect with the holder's next request.
     pub async fn remove_role(&self, by: &Viewer, name: &str, role: Role, system: Option<&str>) -> Result<(), Error> {
         by.require_installation_admin()?;
-        let name = account_name(name)?;
+        let name = name_of_another(by, name)?;
         let place = match system {
             Some(system) => sql!(" AND log = ?", self.administered_system(by, system).await?.id),
             None => sql!(" AND log IS NULL"),
         };
         let described = format!("{role} of {}", system.unwrap_or("every system"));
         let mut change = Change::begin(self).await?;
-        let account = someone_else(&mut change, by, &name).await?;
+        let account = find_account(&mut change, &name).await?;
         let delete = sql!("DELETE FROM roles WHERE account = ? AND role = ?", account.0, role.to_string()).then(place);
         if delete.run(&mut change).await? == 0 {
             return Err(Error::NotFound(format!("{name} is not {described}")));
@@ -79,36 +104,51 @@ impl Ledger {
     }
 
     /// Ends the account's password, sessions and tokens, and returns the code of a new invitation.
+    ///
+    /// It refuses what needs approval, which [`Self::propose_reset`] asks for.
     pub async fn reset_account(&self, by: &Viewer, name: &str) -> Result<Secret, Error> {
         by.require_installation_admin()?;
-        let name = account_name(name)?;
+        let name = name_of_another(by, name)?;
         let mut change = Change::begin(self).await?;
-        let account = someone_else(&mut change, by, &name).await?;
-        let update = sql!("UPDATE accounts SET password_hash = NULL WHERE id = ? AND issuer IS NULL", account.0);
-        // A password would let whoever holds the link act as a person whom the provider vouches for.
-        if update.run(&mut change).await? == 0 {
-            return Err(Error::Invalid(format!("{name} signs in at a provider, and has no password to reset")));
+        if self.reset_needs_approval(&mut change, by, &name).await? {
+            return Err(needs_approval());
         }
-        sql!("DELETE FROM credentials WHERE account = ?", account.0).run(&mut change).await?;
-        let invitation = self.issue(&mut change, account, CredentialKind::Invitation).await?;
+        let (invitation, deed) = self.invite_again(&mut change, &name).await?;
+        change.commit(by, vec![deed]).await.map(|()| invitation)
+    }
+
+    pub(super) async fn invite_again(&self, change: &mut AnyConnection, name: &str) -> Result<(Secret, Deed), Error> {
+        let account = local_account(change, name).await?;
+        sql!("UPDATE accounts SET password_hash = NULL WHERE id = ?", account.0).run(change).await?;
+        sql!("DELETE FROM credentials WHERE account = ?", account.0).run(change).await?;
+        let invitation = self.issue(change, account, CredentialKind::Invitation).await?;
         let deed = format!("ended the password, sessions and tokens of {name}, and invited them again");
-        change.commit(by, vec![(Kind::Account, "reset", deed)]).await?;
-        Ok(invitation)
+        Ok((invitation, (Kind::Account, "reset", deed)))
     }
 
     /// Ends the account's sessions, API tokens and directives, as when its holder leaves.
     pub async fn end_access(&self, by: &Viewer, name: &str) -> Result<(), Error> {
         by.require_installation_admin()?;
-        let name = account_name(name)?;
+        let name = name_of_another(by, name)?;
         let mut change = Change::begin(self).await?;
-        let account = someone_else(&mut change, by, &name).await?;
-        sql!("DELETE FROM credentials WHERE account = ?", account.0).run(&mut change).await?;
-        sql!("UPDATE sources SET key_hash = NULL WHERE account = ?", account.0).run(&mut change).await?;
-        let update = sql!("UPDATE accounts SET password_hash = NULL WHERE id = ? RETURNING *", account.0);
-        let person = self.person_in(&update.one(&mut change).await?)?;
+        let account = find_account(&mut change, &name).await?;
+        let person = self.end_credentials(&mut change, account).await?;
         let deed = format!("ended the password, sessions, tokens, machines' keys and directives of {name}");
         change.commit(by, vec![(Kind::Account, "access_ended", deed)]).await?;
         self.revoke_directives_of(by, &person).await
+    }
+
+    /// Ends every secret of the account. Returns its person, whose directives the caller revokes after the commit.
+    pub(super) async fn end_credentials(
+        &self,
+        change: &mut AnyConnection,
+        account: AccountId,
+    ) -> Result<Person, Error> {
+        sql!("DELETE FROM credentials WHERE account = ?", account.0).run(change).await?;
+        sql!("UPDATE sources SET key_hash = NULL WHERE account = ?", account.0).run(change).await?;
+        let update = sql!("UPDATE accounts SET password_hash = NULL WHERE id = ? RETURNING *", account.0);
+        let person = self.person_in(&update.one(change).await?)?;
+        forget_confirmation(change, &person.identity()).await.map(|()| person)
     }
 
     pub async fn accounts(&self, by: &Viewer) -> Result<Vec<Account>, Error> {
@@ -126,6 +166,29 @@ impl Ledger {
         Ok(accounts)
     }
 
+    /// The person's account, with the roles that are in force now.
+    pub async fn account_of(&self, person: &Person) -> Result<Option<Viewer>, Error> {
+        let (issuer, subject) = (person.issuer.as_deref(), person.subject.as_str());
+        let select = if issuer == Some(self.installation()) {
+            sql!("SELECT * FROM accounts WHERE issuer IS NULL AND name = ?", subject)
+        } else {
+            sql!("SELECT * FROM accounts WHERE issuer = ? AND subject = ?", issuer, subject)
+        };
+        let mut connection = self.0.database.read().await?;
+        let Some(row) = select.optional(&mut connection).await? else { return Ok(None) };
+        self.viewer_of(&mut connection, &row, Hash::ZERO).await.map(Some)
+    }
+
+    /// Those that have not ended. A mapped role that has lapsed counts, since its holder's next sign-in renews it.
+    pub(super) async fn standing_roles(
+        &self,
+        connection: &mut AnyConnection,
+        account: AccountId,
+    ) -> Result<Vec<HeldRole>, Error> {
+        roles_where(connection, account, sql!(" AND (mapped = 1 OR held_until IS NULL OR held_until > ?)", self.now()))
+            .await
+    }
+
     /// `row` is an account's.
     pub(super) async fn viewer_of(
         &self,
@@ -138,7 +201,7 @@ impl Ledger {
         Ok(Viewer::of_account(holder, roles_of(connection, account).await?, self.now()))
     }
 
-    fn person_in(&self, account: &AnyRow) -> Result<Person, Error> {
+    pub(super) fn person_in(&self, account: &AnyRow) -> Result<Person, Error> {
         let text = |column: &str| account.try_get::<Option<String>, _>(column);
         Ok(Person {
             subject: text("subject")?.map_or_else(|| account.try_get("name"), Ok)?,
@@ -147,7 +210,7 @@ impl Ledger {
         })
     }
 
-    fn refuse_senseless(&self, held: &HeldRole) -> Result<(), Error> {
+    pub(super) fn refuse_senseless(&self, held: &HeldRole) -> Result<(), Error> {
         let problem = if held.period.is_empty() {
             "the period of records must start before it ends"
         } else if held.role == Role::Admin && held.period != Period::ALL {
@@ -171,20 +234,42 @@ pub(super) async fn find_account(connection: &mut AnyConnection, name: &str) -> 
     Ok(AccountId(row.ok_or_else(|| Error::NotFound(format!("there is no account named \"{name}\"")))?.try_get("id")?))
 }
 
-async fn someone_else(connection: &mut AnyConnection, by: &Viewer, name: &str) -> Result<AccountId, Error> {
+/// A password would let whoever holds the link act as a person whom a provider vouches for.
+pub(super) async fn local_account(connection: &mut AnyConnection, name: &str) -> Result<AccountId, Error> {
     let account = find_account(connection, name).await?;
-    if by.account() == Some(account) {
+    let local = sql!("SELECT id FROM accounts WHERE id = ? AND issuer IS NULL", account.0).optional(connection).await?;
+    local
+        .map(|_| account)
+        .ok_or_else(|| Error::Invalid(format!("{name} signs in at a provider, and has no password to reset")))
+}
+
+pub(super) fn name_of_another(by: &Viewer, typed: &str) -> Result<String, Error> {
+    let name = account_name(typed)?;
+    if by.name() == Some(&name) {
         return Err(Error::Forbidden("nobody changes their own account or roles; ask another admin".into()));
     }
-    Ok(account)
+    Ok(name)
+}
+
+fn needs_approval() -> Error {
+    Error::Forbidden("this needs the approval of someone with the compliance role".into())
 }
 
 async fn roles_of(connection: &mut AnyConnection, account: AccountId) -> Result<Vec<HeldRole>, Error> {
+    roles_where(connection, account, sql!("")).await
+}
+
+async fn roles_where(
+    connection: &mut AnyConnection,
+    account: AccountId,
+    condition: Sql,
+) -> Result<Vec<HeldRole>, Error> {
     let select = sql!(
         "SELECT roles.*, logs.name FROM roles LEFT JOIN logs ON logs.id = log
-         WHERE account = ? AND (log IS NULL OR logs.name IS NOT NULL) ORDER BY role, COALESCE(logs.name, '')",
+         WHERE account = ? AND (log IS NULL OR logs.name IS NOT NULL)",
         account.0,
     );
+    let select = select.then(condition).then(sql!(" ORDER BY role, COALESCE(logs.name, '')"));
     let held = |row: &AnyRow| {
         let time =
             |column: &str| row.try_get::<Option<i64>, _>(column).map(|micros| micros.map(Timestamp::from_micros));

@@ -135,7 +135,7 @@ impl Ledger {
         sql!("DELETE FROM credentials WHERE account = ? AND expires <= ?", account.0, now).run(transaction).await?;
         let hash = secret.hash();
         sql!(
-            "INSERT INTO credentials VALUES (?, ?, ?, ?, ?)",
+            "INSERT INTO credentials (secret_hash, kind, account, created, expires) VALUES (?, ?, ?, ?, ?)",
             hash,
             kind.as_str(),
             account.0,
@@ -163,6 +163,7 @@ impl Ledger {
         if let Some(url) = row.try_get::<Option<&str>, _>("issuer")? {
             let issuers = self.settings_in::<Issuer>(connection).await?;
             issuers.iter().find(|issuer| issuer.url == url).and_then(Issuer::sign_in).ok_or(Error::Unauthenticated)?;
+            self.claims_in(connection, url, row.try_get("subject")?).await?.ok_or(Error::Unauthenticated)?;
         }
         self.viewer_of(connection, &row, secret_hash(secret)).await
     }

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::{AnyConnection, Row};
 use whosent_evidence::Kind;
 
-use super::{AccountId, Change, accounts::account_name};
+use super::{AccountId, Change, accounts::account_name, approvers::note_role};
 use crate::{CredentialKind, Error, HeldRole, Ledger, Role, Secret, Ticket, Viewer, store::sql};
 
 const LINK_LIFETIME: TimeDelta = TimeDelta::hours(24);
@@ -48,6 +48,7 @@ impl Ledger {
             sql!("INSERT INTO roles (account, role, mapped) VALUES (?, ?, 0)", account.0, role.to_string())
                 .run(&mut change)
                 .await?;
+            note_role(&mut change, account, role).await?;
             let both = if role == Role::Compliance { ", so that one account both administers and reads" } else { "" };
             deeds.push((Kind::Role, "given", format!("made {name} {}{both}", HeldRole::everywhere(role))));
         }

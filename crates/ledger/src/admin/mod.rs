@@ -2,8 +2,12 @@
 
 mod accounts;
 mod aliases;
+mod approvals;
+mod approvers;
+mod confirmations;
 mod credentials;
 mod first;
+mod leavers;
 mod machines;
 mod provided;
 mod sources;
@@ -14,7 +18,9 @@ use std::ops::{Deref, DerefMut};
 
 pub use accounts::{Account, AccountId};
 pub(crate) use aliases::{alias_groups, aliases_of};
+pub use approvals::{AwaitedApproval, Proposed};
 pub use credentials::{Password, TokenInfo};
+pub use leavers::Recheck;
 pub use provided::ProvidedSession;
 pub(crate) use provided::person_of;
 pub use sources::SourceInfo;

@@ -87,8 +87,12 @@ impl Ledger {
             "SELECT logs.name AS log_name, sources.name, subject, issuer FROM sources JOIN logs ON logs.id = log WHERE key_hash = ?
              AND (account IS NULL OR EXISTS (SELECT 1 FROM roles WHERE roles.account = sources.account
              AND role IN ('member', 'admin') AND COALESCE(roles.log, sources.log) = sources.log
-             AND (mapped = 1 OR held_until IS NULL OR held_until > ?)))",
+             AND (held_until IS NULL OR held_until > ?)))
+             AND NOT EXISTS (SELECT 1 FROM accounts WHERE accounts.id = sources.account AND accounts.issuer IS NOT NULL
+             AND NOT EXISTS (SELECT 1 FROM confirmations WHERE confirmations.issuer = accounts.issuer
+             AND confirmations.subject = accounts.subject AND expires > ?))",
             secret_hash(key),
+            self.now(),
             self.now(),
         );
         let row = select.optional(&mut *self.0.database.read().await?).await?.ok_or(Error::Unauthenticated)?;

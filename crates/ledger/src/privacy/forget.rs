@@ -213,6 +213,7 @@ impl Ledger {
         system: &Head,
         traces: &Traces,
     ) -> Result<Option<&'static str>, Error> {
+        self.forget_confirmations(&traces.identities).await?;
         let admin = Head::named(&mut *self.0.database.read().await?, ADMIN_LOG).await?;
         let lineage = admin.lineage(&mut *self.0.database.read().await?).await?;
         let (mut is_staff, mut doomed_in) = (false, Vec::new());

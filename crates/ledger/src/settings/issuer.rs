@@ -1,6 +1,7 @@
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
+use serde_json::json;
 use url::Url;
 use whosent_evidence::token::{ClaimRule, KeySet};
 
@@ -37,7 +38,7 @@ pub struct OidcClient {
 }
 
 /// `ROLE[@SYSTEM]:CLAIM=VALUE`
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct RoleRule {
     pub role: Role,
     pub system: Option<String>,
@@ -57,6 +58,17 @@ impl Issuer {
         self.client.as_ref().zip(self.human.as_ref())
     }
 
+    /// Whether putting it in the place of `old` could change who signs in, as whom, or what they then read.
+    pub(crate) fn changes_sign_in(&self, old: Option<&Self>) -> bool {
+        // The secret decides none of that, and a member reads nobody else's records.
+        let terms = |issuer: &Self| {
+            let (client, human) = issuer.sign_in()?;
+            let roles: Vec<&RoleRule> = issuer.roles.iter().filter(|rule| rule.role != Role::Member).collect();
+            Some(json!([issuer.url, client.id, human, roles, issuer.scopes, issuer.keys, issuer.vouches_for]))
+        };
+        terms(self).is_some_and(|new| Some(new) != old.and_then(terms))
+    }
+
     /// What it is trusted with, a line each.
     pub fn terms(&self) -> Vec<String> {
         let sign_in =
@@ -71,7 +83,8 @@ impl Issuer {
         };
         let keys = self.keys.as_ref().map(|keys| format!("has the fixed keys {}", keys.thumbprints().join(", ")));
         let roles = self.roles.iter().map(|rule| format!("gives the role {rule}"));
-        [sign_in, tokens, Some(vouching), keys].into_iter().flatten().chain(roles).collect()
+        let scopes = (!self.scopes.is_empty()).then(|| format!("is asked for the scopes {}", self.scopes.join(", ")));
+        [sign_in, scopes, tokens, Some(vouching), keys].into_iter().flatten().chain(roles).collect()
     }
 }
 
@@ -86,7 +99,10 @@ impl Setting for Issuer {
         None
     }
 
-    fn check(&self, _: &Viewer, others: &[Self]) -> Result<(), Error> {
+    fn check(&self, by: &Viewer, others: &[Self]) -> Result<(), Error> {
+        if self.sign_in().is_some() && !by.is_cleared() {
+            return Err(Error::Forbidden("an issuer that signs people in must pass the check for approval".into()));
+        }
         checked_name("issuer", &self.name)?;
         checked_provider_url(&self.url)?;
         require(others.iter().all(|other| other.url != self.url), "another issuer has that URL")?;

@@ -7,7 +7,7 @@ use super::{Engine, Sql, sql, statement::Value};
 use crate::Error;
 
 /// Each after those that it refers to.
-const TABLES: [&str; 23] = [
+const TABLES: [&str; 24] = [
     "installation",
     "logs",
     "records",
@@ -31,6 +31,7 @@ const TABLES: [&str; 23] = [
     "tallies",
     "event_index",
     "unread",
+    "confirmations",
 ];
 /// PostgreSQL numbers their rows.
 const NUMBERED_TABLES: [&str; 2] = ["logs", "accounts"];

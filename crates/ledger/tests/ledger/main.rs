@@ -2,6 +2,7 @@
 
 mod access;
 mod accounts;
+mod approvals;
 mod bundles;
 mod casework;
 mod contents;

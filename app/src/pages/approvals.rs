@@ -1,0 +1,135 @@
+//! An admin's changes that wait for someone with the compliance role.
+
+use leptos::prelude::*;
+use serde::{Deserialize, Serialize};
+use whosent_evidence::Timestamp;
+
+use crate::{
+    Problem,
+    components::{PageHeading, Refusal, ServerForm, ShownOnce, Time, hidden, loaded},
+    words::sentence,
+};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Awaited {
+    index: u64,
+    requester: String,
+    expires: Timestamp,
+    deed: String,
+    details: Vec<String>,
+    approvers: Vec<String>,
+    may_decide: bool,
+}
+
+/// What came of an admin's form.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Proposed {
+    link: Option<String>,
+    approvers: Vec<String>,
+}
+
+#[cfg(feature = "ssr")]
+impl Proposed {
+    pub fn new(address: &str, invitation: Option<whosent_ledger::Secret>, approvers: Vec<String>) -> Self {
+        Self { link: invitation.map(|code| crate::server::invitation_link(address, &code)), approvers }
+    }
+}
+
+#[server(endpoint = "approvals")]
+async fn load_approvals() -> Result<Vec<Awaited>, Problem> {
+    crate::server::respond(|request| async move {
+        let all = request.ledger().awaited_approvals(&request.viewer().await?).await?;
+        let shown = all.into_iter().map(|one| Awaited {
+            index: one.index,
+            requester: one.requester,
+            expires: one.expires,
+            deed: one.deed,
+            details: one.details,
+            approvers: one.approvers,
+            may_decide: one.may_decide,
+        });
+        Ok(shown.collect())
+    })
+    .await
+}
+
+/// Returns the invitation link, if there is one.
+#[server(endpoint = "approve")]
+async fn approve(index: u64) -> Result<Option<String>, Problem> {
+    crate::server::respond(|request| async move {
+        let code = request.ledger().approve(&request.viewer().await?, index).await?;
+        Ok(code.map(|code| crate::server::invitation_link(request.address(), &code)))
+    })
+    .await
+}
+
+#[server(endpoint = "reject")]
+async fn reject(index: u64) -> Result<(), Problem> {
+    crate::server::respond(|request| async move { Ok(request.ledger().reject(&request.viewer().await?, index).await?) })
+        .await
+}
+
+#[component]
+pub fn ApprovalsPage() -> impl IntoView {
+    let (approve, reject) = (ServerAction::<Approve>::new(), ServerAction::<Reject>::new());
+    let draw = move |all: Vec<Awaited>| {
+        view! {
+            <PageHeading title="Approvals" />
+            <p class="muted">"An admin's change that would let someone read records waits here until another person with the compliance role approves it."</p>
+            <ShownOnce what="Give this link to the account's holder yourself, and not to an admin. It sets their password, once." of=approve.value() />
+            <Refusal of=reject.value() />
+            {all.is_empty().then(|| view! { <section class="card empty"><h2>"Nothing is waiting for approval"</h2></section> })}
+            {all.into_iter().map(|one| card(one, approve, reject)).collect_view()}
+        }
+        .into_any()
+    };
+    loaded(move || approve.version().get() + reject.version().get(), |_| load_approvals(), draw)
+}
+
+/// The link that a form has just made, or who must approve first. `what` says what the link does.
+pub fn outcome(what: &'static str, of: MappedSignal<Option<Result<Proposed, Problem>>>) -> AnyView {
+    let shown = move || {
+        let Proposed { link, approvers } = of.get()?.ok()?;
+        let secret = link.map(|link| {
+            view! { <div class="secret" role="status"><p>{what}" Copy it now: it is not shown again."</p><code>{link}</code></div> }
+        });
+        let waiting = (!approvers.is_empty()).then(|| {
+            let text = format!("Nothing has changed yet. {} must first approve it under ", in_words(&approvers));
+            view! { <p class="notice" role="status"><span>{text}<a href="/approvals">"Approvals"</a>"."</span></p> }
+        });
+        Some(view! { {secret} {waiting} })
+    };
+    view! { <Refusal of=of /> {shown} }.into_any()
+}
+
+fn card(awaited: Awaited, approve: ServerAction<Approve>, reject: ServerAction<Reject>) -> AnyView {
+    let Awaited { index, requester, expires, deed, details, approvers, may_decide } = awaited;
+    let title = format!("Request {index}: {deed}");
+    let approvers = if approvers.is_empty() { "Nobody is left".into() } else { approvers.join(", ") };
+    view! {
+        <section class="card stack settings" aria-label=format!("Request {index}")>
+            <h2>{title}</h2>
+            <div>{details.iter().map(|line| view! { <div>{sentence(line)}</div> }).collect_view()}</div>
+            <dl class="facts">
+                <dt>"Asked for by"</dt><dd>{requester}</dd>
+                <dt>"May be approved by"</dt><dd>{approvers}</dd>
+                <dt>"Lapses"</dt><dd><Time time=expires /></dd>
+            </dl>
+            <div class="actions">
+                {may_decide.then(|| view! { <ServerForm action=approve>{hidden("index", index)}<button class="primary">"Approve"</button></ServerForm> })}
+                <ServerForm action=reject>
+                    {hidden("index", index)}
+                    <button>{if may_decide { "Deny" } else { "Withdraw" }}</button>
+                </ServerForm>
+            </div>
+        </section>
+    }
+    .into_any()
+}
+
+fn in_words(approvers: &[String]) -> String {
+    match approvers {
+        [one] => format!("The account {one}"),
+        several => format!("One of the accounts {}", several.join(", ")),
+    }
+}
