@@ -25,6 +25,8 @@ test("an admin asks, another person decides, and only they see the link", async 
   await giveRole(page, fresh, "ines", "auditor");
   await expect(page.getByRole("alert")).toContainText("already asks to make ines auditor");
 
+  const questions = [];
+  officer.on("dialog", (dialog) => questions.push(dialog.message()) && dialog.accept());
   await open(officer, fresh.address);
   await officer.getByRole("link", { name: "Requests that wait for your approval: 3" }).click();
   await expect(request(officer, "typo")).toBeVisible();
@@ -43,6 +45,7 @@ test("an admin asks, another person decides, and only they see the link", async 
   await request(officer, "ines").getByRole("button", { name: "Approve" }).click();
   await acceptInvitation(auditor, await officer.locator(".secret code").innerText());
   await expect(auditor.getByRole("heading", { name: "Shop assistant" })).toBeVisible();
+  expect(questions.at(-1)).toBe("Approve the request to make ines auditor of every system?");
   expect(fresh.run("user", "list")).not.toMatch(/puppet|typo/);
 
   page.on("dialog", (dialog) => dialog.accept());
@@ -91,6 +94,7 @@ test("an issuer waits for an officer who signs in there, even while their role h
   await officer.context().clearCookies();
   await company.signIn(officer, "audrey", company.at("/approvals"));
   await expect(request(officer, "second")).toContainText("New: gives the role auditor:groups=audit");
+  officer.on("dialog", (dialog) => dialog.accept());
   await officer.getByRole("button", { name: "Approve" }).click();
   await expect(officer.getByText("Nothing is waiting for approval")).toBeVisible();
   expect(whosent.run("issuer", "list")).toContain("email=*@second.example && groups=staff");

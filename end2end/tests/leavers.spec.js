@@ -70,7 +70,7 @@ test("at Glewlwyd, a role follows the group, and a deleted user loses everything
     await page.getByText("You can close this page").waitFor();
   });
   company.closeLater(planner.close);
-  expect(await recheck(company)).toContain("1 confirmed, 0 left");
+  expect(await recheck(company)).toContain("0 left, 0 without a refresh token");
   expect(await write()).toBe(200);
 
   await glewlwyd.changeUser("lea", { groups: ["staff", "elsewhere"] });

@@ -9,6 +9,8 @@ CREATE TABLE confirmations (
     refresh_token BYTEA,
     -- When the provider is next asked. NULL without a refresh token.
     due BIGINT,
+    -- Until then one server is asking, and no other may use the token.
+    leased_until BIGINT NOT NULL DEFAULT 0,
     PRIMARY KEY (issuer, subject)
 );
 

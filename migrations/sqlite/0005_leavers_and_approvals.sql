@@ -9,6 +9,8 @@ CREATE TABLE confirmations (
     refresh_token BLOB,
     -- When the provider is next asked. NULL without a refresh token.
     due INTEGER,
+    -- Until then one server is asking, and no other may use the token.
+    leased_until INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (issuer, subject)
 ) STRICT;
 

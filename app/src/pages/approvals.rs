@@ -6,7 +6,7 @@ use whosent_evidence::Timestamp;
 
 use crate::{
     Problem,
-    components::{PageHeading, Refusal, ServerForm, ShownOnce, Time, hidden, loaded},
+    components::{PageHeading, Refusal, ServerForm, ShownOnce, Time, ask_first, hidden, loaded},
     words::sentence,
 };
 
@@ -105,6 +105,8 @@ pub fn outcome(what: &'static str, of: MappedSignal<Option<Result<Proposed, Prob
 fn card(awaited: Awaited, approve: ServerAction<Approve>, reject: ServerAction<Reject>) -> AnyView {
     let Awaited { index, requester, expires, deed, details, approvers, may_decide } = awaited;
     let title = format!("Request {index}: {deed}");
+    // The list moves up after each decision, so a second click could land on another request.
+    let question = format!("Approve the request to {deed}?");
     let approvers = if approvers.is_empty() { "Nobody is left".into() } else { approvers.join(", ") };
     view! {
         <section class="card stack settings" aria-label=format!("Request {index}")>
@@ -116,7 +118,7 @@ fn card(awaited: Awaited, approve: ServerAction<Approve>, reject: ServerAction<R
                 <dt>"Lapses"</dt><dd><Time time=expires /></dd>
             </dl>
             <div class="actions">
-                {may_decide.then(|| view! { <ServerForm action=approve>{hidden("index", index)}<button class="primary">"Approve"</button></ServerForm> })}
+                {may_decide.then(|| view! { <ServerForm action=approve>{hidden("index", index)}<button class="primary" on:click=ask_first(question)>"Approve"</button></ServerForm> })}
                 <ServerForm action=reject>
                     {hidden("index", index)}
                     <button>{if may_decide { "Deny" } else { "Withdraw" }}</button>

@@ -3,7 +3,7 @@
 use reqwest::StatusCode;
 use serde_json::{Map, Value};
 use whosent_evidence::token::{self, Segment};
-use whosent_ledger::Issuer;
+use whosent_ledger::{Issuer, Recheck};
 
 use crate::{
     Authority, Error,
@@ -26,41 +26,42 @@ impl Authority {
     /// Checks one person who is due, and acts on the answer. `None` if nobody is.
     pub async fn recheck_next(&self) -> Result<Option<Rechecked>, Error> {
         let Some(mut recheck) = self.ledger.take_recheck().await? else { return Ok(None) };
-        let form = [("grant_type", "refresh_token"), ("refresh_token", &recheck.refresh_token)];
-        let tokens = match self.providers.request_tokens(&recheck.issuer, &form).await {
-            Ok(Ok(tokens)) => tokens,
-            Ok(Err(declined)) if refuses_the_grant(&declined) => {
-                self.ledger.end_leaver(&recheck, "no longer accepts their refresh token").await?;
-                return Ok(Some(Rechecked::Left));
+        match self.recheck(&mut recheck).await {
+            Err(error @ (Error::Provider(_) | Error::SignInRefused(_))) => {
+                self.ledger.postpone_recheck(&recheck).await?;
+                Ok(Some(Rechecked::Failed(error)))
             }
-            Ok(Err(declined)) => return Ok(Some(Rechecked::Failed(failure(&recheck.issuer, declined)))),
-            Err(error) => return Ok(Some(Rechecked::Failed(error))),
+            other => other.map(Some),
+        }
+    }
+
+    async fn recheck(&self, recheck: &mut Recheck) -> Result<Rechecked, Error> {
+        let form = [("grant_type", "refresh_token"), ("refresh_token", &recheck.refresh_token)];
+        let tokens = match self.providers.request_tokens(&recheck.issuer, &form).await? {
+            Ok(tokens) => tokens,
+            Err(declined) if refuses_the_grant(&declined) => {
+                self.ledger.end_leaver(recheck, "no longer accepts their refresh token").await?;
+                return Ok(Rechecked::Left);
+            }
+            Err(declined) => return Err(failure(&recheck.issuer, declined)),
         };
         // The old token may be spent, so the new one is stored before anything else can fail.
         if let Some(token) = tokens["refresh_token"].as_str() {
-            self.ledger.rotate_refresh_token(&mut recheck, token).await?;
+            self.ledger.rotate_refresh_token(recheck, token).await?;
         }
-        let claims = match self.present_claims(&recheck.issuer, &recheck.subject, &tokens, &recheck.claims).await {
-            Ok(claims) => claims,
-            Err(error) => return Ok(Some(Rechecked::Failed(error))),
-        };
+        let claims = self.present_claims(recheck, &tokens).await?;
         if let Some(reason) = human_of(&recheck.issuer)?.unmet_by(&claims) {
             let reason = format!("no longer shows them to meet the rule for a human: {reason}");
-            self.ledger.end_leaver(&recheck, &reason).await?;
-            return Ok(Some(Rechecked::Left));
+            self.ledger.end_leaver(recheck, &reason).await?;
+            return Ok(Rechecked::Left);
         }
-        self.ledger.confirm_recheck(&recheck, &claims).await?;
-        Ok(Some(Rechecked::Confirmed))
+        self.ledger.confirm_recheck(recheck, &claims).await?;
+        Ok(Rechecked::Confirmed)
     }
 
     /// `tokens` is the answer to a refresh, which need not hold an ID token.
-    async fn present_claims(
-        &self,
-        issuer: &Issuer,
-        subject: &str,
-        tokens: &Value,
-        before: &Map<String, Value>,
-    ) -> Result<Value, Error> {
+    async fn present_claims(&self, recheck: &Recheck, tokens: &Value) -> Result<Value, Error> {
+        let Recheck { issuer, subject, claims: before, .. } = recheck;
         let id_token = match tokens["id_token"].as_str() {
             Some(id_token) => Some(self.refreshed_id_token(issuer, subject, id_token).await?),
             None => None,

@@ -136,6 +136,26 @@ async fn a_refusal_counts_only_for_the_newest_token_of_the_present_client(databa
     assert!(ledger.take_recheck().await.unwrap().is_none());
 }
 
+async fn a_logout_during_a_recheck_waits_for_it_and_is_not_lost(database: Database) {
+    let company = Company::new(database).await;
+    let ledger = &company.ledger;
+    Alice::join(&company).await;
+    ledger.keep_refresh_token(&home(), "alice", "first").await.unwrap();
+    company.wait(HOURS);
+    let mut recheck = due(&company).await;
+    ledger.log_out(&home(), Some("alice"), None).await.unwrap();
+    assert!(ledger.take_recheck().await.unwrap().is_none(), "a provider takes a token used twice for stolen");
+    ledger.rotate_refresh_token(&mut recheck, "second").await.unwrap();
+    ledger.confirm_recheck(&recheck, &staff()).await.unwrap();
+
+    let recheck = due(&company).await;
+    assert_eq!(recheck.refresh_token, "second");
+    ledger.postpone_recheck(&recheck).await.unwrap();
+    assert!(ledger.take_recheck().await.unwrap().is_none());
+    company.wait(5);
+    due(&company).await;
+}
+
 async fn a_logout_ends_the_sessions_that_it_names(database: Database) {
     let company = Company::new(database).await;
     let (ledger, alice) = (&company.ledger, Alice::join(&company).await);
@@ -214,6 +234,7 @@ whosent_testkit::on_both_engines!(
     hourly_rechecks_keep_roles_in_force_and_follow_the_claims,
     a_leaver_loses_everything_on_record_and_for_good,
     a_refusal_counts_only_for_the_newest_token_of_the_present_client,
+    a_logout_during_a_recheck_waits_for_it_and_is_not_lost,
     a_logout_ends_the_sessions_that_it_names,
     an_erasure_takes_the_claims_and_the_refresh_token,
 );

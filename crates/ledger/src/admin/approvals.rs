@@ -235,7 +235,7 @@ impl Ledger {
         let found = self.cases_where::<Request>(change, log, sql!(" AND idx = ?", index)).await?.pop();
         delete_request(change, index).await?;
         let request = found.map(|(_, request)| request).filter(|request| self.now() < request.expires);
-        request.ok_or_else(|| Error::NotFound(format!("request {index} has been decided, has lapsed or never was")))
+        request.ok_or_else(|| Error::NotFound(format!("request {index} has been decided or withdrawn, or has lapsed")))
     }
 
     async fn require_approver(&self, change: &mut Change, by: &Viewer, request: &Request) -> Result<(), Error> {

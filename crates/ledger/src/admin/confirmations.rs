@@ -83,8 +83,9 @@ impl Ledger {
     pub(super) async fn keep_sign_in(&self, change: &mut AnyConnection, by: &VerifiedSignIn) -> Result<(), Error> {
         let (issuer, subject) = (by.token().issuer(), by.subject());
         let upsert = sql!(
-            "INSERT INTO confirmations VALUES (?, ?, ?, ?, NULL, NULL) ON CONFLICT (issuer, subject)
-             DO UPDATE SET claims = excluded.claims, expires = excluded.expires, refresh_token = NULL, due = NULL",
+            "INSERT INTO confirmations (issuer, subject, claims, expires) VALUES (?, ?, ?, ?) ON CONFLICT (issuer, subject)
+             DO UPDATE SET claims = excluded.claims, expires = excluded.expires, refresh_token = NULL, due = NULL,
+             leased_until = 0",
             issuer,
             subject,
             self.seal_claims(issuer, subject, by.claims())?,

@@ -26,24 +26,31 @@ pub struct Recheck {
     /// As they were last confirmed.
     pub claims: Map<String, Value>,
     sealed_token: Vec<u8>,
+    /// When it is repeated if it fails.
+    retry: Timestamp,
 }
 
 impl Ledger {
     /// Takes the one that has been due longest. No other server gets it, since a refresh token may work only once.
     pub async fn take_recheck(&self) -> Result<Option<Recheck>, Error> {
         loop {
-            let select = sql!("SELECT * FROM confirmations WHERE due <= ? ORDER BY due LIMIT 1", self.now());
+            let now = self.now();
+            let select =
+                sql!("SELECT * FROM confirmations WHERE due <= ? AND leased_until <= ? ORDER BY due LIMIT 1", now, now);
             let Some(row) = select.optional(&mut *self.0.database.read().await?).await? else { return Ok(None) };
-            let recheck = self.recheck_in(&row).await;
+            let retry = now.plus(RETRY_AFTER);
+            let recheck = self.recheck_in(&row, retry).await;
             let next = match recheck {
                 Ok(None) => sql!("UPDATE confirmations SET due = NULL, refresh_token = NULL"),
-                _ => sql!("UPDATE confirmations SET due = ?", self.now().plus(RETRY_AFTER)),
+                _ => sql!("UPDATE confirmations SET due = ?, leased_until = ?", retry, retry),
             };
             let unchanged = sql!(
-                " WHERE issuer = ? AND subject = ? AND due = ?",
+                " WHERE issuer = ? AND subject = ? AND refresh_token = ? AND due <= ? AND leased_until <= ?",
                 row.try_get::<&str, _>("issuer")?,
                 row.try_get::<&str, _>("subject")?,
-                row.try_get::<i64, _>("due")?,
+                row.try_get::<Vec<u8>, _>(REFRESH_TOKEN)?,
+                now,
+                now,
             );
             let mut transaction = self.0.database.write().await?;
             let is_ours = next.then(unchanged).run(&mut transaction).await? == 1;
@@ -85,10 +92,12 @@ impl Ledger {
 
     /// The person is still there. Their roles follow these claims.
     pub async fn confirm_recheck(&self, recheck: &Recheck, claims: &Value) -> Result<(), Error> {
+        // A logout that came meanwhile has brought `due` forward, and this answer may be from before it.
         let update = sql!(
-            "UPDATE confirmations SET claims = ?, expires = ?, due = ?",
+            "UPDATE confirmations SET claims = ?, expires = ?, leased_until = 0, due = CASE WHEN due = ? THEN ? ELSE due END",
             self.seal_claims(&recheck.issuer.url, &recheck.subject, claims)?,
             self.now().plus(CONFIRMED_FOR),
+            recheck.retry,
             self.now().plus(BETWEEN_RECHECKS),
         );
         let mut change = Change::begin(self).await?;
@@ -96,6 +105,13 @@ impl Ledger {
             return Ok(());
         }
         self.commit_with_roles(change, &recheck.issuer, &recheck.subject, claims).await
+    }
+
+    /// The provider said nothing of the person, whose confirmation runs on to its end.
+    pub async fn postpone_recheck(&self, recheck: &Recheck) -> Result<(), Error> {
+        let mut transaction = self.0.database.write().await?;
+        sql!("UPDATE confirmations SET leased_until = 0").then(recheck.row()).run(&mut transaction).await?;
+        Ok(transaction.commit().await?)
     }
 
     /// The person has left. `reason` continues a sentence that starts with the provider's name.
@@ -160,7 +176,7 @@ impl Ledger {
     }
 
     /// `None` if the token's issuer or client is gone. A refusal of it would then say nothing of the person.
-    async fn recheck_in(&self, row: &AnyRow) -> Result<Option<Recheck>, Error> {
+    async fn recheck_in(&self, row: &AnyRow, retry: Timestamp) -> Result<Option<Recheck>, Error> {
         let (url, subject): (&str, &str) = (row.try_get("issuer")?, row.try_get("subject")?);
         let sealed_token: Vec<u8> = row.try_get(REFRESH_TOKEN)?;
         let RefreshToken { client_id, token } =
@@ -169,7 +185,14 @@ impl Ledger {
         let is_its_own =
             |issuer: &Issuer| issuer.url == url && issuer.sign_in().is_some_and(|(client, _)| client.id == client_id);
         let issuer = self.settings::<Issuer>().await?.into_iter().find(is_its_own);
-        Ok(issuer.map(|issuer| Recheck { issuer, subject: subject.into(), refresh_token: token, claims, sealed_token }))
+        Ok(issuer.map(|issuer| Recheck {
+            issuer,
+            subject: subject.into(),
+            refresh_token: token,
+            claims,
+            sealed_token,
+            retry,
+        }))
     }
 }
 
