@@ -22,4 +22,6 @@ pub enum Error {
     BadKey,
     #[error("the message was not sealed to this key, or was changed")]
     NotSealedToThisKey,
+    #[error("none of those senders sealed the message to this key, or it was changed")]
+    NotFromAKnownSender,
 }

@@ -4,7 +4,7 @@ use reqwest::{Client, RequestBuilder};
 use serde::Deserialize;
 use whosent_evidence::{Kind, event::Event};
 
-use crate::{Error, PublicKey};
+use crate::{Error, PublicKey, SecretKey};
 
 #[derive(Clone)]
 pub struct Recorder {
@@ -28,7 +28,7 @@ pub struct Receipt {
     pub warnings: Vec<String>,
 }
 
-/// All that a recipient gets. [`crate::SecretKey::open`] reads it.
+/// All that a recipient gets. [`SecretKey::open_from`] reads it.
 #[derive(Debug, Deserialize)]
 pub struct Delivery {
     pub index: u64,
@@ -58,12 +58,36 @@ impl Recorder {
         Ok(receipts)
     }
 
-    /// Seals `text` for the recipient, and records the ciphertext and the readable copy as one event. `context` gives
-    /// its other members, such as the session.
+    /// Seals `text` with the sender's key for the recipient, and records the ciphertext and the readable copy as one
+    /// event. `context` gives its other members, such as the session.
+    pub async fn send_as(
+        &self,
+        sender: &SecretKey,
+        kind: MessageKind,
+        (recipient, key): (&str, &PublicKey),
+        text: &str,
+        context: Event,
+    ) -> Result<Receipt, Error> {
+        self.record_message(kind, recipient, sender.seal_to(key, text)?, text, context).await
+    }
+
+    #[deprecated(note = "the recipient cannot tell who sent it; use `send_as`")]
+    #[expect(deprecated)]
     pub async fn send(
         &self,
         kind: MessageKind,
         (recipient, key): (&str, &PublicKey),
+        text: &str,
+        context: Event,
+    ) -> Result<Receipt, Error> {
+        self.record_message(kind, recipient, key.seal(text)?, text, context).await
+    }
+
+    async fn record_message(
+        &self,
+        kind: MessageKind,
+        recipient: &str,
+        ciphertext: String,
         text: &str,
         context: Event,
     ) -> Result<Receipt, Error> {
@@ -72,7 +96,7 @@ impl Recorder {
             MessageKind::SendMessage => Kind::SendMessage,
             MessageKind::FollowupTask => Kind::FollowupTask,
         };
-        let (recipient, transport) = (Some(recipient.into()), Some(key.seal(text)?));
+        let (recipient, transport) = (Some(recipient.into()), Some(ciphertext));
         let event = Event { kind: kind.to_string(), recipient, transport, text: Some(text.into()), ..context };
         self.record(&[event]).await?.pop().ok_or(Error::Refused { status: 200, detail: "it gave no receipt".into() })
     }
