@@ -4,6 +4,8 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 use web_sys::Storage;
 
+const SEEN: &str = "whosent.seen.";
+
 /// What this browser has verified of a log.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Memory {
@@ -11,6 +13,9 @@ pub struct Memory {
     pub checkpoint: String,
     /// Once there is one, nothing more is remembered.
     pub conflict: Option<Conflict>,
+    /// The account that last read the log here.
+    #[serde(default)]
+    pub reader: Option<String>,
 }
 
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -23,11 +28,20 @@ pub struct Conflict {
 impl Memory {
     /// It is read anew each time, since another tab may have changed it.
     pub fn of(system: &str) -> Option<Self> {
-        serde_json::from_str(&read(&format!("whosent.seen.{system}"))?).ok()
+        serde_json::from_str(&read(&format!("{SEEN}{system}"))?).ok()
+    }
+
+    /// The name of every log that it has one of.
+    pub fn systems() -> Vec<String> {
+        let Some(storage) = storage() else { return Vec::new() };
+        let names = (0..storage.length().unwrap_or_default()).filter_map(|at| storage.key(at).ok()?);
+        let mut systems: Vec<String> = names.filter_map(|name| Some(name.strip_prefix(SEEN)?.into())).collect();
+        systems.sort();
+        systems
     }
 
     pub fn save(system: &str, memory: Option<&Self>) {
-        write(&format!("whosent.seen.{system}"), memory.and_then(|memory| serde_json::to_string(memory).ok()));
+        write(&format!("{SEEN}{system}"), memory.and_then(|memory| serde_json::to_string(memory).ok()));
     }
 }
 

@@ -12,6 +12,8 @@ pub struct Visit {
     pub(crate) has_lab: bool,
     /// Each readable log's name and title.
     pub(crate) logs: Vec<(String, String)>,
+    /// The system of each role that reads records; `None` for every system.
+    pub(crate) reading_roles: Vec<Option<String>>,
     pub(crate) zone: String,
     /// `light`, `dark`, or empty to follow the device.
     pub(crate) theme: String,

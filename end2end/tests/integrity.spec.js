@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, sample, test } from "../support/fixtures.js";
 import { Installation } from "../support/installation.js";
+import { expectSoundLooks } from "../support/looks.js";
 import { acceptInvitation, download, open, signIn, verification } from "../support/steps.js";
 
 const alarm = (page) => page.getByLabel("History alarm");
@@ -71,6 +72,32 @@ test("a returning browser raises the alarm at a rewritten log, and not at a rota
   rewind();
   await visit();
   await expect(alarm(page)).toContainText("The log now has only 2 records");
+});
+
+test("a log that vanishes raises the alarm, and one whose role has ended does not", async ({ page, fresh }) => {
+  await acceptInvitation(page, fresh.run("user", "add", "ines", "--role", "auditor"));
+  const rewind = fresh.backUp();
+  fresh.run("system", "add", "depot");
+  for (const system of ["shop", "depot"]) {
+    await open(page, `${fresh.address}/systems/${system}/integrity`);
+    await expect(remembered(page)).toContainText("A checkpoint of 1 record");
+  }
+  const saved = readFileSync(await download(page, "Save this checkpoint"), "utf8");
+
+  rewind();
+  await open(page, `${fresh.address}/account`);
+  await expect(alarm(page)).toContainText("The log of depot has vanished");
+  await expectSoundLooks(page, "a vanished log");
+  expect(readFileSync(await download(page, "The checkpoint that this browser kept"), "utf8")).toBe(saved);
+  page.once("dialog", (dialog) => dialog.accept());
+  await page.getByRole("button", { name: "Forget what this browser saw" }).click();
+  await expect(alarm(page)).toHaveCount(0);
+
+  fresh.run("user", "remove", "ines", "--role", "auditor");
+  await open(page, `${fresh.address}/account`);
+  await expect(page.getByLabel("A log that you no longer read")).toContainText("no longer have a role in shop");
+  await expectSoundLooks(page, "a log whose role has ended");
+  await expect(alarm(page)).toHaveCount(0);
 });
 
 test("a server that withholds the proof, or shows pages of another history, raises it too", async ({

@@ -39,7 +39,7 @@ pub fn Frame(children: Children) -> impl IntoView {
         <div class=if visit.account.is_some() { "frame" } else { "frame public" } data-live=is_live()>
             <a class="skip" href="#content" rel="external">"Skip to the content"</a>
             <header class="sidebar">{brand} {visit.account.is_some().then(|| navigation(visit.clone()))}</header>
-            <main id="content" tabindex="-1">{alarms} {children()}</main>
+            <main id="content" tabindex="-1">{alarms} {super::vanished::vanished_logs(watcher)} {children()}</main>
         </div>
     }
     .into_any()

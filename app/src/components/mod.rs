@@ -15,6 +15,7 @@ mod issuer_keys;
 mod loading;
 mod record_table;
 mod server_form;
+mod vanished;
 mod verdict;
 mod watch;
 

@@ -39,7 +39,7 @@ impl Watcher {
         Memory::of(system)
     }
 
-    fn save(self, system: &str, memory: Option<&Memory>) {
+    pub(super) fn save(self, system: &str, memory: Option<&Memory>) {
         Memory::save(system, memory);
         self.changes.update(|changes| *changes += 1);
     }
@@ -111,7 +111,12 @@ fn settle(watcher: Watcher, system: &str, asked: &[String], verdict: &Verdict) -
         (_, None, Some(log)) => {
             watcher.save(
                 system,
-                Some(&Memory { key: log.key.clone(), checkpoint: log.checkpoint.clone(), conflict: None }),
+                Some(&Memory {
+                    key: log.key.clone(),
+                    checkpoint: log.checkpoint.clone(),
+                    conflict: None,
+                    reader: with_context(|visit: &Visit| visit.account.clone()).flatten(),
+                }),
             );
         }
     }

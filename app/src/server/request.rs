@@ -73,6 +73,8 @@ impl Request {
         visit.administers = viewer.roles().iter().any(|held| held.role == Role::Admin);
         visit.links_identities = viewer.links_identities();
         visit.handles_requests = viewer.roles().iter().any(|held| held.role == Role::Compliance);
+        let reading = viewer.roles().iter().filter(|held| !matches!(held.role, Role::Admin | Role::Member));
+        visit.reading_roles = reading.map(|held| held.system.clone()).collect();
         let readers = self.ledger().readers(&viewer).await?;
         visit.logs = readers.iter().map(|reader| (reader.head().name.clone(), reader.head().title.clone())).collect();
         visit.logs.sort_by_key(|(name, _)| whosent_ledger::is_admin_log(name));
