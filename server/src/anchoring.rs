@@ -7,11 +7,13 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use http::{StatusCode, header::LOCATION};
 use reqwest::{Client, RequestBuilder, Url};
 use whosent_evidence::{Hash, SignedCheckpoint, VerifierKey, rekor::Receipt};
-use whosent_ledger::{Anchoring, Vouching};
+use whosent_ledger::{Anchoring, Ledger, Vouching};
 
 /// Three requests must fit into the lease that an attempt holds.
 const PATIENCE: Duration = Duration::from_secs(20);
 const MAX_ANSWER_BYTES: usize = 64 << 10;
+const BETWEEN_KEY_CHECKS: Duration = Duration::from_secs(60);
+const KEY_STAYS: &str = "a retired signing key could not be destroyed";
 
 /// The service has seen a history that this log does not extend.
 #[derive(Debug)]
@@ -32,7 +34,18 @@ pub async fn attempt(client: &Client, anchoring: &Anchoring) -> Result<()> {
     if let Err(error) = &sent {
         anchoring.failed(&format!("{error:#}"), error.is::<Conflict>()).await?;
     }
-    sent.with_context(|| format!("{} was not anchored at {}", anchoring.head.name, anchoring.service.name))
+    sent.with_context(|| format!("{} was not anchored at {}", anchoring.head.name, anchoring.service.name))?;
+    anchoring.ledger.destroy_retired_keys().await.map(drop).context(KEY_STAYS)
+}
+
+/// Never ends. It covers a witness that was removed, and a server that has a key folder of its own.
+pub async fn keep_destroying_retired_keys(ledger: &Ledger) {
+    loop {
+        if let Err(error) = ledger.destroy_retired_keys().await {
+            tracing::error!("{KEY_STAYS}: {error}");
+        }
+        tokio::time::sleep(BETWEEN_KEY_CHECKS).await;
+    }
 }
 
 /// The body of a C2SP `add-checkpoint` request.
@@ -48,26 +61,41 @@ async fn to_witness(client: &Client, anchoring: &Anchoring, key: &VerifierKey) -
     };
     let (mut old, mut checkpoint) = (anchoring.last_size.min(size), anchoring.checkpoint()?);
     let mut answer = send(old, &checkpoint).await?;
-    let takes_retired_key = answer.status == StatusCode::FORBIDDEN;
-    if takes_retired_key {
-        checkpoint = anchoring.checkpoint_under_every_key()?;
+    let mut takes_retired_key = false;
+    if answer.may_mean_unknown_key()
+        && let Some(under_every_key) = anchoring.checkpoint_under_every_key()?
+    {
+        (checkpoint, takes_retired_key) = (under_every_key, true);
         answer = send(old, &checkpoint).await?;
     }
-    if answer.status == StatusCode::CONFLICT {
-        old = answer.text.trim().parse().context("it answered 409 without a size")?;
-        if old > anchoring.present_size().await? {
-            bail!(Conflict(format!("it has seen {old} records, and the log has only {size}")));
+    if let Some(seen) = answer.size_seen().filter(|&seen| seen != old) {
+        if seen > anchoring.present_size().await? {
+            bail!(Conflict(format!("it has seen {seen} records, and the log has only {size}")));
         }
-        ensure!(old <= size, "it has a newer checkpoint already");
+        ensure!(seen <= size, "it has a newer checkpoint already");
+        old = seen;
         answer = send(old, &checkpoint).await?;
+    }
+    // For another root at the same size, C2SP and omniwitness answer 409 with no new size, and litewitness 422.
+    let has_other_root =
+        answer.status == StatusCode::CONFLICT && old == size && answer.size_seen().is_none_or(|seen| seen == size);
+    if has_other_root || answer.status == StatusCode::UNPROCESSABLE_ENTITY {
+        bail!(Conflict(format!("it refuses this history: the first {old} records are not those that it saw")));
+    }
+    // litewitness says this with 403.
+    if answer.status == StatusCode::NOT_FOUND
+        || (answer.status == StatusCode::FORBIDDEN && answer.text.trim() == "unknown log")
+    {
+        bail!("it does not know this log; give its operator the log's verifier key");
     }
     match answer.status {
         StatusCode::OK => Ok(anchoring.cosigned(&answer.text, key, takes_retired_key).await?),
-        StatusCode::UNPROCESSABLE_ENTITY => {
-            bail!(Conflict(format!("it refuses this history: the first {old} records are not those that it saw")))
+        StatusCode::FORBIDDEN => {
+            bail!("it does not know the log's key; give its operator the one from `whosent key list`")
         }
-        StatusCode::NOT_FOUND => bail!("it does not know this log; give its operator the log's verifier key"),
-        StatusCode::FORBIDDEN => bail!("it knows this log under another key"),
+        StatusCode::INTERNAL_SERVER_ERROR => {
+            bail!("it answered 500: it has a fault, or does not know the log's key, which `whosent key list` prints")
+        }
         _ => Err(answer.unexpected()),
     }
 }
@@ -102,6 +130,16 @@ async fn ask(request: RequestBuilder) -> Result<Answer> {
 }
 
 impl Answer {
+    /// C2SP has 403 for that, and omniwitness answers 500.
+    fn may_mean_unknown_key(&self) -> bool {
+        [StatusCode::FORBIDDEN, StatusCode::INTERNAL_SERVER_ERROR].contains(&self.status)
+    }
+
+    /// The size of the newest checkpoint that a witness has, if it answered with that.
+    fn size_seen(&self) -> Option<u64> {
+        self.text.trim().parse().ok().filter(|_| self.status == StatusCode::CONFLICT)
+    }
+
     fn unexpected(&self) -> anyhow::Error {
         anyhow::anyhow!("it answered {}: {:.200}", self.status, self.text.trim())
     }

@@ -116,7 +116,8 @@ enum Command {
     Backup(backup::Backup),
     /// Check a backup, and put it into an empty database
     Restore(backup::Restore),
-    /// Go on after records were lost: close the logs that lost them, start successors, and repeat erasures
+    /// Go on after records were lost: close the logs that lost them, start successors, and repeat erasures, holds
+    /// and withdrawals of access
     Recover(recover::Recover),
     /// Measure speed and memory on this machine, beside baselines, with invented records in a folder of their own
     Bench(bench::Bench),

@@ -41,7 +41,8 @@ impl Store {
         Ok(Options { clock: Arc::new(clock::now), ..Options::new(self.folder()?, self.database.clone()) })
     }
 
-    /// Opens the ledger for `work`, and closes it whatever comes of that.
+    /// Opens the ledger for `work`, and closes it whatever comes of that. It sets up a new data folder, so it is only
+    /// for the commands that begin an installation.
     pub async fn with<T>(&self, work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> Result<T> {
         self.with_ledger(self.options()?, unless_behind(work)).await
     }

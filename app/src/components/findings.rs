@@ -66,9 +66,10 @@ pub fn findings(verdict: &Verdict) -> AnyView {
     let (witnessed, timestamped): (String, String) =
         (verdict.witnessed.iter().map(signed_for).collect(), verdict.timestamped.iter().map(signed_for).collect());
     let figures = format!(
-        "Every figure follows from the records: {}. Compare these with the PDF.",
+        "Every figure and every row of the CSV follows from the records: {}.",
         verdict.recomputed.as_deref().unwrap_or_default()
     );
+    let only_signed = verdict.only_signed.iter().map(|claim| view! { <li>{sentence(claim)}</li> });
     let unchecked = verdict.not_checked.iter().map(|gap| view! { <li>{sentence(gap)}</li> });
     view! {
         {verdict.log.as_ref().map(|log| scope(verdict, log))}
@@ -86,6 +87,7 @@ pub fn findings(verdict: &Verdict) -> AnyView {
             {verdict.checks.contains_key(&Check::Manifest).then(|| step(verdict, Check::Manifest, "Manifest", "The log's key signed for every file in the pack."))}
             {verdict.checks.contains_key(&Check::Figures).then(|| step(verdict, Check::Figures, "Figures", figures))}
         </ol>
+        {(!verdict.only_signed.is_empty()).then(|| view! { <h3>"On the operator's signature alone"</h3><ul class="plain">{only_signed.collect_view()}</ul> })}
         {(!verdict.not_checked.is_empty()).then(|| view! { <h3>"Not checked"</h3><ul class="plain">{unchecked.collect_view()}</ul> })}
         {verdict.log.clone().map(|log| view! {
             <dl class="facts">

@@ -103,7 +103,7 @@ pub fn fold_all(records: Vec<Record>) -> Vec<Record> {
 }
 
 /// Folds a stream of records, and holds each group only until its last record has come.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Folder {
     /// The last record of each group that has several.
     ends: HashMap<u64, u64>,

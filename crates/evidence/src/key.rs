@@ -26,6 +26,8 @@ pub enum KeyError {
     BadName,
     #[error("the key is not an Ed25519 key")]
     NotEd25519,
+    #[error("the key is of another algorithm than Ed25519, which is the only one that Whosent has")]
+    UnknownAlgorithm,
     #[error("the key has small order, so anyone could sign for it")]
     SmallOrder,
     #[error("the key's id does not match its name and bytes; was it copied whole?")]
@@ -81,9 +83,10 @@ impl FromStr for VerifierKey {
         let (name, rest) = text.split_once('+').ok_or(KeyError::Malformed)?;
         let (id, encoded) = rest.split_once('+').ok_or(KeyError::Malformed)?;
         let bytes = BASE64_STANDARD.decode(encoded).map_err(|_| KeyError::Malformed)?;
-        let Some((&algorithm @ (LOG_SIGNATURE | COSIGNATURE), key)) = bytes.split_first() else {
-            return Err(KeyError::NotEd25519);
-        };
+        let (&algorithm, key) = bytes.split_first().ok_or(KeyError::Malformed)?;
+        if ![LOG_SIGNATURE, COSIGNATURE].contains(&algorithm) {
+            return Err(KeyError::UnknownAlgorithm);
+        }
         let parsed = Self::new(name, algorithm, key.try_into().map_err(|_| KeyError::NotEd25519)?)?;
         (hex::encode(parsed.id()) == id).then_some(parsed).ok_or(KeyError::WrongId)
     }

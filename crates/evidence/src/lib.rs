@@ -14,6 +14,7 @@ pub mod pack;
 pub mod proof;
 pub mod rekor;
 pub mod session;
+pub mod spreadsheet;
 pub mod token;
 pub mod verify;
 pub mod witness;

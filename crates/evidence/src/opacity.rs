@@ -31,6 +31,7 @@ pub enum Gap {
     SealedDelegation,
     OpaqueCompaction,
     ProviderState,
+    EventsDropped,
     TextNotRecorded,
     HostedSearch,
     ResultNotRecorded,
@@ -168,6 +169,7 @@ impl Hole {
             (Gap::ProviderState, _) => {
                 "Set `store: false` and send the whole history, or keep the earlier exchanges too."
             }
+            (Gap::EventsDropped, _) => "Import the session's transcript. `whosent doctor` says why events wait.",
             (Gap::TextNotRecorded, Nobody) => {
                 "Have the source send its text. In OpenTelemetry, switch on the capture of message content."
             }
@@ -185,6 +187,7 @@ impl Gap {
             Self::SealedDelegation => "What one agent told another is ciphertext, with no readable copy.",
             Self::OpaqueCompaction => "The history was replaced by a summary that cannot be read.",
             Self::ProviderState => "Earlier context is not here: the request named it only by an id.",
+            Self::EventsDropped => "Events are missing here, because the hook's spool was full.",
             Self::TextNotRecorded => "What an agent was told, or what it said, was not recorded.",
             Self::HostedSearch => "The provider searched for the model, and the passages that it read are not here.",
             Self::ResultNotRecorded => "What a call returned is not on record in a readable form.",
@@ -201,6 +204,7 @@ impl Gap {
             Self::SealedDelegation => [Fail, Partial, Fail, Fail, Pass],
             Self::OpaqueCompaction => [Fail, Partial, Fail, Partial, Pass],
             Self::ProviderState => [Partial, Fail, Fail, Partial, Fail],
+            Self::EventsDropped => [Fail, Partial, Fail, Fail, Pass],
             Self::TextNotRecorded => [Fail, Partial, Fail, Partial, Pass],
             Self::HostedSearch => [Partial; 5],
             Self::ResultNotRecorded | Self::DamagedLine | Self::Other => [Partial, Partial, Partial, Partial, Pass],

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::VerifierKey;
+use crate::{KeyError, VerifierKey};
 
 const MAX_LINES: usize = 1000;
 
@@ -17,7 +17,12 @@ pub struct Policy {
 #[derive(Clone, Debug)]
 enum Voice {
     Witness(Box<VerifierKey>),
-    Group { needed: usize, members: Vec<usize> },
+    /// A witness whose key is of an algorithm that this release does not have. It never counts.
+    Unsupported,
+    Group {
+        needed: usize,
+        members: Vec<usize>,
+    },
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -34,11 +39,18 @@ impl Policy {
         self.voices.iter().filter_map(|(_, voice)| if let Voice::Witness(key) = voice { Some(&**key) } else { None })
     }
 
+    /// The names of the witnesses that are passed over.
+    pub(crate) fn unsupported(&self) -> Vec<&str> {
+        let unsupported = self.voices.iter().filter(|(_, voice)| matches!(voice, Voice::Unsupported));
+        unsupported.map(|(name, _)| name.as_str()).collect()
+    }
+
     pub fn is_met_by(&self, has_cosigned: impl Fn(&VerifierKey) -> bool) -> bool {
         let mut agrees: Vec<bool> = Vec::new();
         for (_, voice) in &self.voices {
             agrees.push(match voice {
                 Voice::Witness(key) => has_cosigned(key),
+                Voice::Unsupported => false,
                 Voice::Group { needed, members } => members.iter().filter(|&&member| agrees[member]).count() >= *needed,
             });
         }
@@ -50,6 +62,11 @@ impl Policy {
         let key = |text: &str| text.parse::<VerifierKey>().map_err(|error| error.to_string());
         match *words {
             ["log", text] | ["log", text, _] => self.logs.push(key(text)?),
+            ["witness", name, text] | ["witness", name, text, _]
+                if text.parse::<VerifierKey>() == Err(KeyError::UnknownAlgorithm) =>
+            {
+                self.add(name, Voice::Unsupported)?;
+            }
             ["witness", name, text] | ["witness", name, text, _] => {
                 let key = key(text)?;
                 if !key.is_cosigner() {

@@ -14,7 +14,7 @@ use whosent_evidence::{
 
 use crate::{
     AnchorService, Error, Head, Ledger, Vouching,
-    append::{log_key, signed_tree},
+    append::signed_tree,
     store::{
         records::{Stored, index_of},
         sql,
@@ -35,7 +35,7 @@ pub struct Anchoring {
     /// The size that the service last signed for.
     pub last_size: u64,
     failures: u64,
-    ledger: Ledger,
+    pub ledger: Ledger,
 }
 
 /// A row of `anchorings`.
@@ -126,13 +126,13 @@ impl Anchoring {
         self.head.note.parse().map_err(Error::internal)
     }
 
-    /// For a witness that has not been told of a rotation.
-    pub fn checkpoint_under_every_key(&self) -> Result<SignedCheckpoint, Error> {
-        let in_force = self.ledger.key_in_force(&self.head)?;
-        let is_other =
-            |key: &_| log_key(&self.head.checkpoint.origin, key).is_ok_and(|key| key.to_string() != in_force);
-        let mut others = self.ledger.0.keys.signing_keys()?.into_iter().filter(is_other);
-        others.try_fold(self.checkpoint()?, |note, key| note.signed_too(&key)).map_err(Error::internal)
+    /// For a witness that has not been told of a rotation. `None` if no other key is left.
+    pub fn checkpoint_under_every_key(&self) -> Result<Option<SignedCheckpoint>, Error> {
+        let (_, in_force) = signed_tree(&self.ledger, &self.head)?;
+        let mut others = self.ledger.0.keys.signing_keys()?;
+        others.retain(|key| key.verifying_key() != in_force);
+        let note = others.iter().try_fold(self.checkpoint()?, SignedCheckpoint::signed_too).map_err(Error::internal)?;
+        Ok((!others.is_empty()).then_some(note))
     }
 
     pub async fn consistency_proof(&self, old_size: u64) -> Result<Vec<Hash>, Error> {

@@ -1,6 +1,6 @@
 //! Gives entries their places in a log. Every record is written here.
 
-use ed25519_dalek::{Signer, SigningKey};
+use ed25519_dalek::{Signer, SigningKey, VerifyingKey};
 use rayon::prelude::*;
 use sqlx::{Any, AnyConnection, Transaction};
 use whosent_evidence::{
@@ -12,6 +12,7 @@ use whosent_evidence::{
 use crate::{
     Error, Head, Ledger, Viewer,
     entry::{Entry, SaltedPart},
+    keys::LogKey,
     notices, redact,
     store::{columns::Columns, event_index, note_growth, records::Stored, signed::Signed, tallies},
     system_of,
@@ -45,6 +46,8 @@ impl LockedLog {
         }
         let (tree, key) = signed_tree(ledger, &head)?;
         ledger.0.journal.require_reached_by(&head)?;
+        // A key is destroyed only when no open log has it, so this database is from before a rotation.
+        let key = ledger.0.keys.secret_of(&key).ok_or_else(|| Error::behind(name))?;
         // A clock that was set back must not put a record before the one that it follows.
         let recorded = ledger.now().max(head.last_recorded);
         Ok(Self { ledger: ledger.clone(), head, tree, key, next_key: None, recorded })
@@ -72,8 +75,22 @@ impl LockedLog {
         Ok(key)
     }
 
-    /// As [`Self::append`]. What it returns is on disk, and in the journal.
+    /// As [`Self::commit_events`]. The protections that the transaction made are in the journal too.
     pub async fn commit(
+        self,
+        mut transaction: Transaction<'static, Any>,
+        entries: Vec<Entry>,
+    ) -> Result<(Head, Vec<Stored>), Error> {
+        let ledger = self.ledger.clone();
+        let changes_aliases = entries.iter().any(|entry| entry.kind == Kind::Alias);
+        let protections = ledger.unjournalled_protections(&mut transaction, changes_aliases).await?;
+        let committed = self.commit_events(transaction, entries).await?;
+        ledger.journal_protections(protections).await?;
+        Ok(committed)
+    }
+
+    /// As [`Self::append`]. What it returns is on disk, and its checkpoint is in the journal.
+    pub async fn commit_events(
         self,
         mut transaction: Transaction<'static, Any>,
         entries: Vec<Entry>,
@@ -197,21 +214,22 @@ impl LockedLog {
     }
 }
 
-pub(crate) fn log_key(origin: &str, key: &SigningKey) -> Result<VerifierKey, Error> {
-    VerifierKey::for_log(origin, key.verifying_key()).map_err(Error::internal)
+/// `key` is the public key, or the secret one.
+pub(crate) fn log_key(origin: &str, key: &impl LogKey) -> Result<VerifierKey, Error> {
+    VerifierKey::for_log(origin, key.public()).map_err(Error::internal)
 }
 
 /// The stored tree and the key in force, if this installation signed it. Otherwise someone who can write to the
 /// database, and has no key, could swap the tree and have the next append sign it for them.
-pub(crate) fn signed_tree(ledger: &Ledger, head: &Head) -> Result<(Frontier, SigningKey), Error> {
+pub(crate) fn signed_tree(ledger: &Ledger, head: &Head) -> Result<(Frontier, VerifyingKey), Error> {
     let damaged = |problem: &str| Head::damaged(&head.name, problem);
     let note: SignedCheckpoint = head.note.parse().map_err(|error| Head::damaged(&head.name, error))?;
     let Checkpoint { origin, size, root } = note.claimed();
     let keys = &ledger.0.keys;
-    let key = keys.signing_key(|key| log_key(origin, key).is_ok_and(|key| note.verify(&key).is_ok()))?;
+    let key = keys.public_key(|key| log_key(origin, key).is_ok_and(|key| note.verify(&key).is_ok()))?;
     let key = key
         .ok_or_else(|| damaged("no key in the key folder signed its checkpoint; is the file of a rotation missing?"))?;
-    let first_key = keys.signing_key(|key| log_key(origin, key).is_ok_and(|key| key.to_string() == head.key))?;
+    let first_key = keys.public_key(|key| log_key(origin, key).is_ok_and(|key| key.to_string() == head.key))?;
     if origin.split('/').nth(1) != Some(system_of(&head.name)) || first_key.is_none() {
         return Err(damaged("its checkpoint or key is another log's"));
     }

@@ -14,6 +14,7 @@ use crate::{
     Error, Ledger, LogCheck, Options, Viewer,
     admin::Change,
     store::{Database, SQLITE_FILE, copy::copy_tables, sql},
+    succession::end_sessions,
 };
 
 /// A copy of a backup, and what checking it under this installation's keys found.
@@ -43,6 +44,7 @@ impl Ledger {
             // The write-ahead log would hold all of it a second time.
             connection.execute("PRAGMA journal_mode = DELETE; BEGIN").await?;
             copy_tables(&mut *self.0.database.snapshot().await?, &mut connection).await?;
+            self.add_owed_protections(&mut connection).await?;
             connection.execute("COMMIT").await?;
             Ok::<_, Error>(())
         };
@@ -90,6 +92,7 @@ impl CheckedBackup {
             )));
         }
         copy_tables(&mut *self.ledger.0.database.snapshot().await?, &mut transaction).await?;
+        end_sessions(&mut transaction).await?;
         Ok(transaction.commit().await?)
     }
 }

@@ -182,7 +182,7 @@ impl Fault {
 impl<'a> Checker<'a> {
     fn new(ledger: &'a Ledger, head: &Head, anchors: Vec<Anchor>) -> Result<Self, Error> {
         let own: Vec<_> =
-            ledger.0.keys.signing_keys()?.iter().flat_map(|key| log_key(&head.checkpoint.origin, key)).collect();
+            ledger.0.keys.public_keys()?.iter().flat_map(|key| log_key(&head.checkpoint.origin, key)).collect();
         let key = own.iter().find(|key| key.to_string() == head.key).or(own.first()).cloned();
         let verifier = BundleVerifier::new(Expected { key, ..Expected::default() });
         let mut checker = Self {

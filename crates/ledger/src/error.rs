@@ -45,6 +45,10 @@ impl Error {
         ))
     }
 
+    pub(crate) fn empty() -> Self {
+        Self::Setup("the database is empty: it was lost, or another one is meant".into())
+    }
+
     pub(crate) fn no_system(name: &str) -> Self {
         Self::NotFound(format!("there is no system named \"{name:.80}\""))
     }

@@ -1,6 +1,6 @@
-//! What must outlive the database: the newest checkpoint of each log, and which records were erased.
+//! What must outlive the database: the newest checkpoint of each log, which records were erased, and every protection.
 //!
-//! It holds origins, hashes, indexes and times, and nothing about a person.
+//! It points at records and accounts by number or by keyed hash, and names nobody.
 
 use std::{
     fs::{self, File, OpenOptions},
@@ -8,13 +8,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use whosent_evidence::{Hash, SignedCheckpoint, Timestamp};
 
-use crate::{Error, Head};
+use crate::{Error, Head, protection::Protection};
 
 const CHECKPOINT: &str = "checkpoint";
 const ERASURES: &str = "erasures.jsonl";
+const PROTECTIONS: &str = "protections.jsonl";
 
 pub(crate) struct Journal(pub PathBuf);
 
@@ -89,26 +90,45 @@ impl Journal {
 
     /// It is on disk when this returns.
     pub fn keep_erasure(&self, erasure: &Erasure) -> Result<(), Error> {
-        let path = self.0.join(ERASURES);
+        self.append(ERASURES, std::slice::from_ref(erasure))
+    }
+
+    pub fn erasures(&self) -> Result<Vec<Erasure>, Error> {
+        self.lines(ERASURES)
+    }
+
+    /// They are on disk when this returns.
+    pub fn keep_protections(&self, protections: &[Protection]) -> Result<(), Error> {
+        self.append(PROTECTIONS, protections)
+    }
+
+    /// One may be there more than once.
+    pub fn protections(&self) -> Result<Vec<Protection>, Error> {
+        self.lines(PROTECTIONS)
+    }
+
+    fn append(&self, name: &str, lines: &[impl Serialize]) -> Result<(), Error> {
+        let path = self.0.join(name);
         let write = || {
+            let lines = lines.iter().map(serde_json::to_string).collect::<Result<Vec<_>, _>>()?;
             let mut file = OpenOptions::new().append(true).create(true).open(&path)?;
             // The first break ends a line that a crash cut short.
-            file.write_all(format!("\n{}\n", serde_json::to_string(erasure)?).as_bytes())?;
+            file.write_all(format!("\n{}\n", lines.join("\n")).as_bytes())?;
             file.sync_all()?;
             if cfg!(unix) { File::open(&self.0)?.sync_all() } else { Ok(()) }
         };
         write().map_err(Error::file(&path))
     }
 
-    pub fn erasures(&self) -> Result<Vec<Erasure>, Error> {
-        let path = self.0.join(ERASURES);
+    fn lines<T: DeserializeOwned>(&self, name: &str) -> Result<Vec<T>, Error> {
+        let path = self.0.join(name);
         let read = || {
             let (Some(file), mut all) = (open_if_there(&path)?, Vec::new()) else { return Ok(Vec::new()) };
-            for line in BufReader::new(file).lines() {
-                match serde_json::from_str(&line?) {
-                    // Its write did not return, so nothing was erased on the strength of it.
+            for line in BufReader::new(file).split(b'\n') {
+                match serde_json::from_slice(&line?) {
+                    // Its write did not return, so nobody was told that it was done.
                     Err(error) if error.is_eof() => {}
-                    erasure => all.push(erasure?),
+                    parsed => all.push(parsed?),
                 }
             }
             Ok(all)

@@ -23,6 +23,7 @@ mod loss;
 mod mandate;
 mod notices;
 mod privacy;
+mod protection;
 mod read;
 mod redact;
 mod register;
@@ -65,7 +66,10 @@ pub use read::{
     AnchorHealth, Arrivals, Bucket, BundleOptions, Delivery, Export, ExportFormat, Headers, Integrity, IssuedReport,
     ListedSession, Overview, OwnActions, Page, Readable, Reader, Reporting, Sample, Step, Suggestions, Trail,
 };
-pub use redact::Rules;
+pub use redact::{
+    Rules,
+    early::{Original, remove_secrets_from_event, remove_secrets_from_step},
+};
 pub use rotation::Rotation;
 pub use settings::{
     Agent, AnchorService, Credential, GatewayRules, Issuer, OidcClient, RoleRule, Setting, Target, Upstream, Vouching,

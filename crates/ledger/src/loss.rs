@@ -6,14 +6,19 @@ use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
 use whosent_evidence::{Checkpoint, Kind, Period, Timestamp, merkle};
 
-use crate::{Error, Head, Ledger, Reader, append::log_key, store::records::Stored, writing::Case};
+use crate::{
+    Error, Head, Ledger, Reader,
+    append::{log_key, signed_tree},
+    store::records::Stored,
+    writing::Case,
+};
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Loss {
     pub origin: String,
     /// The last one known, as a signed note.
     pub checkpoint: String,
-    /// How many records that covers.
+    /// How many records are known to have been signed.
     pub signed: u64,
     /// `None` if the database has nothing of the log.
     pub kept: Option<Kept>,
@@ -30,6 +35,12 @@ pub struct Kept {
 
 impl Case for Loss {
     const KIND: Kind = Kind::Succession;
+}
+
+impl Kept {
+    fn of(head: &Head) -> Self {
+        Self { log: head.closed_name(), records: head.checkpoint.size, until: head.last_recorded }
+    }
 }
 
 impl Loss {
@@ -66,11 +77,17 @@ impl Ledger {
     pub async fn require_no_loss(&self) -> Result<(), Error> {
         let losses = self.losses().await?;
         let systems = Vec::from_iter(losses.iter().map(Loss::system).collect::<BTreeSet<_>>());
-        if systems.is_empty() { Ok(()) } else { Err(Error::behind(&systems.join(", "))) }
+        if !systems.is_empty() {
+            return Err(Error::behind(&systems.join(", ")));
+        }
+        let problem = "the database lacks erasures, holds or withdrawals of access that were made during or since its \
+            backup; run `whosent recover`";
+        if self.missing_protections().await?.is_empty() { Ok(()) } else { Err(Error::Setup(problem.into())) }
     }
 
     pub(crate) async fn losses_in(&self, connection: &mut AnyConnection) -> Result<Vec<Loss>, Error> {
         // In this order, since other processes write the database first.
+        let destroyed = self.0.keys.destroyed_keys()?;
         let (notes, heads) = (self.0.journal.checkpoints()?, Head::all(connection).await?);
         let (mut on_record, mut losses) = (BTreeSet::new(), Vec::new());
         for head in heads.values().flatten() {
@@ -85,25 +102,31 @@ impl Ledger {
             {
                 continue;
             }
-            if self
-                .0
-                .keys
-                .signing_key(|key| log_key(&origin, key).is_ok_and(|key| note.verify(&key).is_ok()))?
-                .is_none()
+            if self.0.keys.public_key(|key| log_key(&origin, key).is_ok_and(|key| note.verify(&key).is_ok()))?.is_none()
             {
                 return Err(Error::Setup(format!(
                     "no key in the key folder signed the journal's checkpoint of {origin}"
                 )));
             }
-            let kept = head.map(|head| Kept {
-                log: head.closed_name(),
-                records: head.checkpoint.size,
-                until: head.last_recorded,
-            });
-            let loss = Loss { origin, checkpoint, signed, kept, noticed: self.now() };
+            let loss = Loss { origin, checkpoint, signed, kept: head.map(Kept::of), noticed: self.now() };
             // A head that cannot be read is damage, which `check` reports, and which must not shut the other logs.
             if loss.kept.is_some() || !heads.get(loss.system()).is_some_and(Result::is_err) {
                 losses.push(loss);
+            }
+        }
+        // Even with no journal, an open log whose key was destroyed must have lost the record of a rotation.
+        for head in heads.values().flatten().filter(|head| !destroyed.is_empty() && !head.is_closed()) {
+            let Checkpoint { origin, size, .. } = head.checkpoint.clone();
+            let is_behind = signed_tree(self, head).is_ok_and(|(_, key)| destroyed.contains(&key));
+            if is_behind && losses.iter().all(|loss| loss.origin != origin) {
+                let kept = Some(Kept::of(head));
+                losses.push(Loss {
+                    origin,
+                    checkpoint: head.note.clone(),
+                    signed: size + 1,
+                    kept,
+                    noticed: self.now(),
+                });
             }
         }
         losses.sort_by_key(|loss| (loss.kept.is_none(), loss.origin.clone()));

@@ -43,7 +43,8 @@ impl Ledger {
         create_private_folder(&options.data.join(KEY_FOLDER))?;
         // Two commands may both be the first to use a folder.
         let _setting_up = lock(options.data.join("setup.lock")).await?;
-        Self::open_in(Database::open(options.database.as_deref(), &options.data).await?, options).await
+        let database = Database::connect(options.database.as_deref(), &options.data, options.set_up).await?;
+        Self::open_in(database, options).await
     }
 
     pub(crate) async fn open_in(database: Database, options: Options) -> Result<Self, Error> {
@@ -75,7 +76,7 @@ async fn installation(
     let find = || sql!("SELECT name, keys_fingerprint FROM installation");
     if find().optional(&mut *database.read().await?).await?.is_none() {
         if !set_up {
-            return Err(Error::Setup("the database is empty: it was lost, or another one is meant".into()));
+            return Err(Error::empty());
         }
         if !journal.checkpoints()?.is_empty() {
             let remedy = "name the right database, restore a backup, or start afresh in another data folder";

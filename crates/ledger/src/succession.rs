@@ -20,12 +20,15 @@ pub struct Recovery {
     pub successors: Vec<Head>,
     /// How many records lost parts again.
     pub erased: u64,
+    /// What else was done again, each as the end of a sentence about the operator.
+    pub repeated: Vec<String>,
 }
 
 type Open = Transaction<'static, Any>;
 
 impl Ledger {
-    /// Puts every loss on record, and repeats the journal's erasures. It can be run again, also after an interruption.
+    /// Puts every loss on record, and repeats the journal's protections and erasures. It can be run again, also after
+    /// an interruption.
     pub async fn recover(&self, by: &Viewer) -> Result<Recovery, Error> {
         by.require_installation_admin()?;
         let mut transaction = self.0.database.write().await?;
@@ -41,12 +44,10 @@ impl Ledger {
             written.push(head);
             transaction = handed_on;
         }
-        if !successors.is_empty() {
-            // Whoever signed out since the backup must stay so.
-            sql!("DELETE FROM credentials WHERE kind = ?", <&str>::from(CredentialKind::Session))
-                .run(&mut transaction)
-                .await?;
-            sql!("DELETE FROM tickets").run(&mut transaction).await?;
+        end_sessions(&mut transaction).await?;
+        if losses.iter().any(|loss| loss.system() == ADMIN_LOG) {
+            // The provider may have taken these away since. The next sign-in gives those that it has not.
+            sql!("DELETE FROM roles WHERE mapped = 1").run(&mut transaction).await?;
         }
         let mut writing = Writing::within(self, transaction, ADMIN_LOG).await?;
         for Head { name, key, .. } in &successors {
@@ -59,7 +60,9 @@ impl Ledger {
         }
         writing.commit().await?;
         written.iter().try_for_each(|head| self.0.journal.keep_checkpoint(head))?;
-        Ok(Recovery { erased: self.repeat_erasures().await?, losses, successors })
+        // Holds and policies come first, since they decide which queued erasures must wait.
+        let repeated = self.repeat_protections(by).await?;
+        Ok(Recovery { erased: self.repeat_erasures().await?, losses, successors, repeated })
     }
 
     /// Also returns whether the log that now has them on record is a new one.
@@ -128,6 +131,14 @@ impl Ledger {
     }
 }
 
+/// No record tells of a sign-out or of the use of a refresh token, so after a restore none of either may count.
+pub(crate) async fn end_sessions(transaction: &mut AnyConnection) -> Result<(), Error> {
+    sql!("DELETE FROM credentials WHERE kind = ?", CredentialKind::Session.as_str()).run(transaction).await?;
+    // A provider would refuse a refresh token that was spent since, and its person would be taken to have left.
+    sql!("DELETE FROM confirmations").run(transaction).await?;
+    sql!("DELETE FROM tickets").run(transaction).await.map(drop)
+}
+
 impl Writing {
     /// Repeats what is in force at the end of the predecessor.
     async fn take_over(&mut self, old: &Head) -> Result<(), Error> {
@@ -139,10 +150,11 @@ impl Writing {
         {
             self.carry(old, index, &version).await?;
         }
-        for (index, hold) in ledger.cases::<Hold>(&mut self.transaction, old.id).await?.into_iter().rev() {
+        for (index, mut hold) in ledger.cases::<Hold>(&mut self.transaction, old.id).await?.into_iter().rev() {
             if hold.released.is_none() {
                 self.carry(old, index, &hold).await?;
-                ledger.save_case(&mut self.transaction, (old.id, index), &Hold { released: Some(now), ..hold }).await?;
+                hold.released = Some(now);
+                ledger.save_case(&mut self.transaction, (old.id, index), &hold).await?;
             }
         }
         for (index, queued) in ledger.cases::<QueuedErasure>(&mut self.transaction, old.id).await?.into_iter().rev() {

@@ -73,7 +73,10 @@ async fn spool(folder: &Path) -> Result<Vec<Finding>> {
     let (refused, kept) = spool.refused()?;
     let refused = (refused > 0)
         .then(|| Err(format!("The server has refused some events. They are in {}, with its reasons.", kept.display())));
-    Ok([waiting].into_iter().chain(refused).collect())
+    let overflow = spool.has_overflowed()?.then(|| {
+        Err("The spool has been full, and events were dropped. Once it is sent, import the transcripts.".into())
+    });
+    Ok([waiting].into_iter().chain(overflow).chain(refused).collect())
 }
 
 async fn hooks(settings: &Settings, folder: &Path) -> Finding {

@@ -6,7 +6,7 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use whosent_evidence::session::Session;
-use whosent_ledger::Viewer;
+use whosent_ledger::{Viewer, remove_secrets_from_step};
 use whosent_transcripts::{
     Plan,
     handover::{Form, sessions},
@@ -36,6 +36,9 @@ pub struct Handover {
     /// json, markdown, or a messages array for chat or anthropic [default: markdown for a .md file, and otherwise json]
     #[arg(long, value_parser = |word: &str| word.parse::<Form>().map_err(|_| Form::KNOWN))]
     format: Option<Form>,
+    /// Leave passwords, keys and tokens in what is read from files
+    #[arg(long, conflicts_with = "system")]
+    keep_secrets: bool,
     /// The file to write, or - for standard output
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -66,10 +69,13 @@ impl Handover {
         ensure!(!self.paths.iter().any(is_output), "the output would replace a transcript");
         let plan = Plan::find(&self.paths)?;
         let bar = progress_bar(plan.work());
-        let (sessions, report) = sessions(plan, self.session.as_deref(), &|bytes| bar.inc(bytes))?;
+        let (mut sessions, report) = sessions(plan, self.session.as_deref(), &|bytes| bar.inc(bytes))?;
         bar.finish_and_clear();
         report.warnings().iter().for_each(warn);
         ensure!(!sessions.is_empty(), "no such session could be read there");
+        if !self.keep_secrets {
+            sessions.iter_mut().flat_map(|session| &mut session.steps).for_each(remove_secrets_from_step);
+        }
         Ok(sessions)
     }
 }

@@ -47,7 +47,7 @@ impl Import {
                 let source = ledger.import_source(&Viewer::operator(), system, self.person.as_deref()).await?;
                 import(Destination::Here(ledger.clone(), source.into()), plan, options).await
             };
-            return store.with(import).await;
+            return store.with_existing(import).await;
         };
         let stored = Connection::load(&store.folder()?)?.filter(|connection| connection.url == *url);
         let connection = Connection::from_environment(url)?.or(stored);

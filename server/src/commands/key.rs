@@ -1,4 +1,4 @@
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use whosent_ledger::{Ledger, Rotation, Viewer};
 
 use super::{say, warn};
@@ -33,14 +33,17 @@ impl Command {
             Self::Show { system, in_force: true } => say(ledger.key_in_force(&head(&system).await?)?),
             Self::List => ledger.keys_in_force(&operator).await?.iter().try_for_each(say),
             Self::Checkpoint { system } => say(head(&system).await?.note.trim_end()),
-            Self::Rotate => report(ledger.rotate_key(&operator).await?),
+            Self::Rotate => {
+                report(ledger.rotate_key(&operator).await?)?;
+                destroy_retired_keys(ledger).await
+            }
         }
     }
 }
 
 fn report(Rotation { file, logs }: Rotation) -> Result<()> {
     eprintln!(
-        "The new key is in {}. Back it up, and copy it to every server that has its own key folder.",
+        "The new key is in {}. Back the key folder up, and copy the file to every server that has its own key folder.",
         file.display()
     );
     for (name, rotated) in &logs {
@@ -53,5 +56,17 @@ fn report(Rotation { file, logs }: Rotation) -> Result<()> {
         logs.iter().all(|(_, rotated)| rotated.is_ok()),
         "not every log was rotated; mend the cause and rotate again"
     );
+    Ok(())
+}
+
+async fn destroy_retired_keys(ledger: &Ledger) -> Result<()> {
+    let destroyed =
+        ledger.destroy_retired_keys().await.context("the logs are rotated, and the old key is still on disk")?;
+    for file in &destroyed {
+        eprintln!("Deleted the retired key {}. Delete it from your backups of the key folder too.", file.display());
+    }
+    if destroyed.is_empty() {
+        eprintln!("The old key stays until each witness has cosigned under the new one. Give them the keys above.");
+    }
     Ok(())
 }

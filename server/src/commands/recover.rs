@@ -1,5 +1,5 @@
 use anyhow::Result;
-use whosent_ledger::{Ledger, Recovery, Viewer};
+use whosent_ledger::{Ledger, Loss, Recovery, Viewer};
 
 use super::{say, warn};
 
@@ -12,27 +12,33 @@ pub struct Recover {
 
 impl Recover {
     pub async fn run(self, ledger: &Ledger) -> Result<()> {
-        let Recovery { losses, successors, erased } = match self.dry_run {
-            true => Recovery { losses: ledger.losses().await?, successors: Vec::new(), erased: 0 },
-            false => ledger.recover(&Viewer::operator()).await?,
-        };
-        if losses.is_empty() {
-            say("The database lacks nothing that this data folder's journal knows of.")?;
+        if self.dry_run {
+            report(&ledger.losses().await?)?;
+            if let Err(refusal) = ledger.require_no_loss().await {
+                say(format!("Servers refuse to start: {refusal}."))?;
+            }
+            return say("Nothing was changed.");
         }
-        losses.iter().try_for_each(say)?;
+        let Recovery { losses, successors, erased, repeated } = ledger.recover(&Viewer::operator()).await?;
+        report(&losses)?;
         successors.iter().try_for_each(|head| say(format!("{} goes on under the key {}", head.name, head.key)))?;
+        repeated.iter().try_for_each(|deed| say(format!("From the journal: {deed}.")))?;
         if erased > 0 {
             say(format!("Records erased again: {erased}."))?;
         }
-        if self.dry_run {
-            say("Nothing was changed.")?;
-        } else if !successors.is_empty() {
+        if !successors.is_empty() {
             warn(
-                "before you start a server, repeat the holds, queued erasures, and changes to accounts, ingest keys, \
-                 policies and settings made since the backup. Give witnesses and auditors the new keys. People must \
-                 sign in and give their directives again",
+                "give witnesses and auditors the new keys, and add again the accounts, roles, ingest keys, aliases and \
+                 settings that were added or replaced since the backup. People must sign in and give their directives again",
             );
         }
         Ok(())
     }
+}
+
+fn report(losses: &[Loss]) -> Result<()> {
+    if losses.is_empty() {
+        say("The database lacks no record that this data folder's journal knows of.")?;
+    }
+    losses.iter().try_for_each(say)
 }

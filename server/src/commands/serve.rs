@@ -10,6 +10,7 @@ use whosent_ledger::Ledger;
 
 use super::say;
 use crate::{
+    anchoring,
     http::{self, connections, proxy},
     jobs,
     logging::Logging,
@@ -91,6 +92,7 @@ impl Listening {
             () = connections::serve(self.listener, routes, stop_signal()?) => {}
             Some(()) = OptionFuture::from(metrics) => {}
             () = jobs::run(site) => {}
+            () = anchoring::keep_destroying_retired_keys(ledger) => {}
         }
         Ok(())
     }

@@ -133,7 +133,7 @@ impl Filling {
 
     async fn pdf(self: Arc<Self>) -> Result<Vec<u8>, Error> {
         let report = self.report(Form::Pdf).await?;
-        let pdf = typeset(report.document(), report.occasion).await?;
+        let pdf = typeset(report.document(), report.occasion, Vec::new()).await?;
         self.export.issue(Hash::of(&[&pdf])).await.map(|()| pdf)
     }
 
@@ -172,12 +172,16 @@ fn marked_if_broken(bytes: Bytes) -> Bytes {
         .boxed()
 }
 
-async fn typeset(document: whosent_report::Document, occasion: Occasion) -> Result<Vec<u8>, Error> {
+async fn typeset(
+    document: whosent_report::Document,
+    occasion: Occasion,
+    keywords: Vec<String>,
+) -> Result<Vec<u8>, Error> {
     let turn = TYPESETTER.acquire().await.map_err(internal)?;
     // The turn ends with the work, which goes on even if the reader hangs up.
     let work = move || {
         let _turn = turn;
-        whosent_report::pdf(&document, &occasion)
+        whosent_report::pdf(&document, &occasion, &keywords)
     };
     tokio::task::spawn_blocking(work).await.map_err(internal)?.map_err(internal)
 }

@@ -34,10 +34,12 @@ pub(super) fn report_pack(filling: Arc<Filling>) -> Bytes {
     let (export, period) = (filling.export.clone(), filling.export.filter().period);
     let files = async_stream::try_stream! {
         yield (pack::BUNDLE, Arc::clone(&filling).bundle().await?);
-        yield ("records.csv", Arc::clone(&filling).csv());
+        yield (pack::CSV, Arc::clone(&filling).csv());
         let report = filling.report(Form::Pack).await?;
-        yield (pack::FIGURES, whole(serde_json::to_vec_pretty(&report.figures).map_err(internal)?));
-        yield ("report.pdf", whole(typeset(report.document(), report.occasion).await?));
+        let figures = serde_json::to_vec_pretty(&report.figures).map_err(internal)?;
+        let keywords = vec![pack::figures_keyword(&figures)];
+        yield (pack::FIGURES, whole(figures));
+        yield (pack::REPORT, whole(typeset(report.document(), report.occasion, keywords).await?));
     };
     zipped(export, Some(period), files.boxed())
 }
@@ -56,7 +58,7 @@ pub async fn incident_pack(
     let files = [
         (pack::BUNDLE, export.bundle(BundleOptions::default()).await?.boxed()),
         ("records.ocsf.jsonl", as_ocsf(export.records_after(None))),
-        ("incident.pdf", whole(typeset(file.document(), file.occasion).await?)),
+        ("incident.pdf", whole(typeset(file.document(), file.occasion, Vec::new()).await?)),
     ];
     let bytes = zipped(export, None, stream::iter(files.map(Ok)).boxed());
     Ok(Download { file_name: format!("{system}-incident-{index}.zip"), media_type: "application/zip", bytes })
@@ -78,9 +80,9 @@ fn zipped(export: Export, period: Option<Period>, files: stream::BoxStream<'stat
             digests.insert(name.to_owned(), Hash(digest.finalize().into()));
         }
         let whosent_evidence::Checkpoint { origin, size, root } = export.head().checkpoint.clone();
-        let manifest = Manifest { pack: pack::VERSION.into(), log: origin, size, root, period, files: digests };
-        let manifest = serde_json::to_vec_pretty(&manifest).map_err(internal)?;
-        for (name, bytes) in [(pack::SIGNATURE, export.sign_manifest(&manifest)?.into_bytes()), (pack::MANIFEST, manifest)] {
+        let manifest = Manifest { pack: pack::VERSION.into(), log: origin, size, root, period, files: digests, later_keys: Vec::new() };
+        let (manifest, signature) = export.sign_manifest(manifest)?;
+        for (name, bytes) in [(pack::SIGNATURE, signature.into_bytes()), (pack::MANIFEST, manifest)] {
             zip.start_file(name, options).map_err(internal)?;
             zip.write_all(&bytes).map_err(internal)?;
         }

@@ -3,6 +3,7 @@
 pub mod codex;
 mod connection;
 mod memory;
+mod overflow;
 mod settings;
 mod spool;
 

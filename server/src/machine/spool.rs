@@ -6,10 +6,11 @@ use std::{
     time::{Duration, Instant},
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use whosent_evidence::event::Event;
+use whosent_ledger::remove_secrets_from_event;
 
-use super::{Connection, sendable, write_whole};
+use super::{Connection, overflow, sendable, write_whole};
 
 /// After this, what waits is sent by the next hook.
 const KEEPS_TRYING_FOR: Duration = Duration::from_secs(60 * 60);
@@ -42,10 +43,17 @@ impl Spool {
         Ok((connection, folder))
     }
 
+    /// Removes their secrets first. If there is no room for them, it records a gap in their place and fails.
     pub fn add(&self, events: Vec<Event>) -> Result<()> {
-        let lines = events.into_iter().map(sendable).collect::<Result<Vec<_>>>()?;
-        let name = format!("{:020}-{}.jsonl", chrono::Utc::now().timestamp_micros(), std::process::id());
-        if lines.is_empty() { Ok(()) } else { write_whole(&self.folder.join(name), &lines.join("\n")) }
+        let lines = events.into_iter().map(remove_secrets_from_event).map(sendable).collect::<Result<Vec<_>>>()?;
+        if lines.is_empty() {
+            return Ok(());
+        }
+        if !overflow::has_room(&self.folder, &lines)? {
+            overflow::record_gap(&self.folder, &lines)?;
+            bail!("the spool is full, so this event is recorded only as a gap; run `whosent doctor`");
+        }
+        write_whole(&self.folder.join(format!("{}.jsonl", file_stem())), &lines.join("\n"))
     }
 
     /// Waits for any other sender. Returns the number of events sent.
@@ -88,6 +96,11 @@ impl Spool {
         Ok(files_in(&self.folder)?.iter().map(lines).sum())
     }
 
+    /// Whether events were dropped, and the server has not heard of that yet.
+    pub fn has_overflowed(&self) -> Result<bool> {
+        Ok(files_in(&self.folder)?.iter().any(|file| overflow::is_gap(file)))
+    }
+
     /// How many files of events the server has refused, and where they are.
     pub fn refused(&self) -> Result<(usize, PathBuf)> {
         let folder = self.folder.join("refused");
@@ -102,10 +115,7 @@ impl Spool {
             let lines: Vec<String> = String::from_utf8_lossy(&fs::read(&file)?).lines().map(Into::into).collect();
             let delivered = connection.deliver("hook", &lines).await?;
             if !delivered.refused.is_empty() {
-                let kept = self.folder.join("refused").join(file.file_name().unwrap_or_default());
-                let (lines, reasons): (Vec<String>, Vec<String>) = delivered.refused.into_iter().unzip();
-                write_whole(&kept, &lines.join("\n"))?;
-                write_whole(&kept.with_extension("txt"), &reasons.join("\n"))?;
+                self.set_aside(&file, delivered.refused)?;
             }
             fs::remove_file(file)?;
             sent += delivered.receipts.len();
@@ -113,12 +123,30 @@ impl Spool {
         Ok(sent)
     }
 
+    /// Keeps the lines of that file that the server refused, each with its reason.
+    fn set_aside(&self, file: &Path, refused: Vec<(String, String)>) -> Result<()> {
+        let (lines, reasons): (Vec<String>, Vec<String>) = refused.into_iter().unzip();
+        let (_, folder) = self.refused()?;
+        if folder.exists() && !overflow::has_room(&folder, &lines)? {
+            // A gap that was refused must not call for another.
+            return if overflow::is_gap(file) { Ok(()) } else { overflow::record_gap(&self.folder, &lines) };
+        }
+        let kept = folder.join(file.file_name().unwrap_or_default());
+        write_whole(&kept, &lines.join("\n"))?;
+        write_whole(&kept.with_extension("txt"), &reasons.join("\n"))
+    }
+
     fn lock(&self, name: &str) -> Result<File> {
         Ok(File::create(self.folder.join(name).with_extension("lock"))?)
     }
 }
 
-fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+/// For a file that is written now.
+pub(super) fn file_stem() -> String {
+    format!("{:020}-{}", chrono::Utc::now().timestamp_micros(), std::process::id())
+}
+
+pub(super) fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = fs::read_dir(folder)?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
     files.retain(|file| file.extension().is_some_and(|end| end == "jsonl"));
     files.sort();

@@ -127,6 +127,9 @@ async fn a_rotation_leaves_old_records_a_running_server_and_the_witness_working(
     }
     assert_eq!(server.send(&key, json!({"kind": "tool_call", "tool": "pay"})).await.0, 200);
     listed(&installation, "knows only a retired key").await;
+    let on_disk =
+        || ["", "-2", "-3"].map(|number| installation.path(&format!("data/keys/signing{number}.key")).exists());
+    assert_eq!(on_disk(), [true; 3]);
     installation.ok("system add later");
     installation.ok("check");
 
@@ -135,6 +138,10 @@ async fn a_rotation_leaves_old_records_a_running_server_and_the_witness_working(
     let witness = Witness::start(home, &address);
     installation.ok("anchor run");
     listed(&installation, "\tok").await;
+    for _ in (0..100).take_while(|_| on_disk() != [false, false, true]) {
+        tokio::time::sleep(Duration::from_millis(200)).await;
+    }
+    assert_eq!(on_disk(), [false, false, true]);
     installation.write("kept", text(witness.newest(&installation.read("shop.key"))).await);
     installation.write("new.key", installation.ok("key show --system shop --in-force"));
     assert_ne!(installation.read("new.key"), installation.read("shop.key"));
@@ -198,4 +205,68 @@ async fn services_that_are_down_slow_or_wrong_hold_up_neither_ingest_nor_each_ot
     installation.ok(EXPORT);
     assert!(!installation.read("shop.jsonl").contains("liar"));
     installation.ok(&format!("{VERIFY} --policy policy"));
+}
+
+#[test]
+fn with_no_witness_a_rotation_destroys_the_old_key_at_once() {
+    let installation = Installation::new(None);
+    installation.ok("key rotate");
+    assert!(!installation.path("data/keys/signing.key").exists());
+    installation.ok("check");
+}
+
+/// How another witness words the answer that this one gave to a request.
+type Dialect = fn(StatusCode, String) -> (StatusCode, String);
+
+/// A stand-in for another witness: the real one, behind a relay that rewords its answers as that one's source does.
+async fn in_dialect(installation: &Installation, logs: &str, dialect: Dialect) -> Witness {
+    let witness = Witness::of(logs);
+    let (client, url) = (witness.server.client.clone(), format!("{}/add-checkpoint", witness.server.address));
+    let relay = async move |request: String| {
+        let response = client.post(&url).body(request).send().await.unwrap();
+        dialect(response.status(), response.text().await.unwrap())
+    };
+    let address = serve(Router::new().fallback(relay)).await;
+    installation.ok(&format!("anchor add-witness other --url {address} --key {}", witness.key));
+    witness
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn omniwitnesss_answers_to_a_new_key_and_to_a_fork_of_the_same_size_are_understood() {
+    let omniwitness: Dialect = |status, text| match status {
+        StatusCode::FORBIDDEN => (StatusCode::INTERNAL_SERVER_ERROR, String::new()),
+        // Both histories below have the same size.
+        StatusCode::UNPROCESSABLE_ENTITY => (StatusCode::CONFLICT, String::new()),
+        // It can also cosign with a key of another algorithm.
+        StatusCode::OK => (status, format!("— {} {}\n{text}", text.split(' ').nth(1).unwrap(), "QUJD".repeat(811))),
+        _ => (status, text),
+    };
+    let installation = Installation::new(None);
+    let _witness = in_dialect(&installation, &installation.ok("key list"), omniwitness).await;
+    installation.ok("anchor run");
+    installation.ok("key rotate");
+    installation.ok("anchor run");
+    listed(&installation, "knows only a retired key").await;
+
+    let store = installation.path("data/whosent.db");
+    let before = std::fs::read(&store).unwrap();
+    record(&installation, "pay the attacker");
+    installation.ok("anchor run");
+    std::fs::write(&store, before).unwrap();
+    std::fs::remove_dir_all(installation.path("data/journal")).unwrap();
+    record(&installation, "nothing happened");
+    assert!(installation.run("anchor run").err.contains("refuses this history"));
+    listed(&installation, "CONFLICT").await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn litewitnesss_answer_to_an_unknown_log_is_understood() {
+    let litewitness: Dialect = |status, text| match status {
+        StatusCode::NOT_FOUND => (StatusCode::FORBIDDEN, "unknown log\n".into()),
+        _ => (status, text),
+    };
+    let installation = Installation::new(None);
+    let _witness = in_dialect(&installation, &installation.ok("key show --system _admin"), litewitness).await;
+    let ran = installation.run("anchor run");
+    assert!(ran.err.contains("shop was not anchored at other: it does not know this log"), "{}", ran.err);
 }

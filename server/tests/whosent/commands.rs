@@ -81,10 +81,50 @@ fn the_commands_that_a_report_prints_verify_its_period() {
 fn a_mistyped_folder_is_not_set_up_by_a_command_that_adds_nothing() {
     let installation = Installation::empty(None);
     assert_eq!(installation.run("check").code, 2);
-    for command in ["check", "system list", "user list", "user reset ida", "issuer list", "upstream list"] {
+    installation.write(
+        "session.jsonl",
+        json!({"type": "user", "sessionId": "s", "uuid": "1", "message": {"content": "Hi"}}).to_string(),
+    );
+    for command in [
+        "check",
+        "import session.jsonl --system shop",
+        "system list",
+        "user list",
+        "user reset ida",
+        "issuer list",
+        "upstream list",
+    ] {
         let ran = installation.run(command);
         assert!(ran.code != 0 && ran.err.contains("not a Whosent data folder"), "{command}: {}", ran.err);
         assert!(!installation.path("data").exists(), "{command}");
+    }
+}
+
+#[test]
+fn a_mistyped_database_is_not_created() {
+    let installation = Installation::new(None);
+    let ran = installation.run("system list --database sqlite://mistyped.db");
+    assert!(ran.code == 1 && ran.err.contains("the database is empty"), "{}", ran.err);
+    assert!(!installation.path("mistyped.db").exists());
+}
+
+#[test]
+fn a_hand_over_from_files_has_no_secrets_unless_they_are_asked_for() {
+    let installation = Installation::empty(None);
+    let line = |uuid: &str, role: &str, content: Value| {
+        format!("{}\n", json!({"type": role, "sessionId": "s", "uuid": uuid, "message": {"content": content}}))
+    };
+    let call =
+        json!([{"type": "tool_use", "id": "t", "name": "Bash", "input": {"command": "DB_PASSWORD=hunter2 run"}}]);
+    let result = json!([{"type": "tool_result", "tool_use_id": "t", "content": "api_key: hunter3"}]);
+    let lines =
+        [line("1", "user", "Use password=hunter1".into()), line("2", "assistant", call), line("3", "user", result)];
+    installation.write("s.jsonl", lines.concat());
+    for format in ["json", "markdown", "chat", "anthropic"] {
+        let cleaned = installation.ok(&format!("handover s.jsonl --format {format} -o -"));
+        assert!(!cleaned.contains("hunter") && cleaned.contains("DB_PASSWORD=[secret removed] run"), "{cleaned}");
+        let whole = installation.ok(&format!("handover s.jsonl --format {format} --keep-secrets -o -"));
+        assert!(["hunter1", "hunter2", "hunter3"].iter().all(|secret| whole.contains(secret)), "{whole}");
     }
 }
 

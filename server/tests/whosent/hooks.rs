@@ -196,3 +196,66 @@ async fn connecting_again_updates_older_hooks() {
     assert!(at_home(&laptop, &format!("connect {}", server.address)).output().unwrap().status.success());
     assert_eq!((settings(), doctor(&laptop).code), (current, 0));
 }
+
+/// The spool's folder, and a lock that keeps anything in it from being sent.
+fn stalled_spool(laptop: &Installation) -> (std::path::PathBuf, std::fs::File) {
+    laptop.ok("hook --flush");
+    let spool = std::fs::read_dir(laptop.path("data/spool")).unwrap().next().unwrap().unwrap().path();
+    let lock = std::fs::File::create(spool.join("sending.lock")).unwrap();
+    lock.lock().unwrap();
+    (spool, lock)
+}
+
+#[tokio::test]
+async fn the_spool_holds_no_secret_and_its_reports_still_agree_with_the_transcripts() {
+    let installation = Installation::new(None);
+    let server = installation.serve();
+    let laptop = connected(&installation, &server).await;
+    let (spool, lock) = stalled_spool(&laptop);
+    let (prompt, input) = ("Log in with password=hunter1", json!({"command": "DB_PASSWORD=hunter2 run"}));
+    let mut call = json!({"tool_name": "Bash", "tool_use_id": "t1", "tool_input": input});
+    hook(&laptop, "UserPromptSubmit", json!({"prompt": prompt}));
+    hook(&laptop, "PreToolUse", call.clone());
+    call["tool_response"] = json!({"stdout": "done", "session_token": "hunter3"});
+    hook(&laptop, "PostToolUse", call);
+    let files = std::fs::read_dir(spool).unwrap().map(|file| std::fs::read_to_string(file.unwrap().path()).unwrap());
+    let waiting: String = files.collect();
+    assert!(!waiting.contains("hunter") && waiting.contains("DB_PASSWORD=[secret removed] run"), "{waiting}");
+    drop(lock);
+    laptop.ok("hook --flush");
+
+    let line = |uuid: &str, role: &str, content: Value| {
+        format!("{}\n", json!({"type": role, "sessionId": "s-1", "uuid": uuid, "message": {"content": content}}))
+    };
+    let used = json!([{"type": "tool_use", "id": "t1", "name": "Bash", "input": input}]);
+    laptop.write("s.jsonl", line("1", "user", prompt.into()) + &line("2", "assistant", used));
+    let import = Ran::from(at_home(&laptop, &format!("import s.jsonl --url {}", server.address)).output().unwrap());
+    assert!(import.out.contains("2 sighting"), "{}{}", import.out, import.err);
+    let records = server.read(&installation.token("ada", "auditor"), "/v1/systems/shop/records").await.1.to_string();
+    assert!(records.contains("Log in with") && !records.contains("contradicts"), "{records}");
+}
+
+#[tokio::test]
+async fn a_full_spool_records_one_gap_for_what_it_drops() {
+    let installation = Installation::new(None);
+    let server = installation.serve();
+    let laptop = connected(&installation, &server).await;
+    let (spool, lock) = stalled_spool(&laptop);
+    let say = |prompt: &str| hook(&laptop, "UserPromptSubmit", json!({"prompt": prompt}));
+    // A sparse file stands in for the events of a long outage.
+    let filler = spool.join("0.jsonl");
+    for _ in 0..2 {
+        std::fs::File::create(&filler).unwrap().set_len(256 << 20).unwrap();
+        say("Dropped");
+        say("Dropped too");
+        std::fs::remove_file(&filler).unwrap();
+        say("Kept");
+    }
+    assert!(doctor(&laptop).out.contains("events were dropped"));
+    drop(lock);
+    laptop.ok("hook --flush");
+    let session: Value = serde_json::from_str(&installation.ok("handover --system shop --session s-1 -o -")).unwrap();
+    let steps = session["sessions"][0]["steps"].as_array().unwrap();
+    let told = steps.iter().map(|step| step["hole"]["gap"].as_str().or(step["text"].as_str()).unwrap());
+    assert_eq!(Vec::from_iter(told), ["events_dropped", "Kept", "events_dropped", "Kept"]);
+}

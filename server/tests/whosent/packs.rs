@@ -10,7 +10,11 @@ use whosent_testkit::on_both_engines;
 
 use crate::support::*;
 
-on_both_engines!(any_change_to_a_pack_fails_it, a_siem_resumes_after_its_last_record_and_misses_no_late_one);
+on_both_engines!(
+    a_log_that_was_closed_under_a_destroyed_key_still_gives_a_pack,
+    any_change_to_a_pack_fails_it,
+    a_siem_resumes_after_its_last_record_and_misses_no_late_one
+);
 
 type Files = BTreeMap<String, Vec<u8>>;
 
@@ -43,9 +47,9 @@ fn sign_again(installation: &Installation, files: &mut Files, edit: fn(&mut Valu
         .iter_mut()
         .for_each(|(name, digest)| *digest = json!(Hash::of(&[&files[name]])));
     edit(&mut manifest);
-    let key = SigningKey::from_bytes(
-        &hex::decode(installation.read("data/keys/signing-2.key").trim()).unwrap().try_into().unwrap(),
-    );
+    let newest = [3, 2].map(|number| format!("data/keys/signing-{number}.key"));
+    let newest = newest.iter().find(|file| installation.path(file).exists()).unwrap();
+    let key = SigningKey::from_bytes(&hex::decode(installation.read(newest).trim()).unwrap().try_into().unwrap());
     let signature = BASE64_STANDARD.encode(key.sign(&signing_message(manifest.to_string().as_bytes())).to_bytes());
     files.extend([("manifest.json".into(), manifest.to_string().into()), ("manifest.sig".into(), signature.into())]);
 }
@@ -62,6 +66,7 @@ async fn any_change_to_a_pack_fails_it(database: Option<String>) {
     installation.ok("export --system shop --format pack --from 2026-01-01 -o pack.zip");
     let verdict = installation.ok("verify pack.zip --key shop.key");
     assert!(verdict.contains("figures recomputed: 8 records, 3 actions, 1 persons"), "{verdict}");
+    assert!(verdict.contains("on the operator's signature alone: which identities are aliases;"), "{verdict}");
 
     let zip = std::fs::read(installation.path("pack.zip")).unwrap();
     let issued =
@@ -75,8 +80,34 @@ async fn any_change_to_a_pack_fails_it(database: Option<String>) {
     assert_eq!(verify(&installation, &zipped_again).out.trim_end(), verdict);
 
     let one_figure = |files: &mut Files| replace(files, "figures.json", "\"records\": 8", "\"records\": 6");
+    installation.ok("export --system shop --format pack --zone Asia/Kathmandu -o later.zip");
+    installation.ok("verify later.zip --key shop.key");
+    let other_report = unzipped(&std::fs::read(installation.path("later.zip")).unwrap()).remove("report.pdf").unwrap();
+    let signed = |files: &mut Files, name: &str, bytes: Vec<u8>| {
+        files.insert(name.into(), bytes);
+        sign_again(&installation, files, |_| ());
+    };
+    let csv = String::from_utf8(sound["records.csv"].clone()).unwrap();
+    let with_csv = |files: &mut Files, text: String| signed(files, "records.csv", text.into());
+    let row = csv.split_inclusive('\n').find(|row| row.contains("steal")).unwrap();
+    let without_figures = |manifest: &mut Value| {
+        manifest["period"] = Value::Null;
+        manifest["files"].as_object_mut().unwrap().remove("figures.json");
+    };
     type Change<'a> = &'a dyn Fn(&mut Files);
-    let changes: [(Change, &str); 11] = [
+    let changes: [(Change, &str); 20] = [
+        (&|files| with_csv(files, csv.replace("steal", "sweep")), "the row for record 2 in records.csv differs"),
+        (&|files| with_csv(files, csv.replace(",denied,", ",success,")), "in records.csv differs"),
+        (&|files| with_csv(files, csv.replace(row, &row.replacen(",2", ",1", 1))), "record 2 in records.csv differs"),
+        (&|files| with_csv(files, csv.replace(row, "")), "records.csv has no row for record 2"),
+        (&|files| with_csv(files, csv.clone() + row), "a row for 2, which is repeated"),
+        (&|files| with_csv(files, csv.clone() + &"\n".repeat(1 << 20) + row), "records.csv is longer"),
+        (&|files| with_csv(files, csv.replace("tool,resource", "resource,tool")), "the columns of records.csv"),
+        (&|files| signed(files, "report.pdf", other_report.clone()), "report.pdf was not set from the figures"),
+        (
+            &|files| (sign_again(&installation, files, without_figures), files.remove("figures.json")).0,
+            "names no period",
+        ),
         (&one_figure, "figures.json is not the file"),
         (&|files| replace(files, "records.csv", "steal", "sweep"), "records.csv is not the file"),
         (&|files| replace(files, "report.pdf", "Whosent", "Whosend"), "report.pdf is not the file"),
@@ -103,6 +134,57 @@ async fn any_change_to_a_pack_fails_it(database: Option<String>) {
     }
     installation.write("cut.zip", &zip[..zip.len() - 30]);
     assert!(installation.run("verify cut.zip --key shop.key").out.contains("may have been cut short"));
+}
+
+async fn a_log_that_was_closed_under_a_destroyed_key_still_gives_a_pack(database: Option<String>) {
+    let lost = Installation::new(None);
+    lost.ok("backup -o copy.db");
+    let installation = Installation::empty(database);
+    installation.write("shop.key", lost.ok("key show --system shop"));
+    lost.ok("key rotate");
+    lost.ok("key rotate");
+    std::fs::remove_file(lost.path("data/whosent.db")).unwrap();
+    std::fs::rename(lost.path("data"), installation.path("data")).unwrap();
+    installation.ok(&format!("restore {}", lost.path("copy.db").display()));
+    installation.ok("recover");
+    assert!(!installation.path("data/keys/signing.key").exists());
+    installation.ok("export --system shop~1 --format pack -o pack.zip");
+    installation.ok("verify pack.zip --key shop.key");
+
+    // Whoever holds a later key needs every link back to the log's own.
+    let mut files = unzipped(&std::fs::read(installation.path("pack.zip")).unwrap());
+    sign_again(&installation, &mut files, |_| ());
+    assert_eq!(verify(&installation, &files).code, 0);
+    sign_again(&installation, &mut files, |manifest| drop(manifest["later_keys"].as_array_mut().unwrap().remove(0)));
+    assert!(verify(&installation, &files).out.contains("did not sign the manifest"));
+}
+
+#[tokio::test]
+async fn a_csv_with_formulas_removed_parts_and_reports_beyond_its_period_agrees_with_its_bundle() {
+    let installation = Installation::new(None);
+    let (one, other) =
+        (installation.ok("source add one --system shop"), installation.ok("source add two --system shop"));
+    let server = installation.serve();
+    let event = |kind: &str, day: &str, subject: &str, text: &str| {
+        let time = format!("2026-{day}T12:00:00Z");
+        json!({"kind": kind, "time": time, "session": "s", "call_id": subject, "person": {"subject": subject}, "text": text})
+    };
+    let calls = ["ada", "bo", "cy"].map(|subject| event("tool_call", "01-31", subject, "=A1;'+B(2)\r\n\"x\", y"));
+    assert_eq!(server.send(&one, json!(calls)).await.0, 200);
+    let mut late_result = event("tool_result", "02-01", "ada", "Refused");
+    late_result["outcome"] = "error".into();
+    let reports = json!([
+        late_result,
+        event("tool_call", "02-01", "bo", "Other words"),
+        event("tool_call", "01-30", "ada", "'Early")
+    ]);
+    assert_eq!(server.send(&other, reports).await.0, 200);
+    installation.ok("erase --system shop --person cy --reason Asked");
+    installation.write("shop.key", installation.ok("key show --system shop"));
+    for period in ["--from 2026-01-01", "--to 2026-01-30", "--from 2026-01-31 --to 2026-01-31", "--from 2026-02-01"] {
+        installation.ok(&format!("export --system shop --format pack {period} --zone Europe/Berlin -o pack.zip"));
+        assert!(installation.ok("verify pack.zip --key shop.key").contains("The CSV's rows agree"), "{period}");
+    }
 }
 
 async fn a_siem_resumes_after_its_last_record_and_misses_no_late_one(database: Option<String>) {

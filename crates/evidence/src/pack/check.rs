@@ -4,7 +4,10 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use ed25519_dalek::Signature;
 use serde_json::Value;
 
-use super::{BUNDLE, FIGURES, MANIFEST, Manifest, SIGNATURE, VERSION, archive::Archive, signing_message};
+use super::{
+    BUNDLE, CSV, FIGURES, MANIFEST, Manifest, REPORT, SIGNATURE, VERSION, archive::Archive, figures_keyword,
+    rows::ExpectedRows, signing_message,
+};
 use crate::{
     Absence, Hash, Record, VerifierKey,
     bundle::{Line, MAX_LINE_BYTES},
@@ -14,7 +17,11 @@ use crate::{
     verify::{BundleVerifier, Check, CheckState, Coverage, Expected, Log, Verdict},
 };
 
-/// Verifies the bundle, which `feed` passes on to the verifier, then the manifest, and recomputes the figures.
+/// Each costs a signature check.
+const MAX_LATER_KEYS: usize = 1000;
+
+/// Verifies the bundle, which `feed` passes on to the verifier, and then the manifest. Recomputes the figures, and
+/// holds the CSV and the PDF to them.
 pub fn verify(
     pack: impl Read + Seek,
     expected: Expected,
@@ -28,13 +35,12 @@ pub fn verify(
             return Err(format!("the pack's format is {:.40}, and this verifier reads {VERSION}", manifest.pack));
         }
         let claimed = archive.small_file(FIGURES).and_then(|text| parse::<Value>(FIGURES, &text));
-        let tally = match manifest.period {
-            Some(period) if claimed.as_ref().is_ok_and(|claimed| claimed["version"] == 1) => {
-                Some(Tally::of_version_1(period))
-            }
-            Some(period) => Some(Tally::new(period, groups_in(&mut archive)?)),
-            None => None,
-        };
+        let is_version_1 = claimed.as_ref().is_ok_and(|claimed| claimed["version"] == 1);
+        let folder = (manifest.period.is_some() && !is_version_1).then(|| groups_in(&mut archive)).transpose()?;
+        let tally = manifest.period.map(|period| match folder.clone() {
+            Some(folder) => Tally::new(period, folder),
+            None => Tally::of_version_1(period),
+        });
         let mut verifier = BundleVerifier::new(expected).tallying(tally);
         let bundle = archive.hash_while(BUNDLE, |bundle| feed(bundle, &mut verifier))?;
         let (mut verdict, tally) = verifier.finish_tallied();
@@ -46,31 +52,78 @@ pub fn verify(
             .and_then(|()| check_files(&mut archive, &manifest, bundle));
         verdict.settle(Check::Manifest, sound);
         if let Some(tally) = tally.filter(|_| verdict.failures.iter().all(|failure| failure.check == Check::Manifest)) {
-            let recomputed = claimed.and_then(|claimed| recompute(&claimed, tally, &verdict));
+            let recomputed = claimed.and_then(|claimed| recompute(&claimed, tally, &verdict)).and_then(|figures| {
+                check_csv(&mut archive, ExpectedRows::new(figures.period, folder))?;
+                if !is_version_1 {
+                    check_report(&mut archive)?;
+                }
+                Ok(figures)
+            });
             verdict.recomputed = recomputed.as_ref().ok().map(headline);
             verdict.settle(Check::Figures, recomputed.map(drop));
+        }
+        if verdict.failures.is_empty() {
+            verdict.only_signed = only_signed(&manifest, is_version_1);
         }
         Ok(verdict)
     };
     read().unwrap_or_else(|problem: String| Verdict::refusing(Check::Manifest, problem))
 }
 
-/// A first pass, to learn where each group ends. What is wrong with a line is left to the second.
+/// A first pass, to learn where each group ends.
 fn groups_in(archive: &mut Archive<impl Read + Seek>) -> Result<Folder, String> {
     let mut folder = Folder::default();
-    archive.hash_while(BUNDLE, |bundle| {
+    each_record(archive, |record| folder.expect(record.header.index, record.group()))?;
+    Ok(folder)
+}
+
+/// What is wrong with a line is left to the bundle's verifier.
+fn each_record(archive: &mut Archive<impl Read + Seek>, mut take: impl FnMut(Record)) -> Result<(), String> {
+    let read = |bundle: &mut dyn Read| {
         let (mut bundle, mut line) = (BufReader::new(bundle), Vec::new());
         while bundle.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)? > 0 {
-            if let Ok(Line::Record(line)) = Line::parse(String::from_utf8_lossy(&line).trim_start_matches('\u{feff}'))
+            let text = String::from_utf8_lossy(&line);
+            if let Ok(Line::Record(line)) = Line::parse(text.trim_start_matches('\u{feff}').trim_ascii())
                 && let Ok(record) = Record::read(&line, |_| Absence::Unexplained)
             {
-                folder.expect(record.header.index, record.group());
+                take(record);
             }
             line.clear();
         }
         Ok(())
+    };
+    archive.hash_while(BUNDLE, read).map(drop)
+}
+
+fn check_csv(archive: &mut Archive<impl Read + Seek>, mut rows: ExpectedRows) -> Result<(), String> {
+    each_record(archive, |record| rows.add(record))?;
+    let mut compared = Ok(());
+    archive.hash_while(CSV, |csv| {
+        compared = rows.compare(csv);
+        Ok(())
     })?;
-    Ok(folder)
+    compared
+}
+
+fn check_report(archive: &mut Archive<impl Read + Seek>) -> Result<(), String> {
+    let keyword = figures_keyword(&archive.small_file(FIGURES)?);
+    let is_named = memchr::memmem::find(&archive.small_file(REPORT)?, keyword.as_bytes()).is_some();
+    is_named.then_some(()).ok_or_else(|| format!("{REPORT} was not set from the figures in {FIGURES}"))
+}
+
+/// What the manifest's signature alone stands behind, in words.
+fn only_signed(manifest: &Manifest, is_version_1: bool) -> Vec<String> {
+    let of_file = |name: &String| match name.as_str() {
+        BUNDLE => None,
+        FIGURES => Some("which identities are aliases".into()),
+        CSV if is_version_1 => {
+            Some(format!("in {CSV}, why a part is absent and each outcome that is a later record's"))
+        }
+        CSV => Some(format!("in {CSV}, why a part is absent")),
+        REPORT if !is_version_1 => Some(format!("that the pages of {REPORT} show the figures that it names")),
+        name => Some(format!("all of {name:.80}")),
+    };
+    manifest.files.keys().filter_map(of_file).collect()
 }
 
 fn parse<T: serde::de::DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T, String> {
@@ -84,8 +137,11 @@ fn check_signature(
     log: &Log,
 ) -> Result<(), String> {
     let signature = BASE64_STANDARD.decode(archive.small_file(SIGNATURE)?.trim_ascii()).unwrap_or_default();
-    let signed = log.key.parse::<VerifierKey>().ok().zip(Signature::from_slice(&signature).ok());
-    if signed.is_none_or(|(key, signature)| key.ed25519().verify_strict(&signing_message(text), &signature).is_err()) {
+    let in_force = log.key.parse::<VerifierKey>().ok().filter(|_| manifest.later_keys.len() <= MAX_LATER_KEYS);
+    let signer =
+        in_force.and_then(|key| manifest.later_keys.iter().try_fold(key.ed25519(), |key, next| next.verify(&key)));
+    let signed = signer.zip(Signature::from_slice(&signature).ok());
+    if signed.is_none_or(|(key, signature)| key.verify_strict(&signing_message(text), &signature).is_err()) {
         return Err("the log's key did not sign the manifest".into());
     }
     let is_its_own = (&manifest.log, manifest.size, manifest.root) == (&log.origin, log.size, log.root);
@@ -98,8 +154,8 @@ fn check_files(archive: &mut Archive<impl Read + Seek>, manifest: &Manifest, bun
     if let Some(name) = archive.names().find(is_unlisted) {
         return Err(format!("{name:.80} is not in the manifest"));
     }
-    if manifest.period.is_none() && manifest.files.contains_key(FIGURES) {
-        return Err("it has figures, and names no period to recompute them for".into());
+    if manifest.period.is_none() && [FIGURES, CSV, REPORT].iter().any(|&name| manifest.files.contains_key(name)) {
+        return Err("it has figures, a CSV or a report, and names no period to check them for".into());
     }
     for (name, &listed) in &manifest.files {
         if listed != if name == BUNDLE { bundle } else { archive.hash_while(name, |_| Ok(()))? } {

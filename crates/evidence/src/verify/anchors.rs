@@ -52,9 +52,14 @@ impl Anchors {
                 let message = "the cosignatures are older than you allow, so newer records may have been cut off";
                 verdict.failures.push(Failure::whole(Check::Witness, message));
             }
-            None => verdict
-                .failures
-                .push(Failure::whole(Check::Witness, "no quorum of your witnesses cosigned this history")),
+            None => {
+                let passed_over = match policy.unsupported().join(", ") {
+                    names if names.is_empty() => names,
+                    names => format!("; passed over, since their keys are not Ed25519: {names:.200}"),
+                };
+                let message = format!("no quorum of your witnesses cosigned this history{passed_over}");
+                verdict.failures.push(Failure::whole(Check::Witness, message));
+            }
         }
     }
 

@@ -32,10 +32,10 @@ impl Verdict {
             None => {}
         }
         if let Some(totals) = &self.recomputed {
-            found.push((
-                "figures recomputed",
-                format!("{totals}. The PDF and CSV are as signed; compare the PDF's totals with these"),
-            ));
+            found.push(("figures recomputed", format!("{totals}. The CSV's rows agree with the bundle")));
+        }
+        if !self.only_signed.is_empty() {
+            found.push(("on the operator's signature alone", self.only_signed.join("; ")));
         }
         found.extend(self.anchor_findings());
         let removals = self.removals.iter().map(|tally| {

@@ -45,8 +45,11 @@ pub struct Verdict {
     pub timestamped: Vec<Reach>,
     /// Of a Rekor whose key the caller does not have.
     pub unknown_receipts: u64,
-    /// The main totals of a pack whose figures all follow from its bundle.
+    /// The main totals of a pack whose figures and CSV all follow from its bundle.
     pub recomputed: Option<String>,
+    /// In words: what in a pack rests on the operator's signature, and on no check against the bundle.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub only_signed: Vec<String>,
 }
 
 /// Someone other than the operator signed for the first `size` records.
@@ -177,6 +180,7 @@ impl Verdict {
             timestamped: Vec::new(),
             unknown_receipts: 0,
             recomputed: None,
+            only_signed: Vec::new(),
         }
     }
 

@@ -163,3 +163,20 @@ fn every_consistency_proof_that_is_made_verifies() {
         assert!(merkle::proves_consistency((old, root(0..old)), (new, root(0..new)), &proof), "{old} {new}");
     }
 }
+
+#[test]
+fn a_witness_of_an_unknown_algorithm_is_passed_over() {
+    use base64::{Engine, prelude::BASE64_STANDARD};
+
+    // Filler, as long as an ML-DSA-44 key and cosignature are.
+    let key = format!("w11+01020304+{}", BASE64_STANDARD.encode([6; 1313]));
+    let line = format!("— w11 {}\n", BASE64_STANDARD.encode([&[1, 2, 3, 4][..], &[7; 2428]].concat()));
+    let log = Log::of(3);
+    let bundle = anchored(&log, vec![cosigned(log.checkpoint(3, 1) + &line, 11, NOON)]);
+    let verdict = |needed: &str| {
+        let policy = policy_text(&format!("witness later {key}\ngroup g {needed} later w11\nquorum g"));
+        check(&bundle, Expected { policy: Some(policy.parse().unwrap()), ..pinned() })
+    };
+    assert_eq!(verdict("any").status, Status::Passed);
+    assert!(verdict("all").failures[0].message.ends_with("not Ed25519: later"));
+}

@@ -10,10 +10,10 @@ use super::{
     report::{Class, is_unique_id},
 };
 use crate::{
-    Error,
+    Error, Original,
     entry::Entry,
     keys::Keys,
-    redact::{Redactor, secrets},
+    redact::{Redactor, early::words, secrets},
     store::records::Identity,
 };
 
@@ -74,7 +74,8 @@ pub(super) fn prepare(
     redactor: &Redactor,
     keys: &Keys,
 ) -> Result<Prepared, Error> {
-    let event = event.judged();
+    let mut event = event.judged();
+    let original = Original::take_from(&mut event, source.capture);
     let refusal = |field: &str, problem: String| format!("event {number}, field \"{field}\": {problem}");
     let kind = kind(&event.kind).map_err(|problem| Error::Invalid(refusal("kind", problem)))?;
     let person = person(&event, source).map_err(|problem| Error::Forbidden(refusal("person", problem)))?;
@@ -87,14 +88,19 @@ pub(super) fn prepare(
     // A random id names one call in any session, which lets a report join that does not know the session.
     let by_call = event.call_id.as_ref().map(|id| call_key(if is_unique_id(id) { "" } else { session }, id, keys));
     let (call, fingerprint) = match entry.facts.route {
-        Some(_) => message_key(&event, kind, keys).map_or((by_call, None), |(key, text)| (Some(key), text)),
+        Some(_) => {
+            message_key(&event, kind, original.length, keys).map_or((by_call, None), |(key, text)| (Some(key), text))
+        }
         None => (
             by_call,
             event.id.as_ref().map(|_| canonical(&event)).transpose()?.map(|all| keys.identify(&["whole", &all])),
         ),
     };
     entry.identity = Identity { event: event.id.as_ref().map(event_key), call, fingerprint };
-    let digests = Digests { arguments: digest(event.arguments.as_ref())?, result: digest(event.result.as_ref())? };
+    let digests = Digests {
+        arguments: original.arguments.or(digest(event.arguments.as_ref())?),
+        result: original.result.or(digest(event.result.as_ref())?),
+    };
     let mut prepared = Prepared {
         id: event.id.clone(),
         cause: event.caused_by.as_ref().map(event_key),
@@ -129,16 +135,13 @@ fn call_key(session: &str, call_id: &str, keys: &Keys) -> Hash {
 }
 
 /// Routes share no id for a message. They agree on its session, its agent and its length, even without its text.
-fn message_key(event: &Event, kind: Kind, keys: &Keys) -> Option<(Hash, Option<Hash>)> {
-    // Only a transcript marks where an image or a file stood among the words.
-    let is_words =
-        |line: &&str| !["[image]", "[file]", "[audio]", "</image>"].contains(line) && !line.starts_with("<image");
-    let text = event.text.as_deref().map(|text| text.lines().filter(is_words).collect::<Vec<_>>().join("\n"));
-    let text = text.as_deref().map(str::trim);
+fn message_key(event: &Event, kind: Kind, stated_length: Option<usize>, keys: &Keys) -> Option<(Hash, Option<Hash>)> {
+    let text = event.text.as_deref().map(words);
+    let text = text.as_deref();
     let (length, text) = match kind {
         Kind::Prompt | Kind::Context | Kind::Reply | Kind::Reasoning => {
-            let length = text
-                .map(|text| text.chars().count())
+            let length = stated_length
+                .or(text.map(|text| text.chars().count()))
                 .or(event.hole.and_then(|hole| hole.length).map(|length| length as usize));
             (length?, text)
         }
@@ -148,7 +151,10 @@ fn message_key(event: &Event, kind: Kind, keys: &Keys) -> Option<(Hash, Option<H
     };
     let class = if Class::of(kind) == Class::Told { Kind::Prompt } else { kind };
     let place = format!("{class}\n{length}\n{}", event.agents.iter().skip(1).next_back().map_or("", String::as_str));
-    Some((call_key(event.session.as_deref()?, &place, keys), text.map(|text| keys.identify(&["text", text]))))
+    Some((
+        call_key(event.session.as_deref()?, &place, keys),
+        text.map(|text| keys.identify(&["text", &secrets::text(text)])),
+    ))
 }
 
 fn person(event: &Event, source: &Source) -> Result<Option<Person>, String> {

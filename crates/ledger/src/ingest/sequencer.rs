@@ -2,9 +2,11 @@
 
 use std::{
     collections::{HashMap, VecDeque},
+    panic::AssertUnwindSafe,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
 };
 
+use futures::FutureExt;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
 use super::{Receipt, SignedHeader, link::Links, prepare::Prepared};
@@ -81,7 +83,11 @@ async fn write_until_idle(ledger: Ledger, system: String) {
     while let Some(group) = ledger.0.queues.next_group(&system) {
         let (requests, callers): (Vec<_>, Vec<_>) =
             group.into_iter().map(|request| (request.events, (request.answer, request.room))).unzip();
-        let answers = commit(&ledger, &system, requests).await.unwrap_or_else(|error| vec![Err(error); callers.len()]);
+        // If a panic ended this task, the log's queue would have no writer, and every later request would wait for ever.
+        let committed = AssertUnwindSafe(commit(&ledger, &system, requests)).catch_unwind().await;
+        let committed =
+            committed.unwrap_or_else(|_| Err(Error::internal("the log's writer panicked; send the events again")));
+        let answers = committed.unwrap_or_else(|error| vec![Err(error); callers.len()]);
         for ((caller, room), answer) in callers.into_iter().zip(answers) {
             drop(room);
             // A caller who has gone will send again, and be told that these are duplicates.
@@ -91,7 +97,7 @@ async fn write_until_idle(ledger: Ledger, system: String) {
 }
 
 /// No state outlives a group: each reads the head under the lock. So a failed commit, a commit whose outcome is
-/// unknown, and another process's writes all need no recovery.
+/// unknown, a panic and another process's writes all need no recovery.
 async fn commit(ledger: &Ledger, system: &str, requests: Vec<Vec<Prepared>>) -> Result<Vec<Answer>, Error> {
     let mut transaction = ledger.0.database.write().await?;
     let log = LockedLog::lock(ledger, &mut transaction, system).await?;
@@ -100,7 +106,7 @@ async fn commit(ledger: &Ledger, system: &str, requests: Vec<Vec<Prepared>>) -> 
     let mut answers: Vec<Answer> = requests.into_iter().map(|request| links.add(request)).collect();
     let (entries, changed) = links.finish();
     groups::update(&mut transaction, log.head().id, changed).await?;
-    let (_, records) = log.commit(transaction, entries).await?;
+    let (_, records) = log.commit_events(transaction, entries).await?;
     for receipt in answers.iter_mut().flatten().flatten().filter(|receipt| receipt.signed.header.is_empty()) {
         if let Some(record) = receipt.index.checked_sub(first_new).and_then(|at| records.get(at as usize)) {
             receipt.signed = SignedHeader::of(record);

@@ -8,7 +8,7 @@ use strum::VariantArray;
 use whosent_evidence::{Kind, PartName, RemovalReason, Timestamp};
 
 use super::{
-    Term,
+    ErasureRequest, Term,
     forget::Traces,
     removal::{RECORDS_PER_REMOVAL, Removing, about_agents, in_records},
     stated,
@@ -16,6 +16,7 @@ use super::{
 use crate::{
     Error, Head, Ledger, Viewer,
     journal::Erasure,
+    protection::Measure,
     store::groups,
     store::{Sql, records::index_of, sql},
     system_of,
@@ -135,7 +136,10 @@ impl Ledger {
             None,
         )?;
         // Queued first, so that the next retention run finishes it if this process does not.
-        let end = (if matches!(target, Target::Person(_)) { head.id } else { named.id }, request);
+        let reached = if matches!(target, Target::Person(_)) { &head } else { &named };
+        let journalled = ErasureRequest::new(reached, request, &target);
+        self.protect(&mut writing.transaction, Measure::Erasure(journalled)).await?;
+        let end = (reached.id, request);
         let queued = QueuedErasure { requested: writing.log.recorded(), postponed: Vec::new(), target, end };
         writing.save(request, &queued).await?;
         writing.commit().await?;
@@ -181,7 +185,7 @@ impl Ledger {
             self.remove_unless_kept(by, log, doomed, &mut erased).await?;
         }
         if let (Target::Person(traces), true) = (&queued.target, erased.postponed.is_empty()) {
-            // Not sooner: the hold that postpones it could be lost with the database.
+            // Not sooner: a recovery applies this whatever is held.
             self.0.journal.keep_erasure(&Erasure::Person(traces.first_records.clone()))?;
             self.forget(by, head, traces, &mut erased).await?;
         }

@@ -2,12 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
-use whosent_evidence::{Kind, Timestamp};
+use whosent_evidence::{Hash, Kind, Timestamp};
 
 use super::{Extent, name_of, needs, stated};
 use crate::{
     Error, Ledger, Role, Viewer,
     ingest::session_tag,
+    keys::random,
+    protection::Measure,
     read::occurred_in,
     store::{Sql, logs::open_log_of, sql},
     writing::{Case, Writing},
@@ -21,6 +23,9 @@ pub struct Hold {
     pub placed: Timestamp,
     pub review: Timestamp,
     pub released: Option<Timestamp>,
+    /// `None` if the first release placed it.
+    #[serde(default)]
+    pub(super) id: Option<Hash>,
 }
 
 impl Case for Hold {
@@ -30,6 +35,11 @@ impl Case for Hold {
 impl Hold {
     pub fn is_overdue(&self, now: Timestamp) -> bool {
         self.released.is_none() && self.review <= now
+    }
+
+    /// It stays the same when a successor log takes the hold over.
+    pub(super) fn id(&self) -> Hash {
+        self.id.unwrap_or_else(|| Hash::of(&[&self.placed.micros().to_be_bytes()]))
     }
 }
 
@@ -68,7 +78,9 @@ impl Ledger {
             future(review, placed)?.brief()
         );
         let index = writing.deed((Kind::Hold, "placed"), by, &deed, None)?;
-        writing.save(index, &Hold { extent, reason, by: name_of(by), placed, review, released: None }).await?;
+        let hold = Hold { extent, reason, by: name_of(by), placed, review, released: None, id: Some(Hash(random()?)) };
+        writing.save(index, &hold).await?;
+        writing.protect_hold(&hold).await?;
         writing.commit().await.map(|()| index)
     }
 
@@ -93,6 +105,9 @@ impl Ledger {
         (hold.review, hold.released) = (next_review.unwrap_or(hold.review), next_review.is_none().then_some(now));
         writing.deed((Kind::Hold, change), by, &deed, Some(index))?;
         writing.save(index, &hold).await?;
+        if hold.released.is_some() {
+            self.protect(&mut writing.transaction, Measure::Release(hold.id())).await?;
+        }
         writing.commit().await
     }
 

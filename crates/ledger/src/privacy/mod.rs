@@ -10,6 +10,7 @@ mod holds;
 mod opening;
 mod person;
 mod policy;
+mod reinstate;
 mod removal;
 mod repeat;
 mod retention;
@@ -24,7 +25,9 @@ pub use holds::Hold;
 pub use opening::{Opened, Opening, Remaining};
 pub use person::FoundPerson;
 pub use policy::{Policy, PolicyVersion, Tried};
+pub(crate) use reinstate::PlacedHold;
 pub(crate) use removal::{RemovedPart, about_agents, removed_parts, unfit_for_a_run};
+pub(crate) use repeat::ErasureRequest;
 pub use retention::{Forecast, RetentionRun};
 pub use term::Term;
 

@@ -113,18 +113,9 @@ impl Ledger {
         {
             return Err(Error::Invalid(format!("give a reason, since {why}")));
         }
-        let terms: BTreeMap<_, _> =
-            PartName::VARIANTS.iter().map(|&part| (part.as_str(), policy.term(part).to_string())).collect();
-        let kept = terms.iter().map(|(part, term)| format!("{part} for {term}")).collect::<Vec<_>>().join(", ");
-        let because = reason.as_ref().map(|reason| format!(". Reason: {reason}")).unwrap_or_default();
-        let mut entry =
-            Entry::own(Kind::Policy, "set", by, &format!("set a policy that keeps {kept}{because}"), &self.0.keys)?;
-        let Policy { is_high_risk, keeps_arguments, .. } = policy;
-        let public = json!({"terms": terms, "high_risk": is_high_risk, "keeps_arguments": keeps_arguments, "rules": policy.rules.count()});
-        entry.facts.policy = Some(public);
-        let (index, time) = (writing.push(entry), writing.log.recorded());
-        writing.save(index, &PolicyVersion { policy, by: name_of(by), time, reason }).await?;
-        redact::renew(&mut writing.transaction, head.id).await?;
+        let time = writing.log.recorded();
+        writing.protect_policy(&policy).await?;
+        let index = writing.add_policy(by, PolicyVersion { policy, by: name_of(by), time, reason }).await?;
         writing.commit().await.map(|()| index)
     }
 
@@ -149,5 +140,25 @@ impl Ledger {
         let newest =
             self.cases_where::<PolicyVersion>(connection, log, sql!(" ORDER BY idx DESC LIMIT 1")).await?.pop();
         Ok(newest.map(|(index, version)| (Some(index), version.policy)).unwrap_or_default())
+    }
+}
+
+impl Writing {
+    /// Returns the index of its record.
+    pub(super) async fn add_policy(&mut self, by: &Viewer, version: PolicyVersion) -> Result<u64, Error> {
+        let PolicyVersion { policy, reason, .. } = &version;
+        let terms: BTreeMap<_, _> =
+            PartName::VARIANTS.iter().map(|&part| (part.as_str(), policy.term(part).to_string())).collect();
+        let kept = terms.iter().map(|(part, term)| format!("{part} for {term}")).collect::<Vec<_>>().join(", ");
+        let because = reason.as_ref().map(|reason| format!(". Reason: {reason}")).unwrap_or_default();
+        let deed = format!("set a policy that keeps {kept}{because}");
+        let mut entry = Entry::own(Kind::Policy, "set", by, &deed, &self.ledger.0.keys)?;
+        let Policy { is_high_risk, keeps_arguments, .. } = policy;
+        let public = json!({"terms": terms, "high_risk": is_high_risk, "keeps_arguments": keeps_arguments, "rules": policy.rules.count()});
+        entry.facts.policy = Some(public);
+        let index = self.push(entry);
+        self.save(index, &version).await?;
+        redact::renew(&mut self.transaction, self.log.head().id).await?;
+        Ok(index)
     }
 }

@@ -7,7 +7,7 @@ use roaring::RoaringTreemap;
 use strum::{Display, EnumString, VariantArray};
 use whosent_evidence::{
     Hash, Kind, Timestamp,
-    pack::{self, Issued},
+    pack::{self, Issued, Manifest},
 };
 
 use super::{
@@ -163,10 +163,14 @@ impl Export {
         }
     }
 
-    /// By the key in force at this export's checkpoint, in base64.
-    pub fn sign_manifest(&self, manifest: &[u8]) -> Result<String, Error> {
-        let (_, key) = signed_tree(&self.reporting.reader.ledger, self.head())?;
-        Ok(BASE64_STANDARD.encode(key.sign(&pack::signing_message(manifest)).to_bytes()))
+    /// Returns its text, and in base64 its signature by the key in force at this export's checkpoint. If that key was
+    /// destroyed since, a later one signs, and the manifest shows that it may.
+    pub fn sign_manifest(&self, manifest: Manifest) -> Result<(Vec<u8>, String), Error> {
+        let ledger = &self.reporting.reader.ledger;
+        let (key, later_keys) = ledger.0.keys.signer_for(&signed_tree(ledger, self.head())?.1)?;
+        let text = serde_json::to_vec_pretty(&Manifest { later_keys, ..manifest }).map_err(Error::internal)?;
+        let signature = BASE64_STANDARD.encode(key.sign(&pack::signing_message(&text)).to_bytes());
+        Ok((text, signature))
     }
 
     /// Puts the finished file's digest on record.

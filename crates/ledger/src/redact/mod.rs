@@ -2,6 +2,7 @@
 //! roles read, and kept in the `detail`.
 
 mod custom;
+pub(crate) mod early;
 mod names;
 mod personal;
 pub(crate) mod secrets;

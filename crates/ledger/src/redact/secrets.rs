@@ -122,7 +122,10 @@ mod tests {
             ("a\n", format!("-----BEGIN RSA PRIVATE KEY-----\n{filler}\n-----END RSA PRIVATE KEY-----"), "\nb"),
             ("a\n", format!("-----BEGIN OPENSSH PRIVATE KEY-----\n{filler}"), ""),
         ] {
-            assert_eq!(text(&format!("{before}{secret}{after}")), format!("{before}{REMOVED}{after}"));
+            let cleaned = format!("{before}{REMOVED}{after}");
+            assert_eq!(text(&format!("{before}{secret}{after}")), cleaned);
+            // A hook's text is cleaned twice, and must still match the transcript's.
+            assert_eq!(text(&cleaned), cleaned);
         }
     }
 

@@ -7,7 +7,7 @@ use super::{Engine, Sql, sql, statement::Value};
 use crate::Error;
 
 /// Each after those that it refers to.
-const TABLES: [&str; 24] = [
+const TABLES: [&str; 26] = [
     "installation",
     "logs",
     "records",
@@ -32,6 +32,8 @@ const TABLES: [&str; 24] = [
     "event_index",
     "unread",
     "confirmations",
+    "protections",
+    "access_changes",
 ];
 /// PostgreSQL numbers their rows.
 const NUMBERED_TABLES: [&str; 2] = ["logs", "accounts"];

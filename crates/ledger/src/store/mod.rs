@@ -44,6 +44,12 @@ pub(crate) struct Database {
 
 impl Database {
     pub async fn open(url: Option<&str>, data: &Path) -> Result<Self, Error> {
+        Self::connect(url, data, true).await
+    }
+
+    /// Unless `may_set_up`, it creates no file and no table where there is none.
+    pub async fn connect(url: Option<&str>, data: &Path, may_set_up: bool) -> Result<Self, Error> {
+        let sqlite_url = |path: &Path| if may_set_up || path.exists() { sqlite_url(path) } else { Err(Error::empty()) };
         sqlx::any::install_default_drivers();
         let (engine, url) = match url.map(|url| (url.split(':').next().unwrap_or_default(), url)) {
             None => (Engine::Sqlite, sqlite_url(&data.join(SQLITE_FILE))?),
@@ -53,6 +59,9 @@ impl Database {
         };
         // A pool would try again for a minute, and then hide the cause.
         let mut first = <AnyConnection as Connection>::connect(&url).await?;
+        if !may_set_up && engine.find_installation().optional(&mut first).await?.is_none() {
+            return Err(Error::empty());
+        }
         first.execute(engine.settings()).await?;
         let migrated = match engine {
             Engine::Sqlite => sqlx::migrate!("../../migrations/sqlite").run(&mut first).await,
@@ -138,6 +147,20 @@ impl Engine {
     /// For many rows, in a transaction that is given up if one fails. SQLite then keeps no journal of the statement.
     pub fn bulk_insert(self) -> &'static str {
         if self == Self::Sqlite { "INSERT OR FAIL" } else { "INSERT" }
+    }
+
+    /// The bytes in that column, as lower-case hex.
+    pub fn hex_of(self, column: &'static str) -> Sql {
+        let (start, end) = if self == Self::Sqlite { ("lower(hex(", "))") } else { ("encode(", ", 'hex')") };
+        sql!(start).then(sql!(column)).then(sql!(end))
+    }
+
+    /// It gives a row if the database has Whosent's tables.
+    fn find_installation(self) -> Sql {
+        match self {
+            Self::Sqlite => sql!("SELECT 1 FROM sqlite_schema WHERE name = 'installation'"),
+            Self::Postgres => sql!("SELECT 1 WHERE to_regclass('installation') IS NOT NULL"),
+        }
     }
 
     /// A commit must have reached the disk when it returns, whatever the database's own default is.

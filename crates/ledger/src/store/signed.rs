@@ -64,7 +64,7 @@ impl Signed {
         let signature = ed25519_dalek::Signature::from_slice(&self.signature);
         let message = signing_message(&self.header);
         signature.is_ok_and(|signature| {
-            matches!(keys.signing_key(|key| key.verify_strict(&message, &signature).is_ok()), Ok(Some(_)))
+            matches!(keys.public_key(|key| key.verify_strict(&message, &signature).is_ok()), Ok(Some(_)))
         })
     }
 

@@ -12,17 +12,17 @@ use whosent_ledger::{
 
 use crate::{contents::*, support::*};
 
-const CLOSED: &str = "billing~1";
+pub const CLOSED: &str = "billing~1";
 
 impl World {
-    async fn back_up(&self) -> TempDir {
+    pub async fn back_up(&self) -> TempDir {
         let folder = TempDir::new().unwrap();
         self.ledger.back_up(&Viewer::operator(), &folder.path().join("copy")).await.unwrap();
         folder
     }
 
     /// The keys and the journal stay as they are.
-    async fn lose_database_and_restore(&mut self, backup: &TempDir) {
+    pub async fn lose_database_and_restore(&mut self, backup: &TempDir) {
         self.ledger.close().await;
         match self.database {
             Some(_) => self.database = whosent_testkit::postgres_database(),
@@ -34,16 +34,20 @@ impl World {
         self.ledger = self.another_handle().await.unwrap();
     }
 
-    async fn recover(&self) -> Recovery {
+    pub fn lose_journal(&self) {
+        fs::remove_dir_all(self.folder.path().join("journal")).unwrap();
+    }
+
+    pub async fn recover(&self) -> Recovery {
         self.ledger.recover(&Viewer::operator()).await.unwrap()
     }
 
-    async fn closed(&self) -> Reader {
+    pub async fn closed(&self) -> Reader {
         self.ledger.reader(&Viewer::operator(), CLOSED).await.unwrap()
     }
 }
 
-fn calls(ids: &[&str]) -> Value {
+pub fn calls(ids: &[&str]) -> Value {
     ids.iter().map(|id| json!({"kind": "tool_call", "id": id, "session": id, "text": "Pay"})).collect()
 }
 
@@ -65,7 +69,7 @@ async fn a_log_that_lost_records_takes_nothing_until_a_successor_states_the_loss
     assert_refused!(world.ledger.recover(&auditor).await, Error::Forbidden(_));
     assert_eq!(world.size().await, 4);
 
-    let Recovery { losses, successors, erased } = world.recover().await;
+    let Recovery { losses, successors, erased, .. } = world.recover().await;
     assert_eq!((losses.len(), successors.len(), erased), (1, 1, 0));
     assert_ne!(successors[0].checkpoint.origin, last.checkpoint.origin);
     let first = world.record(0).await;

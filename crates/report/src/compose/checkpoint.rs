@@ -67,8 +67,8 @@ pub fn how_to_verify(report: &Report) -> Vec<Block> {
         Tone::Plain.paragraph(ON_YOUR_OWN),
         command("whosent verify pack.zip --key KEY".into(), elapsed),
         Tone::Plain.paragraph(
-            "A pass shows that the records were signed with that key, are all that the signed log recorded in the period, and give the figures in figures.json; \
-             and that the PDF and CSV are the files that the operator signed. Compare the totals that it prints with the first page. \
+            "A pass shows that the records were signed with that key, are all that the signed log recorded in the period, and give the rows of the CSV and the figures \
+             that the PDF names as its source. That its pages show those figures rests on the operator's signature, so the verifier prints the main totals. \
              It proves a verified person only if you also give it their provider's keys, with --issuers.",
         ),
     ]);

@@ -65,6 +65,7 @@
   listing: it => listing(it.map(logged).join(linebreak())),
 )
 
+#set document(keywords: data.keywords)
 #show: paper.with(
   title: data.kind + ": " + data.title,
   head: ([#text(fill: accent, weight: 600)[Whosent] #h(6pt) #data.kind], data.head),

@@ -121,7 +121,7 @@ pub fn occasion() -> Occasion {
 }
 
 pub fn pdf_of(report: &Report) -> Vec<u8> {
-    pdf(&report.document(), &report.occasion).unwrap()
+    pdf(&report.document(), &report.occasion, &[]).unwrap()
 }
 
 /// The report's words in the order in which they were set, with single spaces between them.

@@ -1,10 +1,12 @@
 //! The installation's secrets. They live in owner-only files, never in the database.
 
+mod signing;
+
 use std::{
     fs::{self, File},
     io::{self, Write},
     path::{Path, PathBuf},
-    sync::{PoisonError, RwLock},
+    sync::RwLock,
 };
 
 use chacha20poly1305::{
@@ -15,22 +17,26 @@ use ed25519_dalek::SigningKey;
 use hmac::{Hmac, Mac};
 use serde::{Serialize, de::DeserializeOwned};
 use sha2::Sha256;
+pub(crate) use signing::LogKey;
+use signing::{Generation, Retired};
 use whosent_evidence::Hash;
 
 use crate::Error;
 
-const FILES: [&str; 5] = ["signing.key", "storage.key", "identifier.key", "token.key", "anchor.key"];
+const FILES: [&str; 4] = ["storage.key", "identifier.key", "token.key", "anchor.key"];
 const NONCE_BYTES: usize = 24;
 
 pub(crate) struct Keys {
     folder: PathBuf,
-    /// Oldest first. Another process may have added one since they were read.
-    signing: RwLock<Vec<SigningKey>>,
+    /// Oldest first. Another process may have added or destroyed one since they were read.
+    signing: RwLock<Vec<Generation>>,
     pub tokens: SigningKey,
     /// Signs what goes to Rekor, and nothing else.
     pub anchor: SigningKey,
     /// Lets the database recognise these keys without holding them.
     pub fingerprint: Hash,
+    /// Of the secrets that are never rotated. It ties what is left of a retired key to them.
+    lasting: Hash,
     storage: XChaCha20Poly1305,
     identifier: Hmac<Sha256>,
 }
@@ -44,44 +50,32 @@ pub(crate) fn random<const N: usize>() -> Result<[u8; N], Error> {
 impl Keys {
     /// For a new database only: a key that a database already depends on must never be replaced.
     pub fn create_missing(folder: &Path) -> Result<(), Error> {
+        if Retired::read(folder, 0)?.is_none() {
+            key_in_file(folder, &signing::secret_file(0))?;
+        }
         FILES.iter().try_for_each(|name| key_in_file(folder, name).map(drop))
     }
 
     pub fn load(folder: &Path) -> Result<Self, Error> {
-        let [signing, storage, identifier, tokens, anchor] = FILES.map(|name| read_key(&folder.join(name)));
-        let (signing, storage, identifier, tokens) = (signing?, storage?, identifier?, tokens?);
+        let [storage, identifier, tokens, anchor] = FILES.map(|name| read_key(&folder.join(name)));
+        let (storage, identifier, tokens) = (storage?, identifier?, tokens?);
+        let lasting = Hash::of(&[b"whosent-lasting-keys/v1\n", &storage, &identifier, &tokens]);
+        let first =
+            Generation::read(folder, 0, lasting)?.ok_or_else(|| missing(&folder.join(signing::secret_file(0))))?;
+        let fingerprint = match &first {
+            Generation::Kept(key) => Hash::of(&[b"whosent-keys/v1\n", key.as_bytes(), &storage, &identifier, &tokens]),
+            Generation::Destroyed(retired) => retired.fingerprint,
+        };
         Ok(Self {
-            fingerprint: Hash::of(&[b"whosent-keys/v1\n", &signing, &storage, &identifier, &tokens]),
+            fingerprint,
+            lasting,
             tokens: SigningKey::from_bytes(&tokens),
             anchor: SigningKey::from_bytes(&anchor?),
             folder: folder.into(),
-            signing: vec![SigningKey::from_bytes(&signing)].into(),
+            signing: vec![first].into(),
             storage: XChaCha20Poly1305::new(&storage.into()),
             identifier: Hmac::new_from_slice(&identifier).map_err(Error::internal)?,
         })
-    }
-
-    /// The newest signing key that `fits`. Only if none does is the folder read again.
-    pub fn signing_key(&self, fits: impl Fn(&SigningKey) -> bool) -> Result<Option<SigningKey>, Error> {
-        let known = self.signing.read().unwrap_or_else(PoisonError::into_inner).iter().rfind(|key| fits(key)).cloned();
-        Ok(if known.is_some() { known } else { self.signing_keys()?.into_iter().rfind(fits) })
-    }
-
-    /// All that the folder holds now, oldest first.
-    pub fn signing_keys(&self) -> Result<Vec<SigningKey>, Error> {
-        let mut keys = self.signing.write().unwrap_or_else(PoisonError::into_inner);
-        while let Some(path) = Some(self.folder.join(later_signing_file(keys.len()))).filter(|path| path.exists()) {
-            keys.push(SigningKey::from_bytes(&read_key(&path)?));
-        }
-        Ok(keys.clone())
-    }
-
-    /// Also returns its file.
-    pub fn add_signing_key(&self) -> Result<(SigningKey, PathBuf), Error> {
-        let name = later_signing_file(self.signing_keys()?.len());
-        let key = key_in_file(&self.folder, &name)?;
-        self.signing_keys()?;
-        Ok((SigningKey::from_bytes(&key), self.folder.join(name)))
     }
 
     /// The result opens only under the same commitment, so it cannot be moved to another record.
@@ -125,14 +119,14 @@ pub fn key_in_file(folder: &Path, name: &str) -> Result<[u8; 32], Error> {
     read_key(&path)
 }
 
-fn later_signing_file(earlier_keys: usize) -> String {
-    format!("signing-{}.key", earlier_keys + 1)
+fn missing(path: &Path) -> Error {
+    let remedy = "restore it from a backup, or give --data the folder that holds it";
+    Error::Setup(format!("the key file {} is missing; {remedy}", path.display()))
 }
 
 fn read_key(path: &Path) -> Result<[u8; 32], Error> {
     if !path.exists() {
-        let remedy = "restore it from a backup, or give --data the folder that holds it";
-        return Err(Error::Setup(format!("the key file {} is missing; {remedy}", path.display())));
+        return Err(missing(path));
     }
     let mut key = [0; 32];
     hex::decode_to_slice(fs::read_to_string(path).map_err(Error::file(path))?.trim(), &mut key)
@@ -146,5 +140,9 @@ fn write_durably(folder: &Path, path: &Path, text: &str) -> io::Result<()> {
     file.write_all(text.as_bytes())?;
     file.as_file().sync_all()?;
     file.persist_noclobber(path)?;
+    sync_folder(folder)
+}
+
+fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }
