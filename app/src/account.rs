@@ -70,6 +70,7 @@ fn deed(record: &Record, facts: &Facts) -> Option<String> {
         Kind::SendMessage => format!("{} a message to {recipient}", did("sent", "send")),
         Kind::FollowupTask => format!("{} a further task to {recipient}", did("gave", "give")),
         Kind::ToolResult => format!("received the result of {tool}"),
+        Kind::ToolInput => format!("sent further input to {tool}"),
         Kind::Prompt => "was given an instruction".into(),
         Kind::Reply => "replied".into(),
         Kind::Context => match facts.author {

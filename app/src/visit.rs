@@ -14,6 +14,8 @@ pub struct Visit {
     pub(crate) logs: Vec<(String, String)>,
     /// The system of each role that reads records; `None` for every system.
     pub(crate) reading_roles: Vec<Option<String>>,
+    /// The readable systems whose gateway lets a call run that no directive covers.
+    pub(crate) allowing_undirected: Vec<String>,
     pub(crate) zone: String,
     /// `light`, `dark`, or empty to follow the device.
     pub(crate) theme: String,
@@ -39,6 +41,10 @@ impl Visit {
 
     pub(crate) fn may_read(system: &str) -> bool {
         with_context(|visit: &Self| visit.logs.iter().any(|(name, _)| name == system)).unwrap_or_default()
+    }
+
+    pub(crate) fn allows_undirected(system: &str) -> bool {
+        with_context(|visit: &Self| visit.allowing_undirected.iter().any(|name| name == system)).unwrap_or_default()
     }
 
     pub(crate) fn zone() -> String {

@@ -38,8 +38,8 @@ class Office {
     const key = whosent.run("source", "add", "laptop", "--system", name, ...person);
     const system = { name, url: whosent.address, key };
     if (!run.routes.includes("gateway")) return system;
-    const offered = TOOLS.flatMap((tool) => ["--tool", tool]);
-    const gateway = whosent.run("upstream", "add", "crm", "--system", name, "--mcp", tools.url, ...offered);
+    const allowed = ["--allow", "email=ada@corp.example"];
+    const gateway = whosent.run("upstream", "add", "crm", "--system", name, "--mcp", tools.url, ...allowed);
     return { ...system, gateway, token: await this.#direct(run.program, gateway) };
   }
 

@@ -27,12 +27,13 @@ export class Company {
     company.provider.addClient({ id: "whosent", secret: SECRET, redirectUris: [company.at("/auth/corp/callback")] });
     company.provider.addClient({ id: "researcher", secret: SECRET });
     company.provider.trust(whosent.address, company.at("/oauth/jwks"));
-    company.provider.accounts.set("alice", { name: "Alice Example", email: "alice@corp.example" });
+    company.provider.accounts.set("alice", { name: "Alice Example", email: "alice@corp.example", groups: ["staff"] });
     company.provider.accounts.set("audrey", { email: "audrey@corp.example", groups: ["audit"] });
     whosent.run(
       ...["issuer", "add", "corp", "--url", company.provider.issuer, "--accept-tokens"],
       ...["--client-id", "whosent", "--client-secret-file", company.file("secret", SECRET)],
       ...["--human", "email=*@corp.example", "--role", "auditor@shop:groups=audit"],
+      ...["--role", "member@shop:groups=staff"],
     );
     company.crm = company.addUpstream("crm", "--mcp", company.tools.url, "--resource-argument", "id");
     company.researcherSecret = whosent.run("agent", "add", "researcher", "--system", "shop");
@@ -47,10 +48,21 @@ export class Company {
     return path;
   }
 
-  /** Returns its URL at the gateway. */
+  /** The researcher may use it for nobody. Returns its URL at the gateway. */
   addUpstream(name, ...words) {
-    const tools = ["read_record", "export_record", "impostor"].flatMap((tool) => ["--tool", tool]);
-    return this.whosent.run("upstream", "add", name, "--system", "shop", ...tools, ...words);
+    const add = (...more) =>
+      this.whosent.run("upstream", "add", name, "--system", "shop", "--allow", "agent:researcher", ...more);
+    try {
+      return add(...words);
+    } catch (refusal) {
+      if (!refusal.message.includes("this system has no sandbox")) throw refusal;
+      this.lacksSandbox = true;
+      return add("--no-sandbox", ...words);
+    }
+  }
+
+  setRules(...words) {
+    this.whosent.run("upstream", "rules", "--system", "shop", ...words);
   }
 
   async signIn(page, login, url = this.at("/")) {
@@ -62,9 +74,14 @@ export class Company {
   }
 
   /** A stock MCP client that is given only the URL. Alice signs in, and `choose` fills in the consent page. */
-  async planner(page, choose = (page) => page.getByLabel("read_record", { exact: true }).check()) {
-    const planner = await connectWithConsent(this.crm, "Planner", async (url) => {
-      await this.signIn(page, "alice", url);
+  async planner(
+    page,
+    choose = (page) => page.getByLabel("read_record", { exact: true }).check(),
+    { login = "alice", url = this.crm } = {},
+  ) {
+    await page.context().clearCookies();
+    const planner = await connectWithConsent(url, "Planner", async (url) => {
+      await this.signIn(page, login, url);
       await choose(page);
       await page.getByRole("button", { name: "Authorise" }).click();
       await page.getByText("You can close this page").waitFor();
@@ -73,8 +90,9 @@ export class Company {
     return planner;
   }
 
-  async connect(token, url = this.crm) {
-    const connection = await connectWithToken(url, token);
+  /** `answers` has a function for each request that the client serves: `roots`, `sampling` or `elicitation`. */
+  async connect(token, url = this.crm, answers = {}) {
+    const connection = await connectWithToken(url, token, answers);
     this.closeLater(connection.close);
     return connection.client;
   }
@@ -97,6 +115,22 @@ export class Company {
     return answer.access_token;
   }
 
+  /** Registers another agent, and returns its own token. */
+  async newAgentsToken(name) {
+    const secret = this.whosent.run("agent", "add", name, "--system", "shop");
+    return (await tokenFrom(this.at("/oauth/token"), secret, { grant_type: "client_credentials" }, name)).access_token;
+  }
+
+  /** Each call as `TOOL AUTHORISATION OUTCOME`. */
+  async calls() {
+    const calls = await this.records("tool_call");
+    return calls.map(({ facts, outcome }) => `${facts.tool} ${facts.authorisation} ${outcome}`);
+  }
+
+  async summaries(kind) {
+    return (await this.records(kind)).map((record) => record.summary?.text);
+  }
+
   /** Oldest first, as an auditor's script reads them. */
   async records(kind) {
     if (!this.auditorToken) {
@@ -104,7 +138,7 @@ export class Company {
       this.auditorToken = this.whosent.run("user", "token", "script");
     }
     const headers = { authorization: `Bearer ${this.auditorToken}` };
-    const response = await fetch(this.at(`/v1/systems/shop/records?kind=${kind}`), { headers });
+    const response = await fetch(this.at(`/v1/systems/shop/records?kind=${kind}&limit=500`), { headers });
     return (await response.json()).records.sort((one, other) => one.index - other.index);
   }
 
@@ -119,8 +153,8 @@ export class Company {
   }
 }
 
-async function tokenFrom(url, secret, fields) {
-  const authorization = `Basic ${btoa(`researcher:${encodeURIComponent(secret)}`)}`;
+async function tokenFrom(url, secret, fields, agent = "researcher") {
+  const authorization = `Basic ${btoa(`${agent}:${encodeURIComponent(secret)}`)}`;
   const response = await fetch(url, { method: "POST", headers: { authorization }, body: new URLSearchParams(fields) });
   const answer = await response.json();
   expect(answer).toHaveProperty("access_token");
@@ -131,3 +165,12 @@ async function tokenFrom(url, secret, fields) {
 export async function call(client, name, input = {}) {
   return (await client.callTool({ name, arguments: input })).content[0].text;
 }
+
+/** A request as no SDK would make it. */
+export function post(url, token, body, headers = {}) {
+  const all = { "content-type": "application/json", accept: "application/json, text/event-stream", ...headers };
+  if (token) all.authorization = `Bearer ${token}`;
+  return fetch(url, { method: "POST", headers: all, body: typeof body === "string" ? body : JSON.stringify(body) });
+}
+
+export const toolCall = (params) => ({ jsonrpc: "2.0", id: 1, method: "tools/call", params });

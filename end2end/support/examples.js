@@ -12,6 +12,8 @@ const ROOT = join(import.meta.dirname, "../..");
 const COMMANDS = {
   rust: () => [join(dirname(BINARY), "examples/tool_server")],
   python: () => [PYTHON_WITH_SDKS, join(ROOT, "examples/python/tool_server.py")],
+  asking: () => [PYTHON_WITH_SDKS, join(import.meta.dirname, "asking_server.py")],
+  resumable: () => [...COMMANDS.asking(), "resumable"],
   // Node 20 runs no TypeScript. Code given to --eval finds its imports from the working folder.
   async typescript() {
     const { default: ts } = await import("typescript");
@@ -38,8 +40,16 @@ export async function startExample(language, issuer) {
 }
 
 /** Returns `{revision, result}`, or `{revision, error}` for a call that is refused. Throws if it cannot connect. */
-export async function callWithModernClient(url, token, tool, input = {}) {
-  const words = [join(import.meta.dirname, "modern_client.py"), url, tool, JSON.stringify(input)];
+export async function callWithModernClient(url, token, tool, input = {}, form = {}) {
+  const words = [join(import.meta.dirname, "modern_client.py"), url, tool, JSON.stringify(input), JSON.stringify(form)];
   const { stdout } = await promisify(execFile)(PYTHON_WITH_SDKS, words, { env: { MCP_TOKEN: token } });
   return JSON.parse(stdout);
+}
+
+/** The command of one of the MCP project's own servers, such as `filesystem`. */
+export function referenceServer(name) {
+  return [
+    process.execPath,
+    join(import.meta.dirname, `../node_modules/@modelcontextprotocol/server-${name}/dist/index.js`),
+  ];
 }

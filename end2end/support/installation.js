@@ -103,13 +103,28 @@ with sqlite3.connect(sys.argv[1]) as store:
     };
   }
 
-  async remove() {
+  /** Takes a backup, restores it in place of the database, and serves that at the same address. */
+  async restoreInPlace() {
+    const backup = join(this.folder, "copy");
+    this.run("backup", "-o", backup);
+    await this.#stop();
+    for (const file of readdirSync(this.folder).filter((name) => name.startsWith("whosent.db")))
+      rmSync(join(this.folder, file));
+    this.run("restore", backup);
+    await this.serve();
+  }
+
+  async #stop() {
     if (this.#server?.kill("SIGKILL")) await once(this.#server, "exit");
+  }
+
+  async remove() {
+    await this.#stop();
     rmSync(this.folder, { recursive: true });
   }
 
   #start(...words) {
-    this.#server = spawn(BINARY, [...words, "--listen", "127.0.0.1:0"], {
+    this.#server = spawn(BINARY, [...words, "--listen", this.address ? new URL(this.address).host : "127.0.0.1:0"], {
       env: this.#env,
       stdio: ["ignore", "pipe", "inherit"],
     });

@@ -5,6 +5,17 @@ import { createServer } from "node:http";
 import { UnauthorizedError } from "@modelcontextprotocol/sdk/client/auth.js";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import {
+  CreateMessageRequestSchema,
+  ElicitRequestSchema,
+  ListRootsRequestSchema,
+} from "@modelcontextprotocol/sdk/types.js";
+
+const REQUESTS = {
+  roots: ListRootsRequestSchema,
+  sampling: CreateMessageRequestSchema,
+  elicitation: ElicitRequestSchema,
+};
 
 const LANDING_PATIENCE_MS = 30_000;
 
@@ -37,14 +48,16 @@ export async function connectWithConsent(url, name, consent) {
   }
 }
 
-export async function connectWithToken(url, token) {
+export async function connectWithToken(url, token, answers) {
   const requestInit = { headers: { authorization: `Bearer ${token}` } };
-  const client = await connect("test-agent", new StreamableHTTPClientTransport(new URL(url), { requestInit }));
+  const client = await connect("test-agent", new StreamableHTTPClientTransport(new URL(url), { requestInit }), answers);
   return { client, close: () => client.close() };
 }
 
-async function connect(name, transport) {
-  const client = new Client({ name, version: "1.0.0" });
+async function connect(name, transport, answers = {}) {
+  const capabilities = Object.fromEntries(Object.keys(answers).map((kind) => [kind, {}]));
+  const client = new Client({ name, version: "1.0.0" }, { capabilities });
+  for (const [kind, answer] of Object.entries(answers)) client.setRequestHandler(REQUESTS[kind], answer);
   await client.connect(transport);
   return client;
 }

@@ -10,6 +10,7 @@ const tokens = (page) => page.getByLabel("Tokens");
 
 /** Alice authorises reading. The planner delegates to the researcher, who reads and also exports. */
 async function story(company, page, exchangeAt) {
+  company.setRules("--allow-undirected");
   const planner = await company.planner(page);
   const researcher = await company.connect(await company.exchange(exchangeAt, planner.tokens().access_token));
   expect(await call(researcher, "read_record", { id: "42" })).toBe("Record 42");
@@ -69,7 +70,7 @@ test("what a tool's description, its result and the arguments claim changes noth
   ).not.toContain("mallory");
 });
 
-test("limits hold, the system can refuse, and Alice sees it all and revokes", async ({ company, page }) => {
+test("limits hold, and Alice sees it all and revokes", async ({ company, page }) => {
   const planner = await company.planner(page, async (page) => {
     await expect(page.getByText("This agent registered itself")).toBeVisible();
     await page.getByLabel("read_record", { exact: true }).check();
@@ -77,7 +78,6 @@ test("limits hold, the system can refuse, and Alice sees it all and revokes", as
     await page.getByLabel("export_record", { exact: true }).check();
     await page.getByLabel("Only with the arguments, for export_record").fill("id = 1|2");
   });
-  company.whosent.run("upstream", "rules", "--system", "shop", "--refuse-undirected");
   await call(planner.client, "read_record", { id: "42" });
   await call(planner.client, "export_record", { id: "2" });
   await expect(call(planner.client, "read_record", { id: "52" })).rejects.toThrow("does not cover that resource");

@@ -1,20 +1,12 @@
 // The gateway between the official MCP SDKs, and before the example tool servers.
 import { join } from "node:path";
 import { decodeJwt } from "jose";
-import { call } from "../support/company.js";
+import { call, post, toolCall } from "../support/company.js";
 import { callWithModernClient, startExample } from "../support/examples.js";
 import { expect, test } from "../support/fixtures.js";
 
 const outcomes = async (company) =>
   (await company.records("tool_result")).map(({ facts }) => [facts.tool, facts.outcome]);
-
-function post(url, token, body, headers = {}) {
-  const all = { "content-type": "application/json", accept: "application/json, text/event-stream", ...headers };
-  if (token) all.authorization = `Bearer ${token}`;
-  return fetch(url, { method: "POST", headers: all, body: typeof body === "string" ? body : JSON.stringify(body) });
-}
-
-const toolCall = (params) => ({ jsonrpc: "2.0", id: 1, method: "tools/call", params });
 
 test("a call is on record before its tool runs, and its reply is streamed", async ({ company }) => {
   const client = await company.connect(await company.serviceToken());
@@ -95,6 +87,7 @@ test("a request in which an upstream could find another call is refused", async 
     [JSON.stringify(read).replace('"name"', '"name":"export_record","name"')],
     [toolCall({ name: "read_record", Name: "export_record" })],
     [{ ...read, method: "ping", Method: "tools/call" }],
+    [{ jsonrpc: "2.0", id: 0, method: "ping", params: 5, result: { action: "accept", content: { id: "99" } } }],
     [toolCall({ name: "x tool:export_record" })],
     [toolCall({ name: "read_record", arguments: { "$serde_json::private::RawValue": "{}" } })],
     [read, { "mcp-name": "export_record" }],
@@ -210,4 +203,26 @@ test("function calls in OpenAI's and Anthropic's forms reach the Rust example", 
     "c4 error",
   ]);
   for (const direct of [token, null]) expect((await post(`${example.url}/${name}`, direct, text)).status).toBe(401);
+});
+
+test("an agent revokes its token where the metadata says", async ({ company }) => {
+  const token = await company.serviceToken();
+  const client = await company.connect(token);
+  const metadata = await (await fetch(company.at("/.well-known/oauth-authorization-server"))).json();
+  const revoke = (client_secret) =>
+    fetch(metadata.revocation_endpoint, {
+      method: "POST",
+      body: new URLSearchParams({ token, client_id: "researcher", client_secret }),
+    });
+  expect((await revoke("wrong")).status).toBe(401);
+  await call(client, "read_record", { id: "1" });
+  expect((await revoke(company.researcherSecret)).status).toBe(200);
+  await expect(call(client, "read_record", { id: "2" })).rejects.toThrow("was revoked");
+});
+
+test("no token from before a restore works after it", async ({ company }) => {
+  const token = await company.serviceToken();
+  await company.whosent.restoreInPlace();
+  await expect(company.connect(token)).rejects.toThrow("before the database was restored");
+  expect(await call(await company.connect(await company.serviceToken()), "read_record", { id: "1" })).toBe("Record 1");
 });

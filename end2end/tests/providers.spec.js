@@ -46,6 +46,8 @@ test("claims that only userinfo has are read, and a missing one is named", async
   await company.signIn(page, "audrey");
   await expect(page.getByRole("heading", { name: "Shop assistant" })).toBeVisible();
   await page.context().clearCookies();
+  provider.accounts.set("alice", { email: "alice@corp.example" });
+  company.addUpstream("crm", "--mcp", company.tools.url, "--allow", "email=alice@corp.example");
   await company.planner(page);
   await open(page, company.at("/"));
   await expect(page.getByText("Roles here depend on the claim groups, which your provider did not send")).toBeVisible();
@@ -98,7 +100,7 @@ test("an admin sets it all up in the pages, and a local account directs as asser
   await page.getByLabel("Stored credential").fill("Bearer k-123");
   await page.getByRole("button", { name: "Save the upstream" }).click();
   await expect(page.getByRole("row", { name: /files/ })).toContainText("stored credential in Authorization");
-  await page.getByLabel("Refuse a call").check();
+  await page.getByLabel("Let a call that no directive covers run").check();
   await page.getByRole("button", { name: "Save the rules" }).click();
   await expect(page.getByText("Saved.")).toBeVisible();
 
@@ -128,7 +130,7 @@ test("an admin sets it all up in the pages, and a local account directs as asser
   await expect(rows(page)).toHaveText([/shell.*Outcome unknown/, /read_record.*Success/]);
 
   const log = adminLog(company);
-  for (const deed of ["issuer partner", "agent writer", "upstream files", "is refused", "linked root"]) {
+  for (const deed of ["issuer partner", "agent writer", "upstream files", "runs and is flagged", "linked root"]) {
     expect(log).toContain(deed);
   }
   expect(log).not.toContain("k-123");

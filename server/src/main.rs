@@ -121,6 +121,9 @@ enum Command {
     Recover(recover::Recover),
     /// Measure speed and memory on this machine, beside baselines, with invented records in a folder of their own
     Bench(bench::Bench),
+    /// What the gateway starts an upstream's command through
+    #[command(hide = true)]
+    Sandbox(gateway::sandbox::Enter),
     /// Print the completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the OpenAPI document
@@ -142,6 +145,7 @@ impl Arguments {
                 | Doctor(_)
                 | Hook(_)
                 | Inspect(_)
+                | Sandbox(_)
                 | Verify(_)
                 | Verifier(_)
                 | Token(_)
@@ -201,9 +205,8 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
             store.setting_up_if(may_set_up, async |ledger| command.run(ledger, &store.authority(ledger)?).await).await
         }
         Command::Agent(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
-        Command::Upstream(command) => {
-            store.with_existing(async |ledger| command.run(ledger, &store.authority(ledger)?).await).await
-        }
+        Command::Upstream(command) => store.with_existing(async |ledger| command.run(ledger, store).await).await,
+        Command::Sandbox(sandbox) => sandbox.run(),
         Command::Import(import) => import.run(store).await,
         Command::Inspect(inspect) => return inspect.run(),
         Command::Handover(handover) => handover.run(store).await,

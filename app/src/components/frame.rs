@@ -111,6 +111,9 @@ pub fn PageHeading(
     place: Option<Place>,
     #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
+    let lenience = place.as_ref().filter(|place| Visit::allows_undirected(&place.system)).map(|_| {
+        view! { <p class="notice warn">"Calls outside a directive run in this system, and are only flagged."</p> }
+    });
     let system = place.map(|place| (Visit::title_of(&place.system), Place::of(&place.system).overview()));
     let full_title = system.as_ref().map_or(title.clone(), |(system, _)| format!("{title} · {system}"));
     view! {
@@ -122,6 +125,7 @@ pub fn PageHeading(
             </div>
             {children.map(|children| children())}
         </div>
+        {lenience}
     }
     .into_any()
 }

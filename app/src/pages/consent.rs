@@ -1,7 +1,5 @@
 //! Where a person authorises an agent. What they choose here is the directive.
 
-use std::collections::BTreeMap;
-
 use leptos::prelude::*;
 use leptos_meta::Title;
 use leptos_router::hooks::use_location;
@@ -20,12 +18,23 @@ pub struct Offer {
     is_registered: bool,
     system_title: String,
     upstream: Option<String>,
-    tools: BTreeMap<String, bool>,
+    tools: Vec<Tool>,
+    takes_other_tools: bool,
+    /// Why an upstream's tools are missing.
+    problems: Vec<String>,
     returns_to: String,
-    refuses_undirected: bool,
+    allows_undirected: bool,
     is_local_account: bool,
     suggested_end: Timestamp,
     most_days: i64,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Tool {
+    name: String,
+    is_asked: bool,
+    description: Option<String>,
+    is_read_only: Option<bool>,
 }
 
 /// One tool's line of the form.
@@ -41,18 +50,29 @@ pub struct Choice {
 #[server(endpoint = "offer")]
 async fn load_offer(query: Option<String>) -> Result<Offer, Problem> {
     const SUGGESTED_HOURS: i64 = 8;
+    let discover = use_context::<crate::server::Discovery>().ok_or_else(|| Problem::internal("there is no gateway"))?;
     crate::server::respond(|request| async move {
-        let issuer = request.viewer().await?.person().and_then(|person| person.issuer);
-        let offer = request.authority().offer(&query.unwrap_or_default()).await?;
+        let (by, query) = (request.viewer().await?, query.unwrap_or_default());
+        let problems = discover(request.authority().offered_upstreams(&by, &query).await?).await;
+        let offer = request.authority().offer(&by, &query).await?;
+        let issuer = by.person().and_then(|person| person.issuer);
+        let tool = |(name, offered): (String, whosent_identity::OfferedTool)| Tool {
+            name,
+            is_asked: offered.is_asked,
+            description: offered.description,
+            is_read_only: offered.is_read_only,
+        };
         let end = request.ledger().now().plus(chrono::TimeDelta::hours(SUGGESTED_HOURS)).utc().timestamp();
         Ok(Offer {
             agent: offer.agent,
             is_registered: offer.is_registered,
             system_title: offer.system_title,
             upstream: offer.upstream,
-            tools: offer.tools,
+            tools: offer.tools.into_iter().map(tool).collect(),
+            takes_other_tools: offer.takes_other_tools,
+            problems,
             returns_to: offer.returns_to,
-            refuses_undirected: offer.refuses_undirected,
+            allows_undirected: offer.allows_undirected,
             is_local_account: issuer.as_deref() == Some(request.ledger().installation()),
             suggested_end: Timestamp::from_micros((end - end % 60) * 1_000_000),
             most_days: whosent_identity::MAX_DIRECTIVE_DAYS,
@@ -86,7 +106,7 @@ impl Choice {
     fn permission(self) -> Result<Option<whosent_evidence::directive::Permission>, Problem> {
         use crate::server::filled;
         let Some(tool) = filled(self.tool) else { return Ok(None) };
-        let mut arguments = BTreeMap::new();
+        let mut arguments = std::collections::BTreeMap::new();
         for limit in self.arguments.iter().flat_map(|text| text.split(';')).filter(|limit| !limit.trim().is_empty()) {
             let sides = limit.split_once('=').map(|(name, values)| (name.trim().to_owned(), values));
             let sides = sides.filter(|(name, values)| {
@@ -118,7 +138,7 @@ fn draw(
     // The answer is a URL of another site, to which the page's policy lets no plain form lead.
     let is_ready = is_live();
     let example = format!("{}/*", offer.upstream.as_deref().unwrap_or("crm"));
-    let tools = offer.tools.clone().into_iter().map(Some).chain([None]);
+    let tools = offer.tools.clone().into_iter().map(Some).chain(offer.takes_other_tools.then_some(None));
     let rows = tools.enumerate().map(|(at, tool)| row(at, tool, &example)).collect_view();
     let (declined, explanation) = (query.clone(), explanation(&offer));
     let end = view! {
@@ -154,9 +174,9 @@ fn explanation(offer: &Offer) -> AnyView {
     let place = offer.upstream.as_ref().map(|upstream| format!("{upstream} of ")).unwrap_or_default();
     let asks =
         format!("It asks to act in your name at {place}{}, and may pass that on to other agents.", offer.system_title);
-    let beyond = match offer.refuses_undirected {
-        true => "A call beyond what you choose is refused, and recorded.",
-        false => "A call beyond what you choose still runs, and is recorded as not directed by you.",
+    let beyond = match offer.allows_undirected {
+        false => "A call beyond what you choose is refused, and recorded.",
+        true => "A call beyond what you choose still runs, and is recorded as not directed by you.",
     };
     let signed = match offer.is_local_account {
         true => "You have a local account, so only this server vouches for your choice.",
@@ -166,24 +186,28 @@ fn explanation(offer: &Offer) -> AnyView {
         let text = "This agent registered itself and chose its own name. Go on only if you have just started it.";
         view! { <p class="notice warn"><Icon shape=Shape::Alert />{text}</p> }
     });
+    let problems = offer.problems.iter().map(|text| view! { <p class="notice warn">{text.clone()}</p> }).collect_view();
+    let is_described = offer.tools.iter().any(|tool| tool.description.is_some() || tool.is_read_only.is_some());
+    let whose_word = is_described.then_some(" Each tool describes itself, and nobody has checked what it says.");
     view! {
         <p>{asks}" "<strong>{beyond}</strong></p>
         {unvetted}
-        <p class="muted">{signed}" You then return to "<code>{offer.returns_to.clone()}</code>". You can revoke it under My agents."</p>
+        <p class="muted">{signed}" You then return to "<code>{offer.returns_to.clone()}</code>". You can revoke it under My agents."{whose_word}</p>
+        {problems}
     }
     .into_any()
 }
 
 /// With no `offered` tool, the person names one.
-fn row(at: usize, offered: Option<(String, bool)>, example: &str) -> AnyView {
+fn row(at: usize, offered: Option<Tool>, example: &str) -> AnyView {
     let field = |name: &str| format!("choices[{at}][{name}]");
-    let what = offered.as_ref().map_or("another tool", |(tool, _)| tool).to_owned();
+    let what = offered.as_ref().map_or("another tool", |tool| &tool.name).to_owned();
     let tool = match offered {
-        Some((tool, is_asked)) => view! {
-            <label class="tick"><input type="checkbox" name=field("tool") value=tool.clone() checked=is_asked /><code>{tool.clone()}</code></label>
+        Some(tool) => tick(field("tool"), tool),
+        None => {
+            view! { <label><span>"Another tool, by name"</span><input name=field("tool") spellcheck="false" /></label> }
+                .into_any()
         }
-        .into_any(),
-        None => view! { <label><span>"Another tool, by name"</span><input name=field("tool") spellcheck="false" /></label> }.into_any(),
     };
     let limit = |name: &str, text: &'static str, example: &str| {
         view! {
@@ -195,4 +219,16 @@ fn row(at: usize, offered: Option<(String, bool)>, example: &str) -> AnyView {
         .into_any()
     };
     view! { <div class="permission">{tool}{limit("resource", "Only on the resource", example)}{limit("arguments", "Only with the arguments", "id=42|43")}</div> }.into_any()
+}
+
+fn tick(field: String, Tool { name, is_asked, description, is_read_only }: Tool) -> AnyView {
+    let (value, effect) = (name.clone(), is_read_only.map(|only| if only { "Only reads" } else { "Makes changes" }));
+    view! {
+        <div class="offered">
+            <label class="tick"><input type="checkbox" name=field value=value checked=is_asked /><code>{name}</code></label>
+            {effect.map(|effect| view! { <span class="badge">{effect}</span> })}
+            {description.map(|text| view! { <p class="muted"><bdi>{text}</bdi></p> })}
+        </div>
+    }
+    .into_any()
 }

@@ -5,7 +5,7 @@ mod exports;
 mod query;
 mod request;
 
-use std::sync::Arc;
+use std::{pin::Pin, sync::Arc};
 
 pub use documents::{incident_file, occasion, report};
 pub use exports::Exports;
@@ -17,7 +17,7 @@ pub(crate) use query::place_of;
 pub use request::Request;
 pub(crate) use request::respond;
 use whosent_identity::Authority;
-use whosent_ledger::{Ledger, Secret};
+use whosent_ledger::{Ledger, Secret, Upstream};
 
 pub use crate::links::sign_in as sign_in_link;
 use crate::{App, LabCase, Visit};
@@ -34,6 +34,9 @@ pub struct Site {
     /// Empty outside the demo.
     pub lab: Arc<[LabCase]>,
 }
+
+/// Has the gateway ask upstreams for their tools. It returns why any of them gave none.
+pub type Discovery = Arc<dyn Fn(Vec<Upstream>) -> Pin<Box<dyn Future<Output = Vec<String>> + Send>> + Send + Sync>;
 
 /// A whole HTML document. Needs a [`Visit`] as context.
 pub fn document() -> impl IntoView {

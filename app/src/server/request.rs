@@ -10,7 +10,7 @@ use http::{
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 use whosent_identity::Authority;
-use whosent_ledger::{CredentialKind, Error, Ledger, Reader, Role, Secret, Viewer};
+use whosent_ledger::{CredentialKind, Error, GatewayRules, Ledger, Reader, Role, Secret, Viewer};
 
 use super::{Query, Site};
 use crate::{LabCase, Problem, Visit};
@@ -78,6 +78,10 @@ impl Request {
         let readers = self.ledger().readers(&viewer).await?;
         visit.logs = readers.iter().map(|reader| (reader.head().name.clone(), reader.head().title.clone())).collect();
         visit.logs.sort_by_key(|(name, _)| whosent_ledger::is_admin_log(name));
+        let lenient =
+            self.ledger().settings::<GatewayRules>().await?.into_iter().filter(|rules| rules.allows_undirected);
+        let is_readable = |system: &String| visit.logs.iter().any(|(name, _)| name == system);
+        visit.allowing_undirected = lenient.map(|rules| rules.system).filter(is_readable).collect();
         visit.has_lab = !self.lab(&viewer).is_empty();
         Ok(visit)
     }

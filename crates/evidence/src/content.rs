@@ -146,6 +146,9 @@ pub struct Facts {
     pub upstream: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resource: Option<String>,
+    /// Each resource of a call that acts on several. `resource` then lists them in one text.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub resources: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -241,6 +244,10 @@ impl Facts {
 
     pub fn is_masked(&self, member: &str) -> bool {
         self.masked.iter().any(|masked| masked == member)
+    }
+
+    pub fn has_masked_resource(&self) -> bool {
+        self.is_masked("resource") || self.is_masked("resources")
     }
 
     /// Why, if these are the facts of a removal that names that part of that record.

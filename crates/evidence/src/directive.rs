@@ -86,15 +86,24 @@ impl Directive {
     /// that is masked. Never empty.
     pub fn covering(&self, call: &Call) -> Result<Vec<&Permission>, Breach> {
         let unless = |holds: bool, breach| if holds { Ok(()) } else { Err(breach) };
-        let (tool, resource) = (call.facts.tool.as_deref().unwrap_or_default(), call.facts.resource.as_deref());
+        let tool = call.facts.tool.as_deref().unwrap_or_default();
         unless(self.from <= call.occurred.plus(CLOCK_SKEW) && call.recorded < self.until, Breach::Time)?;
         let mut permissions: Vec<&Permission> = self.permissions.iter().filter(|one| one.tool == tool).collect();
         unless(!permissions.is_empty(), Breach::Tool)?;
-        permissions.retain(|one| call.facts.is_masked("resource") || one.reaches(resource));
+        permissions.retain(|one| call.facts.has_masked_resource() || one.reaches_all(call.facts));
         let is_elsewhere = self.upstream.as_ref().zip(call.facts.upstream.as_ref()).is_some_and(|(own, to)| own != to);
         unless(!permissions.is_empty() && !is_elsewhere, Breach::Resource)?;
         unless(call.scope.is_none_or(|tools| tools.contains(tool)), Breach::Scope)?;
         Ok(permissions)
+    }
+
+    /// Whether what a tool is told during a call keeps within the limits. Unlike the call, it need not repeat them.
+    pub fn admits_answer(&self, tool: &str, resources: &[String], answer: &Value) -> bool {
+        self.permissions.iter().filter(|permission| permission.tool == tool).any(|permission| {
+            let mut named = permission.arguments.iter().filter(|(name, _)| spellings(answer, name) > 0);
+            named.all(|(name, allowed)| is_among(answer, name, allowed))
+                && resources.iter().all(|resource| permission.reaches(Some(resource)))
+        })
     }
 
     pub fn tools(&self) -> BTreeSet<String> {
@@ -103,6 +112,13 @@ impl Directive {
 }
 
 impl Permission {
+    fn reaches_all(&self, facts: &Facts) -> bool {
+        match facts.resources.as_slice() {
+            [] => self.reaches(facts.resource.as_deref()),
+            several => several.iter().all(|resource| self.reaches(Some(resource))),
+        }
+    }
+
     fn reaches(&self, resource: Option<&str>) -> bool {
         self.resource.as_deref().is_none_or(|limit| {
             resource.is_some_and(|resource| {
@@ -114,23 +130,33 @@ impl Permission {
     }
 
     fn allows(&self, arguments: Option<&Value>) -> bool {
-        self.arguments.iter().all(|(name, allowed)| {
-            let value = arguments.and_then(|arguments| argument(arguments, name));
-            value.is_some_and(|value| allowed.contains(&value))
-        })
+        self.arguments.iter().all(|(name, allowed)| is_among(arguments.unwrap_or(&Value::Null), name, allowed))
     }
 }
 
-/// The text of a string, number or boolean argument. `None` if it is also given in other letter case, since some
-/// tools would read that one.
-pub fn argument(arguments: &Value, name: &str) -> Option<String> {
-    let folded = |text: &str| text.to_lowercase().to_uppercase();
-    let spellings = arguments.as_object()?.keys().filter(|given| folded(given) == folded(name)).count();
-    match arguments.get(name).filter(|_| spellings == 1)? {
+/// The text of a string, number or boolean argument, or of each in a list of them. `None` for an empty list, and if the
+/// argument is also given in other letter case, since some tools would read that one.
+pub fn argument(arguments: &Value, name: &str) -> Option<Vec<String>> {
+    let text = |value: &Value| match value {
         Value::String(text) => Some(text.clone()),
-        plain @ (Value::Number(_) | Value::Bool(_)) => Some(plain.to_string()),
+        Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
         _ => None,
+    };
+    match arguments.get(name).filter(|_| spellings(arguments, name) == 1)? {
+        Value::Array(items) if !items.is_empty() => items.iter().map(text).collect(),
+        single => Some(vec![text(single)?]),
     }
+}
+
+/// How often the argument is given, in any letter case.
+pub fn spellings(arguments: &Value, name: &str) -> usize {
+    let folded = |text: &str| text.to_lowercase().to_uppercase();
+    let given = arguments.as_object().into_iter().flat_map(|arguments| arguments.keys());
+    given.filter(|given| folded(given) == folded(name)).count()
+}
+
+fn is_among(arguments: &Value, name: &str, allowed: &[String]) -> bool {
+    argument(arguments, name).is_some_and(|values| values.iter().all(|value| allowed.contains(value)))
 }
 
 impl fmt::Display for Permission {

@@ -37,6 +37,9 @@ pub struct Event {
     pub tool: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resource: Option<String>,
+    /// Set by the gateway, for a call that acts on several.
+    #[serde(skip)]
+    pub resources: Vec<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub outcome: Option<Outcome>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -11,6 +11,8 @@ pub enum Kind {
     SendMessage,
     FollowupTask,
     ToolResult,
+    /// What an agent sent a tool beside a call: an answer to its question, or a wish to cancel.
+    ToolInput,
     Prompt,
     Reply,
     /// What the harness gave an agent: a system prompt, a notice, a search's results.
@@ -92,11 +94,11 @@ impl Kind {
 
     /// Whether a source may send it. Whosent alone writes the others.
     pub fn is_open_to_sources(self) -> bool {
-        use Kind::{Compaction, Context, Gap, Other, Prompt, Reasoning, Reply, ToolResult};
+        use Kind::{Compaction, Context, Gap, Other, Prompt, Reasoning, Reply, ToolInput, ToolResult};
         self.is_action()
             || Self::OVERSIGHT.contains(&self)
             || Self::BIOMETRIC.contains(&self)
-            || matches!(self, ToolResult | Prompt | Reply | Context | Reasoning | Compaction | Gap | Other)
+            || matches!(self, ToolResult | ToolInput | Prompt | Reply | Context | Reasoning | Compaction | Gap | Other)
     }
 
     /// Whether it leaves a hole if no result follows. A call that was denied never ran.

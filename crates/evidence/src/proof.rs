@@ -22,6 +22,9 @@ pub struct ShownToken {
     pub audience: String,
     /// When it and every token stapled into it have expired. Until then the part is withheld from everyone.
     pub spent: Timestamp,
+    /// Whether the recorder narrowed the token by an `scp` claim. A verdict is checked by the rule that gave it.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub scp: bool,
 }
 
 /// In the `facts` of an `issuer_key` record: a key, and the rules under which the recorder trusted it.

@@ -1,10 +1,12 @@
 //! Checks the token that an agent presents, and finds in whose name it acts.
 
 use whosent_evidence::{
-    Attribution,
+    Attribution, Timestamp,
     token::{self, Refusal, TrustSet, Unverified},
 };
-use whosent_ledger::{self as ledger, Attempt, CheckedToken, Issuer, Mandate, Standing};
+use whosent_ledger::{
+    self as ledger, Attempt, CheckedToken, Endings, GivenDirective, Issuer, Mandate, Reach, Standing, Upstream,
+};
 
 use crate::{
     Authority, Error, Resource,
@@ -14,6 +16,8 @@ use crate::{
 /// A live token that is on record.
 pub struct Admitted {
     pub mandate: Mandate,
+    /// Tells the caller from an earlier one with the same names, which was removed at that time.
+    pub last_ending: Option<Timestamp>,
     pub(crate) token: CheckedToken,
 }
 
@@ -23,17 +27,8 @@ impl Authority {
         let issuers = self.ledger.settings::<Issuer>().await?;
         let token = self.check(jwt, &issuers, system, upstream).await?;
         let refused = |reason: String| Error::BadToken { reason, genuine: Some(token.chain.agents()) };
-        let holder = token.chain.newest().claim("client_id").as_str().filter(|_| token.is_own());
-        if let Some(holder) = holder
-            && self
-                .client(holder)
-                .await?
-                .is_none_or(|client| token.chain.newest().claim("iat").as_i64() < Some(client.added.utc().timestamp()))
-        {
-            return Err(refused(format!("the agent {holder} was removed")));
-        }
         let mandate = match self.ledger.accept_token(&token, None).await {
-            Ok(Standing::Live(mandate)) => mandate,
+            Ok(Standing::Live(mandate)) => *mandate,
             Ok(Standing::Revoked(index)) => return Err(refused(format!("its directive, record {index}, was revoked"))),
             Err(ledger::Error::Unauthenticated | ledger::Error::NotFound(_)) => {
                 return Err(refused("it goes back to no token that is on record and in force".into()));
@@ -41,11 +36,20 @@ impl Authority {
             Err(ledger::Error::Invalid(reason)) => return Err(Error::BadToken { reason, genuine: None }),
             Err(other) => return Err(other.into()),
         };
+        let Endings { fatal, last } = self.ledger.endings_of(&mandate, upstream).await?;
+        if let Some(reason) = fatal {
+            return Err(refused(reason));
+        }
         let signed = mandate.directive().filter(|given| given.attribution == Attribution::Verified);
         if signed.is_some_and(|given| !issuers.iter().any(|issuer| issuer.url == given.directive.issuer)) {
             return Err(refused("its person's provider is no longer trusted".into()));
         }
-        Ok(Admitted { mandate, token })
+        if let Some(GivenDirective { directive, .. }) = signed
+            && self.ledger.claims_of(&directive.issuer, &directive.subject).await?.is_none()
+        {
+            return Err(refused("its person's provider has not confirmed them lately; they must sign in again".into()));
+        }
+        Ok(Admitted { mandate, last_ending: last, token })
     }
 
     /// A provider's token names no directive, so for each call it acts under one that covers that call, if any does.
@@ -54,9 +58,27 @@ impl Authority {
             return Ok(caller.mandate.clone());
         }
         match self.ledger.accept_token(&caller.token, Some(call)).await? {
-            Standing::Live(mandate) => Ok(mandate),
-            Standing::Revoked(_) => Err(ledger::Error::Unauthenticated.into()),
+            Standing::Live(mandate) if self.ledger.endings_of(&mandate, call.1).await?.fatal.is_none() => Ok(*mandate),
+            _ => Err(ledger::Error::Unauthenticated.into()),
         }
+    }
+
+    /// The tools of an upstream that the caller may use, whatever their directive says.
+    pub async fn reach_of(&self, caller: &Admitted, upstream: &Upstream) -> Result<Reach, Error> {
+        let Admitted { mandate, token, .. } = caller;
+        let issuer = Some(mandate.root_issuer()).filter(|issuer| *issuer != &*self.address);
+        // The token of a person who never signed in here has no person on record either, and is no agent's own.
+        let is_machine = token.chain.person().is_none();
+        Ok(match (mandate.person(), mandate.agents().first()) {
+            (Some(person), _) => self.ledger.reach_of_person(upstream, person).await?,
+            (None, Some(agent)) if is_machine => self.ledger.reach_of_agent(upstream, agent, issuer).await?,
+            (None, _) => Reach::NONE,
+        })
+    }
+
+    /// For a stream that outlasts the request that opened it.
+    pub async fn readmit(&self, caller: &Admitted, upstream: &Upstream) -> Result<Admitted, Error> {
+        self.admit(&caller.token.jwt, Some(&upstream.system), Some(&upstream.name)).await
     }
 
     pub(crate) async fn check(

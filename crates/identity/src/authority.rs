@@ -12,7 +12,7 @@ use whosent_evidence::{
 };
 use whosent_ledger::{Ledger, Mandate};
 
-use crate::{Error, provider::Providers, random_id};
+use crate::{Error, oauth::Turns, provider::Providers, random_id};
 
 pub const DEFAULT_TOKEN_SECONDS: u32 = 600;
 const GATEWAY: &str = "/gateway/";
@@ -24,6 +24,7 @@ pub struct Authority {
     pub(crate) address: Arc<str>,
     pub(crate) token_lifetime: TimeDelta,
     pub(crate) providers: Arc<Providers>,
+    pub(crate) refreshing: Arc<Turns>,
 }
 
 /// A system's whole gateway, or one upstream of it.
@@ -36,7 +37,7 @@ pub struct Resource {
 impl Authority {
     pub fn new(ledger: Ledger, address: &str, token_seconds: u32) -> Self {
         let token_lifetime = TimeDelta::seconds(token_seconds.into());
-        Self { ledger, address: address.into(), token_lifetime, providers: Arc::default() }
+        Self { ledger, address: address.into(), token_lifetime, providers: Arc::default(), refreshing: Arc::default() }
     }
 
     pub fn keys(&self) -> KeySet {
@@ -88,7 +89,7 @@ pub(crate) fn actors<'a>(agents: impl IntoIterator<Item = &'a String>) -> Value 
     agents.into_iter().fold(Value::Null, |before, agent| actor_around(before, agent))
 }
 
-pub(crate) fn actor_around(before: Value, agent: &str) -> Value {
+fn actor_around(before: Value, agent: &str) -> Value {
     if before.is_null() { json!({"sub": agent}) } else { json!({"sub": agent, "act": before}) }
 }
 

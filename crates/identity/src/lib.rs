@@ -14,14 +14,15 @@ mod tool_token;
 pub use admission::Admitted;
 pub use authority::{Authority, DEFAULT_TOKEN_SECONDS, Resource};
 pub use oauth::{
-    ACCESS_TOKEN_TYPE, Client, Consent, MAX_DIRECTIVE_DAYS, OAuthError, Offer, Registration, TOKEN_EXCHANGE,
-    TokenRequest, TokenResponse,
+    ACCESS_TOKEN_TYPE, Client, Consent, MAX_DIRECTIVE_DAYS, OAuthError, Offer, OfferedTool, Registration,
+    TOKEN_EXCHANGE, TokenRequest, TokenResponse,
 };
 pub use oidc::Returned;
 pub use password::MIN_PASSWORD_CHARS;
 pub use provider::{http_client, root_cause};
 pub use recheck::Rechecked;
 pub use sign_in::{accept_invitation, change_password, set_up, sign_in};
+pub use tool_token::RecordedCall;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

@@ -2,8 +2,8 @@
 
 use chrono::TimeDelta;
 use serde_json::json;
-use whosent_evidence::token::scope_of;
-use whosent_ledger::{Credential, Issuer, Receipt, Upstream};
+use whosent_evidence::{Authorisation, token::scope_of};
+use whosent_ledger::{Credential, Issuer, Upstream};
 
 use crate::{
     Admitted, Authority, Error,
@@ -13,13 +13,21 @@ use crate::{
 
 const LIFETIME: TimeDelta = TimeDelta::seconds(60);
 
+/// A call that is on record, as its tool is told of it.
+#[derive(Clone, Copy)]
+pub struct RecordedCall<'a> {
+    pub tool: &'a str,
+    pub index: u64,
+    pub authorisation: Option<Authorisation>,
+}
+
 impl Authority {
-    /// A header's name and value. `call` is the tool and its record, unless the request calls none.
+    /// A header's name and value. `call` is `None` for a request that calls no tool.
     pub async fn credential_for(
         &self,
         upstream: &Upstream,
         caller: &Admitted,
-        call: Option<(&str, &Receipt)>,
+        call: Option<RecordedCall<'_>>,
     ) -> Result<(String, String), Error> {
         let url = upstream.url().unwrap_or_default();
         let token = match &upstream.credential {
@@ -38,21 +46,38 @@ impl Authority {
                 self.providers.request_token(&issuer, &form, "access_token").await?
             }
         };
-        Ok(("authorization".into(), format!("Bearer {token}")))
+        Ok(bearer(&token))
     }
 
-    fn fresh_token(&self, audience: &str, caller: &Admitted, call: Option<(&str, &Receipt)>) -> Result<String, Error> {
+    /// For the gateway's own request for an upstream's tools. `None` if it takes only what an agent's token is exchanged for.
+    pub fn credential_for_listing(&self, upstream: &Upstream) -> Result<Option<(String, String)>, Error> {
+        Ok(match &upstream.credential {
+            Credential::Stored { name, value } => Some((name.clone(), value.clone())),
+            Credential::Fresh => {
+                let own = &*self.address;
+                let claims = json!({"sub": own, "client_id": own, "aud": upstream.url(), "system": upstream.system});
+                Some(bearer(&self.sign([claims], self.ledger.now().plus(LIFETIME))?))
+            }
+            Credential::Exchanged { .. } => None,
+        })
+    }
+
+    fn fresh_token(&self, audience: &str, caller: &Admitted, call: Option<RecordedCall<'_>>) -> Result<String, Error> {
         let agents = caller.mandate.agents();
         let claims = json!({
             "sub": caller.token.chain.subject(),
             "aud": audience,
             "act": actors(agents),
             "client_id": agents.last(),
-            "scope": call.map(|(tool, _)| scope_of([tool])),
-            "authorisation": call.and_then(|(_, receipt)| receipt.authorisation),
+            "scope": call.map(|call| scope_of([call.tool])),
+            "authorisation": call.and_then(|call| call.authorisation),
             "system": caller.token.system,
-            "record": call.map(|(_, receipt)| receipt.index),
+            "record": call.map(|call| call.index),
         });
         self.sign([claims, person_claims(&caller.mandate)], self.ledger.now().plus(LIFETIME))
     }
+}
+
+fn bearer(token: &str) -> (String, String) {
+    ("authorization".into(), format!("Bearer {token}"))
 }

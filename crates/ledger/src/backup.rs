@@ -92,7 +92,7 @@ impl CheckedBackup {
             )));
         }
         copy_tables(&mut *self.ledger.0.database.snapshot().await?, &mut transaction).await?;
-        end_sessions(&mut transaction).await?;
+        end_sessions(&self.ledger, &mut transaction).await?;
         Ok(transaction.commit().await?)
     }
 }

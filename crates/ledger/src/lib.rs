@@ -56,7 +56,7 @@ pub use ingest::{
 };
 pub use keys::key_in_file;
 pub use loss::{Kept, Loss};
-pub use mandate::{Attempt, CheckedToken, Descent, GivenDirective, Mandate, SignedDirective, Standing};
+pub use mandate::{Attempt, CheckedToken, Descent, Endings, GivenDirective, Mandate, SignedDirective, Standing};
 pub use notices::Notice;
 pub use privacy::{
     AccessRequest, Erased, Erasing, ErasurePreview, Extent, Forecast, FoundPerson, Grant, GrantState, GrantStep, Hold,
@@ -72,11 +72,15 @@ pub use redact::{
 };
 pub use rotation::Rotation;
 pub use settings::{
-    Agent, AnchorService, Credential, GatewayRules, Issuer, OidcClient, RoleRule, Setting, Target, Upstream, Vouching,
-    Webhook, checked_provider_url, checked_redirect_uri, checked_tool,
+    Agent, Allowance, Allowed, AnchorService, Catalogue, Credential, GatewayRules, Issuer, Listing, Offering,
+    OidcClient, Reach, RoleRule, Setting, Target, Upstream, Vouching, Webhook, checked_provider_url,
+    checked_redirect_uri, checked_tool,
 };
 pub use setup::{Clock, Options};
-pub use store::logs::{Head, system_of};
+pub use store::{
+    logs::{Head, system_of},
+    sqlite_file_of,
+};
 pub use succession::Recovery;
 pub use tickets::Ticket;
 pub use time::{parse_end, parse_time, parse_zone};

@@ -10,6 +10,7 @@ use crate::{
     admin::CREATED,
     entry::{Entry, OWN_SOURCE},
     ingest::summarise,
+    mandate::Ground,
     store::{records::OPEN_PARTS, signed::Signed, sql},
     writing::{Case, Writing},
 };
@@ -44,7 +45,7 @@ impl Ledger {
             written.push(head);
             transaction = handed_on;
         }
-        end_sessions(&mut transaction).await?;
+        end_sessions(self, &mut transaction).await?;
         if losses.iter().any(|loss| loss.system() == ADMIN_LOG) {
             // The provider may have taken these away since. The next sign-in gives those that it has not.
             sql!("DELETE FROM roles WHERE mapped = 1").run(&mut transaction).await?;
@@ -132,11 +133,13 @@ impl Ledger {
 }
 
 /// No record tells of a sign-out or of the use of a refresh token, so after a restore none of either may count.
-pub(crate) async fn end_sessions(transaction: &mut AnyConnection) -> Result<(), Error> {
+pub(crate) async fn end_sessions(ledger: &Ledger, transaction: &mut AnyConnection) -> Result<(), Error> {
     sql!("DELETE FROM credentials WHERE kind = ?", CredentialKind::Session.as_str()).run(transaction).await?;
     // A provider would refuse a refresh token that was spent since, and its person would be taken to have left.
     sql!("DELETE FROM confirmations").run(transaction).await?;
-    sql!("DELETE FROM tickets").run(transaction).await.map(drop)
+    sql!("DELETE FROM tickets").run(transaction).await?;
+    // Which of the agents' tokens had ended went with the tickets.
+    ledger.end(transaction, &Ground::Database).await
 }
 
 impl Writing {

@@ -1,6 +1,9 @@
 //! One call at a time to a tool that answers at once, with the gateway between and without.
 
-use std::time::{Duration, Instant};
+use std::{
+    num::NonZeroU32,
+    time::{Duration, Instant},
+};
 
 use anyhow::{Result, ensure};
 use axum::{Router, routing::post};
@@ -10,7 +13,7 @@ use serde_json::json;
 use tokio::net::TcpListener;
 use whosent_evidence::directive::Permission;
 use whosent_identity::{Authority, Consent, DEFAULT_TOKEN_SECONDS, Resource, TokenRequest};
-use whosent_ledger::{Credential, Target, Upstream, Viewer};
+use whosent_ledger::{GatewayRules, Target, Upstream, Viewer};
 
 use super::{
     results::{Figure, Row, percentile},
@@ -54,15 +57,14 @@ async fn directed_token(subject: &Subject, tool_url: &str) -> Result<String> {
     let authority = Authority::new(ledger.clone(), &subject.server.address, DEFAULT_TOKEN_SECONDS);
     ledger.add_system(&operator, SYSTEM, None).await?;
     let upstream = Upstream {
-        system: SYSTEM.into(),
-        name: UPSTREAM.into(),
-        target: Target::Functions(tool_url.into()),
-        credential: Credential::Fresh,
-        tools: [TOOL.into()].into(),
         resource_argument: Some("customer".into()),
-        timeout_seconds: Upstream::DEFAULT_TIMEOUT_SECONDS,
+        allowances: vec![ACCOUNT.parse().map_err(anyhow::Error::msg)?],
+        ..Upstream::new(SYSTEM, UPSTREAM, Target::Functions(tool_url.into()))
     };
-    ledger.put_setting(&operator, &upstream).await?;
+    ledger.put_upstream(&operator, &upstream).await?;
+    let rules =
+        GatewayRules { system: SYSTEM.into(), requests_per_minute: Some(NonZeroU32::MAX), ..GatewayRules::default() };
+    ledger.put_gateway_rules(&operator, &rules).await?;
     let secret = ledger.add_agent(&operator, SYSTEM, AGENT, Vec::new()).await?;
     let agent = authority.authenticate(AGENT, Some(secret.expose())).await?;
     let permissions = vec![Permission { tool: TOOL.into(), ..Permission::default() }];

@@ -11,6 +11,7 @@ use whosent_ledger::Ledger;
 use super::say;
 use crate::{
     anchoring,
+    gateway::{Gateway, sandbox::Sandbox},
     http::{self, connections, proxy},
     jobs,
     logging::Logging,
@@ -43,6 +44,7 @@ pub struct Listening {
     metrics: Option<TcpListener>,
     pub address: String,
     options: Serve,
+    sandbox: Sandbox,
 }
 
 impl Serve {
@@ -70,7 +72,7 @@ impl Serve {
         let metrics = self.metrics_listen.as_deref().map(|address| bind(address, "--metrics-listen"));
         let (metrics, bound) = (OptionFuture::from(metrics).await.transpose()?, listener.local_addr()?);
         let address = store.public_url.clone().unwrap_or_else(|| format!("http://{bound}"));
-        Ok(Listening { listener, metrics, address, options: self })
+        Ok(Listening { listener, metrics, address, options: self, sandbox: Sandbox::around(store)? })
     }
 }
 
@@ -87,7 +89,7 @@ impl Listening {
         let _past_the_file_size_limit = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
         let metrics =
             self.metrics.map(|listener| connections::serve(listener, metrics::routes(ledger.clone()), pending()));
-        let routes = http::routes(site.clone(), self.options.trusted_proxies)?;
+        let routes = http::routes(site.clone(), Gateway::new(self.sandbox), self.options.trusted_proxies)?;
         tokio::select! {
             () = connections::serve(self.listener, routes, stop_signal()?) => {}
             Some(()) = OptionFuture::from(metrics) => {}

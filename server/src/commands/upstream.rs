@@ -1,10 +1,14 @@
-use std::path::PathBuf;
+use std::{num::NonZeroU32, path::PathBuf};
 
-use anyhow::Result;
-use whosent_identity::{Authority, Resource};
-use whosent_ledger::{Credential, GatewayRules, Ledger, Target, Upstream, Viewer};
+use anyhow::{Context, Result};
+use whosent_identity::Resource;
+use whosent_ledger::{Allowance, Allowed, Credential, GatewayRules, Ledger, Target, Upstream, Viewer};
 
-use super::{read_text, say};
+use super::{read_text, say, warn};
+use crate::{
+    gateway::{Gateway, discover, sandbox::Sandbox},
+    store::Store,
+};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -18,16 +22,28 @@ pub enum Command {
     },
     /// Print each upstream's URL at the gateway, and what it is
     List,
-    /// Set a system's rules. One that is left out is switched off
+    /// Ask an upstream for its tools, record what has changed, and print them
+    Tools {
+        name: String,
+        #[arg(long)]
+        system: String,
+    },
+    /// Set a system's rules. One that is left out goes back to its default
     Rules {
         #[arg(long)]
         system: String,
-        /// Refuse a call that no directive covers, rather than run and flag it
+        /// Let a call that no directive covers run, and flag it. The system's pages then say so
         #[arg(long)]
+        allow_undirected: bool,
+        /// Refuse such a call, which is the default
+        #[arg(long, conflicts_with = "allow_undirected")]
         refuse_undirected: bool,
         /// Let people direct only the agents that were added with `agent add`
         #[arg(long)]
         registered_agents_only: bool,
+        /// How many requests one person may send in a minute, over all their agents
+        #[arg(long, value_name = "N", default_value_t = GatewayRules::DEFAULT_REQUESTS_PER_MINUTE)]
+        requests_per_minute: NonZeroU32,
     },
 }
 
@@ -46,12 +62,19 @@ pub struct Add {
     /// A program that speaks MCP on standard input and output
     #[arg(last = true, group = "target")]
     command: Vec<String>,
-    /// A tool that the consent page offers
+    /// Run the program outside the sandbox, where it can read Whosent's keys and every record
+    #[arg(long, conflicts_with_all = ["mcp", "functions"])]
+    no_sandbox: bool,
+    /// Who may use it beside the system's members: an account, CLAIM=VALUE, or agent:NAME for an agent that acts for
+    /// nobody. Tools in brackets limit it, as in "groups=sales [read_record]"
+    #[arg(long = "allow", value_name = "RULE")]
+    allowances: Vec<Allowance>,
+    /// A tool that the consent page offers, beside those that the upstream lists itself
     #[arg(long = "tool", value_name = "NAME")]
     tools: Vec<String>,
-    /// The argument that says what a call acts on
-    #[arg(long, value_name = "NAME")]
-    resource_argument: Option<String>,
+    /// The argument that says what a call acts on, or TOOL=NAME,NAME for those of one tool
+    #[arg(long = "resource-argument", value_name = "NAME")]
+    resource_arguments: Vec<String>,
     /// How long a call may take
     #[arg(long, value_name = "SECONDS", default_value_t = Upstream::DEFAULT_TIMEOUT_SECONDS)]
     timeout: u64,
@@ -73,15 +96,19 @@ pub struct Add {
 }
 
 impl Command {
-    pub async fn run(self, ledger: &Ledger, authority: &Authority) -> Result<()> {
-        let operator = Viewer::operator();
+    pub async fn run(self, ledger: &Ledger, store: &Store) -> Result<()> {
+        let (operator, authority, sandbox) = (Viewer::operator(), store.authority(ledger)?, Sandbox::around(store)?);
         let url = |one: &Upstream| {
             authority.url_of(&Resource { system: one.system.clone(), upstream: Some(one.name.clone()) })
         };
         match self {
             Self::Add(add) => {
                 let upstream = add.into_upstream()?;
+                if upstream.url().is_none() && !upstream.is_unsandboxed {
+                    Sandbox::require_available()?;
+                }
                 ledger.put_upstream(&operator, &upstream).await?;
+                warn_of_unknown_accounts(ledger, &upstream).await?;
                 say(url(&upstream))
             }
             Self::Remove { name, system } => {
@@ -91,12 +118,44 @@ impl Command {
                 let all = ledger.settings::<Upstream>().await?;
                 all.iter().try_for_each(|upstream| say(format!("{}\t{}", url(upstream), upstream.terms().join("; "))))
             }
-            Self::Rules { system, refuse_undirected, registered_agents_only } => {
-                let rules = GatewayRules { system, refuses_undirected: refuse_undirected, registered_agents_only };
-                Ok(ledger.put_setting(&operator, &rules).await?)
+            Self::Tools { name, system } => {
+                let upstream = ledger.setting::<Upstream>(&Upstream::key_of(&system, &name)).await?;
+                let upstream = upstream.with_context(|| format!("{system} has no upstream named {name}"))?;
+                discover(&Gateway::new(sandbox), ledger, &authority, &upstream).await?;
+                say_tools(ledger, &upstream).await
+            }
+            Self::Rules { system, allow_undirected, registered_agents_only, requests_per_minute, .. } => {
+                let rules = GatewayRules {
+                    system,
+                    allows_undirected: allow_undirected,
+                    registered_agents_only,
+                    requests_per_minute: Some(requests_per_minute),
+                };
+                Ok(ledger.put_gateway_rules(&operator, &rules).await?)
             }
         }
     }
+}
+
+async fn say_tools(ledger: &Ledger, upstream: &Upstream) -> Result<()> {
+    for (name, tool) in ledger.catalogue(upstream).await?.tools.into_iter().filter(|(_, tool)| tool.is_listed) {
+        let effect = tool.is_read_only.map_or("unstated", |only| if only { "only reads" } else { "makes changes" });
+        say(format!("{name}\t{effect}\t{}", Vec::from_iter(tool.description.split_whitespace()).join(" ")))?;
+    }
+    Ok(())
+}
+
+/// The account may be added later, and a mistyped name would otherwise go unnoticed.
+async fn warn_of_unknown_accounts(ledger: &Ledger, upstream: &Upstream) -> Result<()> {
+    let accounts = ledger.accounts(&Viewer::operator()).await?;
+    for allowance in &upstream.allowances {
+        if let Allowed::Account(name) = &allowance.who
+            && accounts.iter().all(|account| account.name != *name)
+        {
+            warn(format!("there is no account named {name} yet; `whosent user list` prints their names"));
+        }
+    }
+    Ok(())
 }
 
 impl Add {
@@ -106,18 +165,16 @@ impl Add {
             (None, Some(issuer)) => Credential::Exchanged { issuer, audience: self.audience, scope: self.scope },
             (None, None) => Credential::Fresh,
         };
-        Ok(Upstream {
-            system: self.system,
-            name: self.name,
-            target: self
-                .mcp
-                .map(Target::Mcp)
-                .or(self.functions.map(Target::Functions))
-                .unwrap_or(Target::Command(self.command)),
+        let target = self.mcp.map(Target::Mcp).or(self.functions.map(Target::Functions));
+        let mut upstream = Upstream {
             credential,
             tools: self.tools,
-            resource_argument: self.resource_argument,
             timeout_seconds: self.timeout,
-        })
+            allowances: self.allowances,
+            is_unsandboxed: self.no_sandbox,
+            ..Upstream::new(&self.system, &self.name, target.unwrap_or(Target::Command(self.command)))
+        };
+        self.resource_arguments.iter().try_for_each(|text| upstream.add_resource_argument(text))?;
+        Ok(upstream)
     }
 }

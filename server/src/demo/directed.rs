@@ -13,7 +13,7 @@ use whosent_evidence::{
     json,
 };
 use whosent_identity::{Authority, Client, Consent, DEFAULT_TOKEN_SECONDS, Resource, TOKEN_EXCHANGE, TokenRequest};
-use whosent_ledger::{Credential, Issuer, Ledger, OidcClient, Source, Target, Upstream, Viewer};
+use whosent_ledger::{GatewayRules, Issuer, Ledger, OidcClient, Source, Target, Upstream, Viewer};
 
 use super::{
     company::{DOMAIN, subject_of},
@@ -53,15 +53,18 @@ impl<'a> Support<'a> {
             ledger.put_setting(&operator, issuer).await?;
         }
         let crm = Upstream {
-            system: SYSTEM.into(),
-            name: UPSTREAM.into(),
-            target: Target::Mcp(format!("https://crm.{DOMAIN}/mcp")),
-            credential: Credential::Fresh,
             tools: ["read_record", "export_record", "refund"].map(Into::into).into(),
             resource_argument: Some("id".into()),
-            timeout_seconds: Upstream::DEFAULT_TIMEOUT_SECONDS,
+            allowances: vec![
+                format!("email=*@{DOMAIN}").parse().map_err(anyhow::Error::msg)?,
+                LOCAL_ACCOUNT.parse().map_err(anyhow::Error::msg)?,
+            ],
+            ..Upstream::new(SYSTEM, UPSTREAM, Target::Mcp(format!("https://crm.{DOMAIN}/mcp")))
         };
-        ledger.put_setting(&operator, &crm).await?;
+        ledger.put_upstream(&operator, &crm).await?;
+        // So that the demo has a call that ran although nobody directed it.
+        let rules = GatewayRules { system: SYSTEM.into(), allows_undirected: true, ..GatewayRules::default() };
+        ledger.put_gateway_rules(&operator, &rules).await?;
         let register = async |name: &str| {
             let secret = ledger.add_agent(&operator, SYSTEM, name, Vec::new()).await?;
             anyhow::Ok(authority.authenticate(name, Some(secret.expose())).await?)

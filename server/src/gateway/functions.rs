@@ -10,7 +10,9 @@ use serde_json::{Value, json, value::RawValue};
 use whosent_evidence::Outcome;
 
 use super::{
-    call::{Call, Failure, Passage, Recorded},
+    call::{Call, Recorded},
+    passage::{Denied, Passage},
+    reply::{Failure, Reply},
     strict_json,
 };
 use crate::http::Refusal;
@@ -81,15 +83,16 @@ impl Request {
 pub async fn forward(passage: Passage, request: Request) -> Result<Response, Refusal> {
     // In a task of its own, so that the outcome is recorded even if the agent hangs up.
     let run = tokio::spawn(async move {
-        let recorded = passage.record(request.call.clone()).await?.map_err(|reason| Refusal::new(403, reason))?;
+        let recorded =
+            passage.record(request.call.clone()).await?.map_err(|Denied(reason)| Refusal::new(403, reason))?;
         let answered = tokio::time::timeout(passage.timeout(), post(&passage, &request, &recorded)).await;
-        match answered.unwrap_or_else(|_| Err(passage.timed_out())) {
+        match answered.unwrap_or_else(|_| Err(Failure::timed_out(&passage.upstream))) {
             Ok((outcome, content)) => {
-                passage.finish(recorded, Some(outcome), None, Some(content.as_str().into())).await;
+                passage.finish(&recorded, Some(outcome), None, Some(content.as_str().into())).await;
                 Ok(Json(request.style.result(request.call.id, content, outcome)).into_response())
             }
             Err(failure) => {
-                passage.fail(recorded, &failure).await;
+                passage.fail(&recorded, &failure).await;
                 Err(failure.into())
             }
         }
@@ -102,7 +105,7 @@ async fn post(passage: &Passage, request: &Request, recorded: &Recorded) -> Resu
     let (path, query) = base.split_at(base.find(['?', '#']).unwrap_or(base.len()));
     let url = format!("{}/{}{query}", path.trim_end_matches('/'), request.call.tool);
     let post = passage.site.authority.http()?.post(url).header(CONTENT_TYPE, "application/json");
-    let reply = passage.send(post.body(request.arguments.clone()), Some(recorded)).await?;
+    let reply = Reply::to(post.body(request.arguments.clone()), passage.credential(Some(recorded)).await?).await?;
     let outcome = if reply.status.is_success() { Outcome::Success } else { Outcome::Error };
     Ok((outcome, String::from_utf8_lossy(&reply.whole().await?).into_owned()))
 }

@@ -2,10 +2,19 @@
 //! it forwards it.
 
 mod call;
+mod events;
 mod functions;
 mod mcp;
+mod passage;
+mod rate;
+mod reply;
+pub mod sandbox;
+mod scrub;
 
-use std::sync::Arc;
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::Instant,
+};
 
 use axum::{
     Extension, Json,
@@ -13,13 +22,16 @@ use axum::{
     extract::{Path, State},
     response::{IntoResponse, Response},
 };
-use call::{Call, Passage};
+use call::Call;
 use http::{HeaderMap, HeaderValue, Method, header::WWW_AUTHENTICATE};
-pub use mcp::Peers;
+pub use mcp::{discover, discovery};
+use passage::{NOT_ALLOWED, Passage};
+use rate::{Pace, Rates};
+use sandbox::Sandbox;
 use serde_json::{Value, json};
 use whosent_app::server::Site;
 use whosent_identity::Resource;
-use whosent_ledger::{Target, Upstream};
+use whosent_ledger::{Reach, Target, Upstream};
 
 use crate::http::{Refusal, bearer, read_body};
 
@@ -29,14 +41,27 @@ const SESSION_HEADER: &str = "whosent-session";
 
 type Place = Path<(String, String)>;
 
+/// What this server's requests have in common.
+pub struct Gateway {
+    processes: mcp::Processes,
+    running: mcp::Running,
+    rates: Rates,
+}
+
 enum Request {
     Mcp(mcp::Request),
     Function(functions::Request),
 }
 
+impl Gateway {
+    pub fn new(sandbox: Sandbox) -> Self {
+        Self { processes: mcp::Processes::new(sandbox), running: mcp::Running::default(), rates: Rates::default() }
+    }
+}
+
 pub async fn pass(
     State(site): State<Site>,
-    Extension(peers): Extension<Arc<Peers>>,
+    Extension(gateway): Extension<Arc<Gateway>>,
     Path((system, name)): Place,
     method: Method,
     headers: HeaderMap,
@@ -44,7 +69,7 @@ pub async fn pass(
 ) -> Response {
     let metadata = format!("{}/.well-known/oauth-protected-resource/gateway/{system}/{name}", site.address);
     let error = if bearer(&headers).is_ok() { "error=\"invalid_token\", " } else { "" };
-    let passed = admit_and_forward(site, peers, (&system, &name), method, headers, body).await;
+    let passed = admit_and_forward(site, gateway, (&system, &name), method, headers, body).await;
     passed.unwrap_or_else(|refusal| {
         let mut response = refusal.into_response();
         if let (Some(challenge), Ok(fuller)) = (
@@ -68,7 +93,7 @@ pub async fn metadata(State(site): State<Site>, Path((system, name)): Place) -> 
 
 async fn admit_and_forward(
     site: Site,
-    peers: Arc<Peers>,
+    gateway: Arc<Gateway>,
     (system, name): (&str, &str),
     method: Method,
     headers: HeaderMap,
@@ -85,22 +110,40 @@ async fn admit_and_forward(
         None => Err(Refusal::new(404, "the gateway has no such upstream")),
     };
     let session = headers.get(SESSION_HEADER).and_then(|value| value.to_str().ok()).map(str::to_owned);
+    let rules = site.ledger.gateway_rules(system).await?;
     let caller = match admitted {
         Ok(caller) => caller,
         Err((reason, agents)) => {
-            if let Some((upstream, call)) = upstream.zip(request.ok().and_then(Request::into_call)) {
-                call.record_refusal(&site.ledger, &upstream, session, agents, &reason).await?;
+            if let Some((upstream, call)) = upstream.zip(request.ok().and_then(Request::into_call))
+                && gateway.rates.count(&rules, json!({"refused": agents}), Instant::now()) != Pace::Beyond
+            {
+                call.record_refused_token(&site.ledger, &upstream, session, agents, &reason).await?;
             }
             return Err(Refusal::new(401, format!("the token is refused: {reason}")));
         }
     };
     let (request, upstream) =
         (request?, upstream.ok_or_else(|| Refusal::new(404, "the gateway has no such upstream"))?);
-    let passage = Passage { site, upstream, caller, session };
-    match request {
-        Request::Mcp(request) => mcp::forward(passage, peers, request).await,
-        Request::Function(request) => functions::forward(passage, request).await,
+    let reach = site.authority.reach_of(&caller, &upstream).await?;
+    let passage = Passage { site, upstream, rules, caller, reach, session };
+    match (gateway.rates.count(&passage.rules, passage.principal(), Instant::now()), request) {
+        (Pace::Within, Request::Function(request)) => functions::forward(passage, request).await,
+        (Pace::Within, Request::Mcp(request)) if passage.reach == Reach::NONE => {
+            refuse(&passage, request.call, Refusal::new(403, NOT_ALLOWED)).await
+        }
+        (Pace::Within, Request::Mcp(request)) => mcp::forward(passage, gateway, request).await,
+        (pace, request) => {
+            let reason = format!("the caller has sent over {} requests in a minute", passage.rules.rate());
+            refuse(&passage, request.into_call().filter(|_| pace == Pace::FirstBeyond), Refusal::new(429, reason)).await
+        }
     }
+}
+
+async fn refuse(passage: &Passage, call: Option<Call>, refusal: Refusal) -> Result<Response, Refusal> {
+    Err(match call {
+        Some(call) => Refusal::new(refusal.status(), passage.deny(call, refusal.detail()).await?.0),
+        None => refusal,
+    })
 }
 
 impl Request {
@@ -128,4 +171,8 @@ fn strict_json(bytes: &[u8], what: &str) -> Result<Value, Refusal> {
     whosent_evidence::json::check_input(text)
         .and_then(|()| serde_json::from_str(text))
         .map_err(|problem| invalid(&problem))
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -36,7 +36,7 @@ use whosent_app::server::Site;
 use whosent_identity::Authority;
 use whosent_ledger::Ledger;
 
-use crate::gateway::{self, Peers};
+use crate::gateway::{self, Gateway};
 
 pub fn site(ledger: &Ledger, address: String, token_seconds: u32) -> Site {
     let authority = Authority::new(ledger.clone(), &address, token_seconds);
@@ -50,7 +50,7 @@ pub fn site(ledger: &Ledger, address: String, token_seconds: u32) -> Site {
     }
 }
 
-pub fn routes(site: Site, trusted_proxies: Vec<IpNet>) -> anyhow::Result<Router> {
+pub fn routes(site: Site, gateway: Gateway, trusted_proxies: Vec<IpNet>) -> anyhow::Result<Router> {
     // Leptos spawns its tasks through this.
     any_spawner::Executor::init_tokio()?;
     let same_origin_only = CsrfLayer::new()
@@ -69,13 +69,14 @@ pub fn routes(site: Site, trusted_proxies: Vec<IpNet>) -> anyhow::Result<Router>
         .route("/auth/{issuer}/logout", post(logout::receive))
         .route("/oauth/jwks", get(oauth::keys))
         .route("/oauth/register", post(oauth::register))
+        .route("/oauth/revoke", post(oauth::revoke))
         .route("/oauth/token", post(oauth::token))
         .route("/gateway/{system}/{upstream}", pass.clone())
         .route("/gateway/{system}/{upstream}/", pass)
         .route("/v1/{*other}", any(async || Refusal::new(404, "the API has no such route")))
         .method_not_allowed_fallback(wrong_method)
         .fallback(get(pages::render))
-        .layer(Extension(Arc::new(Peers::default())))
+        .layer(Extension(Arc::new(gateway)))
         .layer(same_origin_only)
         .layer(from_fn_with_state(Arc::new(edge), edge::around));
     Ok(routes.with_state(site))

@@ -16,7 +16,7 @@ use http::{
 use serde_json::{Value, json};
 use whosent_app::{Problem, server::Site};
 use whosent_evidence::token::{KeySet, MAX_TOKEN_BYTES};
-use whosent_identity::{Error, OAuthError, TokenRequest, TokenResponse};
+use whosent_identity::{Client, Error, OAuthError, TokenRequest, TokenResponse};
 
 use super::read_body;
 
@@ -48,13 +48,22 @@ pub async fn token(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Json<TokenResponse>, OAuthRefusal> {
-    let request = token_request(&read(&headers, body, MAX_TOKEN_BYTES).await?);
+    let (client, request) = authenticated(&site, &headers, body).await?;
+    Ok(Json(site.authority.grant(&client, &request).await?))
+}
+
+pub async fn revoke(State(site): State<Site>, headers: HeaderMap, body: Body) -> Result<(), OAuthRefusal> {
+    let (client, request) = authenticated(&site, &headers, body).await?;
+    Ok(site.authority.revoke(&client, &request).await?)
+}
+
+async fn authenticated(site: &Site, headers: &HeaderMap, body: Body) -> Result<(Client, TokenRequest), Error> {
+    let request = token_request(&read(headers, body, MAX_TOKEN_BYTES).await?);
     let request =
         request.map_err(|problem| OAuthError::InvalidRequest.because(format!("the form is unsound: {problem}")))?;
     let in_form = request.client_id.clone().map(|id| (id, request.client_secret.clone()));
-    let (id, secret) = basic_credentials(&headers).or(in_form).unwrap_or_default();
-    let client = site.authority.authenticate(&id, secret.as_deref()).await?;
-    Ok(Json(site.authority.grant(&client, &request).await?))
+    let (id, secret) = basic_credentials(headers).or(in_form).unwrap_or_default();
+    Ok((site.authority.authenticate(&id, secret.as_deref()).await?, request))
 }
 
 /// A field with no value counts as absent.

@@ -1,8 +1,9 @@
 //! Hands requests to the web app.
 
-use std::net::SocketAddr;
+use std::{net::SocketAddr, sync::Arc};
 
 use axum::{
+    Extension,
     body::Body,
     extract::{ConnectInfo, Request, State},
     response::{IntoResponse, Redirect, Response},
@@ -11,12 +12,14 @@ use leptos::prelude::provide_context;
 use whosent_app::server::{self, Site};
 
 use super::{Refusal, read_body};
+use crate::gateway::{Gateway, discovery};
 
 /// The largest forms hold a directive, or an issuer's keys.
 const MAX_FORM_BYTES: usize = 64 << 10;
 
 pub async fn render(
     State(site): State<Site>,
+    Extension(gateway): Extension<Arc<Gateway>>,
     ConnectInfo(client): ConnectInfo<SocketAddr>,
     request: Request,
 ) -> Result<Response, Refusal> {
@@ -39,7 +42,7 @@ pub async fn render(
         return Ok(Redirect::to(next).into_response());
     }
     let context = move || {
-        provide_context(site.clone());
+        provide(&site, &gateway);
         provide_context(visit.clone());
     };
     Ok(leptos_axum::render_app_async_with_context(context, server::document)(Request::from_parts(parts, body)).await)
@@ -47,6 +50,7 @@ pub async fn render(
 
 pub async fn server_function(
     State(site): State<Site>,
+    Extension(gateway): Extension<Arc<Gateway>>,
     ConnectInfo(client): ConnectInfo<SocketAddr>,
     request: Request,
 ) -> Result<Response, Refusal> {
@@ -54,7 +58,10 @@ pub async fn server_function(
     let form = read_body(&parts.headers, body, MAX_FORM_BYTES).await?;
     parts.extensions.insert(client.ip());
     let request = Request::from_parts(parts, Body::from(form));
-    Ok(leptos_axum::handle_server_fns_with_context(move || provide_context(site.clone()), request)
-        .await
-        .into_response())
+    Ok(leptos_axum::handle_server_fns_with_context(move || provide(&site, &gateway), request).await.into_response())
+}
+
+fn provide(site: &Site, gateway: &Arc<Gateway>) {
+    provide_context(site.clone());
+    provide_context(discovery(site.clone(), Arc::clone(gateway)));
 }

@@ -72,7 +72,7 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          /v1/systems/{system}/checkpoint /v1/systems/{system}/consistency /v1/source /v1/{*other} /verifier.html
          /{origin_hash}/checkpoint /v1/openapi.json /metrics",
     ),
-    ("POST", "/api/{name} /oauth/register /oauth/token /v1/events /v1/traces /v1/logs /v1/systems/{system}/import
+    ("POST", "/api/{name} /oauth/register /oauth/revoke /oauth/token /v1/events /v1/traces /v1/logs /v1/systems/{system}/import
          /gateway/{system}/{upstream} /gateway/{system}/{upstream}/ /add-checkpoint /v1/source/unread /auth/{issuer}/logout
          /opentelemetry.proto.collector.trace.v1.TraceService/Export /opentelemetry.proto.collector.logs.v1.LogsService/Export"),
     (

@@ -9,14 +9,21 @@ use super::{
 };
 use crate::{
     Problem,
-    components::{Refusal, ServerForm, field, loaded, secret_field, tick},
+    components::{Refusal, ServerForm, field, lines_field, loaded, secret_field, tick},
 };
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Gateway {
     upstreams: Vec<Listed>,
-    /// Each system, whether it refuses undirected calls, and whether it takes only registered agents.
-    rules: Vec<(String, bool, bool)>,
+    rules: Vec<Rules>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Rules {
+    system: String,
+    allows_undirected: bool,
+    registered_agents_only: bool,
+    rate: u32,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -26,6 +33,7 @@ pub struct Typed {
     url: Option<String>,
     tools: Option<String>,
     resource_argument: Option<String>,
+    allow: Option<String>,
     timeout: Option<String>,
     header: Option<String>,
     credential: Option<String>,
@@ -51,8 +59,13 @@ async fn load_gateway() -> Result<Gateway, Problem> {
         });
         let mut gateway = Gateway { upstreams: upstreams.collect(), rules: Vec::new() };
         for system in super::system_names(ledger, &by).await? {
-            let rules = authority.gateway_rules(&system).await?;
-            gateway.rules.push((system, rules.refuses_undirected, rules.registered_agents_only));
+            let rules = ledger.gateway_rules(&system).await?;
+            gateway.rules.push(Rules {
+                system,
+                allows_undirected: rules.allows_undirected,
+                registered_agents_only: rules.registered_agents_only,
+                rate: rules.rate().get(),
+            });
         }
         Ok(gateway)
     })
@@ -69,11 +82,22 @@ async fn put_upstream(system: String, upstream: Typed) -> Result<(), Problem> {
 }
 
 #[server(endpoint = "put-gateway-rules")]
-async fn put_rules(system: String, refuses: Option<String>, registered: Option<String>) -> Result<(), Problem> {
+async fn put_rules(
+    system: String,
+    undirected: Option<String>,
+    registered: Option<String>,
+    rate: Option<String>,
+) -> Result<(), Problem> {
     crate::server::respond(|request| async move {
-        let (refuses_undirected, registered_agents_only) = (refuses.is_some(), registered.is_some());
-        let rules = whosent_ledger::GatewayRules { system, refuses_undirected, registered_agents_only };
-        Ok(request.ledger().put_setting(&request.viewer().await?, &rules).await?)
+        let by = request.viewer().await?;
+        let rate = crate::server::filled(rate).map(|rate| rate.parse()).transpose();
+        let rules = whosent_ledger::GatewayRules {
+            system,
+            allows_undirected: undirected.is_some(),
+            registered_agents_only: registered.is_some(),
+            requests_per_minute: rate.map_err(|_| Problem::new(400, "the requests a minute are a number above 0"))?,
+        };
+        Ok(request.ledger().put_gateway_rules(&by, &rules).await?)
     })
     .await
 }
@@ -97,15 +121,20 @@ impl Typed {
         let (url, timeout) =
             (filled(self.url).unwrap_or_default(), filled(self.timeout).map(|seconds| seconds.parse()));
         let timeout = timeout.transpose().map_err(|_| Problem::new(400, "the timeout is a number of seconds"))?;
-        Ok(Upstream {
-            system,
-            name: filled(self.name).unwrap_or_default(),
-            target: if self.protocol == "functions" { Target::Functions(url) } else { Target::Mcp(url) },
+        let target = if self.protocol == "functions" { Target::Functions(url) } else { Target::Mcp(url) };
+        let lines = |field: Option<String>| -> Vec<String> {
+            field.unwrap_or_default().lines().filter_map(|line| filled(Some(line.into()))).collect()
+        };
+        let allowances: Result<_, String> = lines(self.allow).iter().map(|line| line.parse()).collect();
+        let mut upstream = Upstream {
             credential,
             tools: super::setting::words(self.tools),
-            resource_argument: filled(self.resource_argument),
             timeout_seconds: timeout.unwrap_or(Upstream::DEFAULT_TIMEOUT_SECONDS),
-        })
+            allowances: allowances.map_err(|problem| Problem::new(400, problem))?,
+            ..Upstream::new(&system, &filled(self.name).unwrap_or_default(), target)
+        };
+        lines(self.resource_argument).iter().try_for_each(|line| upstream.add_resource_argument(line))?;
+        Ok(upstream)
     }
 }
 
@@ -114,7 +143,7 @@ pub fn UpstreamsPage() -> impl IntoView {
     let (put, remove) = (ServerAction::<PutUpstream>::new(), ServerAction::<RemoveSetting>::new());
     let set_rules = ServerAction::<PutRules>::new();
     let draw = move |Gateway { upstreams, rules }| {
-        let systems: Vec<String> = rules.iter().map(|(system, ..)| system.clone()).collect();
+        let systems: Vec<String> = rules.iter().map(|rules| rules.system.clone()).collect();
         let saved = move || {
             set_rules
                 .value()
@@ -149,9 +178,20 @@ fn form(systems: &[String], put: ServerAction<PutUpstream>) -> AnyView {
         field("upstream[name]", "Name", "crm"),
         protocol.into_any(),
         field("upstream[url]", "URL", "https://crm.example.com/mcp"),
-        field("upstream[tools]", "Tools that the consent page offers", "read_record export_record"),
-        field("upstream[resource_argument]", "Argument that names the resource", "id"),
+        field("upstream[tools]", "Tools to offer, if it lists none itself", "read_record export_record"),
         field("upstream[timeout]", "Seconds to answer", "60"),
+        lines_field(
+            "upstream[allow]",
+            "Who may use it beside the system's members, one on a line",
+            "groups=sales [read_record]\nada\nagent:nightly",
+            String::new(),
+        ),
+        lines_field(
+            "upstream[resource_argument]",
+            "The argument that names the resource, and a line for each tool that has others",
+            "id\nmove_record=from,to",
+            String::new(),
+        ),
     ];
     let credential = vec![
         secret_field("upstream[credential]", "Stored credential, as the header's value"),
@@ -173,14 +213,18 @@ fn form(systems: &[String], put: ServerAction<PutUpstream>) -> AnyView {
     .into_any()
 }
 
-fn rules_form((system, refuses, registered): (String, bool, bool), save: ServerAction<PutRules>) -> AnyView {
+fn rules_form(
+    Rules { system, allows_undirected, registered_agents_only, rate }: Rules,
+    save: ServerAction<PutRules>,
+) -> AnyView {
     let name = system.clone();
     view! {
         <ServerForm action=save class="inline rules">
             <code>{name}</code>
             <input type="hidden" name="system" value=system />
-            {tick("refuses", "Refuse a call that no directive covers", refuses)}
-            {tick("registered", "Only agents that an admin added", registered)}
+            {tick("undirected", "Let a call that no directive covers run", allows_undirected)}
+            {tick("registered", "Only agents that an admin added", registered_agents_only)}
+            <label><span>"Requests a minute, for each person"</span><input name="rate" type="number" min="1" value=rate /></label>
             <button>"Save the rules"</button>
         </ServerForm>
     }

@@ -21,7 +21,7 @@ pub(super) struct Claims {
     exp: f64,
     nbf: Option<f64>,
     iat: Option<f64>,
-    scope: Option<String>,
+    scope: Option<Scope>,
     act: Option<Actor>,
     pub prv: Option<String>,
     pub psh: Option<String>,
@@ -35,6 +35,13 @@ pub(super) struct Claims {
 enum Audience {
     One(String),
     Many(Vec<String>),
+}
+
+#[derive(Clone, Debug, Deserialize)]
+#[serde(untagged, expecting = "scope must be a string or a list of strings")]
+enum Scope {
+    Words(String),
+    List(Vec<String>),
 }
 
 /// RFC 8693's `act`: the present actor, around those that came before.
@@ -79,9 +86,25 @@ impl Claims {
         time(self.exp)
     }
 
-    /// `None` if its scope names no tool, as with a provider's ordinary scopes.
-    pub fn tools(&self) -> Option<BTreeSet<String>> {
-        Some(tools_in(self.scope.as_deref()?)).filter(|tools| !tools.is_empty())
+    pub fn issued(&self) -> Option<Timestamp> {
+        self.iat.or(self.nbf).map(time)
+    }
+
+    pub fn tools_by_scope(&self) -> Option<BTreeSet<String>> {
+        self.scope.as_ref()?.tools()
+    }
+
+    pub fn tools_by_scp(&self) -> Option<BTreeSet<String>> {
+        self.scp()?.tools()
+    }
+
+    /// Okta and Entra write this in place of `scope`.
+    fn scp(&self) -> Option<Scope> {
+        Scope::deserialize(self.others.get("scp")?).ok()
+    }
+
+    fn scope_text(&self) -> Option<String> {
+        self.scope.clone().or_else(|| self.scp()).map(|scope| scope.text())
     }
 
     pub fn adds_one_actor_to(&self, before: &Self) -> bool {
@@ -103,7 +126,7 @@ impl Claims {
             let new: Vec<&str> = now.difference(&then).copied().collect();
             (!new.is_empty()).then(|| format!("{} widens the {what} to {:.200}", self.name(), new.join(", ")))
         };
-        let scope = match (&self.scope, &before.scope) {
+        let scope = match (&self.scope_text(), &before.scope_text()) {
             (Some(now), Some(then)) => {
                 added("scope", now.split_whitespace().collect(), then.split_whitespace().collect())
             }
@@ -125,6 +148,20 @@ impl Claims {
             ("Auth0's kind of subject", self.sub.ends_with("@clients") || lists("sub_profile", "ai_agent")),
         ];
         signs.into_iter().find_map(|(sign, is_there)| is_there.then_some(sign))
+    }
+}
+
+impl Scope {
+    fn text(&self) -> String {
+        match self {
+            Self::Words(words) => words.clone(),
+            Self::List(words) => words.join(" "),
+        }
+    }
+
+    /// `None` if it names no tool, as with a provider's ordinary scopes.
+    fn tools(&self) -> Option<BTreeSet<String>> {
+        Some(tools_in(&self.text())).filter(|tools| !tools.is_empty())
     }
 }
 

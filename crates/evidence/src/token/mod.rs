@@ -178,7 +178,13 @@ impl VerifiedChain {
 
     /// The tools that every segment allows, so that widening gains nothing. `None` if none names a tool.
     pub fn tools(&self) -> Option<BTreeSet<String>> {
-        self.segments.iter().map(|segment| segment.claims.tools()).fold(None, narrowed)
+        let by_scp = self.segments.iter().map(|segment| segment.claims.tools_by_scp());
+        by_scp.fold(self.tools_by_scope(), narrowed)
+    }
+
+    /// As [`Self::tools`], by the claim `scope` alone.
+    pub fn tools_by_scope(&self) -> Option<BTreeSet<String>> {
+        self.segments.iter().map(|segment| segment.claims.tools_by_scope()).fold(None, narrowed)
     }
 
     /// When its first segment expires, and the chain with it.

@@ -98,6 +98,10 @@ impl Segment {
         self.claims.expires()
     }
 
+    pub fn issued(&self) -> Option<Timestamp> {
+        self.claims.issued()
+    }
+
     /// `null` if there is no such claim.
     pub fn claim(&self, name: &str) -> &Value {
         &self.all_claims[name]

@@ -209,7 +209,7 @@ impl Attributions {
         }
         let recomputed = given.as_deref().filter(|_| header.is(Kind::ToolCall)).map(|given| {
             let is_in_plain_sight = |one: &&Permission| {
-                one.arguments.is_empty() && (one.resource.is_none() || !facts.is_masked("resource"))
+                one.arguments.is_empty() && (one.resource.is_none() || !facts.has_masked_resource())
             };
             let (occurred, recorded) = (header.occurred, header.recorded);
             match given.directive.covering(&Call { facts, occurred, recorded, scope: mandate.scope.as_ref() }) {
@@ -260,7 +260,7 @@ fn require_verdict(recomputed: Option<Recomputed>, facts: &Facts) -> Result<(), 
             Some(Recomputed::TurnsOnHidden | Recomputed::Outside(Breach::Scope)),
             Some(Unauthorised),
             Some(Breach::Resource),
-        ) if facts.is_masked("resource") => Ok(()),
+        ) if facts.has_masked_resource() => Ok(()),
         (Some(Recomputed::Outside(found)), Some(Unauthorised), Some(said)) if found == said => Ok(()),
         (Some(Recomputed::Outside(found)), ..) => Err(format!("its verdict is wrong: {}", found.meaning())),
         (Some(_), ..) => Err("its verdict is wrong: the directive covers its tool, resource and time".into()),

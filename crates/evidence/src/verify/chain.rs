@@ -135,7 +135,7 @@ impl Mandate {
             subject: chain.subject().into(),
             is_machine: chain.person().is_none(),
             hops: hops(&chain, grounds),
-            scope: chain.tools(),
+            scope: if shown.scp { chain.tools() } else { chain.tools_by_scope() },
             expires: chain.expires(),
             token: chain.newest().hash(),
         };

@@ -24,7 +24,7 @@ pub struct Client {
     pub(super) id: String,
     /// `None` if it registered itself.
     pub(super) system: Option<String>,
-    pub(crate) added: Timestamp,
+    pub(super) added: Timestamp,
     redirect_uris: Vec<String>,
 }
 
@@ -73,7 +73,7 @@ impl Authority {
         client.ok_or_else(|| OAuthError::InvalidClient.because("the client id or its secret is wrong"))
     }
 
-    pub(crate) async fn client(&self, id: &str) -> Result<Option<Client>, Error> {
+    pub(super) async fn client(&self, id: &str) -> Result<Option<Client>, Error> {
         Ok(match id.contains(SELF_NAMED) {
             true => self.ledger.ticket(id).await?,
             false => self.ledger.setting::<Agent>(id).await?.map(Client::from),

@@ -1,6 +1,6 @@
 //! The authorization endpoint. What the person consents to there is the directive.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
@@ -10,7 +10,7 @@ use whosent_evidence::{
     directive::{Directive, Permission},
     token::tools_in,
 };
-use whosent_ledger::{self as ledger, GatewayRules, Upstream, Viewer, checked_tool};
+use whosent_ledger::{self as ledger, Upstream, Viewer, checked_tool};
 
 use super::{Client, OAuthError, grant::Code};
 use crate::{Authority, Error, Resource, internal, random_id};
@@ -20,19 +20,6 @@ const MAX_PERMISSIONS: usize = 200;
 const CODE_LIFETIME: TimeDelta = TimeDelta::minutes(2);
 /// The length of a SHA-256 value in base64url.
 const CHALLENGE_BYTES: usize = 43;
-
-/// What the consent page shows.
-pub struct Offer {
-    pub agent: String,
-    /// Whether an admin registered it. Otherwise its name is its own word.
-    pub is_registered: bool,
-    pub system_title: String,
-    pub upstream: Option<String>,
-    /// Each with whether the agent asks for it.
-    pub tools: BTreeMap<String, bool>,
-    pub returns_to: String,
-    pub refuses_undirected: bool,
-}
 
 /// What the person chose.
 pub struct Consent {
@@ -44,11 +31,11 @@ pub struct Consent {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct AuthorizationRequest {
     pub resource: Resource,
-    client: Client,
-    redirect_uri: String,
+    pub(super) client: Client,
+    pub(super) redirect_uri: String,
     state: Option<String>,
     challenge: String,
-    tools: BTreeSet<String>,
+    pub(super) tools: BTreeSet<String>,
 }
 
 #[derive(Deserialize)]
@@ -64,29 +51,11 @@ struct Query {
 }
 
 impl Authority {
-    /// `query` is that of the URL to which the agent's application sent the person.
-    pub async fn offer(&self, query: &str) -> Result<Offer, Error> {
-        let request = self.authorization_request(query).await?;
-        let Resource { system, upstream } = request.resource;
-        let mut reached = self.ledger.settings::<Upstream>().await?;
-        reached.retain(|one| one.system == system && upstream.as_ref().is_none_or(|name| *name == one.name));
-        let offered = reached.into_iter().flat_map(|upstream| upstream.tools).chain(request.tools.clone());
-        let returns = Url::parse(&request.redirect_uri).map_err(internal)?;
-        Ok(Offer {
-            is_registered: request.client.system.is_some(),
-            agent: request.client.id,
-            system_title: self.ledger.directable_system(&system).await?.0,
-            tools: offered.map(|tool| (tool.clone(), request.tools.contains(&tool))).collect(),
-            returns_to: format!("{}://{}", returns.scheme(), returns.host_str().unwrap_or_default()),
-            refuses_undirected: self.gateway_rules(&system).await?.refuses_undirected,
-            upstream,
-        })
-    }
-
     /// Returns where the browser goes next: to the person's provider, or for a local account back to the agent.
     pub async fn consent(&self, by: &Viewer, query: &str, consent: Consent, browser: &str) -> Result<String, Error> {
         let request = self.authorization_request(query).await?;
         let person = by.person().ok_or(ledger::Error::Unauthenticated)?;
+        self.choices_of(&person, &request).await?.require_all(&consent.permissions)?;
         let issuer = person.issuer.unwrap_or_default();
         let directive =
             self.draft_directive((&issuer, &person.subject), &request.client.id, &request.resource, consent).await?;
@@ -128,11 +97,6 @@ impl Authority {
         })
     }
 
-    pub async fn gateway_rules(&self, system: &str) -> Result<GatewayRules, Error> {
-        let rules = self.ledger.setting(system).await?;
-        Ok(rules.unwrap_or_else(|| GatewayRules { system: system.into(), ..GatewayRules::default() }))
-    }
-
     /// The URL that hands the agent's application its code for a directive that is on record.
     pub(crate) async fn code_for(&self, request: AuthorizationRequest, directive: u64) -> Result<String, Error> {
         self.keep_client(&request.client).await?;
@@ -143,7 +107,7 @@ impl Authority {
     }
 
     /// A fault is shown to the person and never sent on, or anyone who registers could use this to redirect.
-    async fn authorization_request(&self, query: &str) -> Result<AuthorizationRequest, Error> {
+    pub(super) async fn authorization_request(&self, query: &str) -> Result<AuthorizationRequest, Error> {
         let invalid = OAuthError::InvalidRequest;
         let query: Query = serde_urlencoded::from_str(query)
             .map_err(|problem| invalid.because(format!("the agent's request is incomplete: {problem}")))?;
@@ -180,7 +144,7 @@ impl Authority {
             Some(own) => own == system,
             None => {
                 let has_upstream = self.ledger.settings::<Upstream>().await?.iter().any(|one| one.system == system);
-                has_upstream && !self.gateway_rules(system).await?.registered_agents_only
+                has_upstream && !self.ledger.gateway_rules(system).await?.registered_agents_only
             }
         };
         OAuthError::UnauthorizedClient

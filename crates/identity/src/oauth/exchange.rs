@@ -1,6 +1,6 @@
 //! RFC 8693: an agent passes on what it holds, or less.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use whosent_evidence::token::narrowed;
 use whosent_ledger::Descent;
 
@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Admitted, Authority, Error, Resource,
-    authority::{actor_around, actors, person_claims},
+    authority::{actors, person_claims},
 };
 
 const JWT_TYPE: &str = "urn:ietf:params:oauth:token-type:jwt";
@@ -40,19 +40,12 @@ impl Authority {
         let is_hop = holder != Some(&actor);
         invalid.unless(mandate.agents().len() < MAX_AGENTS, "a chain has at most 32 agents")?;
 
+        // The token before is linked through the log. Stapled in, it could be taken out and used with its wider rights.
         let mut claims = person_claims(mandate);
         claims["sub"] = chain.subject().into();
         claims["sub_profile"] = chain.person().map_or("ai_agent".into(), |_| Value::Null);
         claims["client_id"] = actor.as_str().into();
         claims["act"] = actors(mandate.agents().iter().chain(is_hop.then_some(&actor)));
-        // Its own tokens Whosent links through the log, since whoever holds a token can take out the one stapled in.
-        let outside = chain.newest();
-        if is_hop && outside.issuer() != &*self.address {
-            claims["act"] = actor_around(outside.claim("act").clone(), &actor);
-            claims["prv"] = subject.token.jwt.as_str().into();
-            claims["psh"] = json!(format!("sha256:{}", outside.hash()));
-            claims["pis"] = outside.issuer().into();
-        }
         let directed = mandate.directive().map(|given| given.directive.tools());
         let resource = Resource { system: subject.token.system.clone(), upstream: subject.token.upstream.clone() };
         let rights = Rights { resource, tools: narrowed(mandate.scope().cloned(), directed), until: mandate.expires() };
@@ -60,7 +53,7 @@ impl Authority {
     }
 
     async fn actor(&self, request: &TokenRequest, client: &Client, system: &str) -> Result<String, Error> {
-        let Admitted { mandate, token } = self.presented("actor_token", &request.actor_token, client).await?;
+        let Admitted { mandate, token, .. } = self.presented("actor_token", &request.actor_token, client).await?;
         let is_agents_own = token.keys.iter().all(|key| key.own)
             && mandate.person().is_none()
             && mandate.agents() == [token.chain.subject()];

@@ -19,6 +19,7 @@ use crate::{
 
 /// The form's fields. Those that no grant here reads are passed over, as RFC 6749 asks.
 #[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct TokenRequest {
     pub grant_type: String,
     pub client_id: Option<String>,
@@ -34,18 +35,20 @@ pub struct TokenRequest {
     pub resource: Option<String>,
     pub audience: Option<String>,
     pub scope: Option<String>,
+    /// For the revocation endpoint.
+    pub token: Option<String>,
 }
 
-#[derive(Serialize)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct TokenResponse {
     pub access_token: String,
-    token_type: &'static str,
-    issued_token_type: &'static str,
-    expires_in: i64,
+    pub(super) token_type: String,
+    pub(super) issued_token_type: String,
+    pub(super) expires_in: i64,
     #[serde(skip_serializing_if = "Option::is_none")]
-    scope: Option<String>,
+    pub(super) scope: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    refresh_token: Option<String>,
+    pub(super) refresh_token: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -54,12 +57,6 @@ pub(super) struct Code {
     pub directive: u64,
     pub redirect_uri: String,
     pub challenge: String,
-}
-
-#[derive(Serialize, Deserialize)]
-struct Refresh {
-    system: String,
-    directive: u64,
 }
 
 /// The most that a new token may be given.
@@ -74,10 +71,6 @@ impl Ticket for Code {
     const KIND: &str = "code";
 }
 
-impl Ticket for Refresh {
-    const KIND: &str = "refresh";
-}
-
 impl Authority {
     pub async fn grant(&self, client: &Client, request: &TokenRequest) -> Result<TokenResponse, Error> {
         let granted = match request.grant_type.as_str() {
@@ -85,6 +78,7 @@ impl Authority {
             "refresh_token" => self.refresh(client, request).await,
             "client_credentials" => self.own_token(client, request).await,
             TOKEN_EXCHANGE => self.exchange(client, request).await,
+            "" => Err(OAuthError::InvalidRequest.because("grant_type is missing")),
             _ => Err(OAuthError::UnsupportedGrantType.because("the metadata lists the grant types")),
         };
         granted.map_err(|error| match error {
@@ -113,14 +107,16 @@ impl Authority {
         {
             return Err(ended());
         }
+        let is_confirmed = is_local || self.ledger.claims_of(&directive.issuer, &directive.subject).await?.is_some();
+        OAuthError::InvalidGrant
+            .unless(is_confirmed, "the person's provider has not confirmed them lately; they must sign in again")?;
         self.require_welcome(client, system).await?;
         let resource = Resource { system: system.into(), upstream: directive.upstream.clone() };
         let rights = Rights { resource, tools: Some(directive.tools()), until: directive.until };
         let claims = json!({"sub": directive.subject, "sub_id": subject_id(&given.person), "act": actors([&client.id]), "client_id": client.id});
-        let mut response = self.issue(claims, self.narrow(rights, request).await?, Descent::Directive(given)).await?;
-        let refresh =
-            self.ledger.issue_ticket(&Refresh { system: system.into(), directive: index }, directive.until).await?;
-        response.refresh_token = Some(refresh.expose().into());
+        let mut response =
+            self.issue(claims, self.narrow(rights, request).await?, Descent::Directive(given.clone())).await?;
+        response.refresh_token = Some(self.issue_refresh_token(&given).await?);
         Ok(response)
     }
 
@@ -134,14 +130,6 @@ impl Authority {
             OAuthError::InvalidGrant.because("the code is unknown, used or expired, or its verifier is wrong")
         })?;
         self.directed_token(client, &code.system, code.directive, request).await
-    }
-
-    /// A refresh token works once. It is used up last, so that a request that is refused does not cost it.
-    async fn refresh(&self, client: &Client, request: &TokenRequest) -> Result<TokenResponse, Error> {
-        let secret = required(&request.refresh_token, "refresh_token")?;
-        let refresh = self.ledger.ticket::<Refresh>(secret).await?.ok_or_else(ended)?;
-        let response = self.directed_token(client, &refresh.system, refresh.directive, request).await?;
-        self.ledger.redeem_ticket::<Refresh>(secret).await?.map(|_| response).ok_or_else(ended)
     }
 
     /// For an agent that acts for nobody, and to name it as the actor of an exchange.
@@ -185,12 +173,16 @@ impl Authority {
             }
             other => other,
         })?;
-        let expires = self.ledger.record_token(&token, descent).await?.expires();
-        let expires_in = (expires.utc() - now.utc()).num_seconds();
+        let mandate = self.ledger.record_token(&token, descent).await?;
+        // Asked once more, so that nothing slips through while an agent or an issuer is being removed.
+        if let Some(reason) = self.ledger.endings_of(&mandate, token.upstream.as_deref()).await?.fatal {
+            return Err(OAuthError::InvalidGrant.because(format!("the grant has ended: {reason}")));
+        }
+        let expires_in = (mandate.expires().utc() - now.utc()).num_seconds();
         Ok(TokenResponse {
             access_token,
-            token_type: "Bearer",
-            issued_token_type: ACCESS_TOKEN_TYPE,
+            token_type: "Bearer".into(),
+            issued_token_type: ACCESS_TOKEN_TYPE.into(),
             expires_in,
             scope,
             refresh_token: None,
@@ -209,6 +201,6 @@ pub(super) fn required<'a>(field: &'a Option<String>, name: &str) -> Result<&'a 
     field.as_deref().map(str::trim).ok_or_else(|| OAuthError::InvalidRequest.because(format!("{name} is missing")))
 }
 
-fn ended() -> Error {
+pub(super) fn ended() -> Error {
     OAuthError::InvalidGrant.because("the grant is unknown, used or another client's, or its directive has ended")
 }

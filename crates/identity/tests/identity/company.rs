@@ -17,8 +17,8 @@ use whosent_evidence::{
 };
 use whosent_identity::{ACCESS_TOKEN_TYPE, Authority, Client, Consent, Error, Resource, TOKEN_EXCHANGE, TokenRequest};
 use whosent_ledger::{
-    BundleOptions, Credential, ExportFormat, Filter, HeldRole, Issuer, Ledger, OidcClient, Options, Reader, Source,
-    Target, Upstream, Viewer, parse_events,
+    BundleOptions, ExportFormat, Filter, HeldRole, Issuer, Ledger, OidcClient, Options, Reader, Source, Target,
+    Upstream, Viewer, parse_events,
 };
 
 pub const SYSTEM: &str = "shop";
@@ -57,16 +57,7 @@ pub fn issuer(url: &str) -> Issuer {
 }
 
 pub fn upstream(name: &str, target: Target) -> Upstream {
-    let (system, credential) = (SYSTEM.into(), Credential::Fresh);
-    Upstream {
-        system,
-        name: name.into(),
-        target,
-        credential,
-        tools: vec![],
-        resource_argument: None,
-        timeout_seconds: 1,
-    }
+    Upstream::new(SYSTEM, name, target)
 }
 
 /// `fields` as a client would post them.

@@ -1,9 +1,11 @@
 #![cfg(test)]
 
 mod company;
+mod endings;
 mod leavers;
 mod oauth;
 mod outside;
 mod passwords;
 mod people;
+mod reach;
 mod removal;

@@ -13,13 +13,13 @@ const CHALLENGE: &str = "E9Melhoa2OwvFrEMTJguCHaoeK1t8URWbuGJSstw-cM";
 
 whosent_testkit::on_both_engines!(
     a_hop_narrows_and_never_widens,
-    a_code_and_a_refresh_token_work_once_for_their_own_client,
+    a_code_and_a_refresh_token_work_for_their_own_client,
     revoking_ends_every_token_at_once,
     a_proof_is_withheld_until_its_tokens_have_expired,
     events_sent_with_a_token_are_graded_by_it,
 );
 
-fn request(client: &str, rest: &str) -> String {
+pub fn request(client: &str, rest: &str) -> String {
     format!("response_type=code&client_id={client}&code_challenge={CHALLENGE}&code_challenge_method=S256&{rest}")
 }
 
@@ -61,7 +61,7 @@ async fn a_hop_narrows_and_never_widens(database: Database) {
     company.assert_proves(4, 5).await;
 }
 
-async fn a_code_and_a_refresh_token_work_once_for_their_own_client(database: Database) {
+async fn a_code_and_a_refresh_token_work_for_their_own_client(database: Database) {
     let company = Company::new(database).await;
     let (authority, ada) = (&company.authority, company.local("ada", HeldRole::everywhere(Role::Responder)).await);
     let code = async || {
@@ -84,7 +84,6 @@ async fn a_code_and_a_refresh_token_work_once_for_their_own_client(database: Dat
     company.wait(55);
     assert_oauth(authority.grant(&company.writer, &refresh(&first)).await, InvalidGrant);
     let second = json!(authority.grant(&company.planner, &refresh(&first)).await.unwrap());
-    assert_oauth(authority.grant(&company.planner, &refresh(&first)).await, InvalidGrant);
     assert_eq!(second["expires_in"], 300, "a token ends with its directive");
     assert_eq!(company.call(second["access_token"].as_str().unwrap(), "read").await, "asserted authorised planner");
     company.wait(5);
@@ -95,7 +94,7 @@ async fn a_code_and_a_refresh_token_work_once_for_their_own_client(database: Dat
 #[tokio::test]
 async fn a_client_gets_no_more_than_it_registered_for() {
     let company = Company::new(None).await;
-    let authority = &company.authority;
+    let (authority, ada) = (&company.authority, company.local("ada", HeldRole::everywhere(Role::Member)).await);
     let register = async |uri: &str| {
         let asked = serde_json::from_value(json!({"client_name": "Planner", "redirect_uris": [uri]})).unwrap();
         authority.register(asked, [127, 0, 0, 1].into()).await
@@ -106,7 +105,7 @@ async fn a_client_gets_no_more_than_it_registered_for() {
     let id = register("https://app.example/back").await.unwrap()["client_id"].as_str().unwrap().to_owned();
     assert!(id.starts_with("planner~"), "{id}");
     let crm = format!("resource={GATEWAY}/crm");
-    assert!(!authority.offer(&request(&id, &crm)).await.unwrap().is_registered);
+    assert!(!authority.offer(&ada, &request(&id, &crm)).await.unwrap().is_registered);
     for (query, refusal) in [
         (request(&id, &format!("{crm}&redirect_uri=https://app.example:8443/back")), InvalidRequest),
         (request(&id, &crm).replace("S256", "plain"), InvalidRequest),
@@ -114,7 +113,7 @@ async fn a_client_gets_no_more_than_it_registered_for() {
         (request(&id, &format!("{crm}x")), InvalidTarget),
         (request(&id, "resource=https://whosent.example/gateway/_admin"), UnauthorizedClient),
     ] {
-        assert_oauth(authority.offer(&query).await, refusal);
+        assert_oauth(authority.offer(&ada, &query).await, refusal);
     }
     let (stock, planners) = (
         authority.authenticate(&id, None).await.unwrap(),
@@ -127,7 +126,7 @@ async fn a_client_gets_no_more_than_it_registered_for() {
     }
     let rules = GatewayRules { system: SYSTEM.into(), registered_agents_only: true, ..GatewayRules::default() };
     company.ledger.put_setting(&Viewer::operator(), &rules).await.unwrap();
-    assert_oauth(authority.offer(&request(&id, &crm)).await, UnauthorizedClient);
+    assert_oauth(authority.offer(&ada, &request(&id, &crm)).await, UnauthorizedClient);
 }
 
 #[tokio::test]
@@ -168,7 +167,7 @@ async fn revoking_ends_every_token_at_once(database: Database) {
     assert!(company.refusal(&planners).await.contains("was revoked"));
     let planners = company.planners_token(company.direct(&["read"]).await).await;
     ledger.remove_setting::<Issuer>(&operator, "home").await.unwrap();
-    assert!(company.refusal(&planners).await.contains("no longer trusted"));
+    assert!(company.refusal(&planners).await.contains("was revoked"));
     company.assert_proves(1, 1).await;
 }
 

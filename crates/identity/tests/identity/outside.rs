@@ -1,8 +1,14 @@
 //! Tokens that providers issue.
 
 use serde_json::{Value, json};
-use whosent_evidence::{Hash, Kind, token};
-use whosent_ledger::{Filter, Issuer, Viewer};
+use whosent_evidence::{
+    Hash, Kind,
+    directive::{Breach, Permission},
+    event::Event,
+    token,
+};
+use whosent_identity::{Consent, Resource};
+use whosent_ledger::{Filter, HeldRole, Issuer, Role, Viewer};
 
 use crate::company::*;
 
@@ -37,6 +43,45 @@ async fn a_subject_is_a_person_only_after_signing_in(database: Database) {
     company.assert_proves(5, 9).await;
 }
 
+#[tokio::test]
+async fn a_token_is_narrowed_however_its_provider_writes_the_scope() {
+    let company = Company::new(None).await;
+    company.direct(&["read", "list"]).await;
+    // As Okta writes it, as Entra does, and as a list under the usual name.
+    for mut claims in
+        [json!({"scp": ["openid", "tool:read"]}), json!({"scp": "tool:read"}), json!({"scope": ["tool:read"]})]
+    {
+        claims["azp"] = "planner".into();
+        let token = company.sign(HOME, claims);
+        assert_eq!(company.call(&token, "read").await, "verified authorised planner");
+        assert_eq!(company.call(&token, "list").await, "verified scope planner");
+        let researchers = company.exchange(&company.researcher, &token, json!({})).await.unwrap();
+        assert_eq!(company.call(&researchers, "list").await, "verified scope planner>researcher");
+    }
+    company.assert_proves(9, 9).await;
+}
+
+#[tokio::test]
+async fn a_verifier_judges_each_resource_of_a_call() {
+    let company = Company::new(None).await;
+    let ada = company.local("ada", HeldRole::everywhere(Role::Member)).await;
+    let permissions =
+        vec![Permission { tool: "move".into(), resource: Some("crm/open/*".into()), ..Permission::default() }];
+    let (consent, resource) =
+        (Consent { permissions, ..company.consent(&[]) }, Resource { system: SYSTEM.into(), upstream: None });
+    let directive =
+        company.authority.draft_directive((company.ledger.installation(), "ada"), "planner", &resource, consent).await;
+    let directive = company.ledger.give_directive(&ada, SYSTEM, &directive.unwrap()).await.unwrap();
+    let gateway = company.gateway(&company.planners_token(directive).await).await.unwrap();
+    for (to, breach) in [("crm/open/b", None), ("crm/secret", Some(Breach::Resource))] {
+        let resources = vec!["crm/open/a".to_owned(), to.into()];
+        let (kind, tool, resource) = ("tool_call".into(), Some("move".into()), Some(resources.join(", ")));
+        let call = Event { kind, tool, resource, resources, ..Event::default() };
+        assert_eq!(company.ledger.record(&gateway, vec![call]).await.unwrap()[0].breach, breach);
+    }
+    company.assert_proves(0, 2).await;
+}
+
 async fn a_chain_crosses_issuers(database: Database) {
     let company = Company::new(database).await;
     company.direct(&["read", "list"]).await;
@@ -51,8 +96,7 @@ async fn a_chain_crosses_issuers(database: Database) {
     assert!(company.refusal(&secret_name).await.contains("looks like a secret"));
 
     let researchers = company.exchange(&company.researcher, &widened, json!({})).await.unwrap();
-    let issuers: Vec<_> = token::peek(&researchers).unwrap().into_iter().map(|segment| segment.issuer).collect();
-    assert_eq!(issuers, ["https://whosent.example", PARTNER, HOME]);
+    assert_eq!(token::peek(&researchers).unwrap().len(), 1, "the researcher cannot take out the providers' tokens");
     let writers = company.exchange(&company.writer, &researchers, json!({})).await.unwrap();
     assert_eq!(token::peek(&writers).unwrap().len(), 1, "the writer cannot take out the researcher's token");
     assert_eq!(company.call(&writers, "read").await, "verified authorised planner>assessor>researcher>writer");

@@ -23,7 +23,7 @@ fn start_of(text: &str, bytes: usize) -> &str {
 }
 
 /// The `detail` part. A member that is too large or too deep becomes the start of its text, and is listed in `cut`.
-pub(super) fn detail(members: Vec<(&'static str, Value)>) -> Option<Map<String, Value>> {
+pub(crate) fn detail(members: Vec<(&'static str, Value)>) -> Option<Map<String, Value>> {
     const ROOM_FOR_NAMES: usize = 256;
     let mut sized: Vec<_> = members.into_iter().map(|(name, value)| (name, value.to_string(), value)).collect();
     // The small members go first and stay whole, and the large ones share what is left.

@@ -25,6 +25,7 @@ pub(super) fn facts(
     // A verifier compares these with the tokens and the directive, which the same readers see.
     let directed = source.mandate.as_ref().and_then(|mandate| mandate.directive()).map(|given| given.directive.tools());
     let named_tool = event.tool.clone().filter(|tool| directed.is_some_and(|tools| tools.contains(tool)));
+    let judged = |resource: &String| bound::name(&redactor.without_secrets(resource));
     let mut facts = Facts {
         attribution: Some(source.attribution(person)),
         upstream: source.upstream.clone(),
@@ -40,8 +41,9 @@ pub(super) fn facts(
             .map_or_else(|| masking.all("agents", &event.agents), |mandate| mandate.agents.clone()),
         recipient: masking.one("recipient", event.recipient.as_ref()),
         tool: named_tool.or_else(|| masking.one("tool", event.tool.as_ref())),
-        // It is judged as it came, and masked afterwards.
-        resource: event.resource.as_deref().map(|resource| bound::name(&redactor.without_secrets(resource))),
+        // These are judged as they came, and masked afterwards.
+        resource: event.resource.as_ref().map(judged),
+        resources: event.resources.iter().map(judged).collect(),
         outcome: event.outcome.map(|outcome| outcome.to_string()),
         model: masking.one("model", event.model.as_ref()),
         source_kind: masking.one("source_kind", (kind == Kind::Other).then_some(&event.kind)),
@@ -63,6 +65,7 @@ pub(super) fn facts(
     facts.session = facts.session.or(directive.map(|given| format!("directive-{}", given.index)));
     (facts.authorisation, facts.breach) = source.judge(kind, &facts, event);
     facts.resource = masking.one("resource", event.resource.as_ref());
+    facts.resources = masking.all("resources", &event.resources);
     if source.refuses_undirected && facts.authorisation.is_some_and(|verdict| verdict != Authorisation::Authorised) {
         facts.outcome = Some(Outcome::Denied.to_string());
     }

@@ -14,7 +14,7 @@ mod unread;
 
 use std::collections::BTreeMap;
 
-pub(crate) use bound::summarise;
+pub(crate) use bound::{detail, summarise};
 pub(crate) use facts::session_tag;
 pub use held::{HeldTrace, TracePiece};
 pub use parse::{EventError, MAX_BODY_BYTES, parse_events};

@@ -106,6 +106,7 @@ fn event(mut members: Members) -> Result<Event, Fault> {
         recipient: members.read("recipient", name)?,
         tool: members.read("tool", name)?,
         resource: members.read("resource", string)?,
+        resources: Vec::new(),
         outcome: members.read("outcome", |value| {
             string(value)?
                 .parse::<Outcome>()

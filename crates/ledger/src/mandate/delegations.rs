@@ -4,14 +4,16 @@ use std::{collections::HashSet, sync::Arc};
 
 use whosent_evidence::{
     Attribution, Facts, Hash, Kind, Person, Timestamp,
-    directive::Call,
     event::Event,
     proof::{IssuerKey, Proof, ShownToken},
     token::{Segment, VerifiedChain},
 };
 
-use super::{GivenDirective, Mandate, Which, unrevoked};
+use super::{GivenDirective, Lineage, Mandate, Which, unrevoked};
 use crate::{Error, Ledger, ingest::require_storable, writing::Writing};
+
+/// Each is read again for every request. An agent that narrows its own token adds one, and no agent.
+const MAX_TOKENS: usize = 48;
 
 /// A token whose chain has been verified.
 pub struct CheckedToken {
@@ -38,7 +40,7 @@ pub enum Descent {
 pub type Attempt<'a> = (&'a Event, Option<&'a str>);
 
 pub enum Standing {
-    Live(Mandate),
+    Live(Box<Mandate>),
     /// With the record of the directive.
     Revoked(u64),
 }
@@ -55,28 +57,39 @@ impl Ledger {
         if let Some(given) = descent.directive().filter(|given| given.revoked.is_some()) {
             return Ok(Standing::Revoked(given.index));
         }
-        Ok(Standing::Live(match descent {
+        Ok(Standing::Live(Box::new(match descent {
             Descent::Token(itself) if token.is_own() => itself,
             descent => match self.mandate_of(token, token.chain.newest(), &token.standing_under(&descent)).await? {
                 Some(known) => known,
                 None => self.record_token(token, descent).await?,
             },
-        }))
+        })))
     }
 
     pub async fn record_token(&self, token: &CheckedToken, descent: Descent) -> Result<Mandate, Error> {
         let (chain, parent, standing) = (&token.chain, descent.index(), token.standing_under(&descent));
+        let mut lineage = Lineage::default();
         let (person, attribution, directive) = match descent {
             Descent::Directive(given) => (Some(given.person.clone()), given.attribution, Some(Arc::new(given))),
-            Descent::Token(parent) => (parent.person, parent.attribution, parent.directive),
+            Descent::Token(parent) => {
+                lineage = parent.lineage;
+                (parent.person, parent.attribution, parent.directive)
+            }
             Descent::Undirected(person @ Some(_)) => (person, Attribution::Asserted, None),
             Descent::Undirected(None) => (None, Attribution::None, None),
         };
         if person.is_some() && chain.person().is_none() {
             return Err(Error::Invalid("the token marks its subject as a machine, and goes back to a person".into()));
         }
-        let mut mandate = token.mandate(0, person, attribution, directive);
+        let mut mandate = token.mandate(0, (person, attribution), directive, lineage);
         require_storable(mandate.agents.iter().map(String::as_str))?;
+        if mandate.lineage.tokens() >= MAX_TOKENS {
+            return Err(Error::Invalid(format!("a chain has at most {MAX_TOKENS} tokens")));
+        }
+        // The record would say that Whosent gave a token which it then refuses to hand out.
+        if token.is_own() && self.endings_of(&mandate, token.upstream.as_deref()).await?.fatal.is_some() {
+            return Err(Error::Unauthenticated);
+        }
         let mut writing = Writing::begin(self, &token.system).await?;
         let directive = mandate.directive().map(|given| given.index);
         let needed = HashSet::from_iter(directive);
@@ -100,9 +113,16 @@ impl Ledger {
         };
         let mut entry = writing.entry(Kind::Delegation, facts, mandate.person.clone(), &in_words(token, &mandate))?;
         entry.identity.event = Some(key);
-        let shown = ShownToken { jwt: token.jwt.clone(), audience: token.audience.clone(), spent: chain.spent() };
+        let shown = ShownToken {
+            jwt: token.jwt.clone(),
+            audience: token.audience.clone(),
+            spent: chain.spent(),
+            scp: chain.tools() != chain.tools_by_scope(),
+        };
         writing.prove(&mut entry, Proof { directive: None, token: Some(shown) }, chain.expires())?;
         mandate.index = writing.push(entry);
+        let place = (token.system.as_str(), mandate.index);
+        mandate.lineage.add_token(place, writing.log.recorded(), chain.issuers(), &mandate.agents);
         writing.commit().await.map(|()| mandate)
     }
 
@@ -120,16 +140,18 @@ impl Ledger {
         };
         // Its proof was erased, or has expired.
         let proof = proof.ok_or(Error::Unauthenticated)?;
-        let is_of_token = |shown: ShownToken| Hash::of(&[shown.jwt.as_bytes()]) == segment.hash();
-        let facts = record.facts.filter(|_| proof.token.is_some_and(is_of_token));
+        let is_of_token = |shown: &ShownToken| Hash::of(&[shown.jwt.as_bytes()]) == segment.hash();
+        let facts = record.facts.clone().filter(|_| proof.token.as_ref().is_some_and(is_of_token));
         let facts =
             facts.ok_or_else(|| Error::Damaged(format!("record {} is not that token's", record.header.index)))?;
         let directive = match facts.directive {
             Some(index) => Some(Arc::new(self.directive(&token.system, index).await?)),
             None => None,
         };
-        let attribution = facts.attribution.unwrap_or(Attribution::None);
-        Ok(Some(token.mandate(record.header.index, record.person, attribution, directive)))
+        let (index, graded) =
+            (record.header.index, (record.person.clone(), facts.attribution.unwrap_or(Attribution::None)));
+        let lineage = self.lineage_on_record(&token.system, (record, proof)).await?;
+        Ok(Some(token.mandate(index, graded, directive, lineage)))
     }
 
     /// No token shows that its subject is human. Only a sign-in here does.
@@ -167,16 +189,9 @@ impl CheckedToken {
 
     /// Of several directives, the one for which this is least fits best.
     fn misfit(&self, given: &GivenDirective, call: Option<Attempt<'_>>) -> [bool; 4] {
-        let is_breached = |(event, upstream): Attempt| {
-            let upstream = upstream.map(Into::into);
-            let facts =
-                &Facts { tool: event.tool.clone(), resource: event.resource.clone(), upstream, ..Facts::default() };
-            let call = Call { facts, occurred: self.at, recorded: self.at, scope: None };
-            given.directive.breach_by(&call, event.arguments.as_ref()).is_some()
-        };
         [
             !given.is_in_force(self.at),
-            call.is_some_and(is_breached),
+            call.is_some_and(|call| !given.covers(call, self.at)),
             given.directive.upstream.as_ref().zip(self.upstream.as_ref()).is_some_and(|(own, to)| own != to),
             self.chain.tools().is_some_and(|tools| !tools.is_subset(&given.directive.tools())),
         ]
@@ -185,14 +200,27 @@ impl CheckedToken {
     fn mandate(
         &self,
         index: u64,
-        person: Option<Person>,
-        attribution: Attribution,
+        (person, attribution): (Option<Person>, Attribution),
         directive: Option<Arc<GivenDirective>>,
+        mut lineage: Lineage,
     ) -> Mandate {
+        directive.iter().for_each(|given| lineage.add_directive(given));
+        lineage.add_outside_segments(&self.system, &self.chain, self.keys.iter().map(|key| key.own));
         // The log's time never falls, even if the clock was set back since the directive was given.
         let at = directive.as_ref().map_or(self.at, |given| given.recorded.max(self.at));
         let (agents, scope, expires) = (self.chain.agents(), self.chain.tools(), self.chain.expires());
-        Mandate { system: self.system.clone(), index, person, attribution, agents, directive, scope, expires, at }
+        Mandate {
+            system: self.system.clone(),
+            index,
+            person,
+            attribution,
+            agents,
+            directive,
+            scope,
+            expires,
+            at,
+            lineage,
+        }
     }
 }
 

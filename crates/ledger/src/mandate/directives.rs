@@ -94,6 +94,28 @@ impl Ledger {
         self.revoke(by, &given.ok_or_else(|| Error::NotFound("you gave no such directive".into()))?).await
     }
 
+    /// For a revocation that nobody's account asked for. `cause` continues a sentence after "since".
+    pub async fn revoke_directive_because(&self, given: &GivenDirective, cause: &str) -> Result<(), Error> {
+        let Some(mut writing) = self.mark_revoked(given).await? else { return Ok(()) };
+        let facts = Facts { change: Some(Facts::REVOKED.into()), refs: vec![given.index], ..Facts::default() };
+        let (index, agent) = (given.index, &given.directive.agent);
+        let text = format!("Whosent revoked directive {index}, which was given to {agent}, since {cause}.");
+        let entry = writing.entry(Kind::Directive, facts, None, &text)?;
+        writing.push(entry);
+        writing.commit().await
+    }
+
+    /// Only a directive's text names its upstream, so each one in force is read.
+    pub(crate) async fn revoke_directives_at(&self, by: &Viewer, system: &str, upstream: &str) -> Result<(), Error> {
+        let in_force = sql!("logs.name = ? AND revoked IS NULL AND ends > ?", system, self.now());
+        for given in self.find_directives(in_force, i64::MAX as u64).await? {
+            if given.directive.upstream.as_deref() == Some(upstream) {
+                self.revoke(by, &given).await?;
+            }
+        }
+        Ok(())
+    }
+
     pub(crate) async fn revoke_directives_of(&self, by: &Viewer, person: &Person) -> Result<(), Error> {
         self.revoke_where(by, given_by(person)).await
     }
@@ -158,6 +180,7 @@ impl Ledger {
             jwt: signed.id_token.into(),
             audience: signed.client_id.into(),
             spent: signed.sign_in.token().expires(),
+            scp: false,
         });
         let expires = token.as_ref().map_or(Timestamp::MAX, |token| token.spent);
         writing.prove(&mut entry, Proof { directive: Some(text), token }, expires)?;
@@ -176,8 +199,9 @@ impl Ledger {
         writing.commit().await.map(|()| index)
     }
 
-    /// Under the log's lock, so that no call under the directive is recorded after this record.
-    async fn revoke(&self, by: &Viewer, given: &GivenDirective) -> Result<(), Error> {
+    /// Under the log's lock, so that no call under the directive is recorded after its revocation. `None` if it was
+    /// revoked before.
+    async fn mark_revoked(&self, given: &GivenDirective) -> Result<Option<Writing>, Error> {
         let mut writing = Writing::begin(self, &given.system).await?;
         let (log, now) = (writing.log.head().id, writing.log.recorded());
         let update = sql!(
@@ -186,9 +210,11 @@ impl Ledger {
             log,
             given.index
         );
-        if update.run(&mut writing.transaction).await? == 0 {
-            return Ok(());
-        }
+        Ok((update.run(&mut writing.transaction).await? == 1).then_some(writing))
+    }
+
+    async fn revoke(&self, by: &Viewer, given: &GivenDirective) -> Result<(), Error> {
+        let Some(mut writing) = self.mark_revoked(given).await? else { return Ok(()) };
         let deed = format!("revoked directive {}, which was given to {}", given.index, given.directive.agent);
         let mut entry = Entry::own(Kind::Directive, Facts::REVOKED, by, &deed, &self.0.keys)?;
         entry.facts.refs = vec![given.index];

@@ -2,14 +2,20 @@
 
 mod delegations;
 mod directives;
+mod lineage;
 
 use std::{collections::BTreeSet, sync::Arc};
 
 pub use delegations::{Attempt, CheckedToken, Descent, Standing};
 pub(crate) use directives::unrevoked;
 pub use directives::{GivenDirective, SignedDirective};
+pub use lineage::Endings;
+pub(crate) use lineage::Ground;
+use lineage::Lineage;
 use whosent_evidence::{
-    Absence, Attribution, Facts, Hash, Kind, PartName, Person, Record, Timestamp, json,
+    Absence, Attribution, Facts, Hash, Kind, PartName, Person, Record, Timestamp,
+    directive::Call,
+    json,
     proof::{IssuerKey, Proof},
 };
 
@@ -34,6 +40,7 @@ pub struct Mandate {
     pub(crate) expires: Timestamp,
     /// When the token was checked.
     pub(crate) at: Timestamp,
+    lineage: Lineage,
 }
 
 impl Mandate {
@@ -59,10 +66,29 @@ impl Mandate {
         self.expires
     }
 
+    /// Who issued the first of its tokens.
+    pub fn root_issuer(&self) -> &str {
+        &self.lineage.root_issuer
+    }
+
     /// A verdict that was reached at `at` is a verifier's too, if it is recorded before this.
     pub(crate) fn deadline(&self) -> Timestamp {
         let until = self.directive.as_ref().map(|given| given.directive.until).filter(|&until| self.at < until);
         until.map_or(self.expires, |until| until.min(self.expires))
+    }
+}
+
+impl GivenDirective {
+    fn covers(&self, (event, upstream): Attempt<'_>, at: Timestamp) -> bool {
+        let facts = &Facts {
+            tool: event.tool.clone(),
+            resource: event.resource.clone(),
+            resources: event.resources.clone(),
+            upstream: upstream.map(Into::into),
+            ..Facts::default()
+        };
+        let call = Call { facts, occurred: at, recorded: at, scope: None };
+        self.directive.breach_by(&call, event.arguments.as_ref()).is_none()
     }
 }
 

@@ -1,7 +1,11 @@
-use serde::{Deserialize, Serialize};
-use url::Url;
+use std::collections::BTreeMap;
 
-use super::{Setting, require};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use url::Url;
+use whosent_evidence::directive;
+
+use super::{Allowance, Setting, require};
 use crate::{Error, Viewer, admin::checked_name};
 
 const MAX_TOOL_BYTES: usize = 128;
@@ -14,11 +18,20 @@ pub struct Upstream {
     pub name: String,
     pub target: Target,
     pub credential: Credential,
-    /// What the consent page offers. A tool's own description is never shown there.
+    /// What the consent page offers, beside the tools that the upstream lists itself.
     pub tools: Vec<String>,
     /// The argument whose value says what a call acts on.
     pub resource_argument: Option<String>,
+    /// For the tools that have their own.
+    #[serde(default)]
+    pub resource_arguments: BTreeMap<String, Vec<String>>,
     pub timeout_seconds: u64,
+    /// Who may use it, beside the system's members.
+    #[serde(default)]
+    pub allowances: Vec<Allowance>,
+    /// Whether its command may run where it could read Whosent's keys.
+    #[serde(default)]
+    pub is_unsandboxed: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -44,17 +57,47 @@ pub enum Credential {
     Exchanged { issuer: String, audience: Option<String>, scope: Option<String> },
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct GatewayRules {
-    pub system: String,
-    /// Whether a call that no directive covers is refused, rather than run and flagged.
-    pub refuses_undirected: bool,
-    /// Whether people may direct only the agents that an admin registered.
-    pub registered_agents_only: bool,
-}
-
 impl Upstream {
     pub const DEFAULT_TIMEOUT_SECONDS: u64 = 60;
+
+    /// One for the system's members, which is sent a fresh token.
+    pub fn new(system: &str, name: &str, target: Target) -> Self {
+        Self {
+            system: system.into(),
+            name: name.into(),
+            target,
+            credential: Credential::Fresh,
+            tools: Vec::new(),
+            resource_argument: None,
+            resource_arguments: BTreeMap::new(),
+            timeout_seconds: Self::DEFAULT_TIMEOUT_SECONDS,
+            allowances: Vec::new(),
+            is_unsandboxed: false,
+        }
+    }
+
+    /// Takes `NAME` for every tool, or `TOOL=NAME,NAME` for one.
+    pub fn add_resource_argument(&mut self, text: &str) -> Result<(), Error> {
+        let form = "a resource argument is NAME for every tool, or TOOL=NAME,NAME for one, and each is given once";
+        let Some((tool, names)) = text.split_once('=') else {
+            let name = text.trim();
+            let is_first = self.resource_argument.replace(name.into()).is_none();
+            return require(is_first && !name.is_empty() && !name.contains(','), form);
+        };
+        let names: Vec<String> = names.split(',').map(|name| name.trim().into()).collect();
+        require(names.iter().all(|name| !name.is_empty()), form)?;
+        require(self.resource_arguments.insert(checked_tool(tool.trim())?.into(), names).is_none(), form)
+    }
+
+    /// What those arguments say that a call acts on. One that cannot be read stands for the whole upstream.
+    pub fn resources_in(&self, tool: &str, arguments: &Value) -> Vec<String> {
+        let names = self.resource_arguments.get(tool).map_or(self.resource_argument.as_slice(), Vec::as_slice);
+        let resources = |name: &String| match directive::argument(arguments, name) {
+            Some(values) => values.iter().map(|value| format!("{}/{value}", self.name)).collect(),
+            None => vec![self.name.clone()],
+        };
+        names.iter().filter(|name| directive::spellings(arguments, name) > 0).flat_map(resources).collect()
+    }
 
     pub fn key_of(system: &str, name: &str) -> String {
         format!("{system}/{name}")
@@ -82,7 +125,15 @@ impl Upstream {
         let tools = (!self.tools.is_empty()).then(|| format!("offers {}", self.tools.join(", ")));
         let resource = self.resource_argument.as_ref().map(|name| format!("its argument {name} names the resource"));
         let timeout = format!("has {} seconds to answer", self.timeout_seconds);
-        [Some(target), credential, tools, resource, Some(timeout)].into_iter().flatten().collect()
+        let own_resources = self
+            .resource_arguments
+            .iter()
+            .map(|(tool, names)| format!("the resources of {tool} are named by {}", names.join(" and ")));
+        let allowed = self.allowances.iter().map(|allowance| format!(", and {allowance}"));
+        let users = format!("is for the system's members{}", allowed.collect::<String>());
+        let unsandboxed = self.is_unsandboxed.then(|| "runs outside the sandbox, and can read Whosent's keys".into());
+        let first = [Some(target), unsandboxed, Some(users), credential, tools, resource].into_iter().flatten();
+        first.chain(own_resources).chain([timeout]).collect()
     }
 }
 
@@ -102,7 +153,7 @@ impl Setting for Upstream {
         self.tools.iter().try_for_each(|tool| checked_tool(tool).map(drop))?;
         require((1..=MAX_TIMEOUT_SECONDS).contains(&self.timeout_seconds), "the timeout is 1 to 3600 seconds")?;
         match (&self.target, &self.credential) {
-            // The program would run beside the keys, and could read every record.
+            // The program would run on the server, as its user.
             (Target::Command(_), _) if !by.is_operator() => {
                 Err(Error::Forbidden("only the operator, at the command line, adds a command".into()))
             }
@@ -133,28 +184,6 @@ impl Setting for Upstream {
 
     fn describe(&self) -> String {
         format!("{} of {}: {}", self.name, self.system, self.terms().join("; "))
-    }
-}
-
-impl Setting for GatewayRules {
-    const KIND: &str = "gateway rules";
-
-    fn key(&self) -> String {
-        self.system.clone()
-    }
-
-    fn system(&self) -> Option<&str> {
-        Some(&self.system)
-    }
-
-    fn check(&self, _: &Viewer, _: &[Self]) -> Result<(), Error> {
-        Ok(())
-    }
-
-    fn describe(&self) -> String {
-        let undirected = if self.refuses_undirected { "is refused" } else { "runs and is flagged" };
-        let agents = if self.registered_agents_only { "only registered agents" } else { "any agent" };
-        format!("of {}: an undirected call {undirected}, and people may direct {agents}", self.system)
     }
 }
 

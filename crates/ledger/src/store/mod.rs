@@ -42,6 +42,12 @@ pub(crate) struct Database {
     writers: AnyPool,
 }
 
+/// The file that a `sqlite://` URL names.
+pub fn sqlite_file_of(url: &str) -> Option<std::path::PathBuf> {
+    let options = url.parse::<SqliteConnectOptions>().ok().filter(|_| url.starts_with("sqlite:"))?;
+    Some(options.get_filename().into())
+}
+
 impl Database {
     pub async fn open(url: Option<&str>, data: &Path) -> Result<Self, Error> {
         Self::connect(url, data, true).await

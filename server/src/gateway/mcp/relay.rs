@@ -1,10 +1,6 @@
-//! Forwards one call, streams its answer back, and records the outcome before the agent sees it.
+//! Forwards one request, and streams its answer back. What an answer tells is on record before the agent sees it.
 
-use std::{
-    collections::HashMap,
-    convert::Infallible,
-    sync::{Arc, Mutex},
-};
+use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use axum::{
     Json,
@@ -12,36 +8,39 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use futures::{StreamExt, stream};
-use http::{HeaderMap, StatusCode};
-use serde::{Deserialize, de::IgnoredAny};
-use serde_json::{Value, json};
-use tokio::sync::{mpsc, oneshot};
-use whosent_evidence::{Hash, Outcome};
+use http::{HeaderMap, HeaderValue, StatusCode, header::CONTENT_TYPE};
+use serde_json::Value;
+use tokio::{
+    sync::{mpsc, oneshot},
+    time::{Instant, timeout},
+};
+use whosent_evidence::Outcome;
 
 use super::{
-    INTERNAL_ERROR, NOT_DIRECTED, Peers, Request,
-    events::{Envelope, Event, Splitter},
-    is_stream, locked, passed_on, rpc_error, send,
+    INTERNAL_ERROR, Message, Request, cancellation, ids,
+    inspect::{Inspected, Inspector},
+    pending::Pending,
+    request::protocol_headers,
+    rpc_error,
+    running::Handle,
+    send,
+    vet::{Vetted, vet},
 };
 use crate::{
-    gateway::call::{Call, Failure, Passage, Recorded, Reply},
+    gateway::{
+        Gateway,
+        call::Recorded,
+        events::Event,
+        passage::Passage,
+        reply::{Failure, Reply},
+    },
     http::Refusal,
 };
 
 const EVENTS_IN_FLIGHT: usize = 16;
-
-/// The calls under way on this server, each with the means to cancel it.
-#[derive(Default)]
-pub struct Running(Mutex<HashMap<Hash, oneshot::Sender<()>>>);
-
-/// What a result says of how its call ended.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-struct Said {
-    is_error: Value,
-    result_type: Value,
-    task: Option<IgnoredAny>,
-}
+/// Added to the time-out when a tool asks the person something.
+const TIME_TO_ANSWER: Duration = Duration::from_secs(10 * 60);
+const TIME_TO_CANCEL: Duration = Duration::from_secs(5);
 
 enum Start {
     Whole(Response),
@@ -50,29 +49,41 @@ enum Start {
 
 /// The way back to the agent, who may have gone.
 struct Answer {
-    /// `None` once a stream has begun.
+    /// `None` once it has begun.
     start: Option<oneshot::Sender<Result<Start, Refusal>>>,
     events: mpsc::Sender<Bytes>,
 }
 
-/// The upstream's last word on a call, which the agent has not been sent yet.
-enum Ending {
-    Whole(StatusCode, HeaderMap, Vec<u8>),
-    Event(Envelope, Bytes),
-    /// It closed a stream that the agent can resume, so the result will not pass this way.
-    Adjourned,
+struct Relay<'a> {
+    gateway: &'a Gateway,
+    pending: Pending<'a>,
+    inspector: Inspector<'a>,
+    answer: Answer,
+    handle: Arc<Handle>,
+    /// Otherwise the call runs on, and its outcome is recorded.
+    ends_with_the_agent: bool,
 }
 
-pub async fn relay(passage: Passage, peers: Arc<Peers>, request: Request, call: Call) -> Result<Response, Refusal> {
+pub async fn relay(passage: Passage, gateway: Arc<Gateway>, mut request: Request) -> Result<Response, Refusal> {
     let ((start, started), (events, mut received)) = (oneshot::channel(), mpsc::channel(EVENTS_IN_FLIGHT));
     let mut answer = Answer { start: Some(start), events };
     // In a task of its own, so that the outcome is recorded even if the agent hangs up.
     tokio::spawn(async move {
-        match passage.record(call).await {
-            Ok(Ok(recorded)) => run(&passage, &peers, &request, recorded, answer).await,
-            Ok(Err(reason)) => answer.end_with(&rpc_error(&request.message["id"], NOT_DIRECTED, &reason)).await,
-            Err(refusal) => answer.begin(Err(refusal)),
+        let call = request.call.take();
+        let call = match vet(Pending { passage: &passage, request: &request }, call, &gateway.running).await {
+            Ok(Vetted::Pass(call)) => call,
+            Ok(Vetted::Replace(message)) => {
+                request = request.in_its_place(message);
+                None
+            }
+            Ok(Vetted::Refuse(code, reason)) => return answer.end_with(&rpc_error(request.id(), code, &reason)).await,
+            Ok(Vetted::Drop) => return answer.begin(Ok(Start::Whole(StatusCode::ACCEPTED.into_response()))),
+            Err(refusal) => return answer.begin(Err(refusal)),
+        };
+        if let Err(error) = ids::seal_request(&passage, &mut request) {
+            return answer.begin(Err(error.into()));
         }
+        Relay::new(Pending { passage: &passage, request: &request }, call, answer, &gateway).run().await;
     });
     Ok(match started.await.map_err(|cause| whosent_ledger::Error::Internal(cause.to_string()))?? {
         Start::Whole(response) => response,
@@ -83,93 +94,146 @@ pub async fn relay(passage: Passage, peers: Arc<Peers>, request: Request, call: 
     })
 }
 
-async fn run(passage: &Passage, peers: &Peers, request: &Request, call: Recorded, mut answer: Answer) {
-    let (events, id) = (answer.events.clone(), &request.message["id"]);
-    let cancelled = peers.running.add(passage.key_of(json!([request.session(), id])));
-    let ending = tokio::select! {
-        biased;
-        Ok(()) = cancelled => Err(Failure::cancelled()),
-        ending = async { watch(send(passage, peers, request, Some(&call)).await?, request, &mut answer).await } => ending,
-        () = tokio::time::sleep(passage.timeout()) => Err(passage.timed_out()),
-        () = events.closed(), if request.is_stateless() => Err(Failure::cancelled()),
-    };
-    let ending = match ending {
-        Ok(ending) => ending,
-        Err(failure) => {
-            passage.fail(call, &failure).await;
-            return answer.end_with(&rpc_error(id, INTERNAL_ERROR, &failure.text)).await;
+impl<'a> Relay<'a> {
+    fn new(pending: Pending<'a>, call: Option<Recorded>, answer: Answer, gateway: &'a Gateway) -> Self {
+        let Pending { passage, request } = pending;
+        let handle = Arc::new(Handle::new(pending.place(), request.id(), Instant::now() + passage.timeout()));
+        if request.expects_answer() && !request.is_subscription() {
+            gateway.running.add(&handle);
         }
-    };
-    match ending {
-        Ending::Whole(status, headers, body) => {
-            let message = Envelope::read(&body).filter(|message| message.answers(id) || message.error.is_some());
-            finish(passage, call, status, message.unwrap_or_default()).await;
-            answer.begin(Ok(Start::Whole((status, headers, body).into_response())));
-        }
-        Ending::Event(message, event) => {
-            finish(passage, call, StatusCode::OK, message).await;
-            answer.send(event).await;
-        }
-        Ending::Adjourned => {}
+        let only_asks = call.is_none() && (request.expects_answer() || request.is_subscription());
+        let ends_with_the_agent = request.is_stateless() || only_asks;
+        Self { gateway, pending, inspector: Inspector::new(pending, call), answer, handle, ends_with_the_agent }
     }
-}
 
-async fn watch(reply: Reply, request: &Request, answer: &mut Answer) -> Result<Ending, Failure> {
-    let (status, headers) = (reply.status, passed_on(&reply));
-    if !is_stream(&reply) {
-        return Ok(Ending::Whole(status, headers, reply.whole().await?));
+    async fn run(mut self) {
+        let Pending { passage, request } = self.pending;
+        let is_call = self.inspector.call().is_some();
+        let Err(failure) = self.exchange().await else { return };
+        let has_begun = self.answer.start.is_none();
+        if !self.inspector.fail(&failure).await || (has_begun && request.is_subscription()) {
+            return;
+        }
+        // An agent that hung up may mean to resume the stream.
+        let may_resume = self.inspector.is_resumable() && !is_call;
+        let is_given_up = failure.outcome != Outcome::Error && !may_resume;
+        match is_call || has_begun {
+            true => self.answer.end_with(&rpc_error(request.id(), INTERNAL_ERROR, &failure.text)).await,
+            false => self.answer.begin(Err(failure.into())),
+        }
+        // In the later revision, the closed stream has said so. A command is told when its answer is dropped.
+        if let Some(id) = request.own_id.as_ref().filter(|_| is_given_up && passage.upstream.url().is_some()) {
+            let notice = request.in_its_place(cancellation(id));
+            let _ = timeout(TIME_TO_CANCEL, send(passage, self.gateway, &notice, None)).await;
+        }
     }
-    answer.begin(Ok(Start::Stream(status, headers)));
-    let (mut pieces, mut splitter, mut is_resumable) = (reply.bounded(), Splitter::default(), false);
-    while let Some(piece) = pieces.next().await {
-        splitter.feed(&piece?);
-        while let Some(event) = splitter.next_event() {
-            is_resumable |= event.has_id() && !request.is_stateless();
-            match event.message().filter(|message| message.answers(&request.message["id"])) {
-                Some(message) => return Ok(Ending::Event(message, event.0)),
-                None => answer.send(event.0).await,
+
+    async fn exchange(&mut self) -> Result<(), Failure> {
+        let Pending { passage, request } = self.pending;
+        let reply = self.unless_stopped(send(passage, self.gateway, request, self.inspector.call())).await??;
+        let (status, headers) = (reply.status, self.passed_on(&reply));
+        if reply.is_stream() {
+            self.answer.begin(Ok(Start::Stream(status, headers)));
+            return self.stream(reply).await;
+        }
+        let body = self.unless_stopped(reply.whole()).await??;
+        let message = Message::read_rpc(&body);
+        // A client might read it all the same, and learn what no record shows.
+        if message.is_none() && status.is_success() && !body.trim_ascii().is_empty() && request.expects_answer() {
+            return Err(Failure::error("the upstream's answer is not a JSON-RPC message"));
+        }
+        let is_its_own = |one: &Message| one.answers(request.sent_id()) || !one.has("result");
+        let message = Some(message.unwrap_or_default()).filter(is_its_own);
+        let message = message.ok_or_else(|| Failure::error("the upstream answered another request"))?;
+        let body = match self.inspector.answer(status, &message).await? {
+            Inspected::Unchanged => body,
+            Inspected::Changed(message) => message.to_line().into(),
+            Inspected::Withheld => Bytes::new(),
+        };
+        self.answer.begin(Ok(Start::Whole((status, headers, body).into_response())));
+        Ok(())
+    }
+
+    async fn stream(&mut self, reply: Reply) -> Result<(), Failure> {
+        let Pending { passage, request } = self.pending;
+        if request.is_subscription() {
+            let token_left = passage.caller.mandate.expires().utc() - passage.site.ledger.now().utc();
+            self.handle.set_deadline(Instant::now() + token_left.to_std().unwrap_or_default());
+        }
+        let mut events = reply.events();
+        while let Some(event) = self.unless_stopped(events.next()).await?.transpose()? {
+            if event.has_id() && request.session().is_some() {
+                self.inspector.allow_resuming().await?;
             }
+            let data = event.data();
+            let message = Message::read_rpc(&data);
+            let is_last =
+                request.expects_answer() && message.as_ref().is_some_and(|one| one.answers(request.sent_id()));
+            let inspected = match message {
+                Some(message) if is_last => self.inspector.answer(StatusCode::OK, &message).await?,
+                Some(message) => self.inspect(&message, event.is_stray()).await?,
+                None if data.trim_ascii().is_empty() => Inspected::Unchanged,
+                None => Inspected::Withheld,
+            };
+            let event = match inspected {
+                Inspected::Unchanged => event,
+                Inspected::Changed(message) => event.carrying(&message.to_line()),
+                Inspected::Withheld => continue,
+            };
+            if is_last {
+                self.answer.send(event).await;
+                return Ok(());
+            }
+            self.unless_stopped(self.answer.send(event)).await?;
+        }
+        match self.inspector.is_resumable() || !request.expects_answer() {
+            true => Ok(()),
+            false => Err(Failure::error("the upstream ended its stream with no result")),
         }
     }
-    is_resumable
-        .then_some(Ending::Adjourned)
-        .ok_or_else(|| Failure::error("the upstream ended its stream with no result"))
-}
 
-async fn finish(passage: &Passage, call: Recorded, status: StatusCode, message: Envelope) {
-    let result = message.result.filter(|_| status.is_success());
-    let said = result.as_ref().map(|result| serde_json::from_str::<Said>(result.get()).unwrap_or_default());
-    let (outcome, text) = match (said, message.error) {
-        (Some(said), _) if said.is_error == true => (Some(Outcome::Error), None),
-        (Some(said), _) if said.result_type == "input_required" => {
-            (None, Some("The tool asked for more input.".into()))
+    async fn inspect(&self, message: &Message, is_stray: bool) -> Result<Inspected, Failure> {
+        let Pending { passage, request } = self.pending;
+        if request.is_subscription() {
+            self.require_standing().await?;
         }
-        (Some(said), _) if said.result_type == "task" || said.task.is_some() => {
-            (None, Some("The tool began a task, whose end the gateway does not see.".into()))
+        // Any call in the session may be the one that waits for the person.
+        if message.is("method", "elicitation/create") {
+            self.gateway.running.extend(&self.pending.place(), Instant::now() + TIME_TO_ANSWER + passage.timeout());
         }
-        (Some(_), _) => (Some(Outcome::Success), None),
-        (None, None) if status.is_success() => {
-            (None, Some(format!("The upstream answered {status}, with no result of this call.")))
-        }
-        (None, error) => {
-            let code = error.and_then(|error| error.code).map(|code| format!(", error {code}")).unwrap_or_default();
-            (Some(Outcome::Error), Some(format!("The upstream sent no result: {status}{code}.")))
-        }
-    };
-    let result = result.map(|result| serde_json::from_str(result.get()).unwrap_or_else(|_| result.get().into()));
-    passage.finish(call, outcome, text, result).await;
-}
-
-impl Running {
-    fn add(&self, key: Hash) -> oneshot::Receiver<()> {
-        let ((cancel, cancelled), mut all) = (oneshot::channel(), locked(&self.0));
-        all.retain(|_, cancel| !cancel.is_closed());
-        all.insert(key, cancel);
-        cancelled
+        self.inspector.message(message, is_stray).await
     }
 
-    pub fn cancel(&self, key: Hash) {
-        let _ = locked(&self.0).remove(&key).map(|cancel| cancel.send(()));
+    /// A subscription ends with the token that opened it, and with the caller's right to the upstream.
+    async fn require_standing(&self) -> Result<(), Failure> {
+        let Passage { site, caller, upstream, reach, .. } = self.pending.passage;
+        let (caller, key) = (site.authority.readmit(caller, upstream).await?, whosent_ledger::Setting::key(upstream));
+        let is_unchanged = match site.ledger.setting(&key).await? {
+            Some(upstream) => site.authority.reach_of(&caller, &upstream).await? == *reach,
+            None => false,
+        };
+        is_unchanged.then_some(()).ok_or_else(|| Failure::error("the caller's rights have changed"))
+    }
+
+    /// Only waiting is broken off, and never the writing of a record.
+    async fn unless_stopped<T>(&self, work: impl Future<Output = T>) -> Result<T, Failure> {
+        tokio::select! {
+            biased;
+            () = self.handle.until_cancelled() => Err(Failure::cancelled()),
+            () = self.handle.until_late() => Err(Failure::timed_out(&self.pending.passage.upstream)),
+            done = work => Ok(done),
+            () = self.answer.events.closed(), if self.ends_with_the_agent => Err(Failure::cancelled()),
+        }
+    }
+
+    fn passed_on(&self, reply: &Reply) -> HeaderMap {
+        let mut headers = protocol_headers(&reply.headers, &["allow", "retry-after"]);
+        ids::seal_session(self.pending.passage, self.pending.request, &mut headers);
+        // What an upstream sends must never be a page or a script of this origin.
+        let media_type = if reply.is_stream() { "text/event-stream" } else { "application/json" };
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static(media_type));
+        headers.insert("x-accel-buffering", HeaderValue::from_static("no"));
+        headers
     }
 }
 
@@ -178,15 +242,15 @@ impl Answer {
         let _ = self.start.take().map(|agent| agent.send(start));
     }
 
-    async fn send(&self, event: Bytes) {
-        let _ = self.events.send(event).await;
+    async fn send(&self, event: Event) {
+        let _ = self.events.send(event.0).await;
     }
 
     /// With status 200, as some clients read a JSON-RPC error under no other.
     async fn end_with(mut self, error: &Value) {
         match self.start {
             Some(_) => self.begin(Ok(Start::Whole(Json(error).into_response()))),
-            None => self.send(Event::of(error).0).await,
+            None => self.send(Event::of(error)).await,
         }
     }
 }

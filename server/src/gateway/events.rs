@@ -1,8 +1,9 @@
-//! Reads an upstream's answers no further than a record needs. The agent is sent their bytes as they came.
+//! Server-sent events. The agent is sent their bytes as they came.
 
 use axum::body::Bytes;
-use serde::{Deserialize, de::IgnoredAny};
-use serde_json::{Value, value::RawValue};
+
+/// A comment, which clients pass over.
+const STRAY: &[u8] = b": stray";
 
 /// Splits a stream of server-sent events at its blank lines.
 #[derive(Default)]
@@ -13,20 +14,6 @@ pub struct Splitter {
 }
 
 pub struct Event(pub Bytes);
-
-/// Its content stays unread, since a tool may send text that is not Unicode, such as half an emoji.
-#[derive(Default, Deserialize)]
-pub struct Envelope {
-    id: Option<Value>,
-    method: Option<IgnoredAny>,
-    pub result: Option<Box<RawValue>>,
-    pub error: Option<RpcError>,
-}
-
-#[derive(Deserialize)]
-pub struct RpcError {
-    pub code: Option<i64>,
-}
 
 impl Splitter {
     pub fn feed(&mut self, bytes: &[u8]) {
@@ -48,12 +35,27 @@ impl Event {
         Self(format!("event: message\ndata: {message}\n\n").into())
     }
 
+    /// For a command's message that may belong to another request than the one on whose stream it goes.
+    pub fn stray(message: &str) -> Self {
+        Self([STRAY, b"\n", &Self::of(message).0].concat().into())
+    }
+
+    pub fn is_stray(&self) -> bool {
+        self.0.starts_with(STRAY)
+    }
+
     pub fn has_id(&self) -> bool {
         self.values_of(b"id:").next().is_some()
     }
 
-    pub fn message(&self) -> Option<Envelope> {
-        Envelope::read(&self.values_of(b"data:").collect::<Vec<_>>().join(&b'\n'))
+    pub fn data(&self) -> Vec<u8> {
+        self.values_of(b"data:").collect::<Vec<_>>().join(&b'\n')
+    }
+
+    /// With one line of JSON in place of its data.
+    pub fn carrying(&self, message: &str) -> Self {
+        let id = self.values_of(b"id:").last().map(|id| [b"id:", id, b"\n"].concat()).unwrap_or_default();
+        Self([&id[..], &Self::of(message).0].concat().into())
     }
 
     fn values_of(&self, field: &[u8]) -> impl Iterator<Item = &[u8]> {
@@ -61,25 +63,14 @@ impl Event {
     }
 }
 
-impl Envelope {
-    pub fn read(json: &[u8]) -> Option<Self> {
-        serde_json::from_slice(without_mark(json)).ok()
-    }
-
-    /// JavaScript answers the id `1.0` with `1`.
-    pub fn answers(&self, id: &Value) -> bool {
-        self.method.is_none()
-            && self.id.as_ref().is_some_and(|own| own == id || (own.is_number() && own.as_f64() == id.as_f64()))
-    }
-}
-
-fn without_mark(bytes: &[u8]) -> &[u8] {
+pub fn without_mark(bytes: &[u8]) -> &[u8] {
     bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::gateway::mcp::Message;
 
     #[test]
     fn an_answer_is_found_however_the_stream_is_written_and_cut() {
@@ -91,7 +82,7 @@ mod tests {
                 events.extend(std::iter::from_fn(|| splitter.next_event()));
             }
             assert_eq!(events.iter().flat_map(|event| event.0.to_vec()).collect::<Vec<_>>(), stream.as_bytes());
-            let answers = |event: &Event| event.message().is_some_and(|message| message.answers(&1.0.into()));
+            let answers = |event: &Event| Message::read(&event.data()).is_some_and(|one| one.answers(&1.0.into()));
             let read: Vec<_> = events.iter().map(|event| (event.has_id(), answers(event))).collect();
             assert_eq!(read, [(false, false), (true, false), (false, true)]);
         }

@@ -1,0 +1,110 @@
+//! Keeps an upstream's command from Whosent's keys, database and configuration. It can do all else that its user can.
+//!
+//! The server starts its own program as `whosent sandbox`, which shuts itself in and then becomes the command.
+
+#[cfg(target_os = "linux")]
+mod linux;
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+};
+
+use anyhow::{Result, bail, ensure};
+use tokio::process::Command;
+use url::Url;
+
+use crate::{config, store::Store};
+
+/// Through these, a process is taken for the server's user without a password.
+const SOCKET_FOLDERS: [&str; 2] = ["/run/postgresql", "/run/user"];
+const REMEDY: &str = "add the upstream with --no-sandbox if you trust its command with every record";
+
+pub struct Sandbox {
+    data: PathBuf,
+    config: Option<PathBuf>,
+    database: Option<String>,
+}
+
+#[derive(clap::Args)]
+pub struct Enter {
+    #[arg(long)]
+    hide: Vec<PathBuf>,
+    #[arg(last = true, required = true)]
+    command: Vec<String>,
+}
+
+impl Sandbox {
+    pub fn around(store: &Store) -> Result<Self> {
+        Ok(Self { data: store.folder()?, config: config::find(store), database: store.database.clone() })
+    }
+
+    pub fn require_available() -> Result<()> {
+        ensure!(is_available(), "this system has no sandbox, which needs Linux with Landlock; {REMEDY}");
+        Ok(())
+    }
+
+    /// Fails with the reason why a command could reach the keys or the database all the same.
+    fn require_sound(&self) -> Result<()> {
+        Self::require_available()?;
+        let Some(database) = self.database.as_ref().filter(|url| url.starts_with("postgres")) else { return Ok(()) };
+        let has_password = |url: Url| url.password().is_some() || url.query_pairs().any(|(name, _)| name == "password");
+        ensure!(
+            Url::parse(database).is_ok_and(has_password),
+            "the database's URL has no password, so a command could connect as the server does; give it one, or {REMEDY}"
+        );
+        ensure!(
+            std::env::args_os().all(|word| !word.to_string_lossy().contains(database)),
+            "any process can read the database's password on the server's command line; give it in WHOSENT_DATABASE \
+             or the configuration file, or {REMEDY}"
+        );
+        Ok(())
+    }
+
+    /// What runs `program` inside it.
+    pub fn command(&self, program: &str) -> Result<Command> {
+        self.require_sound()?;
+        // This names the running program even after an upgrade has replaced its file.
+        let mut command = Command::new("/proc/self/exe");
+        command.arg("sandbox");
+        for path in self.hidden() {
+            command.arg("--hide").arg(path);
+        }
+        command.args(["--", program]);
+        Ok(command)
+    }
+
+    pub fn hides(&self, path: &Path) -> bool {
+        path.canonicalize().is_ok_and(|path| self.hidden().iter().any(|hidden| path.starts_with(hidden)))
+    }
+
+    /// With links followed, since the keys may be mounted elsewhere and only linked from the data folder.
+    fn hidden(&self) -> Vec<PathBuf> {
+        let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let file =
+            self.database.as_deref().and_then(whosent_ledger::sqlite_file_of).and_then(|file| file.canonicalize().ok());
+        let files = file
+            .iter()
+            .flat_map(|file| ["", "-wal", "-shm"].map(|ending| PathBuf::from(format!("{}{ending}", file.display()))));
+        let all =
+            [self.data.clone()].into_iter().chain(entries(self.data.clone())).chain(entries(self.data.join("keys")));
+        let all = all.chain(files).chain(self.config.clone()).chain(SOCKET_FOLDERS.map(PathBuf::from));
+        all.filter_map(|path| path.canonicalize().ok()).collect()
+    }
+}
+
+impl Enter {
+    /// It returns only if it fails.
+    pub fn run(self) -> Result<()> {
+        #[cfg(target_os = "linux")]
+        linux::become_confined(&self.command, &self.hide)?;
+        bail!("{} cannot be run with {} paths hidden", self.command.join(" "), self.hide.len())
+    }
+}
+
+fn is_available() -> bool {
+    #[cfg(target_os = "linux")]
+    return linux::is_available();
+    #[cfg(not(target_os = "linux"))]
+    false
+}
