@@ -85,19 +85,20 @@ END $$;
 CREATE TRIGGER setting_replaced AFTER UPDATE ON settings FOR EACH ROW
 EXECUTE FUNCTION setting_replaced();
 
-CREATE FUNCTION anchor_added() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-    INSERT INTO access_changes VALUES ('anchor', NEW.name);
+-- Without these two settings there is less protection, and they hold no secret. So the journal keeps them whole.
+CREATE FUNCTION safeguard_added() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+    INSERT INTO access_changes VALUES (NEW.kind, NEW.name);
     RETURN NULL;
 END $$;
-CREATE TRIGGER anchor_added AFTER INSERT ON settings FOR EACH ROW
-WHEN (NEW.kind = 'anchor') EXECUTE FUNCTION anchor_added();
+CREATE TRIGGER safeguard_added AFTER INSERT ON settings FOR EACH ROW
+WHEN (NEW.kind IN ('anchor', 'gateway rules')) EXECUTE FUNCTION safeguard_added();
 
-CREATE FUNCTION anchor_replaced() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
-    INSERT INTO access_changes VALUES ('anchor', NEW.name);
+CREATE FUNCTION safeguard_replaced() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+    INSERT INTO access_changes VALUES (NEW.kind, NEW.name);
     RETURN NULL;
 END $$;
-CREATE TRIGGER anchor_replaced AFTER UPDATE ON settings FOR EACH ROW
-WHEN (NEW.kind = 'anchor') EXECUTE FUNCTION anchor_replaced();
+CREATE TRIGGER safeguard_replaced AFTER UPDATE ON settings FOR EACH ROW
+WHEN (NEW.kind IN ('anchor', 'gateway rules')) EXECUTE FUNCTION safeguard_replaced();
 
 -- From then on an admin needs approvals, so this withdraws their freedom to act alone.
 CREATE FUNCTION supervision_begun() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN

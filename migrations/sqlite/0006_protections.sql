@@ -55,11 +55,12 @@ BEGIN INSERT INTO access_changes VALUES ('setting', OLD.kind || '/' || OLD.name)
 CREATE TRIGGER setting_replaced AFTER UPDATE ON settings
 BEGIN INSERT INTO access_changes VALUES ('setting', OLD.kind || '/' || OLD.name); END;
 
-CREATE TRIGGER anchor_added AFTER INSERT ON settings WHEN NEW.kind = 'anchor'
-BEGIN INSERT INTO access_changes VALUES ('anchor', NEW.name); END;
+-- Without these two settings there is less protection, and they hold no secret. So the journal keeps them whole.
+CREATE TRIGGER safeguard_added AFTER INSERT ON settings WHEN NEW.kind IN ('anchor', 'gateway rules')
+BEGIN INSERT INTO access_changes VALUES (NEW.kind, NEW.name); END;
 
-CREATE TRIGGER anchor_replaced AFTER UPDATE ON settings WHEN NEW.kind = 'anchor'
-BEGIN INSERT INTO access_changes VALUES ('anchor', NEW.name); END;
+CREATE TRIGGER safeguard_replaced AFTER UPDATE ON settings WHEN NEW.kind IN ('anchor', 'gateway rules')
+BEGIN INSERT INTO access_changes VALUES (NEW.kind, NEW.name); END;
 
 -- From then on an admin needs approvals, so this withdraws their freedom to act alone.
 CREATE TRIGGER supervision_begun AFTER UPDATE OF has_held_compliance ON accounts WHEN OLD.has_held_compliance = 0

@@ -35,17 +35,27 @@ pub async fn attempt(client: &Client, anchoring: &Anchoring) -> Result<()> {
         anchoring.failed(&format!("{error:#}"), error.is::<Conflict>()).await?;
     }
     sent.with_context(|| format!("{} was not anchored at {}", anchoring.head.name, anchoring.service.name))?;
-    anchoring.ledger.destroy_retired_keys().await.map(drop).context(KEY_STAYS)
+    destroy_retired_keys(&anchoring.ledger).await.context(KEY_STAYS)
 }
 
 /// Never ends. It covers a witness that was removed, and a server that has a key folder of its own.
 pub async fn keep_destroying_retired_keys(ledger: &Ledger) {
     loop {
-        if let Err(error) = ledger.destroy_retired_keys().await {
+        if let Err(error) = destroy_retired_keys(ledger).await {
             tracing::error!("{KEY_STAYS}: {error}");
         }
         tokio::time::sleep(BETWEEN_KEY_CHECKS).await;
     }
+}
+
+async fn destroy_retired_keys(ledger: &Ledger) -> Result<(), whosent_ledger::Error> {
+    for file in ledger.destroy_retired_keys().await? {
+        let file = file.display();
+        tracing::warn!(
+            "deleted the retired key {file}; replace your backups of the key folder with the folder as it is now"
+        );
+    }
+    Ok(())
 }
 
 /// The body of a C2SP `add-checkpoint` request.

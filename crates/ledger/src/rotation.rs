@@ -29,7 +29,13 @@ impl Ledger {
         for name in names {
             let rotate = async {
                 let mut transaction = self.0.database.write().await?;
-                LockedLog::lock(self, &mut transaction, &name).await?.rotate(transaction, &key, by).await
+                let log = LockedLog::lock(self, &mut transaction, &name).await?;
+                // A rotation that began later may have come by first, and have destroyed this key since.
+                let newer = self.0.keys.public_keys()?.into_iter().skip_while(|one| *one != key.verifying_key());
+                if newer.collect::<Vec<_>>().contains(&signed_tree(self, log.head())?.1) {
+                    return self.key_in_force(log.head());
+                }
+                log.rotate(transaction, &key, by).await
             };
             let rotated = rotate.await;
             logs.push((name, rotated));

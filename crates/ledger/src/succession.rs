@@ -32,6 +32,7 @@ impl Ledger {
     /// an interruption.
     pub async fn recover(&self, by: &Viewer) -> Result<Recovery, Error> {
         by.require_installation_admin()?;
+        let lacks_protections = !self.missing_protections().await?.is_empty();
         let mut transaction = self.0.database.write().await?;
         Head::lock(&mut transaction, ADMIN_LOG).await?;
         let (losses, mut by_system) = (self.losses_in(&mut transaction).await?, BTreeMap::<&str, Vec<&Loss>>::new());
@@ -45,7 +46,9 @@ impl Ledger {
             written.push(head);
             transaction = handed_on;
         }
-        end_sessions(self, &mut transaction).await?;
+        if lacks_protections || !losses.is_empty() {
+            end_sessions(self, &mut transaction).await?;
+        }
         if losses.iter().any(|loss| loss.system() == ADMIN_LOG) {
             // The provider may have taken these away since. The next sign-in gives those that it has not.
             sql!("DELETE FROM roles WHERE mapped = 1").run(&mut transaction).await?;

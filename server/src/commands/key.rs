@@ -43,7 +43,7 @@ impl Command {
 
 fn report(Rotation { file, logs }: Rotation) -> Result<()> {
     eprintln!(
-        "The new key is in {}. Back the key folder up, and copy the file to every server that has its own key folder.",
+        "The new key is in {}. Back the key folder up, and copy its files that start with \"signing\" to every server that has its own key folder.",
         file.display()
     );
     for (name, rotated) in &logs {
@@ -63,7 +63,10 @@ async fn destroy_retired_keys(ledger: &Ledger) -> Result<()> {
     let destroyed =
         ledger.destroy_retired_keys().await.context("the logs are rotated, and the old key is still on disk")?;
     for file in &destroyed {
-        eprintln!("Deleted the retired key {}. Delete it from your backups of the key folder too.", file.display());
+        eprintln!(
+            "Deleted the retired key {}. Replace your backups of the key folder with the folder as it is now.",
+            file.display()
+        );
     }
     if destroyed.is_empty() {
         eprintln!("The old key stays until each witness has cosigned under the new one. Give them the keys above.");

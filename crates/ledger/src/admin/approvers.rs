@@ -57,7 +57,7 @@ impl Ledger {
         Ok(traces.then(admin_logs).then(sql!("))")).optional(connection).await?.is_some())
     }
 
-    /// The names of those who govern all that is at stake, or if nobody does, of the others who hold `compliance`.
+    /// The names of those who govern all that is at stake, or if nobody does, of the others who hold `compliance` and are no admins.
     pub(super) async fn approvers(&self, connection: &mut AnyConnection, stake: &Stake) -> Result<Vec<String>, Error> {
         let groups = aliases_of(connection, &stake.requester.0).await?;
         let own = groups.into_iter().find(|group| group.contains(&stake.requester)).unwrap_or_default();
@@ -78,7 +78,8 @@ impl Ledger {
             let roles = self.standing_roles(connection, AccountId(row.try_get("id")?)).await?;
             if stake.systems.iter().all(|system| roles.iter().any(|held| governs(held, system))) {
                 governing.push(name);
-            } else {
+            } else if roles.iter().all(|held| held.role != Role::Admin || held.system.is_some()) {
+                // An admin could ask through another admin's account that they hold, and so widen their own reading.
                 others.push(name);
             }
         }

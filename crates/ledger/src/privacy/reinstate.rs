@@ -150,6 +150,10 @@ impl Ledger {
             }
             PointedExtent::Person(pointers) => {
                 let mut subjects = values_at(&mut connection, head, pointers, "subject").await?;
+                // A lost record may have been the only one of another of their subjects.
+                if !are_all_there(&mut connection, head, pointers).await? {
+                    return Ok(None);
+                }
                 let Some(extent) = subjects.pop_first().map(Extent::Person) else { return Ok(None) };
                 // The links between these subjects may be among what was lost.
                 let aliases = extent.aliases(&mut connection).await?;
@@ -198,6 +202,19 @@ async fn values_at(
         }
     }
     Ok(values)
+}
+
+async fn are_all_there(connection: &mut AnyConnection, head: &Head, pointers: &[Pointer]) -> Result<bool, Error> {
+    let lineage = head.lineage(connection).await?;
+    for pointer in pointers.iter().filter(|pointer| !pointer.ranges.is_empty()) {
+        let Some(log) = lineage.iter().find(|log| log.checkpoint.origin == pointer.origin) else { return Ok(false) };
+        let wanted: u64 = pointer.ranges.iter().map(|&(first, last)| last.saturating_sub(first) + 1).sum();
+        let found = sql!("SELECT COUNT(subject) AS found").then(pointed_at(log, pointer)).one(connection).await?;
+        if index_of(&found, "found")? < wanted {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 fn policy_place(system: &str) -> Hash {

@@ -67,7 +67,13 @@ impl Ledger {
             }
             (PointedTarget::Records(_), None) => return Ok(None),
         };
-        let Some(target) = target else { return Ok(None) };
+        let Some(target) = target else {
+            let unknown = "found an erasure of a person whom no record that is left names. If they have an account or \
+                a key here, or their events are sent again, erase them again";
+            return Ok(
+                matches!(request.target, PointedTarget::Person(_)).then(|| format!("in {}, {unknown}", open.name))
+            );
+        };
         let queued = self.queue_again(&open, target, end).await?;
         Ok(queued.map(|index| format!("in {}, asked for an erasure again, in record {index}", open.name)))
     }

@@ -7,7 +7,7 @@ use whosent_evidence::{Hash, Kind};
 
 use super::Measure;
 use crate::{
-    AnchorService, Error, Ledger, Setting,
+    AnchorService, Error, GatewayRules, Ledger, Setting,
     admin::Deed,
     store::{Engine, Sql, sql},
 };
@@ -36,20 +36,25 @@ impl Ledger {
         transaction: &mut AnyConnection,
         changes_aliases: bool,
     ) -> Result<Vec<Measure>, Error> {
-        let (mut withdrawals, mut anchors) = (Vec::new(), Vec::new());
+        let (mut withdrawals, mut safeguards) = (Vec::new(), Vec::new());
         for row in sql!("DELETE FROM access_changes RETURNING kind, identity").rows(transaction).await? {
             let identity: &str = row.try_get("identity")?;
             match row.try_get("kind")? {
                 AnchorService::KIND => {
                     let services = self.settings_in::<AnchorService>(transaction).await?;
-                    anchors.extend(services.into_iter().find(|service| service.name == identity).map(Measure::Anchor));
+                    safeguards
+                        .extend(services.into_iter().find(|service| service.name == identity).map(Measure::Anchor));
+                }
+                GatewayRules::KIND => {
+                    let all = self.settings_in::<GatewayRules>(transaction).await?;
+                    safeguards.extend(all.into_iter().find(|rules| rules.system == identity).map(Measure::Rules));
                 }
                 ALIAS if !changes_aliases => {}
                 kind => withdrawals.push(Measure::Withdrawal(self.access_hash(kind, identity))),
             }
         }
-        // An anchor that was replaced is first withdrawn, and then added.
-        withdrawals.append(&mut anchors);
+        // One that was replaced is first withdrawn, and then added.
+        withdrawals.append(&mut safeguards);
         Ok(withdrawals)
     }
 

@@ -1,4 +1,4 @@
-//! What a restore must not take back: withdrawals of access, holds, requests to erase, policies and anchors.
+//! What a restore must not take back: withdrawals of access, holds, requests to erase, policies, anchors and the gateway's rules.
 //!
 //! Each is stored in the transaction that makes it, and is in the journal before its maker gets an answer. So the
 //! journal has one that the database lacks only after a loss.
@@ -14,7 +14,7 @@ use strum::IntoStaticStr;
 use whosent_evidence::{Hash, Timestamp};
 
 use crate::{
-    AnchorService, Error, Ledger,
+    AnchorService, Error, GatewayRules, Ledger,
     keys::random,
     privacy::{ErasureRequest, PlacedHold},
     store::{Sql, records::index_of, sql},
@@ -37,6 +37,7 @@ pub(crate) enum Measure {
     /// The keyed hash of a key, token, password, role, alias or setting that was removed or replaced.
     Withdrawal(Hash),
     Anchor(AnchorService),
+    Rules(GatewayRules),
     Hold(PlacedHold),
     /// The id of a hold that was released.
     Release(Hash),

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use whosent_evidence::Hash;
 
 use super::{Measure, Protection, State};
-use crate::{AnchorService, Error, Ledger, Setting, Viewer, admin::Change, store::sql};
+use crate::{AnchorService, Error, GatewayRules, Ledger, Setting, Viewer, admin::Change, store::sql};
 
 impl Ledger {
     /// Returns what it did, each as the end of a sentence about the operator. Erasures are only queued.
@@ -25,6 +25,7 @@ impl Ledger {
         for (at, Protection { measure, made, .. }) in missing.iter().enumerate() {
             done.extend(match measure {
                 Measure::Anchor(service) => self.add_anchor_again(by, service, &missing[at..]).await?,
+                Measure::Rules(rules) => self.set_rules_again(by, rules, &missing[at + 1..]).await?,
                 Measure::Hold(hold) if !released.contains(&hold.id) => self.place_hold_again(by, hold).await?,
                 Measure::Erasure(request) => self.request_erasure_again(request).await?,
                 Measure::Policy { system, sealed } => self.set_policy_again(by, system, sealed, *made).await?,
@@ -68,6 +69,20 @@ impl Ledger {
         }
         self.put_setting(by, service).await?;
         Ok(Some(format!("added the anchor {} again", service.name)))
+    }
+
+    async fn set_rules_again(
+        &self,
+        by: &Viewer,
+        rules: &GatewayRules,
+        later: &[Protection],
+    ) -> Result<Option<String>, Error> {
+        let replaces = |one: &Protection| matches!(&one.measure, Measure::Rules(newer) if newer.system == rules.system);
+        if later.iter().any(replaces) {
+            return Ok(None);
+        }
+        self.put_gateway_rules(by, rules).await?;
+        Ok(Some(format!("set the gateway rules of {} again", rules.system)))
     }
 }
 

@@ -208,3 +208,20 @@ whosent_testkit::on_both_engines!(
     nobody_approves_for_themselves_under_any_name,
     a_request_goes_to_whoever_governs_and_ends_with_time_or_its_admin,
 );
+
+#[tokio::test]
+async fn an_admin_with_a_narrow_role_does_not_approve_for_another_admin() {
+    let (world, root, _) = supervised(None).await;
+    world
+        .viewer(
+            "narrow",
+            &[
+                HeldRole::everywhere(Role::Admin),
+                HeldRole { system: Some(SYSTEM.into()), ..HeldRole::everywhere(Role::Compliance) },
+            ],
+        )
+        .await;
+    world.ledger.remove_role(&root, "dpo", Role::Compliance, None).await.unwrap();
+    let proposed = world.ledger.propose_role(&root, "ines", &HeldRole::everywhere(Role::Auditor)).await;
+    assert!(proposed.err().unwrap().to_string().contains("command line"));
+}

@@ -1,12 +1,13 @@
 //! A restore takes back no protection that was given since its backup.
 
-use std::{fs, path::Path, pin::pin, time::Duration};
+use std::{fs, num::NonZeroU32, path::Path, pin::pin, time::Duration};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
 use whosent_evidence::PartName;
 use whosent_ledger::{
-    AccessRequest, Agent, AnchorService, Erasing, Error, Extent, GrantStep, Policy, Role, Rules, Term, Viewer, Vouching,
+    AccessRequest, Agent, AnchorService, Erasing, Error, Extent, GatewayRules, GrantStep, Policy, Role, Rules, Term,
+    Viewer, Vouching,
 };
 
 use crate::{contents::*, succession::*, support::*};
@@ -268,6 +269,8 @@ async fn an_erasure_during_a_backup_holds_even_without_the_journal(database: Dat
 }
 
 whosent_testkit::on_both_engines!(
+    the_gateways_rules_are_set_again,
+    a_hold_on_a_person_never_comes_back_narrower,
     withdrawn_access_stays_withdrawn_and_the_rest_stays,
     a_sign_out_holds_though_no_log_lost_a_record,
     a_providers_word_is_asked_for_again_and_admins_stay_supervised,
@@ -277,3 +280,38 @@ whosent_testkit::on_both_engines!(
     the_newest_policy_and_the_anchors_are_in_force_again,
     an_erasure_during_a_backup_holds_even_without_the_journal,
 );
+
+async fn the_gateways_rules_are_set_again(database: Database) {
+    let (mut world, operator) = (World::new(database).await, Viewer::operator());
+    let backup = world.back_up().await;
+    for rate in [9, 5] {
+        let (system, requests_per_minute) = (SYSTEM.into(), NonZeroU32::new(rate));
+        let rules =
+            GatewayRules { system, registered_agents_only: true, requests_per_minute, allows_undirected: false };
+        world.ledger.put_gateway_rules(&operator, &rules).await.unwrap();
+    }
+    world.lose_database_and_restore(&backup).await;
+    world.recover().await;
+    let rules = world.ledger.gateway_rules(SYSTEM).await.unwrap();
+    assert_eq!((rules.registered_agents_only, rules.rate().get()), (true, 5));
+}
+
+async fn a_hold_on_a_person_never_comes_back_narrower(database: Database) {
+    let (mut world, operator) = (World::new(database).await, Viewer::operator());
+    world.send(call_by("known", "first")).await;
+    let backup = world.back_up().await;
+    world.send(call_by("new", "second")).await;
+    world.ledger.link_identities(&operator, &("known".into(), None), &("new".into(), None)).await.unwrap();
+    world.hold(Extent::Person("new".into())).await;
+    world.lose_database_and_restore(&backup).await;
+    world.recover().await;
+    assert_eq!(Vec::from_iter(world.holds_in_force().await.into_iter().map(|(_, extent)| extent)), [Extent::SYSTEM]);
+}
+
+#[tokio::test]
+async fn recovering_from_no_loss_signs_nobody_out() {
+    let world = World::new(None).await;
+    let session = world.account_with_password("ines").await;
+    world.ledger.recover(&Viewer::operator()).await.unwrap();
+    assert!(world.ledger.viewer_for_session(&session).await.is_ok());
+}
