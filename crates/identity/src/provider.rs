@@ -20,6 +20,8 @@ use whosent_ledger::{Issuer, checked_provider_url};
 
 use crate::{Error, internal};
 
+/// Servers close an idle connection after as little as two seconds, and a request that crosses that is lost.
+const IDLE_CONNECTION: Duration = Duration::from_secs(1);
 const PATIENCE: Duration = Duration::from_secs(10);
 const MAX_ANSWER_BYTES: usize = 1 << 20;
 /// So long, at most, is a key trusted after its issuer has withdrawn it.
@@ -179,7 +181,7 @@ impl Providers {
 pub fn http_client() -> ClientBuilder {
     #[expect(deprecated, reason = "the database driver uses ring, and the other provider is a second C library")]
     let _already_installed = rustls::crypto::ring::default_provider().install_default();
-    Client::builder().redirect(Policy::none()).connect_timeout(PATIENCE)
+    Client::builder().redirect(Policy::none()).connect_timeout(PATIENCE).pool_idle_timeout(IDLE_CONNECTION)
 }
 
 /// The key that signed `token`, with the rules under which it is trusted now.

@@ -163,7 +163,11 @@ impl Client<'_> {
         };
         let credential = self.authority.credential_for_listing(self.upstream)?;
         let credential = credential.ok_or_else(|| Failure::error("the upstream answers only for an agent's token"))?;
-        send_to(url, self.authority, request, credential).await
+        // Unlike a call, a listing can be asked for twice.
+        match send_to(url, self.authority, request, credential.clone()).await {
+            Err(_) => send_to(url, self.authority, request, credential).await,
+            reply => reply,
+        }
     }
 }
 
