@@ -171,7 +171,7 @@ test("a logout has its person checked at once, and a directive outlasts it while
     const body = new URLSearchParams({ logout_token: token });
     expect((await fetch(company.at("/auth/corp/logout"), { method: "POST", body })).status).toBe(200);
   };
-  provider.accounts.get("alice").groups = ["audit"];
+  provider.accounts.get("alice").groups.push("audit");
   await logOut("first");
   expect(await hasSession(company, page)).toBe(false);
   await expect.poll(() => company.whosent.run("user", "list")).toContain("auditor of shop");

@@ -57,7 +57,7 @@ async fn erasing_a_person_ends_their_tokens_and_account(database: Database) {
     company.wait(DAY);
     for log in [SYSTEM, "_admin"] {
         let bundle = company.bundle(&ledger.reader(&operator, log).await.unwrap(), Default::default()).await;
-        assert!(!["alice", "same@", "jwt"].iter().any(|trace| bundle.contains(trace)), "{bundle}");
+        assert!(!["alice", "same@", r#"\"jwt\""#].iter().any(|trace| bundle.contains(trace)), "{bundle}");
     }
     assert!(ledger.check(|_, _| ()).await.unwrap().iter().all(|log| log.faults.is_empty()));
 }

@@ -191,7 +191,7 @@ impl Process {
     }
 
     /// Who is to have a message from the process, and as which event. One that names no request goes with the newest.
-    fn route(&self, mut message: Message) -> Option<(mpsc::Sender<Event>, Event)> {
+    fn address(&self, mut message: Message) -> Option<(mpsc::Sender<Event>, Event)> {
         let mut state = locked(&self.state);
         if !message.has("method") {
             let answered = state.waiting.remove(&message.get("id")?)?;
@@ -262,7 +262,7 @@ async fn write(mut stdin: ChildStdin, mut messages: mpsc::Receiver<String>) -> s
 async fn read(stdout: ChildStdout, process: &Weak<Process>) -> std::io::Result<()> {
     let (mut stdout, mut line) = (BufReader::new(stdout), Vec::new());
     while (&mut stdout).take(MAX_LINE_BYTES).read_until(b'\n', &mut line).await? > 0 && line.ends_with(b"\n") {
-        if let Some((recipient, event)) = process.upgrade().and_then(|process| process.route(Message::read(&line)?)) {
+        if let Some((recipient, event)) = process.upgrade().and_then(|process| process.address(Message::read(&line)?)) {
             let _ = recipient.send(event).await;
         }
         line.clear();
