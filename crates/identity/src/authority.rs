@@ -86,11 +86,10 @@ impl Resource {
 
 /// RFC 8693's `act` for agents that run from the person outward.
 pub(crate) fn actors<'a>(agents: impl IntoIterator<Item = &'a String>) -> Value {
-    agents.into_iter().fold(Value::Null, |before, agent| actor_around(before, agent))
-}
-
-fn actor_around(before: Value, agent: &str) -> Value {
-    if before.is_null() { json!({"sub": agent}) } else { json!({"sub": agent, "act": before}) }
+    agents.into_iter().fold(Value::Null, |before, agent| match before {
+        Value::Null => json!({"sub": agent}),
+        before => json!({"sub": agent, "act": before}),
+    })
 }
 
 /// `sub` alone does not say whose subject it is. RFC 9493's `sub_id` does, and only a person has one.

@@ -119,8 +119,7 @@ impl Ledger {
 
     /// When the newest record of any log was written.
     pub async fn last_recorded(&self) -> Result<Timestamp, Error> {
-        let row = store::sql!("SELECT MAX(last_recorded) FROM logs").one(&mut *self.0.database.read().await?).await?;
-        Ok(Timestamp::from_micros(sqlx::Row::try_get(&row, 0)?))
+        store::logs::last_recorded(&mut *self.0.database.read().await?).await
     }
 
     /// Whether the database answers.

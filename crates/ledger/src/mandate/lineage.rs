@@ -12,7 +12,7 @@ use whosent_evidence::{
 };
 
 use super::{GivenDirective, Mandate, Which};
-use crate::{Error, Ledger, Ticket, writing::Writing};
+use crate::{Error, Ledger, Ticket, store::logs::last_recorded, writing::Writing};
 
 /// Longer than any directive, and than the tokens of any provider that is set up sensibly.
 const REMEMBERED: TimeDelta = TimeDelta::days(400);
@@ -103,8 +103,7 @@ impl Ledger {
 
     pub(crate) async fn end(&self, transaction: &mut AnyConnection, ground: &Ground) -> Result<(), Error> {
         // A log's time never falls, so a token may be of later than a clock that was set back.
-        let newest = crate::store::sql!("SELECT MAX(last_recorded) FROM logs").one(transaction).await?;
-        let at = self.now().max(Timestamp::from_micros(sqlx::Row::try_get(&newest, 0)?));
+        let at = self.now().max(last_recorded(transaction).await?);
         self.keep_ticket_in(transaction, &ground.key(), &Ending { at }, at.plus(REMEMBERED)).await
     }
 

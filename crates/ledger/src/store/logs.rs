@@ -156,3 +156,9 @@ impl Head {
         })
     }
 }
+
+/// When the newest record of any log was written.
+pub(crate) async fn last_recorded(connection: &mut AnyConnection) -> Result<Timestamp, Error> {
+    let row = sql!("SELECT MAX(last_recorded) FROM logs").one(connection).await?;
+    Ok(Timestamp::from_micros(row.try_get(0)?))
+}

@@ -83,7 +83,10 @@ impl<'a> Inspector<'a> {
         let pending = self.pending;
         match (message.get::<String>("method"), message.id()) {
             (Some(method), Some(id)) if method != "ping" => {
-                let task = pending.task(&self.task_behind(&message.inner("params")).unwrap_or_default()).await?;
+                let task = match self.task_behind(&message.inner("params")) {
+                    Some(task_id) => pending.task(&task_id).await?,
+                    None => None,
+                };
                 let is_the_calls = !is_stray && method != "roots/list";
                 let during = task.map(|task| task.call).or_else(|| self.call.clone().filter(|_| is_the_calls));
                 pending.keep_question(&id, &Question { method, during }).await?;
