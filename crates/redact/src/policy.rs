@@ -1,9 +1,16 @@
 //! The patterns and field names that a system adds.
 
+use std::ops::Range;
+
 use regex::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
 
-use super::{Finding, secrets::REMOVED};
+use crate::{
+    marker::{self, Finding},
+    secrets::value::Value,
+    shell,
+    view::Layers,
+};
 
 const MAX_RULES: usize = 100;
 const MAX_RULE_BYTES: usize = 512;
@@ -53,7 +60,7 @@ pub enum RuleError {
 }
 
 #[derive(Default)]
-pub(super) struct Compiled {
+pub(crate) struct Compiled {
     secret: Finders,
     personal: Finders,
     secret_fields: Vec<String>,
@@ -62,7 +69,7 @@ pub(super) struct Compiled {
 #[derive(Default)]
 struct Finders {
     patterns: Vec<Regex>,
-    /// Its groups are a field's value in text, quoted or not.
+    /// Matches a field's name in text, up to where its value starts.
     fields: Option<Regex>,
 }
 
@@ -72,7 +79,7 @@ impl Rules {
         self.all().count()
     }
 
-    pub(super) fn compile(&self) -> Result<Compiled, RuleError> {
+    pub(crate) fn compile(&self) -> Result<Compiled, RuleError> {
         if self.count() > MAX_RULES || self.all().any(|rule| rule.trim().is_empty() || rule.len() > MAX_RULE_BYTES) {
             return Err(RuleError::Size);
         }
@@ -92,11 +99,11 @@ impl Rules {
 
 impl Compiled {
     pub fn secrets_in(&self, text: &str) -> Vec<Finding> {
-        self.secret.find(text, REMOVED)
+        self.secret.find(text, marker::REMOVED)
     }
 
     pub fn personal_in(&self, text: &str) -> Vec<Finding> {
-        self.personal.find(text, "[masked]")
+        self.personal.find(text, marker::MASKED)
     }
 
     pub fn is_secret_field(&self, name: &str) -> bool {
@@ -107,11 +114,7 @@ impl Compiled {
 impl Finders {
     fn new(patterns: &[String], fields: &[String]) -> Result<Self, RuleError> {
         let names = fields.iter().map(|name| regex::escape(name)).reduce(|all, name| format!("{all}|{name}"));
-        let assignment = |names| {
-            format!(
-                r#"(?i)(?:^|[^\w])(?:{names})\\?["']?[ \t]*[:=][ \t]*(?:\\?"([^"\\\n]+)|'([^'\n]+)|([^\s"'&,;\\]+))"#
-            )
-        };
+        let assignment = |names| format!(r#"(?i)(?:^|[^\w])(?:{names})["']?[ \t]*[:=][ \t]*"#);
         let fields = names.map(|names| Regex::new(&assignment(names))).transpose();
         Ok(Self {
             patterns: patterns.iter().map(|pattern| bounded(pattern)).collect::<Result<_, _>>()?,
@@ -120,15 +123,26 @@ impl Finders {
     }
 
     fn find(&self, text: &str, marker: &'static str) -> Vec<Finding> {
-        let assignments = self.fields.iter().flat_map(|fields| fields.captures_iter(text));
-        let values = assignments.filter_map(|groups| groups.iter().skip(1).flatten().next());
-        let values = values.filter(|value| !value.as_str().starts_with("[secret"));
-        self.patterns
-            .iter()
-            .flat_map(|pattern| pattern.find_iter(text))
-            .chain(values)
-            .map(|found| (found.range(), marker))
-            .collect()
+        if self.patterns.is_empty() && self.fields.is_none() {
+            return Vec::new();
+        }
+        Layers::of(text).find(|text| {
+            let matches = self.patterns.iter().flat_map(|pattern| pattern.find_iter(text));
+            let ranges = matches.map(|found| found.range()).chain(self.field_values(text));
+            ranges.map(|range| (range, marker)).collect()
+        })
+    }
+
+    fn field_values(&self, text: &str) -> Vec<Range<usize>> {
+        let mut found = Vec::new();
+        let mut from = 0;
+        while let Some(name) = self.fields.as_ref().and_then(|fields| fields.find_at(text, from)) {
+            let value = Value::after_separator(text, name.end());
+            from = value.as_ref().map_or(name.end(), Value::end);
+            let value = value.filter(|value| !value.text.starts_with(marker::PLACEHOLDER));
+            found.extend(value.into_iter().flat_map(|value| shell::inert_pieces(text, value.range())));
+        }
+        found
     }
 }
 

@@ -1,0 +1,188 @@
+//! The names and subjects of known persons, and the search for them.
+
+mod address;
+mod ordinary;
+mod search;
+mod words;
+
+use std::ops::Range;
+
+pub use address::find_address;
+use rustc_hash::FxHashSet;
+use words::{Sequence, Umlauts, Word};
+
+use crate::{
+    marker::{self, Finding},
+    personal::is_given_name,
+    text::{has_digit, is_unspaced_script},
+    view::Layers,
+};
+
+/// A shorter name would be found all over.
+const MIN_BYTES: usize = 3;
+/// A shorter number is a count or a record's id far more often than it is that person.
+const MIN_NUMBER_BYTES: usize = 7;
+/// The search looks no further ahead than this, which keeps it linear.
+const MAX_WORDS: usize = 128;
+
+/// Finds whole names and subjects, in any letter case and in their other spellings.
+///
+/// The set holds hashes of words, not the names. Inserting takes time in proportion to the name, whatever the size
+/// of the set, and a million names with their subjects take about 100 MB.
+///
+/// A name is also found with `ü` as `ue` or `u`, without its accents, with the family name first, with hyphens, dots
+/// or underscores between its words, and escaped for a URL or JSON. An address or an id is found only whole.
+#[derive(Clone, Default)]
+pub struct Names {
+    inserted: FxHashSet<u64>,
+    /// The hash of each spelling, together with its [`Form`].
+    spellings: FxHashSet<u64>,
+    /// Short hashes of the spellings' first words, which let the search stop early.
+    prefixes: FxHashSet<u32>,
+    /// The most words that a spelling has.
+    longest: usize,
+}
+
+/// What a text must be like to match a spelling.
+#[derive(Clone, Copy)]
+enum Form {
+    /// The words, with any separator that names have.
+    Name,
+    /// The same, but capitalised unless spaces stand between the words.
+    Capitalised,
+    /// The words, with exactly their signs between them.
+    Id,
+}
+
+impl Names {
+    /// Adds a name or subject. Use this for the persons of the record in hand.
+    pub fn insert(&mut self, name_or_subject: &str) {
+        self.add(name_or_subject, Some(if is_id(name_or_subject) { Form::Id } else { Form::Name }));
+    }
+
+    /// Adds a name or subject, but never finds one that could as well be an ordinary word or identifier. Use this for
+    /// persons from other records, so that nobody can blank a word there by taking it as their name.
+    ///
+    /// Addresses and ids with a digit count. A name counts if it is capitalised or starts with a common given name,
+    /// and if it is not made of everyday computing words. Where such a name is one word, or is written without spaces,
+    /// the text must be capitalised too, unless the name starts with a common given name.
+    pub fn insert_distinct(&mut self, name_or_subject: &str) {
+        self.add(name_or_subject, distinct_form(name_or_subject.trim()));
+    }
+
+    /// Whether exactly this was given to [`insert`](Self::insert) or [`insert_distinct`](Self::insert_distinct), even
+    /// if it was passed over there.
+    pub fn contains(&self, name_or_subject: &str) -> bool {
+        self.inserted.contains(&words::hash_of(name_or_subject))
+    }
+
+    /// Whether nothing was inserted.
+    pub fn is_empty(&self) -> bool {
+        self.inserted.is_empty()
+    }
+
+    /// Where the text holds a name or subject. The ranges are in order and do not overlap.
+    pub fn find(&self, text: &str) -> Vec<Range<usize>> {
+        marker::merged(find(&Layers::of(text), &[self])).into_iter().map(|(range, _)| range).collect()
+    }
+
+    /// Whether the text holds a name or subject.
+    pub fn is_in(&self, text: &str) -> bool {
+        !find(&Layers::of(text), &[self]).is_empty()
+    }
+
+    fn add(&mut self, name: &str, form: Option<Form>) {
+        self.inserted.insert(words::hash_of(name));
+        let name = name.trim();
+        let is_long_enough =
+            name.len() >= if name.contains(char::is_alphabetic) { MIN_BYTES } else { MIN_NUMBER_BYTES };
+        let Some(form) = form.filter(|_| is_long_enough) else { return };
+        // A text is searched in its views, so the name must be read as they are.
+        for view in Layers::of(name).texts() {
+            match form {
+                Form::Id => self.add_spelling(view, &words::split(view, Umlauts::Plain), form),
+                _ => self.add_name(view, form),
+            }
+        }
+    }
+
+    fn add_name(&mut self, name: &str, form: Form) {
+        // A directory may add a department in brackets.
+        let short = name.split_once(" (").map(|(short, _)| short).filter(|short| short.contains(' '));
+        for name in [name].into_iter().chain(short) {
+            for umlauts in Umlauts::of(name) {
+                let words = words::split(name, *umlauts);
+                self.add_spelling(name, &words, form);
+                // The family name may start after any space, and goes first.
+                let is_after_space = |&at: &usize| name[words[at - 1].end..words[at].start].contains(' ');
+                for at in (1..words.len()).filter(is_after_space).take(3) {
+                    self.add_spelling(name, &[&words[at..], &words[..at]].concat(), form);
+                }
+            }
+        }
+    }
+
+    fn add_spelling(&mut self, name: &str, words: &[Word], form: Form) {
+        let words = &words[..words.len().min(MAX_WORDS)];
+        let mut sequence = Sequence::default();
+        for (index, word) in words.iter().enumerate() {
+            let gap = index.checked_sub(1).and_then(|previous| name.get(words[previous].end..word.start));
+            sequence.push(gap.unwrap_or_default(), word);
+            self.prefixes.extend(sequence.prefix());
+        }
+        self.spellings.insert(sequence.key(form));
+        self.longest = self.longest.max(words.len());
+    }
+}
+
+impl<S: AsRef<str>> Extend<S> for Names {
+    fn extend<I: IntoIterator<Item = S>>(&mut self, names: I) {
+        names.into_iter().for_each(|name| self.insert(name.as_ref()));
+    }
+}
+
+impl<S: AsRef<str>> FromIterator<S> for Names {
+    fn from_iter<I: IntoIterator<Item = S>>(names: I) -> Self {
+        let mut all = Self::default();
+        all.extend(names);
+        all
+    }
+}
+
+pub(crate) fn find(layers: &Layers<'_>, sets: &[&Names]) -> Vec<Finding> {
+    if sets.iter().all(|names| names.spellings.is_empty()) {
+        return Vec::new();
+    }
+    layers.find(|text| search::find(text, sets).into_iter().map(|range| (range, marker::NAME)).collect())
+}
+
+/// Whether it has signs that no person's name has.
+fn is_id(name: &str) -> bool {
+    let name = name.split(" (").next().unwrap_or(name).trim();
+    has_digit(name) || name.contains(|sign: char| sign.is_ascii_punctuation() && !"-._,'".contains(sign))
+}
+
+fn distinct_form(name: &str) -> Option<Form> {
+    let is_address = name.contains('@') && !name.contains(' ');
+    let mut words = name.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty()).peekable();
+    let first = words.peek().copied();
+    let is_ordinary = first.is_some() && words.all(ordinary::is_ordinary);
+    let is_capitalised = |word: &str| word.starts_with(|first: char| first.is_alphabetic() && !first.is_lowercase());
+    if is_id(name) {
+        // `user-4711` is somebody, but `python3` and `sha256` are not.
+        let is_numbered = has_digit(name) && (!is_ordinary || (name.len() > 8 && crate::text::count_digits(name) > 3));
+        let is_command = name.contains(' ') && !is_capitalised(name);
+        (is_address || (!is_command && (is_numbered || (is_capitalised(name) && !is_ordinary)))).then_some(Form::Id)
+    } else if is_ordinary {
+        None
+    } else if first.is_some_and(is_given_name) || name.starts_with(is_unspaced_script) {
+        (name.chars().count() > 1).then_some(Form::Name)
+    } else {
+        name.rsplit(' ')
+            .next()
+            .is_some_and(|last| {
+                is_capitalised(last) || (is_capitalised(name) && last.contains(['\'', '-']) && !last.starts_with('-'))
+            })
+            .then_some(Form::Capitalised)
+    }
+}

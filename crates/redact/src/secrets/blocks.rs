@@ -1,0 +1,83 @@
+//! Secrets on the lines below their name: YAML's block scalars, and the data of a Kubernetes Secret.
+
+use std::ops::Range;
+
+use super::{
+    judge::{Syntax, is_literal, is_secret},
+    labels::Label,
+    value::Value,
+};
+use crate::{shell::is_noise, table::Pattern, text::ahead};
+
+/// From a name to the start of the next line, if only a colon and a block's sign are left on its own.
+static OPENING: Pattern = Pattern::new(r#"^ ["']? \ * [:=] \ * (?: [|>][+-]? | \x5c )? \ * \r?\n"#);
+
+static SECRET_KIND: Pattern = Pattern::new(r"\b kind:\ *Secret \b");
+static DATA: Pattern = Pattern::new(r"(?m) ^ (\ *) (?: data|stringData ): \ *\r?\n");
+static ENTRY: Pattern = Pattern::new(r"^ (\ +) [\w.-]+ :\ +");
+
+/// The lines that hold nothing but the value. A shell would run them, so each must be unlike any command.
+pub(super) fn lines_below(text: &str, name_end: usize, label: &Label<'_>) -> Vec<Range<usize>> {
+    let rest = ahead(text, name_end, 40);
+    let opening = rest.contains('\n').then(|| OPENING.length(rest)).flatten();
+    let Some(mut at) = opening.map(|length| name_end + length) else { return Vec::new() };
+    let mut found = Vec::new();
+    while let Some(value) = Value::at(text, after_margin(text, at)) {
+        let is_alone = !value.quote.is_empty() || value.ends_line();
+        let is_unlike_command = is_noise(value.text)
+            || is_encoded(value.text)
+            || rest.contains(['|', '>']) && is_indented_password(text, &value);
+        if !is_alone || !is_unlike_command || !is_secret(label, &value, Syntax::Line) {
+            break;
+        }
+        found.push(value.range());
+        let Some(line_end) = ahead(value.after, 0, 4).find('\n') else { break };
+        at = value.end() + line_end + 1;
+    }
+    found
+}
+
+/// The values in the manifests of Kubernetes Secrets, whatever their names.
+pub(super) fn manifest_data(text: &str) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    let mut offset = 0;
+    for document in text.split_inclusive("\n---") {
+        if document.contains("Secret") && SECRET_KIND.is_match(document) {
+            for groups in DATA.regex().captures_iter(document) {
+                found.extend(entries(text, offset + groups.get_match().end(), groups[1].len()));
+            }
+        }
+        offset += document.len();
+    }
+    found
+}
+
+fn entries(text: &str, mut at: usize, parent_indent: usize) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    for line in text[at..].split_inclusive('\n') {
+        let Some(entry) = ENTRY.regex().captures(line).filter(|entry| entry[1].len() > parent_indent) else { break };
+        let value = Value::at(text, at + entry.get_match().end());
+        found.extend(value.filter(|value| is_literal(value.text)).map(|value| value.range()));
+        at += line.len();
+    }
+    found
+}
+
+/// Skips the indent, a diff's sign and a file viewer's line number.
+fn after_margin(text: &str, at: usize) -> usize {
+    let rest = text[at..].trim_start_matches([' ', '\t']);
+    let numbered = rest.trim_start_matches(|letter: char| letter.is_ascii_digit()).strip_prefix(['→', '\t']);
+    let rest = numbered.or(rest.strip_prefix("+ ")).unwrap_or(rest);
+    text.len() - rest.trim_start_matches([' ', '\t']).len()
+}
+
+fn is_encoded(word: &str) -> bool {
+    word.len() >= 32 && super::private_keys::is_key_line(word)
+}
+
+/// A password such as `hunter22` in a block scalar. It mixes letters and digits, as few programs' names do.
+fn is_indented_password(text: &str, value: &Value<'_>) -> bool {
+    let is_plain = value.text.chars().all(|letter| letter.is_alphanumeric() || "!@#".contains(letter));
+    let is_program = crate::shell::is_program(value.text.trim_end_matches(|letter: char| letter.is_ascii_digit()));
+    text[..value.start].ends_with("  ") && is_plain && super::judge::is_unusual(value.text) && !is_program
+}
