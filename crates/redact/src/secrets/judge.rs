@@ -51,7 +51,7 @@ static TECHNICAL: Pattern = Pattern::new(
         (?: sha|md|aes|rsa|[hrep]s|base|utf|argon|pbkdf|oauth|ed|x|p|pkcs|ecdsa|hmac|blake|chacha|poly|tlsv?|ipv|u?int
           | fido|rfc|iso|ntlmv|v|python|secp|curve|win|2fa ) [-_\#]? [\d.]{0,6} (?: id|[a-z]\d? )? (?: [-_/][\w/-]* )?
       | \d+ [-_]? (?: bits?|bytes?|char\w*|digits?|days?|hours?|min\w*|ms|[smhdx]|st|nd|rd|th|zeichen )
-      | \d{4}-\d\d-\d\d .* | \d+ (?: \.\d+ )+ )$",
+      | \d{4}-\d\d-\d\d [[:graph:]]* | \d+ (?: \.\d+ )+ )$",
 );
 
 /// Values that say where a secret is, or that show where one would go.
