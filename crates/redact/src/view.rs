@@ -28,7 +28,8 @@ struct View {
 
 impl<'a> Layers<'a> {
     pub fn of(original: &'a str) -> Self {
-        let tidy = View::new(original, |byte| matches!(byte, 0x1b | b'[' | b'\\' | 0xc2 | 0xe2 | 0xef), decoration);
+        let tidy =
+            View::new(original, |byte| matches!(byte, 0x1b | b'[' | b'^' | b'\\' | 0xc2 | 0xe2 | 0xef), decoration);
         let mut layers = Self { original, is_tidied: tidy.is_some(), views: Vec::from_iter(tidy) };
         for _ in 0..MAX_DECODINGS {
             let text = layers.text(layers.views.len());
@@ -104,7 +105,7 @@ impl View {
 fn decoration(text: &str) -> Option<Escape> {
     match text.chars().next()? {
         '[' => marker::at_start(text).map(|marker| (marker.len(), Some(marker::PLACEHOLDER))),
-        '\x1b' | '\\' => colour(text).map(|length| (length, None)),
+        '\x1b' | '^' | '\\' => colour(text).map(|length| (length, None)),
         letter => {
             let plain = plain(letter);
             (plain != Some(letter)).then_some((letter.len_utf8(), plain))
@@ -123,7 +124,8 @@ fn plain(letter: char) -> Option<char> {
 
 /// The length of a terminal's control sequence, whether its escape character is itself or written out.
 fn colour(text: &str) -> Option<usize> {
-    const STARTS: [&str; 8] = ["\x1b[", r"\u001b[", r"\u001B[", r"\\u001b[", r"\x1b[", r"\x1B[", r"\033[", r"\e["];
+    const STARTS: [&str; 9] =
+        ["\x1b[", "^[[", r"\u001b[", r"\u001B[", r"\\u001b[", r"\x1b[", r"\x1B[", r"\033[", r"\e["];
     if text.starts_with("\x1b(B") {
         return Some(3);
     }

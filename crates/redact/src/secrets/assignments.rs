@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::{
     blocks,
     judge::{Syntax, is_passphrase, is_secret},
-    labels::{Kind, Label, Strength},
+    labels::{Kind, Label, Strength, is_caption},
     value::Value,
 };
 use crate::{
@@ -19,7 +19,7 @@ const MAX_GAP_BYTES: usize = 160;
 
 /// `=` or `:` and their kin, after the quote, bracket or emphasis that ends the name, and perhaps a type.
 static SEPARATOR: Pattern = Pattern::new(
-    r#"^ ["'`]? \]{0,2} \*{0,2} [\ \t]*
+    r#"^ (?: \[\d*\] )? ["'`]? \]{0,2} \*{0,2} [\ \t]*
        (?: : [\ \t]* [&\w<>\[\].?'|]+ (?: \ [&\w|]+ ){0,2} [\ \t]+ = | (?: string|\[\] )\ *= | := | => | \?= | <- | ===? | != | :\*\* | [:=：] ) [\ \t]*"#,
 );
 
@@ -34,12 +34,27 @@ static PAIR: Pattern = Pattern::new(
 static ELEMENT: Pattern = Pattern::new(r#"^ ["']? (?: \ +[\w:]+="[^"<>]*" )* > \s* (?: <!\[CDATA\[ )?"#);
 
 /// From a name to a string that is the next argument, or to the next cell of a table.
-static NEXT_ITEM: Pattern = Pattern::new(r#"^(?: ["']\)?\ *(?: ,|\|\||\?\?|or )\s*["'] | \(\ *["'] | \ +\|\ +[^\ ] )"#);
+static NEXT_ITEM: Pattern = Pattern::new(
+    r#"^(?: (?: ["'] [)\]]? )? \ * (?: \|\||\?\?|\ or ) \s* ["'] | ["'] \)? \ * [,\ ] \s* ["'] | \(\ *["'] | \ +\|\ +[^\ ]
+          | ["'] \]? ["']? \){1,2} \. (?: (?: fill|type|send_keys|sendKeys|setValue )\( | value\ =\  ) ["'] )"#,
+);
+
+/// What stands before a name whose next argument is its value.
+static SETTER: Pattern = Pattern::new(
+    r#"\b (?: define|put|set|setProperty|[sS]etenv|putenv|setdefault|getenv|environ\.get ) \( \ * ["'] $"#,
+);
+
+/// A YAML anchor or tag before a value.
+static NODE_PROPERTY: Pattern = Pattern::new(r"^ (?: &[\w-]+ | !!(?: str|binary ) ) \ +");
+
+/// What `grep` and its kin put before a line.
+static MARGIN: Pattern = Pattern::new(r"^ [^\s:]* [./] [^\s:]+ (?: [:-]\d+ )? [:-] [\s-]* $");
 
 /// From a name to its value in a sentence.
 static SENTENCE: Pattern = Pattern::new(
-    r"^(?: (?: \ (?: for|of|für|von|pour|de|du|para|per|voor|do|da ) (?: \ [^\s:]{1,40} ){1,3}? )?
-           (?: \ (?: is|was|to|ist|lautet|war|auf|est|es|è|é|är|er|jest|(?: is|ist )\ (?: now|jetzt ) )\ ?:? | \ ?: ) [\ \t]+
+    r"^(?: (?: \ (?: for|of|für|von|pour|de|du|para|per|voor|do|da|dla ) (?: \ [^\s:]{1,40} ){1,3}?
+             | \ \( [^()\n]{1,40} \) | \ \#?\d\d? )?
+           (?: \ (?: is|was|to|ist|lautet|war|auf|est|es|è|é|är|er|jest|je|on|(?: is|ist )\ (?: now|jetzt ) )\ ?:? | \ ?: ) [\ \t]+
          | [는은は是为] [:：]? \ * | [\ \t]+ )",
 );
 
@@ -67,10 +82,12 @@ impl<'a> Reader<'a> {
         }
         let Some(label) = Label::new(&self.text[name.clone()]) else { return };
         let Some((value, syntax)) = self.value_of(&label, &name) else {
-            found.extend(blocks::lines_below(self.text, name.end, &label));
+            self.add(blocks::lines_below(self.text, name.end, &label), found);
             return;
         };
-        if is_secret(&label, &value, syntax) {
+        if value.quote.is_empty() && value.text.starts_with(['[', '(']) && value.text.len() == 1 {
+            self.add(blocks::list_items(self.text, value.end(), &label), found);
+        } else if is_secret(&label, &value, syntax) {
             self.done = value.end();
             found.push(value.range());
         } else if let Some(words) = self.passphrase(&label, &value, syntax) {
@@ -78,6 +95,11 @@ impl<'a> Reader<'a> {
         } else if value.quote.is_empty() {
             self.done = self.done.max(value.end().saturating_sub(MAX_NAME_BYTES));
         }
+    }
+
+    fn add(&mut self, values: Vec<Range<usize>>, found: &mut Vec<Range<usize>>) {
+        self.done = values.last().map_or(self.done, |last| last.end);
+        found.extend(values);
     }
 
     fn value_of(&self, label: &Label<'_>, name: &Range<usize>) -> Option<(Value<'a>, Syntax)> {
@@ -88,7 +110,7 @@ impl<'a> Reader<'a> {
         if next.starts_with([':', '=', '：', '?', '!', '<', 's', '['])
             && let Some(length) = SEPARATOR.length(rest)
         {
-            return self.assigned(before, name.end..name.end + length);
+            return self.assigned(label, before, name.end..name.end + length);
         }
         let is_named =
             before.trim_end_matches(['"', '\'', ' ']).ends_with([':', '=', '>']) || before.ends_with("variable \"");
@@ -101,20 +123,24 @@ impl<'a> Reader<'a> {
         {
             return Some((self.content(name.end + length)?, Syntax::Tight));
         }
-        if rest.starts_with(' ') && (label.name.starts_with('-') || is_declaration(before, label)) {
+        if rest.starts_with(' ') && (takes_argument(before, label) || is_declaration(text, name, label)) {
             let value = Value::at(text, skip_blanks(text, name.end))?;
             return (!value.text.starts_with('-') || !value.quote.is_empty()).then_some((value, Syntax::Tight));
         }
-        if label.strength == Strength::Weak {
+        // The program `passwd` takes a user's name.
+        if label.strength == Strength::Weak || (label.name == "passwd" && rest.starts_with(' ')) {
             return None;
         }
-        let is_cell = !rest.starts_with(' ') || before.trim_start().starts_with('|');
-        let item = NEXT_ITEM.regex().find(rest).filter(|_| is_cell);
-        let item = item.map(|item| rest.floor_char_boundary(item.end() - 1));
-        Some((Value::at(text, name.end + item.or_else(|| SENTENCE.length(rest))?)?, Syntax::Loose))
+        let is_pipe = rest.trim_start().starts_with("| ") && !before.trim_start().starts_with('|');
+        let Some(length) = NEXT_ITEM.length(rest).filter(|_| !is_pipe) else {
+            return Some((Value::at(text, name.end + SENTENCE.length(rest)?)?, Syntax::Loose));
+        };
+        let is_setter = if rest.starts_with('(') { is_setter_name(label) } else { SETTER.is_match(before) };
+        let syntax = if is_setter { Syntax::Tight } else { Syntax::Loose };
+        Some((Value::at(text, name.end + rest.floor_char_boundary(length - 1))?, syntax))
     }
 
-    fn assigned(&self, before: &str, separator: Range<usize>) -> Option<(Value<'a>, Syntax)> {
+    fn assigned(&self, label: &Label<'_>, before: &str, separator: Range<usize>) -> Option<(Value<'a>, Syntax)> {
         let sign = &self.text[separator.clone()];
         let rest = &self.text[separator.end..];
         // As in `${PASSWORD:-default}` and Spring's `${password:default}`.
@@ -124,15 +150,18 @@ impl<'a> Reader<'a> {
         }
         // A path of modules, a file of that name in `grep`'s output, or a shell's empty assignment before a command.
         let is_path = sign == ":" && (rest.starts_with(':') || before.ends_with(':'));
-        let value = Value::after_separator(self.text, separator.end).filter(|_| !is_path)?;
+        let has_property = sign.ends_with(": ") && rest.starts_with(['&', '!']);
+        let property = has_property.then(|| NODE_PROPERTY.length(ahead(rest, 0, MAX_NAME_BYTES))).flatten();
+        let value = Value::after_separator(self.text, separator.end + property.unwrap_or(0)).filter(|_| !is_path)?;
         let is_empty_assignment = sign.starts_with("= ") && value.quote.is_empty();
         let syntax = match sign {
             _ if sign.contains("==") || sign.contains("!=") || is_empty_assignment => Syntax::Loose,
+            _ if property.is_some() => Syntax::Loose,
             "=" => Syntax::Tight,
-            _ if before.chars().all(|letter| !letter.is_alphabetic()) => Syntax::Line,
+            _ if starts_setting(before, label, sign) => Syntax::Line,
             _ => Syntax::Inline,
         };
-        Some((value, syntax))
+        Some((value.without_braces(), syntax))
     }
 
     /// An element's text, if the element ends after it.
@@ -152,40 +181,30 @@ impl<'a> Reader<'a> {
     }
 }
 
-/// The whole identifier or flag, with the words before it where a language's label has several.
+/// The whole identifier or flag, with the words around it where a language's label has several.
 fn name_around(text: &str, stem: Range<usize>) -> Range<usize> {
-    const FIRST_WORDS: [&str; 12] = [
-        "mot de ",
-        "api ",
-        "access ",
-        "secret ",
-        "private ",
-        "license ",
-        "encryption ",
-        "master ",
-        "client ",
-        "seed ",
-        "clé ",
-        "account ",
-    ];
+    const FIRST_WORDS: &str = "mot de |api |access |secret |private |license |encryption |master |client |seed |\
+        recovery |account |unseal |signing |auth |wifi |wlan ";
+    const LAST_WORDS: &str =
+        " api| phrase| secrète| privée| secreta| segreta| d'accès| d’accès| d'api| de acceso| de api";
     let is_part = |letter: char| is_spaced(letter) || "_-.".contains(letter);
-    let start = stem.start
-        - line_before(text, stem.start, MAX_NAME_BYTES)
-            .chars()
-            .rev()
-            .take_while(|&letter| is_part(letter))
-            .map(char::len_utf8)
-            .sum::<usize>();
+    let before = line_before(text, stem.start, MAX_NAME_BYTES);
+    let start = stem.start - (before.len() - before.trim_end_matches(is_part).len());
     let rest = ahead(text, stem.end, MAX_NAME_BYTES);
-    let tail = rest[..rest.find(|letter| !is_part(letter)).unwrap_or(rest.len())].trim_end_matches(['.', '-']);
-    let before = &text.as_bytes()[..start];
-    let is_before = |words: &&&str| {
-        before.len() >= words.len() && before[before.len() - words.len()..].eq_ignore_ascii_case(words.as_bytes())
-    };
-    let end = stem.end + tail.len();
-    let last_word = [" API", " api", " phrase"].iter().find(|word| text[end..].starts_with(**word));
-    start - FIRST_WORDS.iter().find(is_before).map_or(0, |words| words.len())
-        ..end + last_word.map_or(0, |word| word.len())
+    let tail = &rest[..rest.len() - rest.trim_start_matches(is_part).len()];
+    let end = stem.end + tail.trim_end_matches(['.', '-']).len();
+    let is_at =
+        |at: usize, words: &str| text.get(at..at + words.len()).is_some_and(|it| it.eq_ignore_ascii_case(words));
+    let mut name = start..end;
+    if text[..start].ends_with(' ') {
+        let first = FIRST_WORDS.split('|').find(|words| start >= words.len() && is_at(start - words.len(), words));
+        name.start -= first.map_or(0, str::len);
+    }
+    if text[end..].starts_with(' ') {
+        let is_last = |words: &&str| is_at(end, words) && !text[end + words.len()..].starts_with(is_part);
+        name.end += LAST_WORDS.split('|').find(is_last).map_or(0, str::len);
+    }
+    name
 }
 
 /// A quick test that spares most mentions in prose and code the closer look.
@@ -198,15 +217,44 @@ fn may_have_value(text: &str, name: &Range<usize>) -> bool {
     }
 }
 
-/// Whether the words before a name say that a value follows it after a space.
-fn is_declaration(before: &str, label: &Label<'_>) -> bool {
-    let mut words = before.split_ascii_whitespace().rev();
-    match (words.next(), words.next()) {
-        (Some("ENV" | "setenv" | "setx" | "SetEnv"), _) | (Some("set"), Some("configure" | "config")) => true,
-        (Some("-x" | "-gx" | "-Ux"), Some("set")) => true,
-        // As in `.netrc`.
-        (Some(_), Some("login")) => label.name == "password" && before.contains("machine "),
-        (None, _) => ["requirepass", "masterauth", "rootpw", "bindpw"].contains(&label.name),
-        _ => false,
+/// Whether the name starts a line of a configuration file or a field of a form, where a bare word is a string.
+fn starts_setting(before: &str, label: &Label<'_>, sign: &str) -> bool {
+    if sign.contains('=') {
+        // Code is indented, and sets the members of its objects.
+        let is_code = before.starts_with("    ") || label.name.starts_with("self.") || label.name.starts_with("this.");
+        return !is_code && !before.contains(char::is_alphabetic);
     }
+    let is_next_field = is_caption(label.name) && before.contains(':') && before.ends_with(", ");
+    !before.contains(char::is_alphabetic) || is_next_field || (before.ends_with(' ') && MARGIN.is_match(before))
+}
+
+/// Whether the name is a flag with an argument. PostgreSQL's `--password` only asks for one.
+fn takes_argument(before: &str, label: &Label<'_>) -> bool {
+    let prompts = label.name == "--password" && ["psql ", "pg_dump", "pg_restore"].iter().any(|it| before.contains(it));
+    label.name.starts_with('-') && !prompts
+}
+
+/// As in `setPassword("…")`.
+fn is_setter_name(label: &Label<'_>) -> bool {
+    let method = label.name.rsplit('.').next().unwrap_or(label.name);
+    label.kind == Kind::Password && ["set", "Set", "with", "With"].iter().any(|verb| method.starts_with(verb))
+}
+
+/// Whether the words before a name say that a value follows it after a space.
+fn is_declaration(text: &str, name: &Range<usize>, label: &Label<'_>) -> bool {
+    const DIRECTIVES: [&str; 6] = ["requirepass", "masterauth", "rootpw", "bindpw", "storePassword", "keyPassword"];
+    let mut words = line_before(text, name.start, MAX_GAP_BYTES).split_ascii_whitespace().rev();
+    match (words.next(), words.next()) {
+        (Some("ENV" | "setenv" | "setx" | "SetEnv" | "#define"), _) => true,
+        (Some("set"), Some("configure" | "config")) | (Some("-x" | "-gx" | "-Ux"), Some("set")) => true,
+        (None, _) if DIRECTIVES.contains(&label.name) => true,
+        _ => label.name == "password" && is_in_netrc(text, name.start),
+    }
+}
+
+/// Whether `machine … login …` stands before `at`, on one line or several.
+fn is_in_netrc(text: &str, at: usize) -> bool {
+    let before = &text[text.ceil_char_boundary(at.saturating_sub(MAX_GAP_BYTES))..at];
+    let mut keywords = before.split_ascii_whitespace().rev().skip(1).step_by(2);
+    keywords.next() == Some("login") && keywords.next().is_some_and(|word| word.ends_with("machine"))
 }

@@ -3,18 +3,36 @@
 use std::ops::Range;
 
 use super::{
-    judge::{Syntax, is_literal, is_secret},
+    judge::{Syntax, is_literal, is_secret, is_unusual},
     labels::Label,
     value::Value,
 };
-use crate::{shell::is_noise, table::Pattern, text::ahead};
+use crate::{
+    shell::{is_noise, is_program},
+    table::Pattern,
+    text::ahead,
+};
 
 /// From a name to the start of the next line, if only a colon and a block's sign are left on its own.
-static OPENING: Pattern = Pattern::new(r#"^ ["']? \ * [:=] \ * (?: [|>][+-]? | \x5c )? \ * \r?\n"#);
+static OPENING: Pattern = Pattern::new(r#"^ ["']? \ * [:=] \ * (?: [|>][+-]? | [\x5c(] )? \ * \r?\n"#);
 
 static SECRET_KIND: Pattern = Pattern::new(r"\b kind:\ *Secret \b");
 static DATA: Pattern = Pattern::new(r"(?m) ^ (\ *) (?: data|stringData ): \ *\r?\n");
 static ENTRY: Pattern = Pattern::new(r"^ (\ +) [\w.-]+ :\ +");
+
+/// The strings of a list that starts at `at`, as far as they are secrets.
+pub(super) fn list_items(text: &str, mut at: usize, label: &Label<'_>) -> Vec<Range<usize>> {
+    let mut found = Vec::new();
+    loop {
+        at = text.len() - text[at..].trim_start_matches([' ', '\t', '\r', '\n', ',']).len();
+        let item = Value::at(text, at).filter(|item| ["\"", "'"].contains(&item.quote));
+        let Some(item) = item.filter(|item| is_secret(label, item, Syntax::Tight) && is_unusual(item.text)) else {
+            return found;
+        };
+        found.push(item.range());
+        at = item.end() + 1;
+    }
+}
 
 /// The lines that hold nothing but the value. A shell would run them, so each must be unlike any command.
 pub(super) fn lines_below(text: &str, name_end: usize, label: &Label<'_>) -> Vec<Range<usize>> {
@@ -78,6 +96,6 @@ fn is_encoded(word: &str) -> bool {
 /// A password such as `hunter22` in a block scalar. It mixes letters and digits, as few programs' names do.
 fn is_indented_password(text: &str, value: &Value<'_>) -> bool {
     let is_plain = value.text.chars().all(|letter| letter.is_alphanumeric() || "!@#".contains(letter));
-    let is_program = crate::shell::is_program(value.text.trim_end_matches(|letter: char| letter.is_ascii_digit()));
-    text[..value.start].ends_with("  ") && is_plain && super::judge::is_unusual(value.text) && !is_program
+    let is_program = is_program(value.text.trim_end_matches(|letter: char| letter.is_ascii_digit()));
+    text[..value.start].ends_with("  ") && is_plain && is_unusual(value.text) && !is_program
 }

@@ -7,7 +7,7 @@ use super::{
     programs::{self, Place, Program},
     value::Value,
 };
-use crate::text::is_spaced;
+use crate::text::{is_spaced, looks_generated};
 
 /// The index of an argument, and the secret's place in it.
 type Hit = (usize, Range<usize>);
@@ -119,7 +119,8 @@ fn at_place(place: Place, words: &[Word<'_>]) -> Vec<Hit> {
             indexes.filter_map(|index| flag_value(flag, words, index)).filter(is_joined).collect()
         }
         Place::FlagAfter(flags, sign) => {
-            let values = indexes.filter_map(|index| flag_value(flags, words, index));
+            let value = |index| flag_value(flags, words, index).or_else(|| cluster_value(flags, words, index));
+            let values = indexes.filter_map(value);
             values.flat_map(|(index, range)| after_sign(words, index, range.start, sign)).collect()
         }
         Place::Prefix(prefix) => indexes
@@ -137,6 +138,11 @@ fn at_place(place: Place, words: &[Word<'_>]) -> Vec<Hit> {
             };
             operands.nth(count - 1).filter(is_password).map(|index| from(index, 0)).into_iter().collect()
         }
+        Place::AfterPrefix(prefix) => {
+            let is_password =
+                |&index: &usize| words[index - 1].text.starts_with(prefix) && is_unusual(words[index].text);
+            indexes.skip(1).filter(is_password).map(|index| from(index, 0)).collect()
+        }
     }
 }
 
@@ -147,9 +153,17 @@ fn flag_value(flags: &str, words: &[Word<'_>], index: usize) -> Option<Hit> {
         "" | "=" => Some((index + 1, 0..words.get(index + 1)?.text.len())),
         rest if rest.starts_with('=') => Some((index, flag.len() + 1..word.len())),
         // OpenSSL's `-key` is not `-k` with `ey`.
-        _ if flag.len() > 2 || flag.eq_ignore_ascii_case("-k") => None,
+        _ if flag.len() > 2 || flag.starts_with('/') || flag.eq_ignore_ascii_case("-k") => None,
         _ => Some((index, flag.len()..word.len())),
     })
+}
+
+/// The word after short flags that are written as one, such as `-sku`, if the last of them is one of `flags`.
+fn cluster_value(flags: &str, words: &[Word<'_>], index: usize) -> Option<Hit> {
+    let letters = words[index].text.strip_prefix('-')?;
+    let is_cluster = (2..=6).contains(&letters.len()) && letters.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let is_flag = is_cluster && has(flags, &format!("-{}", &letters[letters.len() - 1..]));
+    is_flag.then_some((index + 1, 0..words.get(index + 1)?.text.len()))
 }
 
 /// What follows the sign. Cookies are several such pairs, and a quote after the sign starts a new word.
@@ -157,7 +171,7 @@ fn after_sign(words: &[Word<'_>], index: usize, start: usize, sign: char) -> Vec
     let word = words[index].text;
     if word.ends_with(sign) && word[start..].matches(sign).count() == 1 {
         let next = words.get(index + 1).filter(|next| next.is_joined);
-        let user = Some(start..word.len() - 1).filter(|user| crate::text::looks_generated(&word[user.clone()]));
+        let user = Some(start..word.len() - 1).filter(|user| looks_generated(&word[user.clone()]));
         return Vec::from_iter(next.map(|next| (index + 1, 0..next.text.len())).or(user.map(|user| (index, user))));
     }
     let mut at = start;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::judge::{is_literal, is_unusual};
+use super::judge::{is_expression, is_literal, is_unusual};
 use crate::table::{Pattern, Words, payload};
 
 /// The scheme is the first group. The second is a list of parameters, and the third a single credential.
@@ -73,11 +73,12 @@ fn cookie_values(text: &str, mut at: usize, found: &mut Vec<Range<usize>>) -> us
 }
 
 fn is_opaque(word: &str) -> bool {
-    is_unusual(word) && !word.contains(['(', '[', '{'])
+    is_unusual(word) && !word.contains(['(', '[', '{']) && !is_expression(word)
 }
 
 /// As in `Bearer YOUR_TOKEN` or `Basic authentication`.
 fn is_metavariable(word: &str) -> bool {
     let is_name = word.bytes().all(|byte| byte.is_ascii_alphabetic() || b"_-".contains(&byte));
-    is_name && (super::labels::mentions_secret(word) || ["authentication", "header", "scheme"].contains(&word))
+    word.starts_with('[')
+        || is_name && (super::labels::mentions_secret(word) || ["authentication", "header", "scheme"].contains(&word))
 }

@@ -7,7 +7,7 @@ use super::{
 };
 use crate::text::{is_uuid, looks_generated};
 
-pub(super) static RULES: [Rule; 18] = [
+pub(super) static RULES: [Rule; 26] = [
     // A URL's password, which may hold an at sign, or a slash if it is no port.
     Rule::new("@", r#":// [^\s/:"'\[?\#]* : ( [^\s/"']+ | \d* [^\s/"'0-9$\{] [^\s"'@]* ) @"#, is_url_password),
     // A token in the place of a URL's user.
@@ -38,6 +38,53 @@ pub(super) static RULES: [Rule; 18] = [
         "Q~ .atlasv1. -us",
         r"[\w~.-]{3} \dQ~ [\w~.-]{30,34} | \w{14}\.atlasv1\.[\w=-]{50,} | \b[[:xdigit:]]{32}-us\d{1,2}\b",
         looks_generated,
+    ),
+    // Any issuer's key that says in its prefix what it is, unless that is a publishable key or a session's id.
+    Rule::new(
+        "_api_ _key_ _pat_ _sk_ _secret_ _token_ _live_ _test_ _prod_",
+        r"\b [a-z]{2,12} _ (?: api|key|pat|sk|secret|token|live|test|prod ) _ [[:alnum:]]{24,}",
+        |key| !key.starts_with("pk_") && !key.starts_with("cs_") && key.rsplit('_').next().is_some_and(looks_generated),
+    ),
+    // Discord's and Airtable's tokens, and Amazon's secret key beside its id.
+    Rule::new(
+        ".",
+        r"\b (?: [MNO][\w-]{23,27} \. [\w-]{6} \. [\w-]{27,40} | pat\w{14} \. [[:xdigit:]]{64} ) \b",
+        looks_generated,
+    ),
+    Rule::new(
+        "AKIA ASIA",
+        r#"\b A[KS]IA [A-Z0-9]{16} [\s,:"']{1,4} ( [[:alnum:]+/]{40} ) (?: [^\w+/=]|$ )"#,
+        looks_generated,
+    ),
+    // A value that stands before its name, and the settings whose name does not say that they are secrets.
+    Rule::new(
+        "\"value\":",
+        r#""value":\s*"([^"\n]+)",\s*"(?: name|key )":\s*"[\w.-]* (?i-u: password|secret|token|api_?key )""#,
+        is_literal,
+    ),
+    Rule::new(
+        "sonar.login snmp-server rocommunity rwcommunity",
+        r#"(?: sonar\.login= | snmp-server\ community\  | r[ow]community\  ) ( [^\s"']+ )"#,
+        |value| is_literal(value) && is_unusual(value),
+    ),
+    // A network device's password, after the number of its encoding.
+    Rule::new(
+        "username enable",
+        r"\b (?: username\ [^\n]{1,60}?|enable ) \ (?: password|secret ) \ \d\ ( [^\s]+ )",
+        is_literal,
+    ),
+    // A user and a password in a note, as in `Login: admin / …`.
+    Rule::new(
+        "login zugang credentials creds identifiants anmeldedaten credenciales credenziali",
+        r#"\b (?i-u: login|zugang(?: sdaten )?|credentials|creds|identifiants|anmeldedaten|credenciales|credenziali )
+           (?: \ ?: | \ (?: are|sind|sont|with|mit ) ) \ + [\w.@-]+ (?: \ /\  | : ) ( [^\s"'/] [^\s"']* [^\s"'.,] )"#,
+        |password| is_literal(password) && is_unusual(password),
+    ),
+    // The key that signs or checks a message, as the second argument.
+    Rule::new(
+        "jwt. createHmac(",
+        r#"(?: jwt\.(?: sign|verify|encode|decode )|createHmac ) \( (?: \{[^{}\n]*\} | [\w.'"]+ ) ,\s* (?: "([^"\n]+)"|'([^'\n]+)' )"#,
+        is_literal,
     ),
     // OAuth's and Azure Functions' codes in a query.
     Rule::new("?code= &code=", r"[?&]code= ( [\w.~%/+=-]{20,} )", looks_generated),

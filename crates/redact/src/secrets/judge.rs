@@ -1,7 +1,7 @@
 //! Decides whether the value under a secret's name is the secret, or code, a reference or a sentence.
 
 use super::{
-    labels::{Kind, Label, Strength, mentions_secret},
+    labels::{Kind, Label, Strength, is_caption, mentions_secret},
     value::Value,
 };
 use crate::{
@@ -34,7 +34,8 @@ static KEYWORDS: Words = Words::new(
      valid changed updated unchanged rotated revoked accepted denied failed error ok set todo tbd n/a await new async
      self this function lambda yield return typeof match if not var let const mut ref str string text bytes int integer
      number bool boolean any object char varchar uuid usize u8 u16 u32 u64 i32 i64 uint32 uint64 int32 int64 float
-     option dict list required. erforderlich ungültig falsch geändert abgelaufen requis obligatoire invalide",
+     option dict list hashed encrypted generated provided supplied configured present absent skipped
+     erforderlich ungültig falsch geändert abgelaufen requis obligatoire invalide",
 );
 
 /// Small words, of which a sentence has some and a passphrase usually none.
@@ -49,15 +50,16 @@ static PROSE: Words = Words::new(
 static TECHNICAL: Pattern = Pattern::new(
     r"^(?i-u:
         (?: sha|md|aes|rsa|[hrep]s|base|utf|argon|pbkdf|oauth|ed|x|p|pkcs|ecdsa|hmac|blake|chacha|poly|tlsv?|ipv|u?int
-          | fido|rfc|iso|ntlmv|v|python|secp|curve|win|2fa ) [-_\#]? [\d.]{0,6} (?: id|[a-z]\d? )? (?: [-_/][\w/-]* )?
+          | fido|rfc|iso|ntlmv|v|python|secp|curve|win|2fa|http/ ) [-_\#]? [\d.]{0,6} (?: id|[a-z]\d? )? (?: [-_/][\w/-]* )?
       | \d+ [-_]? (?: bits?|bytes?|char\w*|digits?|days?|hours?|min\w*|ms|[smhdx]|st|nd|rd|th|zeichen )
-      | \d{4}-\d\d-\d\d [[:graph:]]* | \d+ (?: \.\d+ )+ )$",
+      | \d{4}-\d\d-\d\d [[:graph:]]* | \d+ (?: \.\d+ )+ | 0x[[:xdigit:]]{1,8} | \#[[:xdigit:]]{6} | 1password )$",
 );
 
 /// Values that say where a secret is, or that show where one would go.
 static REFERENCE: Pattern = Pattern::new(
     r"^(?: \$[({] | \{\{ | \{% | <% | \#\{ | %[({] | \$env: | @\{ | @Microsoft\. | \(\( | ENC[(\[] | arn: | projects/ | \$\d$ | \$[@*]$
         | (?: [a-z][a-z+]*:// | (?: env|file|fd|vault|ssm|secrets?|secretsmanager|keyring|ref )[:+] [^\ ]*$ )
+        | \(?\.[*+] | \(?\[\^ | \(?\x5c[SwWd][*+{] | \$\w+ (?: ->|::|\.\w+\( ) | [\w.-]+ [:/] \$\{?[A-Z_]+\}?$
         | (?: ~|\.{1,2} )/ | [A-Za-z]:[/\x5c] | @[\w./-]+\.[a-z]+$ | ![A-Za-z]+$
         | (?: \{[\w.:!?\[\]'()]*\}? | <[^>]*>? | \[[A-Za-z\ _-]*\] | %[A-Za-z_]\w*% | %[a-z] | :[a-z_]+ | \?+ | __[A-Z_]+__ | @[A-Z_]+@ )$
         | (?: [\w-]{0,12} (?: \*{3,}|•{3,}|\.{3}|… ) [\w-]{0,4} | (?: [a-z]+[-_] )* [xX]{3,}[xX-]* )$
@@ -68,7 +70,7 @@ static REFERENCE: Pattern = Pattern::new(
 
 /// The start of an expression: a call, an index, a path, a member or a PowerShell command.
 static EXPRESSION: Pattern = Pattern::new(
-    r"^(?: [&*!@]* ( [A-Za-z_]\w* ) (?: !?\( | \[ | \{ | :: | \??\.[A-Za-z_] | -> | \?$ ) | [(\[{|/=)\]}] | [&*][a-z_A-Z\[]+$
+    r"^(?: [&*!@]* ( [A-Za-z_]\w* ) (?: !?[(\[] | \{ | :: | \??\.[A-Za-z_] | -> | \?$ ) | [(\[{|/=)\]}] | [&*][a-z_A-Z\[]+$
         | &[a-z]+\d*$ | (?: Get|Read|New|Convert\w+|Invoke|Import|Remove|Stop|Restart|Start|Set )-[A-Z] )",
 );
 
@@ -96,6 +98,14 @@ pub(super) fn is_secret(label: &Label<'_>, value: &Value<'_>, syntax: Syntax) ->
         (Syntax::Loose, _) => text.len() >= 8 && looks_generated(text) && is_unusual(text) && !is_resource_name(text),
         (_, Strength::Certain) if is_quoted => !is_sentence(text) && !is_own_name(text, label),
         (_, Strength::Certain) => is_unusual(text) || is_secret_word(label, value, syntax),
+        _ if text.starts_with("Test") && label.name == "PASS" => false,
+        _ if label.may_hold_word() && is_plain_words(text) => {
+            if is_quoted {
+                !is_sentence(text) && !is_own_name(text, label)
+            } else {
+                is_set_word(label, value, syntax)
+            }
+        }
         _ => (is_unusual(text) && !is_resource_name(text)) || is_long_number(text),
     }
 }
@@ -128,8 +138,17 @@ pub(super) fn is_unusual(text: &str) -> bool {
 
 /// Whether the words are a passphrase, and no sentence about one.
 pub(super) fn is_passphrase(text: &str) -> bool {
-    let is_plain = |word: &str| word.chars().all(char::is_alphanumeric) && !PROSE.has(word) && !KEYWORDS.has(word);
+    let is_plain = |word: &str| word.chars().all(char::is_lowercase) && !PROSE.has(word) && !KEYWORDS.has(word);
     text.split(' ').count() >= 3 && text.split(' ').all(is_plain) && !mentions_secret(text)
+}
+
+fn is_plain_words(text: &str) -> bool {
+    text.len() >= 8 && text.chars().all(|letter| letter.is_alphabetic() || letter == ' ')
+}
+
+/// As in a connection string's `Pwd=tulipfield`. With spaces around its sign, the word could be a variable.
+fn is_set_word(label: &Label<'_>, value: &Value<'_>, syntax: Syntax) -> bool {
+    syntax == Syntax::Tight && label.kind == Kind::Password && is_secret_word(label, value, syntax)
 }
 
 fn is_path(text: &str) -> bool {
@@ -142,7 +161,10 @@ fn is_long_key(text: &str, label: &Label<'_>) -> bool {
     let is_setting = label.is_upper_case() && label.name.contains('_');
     let is_long = text.len() >= if is_setting { 10 } else { 16 };
     let is_name = if is_uuid(text) { !is_setting } else { is_resource_name(text) && !is_setting };
-    is_long && is_encoded && !is_name && looks_generated(text) && is_literal(text)
+    let is_word = |part: &&str| part.len() >= 4 && part.bytes().all(|byte| byte.is_ascii_lowercase());
+    let is_cache_key = text.split(['-', '_', '/']).filter(is_word).count() >= 2;
+    let is_pair = text.trim_end_matches('=').contains('=');
+    is_long && is_encoded && !is_name && !is_cache_key && !is_pair && looks_generated(text) && is_literal(text)
 }
 
 fn is_long_number(text: &str) -> bool {
@@ -164,12 +186,13 @@ fn is_program_like(text: &str, syntax: Syntax) -> bool {
     syntax == Syntax::Tight && !crate::shell::is_noise(text)
 }
 
-fn is_expression(text: &str) -> bool {
+pub(super) fn is_expression(text: &str) -> bool {
     let Some(groups) = EXPRESSION.regex().captures(text) else { return false };
     // A generated password may have a bracket or a full stop in it.
     match groups.get(1) {
         Some(name) => {
-            !text.split(|letter: char| !letter.is_alphanumeric()).any(looks_generated) && !is_dotted(text, name.end())
+            let is_random = |part: &str| looks_generated(part) && !mentions_secret(part);
+            !text.split(|letter: char| !letter.is_alphanumeric()).any(is_random) && !is_dotted(text, name.end())
         }
         None => !looks_generated(text),
     }
@@ -228,7 +251,7 @@ fn is_type(text: &str) -> bool {
 /// Whether a string repeats its label or names a variable, as in `ACCESS_TOKEN = "access_token"`.
 fn is_own_name(text: &str, label: &Label<'_>) -> bool {
     let is_variable_name = text.contains('_') && is_metavariable(text) && mentions_secret(text);
-    is_variable_name || (!has_digit(text) && identifier_words(text) == identifier_words(label.name))
+    is_variable_name || is_caption(text) || (!has_digit(text) && identifier_words(text) == identifier_words(label.name))
 }
 
 /// Whether a string is a caption or a message, as in `"password": "Enter your password"`.

@@ -11,7 +11,8 @@ use crate::{
 
 /// Every label holds one of these. Other scripts are listed in each letter case, since the search folds only ASCII.
 pub(super) const STEMS: &str = "pass pw secret token key auth cred cookie psk pin sig salt sess otp _pat mnemonic seed
-    kennw geheim schlüssel schluessel schlÜssel zugangs mdp jeton clé clef contrase clave senha chave chiave segret
+    appid
+    kennw geheim schlüssel schluessel schlÜssel zugangs mdp jeton clé clÉ cle_ clef contrase clave senha chave chiave segret
     segredo wachtwoord sleutel hasło haslo hasŁo heslo jelsz lösenord losenord adgangskode salasana parol lozinka geslo
     şifre Şifre sifre пароль Пароль ПАРОЛЬ токен Токен κωδικός Κωδικός 密码 密碼 密钥 口令 パスワード 비밀번호 암호 토큰";
 
@@ -20,9 +21,10 @@ const PASSWORD_ENDINGS: &str = "password passwd passphrase passcode passwort ken
     motdepasse contraseña contrasena wachtwoord lösenord losenord passord adgangskode salasana storepass keypass
     requirepass masterauth sshpass dbpass rootpw bindpw пароль 密码 密碼 口令 パスワード 비밀번호";
 static PASSWORDS: Words = Words::new(
-    "senha hasło haslo heslo jelszó jelszo parola parolă lozinka geslo şifre sifre κωδικός mdp pswd passw mnemonic 암호",
+    "senha hasło haslo heslo jelszó jelszo parola parolă lozinka geslo şifre sifre κωδικός mdp pswd passw mnemonic psk
+     암호",
 );
-static SHORT_PASSWORDS: Words = Words::new("pass pwd pw psk clave passe dbpwd dbpw userpwd userpass");
+static SHORT_PASSWORDS: Words = Words::new("pass pwd pw clave passe dbpwd dbpw userpwd userpass");
 
 const TOKEN_ENDINGS: &str = "secret token credential credentials geheimnis zugangsdaten токен 토큰 密钥";
 static TOKENS: Words = Words::new("jeton secreto segreto segredo geheim creds");
@@ -33,11 +35,16 @@ static KEYS: Words = Words::new("clé clef cle chave chiave");
 static SECRET_KEYS: Words = Words::new(
     "api access secret private priv signing account encryption decryption crypto master app application auth client
      license licence subscription shared preshared service role session hmac jwt aes admin consumer webhook deploy
-     functions storage unseal recovery zugangs zugriffs lizenz geheim",
+     functions storage unseal recovery zugangs zugriffs lizenz geheim wlan wifi wpa netzwerk",
 );
 
+/// The same, in the languages that put the word for a key first.
+static SECRET_KEYS_AFTER: Words = Words::new("api secrète secrete privée privee accès acces secreta segreta privata");
+
 /// Names that only sometimes stand for a secret.
-static DOUBTFUL: Words = Words::new("auth sig signature salt sessionid sessid phpsessid jsessionid pat seed");
+static DOUBTFUL: Words = Words::new(
+    "auth sig signature signing salt sessionid sessid phpsessid jsessionid pat seed appid keys tokens secrets passwords",
+);
 static CODES: Words = Words::new("pin otp totp pincode");
 
 /// The words before a label that make it something else: a public key, a cursor, a switch or a tokenizer's symbol.
@@ -46,7 +53,7 @@ static HARMLESS_BEFORE: Words = Words::new(
      unique index map lookup group host kms project issue translation page next continuation pagination sync cursor
      cancellation cancel max min num total per eos bos pad unk sep cls mask stop start end no ask has is use show hide
      allow require enable disable skip forgot prompt needs with without invalid unexpected missing unknown expected
-     first second last render multi single low high random",
+     first second last render multi single low high random recv gpg",
 );
 
 /// The words after a label that make it a fact about the secret.
@@ -62,7 +69,8 @@ static HARMLESS_AFTER: Words = Words::new(
 /// The words after a label that change nothing.
 static QUALIFIERS: Words = Words::new(
     "prod production dev development test staging stage live local qa old new current default admin root db value val
-     string str plain plaintext raw b base hex data confirm confirmation primary secondary backup api v",
+     string str plain plaintext raw b base hex data confirm confirmation primary secondary backup api v d accès acceso de secrète
+     privée secreta segreta",
 );
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -116,6 +124,11 @@ impl<'a> Label<'a> {
         Some(Self { name, kind, strength, is_secret_member: is_token || strength == Strength::Certain })
     }
 
+    /// Whether people choose its value, which may then be a plain word although the label leaves doubt.
+    pub fn may_hold_word(&self) -> bool {
+        ["pass", "pwd", "pw", "secret"].iter().any(|name| self.name.eq_ignore_ascii_case(name))
+    }
+
     /// Whether it is written as environment variables are.
     pub fn is_upper_case(&self) -> bool {
         !self.name.contains(char::is_lowercase)
@@ -125,8 +138,15 @@ impl<'a> Label<'a> {
 /// Whether a value speaks of a secret, as the variable `new_password` does, and so is likely to be none itself.
 pub(super) fn mentions_secret(value: &str) -> bool {
     let words = identifier_words(value);
-    let is_telling = |at: usize| meaning(&words[..=at], value).is_some() || ["tokens", "tok"].contains(&&*words[at]);
+    let is_telling = |at: usize| meaning(&words[..=at], value).is_some() || words[at] == "tok";
     (0..words.len()).any(is_telling)
+}
+
+/// Whether a word is the caption of a password's field, in any language.
+pub(super) fn is_caption(word: &str) -> bool {
+    let lower = word.to_lowercase();
+    let is_capitalised = word.starts_with(char::is_uppercase) && word.ends_with(char::is_lowercase);
+    is_capitalised && (PASSWORDS.has(&lower) || PASSWORD_ENDINGS.split_whitespace().any(|ending| ending == lower))
 }
 
 fn has_stem(name: &str) -> bool {
@@ -158,7 +178,7 @@ fn meaning(words: &[String], name: &str) -> Option<(Kind, Strength)> {
             .then_some((Kind::Token, if is_secret { Strength::Certain } else { Strength::Weak }))
     } else if CODES.has(word) {
         Some((Kind::Code, Strength::Likely))
-    } else if word == "auth" || (word == "api" && before.last().is_some_and(|word| KEYS.has(word))) {
+    } else if word == "auth" || (before.iter().any(|word| KEYS.has(word)) && SECRET_KEYS_AFTER.has(word)) {
         Some((Kind::Token, Strength::Likely))
     } else {
         let is_doubtful = KEYS.has(word) || DOUBTFUL.has(word) || word == "authorization" || word == "cookie";

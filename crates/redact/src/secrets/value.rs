@@ -66,6 +66,14 @@ impl<'a> Value<'a> {
         (!may_close || is_one_word).then_some(value)
     }
 
+    /// ODBC puts a password in braces. A template's variable has them too, but is spelt like a name.
+    pub fn without_braces(self) -> Self {
+        match self.text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).filter(|inner| is_noise(inner)) {
+            Some(text) => Self { text, start: self.start + 1, ..self },
+            None => self,
+        }
+    }
+
     pub fn range(&self) -> Range<usize> {
         self.start..self.end()
     }
@@ -98,6 +106,8 @@ impl<'a> Value<'a> {
         }
         let end = if text[start..].starts_with(char::is_whitespace) && open != "«" { start } else { end };
         let start = end - text[start..end].trim_start().len();
+        // French puts spaces inside its quotation marks.
+        let end = if open == "«" { start + text[start..end].trim_end().len() } else { end };
         Self { text: &text[start..end], start, quote: open, after: &text[end..] }
     }
 

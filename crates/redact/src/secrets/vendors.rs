@@ -3,7 +3,7 @@
 use super::Rule;
 use crate::text::looks_generated;
 
-pub(super) static RULES: [Rule; 16] = [
+pub(super) static RULES: [Rule; 18] = [
     Rule::new("whosent_", r"\b whosent_[a-z]+_[\w-]{43}", always),
     // JSON Web Tokens, signed or encrypted, and PASETO.
     Rule::new("eyJ", r"\b eyJ[\w-]{8,} \. [\w-]* \. [\w-]* (?: \.[\w-]{8,}\.[\w-]{8,} )?", always),
@@ -85,6 +85,20 @@ pub(super) static RULES: [Rule; 16] = [
         r"\b (?: (?: glsa|glc|sntry[su]|sq[pua]|phx|CCIPAT|bkua|sgp )_[\w+/=]{30,} | NR(?: AK|II )-[\w-]{25,}
                | dt0c01\.\w{24}\.\w{60,} )",
         has_random_part,
+    ),
+    // Twilio, Meta, OpenShift and Yandex, whose prefixes are short.
+    Rule::new(
+        "SK EAA sha256~ AQVN",
+        r"\b (?: SK[[:xdigit:]]{32}\b | EAA[A-Za-z][[:alnum:]]{100,} | sha256~[\w-]{43} | AQVN[\w-]{35,38}\b )",
+        has_random_part,
+    ),
+    // Smaller services.
+    Rule::new(
+        "rpa_ pnu_ rdme_ duffel_ shippo_ ico- tfp_ fio-u- p8e- s-s4t2 EZAK EZTK FLWSECK api_org_ hcaik_ ory_ pdl_
+         xpl_ waka_ dvc_ cfut_ cfat_",
+        r"\b (?: (?: rpa|pnu|rdme|duffel|shippo|tfp|api_org|hcaik|ory|pdl|xpl|waka|dvc|cf[ua]t )_
+               | (?: ico|fio-u|p8e|s-s4t2(?: ud|af )|FLWSECK(?: _TEST )? )- | EZ[AT]K ) [\w-]{30,}",
+        |token| has_random_part(token) && looks_generated(token),
     ),
     // Office tools: Linear, Notion, Figma, Postman, HubSpot, Dropbox, Contentful and Mapbox.
     Rule::new(
