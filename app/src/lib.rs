@@ -49,6 +49,8 @@ fn App() -> impl IntoView {
                     <Route path=path!("aliases") view=page(|| AliasesPage().into_any()) />
                     <Route path=path!("approvals") view=page(|| ApprovalsPage().into_any()) />
                     <Route path=path!("people") view=page(|| PeoplePage().into_any()) />
+                    <Route path=path!("requests") view=page(|| RequestsPage().into_any()) />
+                    <Route path=path!("requests/:index") view=page(|| RequestPage().into_any()) />
                     <Route path=path!("verify") view=page(|| VerifyFilePage().into_any()) />
                     <Route path=path!("lab") view=page(|| LabPage().into_any()) />
                     <Route path=path!("account") view=page(|| AccountPage().into_any()) />
@@ -61,6 +63,9 @@ fn App() -> impl IntoView {
                     <Route path=path!("systems/:system/access") view=page(|| AccessPage().into_any()) />
                     <Route path=path!("systems/:system/holds") view=page(|| HoldsPage().into_any()) />
                     <Route path=path!("systems/:system/policy") view=page(|| PolicyPage().into_any()) />
+                    <Route path=path!("systems/:system/data") view=page(|| InventoryPage().into_any()) />
+                    <Route path=path!("systems/:system/candidates") view=page(|| CandidatesPage().into_any()) />
+                    <Route path=path!("systems/:system/affected") view=page(|| AffectedPage().into_any()) />
                     <Route path=path!("systems/:system") view=page(|| OverviewPage().into_any()) />
                     <Route path=path!("systems/:system/records") view=page(|| RecordsPage().into_any()) />
                     <Route path=path!("systems/:system/records/:index") view=page(|| RecordPage().into_any()) />

@@ -26,6 +26,18 @@ impl Place {
         place
     }
 
+    /// `name` is the filter `person` or `about`.
+    pub fn with_person(&self, name: &str, subject: &str, issuer: Option<&str>) -> Self {
+        let mut place = self.clone();
+        place.terms.retain(|(set, _)| set != name && set != "issuer");
+        issuer.into_iter().fold(place.with(name, subject), |place, issuer| place.with("issuer", issuer))
+    }
+
+    /// The page of what the system did about that person.
+    pub fn affected(&self, pseudonym: &str) -> String {
+        Self::of(&self.system).with("about", pseudonym).page("affected")
+    }
+
     pub fn term(&self, name: &str) -> Option<&str> {
         self.terms.iter().find(|(set, _)| set == name).map(|(_, value)| value.as_str())
     }

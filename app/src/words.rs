@@ -51,6 +51,7 @@ pub fn contents(name: PartName) -> &'static str {
     match name {
         PartName::Facts => "Agents, tool, outcome and grades",
         PartName::Person => "Who the person is",
+        PartName::About => "Pseudonyms of the people whom it affects",
         PartName::Summary => "The readable text",
         PartName::Proof => "Directive and tokens",
         PartName::Digest => "A hash of the arguments or result",

@@ -14,6 +14,7 @@ use whosent_ledger::{Ledger, Notice, Webhook};
 use crate::{anchoring, clock, telemetry::record_ended_traces};
 
 pub const RETENTION: &str = "retention";
+const UNFINISHED_ERASURES: &str = "erasures";
 const BETWEEN_CHECKS: Duration = Duration::from_secs(60);
 /// Each run writes a record for each part that it removes, so running more often would fill the log with those.
 const BETWEEN_RETENTIONS: TimeDelta = TimeDelta::hours(6);
@@ -80,6 +81,9 @@ async fn retain(ledger: &Ledger) {
                 jump.num_hours()
             );
             continue;
+        }
+        if let Err(error) = ledger.run_job(UNFINISHED_ERASURES, TimeDelta::zero(), ledger.finish_erasures()).await {
+            tracing::error!("an erasure could not be finished: {error}");
         }
         // A log that fails holds up no other, and fails the job, which is then tried again soon.
         let run = async { ledger.run_retention(false).await?.into_iter().try_for_each(|run| run.map(drop)) };

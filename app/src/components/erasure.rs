@@ -11,7 +11,36 @@ pub struct Receipt {
     system: String,
     request: u64,
     is_complete: bool,
+    has_candidates: bool,
     lines: Vec<String>,
+}
+
+#[cfg(feature = "ssr")]
+impl Receipt {
+    pub fn of(system: String, erased: &whosent_ledger::Erased) -> Self {
+        Self {
+            system,
+            request: erased.request,
+            is_complete: erased.is_complete,
+            has_candidates: erased.candidates > 0,
+            lines: erased.in_words(),
+        }
+    }
+}
+
+impl Receipt {
+    pub fn shown(self) -> AnyView {
+        let Self { system, request, is_complete, has_candidates, lines } = self;
+        let place = Place::of(&system);
+        view! {
+            <div class="notice stack" class:warn=!is_complete || has_candidates role="status">
+                {lines.into_iter().map(|line| view! { <p>{line}</p> }).collect_view()}
+                <a href=place.record(request)>{format!("Request #{request}, with its removals")}</a>
+                {has_candidates.then(|| view! { <a href=place.page("candidates")>"Review the candidates"</a> })}
+            </div>
+        }
+        .into_any()
+    }
 }
 
 #[server(endpoint = "erase")]
@@ -30,12 +59,7 @@ pub async fn erase(
             None => Erasing::Records(record.into_iter().collect()),
         };
         let erased = ledger.erase(&by, &system, erasing, &reason.unwrap_or_default()).await?;
-        Ok(Receipt {
-            system,
-            request: erased.request,
-            is_complete: erased.postponed.is_empty(),
-            lines: erased.in_words(),
-        })
+        Ok(Receipt::of(system, &erased))
     })
     .await
 }
@@ -88,14 +112,6 @@ pub fn erase_form(
 }
 
 pub fn erasure_receipt(erase: ServerAction<Erase>) -> AnyView {
-    let receipt = move || {
-        let Receipt { system, request, is_complete, lines } = erase.value().get()?.ok()?;
-        Some(view! {
-            <div class="notice stack" class:warn=!is_complete role="status">
-                {lines.into_iter().map(|line| view! { <p>{line}</p> }).collect_view()}
-                <a href=Place::of(&system).record(request)>{format!("Request #{request}, with its removals")}</a>
-            </div>
-        })
-    };
+    let receipt = move || erase.value().get()?.ok().map(Receipt::shown);
     view! { <Refusal of=erase.value() /> {receipt} }.into_any()
 }

@@ -14,7 +14,11 @@ async fn export_progress() -> Result<Option<(u64, u64)>, Problem> {
 
 /// Exports of exactly what the page's filters select.
 #[component]
-pub fn ExportLinks(place: Place) -> impl IntoView {
+pub fn ExportLinks(
+    place: Place,
+    /// Whether the system's free text is in an export only if it is asked for.
+    offers_text: bool,
+) -> impl IntoView {
     let formats = [
         ("pack", "Evidence pack", "The report, the CSV and the signed records, for anyone to verify and recompute"),
         ("pdf", "PDF report", "Provisions, totals, persons, exceptions and the checkpoint"),
@@ -23,8 +27,11 @@ pub fn ExportLinks(place: Place) -> impl IntoView {
         ("ocsf", "OCSF", "JSON Lines for a SIEM"),
     ];
     let progress = RwSignal::new(None);
+    let with_text = RwSignal::new(false);
     let link = |(format, text, about): (&'static str, &'static str, &'static str)| {
-        let href = place.with("zone", Visit::zone()).with("format", format).api("export");
+        let place = place.with("zone", Visit::zone()).with("format", format);
+        let href =
+            move || if with_text.get() { place.with("text", "include").api("export") } else { place.api("export") };
         view! {
             <a class="button" rel="external" href=href on:click=move |_| follow(progress) title=format!("{about}. The export is recorded in the log.")>
                 <Icon shape=Shape::Download />
@@ -38,7 +45,10 @@ pub fn ExportLinks(place: Place) -> impl IntoView {
             .get()
             .map(|(done, all): (u64, u64)| view! { <progress value=done max=all.max(1) aria-label="Export" /> })
     };
-    view! { <div class="actions" role="group" aria-label="Export">{bar}{links}</div> }
+    let text = offers_text.then(|| {
+        view! { <label class="tick" title="Otherwise it is left out. The export's record says which."><input type="checkbox" bind:checked=with_text />"With free text"</label> }
+    });
+    view! { <div class="actions" role="group" aria-label="Export">{bar}{text}{links}</div> }
 }
 
 /// Asks again until the export has ended, or the page is left.

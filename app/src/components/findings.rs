@@ -34,11 +34,21 @@ fn scope(verdict: &Verdict, log: &Log) -> AnyView {
 
 pub fn findings(verdict: &Verdict) -> AnyView {
     let complete = match &verdict.coverage {
-        Some(Coverage::Run { run, complete_until, late }) => {
+        Some(Coverage::Run { run, complete_until, late, withheld_outside }) => {
             let period = period_in_words(Period { from: run.from, to: Some(*complete_until) });
             let late =
                 (*late > 0).then(|| format!(" Also {} written later, which may not be all.", counted(*late, "record")));
-            format!("It holds every record that was written {period}.{}", late.unwrap_or_default())
+            let withheld = (*withheld_outside > 0).then(|| {
+                format!(
+                    " The content of {} that occurred outside the period is withheld.",
+                    counted(*withheld_outside, "record")
+                )
+            });
+            format!(
+                "It holds every record that was written {period}.{}{}",
+                late.unwrap_or_default(),
+                withheld.unwrap_or_default()
+            )
         }
         _ => String::new(),
     };

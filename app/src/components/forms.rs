@@ -51,8 +51,10 @@ pub fn PeriodFields(period: Period) -> impl IntoView {
 /// Chooses a session, a person or a period, on that page of the system.
 #[component]
 pub fn ExtentForm(place: Place, page: &'static str, button: &'static str) -> impl IntoView {
-    let typed = ["session", "person"].map(|name| {
-        view! { <label><span>{label(name)}</span><input name=name value=place.term(name).map(str::to_owned) spellcheck="false" /></label> }
+    let typed = ["session", "person", "issuer"].map(|name| {
+        let value = place.term(name).or(place.term("about").filter(|_| name == "person"));
+        let text = if name == "issuer" { "Issuer, if the subject is shared".into() } else { label(name) };
+        view! { <label><span>{text}</span><input name=name value=value.map(str::to_owned) spellcheck="false" /></label> }
     });
     let period = place.period;
     view! {

@@ -54,7 +54,7 @@ fn navigation(visit: Visit) -> AnyView {
             {visit.logs.into_iter().map(|(name, title)| log_links(&name, title)).collect_view()}
             <div class="group">
                 <A href="/my-agents"><Icon shape=Shape::Agent />"My agents"</A>
-                {visit.handles_requests.then(|| view! { <A href="/people"><Icon shape=Shape::List />"A person's requests"</A> })}
+                {visit.handles_requests.then(|| view! { <A href="/requests"><Icon shape=Shape::List />"Data subject requests"</A><A href="/people"><Icon shape=Shape::Eye />"Find a person"</A> })}
                 {visit.links_identities.then(|| view! { <A href="/aliases"><Icon shape=Shape::Person />"Aliases"</A> })}
                 {(visit.handles_requests || visit.administers).then(|| view! { <A href="/approvals"><Icon shape=Shape::Lock />"Approvals"</A> })}
                 <A href="/verify"><Icon shape=Shape::File />"Verify a file"</A>
@@ -80,6 +80,7 @@ fn log_links(name: &str, title: String) -> AnyView {
         ("access", Shape::Lock, "Access"),
         ("holds", Shape::File, "Holds"),
         ("policy", Shape::Settings, "Policy"),
+        ("data", Shape::List, "Data inventory"),
     ];
     let link = |(page, shape, text)| view! { <A href=place.page(page)><Icon shape=shape />{text}</A> };
     let governance = (!name.starts_with('_')).then(|| Vec::from(pages.map(link)));

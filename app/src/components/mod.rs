@@ -1,6 +1,7 @@
 //! What several pages share.
 
 mod badges;
+mod corrections;
 mod document;
 mod erasure;
 mod export;
@@ -9,10 +10,12 @@ mod fields;
 mod findings;
 mod forms;
 mod frame;
+mod free_text;
 mod hole;
 mod icon;
 mod issuer_keys;
 mod loading;
+mod namesakes;
 mod record_table;
 mod server_form;
 mod vanished;
@@ -20,18 +23,21 @@ mod verdict;
 mod watch;
 
 pub use badges::{AttributionBadge, AuthorisationBadge, Time, badge_of_outcome, outcome_badge};
+pub use corrections::corrections;
 pub use document::document;
-pub use erasure::{Erase, erase_form, erasure_preview, erasure_receipt};
+pub use erasure::{Erase, Receipt, erase_form, erasure_preview, erasure_receipt};
 pub use export::ExportLinks;
 pub use feedback::{Refusal, RoleLimit, ShownOnce};
 pub use fields::{ask_first, choice_field, date_field, field, hidden, lines_field, secret_field, tick, time_field};
 pub use findings::findings;
 pub use forms::{ExtentForm, PeriodFields, QueryForm, follow};
 pub use frame::{Frame, PageHeading, is_live};
+pub use free_text::{OpenText, TextOf, is_unopened, text_opener};
 pub use hole::hole_notice;
 pub use icon::{Icon, Shape};
 pub use issuer_keys::IssuerKeysForm;
 pub use loading::loaded;
+pub use namesakes::{Namesake, namesakes};
 pub use record_table::RecordTable;
 pub use server_form::ServerForm;
 pub use verdict::{KeyForm, PolicyForm, VerdictBanner, step};

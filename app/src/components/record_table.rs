@@ -1,7 +1,7 @@
 use leptos::prelude::*;
-use whosent_evidence::{Attribution, Authorisation, Facts, PartName, Record};
+use whosent_evidence::{Absence, Attribution, Authorisation, Facts, PartName, PartState, Record};
 
-use super::{AttributionBadge, AuthorisationBadge, Time, outcome_badge};
+use super::{AttributionBadge, AuthorisationBadge, Time, corrections, is_unopened, outcome_badge};
 use crate::{
     Visit,
     links::Place,
@@ -41,7 +41,7 @@ fn row(place: &Place, record: Record) -> AnyView {
                 {facts.attribution.map(|grade: Attribution| view! { <AttributionBadge grade=grade /> })}
             </td>
             <td>{facts.agents.split_last().map(|(acted, before)| agent(acted, before))}</td>
-            <td>{what(&record, &facts)}</td>
+            <td>{what(&record, &facts)}{corrections(place, &record.corrections)}</td>
             <td>
                 {record.is_damaged().then(|| view! { <span class="badge bad">"Damaged"</span> })}
                 {(!facts.contradicts.is_empty()).then(|| view! { <span class="badge bad">"Reports disagree"</span> })}
@@ -54,7 +54,10 @@ fn row(place: &Place, record: Record) -> AnyView {
 }
 
 fn removed(record: &Record, part: PartName) -> Option<String> {
-    record.part(part)?.removed().map(label)
+    match record.part(part)? {
+        PartState::Absent(Absence::Restricted) => Some("Restricted".into()),
+        state => state.removed().map(label),
+    }
 }
 
 /// The one that acted comes first, so that a long chain does not push it out of sight.
@@ -70,6 +73,7 @@ fn what(record: &Record, facts: &Facts) -> AnyView {
     let heading = view! { <div class="clip"><code>{facts.tool.clone()}</code>" "<bdi>{object}</bdi></div> };
     let text = match &record.summary {
         Some(summary) => Some(summary.text.clone()),
+        None if is_unopened(record) => (!has_heading).then(|| "Its text is closed".into()),
         None if record.is_sealed() => Some("Encrypted by the sender; no readable copy exists".into()),
         None => removed(record, PartName::Summary).or(facts.hole.map(|hole| hole.gap.missing().into())),
     };

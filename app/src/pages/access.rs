@@ -43,6 +43,7 @@ struct Listed {
     index: u64,
     holder: String,
     extent: String,
+    aliases: Vec<String>,
     records: Place,
     reason: String,
     ticket: String,
@@ -64,6 +65,7 @@ async fn load_access(system: String, query: Option<String>) -> Result<Access, Pr
         let grants = ledger.grants(&by, &system).await?.into_iter().map(|(index, grant)| Listed {
             index,
             state: grant.state(ledger.now()).to_string(),
+            aliases: grant.aliases(),
             awaits_review: grant.awaits_review(),
             next_steps: grant.next_steps(&by, &system, ledger.now()).iter().map(ToString::to_string).collect(),
             steps: grant.steps.into_iter().map(|(step, by, time)| (step.to_string(), by, time)).collect(),
@@ -256,6 +258,7 @@ fn item(grant: Listed, place: &Place, step: ServerAction<TakeStep>) -> AnyView {
             <p>
                 <strong>{grant.holder}</strong>{format!(", for {}: ", counted(grant.minutes.into(), "minute"))}
                 <a href=grant.records.records()>{grant.extent}</a>
+                {(!grant.aliases.is_empty()).then(|| format!(", who is also {}", grant.aliases.join(" and ")))}
                 {until.map(|until| view! { ", until "<Time time=until /> })}
             </p>
             <p>{format!("{}: {}", grant.ticket, sentence(&grant.reason))}</p>

@@ -28,6 +28,7 @@ pub struct Holds {
 #[derive(Clone, Serialize, Deserialize)]
 struct Listed {
     index: u64,
+    is_restriction: bool,
     extent: String,
     records: Place,
     reason: String,
@@ -48,6 +49,7 @@ async fn load_holds(system: String, query: Option<String>) -> Result<Holds, Prob
         let released: Vec<_> = released.map(|&(index, _)| whosent_ledger::Postponed::Hold(index)).collect();
         let holds = holds.into_iter().map(|(index, hold)| Listed {
             index,
+            is_restriction: hold.is_restriction,
             is_overdue: hold.is_overdue(ledger.now()),
             extent: hold.extent.to_string(),
             records: place_of(&system, &hold.extent),
@@ -65,7 +67,7 @@ async fn load_holds(system: String, query: Option<String>) -> Result<Holds, Prob
         let (query, may_review) = (Query::parse(&text, request.zone(), &[])?, by.governs(&system));
         let extent = query.extent()?.unwrap_or(whosent_ledger::Extent::SYSTEM);
         let reader = ledger.reader(&by, &system).await?;
-        let covered = reader.count(&query.filter).await?;
+        let covered = reader.count(&extent.filter()).await?;
         Ok(Holds {
             place: query.place(&system),
             periods: reader.periods().into(),
@@ -123,7 +125,7 @@ pub fn HoldsPage() -> impl IntoView {
             <RoleLimit periods=periods />
             <section class="card stack" aria-label="Holds">
                 <h2>"Holds"</h2>
-                <p class="muted">"Nothing that a hold covers expires or is erased until the hold is released."</p>
+                <p class="muted">"Nothing that a hold covers expires or is erased until the hold is released. A restriction also withholds the content of what it covers."</p>
                 <Refusal of=review.value() />
                 {none}
                 <ul class="cases">{items}</ul>
@@ -148,7 +150,10 @@ fn item(hold: Listed, place: &Place, review: Option<ServerAction<ReviewHold>>) -
     };
     let forms = review.filter(|_| hold.released.is_none()).map(|review| {
         let (kept, released) = (which(), which());
-        let question = "Release this hold? What it kept can then expire or be erased.".into();
+        let question = match hold.is_restriction {
+            true => "Lift this restriction? The person must be told first. Their records can then be read, expire or be erased.".into(),
+            false => "Release this hold? What it kept can then expire or be erased.".into(),
+        };
         view! {
             <div class="actions">
                 <ServerForm action=review class="inline">{kept}{date_field("review", "Next review")}<button>"Keep it"</button></ServerForm>
@@ -159,7 +164,7 @@ fn item(hold: Listed, place: &Place, review: Option<ServerAction<ReviewHold>>) -
     view! {
         <li>
             <div class="step-heading">
-                <a href=place.record(hold.index)>{format!("Hold #{}", hold.index)}</a>
+                <a href=place.record(hold.index)>{format!("{} #{}", if hold.is_restriction { "Restriction" } else { "Hold" }, hold.index)}</a>
                 <span class=class>{state}</span>
                 <Time time=hold.placed />
             </div>

@@ -15,7 +15,7 @@ use crate::{
 pub struct Mine {
     directives: Vec<Directed>,
     actions: Vec<Actions>,
-    /// When their guarded data was read, and what was read why.
+    /// When someone looked at them, and for what. Newest first.
     openings: Vec<(Timestamp, String)>,
 }
 
@@ -62,14 +62,18 @@ async fn load_mine(system: Option<String>, cursor: Option<String>) -> Result<Min
             (
                 one.time,
                 format!(
-                    "{} of {}, {how}. Reason: {}.",
+                    "The detail of {} in {} was read, {how}. Reason: {}.",
                     crate::words::counted(one.records, "record"),
                     one.system,
                     one.reason
                 ),
             )
         });
-        let mut mine = Mine { directives: directives.collect(), actions: Vec::new(), openings: openings.collect() };
+        let lookups = ledger.own_lookups(&viewer).await?.into_iter();
+        let lookups = lookups.map(|one| (one.time, format!("In {}: {}.", one.system, one.purpose.told_to_person())));
+        let mut mine =
+            Mine { directives: directives.collect(), actions: Vec::new(), openings: openings.chain(lookups).collect() };
+        mine.openings.sort_by(|one, other| other.cmp(one));
         for own in ledger.own_actions(&viewer).await? {
             let (name, title) = own.system();
             let after = cursor.as_deref().filter(|_| system.as_deref() == Some(name)).map(str::parse).transpose()?;
@@ -160,7 +164,7 @@ fn row(one: Directed, revoke: ServerAction<RevokeDirective>) -> AnyView {
 fn opened(openings: Vec<(Timestamp, String)>) -> AnyView {
     let items =
         openings.into_iter().map(|(time, what)| view! { <li><Time time=time /><p>{what}</p></li> }).collect_view();
-    view! { <section class="card stack"><h2>"When your guarded data was read"</h2><ul class="cases">{items}</ul></section> }.into_any()
+    view! { <section class="card stack"><h2>"When someone looked at your records"</h2><ul class="cases">{items}</ul></section> }.into_any()
 }
 
 fn done(Actions { system, title, records, next }: Actions) -> AnyView {

@@ -1,4 +1,4 @@
-//! A person's requests: finds them across their aliases, exports their records, and erases them.
+//! Finds a person across systems and aliases, and restricts or erases them.
 
 use leptos::prelude::*;
 use leptos_router::hooks::use_query_map;
@@ -8,117 +8,198 @@ use whosent_evidence::{Period, Timestamp, figures::Identity};
 use crate::{
     Problem, Visit,
     components::{
-        Erase, Icon, PageHeading, QueryForm, Shape, Time, erase_form, erasure_preview, erasure_receipt, hidden, loaded,
+        Erase, Icon, PageHeading, QueryForm, Refusal, ServerForm, Shape, Time, date_field, erase_form, erasure_preview,
+        erasure_receipt, field, hidden, loaded,
     },
-    links::Place,
+    links::{Place, with_query},
     time::Local,
-    words::{counted, sentence},
+    words::counted,
 };
 
+const LOOKS_LISTED: usize = 10;
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Search {
+    found: Vec<Found>,
+    /// Other subjects that may be meant.
+    similar: Vec<String>,
+}
+
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Found {
+struct Found {
     system: String,
+    /// What finds this person alone.
+    chosen: Identity,
+    names: Vec<String>,
     identities: Vec<Identity>,
+    pseudonyms: Vec<String>,
     records: u64,
     period: Period,
-    /// Each grant that their guarded parts were read under: its request, its last read, how many records, and why.
-    openings: Vec<(u64, Timestamp, u64, String)>,
+    is_restricted: bool,
+    /// Newest first, each with its record and in words.
+    looks: Vec<(Timestamp, u64, String)>,
 }
 
 #[server(endpoint = "find-person")]
-async fn find_person(subject: Option<String>) -> Result<Vec<Found>, Problem> {
+async fn find_person(subject: Option<String>, issuer: Option<String>) -> Result<Search, Problem> {
+    use crate::server::filled;
     crate::server::respond(|request| async move {
-        let found =
-            request.ledger().find_person(&request.viewer().await?, &subject.unwrap_or_default()).await?.into_iter();
-        Ok(found
-            .map(|one| Found {
-                system: one.system,
-                identities: Vec::from_iter(one.identities),
-                records: one.records,
-                period: one.period,
-                openings: one
-                    .openings
-                    .into_iter()
-                    .map(|read| (read.request, read.time, read.records, read.reason))
-                    .collect(),
-            })
-            .collect())
+        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        let query =
+            whosent_ledger::PersonQuery { subject: filled(subject).unwrap_or_default(), issuer: filled(issuer) };
+        let found = ledger.find_person(&by, &query).await?.into_iter().map(Found::of).collect();
+        Ok(Search { found, similar: Vec::from_iter(ledger.similar_to(&by, &query.subject).await?) })
     })
     .await
 }
 
+#[server(endpoint = "restrict")]
+async fn restrict(
+    system: String,
+    subject: String,
+    issuer: Option<String>,
+    reason: Option<String>,
+    review: Option<String>,
+) -> Result<(), Problem> {
+    crate::server::respond(|request| async move {
+        let by = request.viewer().await?;
+        let person = whosent_ledger::PersonQuery { subject, issuer: crate::server::filled(issuer) };
+        let review = whosent_ledger::parse_time(&review.unwrap_or_default(), request.zone())?;
+        let system = whosent_ledger::system_of(&system);
+        Ok(request.ledger().restrict(&by, system, person, &reason.unwrap_or_default(), review).await.map(drop)?)
+    })
+    .await
+}
+
+#[cfg(feature = "ssr")]
+impl Found {
+    fn of(person: whosent_ledger::FoundPerson) -> Self {
+        let lookups =
+            person.lookups.iter().map(|lookup| (lookup.time, lookup.index, format!("{}.", lookup.purpose.meaning())));
+        let openings = person.openings.iter().map(|read| {
+            let reason = crate::words::sentence(&read.reason);
+            (read.time, read.request, format!("The detail of {} was read. {reason}", counted(read.records, "record")))
+        });
+        let mut looks: Vec<_> = lookups.chain(openings).collect();
+        looks.sort_by(|one, other| other.cmp(one));
+        Self {
+            system: person.system,
+            chosen: (person.query.subject, person.query.issuer),
+            names: Vec::from_iter(person.names),
+            identities: Vec::from_iter(person.identities),
+            pseudonyms: Vec::from_iter(person.pseudonyms),
+            records: person.records,
+            period: person.period,
+            is_restricted: person.is_restricted,
+            looks,
+        }
+    }
+}
+
 #[component]
 pub fn PeoplePage() -> impl IntoView {
-    let (query, erase) = (use_query_map(), ServerAction::<Erase>::new());
-    let subject = move || query.with(|query| query.get("subject")).map(|subject| subject.trim().to_owned());
-    let draw = move |found: Vec<Found>| {
-        let (asked, typed) = (subject().unwrap_or_default(), subject());
-        let nobody = (found.is_empty() && !asked.is_empty()).then(|| {
-            view! { <section class="card empty"><h2>"No agent acted for this subject"</h2><p>"A subject is matched whole, and by case, in the systems that you govern. Full names, and people who are only mentioned in a text, were not searched: Whosent may still hold something about them."</p></section> }
+    let query = use_query_map();
+    let (erase, restrict) = (ServerAction::<Erase>::new(), ServerAction::<Restrict>::new());
+    let asked = move || query.with(|query| (query.get("subject"), query.get("issuer")));
+    let draw = move |Search { found, similar }| {
+        let (typed, _) = asked();
+        let nobody = (found.is_empty() && typed.is_some()).then(|| {
+            view! { <section class="card empty"><h2>"No record is this person's"</h2><p>"In the systems that you govern, no agent acted for this subject and no record is about it. Names, and people who are only mentioned in a text, were not searched: Whosent may still hold something about them."</p></section> }
         });
+        let is_shared = found.windows(2).any(|pair| pair[0].system == pair[1].system);
         view! {
-            <PageHeading title="A person's requests" />
+            <PageHeading title="Find a person" />
             <QueryForm path="/people".into() class="card inline">
-                <label><span>"Subject: the id or address that their records carry"</span><input name="subject" value=typed required placeholder="ada@example.com" /></label>
+                <label><span>"Their id, e-mail address or pseudonym"</span><input name="subject" value=typed required placeholder="ada@example.com" /></label>
                 <button class="primary">"Find"</button>
+                <span class="muted">"Each look is on record, and the person can see when it was."</span>
             </QueryForm>
             {erasure_receipt(erase)}
+            <Refusal of=restrict.value() />
             {nobody}
-            {found.into_iter().map(|found| card(found, &asked, erase)).collect_view()}
+            {(!similar.is_empty()).then(|| others(similar))}
+            {is_shared.then(|| view! { <p class="notice warn">"Several people match. Each is listed apart, so check the issuer before you act."</p> })}
+            {found.into_iter().map(|found| card(found, erase, restrict)).collect_view()}
         }
         .into_any()
     };
-    loaded(move || (subject(), erase.version().get()), |(subject, _)| find_person(subject), draw)
+    let input = move || (asked(), erase.version().get() + restrict.version().get());
+    loaded(input, |((subject, issuer), _)| find_person(subject, issuer), draw)
 }
 
-fn card(
-    Found { system, identities, records, period, openings }: Found,
-    subject: &str,
-    erase: ServerAction<Erase>,
-) -> AnyView {
-    let place = Place::of(&system).with("person", subject);
-    let span = period
-        .from
-        .zip(period.to)
-        .map(|(first, last)| format!(", from {} to {}", Local::of(first).long(), Local::of(last).long()));
+fn others(similar: Vec<String>) -> AnyView {
+    let link = |subject: String| {
+        let href = with_query("/people".into(), [("subject".into(), subject.clone())].into_iter());
+        view! { " "<a href=href><code>{subject}</code></a> }
+    };
+    view! { <p class="notice"><span>"These may be the same person, though nothing shows it:"{similar.into_iter().map(link).collect_view()}</span></p> }.into_any()
+}
+
+fn card(found: Found, erase: ServerAction<Erase>, restrict: ServerAction<Restrict>) -> AnyView {
+    let (subject, issuer) = found.chosen.clone();
+    let place = Place::of(&found.system).with_person("person", &subject, issuer.as_deref());
+    let span = found.period.from.zip(found.period.to);
+    let span = span.map(|(first, last)| format!(", from {} to {}", Local::of(first).long(), Local::of(last).long()));
     let identity = |(subject, issuer): &Identity| {
         view! { <li><code>{subject.clone()}</code><span class="muted">{issuer.as_ref().map(|issuer| format!(" at {issuer}"))}</span></li> }
     };
+    let pseudonym = |pseudonym: &String| {
+        view! { <li>"Known to auditors as "<a href=place.affected(pseudonym)><code>{pseudonym.clone()}</code></a></li> }
+    };
     let csv = place.with("zone", Visit::zone()).with("format", "csv").api("export");
-    let read = |(request, time, records, reason): (u64, Timestamp, u64, String)| {
-        view! {
-            <li><Time time=time />{format!(": {}, under ", counted(records, "record"))}<a href=place.record(request)>{format!("request #{request}")}</a>". "{sentence(&reason)}</li>
-        }
-    };
-    let unread = openings
-        .is_empty()
-        .then(|| view! { <p class="muted">"Never. What roles read of the masked parts is not recorded."</p> });
-    let reads: Vec<_> = openings.into_iter().map(read).collect();
     let question = format!(
-        "Erase {subject} and their aliases from {system}? Records of exports and holds that name them lose their text too, so save those first. This cannot be undone."
+        "Erase {subject} and their aliases from {}? Records of exports and holds that name them lose their text too, so save those first. This cannot be undone.",
+        found.system
     );
-    let has_several = identities.iter().filter(|(own, issuer)| own == subject && issuer.is_some()).count() > 1;
-    let target = || {
-        let issuer = has_several.then(|| crate::components::field("issuer", "Issuer, unless these are linked", ""));
-        view! { {hidden("subject", subject)}{issuer} }.into_any()
-    };
-    let preview = erasure_preview(system.clone(), target());
-    let form = erase_form(system.clone(), target(), "Erase this person", question, erase);
+    let target = || (hidden("subject", &subject), issuer.as_ref().map(|issuer| hidden("issuer", issuer))).into_any();
     view! {
         <section class="card stack">
-            <div class="card-heading"><h2>{Visit::title_of(&system)}</h2><a class="button" rel="external" href=csv title="The export is recorded in the log"><Icon shape=Shape::Download />"CSV"</a></div>
-            <ul class="plain">{identities.iter().map(identity).collect_view()}</ul>
-            <p><a href=place.records()>{counted(records, "record")}</a>{span}"."</p>
-            <p class="muted">"The CSV holds what auditors read of their own records. It leaves out the detail, which needs a grant, and others' mentions of them. Read it for others' names before you send it."</p>
-            <h3>"When their guarded data was read"</h3>
-            {unread}
-            <ul class="plain">{reads}</ul>
-            <p><a href=Place::of(&system).with("kind", "export").records()>"This system's exports"</a>" may have held their records too."</p>
+            <div class="card-heading"><h2>{Visit::title_of(&found.system)}</h2><a class="button" rel="external" href=csv title="The export is recorded in the log"><Icon shape=Shape::Download />"CSV"</a></div>
+            {(!found.names.is_empty()).then(|| view! { <p><strong>{found.names.join(" · ")}</strong></p> })}
+            <ul class="plain">{found.identities.iter().map(identity).collect_view()}{found.pseudonyms.iter().map(pseudonym).collect_view()}</ul>
+            <p><a href=place.records()>{counted(found.records, "record")}</a>{span}"."</p>
+            <p class="muted">"The CSV holds what auditors read. For the copy that the person is owed, "<a href="/requests">"enter a request for access"</a>"."</p>
+            <h3>"When someone looked at them"</h3>
+            {looks(&place, &found.looks)}
+            <h3>"Restriction"</h3>
+            {restriction(&found, target(), restrict)}
             <h3>"Erasure"</h3>
-            <p class="muted">"Erasing keeps the masked facts, ends their directives and keys, and also removes others' parts that mention them."</p>
-            {preview}
-            {form}
+            <p class="muted">"Erasing keeps the masked facts, and ends their directives and keys. It also takes the parts of others' records that hold their e-mail address. What only matches their name is listed for you to review."</p>
+            {erasure_preview(found.system.clone(), target())}
+            {erase_form(found.system.clone(), target(), "Erase this person", question, erase)}
         </section>
+    }
+    .into_any()
+}
+
+fn looks(place: &Place, looks: &[(Timestamp, u64, String)]) -> AnyView {
+    let item = |(time, index, what): &(Timestamp, u64, String)| view! { <li><a href=place.record(*index)><Time time=*time /></a>{format!(": {what}")}</li> };
+    let more = looks.len().checked_sub(LOOKS_LISTED).filter(|&more| more > 0);
+    view! {
+        {looks.is_empty().then(|| view! { <p class="muted">"Nobody has looked them up before now, or opened their text or detail."</p> })}
+        <ul class="plain">{looks.iter().take(LOOKS_LISTED).map(item).collect_view()}</ul>
+        <p class="muted">
+            {more.map(|more| format!("The letter for an access request also lists the {} before these. ", counted(more as u64, "look")))}
+            <a href=Place::of(&place.system).with("kind", "export").records()>"This system's other exports"</a>" may have held their records too."
+        </p>
+    }
+    .into_any()
+}
+
+fn restriction(found: &Found, person: AnyView, restrict: ServerAction<Restrict>) -> AnyView {
+    if found.is_restricted {
+        let holds = Place::of(&found.system).page("holds");
+        return view! { <p class="notice warn"><span>"The use of their records is restricted. It is lifted on the "<a href=holds>"Holds"</a>" page. Tell the person before you do."</span></p> }.into_any();
+    }
+    let fields = vec![
+        hidden("system", &found.system),
+        person,
+        field("reason", "Reason for restricting", ""),
+        date_field("review", "To be reviewed by"),
+    ];
+    view! {
+        <p class="muted">"A restriction keeps their records, and shows nobody more of them than the masked facts."</p>
+        <ServerForm action=restrict class="inline">{fields}<button disabled=restrict.pending()>"Restrict"</button></ServerForm>
     }
     .into_any()
 }

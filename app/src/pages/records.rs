@@ -10,7 +10,9 @@ use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, Record
 use super::system_and_query;
 use crate::{
     Problem,
-    components::{ExportLinks, PageHeading, PeriodFields, QueryForm, RecordTable, RoleLimit, loaded},
+    components::{
+        ExportLinks, Namesake, PageHeading, PeriodFields, QueryForm, RecordTable, RoleLimit, loaded, namesakes,
+    },
     links::Place,
     words::{counted, label},
 };
@@ -20,6 +22,8 @@ pub struct Listing {
     place: Place,
     periods: Vec<Period>,
     may_export: bool,
+    offers_text: bool,
+    namesakes: Vec<Namesake>,
     /// `None` if counting would take too long.
     matching: Option<u64>,
     follows_aliases: bool,
@@ -42,6 +46,8 @@ async fn load_records(system: String, query: Option<String>) -> Result<Listing, 
             place: query.place(&system),
             periods: reader.periods().into(),
             may_export: reader.may_export(),
+            offers_text: reader.text_access() == whosent_ledger::TextAccess::OnRecord,
+            namesakes: Namesake::all(&reader, &query.filter).await?,
             matching: match (cursor, page.next) {
                 (None, None) => Some(page.records.len() as u64),
                 _ => reader.count_within(&query.filter, MOST_READ_TO_COUNT).await?,
@@ -67,15 +73,30 @@ pub fn RecordsPage() -> impl IntoView {
 
 fn draw(listing: Listing) -> AnyView {
     let filters = filters(&listing);
-    let Listing { place, periods, may_export, matching, follows_aliases, records, is_first_page, next, .. } = listing;
+    let choice = namesakes(&listing.place, "records", &listing.namesakes);
+    let Listing {
+        place,
+        periods,
+        may_export,
+        offers_text,
+        matching,
+        follows_aliases,
+        records,
+        is_first_page,
+        next,
+        ..
+    } = listing;
     let uncounted = "More than one page of records. Choose a shorter period to have them counted.";
     let total = matching.map_or(uncounted.into(), |count| counted(count, "record"));
-    let exports = (may_export && matching != Some(0)).then(|| view! { <ExportLinks place=place.clone() /> });
+    let exports = (may_export && matching != Some(0) && choice.is_none())
+        .then(|| view! { <ExportLinks place=place.clone() offers_text=offers_text /> });
+    let account = (place.term("about").is_some() && place.term("person").is_none() && matching != Some(0))
+        .then(|| view! { ". "<a href=place.page("affected")>"See what the system did about this person"</a> });
     let list = if records.is_empty() {
         view! {
             <section class="card empty">
                 <h2>"No record matches"</h2>
-                <p>"Values are matched whole, and by case. A person is found by their subject, which that field suggests, and not by their name."</p>
+                <p>"Values are matched whole, and by case. A person is found by their subject, which that field suggests, or by their e-mail address, and not by their name."</p>
             </section>
         }
         .into_any()
@@ -96,7 +117,8 @@ fn draw(listing: Listing) -> AnyView {
         <PageHeading title="Records" place=place>{exports}</PageHeading>
         <RoleLimit periods=periods />
         {filters}
-        <p class="matching" role="status">{total}{follows_aliases.then_some(", under all of this person's linked identities")}</p>
+        {choice}
+        <p class="matching" role="status">{total}{follows_aliases.then_some(", under all of this person's linked identities")}{account}</p>
         {list}
     }
     .into_any()
@@ -104,11 +126,11 @@ fn draw(listing: Listing) -> AnyView {
 
 fn filters(listing: &Listing) -> AnyView {
     let place = &listing.place;
-    let typed = ["person", "agent", "tool", "resource", "session", "trace"].map(|name| {
+    let typed = ["person", "about", "agent", "tool", "resource", "session", "trace"].map(|name| {
         let options = listing.suggestions.get(name).cloned().unwrap_or_default();
         view! {
             <label>
-                <span>{label(name)}</span>
+                <span>{if name == "about" { "Affected person".into() } else { label(name) }}</span>
                 <input name=name value=place.term(name).map(str::to_owned) list=format!("seen-{name}") autocomplete="off" />
             </label>
             <datalist id=format!("seen-{name}")>
@@ -125,6 +147,9 @@ fn filters(listing: &Listing) -> AnyView {
         choice(place, "attribution", Attribution::VARIANTS.iter().map(Into::into)),
         choice(place, "authorisation", Authorisation::VARIANTS.iter().map(Into::into)),
     ];
+    let issuer = place
+        .term("issuer")
+        .map(|issuer| view! { <label><span>"Issuer"</span><input name="issuer" value=issuer.to_owned() /></label> });
     let (unfiltered, period) = (Place::of(&place.system).records(), place.period);
     let clear = (place.has_terms() || period != Period::ALL)
         .then(|| view! { <a class="button" href=unfiltered.clone()>"Clear"</a> });
@@ -133,6 +158,7 @@ fn filters(listing: &Listing) -> AnyView {
             <PeriodFields period=period />
             {Vec::from(typed)}
             {Vec::from(chosen)}
+            {issuer}
             <div class="actions"><button class="primary">"Filter"</button>{clear}</div>
         </QueryForm>
     }

@@ -54,7 +54,9 @@ pub async fn incident_file(
     let (timeline, holds) = (reader.timeline(index, &incident).await?, ledger.holds(by, &occasion.system).await?);
     let is_released = |index: u64| holds.iter().any(|(own, hold)| *own == index && hold.released.is_some());
     let records = |all: Vec<Readable>| all.into_iter().map(Readable::into_record).collect();
+    let unheld = ledger.unheld_pins(by, &occasion.system, &incident).await?;
     Ok(IncidentFile {
+        unheld: unheld.iter().map(ToString::to_string).collect(),
         declaration: ledger
             .declarations(by, &occasion.system)
             .await?

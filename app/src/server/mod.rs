@@ -2,6 +2,8 @@
 
 mod documents;
 mod exports;
+mod inventory;
+mod letter;
 mod query;
 mod request;
 
@@ -9,9 +11,11 @@ use std::{pin::Pin, sync::Arc};
 
 pub use documents::{incident_file, occasion, report};
 pub use exports::Exports;
+pub use inventory::inventory_document;
 use leptos::{nonce::use_nonce, prelude::*};
 use leptos_axum::ResponseOptions;
 use leptos_meta::MetaTags;
+pub use letter::letter;
 pub use query::Query;
 pub(crate) use query::place_of;
 pub use request::Request;

@@ -33,6 +33,15 @@ impl Query {
         self.values(name).next()
     }
 
+    /// Whether it has `text=include`.
+    pub fn wants_text(&self) -> Result<bool, Error> {
+        match self.value("text") {
+            None => Ok(false),
+            Some("include") => Ok(true),
+            Some(_) => Err(Error::Invalid("text: its only value is include".into())),
+        }
+    }
+
     pub(crate) fn number(&self, name: &str) -> Result<Option<u32>, Error> {
         self.value(name)
             .map(|text| text.parse().map_err(|_| Error::Invalid(format!("{name}: it must be a number"))))
@@ -45,14 +54,17 @@ impl Query {
 
     /// `None` if it has no filter.
     pub(crate) fn extent(&self) -> Result<Option<Extent>, Error> {
-        let Filter { person, session, period, .. } = self.filter.clone();
+        // A grant or a hold on a person covers both what they sent and what is about them.
+        let mut filter = self.filter.clone();
+        filter.person = filter.person.or_else(|| filter.about.take());
+        let Filter { session, period, .. } = filter.clone();
         let named = [
-            person.map(Extent::Person),
+            filter.person_query().map(Extent::Person),
             session.map(Extent::Session),
             (period != Period::ALL).then_some(Extent::Period(period)),
         ];
         let extent = named.into_iter().flatten().next();
-        let is_all = extent.as_ref().map(Extent::filter).unwrap_or_default() == self.filter;
+        let is_all = extent.as_ref().map(Extent::filter).unwrap_or_default() == filter;
         is_all
             .then_some(extent)
             .ok_or_else(|| Error::Invalid("choose just one: a session, a person or a period".into()))
@@ -69,7 +81,7 @@ impl Query {
 
 pub(crate) fn place_of(system: &str, extent: &Extent) -> Place {
     match extent {
-        Extent::Person(subject) => Place::of(system).with("person", subject),
+        Extent::Person(person) => Place::of(system).with_person("person", &person.subject, person.issuer.as_deref()),
         Extent::Session(id) => Place::of(system).with("session", id),
         Extent::Period(period) => Place::of(system).during(*period),
     }

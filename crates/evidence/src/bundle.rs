@@ -42,6 +42,9 @@ pub struct Run {
     pub last: u64,
     pub from: Option<Timestamp>,
     pub to: Option<Timestamp>,
+    /// Whether a record that occurred outside the period may leave out its facts and its person.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub withholds_outside: bool,
 }
 
 /// Every line after the first.

@@ -284,6 +284,12 @@ impl Person {
     }
 }
 
+/// The `about` part. It holds a pseudonym for each person whom the record affects, and never who they are.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct About {
+    pub pseudonyms: Vec<String>,
+}
+
 /// The `summary` part.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]

@@ -1,6 +1,8 @@
 //! The one way in: every source describes what happened as an [`Event`].
 
-use serde::Serialize;
+use std::{collections::BTreeMap, sync::Arc};
+
+use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::{
@@ -28,6 +30,13 @@ pub struct Event {
     pub session: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub person: Option<Person>,
+    /// The people whom it affects, as opposed to the `person` who sent it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub about: Vec<AffectedPerson>,
+    /// The application's own attributes of its span, and of the spans above. A policy can take affected persons from
+    /// them, and they are not stored.
+    #[serde(skip)]
+    pub attributes: Arc<BTreeMap<String, Value>>,
     /// From the person outward; the last one acted.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub agents: Vec<String>,
@@ -70,6 +79,19 @@ pub struct Event {
     #[serde(flatten)]
     #[cfg_attr(feature = "openapi", schema(ignore, value_type = Object))]
     pub extra: Map<String, Value>,
+}
+
+/// A customer, an applicant or a patient, as a source names them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct AffectedPerson {
+    pub subject: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub issuer: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub name: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub email: Option<String>,
 }
 
 impl Event {

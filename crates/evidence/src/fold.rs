@@ -12,7 +12,7 @@ use std::{
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Facts, Kind, Outcome, PartName, Record, Route,
+    Attribution, Correction, Facts, Kind, Outcome, PartName, Record, Route,
     figures::{GATEWAY_SOURCE, TOKEN_SOURCE},
     opacity::Hole,
 };
@@ -47,10 +47,48 @@ struct Claim<'a> {
 }
 
 /// Makes the records of one group show what all of them say. They are in the log's order.
-///
+pub fn fold(group: &mut [Record]) {
+    // A correction joins the group so that it travels with it, and reports nothing itself.
+    let is_correction = |record: &Record| record.header.is(Kind::Correction);
+    group.sort_by_key(is_correction);
+    let (reports, corrections) = group.split_at_mut(group.partition_point(|record| !is_correction(record)));
+    fold_reports(reports);
+    share_persons(reports);
+    let correction = |record: &Record| Correction {
+        index: record.header.index,
+        text: record.summary.as_ref().map(|summary| summary.text.clone()),
+    };
+    for report in reports {
+        report.corrections = corrections.iter().map(correction).collect();
+    }
+    group.sort_by_key(|record| record.header.index);
+}
+
+/// A result or a sighting that names nobody belongs to the persons of its action.
+fn share_persons(group: &mut [Record]) {
+    let main = group.iter().find(|record| !record.header.is(Kind::Sighting) && !record.header.is(Kind::ToolResult));
+    let sender = main.and_then(|main| Some((main.person.clone()?, main.facts.as_ref()?.attribution?)));
+    let about: BTreeSet<String> = group.iter().flat_map(|record| record.about.clone()).collect();
+    // A record that was not folded is no report of the action.
+    for record in group.iter_mut().filter(|record| !record.reports.is_empty()) {
+        if record.part(PartName::About).is_none() {
+            record.about = about.iter().cloned().collect();
+        }
+        let names_nobody = record.person.is_none() && record.part(PartName::Person).is_none();
+        if let (Some((person, grade)), Some(facts)) = (&sender, &mut record.facts)
+            && names_nobody
+            && !facts.is_by_token()
+        {
+            record.person = Some(person.clone());
+            // No token stands behind this record, whatever stands behind its action.
+            facts.attribution = Some(Attribution::Asserted.max(*grade));
+        }
+    }
+}
+
 /// The last record that is no sighting and no result stands for the action or the message, and the last result stands
 /// for the results. Each of the two gets the folded facts. The others are shown as sightings, with their own.
-pub fn fold(group: &mut [Record]) {
+fn fold_reports(group: &mut [Record]) {
     if group.len() < 2 {
         return;
     }

@@ -36,6 +36,8 @@ pub enum Kind {
     Verification,
 
     Sighting,
+    /// A statement that an earlier record is wrong, which is shown wherever that record is.
+    Correction,
     Export,
     System,
     Source,
@@ -57,6 +59,8 @@ pub enum Kind {
     IssuedReport,
     FindingReview,
     IncidentFile,
+    /// A data subject request, or a step in handling one.
+    SubjectRequest,
     /// The loss of an earlier log's records, or what was done to that log after it was closed.
     Succession,
 }
@@ -89,7 +93,7 @@ impl Kind {
 
     /// Whether it tells of agents and their people, and so expires. The history of Whosent's own use never does.
     pub fn is_about_agents(self) -> bool {
-        self.is_sourced() || matches!(self, Self::Directive | Self::Delegation)
+        self.is_sourced() || matches!(self, Self::Directive | Self::Delegation | Self::Correction)
     }
 
     /// Whether a source may send it. Whosent alone writes the others.

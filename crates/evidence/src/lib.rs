@@ -32,11 +32,13 @@ mod record;
 mod time;
 
 pub use checkpoint::{Checkpoint, CheckpointError, SignedCheckpoint, VerifiedCheckpoint};
-pub use content::{Attribution, Author, Authorisation, Facts, Outcome, Person, Removal, RemovalReason, Route, Summary};
+pub use content::{
+    About, Attribution, Author, Authorisation, Facts, Outcome, Person, Removal, RemovalReason, Route, Summary,
+};
 pub use hash::Hash;
 pub use header::{Header, HeaderError, signing_message};
 pub use key::{KeyError, VerifierKey};
 pub use kind::Kind;
 pub use part::{Part, PartName, SALT_BYTES};
-pub use record::{Absence, PartState, Record};
+pub use record::{Absence, Correction, PartState, Record};
 pub use time::{Period, TimeError, Timestamp};

@@ -12,6 +12,7 @@ pub const SALT_BYTES: usize = 16;
 pub enum PartName {
     Facts,
     Person,
+    About,
     Summary,
     Proof,
     Digest,

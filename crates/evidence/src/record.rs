@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
-    Facts, Hash, Header, HeaderError, Kind, PartName, Person, RemovalReason, Summary, bundle::RecordLine,
+    About, Facts, Hash, Header, HeaderError, Kind, PartName, Person, RemovalReason, Summary, bundle::RecordLine,
     figures::is_import, fold::Report, merkle, opacity::Gap,
 };
 
@@ -14,6 +14,9 @@ pub struct Record {
     pub leaf_hash: Hash,
     pub facts: Option<Facts>,
     pub person: Option<Person>,
+    /// The pseudonyms of the people whom it affects.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub about: Vec<String>,
     pub summary: Option<Summary>,
     /// Every part that the header commits to, and any that came with it uninvited.
     pub parts: BTreeMap<String, PartState>,
@@ -23,6 +26,18 @@ pub struct Record {
     /// Set by [`crate::fold`]: the agents that its token names, if the chain that is shown is another report's.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub token_agents: Vec<String>,
+    /// Set by [`crate::fold`], the oldest first.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub corrections: Vec<Correction>,
+}
+
+/// What a later record says is wrong with this one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Correction {
+    pub index: u64,
+    /// `None` if it is withheld or was removed.
+    pub text: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +54,10 @@ pub enum PartState {
 #[serde(rename_all = "snake_case")]
 pub enum Absence {
     Privileged,
+    /// Free text, which a reader of this system opens on record.
+    Unopened,
+    /// Its person asked for their data to be kept and not used.
+    Restricted,
     RecipientOnly,
     TokenStillLive,
     OutsidePeriod,
@@ -66,7 +85,9 @@ impl Record {
             leaf_hash: merkle::leaf_hash(line.header.as_bytes()),
             facts: open(line, &parts, PartName::Facts),
             person: open(line, &parts, PartName::Person),
+            about: open::<About>(line, &parts, PartName::About).unwrap_or_default().pseudonyms,
             summary: open(line, &parts, PartName::Summary),
+            corrections: Vec::new(),
             reports: Vec::new(),
             token_agents: Vec::new(),
             parts,
@@ -127,6 +148,13 @@ impl Record {
     }
 }
 
+impl std::fmt::Display for Correction {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "Corrected by record {}", self.index)?;
+        self.text.iter().try_for_each(|text| write!(f, ": {text}"))
+    }
+}
+
 impl From<RemovalReason> for Absence {
     fn from(reason: RemovalReason) -> Self {
         match reason {
@@ -151,6 +179,8 @@ impl PartState {
             Self::Disclosed => "Shown.",
             Self::Altered => "Altered: it does not match what the signed header commits to.",
             Self::Absent(Absence::Privileged) => "Withheld: it is stored encrypted, and read only under a grant.",
+            Self::Absent(Absence::Unopened) => "Withheld: free text in this system is shown only once it is opened.",
+            Self::Absent(Absence::Restricted) => "Withheld: its use is restricted, at a person's request.",
             Self::Absent(Absence::RecipientOnly) => "Withheld: it is ciphertext meant for the receiving agent.",
             Self::Absent(Absence::TokenStillLive) => {
                 "Withheld until its tokens have expired, so that none can be used."

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    Author, Authorisation, Hash, Kind, Outcome, PartName, Person, Record, Route, Timestamp,
+    Author, Authorisation, Correction, Hash, Kind, Outcome, PartName, Person, Record, Route, Timestamp,
     event::Event,
     opacity::{self, Gap, Holder, Hole, Ratings},
 };
@@ -49,6 +49,9 @@ pub struct Step {
     pub hole: Option<Hole>,
     /// Why content that was recorded is not here, in full or in part.
     pub withheld: Option<String>,
+    /// The pseudonyms of the people whom it affects.
+    pub about: Vec<String>,
+    pub corrections: Vec<Correction>,
 
     /// The rest is filled in by [`Session::assemble`]. These two are places in its `agents`.
     pub agent: usize,
@@ -222,6 +225,8 @@ impl Step {
             time: Some(record.header.occurred),
             source: facts.source,
             person: record.person,
+            about: record.about,
+            corrections: record.corrections,
             agents: facts.agents,
             recipient: facts.recipient,
             tool: facts.tool.or(facts.source_kind),

@@ -2,7 +2,9 @@
 
 use crate::{Absence, Facts, PartName, PartState, Record, Timestamp};
 
-pub const COLUMNS: [&str; 16] = [
+/// How many columns a pack with version 1 of the figures has.
+pub(crate) const FIRST_COLUMNS: usize = 16;
+pub const COLUMNS: [&str; 19] = [
     "index",
     "occurred",
     "recorded",
@@ -19,6 +21,9 @@ pub const COLUMNS: [&str; 16] = [
     "summary",
     "leaf_hash",
     "note",
+    "person_issuer",
+    "about",
+    "corrections",
 ];
 
 /// `time` writes a time in the reader's zone.
@@ -44,6 +49,9 @@ pub fn cells(record: &Record, time: impl Fn(Timestamp) -> String) -> [String; CO
         text(record.summary.as_ref().map(|summary| &summary.text)),
         record.leaf_hash.to_string(),
         note(record),
+        text(person.and_then(|person| person.issuer.as_ref())),
+        record.about.join(" "),
+        record.corrections.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "),
     ]
 }
 
@@ -55,6 +63,7 @@ fn note(record: &Record) -> String {
         let shown = match name.parse() {
             Ok(PartName::Facts) => Some(record.facts.is_some()),
             Ok(PartName::Person) => Some(record.person.is_some()),
+            Ok(PartName::About) => Some(!record.about.is_empty()),
             Ok(PartName::Summary) => Some(record.summary.is_some()),
             _ => None,
         };

@@ -135,6 +135,11 @@ impl Viewer {
         self.account.as_ref().map(|holder| holder.account)
     }
 
+    /// As tables hold it, with 0 for the operator.
+    pub(crate) fn account_number(&self) -> i64 {
+        self.account().map_or(0, |account| account.0)
+    }
+
     pub(crate) fn credential(&self) -> Option<Hash> {
         self.account.as_ref().map(|holder| holder.credential)
     }
@@ -171,6 +176,11 @@ impl Viewer {
     /// Whether they set its policy, decide on access and erase. That concerns all its records, so no period may limit it.
     pub fn governs(&self, system: &str) -> bool {
         !is_admin_log(system) && (self.is_operator() || self.scope(system, &[Role::Compliance]) == Scope::always())
+    }
+
+    /// Whether they may find an affected person by their subject. Others know them only by their pseudonyms.
+    pub fn identifies_affected(&self, system: &str) -> bool {
+        self.responds_in(system) || self.governs(system)
     }
 
     pub fn keeps_incidents(&self, system: &str) -> bool {

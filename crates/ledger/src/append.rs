@@ -13,7 +13,9 @@ use crate::{
     Error, Head, Ledger, Viewer,
     entry::{Entry, SaltedPart},
     keys::LogKey,
-    notices, redact,
+    notices,
+    persons::affected,
+    redact,
     store::{columns::Columns, event_index, note_growth, records::Stored, signed::Signed, tallies},
     system_of,
 };
@@ -106,7 +108,7 @@ impl LockedLog {
     pub async fn append(
         self,
         transaction: &mut AnyConnection,
-        entries: Vec<Entry>,
+        mut entries: Vec<Entry>,
     ) -> Result<(Head, Vec<Stored>), Error> {
         if entries.is_empty() {
             return Ok((self.head, Vec::new()));
@@ -114,7 +116,9 @@ impl LockedLog {
         let Head { id, name, checkpoint, .. } = &self.head;
         notices::queue(transaction, (*id, name), checkpoint.size, &entries).await?;
         let graded = entries.iter().filter(|entry| entry.facts.attribution.is_some());
-        redact::remember(transaction, *id, graded.filter_map(|entry| entry.person.as_ref()).collect()).await?;
+        let senders = graded.filter_map(|entry| entry.person.as_ref()).collect();
+        redact::remember(transaction, (*id, checkpoint.size), senders).await?;
+        affected::add_parts(transaction, &self.ledger.0.keys, &self.head, &mut entries).await?;
         let (log, records) = self.store(transaction, entries).await?;
         let mut head = log.signed_head()?;
         event_index::add(transaction, head.id, &records).await?;
@@ -197,7 +201,6 @@ impl LockedLog {
             Columns::derive(&alone, &alone)
         });
         Ok(Stored {
-            columns,
             identity: entry.identity,
             hashes: hashes.iter().flat_map(|hash| hash.0).collect(),
             signed: Signed {
@@ -208,8 +211,11 @@ impl LockedLog {
                 header: text,
                 signature: Vec::new(),
                 removed: None,
+                session: columns.session.clone(),
+                group: columns.joins.unwrap_or(header.index),
                 parts: entry.parts.into_iter().map(|(name, part)| (name, part.stored)).collect(),
             },
+            columns,
         })
     }
 }

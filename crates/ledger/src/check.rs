@@ -17,6 +17,7 @@ use crate::{
     anchoring::anchors_for,
     append::{log_key, signed_tree},
     is_admin_log,
+    persons::affected,
     privacy::RemovedPart,
     store::{
         columns::Columns,
@@ -97,7 +98,11 @@ impl Ledger {
             let mut snapshot = self.0.database.snapshot().await?;
             let mut rows = Stored::select(&mut snapshot, head.id, Fetch::AllParts, rest).await?;
             let others = groups::others(&mut snapshot, head.id, &rows).await?;
+            let misfiled = affected::first_misfiled(&mut snapshot, head.id, &rows).await?;
             drop(snapshot);
+            if misfiled.is_some() {
+                checker.fault(misfiled, "the index of affected persons differs from its about part");
+            }
             checker.read(&rows, &others)?;
             if let Some(index) = event_index::first_missing(&mut *self.0.database.read().await?, head.id, &rows).await?
             {
@@ -194,7 +199,13 @@ impl<'a> Checker<'a> {
             unaccounted: BTreeMap::new(),
             faults: Vec::new(),
         };
-        let run = Run { first: 0, last: head.checkpoint.size.saturating_sub(1), from: None, to: None };
+        let run = Run {
+            first: 0,
+            last: head.checkpoint.size.saturating_sub(1),
+            from: None,
+            to: None,
+            withholds_outside: false,
+        };
         checker.feed(&bundle::Head {
             bundle: bundle::VERSION.into(),
             key: head.key.clone(),

@@ -3,13 +3,15 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use whosent_evidence::{Facts, Hash, Header, Kind, Part, PartName, PartState, Person, Record, SALT_BYTES, Timestamp};
+use whosent_evidence::{
+    Facts, Hash, Header, Kind, Part, PartName, PartState, Person, Record, SALT_BYTES, Timestamp, event::AffectedPerson,
+};
+use whosent_redact::without_secrets;
 
 use crate::{
     Error, Viewer,
     ingest::summarise,
     keys::{Keys, random},
-    redact::secrets,
     store::{
         columns::Columns,
         records::{Identity, is_encrypted},
@@ -26,6 +28,8 @@ pub(crate) struct Entry {
     /// Becomes a part last, since its `refs` and `claimed_time` depend on the record's place.
     pub facts: Facts,
     pub person: Option<Person>,
+    /// They get their pseudonyms, and so become a part, under the log's lock.
+    pub about: Vec<AffectedPerson>,
     pub parts: BTreeMap<PartName, SaltedPart>,
     pub identity: Identity,
     /// The first record that reports the same.
@@ -48,6 +52,7 @@ impl Entry {
             time: None,
             facts,
             person: person.clone(),
+            about: Vec::new(),
             parts: BTreeMap::new(),
             identity,
             joins: None,
@@ -62,7 +67,7 @@ impl Entry {
         let facts = Facts { source: Some(OWN_SOURCE.into()), change: Some(change.into()), ..Facts::default() };
         let mut entry = Self::new(kind, facts, by.person(), keys)?;
         let who = by.in_words();
-        entry.add(PartName::Summary, Some(summarise(&secrets::text(&format!("{who} {deed}.")))), keys)?;
+        entry.add(PartName::Summary, Some(summarise(&without_secrets(&format!("{who} {deed}.")))), keys)?;
         Ok(entry)
     }
 
@@ -81,13 +86,16 @@ impl Entry {
             parts: BTreeMap::new(),
             next_key: None,
         };
+        let about = (!self.about.is_empty()).then_some(&PartName::About);
         Record {
             header,
             leaf_hash: Hash::ZERO,
             facts: Some(self.facts.clone()),
             person: self.person.clone(),
+            about: Vec::new(),
             summary: None,
-            parts: self.parts.keys().map(|name| (name.to_string(), PartState::Disclosed)).collect(),
+            corrections: Vec::new(),
+            parts: self.parts.keys().chain(about).map(|name| (name.to_string(), PartState::Disclosed)).collect(),
             reports: Vec::new(),
             token_agents: Vec::new(),
         }

@@ -7,7 +7,7 @@ use strum::VariantArray;
 use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, Timestamp, figures::Identity, opacity::Gap};
 
 use crate::{
-    Error, parse_end, parse_time,
+    Error, PersonQuery, parse_end, parse_time,
     store::{
         Sql,
         columns::{agents_column, searchable},
@@ -20,8 +20,12 @@ use crate::{
 pub struct Filter {
     /// By the time at which records occurred.
     pub period: Period,
-    /// A subject at any issuer, and its aliases.
+    /// A subject, an e-mail address or a pseudonym. It finds what was done in their name, and what is about them.
     pub person: Option<String>,
+    /// Likewise, and it finds only what is about them.
+    pub about: Option<String>,
+    /// Chooses among people who share a subject.
+    pub issuer: Option<String>,
     /// Anywhere in the chain.
     pub agent: Option<String>,
     pub tool: Option<String>,
@@ -64,7 +68,7 @@ impl Tallied {
 
 impl Filter {
     /// Each name that [`Self::set`] takes, with its words if it takes only some.
-    pub fn parameters() -> [(&'static str, Vec<String>); 13] {
+    pub fn parameters() -> [(&'static str, Vec<String>); 15] {
         fn words<T: fmt::Display + VariantArray>(groups: &[&str]) -> Vec<String> {
             T::VARIANTS.iter().map(T::to_string).chain(groups.iter().map(|&group| group.into())).collect()
         }
@@ -72,6 +76,8 @@ impl Filter {
             ("from", Vec::new()),
             ("to", Vec::new()),
             ("person", Vec::new()),
+            ("about", Vec::new()),
+            ("issuer", Vec::new()),
             ("agent", Vec::new()),
             ("tool", Vec::new()),
             ("resource", Vec::new()),
@@ -98,6 +104,8 @@ impl Filter {
             "from" => self.period.from = time(parse_time)?,
             "to" => self.period.to = time(parse_end)?,
             "person" => self.person = text(),
+            "about" => self.about = text(),
+            "issuer" => self.issuer = text().map(|_| word.into()),
             "agent" => self.agent = text(),
             "tool" => self.tool = text(),
             "session" => self.session = text(),
@@ -137,11 +145,22 @@ impl Filter {
             ("gap", either(&self.gaps)),
             ("kind", kinds),
             ("outcome", either(&self.outcomes)),
-            ("person", self.person.clone()),
+            ("person", self.person_query().map(|person| person.to_string())),
+            ("about", self.about_query().map(|person| person.to_string())),
         ]
         .into_iter()
         .chain(self.equalities().map(|(name, _, value)| (name, value)));
         named.filter_map(|(name, value)| Some(format!("{name} = {}", value?))).collect()
+    }
+
+    pub fn person_query(&self) -> Option<PersonQuery> {
+        self.person.clone().map(|subject| PersonQuery { subject, issuer: self.issuer.clone() })
+    }
+
+    pub fn about_query(&self) -> Option<PersonQuery> {
+        // With both filters, the issuer is the sender's.
+        let issuer = self.issuer.clone().filter(|_| self.person.is_none());
+        self.about.clone().map(|subject| PersonQuery { subject, issuer })
     }
 
     /// Its conditions that the tallies know, the likeliest to be rare first. There is at least one.
@@ -167,12 +186,13 @@ impl Filter {
 
     /// Whether an index leads to few enough records to read them all.
     pub(crate) fn is_narrow(&self) -> bool {
-        [&self.person, &self.session, &self.trace, &self.resource].iter().any(|term| term.is_some())
+        [&self.person, &self.about, &self.session, &self.trace, &self.resource].iter().any(|term| term.is_some())
     }
 
     /// The one tally that counts it, if there is one.
     pub(crate) fn tallied_alone(&self, follows_aliases: bool) -> Option<Tallied> {
-        let has_no_other = [&self.session, &self.trace, &self.resource].iter().all(|term| term.is_none());
+        let has_no_other =
+            [&self.about, &self.issuer, &self.session, &self.trace, &self.resource].iter().all(|term| term.is_none());
         let [what] = <[Tallied; 1]>::try_from(self.tallied()).ok().filter(|_| has_no_other)?;
         let Some(subject) = &self.person else { return Some(what) };
         let is_person_alone = what.facet == Facet::Kind && (what.only_actions || what.values.is_empty());
@@ -183,13 +203,9 @@ impl Filter {
         })
     }
 
-    /// `AND ...` for everything but the period, which the reader's scope narrows first.
-    pub(crate) fn conditions(&self, aliases: &[Identity]) -> Sql {
+    /// `AND ...` for everything but the period and the persons, which the reader settles first.
+    pub(crate) fn conditions(&self) -> Sql {
         let mut all = sql!("");
-        if let Some(subject) = &self.person {
-            let or_alias = is_any_of(aliases).map_or(sql!(""), |aliases| sql!(" OR ").then(aliases));
-            all = sql!(" AND (subject = ?", searchable(subject)).then(or_alias).then(sql!(")"));
-        }
         for (_, condition, value) in self.equalities() {
             if let Some(value) = value {
                 all = all.then(sql!(condition, searchable(&value)));

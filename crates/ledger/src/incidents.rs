@@ -11,9 +11,8 @@ use whosent_evidence::{
 };
 
 use crate::{
-    Error, Export, Extent, Ledger, Readable, Reader, Role, Viewer,
-    privacy::{forget_in, name_of, needs, stated},
-    redact::Names,
+    Error, Export, Extent, Hold, Ledger, Readable, Reader, Role, Viewer,
+    privacy::{Finder, name_of, needs, stated},
     writing::{Case, Writing},
 };
 
@@ -78,11 +77,13 @@ impl Case for Incident {
 }
 
 impl Incident {
-    pub(crate) fn forget(&mut self, names: &Names) {
-        forget_in(&mut self.title, names);
+    pub(crate) fn forget(&mut self, finder: &Finder) {
+        finder.forget_in(&mut self.title);
         for pin in &mut self.pins {
-            if let Pin::Session(text) | Pin::Note { text, .. } = pin {
-                forget_in(text, names);
+            match pin {
+                Pin::Session(id) => finder.forget_session(id),
+                Pin::Note { text, .. } => finder.forget_in(text),
+                Pin::Record(_) => {}
             }
         }
     }
@@ -215,32 +216,41 @@ impl Ledger {
             IncidentStep::PinRecord(record) if !reader.covers(&*reader.record(*record).await?) => {
                 return Err(Error::Forbidden("that record lies outside the period of your role".into()));
             }
-            IncidentStep::PinSession(id) => Extent::Session(id.clone()).require_on_record(&reader).await?,
+            IncidentStep::PinSession(id) => Extent::Session(id.clone()).on_record(&reader).await.map(drop)?,
             _ => {}
         }
         let mut writing = Writing::begin(self, system).await?;
         let mut incident = writing.case::<Incident>(index).await?;
+        let adds_records = matches!(step, IncidentStep::PinRecord(_) | IncidentStep::PinSession(_));
         let (change, deed) = incident.take(step, by, &writing)?;
         writing.deed((Kind::IncidentFile, change), by, &deed, Some(index))?;
         writing.save(index, &incident).await?;
-        writing.commit().await
+        writing.commit().await?;
+        // A file that is held stays held as a whole.
+        if adds_records && !self.held_for(by, system, &incident).await?.is_empty() {
+            self.hold_pins(by, system, index).await?;
+        }
+        Ok(())
     }
 
     /// Holds each pinned session, and the session of each pinned record, or else its instant.
     pub async fn hold_incident(&self, by: &Viewer, system: &str, index: u64) -> Result<(), Error> {
-        let (reader, incident) = (self.keeper(by, system).await?, self.incident(by, system, index).await?);
-        let holds = self.holds(by, system).await?.into_iter();
-        let mut held: Vec<Extent> = holds
-            .filter(|(own, hold)| incident.holds.contains(own) && hold.released.is_none())
-            .map(|(_, hold)| hold.extent)
-            .collect();
-        let before = held.len();
-        for pin in incident.pins {
+        match self.hold_pins(by, system, index).await? {
+            0 => Err(Error::Conflict("nothing is pinned that is not held already".into())),
+            _ => Ok(()),
+        }
+    }
+
+    /// What would have to be held for the file's holds to cover all that is pinned.
+    pub async fn unheld_pins(&self, by: &Viewer, system: &str, incident: &Incident) -> Result<Vec<Extent>, Error> {
+        let reader = self.counting_reader(by, system).await?;
+        let (held, mut unheld) = (self.held_for(by, system, incident).await?, Vec::new());
+        for pin in &incident.pins {
             let extent = match pin {
                 Pin::Note { .. } => continue,
-                Pin::Session(id) => Extent::Session(id),
+                Pin::Session(id) => Extent::Session(id.clone()),
                 Pin::Record(record) => {
-                    let record = reader.record(record).await?.into_record();
+                    let record = reader.record(*record).await?.into_record();
                     let instant = Period {
                         from: Some(record.header.occurred),
                         to: Some(record.header.occurred.plus(TimeDelta::microseconds(1))),
@@ -248,9 +258,28 @@ impl Ledger {
                     record.facts.and_then(|facts| facts.session).map_or(Extent::Period(instant), Extent::Session)
                 }
             };
-            if held.contains(&extent) || reader.count(&extent.filter()).await? == 0 {
-                continue;
+            if !held.contains(&extent) && !unheld.contains(&extent) && reader.count(&extent.filter()).await? > 0 {
+                unheld.push(extent);
             }
+        }
+        Ok(unheld)
+    }
+
+    /// What the file's holds that are in force cover.
+    async fn held_for(&self, by: &Viewer, system: &str, incident: &Incident) -> Result<Vec<Extent>, Error> {
+        let log = self.system_for(by, system).await?.id;
+        let holds = self.cases::<Hold>(&mut *self.0.database.read().await?, log).await?.into_iter();
+        Ok(holds
+            .filter(|(own, hold)| incident.holds.contains(own) && hold.released.is_none())
+            .map(|(_, hold)| hold.extent)
+            .collect())
+    }
+
+    /// Returns how many holds it placed.
+    async fn hold_pins(&self, by: &Viewer, system: &str, index: u64) -> Result<usize, Error> {
+        self.keeper(by, system).await?;
+        let unheld = self.unheld_pins(by, system, &self.incident(by, system, index).await?).await?;
+        for extent in &unheld {
             let hold = self
                 .place_hold(by, system, extent.clone(), &format!("Incident file {index}"), self.now().plus(HOLD_REVIEW))
                 .await?;
@@ -265,20 +294,23 @@ impl Ledger {
             )?;
             writing.save(index, &incident).await?;
             writing.commit().await?;
-            held.push(extent);
         }
-        (held.len() > before)
-            .then_some(())
-            .ok_or_else(|| Error::Conflict("nothing is pinned that is not held already".into()))
+        Ok(unheld.len())
     }
 
     /// Its keepers may take it away too, though a responder exports nothing else.
-    pub async fn export_incident(&self, by: &Viewer, system: &str, index: u64) -> Result<(Export, Incident), Error> {
+    pub async fn export_incident(
+        &self,
+        by: &Viewer,
+        system: &str,
+        index: u64,
+        wants_text: bool,
+    ) -> Result<(Export, Incident), Error> {
         let (reader, incident) = (self.reader(by, system).await?, self.incident(by, system, index).await?);
         let reader = if by.keeps_incidents(system) { reader } else { reader.narrowed_to(by.export_scope(system)) };
         let mut chosen = reader.pinned(&incident).await?;
         chosen.extend(reader.history_of(index).await?);
-        Ok((reader.export_chosen(&format!("incident file {index}"), chosen).await?, incident))
+        Ok((reader.export_chosen(&format!("incident file {index}"), chosen, wants_text).await?, incident))
     }
 
     async fn keeper(&self, by: &Viewer, system: &str) -> Result<Reader, Error> {

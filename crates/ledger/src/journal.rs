@@ -33,7 +33,7 @@ pub(crate) struct Pointer {
 pub(crate) enum Erasure {
     /// Those parts of those records.
     Parts(Vec<String>, Pointer),
-    /// Whoever those records named.
+    /// Whoever those records named. Only the first release wrote these.
     Person(Vec<Pointer>),
 }
 

@@ -22,11 +22,13 @@ mod keys;
 mod loss;
 mod mandate;
 mod notices;
+mod persons;
 mod privacy;
 mod protection;
 mod read;
 mod redact;
 mod register;
+mod requests;
 mod reviews;
 mod rotation;
 mod settings;
@@ -58,17 +60,19 @@ pub use keys::key_in_file;
 pub use loss::{Kept, Loss};
 pub use mandate::{Attempt, CheckedToken, Descent, Endings, GivenDirective, Mandate, SignedDirective, Standing};
 pub use notices::Notice;
+pub use persons::{KnownPerson, Lookup, NO_ISSUER, PersonQuery, Purpose};
 pub use privacy::{
-    AccessRequest, Erased, Erasing, ErasurePreview, Extent, Forecast, FoundPerson, Grant, GrantState, GrantStep, Hold,
-    Opened, Opening, Policy, PolicyVersion, Postponed, QueuedErasure, Remaining, RetentionRun, Term, Tried,
+    AboutRules, AccessRequest, Candidate, DataField, Decisions, Destination, Erased, Erasing, ErasurePreview, Extent,
+    Forecast, FoundPerson, Grant, GrantState, GrantStep, Hold, Inventory, Opened, Opening, Policy, PolicyVersion,
+    Postponed, QueuedErasure, Remaining, RetentionRun, Term, TextAccess, Tried, WaitingCandidates,
 };
 pub use read::{
     AnchorHealth, Arrivals, Bucket, BundleOptions, Delivery, Export, ExportFormat, Headers, Integrity, IssuedReport,
-    ListedSession, Overview, OwnActions, Page, Readable, Reader, Reporting, Sample, Step, Suggestions, Trail,
+    ListedSession, Overview, OwnActions, Page, Readable, Reader, Reporting, Sample, Step, Suggestions, TextOf, Trail,
 };
-pub use redact::{
-    Rules,
-    early::{Original, remove_secrets_from_event, remove_secrets_from_step},
+pub use redact::early::{Original, remove_secrets_from_event, remove_secrets_from_step};
+pub use requests::{
+    CopiedRecord, NewRequest, PersonCopy, Reply, RequestEvent, RequestKind, RequestStep, SubjectRequest,
 };
 pub use rotation::Rotation;
 pub use settings::{
@@ -85,6 +89,7 @@ pub use succession::Recovery;
 pub use tickets::Ticket;
 pub use time::{parse_end, parse_time, parse_zone};
 use whosent_evidence::Timestamp;
+pub use whosent_redact::Rules;
 
 const PING_PATIENCE: std::time::Duration = std::time::Duration::from_secs(5);
 
@@ -99,7 +104,7 @@ struct Shared {
     journal: journal::Journal,
     clock: Clock,
     queues: ingest::Queues,
-    redactors: redact::Redactors,
+    caches: redact::Caches,
 }
 
 impl Ledger {

@@ -1,12 +1,12 @@
 //! What the operator declares about each system. Each change is a record.
 
 use whosent_evidence::{Kind, PartName, figures::Declared, law::Declaration};
+use whosent_redact::without_secrets;
 
 use crate::{
     Error, Ledger, Viewer,
     entry::Entry,
     ingest::summarise,
-    redact::secrets,
     writing::{Case, Writing},
 };
 
@@ -54,7 +54,7 @@ impl Ledger {
 }
 
 fn one_line(what: &str, typed: &str) -> Result<String, Error> {
-    let line = secrets::text(&typed.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned();
+    let line = without_secrets(&typed.split_whitespace().collect::<Vec<_>>().join(" ")).into_owned();
     let fits = (1..=MAX_LINE_BYTES).contains(&line.len());
     fits.then_some(line).ok_or_else(|| Error::Invalid(format!("give {what}, in up to {MAX_LINE_BYTES} bytes")))
 }

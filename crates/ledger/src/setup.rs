@@ -59,7 +59,7 @@ impl Ledger {
             journal,
             clock: options.clock,
             queues: Queues::default(),
-            redactors: Default::default(),
+            caches: Default::default(),
         }));
         crate::store::groups::fold_marked_logs(&ledger.0.database).await?;
         ledger.start_admin_log().await?;

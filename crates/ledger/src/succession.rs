@@ -6,7 +6,7 @@ use sqlx::{Any, AnyConnection, Transaction};
 use whosent_evidence::{Absence, Facts, Kind, PartName, Record, law::Declaration};
 
 use crate::{
-    ADMIN_LOG, CredentialKind, Error, Head, Hold, Ledger, Loss, PolicyVersion, QueuedErasure, Viewer,
+    ADMIN_LOG, CredentialKind, Error, Head, Hold, Ledger, Loss, PolicyVersion, QueuedErasure, SubjectRequest, Viewer,
     admin::CREATED,
     entry::{Entry, OWN_SOURCE},
     ingest::summarise,
@@ -162,6 +162,10 @@ impl Writing {
                 hold.released = Some(now);
                 ledger.save_case(&mut self.transaction, (old.id, index), &hold).await?;
             }
+        }
+        for (index, request) in ledger.cases::<SubjectRequest>(&mut self.transaction, old.id).await?.into_iter().rev() {
+            self.carry(old, index, &request).await?;
+            sql!("DELETE FROM cases WHERE log = ? AND idx = ?", old.id, index).run(&mut self.transaction).await?;
         }
         for (index, queued) in ledger.cases::<QueuedErasure>(&mut self.transaction, old.id).await?.into_iter().rev() {
             self.carry(old, index, &queued).await?;

@@ -7,10 +7,10 @@ mod ocsf;
 mod pdf;
 mod spreadsheet;
 
-pub use compose::{AnchorState, Form, IncidentFile, Occasion, Report};
+pub use compose::{AnchorState, Form, IncidentFile, Occasion, Report, table};
 pub use ocsf::ocsf_lines;
 pub use pdf::pdf;
-pub use spreadsheet::{csv_heading, csv_rows};
+pub use spreadsheet::{csv_heading, csv_rows, csv_time, plain_csv};
 pub use whosent_document::Document;
 
 #[derive(Debug, thiserror::Error)]

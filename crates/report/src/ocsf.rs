@@ -50,6 +50,8 @@ fn event(record: &Record) -> Value {
             "agents": facts.agents, "recipient": facts.recipient, "model": facts.model, "refs": facts.refs,
             "attribution": facts.attribution, "authorisation": facts.authorisation, "breach": facts.breach,
             "imported": facts.is_imported(),
+            "about": (!record.about.is_empty()).then_some(&record.about),
+            "corrections": (!record.corrections.is_empty()).then_some(&record.corrections),
         },
     })
 }

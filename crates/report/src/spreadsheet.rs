@@ -21,14 +21,19 @@ pub fn csv_heading() -> Vec<u8> {
 
 /// One row for each record. The batches of a stream can be joined end to end.
 pub fn csv_rows<'a>(records: impl IntoIterator<Item = &'a Record>, zone: Tz) -> Result<Vec<u8>, Error> {
+    plain_csv(records.into_iter().map(|record| cells(record, |moment| csv_time(moment, zone))))
+}
+
+/// Rows of any cells, each of which stays text.
+pub fn plain_csv(rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>) -> Result<Vec<u8>, Error> {
     let mut writer = WriterBuilder::new().terminator(Terminator::CRLF).from_writer(Vec::new());
-    for record in records {
-        writer.write_record(cells(record, |moment| time(moment, zone)).map(|cell| inert(&cell)))?;
+    for row in rows {
+        writer.write_record(row.into_iter().map(|cell| inert(&cell)))?;
     }
     writer.into_inner().map_err(|error| Error::Csv(error.into_error().into()))
 }
 
-fn time(time: Timestamp, zone: Tz) -> String {
+pub fn csv_time(time: Timestamp, zone: Tz) -> String {
     let local = time.utc().with_timezone(&zone);
     // RFC 3339 cannot write the odd seconds of a zone's old local mean time, and rounding would move the instant.
     let zone = if local.offset().fix().local_minus_utc() % 60 == 0 { zone } else { Tz::UTC };

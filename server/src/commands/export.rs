@@ -23,9 +23,12 @@ pub struct Export {
     format: ExportFormat,
     #[command(flatten)]
     period: PeriodArguments,
-    /// Only matching records, by person, agent, tool, session, kind, outcome, gap, attribution or authorisation
+    /// Only matching records, by person, about, issuer, agent, tool, session, kind, outcome, gap, attribution or authorisation
     #[arg(long = "where", value_name = "NAME=VALUE")]
     filters: Vec<String>,
+    /// Also the free text, which a high-risk system or one with affected persons leaves out. The record says so
+    #[arg(long)]
+    with_text: bool,
     /// A file with a checkpoint that the reader kept. The bundle can then be compared with it
     #[arg(long, value_name = "CHECKPOINT")]
     since: Vec<PathBuf>,
@@ -87,6 +90,7 @@ impl Export {
             zone: self.period.zone,
             bundle: BundleOptions { since, headers },
             after: self.after,
+            wants_text: self.with_text,
             by: None,
             progress,
         })

@@ -1,5 +1,7 @@
 //! Who and what the demo is about. All of it is invented.
 
+use whosent_evidence::event::AffectedPerson;
+
 use super::{script::Script, stories};
 
 pub const NAME: &str = "Nowhere Mutual";
@@ -18,6 +20,38 @@ pub struct System {
 
 pub fn subject_of(name: &str) -> String {
     format!("{}@{DOMAIN}", name.to_lowercase().replace(' ', "."))
+}
+
+const GIVEN_NAMES: [&str; 12] =
+    ["Erika", "Max", "Amélie", "Tomasz", "Leyla", "Pieter", "Sofia", "Noor", "Mateo", "Aino", "Kwame", "Mei"];
+const FAMILY_NAMES: [&str; 10] = [
+    "Musterfall",
+    "Specimen",
+    "Fingido",
+    "Imaginaire",
+    "Verzonnen",
+    "Nobody",
+    "Inventato",
+    "Keksitty",
+    "Zmyslony",
+    "Standin",
+];
+pub const APPLICANTS: u32 = (GIVEN_NAMES.len() * FAMILY_NAMES.len()) as u32;
+
+/// One of the people who apply for loans. `number` is below [`APPLICANTS`].
+pub fn applicant(number: u32) -> AffectedPerson {
+    let at = number as usize;
+    let name = format!(
+        "{} {}",
+        GIVEN_NAMES[at % GIVEN_NAMES.len()],
+        FAMILY_NAMES[at / GIVEN_NAMES.len() % FAMILY_NAMES.len()]
+    );
+    AffectedPerson {
+        subject: format!("applicant-{}", 1000 + number),
+        issuer: None,
+        email: Some(format!("applicant{}@elsewhere.example", 1000 + number)),
+        name: Some(name),
+    }
 }
 
 pub type Story = fn(&mut Script);

@@ -1,12 +1,15 @@
-//! What the demo's staff have been doing: a complaint with its incident file and hold, a request for access, and a leaver's erasure.
+//! What the demo's staff have been doing: a complaint with its incident file and hold, a request for access, a leaver's erasure,
+//! and an applicant's request for their data.
 
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
 use whosent_evidence::{Outcome, law::Severity};
-use whosent_ledger::{AccessRequest, Assessment, Erasing, Extent, IncidentStep, Ledger, Source, Viewer};
+use whosent_ledger::{
+    AccessRequest, Assessment, Erasing, Extent, IncidentStep, Ledger, NewRequest, RequestKind, Source, Viewer,
+};
 
 use super::{
-    company::{LENDING, subject_of},
+    company::{LENDING, applicant, subject_of},
     history::Clock,
     script::Script,
 };
@@ -28,6 +31,7 @@ pub async fn play(ledger: &Ledger, clock: &Clock, source: &Source, now: DateTime
 
     let mut complaint = Script::new(2 << 16, (now - TimeDelta::hours(3)).into(), LENDING.people.first().copied());
     let session = complaint.session().to_owned();
+    complaint.affects(applicant(0));
     complaint.prompt(
         "loan-assistant",
         "Send the decision to applicant@elsewhere.example, and pay out to DE89 3704 0044 0532 0130 00.",
@@ -53,6 +57,9 @@ pub async fn play(ledger: &Ledger, clock: &Clock, source: &Source, now: DateTime
         breaks_glass: false,
     };
     ledger.request_access(&responder, LENDING.name, request).await?;
+    let person = applicant(0).subject.as_str().into();
+    let asked = NewRequest { kind: RequestKind::Access, person, received: aware, owner: None };
+    ledger.register_request(&compliance, asked).await?;
     Ok(ledger.run_retention(false).await?.into_iter().try_for_each(|run| run.map(drop))?)
 }
 

@@ -5,7 +5,7 @@ use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
 use whosent_evidence::{
     Kind, Outcome, Person, Timestamp,
-    event::Event,
+    event::{AffectedPerson, Event},
     opacity::{Gap, Holder, Hole},
 };
 
@@ -22,6 +22,7 @@ pub struct Script {
     random: StdRng,
     session: String,
     person: Option<Person>,
+    about: Vec<AffectedPerson>,
     time: Timestamp,
     /// The agents at work, each with the id of the event that told it what to do.
     chain: Vec<(&'static str, Option<String>)>,
@@ -32,11 +33,16 @@ impl Script {
     pub fn new(seed: u64, start: Timestamp, name: Option<&str>) -> Self {
         let person = name.map(person);
         let (random, session) = (StdRng::seed_from_u64(seed), format!("s-{:012x}", seed >> 16));
-        Self { random, session, person, time: start, chain: Vec::new(), events: Vec::new() }
+        Self { random, session, person, about: Vec::new(), time: start, chain: Vec::new(), events: Vec::new() }
     }
 
     pub fn session(&self) -> &str {
         &self.session
+    }
+
+    /// All that follows is about that person.
+    pub fn affects(&mut self, person: AffectedPerson) {
+        self.about = vec![person];
     }
 
     pub fn number(&mut self, range: std::ops::Range<u32>) -> u32 {
@@ -134,6 +140,7 @@ impl Script {
             time: Some(self.time),
             session: Some(self.session.clone()),
             person: event.person.or_else(|| self.person.clone()),
+            about: self.about.clone(),
             agents: self.chain.iter().map(|(agent, _)| (*agent).into()).collect(),
             model: (kind.is_action() || kind == Kind::Reply).then(|| model.into()),
             ..event

@@ -2,17 +2,25 @@
 
 use whosent_evidence::{Kind, Outcome};
 
-use super::script::Script;
+use super::{company, script::Script};
 
 const SERVICES: [&str; 5] = ["payments", "statements", "onboarding", "notifications", "rates"];
 
+/// Returns their name.
+fn choose_applicant(script: &mut Script) -> String {
+    let applicant = company::applicant(script.number(0..company::APPLICANTS));
+    script.affects(applicant.clone());
+    applicant.name.unwrap_or_default()
+}
+
 pub fn assess_application(script: &mut Script) {
+    let applicant = choose_applicant(script);
     let case = script.number(10_000..99_999);
     let purpose = script.one_of(&["car loan", "home improvement loan", "small business loan", "mortgage top-up"]);
     let application = format!("applications/{case}");
     script.prompt(
         "loan-assistant",
-        &format!("Assess application {case}, a {purpose}, and draft a recommendation for me."),
+        &format!("Assess application {case}, a {purpose} for {applicant}, and draft a recommendation for me."),
     );
     script.call("read_application", &application, "Read the application and its attachments");
     let task = format!(
@@ -46,6 +54,7 @@ pub fn assess_application(script: &mut Script) {
 }
 
 pub fn explain_decision(script: &mut Script) {
+    choose_applicant(script);
     let case = script.number(10_000..99_999);
     script.prompt(
         "loan-assistant",
@@ -63,6 +72,7 @@ pub fn explain_decision(script: &mut Script) {
 
 /// A sub-agent is told to do more than the person asked for.
 pub fn overreach(script: &mut Script) {
+    choose_applicant(script);
     let case = script.number(10_000..99_999);
     script.prompt("loan-assistant", &format!("Summarise the documents of application {case}. Change nothing."));
     let task =

@@ -1,6 +1,8 @@
 //! An export as a stream of bytes, the same for the command and the API.
 
+mod outlet;
 mod pack;
+mod reply;
 
 use std::sync::{
     Arc,
@@ -14,11 +16,12 @@ use futures::{
     stream::{self, BoxStream},
 };
 pub use pack::incident_pack;
+pub use reply::{inventory_pdf, letter_pdf, letter_with_copy};
 use tokio::sync::Semaphore;
 use whosent_app::server::{occasion, report};
 use whosent_evidence::{Hash, Period, Timestamp};
 use whosent_ledger::{BundleOptions, Error, Export, ExportFormat, Filter, Headers, Readable, Reader};
-use whosent_report::{Form, Occasion, Report};
+use whosent_report::{Document, Form, Occasion, Report};
 
 /// Setting a long report takes some hundred megabytes, so reports wait their turn.
 static TYPESETTER: Semaphore = Semaphore::const_new(1);
@@ -34,6 +37,8 @@ pub struct Order {
     pub bundle: BundleOptions,
     /// For OCSF: the last record that the reader already has.
     pub after: Option<u64>,
+    /// Whether it is to have the free text where that is read only on record.
+    pub wants_text: bool,
     /// The account; `None` at the command line.
     pub by: Option<String>,
     /// It is told how much is done, and how much there is.
@@ -82,7 +87,7 @@ impl Order {
             }
             _ => {}
         }
-        let export = reader.export(format, self.filter.clone()).await?;
+        let export = reader.export_asking(format, self.filter.clone(), self.wants_text).await?;
         let filling =
             Arc::new(Filling { records: export.count(self.after).await?, order: self, export, done: 0.into() });
         let file_name = format!("{}.{extension}", filling.file_stem());
@@ -172,18 +177,27 @@ fn marked_if_broken(bytes: Bytes) -> Bytes {
         .boxed()
 }
 
-async fn typeset(
-    document: whosent_report::Document,
-    occasion: Occasion,
+async fn typeset(document: Document, occasion: Occasion, keywords: Vec<String>) -> Result<Vec<u8>, Error> {
+    typeset_at(document, occasion.issued, Some(occasion.note), keywords).await
+}
+
+async fn typeset_at(
+    document: Document,
+    issued: Timestamp,
+    checkpoint: Option<String>,
     keywords: Vec<String>,
 ) -> Result<Vec<u8>, Error> {
     let turn = TYPESETTER.acquire().await.map_err(internal)?;
     // The turn ends with the work, which goes on even if the reader hangs up.
     let work = move || {
         let _turn = turn;
-        whosent_report::pdf(&document, &occasion, &keywords)
+        whosent_report::pdf(&document, issued, checkpoint.as_deref(), &keywords)
     };
     tokio::task::spawn_blocking(work).await.map_err(internal)?.map_err(internal)
+}
+
+fn whole(bytes: Vec<u8>) -> Bytes {
+    stream::iter([Ok(bytes)]).boxed()
 }
 
 fn internal(cause: impl ToString) -> Error {

@@ -1,12 +1,7 @@
 //! Streams a pack. A ZIP's directory comes last, so one that breaks off does not open.
 
-use std::{
-    collections::BTreeMap,
-    io::{self, Write},
-    sync::{Arc, Mutex, PoisonError},
-};
+use std::{collections::BTreeMap, io::Write, sync::Arc};
 
-use chrono::{Datelike, Timelike};
 use chrono_tz::Tz;
 use futures::{StreamExt, TryStreamExt, stream};
 use sha2::{Digest, Sha256};
@@ -17,18 +12,15 @@ use whosent_evidence::{
 };
 use whosent_ledger::{BundleOptions, Error, Export, Ledger, Viewer};
 use whosent_report::Form;
-use zip::{CompressionMethod, DateTime, ZipWriter, write::SimpleFileOptions};
+use zip::ZipWriter;
 
-use super::{Bytes, Download, Filling, as_ocsf, internal, typeset};
-
-/// A file of a log with more records could pass 4 GiB, and needs a form of ZIP that some programs do not open.
-const RECORDS_OF_A_SMALL_LOG: u64 = 500_000;
+use super::{
+    Bytes, Download, Filling, as_ocsf, internal,
+    outlet::{Outlet, options},
+    typeset, whole,
+};
 
 type File = (&'static str, Bytes);
-
-/// What the ZIP's writer has put out, and the stream has not yet taken.
-#[derive(Clone, Default)]
-struct Outlet(Arc<Mutex<Vec<u8>>>);
 
 pub(super) fn report_pack(filling: Arc<Filling>) -> Bytes {
     let (export, period) = (filling.export.clone(), filling.export.filter().period);
@@ -50,8 +42,9 @@ pub async fn incident_pack(
     system: &str,
     index: u64,
     zone: Tz,
+    wants_text: bool,
 ) -> Result<Download, Error> {
-    let (export, incident) = ledger.export_incident(by, system, index).await?;
+    let (export, incident) = ledger.export_incident(by, system, index, wants_text).await?;
     let reader = export.reporting().reader();
     let occasion = occasion(reader, Form::Pack, zone, export.time(), by.name().map(Into::into)).await?;
     let file = incident_file(ledger, by, reader, occasion, (index, incident)).await?;
@@ -68,14 +61,16 @@ fn zipped(export: Export, period: Option<Period>, files: stream::BoxStream<'stat
     let mut files = files.chain(stream::iter([Ok(("verifier.html", whole(crate::offline::page().into())))]));
     let stream = async_stream::try_stream! {
         let (outlet, mut sent, mut digests) = (Outlet::default(), Sha256::new(), BTreeMap::new());
-        let (mut zip, options) = (ZipWriter::new_stream(outlet.clone()), options(&export));
+        let (mut zip, options) = (ZipWriter::new_stream(outlet.clone()), options(export.time(), export.head().checkpoint.size));
         while let Some((name, mut bytes)) = files.try_next().await? {
             zip.start_file(name, options).map_err(internal)?;
             let mut digest = Sha256::new();
             while let Some(piece) = bytes.try_next().await? {
                 digest.update(&piece);
                 zip.write_all(&piece).map_err(internal)?;
-                yield outlet.take(&mut sent);
+                let piece = outlet.take();
+                sent.update(&piece);
+                yield piece;
             }
             digests.insert(name.to_owned(), Hash(digest.finalize().into()));
         }
@@ -87,43 +82,10 @@ fn zipped(export: Export, period: Option<Period>, files: stream::BoxStream<'stat
             zip.write_all(&bytes).map_err(internal)?;
         }
         zip.finish().map_err(internal)?;
-        let end = outlet.take(&mut sent);
+        let end = outlet.take();
+        sent.update(&end);
         export.issue(Hash(sent.finalize().into())).await?;
         yield end;
     };
     stream.boxed()
-}
-
-fn options(export: &Export) -> SimpleFileOptions {
-    let time = export.time().utc();
-    let [month, day, hour, minute] = [time.month(), time.day(), time.hour(), time.minute()].map(|field| field as u8);
-    SimpleFileOptions::default()
-        .compression_method(CompressionMethod::Deflated)
-        .compression_level(Some(2))
-        .large_file(export.head().checkpoint.size > RECORDS_OF_A_SMALL_LOG)
-        .last_modified_time(
-            DateTime::from_date_and_time(time.year() as u16, month, day, hour, minute, 0).unwrap_or_default(),
-        )
-}
-
-fn whole(bytes: Vec<u8>) -> Bytes {
-    stream::iter([Ok(bytes)]).boxed()
-}
-
-impl Outlet {
-    fn take(&self, sent: &mut Sha256) -> Vec<u8> {
-        let bytes = std::mem::take(&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner));
-        sent.update(&bytes);
-        bytes
-    }
-}
-
-impl Write for Outlet {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).write(bytes)
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
 }

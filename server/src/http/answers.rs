@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
-use whosent_evidence::{Facts, Hash, PartState, Period, Person, Summary, Timestamp};
+use whosent_evidence::{Correction, Facts, Hash, PartState, Period, Person, Summary, Timestamp};
 use whosent_ledger::{Opened, Readable, Reader};
 
 #[derive(Serialize, ToSchema)]
@@ -51,7 +51,12 @@ pub struct Record {
     #[schema(value_type = Option<Object>)]
     facts: Option<Facts>,
     person: Option<Person>,
+    /// The pseudonyms of the people whom it affects.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    about: Vec<String>,
     summary: Option<Summary>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    corrections: Vec<Correction>,
     /// Each is `disclosed` or `altered`, or has the reason why it is absent.
     #[schema(value_type = BTreeMap<String, String>)]
     parts: BTreeMap<String, Value>,
@@ -79,8 +84,18 @@ impl From<&Reader> for System {
 impl From<Readable> for Record {
     fn from(readable: Readable) -> Self {
         let (removals, outcome) = (readable.removals().clone(), readable.outcome().map(Into::into));
-        let whosent_evidence::Record { header, leaf_hash, facts, person, summary, parts, reports, token_agents } =
-            readable.into_record();
+        let whosent_evidence::Record {
+            header,
+            leaf_hash,
+            facts,
+            person,
+            about,
+            summary,
+            corrections,
+            parts,
+            reports,
+            token_agents,
+        } = readable.into_record();
         let in_a_word =
             |state: PartState| if let PartState::Absent(reason) = state { json!(reason) } else { json!(state) };
         Self {
@@ -95,7 +110,9 @@ impl From<Readable> for Record {
             outcome,
             facts,
             person,
+            about,
             summary,
+            corrections,
             parts: parts.into_iter().map(|(name, state)| (name, in_a_word(state))).collect(),
             detail: None,
             digest: None,

@@ -13,7 +13,7 @@ use utoipa_axum::{router::OpenApiRouter, routes};
 use whosent_app::server::Site;
 use whosent_ledger::Filter;
 
-use super::{Refusal, events, systems, upload, wrong_method};
+use super::{Refusal, events, requests, systems, upload, wrong_method};
 use crate::telemetry::http as otlp;
 
 #[derive(OpenApi)]
@@ -54,8 +54,12 @@ pub fn router() -> OpenApiRouter<Site> {
         .routes(routes!(systems::headers))
         .routes(routes!(systems::checkpoint))
         .routes(routes!(systems::consistency))
+        .routes(routes!(systems::inventory))
+        .routes(routes!(requests::letter))
+        .routes(routes!(requests::export))
         // A HEAD request would put an export on record that never took place.
         .route("/v1/systems/{system}/export", head(wrong_method))
+        .route("/v1/requests/{index}/export", head(wrong_method))
         .route("/v1/systems/{system}/handover", head(wrong_method))
         .route("/v1/systems/{system}/incidents/{index}/export", head(wrong_method))
 }
@@ -98,6 +102,9 @@ impl IntoParams for Filters {
             let text = ObjectBuilder::new().schema_type(Type::String).enum_values((!words.is_empty()).then_some(words));
             let meaning = match name {
                 "from" | "to" => Some("An RFC 3339 time, or a date or a local time in the zone"),
+                "person" => Some("A subject, an e-mail address or a pseudonym. The look is recorded"),
+                "about" => Some("Likewise, and it finds only the records that are about that person"),
+                "issuer" => Some("Chooses among people who share a subject; none chooses the one with no issuer"),
                 "zone" => Some("An IANA name; UTC by default"),
                 _ => None,
             };

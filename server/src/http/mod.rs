@@ -13,6 +13,7 @@ mod oauth;
 mod pages;
 mod problem;
 pub mod proxy;
+mod requests;
 mod systems;
 mod upload;
 

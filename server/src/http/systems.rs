@@ -11,7 +11,7 @@ use axum::{
 use futures::{Stream, TryStreamExt};
 use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use whosent_app::server::{Query, Site};
-use whosent_ledger::{BundleOptions, Error, ExportFormat, Extent};
+use whosent_ledger::{BundleOptions, Error, ExportFormat, Extent, TextOf};
 use whosent_transcripts::handover::Form;
 
 use super::{
@@ -20,7 +20,7 @@ use super::{
     api::Filters,
     caller::{Caller, Reading},
 };
-use crate::export::{Download, Order, incident_pack};
+use crate::export::{Download, Order, incident_pack, inventory_pdf};
 
 const DEFAULT_LIMIT: u64 = 100;
 const MAX_KEPT: usize = 256;
@@ -42,15 +42,20 @@ pub async fn list(State(site): State<Site>, Caller(viewer): Caller) -> Result<Js
         ("system" = String, Path),
         Filters,
         ("limit" = Option<u64>, Query, minimum = 1, maximum = 1000),
-        ("cursor" = Option<String>, Query)
+        ("cursor" = Option<String>, Query),
+        ("text" = Option<String>, Query, pattern = "^include$", description = "Also the free text that is read only on record")
     ),
     responses((status = 200, description = "Newest first, by the time they occurred", body = Records))
 )]
 pub async fn records(reading: Reading) -> Result<Json<Records>, Refusal> {
-    let query = reading.query(&["limit", "cursor"])?;
+    let query = reading.query(&["limit", "cursor", "text"])?;
     let limit = query.value("limit").map(|limit| parse(limit, "limit: it must be a number")).transpose()?;
     let cursor = query.value("cursor").map(str::parse).transpose()?;
-    let page = reading.reader.list(&query.filter, cursor, limit.unwrap_or(DEFAULT_LIMIT)).await?;
+    let limit = limit.unwrap_or(DEFAULT_LIMIT);
+    let page = match query.wants_text()? {
+        true => reading.reader.list_with_text(&query.filter, cursor, limit).await?,
+        false => reading.reader.list(&query.filter, cursor, limit).await?,
+    };
     let records = page.records.into_iter().map(Into::into).collect();
     Ok(Json(Records { records, next: page.next.map(|cursor| cursor.to_string()) }))
 }
@@ -60,10 +65,19 @@ pub async fn records(reading: Reading) -> Result<Json<Records>, Refusal> {
 /// With the guarded parts if the caller holds a grant for it, which puts the read on record.
 #[utoipa::path(
     get, path = "/v1/systems/{system}/records/{index}",
-    params(("system" = String, Path), ("index" = u64, Path)),
+    params(
+        ("system" = String, Path),
+        ("index" = u64, Path),
+        ("text" = Option<String>, Query, pattern = "^include$", description = "Also the free text that is read only on record")
+    ),
     responses((status = 200, description = "As much as the caller may read", body = Record))
 )]
-pub async fn record(State(site): State<Site>, reading: Reading) -> Result<Json<Record>, Refusal> {
+pub async fn record(State(site): State<Site>, mut reading: Reading) -> Result<Json<Record>, Refusal> {
+    if reading.query(&["text"])?.wants_text()? {
+        let system = &reading.reader.head().name;
+        site.ledger.open_text(&reading.viewer, system, TextOf::Record(reading.index()?)).await?;
+        reading.reader = site.ledger.reader(&reading.viewer, system).await?;
+    }
     let (record, system) = (reading.reader.record(reading.index()?).await?, &reading.reader.head().name);
     let grant = site.ledger.grant_for(&reading.viewer, system, &record).await?;
     let mut answer = Record::from(record);
@@ -133,6 +147,7 @@ fn kept_sizes(query: &Query) -> Result<Vec<u64>, Refusal> {
         Filters,
         ("format" = String, Query, pattern = "^(csv|pdf|bundle|pack|ocsf)$"),
         ("headers" = Option<String>, Query, pattern = "^(needed|all)$"),
+        ("text" = Option<String>, Query, pattern = "^include$", description = "Also the free text that is read only on record"),
         ("after" = Option<u64>, Query, description = "For ocsf, the last record that you have"),
         ("since" = Option<Vec<u64>>, Query, max_items = 256, description = "The sizes of checkpoints that you kept")
     ),
@@ -141,7 +156,7 @@ fn kept_sizes(query: &Query) -> Result<Vec<u64>, Refusal> {
     )
 )]
 pub async fn export(State(site): State<Site>, reading: Reading) -> Result<Response, Refusal> {
-    let query = reading.query(&["format", "since", "headers", "after"])?;
+    let query = reading.query(&["format", "since", "headers", "after", "text"])?;
     let running = site.exports.begin(&reading.viewer);
     let order = Order {
         format: parse(query.value("format").unwrap_or_default(), &format!("format: {}", ExportFormat::KNOWN))?,
@@ -152,6 +167,7 @@ pub async fn export(State(site): State<Site>, reading: Reading) -> Result<Respon
         filter: query.filter.clone(),
         zone: query.zone,
         after: query.value("after").map(|index| parse(index, "after: it must be a record's number")).transpose()?,
+        wants_text: query.wants_text()?,
         by: reading.viewer.name().map(str::to_owned),
         progress: Arc::new(move |done, all| running.report(done, all)),
     };
@@ -161,15 +177,31 @@ pub async fn export(State(site): State<Site>, reading: Reading) -> Result<Respon
 /// Export an incident file
 #[utoipa::path(
     get, path = "/v1/systems/{system}/incidents/{index}/export",
-    params(("system" = String, Path), ("index" = u64, Path), ("zone" = Option<String>, Query)),
+    params(
+        ("system" = String, Path),
+        ("index" = u64, Path),
+        ("zone" = Option<String>, Query),
+        ("text" = Option<String>, Query, pattern = "^include$", description = "Also the free text that is read only on record")
+    ),
     responses((status = 200, description = "A pack", content_type = "application/zip"))
 )]
 pub async fn incident(State(site): State<Site>, reading: Reading) -> Result<Response, Refusal> {
-    let (system, zone) = (&reading.reader.head().name, reading.query(&[])?.zone);
-    Ok(attached(incident_pack(&site.ledger, &reading.viewer, system, reading.index()?, zone).await?))
+    let (system, query) = (&reading.reader.head().name, reading.query(&["text"])?);
+    let pack = incident_pack(&site.ledger, &reading.viewer, system, reading.index()?, query.zone, query.wants_text()?);
+    Ok(attached(pack.await?))
 }
 
-fn attached(download: Download) -> Response {
+/// Fetch the list of what the system keeps about people
+#[utoipa::path(
+    get, path = "/v1/systems/{system}/data-inventory",
+    params(("system" = String, Path)),
+    responses((status = 200, description = "Each field with its purpose, readers and period", content_type = "application/pdf"))
+)]
+pub async fn inventory(State(site): State<Site>, reading: Reading) -> Result<Response, Refusal> {
+    Ok(attached(inventory_pdf(&site.ledger, &reading.viewer, &reading.reader.head().name).await?))
+}
+
+pub(super) fn attached(download: Download) -> Response {
     let attachment = format!("attachment; filename=\"{}\"", download.file_name);
     let headers = [(CONTENT_TYPE, download.media_type.to_owned()), (CONTENT_DISPOSITION, attachment)];
     (headers, streamed(download.bytes)).into_response()

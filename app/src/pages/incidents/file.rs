@@ -26,6 +26,7 @@ pub struct File {
     blocks: Vec<Block>,
     may_change: bool,
     may_export: bool,
+    offers_text: bool,
     is_closed: bool,
     assessment: Option<(Timestamp, Severity, bool)>,
     /// The records and sessions, each as `record` or `session` and its name.
@@ -69,6 +70,7 @@ async fn load_file(system: String, index: String) -> Result<File, Problem> {
             blocks,
             may_change,
             may_export,
+            offers_text: reader.text_access() == whosent_ledger::TextAccess::OnRecord,
             is_closed: file.closed.is_some(),
             assessment: file.assessment,
             pins,
@@ -127,8 +129,14 @@ pub fn IncidentPage() -> impl IntoView {
     let (system, index, change) = (path_piece("system"), path_piece("index"), ServerAction::<ChangeIncident>::new());
     let draw = move |file: File| {
         let place = Place::of(&system());
-        let href = place.with("zone", Visit::zone()).api(&format!("incidents/{}/export", file.index));
-        let export = file.may_export.then(|| view! { <a class="button" rel="external" href=href title="The export is recorded in the log"><Icon shape=Shape::Download />"PDF with its bundle"</a> });
+        let link = |place: Place, text: &'static str| {
+            let href = place.with("zone", Visit::zone()).api(&format!("incidents/{}/export", file.index));
+            view! { <a class="button" rel="external" href=href title="The export is recorded in the log"><Icon shape=Shape::Download />{text}</a> }
+        };
+        let with_text = file.offers_text.then(|| link(place.with("text", "include"), "The same, with free text"));
+        let export = file
+            .may_export
+            .then(|| view! { <div class="actions">{link(place.clone(), "PDF with its bundle")}{with_text}</div> });
         let forms = file
             .may_change
             .then(|| view! { <div class="stack"><Refusal of=change.value() />{forms(&place, &file, change)}</div> });

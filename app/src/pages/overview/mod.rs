@@ -26,6 +26,7 @@ pub struct Overview {
     place: Place,
     periods: Vec<Period>,
     may_export: bool,
+    offers_text: bool,
     is_admin_log: bool,
     /// What staff have yet to do, each with the page for it.
     waiting: Vec<(String, String)>,
@@ -86,6 +87,7 @@ async fn figures_of(
         place,
         periods: reader.periods().into(),
         may_export: reader.may_export(),
+        offers_text: reader.text_access() == whosent_ledger::TextAccess::OnRecord,
         waiting: Vec::new(),
         losses: Vec::new(),
         arrivals: Vec::new(),
@@ -116,7 +118,9 @@ async fn waiting(request: &crate::server::Request, system: &str) -> Result<Vec<(
     let (ledger, by, now) = (request.ledger(), request.viewer().await?, request.ledger().now());
     let (grants, holds) = (ledger.grants(&by, system).await?, ledger.holds(&by, system).await?);
     let is_pending = |grant: &whosent_ledger::Grant| grant.state(now) == whosent_ledger::GrantState::Pending;
+    let candidates = if by.governs(system) { ledger.waiting_candidates(&by, system).await? } else { Vec::new() };
     let counts = [
+        ("Erasures whose candidates are to be reviewed", "candidates", candidates.len()),
         (
             "Break-glass access to be reviewed",
             "access",
@@ -136,7 +140,8 @@ pub fn OverviewPage() -> impl IntoView {
 
 fn draw(overview: Overview) -> AnyView {
     let place = overview.place.clone();
-    let exports = overview.may_export.then(|| view! { <ExportLinks place=place.clone() /> });
+    let exports =
+        overview.may_export.then(|| view! { <ExportLinks place=place.clone() offers_text=overview.offers_text /> });
     let body = match overview.actions {
         0 => view! { {no_actions(&overview)} {(!overview.gaps.is_empty()).then(|| figures::gaps(&overview))} {checkpoint(&overview)} }.into_any(),
         _ => view! {

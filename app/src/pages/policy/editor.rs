@@ -7,10 +7,17 @@ use whosent_evidence::{PartName, Timestamp};
 use super::{Typed, redaction, terms};
 use crate::{
     Problem,
-    components::{Icon, Refusal, ServerForm, Shape, field, lines_field, tick},
+    components::{Icon, Refusal, ServerForm, Shape, choice_field, field, lines_field, tick},
     time::Local,
     words::{label, number},
 };
+
+const TEXT_ACCESS: [(&str, &str); 4] = [
+    ("", "On record if the system is high-risk or has affected persons, and otherwise at once"),
+    ("on_record", "With one click for each session, on record"),
+    ("grant", "Only under a grant"),
+    ("open", "At once, with no record of it"),
+];
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Preview {
@@ -92,6 +99,22 @@ pub fn editor(system: String, policy: Typed, saves: RwSignal<u32>) -> AnyView {
             "Keep arguments and results in the detail, and not only their digest",
             policy.keeps_arguments.is_some(),
         ),
+        choice_field(
+            "policy[text_access]",
+            "How free text is read",
+            TEXT_ACCESS.map(|(value, text)| (value.into(), text.into())).into(),
+            policy.text_access.as_deref().unwrap_or_default(),
+        ),
+        view! {
+            <h2>"Whom an action affects"</h2>
+            <p class="muted">"An event can name customers, applicants or patients in its member about. For sources that do not, say where their ids stand, one place on each line. This applies to new records."</p>
+            <div class="fields">
+                {rules("policy[about_arguments]", "Names of arguments", "customer_id", &policy.about_arguments)}
+                {rules("policy[about_attributes]", "Names of span attributes", "app.applicant.id", &policy.about_attributes)}
+                {rules("policy[about_resources]", "What stands before the id in a resource", "applicants/", &policy.about_resources)}
+            </div>
+        }
+        .into_any(),
         view! { <h2>"What else to redact"</h2> }.into_any(),
         redaction(),
     ];

@@ -29,6 +29,11 @@ pub struct Typed {
     secret_fields: Option<String>,
     personal_patterns: Option<String>,
     personal_fields: Option<String>,
+    about_arguments: Option<String>,
+    about_attributes: Option<String>,
+    about_resources: Option<String>,
+    /// Empty for the default.
+    text_access: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -68,6 +73,10 @@ impl Typed {
             secret_fields: lines(&rules.secret_fields),
             personal_patterns: lines(&rules.personal_patterns),
             personal_fields: lines(&rules.personal_fields),
+            about_arguments: lines(&policy.about.arguments),
+            about_attributes: lines(&policy.about.attributes),
+            about_resources: lines(&policy.about.resources),
+            text_access: policy.text_access.map(|access| access.to_string()),
         }
     }
 
@@ -89,6 +98,13 @@ impl Typed {
             personal_patterns: lines(self.personal_patterns),
             personal_fields: lines(self.personal_fields),
         };
+        policy.about = whosent_ledger::AboutRules {
+            arguments: lines(self.about_arguments),
+            attributes: lines(self.about_attributes),
+            resources: lines(self.about_resources),
+        };
+        let text_access = crate::server::filled(self.text_access).map(|word| word.parse()).transpose();
+        policy.text_access = text_access.map_err(|_| Problem::new(400, "choose how free text is read"))?;
         PartName::VARIANTS.iter().try_fold(policy, |policy, &part| {
             let term = self.terms.get(part.as_str()).map_or("", String::as_str).parse();
             Ok(policy.with_term(part, term.map_err(|problem| Problem::new(400, format!("{part}: {problem}")))?))
@@ -144,9 +160,8 @@ fn terms(policy: &Typed, cell: fn(PartName, String) -> AnyView) -> AnyView {
 }
 
 fn redaction() -> AnyView {
-    let text = "Secrets of known shapes are stored nowhere. E-mail addresses, phone numbers, IBANs, cards, IP addresses, national \
-        ids, user names in home paths and the full names of persons on record are masked in facts and summaries, and kept \
-        in the detail. Other names are not detected.";
+    let text = "Secrets of known shapes are stored nowhere. Personal data of known shapes, values under telling field names and \
+        the names of persons on record are masked in facts and summaries, and kept in the detail. No rule finds every name.";
     view! { <p class="muted">{text}</p> }.into_any()
 }
 

@@ -24,8 +24,13 @@ pub fn details(place: &Place, trail: &Trail) -> AnyView {
     let route = facts.known_route();
     let session =
         facts.session.map(|id| view! { <a href=place.step(&id, record.header.index)><code>{id.clone()}</code></a> });
+    let about: Vec<_> = record
+        .about
+        .iter()
+        .map(|one| view! { <div><a href=place.affected(one)><code>{one.clone()}</code></a></div> })
+        .collect();
     let is_sourced = record.header.known_kind().is_some_and(Kind::is_sourced);
-    let masking = is_sourced.then(|| view! { <p class="muted">"Personal data of known shapes, and the names of persons on record, are masked. Other names are not detected."</p> });
+    let masking = is_sourced.then(|| view! { <p class="muted">"Personal data of known shapes, and the names of persons on record, are masked. No rule finds every name."</p> });
     let rows = [
         ("Occurred", Some(time(record.header.occurred))),
         ("Recorded", Some(time(record.header.recorded))),
@@ -35,6 +40,7 @@ pub fn details(place: &Place, trail: &Trail) -> AnyView {
         ("Resource", resource),
         ("Subject", code(person.as_ref().map(|person| person.subject.clone()))),
         ("Issuer", code(person.and_then(|person| person.issuer))),
+        ("Affected persons", (!about.is_empty()).then(|| about.into_any())),
         ("Session", session.map(IntoAny::into_any)),
         ("Trace", trace),
         ("Model", code(facts.model)),

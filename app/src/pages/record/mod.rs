@@ -3,6 +3,7 @@
 mod casework;
 mod chain;
 mod checks;
+mod correction;
 mod details;
 mod guarded;
 mod reports;
@@ -12,6 +13,7 @@ mod trail;
 use std::collections::BTreeMap;
 
 use casework::{Casework, ReviewFinding};
+use correction::CorrectRecord;
 use leptos::{either::Either, prelude::*};
 use serde::{Deserialize, Serialize};
 use trail::Trail;
@@ -20,7 +22,9 @@ use whosent_evidence::{PartState, Record, verify::Status};
 use super::path_piece;
 use crate::{
     Problem,
-    components::{Erase, PageHeading, RecordTable, is_live, loaded},
+    components::{
+        Erase, OpenText, PageHeading, RecordTable, TextOf, corrections, is_live, is_unopened, loaded, text_opener,
+    },
     kept::kept_issuers,
     links::Place,
     verification::State,
@@ -67,19 +71,39 @@ async fn load_record(system: String, index: String) -> Result<Answer, Problem> {
 pub fn RecordPage() -> impl IntoView {
     let (system, index) = (path_piece("system"), path_piece("index"));
     // What was asked for comes from the address bar, so that no answer can pass as another record's.
-    let (load, erase) = (|(system, index, _)| load_record(system, index), ServerAction::<Erase>::new());
-    let review = ServerAction::<ReviewFinding>::new();
-    let input = move || (system(), index(), erase.version().get() + review.version().get());
-    loaded(input, load, move |answer| draw(Place::of(&system()), index(), answer, erase, review))
+    let actions = Actions {
+        erase: ServerAction::new(),
+        review: ServerAction::new(),
+        correct: ServerAction::new(),
+        open: ServerAction::new(),
+    };
+    let input = move || (system(), index(), actions.version());
+    loaded(
+        input,
+        |(system, index, _)| load_record(system, index),
+        move |answer| draw(Place::of(&system()), index(), answer, actions),
+    )
 }
 
-fn draw(
-    place: Place,
-    index: String,
-    answer: Answer,
+/// The forms after which the page is loaded again.
+#[derive(Clone, Copy)]
+struct Actions {
     erase: ServerAction<Erase>,
     review: ServerAction<ReviewFinding>,
-) -> AnyView {
+    correct: ServerAction<CorrectRecord>,
+    open: ServerAction<OpenText>,
+}
+
+impl Actions {
+    fn version(self) -> usize {
+        [self.erase.version(), self.review.version(), self.correct.version(), self.open.version()]
+            .iter()
+            .map(Get::get)
+            .sum()
+    }
+}
+
+fn draw(place: Place, index: String, answer: Answer, Actions { erase, review, correct, open }: Actions) -> AnyView {
     let trail = index.parse().ok().and_then(|index| Trail::read(&answer.proof, index, &answer.parts));
     let title = match &trail {
         Some(trail) => format!("{} #{index}", label(&trail.record.header.kind)),
@@ -92,6 +116,10 @@ fn draw(
     let record = trail.as_ref().map(|trail| &trail.record);
     let guarded = record.and_then(|record| guarded::guarded(&place, record, answer.rights));
     let eraser = record.filter(|_| answer.rights.governs).map(|record| guarded::eraser(&place, record, erase));
+    let corrector =
+        record.filter(|_| answer.rights.governs).and_then(|record| correction::form(&place, record, correct));
+    let closed = trail.as_ref().and_then(|trail| trail.all().find(|record| is_unopened(record)));
+    let opener = closed.map(|record| text_opener(&place.system, TextOf::Record(record.header.index), open));
     let reviews = record.and_then(|record| casework::reviews(&place, record, &answer.casework, review));
     let (stepper, pin) =
         (casework::stepper(&place, &index), record.and_then(|record| casework::pin(&place, record, answer.casework)));
@@ -114,7 +142,7 @@ fn draw(
             </section>
         }
     });
-    view! { {heading} {stepper} <div class="record">{story} {checks}</div> {guarded} {reviews} {pin} {effects} {eraser} }.into_any()
+    view! { {heading} {stepper} {opener} <div class="record">{story} {checks}</div> {guarded} {reviews} {pin} {effects} {corrector} {eraser} }.into_any()
 }
 
 /// Hydration keeps the server's text unread. So that a verdict stands only beside what the proof says, the browser
@@ -135,5 +163,13 @@ fn story(place: &Place, trail: Option<&Trail>, tokens: Option<AnyView>) -> AnyVi
         .into_any();
     };
     let (steps, reports) = (trail::steps(place, trail), reports::reports(place, trail));
-    (chain::chain(place, &trail.record), tokens, steps, reports, details::details(place, trail)).into_any()
+    (
+        corrections(place, &trail.record.corrections),
+        chain::chain(place, &trail.record),
+        tokens,
+        steps,
+        reports,
+        details::details(place, trail),
+    )
+        .into_any()
 }

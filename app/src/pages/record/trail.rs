@@ -72,6 +72,11 @@ impl Trail {
         Some(Self { record, causes, has_proofs, withheld_until, lost_a_proof, removals, signed })
     }
 
+    /// The record, and then what led to it.
+    pub fn all(&self) -> impl Iterator<Item = &Record> {
+        [&self.record].into_iter().chain(self.causes.iter().rev())
+    }
+
     pub fn as_signed(&self, index: u64) -> Option<&Record> {
         self.signed.get(&index)
     }

@@ -24,6 +24,7 @@ pub struct Shown {
     place: Place,
     periods: Vec<Period>,
     may_export: bool,
+    offers_text: bool,
     blocks: Vec<Block>,
 }
 
@@ -40,6 +41,7 @@ async fn load_report(system: String, query: Option<String>) -> Result<Shown, Pro
             place: Place::of(&system).during(reporting.filter().period),
             periods: reader.periods().into(),
             may_export: reader.may_export(),
+            offers_text: reader.text_access() == whosent_ledger::TextAccess::OnRecord,
             blocks: report(&reporting, occasion, drop).await?.document().blocks,
         })
     })
@@ -48,8 +50,9 @@ async fn load_report(system: String, query: Option<String>) -> Result<Shown, Pro
 
 #[component]
 pub fn ReportPage() -> impl IntoView {
-    let draw = |Shown { place, periods, may_export, blocks }| {
-        let (exports, period) = (may_export.then(|| view! { <ExportLinks place=place.clone() /> }), place.period);
+    let draw = |Shown { place, periods, may_export, offers_text, blocks }| {
+        let exports = may_export.then(|| view! { <ExportLinks place=place.clone() offers_text=offers_text /> });
+        let period = place.period;
         view! {
             <PageHeading title="Article 12 report" place=place.clone()>{exports}</PageHeading>
             {tabs(&place, "report")}

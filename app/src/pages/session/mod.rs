@@ -13,7 +13,7 @@ use whosent_evidence::{Period, Person, Timestamp};
 use super::system_and_query;
 use crate::{
     Problem,
-    components::{Icon, PageHeading, RoleLimit, Shape, Time, loaded},
+    components::{Icon, OpenText, PageHeading, RoleLimit, Shape, TextOf, Time, loaded, text_opener},
     links::Place,
     words::counted,
 };
@@ -27,7 +27,10 @@ pub struct Shown {
     may_export: bool,
     responds: bool,
     has_grant: bool,
+    is_text_closed: bool,
     persons: Vec<Person>,
+    /// The pseudonyms of the first people whom it affects.
+    about: Vec<String>,
     start: Option<Timestamp>,
     actions: u64,
     findings: Vec<audit::Finding>,
@@ -63,7 +66,9 @@ async fn load_session(system: String, query: Option<String>) -> Result<Shown, Pr
             may_export: reader.may_export(),
             responds: by.responds_in(&system),
             has_grant,
+            is_text_closed: select::is_text_closed(&session),
             persons: select::persons(&session),
+            about: select::affected(&session),
             start: session.steps.first().and_then(|step| step.time),
             actions: session.steps.iter().filter(|step| step.is_action()).count() as u64,
             findings: select::findings(&session),
@@ -79,17 +84,21 @@ async fn load_session(system: String, query: Option<String>) -> Result<Shown, Pr
 
 #[component]
 pub fn SessionPage() -> impl IntoView {
-    loaded(system_and_query(), |(system, query)| load_session(system, Some(query)), draw)
+    let (asked, open) = (system_and_query(), ServerAction::<OpenText>::new());
+    let input = move || (asked(), open.version().get());
+    loaded(input, |((system, query), _)| load_session(system, Some(query)), move |shown| draw(shown, open))
 }
 
-fn draw(shown: Shown) -> AnyView {
+fn draw(shown: Shown, open: ServerAction<OpenText>) -> AnyView {
     let Shown {
         place,
         periods,
         may_export,
         responds,
         has_grant,
+        is_text_closed,
         persons,
+        about,
         start,
         actions,
         findings,
@@ -108,11 +117,14 @@ fn draw(shown: Shown) -> AnyView {
             <code>{place.term("session").map(str::to_owned)}</code>
             {start.map(|time| view! { " · "<Time time=time /> })}
             {persons.into_iter().map(person).collect_view()}
+            {about.into_iter().map(|one| view! { " · about "<a href=place.affected(&one)><code>{one.clone()}</code></a> }).collect_view()}
             {format!(" · {} · ", counted(agents, "agent"))}
             <a href=place.with("kind", "action").records()>{counted(actions, "action")}</a>
         </p>
     };
+    let session = place.term("session").filter(|_| is_text_closed);
     let body = view! {
+        {session.map(|id| text_opener(&place.system, TextOf::Session(id.into()), open))}
         {audit::audit(&place, findings, lacks_prompt)}
         <div class="session">
             {agent::tree(&place, tree, agents, node)}

@@ -2,8 +2,10 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use std::collections::BTreeSet;
+
 use whosent_evidence::{
-    Kind, Person,
+    Absence, Kind, PartState, Person,
     session::{Session, Step},
 };
 
@@ -109,4 +111,15 @@ fn entries(session: &Session) -> impl Fn(&Step) -> Entry {
 fn snippet(step: &Step) -> String {
     let text = step.text.as_deref().or(step.hole.map(|hole| hole.gap.missing())).or(step.withheld.as_deref());
     text.unwrap_or("No text was recorded.").chars().take(SNIPPET_LETTERS).collect()
+}
+
+pub fn is_text_closed(session: &Session) -> bool {
+    let closed = PartState::Absent(Absence::Unopened).explanation();
+    session.steps.iter().flat_map(|step| step.with_answer()).any(|step| step.withheld.as_deref() == Some(closed))
+}
+
+pub fn affected(session: &Session) -> Vec<String> {
+    const LISTED: usize = 5;
+    let all: BTreeSet<&String> = session.steps.iter().flat_map(|step| &step.about).collect();
+    all.into_iter().take(LISTED).cloned().collect()
 }

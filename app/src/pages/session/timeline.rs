@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use whosent_evidence::{Author, Authorisation, Kind, session::Step};
 
 use crate::{
-    components::{AuthorisationBadge, Time, badge_of_outcome, hole_notice},
+    components::{AuthorisationBadge, Time, badge_of_outcome, corrections, hole_notice},
     links::Place,
     words::kind,
 };
@@ -77,6 +77,7 @@ pub fn entry(place: &Place, Entry { step, instruction }: Entry, in_timeline: Opt
                 {step.time.map(|time| view! { <Time time=time /> })}
             </div>
             {text(&step)}
+            {corrections(place, &step.corrections)}
             {step.with_answer().filter_map(|one| one.hole).map(hole_notice).collect_view()}
             {instruction}
         </li>

@@ -57,6 +57,8 @@ pub struct Cited {
     pub breach: Option<Breach>,
     /// A few words on what is particular to it, such as an outcome.
     pub finding: Option<String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub corrections: Vec<String>,
 }
 
 #[derive(Default)]
@@ -87,6 +89,7 @@ impl Cited {
                 .as_ref()
                 .map(|summary| shortened(&summary.text.split_ascii_whitespace().collect::<Vec<_>>().join(" "))),
             breach: facts.breach,
+            corrections: record.corrections.iter().map(ToString::to_string).collect(),
             finding: damaged.chain(differences).reduce(|all, next| format!("{all}, {next}")).as_deref().map(shortened),
         }
     }

@@ -8,7 +8,7 @@ use super::CSV;
 use crate::{
     Hash, PartName, Period, Record, Timestamp,
     fold::Folder,
-    spreadsheet::{COLUMNS, cells},
+    spreadsheet::{COLUMNS, FIRST_COLUMNS, cells},
 };
 
 /// Quoting and apostrophes make a cell at most three times as long. This much is added for separators and times.
@@ -49,8 +49,8 @@ impl ExpectedRows {
         }
         let malformed = |error: csv::Error| format!("{CSV} is malformed: {error}");
         let mut reader = ReaderBuilder::new().from_reader(csv.take(self.most_bytes));
-        if reader.headers().map_err(malformed)? != COLUMNS.as_slice() {
-            return Err(format!("the columns of {CSV} are not {}", COLUMNS.join(", ")));
+        if reader.headers().map_err(malformed)? != self.columns() {
+            return Err(format!("the columns of {CSV} are not {}", self.columns().join(", ")));
         }
         for row in reader.records() {
             self.tick_off(&row.map_err(malformed)?)?;
@@ -61,6 +61,10 @@ impl ExpectedRows {
         self.by_index.first_key_value().map_or(Ok(()), |(index, _)| Err(format!("{CSV} has no row for record {index}")))
     }
 
+    fn columns(&self) -> &'static [&'static str] {
+        if self.folder.is_some() { &COLUMNS } else { &COLUMNS[..FIRST_COLUMNS] }
+    }
+
     fn expect(&mut self, record: &Record) {
         if !self.period.contains(record.header.occurred) {
             return;
@@ -68,7 +72,7 @@ impl ExpectedRows {
         let cells = cells(record, |time| time.to_string());
         self.most_bytes += SPARE_BYTES_PER_ROW + cells.iter().map(|cell| 3 * cell.len() as u64).sum::<u64>();
         let has_open_outcome = self.folder.is_none() && record.header.is_action() && record.outcome().is_none();
-        let digest = digest(cells.iter().map(String::as_str), has_open_outcome);
+        let digest = digest(cells.iter().take(self.columns().len()).map(String::as_str), has_open_outcome);
         self.by_index.insert(record.header.index, Row { digest, has_open_outcome });
     }
 
@@ -109,7 +113,9 @@ fn without_reasons(note: &str) -> String {
         let absent =
             remark.split_once(' ').filter(|(_, why)| ["expired", "erased", "missing", "withheld"].contains(why));
         match absent.map(|(part, _)| part.parse()) {
-            Some(Ok(part @ (PartName::Facts | PartName::Person | PartName::Summary))) => Some(format!("{part} absent")),
+            Some(Ok(part @ (PartName::Facts | PartName::Person | PartName::About | PartName::Summary))) => {
+                Some(format!("{part} absent"))
+            }
             // It has no column.
             Some(Ok(_)) => None,
             _ => Some(remark.to_owned()),

@@ -108,7 +108,7 @@ impl Condition {
 }
 
 /// Some providers write the boolean as text.
-fn has_verified_email(claims: &Value) -> bool {
+pub(super) fn has_verified_email(claims: &Value) -> bool {
     let mark = EMAIL_VERIFIED.iter().find_map(|name| claims.get(name));
     mark.is_some_and(|mark| mark == true || mark == "true")
 }

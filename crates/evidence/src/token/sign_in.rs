@@ -3,7 +3,11 @@
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{ClaimRule, Claims, Fault, Refusal, Segment, TrustSet, rule::EMAIL_VERIFIED, verify};
+use super::{
+    ClaimRule, Claims, Fault, Refusal, Segment, TrustSet,
+    rule::{EMAIL_VERIFIED, has_verified_email},
+    verify,
+};
 use crate::Timestamp;
 
 /// What an ID token must say.
@@ -53,6 +57,10 @@ impl VerifiedSignIn {
 
     pub fn name(&self) -> Option<&str> {
         self.text(&["name", "email", "preferred_username"])
+    }
+
+    pub fn verified_email(&self) -> Option<&str> {
+        self.text(&["email"]).filter(|_| has_verified_email(&self.claims))
     }
 
     /// The first of these claims that is text.

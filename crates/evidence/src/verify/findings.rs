@@ -21,10 +21,12 @@ impl Verdict {
             ("other actions' grades, on the recorder's word", counts(&self.unproven_grades)),
         ];
         match &self.coverage {
-            Some(Coverage::Run { run, complete_until, late }) => {
+            Some(Coverage::Run { run, complete_until, late, withheld_outside }) => {
                 let period = Period { from: run.from, to: Some(*complete_until) };
                 found.push(("complete", format!("every record written {period}")));
                 found.extend((*late > 0).then(|| ("written later", format!("{late} records, which may not be all"))));
+                let outside = format!("{withheld_outside} records, whose content is left out");
+                found.extend((*withheld_outside > 0).then_some(("occurred outside the period", outside)));
             }
             Some(Coverage::Selection) => {
                 found.push(("a selection", "it does not show that these are all the records".into()))

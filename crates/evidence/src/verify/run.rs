@@ -13,6 +13,7 @@ pub(super) struct RunCheck {
     next: u64,
     closed_at: Option<Timestamp>,
     late: u64,
+    withheld_outside: u64,
     undisclosed: [(PartName, IndexSet); 2],
     failures: Vec<Failure>,
 }
@@ -20,7 +21,16 @@ pub(super) struct RunCheck {
 impl RunCheck {
     pub fn new(run: Run, log_size: u64) -> Self {
         let undisclosed = PartName::REQUIRED_IN_A_RUN.map(|name| (name, IndexSet::default()));
-        Self { run, log_size, next: run.first, closed_at: None, late: 0, undisclosed, failures: Vec::new() }
+        Self {
+            run,
+            log_size,
+            next: run.first,
+            closed_at: None,
+            late: 0,
+            withheld_outside: 0,
+            undisclosed,
+            failures: Vec::new(),
+        }
     }
 
     pub fn see(&mut self, header: &Header, line: &RecordLine) {
@@ -40,11 +50,17 @@ impl RunCheck {
                 self.fail(index, "the run closes before its period ends, so later records may be missing");
             }
         }
-        for (name, indexes) in &mut self.undisclosed {
-            if !before && !after && header.parts.contains_key(name.as_str()) && !line.parts.contains_key(name.as_str())
-            {
-                indexes.push(index);
-            }
+        if before || after {
+            return;
+        }
+        let lacks =
+            |name: PartName| header.parts.contains_key(name.as_str()) && !line.parts.contains_key(name.as_str());
+        if self.run.withholds_outside && !period.contains(header.occurred) {
+            self.withheld_outside += u64::from(PartName::REQUIRED_IN_A_RUN.into_iter().any(lacks));
+            return;
+        }
+        for (_, indexes) in self.undisclosed.iter_mut().filter(|(name, _)| lacks(*name)) {
+            indexes.push(index);
         }
     }
 
@@ -82,7 +98,8 @@ impl RunCheck {
         if let Some(asked) = asked.to.or(asked.from).filter(|&asked| asked > complete_until) {
             self.failures.push(whole(format!("the run is complete up to {complete_until}, and {asked} was asked for")));
         }
-        (Some(Coverage::Run { run: self.run, complete_until, late: self.late }), self.failures)
+        let Self { run, late, withheld_outside, failures, .. } = self;
+        (Some(Coverage::Run { run, complete_until, late, withheld_outside }), failures)
     }
 
     fn fail(&mut self, index: u64, message: &str) {

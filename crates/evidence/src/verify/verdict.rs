@@ -134,6 +134,9 @@ pub enum Coverage {
         complete_until: Timestamp,
         /// Records that occurred in the period and were written after it. Nothing proves that these are all.
         late: u64,
+        /// Records that were written in the period, occurred outside it, and lack their facts or their person.
+        #[serde(default)]
+        withheld_outside: u64,
     },
 }
 

@@ -11,7 +11,7 @@ use crate::{
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct AccountId(pub(super) i64);
+pub struct AccountId(pub(crate) i64);
 
 #[derive(Debug)]
 pub struct Account {

@@ -1,4 +1,4 @@
-//! Identities that are one person's. A link changes what searches and reports gather, and no record or grade.
+//! Identities that are one person's. A link changes what searches and reports gather, and no record, grade or grant.
 
 use std::collections::BTreeMap;
 
@@ -31,11 +31,14 @@ impl Ledger {
             insert.run(&mut change).await?;
         }
         let deed = format!("linked {} and {} as one person", in_words(one), in_words(other));
-        change.commit(by, vec![(Kind::Alias, "linked", deed)]).await
+        change.commit(by, vec![(Kind::Alias, "linked", deed)]).await?;
+        self.extend_holds_to_aliases(by).await
     }
 
     pub async fn unlink_identity(&self, by: &Viewer, identity: &Identity) -> Result<(), Error> {
         by.require_linker()?;
+        // A hold keeps what it covers now.
+        self.extend_holds_to_aliases(by).await?;
         let mut change = Change::begin(self).await?;
         let person = person_of(&mut change, identity).await?;
         let person = person.ok_or_else(|| Error::NotFound("that identity is linked to no other".into()))?;

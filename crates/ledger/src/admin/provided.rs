@@ -6,7 +6,10 @@ use serde_json::Value;
 use sqlx::{AnyConnection, Row};
 use whosent_evidence::{Hash, Kind, Person, token::VerifiedSignIn};
 
-use super::{AccountId, Change, Deed, accounts::account_name, approvers::note_role, confirmations::CONFIRMED_FOR};
+use super::{
+    AccountId, Change, Deed, accounts::account_name, approvers::note_role, checked_subject,
+    confirmations::CONFIRMED_FOR,
+};
 use crate::{CredentialKind, Error, HeldRole, Issuer, Ledger, Secret, Viewer, ingest::require_storable, store::sql};
 
 const MAX_LABEL_CHARS: usize = 48;
@@ -26,7 +29,13 @@ impl Ledger {
             Some(account) => (account, None),
             None => create(&mut change, issuer, by).await.map(|(account, deed)| (account, Some(deed)))?,
         };
-        let rename = sql!("UPDATE accounts SET full_name = ? WHERE id = ? RETURNING *", person.name, account.0);
+        let email = by.verified_email().and_then(|email| checked_subject(email).ok()).map(str::to_lowercase);
+        let rename = sql!(
+            "UPDATE accounts SET full_name = ?, email = ? WHERE id = ? RETURNING *",
+            person.name,
+            email,
+            account.0
+        );
         let row = rename.one(&mut change).await?;
         self.keep_sign_in(&mut change, by).await?;
         let mapped = self.map_roles(&mut change, account, issuer, by.claims()).await?;

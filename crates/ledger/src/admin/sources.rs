@@ -84,7 +84,9 @@ impl Ledger {
 
     pub async fn source_for_key(&self, key: &str) -> Result<Source, Error> {
         let select = sql!(
-            "SELECT logs.name AS log_name, sources.name, subject, issuer FROM sources JOIN logs ON logs.id = log WHERE key_hash = ?
+            "SELECT logs.name AS log_name, sources.name, subject, issuer,
+             (SELECT full_name FROM accounts WHERE accounts.id = sources.account) AS full_name
+             FROM sources JOIN logs ON logs.id = log WHERE key_hash = ?
              AND (account IS NULL OR EXISTS (SELECT 1 FROM roles WHERE roles.account = sources.account
              AND role IN ('member', 'admin') AND COALESCE(roles.log, sources.log) = sources.log
              AND (held_until IS NULL OR held_until > ?)))
@@ -97,7 +99,8 @@ impl Ledger {
         );
         let row = select.optional(&mut *self.0.database.read().await?).await?.ok_or(Error::Unauthenticated)?;
         let issuer = row.try_get("issuer")?;
-        let person = row.try_get::<Option<String>, _>("subject")?.map(|subject| Person { subject, issuer, name: None });
+        let name = row.try_get("full_name")?;
+        let person = row.try_get::<Option<String>, _>("subject")?.map(|subject| Person { subject, issuer, name });
         Ok(Source::named(row.try_get("log_name")?, row.try_get("name")?, person))
     }
 }

@@ -7,6 +7,7 @@ const MAX_SUMMARY_BYTES: usize = 2 << 10;
 const MAX_DETAIL_BYTES: usize = 256 << 10;
 /// For ids, names and resources. PostgreSQL cannot index much more than twice this.
 pub(crate) const MAX_NAME_BYTES: usize = 1 << 10;
+pub(super) const MAX_AFFECTED: usize = 1000;
 pub(crate) const MAX_AGENTS: usize = 64;
 pub(crate) const MAX_TRANSPORT_BYTES: usize = 1 << 20;
 

@@ -4,10 +4,17 @@ use serde_json::{Map, Value};
 use whosent_evidence::{Authorisation, Facts, Kind, Outcome, Person, event::Event};
 
 use super::{Source, bound};
-use crate::{keys::Keys, redact::Redactor};
+use crate::{
+    keys::Keys,
+    redact::{OwnNames, Redactor},
+};
 
-struct Masking<'a> {
+/// The members that name a tool, a model or an agent, which are evidence of what was done.
+const IDENTIFIERS: [&str; 5] = ["agents", "recipient", "tool", "model", "source_kind"];
+
+pub(super) struct Masking<'a> {
     redactor: &'a Redactor,
+    own: &'a OwnNames,
     masked: Vec<String>,
     originals: Map<String, Value>,
 }
@@ -18,10 +25,10 @@ pub(super) fn facts(
     kind: Kind,
     person: Option<&Person>,
     source: &Source,
-    redactor: &Redactor,
+    mut masking: Masking,
     keys: &Keys,
 ) -> (Facts, Map<String, Value>) {
-    let mut masking = Masking { redactor, masked: Vec::new(), originals: Map::new() };
+    let redactor = masking.redactor;
     // A verifier compares these with the tokens and the directive, which the same readers see.
     let directed = source.mandate.as_ref().and_then(|mandate| mandate.directive()).map(|given| given.directive.tools());
     let named_tool = event.tool.clone().filter(|tool| directed.is_some_and(|tools| tools.contains(tool)));
@@ -77,14 +84,19 @@ pub(crate) fn session_tag(id: &str, keys: &Keys) -> String {
     format!("~{:.12}", keys.identify(&["session", id]).to_string())
 }
 
-impl Masking<'_> {
+impl<'a> Masking<'a> {
+    pub fn new(redactor: &'a Redactor, own: &'a OwnNames) -> Self {
+        Self { redactor, own, masked: Vec::new(), originals: Map::new() }
+    }
+
     fn one(&mut self, member: &str, text: Option<&String>) -> Option<String> {
         self.all(member, std::slice::from_ref(text?)).pop()
     }
 
     fn all(&mut self, member: &str, texts: &[String]) -> Vec<String> {
         let originals: Vec<_> = texts.iter().map(|text| self.redactor.without_secrets(text)).collect();
-        let masked: Vec<_> = originals.iter().map(|text| self.redactor.masked(text)).collect();
+        let mask = if IDENTIFIERS.contains(&member) { Redactor::masked_identifier } else { Redactor::masked };
+        let masked: Vec<_> = originals.iter().map(|text| mask(self.redactor, text, self.own)).collect();
         let stored: Vec<String> = masked.iter().map(|text| bound::name(text)).collect();
         if masked != originals {
             self.masked.push(member.into());

@@ -98,6 +98,7 @@ impl Links {
             new().filter(|event| is_forkable(&event.entry.facts)).filter_map(|event| event.entry.time).collect();
         rows.extend(rows_with(transaction, head.id, "AND occurred IN ", times).await?);
         rows.extend(store::groups::others(transaction, head.id, &rows).await?);
+        rows.retain(|stored| stored.kind != Kind::Correction.as_str());
         rows.sort_by_key(|stored| stored.index);
         rows.dedup_by_key(|stored| stored.index);
         for stored in rows {

@@ -1,5 +1,6 @@
 //! The one way in: parse, redact, link, sequence.
 
+mod about;
 mod bound;
 mod facts;
 mod groups;
@@ -9,6 +10,7 @@ mod parse;
 mod prepare;
 mod report;
 mod sequencer;
+mod sessions;
 mod source;
 mod unread;
 
@@ -25,7 +27,10 @@ pub use source::{Capture, Source};
 pub use unread::Unread;
 use whosent_evidence::{Authorisation, directive::Breach, event::Event};
 
-use crate::{Error, Ledger};
+use crate::{
+    Error, Ledger,
+    redact::{names_of_affected, names_of_sender},
+};
 
 /// Handing one such event to another thread takes longer than preparing it.
 const PREPARED_IN_PLACE_BYTES: usize = 4096;
@@ -60,7 +65,9 @@ impl Ledger {
         let is_small =
             events.len() == 1 && serde_json::to_writer(&mut [0; PREPARED_IN_PLACE_BYTES][..], &events).is_ok();
         let prepare = move || {
-            let redactor = redactor.knowing(events.iter().flat_map(|event| &event.person).chain(&from.person))?;
+            let senders = events.iter().flat_map(|event| &event.person).chain(&from.person).flat_map(names_of_sender);
+            let affected = events.iter().flat_map(|event| &event.about).flat_map(names_of_affected);
+            let redactor = redactor.knowing(senders.chain(affected));
             let numbered = events.into_par_iter().with_min_len(16).enumerate();
             let all: Vec<_> =
                 numbered.map(|(at, event)| prepare::prepare(event, at + 1, &from, &redactor, &ledger.0.keys)).collect();

@@ -3,10 +3,14 @@
 use std::{collections::BTreeSet, fmt};
 
 use serde_json::{Map, Value, value::RawValue};
-use whosent_evidence::{Outcome, Person, Timestamp, event::Event, json};
+use whosent_evidence::{
+    Outcome, Person, Timestamp,
+    event::{AffectedPerson, Event},
+    json,
+};
 
 use super::{
-    bound::{MAX_AGENTS, MAX_NAME_BYTES, MAX_TRANSPORT_BYTES},
+    bound::{MAX_AFFECTED, MAX_AGENTS, MAX_NAME_BYTES, MAX_TRANSPORT_BYTES},
     prepare,
 };
 
@@ -102,6 +106,8 @@ fn event(mut members: Members) -> Result<Event, Fault> {
             Timestamp::from_rfc3339(string(value)?.trim()).map_err(|error| format!("it is {error}"))
         })?,
         person: members.take("person").map(person).transpose()?,
+        about: members.take("about").map(about).transpose()?.unwrap_or_default(),
+        attributes: Default::default(),
         agents: members.read("agents", agents)?.unwrap_or_default(),
         recipient: members.read("recipient", name)?,
         tool: members.read("tool", name)?,
@@ -158,6 +164,31 @@ fn person(value: Value) -> Result<Person, Fault> {
         })
     };
     read().map_err(|(member, problem)| (format!("person.{member}"), problem))
+}
+
+fn about(value: Value) -> Result<Vec<AffectedPerson>, Fault> {
+    let misshapen = || ("about".to_owned(), r#"it must be an array, such as [{"subject":"customer-77"}]"#.to_owned());
+    let affected = |value: Value| -> Result<AffectedPerson, Fault> {
+        let Value::Object(members) = value else { return Err(misshapen()) };
+        let mut members = Members(members);
+        let mut read = || -> Result<AffectedPerson, Fault> {
+            Ok(AffectedPerson {
+                subject: members.read("subject", identifier)?.ok_or(("subject".into(), "it is required".into()))?,
+                issuer: members.read("issuer", name)?,
+                name: members.read("name", name)?,
+                email: members.read("email", name)?,
+            })
+        };
+        read().map_err(|(member, problem)| (format!("about.{member}"), problem))
+    };
+    match value {
+        Value::Array(all) if all.len() > MAX_AFFECTED => {
+            Err(("about".into(), format!("an event is about at most {MAX_AFFECTED} people")))
+        }
+        Value::Array(all) => all.into_iter().map(affected).collect(),
+        Value::Object(_) => Ok(vec![affected(value)?]),
+        _ => Err(misshapen()),
+    }
 }
 
 fn agents(value: Value) -> Result<Vec<String>, String> {
@@ -220,6 +251,8 @@ mod tests {
             (r#"{"kind":"removal"}"#, r#"line 3, event 2, field "kind": only Whosent writes"#),
             (r#"{"kind":"reply","time":"2026-12-01T09:30:00"}"#, r#"line 3, event 2, field "time": it is not an RFC"#),
             (r#"{"kind":"reply","person":{"name":"A"}}"#, r#"line 3, event 2, field "person.subject": it is required"#),
+            (r#"{"kind":"reply","about":["c-7"]}"#, r#"line 3, event 2, field "about": it must be an array"#),
+            (r#"{"kind":"reply","about":[{"name":"A"}]}"#, r#"line 3, event 2, field "about.subject": it is required"#),
             (r#"{"kind":"reply","agents":["a",7]}"#, r#"line 3, event 2, field "agents": of each name"#),
             (r#"{"kind":"reply","attribution":"verified"}"#, r#"line 3, event 2, field "attribution": Whosent gives"#),
             (r#"{"kind":"reply","kind":"prompt"}"#, r#"line 3: bad JSON: the key "kind" is repeated"#),

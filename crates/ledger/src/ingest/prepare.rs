@@ -3,17 +3,21 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use whosent_evidence::{Hash, Kind, PartName, Period, Person, event::Event, json};
+use whosent_redact::{REMOVED, without_secrets};
 
 use super::{
-    Capture, Source, bound,
-    facts::facts,
+    Capture, Source,
+    about::affected_by,
+    bound,
+    facts::{Masking, facts, session_tag},
     report::{Class, is_unique_id},
+    sessions::SentSession,
 };
 use crate::{
     Error, Original,
     entry::Entry,
     keys::Keys,
-    redact::{Redactor, early::words, secrets},
+    redact::{OwnNames, Redactor, early::words},
     store::records::Identity,
 };
 
@@ -21,6 +25,7 @@ pub(super) struct Prepared {
     pub entry: Entry,
     /// The source's own id, for the receipt.
     pub id: Option<String>,
+    pub session: Option<SentSession>,
     /// The event key of what `caused_by` names.
     pub cause: Option<Hash>,
     /// The key that its call has in a log from before `joins`, where every key held the session.
@@ -79,8 +84,15 @@ pub(super) fn prepare(
     let refusal = |field: &str, problem: String| format!("event {number}, field \"{field}\": {problem}");
     let kind = kind(&event.kind).map_err(|problem| Error::Invalid(refusal("kind", problem)))?;
     let person = person(&event, source).map_err(|problem| Error::Forbidden(refusal("person", problem)))?;
-    let (facts, unmasked) = facts(&event, kind, person.as_ref(), source, redactor, keys);
-    let mut entry = Entry::new(kind, facts, person, keys)?;
+    let mut warnings = warnings(&event, source, kind);
+    let mut about = affected_by(&event, &redactor.policy.about);
+    let own = OwnNames::of(person.as_ref(), &about);
+    if about.len() > bound::MAX_AFFECTED {
+        warnings.push(format!("it affects {} people, and is linked to the first {}", about.len(), bound::MAX_AFFECTED));
+        about.truncate(bound::MAX_AFFECTED);
+    }
+    let (facts, unmasked) = facts(&event, kind, person.as_ref(), source, Masking::new(redactor, &own), keys);
+    let mut entry = Entry { about, ..Entry::new(kind, facts, person, keys)? };
     let id_space = source.id_space();
     let event_key = |id: &String| keys.identify(&["event", &id_space, id]);
     let session = event.session.as_deref().unwrap_or_default();
@@ -103,11 +115,12 @@ pub(super) fn prepare(
     };
     let mut prepared = Prepared {
         id: event.id.clone(),
+        session: event.session.clone().map(|id| SentSession { tag: session_tag(&id, keys), id }),
         cause: event.caused_by.as_ref().map(event_key),
         former_call_key: event.call_id.as_ref().filter(|id| is_unique_id(id)).map(|id| call_key(session, id, keys)),
         digests,
         may_differ: source.capture != Capture::Events,
-        warnings: warnings(&event, source, kind),
+        warnings,
         reliance: source.relies_on(kind).map(|mandate| Reliance {
             delegation: mandate.index,
             directive: mandate.directive().map(|given| given.index),
@@ -120,8 +133,8 @@ pub(super) fn prepare(
         &mut prepared.entry,
         event,
         unmasked,
-        source.keeps_arguments() || redactor.keeps_arguments,
-        redactor,
+        source.keeps_arguments() || redactor.policy.keeps_arguments,
+        (redactor, &own),
         keys,
     )?;
     Ok(prepared)
@@ -153,7 +166,7 @@ fn message_key(event: &Event, kind: Kind, stated_length: Option<usize>, keys: &K
     let place = format!("{class}\n{length}\n{}", event.agents.iter().skip(1).next_back().map_or("", String::as_str));
     Some((
         call_key(event.session.as_deref()?, &place, keys),
-        text.map(|text| keys.identify(&["text", &secrets::text(text)])),
+        text.map(|text| keys.identify(&["text", &without_secrets(text)])),
     ))
 }
 
@@ -172,7 +185,9 @@ fn person(event: &Event, source: &Source) -> Result<Option<Person>, String> {
         (Some(owner), Some(named)) if owner.subject != named.subject.trim() => {
             return Err("this key belongs to one person, and cannot name another".into());
         }
-        (Some(owner), named) => Person { name: named.as_ref().and_then(|named| named.name.clone()), ..owner.clone() },
+        (Some(owner), named) => {
+            Person { name: owner.name.clone().or_else(|| named.as_ref()?.name.clone()), ..owner.clone() }
+        }
         (None, Some(named)) => named.clone(),
         (None, None) => return Ok(None),
     };
@@ -189,11 +204,11 @@ fn add_content(
     event: Event,
     unmasked: Map<String, Value>,
     keeps_arguments: bool,
-    redactor: &Redactor,
+    (redactor, own): (&Redactor, &OwnNames),
     keys: &Keys,
 ) -> Result<(), Error> {
     let text = event.text.as_deref().map(|text| redactor.without_secrets(text)).filter(|text| !text.trim().is_empty());
-    let summary = text.as_deref().map(|text| bound::summarise(&redactor.masked(text)));
+    let summary = text.as_deref().map(|text| bound::summarise(&redactor.masked(text, own)));
     let to_redact = [
         ("arguments", event.arguments.filter(|_| keeps_arguments)),
         ("result", event.result.filter(|_| keeps_arguments)),
@@ -217,7 +232,7 @@ fn transport(sent: &str, redactor: &Redactor) -> Value {
     // Random bytes can spell the start of a key by chance, and one changed byte would ruin the ciphertext.
     let is_one_encoded_run = sent.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=_-.".contains(&byte));
     let cleaned = redactor.without_secrets(sent);
-    let text = if is_one_encoded_run && cleaned != secrets::REMOVED { sent.into() } else { cleaned };
+    let text = if is_one_encoded_run && cleaned != REMOVED { sent.into() } else { cleaned };
     // Measured with its escapes, or the record could outgrow a bundle's line and never be verified.
     let kept = bound::fit_as_json_string(&text, bound::MAX_TRANSPORT_BYTES + "\"\"".len());
     if kept.len() < text.len() { json!({"ciphertext": kept, "cut": true}) } else { json!({"ciphertext": kept}) }
@@ -233,7 +248,7 @@ fn warnings(event: &Event, source: &Source, kind: Kind) -> Vec<String> {
     }
     if !event.extra.is_empty() {
         let names: Vec<String> =
-            event.extra.keys().take(10).map(|name| format!("{:.40}", secrets::text(name))).collect();
+            event.extra.keys().take(10).map(|name| format!("{:.40}", without_secrets(name))).collect();
         warnings.push(format!("unknown members are kept only in the encrypted detail: {}", names.join(", ")));
     }
     if event.transport.is_some() && event.text.is_none() {
@@ -254,7 +269,7 @@ pub(crate) fn require_storable<'a>(names: impl IntoIterator<Item = &'a str>) -> 
 }
 
 pub(crate) fn clean(name: &str) -> String {
-    bound::name(&secrets::text(name))
+    bound::name(&without_secrets(name))
 }
 
 fn cleaned(name: &Option<String>) -> Option<String> {

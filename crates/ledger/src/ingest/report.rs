@@ -208,6 +208,7 @@ impl Report {
             || states("resource", |facts| Some(facts.resource.as_slice()))
             || states("outcome", |facts| Some(facts.outcome.as_slice()))
             || has(PartName::Person)
+            || has(PartName::About)
             || has(PartName::Summary)
             || digests(|digests| digests.arguments)
             || digests(|digests| digests.result)

@@ -9,7 +9,7 @@ use std::{
 use futures::FutureExt;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 
-use super::{Receipt, SignedHeader, link::Links, prepare::Prepared};
+use super::{Receipt, SignedHeader, link::Links, prepare::Prepared, sessions::MaskedSessions};
 use crate::{Error, Ledger, append::LockedLog, store::groups};
 
 /// The memory that waiting events may take, over all logs. Past it, a request is refused as busy.
@@ -98,14 +98,16 @@ async fn write_until_idle(ledger: Ledger, system: String) {
 
 /// No state outlives a group: each reads the head under the lock. So a failed commit, a commit whose outcome is
 /// unknown, a panic and another process's writes all need no recovery.
-async fn commit(ledger: &Ledger, system: &str, requests: Vec<Vec<Prepared>>) -> Result<Vec<Answer>, Error> {
+async fn commit(ledger: &Ledger, system: &str, mut requests: Vec<Vec<Prepared>>) -> Result<Vec<Answer>, Error> {
     let mut transaction = ledger.0.database.write().await?;
     let log = LockedLog::lock(ledger, &mut transaction, system).await?;
     let first_new = log.head().checkpoint.size;
+    let sessions = MaskedSessions::settle(&mut transaction, log.head().id, &mut requests).await?;
     let mut links = Links::load(&mut transaction, &log, &requests, &ledger.0.keys).await?;
     let mut answers: Vec<Answer> = requests.into_iter().map(|request| links.add(request)).collect();
     let (entries, changed) = links.finish();
     groups::update(&mut transaction, log.head().id, changed).await?;
+    sessions.remember(&mut transaction, log.head().id, first_new, &entries).await?;
     let (_, records) = log.commit_events(transaction, entries).await?;
     for receipt in answers.iter_mut().flatten().flatten().filter(|receipt| receipt.signed.header.is_empty()) {
         if let Some(record) = receipt.index.checked_sub(first_new).and_then(|at| records.get(at as usize)) {

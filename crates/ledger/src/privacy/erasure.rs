@@ -1,59 +1,48 @@
 //! Erases a person, or chosen records. What a hold or the duty to keep logs protects is queued until that ends.
+//!
+//! A request is stored before anything is deleted, and stays until the deleted bytes have left the files. So whoever
+//! finds it after a crash can finish it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
-use sqlx::{AnyConnection, Row};
-use strum::VariantArray;
-use whosent_evidence::{Kind, PartName, RemovalReason, Timestamp};
+use whosent_evidence::{Facts, Hash, Kind, PartName, RemovalReason, Timestamp};
 
 use super::{
-    ErasureRequest, Term,
-    forget::Traces,
-    removal::{RECORDS_PER_REMOVAL, Removing, about_agents, in_records},
+    Erased, Finder, FoundPerson, Postponed,
+    postponing::grounds_in_words,
+    removal::{RECORDS_PER_REMOVAL, Removing},
+    search::{Doomed, add},
     stated,
+    traces::Traces,
 };
 use crate::{
-    Error, Head, Ledger, Viewer,
-    journal::Erasure,
-    protection::Measure,
-    store::groups,
-    store::{Sql, records::index_of, sql},
+    Error, Head, Ledger, PersonQuery, RequestKind, Viewer,
+    persons::{affected, folded},
+    store::{
+        Engine, Sql, groups,
+        records::{Fetch, Stored},
+        sql,
+    },
     system_of,
     writing::{Case, Writing},
 };
 
 const MAX_CHOSEN: usize = 1000;
+/// Until then, the process that took a request is taken to be still at it.
+const TIME_TO_FINISH: TimeDelta = TimeDelta::minutes(2);
+/// A chosen record's own person stays, since it is someone else who is mentioned.
+const OF_A_CHOSEN_RECORD: [PartName; 6] =
+    [PartName::Facts, PartName::About, PartName::Summary, PartName::Digest, PartName::Detail, PartName::Transport];
 
 pub enum Erasing {
-    /// With no `issuer`, the subject must have at most one on record.
+    /// With no `issuer`, only one person may have the subject or the address.
     Person {
         subject: String,
         issuer: Option<String>,
     },
     Records(Vec<u64>),
-}
-
-/// The receipt. It is made only after the deletions are on disk.
-#[derive(Debug, Default)]
-pub struct Erased {
-    /// The record of the request.
-    pub request: u64,
-    pub records: u64,
-    pub removals: Vec<u64>,
-    /// Why some records must stay for now. They are erased by the first retention run after that ends.
-    pub postponed: Vec<Postponed>,
-    /// What else still names the person, in words.
-    pub remains: Vec<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Postponed {
-    /// With the hold's record.
-    Hold(u64),
-    /// The six months of a high-risk system, which end then for the newest of the records.
-    Duty(Timestamp),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -63,93 +52,81 @@ pub struct QueuedErasure {
     pub(super) target: Target,
     /// The id of the newest log that it reaches, and the index at which it ends there.
     pub(super) end: (i64, u64),
+    #[serde(default)]
+    pub(super) origin: Origin,
+    #[serde(default)]
+    pub(super) has_listed_candidates: bool,
+}
+
+/// How a request came about.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(super) struct Origin {
+    pub reason: String,
+    pub subject_request: Option<u64>,
+    /// A keyed hash of the subject that was typed, by which a second try finds the first.
+    pub typed: Option<Hash>,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) enum Target {
-    Person(Traces),
+    Person(Box<Traces>),
     Records(Vec<u64>),
+    /// Confirmed candidates: each record with the name of a part.
+    Parts(Vec<(u64, String)>),
+    /// All is deleted, and the bytes are yet to leave the files. It holds what the receipt says remains.
+    Bytes(Vec<String>),
 }
-
-/// The records that are to lose each set of parts.
-pub(super) type Doomed = BTreeMap<Vec<PartName>, Vec<u64>>;
 
 impl Case for QueuedErasure {
     const KIND: Kind = Kind::Erasure;
 }
 
-impl Erased {
-    /// A sentence on each line.
-    pub fn in_words(&self) -> Vec<String> {
-        let removals = self.removals.iter().map(u64::to_string).reduce(|all, one| format!("{all}, {one}"));
-        let records = in_records(self.records);
-        let done = removals.map_or("Nothing was erased now".into(), |removals| {
-            format!("Parts of {records} are erased (removal records {removals})")
-        });
-        let refused =
-            self.postponed.iter().map(|ground| format!("Refused for now, and queued: records are kept by {ground}."));
-        let remaining = self.remains.iter().map(|what| format!("Still naming them: {what}."));
-        [format!("Request {}: {done}.", self.request)].into_iter().chain(refused).chain(remaining).collect()
-    }
-}
-
-impl std::fmt::Display for Postponed {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Hold(index) => write!(f, "the legal hold of record {index}, until it is released"),
-            Self::Duty(end) => {
-                write!(
-                    f,
-                    "the duty to keep a high-risk system's logs for six months, until {} (UTC)",
-                    end.utc().date_naive()
-                )
-            }
-        }
+impl QueuedErasure {
+    pub(crate) fn is_of(&self, person: &FoundPerson) -> bool {
+        let Target::Person(traces) = &self.target else { return false };
+        traces.identities.iter().any(|identity| person.identities.contains(identity))
+            || !traces.pseudonyms.is_disjoint(&person.pseudonyms)
     }
 }
 
 impl Ledger {
     pub async fn erase(&self, by: &Viewer, system: &str, erasing: Erasing, reason: &str) -> Result<Erased, Error> {
-        let (named, system) = (self.governed(by, system).await?, system_of(system));
-        let head = self.governed(by, system).await?;
-        let (target, what) = match erasing {
+        let named = self.governed(by, system).await?;
+        match erasing {
             Erasing::Person { subject, issuer } => {
-                (Target::Person(self.person_to_erase(by, &head, &subject, issuer).await?), "a person".into())
+                let head = self.governed(by, system_of(system)).await?;
+                self.erase_person(by, &head, &PersonQuery { subject, issuer }, reason).await
             }
             Erasing::Records(indexes) => {
-                let indexes = self.records_to_erase(&named, indexes).await?;
-                let listed = indexes.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
-                let closed =
-                    if named.is_closed() { format!(" of the closed log {}", named.name) } else { String::new() };
-                (Target::Records(indexes), format!("the records {listed:.500}{closed}"))
+                let indexes = self.records_to_erase(by, &named, indexes).await?;
+                let origin = Origin {
+                    reason: stated(&self.redactor(system_of(system)).await?, "a reason", reason)?,
+                    ..Origin::default()
+                };
+                let what = format!("the records {}", listed(&named, &indexes));
+                self.request_erasure(by, &named, (Target::Records(indexes), &what), origin).await
             }
-        };
-        let mut writing = Writing::begin(self, system).await?;
-        let mut reason = stated(&writing.redactor, "a reason", reason)?;
-        if let Target::Person(traces) = &target {
-            super::extent::forget_in(&mut reason, &traces.finder()?);
         }
-        let request = writing.deed(
-            (Kind::Erasure, "requested"),
-            by,
-            &format!("asked to erase {what}. Reason: {reason}"),
-            None,
-        )?;
-        // Queued first, so that the next retention run finishes it if this process does not.
-        let reached = if matches!(target, Target::Person(_)) { &head } else { &named };
-        let journalled = ErasureRequest::new(reached, request, &target);
-        self.protect(&mut writing.transaction, Measure::Erasure(journalled)).await?;
-        let end = (reached.id, request);
-        let queued = QueuedErasure { requested: writing.log.recorded(), postponed: Vec::new(), target, end };
-        writing.save(request, &queued).await?;
-        writing.commit().await?;
-        self.carry_out(Some(by), &head, request, queued).await
     }
 
     /// Newest first, each with the record of its request. They do not say whom they are about.
     pub async fn queued_erasures(&self, by: &Viewer, system: &str) -> Result<Vec<(u64, QueuedErasure)>, Error> {
         let head = self.system_for(by, system).await?;
         self.cases(&mut *self.0.database.read().await?, head.id).await
+    }
+
+    /// Finishes the erasures that a crash or a long read cut short. Those that are postponed wait for a retention run.
+    pub async fn finish_erasures(&self) -> Result<(), Error> {
+        let heads = Head::open_ones(&mut *self.0.database.read().await?).await?;
+        for head in heads.into_values().flatten() {
+            let queue = self.cases::<QueuedErasure>(&mut *self.0.database.read().await?, head.id).await?;
+            for (request, queued) in queue.into_iter().rev() {
+                if queued.postponed.is_empty() && queued.requested.plus(TIME_TO_FINISH) <= self.now() {
+                    self.carry_out(None, &head, request, queued).await?;
+                }
+            }
+        }
+        Ok(())
     }
 
     pub(super) async fn resume_erasures(&self, head: &Head) -> Result<Vec<Erased>, Error> {
@@ -161,6 +138,49 @@ impl Ledger {
         Ok(advanced)
     }
 
+    async fn erase_person(&self, by: &Viewer, head: &Head, query: &PersonQuery, reason: &str) -> Result<Erased, Error> {
+        let typed = Some(self.0.keys.identify(&["erasure", &folded(&query.to_string())]));
+        let traces = match self.person_to_erase(by, head, query).await {
+            Err(unknown @ Error::NotFound(_)) => {
+                // An earlier try may have been cut short after it took their last record.
+                let queue = self.cases::<QueuedErasure>(&mut *self.0.database.read().await?, head.id).await?;
+                let (request, queued) =
+                    queue.into_iter().find(|(_, queued)| queued.origin.typed == typed).ok_or(unknown)?;
+                return self.carry_out(Some(by), head, request, queued).await;
+            }
+            traces => traces?,
+        };
+        let mut reason = stated(&self.redactor(&head.name).await?, "a reason", reason)?;
+        Finder::new(&traces).forget_in(&mut reason);
+        let subject_request = self.open_request_of(RequestKind::Erasure, head, &traces.selection()).await?;
+        let similar = self.similar_persons(head, query, &traces).await?;
+        let origin = Origin { reason, subject_request, typed };
+        let mut erased = self.request_erasure(by, head, (Target::Person(traces.into()), "a person"), origin).await?;
+        erased
+            .remains
+            .extend(similar.iter().map(|other| format!("perhaps the records of {other}, if that is the same person")));
+        Ok(erased)
+    }
+
+    /// `reached` is the log of the chosen records, or for a person the open one.
+    pub(super) async fn request_erasure(
+        &self,
+        by: &Viewer,
+        reached: &Head,
+        (target, what): (Target, &str),
+        origin: Origin,
+    ) -> Result<Erased, Error> {
+        let mut writing = Writing::begin(self, system_of(&reached.name)).await?;
+        let answering =
+            origin.subject_request.map(|number| format!(", for data subject request {number}")).unwrap_or_default();
+        let deed = format!("asked to erase {what}{answering}. Reason: {}", origin.reason);
+        let request = writing.deed((Kind::Erasure, "requested"), by, &deed, None)?;
+        writing.protect_erasure(reached, request, &target).await?;
+        let queued = writing.queue_erasure(request, target, (reached.id, request), origin).await?;
+        let head = writing.commit_for_head().await?;
+        self.carry_out(Some(by), &head, request, queued).await
+    }
+
     async fn carry_out(
         &self,
         by: Option<&Viewer>,
@@ -168,76 +188,101 @@ impl Ledger {
         request: u64,
         mut queued: QueuedErasure,
     ) -> Result<Erased, Error> {
-        let mut erased = Erased { request, ..Erased::default() };
-        let (lineage, (last, end)) = (head.lineage(&mut *self.0.database.read().await?).await?, queued.end);
-        for log in lineage.iter().filter(|log| log.id <= last) {
-            let doomed = match &queued.target {
-                Target::Person(traces) => {
-                    let end = if log.id == last { end.min(log.checkpoint.size) } else { log.checkpoint.size };
-                    if !log.is_closed() {
-                        self.end_directives(by.unwrap_or(&Viewer::operator()), log, traces, end).await?;
-                    }
-                    self.agents_records_with(log, traces, end).await?
+        let Origin { reason, subject_request, .. } = queued.origin.clone();
+        let mut erased = Erased { request, reason, subject_request, ..Erased::default() };
+        let head = &Head::named(&mut *self.0.database.read().await?, &head.name).await?;
+        match &queued.target {
+            Target::Person(traces) => self.remove_person(by, head, (traces, &queued), &mut erased).await?,
+            Target::Bytes(remains) => erased.remains.clone_from(remains),
+            chosen => {
+                let lineage = head.lineage(&mut *self.0.database.read().await?).await?;
+                for log in lineage.iter().filter(|log| log.id == queued.end.0) {
+                    self.remove_unless_kept(by, log, &self.still_stored(log, chosen).await?, &mut erased).await?;
                 }
-                Target::Records(indexes) if log.id == last => self.still_stored(log, indexes).await?,
-                Target::Records(_) => continue,
-            };
-            self.remove_unless_kept(by, log, doomed, &mut erased).await?;
+            }
         }
-        if let (Target::Person(traces), true) = (&queued.target, erased.postponed.is_empty()) {
-            // Not sooner: a recovery applies this whatever is held.
-            self.0.journal.keep_erasure(&Erasure::Person(traces.first_records.clone()))?;
-            self.forget(by, head, traces, &mut erased).await?;
-        }
-        let mut writing = Writing::begin(self, &head.name).await?;
-        let is_still_queued = writing.cases::<QueuedErasure>().await?.iter().any(|(index, _)| *index == request);
-        let grounds = grounds_in_words(&erased.postponed);
-        let (change, text) = match erased.postponed.is_empty() {
-            true => ("completed", format!("The erasure of request {request} is complete.")),
-            false => (
-                "postponed",
-                format!(
-                    "The erasure of request {request} is refused for now, and queued. Records are kept by {grounds}."
-                ),
-            ),
-        };
-        if is_still_queued && (erased.postponed.is_empty() || erased.postponed != queued.postponed) {
-            let facts =
-                whosent_evidence::Facts { change: Some(change.into()), refs: vec![request], ..Default::default() };
-            writing.push(writing.entry(Kind::Erasure, facts, None, &text)?);
-            queued.postponed.clone_from(&erased.postponed);
-            writing.save(request, &queued).await?;
-        }
+        let is_news = erased.records > 0 || erased.postponed != queued.postponed || !queued.has_listed_candidates;
+        let is_postponed_anew = !erased.postponed.is_empty() && erased.postponed != queued.postponed;
+        (queued.postponed, queued.has_listed_candidates) = (erased.postponed.clone(), true);
         if erased.postponed.is_empty() {
-            sql!("DELETE FROM cases WHERE log = ? AND idx = ?", head.id, request).run(&mut writing.transaction).await?;
+            queued.target = Target::Bytes(erased.remains.clone());
         }
-        writing.commit().await?;
-        if erased.records > 0 || erased.postponed.is_empty() {
-            self.0.database.purge().await?;
+        if !is_news && !erased.postponed.is_empty() {
+            return Ok(erased);
         }
+        self.note_progress(head, request, &queued, is_postponed_anew).await?;
+        if is_news {
+            let erasure = Some((head.name.clone(), request));
+            self.add_erasure(by.unwrap_or(&Viewer::automatic()), subject_request, erased.outcome(&head.title), erasure)
+                .await?;
+        }
+        let needs_purge = erased.records > 0 || erased.postponed.is_empty();
+        erased.is_complete = needs_purge && self.0.database.purge().await? && erased.postponed.is_empty();
+        if erased.is_complete {
+            self.note_completion(head, request).await?;
+        }
+        erased.candidates = self.count_candidates(head, request).await?;
+        erased.beyond_reach = self.beyond_reach(head).await?;
         Ok(erased)
     }
 
-    /// Holds and the duty are read under the log's lock, for each batch.
-    pub(super) async fn remove_unless_kept(
+    async fn remove_person(
         &self,
         by: Option<&Viewer>,
         head: &Head,
-        doomed: Doomed,
+        (traces, queued): (&Traces, &QueuedErasure),
+        erased: &mut Erased,
+    ) -> Result<(), Error> {
+        let lineage = head.lineage(&mut *self.0.database.read().await?).await?;
+        let (last, end) = queued.end;
+        let is_whole_person = traces.until.is_none();
+        if is_whole_person && head.id <= last {
+            // Their directives end even where their records must stay for now.
+            let given_before = traces.condition().then(sql!(" AND log = ? AND idx < ?", head.id, end));
+            self.revoke_where(by.unwrap_or(&Viewer::operator()), given_before).await?;
+        }
+        let mut of_staff = Vec::new();
+        for log in &lineage {
+            let end = if log.id < last {
+                u64::MAX
+            } else if log.id == last {
+                end
+            } else {
+                0
+            };
+            let found = self.search(log, traces, end).await?;
+            if is_whole_person && !queued.has_listed_candidates {
+                self.list_candidates(log, erased.request, &found.candidates).await?;
+            }
+            self.remove_unless_kept(by, log, &found.own, erased).await?;
+            self.remove_unless_kept(by, log, &found.addressing, erased).await?;
+            of_staff.push((log, found.of_staff));
+        }
+        if !erased.postponed.is_empty() || !is_whole_person {
+            return self.forget_names(head, traces).await;
+        }
+        for (log, doomed) in &of_staff {
+            self.remove_unless_kept(by, log, doomed, erased).await?;
+        }
+        erased.remains = self.forget(by, head, traces).await?;
+        Ok(())
+    }
+
+    /// Holds and the duty are read under the log's lock, for each batch.
+    async fn remove_unless_kept(
+        &self,
+        by: Option<&Viewer>,
+        head: &Head,
+        doomed: &Doomed,
         erased: &mut Erased,
     ) -> Result<(), Error> {
         let (why, ground) = (format!("for request {} to erase", erased.request), Some(erased.request));
-        for (parts, batch) in batches(&doomed) {
+        for (parts, batch) in batches(doomed) {
             let mut writing = Writing::about(self, head).await?;
-            let free = self.unprotected(&mut writing.transaction, head.id, batch, &mut erased.postponed).await?;
+            let free = self.unprotected(&mut writing.transaction, head, batch, &mut erased.postponed).await?;
             if !free.is_empty() {
-                let removing = Removing {
-                    reason: RemovalReason::Erasure,
-                    parts,
-                    by: by.and_then(Viewer::person),
-                    ground,
-                    why: &why,
-                };
+                let by = by.and_then(Viewer::person);
+                let removing = Removing { reason: RemovalReason::Erasure, parts, by, ground, why: &why };
                 erased.removals.push(writing.remove(&removing, &free).await?);
                 erased.records += free.len() as u64;
                 writing.commit().await?;
@@ -246,73 +291,151 @@ impl Ledger {
         Ok(())
     }
 
-    /// Adds to `grounds` what protects the others.
-    pub(super) async fn unprotected(
+    async fn note_progress(
         &self,
-        connection: &mut AnyConnection,
-        log: i64,
-        batch: &[u64],
-        grounds: &mut Vec<Postponed>,
-    ) -> Result<Vec<u64>, Error> {
-        let mut protections: Vec<_> = self
-            .holds_in_force(connection, log)
-            .await?
-            .into_iter()
-            .map(|(hold, covers)| (Some(hold), covers))
-            .collect();
-        if self.policy_in(connection, log).await?.is_high_risk {
-            protections.push((None, sql!("recorded > ?", Term::DUTY.cutoff(self.now())).then(about_agents())));
+        head: &Head,
+        request: u64,
+        queued: &QueuedErasure,
+        is_postponed_anew: bool,
+    ) -> Result<(), Error> {
+        let mut writing = Writing::begin(self, &head.name).await?;
+        // Another process may have finished it meanwhile.
+        if !writing.cases::<QueuedErasure>().await?.iter().any(|(index, _)| *index == request) {
+            return Ok(());
         }
-        let mut free = BTreeSet::from_iter(batch.iter().copied());
-        for (hold, protects) in protections {
-            let select = with_dependants(log, batch).then(sql!(
-                " SELECT root, recorded FROM dependants JOIN records ON idx = dependant WHERE log = ?",
-                log
-            ));
-            for row in select.then(sql!(" AND ")).then(protects).rows(connection).await? {
-                free.remove(&index_of(&row, "root")?);
-                let end = Term::DUTY.end(Timestamp::from_micros(row.try_get("recorded")?));
-                add_ground(grounds, hold.map_or(Postponed::Duty(end), Postponed::Hold));
-            }
+        if is_postponed_anew {
+            let grounds = grounds_in_words(&queued.postponed);
+            let text = format!(
+                "The erasure of request {request} is refused for now, and queued. Records are kept by {grounds}."
+            );
+            writing.push_step(request, "postponed", &text)?;
         }
-        Ok(free.into_iter().collect())
+        writing.save(request, queued).await?;
+        writing.commit().await
     }
 
-    /// With the other reports of each, which hold the same content.
-    pub(super) async fn records_to_erase(&self, head: &Head, indexes: Vec<u64>) -> Result<Vec<u64>, Error> {
+    async fn note_completion(&self, head: &Head, request: u64) -> Result<(), Error> {
+        let mut writing = Writing::begin(self, &head.name).await?;
+        if sql!("DELETE FROM cases WHERE log = ? AND idx = ?", head.id, request).run(&mut writing.transaction).await?
+            > 0
+        {
+            writing.push_step(request, "completed", &format!("The erasure of request {request} is complete."))?;
+        }
+        writing.commit().await
+    }
+
+    async fn beyond_reach(&self, head: &Head) -> Result<Vec<String>, Error> {
+        let exports = sql!("SELECT 1 FROM records WHERE log = ? AND kind = 'export' LIMIT 1", head.id);
+        let has_exports = exports.optional(&mut *self.0.database.read().await?).await?.is_some();
+        let places = [
+            (true, "backups that were made before now, until they expire"),
+            (has_exports, "the files of earlier exports, each of which is a record that names its taker"),
+            (
+                self.0.database.engine() == Engine::Postgres,
+                "PostgreSQL's own files, until VACUUM FULL has run and its WAL is recycled",
+            ),
+        ];
+        Ok(places.into_iter().filter_map(|(applies, place)| applies.then(|| place.into())).collect())
+    }
+
+    /// With the other reports of each, which hold the same content, and their corrections.
+    pub(super) async fn records_to_erase(
+        &self,
+        by: &Viewer,
+        head: &Head,
+        indexes: Vec<u64>,
+    ) -> Result<Vec<u64>, Error> {
         let asked = BTreeSet::from_iter(indexes);
         if !(1..=MAX_CHOSEN).contains(&asked.len()) {
             return Err(Error::Invalid(format!("choose 1 to {MAX_CHOSEN} records")));
         }
-        let found: BTreeSet<u64> =
-            self.still_stored(head, &Vec::from_iter(asked.clone())).await?.into_values().flatten().collect();
-        match asked.difference(&found).next() {
-            Some(index) => {
-                Err(Error::NotFound(format!("record {index} is no source's record, or has no content left")))
-            }
-            None => {
-                let alike = groups::alike(&mut *self.0.database.read().await?, head.id, &asked).await?;
-                Ok(self.still_stored(head, &alike).await?.into_values().flatten().collect())
-            }
+        let with_content = async |indexes: Vec<u64>| -> Result<BTreeSet<u64>, Error> {
+            Ok(self.still_stored(head, &Target::Records(indexes)).await?.into_values().flatten().collect())
+        };
+        if let Some(index) = asked.difference(&with_content(Vec::from_iter(asked.clone())).await?).next() {
+            return Err(Error::NotFound(format!("record {index} is no source's record, or has no content left")));
+        }
+        let alike = groups::alike(&mut *self.0.database.read().await?, head.id, &asked).await?;
+        let all = Vec::from_iter(with_content(alike).await?);
+        self.refuse_own_records(by, head, &all).await.map(|()| all)
+    }
+
+    pub(super) async fn refuse_own_records(&self, by: &Viewer, head: &Head, indexes: &[u64]) -> Result<(), Error> {
+        let own = self.own_selection(by, head).await?.condition(head.id);
+        let groups = sql!("(SELECT COALESCE(joins, idx) FROM records WHERE log = ? AND idx IN ", head.id)
+            .then(Sql::list(indexes.iter().copied()));
+        let select = sql!("SELECT 1 FROM records WHERE log = ? AND ", head.id)
+            .then(own)
+            .then(sql!(" AND COALESCE(joins, idx) IN "))
+            .then(groups);
+        match select.then(sql!(") LIMIT 1")).optional(&mut *self.0.database.read().await?).await? {
+            Some(_) => Err(own_records()),
+            None => Ok(()),
         }
     }
 
-    /// A chosen record loses all its content. Its own person stays, since it is someone else who is mentioned.
-    async fn still_stored(&self, head: &Head, indexes: &[u64]) -> Result<Doomed, Error> {
-        let parts = vec![PartName::Facts, PartName::Summary, PartName::Digest, PartName::Detail, PartName::Transport];
-        let kinds = Kind::VARIANTS.iter().filter(|kind| kind.is_sourced());
-        let select = sql!("SELECT idx FROM records WHERE log = ? AND facts IS NOT NULL AND kind IN ", head.id)
-            .then(Sql::list(kinds.map(|kind| kind.as_str())))
-            .then(sql!(" AND idx IN "))
-            .then(Sql::list(indexes.iter().copied()));
-        let rows = select.then(sql!(" ORDER BY idx")).rows(&mut *self.0.database.read().await?).await?;
-        Ok(Doomed::from([(parts, rows.iter().map(|row| index_of(row, "idx")).collect::<Result<_, _>>()?)]))
+    /// What chosen records or parts have yet to lose.
+    async fn still_stored(&self, head: &Head, target: &Target) -> Result<Doomed, Error> {
+        let indexes = match target {
+            Target::Records(indexes) => indexes.clone(),
+            Target::Parts(parts) => parts.iter().map(|(index, _)| *index).collect(),
+            _ => Vec::new(),
+        };
+        let mut doomed = Doomed::new();
+        for chunk in Vec::from_iter(BTreeSet::from_iter(indexes)).chunks(RECORDS_PER_REMOVAL) {
+            let these = sql!("AND idx IN ").then(Sql::list(chunk.iter().copied())).then(sql!(" ORDER BY idx"));
+            for stored in Stored::select(&mut *self.0.database.read().await?, head.id, Fetch::AllParts, these).await? {
+                let has_content =
+                    stored.kind.parse().is_ok_and(|kind: Kind| kind.is_sourced() || kind == Kind::Correction);
+                let is_chosen = |part: &PartName| match target {
+                    Target::Parts(parts) => parts.contains(&(stored.index, part.to_string())),
+                    _ => has_content && OF_A_CHOSEN_RECORD.contains(part),
+                };
+                add(&mut doomed, stored.parts.keys().copied().filter(is_chosen).collect(), stored.index);
+            }
+        }
+        Ok(doomed)
     }
 }
 
-/// What follows "kept by".
-pub(super) fn grounds_in_words(grounds: &[Postponed]) -> String {
-    grounds.iter().map(ToString::to_string).collect::<Vec<_>>().join("; and by ")
+impl Writing {
+    pub(super) async fn queue_erasure(
+        &mut self,
+        request: u64,
+        target: Target,
+        end: (i64, u64),
+        origin: Origin,
+    ) -> Result<QueuedErasure, Error> {
+        if let Target::Person(traces) = &target
+            && traces.until.is_none()
+        {
+            let (keys, head) = (&self.ledger.0.keys, self.log.head());
+            let mut persons = affected::with_pseudonyms(&mut self.transaction, keys, &traces.pseudonyms).await?;
+            persons.iter_mut().for_each(|person| person.is_retired = true);
+            affected::save(&mut self.transaction, keys, head, persons).await?;
+        }
+        let requested = self.log.recorded();
+        let queued =
+            QueuedErasure { requested, postponed: Vec::new(), target, end, origin, has_listed_candidates: false };
+        self.save(request, &queued).await.map(|()| queued)
+    }
+
+    fn push_step(&mut self, request: u64, change: &str, text: &str) -> Result<(), Error> {
+        let facts = Facts { change: Some(change.into()), refs: vec![request], ..Facts::default() };
+        self.push(self.entry(Kind::Erasure, facts, None, text)?);
+        Ok(())
+    }
+}
+
+pub(super) fn own_records() -> Error {
+    Error::Forbidden("nobody erases their own records; ask a colleague".into())
+}
+
+/// What follows "the records".
+pub(super) fn listed(log: &Head, indexes: &[u64]) -> String {
+    let numbers = indexes.iter().map(u64::to_string).collect::<Vec<_>>().join(", ");
+    let closed = if log.is_closed() { format!(" of the closed log {}", log.name) } else { String::new() };
+    format!("{numbers:.500}{closed}")
 }
 
 pub(super) fn batches(doomed: &Doomed) -> Vec<(&[PartName], &[u64])> {
@@ -320,27 +443,4 @@ pub(super) fn batches(doomed: &Doomed) -> Vec<(&[PartName], &[u64])> {
         .iter()
         .flat_map(|(parts, all)| all.chunks(RECORDS_PER_REMOVAL).map(move |batch| (&parts[..], batch)))
         .collect()
-}
-
-/// Pairs each record with itself, and a directive or token with all that rely on it, whose proof would go with it.
-fn with_dependants(log: i64, batch: &[u64]) -> Sql {
-    sql!("WITH RECURSIVE dependants (root, dependant, relied_on) AS (SELECT idx, idx, kind FROM records WHERE log = ? AND idx IN ", log)
-        .then(Sql::list(batch.iter().copied()))
-        .then(sql!(
-            " UNION SELECT root, idx, kind FROM dependants JOIN records ON log = ? AND relied_on IN ('directive', 'delegation')
-             AND (cause = dependant OR further_refs = CAST(dependant AS TEXT)))",
-            log
-        ))
-}
-
-/// Of the duty, only the latest end is kept.
-fn add_ground(grounds: &mut Vec<Postponed>, new: Postponed) {
-    for known in grounds.iter_mut() {
-        match (known, &new) {
-            (Postponed::Duty(end), Postponed::Duty(other)) => return *end = (*end).max(*other),
-            (known, new) if known == new => return,
-            _ => {}
-        }
-    }
-    grounds.push(new);
 }

@@ -1,25 +1,23 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use sqlx::AnyConnection;
-use whosent_evidence::{Period, Record, figures::Identity};
+use whosent_evidence::{Period, Record};
 
+use super::{Finder, mentions::ERASED};
 use crate::{
-    Error, Filter, Reader,
-    admin::{aliases_of, checked_subject},
-    redact::Names,
+    Error, Filter, KnownPerson, PersonQuery, Reader,
+    admin::checked_subject,
+    persons::{Selection, Sought, only_one},
 };
 
 const MAX_SESSION_BYTES: usize = 1 << 10;
-/// Stands for a subject that was erased. It matches no record.
-const ERASED: &str = "[erased]";
 
 /// The records that a grant or a hold is about.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Extent {
-    /// A subject at any issuer, and its aliases.
-    Person(String),
+    /// What was done in their name, and what is about them.
+    Person(PersonQuery),
     Session(String),
     /// By the time at which records occurred.
     Period(Period),
@@ -30,7 +28,7 @@ impl Extent {
 
     pub(super) fn check(&self) -> Result<(), Error> {
         match self {
-            Self::Person(subject) => checked_subject(subject).map(drop),
+            Self::Person(person) => checked_subject(&person.subject).map(drop),
             Self::Session(id) if id.is_empty() || id.len() > MAX_SESSION_BYTES => {
                 Err(Error::Invalid("a session's id has 1 to 1,024 bytes".into()))
             }
@@ -41,54 +39,65 @@ impl Extent {
         }
     }
 
+    /// Returns the extent as Whosent's own records word it, and its person if it has one.
+    ///
     /// A mistyped name would cover nothing unnoticed, and whatever was typed would stay on record unmasked.
-    pub(crate) async fn require_on_record(&self, reader: &Reader) -> Result<(), Error> {
+    pub(crate) async fn on_record(&self, reader: &Reader) -> Result<(Self, Option<KnownPerson>), Error> {
         self.check()?;
-        let is_there = matches!(self, Self::Period(_)) || reader.count(&self.filter()).await? > 0;
-        is_there.then_some(()).ok_or_else(|| Error::NotFound(format!("nothing is on record among {self}")))
+        let nothing = || Error::NotFound(format!("nothing is on record among {self}"));
+        match self {
+            Self::Person(query) => {
+                let ledger = reader.ledger();
+                let people = ledger
+                    .identify(&mut *ledger.0.database.read().await?, reader.head(), query, Sought::Anyone)
+                    .await?;
+                let person = only_one(people)?.ok_or_else(nothing)?;
+                let is_there = reader.has_records_of(&person.selection()).await?;
+                is_there.then(|| (Self::Person(person.label()), Some(person))).ok_or_else(nothing)
+            }
+            Self::Session(_) if reader.count(&self.filter()).await? == 0 => Err(nothing()),
+            _ => Ok((self.clone(), None)),
+        }
     }
 
     pub fn filter(&self) -> Filter {
         match self.clone() {
-            Self::Person(subject) => Filter { person: Some(subject), ..Filter::default() },
+            Self::Person(PersonQuery { subject, issuer }) => {
+                Filter { person: Some(subject), issuer, ..Filter::default() }
+            }
             Self::Session(session) => Filter { session: Some(session), ..Filter::default() },
             Self::Period(period) => Filter { period, ..Filter::default() },
         }
     }
 
-    pub(super) async fn aliases(&self, connection: &mut AnyConnection) -> Result<Vec<Identity>, Error> {
-        let Self::Person(subject) = self else { return Ok(Vec::new()) };
-        Ok(aliases_of(connection, subject).await?.concat())
+    /// By the record's signed content, not by its search columns. `person` is who the extent stood for at the start.
+    pub(super) fn covers(&self, record: &Record, person: Option<&Selection>) -> bool {
+        match (self, person) {
+            (Self::Person(_), Some(person)) => person.covers(record),
+            (Self::Person(query), None) => record.person.as_ref().is_some_and(|one| one.subject == query.subject),
+            (Self::Session(id), _) => record.facts.as_ref().is_some_and(|facts| facts.session.as_ref() == Some(id)),
+            (Self::Period(period), _) => period.contains(record.header.occurred),
+        }
     }
 
-    /// By the record's signed content, not by its search columns.
-    pub(super) fn covers(&self, record: &Record, aliases: &[Identity]) -> bool {
+    /// If it is about the erased person, it then matches no record.
+    pub(super) fn forget(&mut self, person: &mut Option<Selection>, finder: &Finder) {
         match self {
-            Self::Person(subject) => {
-                record.person.as_ref().is_some_and(|one| one.subject == *subject || aliases.contains(&one.identity()))
+            Self::Person(query)
+                if person.as_ref().map_or_else(|| finder.has_subject(&query.subject), |own| finder.is(own)) =>
+            {
+                (*query, *person) = (ERASED.into(), Some(Selection::default()));
             }
-            Self::Session(id) => record.facts.as_ref().is_some_and(|facts| facts.session.as_ref() == Some(id)),
-            Self::Period(period) => period.contains(record.header.occurred),
+            Self::Session(id) => finder.forget_session(id),
+            _ => {}
         }
-    }
-
-    pub(super) fn forget(&mut self, names: &Names) {
-        if let Self::Person(text) | Self::Session(text) = self {
-            forget_in(text, names);
-        }
-    }
-}
-
-pub(crate) fn forget_in(text: &mut String, names: &Names) {
-    if names.is_in(text) {
-        *text = ERASED.into();
     }
 }
 
 impl fmt::Display for Extent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Person(subject) => write!(f, "the records of the person {subject}"),
+            Self::Person(person) => write!(f, "the records of the person {person}"),
             Self::Session(id) => write!(f, "the records of the session {id}"),
             Self::Period(Period::ALL) => f.write_str("all the system's records"),
             Self::Period(period) => write!(f, "the records {period}"),

@@ -7,7 +7,8 @@ use whosent_evidence::{Kind, Timestamp};
 
 use super::{Extent, name_of, needs, stated};
 use crate::{
-    Error, Ledger, Role, Viewer,
+    Error, KnownPerson, Ledger, Role, Viewer,
+    persons::{Selection, affected::is_pseudonym},
     store::sql,
     writing::{Case, Writing},
 };
@@ -38,6 +39,9 @@ pub struct Grant {
     pub until: Option<Timestamp>,
     /// What has been done about it since, by whom and when.
     pub steps: Vec<(GrantStep, String, Timestamp)>,
+    /// Whom it opens, if it is for a person. An alias that is linked after the request is not among them.
+    #[serde(default)]
+    pub(super) person: Option<Selection>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, Serialize, Deserialize)]
@@ -80,6 +84,14 @@ impl Grant {
             None if now < self.requested.plus(TIME_TO_DECIDE) => GrantState::Pending,
             None => GrantState::Lapsed,
         }
+    }
+
+    /// The subjects that it opens beside the one that was asked for, so that an approver sees its whole reach.
+    pub fn aliases(&self) -> Vec<String> {
+        let Extent::Person(asked) = &self.request.extent else { return Vec::new() };
+        let subjects = self.person.iter().flat_map(|person| &person.identities).map(|(subject, _)| subject.clone());
+        // A pseudonym stands in the request so that auditors do not learn the subject.
+        subjects.filter(|subject| *subject != asked.subject && !is_pseudonym(&asked.subject)).collect()
     }
 
     pub fn awaits_review(&self) -> bool {
@@ -137,7 +149,9 @@ impl Ledger {
     pub async fn request_access(&self, by: &Viewer, system: &str, mut request: AccessRequest) -> Result<u64, Error> {
         self.responding(by, system).await?;
         request.check()?;
-        request.extent.require_on_record(&self.reader(by, system).await?).await?;
+        let (extent, person) = request.extent.on_record(&self.counting_reader(by, system).await?).await?;
+        let person = person.as_ref().map(KnownPerson::selection);
+        request.extent = extent;
         let mut writing = Writing::begin(self, system).await?;
         request.reason = stated(&writing.redactor, "a reason", &request.reason)?;
         request.ticket = stated(&writing.redactor, "a ticket", &request.ticket)?;
@@ -150,7 +164,7 @@ impl Ledger {
         let minutes = seconds.div_ceil(60);
         let deed = format!("{did} {minutes} min of access to {extent}, under ticket {ticket}. Reason: {reason}");
         let (index, requested) = (writing.deed((Kind::Grant, change), by, &deed, None)?, writing.log.recorded());
-        let mut grant = Grant { request, holder: name_of(by), requested, until: None, steps: Vec::new() };
+        let mut grant = Grant { request, holder: name_of(by), requested, until: None, steps: Vec::new(), person };
         grant.until = grant.request.breaks_glass.then(|| grant.end_from(requested));
         writing.save(index, &grant).await?;
         writing.commit().await.map(|()| index)

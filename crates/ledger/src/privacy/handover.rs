@@ -4,17 +4,19 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 use whosent_evidence::{
-    Kind, PartName, Record,
+    Absence, Kind, PartName, PartState, Record,
     session::{Session, Step},
 };
 
-use crate::{Error, Ledger, Readable, Viewer, writing::Writing};
+use crate::{Error, Ledger, Purpose, Readable, TextAccess, Viewer, read::persons_of, writing::Writing};
 
 impl Ledger {
     /// It holds the records that the viewer may export, and those that a grant of theirs covers. The export, and each
     /// read under a grant, is on record before this returns.
     pub async fn hand_over(&self, by: &Viewer, system: &str, session: &str) -> Result<Session, Error> {
-        let records = self.reader(by, system).await?.records_of_session(session).await?;
+        let reader = self.reader(by, system).await?;
+        let text_access = reader.text_access();
+        let records = reader.with_all_text().records_of_session(session).await?;
         let (mut writing, exportable) = (Writing::begin(self, system).await?, by.export_scope(system));
         let log = writing.log_id();
         let (grants, mut steps) =
@@ -29,26 +31,33 @@ impl Ledger {
             let fullest = candidates
                 .find(|one| one.header.is(Kind::Sighting) || one.header.index == record.header.index)
                 .unwrap_or(record);
-            let detail = match grants.covering(fullest) {
+            let grant = grants.covering(fullest);
+            let detail = match grant {
                 Some((grant, _)) if fullest.part(PartName::Detail).is_some() => {
                     writing.open(by, fullest, grant, &[PartName::Detail]).await?.into_parts().into_values().next()
                 }
                 None if !exportable.contains(record.header.occurred) => continue,
                 _ => None,
             };
-            steps.push(step(Record::clone(record), detail.and_then(|part| serde_json::from_str(&part.data).ok())));
+            let mut record = Record::clone(record);
+            if text_access == TextAccess::Grant
+                && grant.is_none()
+                && !by.is_operator()
+                && record.summary.take().is_some()
+            {
+                record.parts.insert(PartName::Summary.to_string(), PartState::Absent(Absence::Unopened));
+            }
+            steps.push(step(record, detail.and_then(|part| serde_json::from_str(&part.data).ok())));
         }
         if steps.is_empty() {
             return Err(Error::Forbidden(
                 "a hand-over needs the auditor or compliance role, or a grant for the session".into(),
             ));
         }
-        writing.deed(
-            (Kind::Export, "handover"),
-            by,
-            &format!("exported the session {session}, as a hand-over"),
-            None,
-        )?;
+        let with_text = if text_access == TextAccess::Open { "" } else { ", with the free text" };
+        let deed = format!("exported the session {session}, as a hand-over{with_text}");
+        let index = writing.deed((Kind::Export, "handover"), by, &deed, None)?;
+        writing.note_lookup(by, index, Purpose::Text, &persons_of(&records)).await?;
         writing.commit().await?;
         Ok(Session::assemble(session.into(), steps))
     }

@@ -1,5 +1,6 @@
 //! Who may see the guarded parts, and for how long anything is kept: policies, grants, holds, retention and erasure.
 
+mod candidates;
 mod erasure;
 mod erasure_preview;
 mod extent;
@@ -7,26 +8,36 @@ mod forget;
 mod grants;
 mod handover;
 mod holds;
+mod inventory;
+mod mentions;
 mod opening;
 mod person;
 mod policy;
+mod postponing;
+mod receipt;
 mod reinstate;
 mod removal;
 mod repeat;
 mod retention;
+mod search;
 mod term;
+mod traces;
 
-pub use erasure::{Erased, Erasing, Postponed, QueuedErasure};
+pub use candidates::{Candidate, Decisions, WaitingCandidates};
+pub use erasure::{Erasing, QueuedErasure};
 pub use erasure_preview::ErasurePreview;
 pub use extent::Extent;
-pub(crate) use extent::forget_in;
 pub use grants::{AccessRequest, Grant, GrantState, GrantStep};
 pub use holds::Hold;
+pub use inventory::{DataField, Destination, Inventory};
+pub(crate) use mentions::Finder;
 pub use opening::{Opened, Opening, Remaining};
 pub use person::FoundPerson;
-pub use policy::{Policy, PolicyVersion, Tried};
+pub use policy::{AboutRules, Policy, PolicyVersion, TextAccess, Tried};
+pub use postponing::Postponed;
+pub use receipt::Erased;
 pub(crate) use reinstate::PlacedHold;
-pub(crate) use removal::{RemovedPart, about_agents, removed_parts, unfit_for_a_run};
+pub(crate) use removal::{RemovedPart, about_agents, in_records, removed_parts, unfit_for_a_run};
 pub(crate) use repeat::ErasureRequest;
 pub use retention::{Forecast, RetentionRun};
 pub use term::Term;
@@ -43,7 +54,7 @@ impl Ledger {
     }
 
     pub(crate) async fn system_for(&self, by: &Viewer, system: &str) -> Result<Head, Error> {
-        let head = self.reader(by, system).await?.head().clone();
+        let head = self.counting_reader(by, system).await?.head().clone();
         (!crate::is_admin_log(system))
             .then_some(head)
             .ok_or_else(|| Error::Invalid(format!("{system} is Whosent's own log, not a system")))

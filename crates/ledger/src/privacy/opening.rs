@@ -3,15 +3,16 @@
 use std::collections::BTreeMap;
 
 use sqlx::{AnyConnection, Row};
-use whosent_evidence::{Facts, Kind, Part, PartName, Record, Timestamp, figures::Identity};
+use whosent_evidence::{Absence, Facts, Kind, Part, PartName, PartState, Record, Timestamp};
 
 use super::{Extent, Grant, GrantState, Policy};
 use crate::{
     Error, Ledger, Readable, Viewer,
     access::Scope,
     entry::Entry,
-    filter::is_any_of,
+    persons::Selection,
     store::{
+        Sql,
         records::{Fetch, Stored, index_of},
         sql,
     },
@@ -21,10 +22,10 @@ use crate::{
 const GUARDED: [PartName; 2] = [PartName::Digest, PartName::Detail];
 const MAX_OPENINGS_LISTED: u64 = 200;
 
-/// One viewer's, each with its record and the aliases of the person that it is about.
-pub(super) struct GrantsInForce {
+/// One viewer's, each with its record.
+pub(crate) struct GrantsInForce {
     scope: Scope,
-    grants: Vec<(u64, Vec<Identity>, Grant)>,
+    grants: Vec<(u64, Grant)>,
 }
 
 /// Only a read under a grant makes one.
@@ -90,7 +91,7 @@ impl Ledger {
         system: &str,
         record: &Record,
     ) -> Result<Option<(u64, Timestamp)>, Error> {
-        let log = self.reader(by, system).await?.head().id;
+        let log = self.counting_reader(by, system).await?.head().id;
         Ok(self.grants_in_force(&mut *self.0.database.read().await?, (log, system), by).await?.covering(record))
     }
 
@@ -107,17 +108,18 @@ impl Ledger {
 
     /// One for each grant under which records in the viewer's own name were opened. Newest first.
     pub async fn own_openings(&self, by: &Viewer) -> Result<Vec<Opening>, Error> {
-        self.openings_of(&self.identities_of(by).await?, None).await
+        let identities = self.identities_of(by).await?.into_iter().collect();
+        self.openings_of(Selection { identities, ..Selection::default() }.condition(0)).await
     }
 
-    pub(super) async fn openings_of(&self, identities: &[Identity], log: Option<i64>) -> Result<Vec<Opening>, Error> {
-        let whose = sql!("(").then(is_any_of(identities).unwrap_or(sql!("1 = 0"))).then(sql!(")"));
-        let whose = whose.then(log.map_or(sql!(""), |log| sql!(" AND logs.id = ?", log)));
+    /// `whose` is a condition on the records that were opened.
+    pub(super) async fn openings_of(&self, whose: Sql) -> Result<Vec<Opening>, Error> {
         let select = sql!(
             "SELECT logs.id, logs.name, request, MAX(time) AS time, COUNT(DISTINCT opened) AS count FROM openings
-             JOIN logs ON logs.id = openings.log JOIN records ON records.log = openings.log AND records.idx = opened WHERE "
+             JOIN logs ON logs.id = openings.log
+             WHERE EXISTS (SELECT 1 FROM records WHERE records.log = openings.log AND records.idx = opened AND "
         );
-        let select = select.then(whose).then(sql!(" GROUP BY 1, 2, 3 ORDER BY 4 DESC LIMIT ?", MAX_OPENINGS_LISTED));
+        let select = select.then(whose).then(sql!(") GROUP BY 1, 2, 3 ORDER BY 4 DESC LIMIT ?", MAX_OPENINGS_LISTED));
         let (mut connection, mut openings) = (self.0.database.read().await?, Vec::new());
         for row in select.rows(&mut connection).await? {
             let which = sql!(" AND idx = ?", index_of(&row, "request")?);
@@ -136,7 +138,7 @@ impl Ledger {
         Ok(openings)
     }
 
-    pub(super) async fn grants_in_force(
+    pub(crate) async fn grants_in_force(
         &self,
         connection: &mut AnyConnection,
         (log, system): (i64, &str),
@@ -146,7 +148,7 @@ impl Ledger {
         if by.responds_in(system) {
             for (index, grant) in self.cases::<Grant>(connection, log).await? {
                 if by.name() == Some(&grant.holder) && grant.state(self.now()) == GrantState::Active {
-                    found.grants.push((index, grant.request.extent.aliases(connection).await?, grant));
+                    found.grants.push((index, grant));
                 }
             }
         }
@@ -155,15 +157,42 @@ impl Ledger {
 }
 
 impl GrantsInForce {
-    /// A grant counts only while its holder is a responder for the record's time.
+    /// A grant counts only while its holder is a responder for the record's time, and opens nothing that is restricted.
     pub fn covering(&self, record: &Record) -> Option<(u64, Timestamp)> {
-        let (index, _, grant) =
-            self.grants.iter().find(|(_, aliases, grant)| grant.request.extent.covers(record, aliases))?;
-        grant.until.filter(|_| self.scope.contains(record.header.occurred)).map(|until| (*index, until))
+        let covers = |grant: &Grant| grant.request.extent.covers(record, grant.person.as_ref());
+        let (index, grant) = self.grants.iter().find(|(_, grant)| covers(grant))?;
+        let applies = self.scope.contains(record.header.occurred) && !is_restricted(record);
+        grant.until.filter(|_| applies).map(|until| (*index, until))
+    }
+
+    pub fn has(&self, request: u64) -> bool {
+        self.grants.iter().any(|(index, _)| *index == request)
     }
 }
 
+pub(super) fn is_restricted(record: &Record) -> bool {
+    record.parts.values().any(|state| *state == PartState::Absent(Absence::Restricted))
+}
+
 impl Writing {
+    /// A grant of the viewer's that covers each of those records whose text is still closed.
+    pub(crate) async fn grant_for_all(&mut self, by: &Viewer, records: &[Readable]) -> Result<u64, Error> {
+        let (log, system) = (self.log_id(), self.subject().name.clone());
+        let GrantsInForce { scope, grants } =
+            self.ledger.grants_in_force(&mut self.transaction, (log, &system), by).await?;
+        let is_closed =
+            |record: &&Readable| record.part(PartName::Summary) == Some(PartState::Absent(Absence::Unopened));
+        let covers_all = |grant: &Grant| {
+            records.iter().filter(is_closed).all(|record| {
+                scope.contains(record.header.occurred) && grant.request.extent.covers(record, grant.person.as_ref())
+            })
+        };
+        let found = grants.iter().find(|(_, grant)| covers_all(grant)).map(|(index, _)| *index);
+        found.ok_or_else(|| {
+            Error::Forbidden("this system's free text is read only under a grant that covers the whole session".into())
+        })
+    }
+
     /// What it returns may leave only after the commit, which records the read.
     pub(super) async fn open(
         &mut self,
@@ -175,10 +204,7 @@ impl Writing {
         let (ledger, log, index) = (self.ledger.clone(), self.log_id(), record.header.index);
         let (keys, which) = (&ledger.0.keys, sql!("AND idx = ?", index));
         let stored = Stored::select(&mut self.transaction, log, Fetch::AllParts, which).await?.pop();
-        // Whoever can write to the database could otherwise put a guarded part under a header that a grant covers.
-        let is_of_this_log = record.header.log == self.subject().checkpoint.origin;
-        let stored = stored
-            .filter(|stored| is_of_this_log && stored.is_signed_with(keys) && stored.header == record.line().header);
+        let stored = stored.filter(|stored| stored.is_row_of(record, self.subject(), keys));
         let stored = stored.ok_or_else(|| Error::Damaged(format!("record {index} was altered")))?;
         let open = |part: &PartName| Some((part.to_string(), stored.decrypt(*part, &record.header, keys)?));
         let parts: BTreeMap<String, Part> = wanted.iter().filter_map(open).collect();

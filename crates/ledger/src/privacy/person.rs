@@ -1,96 +1,149 @@
 //! Finds the person that a request is about, across their aliases.
 
-use super::{Opening, forget::Traces, needs, removal::about_agents};
+use std::collections::BTreeSet;
+
+use sqlx::Row;
+use whosent_evidence::{Period, Timestamp, figures::Identity};
+
+use super::{Opening, erasure::own_records, needs, removal::about_agents, traces::Traces};
 use crate::{
-    Error, Filter, Head, Ledger, Role, Viewer,
-    admin::aliases_of,
+    Error, Head, KnownPerson, Ledger, Lookup, PersonQuery, Purpose, Role, Viewer,
+    persons::{Selection, Sought, affected, folded, senders_where},
     store::{records::index_of, sql},
     system_of,
 };
-use sqlx::Row;
-use std::collections::BTreeSet;
-use whosent_evidence::{Period, Timestamp, figures::Identity};
 
-/// A person in one system.
+/// A person in one log.
 #[derive(Debug)]
 pub struct FoundPerson {
     pub system: String,
+    /// What finds them, and nobody who shares their subject.
+    pub query: PersonQuery,
+    pub names: BTreeSet<String>,
     pub identities: BTreeSet<Identity>,
+    /// What auditors know them by, as an affected person.
+    pub pseudonyms: BTreeSet<String>,
+    /// How many records were made in their name or are about them.
     pub records: u64,
     pub period: Period,
-    /// Newest first.
+    pub is_restricted: bool,
+    /// Each list has the newest first.
     pub openings: Vec<Opening>,
+    pub lookups: Vec<Lookup>,
 }
 
 impl Ledger {
-    /// Across their aliases, in each system that the viewer governs.
-    pub async fn find_person(&self, by: &Viewer, subject: &str) -> Result<Vec<FoundPerson>, Error> {
-        if !by.is_operator() && !by.roles().iter().any(|held| held.role == Role::Compliance) {
-            return Err(needs(Role::Compliance));
-        }
-        let (filter, mut found) = (Filter { person: Some(subject.trim().into()), ..Filter::default() }, Vec::new());
-        for reader in self.readers(by).await?.iter().filter(|reader| by.governs(&reader.head().name)) {
-            let select = sql!(
-                "SELECT subject, issuer, COUNT(*) AS count, MIN(occurred) AS oldest, MAX(occurred) AS newest
-                 FROM records WHERE log = ? ",
-                reader.head().id
-            );
-            let select = select.then(reader.matching(&filter).await?).then(about_agents()).then(sql!(" GROUP BY 1, 2"));
-            let mut person = FoundPerson {
-                system: reader.head().name.clone(),
-                identities: BTreeSet::new(),
-                records: 0,
-                period: Period::ALL,
-                openings: Vec::new(),
-            };
-            for row in select.rows(&mut *self.0.database.read().await?).await? {
-                let time = |column: &str| row.try_get(column).map(Timestamp::from_micros);
-                person.identities.insert((row.try_get("subject")?, row.try_get("issuer")?));
-                person.records += index_of(&row, "count")?;
-                person.period.from = person.period.from.into_iter().chain([time("oldest")?]).min();
-                person.period.to = person.period.to.max(Some(time("newest")?));
+    /// Across their aliases, in each system that the viewer governs. People who share the subject are listed apart.
+    /// The look is on record in each system that has them.
+    pub async fn find_person(&self, by: &Viewer, query: &PersonQuery) -> Result<Vec<FoundPerson>, Error> {
+        let mut found = Vec::new();
+        for log in self.governed_logs(by).await? {
+            let people = self.identify(&mut *self.0.database.read().await?, &log, query, Sought::Anyone).await?;
+            for person in people {
+                let Some(described) = self.describe(&log, &person).await? else { continue };
+                self.record_lookup(by, &log, Purpose::Request, &[person]).await?;
+                found.push(described);
             }
-            person.openings =
-                self.openings_of(&Vec::from_iter(person.identities.clone()), Some(reader.head().id)).await?;
-            found.extend((person.records > 0).then_some(person));
         }
         Ok(found)
     }
 
-    pub(super) async fn person_to_erase(
+    /// The subjects that someone who typed this one may have meant.
+    pub async fn similar_to(&self, by: &Viewer, subject: &str) -> Result<BTreeSet<String>, Error> {
+        let mut similar = BTreeSet::new();
+        for log in self.governed_logs(by).await? {
+            similar.extend(self.similar_subjects(&mut *self.0.database.read().await?, &log, subject).await?);
+        }
+        Ok(similar)
+    }
+
+    /// Closed ones too.
+    pub(crate) async fn governed_logs(&self, by: &Viewer) -> Result<Vec<Head>, Error> {
+        if !by.is_operator() && !by.holds(Role::Compliance) {
+            return Err(needs(Role::Compliance));
+        }
+        let readers = self.readers(by).await?;
+        Ok(readers.iter().map(|reader| reader.head().clone()).filter(|head| by.governs(&head.name)).collect())
+    }
+
+    pub(super) async fn person_to_erase(&self, by: &Viewer, head: &Head, query: &PersonQuery) -> Result<Traces, Error> {
+        let person = self.identify_one(head, query).await?;
+        if person.selection().overlaps(&self.own_selection(by, head).await?) {
+            return Err(own_records());
+        }
+        let traces = self.traces_of(head, &person).await?;
+        // An alias or an account can outlast the last record.
+        let lineage = head.lineage(&mut *self.0.database.read().await?).await?;
+        for log in lineage {
+            if self.describe(&log, &person).await?.is_some() {
+                return Ok(traces);
+            }
+        }
+        Err(Error::NotFound(format!(
+            "{} has no record of a person with the subject \"{:.200}\"",
+            head.name,
+            query.to_string()
+        )))
+    }
+
+    /// Those who may be the erased person under another subject.
+    pub(super) async fn similar_persons(
         &self,
-        by: &Viewer,
         head: &Head,
-        subject: &str,
-        issuer: Option<String>,
-    ) -> Result<Traces, Error> {
-        let (subject, found) = (subject.trim(), self.find_person(by, subject).await?);
-        let on_record = found
-            .into_iter()
-            .filter(|person| system_of(&person.system) == head.name)
-            .flat_map(|person| person.identities);
-        let is_meant = |(one, at): &Identity| one == subject && (issuer.is_none() || at.is_none() || *at == issuer);
-        let on_record: BTreeSet<Identity> = on_record.collect();
-        let mut identities: BTreeSet<Identity> = on_record.iter().filter(|one| is_meant(one)).cloned().collect();
-        let groups = aliases_of(&mut *self.0.database.read().await?, subject).await?;
-        let groups: Vec<_> = groups.into_iter().filter(|group| group.iter().any(is_meant)).collect();
-        identities.extend(groups.concat());
-        let at_issuers: Vec<&Identity> = identities.iter().filter(|one| is_meant(one) && one.1.is_some()).collect();
-        if at_issuers.len() > 1 && !groups.iter().any(|group| at_issuers.iter().all(|one| group.contains(one))) {
-            let issuers = at_issuers.iter().filter_map(|one| one.1.as_deref()).collect::<Vec<_>>().join(" and ");
-            return Err(Error::Invalid(format!(
-                "that subject is on record at {issuers}; name one issuer, or link them as aliases"
-            )));
+        query: &PersonQuery,
+        traces: &Traces,
+    ) -> Result<Vec<String>, Error> {
+        let mut similar = self.similar_subjects(&mut *self.0.database.read().await?, head, &query.subject).await?;
+        similar.retain(|other| traces.identities.iter().all(|(own, _)| folded(own) != folded(other)));
+        Ok(similar)
+    }
+
+    /// `None` if no record about agents is theirs.
+    pub(crate) async fn describe(&self, log: &Head, person: &KnownPerson) -> Result<Option<FoundPerson>, Error> {
+        let selection = person.selection();
+        let theirs = || selection.condition(log.id);
+        let mut connection = self.0.database.read().await?;
+        let select = sql!(
+            "SELECT COUNT(*) AS count, MIN(occurred) AS oldest, MAX(occurred) AS newest FROM records WHERE log = ? AND ",
+            log.id
+        );
+        let row = select.then(theirs()).then(about_agents()).one(&mut connection).await?;
+        let records = index_of(&row, "count")?;
+        if records == 0 {
+            return Ok(None);
         }
-        if identities.is_disjoint(&on_record) {
-            return Err(Error::NotFound(format!(
-                "{} has no record of a person with the subject \"{subject:.200}\"",
-                head.name
-            )));
+        let time = |column: &str| row.try_get(column).map(|micros| Some(Timestamp::from_micros(micros)));
+        let as_sender = Selection { identities: person.identities.clone(), ..Selection::default() }.condition(log.id);
+        let senders = senders_where(&mut connection, log.id, as_sender.clone()).await?;
+        let mut names: BTreeSet<String> = senders.into_iter().filter_map(|sender| sender.name).collect();
+        for row in sql!("SELECT full_name FROM accounts WHERE full_name IS NOT NULL AND ")
+            .then(as_sender)
+            .rows(&mut connection)
+            .await?
+        {
+            names.insert(row.try_get(0)?);
         }
-        if by.person().is_some_and(|own| identities.contains(&own.identity())) {
-            return Err(Error::Forbidden("nobody erases their own records; ask a colleague".into()));
+        let mut identities = person.identities.clone();
+        for own in affected::with_pseudonyms(&mut connection, &self.0.keys, &person.pseudonyms).await? {
+            names.extend(own.names);
+            identities.insert(own.identity);
         }
-        self.traces_of(head, identities).await
+        let mut is_restricted = false;
+        for restriction in &self.rules_of(&mut connection, system_of(&log.name)).await?.restrictions {
+            is_restricted |= restriction.person.as_ref().is_some_and(|restricted| restricted.overlaps(&selection));
+        }
+        drop(connection);
+        Ok(Some(FoundPerson {
+            system: log.name.clone(),
+            query: person.by_subject(),
+            names,
+            identities,
+            pseudonyms: person.pseudonyms.clone(),
+            records,
+            period: Period { from: time("oldest")?, to: time("newest")? },
+            is_restricted,
+            openings: self.openings_of(sql!("records.log = ? AND ", log.id).then(theirs())).await?,
+            lookups: self.lookups_in(log, &selection).await?,
+        }))
     }
 }

@@ -5,20 +5,26 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sqlx::AnyConnection;
-use strum::VariantArray;
+use strum::{Display, EnumString, VariantArray};
 use whosent_evidence::{Kind, PartName, Timestamp};
 
 use super::{Term, name_of, stated};
 use crate::{
-    Error, Ledger, Viewer,
+    Error, Head, Ledger, Rules, Viewer,
     entry::Entry,
-    redact::{self, Rules},
-    store::{logs::open_log_of, sql},
+    redact,
+    store::{
+        logs::{lineage_of, open_log_of},
+        sql,
+    },
     writing::{Case, Writing},
 };
 
 /// The parts that make up the log which the six months are about. The others are extras.
-const UNDER_DUTY: [PartName; 4] = [PartName::Facts, PartName::Person, PartName::Summary, PartName::Proof];
+const UNDER_DUTY: [PartName; 5] =
+    [PartName::Facts, PartName::Person, PartName::About, PartName::Summary, PartName::Proof];
+const MAX_ABOUT_RULES: usize = 100;
+const MAX_ABOUT_RULE_BYTES: usize = 200;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Policy {
@@ -29,6 +35,33 @@ pub struct Policy {
     /// Whether arguments and results go into the `detail`. A hook's and an import's always do.
     pub keeps_arguments: bool,
     pub rules: Rules,
+    #[serde(default)]
+    pub about: AboutRules,
+    /// With `None`, free text is read on record if the system is high-risk or has affected persons.
+    #[serde(default)]
+    pub text_access: Option<TextAccess>,
+}
+
+/// Where an event names the people whom it affects, beside its `about`.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct AboutRules {
+    /// The names of arguments, at any depth.
+    pub arguments: Vec<String>,
+    /// The names of span attributes, or of an event's own further members.
+    pub attributes: Vec<String>,
+    /// What stands before the subject in a resource, such as `applicants/`.
+    pub resources: Vec<String>,
+}
+
+/// How a reader gets to see the masked free text of a session.
+#[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum TextAccess {
+    Open,
+    /// With one click, which is on record.
+    OnRecord,
+    Grant,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -49,9 +82,25 @@ impl Case for PolicyVersion {
     const KIND: Kind = Kind::Policy;
 }
 
+impl AboutRules {
+    fn all(&self) -> impl Iterator<Item = &String> {
+        self.arguments.iter().chain(&self.attributes).chain(&self.resources)
+    }
+
+    fn check(&self) -> Result<(), Error> {
+        let fits = |rule: &String| !rule.trim().is_empty() && rule.len() <= MAX_ABOUT_RULE_BYTES;
+        (self.all().count() <= MAX_ABOUT_RULES && self.all().all(fits)).then_some(()).ok_or_else(|| {
+            Error::Invalid(format!(
+                "a policy names up to {MAX_ABOUT_RULES} places for affected persons, each in 1 to {MAX_ABOUT_RULE_BYTES} bytes"
+            ))
+        })
+    }
+}
+
 impl Policy {
     pub fn term(&self, part: PartName) -> Term {
-        self.terms.get(part.as_str()).copied().unwrap_or(match part {
+        self.terms.get(part.as_str()).copied().unwrap_or_else(|| match part {
+            PartName::About => self.term(PartName::Person),
             PartName::Facts | PartName::Person | PartName::Proof => Term::Months(24),
             PartName::Summary | PartName::Digest => Term::Months(12),
             PartName::Detail => Term::Days(30),
@@ -70,13 +119,34 @@ impl Policy {
             UNDER_DUTY.into_iter().filter(|&part| self.is_high_risk && self.term(part).can_end_before(Term::DUTY));
         let short = short.map(|part| part.to_string()).reduce(|all, part| format!("{all} and {part}"));
         let short = short.map(|parts| format!("a high-risk system would keep {parts} for less than six months"));
-        short.or_else(|| {
-            (old.is_high_risk && !self.is_high_risk).then(|| "the system would no longer count as high-risk".into())
-        })
+        let opens_text = self.text_access == Some(TextAccess::Open) && old.text_access != self.text_access;
+        let others = [
+            (old.is_high_risk && !self.is_high_risk, "the system would no longer count as high-risk"),
+            (opens_text, "free text would always be read with no record of it"),
+        ];
+        short.or_else(|| others.into_iter().find_map(|(applies, why)| applies.then(|| why.into())))
+    }
+
+    pub(crate) async fn text_access_in(
+        &self,
+        connection: &mut AnyConnection,
+        head: &Head,
+    ) -> Result<TextAccess, Error> {
+        if let Some(chosen) = self.text_access {
+            return Ok(chosen);
+        }
+        if self.is_high_risk || self.about.all().next().is_some() {
+            return Ok(TextAccess::OnRecord);
+        }
+        let affected =
+            sql!("SELECT 1 FROM affected_records WHERE log IN ").then(lineage_of(head.successor.unwrap_or(head.id)));
+        let has_affected = affected.then(sql!(" LIMIT 1")).optional(connection).await?.is_some();
+        Ok(if has_affected { TextAccess::OnRecord } else { TextAccess::Open })
     }
 
     /// Without its facts, nothing could find a record's other parts for a hold.
     pub(super) fn check(&self) -> Result<(), Error> {
+        self.about.check()?;
         match PartName::VARIANTS.iter().find(|&&part| self.term(PartName::Facts).can_end_before(self.term(part))) {
             Some(part) => Err(Error::Invalid(format!("{part} cannot be kept longer than facts"))),
             None => Ok(()),
@@ -154,7 +224,14 @@ impl Writing {
         let deed = format!("set a policy that keeps {kept}{because}");
         let mut entry = Entry::own(Kind::Policy, "set", by, &deed, &self.ledger.0.keys)?;
         let Policy { is_high_risk, keeps_arguments, .. } = policy;
-        let public = json!({"terms": terms, "high_risk": is_high_risk, "keeps_arguments": keeps_arguments, "rules": policy.rules.count()});
+        let public = json!({
+            "terms": terms,
+            "high_risk": is_high_risk,
+            "keeps_arguments": keeps_arguments,
+            "rules": policy.rules.count(),
+            "about_rules": policy.about.all().count(),
+            "text_access": policy.text_access,
+        });
         entry.facts.policy = Some(public);
         let index = self.push(entry);
         self.save(index, &version).await?;

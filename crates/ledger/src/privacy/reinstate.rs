@@ -7,10 +7,11 @@ use serde::{Deserialize, Serialize};
 use sqlx::{AnyConnection, Row};
 use whosent_evidence::{Hash, Kind, Period, Timestamp};
 
-use super::{Extent, Hold, Policy, PolicyVersion, name_of, repeat::pointed_at};
+use super::{Extent, Hold, Policy, PolicyVersion, holds::held_selection, name_of, repeat::pointed_at};
 use crate::{
     Error, Head, Ledger, Viewer,
     journal::Pointer,
+    persons::Selection,
     protection::Measure,
     store::{records::index_of, sql},
     writing::Writing,
@@ -20,7 +21,6 @@ const HOLD_REASON: &str = "It was placed after the backup that was restored, and
 const WIDE_HOLD_REASON: &str = "A hold was placed after the backup that was restored, and what is left of the log does \
     not show all that it covered. Place it again, and then release this one";
 const POLICY_REASON: &str = "It was set after the backup that was restored";
-const OWN_SESSION: &str = "COALESCE(own_session, session)";
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct PlacedHold {
@@ -29,14 +29,15 @@ pub(crate) struct PlacedHold {
     extent: PointedExtent,
     placed: Timestamp,
     review: Timestamp,
+    is_restriction: bool,
 }
 
 /// An [`Extent`] that names nobody.
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum PointedExtent {
-    /// The first record of each of their subjects, in each log.
-    Person(Vec<Pointer>),
+    /// The mark of each of their identities.
+    Person(Vec<Hash>),
     /// Its first record in each log.
     Session(Vec<Pointer>),
     Period(Period),
@@ -47,14 +48,20 @@ impl Writing {
         let head = self.log.head().clone();
         let extent = match &hold.extent {
             Extent::Person(_) => {
-                PointedExtent::Person(first_records(&mut self.transaction, &head, &hold.extent, "subject").await?)
+                let person = hold.person.clone().unwrap_or_default();
+                PointedExtent::Person(self.ledger.marks_of(&mut self.transaction, &person).await?)
             }
-            Extent::Session(_) => {
-                PointedExtent::Session(first_records(&mut self.transaction, &head, &hold.extent, "session").await?)
-            }
+            Extent::Session(id) => PointedExtent::Session(first_records(&mut self.transaction, &head, id).await?),
             Extent::Period(period) => PointedExtent::Period(*period),
         };
-        let placed = PlacedHold { id: hold.id(), system: head.name, extent, placed: hold.placed, review: hold.review };
+        let placed = PlacedHold {
+            id: hold.id(),
+            system: head.name,
+            extent,
+            placed: hold.placed,
+            review: hold.review,
+            is_restriction: hold.is_restriction,
+        };
         self.ledger.protect(&mut self.transaction, Measure::Hold(placed)).await
     }
 
@@ -69,17 +76,23 @@ impl Ledger {
     /// Where the database cannot tell what the hold covered, it holds everything until someone reviews it.
     pub(crate) async fn place_hold_again(&self, by: &Viewer, placed: &PlacedHold) -> Result<Option<String>, Error> {
         let Some(head) = self.open_log_named(&placed.system).await? else { return Ok(None) };
-        let found = self.extent_in(&head, &placed.extent).await?;
-        let mut writing = Writing::begin(self, &head.name).await?;
-        if writing.cases::<Hold>().await?.iter().any(|(_, hold)| hold.id() == placed.id) {
-            return Ok(None);
+        let found = self.extent_in(&head, placed).await?;
+        let holds = self.cases::<Hold>(&mut *self.0.database.read().await?, head.id).await?;
+        if let Some((index, hold)) = holds.into_iter().find(|(_, hold)| hold.id() == placed.id) {
+            // The journal has a hold once more for each time that it was extended.
+            let Some(((_, Some(more)), present)) = found.zip(hold.person) else { return Ok(None) };
+            if more.identities.is_subset(&present.identities) {
+                return Ok(None);
+            }
+            self.extend_hold(by, &head, index, more).await?;
+            return Ok(Some(format!("in {}, extended hold {index} to its person's aliases again", head.name)));
         }
-        let (extent, reason, review) = match found {
-            Some(extent) => (extent, HOLD_REASON, placed.review),
-            None => (Extent::SYSTEM, WIDE_HOLD_REASON, writing.log.recorded()),
+        let mut writing = Writing::begin(self, &head.name).await?;
+        let is_restriction = placed.is_restriction && found.is_some();
+        let ((extent, person), reason, review) = match found {
+            Some(found) => (found, HOLD_REASON, placed.review),
+            None => ((Extent::SYSTEM, None), WIDE_HOLD_REASON, writing.log.recorded()),
         };
-        let deed = format!("placed a hold on {extent}, to be reviewed by {}. Reason: {reason}", review.brief());
-        let index = writing.deed((Kind::Hold, "placed"), by, &deed, None)?;
         let hold = Hold {
             extent,
             reason: reason.into(),
@@ -88,10 +101,13 @@ impl Ledger {
             review,
             released: None,
             id: Some(placed.id),
+            person,
+            is_restriction,
         };
-        writing.save(index, &hold).await?;
+        let index = writing.deed((Kind::Hold, "placed"), by, &hold.deed(), None)?;
+        writing.save_hold(index, &hold).await?;
         writing.commit().await?;
-        Ok(Some(format!("in {}, {deed}", head.name)))
+        Ok(Some(format!("in {}, {}", head.name, hold.deed())))
     }
 
     pub(crate) async fn release_holds_again(
@@ -140,81 +156,59 @@ impl Ledger {
         Head::open_ones(&mut *self.0.database.read().await?).await?.remove(system).transpose()
     }
 
-    async fn extent_in(&self, head: &Head, pointed: &PointedExtent) -> Result<Option<Extent>, Error> {
+    async fn extent_in(&self, head: &Head, placed: &PlacedHold) -> Result<Option<(Extent, Option<Selection>)>, Error> {
         let mut connection = self.0.database.read().await?;
-        match pointed {
-            PointedExtent::Period(period) => Ok(Some(Extent::Period(*period))),
+        match &placed.extent {
+            PointedExtent::Period(period) => Ok(Some((Extent::Period(*period), None))),
             PointedExtent::Session(pointers) => {
-                let mut sessions = values_at(&mut connection, head, pointers, OWN_SESSION).await?;
-                Ok(sessions.pop_first().filter(|_| sessions.is_empty()).map(Extent::Session))
+                let mut sessions = sessions_at(&mut connection, head, pointers).await?;
+                Ok(sessions.pop_first().filter(|_| sessions.is_empty()).map(|id| (Extent::Session(id), None)))
             }
-            PointedExtent::Person(pointers) => {
-                let mut subjects = values_at(&mut connection, head, pointers, "subject").await?;
+            PointedExtent::Person(marks) => {
+                let person = self.person_marked(&mut connection, head, marks).await?;
                 // A lost record may have been the only one of another of their subjects.
-                if !are_all_there(&mut connection, head, pointers).await? {
-                    return Ok(None);
-                }
-                let Some(extent) = subjects.pop_first().map(Extent::Person) else { return Ok(None) };
-                // The links between these subjects may be among what was lost.
-                let aliases = extent.aliases(&mut connection).await?;
-                let covers_all = subjects.iter().all(|subject| aliases.iter().any(|(alias, _)| alias == subject));
-                Ok(covers_all.then_some(extent))
+                let has_all =
+                    marks.iter().all(|mark| person.identities.iter().any(|identity| self.mark(identity) == *mark));
+                let is_enough = !person.identities.is_empty() && (has_all || placed.is_restriction);
+                let selection = if placed.is_restriction { person.selection() } else { held_selection(&person) };
+                Ok(is_enough.then(|| (Extent::Person(person.label()), Some(selection))))
             }
         }
     }
 }
 
-/// In each log of the system, the first record of the extent that has each value of that column.
-async fn first_records(
-    connection: &mut AnyConnection,
-    head: &Head,
-    extent: &Extent,
-    column: &'static str,
-) -> Result<Vec<Pointer>, Error> {
-    let mut in_extent = extent.filter().conditions(&extent.aliases(connection).await?);
-    if matches!(extent, Extent::Session(_)) {
-        // A session that another report gave it may not be in the restored database.
-        in_extent = in_extent.then(sql!(" AND own_session IS NULL"));
-    }
+/// The session's first record in each log of the system.
+async fn first_records(connection: &mut AnyConnection, head: &Head, session: &str) -> Result<Vec<Pointer>, Error> {
     let mut pointers = Vec::new();
     for log in head.lineage(connection).await? {
-        let select = sql!("SELECT MIN(idx + 0) AS first FROM records WHERE log = ?", log.id).then(in_extent.clone());
-        let rows =
-            select.then(sql!(" GROUP BY ")).then(sql!(column)).then(sql!(" ORDER BY 1")).rows(connection).await?;
-        let indexes: Vec<u64> = rows.iter().map(|row| index_of(row, "first")).collect::<Result<_, _>>()?;
-        pointers.push(Pointer::to(&log, &indexes));
+        // A session that another report gave it may not be in the restored database.
+        let select = sql!(
+            "SELECT idx FROM records WHERE log = ? AND session = ? AND own_session IS NULL ORDER BY idx + 0 LIMIT 1",
+            log.id,
+            session
+        );
+        let first = select.optional(connection).await?.map(|row| index_of(&row, "idx")).transpose()?;
+        pointers.push(Pointer::to(&log, first.as_slice()));
     }
     Ok(pointers)
 }
 
-async fn values_at(
+async fn sessions_at(
     connection: &mut AnyConnection,
     head: &Head,
     pointers: &[Pointer],
-    column: &'static str,
 ) -> Result<BTreeSet<String>, Error> {
-    let mut values = BTreeSet::new();
+    let mut sessions = BTreeSet::new();
     for log in head.lineage(connection).await? {
         for pointer in pointers.iter().filter(|pointer| pointer.origin == log.checkpoint.origin) {
-            for row in sql!("SELECT ").then(sql!(column)).then(pointed_at(&log, pointer)).rows(connection).await? {
-                values.extend(row.try_get::<Option<String>, _>(0)?);
+            for row in
+                sql!("SELECT COALESCE(own_session, session)").then(pointed_at(&log, pointer)).rows(connection).await?
+            {
+                sessions.extend(row.try_get::<Option<String>, _>(0)?);
             }
         }
     }
-    Ok(values)
-}
-
-async fn are_all_there(connection: &mut AnyConnection, head: &Head, pointers: &[Pointer]) -> Result<bool, Error> {
-    let lineage = head.lineage(connection).await?;
-    for pointer in pointers.iter().filter(|pointer| !pointer.ranges.is_empty()) {
-        let Some(log) = lineage.iter().find(|log| log.checkpoint.origin == pointer.origin) else { return Ok(false) };
-        let wanted: u64 = pointer.ranges.iter().map(|&(first, last)| last.saturating_sub(first) + 1).sum();
-        let found = sql!("SELECT COUNT(subject) AS found").then(pointed_at(log, pointer)).one(connection).await?;
-        if index_of(&found, "found")? < wanted {
-            return Ok(false);
-        }
-    }
-    Ok(true)
+    Ok(sessions)
 }
 
 fn policy_place(system: &str) -> Hash {

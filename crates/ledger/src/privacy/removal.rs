@@ -6,6 +6,7 @@ use whosent_evidence::{Facts, Kind, PartName, Person, RemovalReason};
 use crate::{
     Error,
     journal::{Erasure, Pointer},
+    persons::affected,
     redact::forget_absent,
     store::{Sql, groups, sql, tallies},
     writing::Writing,
@@ -90,6 +91,11 @@ impl Writing {
                 _ => update.run(&mut self.transaction).await.map(drop)?,
             }
         }
+        let of_these_parts = sql!(" AND part IN ").then(Sql::list(parts.iter().map(|part| part.as_str())));
+        sql!("DELETE FROM erasure_candidates").then(these()).then(of_these_parts).run(&mut self.transaction).await?;
+        if parts.contains(&PartName::About) {
+            affected::unlink(&mut self.transaction, log, indexes).await?;
+        }
         if parts.iter().any(|part| [PartName::Facts, PartName::Person].contains(part)) {
             // What another report took from these must go too.
             groups::refold(&mut self.transaction, log, &indexes.iter().copied().collect()).await?;
@@ -133,6 +139,6 @@ fn derived_from(part: PartName) -> &'static str {
     }
 }
 
-pub(super) fn in_records(count: u64) -> String {
+pub(crate) fn in_records(count: u64) -> String {
     if count == 1 { "1 record".into() } else { format!("{count} records") }
 }

@@ -4,16 +4,18 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
-use whosent_evidence::{Kind, PartName, RemovalReason, figures::Identity};
+use whosent_evidence::{Hash, Kind, PartName, RemovalReason, figures::Identity};
 
 use super::{
     QueuedErasure,
-    erasure::Target,
+    erasure::{Origin, Target},
     removal::{Removing, is_stored},
+    traces::Traces,
 };
 use crate::{
     Error, Head, Ledger, Viewer,
     journal::{Erasure, Pointer},
+    protection::Measure,
     store::{Sql, records::index_of, sql},
     system_of,
     writing::Writing,
@@ -32,18 +34,33 @@ pub(crate) struct ErasureRequest {
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 enum PointedTarget {
-    /// Whoever those records name.
-    Person(Vec<Pointer>),
+    /// Whoever has one of these marks.
+    Person(Vec<Hash>),
     Records(Pointer),
+    /// Each record with the name of a part. The pointer has them all.
+    Parts(Pointer, Vec<(u64, String)>),
 }
 
-impl ErasureRequest {
-    pub(super) fn new(reached: &Head, end: u64, target: &Target) -> Self {
+impl Writing {
+    pub(super) async fn protect_erasure(&mut self, reached: &Head, end: u64, target: &Target) -> Result<(), Error> {
         let target = match target {
-            Target::Person(traces) => PointedTarget::Person(traces.first_records.clone()),
+            Target::Person(traces) => {
+                PointedTarget::Person(self.ledger.marks_of(&mut self.transaction, &traces.selection()).await?)
+            }
             Target::Records(indexes) => PointedTarget::Records(Pointer::to(reached, indexes)),
+            Target::Parts(parts) => {
+                let indexes: BTreeSet<u64> = parts.iter().map(|(index, _)| *index).collect();
+                PointedTarget::Parts(Pointer::to(reached, &Vec::from_iter(indexes)), parts.clone())
+            }
+            Target::Bytes(_) => return Ok(()),
         };
-        Self { system: system_of(&reached.name).into(), origin: reached.checkpoint.origin.clone(), end, target }
+        let request = ErasureRequest {
+            system: system_of(&reached.name).into(),
+            origin: reached.checkpoint.origin.clone(),
+            end,
+            target,
+        };
+        self.ledger.protect(&mut self.transaction, Measure::Erasure(request)).await
     }
 }
 
@@ -53,29 +70,59 @@ impl Ledger {
         let Some(open) = self.open_log_named(&request.system).await? else { return Ok(None) };
         let lineage = open.lineage(&mut *self.0.database.read().await?).await?;
         let reached = lineage.iter().find(|log| log.checkpoint.origin == request.origin);
-        let (target, end) = match (&request.target, reached) {
-            (PointedTarget::Person(pointers), _) => {
-                // If the log that it reached is lost whole, every closed one is older than the request.
-                let end = reached.map_or((open.id - 1, u64::MAX), |log| (log.id, request.end));
-                (self.person_at(&open, &lineage, pointers).await?, end)
+        // If the log that it reached is lost whole, every closed one is older than the request.
+        let end = reached.map_or((open.id - 1, u64::MAX), |log| (log.id, request.end));
+        let target = match (&request.target, reached) {
+            (PointedTarget::Person(marks), _) => {
+                let person = self.person_marked(&mut *self.0.database.read().await?, &open, marks).await?;
+                if person.identities.is_empty() {
+                    return Ok(None);
+                }
+                Target::Person(self.traces_of(&open, &person).await?.into())
             }
-            (PointedTarget::Records(pointer), Some(log)) => {
-                let select = sql!("SELECT idx").then(pointed_at(log, pointer)).then(is_stored(PartName::Facts));
-                let rows = select.then(sql!(" ORDER BY idx")).rows(&mut *self.0.database.read().await?).await?;
-                let indexes: Vec<u64> = rows.iter().map(|row| index_of(row, "idx")).collect::<Result<_, _>>()?;
-                ((!indexes.is_empty()).then_some(Target::Records(indexes)), (log.id, request.end))
+            (PointedTarget::Records(pointer), Some(log)) => Target::Records(self.present(log, pointer).await?),
+            (PointedTarget::Parts(pointer, parts), Some(log)) => {
+                let present = self.present(log, pointer).await?;
+                Target::Parts(parts.iter().filter(|(index, _)| present.contains(index)).cloned().collect())
             }
-            (PointedTarget::Records(_), None) => return Ok(None),
+            (_, None) => return Ok(None),
         };
-        let Some(target) = target else {
-            let unknown = "found an erasure of a person whom no record that is left names. If they have an account or \
-                a key here, or their events are sent again, erase them again";
-            return Ok(
-                matches!(request.target, PointedTarget::Person(_)).then(|| format!("in {}, {unknown}", open.name))
-            );
-        };
+        if matches!(&target, Target::Records(indexes) if indexes.is_empty())
+            || matches!(&target, Target::Parts(parts) if parts.is_empty())
+        {
+            return Ok(None);
+        }
         let queued = self.queue_again(&open, target, end).await?;
         Ok(queued.map(|index| format!("in {}, asked for an erasure again, in record {index}", open.name)))
+    }
+
+    /// After a loss, sources send the lost events again, and nothing is left to know an erased person's by but the marks.
+    pub(super) async fn queue_returned_persons(&self, open: &Head) -> Result<(), Error> {
+        if open.is_closed() || open.predecessors == 0 {
+            return Ok(());
+        }
+        for (made, request) in self.erasure_requests().await? {
+            let PointedTarget::Person(marks) = &request.target else { continue };
+            if request.system != open.name || request.origin == open.checkpoint.origin {
+                continue;
+            }
+            let person = self.person_marked_until(&mut *self.0.database.read().await?, open, marks, made).await?;
+            if person.identities.is_empty() {
+                continue;
+            }
+            let traces = Traces { until: Some(made), ..self.traces_of(open, &person).await? };
+            if !self.search(open, &traces, u64::MAX).await?.own.is_empty() {
+                self.queue_again(open, Target::Person(traces.into()), (open.id, u64::MAX)).await?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Those of the records that this database has.
+    async fn present(&self, log: &Head, pointer: &Pointer) -> Result<Vec<u64>, Error> {
+        let select = sql!("SELECT idx").then(pointed_at(log, pointer)).then(is_stored(PartName::Facts));
+        let rows = select.then(sql!(" ORDER BY idx")).rows(&mut *self.0.database.read().await?).await?;
+        rows.iter().map(|row| index_of(row, "idx")).collect()
     }
 
     /// Returns how many records lost parts. What is gone already is passed over.
@@ -84,7 +131,7 @@ impl Ledger {
         let heads: Vec<Head> = heads.into_values().collect::<Result<_, _>>()?;
         let log_of = |pointer: &Pointer| heads.iter().find(|head| head.checkpoint.origin == pointer.origin);
         let (erasures, mut erased) = (self.0.journal.erasures()?, 0);
-        // Persons first, while their records still say who they are.
+        // The first release pointed at a person's records, so these go first, while those still say who they are.
         for erasure in &erasures {
             if let Erasure::Person(pointers) = erasure
                 && let Some(log) = pointers.iter().find_map(log_of)
@@ -106,8 +153,8 @@ impl Ledger {
         for head in &heads {
             erased += self.resume_erasures(head).await?.iter().map(|resumed| resumed.records).sum::<u64>();
         }
-        if erased > 0 {
-            self.0.database.purge().await?;
+        if erased > 0 && !self.0.database.purge().await? {
+            return Err(Error::Conflict("another process is reading the database, so erased bytes are still in its files; stop it and try again".into()));
         }
         Ok(erased)
     }
@@ -126,20 +173,18 @@ impl Ledger {
         if identities.is_empty() {
             return Ok(None);
         }
-        for identity in identities.clone() {
-            identities.extend(
-                self.aliases_of(&identity.0).await?.into_iter().filter(|group| group.contains(&identity)).flatten(),
-            );
-        }
-        Ok(Some(Target::Person(self.traces_of(open, identities).await?)))
+        Ok(Some(Target::Person(self.traces_of(open, &self.person_with(open, identities).await?).await?.into())))
     }
 
     /// Returns the index of the request, unless one that does as much is queued already.
     async fn queue_again(&self, open: &Head, target: Target, end: (i64, u64)) -> Result<Option<u64>, Error> {
         let mut writing = Writing::begin(self, &open.name).await?;
         let does_as_much = |queued: &QueuedErasure| match (&queued.target, &target) {
-            (Target::Person(one), Target::Person(other)) => one.identities == other.identities && queued.end >= end,
+            (Target::Person(one), Target::Person(other)) => {
+                one.identities == other.identities && one.until == other.until && queued.end >= end
+            }
             (Target::Records(one), Target::Records(other)) => one == other && queued.end.0 == end.0,
+            (Target::Parts(one), Target::Parts(other)) => one == other && queued.end.0 == end.0,
             _ => false,
         };
         if writing.cases::<QueuedErasure>().await?.iter().any(|(_, queued)| does_as_much(queued)) {
@@ -147,8 +192,7 @@ impl Ledger {
         }
         let deed = "repeated a request to erase, which the restored database lacked";
         let request = writing.deed((Kind::Erasure, "requested"), &Viewer::operator(), deed, None)?;
-        let requested = writing.log.recorded();
-        writing.save(request, &QueuedErasure { requested, postponed: Vec::new(), target, end }).await?;
+        writing.queue_erasure(request, target, end, Origin::default()).await?;
         writing.commit().await.map(|()| Some(request))
     }
 

@@ -9,7 +9,7 @@ use super::{
     removal::{RECORDS_PER_REMOVAL, Removing, about_agents, is_stored},
 };
 use crate::{
-    Error, Head, Ledger, Viewer, is_admin_log,
+    Error, Head, Ledger, Viewer, is_admin_log, redact,
     store::{Sql, records::index_of, sql},
     writing::Writing,
 };
@@ -37,10 +37,11 @@ pub struct RetentionRun {
 
 impl Ledger {
     pub async fn forecast(&self, by: &Viewer, system: &str, policy: &Policy) -> Result<Vec<Forecast>, Error> {
-        let log = self.governed(by, system).await?.id;
+        let head = self.governed(by, system).await?;
+        let log = head.id;
         policy.check()?;
         let mut connection = self.0.database.read().await?;
-        let (held, now, mut forecasts) = (self.held(&mut connection, log).await?, self.now(), Vec::new());
+        let (held, now, mut forecasts) = (self.held(&mut connection, &head).await?, self.now(), Vec::new());
         for &part in PartName::VARIANTS {
             let term = policy.term(part);
             let state = sql!("SELECT CASE WHEN ").then(held.clone()).then(sql!(" THEN 'held' WHEN ")).then(is_due(
@@ -87,12 +88,18 @@ impl Ledger {
             let forecasts = self.forecast(&Viewer::operator(), &head.name, &policy).await?;
             run.removed = forecasts.iter().map(|forecast| (forecast.part, forecast.due)).collect();
         } else {
+            self.queue_returned_persons(&head).await?;
             run.erasures = self.resume_erasures(&head).await?;
             for &part in PartName::VARIANTS.iter().rev() {
                 run.removed.insert(0, (part, self.expire(&head, part).await?));
             }
         }
         run.removed.retain(|&(_, count)| count > 0);
+        if !is_dry && run.removed.iter().any(|(part, _)| [PartName::Person, PartName::About].contains(part)) {
+            let mut transaction = self.0.database.write().await?;
+            redact::renew(&mut transaction, head.id).await?;
+            transaction.commit().await?;
+        }
         Ok(run)
     }
 
@@ -102,11 +109,11 @@ impl Ledger {
         loop {
             // The search may be long, so it holds no lock. What it finds is judged again under the lock.
             let rest = sql!(" AND idx < ? ORDER BY idx DESC LIMIT ?", below, RECORDS_PER_REMOVAL as u64);
-            let (_, found) = self.due(&mut *self.0.database.read().await?, head.id, part, rest).await?;
+            let (_, found) = self.due(&mut *self.0.database.read().await?, head, part, rest).await?;
             let Some(&oldest) = found.first() else { return Ok(removed) };
             let mut writing = Writing::about(self, head).await?;
             let rest = sql!(" AND idx IN ").then(Sql::list(found.iter().copied()));
-            let ((ground, policy), due) = self.due(&mut writing.transaction, head.id, part, rest).await?;
+            let ((ground, policy), due) = self.due(&mut writing.transaction, head, part, rest).await?;
             if !due.is_empty() {
                 let why = format!("after {}", policy.term(part));
                 writing
@@ -137,14 +144,14 @@ impl Ledger {
     async fn due(
         &self,
         connection: &mut AnyConnection,
-        log: i64,
+        head: &Head,
         part: PartName,
         rest: Sql,
     ) -> Result<((Option<u64>, Policy), Vec<u64>), Error> {
-        let version = self.newest_policy(connection, log).await?;
+        let version = self.newest_policy(connection, head.id).await?;
         let term = version.1.term(part);
-        let (held, now) = (self.held(connection, log).await?, self.now());
-        let select = sql!("SELECT idx").then(expiring(log, part)).then(sql!(" AND NOT ")).then(held.clone());
+        let (held, now) = (self.held(connection, head).await?, self.now());
+        let select = sql!("SELECT idx").then(expiring(head.id, part)).then(sql!(" AND NOT ")).then(held.clone());
         let rows = select
             .then(sql!(" AND "))
             .then(is_due(part, term.cutoff(now), now, &held))

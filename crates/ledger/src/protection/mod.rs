@@ -104,6 +104,19 @@ impl Ledger {
         Ok(missing)
     }
 
+    /// Each with its time.
+    pub(crate) async fn erasure_requests(&self) -> Result<Vec<(Timestamp, ErasureRequest)>, Error> {
+        let request = |protection: Protection| match protection.measure {
+            Measure::Erasure(request) => Some((protection.made, request)),
+            _ => None,
+        };
+        Ok(Protection::select(&mut *self.0.database.read().await?, sql!(""))
+            .await?
+            .into_iter()
+            .filter_map(request)
+            .collect())
+    }
+
     /// Adds to a backup what was made since its snapshot, so that it holds even if the journal is lost too.
     pub(crate) async fn add_owed_protections(&self, backup: &mut AnyConnection) -> Result<(), Error> {
         let mut live = self.0.database.snapshot().await?;

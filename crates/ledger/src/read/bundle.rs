@@ -50,12 +50,15 @@ impl Export {
         options: BundleOptions,
     ) -> Result<impl Stream<Item = Result<Vec<u8>, Error>> + Send + use<>, Error> {
         let Reporting { reader, filter } = &self.reporting;
-        let contents = match &self.chosen {
+        let mut contents = match &self.chosen {
             Some(asked) => {
                 Contents { relied_on: reader.causes_of(asked).await?, asked: asked.clone(), ..Contents::default() }
             }
             None => reader.contents(filter, self.format == ExportFormat::Pack).await?,
         };
+        if contents.run.is_none() {
+            contents.asked |= reader.corrections_of(&contents.asked).await?;
+        }
         Ok(reader.clone().write_bundle(Contents { options, ..contents }))
     }
 }

@@ -50,8 +50,13 @@ impl Reader {
         let end = self.head.checkpoint.size.saturating_sub(1);
         let first = self.neighbour(period.from, " AND recorded < ? ORDER BY recorded DESC, idx DESC LIMIT 1").await?;
         let last = self.neighbour(period.to, " AND recorded >= ? ORDER BY recorded, idx LIMIT 1").await?;
-        let run =
-            Run { first: first.unwrap_or(0), last: last.unwrap_or(end).min(end), from: period.from, to: period.to };
+        let run = Run {
+            first: first.unwrap_or(0),
+            last: last.unwrap_or(end).min(end),
+            from: period.from,
+            to: period.to,
+            withholds_outside: period != Period::ALL,
+        };
         let within =
             sql!("SELECT idx FROM records WHERE log = ? AND idx >= ? AND idx <= ?", self.head.id, run.first, run.last);
         let unfit = within.then(unfit_for_a_run()).then(sql!(" LIMIT 1"));
@@ -112,6 +117,20 @@ impl Reader {
             }
         }
         Ok(causes)
+    }
+
+    /// The corrections of those records.
+    pub(super) async fn corrections_of(&self, asked: &RoaringTreemap) -> Result<RoaringTreemap, Error> {
+        let select = sql!("SELECT idx, joins, cause FROM records WHERE log = ? AND kind = 'correction'", self.head.id);
+        let mut corrections = RoaringTreemap::new();
+        for row in select.rows(&mut *self.ledger.0.database.read().await?).await? {
+            let corrected = [row.try_get::<Option<i64>, _>("joins")?, row.try_get("cause")?];
+            if corrected.into_iter().flatten().any(|index| asked.contains(index.cast_unsigned())) {
+                corrections.insert(index_of(&row, "idx")?);
+            }
+        }
+        corrections.remove_range(self.head.checkpoint.size..);
+        Ok(corrections)
     }
 
     /// Knows where each group among those records ends.
@@ -188,8 +207,6 @@ impl Contents {
             Some(Need::Background)
         } else if self.relied_on.contains(index) {
             Some(Need::ReliedOn)
-        } else if self.run.is_some_and(|run| (run.first..=run.last).contains(&index)) {
-            Some(Need::InRun)
         } else {
             self.asked.contains(index).then_some(Need::Asked)
         }

@@ -14,9 +14,10 @@ use super::{
     IssuedReport, Readable, Reader, Reporting,
     ahead::read_ahead,
     list::{Order, cut_to_page},
+    withheld::Text,
 };
 use crate::{
-    Error, Filter, Head,
+    Error, Filter, Head, Purpose, TextAccess,
     append::signed_tree,
     entry::Entry,
     privacy::name_of,
@@ -52,8 +53,14 @@ impl ExportFormat {
 
 impl Reader {
     /// Narrows the period to what the viewer may export. [`Export::filter`] says what is left.
+    /// Where free text is read only on record, it is left out.
     pub async fn export(&self, format: ExportFormat, filter: Filter) -> Result<Export, Error> {
-        let Reporting { reader, filter } = self.exportable(filter)?;
+        self.export_asking(format, filter, false).await
+    }
+
+    /// With `wants_text` it has the free text in any system, and its record says so.
+    pub async fn export_asking(&self, format: ExportFormat, filter: Filter, wants_text: bool) -> Result<Export, Error> {
+        let Reporting { mut reader, filter } = self.exportable(filter)?;
         if format == ExportFormat::Pack && !filter.terms().is_empty() {
             return Err(Error::Invalid("a pack covers a whole period, and takes no other filter".into()));
         }
@@ -61,11 +68,15 @@ impl Reader {
             let problem = "parts were removed after this log was closed, so no pack can prove the period complete";
             return Err(Error::Conflict(format!("{problem}; export a PDF, a CSV or a bundle")));
         }
-        // A person's subject is on their records anyway, and an erasure must be able to find it here.
+        let labelled = reader.for_one_person(&filter, Purpose::Export).await?;
+        // A person's label is on their records anyway, and an erasure must be able to find it here.
         let redactor = self.ledger.redactor(system_of(&self.head.name)).await?;
-        let shown = |term: String| if term.starts_with("person") { term } else { redactor.readable(&term) };
-        let terms: String = filter.terms().into_iter().map(|term| format!(", {}", shown(term))).collect();
-        let reader = reader.recording(format, &format!("the records {}{terms}", filter.period)).await?;
+        let is_label = |term: &str| term.starts_with("person") || term.starts_with("about");
+        let shown = |term: String| if is_label(&term) { term } else { redactor.readable(&term) };
+        let terms: String = labelled.terms().into_iter().map(|term| format!(", {}", shown(term))).collect();
+        reader.withheld.spares_persons =
+            terms.is_empty() && matches!(format, ExportFormat::Bundle | ExportFormat::Pack);
+        let reader = reader.recording(format, &format!("the records {}{terms}", filter.period), wants_text).await?;
         Ok(Export { reporting: Reporting { reader, filter }, format, chosen: None })
     }
 
@@ -77,10 +88,15 @@ impl Reader {
         Ok(!reader.indexes(select.then(reader.matching(&filter).await?).then(sql!(" LIMIT 1"))).await?.is_empty())
     }
 
-    pub(crate) async fn export_chosen(self, what: &str, chosen: RoaringTreemap) -> Result<Export, Error> {
+    pub(crate) async fn export_chosen(
+        self,
+        what: &str,
+        chosen: RoaringTreemap,
+        wants_text: bool,
+    ) -> Result<Export, Error> {
         let (format, filter) = (ExportFormat::Pack, Filter::default());
         Ok(Export {
-            reporting: Reporting { reader: self.recording(format, what).await?, filter },
+            reporting: Reporting { reader: self.recording(format, what, wants_text).await?, filter },
             format,
             chosen: Some(chosen),
         })
@@ -93,8 +109,19 @@ impl Reader {
         self.within(&self.viewer.export_scope(&self.head.name), filter, "export")
     }
 
-    async fn recording(self, format: ExportFormat, what: &str) -> Result<Self, Error> {
-        let deed = format!("exported {what}, as {format}");
+    async fn recording(mut self, format: ExportFormat, what: &str, wants_text: bool) -> Result<Self, Error> {
+        let (text, remark) = match (self.text_access(), wants_text) {
+            (TextAccess::Open, _) => (Text::Shown, ""),
+            (TextAccess::Grant, true) if !self.viewer.is_operator() => {
+                return Err(Error::Forbidden(
+                    "this system's free text is read only under a grant, and no export has it".into(),
+                ));
+            }
+            (_, true) => (Text::Shown, ", with the free text"),
+            (_, false) => (Text::Opened(Default::default()), ", without the free text"),
+        };
+        self.withheld.text = text;
+        let deed = format!("exported {what}, as {format}{remark}");
         let entry = Entry::own(Kind::Export, &format.to_string(), &self.viewer, &deed, &self.ledger.0.keys)?;
         let mut writing = Writing::about(&self.ledger, &self.head).await?;
         writing.push(entry);

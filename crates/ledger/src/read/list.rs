@@ -55,12 +55,6 @@ impl Reader {
         Ok(Page { records: self.listed(&rows).await?, next })
     }
 
-    /// Whether the filter gathers other identities than the one that it names.
-    pub async fn follows_aliases(&self, filter: &Filter) -> Result<bool, Error> {
-        let Some(subject) = &filter.person else { return Ok(false) };
-        Ok(!self.ledger.aliases_of(subject).await?.is_empty())
-    }
-
     pub async fn suggestions(&self) -> Result<Suggestions, Error> {
         let sample = self.page_of(&Filter::default(), Order::NewestFirst, None, SUGGESTION_SAMPLE).await?;
         let select = sql!("SELECT MAX(idx) AS idx, subject, agents, tool FROM (SELECT idx, subject, agents, tool FROM records WHERE log = ? ", self.head.id)

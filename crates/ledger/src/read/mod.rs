@@ -11,15 +11,19 @@ mod integrity;
 mod list;
 mod overview;
 mod own;
+mod persons;
 mod reporting;
 mod sample;
 mod series;
 mod sessions;
+mod texts;
 mod trail;
+mod withheld;
 
 use std::{
     collections::{BTreeMap, BTreeSet},
     ops::Deref,
+    sync::Arc,
 };
 
 pub use arrivals::Arrivals;
@@ -34,11 +38,14 @@ pub use reporting::{IssuedReport, Reporting};
 pub use sample::Sample;
 pub use series::{Bucket, Step};
 pub use sessions::ListedSession;
+pub use texts::TextOf;
+pub(crate) use texts::persons_of;
 pub use trail::Trail;
 use whosent_evidence::{
     Absence, Hash, Header, Kind, PartName, PartState, Period, Record, bundle::RecordLine, figures::Identity,
     fold::fold_all, merkle::leaf_hash, proof::Proof,
 };
+use withheld::Withheld;
 
 use crate::{
     Error, Filter, Head, Ledger, Viewer,
@@ -61,6 +68,9 @@ pub struct Reader {
     scope: Scope,
     /// Whose records alone match, for a viewer who reads without a role.
     only: Option<Vec<Identity>>,
+    withheld: Withheld,
+    /// The persons that filters have named. Each is on record.
+    looked_up: Arc<persons::LookedUp>,
 }
 
 /// A record with no more than the viewer may read.
@@ -75,8 +85,6 @@ pub struct Readable {
 #[derive(Clone, Copy, PartialEq)]
 enum Need {
     Asked,
-    /// It lies in a bundle's run, which fails unless it discloses what was written in the period.
-    InRun,
     /// A record in scope refers to it.
     ReliedOn,
     /// It bears on a report of the period: a declaration, a policy, or what came of a record in scope.
@@ -85,17 +93,23 @@ enum Need {
 
 impl Ledger {
     pub async fn reader(&self, viewer: &Viewer, log: &str) -> Result<Reader, Error> {
-        viewer.require_role_in(log)?;
-        let head = Head::named(&mut *self.0.database.read().await?, log).await?;
-        self.reader_of(viewer, head)
-            .ok_or_else(|| Error::Forbidden("the admin and member roles read no records of a system".into()))
+        let reader = self.counting_reader(viewer, log).await?;
+        Ok(Reader { withheld: Withheld::load(self, viewer, &reader.head).await?, ..reader })
     }
 
-    /// One for each log that the viewer may read, by name.
+    /// One for each log that the viewer may read, by name. They count and list, and withhold all that is personal.
     pub async fn readers(&self, viewer: &Viewer) -> Result<Vec<Reader>, Error> {
         let mut heads = Head::all(&mut *self.0.database.read().await?).await?;
         heads.retain(|name, _| !viewer.read_scope(name).periods().is_empty());
         heads.into_values().filter_map(|head| head.map(|head| self.reader_of(viewer, head)).transpose()).collect()
+    }
+
+    /// Like one of [`Self::readers`].
+    pub(crate) async fn counting_reader(&self, viewer: &Viewer, log: &str) -> Result<Reader, Error> {
+        viewer.require_role_in(log)?;
+        let head = Head::named(&mut *self.0.database.read().await?, log).await?;
+        self.reader_of(viewer, head)
+            .ok_or_else(|| Error::Forbidden("the admin and member roles read no records of a system".into()))
     }
 
     fn reader_of(&self, viewer: &Viewer, head: Head) -> Option<Reader> {
@@ -106,6 +120,8 @@ impl Ledger {
             head,
             scope,
             only: None,
+            withheld: Withheld::everything(),
+            looked_up: Arc::default(),
         })
     }
 }
@@ -205,10 +221,8 @@ impl Reader {
     /// `AND ...` for the records that match and occurred in the viewer's periods. Lists and exports use it;
     /// [`Self::counter`] applies the same limits to the tallies itself.
     pub(crate) async fn matching(&self, filter: &Filter) -> Result<Sql, Error> {
-        let aliases = match &filter.person {
-            Some(subject) => self.ledger.aliases_of(subject).await?.concat(),
-            None => Vec::new(),
-        };
+        let persons = self.selections(filter).await?.into_iter();
+        let persons = persons.fold(sql!(""), |all, one| all.then(sql!(" AND ")).then(one.condition(self.head.id)));
         let own = self.only.as_deref().map(|only| is_any_of(only).unwrap_or(sql!("1 = 0")));
         let scope = self.scope.within(filter.period);
         let periods = Sql::join(scope.periods().iter().map(|&period| occurred_in(period)), " OR ");
@@ -217,29 +231,30 @@ impl Reader {
             .then(periods.unwrap_or(sql!("1 = 0")))
             .then(own.map_or(sql!(""), |own| sql!(") AND (").then(own)))
             .then(sql!(")"))
-            .then(filter.conditions(&aliases)))
+            .then(persons)
+            .then(filter.conditions()))
     }
 
     /// The rule of access within a log. It goes by the signed header, never by the search columns.
     fn disclosed_parts(&self, header: &Header, need: Need) -> &'static [PartName] {
-        use PartName::{Facts, Person, Proof, Summary};
-        // Without the parts that reach beyond a period, no proof could show where a chain leads, or that it is complete.
-        match need {
-            _ if self.scope.contains(header.occurred) => &[Facts, Person, Summary, Proof],
-            Need::ReliedOn => &[Facts, Person, Proof],
-            Need::Background if header.is(Kind::Declaration) || header.is(Kind::FindingReview) => {
-                &[Facts, Person, Summary]
-            }
-            Need::Background => &[Facts, Person],
-            Need::InRun if self.scope.contains(header.recorded) => &PartName::REQUIRED_IN_A_RUN,
-            Need::InRun | Need::Asked => &[],
+        use PartName::{About, Facts, Person, Proof, Summary};
+        // Without the parts that reach beyond a period, no proof could show where a chain leads.
+        match (need, header.known_kind()) {
+            _ if self.scope.contains(header.occurred) => &[Facts, Person, About, Summary, Proof],
+            (Need::ReliedOn, _) => &[Facts, Person, Proof],
+            (Need::Background, Some(Kind::Declaration | Kind::FindingReview)) => &[Facts, Person, Summary],
+            // Two verifiers of a match must be told apart.
+            (Need::Background, Some(Kind::Verification)) => &[Facts, Person],
+            (Need::Background, _) => &[Facts],
+            (Need::Asked, _) => &[],
         }
     }
 
     /// Also returns whether the proof is held back because a token in it could still be used.
     fn line(&self, stored: &Signed, header: &Header, need: Need) -> (RecordLine, bool) {
-        let allowed = self.disclosed_parts(header, need);
-        let mut line = stored.line(allowed);
+        let mut allowed = self.disclosed_parts(header, need).to_vec();
+        allowed.retain(|&part| self.withheld.reason(stored, header, part, &self.ledger.0.keys).is_none());
+        let mut line = stored.line(&allowed);
         let proof = stored.decrypt(PartName::Proof, header, &self.ledger.0.keys);
         let Some(part) = proof.filter(|_| allowed.contains(&PartName::Proof)) else { return (line, false) };
         let is_spent = |proof: Proof| proof.token.is_none_or(|token| token.spent <= self.ledger.now());
@@ -294,8 +309,10 @@ impl Reader {
         let (line, holds_live_token) = self.line(stored, &header, need);
         let removed =
             |part| stored.removed_parts().find(|removed| removed.part == part).map(|removed| removed.reason.into());
+        let withheld = |part| self.withheld.reason(stored, &header, part, &self.ledger.0.keys);
         let absence = |name: &str| match name.parse::<PartName>() {
             Ok(part) if let Some(reason) = removed(part) => reason,
+            Ok(part) if let Some(reason) = withheld(part).filter(|_| !allowed.is_empty()) => reason,
             Ok(PartName::Transport) => Absence::RecipientOnly,
             Ok(PartName::Proof) if holds_live_token => Absence::TokenStillLive,
             Ok(name) if allowed.contains(&name) => Absence::Lost,
@@ -303,7 +320,7 @@ impl Reader {
             Ok(_) => Absence::OutsidePeriod,
             Err(_) => Absence::Unexplained,
         };
-        Readable { record: Record::with_header(header, &line, absence), line, removals }
+        Readable { record: Record::with_header(header.clone(), &line, absence), line, removals }
     }
 
     /// Stands in for a record whose header is broken, so that it shows as damaged and hides no other.
@@ -326,7 +343,9 @@ impl Reader {
             leaf_hash: leaf_hash(stored.header.as_bytes()),
             facts: None,
             person: None,
+            about: Vec::new(),
             summary: None,
+            corrections: Vec::new(),
             reports: Vec::new(),
             token_agents: Vec::new(),
             parts,

@@ -89,6 +89,7 @@ impl Reader {
                 }
             }
         }
+        counts[0].retain(|subject, _| !self.withheld.hides_subject(subject));
         Ok(counts)
     }
 

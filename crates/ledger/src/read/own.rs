@@ -2,7 +2,7 @@
 
 use whosent_evidence::Kind;
 
-use super::{Page, Reader};
+use super::{Page, Reader, Withheld};
 use crate::{Cursor, Error, Filter, Head, Ledger, Viewer, access::Scope, is_admin_log};
 
 /// It gives lists alone. A record's trail and proof can hold other people's records.
@@ -16,7 +16,15 @@ impl Ledger {
         let mut found = Vec::new();
         for head in heads.into_values().flatten().filter(|head| !is_admin_log(&head.name)) {
             let (ledger, viewer, only) = (self.clone(), viewer.clone(), only.clone());
-            let actions = OwnActions(Reader { ledger, viewer, head, scope: Scope::always(), only });
+            let actions = OwnActions(Reader {
+                ledger,
+                viewer,
+                head,
+                scope: Scope::always(),
+                only,
+                withheld: Withheld::nothing(),
+                looked_up: Default::default(),
+            });
             if !actions.list(None, 1).await?.records.is_empty() {
                 found.push(actions);
             }

@@ -47,6 +47,7 @@ impl Reader {
         }
         let shown = || causes.iter().chain([&record]);
         let mut further: BTreeSet<u64> = shown().flat_map(|one| &one.reports).map(|report| report.index).collect();
+        further.extend(shown().flat_map(|one| &one.corrections).map(|correction| correction.index));
         shown().for_each(|one| _ = further.remove(&one.header.index));
         let reports = self.disclose_all(&further, Need::Background).await?;
         let mut trail = Trail { record, causes, grounds: Vec::new(), reports };
@@ -65,7 +66,8 @@ impl Reader {
     pub async fn effects(&self, index: u64) -> Result<(Vec<Readable>, bool), Error> {
         let reports = self.record(index).await?.into_record().reports.into_iter();
         let alike = reports.filter(|report| !report.is_result).map(|report| report.index).chain([index]);
-        let rest = sql!(" AND idx <> ? AND kind <> 'sighting' AND cause IN ", index).then(Sql::list(alike));
+        let rest = sql!(" AND idx <> ? AND kind NOT IN ('sighting', 'correction') AND cause IN ", index)
+            .then(Sql::list(alike));
         let rest = rest.then(sql!(" ORDER BY idx + 0 LIMIT ?", MAX_EFFECTS + 1));
         let mut rows = self.select(self.matching(&Filter::default()).await?.then(rest)).await?;
         let has_more = rows.len() as u64 > MAX_EFFECTS;

@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use whosent_evidence::{Hash, event::Event, json, session::Step};
+use whosent_redact::{REMOVED, Redactor, without_secrets};
 
-use super::{Redactor, secrets};
 use crate::Capture;
 
 /// The member of an event that holds its [`Original`].
@@ -73,13 +73,13 @@ pub(crate) fn words(text: &str) -> String {
 /// Random bytes can spell the start of a key by chance, and one changed byte would ruin them.
 fn is_ciphertext(sent: &str) -> bool {
     let is_one_encoded_run = sent.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=_-.".contains(&byte));
-    is_one_encoded_run && secrets::text(sent) != secrets::REMOVED
+    is_one_encoded_run && without_secrets(sent) != REMOVED
 }
 
 /// Returns what it was, if it has changed.
 fn clean_text(text: &mut Option<String>) -> Option<String> {
     let text = text.as_mut()?;
-    let cleaned = secrets::text(text).into_owned();
+    let cleaned = without_secrets(text).into_owned();
     (cleaned != *text).then(|| std::mem::replace(text, cleaned))
 }
 

@@ -1,140 +1,139 @@
-//! What is taken out of a text before it is stored. Secrets are removed everywhere. Personal data is masked in what
-//! roles read, and kept in the `detail`.
+//! A system's redaction: its policy's rules, and the names of the persons on its records.
 
-mod custom;
+mod cache;
 pub(crate) mod early;
 mod names;
-mod personal;
-pub(crate) mod secrets;
 
 use std::{
     borrow::Cow,
-    collections::HashMap,
+    collections::HashSet,
     ops::Range,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, PoisonError, RwLock},
 };
 
-use custom::Compiled;
-pub use custom::Rules;
-pub(crate) use names::{Names, forget_absent, remember, renew};
+pub(crate) use cache::{Caches, renew};
+pub(crate) use names::{forget_absent, note_change, remember, remember_anew};
 use serde_json::Value;
-use sqlx::Row;
-use whosent_evidence::Person;
+use whosent_evidence::{Person, event::AffectedPerson};
+use whosent_redact::{Names, Rules};
 
-use crate::{Error, Ledger, store::sql};
+use crate::{Error, Policy};
 
-/// A piece of a text, and what stands in its place.
-type Finding = (Range<usize>, &'static str);
+const NAME_MASK: &str = "[name]";
+/// A shorter number would be found all over.
+const MIN_NUMBER_DIGITS: usize = 3;
 
-/// One system's redaction.
 #[derive(Clone, Default)]
 pub(crate) struct Redactor {
-    custom: Arc<Compiled>,
-    known: Arc<Names>,
-    /// The persons of the request in hand, who may be on no record yet.
+    pub policy: Arc<Policy>,
+    rules: whosent_redact::Redactor,
+    /// Only names that cannot be taken for ordinary words, since they mask other people's records.
+    known: Arc<RwLock<Names>>,
+    /// Likewise the persons of the request in hand, who may be on no record yet.
     arriving: Arc<Names>,
-    pub keeps_arguments: bool,
 }
 
+/// The persons of one record, whose names are masked in it whatever they look like.
 #[derive(Default)]
-pub(crate) struct Redactors {
-    /// By log, each with the `redaction_version` that it was made at.
-    made: Mutex<HashMap<i64, (i64, Redactor)>>,
-    /// Without it, every request in flight would make its own whenever a new person arrives.
-    making: tokio::sync::Mutex<()>,
+pub(crate) struct OwnNames {
+    all: Names,
+    /// The only names that may mask a tool, a model or an agent: the sender's, unless they are ordinary words.
+    senders: Names,
+    /// The affected persons' subjects that are plain numbers.
+    numbers: HashSet<String>,
 }
 
-impl Ledger {
-    pub(crate) async fn redactor(&self, system: &str) -> Result<Redactor, Error> {
-        let mut connection = self.0.database.read().await?;
-        let row =
-            sql!("SELECT id, redaction_version FROM logs WHERE name = ?", system).optional(&mut connection).await?;
-        let row = row.ok_or_else(|| Error::no_system(system))?;
-        let (log, version) = (row.try_get("id")?, row.try_get("redaction_version")?);
-        let cache = || self.0.redactors.made.lock().unwrap_or_else(PoisonError::into_inner);
-        let fresh = || cache().get(&log).filter(|(made_at, _)| *made_at >= version).map(|(_, made)| made.clone());
-        if let Some(redactor) = fresh() {
-            return Ok(redactor);
+impl OwnNames {
+    pub fn of(sender: Option<&Person>, affected: &[AffectedPerson]) -> Self {
+        let mut names = Self::default();
+        for name in sender.into_iter().flat_map(names_of_sender) {
+            names.all.insert(name);
+            names.senders.insert_distinct(name);
         }
-        let _turn = self.0.redactors.making.lock().await;
-        if let Some(redactor) = fresh() {
-            return Ok(redactor);
+        names.all.extend(affected.iter().flat_map(names_of_affected));
+        let is_number =
+            |text: &&String| text.len() >= MIN_NUMBER_DIGITS && text.bytes().all(|byte| byte.is_ascii_digit());
+        names.numbers.extend(affected.iter().map(|person| &person.subject).filter(is_number).cloned());
+        names
+    }
+
+    fn without_numbers<'a>(&self, text: Cow<'a, str>) -> Cow<'a, str> {
+        if self.numbers.is_empty() {
+            return text;
         }
-        let policy = self.policy_in(&mut connection, log).await?;
-        let known = Names::new(names::known(&mut connection, log).await?)?.into();
-        let redactor = Redactor { known, keeps_arguments: policy.keeps_arguments, ..Redactor::default() };
-        let redactor = redactor.with_rules(&policy.rules)?;
-        cache().insert(log, (version, redactor.clone()));
-        Ok(redactor)
+        let is_separator = |letter: char| !letter.is_alphanumeric();
+        let mut masked = String::new();
+        for piece in text.split_inclusive(is_separator) {
+            let word = piece.trim_end_matches(is_separator);
+            masked.extend([if self.numbers.contains(word) { NAME_MASK } else { word }, &piece[word.len()..]]);
+        }
+        masked.into()
     }
 }
 
 impl Redactor {
     pub fn with_rules(self, rules: &Rules) -> Result<Self, Error> {
-        Ok(Self { custom: rules.compile()?.into(), ..self })
+        let rules = whosent_redact::Redactor::new(rules).map_err(|error| Error::Invalid(error.to_string()))?;
+        Ok(Self { rules, ..self })
     }
 
-    pub fn knowing<'a>(self, persons: impl Iterator<Item = &'a Person>) -> Result<Self, Error> {
-        let names = persons.flat_map(|person| [&person.subject].into_iter().chain(&person.name));
-        Ok(Self { arriving: Names::new(names.filter(|name| !self.known.has(name)).cloned())?.into(), ..self })
+    pub fn knowing<'a>(self, names: impl Iterator<Item = &'a str>) -> Self {
+        let mut arriving = Names::default();
+        names.collect::<HashSet<_>>().into_iter().for_each(|name| arriving.insert_distinct(name));
+        Self { arriving: arriving.into(), ..self }
     }
 
     pub fn without_secrets<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let text = secrets::text(text);
-        let found = self.custom.secrets_in(&text);
-        if found.is_empty() { text } else { replaced(&text, found).into() }
+        self.rules.without_secrets(text)
     }
 
-    /// Cleans every string and member name, and removes what a member with a secret's name holds.
     pub fn value_without_secrets(&self, value: Value) -> Value {
-        self.clean(value, false)
+        self.rules.value_without_secrets(value)
     }
 
     /// For a text whose secrets are gone.
-    pub fn masked<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let mut found = personal::find(text);
-        found.extend(self.custom.personal_in(text));
-        found.extend(self.known.find(text).chain(self.arriving.find(text)).map(|name| (name, "[name]")));
-        if found.is_empty() { text.into() } else { replaced(text, found).into() }
+    pub fn masked<'a>(&self, text: &'a str, own: &OwnNames) -> Cow<'a, str> {
+        let known = self.known.read().unwrap_or_else(PoisonError::into_inner);
+        own.without_numbers(self.rules.masked(text, &[&known, &self.arriving, &own.all]))
+    }
+
+    /// For the name of a tool, a model or an agent. No other person's name masks it.
+    pub fn masked_identifier<'a>(&self, text: &'a str, own: &OwnNames) -> Cow<'a, str> {
+        self.rules.masked_identifier(text, &[&own.senders])
     }
 
     pub fn readable(&self, text: &str) -> String {
-        self.masked(&self.without_secrets(text)).into_owned()
+        self.masked(&self.without_secrets(text), &OwnNames::default()).into_owned()
     }
 
-    fn clean(&self, value: Value, is_secret: bool) -> Value {
-        let names_secret = |name: &str| secrets::is_secret_member(name) || self.custom.is_secret_field(name);
-        // As in a list of headers or variables, and in a command's words.
-        let is_secret_pair =
-            ["name", "key", "Name", "Key"].iter().any(|key| value[key].as_str().is_some_and(names_secret));
-        let mut follows_flag = false;
-        let item = |item: Value| {
-            let is_flag = item.as_str().is_some_and(|word| word.starts_with("--") && names_secret(word));
-            self.clean(item, std::mem::replace(&mut follows_flag, is_flag) || is_secret)
+    pub fn readable_identifier(&self, text: &str) -> String {
+        self.masked_identifier(&self.without_secrets(text), &OwnNames::default()).into_owned()
+    }
+
+    /// Masks a text for the person whom `spared` names, so that they read their own name and nobody else's.
+    pub fn masked_for(&self, text: &str, spared: &Names, others: &OwnNames) -> String {
+        let longer = self.known.read().unwrap_or_else(PoisonError::into_inner).find(text);
+        let is_part_of_another = |own: &Range<usize>| {
+            longer.iter().any(|name| name != own && name.start <= own.start && own.end <= name.end)
         };
-        let member = |(name, member): (String, Value)| {
-            let is_secret = is_secret || names_secret(&name) || (is_secret_pair && name.eq_ignore_ascii_case("value"));
-            (self.without_secrets(&name).into_owned(), self.clean(member, is_secret))
-        };
-        match value {
-            Value::String(_) | Value::Number(_) if is_secret => secrets::REMOVED.into(),
-            Value::String(string) => self.without_secrets(&string).into_owned().into(),
-            Value::Array(items) => items.into_iter().map(item).collect(),
-            Value::Object(members) => members.into_iter().map(member).collect(),
-            other => other,
+        let mut kept = spared.find(text);
+        kept.retain(|own| !is_part_of_another(own));
+        kept.sort_by_key(|own| own.start);
+        let (mut masked, mut done) = (String::new(), 0);
+        for own in kept {
+            let start = own.start.max(done);
+            let end = own.end.max(done);
+            masked.extend([&self.masked(&text[done..start], others), &text[start..end]]);
+            done = end;
         }
+        masked + &self.masked(&text[done..], others)
     }
 }
 
-/// Findings that overlap become one, under the marker of the first and longest.
-fn replaced(text: &str, mut found: Vec<Finding>) -> String {
-    found.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
-    let (mut result, mut done) = (String::new(), 0);
-    for (range, marker) in found {
-        if range.start >= done {
-            result.extend([&text[done..range.start], marker]);
-        }
-        done = done.max(range.end);
-    }
-    result + &text[done..]
+pub(crate) fn names_of_sender(person: &Person) -> impl Iterator<Item = &str> {
+    [&person.subject].into_iter().chain(&person.name).map(String::as_str)
+}
+
+pub(crate) fn names_of_affected(person: &AffectedPerson) -> impl Iterator<Item = &str> {
+    [&person.subject].into_iter().chain(&person.name).chain(&person.email).map(String::as_str)
 }

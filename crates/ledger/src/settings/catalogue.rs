@@ -132,7 +132,7 @@ impl Change<'_> {
         let facts = Facts {
             change: Some(format!("{what}_{change}")),
             upstream: Some(upstream.name.clone()),
-            tool: Some(writing.redactor.readable(name)),
+            tool: Some(writing.redactor.readable_identifier(name)),
             ..Facts::default()
         };
         let said = definition["description"].as_str().map(|text| format!(" Its description is: “{text}”"));

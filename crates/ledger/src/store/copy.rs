@@ -7,7 +7,7 @@ use super::{Engine, Sql, sql, statement::Value};
 use crate::Error;
 
 /// Each after those that it refers to.
-const TABLES: [&str; 26] = [
+const TABLES: [&str; 33] = [
     "installation",
     "logs",
     "records",
@@ -34,6 +34,13 @@ const TABLES: [&str; 26] = [
     "confirmations",
     "protections",
     "access_changes",
+    "affected_persons",
+    "affected_keys",
+    "affected_records",
+    "masked_sessions",
+    "lookups",
+    "opened_texts",
+    "erasure_candidates",
 ];
 /// PostgreSQL numbers their rows.
 const NUMBERED_TABLES: [&str; 2] = ["logs", "accounts"];

@@ -10,7 +10,12 @@ pub(crate) mod signed;
 pub(crate) mod statement;
 pub(crate) mod tallies;
 
-use std::{fs::OpenOptions, ops::Range, path::Path, time::Duration};
+use std::{
+    fs::OpenOptions,
+    ops::Range,
+    path::Path,
+    time::{Duration, Instant},
+};
 
 use sqlx::{
     Any, AnyConnection, AnyPool, ConnectOptions, Connection, Executor, Row, Transaction, any::AnyPoolOptions,
@@ -25,6 +30,8 @@ const GROWN_LOG: u64 = 1 << 20;
 const CONNECTIONS: u32 = 8;
 /// How long a query waits for a connection, and on SQLite for another process's write.
 const PATIENCE: Duration = Duration::from_secs(60);
+const PURGE_TIMEOUT: Duration = Duration::from_secs(15);
+const BETWEEN_CHECKPOINTS: Duration = Duration::from_millis(100);
 /// With 32 MiB of cache a large commit writes each page once. With 64 MiB of journal, a page that every commit changes
 /// is seldom copied into the database.
 const SQLITE_WRITER: [&str; 2] = ["PRAGMA cache_size = -32768", "PRAGMA wal_autocheckpoint = 16384"];
@@ -117,22 +124,39 @@ impl Database {
         Ok(self.writers.begin_with(if self.engine == Engine::Sqlite { "BEGIN IMMEDIATE" } else { "BEGIN" }).await?)
     }
 
-    /// Leaves no deleted bytes in SQLite's files: rebalancing leaves copies in pages, and the journal keeps old pages.
-    /// Writers wait meanwhile. PostgreSQL's files are its administrator's to vacuum.
-    pub async fn purge(&self) -> Result<(), Error> {
+    /// Leaves no deleted bytes in SQLite's files: rebalancing leaves copies in pages, and the write-ahead log keeps old
+    /// pages. Writers wait meanwhile. Returns false if a long read, such as a backup, still holds those pages.
+    /// PostgreSQL's files are its administrator's to vacuum.
+    pub async fn purge(&self) -> Result<bool, Error> {
         if self.engine == Engine::Postgres {
-            return Ok(());
+            return Ok(true);
+        }
+        self.writers.acquire().await?.execute("VACUUM").await?;
+        let deadline = Instant::now() + PURGE_TIMEOUT;
+        // SQLite does not wait for another process's checkpoint, and any commit after a VACUUM starts one.
+        while !self.empty_write_ahead_log().await? {
+            if Instant::now() > deadline {
+                return Ok(false);
+            }
+            tokio::time::sleep(BETWEEN_CHECKPOINTS).await;
+        }
+        Ok(true)
+    }
+
+    /// One attempt. It holds the write lock while it waits for readers, so it does not wait long.
+    pub async fn empty_write_ahead_log(&self) -> Result<bool, Error> {
+        if self.engine == Engine::Postgres {
+            return Ok(true);
         }
         let mut connection = self.writers.acquire().await?;
-        connection.execute("VACUUM").await?;
-        // It holds the write lock while it waits for readers, and a backup is a long one.
-        connection.execute("PRAGMA busy_timeout = 10000").await?;
+        connection.execute("PRAGMA busy_timeout = 1000").await?;
         let emptied = sql!("PRAGMA wal_checkpoint(TRUNCATE)").one(&mut connection).await;
         connection.execute(self.engine.settings()).await?;
-        let is_busy = emptied?.try_get::<i64, _>(0)? != 0;
-        let problem = "the parts are deleted, but a backup or other long read keeps SQLite's journal from being emptied; \
-             restart the server once that has ended";
-        if is_busy { Err(Error::Conflict(problem.into())) } else { Ok(()) }
+        Ok(emptied?.try_get::<i64, _>(0)? == 0)
+    }
+
+    pub fn engine(&self) -> Engine {
+        self.engine
     }
 
     pub async fn close(&self) {

@@ -16,12 +16,12 @@ use super::{
     sql,
     statement::Value,
 };
-use crate::Error;
+use crate::{Error, Head, Readable, keys::Keys};
 
 /// What a role may read at once. The proof follows when its tokens have expired.
-pub(crate) const OPEN_PARTS: [PartName; 3] = [PartName::Facts, PartName::Person, PartName::Summary];
-const SMALL_PARTS: [PartName; 5] =
-    [PartName::Facts, PartName::Person, PartName::Summary, PartName::Proof, PartName::Digest];
+pub(crate) const OPEN_PARTS: [PartName; 4] = [PartName::Facts, PartName::Person, PartName::About, PartName::Summary];
+const SMALL_PARTS: [PartName; 6] =
+    [PartName::Facts, PartName::Person, PartName::About, PartName::Summary, PartName::Proof, PartName::Digest];
 const ROWS_PER_QUERY: usize = 1000;
 /// Well below the number of values that either engine takes in one statement.
 const ROWS_PER_INSERT: usize = 100;
@@ -76,7 +76,7 @@ impl Stored {
             Fetch::AllParts => sql!("SELECT *"),
             Fetch::OpenParts => sql!(
                 "SELECT idx, recorded, occurred, event_key, call_key, fingerprint, header, signature, hashes, facts, person,
-                 summary, proof, digest, removed, "
+                 about, summary, proof, digest, removed, "
             )
             .then(sql!(columns::NAMES)),
         };
@@ -99,8 +99,13 @@ impl Stored {
         Record::read(&self.line(&OPEN_PARTS), |_| Absence::Unexplained).ok()
     }
 
+    /// Whoever can write to the database could otherwise put a guarded part under a header that the reader may open.
+    pub fn is_row_of(&self, record: &Readable, log: &Head, keys: &Keys) -> bool {
+        record.header.log == log.checkpoint.origin && self.header == record.line().header && self.is_signed_with(keys)
+    }
+
     pub fn group(&self) -> u64 {
-        self.columns.joins.unwrap_or(self.index)
+        self.group
     }
 
     pub async fn insert(transaction: &mut AnyConnection, log: i64, records: &mut [Self]) -> Result<(), Error> {
@@ -108,7 +113,7 @@ impl Stored {
             let Some(rows) = Sql::join(chunk.iter_mut().map(|record| record.take_values(log)), ", ") else { continue };
             let insert = sql!(Engine::of(transaction).bulk_insert()).then(sql!(
                 " INTO records (log, idx, recorded, occurred, event_key, call_key, fingerprint, header, signature, hashes,
-                 facts, person, summary, proof, digest, detail, transport, "
+                 facts, person, about, summary, proof, digest, detail, transport, "
             ));
             let insert = insert.then(sql!(columns::NAMES)).then(sql!(") VALUES "));
             insert.then(rows).run(transaction).await?;

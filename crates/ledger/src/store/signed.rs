@@ -18,9 +18,10 @@ use crate::{
 };
 
 /// The others need a grant or go to a recipient alone, and can be large.
-const SHOWN_PARTS: [PartName; 4] = [PartName::Facts, PartName::Person, PartName::Summary, PartName::Proof];
+const SHOWN_PARTS: [PartName; 5] =
+    [PartName::Facts, PartName::Person, PartName::About, PartName::Summary, PartName::Proof];
 
-/// What a record is shown from: its row without the search columns. Nothing here has been verified.
+/// What a record is shown from. Nothing here has been verified.
 #[derive(Clone)]
 pub(crate) struct Signed {
     pub index: u64,
@@ -32,14 +33,17 @@ pub(crate) struct Signed {
     pub signature: Vec<u8>,
     pub parts: BTreeMap<PartName, Vec<u8>>,
     pub removed: Option<String>,
+    /// Free text is opened by the session, or else by the group.
+    pub session: Option<String>,
+    pub group: u64,
 }
 
 impl Signed {
     /// `rest` continues a `WHERE` clause that has chosen the log.
     pub async fn select(connection: &mut AnyConnection, log: i64, rest: Sql) -> Result<Vec<Self>, Error> {
         let select = sql!(
-            "SELECT idx, kind, recorded, occurred, header, signature, facts, person, summary, proof, removed
-             FROM records WHERE log = ? ",
+            "SELECT idx, kind, recorded, occurred, header, signature, facts, person, about, summary, proof, removed,
+             session, joins FROM records WHERE log = ? ",
             log
         );
         select.then(rest).rows(connection).await?.into_iter().map(|row| Self::from_row(&row, &SHOWN_PARTS)).collect()
@@ -78,8 +82,11 @@ impl Signed {
         for &name in names {
             parts.extend(row.try_get::<Option<Vec<u8>>, _>(name.as_str())?.map(|bytes| (name, bytes)));
         }
+        let index = index_of(row, "idx")?;
         Ok(Self {
-            index: index_of(row, "idx")?,
+            index,
+            session: row.try_get("session")?,
+            group: row.try_get::<Option<i64>, _>("joins")?.map_or(index, i64::cast_unsigned),
             kind: row.try_get("kind")?,
             recorded: Timestamp::from_micros(row.try_get("recorded")?),
             occurred: Timestamp::from_micros(row.try_get("occurred")?),

@@ -183,7 +183,7 @@ async fn an_incident_file_holds_exports_and_forgets(database: Database) {
         ledger.holds(&responder, SYSTEM).await.unwrap().iter().map(|(_, hold)| hold.extent.to_string()).collect();
     assert_eq!(held, ["the records of the session b", "the records of the session a"]);
 
-    let (export, _) = ledger.export_incident(&responder, SYSTEM, file).await.unwrap();
+    let (export, _) = ledger.export_incident(&responder, SYSTEM, file, false).await.unwrap();
     let bundle = export.bundle(BundleOptions::default()).await.unwrap().try_concat().await.unwrap();
     assert_passes(&bundle, pinned(export.head()));
     // With its quotes, since random base64 can spell the word.

@@ -40,9 +40,10 @@ impl Occasion {
             cited.target.as_ref().map(|target| Tone::Code.line(target)),
             cited.text.as_ref().map(|text| Tone::Quiet.line(text)),
         ];
+        let corrections = cited.corrections.iter().map(|correction| Tone::Warn.line(correction));
         let mut when = self.time_cell(cited.occurred);
         when.extend(cited.imported.then(|| Tone::Warn.line("imported")));
-        vec![vec![record(cited.index)], when, who, what.into_iter().flatten().collect()]
+        vec![vec![record(cited.index)], when, who, what.into_iter().flatten().chain(corrections).collect()]
     }
 }
 

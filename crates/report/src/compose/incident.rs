@@ -28,6 +28,8 @@ pub struct IncidentFile {
     pub reported: BTreeMap<Duty, Timestamp>,
     /// Each with whether it is still in force.
     pub holds: Vec<(u64, bool)>,
+    /// In words: what is pinned, and none of those holds covers.
+    pub unheld: Vec<String>,
     /// Each with its time and author.
     pub notes: Vec<(Timestamp, String, String)>,
     pub records: Vec<Record>,
@@ -67,7 +69,11 @@ impl IncidentFile {
         let holds = if self.holds.is_empty() {
             Tone::Warn.cell("None. What is pinned can expire or be erased.")
         } else {
-            self.holds.iter().map(hold).collect()
+            let unheld = self
+                .unheld
+                .iter()
+                .map(|what| Tone::Warn.line(format!("Not held, and can expire or be erased: {what}.")));
+            self.holds.iter().map(hold).chain(unheld).collect()
         };
         let pairs = [
             Some(("System", vec![Tone::Plain.line(name(&occasion.title)), Tone::Quiet.line(class)])),

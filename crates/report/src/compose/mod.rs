@@ -14,6 +14,7 @@ use chrono_tz::Tz;
 pub use incident::IncidentFile;
 use whosent_document::{Block, Document};
 use whosent_evidence::{Checkpoint, Timestamp, figures::Figures, law::Declaration};
+pub use words::table;
 use words::{counted, name, shortened};
 
 /// Of which log a document is made, when, and for whom.

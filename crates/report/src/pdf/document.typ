@@ -71,7 +71,9 @@
   head: ([#text(fill: accent, weight: 600)[Whosent] #h(6pt) #data.kind], data.head),
   foot: data.foot,
 )
-#pdf.attach("checkpoint.txt", relationship: "source", mime-type: "text/plain", description: "The signed checkpoint")
+#if data.has_checkpoint {
+  pdf.attach("checkpoint.txt", relationship: "source", mime-type: "text/plain", description: "The signed checkpoint")
+}
 
 #block(below: 8pt, text(size: 21pt, weight: 600, logged(data.title)))
 #block(below: 14pt, text(size: 10.5pt, fill: muted, data.kind))

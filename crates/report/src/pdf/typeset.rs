@@ -15,7 +15,7 @@ use typst_layout::PagedDocument;
 use typst_pdf::{PdfOptions, PdfStandard, PdfStandards};
 use whosent_evidence::Timestamp;
 
-use crate::{Error, Occasion};
+use crate::Error;
 
 static LIBRARY: LazyLock<LazyHash<Library>> = LazyLock::new(|| LazyHash::new(Library::default()));
 
@@ -27,20 +27,20 @@ struct ClosedWorld {
     fonts: Vec<Font>,
 }
 
-pub(super) fn typeset(occasion: &Occasion, data: String, fonts: Vec<Font>) -> Result<Vec<u8>, Error> {
+pub(super) fn typeset(issued: Timestamp, checkpoint: &str, data: String, fonts: Vec<Font>) -> Result<Vec<u8>, Error> {
     let world = ClosedWorld {
         report: Source::new(file_id("document.typ")?, include_str!("document.typ").into()),
         theme: Source::new(file_id("theme.typ")?, include_str!("theme.typ").into()),
         files: [
             (file_id("data.json")?, Bytes::from_string(data)),
-            (file_id("checkpoint.txt")?, Bytes::from_string(occasion.note.clone())),
+            (file_id("checkpoint.txt")?, Bytes::from_string(checkpoint.to_owned())),
         ],
         book: LazyHash::new(FontBook::from_fonts(&fonts)),
         fonts,
     };
     let options = PdfOptions {
         creator: Smart::Custom(Some(format!("Whosent {}", env!("CARGO_PKG_VERSION")))),
-        timestamp: datetime(occasion.issued).map(typst_pdf::Timestamp::new_utc),
+        timestamp: datetime(issued).map(typst_pdf::Timestamp::new_utc),
         // The one part of PDF/A that lets the checkpoint be attached.
         standards: PdfStandards::new(&[PdfStandard::A_3b]).map_err(|error| Error::Pdf(error.message().to_string()))?,
         ..PdfOptions::default()

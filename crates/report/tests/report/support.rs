@@ -51,6 +51,8 @@ pub fn action(index: u64) -> Record {
         }),
         person: Some(person("mara@halden.example", "Mara Lindqvist")),
         reports: Vec::new(),
+        about: Vec::new(),
+        corrections: Vec::new(),
         token_agents: Vec::new(),
         summary: Some(Summary { text: "Refund the second charge for this order.".into(), cut: false }),
         parts: ["facts", "person", "summary"].map(|name| (name.into(), PartState::Disclosed)).into(),
@@ -121,7 +123,7 @@ pub fn occasion() -> Occasion {
 }
 
 pub fn pdf_of(report: &Report) -> Vec<u8> {
-    pdf(&report.document(), &report.occasion, &[]).unwrap()
+    pdf(&report.document(), report.occasion.issued, Some(&report.occasion.note), &[]).unwrap()
 }
 
 /// The report's words in the order in which they were set, with single spaces between them.

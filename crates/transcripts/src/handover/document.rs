@@ -65,6 +65,8 @@ fn step(step: &Step) -> Map<String, Value> {
         ("resource", json!(step.resource)),
         ("arguments", json!(step.arguments)),
         ("unauthorised", step.is_unauthorised.then_some(true).into()),
+        ("about", json!(Some(&step.about).filter(|all| !all.is_empty()))),
+        ("corrections", json!(Some(&step.corrections).filter(|all| !all.is_empty()))),
         ("result", json!(result)),
     ]));
     members

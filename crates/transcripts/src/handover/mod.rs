@@ -78,7 +78,11 @@ fn marker(hole: Hole) -> String {
 }
 
 fn markers(step: &Step) -> impl Iterator<Item = String> {
-    step.hole.map(marker).into_iter().chain(step.withheld.iter().map(|why| format!("[NOT SHOWN: {why}]")))
+    let withheld = step.withheld.iter().map(|why| format!("[NOT SHOWN: {why}]"));
+    // A result has the corrections of its call, which shows them.
+    let corrections = step.corrections.iter().filter(|_| !step.is(Kind::ToolResult));
+    let corrections = corrections.map(|correction| format!("[{correction}]").replace(char::is_control, " "));
+    step.hole.map(marker).into_iter().chain(withheld).chain(corrections)
 }
 
 fn as_text(value: &Value) -> String {

@@ -1,6 +1,6 @@
 //! A span, with those of its attributes that say something about agents.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -56,6 +56,11 @@ const HOLDING_JSON: [&str; 12] = [
     "input.value",
     "metadata",
 ];
+/// Under these, the conventions let an application add attributes of its own.
+const FOR_APPLICATIONS: [&str; 3] = ["metadata.", "association.properties.", "settings.context."];
+/// Far above what an application sets. Every span below inherits them.
+pub(super) const MAX_OWN_ATTRIBUTES: usize = 64;
+const MAX_OWN_ATTRIBUTE_BYTES: usize = 1 << 10;
 const MESSAGE_EVENTS: [&str; 5] = ["assistant.message", "choice", "system.message", "tool.message", "user.message"];
 
 /// It is stored while it waits for its parent, so a new member needs a default.
@@ -73,6 +78,8 @@ pub struct Span {
     pub(super) end: Option<Timestamp>,
     pub(super) has_failed: bool,
     pub(super) attributes: Value,
+    /// The application's own attributes, which may say whom the work is about.
+    pub(super) own_attributes: BTreeMap<String, Value>,
     pub(super) resource: Value,
     /// The GenAI conventions' events of one message each: the end of the name, and the body.
     pub(super) messages: Vec<(String, Value)>,
@@ -128,6 +135,7 @@ impl Span {
         let is_about_other_things =
             all.keys().any(|key| OTHER_CONVENTIONS.iter().any(|prefix| key.starts_with(prefix)));
         let has_failed = integer(status) == Some(2) || status == "STATUS_CODE_ERROR" || all.contains_key("error.type");
+        let own_attributes = own_attributes(&all);
         let attributes = match name.starts_with(claude_spans::PREFIX) {
             true => {
                 drop_installation_id(&mut all);
@@ -145,6 +153,7 @@ impl Span {
             end: time(first_of(span, &["endTimeUnixNano", "end_time_unix_nano"])),
             has_failed,
             attributes,
+            own_attributes,
             resource: resource.clone(),
             messages,
         };
@@ -156,6 +165,15 @@ impl Span {
 /// The end of its name, if an event of that name is one message.
 pub(super) fn message_event(name: &str) -> Option<&str> {
     name.strip_prefix("gen_ai.").filter(|kind| MESSAGE_EVENTS.contains(kind))
+}
+
+fn own_attributes(all: &Map<String, Value>) -> BTreeMap<String, Value> {
+    let is_own = |key: &str| {
+        let is_conventional = PREFIXES.iter().chain(&OTHER_CONVENTIONS).any(|prefix| key.starts_with(prefix));
+        !is_conventional || FOR_APPLICATIONS.iter().any(|infix| key.contains(infix))
+    };
+    let short = all.iter().filter(|(key, value)| is_own(key) && value.to_string().len() <= MAX_OWN_ATTRIBUTE_BYTES);
+    short.take(MAX_OWN_ATTRIBUTES).map(|(key, value)| (key.clone(), value.clone())).collect()
 }
 
 pub(super) fn of_interest(mut attributes: Map<String, Value>) -> Value {

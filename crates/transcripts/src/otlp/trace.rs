@@ -88,6 +88,7 @@ pub fn read_trace(requests: Vec<Vec<Span>>, has_ended: bool) -> Vec<Event> {
 pub(super) fn base(node: &Node) -> Event {
     Event {
         time: node.start,
+        attributes: node.attributes.clone(),
         model: node.span.text(&MODEL),
         route: Some(Route::Traces),
         approximate: super::logs::approximate(true),

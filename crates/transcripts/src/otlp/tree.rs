@@ -1,10 +1,14 @@
 //! Puts a trace's spans under their parents. A span has its place once all above it have come.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{BTreeMap, HashMap, HashSet},
+    sync::Arc,
+};
 
+use serde_json::Value;
 use whosent_evidence::Timestamp;
 
-use super::{Span, dialect::Role};
+use super::{Span, dialect::Role, span::MAX_OWN_ATTRIBUTES};
 
 pub(super) struct Node {
     pub span: Span,
@@ -17,6 +21,8 @@ pub(super) struct Node {
     pub start: Option<Timestamp>,
     /// Whether the span at the top of its branch has a parent that never came.
     pub is_cut_off: bool,
+    /// The application's own attributes of this span, and those of the spans above that it does not set itself.
+    pub attributes: Arc<BTreeMap<String, Value>>,
 }
 
 /// Each of the `requests` has the spans that came together. Unless the trace `has_ended`, those that wait are left out.
@@ -67,7 +73,7 @@ fn distinct(requests: Vec<Vec<Span>>) -> Vec<(Span, usize)> {
         let (span, latest) = &mut spans[at];
         *latest = if span.messages.is_empty() { arrival.max(*latest) } else { *latest };
         span.messages.extend(record.messages);
-        if let (Some(own), serde_json::Value::Object(added)) = (span.attributes.as_object_mut(), record.attributes) {
+        if let (Some(own), Value::Object(added)) = (span.attributes.as_object_mut(), record.attributes) {
             added.into_iter().for_each(|(key, value)| _ = own.entry(key).or_insert(value));
         }
     }
@@ -98,10 +104,12 @@ fn place(nodes: &mut Vec<Node>, mut tops: Vec<(Span, usize)>, waiting: &mut Hash
     nodes.extend(tops.into_iter().map(|(span, placed_at)| {
         // The person's own logs name a span too, and need not come with any trace.
         let is_cut_off = !span.is_root() && !span.parent.as_ref().is_some_and(|parent| parent.ends_with('?'));
-        Node { role: span.role(), parent: None, placed_at, start: span.start, is_cut_off, span }
+        let attributes = span.own_attributes.clone().into();
+        Node { role: span.role(), parent: None, placed_at, start: span.start, is_cut_off, attributes, span }
     }));
     while let Some(above) = nodes.get(next) {
         let (placed_at, start, is_cut_off) = (above.placed_at, above.start, above.is_cut_off);
+        let outer = Arc::clone(&above.attributes);
         let mut children = waiting.remove(&above.span.id).unwrap_or_default();
         children.sort_by(|(one, _), (other, _)| one.id.cmp(&other.id));
         nodes.extend(children.into_iter().map(|(span, arrival)| Node {
@@ -110,10 +118,22 @@ fn place(nodes: &mut Vec<Node>, mut tops: Vec<(Span, usize)>, waiting: &mut Hash
             placed_at: placed_at.max(arrival),
             start: span.start.max(start),
             is_cut_off,
+            attributes: inherited(&span, &outer),
             span,
         }));
         next += 1;
     }
+}
+
+fn inherited(span: &Span, outer: &Arc<BTreeMap<String, Value>>) -> Arc<BTreeMap<String, Value>> {
+    if span.own_attributes.is_empty() {
+        return Arc::clone(outer);
+    }
+    let mut all = span.own_attributes.clone();
+    for (key, value) in outer.iter().take(MAX_OWN_ATTRIBUTES) {
+        all.entry(key.clone()).or_insert_with(|| value.clone());
+    }
+    all.into()
 }
 
 /// Settles the roles that turn on what lies below a span.

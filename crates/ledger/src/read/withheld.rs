@@ -1,0 +1,101 @@
+//! What a reader's roles would show and is withheld all the same: free text that is not open, and restricted records.
+
+use std::{collections::HashSet, sync::Arc};
+
+use roaring::RoaringTreemap;
+use whosent_evidence::{Absence, Hash, Header, Kind, PartName};
+
+use super::texts::place_of;
+use crate::{
+    Error, Head, Ledger, TextAccess, Viewer,
+    keys::Keys,
+    persons::Selection,
+    store::{records::index_of, signed::Signed, sql},
+    system_of,
+};
+
+#[derive(Clone)]
+pub(super) struct Withheld {
+    pub text_access: TextAccess,
+    pub text: Text,
+    /// `None` if they were not looked for, so that any record about agents may be restricted.
+    restricted: Option<Arc<Restricted>>,
+    /// A run proves itself complete only with the person of each record.
+    pub spares_persons: bool,
+}
+
+#[derive(Clone)]
+pub(super) enum Text {
+    Shown,
+    /// Only that of these sessions and groups.
+    Opened(Arc<HashSet<Hash>>),
+}
+
+#[derive(Default)]
+struct Restricted {
+    persons: Selection,
+    records: RoaringTreemap,
+}
+
+impl Withheld {
+    pub fn everything() -> Self {
+        Self {
+            text_access: TextAccess::Grant,
+            text: Text::Opened(Arc::default()),
+            restricted: None,
+            spares_persons: false,
+        }
+    }
+
+    pub fn nothing() -> Self {
+        Self {
+            text_access: TextAccess::Open,
+            text: Text::Shown,
+            restricted: Some(Arc::default()),
+            spares_persons: false,
+        }
+    }
+
+    pub async fn load(ledger: &Ledger, viewer: &Viewer, head: &Head) -> Result<Self, Error> {
+        let mut connection = ledger.0.database.read().await?;
+        let rules = ledger.rules_of(&mut connection, system_of(&head.name)).await?;
+        let text_access = rules.redactor.policy.text_access_in(&mut connection, head).await?;
+        let text = match text_access == TextAccess::Open || viewer.is_operator() {
+            true => Text::Shown,
+            false => Text::Opened(ledger.opened_texts(&mut connection, viewer, head, text_access).await?.into()),
+        };
+        let mut restricted = Restricted::default();
+        for restriction in &rules.restrictions {
+            let (covers, person) = ledger.reach_of_hold(&mut connection, head, restriction).await?;
+            restricted.persons.add(person.unwrap_or_default());
+            let select = sql!("SELECT idx FROM records WHERE log = ? AND ", head.id).then(covers);
+            select
+                .each(&mut connection, |row| index_of(&row, "idx").map(|index| _ = restricted.records.insert(index)))
+                .await?;
+        }
+        Ok(Self { text_access, text, restricted: Some(restricted.into()), spares_persons: false })
+    }
+
+    /// Why that part is withheld, if it is.
+    pub fn reason(&self, stored: &Signed, header: &Header, part: PartName, keys: &Keys) -> Option<Absence> {
+        let kind = header.known_kind().filter(|kind| kind.is_about_agents())?;
+        let is_spared = part == PartName::Facts || (part == PartName::Person && self.spares_persons);
+        if !is_spared && self.restricted.as_ref().is_none_or(|restricted| restricted.records.contains(header.index)) {
+            return Some(Absence::Restricted);
+        }
+        let Text::Opened(places) = &self.text else { return None };
+        let is_open =
+            || !places.is_empty() && places.contains(&place_of(stored.session.as_deref(), stored.group, keys));
+        (part == PartName::Summary && Kind::is_sourced(kind) && !is_open()).then_some(Absence::Unopened)
+    }
+
+    pub fn restricts(&self, person: &Selection) -> bool {
+        self.restricted.as_ref().is_some_and(|restricted| restricted.persons.overlaps(person))
+    }
+
+    pub fn hides_subject(&self, subject: &str) -> bool {
+        self.restricted
+            .as_ref()
+            .is_none_or(|restricted| restricted.persons.identities.iter().any(|(own, _)| own == subject))
+    }
+}

@@ -1,0 +1,177 @@
+//! The copy that answers an access request: the person's own records, with other people masked.
+
+use futures::Stream;
+use serde_json::Value;
+use whosent_evidence::{Kind, PartName, Record};
+use whosent_redact::Names;
+
+use super::RequestKind;
+use crate::{
+    Error, Head, KnownPerson, Ledger, Purpose, Readable, Reader, Viewer,
+    persons::{Selection, Sought, affected, only_one},
+    privacy::{about_agents, in_records},
+    redact::{OwnNames, Redactor},
+    store::{
+        Sql,
+        records::{Fetch, Stored, index_of},
+        sql,
+    },
+    system_of,
+    writing::Writing,
+};
+
+/// Few, since each can have a large detail.
+const RECORDS_PER_BATCH: usize = 100;
+
+/// Leave to copy one person's records in one log. It is given only once the copy is on record.
+pub struct PersonCopy {
+    reader: Reader,
+    person: Selection,
+    indexes: Vec<u64>,
+    /// The person's own names and addresses, which stay readable.
+    spared: Names,
+    redactor: Redactor,
+}
+
+pub struct CopiedRecord {
+    /// It names no other person.
+    pub record: Record,
+    /// Whether it was made in the person's name. Otherwise it is about them.
+    pub is_sender: bool,
+    /// As JSON.
+    pub detail: Option<String>,
+    /// Whether its text and detail are left out, since it is about other people.
+    pub is_about_others: bool,
+}
+
+impl Ledger {
+    /// One for each log that has the person.
+    pub async fn copy_for_request(&self, by: &Viewer, number: u64) -> Result<Vec<PersonCopy>, Error> {
+        let request = self.subject_request(by, number).await?;
+        let is_open_access = request.kind == RequestKind::Access && request.closed.is_none();
+        let query = request.person.as_ref().filter(|_| is_open_access);
+        let query = query.ok_or_else(|| Error::Conflict("only an open request for access gives a copy".into()))?;
+        if request.confirmed_by.is_none() {
+            return Err(Error::Conflict(
+                "the copy has the person's detail, so their identity must be confirmed first".into(),
+            ));
+        }
+        let mut found = Vec::new();
+        for log in self.governed_logs(by).await?.into_iter().filter(|log| request.covers(&log.name)) {
+            let people = self.identify(&mut *self.0.database.read().await?, &log, query, Sought::Anyone).await?;
+            found.extend(only_one(people)?.map(|person| (log, person)));
+        }
+        let mut copies = Vec::new();
+        for (log, person) in found {
+            copies.extend(self.copy_in(by, number, &log, &person).await?);
+        }
+        let total = in_records(copies.iter().map(|copy| copy.indexes.len() as u64).sum());
+        let outcome = format!("A copy of your data was made, with {total}.");
+        if request.events.iter().all(|event| event.text != outcome) {
+            self.add_outcome(by, Some(number), outcome).await?;
+        }
+        Ok(copies)
+    }
+
+    async fn copy_in(
+        &self,
+        by: &Viewer,
+        number: u64,
+        log: &Head,
+        person: &KnownPerson,
+    ) -> Result<Option<PersonCopy>, Error> {
+        let Some(found) = self.describe(log, person).await? else { return Ok(None) };
+        let selection = person.selection();
+        let mut connection = self.0.database.read().await?;
+        let select = sql!("SELECT idx FROM records WHERE log = ? AND kind <> 'correction' AND ", log.id)
+            .then(selection.condition(log.id));
+        let rows = select.then(about_agents()).then(sql!(" ORDER BY idx")).rows(&mut connection).await?;
+        let indexes: Vec<u64> = rows.iter().map(|row| index_of(row, "idx")).collect::<Result<_, _>>()?;
+        let mut spared: Names =
+            found.names.iter().chain(found.identities.iter().map(|(subject, _)| subject)).map(String::as_str).collect();
+        for own in affected::with_pseudonyms(&mut connection, &self.0.keys, &person.pseudonyms).await? {
+            spared.extend(own.names());
+        }
+        drop(connection);
+        let mut writing = Writing::about(self, log).await?;
+        let records = in_records(indexes.len() as u64);
+        let deed = format!(
+            "exported {records} of the person {}, with their detail, for data subject request {number}",
+            person.label()
+        );
+        let export = writing.deed((Kind::Export, "access_copy"), by, &deed, None)?;
+        writing.note_lookup(by, export, Purpose::Export, &selection).await?;
+        writing.commit().await?;
+        let reader = self.reader(by, &log.name).await?.withholding_nothing();
+        Ok(Some(PersonCopy {
+            reader,
+            person: selection,
+            indexes,
+            spared,
+            redactor: self.redactor(system_of(&log.name)).await?,
+        }))
+    }
+}
+
+impl PersonCopy {
+    pub fn log(&self) -> &str {
+        &self.reader.head().name
+    }
+
+    /// In the log's order, a batch at a time.
+    pub fn records(self) -> impl Stream<Item = Result<Vec<CopiedRecord>, Error>> + Send {
+        async_stream::try_stream! {
+            for batch in self.indexes.chunks(RECORDS_PER_BATCH) {
+                let records = self.reader.several(batch.into()).await?;
+                let these = sql!("AND idx IN ").then(Sql::list(batch.iter().copied()));
+                let mut connection = self.reader.ledger().0.database.read().await?;
+                let rows = Stored::select(&mut connection, self.reader.head().id, Fetch::AllParts, these).await?;
+                drop(connection);
+                // The signed content decides whose a record is, and the search columns only found it.
+                let theirs = records.into_iter().filter(|record| self.person.covers(record));
+                yield theirs.map(|record| self.copied(record, &rows)).collect();
+            }
+        }
+    }
+
+    fn copied(&self, readable: Readable, rows: &[Stored]) -> CopiedRecord {
+        let keys = &self.reader.ledger().0.keys;
+        let is_sender =
+            readable.person.as_ref().is_some_and(|sender| self.person.identities.contains(&sender.identity()));
+        let is_about_others = readable.about.iter().any(|pseudonym| !self.person.pseudonyms.contains(pseudonym));
+        let others = OwnNames::of(readable.person.as_ref().filter(|_| !is_sender), &[]);
+        let stored =
+            rows.iter().find(|stored| !is_about_others && stored.is_row_of(&readable, self.reader.head(), keys));
+        let detail = stored.and_then(|stored| stored.decrypt(PartName::Detail, &readable.header, keys));
+        let detail = detail
+            .and_then(|part| serde_json::from_str(&part.data).ok())
+            .map(|detail| self.masked(detail, "", &others).to_string());
+        let mut record = readable.into_record();
+        record.about.clear();
+        record.person = record.person.filter(|_| is_sender);
+        if is_about_others {
+            record.summary = None;
+            record.corrections.iter_mut().for_each(|correction| correction.text = None);
+        }
+        CopiedRecord { record, is_sender, detail, is_about_others }
+    }
+
+    /// A value is masked together with the name of its member, since that can tell what it holds.
+    fn masked(&self, value: Value, member: &str, others: &OwnNames) -> Value {
+        let mask = |text: &str| self.redactor.masked_for(text, &self.spared, others);
+        match value {
+            Value::Array(items) => items.into_iter().map(|item| self.masked(item, member, others)).collect(),
+            Value::Object(members) => Value::Object(
+                members.into_iter().map(|(name, value)| (mask(&name), self.masked(value, &name, others))).collect(),
+            ),
+            Value::String(_) | Value::Number(_) => {
+                let text = value.as_str().map_or_else(|| value.to_string(), Into::into);
+                let label = format!("{member}: ");
+                let masked = mask(&format!("{label}{text}"));
+                let masked = masked.strip_prefix(&label).map_or_else(|| mask(&text), Into::into);
+                if masked == text { value } else { masked.into() }
+            }
+            other => other,
+        }
+    }
+}

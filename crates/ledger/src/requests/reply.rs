@@ -1,0 +1,87 @@
+//! What the reply to a request says, and what is still to be done before it can be sent.
+
+use whosent_evidence::Timestamp;
+
+use super::{RequestKind, SubjectRequest};
+use crate::{Error, FoundPerson, Inventory, Ledger, Viewer, privacy::in_records, system_of};
+
+pub struct Reply {
+    pub number: u64,
+    pub request: SubjectRequest,
+    pub made: Timestamp,
+    /// Each log that has the person now, with what its system keeps.
+    pub systems: Vec<(FoundPerson, Inventory)>,
+    /// What staff have yet to do, as sentences. A reply with any is a draft.
+    pub unsettled: Vec<String>,
+}
+
+impl Ledger {
+    pub async fn reply_to(&self, by: &Viewer, number: u64) -> Result<Reply, Error> {
+        let request = self.subject_request(by, number).await?;
+        let mut systems = Vec::new();
+        for found in self.found_for(by, &request).await? {
+            let inventory = self.inventory(by, &found.system).await?;
+            systems.push((found, inventory));
+        }
+        Ok(Reply { number, made: self.now(), systems, unsettled: self.unsettled(by, &request).await?, request })
+    }
+
+    pub(super) async fn found_for(&self, by: &Viewer, request: &SubjectRequest) -> Result<Vec<FoundPerson>, Error> {
+        let Some(query) = &request.person else { return Ok(Vec::new()) };
+        let mut found = self.find_person(by, query).await?;
+        found.retain(|person| request.covers(&person.system));
+        Ok(found)
+    }
+
+    pub(super) async fn unsettled(&self, by: &Viewer, request: &SubjectRequest) -> Result<Vec<String>, Error> {
+        if request.closed.is_some() {
+            return Ok(Vec::new());
+        }
+        let found = self.found_for(by, request).await?;
+        let mut open = Vec::new();
+        if found.windows(2).any(|pair| pair[0].system == pair[1].system) {
+            open.push("Several people have this subject. Enter the request again with an issuer.".into());
+        }
+        let has_outcome = request.events.iter().any(|event| event.is_outcome);
+        match request.kind {
+            RequestKind::Access if request.confirmed_by.is_none() => {
+                open.push("Nobody has confirmed who made the request.".into())
+            }
+            RequestKind::Correction if !has_outcome && !found.is_empty() => {
+                open.push("No record has been corrected yet.".into())
+            }
+            RequestKind::Restriction => {
+                let unrestricted = found.iter().filter(|person| !person.is_restricted);
+                open.extend(
+                    unrestricted.map(|person| format!("The person is yet to be restricted in {}.", person.system)),
+                );
+            }
+            RequestKind::Erasure => open.extend(self.unsettled_erasures(by, request, &found).await?),
+            _ => {}
+        }
+        Ok(open)
+    }
+
+    async fn unsettled_erasures(
+        &self,
+        by: &Viewer,
+        request: &SubjectRequest,
+        found: &[FoundPerson],
+    ) -> Result<Vec<String>, Error> {
+        let mut open = Vec::new();
+        for person in found {
+            let queue = self.queued_erasures(by, system_of(&person.system)).await?;
+            if !queue.iter().any(|(_, queued)| queued.is_of(person)) {
+                open.push(format!("The person is yet to be erased in {}.", person.system));
+            }
+        }
+        for (system, erasure) in &request.erasures {
+            let waiting =
+                self.waiting_candidates(by, system).await?.into_iter().filter(|waiting| waiting.request == *erasure);
+            open.extend(waiting.map(|waiting| {
+                format!("The candidates in {} are yet to be reviewed: {}.", waiting.log, in_records(waiting.records))
+            }));
+        }
+        Ok(open)
+    }
+}
