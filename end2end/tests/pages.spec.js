@@ -12,9 +12,11 @@ const PAGES = {
   auditor: [
     ...["", "verify", "lab", "account", "my-agents"],
     ...inSystem("", "/records", "/records/:index", "/sessions", "/session", "/person", "/agent", "/sources"),
+    ...inSystem("/affected"),
   ],
   compliance: [
-    ...["people", "aliases", "approvals"],
+    ...["people", "aliases", "approvals", "requests", "requests/:index"],
+    ...inSystem("/data", "/candidates"),
     ...inSystem("/report", "/report/sample", "/report/issued", "/report/register", "/policy", "/holds"),
   ],
   responder: inSystem("/access", "/incidents", "/incidents/:index", "/import", "/integrity", "/verify"),
@@ -33,26 +35,30 @@ const ALL = Object.values(PAGES).flat();
 const WITHOUT_DATA = ["verify"];
 const OPEN_TO_ANYONE = ["", "verify", "account", "my-agents", "connect"];
 
-function pathOf(route, { system, index, incident, session, person, agent }) {
+function pathOf(route, { system, index, incident, request, session, person, about, agent }) {
   const query = {
     people: { subject: person },
     connect: { key: "ab".repeat(32) },
     "systems/:system/session": { session },
     "systems/:system/access": { session },
     "systems/:system/person": { person },
+    "systems/:system/affected": { about },
     "systems/:system/agent": { agent },
   }[route];
-  const path = route.replace(":system", system).replace(":index", route.includes("incidents") ? incident : index);
+  const number = { "systems/:system/incidents/:index": incident, "requests/:index": request }[route] ?? index;
+  const path = route.replace(":system", system).replace(":index", number);
   return `/${path}${query ? `?${new URLSearchParams(query)}` : ""}`;
 }
 
 async function namesInDemo(demo) {
   const headers = { authorization: `Bearer ${demo.run("user", "token", "auditor")}` };
-  const records = async (kind) =>
-    (await (await fetch(`${demo.address}/v1/systems/lending/records?kind=${kind}`, { headers })).json()).records;
-  const { index, facts, person } = (await records("tool_call")).find(({ person, facts }) => person && facts?.session);
+  const records = async (kind, log = "lending") =>
+    (await (await fetch(`${demo.address}/v1/systems/${log}/records?kind=${kind}`, { headers })).json()).records;
+  const { index, facts, person, about } = (await records("tool_call")).find(({ person, about }) => person && about);
   const incident = (await records("incident_file")).at(-1).index;
-  return { system: "lending", index, incident, session: facts.session, person: person.subject, agent: facts.agents[0] };
+  const request = (await records("subject_request", "_admin")).at(-1).index;
+  const [session, agent] = [facts.session, facts.agents[0]];
+  return { system: "lending", index, incident, request, session, person: person.subject, about: about[0], agent };
 }
 
 /** As a click on a link does, without loading the document again. */
@@ -124,7 +130,7 @@ test("every page of an empty system has its heading, and every other is denied t
   fresh,
 }) => {
   test.slow();
-  const names = { system: "shop", index: 0, incident: 0, session: "s", person: "ada", agent: "main" };
+  const names = { system: "shop", index: 0, incident: 0, request: 0, session: "s", person: "ada", about: "c", agent: "main" };
   const visit = async (route) => {
     await follow(page, "/verify");
     await expect(heading(page)).toHaveText("Verify a file");
@@ -139,6 +145,6 @@ test("every page of an empty system has its heading, and every other is denied t
   await expectSoundLooks(page, "denied");
 
   for (const role of ["admin", "compliance", "responder"]) fresh.run("user", "add", "bo", "--role", role);
-  const absent = ["lab", ...inSystem("/session", "/person", "/agent", "/incidents/:index")];
+  const absent = ["lab", "requests/:index", ...inSystem("/session", "/person", "/affected", "/agent", "/incidents/:index")];
   for (const route of ALL) expect.soft(await visit(route), route).toBe(absent.includes(route) ? "Not found" : "");
 });

@@ -45,6 +45,9 @@ CREATE INDEX names_by_folded_subject ON names (log, lower(subject));
 ALTER TABLE accounts ADD COLUMN email TEXT;
 CREATE INDEX accounts_by_email ON accounts (email) WHERE email IS NOT NULL;
 
+-- 1 if an admin was handed its newest invitation link, and so may have chosen its password.
+ALTER TABLE accounts ADD COLUMN admin_had_link INTEGER NOT NULL DEFAULT 0;
+
 -- The newest record of each session whose id is stored masked, by the keyed tag at the end of that id.
 CREATE TABLE masked_sessions (
     log INTEGER NOT NULL,

@@ -6,7 +6,7 @@ use super::{PeriodArguments, say};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Give an account a role. For a new account, print its one-time invitation link
+    /// Give an account a role. Print a one-time invitation link if it is new, or gets its first reading role after an admin had its link
     Add {
         name: String,
         #[command(flatten)]

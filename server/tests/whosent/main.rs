@@ -16,6 +16,7 @@ mod manual;
 mod messages;
 mod operations;
 mod packs;
+mod privacy;
 mod released;
 mod sessions;
 mod shuffles;

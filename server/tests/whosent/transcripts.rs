@@ -131,7 +131,5 @@ fn the_samples_of_misreadings_are_read_rightly() {
     let cases = whosent_testkit::shared("data/misreads").unwrap();
     let program = env!("CARGO_BIN_EXE_whosent");
     let ran = Ran::from(std::process::Command::new("python3").arg(checker).arg(program).arg(cases).output().unwrap());
-    // What redaction hides is not the readers' doing.
-    let wrong = ran.out.lines().filter(|line| !line.starts_with("redaction-") && !line.ends_with(" right"));
-    assert_eq!((Vec::from_iter(wrong), ran.out.contains(" right")), (vec![], true), "{}", ran.err);
+    assert_eq!(ran.code, 0, "{}{}", ran.out, ran.err);
 }

@@ -70,7 +70,8 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
         "/healthz /assets/{version}/{name} /.well-known/oauth-authorization-server /.well-known/{*other} /oauth/jwks
          /.well-known/oauth-protected-resource/gateway/{system}/{upstream} /v1/systems /v1/systems/{system}/headers
          /v1/systems/{system}/checkpoint /v1/systems/{system}/consistency /v1/source /v1/{*other} /verifier.html
-         /{origin_hash}/checkpoint /v1/openapi.json /metrics",
+         /{origin_hash}/checkpoint /v1/openapi.json /metrics /v1/systems/{system}/data-inventory
+         /v1/requests/{index}/letter /v1/requests/{index}/export",
     ),
     ("POST", "/api/{name} /oauth/register /oauth/revoke /oauth/token /v1/events /v1/traces /v1/logs /v1/systems/{system}/import
          /gateway/{system}/{upstream} /gateway/{system}/{upstream}/ /add-checkpoint /v1/source/unread /auth/{issuer}/logout
@@ -81,7 +82,8 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          account admin admin/issuers admin/agents admin/upstreams admin/webhooks systems/:system/access
          systems/:system/holds systems/:system/policy systems/:system/verify systems/:system/import connect lab
          admin/anchors systems/:system/integrity systems/:system/report/issued systems/:system/report/register
-         systems/:system/incidents systems/:system/sources setup/:code approvals",
+         systems/:system/incidents systems/:system/sources setup/:code approvals requests requests/:index
+         systems/:system/data systems/:system/candidates systems/:system/affected",
     ),
     (
         "CALL",
@@ -92,7 +94,9 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          set-webhook access request-access take-grant-step holds place-hold review-hold policy put-policy find-person erase
          preview-erasure connectable connect-machine may-import lab integrity anchors add-witness add-rekor
          export-progress issued-reports register declare review-finding incidents open-incident change-incident
-         setup add-first-account add-first-system sources approvals approve reject",
+         setup add-first-account add-first-system sources approvals approve reject open-text data-inventory affected
+         candidates read-candidates decide-candidates subject-requests register-request subject-request
+         take-request-step restrict correct-record",
     ),
 ];
 

@@ -21,7 +21,7 @@ fn home() -> Issuer {
 }
 
 fn staff() -> Value {
-    json!({"email": "alice@home.example", "email_verified": true, "groups": ["staff"]})
+    json!({"email": "alice@home.example", "email_verified": true, "name": "Alice Example", "groups": ["staff"]})
 }
 
 async fn sign_in(company: &Company, sid: &str) -> Secret {
@@ -214,6 +214,21 @@ async fn an_erasure_takes_the_claims_and_the_refresh_token(database: Database) {
     ledger.erase(&Viewer::operator(), SYSTEM, alice, "Asked").await.unwrap();
     assert!(ledger.claims_of(HOME, "alice").await.unwrap().is_none());
     assert!(ledger.take_recheck().await.unwrap().is_none());
+}
+
+#[tokio::test]
+async fn a_providers_user_is_found_and_erased_by_their_verified_address() {
+    let (company, operator) = (Company::new(None).await, Viewer::operator());
+    let ledger = &company.ledger;
+    let machine = ledger.source_for_key(Alice::join(&company).await.key.expose()).await.unwrap();
+    let index = company.send(&machine, json!({"kind": "prompt", "text": "Hello"})).await.unwrap();
+    let person = company.reader().await.record(index).await.unwrap().person.clone().unwrap();
+    assert_eq!((person.subject.as_str(), person.label()), ("alice", "Alice Example"));
+    let found = ledger.find_person(&operator, &"Alice@Home.example".into()).await.unwrap();
+    assert_eq!((found[0].records, Vec::from_iter(&found[0].names)), (1, vec![&"Alice Example".to_owned()]));
+    let erasing = Erasing::Person { subject: "alice@home.example".into(), issuer: None };
+    ledger.erase(&operator, SYSTEM, erasing, "Asked").await.unwrap();
+    assert!(company.reader().await.record(index).await.unwrap().person.is_none());
 }
 
 #[tokio::test]

@@ -24,7 +24,8 @@ pub struct Account {
 }
 
 impl Ledger {
-    /// Gives an account a role. If the account is new, returns the code of its one-time invitation.
+    /// Gives an account a role. Returns the code of a one-time invitation if the account is new, or if the operator
+    /// gives it its first reading role and an admin may know its password.
     ///
     /// It refuses what needs approval, which [`Self::propose_role`] asks for.
     pub async fn add_role(&self, by: &Viewer, name: &str, held: &HeldRole) -> Result<Option<Secret>, Error> {
@@ -33,7 +34,17 @@ impl Ledger {
         if self.role_needs_approval(&mut change, by, held).await? {
             return Err(needs_approval());
         }
-        let (invitation, deeds) = self.give_role(&mut change, &name, held).await?;
+        let must_invite =
+            by.is_operator() && held.role.reads() && is_an_admins_and_reads_nothing(&mut change, &name).await?;
+        let (mut invitation, mut deeds) = self.give_role(&mut change, &name, held).await?;
+        if must_invite {
+            let (again, deed) = self.invite_again(&mut change, &name).await?;
+            invitation = Some(again);
+            deeds.push(deed);
+        }
+        if invitation.is_some() {
+            note_link_holder(&mut change, &name, by).await?;
+        }
         change.commit(by, deeds).await.map(|()| invitation)
     }
 
@@ -114,12 +125,15 @@ impl Ledger {
             return Err(needs_approval());
         }
         let (invitation, deed) = self.invite_again(&mut change, &name).await?;
+        note_link_holder(&mut change, &name, by).await?;
         change.commit(by, vec![deed]).await.map(|()| invitation)
     }
 
     pub(super) async fn invite_again(&self, change: &mut AnyConnection, name: &str) -> Result<(Secret, Deed), Error> {
         let account = local_account(change, name).await?;
-        sql!("UPDATE accounts SET password_hash = NULL WHERE id = ?", account.0).run(change).await?;
+        sql!("UPDATE accounts SET password_hash = NULL, admin_had_link = 0 WHERE id = ?", account.0)
+            .run(change)
+            .await?;
         sql!("DELETE FROM credentials WHERE account = ?", account.0).run(change).await?;
         let invitation = self.issue(change, account, CredentialKind::Invitation).await?;
         let deed = format!("ended the password, sessions and tokens of {name}, and invited them again");
@@ -281,4 +295,17 @@ async fn roles_where(
         })
     };
     select.rows(connection).await?.iter().map(held).collect()
+}
+
+async fn note_link_holder(change: &mut AnyConnection, name: &str, by: &Viewer) -> Result<(), Error> {
+    sql!("UPDATE accounts SET admin_had_link = ? WHERE name = ?", u64::from(!by.is_operator()), name)
+        .run(change)
+        .await
+        .map(drop)
+}
+
+async fn is_an_admins_and_reads_nothing(change: &mut AnyConnection, name: &str) -> Result<bool, Error> {
+    let select = sql!("SELECT id FROM accounts WHERE name = ? AND admin_had_link = 1", name);
+    let Some(row) = select.optional(change).await? else { return Ok(false) };
+    Ok(!roles_of(change, AccountId(row.try_get("id")?)).await?.iter().any(|held| held.role.reads()))
 }

@@ -37,6 +37,21 @@ fn corp() -> Issuer {
     }
 }
 
+#[tokio::test]
+async fn the_operators_reading_role_ends_a_password_that_an_admin_may_have_chosen() {
+    let (world, root, _) = supervised(None).await;
+    let (ledger, operator) = (&world.ledger, Viewer::operator());
+    for (name, inviter, keeps_password) in [("puppet", &root, false), ("colleague", &operator, true)] {
+        let link = ledger.add_role(inviter, name, &role(Role::Member)).await.unwrap().unwrap();
+        let session = ledger.accept_invitation(link.expose(), "a hash").await.unwrap();
+        let new_link = ledger.add_role(&operator, name, &role(Role::Auditor)).await.unwrap();
+        assert_eq!(
+            [new_link.is_none(), ledger.viewer_for_session(session.expose()).await.is_ok()],
+            [keeps_password; 2]
+        );
+    }
+}
+
 async fn a_reading_role_waits_for_approval_and_its_link_goes_to_the_approver(database: Database) {
     let (world, root, dpo) = supervised(database).await;
     let ledger = &world.ledger;

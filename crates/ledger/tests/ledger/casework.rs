@@ -198,10 +198,7 @@ async fn an_incident_file_holds_exports_and_forgets(database: Database) {
     step(IncidentStep::Reopen).await.unwrap();
     step(IncidentStep::Note("Ask joiner-9".into(), None)).await.unwrap();
     world.send(json!({"kind": "tool_call", "person": {"subject": "joiner-9"}})).await;
-    ledger
-        .erase(&Viewer::operator(), SYSTEM, Erasing::Person { subject: "joiner-9".into(), issuer: None }, "They asked")
-        .await
-        .unwrap();
+    world.erase_candidates(&world.erase_person("joiner-9").await.unwrap()).await;
     let (incident, reader) = (ledger.incident(&auditor, SYSTEM, file).await.unwrap(), world.reader().await);
     let history = reader.timeline(file, &incident).await.unwrap().history;
     assert!(

@@ -1,12 +1,15 @@
 //! What someone who holds the data folder and its keys can find in it.
 
+use std::collections::BTreeMap;
+
 use chacha20poly1305::{
     KeyInit, XChaCha20Poly1305,
     aead::{Aead, Payload},
 };
 use serde_json::Value;
 use sqlx::Row;
-use whosent_evidence::{Hash, Header, SALT_BYTES};
+use strum::VariantArray;
+use whosent_evidence::{Hash, Header, PartName, SALT_BYTES};
 
 use crate::support::*;
 
@@ -35,7 +38,7 @@ pub async fn dump(world: &World) -> String {
     all
 }
 
-/// Every encrypted part and case.
+/// Every encrypted part, case and affected person.
 pub async fn decrypted(world: &World) -> String {
     let mut all = Vec::new();
     for row in world.sql("SELECT header, proof, digest, detail, transport FROM records").await {
@@ -53,7 +56,29 @@ pub async fn decrypted(world: &World) -> String {
         let place = format!("case/{}/{}/{}", row.get::<String, _>(0), row.get::<i64, _>(1), row.get::<i64, _>(2));
         all.extend(decrypt(world, row.get(3), Hash::of(&[place.as_bytes()])));
     }
+    for row in world.sql("SELECT pseudonym, sealed FROM affected_persons").await {
+        all.extend(decrypt(world, row.get(1), Hash::of(&[b"affected/", row.get::<&str, _>(0).as_bytes()])));
+    }
     String::from_utf8_lossy(&all).into()
+}
+
+/// In lower case: the files, the tables, and all that is encrypted in them.
+pub async fn everything(world: &World) -> String {
+    [files(world), dump(world).await, decrypted(world).await].concat().to_lowercase()
+}
+
+/// The stored bytes of each part of the system's records, by record and part.
+pub async fn stored_parts(world: &World) -> BTreeMap<(u64, PartName), Vec<u8>> {
+    let mut parts = BTreeMap::new();
+    for row in
+        world.sql(&format!("SELECT * FROM records WHERE log = (SELECT id FROM logs WHERE name = '{SYSTEM}')")).await
+    {
+        for &part in PartName::VARIANTS {
+            let bytes: Option<Vec<u8>> = row.get(part.as_str());
+            parts.extend(bytes.map(|bytes| ((row.get::<i64, _>("idx") as u64, part), bytes)));
+        }
+    }
+    parts
 }
 
 pub async fn decrypted_detail(world: &World, index: u64) -> Value {

@@ -58,16 +58,18 @@ async fn an_erased_person_is_nowhere_and_proofs_still_pass(database: Database) {
     ledger.review_hold(&operator, SYSTEM, hold, None).await.unwrap();
     let before = world.reader().await;
 
-    let (stored, foreseen) = (dump(&world).await, preview(&world, &operator, ALIAS).await.unwrap());
-    assert!(stored == dump(&world).await, "a preview writes nothing");
-    assert_eq!((foreseen.targeted, foreseen.mentioning, foreseen.kept), (400, 201, 0));
+    let (stored, foreseen) = (stored_parts(&world).await, preview(&world, &operator, ALIAS).await.unwrap());
+    let left = stored_parts(&world).await;
+    assert!(stored.iter().all(|(key, bytes)| left.get(key) == Some(bytes)), "a preview changes nothing");
+    assert_eq!((foreseen.targeted, foreseen.mentioning, foreseen.candidates, foreseen.kept), (400, 0, 201, 0));
     assert_refused!(preview(&world, &responder, ALIAS).await, Error::Forbidden(_));
 
     let erased = erase(&world, ALIAS).await.unwrap();
-    assert_eq!(erased.records, 601 + foreseen.of_staff);
+    assert_eq!((erased.records, erased.candidates), (400 + foreseen.of_staff, 201));
+    world.erase_candidates(&erased).await;
     assert!(erased.postponed.is_empty() && erased.remains.is_empty(), "{erased:?}");
     assert!(world.send_from(&import, history()).await.unwrap().iter().all(|receipt| receipt.duplicate));
-    let everything = [files(&world), dump(&world).await, decrypted(&world).await].concat().to_lowercase();
+    let everything = everything(&world).await;
     assert!(everything.contains("bob") && !everything.contains("quilla") && !everything.contains("vantongeren"));
     assert_refused!(ledger.source_for_key(key.expose()).await, Error::Unauthenticated);
     assert_refused!(erase(&world, SUBJECT).await, Error::NotFound(_));

@@ -2,19 +2,24 @@
 
 mod access;
 mod accounts;
+mod affected;
 mod approvals;
 mod bundles;
 mod casework;
 mod contents;
 mod erasure;
+mod free_text;
 mod grants;
+mod identities;
 mod ingest;
 mod joining;
 mod links;
+mod look_alikes;
 mod masking;
 mod opening;
 mod periods;
 mod queries;
+mod requests;
 mod restoring;
 mod retention;
 mod rotation;

@@ -15,8 +15,8 @@ use whosent_evidence::{
     verify::{Expected, Verdict, verify},
 };
 use whosent_ledger::{
-    BundleOptions, Error, ExportFormat, Fault, Filter, Head, HeldRole, Ledger, Options, Readable, Reader, Receipt,
-    Role, Source, Viewer, parse_events, parse_time,
+    AccessRequest, BundleOptions, Decisions, Erased, Erasing, Error, ExportFormat, Extent, Fault, Filter, Head,
+    HeldRole, Ledger, Options, Policy, Readable, Reader, Receipt, Role, Source, Viewer, parse_events, parse_time,
 };
 
 pub const SYSTEM: &str = "billing";
@@ -95,6 +95,56 @@ impl World {
         self.reader().await.head().checkpoint.size
     }
 
+    /// Returns the index of its record.
+    pub async fn add(&self, event: Value) -> u64 {
+        self.send(event).await[0].index
+    }
+
+    /// The names of the parts that the record still has.
+    pub async fn parts_of(&self, index: u64) -> String {
+        let parts = self.record(index).await.parts.clone().into_iter();
+        parts.filter(|(_, state)| state.removed().is_none()).map(|(name, _)| name).collect::<Vec<_>>().join(" ")
+    }
+
+    pub async fn erase_person(&self, subject: &str) -> Result<Erased, Error> {
+        self.ledger
+            .erase(&Viewer::operator(), SYSTEM, Erasing::Person { subject: subject.into(), issuer: None }, "They asked")
+            .await
+    }
+
+    /// Confirms every candidate of that erasure.
+    pub async fn erase_candidates(&self, erased: &Erased) {
+        let operator = Viewer::operator();
+        while let Ok(read) = self.ledger.read_candidates(&operator, SYSTEM, erased.request).await {
+            let erase = read.iter().map(|candidate| candidate.record.header.index).collect();
+            self.ledger
+                .decide_candidates(&operator, SYSTEM, erased.request, Decisions { erase, keep: Vec::new() })
+                .await
+                .unwrap();
+        }
+    }
+
+    pub async fn change_policy(&self, change: impl FnOnce(&mut Policy)) {
+        let operator = Viewer::operator();
+        let newest = self.ledger.policies(&operator, SYSTEM).await.unwrap().into_iter().next();
+        let mut policy = newest.map(|(_, version)| version.policy).unwrap_or_default();
+        change(&mut policy);
+        self.ledger.set_policy(&operator, SYSTEM, policy, Some("A test")).await.unwrap();
+    }
+
+    /// A grant that starts at once.
+    pub async fn break_glass(&self, by: &Viewer, extent: Extent) -> Result<u64, Error> {
+        let request =
+            AccessRequest { extent, reason: "r".into(), ticket: "t".into(), seconds: 600, breaks_glass: true };
+        self.ledger.request_access(by, SYSTEM, request).await
+    }
+
+    /// The sentences of the system's records of that kind, the oldest first.
+    pub async fn sentences(&self, kind: &str) -> Vec<String> {
+        let records = self.reader().await.list(&filter(&[("kind", kind)]), None, 1000).await.unwrap().records;
+        records.iter().rev().filter_map(|record| Some(record.summary.as_ref()?.text.clone())).collect()
+    }
+
     /// Of every log.
     pub async fn faults(&self) -> Vec<Fault> {
         self.ledger.check(|_, _| ()).await.unwrap().into_iter().flat_map(|log| log.faults).collect()
@@ -158,6 +208,10 @@ pub fn indexes(records: &[Readable]) -> Vec<u64> {
 /// Newest first.
 pub async fn listed(reader: &Reader, filter: &Filter) -> Vec<u64> {
     indexes(&reader.list(filter, None, 1000).await.unwrap().records)
+}
+
+pub async fn exported(reader: &Reader, filter: Filter, wants_text: bool) -> Result<Vec<Readable>, Error> {
+    reader.export_asking(ExportFormat::Csv, filter, wants_text).await?.records().try_concat().await
 }
 
 pub async fn bundle(reader: &Reader, filter: Filter, options: BundleOptions) -> Vec<u8> {
