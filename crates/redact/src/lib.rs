@@ -17,6 +17,7 @@
 
 #![warn(missing_docs)]
 
+mod escapes;
 mod json;
 mod marker;
 mod names;
@@ -31,6 +32,7 @@ mod view;
 use std::{borrow::Cow, sync::Arc};
 
 pub use marker::REMOVED;
+use names::Extent;
 pub use names::{Names, find_address};
 use personal::Scope;
 pub use policy::{RuleError, Rules};
@@ -81,12 +83,13 @@ impl Redactor {
     }
 
     fn mask<'a>(&self, text: &'a str, names: &[&Names], scope: Scope) -> Cow<'a, str> {
+        let extent = if scope == Scope::FreeText { Extent::ShortForms } else { Extent::WholeNames };
         marker::replace_all(text, |text| {
             let layers = Layers::of(text);
             // Of two findings in the same place, the earlier one gives the marker.
             let mut found = self.policy.personal_in(text);
             found.extend(personal::find(&layers, scope));
-            found.extend(names::find(&layers, names));
+            found.extend(names::find(&layers, names, extent));
             found
         })
     }

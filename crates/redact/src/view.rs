@@ -3,14 +3,13 @@
 
 use std::ops::Range;
 
-use crate::marker::{self, Finding};
+use crate::{
+    escapes::{self, Escape},
+    marker::Finding,
+};
 
 /// JSON inside JSON, or a URL inside a URL, is escaped twice.
 const MAX_DECODINGS: usize = 2;
-const MAX_COLOUR_BYTES: usize = 40;
-
-/// The length of an escape, and the character that it stands for, if any.
-type Escape = (usize, Option<char>);
 
 /// The views of a text, each made from the one before.
 pub(crate) struct Layers<'a> {
@@ -28,12 +27,11 @@ struct View {
 
 impl<'a> Layers<'a> {
     pub fn of(original: &'a str) -> Self {
-        let tidy =
-            View::new(original, |byte| matches!(byte, 0x1b | b'[' | b'^' | b'\\' | 0xc2 | 0xe2 | 0xef), decoration);
+        let tidy = View::new(original, escapes::may_start_decoration, escapes::decoration);
         let mut layers = Self { original, is_tidied: tidy.is_some(), views: Vec::from_iter(tidy) };
         for _ in 0..MAX_DECODINGS {
             let text = layers.text(layers.views.len());
-            let Some(decoded) = View::new(text, |byte| matches!(byte, b'\\' | b'%' | b'&'), escape) else { break };
+            let Some(decoded) = View::new(text, escapes::may_start_escape, escapes::escape) else { break };
             layers.views.push(decoded);
         }
         layers
@@ -99,84 +97,4 @@ impl View {
         let end = shifted(range.end, self.edits.partition_point(|(here, _)| here.start < range.end));
         start..end
     }
-}
-
-/// A colour, a marker, or a space or hyphen of a typographic kind.
-fn decoration(text: &str) -> Option<Escape> {
-    match text.chars().next()? {
-        '[' => marker::at_start(text).map(|marker| (marker.len(), Some(marker::PLACEHOLDER))),
-        '\x1b' | '^' | '\\' => colour(text).map(|length| (length, None)),
-        letter => {
-            let plain = plain(letter);
-            (plain != Some(letter)).then_some((letter.len_utf8(), plain))
-        }
-    }
-}
-
-fn plain(letter: char) -> Option<char> {
-    match letter {
-        '\u{a0}' | '\u{2002}'..='\u{200a}' | '\u{202f}' => Some(' '),
-        '\u{2010}'..='\u{2013}' => Some('-'),
-        '\u{ad}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}' | '\u{feff}' => None,
-        _ => Some(letter),
-    }
-}
-
-/// The length of a terminal's control sequence, whether its escape character is itself or written out.
-fn colour(text: &str) -> Option<usize> {
-    const STARTS: [&str; 9] =
-        ["\x1b[", "^[[", r"\u001b[", r"\u001B[", r"\\u001b[", r"\x1b[", r"\x1B[", r"\033[", r"\e["];
-    if text.starts_with("\x1b(B") {
-        return Some(3);
-    }
-    let start = STARTS.iter().find(|start| text.starts_with(**start))?.len();
-    let rest = &text.as_bytes()[start..];
-    let last = rest.iter().take(MAX_COLOUR_BYTES).position(|byte| !matches!(byte, b'0'..=b'9' | b';' | b':' | b'?'))?;
-    // A shell would run the word after a semicolon, so no sequence may end with the first letter of one.
-    let is_sequence = b"mKGHJhl".contains(&rest[last]) && !rest[..last].ends_with(b";");
-    is_sequence.then_some(start + last + 1)
-}
-
-/// An escape of JSON, of a URL or of HTML.
-fn escape(text: &str) -> Option<Escape> {
-    let (length, letter) = match text.as_bytes() {
-        [b'\\', b'n', ..] => (2, '\n'),
-        [b'\\', b'r', ..] => (2, '\r'),
-        [b'\\', b't', ..] => (2, '\t'),
-        [b'\\', letter @ (b'"' | b'\'' | b'\\' | b'/'), ..] => (2, char::from(*letter)),
-        [b'\\', b'u', ..] => utf16_escape(text)?,
-        [b'\\', b'x', ..] => utf8_escape(text, r"\x")?,
-        [b'%', ..] => utf8_escape(text, "%")?,
-        _ => entity(text)?,
-    };
-    Some((length, plain(letter)))
-}
-
-fn hex(text: &str, prefix: &str, digits: usize) -> Option<u16> {
-    let digits = text.strip_prefix(prefix)?.get(..digits)?;
-    u16::from_str_radix(digits, 16).ok().filter(|_| !digits.starts_with('+'))
-}
-
-fn utf16_escape(text: &str) -> Option<(usize, char)> {
-    let units = (0..2).map_while(|index| hex(text.get(index * 6..)?, r"\u", 4));
-    let letter = char::decode_utf16(units).next()?.ok()?;
-    Some((letter.len_utf16() * 6, letter))
-}
-
-fn utf8_escape(text: &str, prefix: &str) -> Option<(usize, char)> {
-    let step = prefix.len() + 2;
-    let mut bytes = [0; 4];
-    for index in 0..bytes.len() {
-        bytes[index] = u8::try_from(hex(text.get(index * step..)?, prefix, 2)?).ok()?;
-        if let Ok(decoded) = str::from_utf8(&bytes[..=index]) {
-            return Some(((index + 1) * step, decoded.chars().next()?));
-        }
-    }
-    None
-}
-
-/// Only the entities that stand around a value. A shell reads `&` and `;` as operators, and these end a value too.
-fn entity(text: &str) -> Option<(usize, char)> {
-    const ENTITIES: [(&str, char); 5] = [("&quot;", '"'), ("&#34;", '"'), ("&amp;", '&'), ("&lt;", '<'), ("&gt;", '>')];
-    ENTITIES.iter().find(|(name, _)| text.starts_with(name)).map(|&(name, letter)| (name.len(), letter))
 }

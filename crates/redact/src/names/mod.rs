@@ -3,18 +3,20 @@
 mod address;
 mod ordinary;
 mod search;
+mod short_forms;
 mod words;
 
 use std::ops::Range;
 
 pub use address::find_address;
+pub(crate) use ordinary::is_ordinary;
 use rustc_hash::FxHashSet;
 use words::{Sequence, Umlauts, Word};
 
 use crate::{
     marker::{self, Finding},
     personal::is_given_name,
-    text::{has_digit, is_unspaced_script},
+    text::{count_digits, has_digit, is_unspaced_script},
     view::Layers,
 };
 
@@ -31,7 +33,10 @@ const MAX_WORDS: usize = 128;
 /// of the set, and a million names with their subjects take about 100 MB.
 ///
 /// A name is also found with `ü` as `ue` or `u`, without its accents, with the family name first, with hyphens, dots
-/// or underscores between its words, and escaped for a URL or JSON. An address or an id is found only whole.
+/// or underscores between its words, and escaped for a URL, JSON or HTML. An address or an id is found only whole.
+///
+/// Masking also takes short forms, such as `J. Beck`. These could be another person's, so [`find`](Self::find) and
+/// [`is_in`](Self::is_in) do not.
 #[derive(Clone, Default)]
 pub struct Names {
     inserted: FxHashSet<u64>,
@@ -52,6 +57,15 @@ enum Form {
     Capitalised,
     /// The words, with exactly their signs between them.
     Id,
+    /// A part of a name, which must be capitalised and counts only for masking.
+    Short,
+}
+
+/// Whether a search takes the short forms of a name, and a name with a middle name that is not known.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Extent {
+    WholeNames,
+    ShortForms,
 }
 
 impl Names {
@@ -83,12 +97,15 @@ impl Names {
 
     /// Where the text holds a name or subject. The ranges are in order and do not overlap.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
-        marker::merged(find(&Layers::of(text), &[self])).into_iter().map(|(range, _)| range).collect()
+        marker::merged(find(&Layers::of(text), &[self], Extent::WholeNames))
+            .into_iter()
+            .map(|(range, _)| range)
+            .collect()
     }
 
     /// Whether the text holds a name or subject.
     pub fn is_in(&self, text: &str) -> bool {
-        !find(&Layers::of(text), &[self]).is_empty()
+        !find(&Layers::of(text), &[self], Extent::WholeNames).is_empty()
     }
 
     fn add(&mut self, name: &str, form: Option<Form>) {
@@ -117,6 +134,9 @@ impl Names {
                 let is_after_space = |&at: &usize| name[words[at - 1].end..words[at].start].contains(' ');
                 for at in (1..words.len()).filter(is_after_space).take(3) {
                     self.add_spelling(name, &[&words[at..], &words[..at]].concat(), form);
+                }
+                for short in short_forms::of(name) {
+                    self.add_spelling(&short, &words::split(&short, *umlauts), Form::Short);
                 }
             }
         }
@@ -149,11 +169,11 @@ impl<S: AsRef<str>> FromIterator<S> for Names {
     }
 }
 
-pub(crate) fn find(layers: &Layers<'_>, sets: &[&Names]) -> Vec<Finding> {
+pub(crate) fn find(layers: &Layers<'_>, sets: &[&Names], extent: Extent) -> Vec<Finding> {
     if sets.iter().all(|names| names.spellings.is_empty()) {
         return Vec::new();
     }
-    layers.find(|text| search::find(text, sets).into_iter().map(|range| (range, marker::NAME)).collect())
+    layers.find(|text| search::find(text, sets, extent).into_iter().map(|range| (range, marker::NAME)).collect())
 }
 
 /// Whether it has signs that no person's name has.
@@ -166,11 +186,11 @@ fn distinct_form(name: &str) -> Option<Form> {
     let is_address = name.contains('@') && !name.contains(' ');
     let mut words = name.split(|letter: char| !letter.is_alphabetic()).filter(|word| !word.is_empty()).peekable();
     let first = words.peek().copied();
-    let is_ordinary = first.is_some() && words.all(ordinary::is_ordinary);
+    let is_ordinary = first.is_some() && words.all(is_ordinary);
     let is_capitalised = |word: &str| word.starts_with(|first: char| first.is_alphabetic() && !first.is_lowercase());
     if is_id(name) {
         // `user-4711` is somebody, but `python3` and `sha256` are not.
-        let is_numbered = has_digit(name) && (!is_ordinary || (name.len() > 8 && crate::text::count_digits(name) > 3));
+        let is_numbered = has_digit(name) && (!is_ordinary || (name.len() > 8 && count_digits(name) > 3));
         let is_command = name.contains(' ') && !is_capitalised(name);
         (is_address || (!is_command && (is_numbered || (is_capitalised(name) && !is_ordinary)))).then_some(Form::Id)
     } else if is_ordinary {
@@ -178,11 +198,9 @@ fn distinct_form(name: &str) -> Option<Form> {
     } else if first.is_some_and(is_given_name) || name.starts_with(is_unspaced_script) {
         (name.chars().count() > 1).then_some(Form::Name)
     } else {
-        name.rsplit(' ')
-            .next()
-            .is_some_and(|last| {
-                is_capitalised(last) || (is_capitalised(name) && last.contains(['\'', '-']) && !last.starts_with('-'))
-            })
-            .then_some(Form::Capitalised)
+        let last = name.rsplit(' ').next().unwrap_or(name);
+        // As in `Jeanne d'Arc` and `Omar al-Farsi`.
+        let has_particle = is_capitalised(name) && last.contains(['\'', '-']) && !last.starts_with('-');
+        (is_capitalised(last) || has_particle).then_some(Form::Capitalised)
     }
 }

@@ -23,6 +23,6 @@ static WORDS: Words = Words::new(
      x yes",
 );
 
-pub(super) fn is_ordinary(word: &str) -> bool {
+pub(crate) fn is_ordinary(word: &str) -> bool {
     WORDS.has(word) || is_program(word)
 }

@@ -3,36 +3,71 @@
 use std::ops::Range;
 
 use super::{
-    Form, Names, address,
+    Extent, Form, Names, address,
     ordinary::is_ordinary,
     words::{self, Sequence, Umlauts, Word},
 };
-use crate::text::{is_spaced, is_unspaced_script};
+use crate::{
+    personal::is_given_name,
+    text::{is_spaced, is_unspaced_script},
+};
 
 /// A longer stretch between two words ends any name.
 const MAX_GAP_BYTES: usize = 16;
 /// An id of this length is no part of another by chance.
 const UNIQUE_ID_BYTES: usize = 20;
 
-pub(super) fn find(text: &str, sets: &[&Names]) -> Vec<Range<usize>> {
+pub(super) fn find(text: &str, sets: &[&Names], extent: Extent) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     for umlauts in Umlauts::of(text) {
         let words = words::split(text, *umlauts);
         for names in sets {
-            found.extend((0..words.len()).filter_map(|first| longest_at(names, text, &words[first..])));
+            for words in (0..words.len()).map(|first| &words[first..]).filter(|words| starts_name(names, &words[0])) {
+                found.extend(longest_at(names, text, words, extent, None));
+                if extent == Extent::ShortForms && has_middle_name(text, words) {
+                    let name = longest_at(names, text, words, extent, Some(1));
+                    found.extend(name.filter(|name| name.end > words[1].end));
+                }
+            }
         }
     }
     found
 }
 
-/// The longest name that starts with the first of the words.
-fn longest_at(names: &Names, text: &str, words: &[Word]) -> Option<Range<usize>> {
+fn starts_name(names: &Names, word: &Word) -> bool {
+    let mut sequence = Sequence::default();
+    sequence.push("", word);
+    sequence.prefix().is_some_and(|prefix| names.prefixes.contains(&prefix))
+}
+
+/// Whether the second word is an initial or a given name, between two capitalised words.
+fn has_middle_name(text: &str, words: &[Word]) -> bool {
+    let [first, middle, last, ..] = words else { return false };
+    let word = &text[middle.start..middle.end];
+    let is_capitalised = |word: &Word| text[word.start..].starts_with(char::is_uppercase);
+    &text[first.end..middle.start] == " "
+        && [first, middle, last].into_iter().all(is_capitalised)
+        && (word.len() == 1 || is_given_name(word))
+}
+
+/// The longest name that starts with the first of the words, and leaves out the word at `skipped`.
+fn longest_at(
+    names: &Names,
+    text: &str,
+    words: &[Word],
+    extent: Extent,
+    skipped: Option<usize>,
+) -> Option<Range<usize>> {
     let start = words.first()?.start;
     let mut end = start;
     let mut sequence = Sequence::default();
     let mut has_name_gaps = true;
     let mut longest = None;
-    for (index, word) in words.iter().take(names.longest).enumerate() {
+    for (index, word) in words.iter().take(names.longest + 1).enumerate() {
+        if skipped == Some(index) {
+            end = word.end;
+            continue;
+        }
         let gap = &text[end..word.start];
         if gap.len() > MAX_GAP_BYTES {
             break;
@@ -47,7 +82,8 @@ fn longest_at(names: &Names, text: &str, words: &[Word]) -> Option<Range<usize>>
         let has = |form| names.spellings.contains(&sequence.key(form));
         let is_match = (has(Form::Id) && is_whole_id(text, &range))
             || (has_name_gaps && has(Form::Name) && (index > 0 || !is_in_identifier(text, &range)))
-            || (has_name_gaps && has(Form::Capitalised) && is_written_as_name(text, &range, index == 0));
+            || (has_name_gaps && has(Form::Capitalised) && is_written_as_name(text, &range, index == 0))
+            || (has_name_gaps && extent == Extent::ShortForms && has(Form::Short) && is_short_form(text, &range, word));
         if is_match {
             longest = Some(range);
         }
@@ -78,6 +114,14 @@ fn is_written_as_name(text: &str, range: &Range<usize>, is_one_word: bool) -> bo
     } else {
         is_capitalised || name.contains(char::is_whitespace)
     }
+}
+
+/// A short form's first and last words are capitalised, and an initial has its full stop.
+fn is_short_form(text: &str, range: &Range<usize>, last: &Word) -> bool {
+    let mut letters = text[range.clone()].chars();
+    let is_capitalised =
+        letters.next().is_some_and(char::is_uppercase) && text[last.start..].starts_with(char::is_uppercase);
+    is_capitalised && letters.next().is_some_and(|second| is_spaced(second) || second == '.')
 }
 
 fn is_whole_id(text: &str, range: &Range<usize>) -> bool {

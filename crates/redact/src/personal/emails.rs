@@ -6,7 +6,7 @@ use unicode_normalization::char::is_combining_mark;
 
 use crate::{
     marker::{EMAIL, Finding},
-    table::Words,
+    table::{Pattern, Words},
     text::{ahead, is_spaced, line_before},
 };
 
@@ -23,9 +23,16 @@ static REMOTE_SHELLS: Words = Words::new("ssh sftp mosh autossh ssh-copy-id plin
 static SYSTEM_ACCOUNTS: Words =
     Words::new("root ubuntu ec2-user centos debian core deploy pi vagrant azureuser postgres");
 
+/// An address that is written so that no robot finds it.
+static SPELT_OUT: Pattern = Pattern::new(
+    r"\b [\w.+-]{1,64} (?: \ ?\[at\]\ ? | \ \(at\)\  ) [\w-]{1,63} (?: (?: \. | \ ?[\[(]dot[\])]\ ? ) [a-z][\w-]{1,62} ){1,4}",
+);
+
 pub(super) fn find(text: &str) -> Vec<Finding> {
     let addresses = memchr::memchr_iter(b'@', text.as_bytes()).filter_map(|at| address_around(text, at));
-    addresses.map(|range| (range, EMAIL)).collect()
+    let is_spelt_out = ["[at]", "(at)"].iter().any(|sign| text.contains(sign));
+    let spelt_out = is_spelt_out.then(|| SPELT_OUT.payloads(text)).into_iter().flatten();
+    addresses.chain(spelt_out).map(|range| (range, EMAIL)).collect()
 }
 
 fn address_around(text: &str, at: usize) -> Option<Range<usize>> {
@@ -40,14 +47,15 @@ fn address_around(text: &str, at: usize) -> Option<Range<usize>> {
     // The letter and quote of Python's `b'…'` are no part of the address.
     let local = ["b'", "f'", "r'", "u'"].iter().find_map(|prefix| local.strip_prefix(prefix)).unwrap_or(local);
     let range = at - local.len()..at + 1 + domain.len();
-    let is_version = domain
-        .split('.')
-        .next()?
-        .trim_start_matches('v')
-        .trim_end_matches('x')
-        .parse::<u8>()
-        .is_ok_and(|major| major < 100);
-    (!local.is_empty() && !is_version && !is_login(text, &range, local, domain)).then_some(range)
+    (!local.is_empty() && !is_version(domain) && !is_login(text, &range, local, domain)).then_some(range)
+}
+
+/// As in `react@19.0.0-rc.one`.
+fn is_version(domain: &str) -> bool {
+    let Some((major, rest)) = domain.trim_start_matches('v').split_once('.') else { return false };
+    major.parse::<u16>().is_ok()
+        && rest.starts_with(|first: char| first.is_ascii_digit() || first == 'x')
+        && rest != "xyz"
 }
 
 /// The domain up to its last label that could be a top-level one. A file's ending may follow an address.

@@ -2,9 +2,13 @@
 
 use std::ops::Range;
 
-use super::people::{is_given_name, name_length};
+use super::{
+    is_given_name,
+    people::{is_person, name_length},
+};
 use crate::{
     marker::{ADDRESS, Finding, NAME, PLACEHOLDER},
+    names::is_ordinary,
     table::{Pattern, Words},
     text::{ahead, has_digit, identifier_words, is_spaced, is_unspaced_script, line_before},
 };
@@ -15,9 +19,12 @@ const MAX_VALUE_BYTES: usize = 160;
 static FIELD: Pattern = Pattern::new(
     r#"(?i: name|names|nom|nombre|nome|naam|namn|navn|nimi|apellidos?|apelido|imi[eę]|nazwisko|jm[eé]no|p[rř][ií]jmen[ií]|famille
           | holder|inhaber|patient(?: in )?|kund(?: e|in )|customer|recipient|empfänger|ansprechpartner(?: in )?|titulaire
+          | contact|applicant|candidate|employee|passenger|beneficiary|payee|guest|author|owner|assignee|manager|sender|mitarbeiter(?: in )?
+          | birthplace|place[\ _]?of[\ _]?birth|geburtsort
           | street|stra(?: ss|ß )e|ad+res+e?|anschrift|rue|calle|direcci[oó]n|domicilio|indirizzo|straat|ulica|morada|endere[cç]o|line
           | 이름|성명|주소|姓名|氏名|住所|地址 ) _?\d?
-       (?: ["']? \]? \*{0,2} \ ? [:=：] \*{0,2} | ["']?> | "\ value= ) [\ \t]*"#,
+       (?: ["']? \]? \*{0,2} \ ? [:=：] \*{0,2} | ["']?> | "\ value= ) [\ \t]*
+       | (?: --(?: first|last|given|family|full|sur )-?name | user\.name ) \ +"#,
 );
 
 /// Fields that hold a person's name and nothing else, in lower case and without separators.
@@ -32,13 +39,21 @@ static NAME_FIELDS: Words = Words::new(
 static PERSONS: Words = Words::new(
     "customer patient patientin employee contact recipient sender holder cardholder applicant candidate guest passenger
      student member person beneficiary insured buyer billing shipping full kunde kundin empfänger customers patients
-     employees contacts",
+     employees contacts payee mitarbeiter mitarbeiterin",
+);
+/// Who is often a company, a team or a program, so that the name itself must show that it is a person's.
+static PARTIES: Words =
+    Words::new("customer kunde recipient empfänger sender author owner assignee manager candidate guest displayname");
+/// Fields beside a `name` that show that it is a person's.
+static PERSONAL_NEIGHBOUR: Pattern = Pattern::new(
+    r#"(?i-u: e-?mail(?: _?address )?|phone|tel(?: efon )?|mobile|birth_?date|birth|dob|geburtsdatum|iban|vorname|first_?name|pr(?u:[eé])nom
+            | apellidos?|cognome ) ["']? \ ? [:=]"#,
 );
 /// Fields that hold the name of anything.
 static ANY_NAME_FIELDS: Words = Words::new("name nom nombre nome naam namn navn nimi 이름");
 static STREET_FIELDS: Words = Words::new(
     "street streetname streetaddress addressline straße strasse anschrift wohnanschrift lieferanschrift rue calle
-     domicilio straat ulica morada homeaddress",
+     domicilio straat ulica morada homeaddress birthplace ofbirth placeofbirth geburtsort",
 );
 
 #[derive(Clone, Copy, PartialEq)]
@@ -87,6 +102,12 @@ fn value_at(text: &str, at: usize) -> Option<Range<usize>> {
 fn classify(text: &str, field: Range<usize>) -> Option<Field> {
     let before = line_before(text, field.start, 40);
     let is_part = |letter: char| is_spaced(letter) || "_-".contains(letter);
+    if text[field.clone()].starts_with("user.name ") {
+        return Some(Field::FullName);
+    }
+    if text[field.clone()].starts_with("--") {
+        return Some(Field::Name);
+    }
     let ending = text[field.clone()].split(|letter: char| !letter.is_alphabetic()).next()?;
     let outside = before.trim_end_matches(is_part);
     let name = &text[field.start - (before.len() - outside.len())..field.start + ending.len()];
@@ -103,32 +124,36 @@ fn classify(text: &str, field: Range<usize>) -> Option<Field> {
     } else if is_in(&STREET_FIELDS) {
         Some(Field::Street)
     } else if ANY_NAME_FIELDS.has(&last) {
-        let is_persons = PERSONS.has(&previous) || is_inside_person(text, field.start);
-        Some(if is_persons { Field::FullName } else { Field::AnyName })
-    } else if PERSONS.has(&last) || last == "displayname" || last == "fullname" {
-        Some(if last == "fullname" { Field::FullName } else { Field::AnyName })
+        let is_bare =
+            previous.is_empty() || previous == "display" || !name.contains(['_', '-']) && name.len() == last.len();
+        if PERSONS.has(&previous) {
+            Some(if PARTIES.has(&previous) || previous == "full" { Field::FullName } else { Field::Name })
+        } else if is_inside_person(text, field.start) || (is_bare && has_personal_neighbour(text, &field)) {
+            Some(if last == "nom" { Field::Name } else { Field::FullName })
+        } else {
+            Some(Field::AnyName)
+        }
+    } else if PARTIES.has(&last) {
+        Some(Field::AnyName)
+    } else if PERSONS.has(&last) || last == "fullname" {
+        Some(Field::FullName)
     } else {
         (last != "line" && !last.ends_with("name") && is_address_word(&last)).then_some(Field::Address)
     }
 }
 
+fn has_personal_neighbour(text: &str, field: &Range<usize>) -> bool {
+    let before = &text[text.ceil_char_boundary(field.start.saturating_sub(MAX_VALUE_BYTES))..field.start];
+    let after = ahead(text, field.end, MAX_VALUE_BYTES);
+    // A brace starts or ends the object, and what lies beyond it describes something else.
+    let neighbours = [before.rsplit(['{', '}']).next(), after.split(['{', '}']).next()];
+    neighbours.into_iter().flatten().any(|part| PERSONAL_NEIGHBOUR.is_match(part))
+}
+
 fn is_address_word(word: &str) -> bool {
-    [
-        "address",
-        "adresse",
-        "adres",
-        "adress",
-        "anschrift",
-        "dirección",
-        "direccion",
-        "indirizzo",
-        "endereço",
-        "주소",
-        "住所",
-        "地址",
-    ]
-    .iter()
-    .any(|ending| word.ends_with(ending))
+    const ENDINGS: &str =
+        "address adresse adres adress anschrift dirección direccion indirizzo endereço 주소 住所 地址";
+    ENDINGS.split(' ').any(|ending| word.ends_with(ending))
 }
 
 /// Whether the field is the first of an object such as `"customer": {…}`.
@@ -157,12 +182,19 @@ fn person_length(value: &str, field: Field, is_quoted: bool) -> Option<usize> {
     let length = length + given.map_or(0, |given| given.len() + 2);
     let name = &value[..length];
     let has_given_name = name.split([' ', '-', ',']).any(is_given_name);
-    let is_person = match field {
-        Field::Name => !name.ends_with("Field"),
-        Field::FullName => has_given_name || (name.contains(' ') && (length == value.len() || !is_quoted)),
-        _ => has_given_name && name.contains(' '),
+    let is_whole = name.contains(' ') && (length == value.len() || !is_quoted);
+    let fits = match field {
+        Field::Name => !name.ends_with("Field") && (is_quoted || !is_type(name)),
+        Field::FullName => (has_given_name || is_whole) && is_person(name),
+        _ => has_given_name && name.contains(' ') && is_person(name),
     };
-    is_person.then_some(length)
+    fits.then_some(length)
+}
+
+/// Whether a bare word is a type or a constant, as in `last_name: NonEmptyText`.
+fn is_type(word: &str) -> bool {
+    !word.contains([' ', '-', '\''])
+        && (identifier_words(word).len() > 2 || identifier_words(word).iter().any(|part| is_ordinary(part)))
 }
 
 fn address_length(value: &str, field: Field) -> Option<usize> {

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::{
-    marker::{ADDRESS, BIRTH, CARD, Finding, ID, PHONE},
+    marker::{ADDRESS, BIRTH, CARD, Finding, IBAN, ID, PHONE},
     table::Pattern,
     text::{ahead, count_digits, is_spaced},
 };
@@ -20,12 +20,12 @@ struct Kind {
 
 const PHONE_NUMBER: &str = r"^ [+(]{0,2} \d{1,15} (?: (?: \)\ ? | \ ?[(/-]\ ? | [\ .] ) \d{1,10} ){0,6}";
 
-static KINDS: [Kind; 6] = [
+static KINDS: [Kind; 8] = [
     Kind {
         marker: PHONE,
         label: Pattern::new(
-            r"(?i) t[eé]l[eé](?: phone|fon[eo]?|foon|fax ) | phone | t[eé]l | tlf | tfno | mobil[e]? | mobiel | m[oó]vil | cell(?: ulare|phone )?
-              | celular | telem[oó]vel | handy | portable | gsm | fax | whatsapp | msisdn | ruf | festnetz | durchwahl | puhelin
+            r"(?i) t[eé]l[eé](?: phone|fon[eo]?|foon|fax ) | phone | t[eé]l | tlf | tfno | mobil[e]? | mobiel | m[oó]vil | cell(?: ulare|phone|\ ?[.:] | [\x22']: )
+              | celular | telem[oó]vel | handy | portable | gsm | fax | whatsapp | wa\.me/ | msisdn | ruf | festnetz | durchwahl | puhelin
               | kom[oó]rka | contact[\ _-]?n(?: o|umber ) | 전화(?: 번호 )? | 휴대폰 | 電話 | 电话 | телефон",
         ),
         value: Pattern::new(PHONE_NUMBER),
@@ -36,11 +36,14 @@ static KINDS: [Kind; 6] = [
         marker: PHONE,
         label: Pattern::new(
             r"(?i) call (?: \ (?: me|him|her|us|back ) )? | reach\ (?: me|him|her|us ) | sms | dial | r[uü]e?ckruf | erreichbar | anrufen
-              | r?appele[rz] | joignable | ll[aá]ma(?: r|me )? | chiama(?: re|mi )? | bel | ring | zadzwo[nń]",
+              | r?appele[rz] | joignable | ll[aá]ma(?: r|me )? | chiama(?: re|mi )? | bel | ring | zadzwo[nń]
+              | (?: my|his|her|your|their )\ number | (?: mon|son|votre )\ numéro | (?: mi|su|tu )\ número | (?: mio|suo )\ numero
+              | (?: meine|seine|ihre|deine|mijn|zijn|haar )\ nummer",
         ),
         value: Pattern::new(PHONE_NUMBER),
         check: |number| {
-            let is_phone_like = number.starts_with(['0', '(']) || number.contains(' ');
+            let is_mobile = number.starts_with(['3', '6', '7']) && (9..=10).contains(&number.len());
+            let is_phone_like = number.starts_with(['0', '(']) || number.contains(' ') || is_mobile;
             is_phone_like && (8..=13).contains(&count_digits(number)) && !is_date_or_decimal(number)
         },
     },
@@ -58,10 +61,11 @@ static KINDS: [Kind; 6] = [
               | bsn | burgerservice | sofi | rrn | rijksregister | registre\ national | niss | insz | rijbewijs
               | pesel | nip | dow[oó]d(?: u )?(?: \ osobist\w+ )? | rodn[eé][\ _][cč][ií]slo | cnp | egn | oib | em[sš]o | jmbg | amka | afm | taj
               | person[\ _]?(?: nummer|nr ) | cpr | f[oø]dsels | henkil[oö]tunnus | hetu | kennitala | isikukood | asmens\ kodas | personas\ kods
+              | kimlik | (?: id|identity|identification )[\ _-]?(?: number|no\b ) | n[uú]mero\ de\ (?: identidad|identificación )
               | pps(?: n )? | aadhaar | 주민(?: 등록 )?번호 | 여권번호",
         ),
         value: Pattern::new(
-            r"^ (?: [A-Z]{1,4}[\ -]? | [a-z]{1,6} )? \d [[:alnum:]]* (?: [\ ./-] [A-Z]?\d[0-9A-Z]* | [\ -][A-Z]\b ){0,7}",
+            r"^ (?: [A-Z]{1,6}[\ -]? | [a-z]{1,6} )? \d [[:alnum:]]* (?: [\ ./-] [A-Z]?\d[0-9A-Z]* | [\ -][A-Z]\b ){0,7}",
         ),
         check: |id| count_digits(id) >= 4 && (7..=24).contains(&id.len()) && !is_date_or_decimal(id),
     },
@@ -82,9 +86,26 @@ static KINDS: [Kind; 6] = [
     Kind {
         marker: ADDRESS,
         label: Pattern::new(
-            r"(?i) post(?: al )?[\ _-]?code | zip[\ _-]?code | plz | postleitzahl | code[\ _]postal | c[oó]digo[\ _]postal",
+            r"(?i) post(?: al )?[\ _-]?code | zip(?: [\ _-]?code | [\x22\x27]: ) | plz | postleitzahl | code[\ _]postal | c[oó]digo[\ _]postal",
         ),
-        value: Pattern::new(r"^ \d\d-?\d{2,3} (?: -\d{3,4} | \ ?[A-Z]{2}\b )?"),
+        value: Pattern::new(
+            r"^(?: \d\d-?\d{2,3} (?: -\d{3,4} | \ ?[A-Z]{2}\b )? | [A-Z]{1,2}\d[A-Z0-9]?\ ?\d[A-Z]{2} )",
+        ),
+        check: |_| true,
+    },
+    // An account under its label counts even with a slip in its digits, or in a national form.
+    Kind {
+        marker: IBAN,
+        label: Pattern::new(
+            r"(?i) iban | konto(?: nummer|-?nr ) | bank[\ _-]?account | rekeningnummer | num[eé]ro\ de\ compte",
+        ),
+        value: Pattern::new(r"^(?: [A-Z]{2}\d\d (?: \ ?[A-Z0-9]{4} ){2,7} (?: \ ?\d{1,3} )? | \d{7,12} )"),
+        check: |account| count_digits(account) >= 7,
+    },
+    Kind {
+        marker: CARD,
+        label: Pattern::new(r"(?i) cv[vc]2? | kartenprüf(?: nummer|ziffer )"),
+        value: Pattern::new(r"^ \d{3,4}"),
         check: |_| true,
     },
     // A card under its label counts even with a slip in its digits.
@@ -98,8 +119,9 @@ static KINDS: [Kind; 6] = [
 
 /// What may stand between a label and its value: words such as "number" and "is", and punctuation.
 static GAP: Pattern = Pattern::new(
-    r#"^(?i: [\ _-]? (?: number|nummer|numer|num[eé]ro|n[uú]mero|num|nr|no|n[°º]|id|home|work|mobile|privat ) ){0,2} (?: _?\d\b["':=] )?
-        (?: \.? \ (?i: is|ist|lautet|est|es|è|är|er|to|on|at|am|op|au|le|al|unter|an ) [:\ ] )?
+    r#"^(?i: [\ _-]? (?: number|nummer|numer|num[eé]ro|n[uú]mero|num|nr|no|n[°º]|id|home|work|mobile|privat ) ){0,2} s? (?: _?\d\b["':=] )?
+        (?: \ \( [^()\d\n]{1,20} \) | \ (?: of|for|des|der|von|du|de|del|van ) (?: \ [^\s\d:]{1,20} ){1,2} (?: \ ?: | \ is | \ ist | \ est ) )?
+        (?: \.? \ (?i: is|ist|lautet|est(?: \ le )?|es(?: \ el )?|è|är|er|to|on|at|am|op|au|le|al|unter|an ) [:\ ] )?
         [\ \t"'*.:=\#>|(\[：]{0,12}"#,
 );
 
@@ -120,6 +142,12 @@ fn starts_word(text: &str, at: usize) -> bool {
 fn value_after(kind: &Kind, text: &str, label_end: usize) -> Option<Range<usize>> {
     let rest = ahead(text, label_end, MAX_REACH);
     let gap = GAP.length(rest)?;
+    // A `phone_number_id` is a record's, and no phone's.
+    if kind.marker == PHONE
+        && rest[..gap].to_lowercase().trim_end_matches(|sign: char| !sign.is_alphabetic()).ends_with("id")
+    {
+        return None;
+    }
     let start = label_end + gap;
     let rest = &rest[gap..];
     // A bracket may be the number's own.

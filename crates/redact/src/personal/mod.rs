@@ -3,17 +3,20 @@
 mod checksums;
 mod emails;
 mod fields;
+mod given_names;
 mod homes;
 mod ids;
 mod labelled;
+mod mailboxes;
 mod network;
 mod numbers;
 mod payment;
 mod people;
 mod phones;
+mod streets;
 mod titles;
 
-pub(crate) use people::is_given_name;
+pub(crate) use given_names::is_given_name;
 
 use crate::{marker::Finding, view::Layers};
 
@@ -33,6 +36,8 @@ pub(crate) fn find(layers: &Layers<'_>, scope: Scope) -> Vec<Finding> {
         if scope == Scope::FreeText {
             found.extend(fields::find(text));
             found.extend(titles::find(text));
+            found.extend(mailboxes::find(text));
+            found.extend(streets::find(text));
         }
         found
     });

@@ -69,7 +69,7 @@ pub(super) fn find(text: &str, scope: Scope) -> Vec<Finding> {
     found
 }
 
-/// The stretches around four or more digits that stand close together. Most text has none.
+/// The stretches around three or more digits that stand close together, and around IPv6 addresses and British postcodes.
 fn windows(text: &str) -> Vec<Range<usize>> {
     let mut windows: Vec<Range<usize>> = Vec::new();
     let mut count = 0;
@@ -77,7 +77,8 @@ fn windows(text: &str) -> Vec<Range<usize>> {
     for (at, _) in text.bytes().enumerate().filter(|(_, byte)| byte.is_ascii_digit()) {
         count = if at - last <= 6 { count + 1 } else { 1 };
         last = at;
-        if count < 4 && !text.as_bytes()[at + 1..].starts_with(b"::") {
+        let is_short_form = matches!(text.as_bytes()[at + 1..], [b':', b':', ..] | [b'A'..=b'Z', b'A'..=b'Z', ..]);
+        if count < 3 && !is_short_form {
             continue;
         }
         match windows.last_mut() {
@@ -126,6 +127,7 @@ fn drop_harmless(text: &str, found: &mut Vec<Finding>) {
 fn stands_alone(text: &str, range: &Range<usize>) -> bool {
     let runs_in = match &text.as_bytes()[..range.start] {
         [.., digit, b'.'] => digit.is_ascii_digit(),
+        before if before.ends_with(b"IBAN") => false,
         before => before.last().is_some_and(u8::is_ascii_alphanumeric),
     };
     let runs_on = match &text.as_bytes()[range.end..] {

@@ -2,7 +2,8 @@
 
 use unicode_normalization::char::is_combining_mark;
 
-use crate::{table::Words, text::ahead};
+use super::is_given_name;
+use crate::{names::is_ordinary, table::Words, text::ahead};
 
 const MAX_NAME_BYTES: usize = 120;
 
@@ -15,33 +16,21 @@ static NO_NAMES: Words = Words::new(
      friday saturday sunday der die das ein eine und oder ich sie wir ihr ihre ihren ihnen bitte danke bescheid heute
      morgen montag dienstag mittwoch donnerstag freitag samstag sonntag termin tel telefon email e-mail phone
      string str text none null true false option optional required unknown name type char varchar any object
-     teams word excel office windows edge outlook rate ratio count penalty left right up down",
+     teams word excel office windows edge outlook rate ratio count penalty left right up down
+     unterlagen rechnung angebot vertrag zugang zugriff rückruf antwort",
 );
 
-/// Common given names that are no ordinary words. They tell a person's name from a product's where a label does not.
-static GIVEN_NAMES: Words = Words::new(
-    "adam agnieszka ahmed alain alberto alejandro alessandro alex alexander alexandra alexandre ali alice amelia amir
-     amy ana anders andrea andreas andrew andrzej angela anja anke ann anna anne annika anthony antoine antonio astrid
-     barbara ben benjamin bernd birgit bob brian brigitte camille carla carlos carmen carol caroline catherine charles
-     charlotte chiara chloe chloé chris christian christina christine christoph christophe christopher claire clara
-     claudia cristina daan daniel daniela dave david diego dieter dirk dmitri elena elisabeth elizabeth emil emily emma
-     emre eric erik erika eva ewa fatima federico felix fernando finn florian francesca francesco francisco françois
-     franziska gabriel gabriele georg george giovanni giulia giuseppe greta hanna hannah hans harry heike heinz helen
-     helga henrik hugo ines inge ingrid isabel isabelle ivan jack jacques jakob jakub james jan jana jane javier jean
-     jennifer jens jessica joão johan johann johanna johannes john jonas jonathan jorge jose josé josef joseph juan
-     jörg julia julian julie julien jürgen kai karen karin karl katarzyna kate katharina katrin kerstin kevin klaus
-     krzysztof lars laura laurent lea léa lena leon liam linda lisa lotte louis louise luca lucas lucia lucía lucy luis
-     luise lukas magdalena manuel marc marco marek margaret maria maría marie mario markus marta martin martina mary
-     mateusz mathieu matteo matthew matthias maximilian mehmet melanie mia michael michel michelle miguel mike mohamed
-     mohammed monika nadia nathalie nicolas nicole niklas nils nina noah olga oliver olivia olivier omar pablo paolo
-     patricia patrick paul paula pedro peter petra philipp philippe pierre pieter piotr priya rachel rafael ralf rebecca
-     richard robert roberto sabine samuel sandra sanne sara sarah sebastian sergio silvia simon simone sofia sophia
-     sophie stefan stefanie stefano stephen steven susan susanne sven sylvie tanja thomas tim tobias tom tomasz ulrich
-     ursula uwe valentina werner william wolfgang yusuf zoe zoë",
+/// Words that make a name a company's, a team's or a document's.
+static NO_PERSONS: Words = Words::new(
+    "gmbh ag kg ug inc ltd llc corp corporation co company plc sa sarl sas srl spa bv nv ab oy holding bank labs systems
+     solutions services technologies software foundation university developers contributors authors tutorial guide",
 );
 
-pub(crate) fn is_given_name(word: &str) -> bool {
-    GIVEN_NAMES.has(word)
+/// Whether none of a name's words speaks against its being a person's. A family name alone may be an everyday word.
+pub(super) fn is_person(name: &str) -> bool {
+    let mut words = name.split([' ', ',', '.']).filter(|word| word.len() > 1);
+    let is_everyday = words.clone().any(is_ordinary) && !words.clone().any(is_given_name);
+    !is_everyday && !words.any(|word| NO_PERSONS.has(word))
 }
 
 /// The length of the name that `text` starts with: up to `max_words` capitalised words, besides initials, particles

@@ -13,8 +13,8 @@ pub(super) static SHAPES: [Shape; 7] = [
         r"(?: \(0[1-9]\d{0,4}\)\ ? | \b 0[1-9]\d{0,4} (?: \ ?[/-]\ ? | [\ .] ) ) \d{2,9} (?: [\ .-]\d{2,6} ){0,4} (?: -\d )?",
         is_national,
     ),
-    // German, British and Korean mobiles without separators.
-    Shape::guess(PHONE, r"\b (?: 01[5-7]\d{8,9} | 07[1-9]\d{8} | 01[016-9]\.?\d{4}\.?\d{4} )", unchecked),
+    // German, French, Dutch, British and Korean mobiles without separators.
+    Shape::guess(PHONE, r"\b (?: 01[5-7]\d{8,9} | 07[1-9]\d{8} | 0[67]\d{8} | 01[016-9]\.?\d{4}\.?\d{4} )", unchecked),
     // Spain, and Italy's mobiles, which have no trunk zero.
     Shape::guess(PHONE, r"\b [6-9]\d\d (?: \ \d\d ){3}", unchecked),
     Shape::guess(PHONE, r"\b 3[2-9]\d [\ -] (?: \d{3}\ \d{4} | \d{7} )", unchecked),

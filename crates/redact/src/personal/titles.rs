@@ -1,10 +1,10 @@
-//! Names after a title or a form of address.
+//! Names after a title, a form of address, or the words with which people introduce themselves.
 
-use super::people::name_length;
+use super::{is_given_name, people::name_length};
 use crate::{
     marker::{Finding, NAME},
     table::Pattern,
-    text::is_spaced,
+    text::{is_spaced, line_before},
 };
 
 /// One title or several, with the space after them. Letter case counts, since `MS` and `ms` are other things.
@@ -14,7 +14,9 @@ static TITLES: Pattern = Pattern::new(
             | Herrn? | Frau | Fräulein | Familie | Miss | Mister | Madam | Sir | Dame | Doctor | Doktor | Professor(?: in )?
             | [mM]onsieur | [mM]adame | [mM]ademoiselle | Maître | [dD]octeur
             | [sS]eñor(?: a|ita )? | Don | [dD]oña | [sS]enhora? | [sS]ignor(?: a|e|ina )? | [dD]ottor(?: e|essa )?
-            | [mM]eneer | [mM]evrouw | [dD]e\ heer | Pan(?: i|a|u|ią|em )? | pani | [pP]aní | Fru | [dD]omnul | [dD]oamna )
+            | [mM]eneer | [mM]evrouw | (?: [dD]e|[gG]eachte|[bB]este )\ heer | Pan(?: i|a|u|ią|em )? | pani | [pP]aní | Fru | [dD]omnul | [dD]oamna
+            | (?: [mM]y|[hH]is|[hH]er )\ name\ is | [mM]ein\ Name\ ist | [iI]ch\ heiße | [jJ]e\ m['’]appelle | [mM]e\ llamo | [mM]i\ chiamo
+            | [mM]ijn\ naam\ is )
           \ + (?: (?: med|dent|jur|phil|rer|nat|h\.\ ?c )\.\ + )* | (?: Mrs?|Ms|Dr )\. )+",
 );
 
@@ -32,9 +34,9 @@ pub(super) fn find(text: &str) -> Vec<Finding> {
 }
 
 fn follows_name_or_number(before: &str) -> bool {
-    let before = crate::text::line_before(before, before.len(), 40);
+    let before = line_before(before, before.len(), 40);
     let word = before.trim_end().rsplit(' ').next().unwrap_or(before);
-    super::is_given_name(word)
+    is_given_name(word)
         || word.ends_with(|last: char| last.is_ascii_digit())
         || (word.len() == 2 && word.ends_with('.'))
 }

@@ -72,7 +72,8 @@ fn arguments(text: &str, mut at: usize) -> Vec<Value<'_>> {
         } else if rest.starts_with("''") || rest.starts_with("\"\"") {
             arguments.push(Value { text: "", start: at + 1, quote: "'", after: &rest[1..] });
             at += 2;
-        } else if let Some(argument) = Value::at(text, at).or_else(|| dots(text, at)).filter(|value| value.quote != "`")
+        } else if let Some(argument) =
+            Value::at(text, at).or_else(|| other_word(text, at)).filter(|value| value.quote != "`")
         {
             at = text.ceil_char_boundary(argument.end() + argument.quote.len());
             at += text[at..].bytes().take_while(|byte| b".:".contains(byte)).count();
@@ -83,10 +84,11 @@ fn arguments(text: &str, mut at: usize) -> Vec<Value<'_>> {
     }
 }
 
-/// A word such as `.`, or `${NAME}`, which is no value but does not end the command.
-fn dots(text: &str, start: usize) -> Option<Value<'_>> {
+/// A word such as `.`, `${NAME}` or `\\host`, which is no value but does not end the command.
+fn other_word(text: &str, start: usize) -> Option<Value<'_>> {
     let rest = &text[start..];
-    let length = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || b".${}_".contains(byte)).count();
+    let signs: &[u8] = if rest.starts_with(r"\\") { br"\.$_-" } else { b".${}_" };
+    let length = rest.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || signs.contains(byte)).count();
     (length > 0 && !rest.starts_with("$(")).then(|| Value {
         text: &rest[..length],
         start,

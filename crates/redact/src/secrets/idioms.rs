@@ -7,7 +7,7 @@ use super::{
 };
 use crate::text::{is_uuid, looks_generated};
 
-pub(super) static RULES: [Rule; 26] = [
+pub(super) static RULES: [Rule; 25] = [
     // A URL's password, which may hold an at sign, or a slash if it is no port.
     Rule::new("@", r#":// [^\s/:"'\[?\#]* : ( [^\s/"']+ | \d* [^\s/"'0-9$\{] [^\s"'@]* ) @"#, is_url_password),
     // A token in the place of a URL's user.
@@ -45,12 +45,7 @@ pub(super) static RULES: [Rule; 26] = [
         r"\b [a-z]{2,12} _ (?: api|key|pat|sk|secret|token|live|test|prod ) _ [[:alnum:]]{24,}",
         |key| !key.starts_with("pk_") && !key.starts_with("cs_") && key.rsplit('_').next().is_some_and(looks_generated),
     ),
-    // Discord's and Airtable's tokens, and Amazon's secret key beside its id.
-    Rule::new(
-        ".",
-        r"\b (?: [MNO][\w-]{23,27} \. [\w-]{6} \. [\w-]{27,40} | pat\w{14} \. [[:xdigit:]]{64} ) \b",
-        looks_generated,
-    ),
+    // Amazon's secret key beside its id.
     Rule::new(
         "AKIA ASIA",
         r#"\b A[KS]IA [A-Z0-9]{16} [\s,:"']{1,4} ( [[:alnum:]+/]{40} ) (?: [^\w+/=]|$ )"#,

@@ -1,9 +1,11 @@
 //! Keys and tokens that their issuer's prefix gives away. Each cue is the start of a token.
+//!
+//! The rules of gitleaks are a good list to compare this one with when a provider adds a prefix.
 
 use super::Rule;
 use crate::text::looks_generated;
 
-pub(super) static RULES: [Rule; 18] = [
+pub(super) static RULES: [Rule; 20] = [
     Rule::new("whosent_", r"\b whosent_[a-z]+_[\w-]{43}", always),
     // JSON Web Tokens, signed or encrypted, and PASETO.
     Rule::new("eyJ", r"\b eyJ[\w-]{8,} \. [\w-]* \. [\w-]* (?: \.[\w-]{8,}\.[\w-]{8,} )?", always),
@@ -19,10 +21,10 @@ pub(super) static RULES: [Rule; 18] = [
     ),
     // GitHub, GitLab, Atlassian and Bitbucket.
     Rule::new(
-        "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glptt- glcbt- glsoat- gloas- glagent- glft- glimt-
+        "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glptt- glcbt- glsoat- gloas- glagent- glft- glimt- glffct-
          GR1348941 ATATT ATCTT ATBB",
         r"\b (?: gh[pousr]_\w{30,} | github_pat_\w{30,} | GR1348941[\w-]{20,}
-               | gl(?: pat|dt|rt|ptt|cbt|soat|oas|agent|ft|imt )-[\w-]{20,} (?: \.\w{2}\.\w{9} )?
+               | gl(?: pat|dt|rt|ptt|cbt|soat|oas|agent|ft|ffct|imt )-[\w-]{20,} (?: \.\w{2}\.\w{9} )?
                | AT[AC]TT3[\w=-]{30,} | ATBB\w{28,} )",
         always,
     ),
@@ -91,6 +93,20 @@ pub(super) static RULES: [Rule; 18] = [
         "SK EAA sha256~ AQVN",
         r"\b (?: SK[[:xdigit:]]{32}\b | EAA[A-Za-z][[:alnum:]]{100,} | sha256~[\w-]{43} | AQVN[\w-]{35,38}\b )",
         has_random_part,
+    ),
+    // Discord, whose tokens start with a number in Base64, Airtable and Harness.
+    Rule::new(
+        "MT Nj Nz OD OT pat sat.",
+        r"\b (?: [MNO][\w-]{23,27} \. [\w-]{6} \. [\w-]{27,40} | pat\w{14} \. [[:xdigit:]]{64}
+               | [ps]at \. [\w-]{22} \. \w{24} \. \w{20} ) \b",
+        looks_generated,
+    ),
+    // Grafana's and Cloudflare's older keys, Cloudflare's tunnels, Octopus, 1Password's account key and Bedrock.
+    Rule::new(
+        "eyJrIjoi eyJhIjoi v1.0- API- A3- bedrock-api-key-",
+        r"\b (?: eyJ[rh]Ijoi[[:alnum:]]{70,}=* | v1\.0-[[:xdigit:]]{24}-[[:xdigit:]]{100,} | API-[A-Z0-9]{26,32}\b
+               | A3 (?: -[A-Z0-9]{5,11} ){5,6} | bedrock-api-key-[[:alnum:]+/]{28,}=* )",
+        looks_generated,
     ),
     // Smaller services.
     Rule::new(
