@@ -17,6 +17,7 @@
 
 #![warn(missing_docs)]
 
+mod columns;
 mod escapes;
 mod json;
 mod marker;

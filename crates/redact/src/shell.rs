@@ -54,6 +54,8 @@ pub(crate) fn is_noise(word: &str) -> bool {
     // What comes after these could expand to nothing, or to a path.
     let name = word.split(['$', '/', '\\', '{', '[', '(', '\'', '"']).next().unwrap_or(word);
     let has_symbol = name.len() > 1 && !name.starts_with(['!', '#']) && name.contains(['!', '@', '#', '%', '^']);
+    // Rust's macros end in an exclamation mark.
+    let has_symbol = has_symbol && !word.contains("![") && !word.contains("!(");
     let is_number = name.len() > 1 && name.bytes().all(|byte| byte.is_ascii_digit());
     let is_odd = has_symbol || is_number || (looks_generated(name) && !name.contains('.'));
     is_odd && !word.contains(char::is_whitespace) && !word.trim_end_matches('=').contains('=') && !word.contains("..")

@@ -7,17 +7,18 @@ use super::{
     people::{is_person, name_length},
 };
 use crate::{
-    marker::{ADDRESS, Finding, NAME, PLACEHOLDER},
+    columns::{self, Cell},
+    marker::{ADDRESS, BIRTH, Finding, ID, NAME, PHONE, PLACEHOLDER},
     names::is_ordinary,
     table::{Pattern, Words},
-    text::{ahead, has_digit, identifier_words, is_spaced, is_unspaced_script, line_before},
+    text::{ahead, count_digits, has_digit, identifier_words, is_spaced, is_unspaced_script, line_before},
 };
 
 const MAX_VALUE_BYTES: usize = 160;
 
 /// How the name of a telling field ends, and what ties it to its value.
 static FIELD: Pattern = Pattern::new(
-    r#"(?i: name|names|nom|nombre|nome|naam|namn|navn|nimi|apellidos?|apelido|imi[eę]|nazwisko|jm[eé]no|p[rř][ií]jmen[ií]|famille
+    r#"(?i: name|names|nom|nombre|nome|naam|namn|navn|nimi|apellidos?|apelido|imi[eę]|nazwisko|jm[eé]no|p[rř][ií]jmen[ií]|famille|complet|completo
           | holder|inhaber|patient(?: in )?|kund(?: e|in )|customer|recipient|empfänger|ansprechpartner(?: in )?|titulaire
           | contact|applicant|candidate|employee|passenger|beneficiary|payee|guest|author|owner|assignee|manager|sender|mitarbeiter(?: in )?
           | birthplace|place[\ _]?of[\ _]?birth|geburtsort
@@ -33,7 +34,7 @@ static NAME_FIELDS: Words = Words::new(
      fname lname realname vorname nachname familienname geburtsname mädchenname prénom prenom nomdefamille famille
      apellido apellidos apelido sobrenome cognome voornaam achternaam förnamn efternamn fornavn efternavn etternavn
      etunimi sukunimi imię imie nazwisko jméno příjmení prijmeni cardholder accountholder kontoinhaber karteninhaber
-     kundenname patientenname ansprechpartner ansprechpartnerin titulaire 성명 姓名 氏名",
+     nomcomplet nombrecompleto nomecompleto kundenname patientenname ansprechpartner ansprechpartnerin titulaire 성명 姓名 氏名",
 );
 /// Whose name a field such as `customer_name` holds.
 static PERSONS: Words = Words::new(
@@ -46,8 +47,9 @@ static PARTIES: Words =
     Words::new("customer kunde recipient empfänger sender author owner assignee manager candidate guest displayname");
 /// Fields beside a `name` that show that it is a person's.
 static PERSONAL_NEIGHBOUR: Pattern = Pattern::new(
-    r#"(?i-u: e-?mail(?: _?address )?|phone|tel(?: efon )?|mobile|birth_?date|birth|dob|geburtsdatum|iban|vorname|first_?name|pr(?u:[eé])nom
-            | apellidos?|cognome ) ["']? \ ? [:=]"#,
+    r#"(?i-u: phone|tel(?: efon )?|mobile|birth_?date|birth|dob|geburtsdatum|iban|vorname|first_?name|pr(?u:[eé])nom
+            | apellidos?|cognome ) ["']? \ ? [:=] \ * ["']? [\w+(\u{c0}-\u{17f}]
+       | (?i-u: mail(?: _?address )? ) ["']? \ ? [:=] \ * ["']? [\w.+-]+ @"#,
 );
 /// Fields that hold the name of anything.
 static ANY_NAME_FIELDS: Words = Words::new("name nom nombre nome naam namn navn nimi 이름");
@@ -55,6 +57,16 @@ static STREET_FIELDS: Words = Words::new(
     "street streetname streetaddress addressline straße strasse anschrift wohnanschrift lieferanschrift rue calle
      domicilio straat ulica morada homeaddress birthplace ofbirth placeofbirth geburtsort",
 );
+
+/// The captions of a table's columns that hold personal numbers.
+static NUMBER_COLUMNS: [(Words, &str); 3] = [
+    (
+        Words::new("phone phonenumber telephone tel telefon telefonnummer téléphone teléfono mobile mobil handy fax"),
+        PHONE,
+    ),
+    (Words::new("dob dateofbirth birthdate birthday geburtsdatum datedenaissance geboortedatum"), BIRTH),
+    (Words::new("ssn nationalid taxid steuerid passport passportnumber bsn pesel nir dni nif personnummer"), ID),
+];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Field {
@@ -69,6 +81,13 @@ enum Field {
     Address,
 }
 
+#[derive(Clone, Copy)]
+enum Column {
+    Field(Field),
+    /// Numbers or dates, with their marker.
+    Number(&'static str),
+}
+
 pub(super) fn find(text: &str) -> Vec<Finding> {
     let finding = |field: regex::Match<'_>| {
         // A quick test spares the names of tools, files and variables the closer look.
@@ -79,13 +98,47 @@ pub(super) fn find(text: &str) -> Vec<Finding> {
             && !field.as_str().contains(' ')
             && text[value.start..value.end].contains('+');
         let words = text[value.clone()].replace('+', if is_in_query { " " } else { "+" });
-        let (length, marker) = match kind {
-            Field::Street | Field::Address => (address_length(&words, kind)?, ADDRESS),
-            _ => (person_length(&words, kind, is_quoted)?, NAME),
-        };
-        Some((value.start..value.start + length, marker))
+        let is_parameter = field.as_str().ends_with('=') && text[value.end..].starts_with('&');
+        read(&words, value.start, kind, is_quoted || is_parameter)
     };
-    FIELD.regex().find_iter(text).filter_map(finding).collect()
+    FIELD.regex().find_iter(text).filter_map(finding).chain(in_tables(text)).collect()
+}
+
+fn in_tables(text: &str) -> impl Iterator<Item = Finding> {
+    columns::cells(text, column_kind).into_iter().filter_map(|Cell { range, kind }| {
+        let value = value_at(&text[..range.end], range.start)?;
+        let content = &text[value.clone()];
+        match kind {
+            Column::Field(field) if content.starts_with(|first: char| !first.is_lowercase()) => {
+                read(content, value.start, field, true)
+            }
+            Column::Number(marker) if count_digits(content) >= 6 && !content.contains(char::is_lowercase) => {
+                Some((range, marker))
+            }
+            _ => None,
+        }
+    })
+}
+
+fn column_kind(caption: &str) -> Option<Column> {
+    let words = identifier_words(caption);
+    let joined = words.concat();
+    let number = NUMBER_COLUMNS.iter().find(|(captions, _)| captions.has(&joined));
+    if let Some((_, marker)) = number {
+        Some(Column::Number(marker))
+    } else {
+        let field = format!("{}:", words.join("_"));
+        classify(&field, FIELD.regex().find(&field)?.range()).map(Column::Field)
+    }
+}
+
+/// The name or address that `value` starts with, which stands at `start`.
+fn read(value: &str, start: usize, field: Field, is_quoted: bool) -> Option<Finding> {
+    let (length, marker) = match field {
+        Field::Street | Field::Address => (address_length(value, field)?, ADDRESS),
+        _ => (person_length(value, field, is_quoted)?, NAME),
+    };
+    Some((start..start + length, marker))
 }
 
 /// The string at `at`, or else the rest of its line or element. It holds nothing that a shell would run.
@@ -173,7 +226,7 @@ fn person_length(value: &str, field: Field, is_quoted: bool) -> Option<usize> {
         // In a string, a name may be written in small letters.
         let is_small_name = field == Field::Name && is_quoted && value.chars().all(char::is_alphabetic);
         let capitalised = value.to_uppercase();
-        return (is_small_name && name_length(&capitalised, 1).is_some() && !value.contains("name"))
+        return (is_small_name && name_length(&capitalised, 1).is_some() && !capitalised.contains("NAME"))
             .then_some(value.len());
     };
     // As in "Vogt, Lena".

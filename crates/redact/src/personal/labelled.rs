@@ -36,7 +36,7 @@ static KINDS: [Kind; 8] = [
         marker: PHONE,
         label: Pattern::new(
             r"(?i) call (?: \ (?: me|him|her|us|back ) )? | reach\ (?: me|him|her|us ) | sms | dial | r[uü]e?ckruf | erreichbar | anrufen
-              | r?appele[rz] | joignable | ll[aá]ma(?: r|me )? | chiama(?: re|mi )? | bel | ring | zadzwo[nń]
+              | r?appele[rz] | joignable | ll[aá]ma(?: r|me )? | chiama(?: re|mi )? | bel | ring | zadzwo[nń] | [ck]onta[ck]to? | contatto
               | (?: my|his|her|your|their )\ number | (?: mon|son|votre )\ numéro | (?: mi|su|tu )\ número | (?: mio|suo )\ numero
               | (?: meine|seine|ihre|deine|mijn|zijn|haar )\ nummer",
         ),
@@ -127,16 +127,18 @@ static GAP: Pattern = Pattern::new(
 
 pub(super) fn find(text: &str) -> Vec<Finding> {
     let of_kind = |kind: &'static Kind| {
-        let labels = kind.label.regex().find_iter(text).filter(|label| starts_word(text, label.start()));
+        let labels = kind.label.regex().find_iter(text).filter(|label| is_label(text, label.start()));
         labels.filter_map(|label| value_after(kind, text, label.end())).map(|range| (range, kind.marker))
     };
     KINDS.iter().flat_map(of_kind).collect()
 }
 
-/// Whether a word, or a hump of an identifier, starts here.
-fn starts_word(text: &str, at: usize) -> bool {
+/// Whether a word, or a hump of an identifier, starts here, and is not the end of "tool call".
+fn is_label(text: &str, at: usize) -> bool {
     let is_hump = text[at..].starts_with(char::is_uppercase) && text[..at].ends_with(char::is_lowercase);
-    is_hump || !text[..at].ends_with(is_spaced)
+    let owner = text[..at].strip_suffix([' ', '_', '-']).unwrap_or(&text[..at]);
+    let is_program_call = ["tool", "Tool", "function", "API"].iter().any(|word| owner.ends_with(word));
+    (is_hump || !text[..at].ends_with(is_spaced)) && !is_program_call
 }
 
 fn value_after(kind: &Kind, text: &str, label_end: usize) -> Option<Range<usize>> {

@@ -6,7 +6,7 @@ use regex::RegexSet;
 
 use super::{Scope, ids, labelled, network, payment, phones};
 use crate::{
-    marker::Finding,
+    marker::{BIRTH, Finding},
     table::{Pattern, payload},
 };
 
@@ -69,7 +69,8 @@ pub(super) fn find(text: &str, scope: Scope) -> Vec<Finding> {
     found
 }
 
-/// The stretches around three or more digits that stand close together, and around IPv6 addresses and British postcodes.
+/// The stretches around three or more digits that stand close together. An IPv6 address or a British postcode may have
+/// fewer.
 fn windows(text: &str) -> Vec<Range<usize>> {
     let mut windows: Vec<Range<usize>> = Vec::new();
     let mut count = 0;
@@ -117,9 +118,9 @@ fn drop_harmless(text: &str, found: &mut Vec<Finding>) {
         return;
     }
     let harmless: Vec<Range<usize>> = HARMLESS.payloads(text).collect();
-    found.retain(|(range, _)| {
+    found.retain(|(range, marker)| {
         let next = harmless.get(harmless.partition_point(|one| one.end <= range.start));
-        next.is_none_or(|one| one.start > range.start)
+        *marker == BIRTH || next.is_none_or(|one| one.start > range.start)
     });
 }
 

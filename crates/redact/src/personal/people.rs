@@ -49,7 +49,7 @@ pub(super) fn name_length(text: &str, max_words: usize) -> Option<usize> {
         } else if is_name_word(word) && !is_code(rest) && (words == 0 || !rest.starts_with([':', '='])) {
             words += usize::from(words == 0 || !is_given_name(word));
             end = Some(at + word.len());
-        } else if !PARTICLES.has(word) {
+        } else if !PARTICLES.has(word) || (at == 0 && ["der", "den"].contains(&word)) {
             break;
         }
         at += word.len();

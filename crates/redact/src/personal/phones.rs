@@ -3,7 +3,7 @@
 use super::{checksums::unchecked, numbers::Shape};
 use crate::{marker::PHONE, text::count_digits};
 
-pub(super) static SHAPES: [Shape; 7] = [
+pub(super) static SHAPES: [Shape; 8] = [
     Shape::new(PHONE, r"\(?\+[1-9] (?: [\ .()/-]{0,3}\d ){7,14}", is_international),
     // With the exit code in the place of the plus sign.
     Shape::guess(PHONE, r"\b 00\ ?[1-9]\d{0,2} [\ .-] (?: \(0\)\ ? )? \d (?: [\ ./-]?\d ){7,11}", has_varied_groups),
@@ -12,6 +12,12 @@ pub(super) static SHAPES: [Shape; 7] = [
         PHONE,
         r"(?: \(0[1-9]\d{0,4}\)\ ? | \b 0[1-9]\d{0,4} (?: \ ?[/-]\ ? | [\ .] ) ) \d{2,9} (?: [\ .-]\d{2,6} ){0,4} (?: -\d )?",
         is_national,
+    ),
+    // Germany's older way, in which the area code is in pairs too.
+    Shape::guess(
+        PHONE,
+        r"(?: \(0 (?: \ \d\d?){1,2} \) | \b 0 \ [1-9]\d (?: \ \d\d? )? \ ?/ ) \ ? \d\d? (?: \ \d\d ){2,3}",
+        unchecked,
     ),
     // German, French, Dutch, British and Korean mobiles without separators.
     Shape::guess(PHONE, r"\b (?: 01[5-7]\d{8,9} | 07[1-9]\d{8} | 0[67]\d{8} | 01[016-9]\.?\d{4}\.?\d{4} )", unchecked),
@@ -27,7 +33,8 @@ fn is_international(text: &str) -> bool {
     let count = count_digits(text);
     let number = text.trim_start_matches(['(', '+']);
     let is_decimal = number.matches('.').count() == 1 && number.split('.').nth(1).is_some_and(|rest| rest.len() < 9);
-    let is_date = number.split('-').map(str::len).take(2).eq([4, 2]);
+    let is_date = matches!(number.split(['-', ' ']).map(str::len).collect::<Vec<_>>()[..], [4..=6, 2, 2, ..])
+        && number.contains('-');
     let fits = match number.as_bytes() {
         [b'1', ..] => count == 11,
         _ if count == number.len() => count >= 10,

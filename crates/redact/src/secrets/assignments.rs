@@ -20,7 +20,7 @@ const MAX_GAP_BYTES: usize = 160;
 /// `=` or `:` and their kin, after the quote, bracket or emphasis that ends the name, and perhaps a type.
 static SEPARATOR: Pattern = Pattern::new(
     r#"^ (?: \[\d*\] )? ["'`]? \]{0,2} \*{0,2} [\ \t]*
-       (?: : [\ \t]* [&\w<>\[\].?'|]+ (?: \ [&\w|]+ ){0,2} [\ \t]+ = | (?: string|\[\] )\ *= | := | => | \?= | <- | ===? | != | :\*\* | [:=：] ) [\ \t]*"#,
+       (?: : [\ \t]* [&\w<>\[\].?'|]+ (?: \ [&\w|]+ ){0,2} [\ \t]+ = | (?: string|\[\] )\ *= | := | => | \?= | <- | ===? | != | :\*\* | ::\  | [:=：] ) [\ \t]*"#,
 );
 
 /// From a name to the value that is declared beside it, as in Kubernetes, Terraform, XML and property lists.
@@ -44,6 +44,11 @@ static SETTER: Pattern = Pattern::new(
     r#"\b (?: define|put|set|setProperty|[sS]etenv|putenv|setdefault|getenv|environ\.get ) \( \ * ["'] $"#,
 );
 
+/// A conversion around a string.
+static WRAPPER: Pattern = Pattern::new(
+    r#"^ (?: new\ )? (?: \[\]byte | String(?: ::from )? | Secret\w*(?: ::new|::from )? | Some | Buffer\.from | bytes | str ) \( ["']"#,
+);
+
 /// A YAML anchor or tag before a value.
 static NODE_PROPERTY: Pattern = Pattern::new(r"^ (?: &[\w-]+ | !!(?: str|binary ) ) \ +");
 
@@ -55,7 +60,12 @@ static SENTENCE: Pattern = Pattern::new(
     r"^(?: (?: \ (?: for|of|für|von|pour|de|du|para|per|voor|do|da|dla ) (?: \ [^\s:]{1,40} ){1,3}?
              | \ \( [^()\n]{1,40} \) | \ \#?\d\d? )?
            (?: \ (?: is|was|to|ist|lautet|war|auf|est|es|è|é|är|er|jest|je|on|(?: is|ist )\ (?: now|jetzt ) )\ ?:? | \ ?: ) [\ \t]+
-         | [는은は是为] [:：]? \ * | [\ \t]+ )",
+         | [는은は是为] [:：]? \ * | \ [-›→»]\  | [\ \t]+ )",
+);
+
+/// From a name over a few words of the same sentence to its value.
+static LONG_SENTENCE: Pattern = Pattern::new(
+    r"^ (?: \ [^\s.,;:&|<>$`=]{1,24} ){1,5}? (?: \ (?: is|was|to|ist|lautet|auf|est|es|è|är|er|jest )\ ?:? | \ ?: ) \ +",
 );
 
 /// Reads the assignments of one text, from its start to its end.
@@ -92,6 +102,8 @@ impl<'a> Reader<'a> {
             found.push(value.range());
         } else if let Some(words) = self.passphrase(&label, &value, syntax) {
             found.push(words);
+        } else if let Some(value) = self.distant_value(&label, &name).filter(|_| syntax == Syntax::Loose) {
+            self.add(vec![value], found);
         } else if value.quote.is_empty() {
             self.done = self.done.max(value.end().saturating_sub(MAX_NAME_BYTES));
         }
@@ -135,6 +147,11 @@ impl<'a> Reader<'a> {
         let Some(length) = NEXT_ITEM.length(rest).filter(|_| !is_pipe) else {
             return Some((Value::at(text, name.end + SENTENCE.length(rest)?)?, Syntax::Loose));
         };
+        // In `password.encode("latin1")`, the argument is the method's.
+        let method = label.name.rsplit('.').next().unwrap_or(label.name);
+        if rest.starts_with('(') && Label::new(method).is_none() {
+            return None;
+        }
         let is_setter = if rest.starts_with('(') { is_setter_name(label) } else { SETTER.is_match(before) };
         let syntax = if is_setter { Syntax::Tight } else { Syntax::Loose };
         Some((Value::at(text, name.end + rest.floor_char_boundary(length - 1))?, syntax))
@@ -150,6 +167,9 @@ impl<'a> Reader<'a> {
         }
         // A path of modules, a file of that name in `grep`'s output, or a shell's empty assignment before a command.
         let is_path = sign == ":" && (rest.starts_with(':') || before.ends_with(':'));
+        if let Some(length) = WRAPPER.length(ahead(rest, 0, MAX_NAME_BYTES)) {
+            return Some((Value::at(self.text, separator.end + length - 1)?, Syntax::Loose));
+        }
         let has_property = sign.ends_with(": ") && rest.starts_with(['&', '!']);
         let property = has_property.then(|| NODE_PROPERTY.length(ahead(rest, 0, MAX_NAME_BYTES))).flatten();
         let value = Value::after_separator(self.text, separator.end + property.unwrap_or(0)).filter(|_| !is_path)?;
@@ -162,6 +182,14 @@ impl<'a> Reader<'a> {
             _ => Syntax::Inline,
         };
         Some((value.without_braces(), syntax))
+    }
+
+    fn distant_value(&self, label: &Label<'_>, name: &Range<usize>) -> Option<Range<usize>> {
+        let rest = ahead(self.text, name.end, MAX_GAP_BYTES);
+        let is_telling = label.strength == Strength::Certain && rest.starts_with(' ');
+        let start = name.end + is_telling.then(|| LONG_SENTENCE.length(rest))??;
+        let value = Value::at(ahead(self.text, 0, start + MAX_GAP_BYTES), start)?;
+        is_secret(label, &value, Syntax::Distant).then(|| value.range())
     }
 
     /// An element's text, if the element ends after it.
@@ -211,7 +239,7 @@ fn name_around(text: &str, stem: Range<usize>) -> Range<usize> {
 fn may_have_value(text: &str, name: &Range<usize>) -> bool {
     let rest = ahead(text, name.end, MAX_GAP_BYTES);
     match rest.as_bytes() {
-        [] | [b',' | b';' | b')' | b'.' | b'/' | b'}', ..] | [b':', b':', ..] => false,
+        [] | [b',' | b';' | b')' | b'.' | b'/' | b'}', ..] | [b':', b':', b'!'..=b'~', ..] => false,
         [b'(', next, ..] => matches!(next, b'"' | b'\''),
         _ => true,
     }
@@ -234,10 +262,11 @@ fn takes_argument(before: &str, label: &Label<'_>) -> bool {
     label.name.starts_with('-') && !prompts
 }
 
-/// As in `setPassword("…")`.
+/// As in `setPassword("…")`, and a builder's `.password("…")`.
 fn is_setter_name(label: &Label<'_>) -> bool {
     let method = label.name.rsplit('.').next().unwrap_or(label.name);
-    label.kind == Kind::Password && ["set", "Set", "with", "With"].iter().any(|verb| method.starts_with(verb))
+    let has_verb = ["set", "Set", "with", "With"].iter().any(|verb| method.starts_with(verb));
+    label.kind == Kind::Password && (has_verb || label.name.ends_with(".password"))
 }
 
 /// Whether the words before a name say that a value follows it after a space.
@@ -247,7 +276,7 @@ fn is_declaration(text: &str, name: &Range<usize>, label: &Label<'_>) -> bool {
     match (words.next(), words.next()) {
         (Some("ENV" | "setenv" | "setx" | "SetEnv" | "#define"), _) => true,
         (Some("set"), Some("configure" | "config")) | (Some("-x" | "-gx" | "-Ux"), Some("set")) => true,
-        (None, _) if DIRECTIVES.contains(&label.name) => true,
+        (None | Some("SET" | "set"), _) if DIRECTIVES.contains(&label.name) => true,
         _ => label.name == "password" && is_in_netrc(text, name.start),
     }
 }

@@ -1,20 +1,22 @@
-//! Secrets on the lines below their name: YAML's block scalars, and the data of a Kubernetes Secret.
+//! Secrets that stand below their name: in a block scalar, a list, a table's column or a Kubernetes Secret's data.
 
 use std::ops::Range;
 
 use super::{
     judge::{Syntax, is_literal, is_secret, is_unusual},
-    labels::Label,
+    labels::{Label, Strength},
     value::Value,
 };
 use crate::{
+    columns,
     shell::{is_noise, is_program},
     table::Pattern,
     text::ahead,
 };
 
 /// From a name to the start of the next line, if only a colon and a block's sign are left on its own.
-static OPENING: Pattern = Pattern::new(r#"^ ["']? \ * [:=] \ * (?: [|>][+-]? | [\x5c(] )? \ * \r?\n"#);
+static OPENING: Pattern =
+    Pattern::new(r#"^ ["']? \ * [:=] \ * (?: [|>][+-]? | [\x5c(] | <<-?[A-Z]+ )? \ * (?: \r?\n ){1,2}"#);
 
 static SECRET_KIND: Pattern = Pattern::new(r"\b kind:\ *Secret \b");
 static DATA: Pattern = Pattern::new(r"(?m) ^ (\ *) (?: data|stringData ): \ *\r?\n");
@@ -39,12 +41,12 @@ pub(super) fn lines_below(text: &str, name_end: usize, label: &Label<'_>) -> Vec
     let rest = ahead(text, name_end, 40);
     let opening = rest.contains('\n').then(|| OPENING.length(rest)).flatten();
     let Some(mut at) = opening.map(|length| name_end + length) else { return Vec::new() };
+    let is_block_scalar = text[name_end..at].contains(['|', '>']);
     let mut found = Vec::new();
     while let Some(value) = Value::at(text, after_margin(text, at)) {
         let is_alone = !value.quote.is_empty() || value.ends_line();
-        let is_unlike_command = is_noise(value.text)
-            || is_encoded(value.text)
-            || rest.contains(['|', '>']) && is_indented_password(text, &value);
+        let is_unlike_command =
+            is_noise(value.text) || is_encoded(value.text) || is_block_scalar && is_indented_password(text, &value);
         if !is_alone || !is_unlike_command || !is_secret(label, &value, Syntax::Line) {
             break;
         }
@@ -53,6 +55,15 @@ pub(super) fn lines_below(text: &str, name_end: usize, label: &Label<'_>) -> Vec
         at = value.end() + line_end + 1;
     }
     found
+}
+
+/// The cells under a caption such as `password`.
+pub(super) fn table_cells(text: &str) -> Vec<Range<usize>> {
+    let is_secret_column = |caption: &str| Label::new(caption).is_some_and(|label| label.strength == Strength::Certain);
+    let cells = columns::cells(text, |caption| is_secret_column(caption).then_some(()));
+    // A shell would run a row, so the cell must be unlike any command.
+    let is_secret = |cell: &str| is_unusual(cell) && is_literal(cell) && is_noise(cell);
+    cells.into_iter().map(|cell| cell.range).filter(|cell| is_secret(&text[cell.clone()])).collect()
 }
 
 /// The values in the manifests of Kubernetes Secrets, whatever their names.

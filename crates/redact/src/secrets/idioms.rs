@@ -7,7 +7,7 @@ use super::{
 };
 use crate::text::{is_uuid, looks_generated};
 
-pub(super) static RULES: [Rule; 25] = [
+pub(super) static RULES: [Rule; 29] = [
     // A URL's password, which may hold an at sign, or a slash if it is no port.
     Rule::new("@", r#":// [^\s/:"'\[?\#]* : ( [^\s/"']+ | \d* [^\s/"'0-9$\{] [^\s"'@]* ) @"#, is_url_password),
     // A token in the place of a URL's user.
@@ -32,6 +32,7 @@ pub(super) static RULES: [Rule; 25] = [
           | /IncomingWebhook/( [\w/-]{30,} ) | hooks\.zapier\.com/hooks/catch/\d+/( \w{5,} )",
         is_literal,
     ),
+    Rule::new("/hooks/", r"https:// [\w.-]+ /hooks/ ( [[:alnum:]]{24,} (?: /[[:alnum:]]{24,} )? )", looks_generated),
     // A Telegram bot's token, Azure's client secrets, Terraform Cloud's tokens and Mailchimp's keys.
     Rule::new(":AA", r"(?: \b|bot ) ( \d{8,10} : AA[\w-]{30,} )", is_literal),
     Rule::new(
@@ -51,6 +52,9 @@ pub(super) static RULES: [Rule; 25] = [
         r#"\b A[KS]IA [A-Z0-9]{16} [\s,:"']{1,4} ( [[:alnum:]+/]{40} ) (?: [^\w+/=]|$ )"#,
         looks_generated,
     ),
+    // The private members of a JSON Web Key, and the id that signs an application in to Vault.
+    Rule::new("\"kty\"", r#"" (?: k|d|p|q|dp|dq|qi ) ": \s* "( [\w-]{22,} )""#, looks_generated),
+    Rule::new("secret_id", r#"\b secret_id ["']? \ * [:=\ ] \ * ["']? ( [[:xdigit:]-]{36} )"#, is_uuid),
     // A value that stands before its name, and the settings whose name does not say that they are secrets.
     Rule::new(
         "\"value\":",
@@ -124,6 +128,14 @@ pub(super) static RULES: [Rule; 25] = [
            (?: sudo\ +-k?S | kinit | (?: sudo\ )?cryptsetup
              | [^\n|;&]* (?: --pass\w*-stdin | passwd\ +--stdin | --with-token | --passphrase-fd | \ secrets?\ (?: create|put|set|versions\ add )\b ) )"#,
         is_literal,
+    ),
+    // A password that is written to a file of such a name, or typed twice for `passwd`.
+    Rule::new(
+        "echo printf",
+        r#"\b (?: echo|printf ) (?: \ +-[ne]+ | \ +["']?%s(?: \x5cn )?["']? )? \ + ["']?
+           (?: ( [^\s"'|;&<>=]+ ) ["']? \ *>\ * [\w./~-]* (?i-u: pass|secret|token|api_?key )
+             | ( [^\s"'|;&<>]+ \n [^\s"'|;&<>]+ ) ["'] \ *\|\ * (?: sudo\ + )? (?: smb )?passwd \b )"#,
+        |typed| typed.lines().all(|password| is_literal(password) && is_unusual(password) && !password.contains('\\')),
     ),
     Rule::new(
         "chpasswd base64",

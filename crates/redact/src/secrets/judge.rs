@@ -7,7 +7,7 @@ use super::{
 use crate::{
     marker::PLACEHOLDER,
     table::{Pattern, Words},
-    text::{ahead, has_digit, identifier_words, is_uuid, looks_generated},
+    text::{ahead, count_digits, has_digit, identifier_words, is_uuid, looks_generated},
 };
 
 /// So much of a value is enough to judge it.
@@ -24,6 +24,8 @@ pub(super) enum Syntax {
     Inline,
     /// The value merely follows the label, as in a sentence or a list.
     Loose,
+    /// Other words stand between the label and the value.
+    Distant,
 }
 
 /// Constants, types, switches and states, which stand where a secret could.
@@ -52,16 +54,16 @@ static TECHNICAL: Pattern = Pattern::new(
         (?: sha|md|aes|rsa|[hrep]s|base|utf|argon|pbkdf|oauth|ed|x|p|pkcs|ecdsa|hmac|blake|chacha|poly|tlsv?|ipv|u?int
           | fido|rfc|iso|ntlmv|v|python|secp|curve|win|2fa|http/ ) [-_\#]? [\d.]{0,6} (?: id|[a-z]\d? )? (?: [-_/][\w/-]* )?
       | \d+ [-_]? (?: bits?|bytes?|char\w*|digits?|days?|hours?|min\w*|ms|[smhdx]|st|nd|rd|th|zeichen )
-      | \d{4}-\d\d-\d\d [[:graph:]]* | \d+ (?: \.\d+ )+ | 0x[[:xdigit:]]{1,8} | \#[[:xdigit:]]{6} | 1password )$",
+      | \d{4}-\d\d-\d\d [[:graph:]]* | \d+ (?: \.\d+ )+ | 0x[[:xdigit:]_]{1,9}(?: [ui]\d+ )? | \#[[:xdigit:]]{6} | 1password )$",
 );
 
 /// Values that say where a secret is, or that show where one would go.
 static REFERENCE: Pattern = Pattern::new(
     r"^(?: \$[({] | \{\{ | \{% | <% | \#\{ | %[({] | \$env: | @\{ | @Microsoft\. | \(\( | ENC[(\[] | arn: | projects/ | \$\d$ | \$[@*]$
         | (?: [a-z][a-z+]*:// | (?: env|file|fd|vault|ssm|secrets?|secretsmanager|keyring|ref )[:+] [^\ ]*$ )
-        | \(?\.[*+] | \(?\[\^ | \(?\x5c[SwWd][*+{] | \$\w+ (?: ->|::|\.\w+\( ) | \$[A-Z_]+/ | [\w.-]+ [:/] \$\{?[A-Z_]+\}?$
+        | \(?\.[*+] | \(?\[\^ | \(?\x5c[SwWd][*+{] | \$\w+ (?: ->|::|\.\w+\( ) | \$[A-Z_]+/ | \$[a-z_]+-$ | %s\b | \w+%20\$ | [\w.-]+ [:/] \$\{?[A-Z_]+\}?$
         | (?: ~|\.{1,2} )/ | [A-Za-z]:[/\x5c] | @[\w./-]+\.[a-z]+$ | ![A-Za-z]+$
-        | (?: \{[\w.:!?\[\]'()]*\}? | <[^>]*>? | \[[A-Za-z\ _-]*\] | %[A-Za-z_]\w*% | %[a-z] | :[a-z_]+ | \?+ | __[A-Z_]+__ | @[A-Z_]+@ )$
+        | (?: \{[\w.:!?\[\]'()]*\}? | <[^>]*>? | \[[A-Za-z\ _-]*\] | %[A-Za-z_]\w*% | %[a-z] | :[a-z_]+ | \?+ | __[A-Z_]+__ | @+[A-Z_]+@+ )$
         | (?: [\w-]{0,12} (?: \*{3,}|•{3,}|\.{3}|… ) [\w-]{0,4} | (?: [a-z]+[-_] )* [xX]{3,}[xX-]* )$
         | (?i-u: (?: your|insert|enter|replace|dein|ihr|votre )[-_\ ][a-z_\ -]* | [a-z_-]+[-_]here | placeholder )$
         | [\w./-]+ \. (?: pem|key|crt|p12|pfx|jks|json|ya?ml|txt|env|toml|ini|conf|gpg|asc|pub|rs|py|js|ts|go|md|html|sh )(?: :\d+ )*$
@@ -78,7 +80,9 @@ pub(super) fn is_secret(label: &Label<'_>, value: &Value<'_>, syntax: Syntax) ->
     let text = ahead(value.text, 0, MAX_JUDGED_BYTES);
     let is_quoted = !value.quote.is_empty();
     if label.strength == Strength::Weak {
-        return syntax != Syntax::Loose && is_long_key(text, label) && (is_quoted || !is_expression(text));
+        return !matches!(syntax, Syntax::Loose | Syntax::Distant)
+            && is_long_key(text, label)
+            && (is_quoted || !is_expression(text));
     }
     if label.kind == Kind::Code {
         return (4..=8).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit());
@@ -90,11 +94,16 @@ pub(super) fn is_secret(label: &Label<'_>, value: &Value<'_>, syntax: Syntax) ->
             && !text.contains(['/', '$', '('])
             && !is_program_like(text, syntax);
     }
-    if !is_literal(text) || (!is_quoted && is_code(value, syntax)) {
+    let is_abridged = text.len() <= 8 && value.after.starts_with("...");
+    if is_abridged || !is_literal(text) || (!is_quoted && is_code(value, syntax)) {
         return false;
     }
     match (syntax, label.strength) {
-        (Syntax::Loose, _) if label.kind == Kind::Password => is_unusual(text) && !is_resource_name(text),
+        (Syntax::Loose, Strength::Certain) if label.kind == Kind::Password => {
+            is_unusual(text) && !is_resource_name(text)
+        }
+        (Syntax::Loose | Syntax::Distant, _) if label.kind == Kind::Password => is_strong_password(text),
+        (Syntax::Distant, _) => is_long_key(text, label) && text.contains(char::is_uppercase),
         (Syntax::Loose, _) => text.len() >= 8 && looks_generated(text) && is_unusual(text) && !is_resource_name(text),
         (_, Strength::Certain) if is_quoted => !is_sentence(text) && !is_own_name(text, label),
         (_, Strength::Certain) => is_unusual(text) || is_secret_word(label, value, syntax),
@@ -136,6 +145,14 @@ pub(super) fn is_unusual(text: &str) -> bool {
     is_word && is_mixed && !KEYWORDS.has(text) && !TECHNICAL.is_match(text)
 }
 
+/// Whether a word has capitals, small letters and digits, as no account, host or ticket has.
+fn is_strong_password(text: &str) -> bool {
+    let has_both_cases = text.contains(char::is_uppercase) && text.contains(char::is_lowercase);
+    let is_varied = count_digits(text) >= 2 || (has_digit(text) && text.contains(['!', '#', '$', '%', '@', '?']));
+    let is_address = text.contains(['/', '=']) || (text.contains('@') && text.contains('.'));
+    text.len() >= 8 && has_both_cases && is_varied && !is_address && is_unusual(text) && !is_resource_name(text)
+}
+
 /// Whether the words are a passphrase, and no sentence about one.
 pub(super) fn is_passphrase(text: &str) -> bool {
     let is_plain = |word: &str| word.chars().all(char::is_lowercase) && !PROSE.has(word) && !KEYWORDS.has(word);
@@ -164,6 +181,7 @@ fn is_long_key(text: &str, label: &Label<'_>) -> bool {
     let is_word = |part: &&str| part.len() >= 4 && part.bytes().all(|byte| byte.is_ascii_lowercase());
     let is_cache_key = text.split(['-', '_', '/']).filter(is_word).count() >= 2;
     let is_pair = text.trim_end_matches('=').contains('=');
+    let is_name = is_name || TECHNICAL.is_match(text);
     is_long && is_encoded && !is_name && !is_cache_key && !is_pair && looks_generated(text) && is_literal(text)
 }
 
@@ -190,6 +208,7 @@ pub(super) fn is_expression(text: &str) -> bool {
     let Some(groups) = EXPRESSION.regex().captures(text) else { return false };
     // A generated password may have a bracket or a full stop in it.
     match groups.get(1) {
+        _ if text.contains("::") => true,
         Some(name) => {
             let is_random = |part: &str| looks_generated(part) && !mentions_secret(part);
             !text.split(|letter: char| !letter.is_alphanumeric()).any(is_random) && !is_dotted(text, name.end())
@@ -233,7 +252,7 @@ fn is_secret_word(label: &Label<'_>, value: &Value<'_>, syntax: Syntax) -> bool 
             let is_same = !label.is_upper_case() && label.name.to_lowercase().ends_with(text);
             text.len() >= 4 && value.ends_line() && !is_type_or_variable && !is_same && !TECHNICAL.is_match(text)
         }
-        Syntax::Inline | Syntax::Loose => false,
+        Syntax::Inline | Syntax::Loose | Syntax::Distant => false,
     }
 }
 
@@ -259,5 +278,8 @@ fn is_sentence(text: &str) -> bool {
     let small_words = text.split(' ').filter(|word| PROSE.has(word)).count();
     let is_capitalised = text.starts_with(char::is_uppercase);
     let is_about_secret = mentions_secret(text) && (is_capitalised || small_words > 0);
-    text.contains(' ') && !text.split(' ').any(is_unusual) && (is_about_secret || (is_capitalised && small_words > 1))
+    let is_verdict = small_words > 0 && text.rsplit(' ').next().is_some_and(|last| KEYWORDS.has(last));
+    text.contains(' ')
+        && !text.split(' ').any(is_unusual)
+        && (is_about_secret || is_verdict || (is_capitalised && small_words > 1))
 }

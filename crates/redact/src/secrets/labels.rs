@@ -24,7 +24,7 @@ static PASSWORDS: Words = Words::new(
     "senha hasło haslo heslo jelszó jelszo parola parolă lozinka geslo şifre sifre κωδικός mdp pswd passw mnemonic psk
      암호",
 );
-static SHORT_PASSWORDS: Words = Words::new("pass pwd pw clave passe dbpwd dbpw userpwd userpass");
+static SHORT_PASSWORDS: Words = Words::new("pass pwd pw clave passe");
 
 const TOKEN_ENDINGS: &str = "secret token credential credentials geheimnis zugangsdaten токен 토큰 密钥";
 static TOKENS: Words = Words::new("jeton secreto segreto segredo geheim creds");
@@ -45,7 +45,7 @@ static SECRET_KEYS_AFTER: Words = Words::new("api secrète secrete privée prive
 static DOUBTFUL: Words = Words::new(
     "auth sig signature signing salt sessionid sessid phpsessid jsessionid pat seed appid keys tokens secrets passwords",
 );
-static CODES: Words = Words::new("pin otp totp pincode");
+static CODES: Words = Words::new("pin otp totp pincode geheimzahl");
 
 /// The words before a label that make it something else: a public key, a cursor, a switch or a tokenizer's symbol.
 static HARMLESS_BEFORE: Words = Words::new(
@@ -53,7 +53,7 @@ static HARMLESS_BEFORE: Words = Words::new(
      unique index map lookup group host kms project issue translation page next continuation pagination sync cursor
      cancellation cancel max min num total per eos bos pad unk sep cls mask stop start end no ask has is use show hide
      allow require enable disable skip forgot prompt needs with without invalid unexpected missing unknown expected
-     first second last render multi single low high random recv gpg",
+     first second last render multi single low high random recv gpg two socket websocket",
 );
 
 /// The words after a label that make it a fact about the secret.
@@ -166,6 +166,8 @@ fn meaning(words: &[String], name: &str) -> Option<(Kind, Strength)> {
     );
     if is_phrase || ends_with_any(word, PASSWORD_ENDINGS) || PASSWORDS.has(word) {
         Some((Kind::Password, Strength::Certain))
+    } else if ["pass", "pwd", "pw"].iter().any(|end| word.strip_suffix(end).is_some_and(|owner| ACCOUNTS.has(owner))) {
+        Some((Kind::Password, Strength::Certain))
     } else if SHORT_PASSWORDS.has(word) {
         let is_setting = !name.contains(char::is_lowercase) || ACCOUNTS.has(previous);
         Some((Kind::Password, if is_setting { by_prefix } else { Strength::Likely }))
@@ -178,7 +180,10 @@ fn meaning(words: &[String], name: &str) -> Option<(Kind, Strength)> {
             .then_some((Kind::Token, if is_secret { Strength::Certain } else { Strength::Weak }))
     } else if CODES.has(word) {
         Some((Kind::Code, Strength::Likely))
-    } else if word == "auth" || (before.iter().any(|word| KEYS.has(word)) && SECRET_KEYS_AFTER.has(word)) {
+    } else if word == "auth"
+        || (word == "salt" && !previous.is_empty())
+        || (before.iter().any(|word| KEYS.has(word)) && SECRET_KEYS_AFTER.has(word))
+    {
         Some((Kind::Token, Strength::Likely))
     } else {
         let is_doubtful = KEYS.has(word) || DOUBTFUL.has(word) || word == "authorization" || word == "cookie";

@@ -52,6 +52,7 @@ enum Search {
     Authorization,
     Cookies,
     Manifest,
+    Table,
     PrivateKey,
 }
 
@@ -61,6 +62,7 @@ static CUES: LazyLock<(AhoCorasick, Vec<Search>)> = LazyLock::new(|| {
         ("authorization", Search::Authorization),
         ("cookie", Search::Cookies),
         ("kind:", Search::Manifest),
+        ("passw kennwort secret api_key", Search::Table),
         ("key- block- private-lines", Search::PrivateKey),
     ];
     lists.extend(programs::ALL.iter().enumerate().map(|(index, program)| (program.names, Search::Program(index))));
@@ -116,6 +118,7 @@ fn find_in_view(text: &str) -> Vec<Range<usize>> {
             Search::Authorization => values.extend(headers::authorizations(text)),
             Search::Cookies => values.extend(headers::cookies(text)),
             Search::Manifest => values.extend(blocks::manifest_data(text)),
+            Search::Table => values.extend(blocks::table_cells(text)),
             Search::PrivateKey => keys = private_keys::find(text),
             Search::Label | Search::Program(_) => {}
         }

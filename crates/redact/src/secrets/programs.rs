@@ -40,7 +40,7 @@ pub(super) const ALL: [Program; 52] = [
     program("redis-cli valkey-cli keydb-cli", "", &[Flag("-a"), Position("AUTH", 1), Position("auth", 1)]),
     program("sqlcmd bcp osql isql tsql mosquitto_pub mosquitto_sub ipmitool", "", &[Flag("-P")]),
     program("rabbitmqctl", "", &[Position("add_user", 2), Position("change_password", 2)]),
-    program("influx codecov doctl", "", &[Flag("-t")]),
+    program("influx codecov doctl vercel flyctl", "", &[Flag("-t")]),
     program("etcdctl", "", &[FlagAfter("--user", ':')]),
     program("db2", "connect CONNECT", &[Position("using", 1), Position("USING", 1)]),
     program("mosquitto_passwd", "-b", &[Position("", 3)]),

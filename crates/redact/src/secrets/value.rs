@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::{
     shell::{is_noise, operator_length},
-    text::{ahead, is_unspaced_script, line_before},
+    text::{ahead, is_unspaced_script, line_before, looks_generated},
 };
 
 /// How far back the quotes of a line are counted.
@@ -68,7 +68,8 @@ impl<'a> Value<'a> {
 
     /// ODBC puts a password in braces. A template's variable has them too, but is spelt like a name.
     pub fn without_braces(self) -> Self {
-        match self.text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).filter(|inner| is_noise(inner)) {
+        match self.text.strip_prefix('{').and_then(|rest| rest.strip_suffix('}')).filter(|inner| looks_generated(inner))
+        {
             Some(text) => Self { text, start: self.start + 1, ..self },
             None => self,
         }

@@ -3,7 +3,7 @@
 //! The rules of gitleaks are a good list to compare this one with when a provider adds a prefix.
 
 use super::Rule;
-use crate::text::looks_generated;
+use crate::text::{is_uuid, looks_generated};
 
 pub(super) static RULES: [Rule; 20] = [
     Rule::new("whosent_", r"\b whosent_[a-z]+_[\w-]{43}", always),
@@ -111,8 +111,8 @@ pub(super) static RULES: [Rule; 20] = [
     // Smaller services.
     Rule::new(
         "rpa_ pnu_ rdme_ duffel_ shippo_ ico- tfp_ fio-u- p8e- s-s4t2 EZAK EZTK FLWSECK api_org_ hcaik_ ory_ pdl_
-         xpl_ waka_ dvc_ cfut_ cfat_",
-        r"\b (?: (?: rpa|pnu|rdme|duffel|shippo|tfp|api_org|hcaik|ory|pdl|xpl|waka|dvc|cf[ua]t )_
+         wandb_v1_ xpl_ waka_ dvc_ cfut_ cfat_",
+        r"\b (?: (?: rpa|pnu|rdme|duffel|shippo|tfp|api_org|hcaik|ory|pdl|wandb_v1|xpl|waka|dvc|cf[ua]t )_
                | (?: ico|fio-u|p8e|s-s4t2(?: ud|af )|FLWSECK(?: _TEST )? )- | EZ[AT]K ) [\w-]{30,}",
         |token| has_random_part(token) && looks_generated(token),
     ),
@@ -136,5 +136,7 @@ fn always(_: &str) -> bool {
 
 /// Tells a token from words that are joined by hyphens.
 fn has_random_part(token: &str) -> bool {
-    token.split(['-', '_']).any(|part| part.len() >= 20 || (part.len() >= 10 && looks_generated(part)))
+    let ends_with_uuid = token.get(token.len().saturating_sub(36)..).is_some_and(is_uuid);
+    ends_with_uuid
+        || token.split(['-', '_']).any(|part| part.len() >= 20 || (part.len() >= 10 && looks_generated(part)))
 }
