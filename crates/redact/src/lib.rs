@@ -20,13 +20,13 @@
 mod columns;
 mod escapes;
 mod json;
+mod lazy;
 mod marker;
 mod names;
 mod personal;
 mod policy;
 mod secrets;
 mod shell;
-mod table;
 mod text;
 mod view;
 

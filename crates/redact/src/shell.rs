@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::{table::Words, text::looks_generated};
+use crate::{lazy::Words, text::looks_generated};
 
 /// Programs that must not vanish as a word of a passphrase, as in `sh -c TOKEN='x reboot'`.
 static PROGRAMS: Words = Words::new(

@@ -1,6 +1,6 @@
 //! The everyday words of computing, which are evidence wherever they stand and so make no distinct name.
 
-use crate::{shell::is_program, table::Words};
+use crate::{lazy::Words, shell::is_program};
 
 static WORDS: Words = Words::new(
     "a access account action add admin administrator agent all allow alter an and anonymous api app apply approve

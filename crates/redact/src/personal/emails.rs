@@ -5,8 +5,8 @@ use std::ops::Range;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::{
+    lazy::{Pattern, Words},
     marker::{EMAIL, Finding},
-    table::{Pattern, Words},
     text::{ahead, is_spaced, line_before},
 };
 

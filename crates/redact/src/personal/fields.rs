@@ -7,11 +7,10 @@ use super::{
     people::{is_person, name_length},
 };
 use crate::{
-    columns::{self, Cell},
-    marker::{ADDRESS, BIRTH, Finding, ID, NAME, PHONE, PLACEHOLDER},
+    lazy::{Pattern, Words},
+    marker::{ADDRESS, Finding, NAME, PLACEHOLDER},
     names::is_ordinary,
-    table::{Pattern, Words},
-    text::{ahead, count_digits, has_digit, identifier_words, is_spaced, is_unspaced_script, line_before},
+    text::{ahead, has_digit, identifier_words, is_spaced, is_unspaced_script, line_before},
 };
 
 const MAX_VALUE_BYTES: usize = 160;
@@ -58,18 +57,8 @@ static STREET_FIELDS: Words = Words::new(
      domicilio straat ulica morada homeaddress birthplace ofbirth placeofbirth geburtsort",
 );
 
-/// The captions of a table's columns that hold personal numbers.
-static NUMBER_COLUMNS: [(Words, &str); 3] = [
-    (
-        Words::new("phone phonenumber telephone tel telefon telefonnummer téléphone teléfono mobile mobil handy fax"),
-        PHONE,
-    ),
-    (Words::new("dob dateofbirth birthdate birthday geburtsdatum datedenaissance geboortedatum"), BIRTH),
-    (Words::new("ssn nationalid taxid steuerid passport passportnumber bsn pesel nir dni nif personnummer"), ID),
-];
-
 #[derive(Clone, Copy, PartialEq)]
-enum Field {
+pub(super) enum Field {
     /// Any name under it is a person's.
     Name,
     /// A capitalised name of several words under it is a person's.
@@ -81,16 +70,8 @@ enum Field {
     Address,
 }
 
-#[derive(Clone, Copy)]
-enum Column {
-    Field(Field),
-    /// Numbers or dates, with their marker.
-    Number(&'static str),
-}
-
 pub(super) fn find(text: &str) -> Vec<Finding> {
     let finding = |field: regex::Match<'_>| {
-        // A quick test spares the names of tools, files and variables the closer look.
         let value = value_at(text, field.end())?;
         let kind = classify(text, field.range())?;
         let is_quoted = value.start > field.end();
@@ -101,39 +82,17 @@ pub(super) fn find(text: &str) -> Vec<Finding> {
         let is_parameter = field.as_str().ends_with('=') && text[value.end..].starts_with('&');
         read(&words, value.start, kind, is_quoted || is_parameter)
     };
-    FIELD.regex().find_iter(text).filter_map(finding).chain(in_tables(text)).collect()
+    FIELD.regex().find_iter(text).filter_map(finding).collect()
 }
 
-fn in_tables(text: &str) -> impl Iterator<Item = Finding> {
-    columns::cells(text, column_kind).into_iter().filter_map(|Cell { range, kind }| {
-        let value = value_at(&text[..range.end], range.start)?;
-        let content = &text[value.clone()];
-        match kind {
-            Column::Field(field) if content.starts_with(|first: char| !first.is_lowercase()) => {
-                read(content, value.start, field, true)
-            }
-            Column::Number(marker) if count_digits(content) >= 6 && !content.contains(char::is_lowercase) => {
-                Some((range, marker))
-            }
-            _ => None,
-        }
-    })
-}
-
-fn column_kind(caption: &str) -> Option<Column> {
-    let words = identifier_words(caption);
-    let joined = words.concat();
-    let number = NUMBER_COLUMNS.iter().find(|(captions, _)| captions.has(&joined));
-    if let Some((_, marker)) = number {
-        Some(Column::Number(marker))
-    } else {
-        let field = format!("{}:", words.join("_"));
-        classify(&field, FIELD.regex().find(&field)?.range()).map(Column::Field)
-    }
+/// What a field of this name holds.
+pub(super) fn named(name: &str) -> Option<Field> {
+    let field = format!("{name}:");
+    classify(&field, FIELD.regex().find(&field)?.range())
 }
 
 /// The name or address that `value` starts with, which stands at `start`.
-fn read(value: &str, start: usize, field: Field, is_quoted: bool) -> Option<Finding> {
+pub(super) fn read(value: &str, start: usize, field: Field, is_quoted: bool) -> Option<Finding> {
     let (length, marker) = match field {
         Field::Street | Field::Address => (address_length(value, field)?, ADDRESS),
         _ => (person_length(value, field, is_quoted)?, NAME),
@@ -142,7 +101,7 @@ fn read(value: &str, start: usize, field: Field, is_quoted: bool) -> Option<Find
 }
 
 /// The string at `at`, or else the rest of its line or element. It holds nothing that a shell would run.
-fn value_at(text: &str, at: usize) -> Option<Range<usize>> {
+pub(super) fn value_at(text: &str, at: usize) -> Option<Range<usize>> {
     let quote = text[at..].chars().next().filter(|letter| "\"'".contains(*letter));
     let start = at + usize::from(quote.is_some());
     let rest = ahead(text, start, MAX_VALUE_BYTES);

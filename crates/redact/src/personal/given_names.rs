@@ -1,6 +1,6 @@
 //! Common given names that are no ordinary words. They tell a person's name from a product's where a label does not.
 
-use crate::table::Words;
+use crate::lazy::Words;
 
 static NAMES: Words = Words::new(
     "aaron abdul abdullah achim adam adrian adriana adrien agathe agnes agnieszka agnès ahmed aisha alain alberto

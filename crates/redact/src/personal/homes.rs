@@ -1,8 +1,8 @@
 //! The user's name in the path of a home folder.
 
 use crate::{
+    lazy::{Pattern, Words},
     marker::{Finding, PLACEHOLDER, USER},
-    table::{Pattern, Words},
 };
 
 /// A path must start at `/home` or `/Users`, unless a known mount point comes first. Agents also write a path as the

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use crate::{
+    lazy::Pattern,
     marker::{ADDRESS, BIRTH, CARD, Finding, IBAN, ID, PHONE},
-    table::Pattern,
     text::{ahead, count_digits, is_spaced},
 };
 

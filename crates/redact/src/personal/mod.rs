@@ -14,6 +14,7 @@ mod payment;
 mod people;
 mod phones;
 mod streets;
+mod tables;
 mod titles;
 
 pub(crate) use given_names::is_given_name;
@@ -35,6 +36,7 @@ pub(crate) fn find(layers: &Layers<'_>, scope: Scope) -> Vec<Finding> {
         found.extend(homes::unix(text));
         if scope == Scope::FreeText {
             found.extend(fields::find(text));
+            found.extend(tables::find(text));
             found.extend(titles::find(text));
             found.extend(mailboxes::find(text));
             found.extend(streets::find(text));

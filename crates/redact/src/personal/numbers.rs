@@ -6,8 +6,8 @@ use regex::RegexSet;
 
 use super::{Scope, ids, labelled, network, payment, phones};
 use crate::{
+    lazy::{Pattern, payload},
     marker::{BIRTH, Finding},
-    table::{Pattern, payload},
 };
 
 /// How far a shape or its label reaches beyond its digits.

@@ -3,7 +3,7 @@
 use unicode_normalization::char::is_combining_mark;
 
 use super::is_given_name;
-use crate::{names::is_ordinary, table::Words, text::ahead};
+use crate::{lazy::Words, names::is_ordinary, text::ahead};
 
 const MAX_NAME_BYTES: usize = 120;
 

@@ -1,8 +1,8 @@
 //! Streets with a house number, which need no label.
 
 use crate::{
+    lazy::Pattern,
     marker::{ADDRESS, Finding},
-    table::Pattern,
     text::is_spaced,
 };
 

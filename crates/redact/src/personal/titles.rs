@@ -2,8 +2,8 @@
 
 use super::{is_given_name, people::name_length};
 use crate::{
+    lazy::Pattern,
     marker::{Finding, NAME},
-    table::Pattern,
     text::{is_spaced, line_before},
 };
 

@@ -9,7 +9,7 @@ use super::{
     value::Value,
 };
 use crate::{
-    table::Pattern,
+    lazy::Pattern,
     text::{ahead, is_spaced, line_before, skip_blanks},
 };
 

@@ -9,8 +9,8 @@ use super::{
 };
 use crate::{
     columns,
+    lazy::Pattern,
     shell::{is_noise, is_program},
-    table::Pattern,
     text::ahead,
 };
 

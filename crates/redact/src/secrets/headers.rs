@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::judge::{is_expression, is_literal, is_unusual};
-use crate::table::{Pattern, Words, payload};
+use crate::lazy::{Pattern, Words, payload};
 
 /// The scheme is the first group. The second is a list of parameters, and the third a single credential.
 static AUTHORIZATION: Pattern = Pattern::new(

@@ -5,8 +5,8 @@ use super::{
     value::Value,
 };
 use crate::{
+    lazy::{Pattern, Words},
     marker::PLACEHOLDER,
-    table::{Pattern, Words},
     text::{ahead, count_digits, has_digit, identifier_words, is_uuid, looks_generated},
 };
 

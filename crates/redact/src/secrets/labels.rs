@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use aho_corasick::AhoCorasick;
 
 use crate::{
-    table::{Words, literals},
+    lazy::{Words, literals},
     text::identifier_words,
 };
 

@@ -22,9 +22,9 @@ use labels::Label;
 use value::Value;
 
 use crate::{
+    lazy::{Pattern, literals},
     marker::{Finding, REMOVED},
     shell,
-    table::{Pattern, literals},
     view::Layers,
 };
 

@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use crate::table::Pattern;
+use crate::lazy::Pattern;
 
 /// Lines are 64 to 76 characters long, but a text may have been cut short.
 const MIN_LINE_BYTES: usize = 16;

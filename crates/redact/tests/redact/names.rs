@@ -1,0 +1,67 @@
+use std::ops::Range;
+
+use whosent_redact::{Names, Redactor, find_address};
+
+fn pieces(text: &str, ranges: Vec<Range<usize>>) -> Vec<&str> {
+    ranges.into_iter().map(|range| &text[range]).collect()
+}
+
+#[test]
+fn only_whole_words_and_whole_addresses_are_found() {
+    let names = Names::from_iter(["delete", "Ann Lee", "kim@corp.example", "u-4711"]);
+    for text in ["delete_record", "undelete", "bulk-delete", "Joann Lee", "Ann Leeds", "u-47110", "menu-4711"] {
+        assert!(!names.is_in(text), "{text}");
+    }
+    for text in ["alex.kim@corp.example", "x+kim@corp.example", "o'kim@corp.example", "kim@corp.example.org"] {
+        assert!(!names.is_in(text), "{text}");
+        assert!(find_address(text, "kim@corp.example").is_empty(), "{text}");
+    }
+    let text = "ask delete, LEE, Ann and <Kim@Corp.example>. Or kim%40corp.example.";
+    assert_eq!(pieces(text, names.find(text)), ["delete", "LEE, Ann", "Kim@Corp.example", "kim%40corp.example"]);
+    assert_eq!(pieces(text, find_address(text, "kim@corp.example")), ["Kim@Corp.example", "kim%40corp.example"]);
+}
+
+#[test]
+fn short_forms_are_masked_but_identify_nobody() {
+    let names = Names::from_iter(["Jörg Roth-Beck"]);
+    for short in ["J. Roth-Beck", "Roth-Beck", "Joerg Beck", "Jörg A. Roth-Beck"] {
+        assert_eq!(Redactor::default().masked(short, &[&names]), "[name]");
+        assert!(!names.is_in(short), "{short}");
+    }
+    assert_eq!(Redactor::default().masked("Jörg and Beck", &[&names]), "Jörg and Beck");
+}
+
+#[test]
+fn nobody_blanks_a_word_in_other_records_by_taking_it_as_a_name() {
+    let mut names = Names::default();
+    assert!(names.is_empty());
+    for name in ["delete", "Delete", "Drop Table", "rm -rf", "python3", "Bo Planted", "user-4711"] {
+        names.insert_distinct(name);
+        assert!(names.contains(name));
+    }
+    let text = "Delete it, drop table t, rm -rf / and run python3 for bo planted and user-4711";
+    assert_eq!(pieces(text, names.find(text)), ["bo planted", "user-4711"]);
+    assert!(!names.contains("bo planted"));
+}
+
+#[test]
+fn many_names_are_found_as_soon_as_they_are_inserted() {
+    let mut names = Names::default();
+    for number in 0..5_000 {
+        let subject = format!("person-{number}");
+        assert!(!names.is_in(&subject));
+        names.insert(&subject);
+        assert!(names.is_in(&subject));
+    }
+}
+
+#[test]
+fn nothing_is_guessed_in_an_identifier() {
+    let names = Names::from_iter(["Bo Planted"]);
+    let masked = |text| Redactor::default().masked_identifier(text, &[&names]).into_owned();
+    assert_eq!(masked("Bo Planted at bo@planted.example"), "[name] at [email]");
+    assert_eq!(masked("chat:+4915112345678"), "chat:[phone]");
+    for identifier in ["Dr. Helpful", "gpt-4o-2024-08-06", "claude-3-5-sonnet-20241022", "agent 030 23125678"] {
+        assert_eq!(masked(identifier), identifier);
+    }
+}
