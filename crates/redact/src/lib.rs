@@ -12,7 +12,7 @@
 //! Three things hold for every text:
 //!
 //! - The time is linear in the length of the text.
-//! - A second pass changes nothing, so a text may be cleaned on its way and again on arrival.
+//! - A second pass of the same function changes nothing, so a text may be cleaned on its way and again on arrival.
 //! - No built-in rule removes a shell's operator, or a word after one that could be a command.
 
 #![warn(missing_docs)]

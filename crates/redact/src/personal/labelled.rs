@@ -59,7 +59,7 @@ static KINDS: [Kind; 8] = [
               | nir | insee | s[eé]cu(?: rit[eé]\ sociale )? | cni | carte\ d.identit[eé] | num[eé]ro\ fiscal | permis\ de\ conduire
               | dni | nie | nif | nuss | seguridad\ social | codice[\ _]?fiscale | carta\ d.identit[aà] | cart[aã]o\ de\ cidad[aã]o | cpf | curp
               | bsn | burgerservice | sofi | rrn | rijksregister | registre\ national | niss | insz | rijbewijs
-              | pesel | nip | dow[oó]d(?: u )?(?: \ osobist\w+ )? | rodn[eé][\ _][cč][ií]slo | cnp | egn | oib | em[sš]o | jmbg | amka | afm | taj
+              | pesel | nip | dow[oó]d(?: u )?(?: \ osobist\w+ )? | rodn[eé][\ _][cč][ií]slo | cnp | egn | oib | em[sš]o | jmbg | amka | αμκα | afm | αφμ | егн | taj
               | person[\ _]?(?: nummer|nr ) | cpr | f[oø]dsels | henkil[oö]tunnus | hetu | kennitala | isikukood | asmens\ kodas | personas\ kods
               | kimlik | (?: id|identity|identification )[\ _-]?(?: number|no\b ) | n[uú]mero\ de\ (?: identidad|identificación )
               | pps(?: n )? | aadhaar | 주민(?: 등록 )?번호 | 여권번호",

@@ -90,8 +90,9 @@ proptest! {
     fn a_second_pass_changes_nothing(text in text()) {
         let clean = without_secrets(&text);
         prop_assert_eq!(&without_secrets(&clean), &clean);
-        let masked = redacted(&text);
-        prop_assert_eq!(&redacted(&masked), &masked);
+        let names = Names::from_iter(["Zoë Müller-Weiß"]);
+        let masked = Redactor::default().masked(&clean, &[&names]);
+        prop_assert_eq!(&Redactor::default().masked(&masked, &[&names]), &masked);
     }
 
     #[test]
