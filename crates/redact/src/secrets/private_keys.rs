@@ -3,10 +3,12 @@
 
 use std::ops::Range;
 
-use crate::lazy::Pattern;
+use crate::{lazy::Pattern, text::ahead};
 
 /// Lines are 64 to 76 characters long, but a text may have been cut short.
 const MIN_LINE_BYTES: usize = 16;
+/// A header may hold another key's first line, so without a limit each would be read to the end of the text.
+const MAX_GAP_BYTES: usize = 400;
 
 static BEGIN: Pattern =
     Pattern::new(r"-{4,5}\ ?BEGIN\ [A-Z0-9\ ]{0,30}PRIVATE\ KEY(?: \ BLOCK )?\ ?-{4,5} | Private-Lines:\ \d+");
@@ -49,7 +51,7 @@ pub(super) fn is_key_line(line: &str) -> bool {
 fn body_end(text: &str, mut at: usize) -> Option<usize> {
     let mut end = None;
     loop {
-        at += GAP.length(&text[at..]).unwrap_or(0);
+        at = after_gap(text, at);
         if let Some(length) = END.length(&text[at..]) {
             return end.map(|_| at + length);
         }
@@ -65,16 +67,17 @@ fn body_end(text: &str, mut at: usize) -> Option<usize> {
         if line == "+" {
             continue;
         }
-        let is_before_end = || {
-            ["-", "+-", "=", "+="]
-                .iter()
-                .any(|sign| text[at + GAP.length(&text[at..]).unwrap_or(0)..].starts_with(sign))
-        };
-        if !is_key_line(line) && !(is_last_line(line) && (line.ends_with('=') || is_before_end())) {
+        let rest = &text[after_gap(text, at)..];
+        let is_before_end = ["-", "+-", "=", "+="].iter().any(|sign| rest.starts_with(sign));
+        if !is_key_line(line) && !(is_last_line(line) && (line.ends_with('=') || is_before_end)) {
             return end;
         }
         end = Some(at);
     }
+}
+
+fn after_gap(text: &str, at: usize) -> usize {
+    at + GAP.length(ahead(text, at, MAX_GAP_BYTES)).unwrap_or(0)
 }
 
 /// A key's last line is short, and so is PGP's checksum.
