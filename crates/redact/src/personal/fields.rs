@@ -42,8 +42,7 @@ static PERSONS: Words = Words::new(
      employees contacts payee mitarbeiter mitarbeiterin",
 );
 /// Who is often a company, a team or a program, so that the name itself must show that it is a person's.
-static PARTIES: Words =
-    Words::new("customer kunde recipient empfänger sender author owner assignee manager candidate guest displayname");
+static PARTIES: Words = Words::new("customer kunde sender author owner assignee manager candidate guest displayname");
 /// Fields beside a `name` that show that it is a person's.
 static PERSONAL_NEIGHBOUR: Pattern = Pattern::new(
     r#"(?i-u: phone|tel(?: efon )?|mobile|birth_?date|birth|dob|geburtsdatum|iban|vorname|first_?name|pr(?u:[eé])nom
@@ -168,12 +167,16 @@ fn is_address_word(word: &str) -> bool {
     ENDINGS.split(' ').any(|ending| word.ends_with(ending))
 }
 
-/// Whether the field is the first of an object such as `"customer": {…}`.
+/// Whether the field lies in an object such as `"customer": {…}`. Without braces, it must be the object's first.
 fn is_inside_person(text: &str, at: usize) -> bool {
-    let before = &text[text.ceil_char_boundary(at.saturating_sub(60))..at];
-    let parent = before.trim_end_matches(|letter: char| letter.is_whitespace() || "\"':{[-<>".contains(letter));
-    before[parent.len()..].contains([':', '>'])
-        && parent.rsplit(|letter| !is_spaced(letter)).next().is_some_and(|word| PERSONS.has(word))
+    let before = &text[text.ceil_char_boundary(at.saturating_sub(MAX_VALUE_BYTES))..at];
+    let brace = before.rfind(['{', '}']).filter(|&brace| before[brace..].starts_with('{'));
+    let follows_person = |before: &str| {
+        let parent = before.trim_end_matches(|letter: char| letter.is_whitespace() || "\"':{[-<>".contains(letter));
+        let word = parent.rsplit(|letter| !is_spaced(letter)).next().unwrap_or(parent);
+        before[parent.len()..].contains([':', '>']) && PERSONS.has(word)
+    };
+    follows_person(before) || brace.is_some_and(|brace| follows_person(&before[..brace]))
 }
 
 fn person_length(value: &str, field: Field, is_quoted: bool) -> Option<usize> {

@@ -65,7 +65,7 @@ static KINDS: [Kind; 8] = [
               | pps(?: n )? | aadhaar | 주민(?: 등록 )?번호 | 여권번호",
         ),
         value: Pattern::new(
-            r"^ (?: [A-Z]{1,6}[\ -]? | [a-z]{1,6} )? \d [[:alnum:]]* (?: [\ ./-] [A-Z]?\d[0-9A-Z]* | [\ -][A-Z]\b ){0,7}",
+            r"^ (?: [A-Z]{1,6}[\ -]? | [a-z]{1,6} )? \d [[:alnum:]]* (?: [\ ./-] [A-Z]?\d[0-9A-Z]* | [\ -][A-Z]\b | -[a-z]\b ){0,7}",
         ),
         check: |id| count_digits(id) >= 4 && (7..=24).contains(&id.len()) && !is_date_or_decimal(id),
     },

@@ -27,7 +27,7 @@ static SEPARATOR: Pattern = Pattern::new(
 static PAIR: Pattern = Pattern::new(
     r#"^ ["']? (?: [\s,{]+ (?: \d+[→\t]\ * | [+-]\ + )? (?: (?: type|sensitive|description )\ *=[^\n]*\s+ )*
                    ["']? (?i-u: (?: parameter )?value|default ) ["']? \ * [:=] \ *
-               | (?: </\w+> | > ) \s* <(?: value|string )> )"#,
+               | (?: </\w+> | (?: \ \w+="\w*" )* > ) \s* <(?: value|string )> )"#,
 );
 
 /// From a name to the content of its element.
@@ -188,6 +188,10 @@ impl<'a> Reader<'a> {
         let rest = ahead(self.text, name.end, MAX_GAP_BYTES);
         let is_telling = label.strength == Strength::Certain && rest.starts_with(' ');
         let start = name.end + is_telling.then(|| LONG_SENTENCE.length(rest))??;
+        // What follows "sent to" is a recipient.
+        if self.text[name.end..start].contains(" sent ") {
+            return None;
+        }
         let value = Value::at(ahead(self.text, 0, start + MAX_GAP_BYTES), start)?;
         is_secret(label, &value, Syntax::Distant).then(|| value.range())
     }

@@ -13,7 +13,8 @@ const MAX_LOOK_BACK: usize = 200;
 const MAX_PIECE_BYTES: usize = 128;
 
 /// Opening and closing quotes. Longer ones come first.
-const QUOTES: [(&str, &str); 9] = [
+const QUOTES: [(&str, &str); 10] = [
+    ("#\"", "\"#"),
     ("\"\"\"", "\"\"\""),
     ("'''", "'''"),
     ("\"", "\""),
@@ -46,7 +47,7 @@ impl<'a> Value<'a> {
         // As in Python's `b'…'`, C#'s `@"…"` and SQL's `N'…'`.
         let prefix = usize::from(matches!(
             rest.as_bytes(),
-            [b'b' | b'r' | b'u' | b'f' | b'N' | b'L' | b'@' | b'$', b'"' | b'\'', ..]
+            [b'b' | b'r' | b'u' | b'f' | b'N' | b'L' | b'@' | b'$', b'"' | b'\'', ..] | [b'r', b'#', b'"', ..]
         ));
         let value = match QUOTES.iter().find(|(open, _)| rest[prefix..].starts_with(open)) {
             Some(&(open, close)) => Self::quoted(text, at + prefix + open.len(), open, close),
@@ -94,11 +95,16 @@ impl<'a> Value<'a> {
         let bytes = text.as_bytes();
         let mut end = start;
         // A search ends at the next opening quote at the latest, so all of them together are linear.
-        while end < bytes.len() && bytes[end] != b'\n' && !bytes[end..].starts_with(open.as_bytes()) {
-            if bytes[end..].starts_with(close.as_bytes()) {
+        while end < bytes.len() && bytes[end] != b'\n' {
+            let rest = &bytes[end..];
+            // YAML and SQL escape a quote by doubling it.
+            let is_doubled = open == "'"
+                && end > start
+                && matches!(rest, [b'\'', b'\'', b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9', ..]);
+            if !is_doubled && (rest.starts_with(open.as_bytes()) || rest.starts_with(close.as_bytes())) {
                 break;
             }
-            let is_escape = matches!(bytes[end..], [b'\\', b'"' | b'\'' | b'\\', ..]);
+            let is_escape = is_doubled || matches!(rest, [b'\\', b'"' | b'\'' | b'\\', ..]);
             end += if is_escape { 2 } else { 1 };
         }
         if !bytes[end..].starts_with(close.as_bytes()) {
