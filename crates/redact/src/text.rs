@@ -36,11 +36,11 @@ pub(crate) fn count_digits(text: &str) -> usize {
 
 /// Whether letters, digits and capitals alternate as in a generated key, and more often than in any name.
 pub(crate) fn looks_generated(text: &str) -> bool {
-    let is_switch = |pair: &&[u8]| {
-        matches!(
-            pair,
-            [b'0'..=b'9', b'a'..=b'z' | b'A'..=b'Z'] | [b'a'..=b'z' | b'A'..=b'Z', b'0'..=b'9'] | [b'a'..=b'z', b'A'..=b'Z']
-        )
+    let is_switch = |pair: &&[u8]| match pair {
+        [b'0'..=b'9', next] => next.is_ascii_alphabetic(),
+        [b'a'..=b'z', next] => next.is_ascii_digit() || next.is_ascii_uppercase(),
+        [b'A'..=b'Z', next] => next.is_ascii_digit(),
+        _ => false,
     };
     let switches = text.as_bytes().windows(2).filter(is_switch).count();
     let bytes_per_switch = if count_digits(text) >= 2 { 6 } else { 4 };

@@ -25,7 +25,8 @@ static SYSTEM_ACCOUNTS: Words =
 
 /// An address that is written so that no robot finds it.
 static SPELT_OUT: Pattern = Pattern::new(
-    r"\b [\w.+-]{1,64} (?: \ ?\[at\]\ ? | \ \(at\)\  ) [\w-]{1,63} (?: (?: \. | \ ?[\[(]dot[\])]\ ? ) [a-z][\w-]{1,62} ){1,4}",
+    r"\b [\w.+-]{1,64} (?: \ ?\[at\]\ ? | \ \(at\)\  ) [\w-]{1,63} (?: (?: \.
+      | \ ?[\[(]dot[\])]\ ? ) [a-z][\w-]{1,62} ){1,4}",
 );
 
 pub(super) fn find(text: &str) -> Vec<Finding> {

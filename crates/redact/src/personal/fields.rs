@@ -17,11 +17,15 @@ const MAX_VALUE_BYTES: usize = 160;
 
 /// How the name of a telling field ends, and what ties it to its value.
 static FIELD: Pattern = Pattern::new(
-    r#"(?i: name|names|nom|nombre|nome|naam|namn|navn|nimi|apellidos?|apelido|imi[eę]|nazwisko|jm[eé]no|p[rř][ií]jmen[ií]|famille|complet|completo
-          | holder|inhaber|patient(?: in )?|kund(?: e|in )|customer|recipient|empfänger|ansprechpartner(?: in )?|titulaire
-          | contact|applicant|candidate|employee|passenger|beneficiary|payee|guest|author|owner|assignee|manager|sender|mitarbeiter(?: in )?
+    r#"(?i: name|names|nom|nombre|nome|naam|namn|navn|nimi|apellidos?|apelido|imi[eę]|nazwisko
+          | jm[eé]no|p[rř][ií]jmen[ií]|famille|complet|completo
+          | holder|inhaber|patient(?: in )?|kund(?: e|in )|customer|recipient|empfänger
+          | ansprechpartner(?: in )?|titulaire
+          | contact|applicant|candidate|employee|passenger|beneficiary|payee|guest|author|owner|assignee
+          | manager|sender|mitarbeiter(?: in )?
           | birthplace|place[\ _]?of[\ _]?birth|geburtsort
-          | street|stra(?: ss|ß )e|ad+res+e?|anschrift|rue|calle|direcci[oó]n|domicilio|indirizzo|straat|ulica|morada|endere[cç]o|line
+          | street|stra(?: ss|ß )e|ad+res+e?|anschrift|rue|calle|direcci[oó]n|domicilio|indirizzo|straat
+          | ulica|morada|endere[cç]o|line
           | 이름|성명|주소|姓名|氏名|住所|地址 ) _?\d?
        (?: ["']? \]? \*{0,2} \ ? [:=：] \*{0,2} | ["']?> | "\ value= ) [\ \t]*
        | (?: --(?: first|last|given|family|full|sur )-?name | user\.name ) \ +"#,
@@ -33,7 +37,8 @@ static NAME_FIELDS: Words = Words::new(
      fname lname realname vorname nachname familienname geburtsname mädchenname prénom prenom nomdefamille famille
      apellido apellidos apelido sobrenome cognome voornaam achternaam förnamn efternamn fornavn efternavn etternavn
      etunimi sukunimi imię imie nazwisko jméno příjmení prijmeni cardholder accountholder kontoinhaber karteninhaber
-     nomcomplet nombrecompleto nomecompleto kundenname patientenname ansprechpartner ansprechpartnerin titulaire 성명 姓名 氏名",
+     nomcomplet nombrecompleto nomecompleto kundenname patientenname ansprechpartner ansprechpartnerin titulaire
+     성명 姓名 氏名",
 );
 /// Whose name a field such as `customer_name` holds.
 static PERSONS: Words = Words::new(

@@ -24,8 +24,10 @@ static KINDS: [Kind; 8] = [
     Kind {
         marker: PHONE,
         label: Pattern::new(
-            r"(?i) t[eé]l[eé](?: phone|fon[eo]?|foon|fax ) | phone | t[eé]l | tlf | tfno | mobil[e]? | mobiel | m[oó]vil | cell(?: ulare|phone|\ ?[.:] | [\x22']: )
-              | celular | telem[oó]vel | handy | portable | gsm | fax | whatsapp | wa\.me/ | msisdn | ruf | festnetz | durchwahl | puhelin
+            r"(?i) t[eé]l[eé](?: phone|fon[eo]?|foon|fax ) | phone | t[eé]l | tlf | tfno | mobil[e]? | mobiel
+              | m[oó]vil | cell(?: ulare|phone|\ ?[.:] | [\x22']: )
+              | celular | telem[oó]vel | handy | portable | gsm | fax | whatsapp | wa\.me/ | msisdn | ruf | festnetz
+              | durchwahl | puhelin
               | kom[oó]rka | contact[\ _-]?n(?: o|umber ) | 전화(?: 번호 )? | 휴대폰 | 電話 | 电话 | телефон",
         ),
         value: Pattern::new(PHONE_NUMBER),
@@ -35,9 +37,12 @@ static KINDS: [Kind; 8] = [
     Kind {
         marker: PHONE,
         label: Pattern::new(
-            r"(?i) call (?: \ (?: me|him|her|us|back ) )? | reach\ (?: me|him|her|us ) | sms | dial | r[uü]e?ckruf | erreichbar | anrufen
-              | r?appele[rz] | joignable | ll[aá]ma(?: r|me )? | chiama(?: re|mi )? | bel | ring | zadzwo[nń] | [ck]onta[ck]to? | contatto
-              | (?: my|his|her|your|their )\ number | (?: mon|son|votre )\ numéro | (?: mi|su|tu )\ número | (?: mio|suo )\ numero
+            r"(?i) call (?: \ (?: me|him|her|us|back ) )? | reach\ (?: me|him|her|us ) | sms | dial | r[uü]e?ckruf
+              | erreichbar | anrufen
+              | r?appele[rz] | joignable | ll[aá]ma(?: r|me )? | chiama(?: re|mi )? | bel | ring | zadzwo[nń]
+              | [ck]onta[ck]to? | contatto
+              | (?: my|his|her|your|their )\ number | (?: mon|son|votre )\ numéro | (?: mi|su|tu )\ número
+              | (?: mio|suo )\ numero
               | (?: meine|seine|ihre|deine|mijn|zijn|haar )\ nummer",
         ),
         value: Pattern::new(PHONE_NUMBER),
@@ -50,34 +55,47 @@ static KINDS: [Kind; 8] = [
     Kind {
         marker: ID,
         label: Pattern::new(
-            r"(?i) passport | reisepass | pass[\ -]?(?: nummer|nr ) | passeport | pasaporte | passaport[eo] | paspoort | paszport\w?
-              | national[\ _-]?(?: id(?: entity )?|insurance|regist(?: er|ry ) ) | (?: id|identity )[\ _-]?card | (?: personal|citizen )[\ _-]?(?: id|code|number )
-              | social[\ _-]?security | ssn | nino | ni[\ _-]number | nhs | utr | tax(?: payer )?[\ _-]?(?: id|number|no|code ) | tin | itin
+            r"(?i) passport | reisepass | pass[\ -]?(?: nummer|nr ) | passeport | pasaporte | passaport[eo] | paspoort
+              | paszport\w?
+              | national[\ _-]?(?: id(?: entity )?|insurance|regist(?: er|ry ) ) | (?: id|identity )[\ _-]?card
+              | (?: personal|citizen )[\ _-]?(?: id|code|number )
+              | social[\ _-]?security | ssn | nino | ni[\ _-]number | nhs | utr
+              | tax(?: payer )?[\ _-]?(?: id|number|no|code ) | tin | itin
               | driv(?: er'?s?|ing )[\ _-]?licen[cs]e | (?: health[\ _-]? )?insurance[\ _-]?(?: number|no|id )
-              | steuer[\ _-]?(?: id(?: entifikations )?|nummer|nr ) | identifikationsnummer | id-?nr | (?: personal )?ausweis | f[uü]e?hrerschein
+              | steuer[\ _-]?(?: id(?: entifikations )?|nummer|nr ) | identifikationsnummer | id-?nr
+              | (?: personal )?ausweis | f[uü]e?hrerschein
               | (?: sozial|renten|kranken )?versicher(?: ungs|ten )(?: nummer|nr ) | [skr]v-?(?: nr|nummer ) | ahv | avs
-              | nir | insee | s[eé]cu(?: rit[eé]\ sociale )? | cni | carte\ d.identit[eé] | num[eé]ro\ fiscal | permis\ de\ conduire
-              | dni | nie | nif | nuss | seguridad\ social | codice[\ _]?fiscale | carta\ d.identit[aà] | cart[aã]o\ de\ cidad[aã]o | cpf | curp
+              | nir | insee | s[eé]cu(?: rit[eé]\ sociale )? | cni | carte\ d.identit[eé] | num[eé]ro\ fiscal
+              | permis\ de\ conduire
+              | dni | nie | nif | nuss | seguridad\ social | codice[\ _]?fiscale | carta\ d.identit[aà]
+              | cart[aã]o\ de\ cidad[aã]o | cpf | curp
               | bsn | burgerservice | sofi | rrn | rijksregister | registre\ national | niss | insz | rijbewijs
-              | pesel | nip | dow[oó]d(?: u )?(?: \ osobist\w+ )? | rodn[eé][\ _][cč][ií]slo | cnp | egn | oib | em[sš]o | jmbg | amka | αμκα | afm | αφμ | егн | taj
-              | person[\ _]?(?: nummer|nr ) | cpr | f[oø]dsels | henkil[oö]tunnus | hetu | kennitala | isikukood | asmens\ kodas | personas\ kods
-              | kimlik | (?: id|identity|identification )[\ _-]?(?: number|no\b ) | n[uú]mero\ de\ (?: identidad|identificación )
+              | pesel | nip | dow[oó]d(?: u )?(?: \ osobist\w+ )? | rodn[eé][\ _][cč][ií]slo | cnp | egn | oib
+              | em[sš]o | jmbg | amka | αμκα | afm | αφμ | егн | taj
+              | person[\ _]?(?: nummer|nr ) | cpr | f[oø]dsels | henkil[oö]tunnus | hetu | kennitala | isikukood
+              | asmens\ kodas | personas\ kods
+              | kimlik | (?: id|identity|identification )[\ _-]?(?: number|no\b )
+              | n[uú]mero\ de\ (?: identidad|identificación )
               | pps(?: n )? | aadhaar | 주민(?: 등록 )?번호 | 여권번호",
         ),
         value: Pattern::new(
-            r"^ (?: [A-Z]{1,6}[\ -]? | [a-z]{1,6} )? \d [[:alnum:]]* (?: [\ ./-] [A-Z]?\d[0-9A-Z]* | [\ -][A-Z]\b | -[a-z]\b ){0,7}",
+            r"^ (?: [A-Z]{1,6}[\ -]? | [a-z]{1,6} )? \d [[:alnum:]]* (?: [\ ./-] [A-Z]?\d[0-9A-Z]* | [\ -][A-Z]\b
+              | -[a-z]\b ){0,7}",
         ),
         check: |id| count_digits(id) >= 4 && (7..=24).contains(&id.len()) && !is_date_or_decimal(id),
     },
     Kind {
         marker: BIRTH,
         label: Pattern::new(
-            r"(?i) date[\ _-]?of[\ _-]?birth | birth[\ _-]?(?: date|day ) | d\.?o\.?b | born | geburts(?: datum|tag ) | geboren | geb\.(?: -?datum )?
-              | naissance | n[eé]e?(?: \(e\) )?\ le | nacimiento | nacid[oa]\ el | nascita | nat[oa]\ il | nascimento | geboortedatum
+            r"(?i) date[\ _-]?of[\ _-]?birth | birth[\ _-]?(?: date|day ) | d\.?o\.?b | born | geburts(?: datum|tag )
+              | geboren | geb\.(?: -?datum )?
+              | naissance | n[eé]e?(?: \(e\) )?\ le | nacimiento | nacid[oa]\ el | nascita | nat[oa]\ il | nascimento
+              | geboortedatum
               | urodzenia | f[oö]delsedatum | f[oø]dselsdato | syntym[aä]aika | narozen[ií] | 생년월일",
         ),
         value: Pattern::new(
-            r"^(?: \d{4}[./-]\d\d?[./-]\d\d? (?: T[\d:.]+Z? )? | \d\d?[./-]\ ?\d\d?[./-]\ ?(?: \d{4}|\d\d ) | \d{8} | \d{6}
+            r"^(?: \d{4}[./-]\d\d?[./-]\d\d? (?: T[\d:.]+Z? )? | \d\d?[./-]\ ?\d\d?[./-]\ ?(?: \d{4}|\d\d ) | \d{8}
+              | \d{6}
                  | \d\d?(?: \.|st|nd|rd|th|er )? [\ -] (?: de\ |of\  )? [A-Za-zäéû]{3,10}\.? ,? [\ -] (?: de\  )? \d{4}
                  | [A-Z][a-z]{2,8}\.? \ \d\d?(?: st|nd|rd|th )? ,?\ \d{4} )",
         ),
@@ -86,7 +104,8 @@ static KINDS: [Kind; 8] = [
     Kind {
         marker: ADDRESS,
         label: Pattern::new(
-            r"(?i) post(?: al )?[\ _-]?code | zip(?: [\ _-]?code | [\x22\x27]: ) | plz | postleitzahl | code[\ _]postal | c[oó]digo[\ _]postal",
+            r"(?i) post(?: al )?[\ _-]?code | zip(?: [\ _-]?code | [\x22\x27]: ) | plz | postleitzahl
+              | code[\ _]postal | c[oó]digo[\ _]postal",
         ),
         value: Pattern::new(
             r"^(?: \d\d-?\d{2,3} (?: -\d{3,4} | \ ?[A-Z]{2}\b )? | [A-Z]{1,2}\d[A-Z0-9]?\ ?\d[A-Z]{2} )",
@@ -119,8 +138,10 @@ static KINDS: [Kind; 8] = [
 
 /// What may stand between a label and its value: words such as "number" and "is", and punctuation.
 static GAP: Pattern = Pattern::new(
-    r#"^(?i: [\ _-]? (?: number|nummer|numer|num[eé]ro|n[uú]mero|num|nr|no|n[°º]|id|home|work|mobile|privat ) ){0,2} s? (?: _?\d\b["':=] )?
-        (?: \ \( [^()\d\n]{1,20} \) | \ (?: of|for|des|der|von|du|de|del|van ) (?: \ [^\s\d:]{1,20} ){1,2} (?: \ ?: | \ is | \ ist | \ est ) )?
+    r#"^(?i: [\ _-]? (?: number|nummer|numer|num[eé]ro|n[uú]mero|num|nr|no|n[°º]|id|home|work|mobile|privat ) ){0,2} s?
+       (?: _?\d\b["':=] )?
+        (?: \ \( [^()\d\n]{1,20} \) | \ (?: of|for|des|der|von|du|de|del|van ) (?: \ [^\s\d:]{1,20} ){1,2} (?: \ ?:
+        | \ is | \ ist | \ est ) )?
         (?: \.? \ (?i: is|ist|lautet|est(?: \ le )?|es(?: \ el )?|è|är|er|to|on|at|am|op|au|le|al|unter|an ) [:\ ] )?
         [\ \t"'*.:=\#>|(\[：]{0,12}"#,
 );

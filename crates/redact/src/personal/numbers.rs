@@ -42,7 +42,8 @@ static ANY_SHAPE: LazyLock<RegexSet> =
 /// UUIDs, dates with a time or a serial number, versions, and the numbers of books and sections.
 static HARMLESS: Pattern = Pattern::new(
     r#"(?i-u: [0-9a-f]{8} (?: -[0-9a-f]{4} ){3} -[0-9a-f]{12}
-        | \d{4}-\d\d-\d\d [T\ ] \d\d[:-]\d\d [\d:.]* (?: [+-][\d:]{4,5} )? | :\d\d\ [+-]\d{4}\ \d{4} | \d{4}-\d\d-\d\d-?\d+
+        | \d{4}-\d\d-\d\d [T\ ] \d\d[:-]\d\d [\d:.]* (?: [+-][\d:]{4,5} )? | :\d\d\ [+-]\d{4}\ \d{4}
+        | \d{4}-\d\d-\d\d-?\d+
         | \d+ (?: \.\d+ ){3} -[a-z]
         | (?: (?: version|release|section|chapter|clause|oid )[\ :="']{0,4} | \w[=<>~]= ) \d+ (?: \.\d+ )+
         | isbn (?: -1[03] )? [\ :]+ [\d\ -]+ )"#,
@@ -144,9 +145,10 @@ fn is_in_row(text: &str, range: &Range<usize>) -> bool {
     let after = &text[range.end..];
     let continues =
         matches!(before, [.., b'0'..=b'9', b' ' | b':' | b','] | [.., b'0'..=b'9' | b'A'..=b'Z', b'-' | b'_' | b'/']);
-    let is_continued = matches!(after.as_bytes(), [b'-' | b':' | b',', b'0'..=b'9', ..] | [b' ', b'0'..=b'9', b'0'..=b'9' | b'a'..=b'f', b' ', ..]);
+    let is_continued = matches!(after.as_bytes(), [b'-' | b':' | b',', b'0'..=b'9', ..]);
+    let is_dump = matches!(after.as_bytes(), [b' ', b'0'..=b'9', b'0'..=b'9' | b'a'..=b'f', b' ', ..]);
     let is_amount = ["€", "EUR", "USD", "CHF", "bytes"]
         .iter()
         .any(|unit| after.strip_prefix(' ').unwrap_or(after).starts_with(unit));
-    continues || is_continued || is_amount
+    continues || is_continued || is_dump || is_amount
 }

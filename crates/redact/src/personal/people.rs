@@ -74,5 +74,9 @@ fn is_name_word(word: &str) -> bool {
 
 /// Whether the word before `rest` goes on as an identifier, a call or a generic type.
 fn is_code(rest: &str) -> bool {
-    matches!(rest.as_bytes(), [b'(' | b'[' | b'_' | b'0'..=b'9', ..] | [b':', b':', ..] | [b'.' | b'<', b'a'..=b'z' | b'A'..=b'Z', ..])
+    match rest.as_bytes() {
+        [b'(' | b'[' | b'_' | b'0'..=b'9', ..] | [b':', b':', ..] => true,
+        [b'.' | b'<', next, ..] => next.is_ascii_alphabetic(),
+        _ => false,
+    }
 }

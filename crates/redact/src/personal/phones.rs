@@ -10,7 +10,8 @@ pub(super) static SHAPES: [Shape; 8] = [
     // Most of Europe, and Korea: a trunk zero, an area code, and groups of digits.
     Shape::guess(
         PHONE,
-        r"(?: \(0[1-9]\d{0,4}\)\ ? | \b 0[1-9]\d{0,4} (?: \ ?[/-]\ ? | [\ .] ) ) \d{2,9} (?: [\ .-]\d{2,6} ){0,4} (?: -\d )?",
+        r"(?: \(0[1-9]\d{0,4}\)\ ? | \b 0[1-9]\d{0,4} (?: \ ?[/-]\ ?
+          | [\ .] ) ) \d{2,9} (?: [\ .-]\d{2,6} ){0,4} (?: -\d )?",
         is_national,
     ),
     // Germany's older way, in which the area code is in pairs too.

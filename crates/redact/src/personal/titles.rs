@@ -10,12 +10,16 @@ use crate::{
 /// One title or several, with the space after them. Letter case counts, since `MS` and `ms` are other things.
 static TITLES: Pattern = Pattern::new(
     r"(?: (?: (?: Mrs?|Ms|Mx|Dr|Dra|Prof|Mme|Mlle|Sra|Srta|Dhr|Mevr )\.?
-            | (?: M|Hr|Fr|Sr|Sig|Dott|Avv|Ing|Mag|Dipl\.-Ing|Rev|Mw|Dña|[dD]hr|[mM]evr|sig|dott )\. | [sS]ig\.ra | [dD]ott\.ssa | Prof\.ssa
-            | Herrn? | Frau | Fräulein | Familie | Miss | Mister | Madam | Sir | Dame | Doctor | Doktor | Professor(?: in )?
+            | (?: M|Hr|Fr|Sr|Sig|Dott|Avv|Ing|Mag|Dipl\.-Ing|Rev|Mw|Dña|[dD]hr|[mM]evr|sig|dott )\. | [sS]ig\.ra
+            | [dD]ott\.ssa | Prof\.ssa
+            | Herrn? | Frau | Fräulein | Familie | Miss | Mister | Madam | Sir | Dame | Doctor | Doktor
+            | Professor(?: in )?
             | [mM]onsieur | [mM]adame | [mM]ademoiselle | Maître | [dD]octeur
             | [sS]eñor(?: a|ita )? | Don | [dD]oña | [sS]enhora? | [sS]ignor(?: a|e|ina )? | [dD]ottor(?: e|essa )?
-            | [mM]eneer | [mM]evrouw | (?: [dD]e|[gG]eachte|[bB]este )\ heer | Pan(?: i|a|u|ią|em )? | pani | [pP]aní | Fru | [dD]omnul | [dD]oamna
-            | (?: [mM]y|[hH]is|[hH]er )\ name\ is | [mM]ein\ Name\ ist | [iI]ch\ heiße | [jJ]e\ m['’]appelle | [mM]e\ llamo | [mM]i\ chiamo
+            | [mM]eneer | [mM]evrouw | (?: [dD]e|[gG]eachte|[bB]este )\ heer | Pan(?: i|a|u|ią|em )? | pani | [pP]aní
+            | Fru | [dD]omnul | [dD]oamna
+            | (?: [mM]y|[hH]is|[hH]er )\ name\ is | [mM]ein\ Name\ ist | [iI]ch\ heiße | [jJ]e\ m['’]appelle
+            | [mM]e\ llamo | [mM]i\ chiamo
             | [mM]ijn\ naam\ is )
           \ + (?: (?: med|dent|jur|phil|rer|nat|h\.\ ?c )\.\ + )* | (?: Mrs?|Ms|Dr )\. )+",
 );

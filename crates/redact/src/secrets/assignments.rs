@@ -20,7 +20,8 @@ const MAX_GAP_BYTES: usize = 160;
 /// `=` or `:` and their kin, after the quote, bracket or emphasis that ends the name, and perhaps a type.
 static SEPARATOR: Pattern = Pattern::new(
     r#"^ (?: \[\d*\] )? ["'`]? \]{0,2} \*{0,2} [\ \t]*
-       (?: : [\ \t]* [&\w<>\[\].?'|]+ (?: \ [&\w|]+ ){0,2} [\ \t]+ = | (?: string|\[\] )\ *= | := | => | \?= | <- | ===? | != | :\*\* | ::\  | [:=：] ) [\ \t]*"#,
+       (?: : [\ \t]* [&\w<>\[\].?'|]+ (?: \ [&\w|]+ ){0,2} [\ \t]+ = | (?: string|\[\] )\ *= | := | => | \?= | <-
+       | ===? | != | :\*\* | ::\  | [:=：] ) [\ \t]*"#,
 );
 
 /// From a name to the value that is declared beside it, as in Kubernetes, Terraform, XML and property lists.
@@ -35,7 +36,8 @@ static ELEMENT: Pattern = Pattern::new(r#"^ ["']? (?: \ +[\w:]+="[^"<>]*" )* > \
 
 /// From a name to a string that is the next argument, or to the next cell of a table.
 static NEXT_ITEM: Pattern = Pattern::new(
-    r#"^(?: (?: ["'] [)\]]? )? \ * (?: \|\||\?\?|\ or ) \s* ["'] | ["'] \)? \ * [,\ ] \s* ["'] | \(\ *["'] | \ +\|\ +[^\ ]
+    r#"^(?: (?: ["'] [)\]]? )? \ * (?: \|\||\?\?|\ or ) \s* ["'] | ["'] \)? \ * [,\ ] \s* ["'] | \(\ *["']
+       | \ +\|\ +[^\ ]
           | ["'] \]? ["']? \){1,2} \. (?: (?: fill|type|send_keys|sendKeys|setValue )\( | value\ =\  ) ["'] )"#,
 );
 
@@ -46,7 +48,8 @@ static SETTER: Pattern = Pattern::new(
 
 /// A conversion around a string.
 static WRAPPER: Pattern = Pattern::new(
-    r#"^ (?: new\ )? (?: \[\]byte | String(?: ::from )? | Secret\w*(?: ::new|::from )? | Some | Buffer\.from | bytes | str ) \( ["']"#,
+    r#"^ (?: new\ )? (?: \[\]byte | String(?: ::from )? | Secret\w*(?: ::new|::from )? | Some | Buffer\.from | bytes
+       | str ) \( ["']"#,
 );
 
 /// A YAML anchor or tag before a value.
@@ -59,13 +62,15 @@ static MARGIN: Pattern = Pattern::new(r"^ [^\s:]* [./] [^\s:]+ (?: [:-]\d+ )? [:
 static SENTENCE: Pattern = Pattern::new(
     r"^(?: (?: \ (?: for|of|für|von|pour|de|du|para|per|voor|do|da|dla ) (?: \ [^\s:]{1,40} ){1,3}?
              | \ \( [^()\n]{1,40} \) | \ \#?\d\d? )?
-           (?: \ (?: is|was|to|ist|lautet|war|auf|est|es|è|é|är|er|jest|je|on|(?: is|ist )\ (?: now|jetzt ) )\ ?:? | \ ?: ) [\ \t]+
+           (?: \ (?: is|was|to|ist|lautet|war|auf|est|es|è|é|är|er|jest|je|on|(?: is|ist )\ (?: now|jetzt ) )\ ?:?
+           | \ ?: ) [\ \t]+
          | [는은は是为] [:：]? \ * | \ [-›→»]\  | [\ \t]+ )",
 );
 
 /// From a name over a few words of the same sentence to its value.
 static LONG_SENTENCE: Pattern = Pattern::new(
-    r"^ (?: \ [^\s.,;:&|<>$`=]{1,24} ){1,5}? (?: \ (?: is|was|to|ist|lautet|auf|est|es|è|är|er|jest )\ ?:? | \ ?: ) \ +",
+    r"^ (?: \ [^\s.,;:&|<>$`=]{1,24} ){1,5}? (?: \ (?: is|was|to|ist|lautet|auf|est|es|è|är|er|jest )\ ?:?
+      | \ ?: ) \ +",
 );
 
 /// Reads the assignments of one text, from its start to its end.

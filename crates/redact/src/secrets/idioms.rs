@@ -28,7 +28,8 @@ pub(super) static RULES: [Rule; 29] = [
     // Webhooks, whose address is their credential.
     Rule::new(
         "hooks.slack /webhooks/ /webhookb2/ hooks.zapier",
-        r"hooks\.slack\.com/(?: services|workflows|triggers )/( [[:alnum:]/]{20,} ) | /api(?: /v\d+ )?/webhooks/\d+/( [\w-]{30,} )
+        r"hooks\.slack\.com/(?: services|workflows|triggers )/( [[:alnum:]/]{20,} )
+          | /api(?: /v\d+ )?/webhooks/\d+/( [\w-]{30,} )
           | /IncomingWebhook/( [\w/-]{30,} ) | hooks\.zapier\.com/hooks/catch/\d+/( \w{5,} )",
         is_literal,
     ),
@@ -82,7 +83,8 @@ pub(super) static RULES: [Rule; 29] = [
     // The key that signs or checks a message, as the second argument.
     Rule::new(
         "jwt. createHmac(",
-        r#"(?: jwt\.(?: sign|verify|encode|decode )|createHmac ) \( (?: \{[^{}\n]*\} | [\w.'"]+ ) ,\s* (?: "([^"\n]+)"|'([^'\n]+)' )"#,
+        r#"(?: jwt\.(?: sign|verify|encode|decode )|createHmac ) \( (?: \{[^{}\n]*\}
+           | [\w.'"]+ ) ,\s* (?: "([^"\n]+)"|'([^'\n]+)' )"#,
         is_literal,
     ),
     // OAuth's and Azure Functions' codes in a query.
@@ -97,7 +99,8 @@ pub(super) static RULES: [Rule; 29] = [
     // SQL.
     Rule::new(
         "identified",
-        r#"(?i-u: identified \s+ (?: with\s+\w+\s+ )? (?: by|as ) \s+ (?: password\s+ )? ) (?: '([^'\n]+)' | "([^"\n]+)" )
+        r#"(?i-u: identified \s+ (?: with\s+\w+\s+ )? (?: by|as ) \s+ (?: password\s+ )? ) (?: '([^'\n]+)'
+           | "([^"\n]+)" )
            | IDENTIFIED\ BY\ ( [\w\#$!@]+ )"#,
         is_sql_password,
     ),
@@ -111,7 +114,8 @@ pub(super) static RULES: [Rule; 29] = [
     Rule::new(
         "auth login( credential( credentials( authentication(",
         r#"(?i-u: auth(?: entication(?: token )? )?|credentials?|login ) (?: \ *[=:]\ *[(\[] | (?: \.basic )?\( ) \s*
-           (?: "[^"\n]*"|'[^'\n]*'|[\w.]+ ) \ *,\s* (?: Some\( )? (?: "([^"\n]+)"|'([^'\n]+)' ) (?: \.\w+\(\) )? \s*[)\]]"#,
+           (?: "[^"\n]*"|'[^'\n]*'|[\w.]+ ) \ *,\s* (?: Some\( )? (?: "([^"\n]+)"|'([^'\n]+)' )
+           (?: \.\w+\(\) )? \s*[)\]]"#,
         is_password_argument,
     ),
     // PHP's and Java's connections, whose third argument is the password.
@@ -124,9 +128,11 @@ pub(super) static RULES: [Rule; 29] = [
     // A password that is piped into a program that asks for one.
     Rule::new(
         "-stdin sudo --with-token --passphrase-fd secret kinit cryptsetup",
-        r#"\b (?: echo|printf ) (?: \ +-n | \ +["']?%s(?: \x5cn )?["']? )? \ + (?: "([^"\n]+)"|'([^'\n]+)'|([^\s"'|;&]+) ) \ *\|\ *
+        r#"\b (?: echo|printf ) (?: \ +-n | \ +["']?%s(?: \x5cn )?["']? )? \ +
+           (?: "([^"\n]+)"|'([^'\n]+)'|([^\s"'|;&]+) ) \ *\|\ *
            (?: sudo\ +-k?S | kinit | (?: sudo\ )?cryptsetup
-             | [^\n|;&]* (?: --pass\w*-stdin | passwd\ +--stdin | --with-token | --passphrase-fd | \ secrets?\ (?: create|put|set|versions\ add )\b ) )"#,
+             | [^\n|;&]* (?: --pass\w*-stdin | passwd\ +--stdin | --with-token | --passphrase-fd
+             | \ secrets?\ (?: create|put|set|versions\ add )\b ) )"#,
         is_literal,
     ),
     // A password that is written to a file of such a name, or typed twice for `passwd`.
@@ -139,7 +145,8 @@ pub(super) static RULES: [Rule; 29] = [
     ),
     Rule::new(
         "chpasswd base64",
-        r#"\b echo (?: \ +-n )? \ +["']? [\w.-]+ : ( [^\s"'|;&]+ ) ["']? \ *\|\ * (?: sudo\ + )? (?: chpasswd|base64 )"#,
+        r#"\b echo (?: \ +-n )? \ +["']? [\w.-]+ : ( [^\s"'|;&]+ ) ["']? \ *\|\ * (?: sudo\ + )?
+           (?: chpasswd|base64 )"#,
         is_literal,
     ),
     Rule::new(

@@ -52,27 +52,34 @@ static PROSE: Words = Words::new(
 static TECHNICAL: Pattern = Pattern::new(
     r"^(?i-u:
         (?: sha|md|aes|rsa|[hrep]s|base|utf|argon|pbkdf|oauth|ed|x|p|pkcs|ecdsa|hmac|blake|chacha|poly|tlsv?|ipv|u?int
-          | fido|rfc|iso|ntlmv|v|python|secp|curve|win|2fa|http/ ) [-_\#]? [\d.]{0,6} (?: id|[a-z]\d? )? (?: [-_/][\w/-]* )?
+          | fido|rfc|iso|ntlmv|v|python|secp|curve|win|2fa|http/ ) [-_\#]? [\d.]{0,6} (?: id|[a-z]\d? )?
+          (?: [-_/][\w/-]* )?
       | \d+ [-_]? (?: bits?|bytes?|char\w*|digits?|days?|hours?|min\w*|ms|[smhdx]|st|nd|rd|th|zeichen )
-      | \d{4}-\d\d-\d\d [[:graph:]]* | \d+ (?: \.\d+ )+ | 0x[[:xdigit:]_]{1,9}(?: [ui]\d+ )? | \#[[:xdigit:]]{6} | 1password )$",
+      | \d{4}-\d\d-\d\d [[:graph:]]* | \d+ (?: \.\d+ )+ | 0x[[:xdigit:]_]{1,9}(?: [ui]\d+ )? | \#[[:xdigit:]]{6}
+      | 1password )$",
 );
 
 /// Values that say where a secret is, or that show where one would go.
 static REFERENCE: Pattern = Pattern::new(
-    r"^(?: \$[({] | \{\{ | \{% | <% | \#\{ | %[({] | \$env: | @\{ | @Microsoft\. | \(\( | ENC[(\[] | arn: | projects/ | \$\d$ | \$[@*]$
+    r"^(?: \$[({] | \{\{ | \{% | <% | \#\{ | %[({] | \$env: | @\{ | @Microsoft\. | \(\( | ENC[(\[] | arn: | projects/
+      | \$\d$ | \$[@*]$
         | (?: [a-z][a-z+]*:// | (?: env|file|fd|vault|ssm|secrets?|secretsmanager|keyring|ref )[:+] [^\ ]*$ )
-        | \(?\.[*+] | \(?\[\^ | \(?\x5c[SwWd][*+{] | \$\w+ (?: ->|::|\.\w+\( ) | \$[A-Z_]+/ | \$[a-z_]+-$ | %s\b | \w+%20\$ | [\w.-]+ [:/] \$\{?[A-Z_]+\}?$
+        | \(?\.[*+] | \(?\[\^ | \(?\x5c[SwWd][*+{] | \$\w+ (?: ->|::|\.\w+\( ) | \$[A-Z_]+/ | \$[a-z_]+-$ | %s\b
+        | \w+%20\$ | [\w.-]+ [:/] \$\{?[A-Z_]+\}?$
         | (?: ~|\.{1,2} )/ | [A-Za-z]:[/\x5c] | @[\w./-]+\.[a-z]+$ | ![A-Za-z]+$
-        | (?: \{[\w.:!?\[\]'()]*\}? | <[^>]*>? | \[[A-Za-z\ _-]*\] | %[A-Za-z_]\w*% | %[a-z] | :[a-z_]+ | \?+ | __[A-Z_]+__ | @+[A-Z_]+@+ )$
+        | (?: \{[\w.:!?\[\]'()]*\}? | <[^>]*>? | \[[A-Za-z\ _-]*\] | %[A-Za-z_]\w*% | %[a-z] | :[a-z_]+ | \?+
+        | __[A-Z_]+__ | @+[A-Z_]+@+ )$
         | (?: [\w-]{0,12} (?: \*{3,}|•{3,}|\.{3}|… ) [\w-]{0,4} | (?: [a-z]+[-_] )* [xX]{3,}[xX-]* )$
         | (?i-u: (?: your|insert|enter|replace|dein|ihr|votre )[-_\ ][a-z_\ -]* | [a-z_-]+[-_]here | placeholder )$
-        | [\w./-]+ \. (?: pem|key|crt|p12|pfx|jks|json|ya?ml|txt|env|toml|ini|conf|gpg|asc|pub|rs|py|js|ts|go|md|html|sh )(?: :\d+ )*$
+        | [\w./-]+ \. (?:
+        pem|key|crt|p12|pfx|jks|json|ya?ml|txt|env|toml|ini|conf|gpg|asc|pub|rs|py|js|ts|go|md|html|sh )(?: :\d+ )*$
     )",
 );
 
 /// The start of an expression: a call, an index, a path, a member or a PowerShell command.
 static EXPRESSION: Pattern = Pattern::new(
-    r"^(?: [&*!@]* ( [A-Za-z_]\w* ) (?: !?[(\[] | \{ | :: | \??\.[A-Za-z_] | -> | \?$ ) | [(\[{|/=)\]}] | [&*][a-z_A-Z\[]+$
+    r"^(?: [&*!@]* ( [A-Za-z_]\w* ) (?: !?[(\[] | \{ | :: | \??\.[A-Za-z_] | -> | \?$ ) | [(\[{|/=)\]}]
+      | [&*][a-z_A-Z\[]+$
         | &[a-z]+\d*$ | (?: Get|Read|New|Convert\w+|Invoke|Import|Remove|Stop|Restart|Start|Set )-[A-Z] )",
 );
 

@@ -12,7 +12,8 @@ use crate::{
 /// Every label holds one of these. Other scripts are listed in each letter case, since the search folds only ASCII.
 pub(super) const STEMS: &str = "pass pw secret token key auth cred cookie psk pin sig salt sess otp _pat mnemonic seed
     appid
-    kennw geheim schlüssel schluessel schlÜssel zugangs mdp jeton clé clÉ cle_ clef contrase clave senha chave chiave segret
+    kennw geheim schlüssel schluessel schlÜssel zugangs mdp jeton clé clÉ cle_ clef contrase clave senha chave chiave
+    segret
     segredo wachtwoord sleutel hasło haslo hasŁo heslo jelsz lösenord losenord adgangskode salasana parol lozinka geslo
     şifre Şifre sifre пароль Пароль ПАРОЛЬ токен Токен κωδικός Κωδικός 密码 密碼 密钥 口令 パスワード 비밀번호 암호 토큰";
 
@@ -43,7 +44,8 @@ static SECRET_KEYS_AFTER: Words = Words::new("api secrète secrete privée prive
 
 /// Names that only sometimes stand for a secret.
 static DOUBTFUL: Words = Words::new(
-    "auth sig signature signing salt sessionid sessid phpsessid jsessionid pat seed appid keys tokens secrets passwords",
+    "auth sig signature signing salt sessionid sessid phpsessid jsessionid pat seed appid keys tokens secrets
+     passwords",
 );
 static CODES: Words = Words::new("pin otp totp pincode geheimzahl");
 
@@ -69,7 +71,8 @@ static HARMLESS_AFTER: Words = Words::new(
 /// The words after a label that change nothing.
 static QUALIFIERS: Words = Words::new(
     "prod production dev development test staging stage live local qa old new current default admin root db value val
-     string str plain plaintext raw b base hex data confirm confirmation primary secondary backup api v d accès acceso de secrète
+     string str plain plaintext raw b base hex data confirm confirmation primary secondary backup api v d accès acceso
+     de secrète
      privée secreta segreta",
 );
 
@@ -164,9 +167,9 @@ fn meaning(words: &[String], name: &str) -> Option<(Kind, Strength)> {
         (previous, word.as_str()),
         ("de" | "palavra", "passe") | ("pass", "word" | "phrase") | ("seed" | "recovery", "phrase")
     );
-    if is_phrase || ends_with_any(word, PASSWORD_ENDINGS) || PASSWORDS.has(word) {
-        Some((Kind::Password, Strength::Certain))
-    } else if ["pass", "pwd", "pw"].iter().any(|end| word.strip_suffix(end).is_some_and(|owner| ACCOUNTS.has(owner))) {
+    // As in `DBPASS` and `MAILPW`.
+    let is_joined = ["pass", "pwd", "pw"].iter().filter_map(|end| word.strip_suffix(end)).any(|it| ACCOUNTS.has(it));
+    if is_phrase || is_joined || ends_with_any(word, PASSWORD_ENDINGS) || PASSWORDS.has(word) {
         Some((Kind::Password, Strength::Certain))
     } else if SHORT_PASSWORDS.has(word) {
         let is_setting = !name.contains(char::is_lowercase) || ACCOUNTS.has(previous);

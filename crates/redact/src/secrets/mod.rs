@@ -130,3 +130,16 @@ fn find_in_view(text: &str) -> Vec<Range<usize>> {
 fn matches<'a>(rule: &'a Rule, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
     rule.pattern.payloads(text).filter(|range| (rule.check)(&text[range.clone()]))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A rule is compiled only for a text that has its cue, so a slip in a rare one would show late.
+    #[test]
+    fn every_rule_compiles() {
+        for rule in vendors::RULES.iter().chain(&idioms::RULES) {
+            assert!(!rule.pattern.is_match(""), "{}", rule.cues);
+        }
+    }
+}

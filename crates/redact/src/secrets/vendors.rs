@@ -21,7 +21,8 @@ pub(super) static RULES: [Rule; 20] = [
     ),
     // GitHub, GitLab, Atlassian and Bitbucket.
     Rule::new(
-        "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glptt- glcbt- glsoat- gloas- glagent- glft- glimt- glffct-
+        "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_ glpat- gldt- glrt- glptt- glcbt- glsoat- gloas- glagent- glft- glimt-
+         glffct-
          GR1348941 ATATT ATCTT ATBB",
         r"\b (?: gh[pousr]_\w{30,} | github_pat_\w{30,} | GR1348941[\w-]{20,}
                | gl(?: pat|dt|rt|ptt|cbt|soat|oas|agent|ft|ffct|imt )-[\w-]{20,} (?: \.\w{2}\.\w{9} )?
@@ -59,15 +60,19 @@ pub(super) static RULES: [Rule; 20] = [
     // Stores of secrets: Vault, Doppler, 1Password and age, and a private key in Base64.
     Rule::new(
         "hvs. hvb. hvr. dp.pt. dp.st. dp.sa. dp.ct. ops_eyJ AGE-SECRET-KEY- LS0tLS1CRUdJTi",
-        r"\b (?: hv[sbr]\.[\w-]{24,} | dp\.(?: pt|st|sa|ct )\.[\w.-]{30,} | ops_eyJ[\w+/=-]{40,} | AGE-SECRET-KEY-1\w{50,}
-               | LS0tLS1CRUdJTiB(?: QUklWQVRF|SU0EgUFJJVkFUR|FQyBQUklWQVRF|PUEVOU1NIIFBSSVZBVEU )[[:alnum:]+/]{20,}=* )",
+        r"\b (?: hv[sbr]\.[\w-]{24,} | dp\.(?: pt|st|sa|ct )\.[\w.-]{30,} | ops_eyJ[\w+/=-]{40,}
+          | AGE-SECRET-KEY-1\w{50,}
+               | LS0tLS1CRUdJTiB(?: QUklWQVRF|SU0EgUFJJVkFUR|FQyBQUklWQVRF|PUEVOU1NIIFBSSVZBVEU )[[:alnum:]+/]{20,}=*
+               )",
         always,
     ),
     // Payments and shops: Stripe, Square, Shopify, Mollie and Braintree.
     Rule::new(
         "sk_ rk_ whsec_ sq0 shpat_ shpca_ shppa_ shpss_ live_ access_token$",
-        r"\b (?: [sr]k_(?: live|test|prod )_\w{16,} | sk_[[:alnum:]]{32,} | whsec_[\w+/]{24,}=* | sq0(?: atp|csp )-[\w-]{22,}
-               | shp(?: at|ca|pa|ss )_[[:alnum:]]{32,} | live_[[:alnum:]]{30}\b | access_token\$production\$[\w$]{30,} )",
+        r"\b (?: [sr]k_(?: live|test|prod )_\w{16,} | sk_[[:alnum:]]{32,} | whsec_[\w+/]{24,}=*
+          | sq0(?: atp|csp )-[\w-]{22,}
+               | shp(?: at|ca|pa|ss )_[[:alnum:]]{32,} | live_[[:alnum:]]{30}\b
+               | access_token\$production\$[\w$]{30,} )",
         has_random_part,
     ),
     // Messages: Slack, SendGrid, Mailgun, Brevo and Resend.

@@ -74,7 +74,10 @@ proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
 
     #[test]
-    fn nothing_panics(text in prop_oneof![4 => text(), 1 => any::<String>()], name in prop_oneof![piece(), any::<String>()]) {
+    fn nothing_panics(
+        text in prop_oneof![4 => text(), 1 => any::<String>()],
+        name in prop_oneof![piece(), any::<String>()],
+    ) {
         let mut names = Names::from_iter([&name]);
         names.insert_distinct(&text);
         let redactor = Redactor::default();

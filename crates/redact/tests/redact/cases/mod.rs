@@ -2,7 +2,7 @@
 //!
 //! `⟦…⟧` is what must go, and the heading above it names the marker that takes its place. All else must stay.
 //! `⏎`, `⇥`, `␣` and `␛` are a line break, a tab, a space and the escape character. `‹a32›`, `‹A32›` and `‹x32›` are 32
-//! characters of a made-up key in mixed case, capitals and hexadecimal, so that no scanner takes these files for a leak.
+//! characters of a made-up key in mixed case, capitals and hexadecimal, so that scanners see no leak here.
 
 use regex::{Captures, Regex};
 use whosent_redact::{Names, Redactor};
