@@ -79,8 +79,8 @@ static KINDS: [Kind; 8] = [
               | pps(?: n )? | aadhaar | 주민(?: 등록 )?번호 | 여권번호",
         ),
         value: Pattern::new(
-            r"^ (?: [A-Z]{1,6}[\ -]? | [a-z]{1,6} )? \d [[:alnum:]]* (?: [\ ./-] [A-Z]?\d[0-9A-Z]* | [\ -][A-Z]\b
-              | -[a-z]\b ){0,7}",
+            r"^ (?: [A-Z]{1,6}[\ -]? | [a-z]{1,6} )? \d [[:alnum:]]*
+              (?: [\ ./-] [A-Z]?\d[0-9A-Z]* | [\ -][A-Z]\b | -[a-z]\b ){0,7}",
         ),
         check: |id| count_digits(id) >= 4 && (7..=24).contains(&id.len()) && !is_date_or_decimal(id),
     },
@@ -138,12 +138,13 @@ static KINDS: [Kind; 8] = [
 
 /// What may stand between a label and its value: words such as "number" and "is", and punctuation.
 static GAP: Pattern = Pattern::new(
-    r#"^(?i: [\ _-]? (?: number|nummer|numer|num[eé]ro|n[uú]mero|num|nr|no|n[°º]|id|home|work|mobile|privat ) ){0,2} s?
-       (?: _?\d\b["':=] )?
-        (?: \ \( [^()\d\n]{1,20} \) | \ (?: of|for|des|der|von|du|de|del|van ) (?: \ [^\s\d:]{1,20} ){1,2} (?: \ ?:
-        | \ is | \ ist | \ est ) )?
-        (?: \.? \ (?i: is|ist|lautet|est(?: \ le )?|es(?: \ el )?|è|är|er|to|on|at|am|op|au|le|al|unter|an ) [:\ ] )?
-        [\ \t"'*.:=\#>|(\[：]{0,12}"#,
+    r#"^ (?i: [\ _-]? (?: number|nummer|numer|num[eé]ro|n[uú]mero|num|nr|no|n[°º]|id|home|work|mobile|privat ) ){0,2}
+       s? (?: _?\d\b["':=] )?
+       # A remark in brackets, or whose number it is.
+       (?: \ \( [^()\d\n]{1,20} \)
+         | \ (?: of|for|des|der|von|du|de|del|van ) (?: \ [^\s\d:]{1,20} ){1,2} (?: \ ?: | \ is | \ ist | \ est ) )?
+       (?: \.? \ (?i: is|ist|lautet|est(?: \ le )?|es(?: \ el )?|è|är|er|to|on|at|am|op|au|le|al|unter|an ) [:\ ] )?
+       [\ \t"'*.:=\#>|(\[：]{0,12}"#,
 );
 
 pub(super) fn find(text: &str) -> Vec<Finding> {

@@ -61,18 +61,24 @@ static TECHNICAL: Pattern = Pattern::new(
 
 /// Values that say where a secret is, or that show where one would go.
 static REFERENCE: Pattern = Pattern::new(
-    r"^(?: \$[({] | \{\{ | \{% | <% | \#\{ | %[({] | \$env: | @\{ | @Microsoft\. | \(\( | ENC[(\[] | arn: | projects/
-      | \$\d$ | \$[@*]$
-        | (?: [a-z][a-z+]*:// | (?: env|file|fd|vault|ssm|secrets?|secretsmanager|keyring|ref )[:+] [^\ ]*$ )
-        | \(?\.[*+] | \(?\[\^ | \(?\x5c[SwWd][*+{] | \$\w+ (?: ->|::|\.\w+\( ) | \$[A-Z_]+/ | \$[a-z_]+-$ | %s\b
-        | \w+%20\$ | [\w.-]+ [:/] \$\{?[A-Z_]+\}?$
-        | (?: ~|\.{1,2} )/ | [A-Za-z]:[/\x5c] | @[\w./-]+\.[a-z]+$ | ![A-Za-z]+$
+    r"^(?:
+        # The variables and expressions of shells and templates.
+          \$[({] | \{\{ | \{% | <% | \#\{ | %[({] | @\{ | \(\( | \$env: | \$\d$ | \$[@*]$ | %s\b
+        | \$\w+ (?: ->|::|\.\w+\( ) | \$[A-Z_]+/ | \$[a-z_]+-$ | \w+%20\$ | [\w.-]+ [:/] \$\{?[A-Z_]+\}?$
+        # Places in a store of secrets, and encrypted values.
+        | @Microsoft\. | ENC[(\[] | arn: | projects/ | [a-z][a-z+]*:// | ![A-Za-z]+$
+        | (?: env|file|fd|vault|ssm|secrets?|secretsmanager|keyring|ref ) [:+] [^\ ]*$
+        # Files.
+        | (?: ~|\.{1,2} )/ | [A-Za-z]:[/\x5c] | @[\w./-]+\.[a-z]+$
+        | [\w./-]+ \. (?: pem|key|crt|p12|pfx|jks|json|ya?ml|txt|env|toml|ini|conf|gpg|asc|pub
+                        | rs|py|js|ts|go|md|html|sh ) (?: :\d+ )*$
+        # Regular expressions that search for a value.
+        | \(?\.[*+] | \(?\[\^ | \(?\x5c[SwWd][*+{]
+        # Placeholders, and values that are hidden already.
         | (?: \{[\w.:!?\[\]'()]*\}? | <[^>]*>? | \[[A-Za-z\ _-]*\] | %[A-Za-z_]\w*% | %[a-z] | :[a-z_]+ | \?+
-        | __[A-Z_]+__ | @+[A-Z_]+@+ )$
-        | (?: [\w-]{0,12} (?: \*{3,}|•{3,}|\.{3}|… ) [\w-]{0,4} | (?: [a-z]+[-_] )* [xX]{3,}[xX-]* )$
+            | __[A-Z_]+__ | @+[A-Z_]+@+ )$
         | (?i-u: (?: your|insert|enter|replace|dein|ihr|votre )[-_\ ][a-z_\ -]* | [a-z_-]+[-_]here | placeholder )$
-        | [\w./-]+ \. (?:
-        pem|key|crt|p12|pfx|jks|json|ya?ml|txt|env|toml|ini|conf|gpg|asc|pub|rs|py|js|ts|go|md|html|sh )(?: :\d+ )*$
+        | (?: [\w-]{0,12} (?: \*{3,}|•{3,}|\.{3}|… ) [\w-]{0,4} | (?: [a-z]+[-_] )* [xX]{3,}[xX-]* )$
     )",
 );
 
