@@ -79,6 +79,8 @@ CREATE TABLE opened_texts (
     expires BIGINT NOT NULL,
     -- The grant that it was opened under, if the policy asks for one.
     request BIGINT,
+    -- Of the log when it was opened. Later records can be about other people.
+    size BIGINT NOT NULL,
     PRIMARY KEY (log, account, place)
 );
 

@@ -79,6 +79,8 @@ CREATE TABLE opened_texts (
     expires INTEGER NOT NULL,
     -- The grant that it was opened under, if the policy asks for one.
     request INTEGER,
+    -- Of the log when it was opened. Later records can be about other people.
+    size INTEGER NOT NULL,
     PRIMARY KEY (log, account, place)
 ) STRICT;
 

@@ -58,7 +58,7 @@ pub async fn play(ledger: &Ledger, clock: &Clock, source: &Source, now: DateTime
     };
     ledger.request_access(&responder, LENDING.name, request).await?;
     let person = applicant(0).subject.as_str().into();
-    let asked = NewRequest { kind: RequestKind::Access, person, received: aware, owner: None };
+    let asked = NewRequest { kind: RequestKind::Access, person, system: None, received: aware, owner: None };
     ledger.register_request(&compliance, asked).await?;
     Ok(ledger.run_retention(false).await?.into_iter().try_for_each(|run| run.map(drop))?)
 }

@@ -110,7 +110,7 @@ async fn logs_and_metrics_count_requests_and_hold_no_content_or_credential() {
             .find_map(|line| line.strip_prefix(name)?.trim().parse().ok())
             .unwrap_or_else(|| panic!("{name} in {metrics}"))
     };
-    assert_eq!(value(r#"whosent_records_total{system="shop"}"#), 2.0);
+    assert_eq!(value(r#"whosent_records_total{system="shop"}"#), 3.0, "its creation, the event, and the look at her");
     assert_eq!(value(r#"whosent_http_request_duration_seconds_count{route="/v1/events",status="400"}"#), 1.0);
     assert!(value(r#"whosent_ingest_delay_seconds{system="shop"}"#) >= 3600.0);
     assert!(value(r#"whosent_anchor_lag_seconds{system="shop"}"#) > 0.0);

@@ -28,7 +28,7 @@ const ROLES: [(&str, &str); 8] = [
 
 /// A route as its source spells it, what to add to it, and the parts that it shows to someone who may read them all.
 /// A page's HTML includes its hydration data.
-const WAYS_OUT: [(&str, &str, &str); 32] = [
+const WAYS_OUT: [(&str, &str, &str); 33] = [
     ("GET /v1/systems/{system}/records", "", OPEN),
     ("GET /v1/systems/{system}/records/{index}", "", "facts person summary digest detail"),
     ("GET /v1/systems/{system}/records/{index}/proof", "", PROOF),
@@ -60,6 +60,7 @@ const WAYS_OUT: [(&str, &str, &str); 32] = [
     ("CALL records", "", OPEN),
     ("CALL record", "", PROOF),
     ("CALL open-record", "", GUARDED),
+    ("CALL find-person", "", "person"),
     ("CALL sign-out", "", ""),
 ];
 
@@ -91,7 +92,7 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          account preferences change-password add-token revoke-token my-agents revoke-directive systems verify aliases
          link-identities unlink-identity admin add-system add-source revoke-source add-role remove-role reset-account
          end-access issuers put-issuer agents add-agent upstreams put-upstream put-gateway-rules remove-setting webhooks
-         set-webhook access request-access take-grant-step holds place-hold review-hold policy put-policy find-person erase
+         set-webhook access request-access take-grant-step holds place-hold review-hold policy put-policy erase
          preview-erasure connectable connect-machine may-import lab integrity anchors add-witness add-rekor
          export-progress issued-reports register declare review-finding incidents open-incident change-incident
          setup add-first-account add-first-system sources approvals approve reject open-text data-inventory affected
@@ -174,6 +175,7 @@ async fn each_role_gets_exactly_its_parts_by_every_way_out() {
             }
             let may_take = match shown {
                 GUARDED => role == "grantee",
+                _ if route.ends_with("find-person") => role == "compliance",
                 _ if route.contains("incident") => true,
                 _ if route.ends_with("handover") && role == "grantee" => true,
                 _ => {

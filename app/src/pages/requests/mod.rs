@@ -7,7 +7,7 @@ pub use request::RequestPage;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    Problem,
+    Problem, Visit,
     components::{PageHeading, Refusal, ServerForm, choice_field, date_field, field, follow, loaded},
     words::label,
 };
@@ -98,6 +98,7 @@ async fn register_request(
     kind: Option<String>,
     subject: Option<String>,
     issuer: Option<String>,
+    system: Option<String>,
     received: Option<String>,
 ) -> Result<String, Problem> {
     use whosent_ledger::{NewRequest, PersonQuery};
@@ -106,6 +107,7 @@ async fn register_request(
         let new = NewRequest {
             kind: kind.unwrap_or_default().parse().map_err(|_| Problem::new(400, "choose what the person asks for"))?,
             person: PersonQuery { subject: subject.unwrap_or_default(), issuer: crate::server::filled(issuer) },
+            system: crate::server::filled(system),
             // A date of receipt is a day of the calendar, whatever the reader's zone.
             received: whosent_ledger::parse_time(&received.unwrap_or_default(), chrono_tz::UTC)?,
             owner: None,
@@ -122,10 +124,14 @@ pub fn RequestsPage() -> impl IntoView {
     follow(register.value());
     let draw = move |mut all: Vec<Listed>| {
         all.sort_by_key(|one| (one.state.is_closed(), (!one.state.is_closed()).then(|| one.due.clone())));
+        let readable =
+            Visit::current().logs.into_iter().filter(|(name, _)| !name.starts_with('_') && !name.contains('~'));
+        let systems = [(String::new(), "Every system that you govern".into())].into_iter().chain(readable);
         let fields = vec![
             choice_field("kind", "They ask for", KINDS.map(|(value, text)| (value.into(), text.into())).into(), ""),
             field("subject", "Their id or e-mail address", "customer-77"),
             field("issuer", "Issuer, if the id is shared", ""),
+            choice_field("system", "In", systems.collect(), ""),
             date_field("received", "Received on"),
         ];
         view! {

@@ -7,8 +7,8 @@ use whosent_evidence::{Person, SALT_BYTES, figures::Identity};
 
 use super::{
     KnownPerson, PersonQuery, Selection,
-    affected::{self, is_pseudonym},
-    at_issuer, folded, is_address, only_one,
+    affected::{self, Affected, is_pseudonym},
+    at_issuer, folded, is_address, is_bare_number, only_one,
 };
 use crate::{
     Error, Head, Ledger, Viewer,
@@ -34,12 +34,8 @@ impl Ledger {
         sought: Sought,
     ) -> Result<Vec<KnownPerson>, Error> {
         let typed = query.subject.trim();
-        if is_pseudonym(typed) {
-            let select =
-                sql!("SELECT 1 FROM affected_records WHERE pseudonym = ? AND log IN ", typed).then(logs_of(head));
-            if select.then(sql!(" LIMIT 1")).optional(connection).await?.is_some() {
-                return Ok(vec![KnownPerson { pseudonyms: [typed.into()].into(), ..KnownPerson::matching([], false) }]);
-            }
+        if let Some(person) = self.with_pseudonym(connection, head, typed, sought).await? {
+            return Ok(vec![person]);
         }
         let mut people = self.with_subject(connection, head, typed, sought).await?;
         let accounts = sql!("SELECT subject, issuer FROM accounts WHERE email = ?", typed.to_lowercase());
@@ -50,7 +46,7 @@ impl Ledger {
             // A source stated this address and nobody verified it, so it yields to every other match.
             let stated = affected::find(connection, &self.0.keys, head, vec![typed]).await?.into_iter();
             let stated = stated.filter(|person| person.emails.contains(&typed.to_lowercase()));
-            people.extend(stated.map(|person| KnownPerson::matching([person.identity], false)));
+            people.extend(stated.map(KnownPerson::affected));
         }
         for person in &mut people {
             person.identities = self.with_other_identities(connection, head, &person.identities).await?;
@@ -60,7 +56,7 @@ impl Ledger {
         for person in &mut people {
             person.is_ambiguous = is_ambiguous;
             if sought == Sought::Anyone {
-                person.pseudonyms = self.pseudonyms_of(connection, head, &person.identities).await?;
+                person.pseudonyms.extend(self.pseudonyms_of(connection, head, &person.identities).await?);
             }
         }
         Ok(at_issuer(people, query.issuer.as_deref()))
@@ -116,6 +112,11 @@ impl Ledger {
     ) -> Result<Selection, Error> {
         selection.identities = with_spellings(connection, head, selection.identities).await?;
         selection.pseudonyms.extend(self.pseudonyms_of(connection, head, &selection.identities).await?);
+        // A request to erase gives the person's later records a new pseudonym.
+        for own in affected::with_pseudonyms(connection, &self.0.keys, &selection.pseudonyms).await? {
+            let same = affected::find(connection, &self.0.keys, head, vec![&own.identity.0]).await?.into_iter();
+            selection.pseudonyms.extend(same.filter(|other| other.is(&own.identity)).map(|other| other.pseudonym));
+        }
         Ok(selection)
     }
 
@@ -125,6 +126,28 @@ impl Ledger {
         let identities = [own.identity(), (own.subject, None)].into();
         let identities = self.with_other_identities(&mut *self.0.database.read().await?, head, &identities).await?;
         Ok(Selection { identities, ..Selection::default() })
+    }
+
+    /// Only a viewer who may know who it stands for gets their other identities too.
+    async fn with_pseudonym(
+        &self,
+        connection: &mut AnyConnection,
+        head: &Head,
+        typed: &str,
+        sought: Sought,
+    ) -> Result<Option<KnownPerson>, Error> {
+        let select = sql!("SELECT 1 FROM affected_records WHERE pseudonym = ? AND log IN ", typed).then(logs_of(head));
+        if !is_pseudonym(typed) || select.then(sql!(" LIMIT 1")).optional(connection).await?.is_none() {
+            return Ok(None);
+        }
+        let mut person = KnownPerson { pseudonyms: [typed.into()].into(), ..KnownPerson::matching([], false) };
+        if sought == Sought::Anyone {
+            let own = affected::with_pseudonyms(connection, &self.0.keys, &person.pseudonyms).await?;
+            let identities = own.into_iter().flat_map(|own| KnownPerson::affected(own).identities).collect();
+            person.identities = self.with_other_identities(connection, head, &identities).await?;
+            person.pseudonyms.extend(self.pseudonyms_of(connection, head, &person.identities).await?);
+        }
+        Ok(Some(person))
     }
 
     /// One for each issuer at which the subject is known.
@@ -142,21 +165,25 @@ impl Ledger {
             .then(sql!(" AND subject IN "))
             .then(Sql::list(subjects.iter().map(String::as_str)));
         let mut senders = identities_in(on_record.clone().then(about_agents()).rows(connection).await?)?;
-        senders
-            .extend(aliases_of(connection, typed).await?.concat().into_iter().filter(|(subject, _)| subject == typed));
-        if senders.is_empty() {
+        let mut aliased = aliases_of(connection, typed).await?.concat();
+        aliased.retain(|(subject, _)| subject == typed);
+        if senders.is_empty() && aliased.is_empty() {
             // Staff are on record by what they did to the log itself.
             senders = identities_in(on_record.rows(connection).await?)?;
         }
-        let mut all: Vec<(Identity, bool)> = senders.into_iter().map(|identity| (identity, true)).collect();
+        let mut all: Vec<KnownPerson> =
+            senders.into_iter().map(|identity| KnownPerson::matching([identity], true)).collect();
+        all.extend(aliased.iter().map(|identity| KnownPerson::matching([identity.clone()], false)));
         if sought == Sought::Anyone {
             let found = affected::find(connection, &self.0.keys, head, vec![typed]).await?.into_iter();
-            all.extend(found.filter(|one| folded(&one.identity.0) == folded(typed)).map(|one| (one.identity, false)));
+            let found =
+                found.filter(|one| folded(&one.identity.0) == folded(typed) && !aliased.contains(&one.identity));
+            all.extend(found.map(KnownPerson::affected));
         }
-        let mut by_issuer = BTreeMap::<Option<String>, KnownPerson>::new();
-        for (identity, is_sender) in all {
-            let person = by_issuer.entry(identity.1.clone()).or_insert_with(|| KnownPerson::matching([], false));
-            person.join(KnownPerson::matching([identity], is_sender));
+        let mut by_issuer = BTreeMap::<(Option<String>, bool), KnownPerson>::new();
+        for person in all {
+            let key = (person.matched.first().and_then(|(_, issuer)| issuer.clone()), person.identities.is_empty());
+            by_issuer.entry(key).or_insert_with(|| KnownPerson::matching([], false)).join(person);
         }
         Ok(by_issuer.into_values().collect())
     }
@@ -193,7 +220,9 @@ impl Ledger {
         head: &Head,
         identities: &BTreeSet<Identity>,
     ) -> Result<BTreeSet<String>, Error> {
-        let subjects = identities.iter().map(|(subject, _)| subject.as_str()).collect();
+        // Only a link between identities says that a sender's number is also a customer's.
+        let comparable = identities.iter().filter(|identity| identities.len() > 1 || !is_bare_number(identity));
+        let subjects = comparable.map(|(subject, _)| subject.as_str()).collect();
         let found = affected::find(connection, &self.0.keys, head, subjects).await?.into_iter();
         Ok(found.filter(|one| identities.iter().any(|identity| one.is(identity))).map(|one| one.pseudonym).collect())
     }
@@ -205,7 +234,15 @@ impl KnownPerson {
         Self { identities: matched.clone(), pseudonyms: BTreeSet::new(), matched, is_sender, is_ambiguous: false }
     }
 
-    fn join(&mut self, other: Self) {
+    /// Under a bare number they are taken for no sender, and so are known by their pseudonym alone.
+    pub(super) fn affected(person: Affected) -> Self {
+        let mut known = Self { pseudonyms: [person.pseudonym].into(), ..Self::matching([person.identity], false) };
+        known.identities.retain(|identity| !is_bare_number(identity));
+        known
+    }
+
+    pub(super) fn join(&mut self, other: Self) {
+        self.pseudonyms.extend(other.pseudonyms);
         self.identities.extend(other.identities);
         self.matched.extend(other.matched);
         self.is_sender |= other.is_sender;

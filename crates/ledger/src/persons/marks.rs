@@ -8,6 +8,7 @@ use whosent_evidence::{Hash, Timestamp, figures::Identity};
 use super::{
     KnownPerson, Selection, affected, folded,
     identify::{identities_in, logs_of},
+    is_bare_number,
 };
 use crate::{
     Error, Head, Ledger,
@@ -20,6 +21,15 @@ impl Ledger {
         self.0.keys.identify(&["person", &folded(subject), issuer.as_deref().unwrap_or_default()])
     }
 
+    /// A bare number is not the sender's who has the same.
+    fn mark_as_affected(&self, identity: &Identity) -> Hash {
+        if is_bare_number(identity) {
+            self.0.keys.identify(&["affected person", &identity.0])
+        } else {
+            self.mark(identity)
+        }
+    }
+
     /// Of its identities, and of those that its pseudonyms stand for.
     pub(crate) async fn marks_of(
         &self,
@@ -27,8 +37,14 @@ impl Ledger {
         selection: &Selection,
     ) -> Result<Vec<Hash>, Error> {
         let affected = affected::with_pseudonyms(connection, &self.0.keys, &selection.pseudonyms).await?;
-        let identities = selection.identities.iter().chain(affected.iter().map(|person| &person.identity));
-        let marks: BTreeSet<[u8; 32]> = identities.map(|identity| self.mark(identity).0).collect();
+        let as_affected = affected.iter().map(|person| self.mark_as_affected(&person.identity));
+        let marks: BTreeSet<[u8; 32]> = selection
+            .identities
+            .iter()
+            .map(|identity| self.mark(identity))
+            .chain(as_affected)
+            .map(|mark| mark.0)
+            .collect();
         Ok(marks.into_iter().map(Hash).collect())
     }
 
@@ -80,9 +96,8 @@ impl Ledger {
         let is_sender = !senders.is_empty();
         let mut person = KnownPerson::matching(senders, is_sender);
         let add = |one: affected::Affected| {
-            if marks.contains(&self.mark(&one.identity)) {
-                person.identities.insert(one.identity);
-                person.pseudonyms.insert(one.pseudonym);
+            if marks.contains(&self.mark_as_affected(&one.identity)) {
+                person.join(KnownPerson::affected(one));
             }
         };
         affected::each(connection, &self.0.keys, which_affected, add).await?;

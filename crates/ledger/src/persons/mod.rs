@@ -62,10 +62,16 @@ impl KnownPerson {
     pub fn by_subject(&self) -> PersonQuery {
         // An identity with an issuer says more than one without.
         let identity = self.matched.iter().max_by_key(|(_, issuer)| issuer.is_some());
+        // Where a sender has the same number, only the pseudonym tells the two apart.
+        let identity = identity.filter(|_| !(self.is_ambiguous && self.identities.is_empty()));
         let Some((subject, issuer)) = identity.cloned() else {
             return self.pseudonyms.first().map_or("", String::as_str).into();
         };
         PersonQuery { subject, issuer: self.is_ambiguous.then(|| issuer.unwrap_or_else(|| NO_ISSUER.into())) }
+    }
+
+    pub(crate) fn is_nobody(&self) -> bool {
+        self.identities.is_empty() && self.pseudonyms.is_empty()
     }
 
     pub(crate) fn selection(&self) -> Selection {
@@ -88,6 +94,9 @@ pub(crate) fn at_issuer(mut people: Vec<KnownPerson>, issuer: Option<&str>) -> V
     let names_no_issuer =
         |person: &KnownPerson| !person.is_ambiguous && person.matched.iter().all(|(_, own)| own.is_none());
     people.retain(|person| issuer.is_none_or(|issuer| person.is_at(issuer) || names_no_issuer(person)));
+    if issuer.is_some() && people.iter().any(|person| !person.identities.is_empty()) {
+        people.retain(|person| !person.identities.is_empty());
+    }
     people
 }
 
@@ -104,7 +113,7 @@ pub(crate) fn only_one(mut people: Vec<KnownPerson>) -> Result<Option<KnownPerso
             Vec::from_iter(issuers).join(" and ")
         ),
         false => format!(
-            "several people have that address; name one of them by their subject: {}",
+            "several people match; name one of them: {}",
             choices.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
         ),
     }))
@@ -113,6 +122,15 @@ pub(crate) fn only_one(mut people: Vec<KnownPerson>) -> Result<Option<KnownPerso
 pub(crate) fn is_address(subject: &str) -> bool {
     let has_domain = |(name, domain): (&str, &str)| !name.is_empty() && domain.contains('.') && !domain.contains('@');
     subject.split_once('@').is_some_and(has_domain) && !subject.contains(char::is_whitespace)
+}
+
+/// A plain number with no issuer. An employee's and a customer's can be the same by chance, and so can two systems'.
+pub(crate) fn is_bare_number((subject, issuer): &Identity) -> bool {
+    issuer.is_none() && is_number(subject)
+}
+
+pub(crate) fn is_number(subject: &str) -> bool {
+    !subject.is_empty() && subject.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// An address is the same in any letter case. Any other subject is not, since providers' ids can differ by case alone.

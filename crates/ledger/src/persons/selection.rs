@@ -3,11 +3,13 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use sqlx::AnyConnection;
 use whosent_evidence::{Record, figures::Identity};
 
 use crate::{
+    Error,
     filter::is_any_of,
-    store::{Sql, columns::searchable, sql},
+    store::{Sql, columns::searchable, groups, records::index_of, sql},
 };
 
 /// A hold or a grant keeps the one that it began with, so that no later link or unlink changes its reach unseen.
@@ -44,6 +46,19 @@ impl Selection {
             (!self.pseudonyms.is_empty()).then(|| self.affecting(log)),
         ];
         sql!("(").then(Sql::join(conditions.into_iter().flatten(), " OR ").unwrap_or(sql!("1 = 0"))).then(sql!(")"))
+    }
+
+    /// With the whole group of each. Its senders and its affected persons are sought apart, so that each uses its index.
+    pub async fn records_in(&self, connection: &mut AnyConnection, log: i64) -> Result<BTreeSet<u64>, Error> {
+        let as_sender = Self { pseudonyms: BTreeSet::new(), ..self.clone() };
+        let as_affected = Self { pseudonyms: self.pseudonyms.clone(), ..Self::default() };
+        let mut heads = BTreeSet::new();
+        for half in [as_sender, as_affected].into_iter().filter(|half| *half != Self::default()) {
+            let select = sql!("SELECT COALESCE(joins, idx) AS head FROM records WHERE log = ? AND ", log)
+                .then(half.condition(log));
+            select.each(connection, |row| index_of(&row, "head").map(|head| _ = heads.insert(head))).await?;
+        }
+        groups::members(connection, log, &heads).await
     }
 
     /// By the signed content of the record and of its group, and not by the search columns.

@@ -56,6 +56,9 @@ pub struct QueuedErasure {
     pub(super) origin: Origin,
     #[serde(default)]
     pub(super) has_listed_candidates: bool,
+    /// Whether bytes that it deleted can still be in the files.
+    #[serde(default)]
+    pub(super) owes_purge: bool,
 }
 
 /// How a request came about.
@@ -121,7 +124,10 @@ impl Ledger {
         for head in heads.into_values().flatten() {
             let queue = self.cases::<QueuedErasure>(&mut *self.0.database.read().await?, head.id).await?;
             for (request, queued) in queue.into_iter().rev() {
-                if queued.postponed.is_empty() && queued.requested.plus(TIME_TO_FINISH) <= self.now() {
+                let is_due = (queued.postponed.is_empty() || queued.owes_purge)
+                    && queued.requested.plus(TIME_TO_FINISH) <= self.now();
+                // While a long read lasts, each try would only write the whole database into its log once more.
+                if is_due && self.0.database.empty_write_ahead_log().await? {
                     self.carry_out(None, &head, request, queued).await?;
                 }
             }
@@ -186,7 +192,7 @@ impl Ledger {
         by: Option<&Viewer>,
         head: &Head,
         request: u64,
-        mut queued: QueuedErasure,
+        queued: QueuedErasure,
     ) -> Result<Erased, Error> {
         let Origin { reason, subject_request, .. } = queued.origin.clone();
         let mut erased = Erased { request, reason, subject_request, ..Erased::default() };
@@ -201,29 +207,45 @@ impl Ledger {
                 }
             }
         }
-        let is_news = erased.records > 0 || erased.postponed != queued.postponed || !queued.has_listed_candidates;
-        let is_postponed_anew = !erased.postponed.is_empty() && erased.postponed != queued.postponed;
-        (queued.postponed, queued.has_listed_candidates) = (erased.postponed.clone(), true);
-        if erased.postponed.is_empty() {
-            queued.target = Target::Bytes(erased.remains.clone());
-        }
-        if !is_news && !erased.postponed.is_empty() {
-            return Ok(erased);
-        }
-        self.note_progress(head, request, &queued, is_postponed_anew).await?;
-        if is_news {
-            let erasure = Some((head.name.clone(), request));
-            self.add_erasure(by.unwrap_or(&Viewer::automatic()), subject_request, erased.outcome(&head.title), erasure)
-                .await?;
-        }
-        let needs_purge = erased.records > 0 || erased.postponed.is_empty();
-        erased.is_complete = needs_purge && self.0.database.purge().await? && erased.postponed.is_empty();
-        if erased.is_complete {
-            self.note_completion(head, request).await?;
-        }
+        self.conclude(by, head, queued, &mut erased).await?;
         erased.candidates = self.count_candidates(head, request).await?;
         erased.beyond_reach = self.beyond_reach(head).await?;
         Ok(erased)
+    }
+
+    /// Tells the register and the log what was done, and has the deleted bytes leave the files.
+    async fn conclude(
+        &self,
+        by: Option<&Viewer>,
+        head: &Head,
+        mut queued: QueuedErasure,
+        erased: &mut Erased,
+    ) -> Result<(), Error> {
+        let (request, is_postponed) = (erased.request, !erased.postponed.is_empty());
+        let has_new_grounds = erased.postponed != queued.postponed;
+        if erased.records > 0 || has_new_grounds || !queued.has_listed_candidates {
+            let (outcome, erasure) = (erased.outcome(&head.title), Some((head.name.clone(), request)));
+            self.add_erasure(by.unwrap_or(&Viewer::automatic()), erased.subject_request, outcome, erasure).await?;
+        }
+        queued.postponed.clone_from(&erased.postponed);
+        queued.has_listed_candidates = true;
+        queued.owes_purge |= erased.records > 0 || !is_postponed;
+        if !is_postponed {
+            queued.target = Target::Bytes(erased.remains.clone());
+        }
+        self.note_progress(head, request, &queued, is_postponed && has_new_grounds).await?;
+        if !queued.owes_purge {
+            return Ok(());
+        }
+        erased.is_unfinished = !self.0.database.purge().await?;
+        erased.is_complete = !erased.is_unfinished && !is_postponed;
+        match erased.is_complete {
+            true => self.note_completion(head, request).await,
+            false => {
+                self.note_progress(head, request, &QueuedErasure { owes_purge: erased.is_unfinished, ..queued }, false)
+                    .await
+            }
+        }
     }
 
     async fn remove_person(
@@ -234,6 +256,7 @@ impl Ledger {
         erased: &mut Erased,
     ) -> Result<(), Error> {
         let lineage = head.lineage(&mut *self.0.database.read().await?).await?;
+        let traces = &self.with_present_records(&lineage, traces.clone()).await?;
         let (last, end) = queued.end;
         let is_whole_person = traces.until.is_none();
         if is_whole_person && head.id <= last {
@@ -415,8 +438,15 @@ impl Writing {
             affected::save(&mut self.transaction, keys, head, persons).await?;
         }
         let requested = self.log.recorded();
-        let queued =
-            QueuedErasure { requested, postponed: Vec::new(), target, end, origin, has_listed_candidates: false };
+        let queued = QueuedErasure {
+            requested,
+            postponed: Vec::new(),
+            target,
+            end,
+            origin,
+            has_listed_candidates: false,
+            owes_purge: true,
+        };
         self.save(request, &queued).await.map(|()| queued)
     }
 

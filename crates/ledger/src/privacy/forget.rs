@@ -39,6 +39,9 @@ impl Ledger {
         writing.commit().await?;
         self.forget_names(head, traces).await?;
         let mut remains = Vec::from_iter(self.forget_in_installation(by, head, traces, &finder).await?);
+        for number in self.other_requests_of(|subject| finder.is_called(subject)).await? {
+            remains.push(format!("data subject request {number}, which is kept to show that it was answered"));
+        }
         for upstream in self.settings::<Upstream>().await?.into_iter().filter(|upstream| upstream.system == head.name) {
             if upstream.allowances.iter().any(|allowance| finder.is_in_name(&allowance.to_string())) {
                 remains.push(format!("a rule on who may use the upstream {}", upstream.name));

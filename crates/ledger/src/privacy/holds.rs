@@ -222,25 +222,27 @@ impl Ledger {
         let mut conditions = Vec::new();
         for (index, hold) in self.cases::<Hold>(connection, open).await? {
             if hold.released.is_none() {
-                conditions.push((index, self.reach_of_hold(connection, head, &hold).await?.0));
+                conditions.push((index, self.reach_of_hold(connection, head, &hold).await?));
             }
         }
         Ok(conditions)
     }
 
-    /// A condition on that log's `records` that is true or false and never NULL, and the hold's person if it has one.
-    pub(crate) async fn reach_of_hold(
+    /// Whom it covers today. It is nobody unless the hold is on a person.
+    pub(crate) async fn person_held(
         &self,
         connection: &mut AnyConnection,
         head: &Head,
         hold: &Hold,
-    ) -> Result<(Sql, Option<Selection>), Error> {
-        let person = match person_of(connection, hold).await? {
-            Some(person) => Some(self.brought_up_to_date(connection, head, person).await?),
-            None => None,
-        };
+    ) -> Result<Selection, Error> {
+        let person = person_of(connection, hold).await?.unwrap_or_default();
+        self.brought_up_to_date(connection, head, person).await
+    }
+
+    /// A condition on that log's `records` that is true or false, and never NULL.
+    async fn reach_of_hold(&self, connection: &mut AnyConnection, head: &Head, hold: &Hold) -> Result<Sql, Error> {
         let named = match &hold.extent {
-            Extent::Person(_) => person.clone().unwrap_or_default().condition(head.id),
+            Extent::Person(_) => self.person_held(connection, head, hold).await?.condition(head.id),
             Extent::Period(period) => occurred_in(*period),
             Extent::Session(id) => {
                 // Its id is masked from the moment that a name in it becomes known.
@@ -257,7 +259,7 @@ impl Ledger {
             .then(of_named(
                 " OR kind IN ('tool_result', 'sighting') AND cause IN (SELECT idx FROM records WHERE log = ? AND ",
             ));
-        Ok((sql!("(CASE WHEN ").then(covers).then(sql!(" THEN 1 ELSE 0 END = 1)")), person))
+        Ok(sql!("(CASE WHEN ").then(covers).then(sql!(" THEN 1 ELSE 0 END = 1)")))
     }
 
     /// The condition that some hold covers a record.

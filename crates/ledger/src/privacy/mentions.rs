@@ -4,13 +4,13 @@ use std::{collections::BTreeSet, ops::Range};
 
 use serde_json::Value;
 use whosent_evidence::{Facts, PartName, Record};
-use whosent_redact::{Names, find_address};
+use whosent_redact::{Names, find_address, is_ordinary};
 
 use super::traces::Traces;
 use crate::{
     NO_ISSUER,
     keys::Keys,
-    persons::{Selection, folded, is_address},
+    persons::{Selection, folded, is_address, is_number},
     store::records::Stored,
 };
 
@@ -26,6 +26,8 @@ pub(crate) struct Finder<'a> {
     names: Names,
     /// Without those that could as well be ordinary words.
     distinct_names: Names,
+    /// Those, and their subjects that are no everyday word.
+    unusual_names: Names,
 }
 
 impl<'a> Finder<'a> {
@@ -33,7 +35,11 @@ impl<'a> Finder<'a> {
         let subjects = traces.identities.iter().map(|(subject, _)| subject).filter(|subject| is_address(subject));
         let mut distinct_names = Names::default();
         traces.names.iter().for_each(|name| distinct_names.insert_distinct(name));
+        let mut unusual_names = distinct_names.clone();
+        unusual_names
+            .extend(traces.identities.iter().map(|(subject, _)| subject).filter(|subject| !is_ordinary(subject)));
         Self {
+            unusual_names,
             traces,
             addresses: subjects.chain(&traces.addresses).map(|address| folded(address)).collect(),
             names: traces.names.iter().map(String::as_str).collect(),
@@ -43,6 +49,10 @@ impl<'a> Finder<'a> {
 
     pub(super) fn is(&self, person: &Selection) -> bool {
         self.traces.selection().overlaps(person)
+    }
+
+    pub(super) fn is_called(&self, subject: &str) -> bool {
+        self.traces.pseudonyms.contains(subject) || self.traces.names.iter().any(|name| folded(name) == folded(subject))
     }
 
     pub(super) fn has_subject(&self, subject: &str) -> bool {
@@ -63,7 +73,17 @@ impl<'a> Finder<'a> {
     pub(super) fn is_in_own_facts(&self, facts: &Facts) -> bool {
         let Facts { recipient, tool, model, source, source_kind, agents, .. } = facts;
         let mut identifiers = [recipient, tool, model, source, source_kind].into_iter().flatten().chain(agents);
-        self.names.is_in(&text_of_facts(facts)) || identifiers.any(|name| self.distinct_names.is_in(name))
+        self.is_in_own_text(&text_of_facts(facts)) || identifiers.any(|name| self.distinct_names.is_in(name))
+    }
+
+    /// For a text that is known to be about them, where even a short number is theirs.
+    pub(super) fn is_in_own_text(&self, text: &str) -> bool {
+        self.names.is_in(text) || self.has_number(text)
+    }
+
+    pub(super) fn has_number(&self, text: &str) -> bool {
+        text.split(|letter: char| !letter.is_alphanumeric())
+            .any(|word| is_number(word) && self.traces.names.contains(word))
     }
 
     /// Whether one of Whosent's own sentences is about this person, and no other.
@@ -87,20 +107,20 @@ impl<'a> Finder<'a> {
 
     /// Takes their names out of a text that staff typed, and leaves the rest of it.
     pub(crate) fn forget_in(&self, text: &mut String) {
-        for range in self.distinct_names.find(text).into_iter().rev() {
+        for range in self.unusual_names.find(text).into_iter().rev() {
             text.replace_range(range, ERASED);
         }
     }
 
     /// Another person's session stays findable, unless its id holds the erased person's address.
     pub(crate) fn forget_session(&self, id: &mut String) {
-        if self.has_address(id, None) || (self.traces.sessions.contains(id) && self.names.is_in(id)) {
+        if self.has_address(id, None) || (self.traces.sessions.contains(id) && self.is_in_own_text(id)) {
             *id = ERASED.into();
         }
     }
 
     pub(super) fn is_in_name(&self, name: &str) -> bool {
-        self.distinct_names.is_in(name)
+        self.unusual_names.is_in(name)
     }
 
     fn starts_with_them(&self, text: &str) -> bool {

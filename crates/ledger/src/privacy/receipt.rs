@@ -21,6 +21,8 @@ pub struct Erased {
     pub remains: Vec<String>,
     /// Where copies can be that Whosent cannot reach, in words.
     pub beyond_reach: Vec<String>,
+    /// Whether the bytes that it deleted are yet to leave the database's files.
+    pub is_unfinished: bool,
     /// Whether nothing is postponed, and the erased bytes have left the database's files.
     pub is_complete: bool,
 }
@@ -38,7 +40,7 @@ impl Erased {
         lines.extend(
             self.postponed.iter().map(|ground| format!("Refused for now, and queued: records are kept by {ground}.")),
         );
-        if self.is_unfinished() {
+        if self.is_unfinished {
             lines.push("It is not complete yet: a long read, such as a backup, keeps the erased bytes in the database's files. \
                 A running server finishes it, and so does `whosent retention run`.".into());
         }
@@ -51,11 +53,6 @@ impl Erased {
         lines.extend(self.remains.iter().map(|what| format!("Still naming them: {what}.")));
         lines.extend(self.beyond_reach.iter().map(|what| format!("Beyond its reach: {what}.")));
         lines
-    }
-
-    /// Whether it waits only for the bytes to leave the files.
-    pub fn is_unfinished(&self) -> bool {
-        !self.is_complete && self.postponed.is_empty()
     }
 
     /// For the reply to the person.

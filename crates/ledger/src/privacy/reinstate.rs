@@ -167,9 +167,9 @@ impl Ledger {
             PointedExtent::Person(marks) => {
                 let person = self.person_marked(&mut connection, head, marks).await?;
                 // A lost record may have been the only one of another of their subjects.
-                let has_all =
-                    marks.iter().all(|mark| person.identities.iter().any(|identity| self.mark(identity) == *mark));
-                let is_enough = !person.identities.is_empty() && (has_all || placed.is_restriction);
+                let found = self.marks_of(&mut connection, &person.selection()).await?;
+                let has_all = marks.iter().all(|mark| found.contains(mark));
+                let is_enough = !person.is_nobody() && (has_all || placed.is_restriction);
                 let selection = if placed.is_restriction { person.selection() } else { held_selection(&person) };
                 Ok(is_enough.then(|| (Extent::Person(person.label()), Some(selection))))
             }

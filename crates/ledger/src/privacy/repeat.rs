@@ -75,7 +75,7 @@ impl Ledger {
         let target = match (&request.target, reached) {
             (PointedTarget::Person(marks), _) => {
                 let person = self.person_marked(&mut *self.0.database.read().await?, &open, marks).await?;
-                if person.identities.is_empty() {
+                if person.is_nobody() {
                     return Ok(None);
                 }
                 Target::Person(self.traces_of(&open, &person).await?.into())
@@ -107,7 +107,7 @@ impl Ledger {
                 continue;
             }
             let person = self.person_marked_until(&mut *self.0.database.read().await?, open, marks, made).await?;
-            if person.identities.is_empty() {
+            if person.is_nobody() {
                 continue;
             }
             let traces = Traces { until: Some(made), ..self.traces_of(open, &person).await? };

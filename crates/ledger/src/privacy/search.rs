@@ -108,9 +108,8 @@ impl Search<'_> {
     fn is_in_facts(&self, facts: &Facts, is_sender: bool, stored: &Stored, record: &Record) -> bool {
         match is_sender {
             true => self.finder.is_in_own_facts(facts),
-            false => {
-                text_of(stored, record, PartName::Facts, self.keys).is_some_and(|text| self.finder.is_in_name(&text))
-            }
+            false => text_of(stored, record, PartName::Facts, self.keys)
+                .is_some_and(|text| self.finder.is_in_name(&text) || self.finder.has_number(&text)),
         }
     }
 
@@ -128,7 +127,7 @@ impl Search<'_> {
                 continue;
             }
             let place = self.finder.first_name_in(&text);
-            if place.is_some() || (is_near && part != PartName::Facts) {
+            if place.is_some() || (is_near && (part != PartName::Facts || self.finder.has_number(&text))) {
                 self.found.candidates.push(Doubt { index, part, place });
             }
         }

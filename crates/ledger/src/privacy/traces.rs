@@ -92,13 +92,34 @@ impl Ledger {
             for address in own.emails.iter().chain([&own.identity.0]).filter(|text| is_address(text)) {
                 // A family can share one address.
                 let holders = affected::find(&mut connection, &self.0.keys, head, vec![address]).await?;
-                if holders.iter().all(|holder| traces.pseudonyms.contains(&holder.pseudonym)) {
+                let is_only_holder = holders.iter().all(|holder| traces.pseudonyms.contains(&holder.pseudonym));
+                if is_only_holder && !is_senders_or_staffs(&mut connection, address).await? {
                     traces.addresses.insert(folded(address));
                 }
             }
         }
         Ok(traces)
     }
+
+    /// Records can have come since it was made, and the first release gathered fewer.
+    pub(super) async fn with_present_records(&self, lineage: &[Head], mut traces: Traces) -> Result<Traces, Error> {
+        for log in lineage {
+            add_records(&mut *self.0.database.read().await?, log, &mut traces).await?;
+        }
+        Ok(traces)
+    }
+}
+
+/// A source can give an adviser's address for a customer, and nobody has verified it.
+async fn is_senders_or_staffs(connection: &mut AnyConnection, address: &str) -> Result<bool, Error> {
+    let select = sql!(
+        "SELECT 1 FROM (SELECT CAST(? AS TEXT) AS address) AS given
+         WHERE EXISTS (SELECT 1 FROM names WHERE log IN (SELECT id FROM logs) AND lower(subject) = address)
+         OR EXISTS (SELECT 1 FROM aliases WHERE lower(subject) = address)
+         OR EXISTS (SELECT 1 FROM accounts WHERE lower(name) = address OR email = address)",
+        folded(address)
+    );
+    Ok(select.optional(connection).await?.is_some())
 }
 
 async fn add_records(connection: &mut AnyConnection, log: &Head, traces: &mut Traces) -> Result<(), Error> {

@@ -2,8 +2,8 @@
 
 use whosent_evidence::Kind;
 
-use super::{Page, Reader, Withheld};
-use crate::{Cursor, Error, Filter, Head, Ledger, Viewer, access::Scope, is_admin_log};
+use super::{Page, Reader, Withheld, withheld::Text};
+use crate::{Cursor, Error, Filter, Head, Ledger, TextAccess, Viewer, access::Scope, is_admin_log};
 
 /// It gives lists alone. A record's trail and proof can hold other people's records.
 pub struct OwnActions(Reader);
@@ -16,7 +16,7 @@ impl Ledger {
         let mut found = Vec::new();
         for head in heads.into_values().flatten().filter(|head| !is_admin_log(&head.name)) {
             let (ledger, viewer, only) = (self.clone(), viewer.clone(), only.clone());
-            let actions = OwnActions(Reader {
+            let mut actions = OwnActions(Reader {
                 ledger,
                 viewer,
                 head,
@@ -26,6 +26,11 @@ impl Ledger {
                 looked_up: Default::default(),
             });
             if !actions.list(None, 1).await?.records.is_empty() {
+                let reader = &mut actions.0;
+                reader.withheld = Withheld::load(self, &reader.viewer, &reader.head).await?;
+                if reader.text_access() != TextAccess::Open {
+                    reader.withheld.text = Text::NotAboutOthers;
+                }
                 found.push(actions);
             }
         }

@@ -1,10 +1,10 @@
 //! Opens a session's free text, in a system that shows it only on record. No pattern finds every name or diagnosis.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use chrono::TimeDelta;
 use sqlx::{AnyConnection, Row};
-use whosent_evidence::{Hash, Kind};
+use whosent_evidence::{Absence, Hash, Kind, PartName, PartState};
 
 use super::{Page, Readable, Reader, withheld::Text};
 use crate::{
@@ -12,7 +12,7 @@ use crate::{
     keys::Keys,
     persons::Selection,
     privacy::in_records,
-    store::{columns::searchable, sql},
+    store::{columns::searchable, groups, records::index_of, sql},
     writing::Writing,
 };
 
@@ -39,13 +39,13 @@ impl Ledger {
             }
         };
         let place = place_of(session.as_deref(), group, &self.0.keys);
-        if !matches!(&reader.withheld.text, Text::Opened(places) if !places.contains(&place)) {
-            return Ok(());
-        }
         let (records, named) = match &session {
             Some(id) => (reader.records_of_session(id).await?, format!("the session {id}")),
-            None => (vec![reader.record(group).await?], format!("record {group}")),
+            None => (reader.records_of_group(group).await?, format!("record {group}")),
         };
+        if !records.iter().any(|record| record.part(PartName::Summary) == Some(PartState::Absent(Absence::Unopened))) {
+            return Ok(());
+        }
         let mut writing = Writing::about(self, &reader.head).await?;
         let grant = match reader.withheld.text_access {
             TextAccess::Grant => Some(writing.grant_for_all(by, &records).await?),
@@ -58,13 +58,15 @@ impl Ledger {
         let (log, now) = (reader.head.id, writing.log.recorded());
         sql!("DELETE FROM opened_texts WHERE log = ? AND expires <= ?", log, now).run(&mut writing.transaction).await?;
         let upsert = sql!(
-            "INSERT INTO opened_texts VALUES (?, ?, ?, ?, ?)
-             ON CONFLICT (log, account, place) DO UPDATE SET expires = excluded.expires, request = excluded.request",
+            "INSERT INTO opened_texts VALUES (?, ?, ?, ?, ?, ?)
+             ON CONFLICT (log, account, place) DO UPDATE SET expires = excluded.expires, request = excluded.request,
+             size = excluded.size",
             log,
             by.account_number(),
             place,
             now.plus(STAYS_OPEN),
-            grant
+            grant,
+            reader.head.checkpoint.size
         );
         upsert.run(&mut writing.transaction).await?;
         writing.commit().await
@@ -77,9 +79,9 @@ impl Ledger {
         by: &Viewer,
         head: &Head,
         access: TextAccess,
-    ) -> Result<HashSet<Hash>, Error> {
+    ) -> Result<HashMap<Hash, u64>, Error> {
         let select = sql!(
-            "SELECT place, request FROM opened_texts WHERE log = ? AND account = ? AND expires > ?",
+            "SELECT place, request, size FROM opened_texts WHERE log = ? AND account = ? AND expires > ?",
             head.id,
             by.account_number(),
             self.now()
@@ -91,11 +93,20 @@ impl Ledger {
                 row.try_get::<i64, _>("request").is_ok_and(|request| grants.has(request.cast_unsigned()))
             });
         }
-        Ok(rows.iter().filter_map(|row| Hash::from_slice(row.try_get("place").ok()?)).collect())
+        Ok(rows
+            .iter()
+            .filter_map(|row| Hash::from_slice(row.try_get("place").ok()?).zip(index_of(row, "size").ok()))
+            .collect())
     }
 }
 
 impl Reader {
+    async fn records_of_group(&self, group: u64) -> Result<Vec<Readable>, Error> {
+        let members =
+            groups::members(&mut *self.ledger.0.database.read().await?, self.head.id, &[group].into()).await?;
+        self.several(Vec::from_iter(members)).await
+    }
+
     /// How this system's free text is read.
     pub fn text_access(&self) -> TextAccess {
         self.withheld.text_access

@@ -1,17 +1,13 @@
 //! What a reader's roles would show and is withheld all the same: free text that is not open, and restricted records.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{collections::HashMap, sync::Arc};
 
 use roaring::RoaringTreemap;
 use whosent_evidence::{Absence, Hash, Header, Kind, PartName};
 
 use super::texts::place_of;
 use crate::{
-    Error, Head, Ledger, TextAccess, Viewer,
-    keys::Keys,
-    persons::Selection,
-    store::{records::index_of, signed::Signed, sql},
-    system_of,
+    Error, Head, Ledger, TextAccess, Viewer, keys::Keys, persons::Selection, store::signed::Signed, system_of,
 };
 
 #[derive(Clone)]
@@ -27,8 +23,10 @@ pub(super) struct Withheld {
 #[derive(Clone)]
 pub(super) enum Text {
     Shown,
-    /// Only that of these sessions and groups.
-    Opened(Arc<HashSet<Hash>>),
+    /// Only that of these sessions and groups, each up to the size that the log had when it was opened.
+    Opened(Arc<HashMap<Hash, u64>>),
+    /// For a sender's own actions: all but what is about an affected person.
+    NotAboutOthers,
 }
 
 #[derive(Default)]
@@ -66,12 +64,9 @@ impl Withheld {
         };
         let mut restricted = Restricted::default();
         for restriction in &rules.restrictions {
-            let (covers, person) = ledger.reach_of_hold(&mut connection, head, restriction).await?;
-            restricted.persons.add(person.unwrap_or_default());
-            let select = sql!("SELECT idx FROM records WHERE log = ? AND ", head.id).then(covers);
-            select
-                .each(&mut connection, |row| index_of(&row, "idx").map(|index| _ = restricted.records.insert(index)))
-                .await?;
+            let person = ledger.person_held(&mut connection, head, restriction).await?;
+            restricted.records.extend(person.records_in(&mut connection, head.id).await?);
+            restricted.persons.add(person);
         }
         Ok(Self { text_access, text, restricted: Some(restricted.into()), spares_persons: false })
     }
@@ -83,9 +78,14 @@ impl Withheld {
         if !is_spared && self.restricted.as_ref().is_none_or(|restricted| restricted.records.contains(header.index)) {
             return Some(Absence::Restricted);
         }
-        let Text::Opened(places) = &self.text else { return None };
-        let is_open =
-            || !places.is_empty() && places.contains(&place_of(stored.session.as_deref(), stored.group, keys));
+        let is_open = || match &self.text {
+            Text::Shown => true,
+            Text::NotAboutOthers => !header.parts.contains_key(PartName::About.as_str()),
+            Text::Opened(places) if places.is_empty() => false,
+            Text::Opened(places) => places
+                .get(&place_of(stored.session.as_deref(), stored.group, keys))
+                .is_some_and(|&size| header.index < size),
+        };
         (part == PartName::Summary && Kind::is_sourced(kind) && !is_open()).then_some(Absence::Unopened)
     }
 

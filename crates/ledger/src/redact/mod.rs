@@ -17,10 +17,10 @@ use serde_json::Value;
 use whosent_evidence::{Person, event::AffectedPerson};
 use whosent_redact::{Names, Rules};
 
-use crate::{Error, Policy};
+use crate::{Error, Policy, persons::is_number};
 
 const NAME_MASK: &str = "[name]";
-/// A shorter number would be found all over.
+/// A shorter number would be found all over, so it counts only as a piece of a path.
 const MIN_NUMBER_DIGITS: usize = 3;
 
 #[derive(Clone, Default)]
@@ -51,9 +51,9 @@ impl OwnNames {
             names.senders.insert_distinct(name);
         }
         names.all.extend(affected.iter().flat_map(names_of_affected));
-        let is_number =
-            |text: &&String| text.len() >= MIN_NUMBER_DIGITS && text.bytes().all(|byte| byte.is_ascii_digit());
-        names.numbers.extend(affected.iter().map(|person| &person.subject).filter(is_number).cloned());
+        names
+            .numbers
+            .extend(affected.iter().map(|person| &person.subject).filter(|subject| is_number(subject)).cloned());
         names
     }
 
@@ -65,7 +65,9 @@ impl OwnNames {
         let mut masked = String::new();
         for piece in text.split_inclusive(is_separator) {
             let word = piece.trim_end_matches(is_separator);
-            masked.extend([if self.numbers.contains(word) { NAME_MASK } else { word }, &piece[word.len()..]]);
+            let is_theirs =
+                self.numbers.contains(word) && (word.len() >= MIN_NUMBER_DIGITS || masked.ends_with(['/', '=']));
+            masked.extend([if is_theirs { NAME_MASK } else { word }, &piece[word.len()..]]);
         }
         masked.into()
     }

@@ -5,7 +5,7 @@ use serde_json::Value;
 use whosent_evidence::{Kind, PartName, Record};
 use whosent_redact::Names;
 
-use super::RequestKind;
+use super::{RequestKind, reply::doubt_about};
 use crate::{
     Error, Head, KnownPerson, Ledger, Purpose, Readable, Reader, Viewer,
     persons::{Selection, Sought, affected, only_one},
@@ -55,6 +55,9 @@ impl Ledger {
             return Err(Error::Conflict(
                 "the copy has the person's detail, so their identity must be confirmed first".into(),
             ));
+        }
+        if let Some(doubt) = doubt_about(&self.found_for(by, &request).await?) {
+            return Err(Error::Conflict(doubt.into()));
         }
         let mut found = Vec::new();
         for log in self.governed_logs(by).await?.into_iter().filter(|log| request.covers(&log.name)) {

@@ -38,6 +38,8 @@ pub enum RequestKind {
 pub struct NewRequest {
     pub kind: RequestKind,
     pub person: PersonQuery,
+    /// With `None`, it covers every system that whoever enters it governs.
+    pub system: Option<String>,
     /// A time on the day that it arrived, in UTC.
     pub received: Timestamp,
     /// An account's name. With `None`, it is whoever enters the request.
@@ -49,7 +51,7 @@ pub struct SubjectRequest {
     pub kind: RequestKind,
     /// `None` once a request to erase is closed.
     pub person: Option<PersonQuery>,
-    /// Those that whoever entered it governs. `None` stands for every system.
+    /// Those that it covers. `None` stands for every system.
     pub systems: Option<Vec<String>>,
     pub received: Timestamp,
     pub entered_by: String,
@@ -133,7 +135,10 @@ impl Ledger {
     /// Returns its number, which is the index of its record. The person need not be on record.
     pub async fn register_request(&self, by: &Viewer, new: NewRequest) -> Result<u64, Error> {
         let open_logs = self.governed_logs(by).await?.into_iter().filter(|log| !log.is_closed());
-        let systems = (!by.links_identities()).then(|| open_logs.map(|log| log.name).collect::<Vec<_>>());
+        let systems = match &new.system {
+            Some(system) => Some(vec![self.governed(by, crate::system_of(system)).await?.name]),
+            None => (!by.links_identities()).then(|| open_logs.map(|log| log.name).collect::<Vec<_>>()),
+        };
         if systems.as_ref().is_some_and(Vec::is_empty) {
             return Err(needs(Role::Compliance));
         }
@@ -185,6 +190,22 @@ impl Ledger {
             }
         }
         Ok(None)
+    }
+
+    /// Those that go on naming their person after an erasure. A request to erase forgets them when it is closed.
+    pub(crate) async fn other_requests_of(&self, is_them: impl Fn(&str) -> bool) -> Result<Vec<u64>, Error> {
+        let names_them = |request: &SubjectRequest| {
+            (request.kind != RequestKind::Erasure || request.refusal.is_some())
+                && request.person.as_ref().is_some_and(|person| is_them(&person.subject))
+        };
+        Ok(self
+            .all_requests()
+            .await?
+            .into_iter()
+            .rev()
+            .filter(|(_, request)| names_them(request))
+            .map(|(number, _)| number)
+            .collect())
     }
 
     /// Adds to the request, if there is one, a sentence for its reply.

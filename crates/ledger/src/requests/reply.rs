@@ -3,7 +3,12 @@
 use whosent_evidence::Timestamp;
 
 use super::{RequestKind, SubjectRequest};
-use crate::{Error, FoundPerson, Inventory, Ledger, Viewer, privacy::in_records, system_of};
+use crate::{
+    Error, FoundPerson, Inventory, Ledger, Viewer,
+    persons::{is_address, is_bare_number},
+    privacy::in_records,
+    system_of,
+};
 
 pub struct Reply {
     pub number: u64,
@@ -39,9 +44,7 @@ impl Ledger {
         }
         let found = self.found_for(by, request).await?;
         let mut open = Vec::new();
-        if found.windows(2).any(|pair| pair[0].system == pair[1].system) {
-            open.push("Several people have this subject. Enter the request again with an issuer.".into());
-        }
+        open.extend(doubt_about(&found).map(Into::into));
         let has_outcome = request.events.iter().any(|event| event.is_outcome);
         match request.kind {
             RequestKind::Access if request.confirmed_by.is_none() => {
@@ -83,5 +86,25 @@ impl Ledger {
             }));
         }
         Ok(open)
+    }
+}
+
+/// Why those may not all be one person, if there is a reason.
+pub(super) fn doubt_about(found: &[FoundPerson]) -> Option<&'static str> {
+    let pairs = || found.iter().enumerate().flat_map(|(at, one)| found[..at].iter().map(move |other| (one, other)));
+    let may_differ = |(one, other): (&FoundPerson, &FoundPerson)| {
+        let has_other_names = !one.names.is_empty() && !other.names.is_empty() && one.names.is_disjoint(&other.names);
+        let shared = || one.identities.intersection(&other.identities);
+        let is_certain = shared().any(|(subject, issuer)| issuer.is_some() || is_address(subject));
+        system_of(&one.system) != system_of(&other.system)
+            && !is_certain
+            && (has_other_names || shared().all(is_bare_number))
+    };
+    if pairs().any(|(one, other)| one.system == other.system) {
+        Some("Several people have this subject. Enter the request again with an issuer or a pseudonym.")
+    } else {
+        pairs()
+            .any(may_differ)
+            .then_some("This id may be another person's in each system. Enter the request again for one system.")
     }
 }

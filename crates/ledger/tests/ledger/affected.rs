@@ -17,7 +17,7 @@ pub fn assessment(about: &[Value], text: &str) -> Value {
 async fn an_affected_person_is_a_pseudonym_to_auditors(database: Database) {
     let world = World::new(database).await;
     let mut event = assessment(&[erika()], "Score Musterfrau, Erika (customer-77)");
-    event["resource"] = "customers/customer-77/loans".into();
+    event["resource"] = "customers/customer-77/loans_customer-77.pdf".into();
     let first = world.add(event).await;
     let second =
         world.add(assessment(&[json!({"subject": "customer-77"}), json!({"subject": "customer-78"})], "t")).await;
@@ -140,7 +140,67 @@ async fn each_look_at_a_person_is_on_record_and_they_see_when(database: Database
     assert!(!everything(&world).await.contains("stranger"));
 }
 
+async fn an_employees_number_is_not_a_customers(database: Database) {
+    let (mut world, operator) = (World::new(database).await, Viewer::operator());
+    let employee = world.add(json!({"kind": "prompt", "person": {"subject": "77"}, "text": "Mine"})).await;
+    let customer = world.add(json!({"kind": "tool_call", "about": [{"subject": "77"}], "session": "loan-77", "resource": "applicants/77/score", "text": "Takes 77 days"})).await;
+    let record = world.record(customer).await;
+    assert_eq!(
+        (record.facts.clone().unwrap().resource.unwrap(), record.summary.clone().unwrap().text),
+        ("applicants/[name]/score".into(), "Takes 77 days".into())
+    );
+    let refusal = world.erase_person("77").await.unwrap_err().to_string();
+    assert!(refusal.contains("77 at none") && refusal.contains(&record.about[0]), "{refusal}");
+    let backup = world.back_up().await;
+    world.erase_person(&record.about[0]).await.unwrap();
+    assert_eq!([world.parts_of(employee).await, world.parts_of(customer).await], ["facts person summary", ""]);
+    world.lose_database_and_restore(&backup).await;
+    world.recover().await;
+    assert!(world.closed().await.record(employee).await.unwrap().person.is_some());
+    assert!(world.closed().await.record(customer).await.unwrap().summary.is_none());
+    assert_eq!(world.ledger.find_person(&operator, &"77".into()).await.unwrap().len(), 1);
+}
+
+async fn an_advisers_address_given_for_a_customer_erases_nothing_unseen(database: Database) {
+    let world = World::new(database).await;
+    world.add(json!({"kind": "prompt", "person": {"subject": "ada@corp.example"}})).await;
+    let mention =
+        world.add(json!({"kind": "prompt", "person": {"subject": "bob"}, "text": "Ask ada@corp.example"})).await;
+    world.add(json!({"kind": "tool_call", "about": [{"subject": "customer-77", "email": "ada@corp.example"}]})).await;
+    assert_eq!(world.erase_person("customer-77").await.unwrap().candidates, 1);
+    assert_eq!(world.parts_of(mention).await, "detail facts person summary");
+}
+
+#[tokio::test]
+async fn a_pseudonym_stands_for_the_whole_person_and_an_alias_reveals_no_id() {
+    let (world, operator) = (World::new(None).await, Viewer::operator());
+    let ledger = &world.ledger;
+    let about = |subject: &str| json!({"kind": "tool_call", "about": [{"subject": subject}], "text": "t"});
+    let (first, second) = (world.add(about("customer-77")).await, world.add(about("customer-99")).await);
+    ledger.link_identities(&operator, &("customer-77".into(), None), &("customer-99".into(), None)).await.unwrap();
+    ledger.find_person(&operator, &"customer-77".into()).await.unwrap();
+    assert!(!world.sentences("access").await[0].contains("customer"));
+    let pseudonym = world.record(first).await.about[0].clone();
+    ledger.restrict(&operator, SYSTEM, pseudonym.as_str().into(), "Contested", time("2030-01-01")).await.unwrap();
+    assert_eq!(world.erase_person("customer-77").await.unwrap().records, 0);
+    for index in [first, second, world.add(about("customer-77")).await] {
+        assert!(world.record(index).await.summary.is_none(), "{index}");
+    }
+}
+
+#[tokio::test]
+async fn a_sender_reads_no_closed_text_about_others_among_their_own_actions() {
+    let world = World::new(None).await;
+    let bob = world.viewer("bob", &[role(Role::Member)]).await;
+    let call = |about: Value| json!({"kind": "tool_call", "person": bob.person(), "about": about, "text": "t"});
+    world.send(json!([call(json!([erika()])), call(json!([]))])).await;
+    let own = world.ledger.own_actions(&bob).await.unwrap().remove(0).list(None, 10).await.unwrap().records;
+    assert_eq!(Vec::from_iter(own.iter().map(|record| record.summary.is_some())), [true, false]);
+}
+
 whosent_testkit::on_both_engines!(
+    an_employees_number_is_not_a_customers,
+    an_advisers_address_given_for_a_customer_erases_nothing_unseen,
     an_affected_person_is_a_pseudonym_to_auditors,
     an_affected_person_can_be_held_opened_and_erased,
     an_affected_person_leaves_the_directory_with_their_last_record,

@@ -115,7 +115,8 @@ async fn a_hold_and_the_duty_postpone_an_erasure(database: Database) {
     };
     let chosen = world.ledger.preview_erasure(&operator, SYSTEM, Erasing::Records(indexes.clone())).await.unwrap();
     let foreseen = preview(&world, &operator, SUBJECT).await.unwrap();
-    assert_eq!((foreseen.targeted, foreseen.kept, &foreseen), (3, 2, &chosen));
+    assert_eq!((chosen.targeted, chosen.kept), (3, 2));
+    assert_eq!(foreseen, ErasurePreview { of_staff: 1, kept: 3, ..chosen }, "the preview's own record names her");
     let erased = erase(&world, SUBJECT).await.unwrap();
     assert_eq!(erased.postponed, foreseen.postponed);
     assert_eq!(

@@ -47,6 +47,7 @@ async fn text_opens_with_one_recorded_click(database: Database) {
         [readable(&world, &auditor, records).await, readable(&world, &other, records).await],
         [[true, false], [false, false]]
     );
+    assert_eq!(readable(&world, &auditor, two_sessions(&world).await).await, [false, false], "these came later");
     world.set_clock("2026-01-01T01:00:00Z");
     assert_eq!(readable(&world, &auditor, records).await, [false, false]);
 }

@@ -313,7 +313,7 @@ async fn an_erasure_is_complete_only_once_no_reader_keeps_the_bytes() {
     let mut backup = world.connect().await;
     sqlx::raw_sql("BEGIN; SELECT COUNT(*) FROM records").execute(&mut backup).await.unwrap();
     let erased = world.erase_person("quilla@leaver.example").await.unwrap();
-    assert!(erased.is_unfinished() && erased.in_words().iter().any(|line| line.contains("not complete yet")));
+    assert!(erased.is_unfinished && erased.in_words().iter().any(|line| line.contains("not complete yet")));
     assert!(
         files(&world).contains("quilla")
             && world.sentences("erasure").await.iter().all(|text| !text.contains("complete"))

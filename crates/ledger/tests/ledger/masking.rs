@@ -105,7 +105,14 @@ async fn personal_data_in_any_member_is_only_in_the_detail(database: Database) {
     world.send(json!([event, {"kind": "prompt", "person": {"subject": "u-1", "name": "Bo Planted"}}])).await;
     let reader = world.reader().await;
     let seen = String::from_utf8(bundle(&reader, filter(&[]), BundleOptions::default()).await).unwrap();
-    assert_eq!(seen.to_lowercase().matches("planted").count(), 1, "only the second record's own person: {seen}");
+    let facts = world.record(1).await.facts.clone().unwrap();
+    let identifiers = [facts.source_kind, facts.recipient, facts.tool, facts.model, facts.agents.first().cloned()];
+    assert_eq!(
+        identifiers.map(Option::unwrap),
+        ["Bo Planted at [email]"; 5],
+        "another person's name masks none of these"
+    );
+    assert_eq!(seen.to_lowercase().matches("planted").count(), 6, "those, and the second record's own person: {seen}");
     assert!(!seen.contains("bo@"));
     for name in ["session", "agent", "tool"] {
         assert_eq!(reader.count(&filter(&[(name, planted)])).await.unwrap(), 0);

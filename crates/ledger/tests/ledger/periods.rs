@@ -97,7 +97,7 @@ async fn the_bundle_of_a_quarter_is_complete_and_shows_no_more_than_its_proof_ne
         assert!(matches!(verdict.coverage, Some(Coverage::Run { late: 1, .. })), "{verdict:?}");
         assert_discloses(
             &bundle,
-            &[(2, FACTS_AND_PERSON), (3, ""), (4, OPEN_PARTS), (5, FACTS_AND_PERSON), (6, ""), (8, OPEN_PARTS)],
+            &[(2, FACTS_AND_PERSON), (3, ""), (4, OPEN_PARTS), (5, ""), (6, ""), (8, OPEN_PARTS)],
         );
     }
 }

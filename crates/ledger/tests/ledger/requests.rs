@@ -12,7 +12,10 @@ use crate::{affected::*, contents::*, support::*};
 async fn register(world: &World, by: &Viewer, kind: RequestKind, subject: &str, received: &str) -> Result<u64, Error> {
     world
         .ledger
-        .register_request(by, NewRequest { kind, person: subject.into(), received: time(received), owner: None })
+        .register_request(
+            by,
+            NewRequest { kind, person: subject.into(), system: None, received: time(received), owner: None },
+        )
         .await
 }
 
@@ -173,6 +176,29 @@ async fn a_correction_shows_wherever_its_record_does(database: Database) {
     ledger.erase(&dpo, SYSTEM, Erasing::Records(vec![wrong]), "Asked").await.unwrap();
     assert!(!dump(&world).await.contains("52,000"));
     assert_eq!(world.faults().await, []);
+}
+
+#[tokio::test]
+async fn a_number_in_two_systems_gives_no_joint_copy_and_an_erasure_names_the_request_that_stays() {
+    let (world, operator) = (World::new(None).await, Viewer::operator());
+    let (ledger, event) = (&world.ledger, json!({"kind": "tool_call", "about": [{"subject": "4711"}]}));
+    world.send_from(&world.add_system("shop").await, event.clone()).await.unwrap();
+    world.send(event).await;
+    for (system, copies) in [(None, None), (Some(SYSTEM.into()), Some(1))] {
+        let new = NewRequest {
+            kind: RequestKind::Access,
+            person: "4711".into(),
+            system,
+            received: ledger.now(),
+            owner: None,
+        };
+        let number = ledger.register_request(&operator, new).await.unwrap();
+        ledger.take_request_step(&operator, number, ConfirmIdentity("Passport".into())).await.unwrap();
+        assert_eq!(ledger.copy_for_request(&operator, number).await.ok().map(|all| all.len()), copies);
+    }
+    assert!(
+        world.erase_person("4711").await.unwrap().remains.iter().any(|what| what.starts_with("data subject request"))
+    );
 }
 
 whosent_testkit::on_both_engines!(

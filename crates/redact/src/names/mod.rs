@@ -9,7 +9,7 @@ mod words;
 use std::ops::Range;
 
 pub use address::find_address;
-pub(crate) use ordinary::is_ordinary;
+pub use ordinary::is_ordinary;
 use rustc_hash::FxHashSet;
 use words::{Sequence, Umlauts, Word};
 
@@ -30,7 +30,7 @@ const MAX_WORDS: usize = 128;
 /// Finds whole names and subjects, in any letter case and in their other spellings.
 ///
 /// The set holds hashes of words, not the names. Inserting takes time in proportion to the name, whatever the size
-/// of the set, and a million names with their subjects take about 100 MB.
+/// of the set, and a million names with their subjects take about 190 MB.
 ///
 /// A name is also found with `ü` as `ue` or `u`, without its accents, with the family name first, with hyphens, dots
 /// or underscores between its words, and escaped for a URL, JSON or HTML. An address or an id is found only whole.
@@ -57,6 +57,8 @@ enum Form {
     Capitalised,
     /// The words, with exactly their signs between them.
     Id,
+    /// The same, also as a piece of a file's name or the like.
+    OwnId,
     /// A part of a name, which must be capitalised and counts only for masking.
     Short,
 }
@@ -71,7 +73,7 @@ pub(crate) enum Extent {
 impl Names {
     /// Adds a name or subject. Use this for the persons of the record in hand.
     pub fn insert(&mut self, name_or_subject: &str) {
-        self.add(name_or_subject, Some(if is_id(name_or_subject) { Form::Id } else { Form::Name }));
+        self.add(name_or_subject, Some(if is_id(name_or_subject) { Form::OwnId } else { Form::Name }));
     }
 
     /// Adds a name or subject, but never finds one that could as well be an ordinary word or identifier. Use this for
@@ -117,7 +119,7 @@ impl Names {
         // A text is searched in its views, so the name must be read as they are.
         for view in Layers::of(name).texts() {
             match form {
-                Form::Id => self.add_spelling(view, &words::split(view, Umlauts::Plain), form),
+                Form::Id | Form::OwnId => self.add_spelling(view, &words::split(view, Umlauts::Plain), form),
                 _ => self.add_name(view, form),
             }
         }

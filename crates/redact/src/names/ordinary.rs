@@ -23,6 +23,7 @@ static WORDS: Words = Words::new(
      x yes",
 );
 
-pub(crate) fn is_ordinary(word: &str) -> bool {
+/// Whether it is an everyday word of computing, or a program's name.
+pub fn is_ordinary(word: &str) -> bool {
     WORDS.has(word) || is_program(word)
 }

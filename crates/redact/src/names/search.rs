@@ -62,6 +62,7 @@ fn longest_at(
     let mut end = start;
     let mut sequence = Sequence::default();
     let mut has_name_gaps = true;
+    let mut is_in_brackets = false;
     let mut longest = None;
     for (index, word) in words.iter().take(names.longest + 1).enumerate() {
         if skipped == Some(index) {
@@ -77,10 +78,14 @@ fn longest_at(
             break;
         }
         has_name_gaps &= is_name_gap(gap);
+        is_in_brackets = (is_in_brackets || gap.contains('(')) && !gap.contains(')');
         end = word.end;
+        // `Beck (Jörg)` is a name, and `Beck (jorg@corp.example)` a name and an address.
+        let has_name_gaps = has_name_gaps && (!is_in_brackets || text[end..].starts_with(')'));
         let range = start..end;
         let has = |form| names.spellings.contains(&sequence.key(form));
         let is_match = (has(Form::Id) && is_whole_id(text, &range))
+            || (has(Form::OwnId) && (is_whole_id(text, &range) || is_piece_of_label(text, &range)))
             || (has_name_gaps && has(Form::Name) && (index > 0 || !is_in_identifier(text, &range)))
             || (has_name_gaps && has(Form::Capitalised) && is_written_as_name(text, &range, index == 0))
             || (has_name_gaps && extent == Extent::ShortForms && has(Form::Short) && is_short_form(text, &range, word));
@@ -131,6 +136,12 @@ fn is_whole_id(text: &str, range: &Range<usize>) -> bool {
     let is_decimal = text[..range.start].strip_suffix('.').is_some_and(|before| before.ends_with(is_spaced))
         || matches!(text.as_bytes()[range.end..], [b'.', b'0'..=b'9', ..]);
     range.len() >= UNIQUE_ID_BYTES || !(is_decimal || is_joined(text, range, &['_', '-']))
+}
+
+/// As `customer-77` is in `statement_customer-77.pdf`. With a further number, it would be another id.
+fn is_piece_of_label(text: &str, range: &Range<usize>) -> bool {
+    let goes_on = matches!(text.as_bytes()[range.end..], [b'-' | b'_' | b'.', b'0'..=b'9', ..]);
+    !goes_on && !text[range.clone()].contains('@') && is_joined(text, range, &['_', '-'])
 }
 
 /// Whether one of the signs ties the range to a word before or after it.

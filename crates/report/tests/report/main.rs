@@ -32,10 +32,10 @@ fn the_csv_has_a_byte_order_mark_a_heading_and_a_line_for_each_record() {
     let file = String::from_utf8([csv_heading(), csv_rows([&record], Berlin).unwrap()].concat()).unwrap();
     let expected = format!(
         "\u{feff}index,occurred,recorded,kind,session,person,person_name,agent_chain,tool,resource,outcome,\
-         attribution,authorisation,summary,leaf_hash,note\r\n\
+         attribution,authorisation,summary,leaf_hash,note,person_issuer,about,corrections\r\n\
          0,2026-10-01T09:30:00.000000+02:00,2026-10-01T09:30:00.250000+02:00,tool_call,ticket-4471,\
          mara@halden.example,Mara Lindqvist,triage > refunds,issue_refund,orders/88213,success,asserted,unknown,\
-         Refund the second charge for this order.,{},\r\n",
+         Refund the second charge for this order.,{},,,,\r\n",
         record.leaf_hash
     );
     assert_eq!(file, expected);
