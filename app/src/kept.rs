@@ -4,7 +4,12 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 use web_sys::Storage;
 
+use crate::components::size_of;
+
 const SEEN: &str = "whosent.seen.";
+const SAVED: &str = "whosent.saved.";
+/// An export takes 256.
+const MAX_SAVED: usize = 200;
 
 /// What this browser has verified of a log.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
@@ -43,6 +48,25 @@ impl Memory {
     pub fn save(system: &str, memory: Option<&Self>) {
         write(&format!("{SEEN}{system}"), memory.and_then(|memory| serde_json::to_string(memory).ok()));
     }
+}
+
+/// Notes that the reader saved the log's checkpoint of that size as a file.
+pub fn note_saved(system: &str, size: u64) {
+    let mut sizes = saved_sizes(system);
+    sizes.retain(|&known| known != size);
+    sizes.insert(0, size);
+    sizes.truncate(MAX_SAVED);
+    write(&format!("{SAVED}{system}"), serde_json::to_string(&sizes).ok());
+}
+
+/// Of the checkpoints that were saved here, and of the one that this browser keeps.
+pub fn kept_sizes(system: &str) -> Vec<u64> {
+    let remembered = Memory::of(system).map(|memory| size_of(&memory.checkpoint));
+    remembered.into_iter().chain(saved_sizes(system)).collect()
+}
+
+fn saved_sizes(system: &str) -> Vec<u64> {
+    read(&format!("{SAVED}{system}")).and_then(|sizes| serde_json::from_str(&sizes).ok()).unwrap_or_default()
 }
 
 /// The key that the reader gave for a system.

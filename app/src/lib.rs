@@ -77,6 +77,10 @@ fn App() -> impl IntoView {
                     <Route path=path!("systems/:system/import") view=page(|| UploadPage().into_any()) />
                     <Route path=path!("systems/:system/report") view=page(|| ReportPage().into_any()) />
                     <Route path=path!("systems/:system/report/sample") view=page(|| SamplePage().into_any()) />
+                    <Route path=path!("systems/:system/report/pauses") view=page(|| PausesPage().into_any()) />
+                    <Route path=path!("systems/:system/report/reconcile") view=page(|| ReconcilePage().into_any()) />
+                    <Route path=path!("systems/:system/report/prepared") view=page(|| SignOffPage().into_any()) />
+                    <Route path=path!("systems/:system/report/prepared/:index") view=page(|| PreparedPage().into_any()) />
                     <Route path=path!("systems/:system/report/issued") view=page(|| IssuedPage().into_any()) />
                     <Route path=path!("systems/:system/report/register") view=page(|| RegisterPage().into_any()) />
                     <Route path=path!("systems/:system/incidents") view=page(|| IncidentsPage().into_any()) />

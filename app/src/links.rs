@@ -20,6 +20,12 @@ impl Place {
         Self { period, ..self.clone() }
     }
 
+    /// For a name that can have several values.
+    pub fn and(mut self, name: &str, value: impl ToString) -> Self {
+        self.terms.push((name.into(), value.to_string()));
+        self
+    }
+
     pub fn with(&self, name: &str, value: impl ToString) -> Self {
         let mut place = self.clone();
         place.terms.push((name.into(), value.to_string()));
@@ -74,6 +80,10 @@ impl Place {
 
     pub fn incident(&self, index: u64) -> String {
         format!("/systems/{}/incidents/{index}", self.system)
+    }
+
+    pub fn prepared_report(&self, index: u64) -> String {
+        format!("/systems/{}/report/prepared/{index}", self.system)
     }
 
     pub fn verify(&self) -> String {

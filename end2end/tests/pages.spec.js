@@ -18,6 +18,7 @@ const PAGES = {
     ...["people", "aliases", "approvals", "requests", "requests/:index"],
     ...inSystem("/data", "/candidates"),
     ...inSystem("/report", "/report/sample", "/report/issued", "/report/register", "/policy", "/holds"),
+    ...inSystem("/report/pauses", "/report/reconcile", "/report/prepared", "/report/prepared/:index"),
   ],
   responder: inSystem("/access", "/incidents", "/incidents/:index", "/import", "/integrity", "/verify"),
   admin: ["admin", "admin/issuers", "admin/agents", "admin/upstreams", "admin/webhooks", "admin/anchors", "connect"],
@@ -35,7 +36,7 @@ const ALL = Object.values(PAGES).flat();
 const WITHOUT_DATA = ["verify"];
 const OPEN_TO_ANYONE = ["", "verify", "account", "my-agents", "connect"];
 
-function pathOf(route, { system, index, incident, request, session, person, about, agent }) {
+function pathOf(route, { system, index, incident, request, report, session, person, about, agent }) {
   const query = {
     people: { subject: person },
     connect: { key: "ab".repeat(32) },
@@ -45,7 +46,12 @@ function pathOf(route, { system, index, incident, request, session, person, abou
     "systems/:system/affected": { about },
     "systems/:system/agent": { agent },
   }[route];
-  const number = { "systems/:system/incidents/:index": incident, "requests/:index": request }[route] ?? index;
+  const number =
+    {
+      "systems/:system/incidents/:index": incident,
+      "systems/:system/report/prepared/:index": report,
+      "requests/:index": request,
+    }[route] ?? index;
   const path = route.replace(":system", system).replace(":index", number);
   return `/${path}${query ? `?${new URLSearchParams(query)}` : ""}`;
 }
@@ -57,8 +63,19 @@ async function namesInDemo(demo) {
   const { index, facts, person, about } = (await records("tool_call")).find(({ person, about }) => person && about);
   const incident = (await records("incident_file")).at(-1).index;
   const request = (await records("subject_request", "_admin")).at(-1).index;
+  const report = (await records("prepared_report")).at(-1).index;
   const [session, agent] = [facts.session, facts.agents[0]];
-  return { system: "lending", index, incident, request, session, person: person.subject, about: about[0], agent };
+  return {
+    system: "lending",
+    index,
+    incident,
+    request,
+    report,
+    session,
+    person: person.subject,
+    about: about[0],
+    agent,
+  };
 }
 
 /** As a click on a link does, without loading the document again. */
@@ -130,7 +147,16 @@ test("every page of an empty system has its heading, and every other is denied t
   fresh,
 }) => {
   test.slow();
-  const names = { system: "shop", index: 0, incident: 0, request: 0, session: "s", person: "ada", about: "c", agent: "main" };
+  const names = {
+    system: "shop",
+    index: 0,
+    incident: 0,
+    request: 0,
+    session: "s",
+    person: "ada",
+    about: "c",
+    agent: "main",
+  };
   const visit = async (route) => {
     await follow(page, "/verify");
     await expect(heading(page)).toHaveText("Verify a file");
@@ -145,6 +171,10 @@ test("every page of an empty system has its heading, and every other is denied t
   await expectSoundLooks(page, "denied");
 
   for (const role of ["admin", "compliance", "responder"]) fresh.run("user", "add", "bo", "--role", role);
-  const absent = ["lab", "requests/:index", ...inSystem("/session", "/person", "/affected", "/agent", "/incidents/:index")];
+  const absent = [
+    "lab",
+    "requests/:index",
+    ...inSystem("/session", "/person", "/affected", "/agent", "/incidents/:index"),
+  ];
   for (const route of ALL) expect.soft(await visit(route), route).toBe(absent.includes(route) ? "Not found" : "");
 });

@@ -17,9 +17,9 @@ test("an auditor finds the match that one person confirmed, and marks it as revi
   await expect(page.getByRole("main")).not.toContainText(/compliant|complies/i);
 
   await open(page, `${demo.address}/systems/watchlist/report`);
-  await expect(provision(page, "12(3)(d)")).toContainText("Present");
+  await expect(provision(page, "12(3)(d)")).toContainText(/The log names \d+ people/);
   await expect(provision(page, "14(5)")).toContainText(
-    /Binds from 2 December 2027.*Gap.*1 match confirmed by a single/,
+    /Binds from 2 December 2027.*Gap.*1 match was confirmed by a single/,
   );
   await provision(page, "14(5)").getByRole("link").first().click();
   await expect(heading(page)).toContainText("Match");
@@ -73,13 +73,18 @@ test("a sample is drawn again from its link, and can be stepped through", async 
   await open(page, demo.address + link);
   expect([first.length, await drawn()]).toEqual([3, first]);
 
-  await page.getByRole("link", { name: "Step through them" }).click();
+  await page.getByRole("button", { name: "Put it on record, and step through it" }).click();
   for (const [at, name] of first.entries()) {
     if (at > 0) await page.getByRole("link", { name: "Next" }).click();
     await expect(heading(page)).toContainText(name.replace("Record", ""));
     await expect(verification(page)).toContainText("Verified against the server's key");
   }
   await expect(page.getByRole("link", { name: "Next" })).toHaveCount(0);
+  await page.getByLabel("What you found").fill("It matches the pull request");
+  await page.getByRole("button", { name: "Mark as reviewed" }).click();
+  await expect(page.getByLabel("Reviews")).toContainText("Reviewed by auditor");
+  await open(page, `${demo.address}/systems/engineering/report`);
+  await expect(page.getByRole("row", { name: "It matches the pull request" }).last()).toContainText(/Sample \d+/);
 });
 
 test("a system is declared, and a responder's incident file gets its limits, hold and pack", async ({
@@ -96,6 +101,7 @@ test("a system is declared, and a responder's incident file gets its limits, hol
   await page.getByRole("button", { name: "Put it on record" }).click();
   await expect(page.getByRole("alert")).toContainText("needs its Annex point");
   await page.getByLabel("Annex point").selectOption("III 5(b)");
+  await page.getByLabel("is a financial institution").check();
   await page.getByRole("button", { name: "Put it on record" }).click();
   await expect(page.getByLabel("Provisions")).toContainText("Binds from 2 December 2027");
 
@@ -120,6 +126,12 @@ test("a system is declared, and a responder's incident file gets its limits, hol
   await expect(page.getByRole("row", { name: /^GDPR/ })).toContainText(
     /2026-10-27 11:00:00 CET.*Passed, with no report/,
   );
+  await page.getByLabel("Is it major under DORA?").selectOption("yes");
+  await page.getByRole("button", { name: "Record the assessment" }).click();
+  await expect(page.getByRole("alert")).toContainText("classified as major");
+  await page.getByLabel("Classified as major at").fill("2026-10-24T13:30");
+  await page.getByRole("button", { name: "Record the assessment" }).click();
+  await expect(page.getByRole("row", { name: /^DORA, initial/ })).toContainText("2026-10-24 17:30:00 CEST");
   await page.getByRole("button", { name: "Place a hold" }).click();
   await expect(page.getByRole("link", { name: /^Hold \d+, in force/ })).toBeVisible();
 

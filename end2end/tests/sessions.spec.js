@@ -25,6 +25,8 @@ async function enterAs(page, fresh, role) {
 test("a readable tree says what a sub-agent was told, and a call leads to its instruction", async ({ page, demo }) => {
   await signIn(page, demo, "auditor", "/systems/lending/sessions?tool=fetch_credit_report");
   await openFirstSession(page);
+  await page.getByRole("button", { name: "Open the text" }).click();
+  await expect(page.getByRole("button", { name: "Open the text" })).toHaveCount(0);
   await expect(rating(page, "Audit")).toHaveText("Pass");
   await tree(page).getByRole("link", { name: "credit-analyst" }).click();
   await expect(told(page)).toContainText("Work out the debt-to-income ratio");

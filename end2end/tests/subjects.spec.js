@@ -85,8 +85,8 @@ test("a correction shows with its record, and a restriction withholds it", async
   const [, call] = await bank(fresh, page);
   const record = `${fresh.address}/systems/shop/records/${call}`;
   await open(page, record);
+  await page.getByText("Correct this record").click();
   for (const [count, text] of ["The income is 52,000", "It is a yearly figure"].entries()) {
-    await page.getByText("Correct this record").click();
     await page.getByLabel("What is wrong").fill(text);
     await page.getByRole("button", { name: "Add the correction" }).click();
     await expect(page.locator(".record .notice", { hasText: /Correction #/ })).toHaveCount(count + 1);
@@ -132,10 +132,14 @@ test("an erasure lists its candidates, and its request closes only after their r
   await open(page, request);
   await page.getByRole("button", { name: "Close as answered" }).click();
   await expect(page.getByText("Answered", { exact: true })).toBeVisible();
+  await open(page, request);
   expect(await page.content()).not.toContain("customer-77");
 });
 
-test("two people with one subject are a choice, and a person sees that they were looked at", async ({ fresh, page }) => {
+test("two people with one subject are a choice, and a person sees that they were looked at", async ({
+  fresh,
+  page,
+}) => {
   await bank(fresh, page);
   const by = (issuer) => ({ kind: "tool_call", tool: issuer, person: { subject: "1001", issuer } });
   await fresh.send(fresh.run("source", "add", "other", "--system", "shop"), [by("one"), by("other")]);

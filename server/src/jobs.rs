@@ -7,7 +7,7 @@ use futures::future::join_all;
 use http::header::CONTENT_TYPE;
 use serde_json::json;
 use tokio::{task::JoinSet, time::sleep};
-use whosent_app::server::Site;
+use whosent_app::server::{Site, prepare_due_reports};
 use whosent_identity::{Authority, Rechecked};
 use whosent_ledger::{Ledger, Notice, Webhook};
 
@@ -15,6 +15,7 @@ use crate::{anchoring, clock, telemetry::record_ended_traces};
 
 pub const RETENTION: &str = "retention";
 const UNFINISHED_ERASURES: &str = "erasures";
+const SCHEDULED_REPORTS: &str = "reports";
 const BETWEEN_CHECKS: Duration = Duration::from_secs(60);
 /// Each run writes a record for each part that it removes, so running more often would fill the log with those.
 const BETWEEN_RETENTIONS: TimeDelta = TimeDelta::hours(6);
@@ -30,7 +31,14 @@ const WEBHOOK_PATIENCE: Duration = Duration::from_secs(10);
 /// Never ends.
 pub async fn run(site: Site) {
     let rechecks = join_all((0..PARALLEL_RECHECKS).map(|_| recheck(&site.authority)));
-    tokio::join!(retain(&site.ledger), notify(&site), end_traces(&site.ledger), anchor(&site), rechecks);
+    tokio::join!(
+        retain(&site.ledger),
+        prepare_reports(&site.ledger),
+        notify(&site),
+        end_traces(&site.ledger),
+        anchor(&site),
+        rechecks
+    );
 }
 
 /// Asks providers whether their people are still there.
@@ -93,6 +101,16 @@ async fn retain(ledger: &Ledger) {
     }
 }
 
+async fn prepare_reports(ledger: &Ledger) {
+    loop {
+        sleep(BETWEEN_CHECKS).await;
+        let run = async { prepare_due_reports(ledger).await.map(drop) };
+        if let Err(error) = ledger.run_job(SCHEDULED_REPORTS, TimeDelta::zero(), run).await {
+            tracing::error!("a scheduled report could not be prepared: {error}");
+        }
+    }
+}
+
 async fn notify(site: &Site) {
     loop {
         let notices =
@@ -122,6 +140,9 @@ async fn send(site: &Site, notice: &Notice) -> anyhow::Result<()> {
             (format!("{count} unauthorised actions"), "records?authorisation=unauthorised".into())
         }
         "unauthorised" => ("An unauthorised action".into(), format!("records/{index}")),
+        "prepared" => {
+            ("A scheduled report is ready to be concluded and signed off".into(), format!("report/prepared/{index}"))
+        }
         "break_glass" => ("Break-glass access was taken, and needs a review".into(), "access".into()),
         step => (format!("Privileged access was {step}"), "access".into()),
     };

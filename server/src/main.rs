@@ -87,6 +87,11 @@ enum Command {
     Hook(hook::Hook),
     /// Write a system's records as CSV, OCSF, a PDF report, a bundle or an evidence pack
     Export(export_command::Export),
+    /// Prepare, schedule and fetch the reports that are signed off and handed in
+    #[command(subcommand)]
+    Report(commands::report::Command),
+    /// Compare a source's own ids or daily counts with the log. The status is 1 if they differ
+    Reconcile(commands::reconcile::Reconcile),
     /// Remove what has been kept for as long as its system's policy says
     #[command(subcommand)]
     Retention(retention::Command),
@@ -170,7 +175,7 @@ async fn main() -> ExitCode {
         Err(error) => error.exit(),
     };
     let failure = match arguments.command {
-        Command::Verify(_) | Command::Token(_) | Command::Check | Command::Inspect(_) => {
+        Command::Verify(_) | Command::Token(_) | Command::Check | Command::Inspect(_) | Command::Reconcile(_) => {
             ExitCode::from(EXIT_UNUSABLE_INPUT)
         }
         _ => ExitCode::FAILURE,
@@ -188,6 +193,8 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Token(command) => return command.run(),
         // It writes nothing, so no clock can do harm.
         Command::Check => return Store { accept_clock: true, ..store.clone() }.even_if_behind(check::run).await,
+        Command::Reconcile(reconcile) => return store.with_existing(async |ledger| reconcile.run(ledger).await).await,
+        Command::Report(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
         Command::Demo(demo) => demo.run(store).await,
         Command::Bench(bench) => bench.run().await,
         Command::Serve(serve) => serve.run(store).await,

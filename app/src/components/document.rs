@@ -1,9 +1,9 @@
 //! Draws a report or an incident file, as the PDF does.
 
 use leptos::prelude::*;
-use whosent_document::{Block, Cell, Chart, Column, Line, Link, Provision, Tone};
+use whosent_document::{Block, Calendar, Cell, Chart, Column, Day, Line, Link, Provision, Tone};
 
-use crate::{links::Place, words::number};
+use crate::links::Place;
 
 /// Each heading starts a card. `place` has the system and the period that links lead to.
 pub fn document(place: &Place, blocks: Vec<Block>) -> AnyView {
@@ -18,16 +18,21 @@ pub fn document(place: &Place, blocks: Vec<Block>) -> AnyView {
     }
     cards
         .into_iter()
+        .filter(|card| !card.is_empty())
         .map(|card| view! { <section class="card stack document">{card}</section> })
         .collect_view()
         .into_any()
+}
+
+/// Within a card of the caller's.
+pub fn blocks(place: &Place, blocks: Vec<Block>) -> Vec<AnyView> {
+    blocks.into_iter().map(|one| block(place, one)).collect()
 }
 
 fn block(place: &Place, block: Block) -> AnyView {
     match block {
         Block::Heading(text) => view! { <h2>{text}</h2> }.into_any(),
         Block::Subheading(text) => view! { <h3>{text}</h3> }.into_any(),
-        Block::PageBreak => ().into_any(),
         Block::Paragraph(text) => line(place, text),
         Block::Notice(tone, title, text) => view! { <p class=format!("notice {}", class(tone))><span><strong>{title}</strong>" "{text}</span></p> }.into_any(),
         Block::Bullets(lines) => view! { <ul class="plain">{lines.into_iter().map(|one| view! { <li>{line(place, one)}</li> }).collect_view()}</ul> }.into_any(),
@@ -40,6 +45,7 @@ fn block(place: &Place, block: Block) -> AnyView {
         }
         Block::Table(columns, rows) => table(place, &columns, rows),
         Block::Chart(figures) => chart(figures),
+        Block::Calendar(days) => calendar(days),
         Block::Chains(chains) => {
             let chain = |(nodes, remark)| view! { <li><div class="nodes">{cell(place, nodes)}</div>{line(place, remark)}</li> };
             view! { <ul class="diagrams">{chains.into_iter().map(chain).collect_view()}</ul> }.into_any()
@@ -99,7 +105,7 @@ fn table(place: &Place, columns: &[Column], rows: Vec<Vec<Cell>>) -> AnyView {
         .into_any()
 }
 
-fn chart(Chart { caption, grades, columns, top }: Chart) -> AnyView {
+fn chart(Chart { caption, grades, columns, top, top_label }: Chart) -> AnyView {
     let mut bars = Vec::new();
     for (at, (_, counts)) in columns.iter().enumerate() {
         let mut y = top;
@@ -111,13 +117,32 @@ fn chart(Chart { caption, grades, columns, top }: Chart) -> AnyView {
     let legend: Vec<_> =
         grades.into_iter().map(|(grade, name)| view! { <span class=format!("grade {grade}")>{name}</span> }).collect();
     let [first, last] = [columns.first(), columns.last()].map(|column| column.map(|(label, _)| label.clone()));
-    let caption = format!("{caption}, at most {}", number(top));
+    let caption = format!("{caption}, at most {top_label}");
     view! {
         <div class="card-heading"><h3>{caption.clone()}</h3><div class="legend">{legend}</div></div>
         <svg class="series" viewBox=format!("0 0 {} {top}", columns.len() * 10) preserveAspectRatio="none" role="img" aria-label=caption>{bars}</svg>
         <div class="card-heading muted"><span>{first}</span><span>{last}</span></div>
     }
     .into_any()
+}
+
+fn calendar(Calendar { caption, legend, months }: Calendar) -> AnyView {
+    let month = |(name, days): (String, Vec<Day>)| {
+        let counts = legend.iter().map(|(state, name)| (days.iter().filter(|&day| day == state).count(), name));
+        let counts: Vec<String> =
+            counts.filter(|&(count, _)| count > 0).map(|(count, name)| format!("{name}: {count}")).collect();
+        let days = days
+            .iter()
+            .zip(1..)
+            .map(|(day, number): (_, u8)| view! { <span class=format!("day {day}") title=number></span> });
+        view! { <div><span>{name}</span><div class="days" role="img" aria-label=format!("Days. {}", counts.join(". "))>{days.collect_view()}</div></div> }
+    };
+    let months: Vec<_> = months.into_iter().map(month).collect();
+    let legend: Vec<_> = legend
+        .into_iter()
+        .map(|(day, name)| view! { <span><span class=format!("day {day}")></span>{name}</span> })
+        .collect();
+    view! { <div class="card-heading"><h3>{caption}</h3><div class="legend">{legend}</div></div><div class="calendar">{months}</div> }.into_any()
 }
 
 fn provision(

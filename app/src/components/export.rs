@@ -1,9 +1,9 @@
 use std::time::Duration;
 
-use leptos::{prelude::*, task::spawn_local};
+use leptos::{ev::MouseEvent, prelude::*, task::spawn_local};
 
-use super::{Icon, Shape};
-use crate::{Problem, Visit, links::Place};
+use super::{ExportOptions, Icon, Shape};
+use crate::{Problem, Visit, kept::kept_sizes, links::Place};
 
 const BETWEEN_POLLS: Duration = Duration::from_millis(700);
 
@@ -18,10 +18,11 @@ pub fn ExportLinks(
     place: Place,
     /// Whether the system's free text is in an export only if it is asked for.
     offers_text: bool,
+    #[prop(optional)] options: ExportOptions,
 ) -> impl IntoView {
     let formats = [
         ("pack", "Evidence pack", "The report, the CSV and the signed records, for anyone to verify and recompute"),
-        ("pdf", "PDF report", "Provisions, totals, persons, exceptions and the checkpoint"),
+        ("pdf", "PDF report", "A draft of the report, with its findings, provisions and checkpoint"),
         ("csv", "CSV", "One row for each record"),
         ("bundle", "Bundle", "The signed records, for anyone to verify offline"),
         ("ocsf", "OCSF", "JSON Lines for a SIEM"),
@@ -30,10 +31,20 @@ pub fn ExportLinks(
     let with_text = RwSignal::new(false);
     let link = |(format, text, about): (&'static str, &'static str, &'static str)| {
         let place = place.with("zone", Visit::zone()).with("format", format);
-        let href =
-            move || if with_text.get() { place.with("text", "include").api("export") } else { place.api("export") };
+        let chosen = move || {
+            let place = options.add_to(place.clone(), format);
+            if with_text.get() { place.with("text", "include") } else { place }
+        };
+        let start = starter(chosen.clone(), ["bundle", "pack"].contains(&format));
+        let click = move |event: MouseEvent| match options.problem() {
+            Some(_) => event.prevent_default(),
+            None => {
+                start(&event);
+                follow(progress);
+            }
+        };
         view! {
-            <a class="button" rel="external" href=href on:click=move |_| follow(progress) title=format!("{about}. The export is recorded in the log.")>
+            <a class="button" rel="external" href=move || chosen().api("export") on:click=click title=format!("{about}. The export is recorded in the log.")>
                 <Icon shape=Shape::Download />
                 {text}
             </a>
@@ -49,6 +60,18 @@ pub fn ExportLinks(
         view! { <label class="tick" title="Otherwise it is left out. The export's record says which."><input type="checkbox" bind:checked=with_text />"With free text"</label> }
     });
     view! { <div class="actions" role="group" aria-label="Export">{bar}{text}{links}</div> }
+}
+
+/// The browser may have verified a newer checkpoint since the page was drawn, so those are added at the click.
+fn starter(chosen: impl Fn() -> Place, is_signed: bool) -> impl Fn(&MouseEvent) {
+    move |event| {
+        let place = chosen();
+        let sizes = if is_signed { kept_sizes(&place.system) } else { Vec::new() };
+        let href = sizes.into_iter().fold(place, |place, size| place.and("since", size)).api("export");
+        if let Ok(Some(link)) = event_target::<web_sys::Element>(event).closest("a") {
+            let _ = link.set_attribute("href", &href);
+        }
+    }
 }
 
 /// Asks again until the export has ended, or the page is left.

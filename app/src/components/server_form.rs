@@ -28,6 +28,17 @@ where
     form((Function::url(), class), Box::new(send), resets.then(|| Box::new(has_succeeded) as _), children)
 }
 
+/// Changes with each success and with no refusal. A page that loads anew by it keeps what was typed in a refused form.
+pub fn successes<Function>(action: ServerAction<Function>) -> Memo<usize>
+where
+    Function: ServerFn<Error = Problem, Output: Send + Sync + 'static> + Clone + Send + Sync + 'static,
+{
+    Memo::new(move |before: Option<&usize>| match action.value().with(|answer| matches!(answer, Some(Ok(_)))) {
+        true => action.version().get(),
+        false => before.copied().unwrap_or(0),
+    })
+}
+
 /// Apart from the function's type, so that the WASM holds it once.
 fn form(
     (url, class): (&'static str, &'static str),

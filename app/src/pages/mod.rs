@@ -56,7 +56,9 @@ pub use policy::PolicyPage;
 pub use provider::{FromProviderPage, ToProviderPage};
 pub use record::RecordPage;
 pub use records::RecordsPage;
-pub use report::{IssuedPage, RegisterPage, ReportPage, SamplePage};
+pub use report::{
+    IssuedPage, PausesPage, PreparedPage, ReconcilePage, RegisterPage, ReportPage, SamplePage, SignOffPage,
+};
 pub use requests::{RequestPage, RequestsPage};
 pub use session::SessionPage;
 pub use sessions::SessionsPage;

@@ -20,8 +20,8 @@ pub struct Listed {
     size: u64,
     last_recorded: Timestamp,
     periods: Vec<Period>,
-    /// The declared role and risk class, and whether Article 12 binds. `None` for Whosent's own log.
-    declared: Option<[String; 2]>,
+    /// The declared role and risk class, its leading article, and whether that binds. `None` for Whosent's own log.
+    declared: Option<[String; 3]>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -45,19 +45,19 @@ async fn load_systems() -> Result<Start, Problem> {
             let head = reader.head();
             let declared =
                 ledger.declarations(&by, &head.name).await?.into_iter().next().map(|declared| declared.declaration);
+            let english = whosent_report::Language::default();
             let class = declared.as_ref().map_or("Not declared".into(), |declared| {
-                format!("{}. {}", declared.role_in_words(), declared.class_in_words())
+                format!("{}. {}", english.role(declared), english.risk_class(declared))
             });
-            let (binding, _) = whosent_evidence::law::Provision::Recording
-                .binding(declared.as_ref())
-                .in_words(ledger.now().utc().date_naive());
+            let (article, binding) = english.headline(declared.as_ref(), ledger.now().utc().date_naive());
+            let binding = binding.into_iter().next().map(|answer| answer.text).unwrap_or_default();
             listed.push(Listed {
                 name: head.name.clone(),
                 title: head.title.clone(),
                 size: head.checkpoint.size,
                 last_recorded: head.last_recorded,
                 periods: reader.periods().into(),
-                declared: (!whosent_ledger::is_admin_log(&head.name)).then_some([class, binding]),
+                declared: (!whosent_ledger::is_admin_log(&head.name)).then_some([class, article, binding]),
             });
         }
         let is_approver = by.roles().iter().any(|held| held.role == whosent_ledger::Role::Compliance);
@@ -124,7 +124,7 @@ fn card(system: Listed) -> AnyView {
             <dl class="facts">
                 <dt>"Records in the log"</dt><dd>{number(system.size)}</dd>
                 <dt>"Last written"</dt><dd><Time time=system.last_recorded /></dd>
-                {system.declared.map(|[class, binding]| view! { <dt>"Declared as"</dt><dd>{class}</dd><dt>"Article 12"</dt><dd>{binding}</dd> })}
+                {system.declared.map(|[class, article, binding]| view! { <dt>"Declared as"</dt><dd>{class}</dd><dt>{article}</dt><dd>{binding}</dd> })}
                 <dt>"You may read"</dt><dd>{sentence(&format!("records {covered}"))}</dd>
             </dl>
         </a>

@@ -2,24 +2,15 @@
 
 use chrono_tz::Tz;
 use whosent_evidence::Timestamp;
-use whosent_ledger::{AnchorHealth, Error, Incident, Ledger, Pin, Readable, Reader, Reporting, Viewer};
-use whosent_report::{AnchorState, Form, IncidentFile, Occasion, Report};
+use whosent_ledger::{AnchorHealth, Error, Extras, Incident, Ledger, Pin, Readable, Reader, Reporting, Viewer};
+use whosent_report::{
+    AnchorState, Form, IncidentFile, IncidentState, Language, Occasion, People, Recipient, Report, Surroundings,
+};
 
-pub async fn occasion(
-    reader: &Reader,
-    form: Form,
-    zone: Tz,
-    issued: Timestamp,
-    issued_to: Option<String>,
-) -> Result<Occasion, Error> {
-    let state = |AnchorHealth { name, witness, reach, is_conflict, .. }| AnchorState {
-        name,
-        witness: witness.map(Into::into),
-        reach,
-        is_conflict,
-    };
-    let (anchors, head) = (reader.integrity().await?.anchors.into_iter().map(state).collect(), reader.head().clone());
-    Ok(Occasion {
+/// In English, and for nobody in particular.
+pub fn occasion(reader: &Reader, form: Form, zone: Tz, issued: Timestamp) -> Occasion {
+    let head = reader.head().clone();
+    Occasion {
         system: head.name,
         title: head.title,
         key: head.key,
@@ -27,20 +18,37 @@ pub async fn occasion(
         note: head.note,
         form,
         zone,
+        language: Language::default(),
         issued,
-        issued_to,
-        anchors,
-        losses: Vec::new(),
-    })
+        issued_to: None,
+    }
 }
 
-pub async fn report(reporting: &Reporting, occasion: Occasion, progress: impl Fn(u64)) -> Result<Report, Error> {
+pub async fn report(
+    reporting: &Reporting,
+    occasion: Occasion,
+    extras: &Extras,
+    progress: impl Fn(u64),
+) -> Result<Report, Error> {
+    let figures = reporting.figures(occasion.issued, occasion.zone, progress).await?;
     let losses = reporting.reader().losses_bearing_on(reporting.filter().period).await?;
-    let occasion = Occasion { losses: losses.iter().map(|(.., loss)| loss.to_string()).collect(), ..occasion };
+    let surroundings = Surroundings {
+        anchors: anchors(reporting.reader()).await?,
+        losses: losses.iter().map(|(.., loss)| loss.to_string()).collect(),
+        incidents: reporting.incidents().await?.iter().map(|(index, incident)| state_of(*index, incident)).collect(),
+        expected_sources: reporting.expected_sources().await?,
+    };
+    let (pseudonyms, personal_sources) = (reporting.pseudonyms(&figures), reporting.personal_sources().await?);
+    let recipient =
+        extras.recipient.clone().map(|to| Recipient { authority: to.authority, case: to.case, article: to.article });
     Ok(Report {
-        figures: reporting.figures(occasion.issued, progress).await?,
-        filters: reporting.filter().terms(),
         occasion,
+        filters: reporting.filter().terms(),
+        figures,
+        surroundings,
+        people: People { pseudonyms, personal_sources, with_names: extras.names },
+        recipient,
+        hand_in: None,
     })
 }
 
@@ -55,21 +63,14 @@ pub async fn incident_file(
     let is_released = |index: u64| holds.iter().any(|(own, hold)| *own == index && hold.released.is_some());
     let records = |all: Vec<Readable>| all.into_iter().map(Readable::into_record).collect();
     let unheld = ledger.unheld_pins(by, &occasion.system, &incident).await?;
+    let declared = ledger.declarations(by, &occasion.system).await?.into_iter().next();
     Ok(IncidentFile {
-        unheld: unheld.iter().map(ToString::to_string).collect(),
-        declaration: ledger
-            .declarations(by, &occasion.system)
-            .await?
-            .into_iter()
-            .next()
-            .map(|declared| declared.declaration),
         occasion,
-        index,
-        title: incident.title,
-        opened: (incident.opened, incident.by),
-        closed: incident.closed,
-        assessment: incident.assessment.map(|found| (found.aware, found.severity, found.is_breach)),
-        reported: incident.reported,
+        anchors: anchors(reader).await?,
+        state: state_of(index, &incident),
+        opened_by: incident.by,
+        declaration: declared.map(|declared| declared.declaration),
+        unheld: unheld.iter().map(ToString::to_string).collect(),
         holds: incident.holds.into_iter().map(|hold| (hold, !is_released(hold))).collect(),
         notes: incident
             .pins
@@ -80,4 +81,19 @@ pub async fn incident_file(
         count: timeline.count,
         history: records(timeline.history),
     })
+}
+
+async fn anchors(reader: &Reader) -> Result<Vec<AnchorState>, Error> {
+    let state = |AnchorHealth { name, witness, reach, is_conflict, .. }| AnchorState {
+        name,
+        witness: witness.map(Into::into),
+        reach,
+        is_conflict,
+    };
+    Ok(reader.integrity().await?.anchors.into_iter().map(state).collect())
+}
+
+fn state_of(index: u64, incident: &Incident) -> IncidentState {
+    let Incident { title, opened, closed, assessment, reported, .. } = incident.clone();
+    IncidentState { index, title, opened, closed, assessment, reported }
 }

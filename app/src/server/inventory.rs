@@ -36,6 +36,7 @@ pub fn inventory_document(inventory: &Inventory) -> Document {
         head: String::new(),
         foot: format!("As configured on {} (UTC)", inventory.made.utc().date_naive()),
         blocks,
+        ..Document::default()
     }
 }
 

@@ -57,6 +57,7 @@ pub fn letter(reply: &Reply) -> Document {
         head: format!("Request {number}"),
         foot: format!("Written on {}", day(*made)),
         blocks,
+        ..Document::default()
     }
 }
 

@@ -2,15 +2,19 @@
 
 mod documents;
 mod exports;
+mod hand_in;
 mod inventory;
 mod letter;
 mod query;
 mod request;
+mod typesetting;
 
 use std::{pin::Pin, sync::Arc};
 
 pub use documents::{incident_file, occasion, report};
 pub use exports::Exports;
+pub(crate) use hand_in::prepared_report;
+pub use hand_in::{Edition, issue_report, prepare_due_reports, prepare_report, prepared_pdf};
 pub use inventory::inventory_document;
 use leptos::{nonce::use_nonce, prelude::*};
 use leptos_axum::ResponseOptions;
@@ -20,6 +24,7 @@ pub use query::Query;
 pub(crate) use query::place_of;
 pub use request::Request;
 pub(crate) use request::respond;
+pub use typesetting::typeset;
 use whosent_identity::Authority;
 use whosent_ledger::{Ledger, Secret, Upstream};
 
@@ -71,6 +76,11 @@ pub fn invitation_link(address: &str, code: &Secret) -> String {
 /// A form's field without the space around it, unless it was left blank.
 pub(crate) fn filled(field: Option<String>) -> Option<String> {
     field.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
+}
+
+/// The code and the name of each language that a report can be written in.
+pub(crate) fn languages() -> Vec<(String, String)> {
+    whosent_report::Language::all().into_iter().map(|language| (language.to_string(), language.name())).collect()
 }
 
 /// `next` if it is a path on this server, and otherwise the first page.

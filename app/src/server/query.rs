@@ -1,6 +1,7 @@
 use chrono_tz::Tz;
 use whosent_evidence::Period;
-use whosent_ledger::{Error, Extent, Filter, parse_zone};
+use whosent_ledger::{Error, Extent, Extras, Filter, Recipient, parse_zone};
+use whosent_report::Language;
 
 use crate::links::Place;
 
@@ -35,10 +36,23 @@ impl Query {
 
     /// Whether it has `text=include`.
     pub fn wants_text(&self) -> Result<bool, Error> {
-        match self.value("text") {
+        self.includes("text")
+    }
+
+    pub fn extras(&self) -> Result<Extras, Error> {
+        let recipient = Recipient::typed(self.value("authority"), self.value("case"), self.value("article"))?;
+        Ok(Extras { text: self.wants_text()?, names: self.includes("names")?, recipient })
+    }
+
+    pub fn language(&self) -> Result<Option<Language>, Error> {
+        self.value("lang").map(str::parse).transpose().map_err(|problem| Error::Invalid(format!("lang: {problem}")))
+    }
+
+    fn includes(&self, name: &str) -> Result<bool, Error> {
+        match self.value(name) {
             None => Ok(false),
             Some("include") => Ok(true),
-            Some(_) => Err(Error::Invalid("text: its only value is include".into())),
+            Some(_) => Err(Error::Invalid(format!("{name}: its only value is include"))),
         }
     }
 

@@ -4,10 +4,15 @@
 
 pub mod numbers;
 
-use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+use serde::{Deserialize, Serialize};
+use strum::Display;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Document {
+    /// Such as `de`. With none, it is English.
+    pub language: String,
     pub title: String,
     /// What kind of document it is.
     pub kind: String,
@@ -22,7 +27,6 @@ pub struct Document {
 pub enum Block {
     Heading(String),
     Subheading(String),
-    PageBreak,
     Paragraph(Line),
     Notice(Tone, String, String),
     Bullets(Vec<Line>),
@@ -31,6 +35,7 @@ pub enum Block {
     Tiles(Vec<(String, Line, String)>),
     Table(Vec<Column>, Vec<Vec<Cell>>),
     Chart(Chart),
+    Calendar(Calendar),
     /// Boxes joined by arrows, and a remark on them.
     Chains(Vec<(Vec<Line>, Line)>),
     Provision(Box<Provision>),
@@ -83,6 +88,29 @@ pub struct Chart {
     /// Each with its label, and a count for each grade.
     pub columns: Vec<(String, Vec<u64>)>,
     pub top: u64,
+    pub top_label: String,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Calendar {
+    pub caption: String,
+    pub legend: Vec<(Day, String)>,
+    /// Each with its name, and its days from the first.
+    pub months: Vec<(String, Vec<Day>)>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Day {
+    Recorded,
+    /// One source sent, and another was silent.
+    Partly,
+    Silent,
+    Paused,
+    /// Nothing came, for too short a time to count as a silence.
+    Quiet,
+    Outside,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -95,6 +123,34 @@ pub struct Provision {
     pub evidence: Cell,
     pub records: Vec<u64>,
     pub to_close: Vec<String>,
+}
+
+impl Document {
+    /// The records that any of its lines lead to.
+    pub fn cited_records(&self) -> BTreeSet<u64> {
+        let record = |line: &Line| if let Some(Link::Record(index)) = line.link { Some(index) } else { None };
+        self.blocks.iter().flat_map(Block::lines).filter_map(record).collect()
+    }
+}
+
+impl Block {
+    fn lines(&self) -> Vec<&Line> {
+        match self {
+            Self::Paragraph(line) => vec![line],
+            Self::Bullets(lines) => lines.iter().collect(),
+            Self::Pairs(pairs) => pairs.iter().flat_map(|(_, cell)| cell).collect(),
+            Self::Tiles(tiles) => tiles.iter().map(|(_, line, _)| line).collect(),
+            Self::Table(_, rows) => rows.iter().flatten().flatten().collect(),
+            Self::Chains(chains) => chains.iter().flat_map(|(nodes, remark)| nodes.iter().chain([remark])).collect(),
+            Self::Provision(provision) => provision.evidence.iter().collect(),
+            Self::Heading(_)
+            | Self::Subheading(_)
+            | Self::Notice(..)
+            | Self::Chart(_)
+            | Self::Calendar(_)
+            | Self::Listing(_) => Vec::new(),
+        }
+    }
 }
 
 impl Tone {

@@ -3,7 +3,10 @@
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
 
-use crate::{Timestamp, directive::Breach, law::Declaration, opacity::Hole, pack::Issued, proof::IssuerKey};
+use crate::{
+    Hash, Period, Timestamp, directive::Breach, figures::Draw, law::Declaration, opacity::Hole, pack::Issued,
+    proof::IssuerKey,
+};
 
 /// How well a record ties its action to a person, strongest first.
 #[derive(
@@ -190,6 +193,9 @@ pub struct Facts {
     /// The members that its source may word otherwise than another.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub approximate: Vec<String>,
+    /// Which of `arguments` and `result` its `detail` was written with.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub kept: Vec<String>,
     /// On an `access`: the record that was read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opened: Option<u64>,
@@ -203,6 +209,14 @@ pub struct Facts {
     /// On an `issued_report`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub issued: Option<Box<Issued>>,
+    /// On a `pause`. Its `resource` is the source, unless it is for the whole system.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub pause: Option<Period>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sample: Option<Box<Draw>>,
+    /// On a `prepared_report`: the digest of the report.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub report: Option<Hash>,
     /// These three are those of a [`Removal`].
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reason: Option<RemovalReason>,
@@ -215,6 +229,9 @@ pub struct Facts {
 impl Facts {
     /// The `change` of a `directive` record that ends the one in its `refs`.
     pub const REVOKED: &str = "revoked";
+
+    /// The `change` of a `pause` record that takes back the one in its `refs`.
+    pub const WITHDRAWN: &str = "withdrawn";
 
     /// The W3C trace id, with which the id of an event from OpenTelemetry starts.
     pub fn trace(&self) -> Option<&str> {

@@ -58,6 +58,13 @@ pub enum Kind {
     Declaration,
     IssuedReport,
     FindingReview,
+    /// A stretch in which a system or a source is meant to send nothing.
+    Pause,
+    /// A sample of actions that an auditor drew.
+    Sample,
+    /// A report that was fixed at one checkpoint, or a step towards handing it in.
+    PreparedReport,
+    ReportSchedule,
     IncidentFile,
     /// A data subject request, or a step in handling one.
     SubjectRequest,

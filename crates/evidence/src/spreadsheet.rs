@@ -4,7 +4,7 @@ use crate::{Absence, Facts, PartName, PartState, Record, Timestamp};
 
 /// How many columns a pack with version 1 of the figures has.
 pub(crate) const FIRST_COLUMNS: usize = 16;
-pub const COLUMNS: [&str; 19] = [
+pub const COLUMNS: [&str; 24] = [
     "index",
     "occurred",
     "recorded",
@@ -24,6 +24,11 @@ pub const COLUMNS: [&str; 19] = [
     "person_issuer",
     "about",
     "corrections",
+    "source",
+    "event_id",
+    "call_id",
+    "recipient",
+    "model",
 ];
 
 /// `time` writes a time in the reader's zone.
@@ -52,6 +57,11 @@ pub fn cells(record: &Record, time: impl Fn(Timestamp) -> String) -> [String; CO
         text(person.and_then(|person| person.issuer.as_ref())),
         record.about.join(" "),
         record.corrections.iter().map(ToString::to_string).collect::<Vec<_>>().join(" "),
+        text(facts.source.as_ref()),
+        text(facts.id.as_ref()),
+        text(facts.call_id.as_ref()),
+        text(facts.recipient.as_ref()),
+        text(facts.model.as_ref()),
     ]
 }
 

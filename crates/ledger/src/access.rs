@@ -131,6 +131,10 @@ impl Viewer {
         self.account.is_none() && self.capacity != Capacity::Automatic
     }
 
+    pub(crate) fn is_automatic(&self) -> bool {
+        self.capacity == Capacity::Automatic
+    }
+
     pub(crate) fn account(&self) -> Option<AccountId> {
         self.account.as_ref().map(|holder| holder.account)
     }
@@ -176,6 +180,11 @@ impl Viewer {
     /// Whether they set its policy, decide on access and erase. That concerns all its records, so no period may limit it.
     pub fn governs(&self, system: &str) -> bool {
         !is_admin_log(system) && (self.is_operator() || self.scope(system, &[Role::Compliance]) == Scope::always())
+    }
+
+    /// Whether they may give an auditor's conclusion on that period.
+    pub fn audits(&self, system: &str, period: Period) -> bool {
+        self.scope(system, &[Role::Auditor]).within(period).periods() == [period]
     }
 
     /// Whether they may find an affected person by their subject. Others know them only by their pseudonyms.

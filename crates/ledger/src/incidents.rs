@@ -7,7 +7,7 @@ use roaring::RoaringTreemap;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::{
     Kind, Period, Timestamp,
-    law::{Duty, Severity},
+    law::{Assessment, Duty, Major},
 };
 
 use crate::{
@@ -34,13 +34,6 @@ pub struct Incident {
     pub pins: Vec<Pin>,
     pub holds: Vec<u64>,
     pub closed: Option<Timestamp>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Assessment {
-    pub aware: Timestamp,
-    pub severity: Severity,
-    pub is_breach: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -130,17 +123,15 @@ impl Incident {
                 self.pins.retain(|kept| *kept != pin);
                 ("unpinned", format!("unpinned {what}"))
             }
-            IncidentStep::Assess(assessment @ Assessment { aware, severity, is_breach }) => {
-                let breach = if is_breach { "a" } else { "no" };
+            IncidentStep::Assess(assessment) => {
+                past(assessment.aware)?;
+                if let Major::Since(classified) = assessment.major
+                    && past(classified)? < assessment.aware
+                {
+                    return Err(Error::Invalid("it cannot have been classified before anyone was aware of it".into()));
+                }
                 self.assessment = Some(assessment);
-                (
-                    "assessed",
-                    format!(
-                        "recorded awareness at {}, and {breach} breach of personal data. {}",
-                        past(aware)?.brief(),
-                        severity.meaning()
-                    ),
-                )
+                ("assessed", assessment_in_words(&assessment))
             }
             IncidentStep::Reported(duty, time) => {
                 self.reported.insert(duty, past(time)?);
@@ -156,6 +147,25 @@ impl Incident {
             }
         })
     }
+}
+
+fn assessment_in_words(found: &Assessment) -> String {
+    let breach = if found.is_breach { "a" } else { "no" };
+    let verb = |answer: bool, yes: &'static str, no: &'static str| if answer { yes } else { no };
+    let sentences = [
+        Some(format!("recorded awareness at {}, and {breach} breach of personal data", found.aware.brief())),
+        Some(found.severity.meaning().into()),
+        found
+            .infringes_rights
+            .map(|it| format!("It {} fundamental rights", verb(it, "infringes", "does not infringe"))),
+        match found.major {
+            Major::Undecided => None,
+            Major::No => Some("It is not major under DORA".into()),
+            Major::Since(time) => Some(format!("It was classified as major under DORA at {}", time.brief())),
+        },
+        found.is_significant.map(|it| format!("It {} significant under NIS2", verb(it, "is", "is not"))),
+    ];
+    sentences.into_iter().flatten().collect::<Vec<_>>().join(". ")
 }
 
 impl Ledger {

@@ -22,12 +22,14 @@ mod keys;
 mod loss;
 mod mandate;
 mod notices;
+mod pauses;
 mod persons;
 mod privacy;
 mod protection;
 mod read;
 mod redact;
 mod register;
+mod reports;
 mod requests;
 mod reviews;
 mod rotation;
@@ -52,7 +54,7 @@ pub use credential::{CredentialKind, Secret};
 pub use error::Error;
 pub use filter::{Cursor, Filter};
 pub use health::{Health, LogHealth};
-pub use incidents::{Assessment, Incident, IncidentStep, Pin, Timeline};
+pub use incidents::{Incident, IncidentStep, Pin, Timeline};
 pub use ingest::{
     Capture, EventError, HeldTrace, MAX_BODY_BYTES, Receipt, SignedHeader, Source, TracePiece, Unread, parse_events,
 };
@@ -60,17 +62,20 @@ pub use keys::key_in_file;
 pub use loss::{Kept, Loss};
 pub use mandate::{Attempt, CheckedToken, Descent, Endings, GivenDirective, Mandate, SignedDirective, Standing};
 pub use notices::Notice;
+pub use pauses::PlannedPause;
 pub use persons::{KnownPerson, Lookup, NO_ISSUER, PersonQuery, Purpose};
 pub use privacy::{
     AboutRules, AccessRequest, Candidate, DataField, Decisions, Destination, Erased, Erasing, ErasurePreview, Extent,
-    Forecast, FoundPerson, Grant, GrantState, GrantStep, Hold, Inventory, Opened, Opening, Policy, PolicyVersion,
-    Postponed, QueuedErasure, Remaining, RetentionRun, Term, TextAccess, Tried, WaitingCandidates,
+    Forecast, FoundPerson, Grant, GrantState, GrantStep, Hold, Inventory, Opened, Opening, OtherDuty, Policy,
+    PolicyVersion, Postponed, QueuedErasure, Remaining, RetentionRun, Term, TextAccess, Tried, WaitingCandidates,
 };
 pub use read::{
-    AnchorHealth, Arrivals, Bucket, BundleOptions, Delivery, Export, ExportFormat, Headers, Integrity, IssuedReport,
-    ListedSession, Overview, OwnActions, Page, Readable, Reader, Reporting, Sample, Step, Suggestions, TextOf, Trail,
+    AnchorHealth, Arrivals, Basis, Bucket, BundleOptions, Claim, DayDifference, Delivery, Export, ExportFormat, Extras,
+    Headers, Integrity, IssuedReport, ListedSession, Overview, OwnActions, Page, Readable, Reader, Recipient,
+    Reconciled, Reporting, Sample, Step, Suggestions, TextOf, Trail,
 };
 pub use redact::early::{Original, remove_secrets_from_event, remove_secrets_from_step};
+pub use reports::{Cadence, DueReport, IssuedFile, Preparation, PreparedReport, ReportStep, Schedule, Statement};
 pub use requests::{
     CopiedRecord, NewRequest, PersonCopy, Reply, RequestEvent, RequestKind, RequestStep, SubjectRequest,
 };

@@ -7,6 +7,7 @@ use whosent_evidence::{Authorisation, Kind};
 use crate::{
     Error, Ledger, Setting, Webhook,
     entry::Entry,
+    reports::PREPARED,
     store::{records::index_of, sql},
 };
 
@@ -77,8 +78,9 @@ pub(crate) async fn queue(
     let mut unauthorised =
         numbered().filter(|(entry, _)| entry.facts.authorisation == Some(Authorisation::Unauthorised));
     let unauthorised = unauthorised.next().map(|(_, index)| (index, UNAUTHORISED, 1 + unauthorised.count() as u64));
-    let grants = numbered().filter(|(entry, _)| entry.kind == Kind::Grant);
-    let all: Vec<_> = grants
+    let is_scheduled_report = |entry: &Entry| entry.facts.change.as_deref() == Some(PREPARED) && entry.person.is_none();
+    let steps = numbered().filter(|(entry, _)| entry.kind == Kind::Grant || is_scheduled_report(entry));
+    let all: Vec<_> = steps
         .filter_map(|(entry, index)| Some((index, entry.facts.change.as_deref()?, 1)))
         .chain(unauthorised)
         .collect();

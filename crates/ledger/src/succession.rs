@@ -6,7 +6,8 @@ use sqlx::{Any, AnyConnection, Transaction};
 use whosent_evidence::{Absence, Facts, Kind, PartName, Record, law::Declaration};
 
 use crate::{
-    ADMIN_LOG, CredentialKind, Error, Head, Hold, Ledger, Loss, PolicyVersion, QueuedErasure, SubjectRequest, Viewer,
+    ADMIN_LOG, CredentialKind, Error, Head, Hold, Ledger, Loss, PolicyVersion, QueuedErasure, Schedule, SubjectRequest,
+    Viewer,
     admin::CREATED,
     entry::{Entry, OWN_SOURCE},
     ingest::summarise,
@@ -155,6 +156,9 @@ impl Writing {
         for (index, version) in ledger.cases::<PolicyVersion>(&mut self.transaction, old.id).await?.into_iter().take(1)
         {
             self.carry(old, index, &version).await?;
+        }
+        for (index, schedule) in ledger.cases::<Schedule>(&mut self.transaction, old.id).await?.into_iter().take(1) {
+            self.carry(old, index, &schedule).await?;
         }
         for (index, mut hold) in ledger.cases::<Hold>(&mut self.transaction, old.id).await?.into_iter().rev() {
             if hold.released.is_none() {

@@ -1,8 +1,8 @@
 //! Times as people type them.
 
-use chrono::{NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, TimeZone};
+use chrono::{NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta, TimeZone};
 use chrono_tz::Tz;
-use whosent_evidence::Timestamp;
+use whosent_evidence::{Period, Timestamp, figures::Zone};
 
 use crate::Error;
 
@@ -40,6 +40,28 @@ pub fn parse_zone(name: &str) -> Result<Tz, Error> {
 pub(crate) fn instant_of(local: NaiveDateTime, zone: Tz) -> Option<Timestamp> {
     let candidates = [Some(local), local.checked_add_signed(TimeDelta::hours(1))];
     candidates.iter().flatten().find_map(|time| zone.from_local_datetime(time).earliest()).map(Timestamp::from)
+}
+
+/// The zone's offsets during a period, as far as it lies between the year 2000 and `now`.
+pub(crate) fn offsets_of(zone: Tz, period: Period, now: Timestamp) -> Zone {
+    const YEAR_2000: u64 = 946_684_800;
+    let offset_at = |time: Timestamp| zone.offset_from_utc_datetime(&time.utc().naive_utc()).fix().local_minus_utc();
+    let (start, end) = (
+        period.from.unwrap_or(Timestamp::MIN).max(Timestamp::from_seconds(YEAR_2000)),
+        period.to.map_or(now, |to| to.min(now)),
+    );
+    let mut offsets = vec![(start, offset_at(start))];
+    let midnight = Timestamp::from(start.utc().date_naive().and_time(NaiveTime::MIN).and_utc());
+    for day in (0..).map(|days| midnight.plus(TimeDelta::days(days))).take_while(|&day| day < end) {
+        let before = offset_at(day);
+        if before != offset_at(day.plus(TimeDelta::days(1))) {
+            let change = (1..=24 * 60)
+                .map(|minute| day.plus(TimeDelta::minutes(minute)))
+                .find(|&time| offset_at(time) != before);
+            offsets.extend(change.filter(|&time| time > start).map(|time| (time, offset_at(time))));
+        }
+    }
+    Zone { offsets }
 }
 
 #[cfg(test)]

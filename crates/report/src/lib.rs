@@ -3,11 +3,16 @@
 //! None of it is evidence. All of it is made from records that a bundle can prove.
 
 mod compose;
+mod language;
 mod ocsf;
 mod pdf;
 mod spreadsheet;
 
-pub use compose::{AnchorState, Form, IncidentFile, Occasion, Report, table};
+pub use compose::{
+    AnchorState, Form, HandIn, IncidentFile, IncidentState, Occasion, People, Recipient, Report, Statement,
+    Surroundings, table,
+};
+pub use language::Language;
 pub use ocsf::ocsf_lines;
 pub use pdf::pdf;
 pub use spreadsheet::{csv_heading, csv_rows, csv_time, plain_csv};

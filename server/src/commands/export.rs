@@ -9,7 +9,8 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use futures::TryStreamExt;
 use tempfile::NamedTempFile;
-use whosent_ledger::{BundleOptions, ExportFormat, Filter, Headers, Ledger, Viewer};
+use whosent_ledger::{BundleOptions, Error, ExportFormat, Extras, Filter, Headers, Ledger, Recipient, Viewer};
+use whosent_report::Language;
 
 use super::{PeriodArguments, progress_bar, read_checkpoint};
 use crate::export::{Download, Order};
@@ -29,6 +30,8 @@ pub struct Export {
     /// Also the free text, which a high-risk system or one with affected persons leaves out. The record says so
     #[arg(long)]
     with_text: bool,
+    #[command(flatten)]
+    report: ReportArguments,
     /// A file with a checkpoint that the reader kept. The bundle can then be compared with it
     #[arg(long, value_name = "CHECKPOINT")]
     since: Vec<PathBuf>,
@@ -43,23 +46,36 @@ pub struct Export {
     output: PathBuf,
 }
 
+#[derive(clap::Args)]
+pub struct ReportArguments {
+    /// The report's language: en, de or fr. The translations were not reviewed by a lawyer
+    #[arg(long, value_name = "CODE")]
+    pub lang: Option<Language>,
+    /// Add the report's annex that lists persons by name. The record says so
+    #[arg(long)]
+    names: bool,
+    /// The authority that asked for it. The record names it
+    #[arg(long, value_name = "NAME", requires_all = ["case", "article"])]
+    authority: Option<String>,
+    /// That authority's case number
+    #[arg(long, value_name = "NUMBER", requires = "authority")]
+    case: Option<String>,
+    /// The article of the AI Act that it asked under
+    #[arg(long, requires = "authority", value_parser = ["21", "74"])]
+    article: Option<String>,
+}
+
+impl ReportArguments {
+    pub fn extras(&self) -> Result<Extras> {
+        let recipient = Recipient::typed(self.authority.as_deref(), self.case.as_deref(), self.article.as_deref())?;
+        Ok(Extras { text: false, names: self.names, recipient })
+    }
+}
+
 impl Export {
     pub async fn run(self, ledger: &Ledger) -> Result<()> {
         let reader = ledger.reader(&Viewer::operator(), &self.system).await?;
-        let (order, path) = (self.order()?, &self.output);
-        let cannot_write = || format!("cannot write {}", path.display());
-        if path == Path::new("-") {
-            return write(order.fill(&reader).await?, &mut io::stdout()).await;
-        }
-        if path.exists() && !path.is_file() {
-            let mut device = File::create(path).with_context(cannot_write)?;
-            return write(order.fill(&reader).await?, &mut device).await;
-        }
-        // The file gets its name only when it is whole, so a failed export leaves no partial one.
-        let mut file = NamedTempFile::new_in(path.parent().unwrap_or(Path::new("."))).with_context(cannot_write)?;
-        write(order.fill(&reader).await?, &mut file).await?;
-        file.persist(path).with_context(cannot_write)?;
-        Ok(())
+        save(self.order()?.fill(&reader), &self.output).await
     }
 
     fn order(&self) -> Result<Order> {
@@ -90,11 +106,29 @@ impl Export {
             zone: self.period.zone,
             bundle: BundleOptions { since, headers },
             after: self.after,
-            wants_text: self.with_text,
+            extras: Extras { text: self.with_text, ..self.report.extras()? },
+            language: self.report.lang,
             by: None,
             progress,
         })
     }
+}
+
+/// The export begins only once the file can be written, so that none is on record in vain.
+pub(super) async fn save(download: impl Future<Output = Result<Download, Error>>, path: &Path) -> Result<()> {
+    let cannot_write = || format!("cannot write {}", path.display());
+    if path == Path::new("-") {
+        return write(download.await?, &mut io::stdout()).await;
+    }
+    if path.exists() && !path.is_file() {
+        let mut device = File::create(path).with_context(cannot_write)?;
+        return write(download.await?, &mut device).await;
+    }
+    // The file gets its name only when it is whole, so a failed export leaves no partial one.
+    let mut file = NamedTempFile::new_in(path.parent().unwrap_or(Path::new("."))).with_context(cannot_write)?;
+    write(download.await?, &mut file).await?;
+    file.persist(path).with_context(cannot_write)?;
+    Ok(())
 }
 
 async fn write(mut download: Download, to: &mut impl Write) -> Result<()> {

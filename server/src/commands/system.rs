@@ -1,9 +1,9 @@
-use anyhow::Result;
+use anyhow::{Context, Result};
 use chrono::{NaiveDate, NaiveTime};
-use whosent_evidence::law::{Declaration, Operator};
+use whosent_evidence::law::{Circumstance, Declaration, Description, Hours, Operator};
 use whosent_ledger::{Ledger, Viewer};
 
-use super::say;
+use super::{PeriodArguments, say};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -15,31 +15,75 @@ pub enum Command {
         title: Option<String>,
     },
     /// Put on record what the system is for, and how the AI Act sees it
-    Declare {
+    Declare(Box<Declare>),
+    /// Put on record that the system, or one source, is meant to send nothing for a time
+    Pause {
         name: String,
+        #[command(flatten)]
+        period: PeriodArguments,
+        /// Only this source pauses
         #[arg(long)]
-        purpose: String,
-        /// provider, deployer or both
+        source: Option<String>,
         #[arg(long)]
-        role: Operator,
-        /// It is not high-risk unless this is given
-        #[arg(long)]
-        high_risk: bool,
-        /// Such as I, "III 1(a)" or "III 5(b)"
-        #[arg(long, value_name = "POINT")]
-        annex: Option<String>,
-        /// When it was placed on the market or put into service, if it has been
-        #[arg(long, value_name = "DATE")]
-        placed: Option<NaiveDate>,
-        /// Who oversees it. A post lasts longer than a name
-        #[arg(long)]
-        overseer: String,
-        /// Union or national law sets the two verifiers of Article 14(5) aside
-        #[arg(long)]
-        two_verifiers_waived: bool,
+        reason: String,
     },
     /// Print each system's name, number of records and title
     List,
+}
+
+#[derive(clap::Args)]
+pub struct Declare {
+    name: String,
+    #[arg(long)]
+    purpose: String,
+    /// provider, deployer or both
+    #[arg(long)]
+    role: Operator,
+    /// It is not high-risk unless this is given
+    #[arg(long)]
+    high_risk: bool,
+    /// Such as "I A", "I B", "III 1(a)" or "III 5(b)"
+    #[arg(long, value_name = "POINT")]
+    annex: Option<String>,
+    /// When it was placed on the market or put into service, if it has been
+    #[arg(long, value_name = "DATE")]
+    placed: Option<NaiveDate>,
+    /// When its design changed significantly, which brings an older system under the Act
+    #[arg(long, value_name = "DATE")]
+    changed: Option<NaiveDate>,
+    /// Who oversees it. A post lasts longer than a name
+    #[arg(long)]
+    overseer: String,
+    /// Your legal entity
+    #[arg(long, value_name = "NAME")]
+    entity: Option<String>,
+    /// The system's provider
+    #[arg(long, value_name = "NAME")]
+    provider: Option<String>,
+    /// The version that is in use
+    #[arg(long, value_name = "VERSION")]
+    system_version: Option<String>,
+    /// When it is expected to be in use, such as "Mon-Fri 08:00-18:00 Europe/Berlin". Otherwise that is always
+    #[arg(long)]
+    hours: Option<Hours>,
+    /// It is meant for use by a public authority
+    #[arg(long)]
+    public_authority: bool,
+    /// You are a financial institution, under DORA
+    #[arg(long)]
+    financial_institution: bool,
+    /// It is used at the workplace, on workers
+    #[arg(long)]
+    workplace: bool,
+    /// Its provider has equivalent duties to report incidents, as Article 73(9) or (10) means it
+    #[arg(long)]
+    equivalent_reporting: bool,
+    /// You are an essential or important entity under NIS2
+    #[arg(long)]
+    nis2: bool,
+    /// Union or national law sets the two verifiers of Article 14(5) aside
+    #[arg(long)]
+    two_verifiers_waived: bool,
 }
 
 impl Command {
@@ -50,10 +94,11 @@ impl Command {
                 let head = ledger.add_system(&operator, &name, title.as_deref()).await?;
                 eprintln!("Created the system {name}. Its verifier key is {}", head.key);
             }
-            Self::Declare { name, purpose, role, high_risk, annex, placed, overseer, two_verifiers_waived } => {
-                let placed = placed.map(|day| day.and_time(NaiveTime::MIN).and_utc().into());
-                let declaration = Declaration { operator: role, high_risk, annex, placed, two_verifiers_waived };
-                ledger.declare(&operator, &name, declaration, &purpose, &overseer).await?;
+            Self::Declare(declare) => declare.run(ledger).await?,
+            Self::Pause { name, period, source, reason } => {
+                let period = period.period()?;
+                let ends = period.from.zip(period.to).context("a pause needs --from and --to")?;
+                ledger.plan_pause(&operator, &name, ends, source.as_deref(), &reason).await?;
             }
             Self::List => {
                 for head in ledger.administered_systems(&operator).await? {
@@ -62,5 +107,35 @@ impl Command {
             }
         }
         Ok(())
+    }
+}
+
+impl Declare {
+    async fn run(self, ledger: &Ledger) -> Result<()> {
+        let start = |day: NaiveDate| day.and_time(NaiveTime::MIN).and_utc().into();
+        let circumstances = [
+            (self.public_authority, Circumstance::PublicAuthority),
+            (self.financial_institution, Circumstance::FinancialInstitution),
+            (self.workplace, Circumstance::Workplace),
+            (self.equivalent_reporting, Circumstance::EquivalentReporting),
+            (self.nis2, Circumstance::Nis2),
+        ];
+        let declaration = Declaration {
+            operator: self.role,
+            high_risk: self.high_risk,
+            annex: self.annex,
+            placed: self.placed.map(start),
+            changed: self.changed.map(start),
+            two_verifiers_waived: self.two_verifiers_waived,
+            circumstances: circumstances.into_iter().filter_map(|(is_given, one)| is_given.then_some(one)).collect(),
+            hours: self.hours,
+        };
+        let description = Description {
+            entity: self.entity,
+            provider: self.provider,
+            version: self.system_version,
+            ..Description::new(&self.purpose, &self.overseer)
+        };
+        Ok(ledger.declare(&Viewer::operator(), &self.name, declaration, description).await?)
     }
 }

@@ -53,7 +53,7 @@ pub async fn write(options: Options, records: u64, staff: &[(&str, HeldRole)]) -
     let ledger = Ledger::open(Options { clock: read_clock, ..options }).await?;
     let mut writers = set_up(&ledger, records, staff).await?;
     let support = Support::set_up(&ledger, &clock).await?;
-    for system in [ENGINEERING.name, directed::SYSTEM] {
+    for system in [LENDING.name, ENGINEERING.name, directed::SYSTEM] {
         register::declare(&ledger, &Viewer::operator(), system).await?;
     }
     let days: Vec<DateTime<Utc>> = (0..=DAYS).map(|day| first_day + TimeDelta::days(day)).collect();

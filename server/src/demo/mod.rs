@@ -1,5 +1,6 @@
 //! An invented company's records, written through the same path as any others.
 
+mod audit;
 mod biometric;
 mod company;
 mod directed;

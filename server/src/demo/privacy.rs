@@ -3,10 +3,11 @@
 
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
-use whosent_evidence::{Outcome, law::Severity};
-use whosent_ledger::{
-    AccessRequest, Assessment, Erasing, Extent, IncidentStep, Ledger, NewRequest, RequestKind, Source, Viewer,
+use whosent_evidence::{
+    Outcome,
+    law::{Assessment, Severity},
 };
+use whosent_ledger::{AccessRequest, Erasing, Extent, IncidentStep, Ledger, NewRequest, RequestKind, Source, Viewer};
 
 use super::{
     company::{LENDING, applicant, subject_of},
@@ -27,7 +28,6 @@ pub async fn play(ledger: &Ledger, clock: &Clock, source: &Source, now: DateTime
     ledger.record(source, leaver.events).await?;
     let erasing = Erasing::Person { subject: subject_of(LEAVER), issuer: None };
     ledger.erase(&compliance, LENDING.name, erasing, "A former employee asked under Article 17").await?;
-    super::register::declare(ledger, &compliance, LENDING.name).await?;
 
     let mut complaint = Script::new(2 << 16, (now - TimeDelta::hours(3)).into(), LENDING.people.first().copied());
     let session = complaint.session().to_owned();
@@ -44,7 +44,7 @@ pub async fn play(ledger: &Ledger, clock: &Clock, source: &Source, now: DateTime
     for step in [
         IncidentStep::PinSession(session.clone()),
         IncidentStep::Note("The applicant rang the branch: a stranger had received their letter".into(), Some(aware)),
-        IncidentStep::Assess(Assessment { aware, severity: Severity::Serious, is_breach: true }),
+        IncidentStep::Assess(Assessment::new(aware, Severity::Serious, true)),
     ] {
         ledger.change_incident(&responder, LENDING.name, file, step).await?;
     }
@@ -60,7 +60,8 @@ pub async fn play(ledger: &Ledger, clock: &Clock, source: &Source, now: DateTime
     let person = applicant(0).subject.as_str().into();
     let asked = NewRequest { kind: RequestKind::Access, person, system: None, received: aware, owner: None };
     ledger.register_request(&compliance, asked).await?;
-    Ok(ledger.run_retention(false).await?.into_iter().try_for_each(|run| run.map(drop))?)
+    ledger.run_retention(false).await?.into_iter().try_for_each(|run| run.map(drop))?;
+    super::audit::play(ledger, now).await
 }
 
 pub async fn staff(ledger: &Ledger, name: &str) -> Result<Viewer> {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use whosent_evidence::{
     Timestamp,
-    law::{Declaration, Operator},
+    law::{Circumstance, Declaration, Description, Operator},
 };
 use whosent_ledger::{Ledger, Viewer};
 
@@ -46,7 +46,15 @@ pub async fn declare(ledger: &Ledger, by: &Viewer, system: &str) -> Result<()> {
         high_risk: annex.is_some(),
         annex: annex.map(Into::into),
         placed,
-        two_verifiers_waived: false,
+        circumstances: [Circumstance::FinancialInstitution].into(),
+        ..Declaration::default()
     };
-    Ok(ledger.declare(by, system, declaration, purpose, overseer).await?)
+    let entity = format!("{} SE", company::NAME);
+    let description = Description {
+        provider: Some(if operator == Operator::Both { entity.clone() } else { "Example Agents Ltd".into() }),
+        entity: Some(entity),
+        version: Some("2.4".into()),
+        ..Description::new(purpose, overseer)
+    };
+    Ok(ledger.declare(by, system, declaration, description).await?)
 }

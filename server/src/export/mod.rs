@@ -17,14 +17,11 @@ use futures::{
 };
 pub use pack::incident_pack;
 pub use reply::{inventory_pdf, letter_pdf, letter_with_copy};
-use tokio::sync::Semaphore;
-use whosent_app::server::{occasion, report};
+use whosent_app::server::{Edition, occasion, prepared_pdf, report, typeset};
 use whosent_evidence::{Hash, Period, Timestamp};
-use whosent_ledger::{BundleOptions, Error, Export, ExportFormat, Filter, Headers, Readable, Reader};
-use whosent_report::{Document, Form, Occasion, Report};
+use whosent_ledger::{BundleOptions, Error, Export, ExportFormat, Extras, Filter, Headers, Readable, Reader};
+use whosent_report::{Form, Language, Occasion, Report};
 
-/// Setting a long report takes some hundred megabytes, so reports wait their turn.
-static TYPESETTER: Semaphore = Semaphore::const_new(1);
 const BROKEN_OFF: &[u8] = b"INCOMPLETE: this export broke off, and records are missing\r\n";
 
 pub type Bytes = BoxStream<'static, Result<Vec<u8>, Error>>;
@@ -37,8 +34,9 @@ pub struct Order {
     pub bundle: BundleOptions,
     /// For OCSF: the last record that the reader already has.
     pub after: Option<u64>,
-    /// Whether it is to have the free text where that is read only on record.
-    pub wants_text: bool,
+    pub extras: Extras,
+    /// Of a report. With `None`, it is English.
+    pub language: Option<Language>,
     /// The account; `None` at the command line.
     pub by: Option<String>,
     /// It is told how much is done, and how much there is.
@@ -73,6 +71,9 @@ impl Order {
         if !is_plain && !matches!(format, ExportFormat::Bundle | ExportFormat::Pack) {
             return Err(Error::Invalid("since and headers apply only to a bundle or a pack".into()));
         }
+        if self.language.is_some() && !matches!(format, ExportFormat::Pdf | ExportFormat::Pack) {
+            return Err(Error::Invalid("a language applies only to a pdf or a pack".into()));
+        }
         match self.after {
             Some(_) if format != ExportFormat::Ocsf => {
                 return Err(Error::Invalid("after: it applies only to the format ocsf".into()));
@@ -87,7 +88,7 @@ impl Order {
             }
             _ => {}
         }
-        let export = reader.export_asking(format, self.filter.clone(), self.wants_text).await?;
+        let export = reader.export_with(format, self.filter.clone(), &self.extras).await?;
         let filling =
             Arc::new(Filling { records: export.count(self.after).await?, order: self, export, done: 0.into() });
         let file_name = format!("{}.{extension}", filling.file_stem());
@@ -138,14 +139,15 @@ impl Filling {
 
     async fn pdf(self: Arc<Self>) -> Result<Vec<u8>, Error> {
         let report = self.report(Form::Pdf).await?;
-        let pdf = typeset(report.document(), report.occasion, Vec::new()).await?;
+        let pdf = typeset(report.document(), report.occasion.issued, Some(report.occasion.note), Vec::new()).await?;
         self.export.issue(Hash::of(&[&pdf])).await.map(|()| pdf)
     }
 
     async fn report(&self, form: Form) -> Result<Report, Error> {
-        let (reporting, Order { zone, by, .. }) = (self.export.reporting(), &self.order);
-        let occasion = occasion(reporting.reader(), form, *zone, self.export.time(), by.clone()).await?;
-        report(reporting, occasion, |records| self.advance(records)).await
+        let (reporting, Order { zone, by, language, extras, .. }) = (self.export.reporting(), &self.order);
+        let plain = occasion(reporting.reader(), form, *zone, self.export.time());
+        let occasion = Occasion { language: language.unwrap_or_default(), issued_to: by.clone(), ..plain };
+        report(reporting, occasion, extras, |records| self.advance(records)).await
     }
 
     /// Says what the file covers, since a role may have narrowed what was asked for, and how many rows make it whole.
@@ -177,23 +179,10 @@ fn marked_if_broken(bytes: Bytes) -> Bytes {
         .boxed()
 }
 
-async fn typeset(document: Document, occasion: Occasion, keywords: Vec<String>) -> Result<Vec<u8>, Error> {
-    typeset_at(document, occasion.issued, Some(occasion.note), keywords).await
-}
-
-async fn typeset_at(
-    document: Document,
-    issued: Timestamp,
-    checkpoint: Option<String>,
-    keywords: Vec<String>,
-) -> Result<Vec<u8>, Error> {
-    let turn = TYPESETTER.acquire().await.map_err(internal)?;
-    // The turn ends with the work, which goes on even if the reader hangs up.
-    let work = move || {
-        let _turn = turn;
-        whosent_report::pdf(&document, issued, checkpoint.as_deref(), &keywords)
-    };
-    tokio::task::spawn_blocking(work).await.map_err(internal)?.map_err(internal)
+pub async fn prepared_report(reader: &Reader, index: u64, edition: &Edition) -> Result<Download, Error> {
+    let (file_name, pdf) =
+        (format!("{}-report-{index}.pdf", reader.head().name), prepared_pdf(reader, index, edition).await?);
+    Ok(Download { file_name, media_type: "application/pdf", bytes: whole(pdf) })
 }
 
 fn whole(bytes: Vec<u8>) -> Bytes {

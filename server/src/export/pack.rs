@@ -5,19 +5,19 @@ use std::{collections::BTreeMap, io::Write, sync::Arc};
 use chrono_tz::Tz;
 use futures::{StreamExt, TryStreamExt, stream};
 use sha2::{Digest, Sha256};
-use whosent_app::server::{incident_file, occasion};
+use whosent_app::server::{incident_file, occasion, typeset};
 use whosent_evidence::{
     Hash, Period,
     pack::{self, Manifest},
 };
 use whosent_ledger::{BundleOptions, Error, Export, Ledger, Viewer};
-use whosent_report::Form;
+use whosent_report::{Form, Language, Occasion};
 use zip::ZipWriter;
 
 use super::{
     Bytes, Download, Filling, as_ocsf, internal,
     outlet::{Outlet, options},
-    typeset, whole,
+    whole,
 };
 
 type File = (&'static str, Bytes);
@@ -31,7 +31,7 @@ pub(super) fn report_pack(filling: Arc<Filling>) -> Bytes {
         let figures = serde_json::to_vec_pretty(&report.figures).map_err(internal)?;
         let keywords = vec![pack::figures_keyword(&figures)];
         yield (pack::FIGURES, whole(figures));
-        yield (pack::REPORT, whole(typeset(report.document(), report.occasion, keywords).await?));
+        yield (pack::REPORT, whole(typeset(report.document(), report.occasion.issued, Some(report.occasion.note), keywords).await?));
     };
     zipped(export, Some(period), files.boxed())
 }
@@ -41,17 +41,24 @@ pub async fn incident_pack(
     by: &Viewer,
     system: &str,
     index: u64,
-    zone: Tz,
+    (zone, language): (Tz, Language),
     wants_text: bool,
 ) -> Result<Download, Error> {
     let (export, incident) = ledger.export_incident(by, system, index, wants_text).await?;
     let reader = export.reporting().reader();
-    let occasion = occasion(reader, Form::Pack, zone, export.time(), by.name().map(Into::into)).await?;
+    let occasion = Occasion {
+        language,
+        issued_to: by.name().map(Into::into),
+        ..occasion(reader, Form::Pack, zone, export.time())
+    };
     let file = incident_file(ledger, by, reader, occasion, (index, incident)).await?;
     let files = [
         (pack::BUNDLE, export.bundle(BundleOptions::default()).await?.boxed()),
         ("records.ocsf.jsonl", as_ocsf(export.records_after(None))),
-        ("incident.pdf", whole(typeset(file.document(), file.occasion, Vec::new()).await?)),
+        (
+            "incident.pdf",
+            whole(typeset(file.document(), file.occasion.issued, Some(file.occasion.note), Vec::new()).await?),
+        ),
     ];
     let bytes = zipped(export, None, stream::iter(files.map(Ok)).boxed());
     Ok(Download { file_name: format!("{system}-incident-{index}.zip"), media_type: "application/zip", bytes })

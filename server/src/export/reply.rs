@@ -4,7 +4,7 @@ use std::io::Write;
 
 use chrono_tz::Tz;
 use futures::{StreamExt, TryStreamExt};
-use whosent_app::server::{inventory_document, letter};
+use whosent_app::server::{inventory_document, letter, typeset};
 use whosent_evidence::Facts;
 use whosent_ledger::{CopiedRecord, Error, Ledger, Viewer};
 use whosent_report::{csv_time, plain_csv};
@@ -13,7 +13,7 @@ use zip::ZipWriter;
 use super::{
     Download, internal,
     outlet::{Outlet, options},
-    typeset_at, whole,
+    whole,
 };
 
 const COLUMNS: &str =
@@ -22,13 +22,13 @@ const PDF: &str = "application/pdf";
 
 pub async fn inventory_pdf(ledger: &Ledger, by: &Viewer, system: &str) -> Result<Download, Error> {
     let inventory = ledger.inventory(by, system).await?;
-    let pdf = typeset_at(inventory_document(&inventory), inventory.made, None, Vec::new()).await?;
+    let pdf = typeset(inventory_document(&inventory), inventory.made, None, Vec::new()).await?;
     Ok(Download { file_name: format!("{system}-data-inventory.pdf"), media_type: PDF, bytes: whole(pdf) })
 }
 
 pub async fn letter_pdf(ledger: &Ledger, by: &Viewer, number: u64) -> Result<Download, Error> {
     let reply = ledger.reply_to(by, number).await?;
-    let pdf = typeset_at(letter(&reply), reply.made, None, Vec::new()).await?;
+    let pdf = typeset(letter(&reply), reply.made, None, Vec::new()).await?;
     Ok(Download { file_name: format!("request-{number}-reply.pdf"), media_type: PDF, bytes: whole(pdf) })
 }
 
@@ -36,7 +36,7 @@ pub async fn letter_pdf(ledger: &Ledger, by: &Viewer, number: u64) -> Result<Dow
 pub async fn letter_with_copy(ledger: &Ledger, by: &Viewer, number: u64, zone: Tz) -> Result<Download, Error> {
     let copies = ledger.copy_for_request(by, number).await?;
     let reply = ledger.reply_to(by, number).await?;
-    let pdf = typeset_at(letter(&reply), reply.made, None, Vec::new()).await?;
+    let pdf = typeset(letter(&reply), reply.made, None, Vec::new()).await?;
     let options = options(reply.made, reply.systems.iter().map(|(person, _)| person.records).sum());
     let bytes = async_stream::try_stream! {
         let outlet = Outlet::default();

@@ -49,6 +49,7 @@ pub fn router() -> OpenApiRouter<Site> {
         .routes(routes!(systems::record))
         .routes(routes!(systems::proof))
         .routes(routes!(systems::export))
+        .routes(routes!(systems::report))
         .routes(routes!(systems::handover))
         .routes(routes!(systems::incident))
         .routes(routes!(systems::headers))
@@ -59,6 +60,7 @@ pub fn router() -> OpenApiRouter<Site> {
         .routes(routes!(requests::export))
         // A HEAD request would put an export on record that never took place.
         .route("/v1/systems/{system}/export", head(wrong_method))
+        .route("/v1/systems/{system}/reports/{index}", head(wrong_method))
         .route("/v1/requests/{index}/export", head(wrong_method))
         .route("/v1/systems/{system}/handover", head(wrong_method))
         .route("/v1/systems/{system}/incidents/{index}/export", head(wrong_method))

@@ -10,7 +10,7 @@ use axum::{
 };
 use futures::{Stream, TryStreamExt};
 use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
-use whosent_app::server::{Query, Site};
+use whosent_app::server::{Edition, Query, Site};
 use whosent_ledger::{BundleOptions, Error, ExportFormat, Extent, TextOf};
 use whosent_transcripts::handover::Form;
 
@@ -20,7 +20,7 @@ use super::{
     api::Filters,
     caller::{Caller, Reading},
 };
-use crate::export::{Download, Order, incident_pack, inventory_pdf};
+use crate::export::{Download, Order, incident_pack, inventory_pdf, prepared_report};
 
 const DEFAULT_LIMIT: u64 = 100;
 const MAX_KEPT: usize = 256;
@@ -148,6 +148,11 @@ fn kept_sizes(query: &Query) -> Result<Vec<u64>, Refusal> {
         ("format" = String, Query, pattern = "^(csv|pdf|bundle|pack|ocsf)$"),
         ("headers" = Option<String>, Query, pattern = "^(needed|all)$"),
         ("text" = Option<String>, Query, pattern = "^include$", description = "Also the free text that is read only on record"),
+        ("lang" = Option<String>, Query, description = "The report's language, such as en, de or fr"),
+        ("names" = Option<String>, Query, pattern = "^include$", description = "Also the report's annex of names"),
+        ("authority" = Option<String>, Query, description = "The authority that asked for it. It needs case and article"),
+        ("case" = Option<String>, Query, description = "That authority's case number"),
+        ("article" = Option<String>, Query, pattern = "^(21|74)$"),
         ("after" = Option<u64>, Query, description = "For ocsf, the last record that you have"),
         ("since" = Option<Vec<u64>>, Query, max_items = 256, description = "The sizes of checkpoints that you kept")
     ),
@@ -156,7 +161,18 @@ fn kept_sizes(query: &Query) -> Result<Vec<u64>, Refusal> {
     )
 )]
 pub async fn export(State(site): State<Site>, reading: Reading) -> Result<Response, Refusal> {
-    let query = reading.query(&["format", "since", "headers", "after", "text"])?;
+    let query = reading.query(&[
+        "format",
+        "since",
+        "headers",
+        "after",
+        "text",
+        "lang",
+        "names",
+        "authority",
+        "case",
+        "article",
+    ])?;
     let running = site.exports.begin(&reading.viewer);
     let order = Order {
         format: parse(query.value("format").unwrap_or_default(), &format!("format: {}", ExportFormat::KNOWN))?,
@@ -167,11 +183,34 @@ pub async fn export(State(site): State<Site>, reading: Reading) -> Result<Respon
         filter: query.filter.clone(),
         zone: query.zone,
         after: query.value("after").map(|index| parse(index, "after: it must be a record's number")).transpose()?,
-        wants_text: query.wants_text()?,
+        extras: query.extras()?,
+        language: query.language()?,
         by: reading.viewer.name().map(str::to_owned),
         progress: Arc::new(move |done, all| running.report(done, all)),
     };
     Ok(attached(order.fill(&reading.reader).await?))
+}
+
+/// Fetch a prepared report, which is itself recorded
+#[utoipa::path(
+    get, path = "/v1/systems/{system}/reports/{index}",
+    params(
+        ("system" = String, Path),
+        ("index" = u64, Path),
+        ("lang" = Option<String>, Query, description = "The report's language, such as en, de or fr"),
+        ("names" = Option<String>, Query, pattern = "^include$", description = "Also the report's annex of names"),
+        ("authority" = Option<String>, Query, description = "The authority that asked for it. It needs case and article"),
+        ("case" = Option<String>, Query, description = "That authority's case number"),
+        ("article" = Option<String>, Query, pattern = "^(21|74)$"),
+        ("again" = Option<bool>, Query, description = "Make it from its checkpoint, even if its file is kept")
+    ),
+    responses((status = 200, description = "The issued file, or a draft", content_type = "application/pdf"))
+)]
+pub async fn report(reading: Reading) -> Result<Response, Refusal> {
+    let query = reading.query(&["lang", "names", "authority", "case", "article", "again"])?;
+    let is_made_again = parse(query.value("again").unwrap_or("false"), "again: it must be true or false")?;
+    let edition = Edition { language: query.language()?, extras: query.extras()?, is_made_again };
+    Ok(attached(prepared_report(&reading.reader, reading.index()?, &edition).await?))
 }
 
 /// Export an incident file
@@ -181,13 +220,15 @@ pub async fn export(State(site): State<Site>, reading: Reading) -> Result<Respon
         ("system" = String, Path),
         ("index" = u64, Path),
         ("zone" = Option<String>, Query),
+        ("lang" = Option<String>, Query, description = "The PDF's language, such as en, de or fr"),
         ("text" = Option<String>, Query, pattern = "^include$", description = "Also the free text that is read only on record")
     ),
     responses((status = 200, description = "A pack", content_type = "application/zip"))
 )]
 pub async fn incident(State(site): State<Site>, reading: Reading) -> Result<Response, Refusal> {
-    let (system, query) = (&reading.reader.head().name, reading.query(&["text"])?);
-    let pack = incident_pack(&site.ledger, &reading.viewer, system, reading.index()?, query.zone, query.wants_text()?);
+    let (system, query) = (&reading.reader.head().name, reading.query(&["text", "lang"])?);
+    let style = (query.zone, query.language()?.unwrap_or_default());
+    let pack = incident_pack(&site.ledger, &reading.viewer, system, reading.index()?, style, query.wants_text()?);
     Ok(attached(pack.await?))
 }
 

@@ -10,6 +10,7 @@ mod demo;
 mod events;
 #[cfg(target_os = "linux")]
 mod faults;
+mod hand_in;
 mod hooks;
 #[cfg(unix)]
 mod manual;
@@ -18,6 +19,7 @@ mod operations;
 mod packs;
 mod privacy;
 mod released;
+mod reports;
 mod sessions;
 mod shuffles;
 mod support;

@@ -71,7 +71,7 @@ async fn recorded(ledger: &Ledger, system: &str, batches: Vec<Vec<Report>>) -> (
     described.sort();
     let overview = reader.overview(Period::ALL, chrono_tz::UTC).await.unwrap();
     let export = reader.export(ExportFormat::Pack, Filter::default()).await.unwrap();
-    let counts = export.reporting().figures(ledger.now(), |_| ()).await.unwrap().counts;
+    let counts = export.reporting().figures(ledger.now(), Default::default(), |_| ()).await.unwrap().counts;
     let of_kind = |kind: &str| counts.records_by_kind.get(kind).copied();
     let uses = |usages: &std::collections::BTreeMap<String, whosent_evidence::figures::Usage>| {
         let acting = usages.iter().filter(|(_, usage)| usage.actions > 0);

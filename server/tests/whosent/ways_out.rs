@@ -28,17 +28,22 @@ const ROLES: [(&str, &str); 8] = [
 
 /// A route as its source spells it, what to add to it, and the parts that it shows to someone who may read them all.
 /// A page's HTML includes its hydration data.
-const WAYS_OUT: [(&str, &str, &str); 33] = [
+const WAYS_OUT: [(&str, &str, &str); 38] = [
     ("GET /v1/systems/{system}/records", "", OPEN),
     ("GET /v1/systems/{system}/records/{index}", "", "facts person summary digest detail"),
     ("GET /v1/systems/{system}/records/{index}/proof", "", PROOF),
     ("GET /v1/systems/{system}/export", "?format=csv", OPEN),
-    ("GET /v1/systems/{system}/export", "?format=pdf", OPEN),
+    ("GET /v1/systems/{system}/export", "?format=pdf", "facts summary"),
+    ("GET /v1/systems/{system}/export", "?format=pdf&names=include", OPEN),
     ("GET /v1/systems/{system}/export", "?format=bundle", PROOF),
     ("GET /v1/systems/{system}/export", "?format=ocsf", OPEN),
     ("GET /v1/systems/{system}/export", "?format=pack", PROOF),
-    ("PAGE systems/:system/report", "", OPEN),
-    ("CALL report", "", OPEN),
+    ("PAGE systems/:system/report", "", "facts summary"),
+    ("CALL report", "", "facts summary"),
+    ("GET /v1/systems/{system}/reports/{index}", "", "facts"),
+    ("GET /v1/systems/{system}/reports/{index}", "?names=include", "facts person"),
+    ("PAGE systems/:system/report/prepared/:index", "", "facts"),
+    ("CALL prepared-report", "", "facts"),
     ("PAGE systems/:system/report/sample", "", OPEN),
     ("CALL sample", "", OPEN),
     ("GET /v1/systems/{system}/incidents/{index}/export", "", OPEN),
@@ -54,7 +59,7 @@ const WAYS_OUT: [(&str, &str, &str); 33] = [
     ("CALL profile", "", OPEN),
     ("GET /v1/messages", "", ""),
     ("PAGE systems/:system", "", "facts"),
-    ("PAGE systems/:system/records", "", OPEN),
+    ("PAGE systems/:system/records", "?session=s", OPEN),
     ("PAGE systems/:system/records/:index", "", PROOF),
     ("CALL overview", "", "facts"),
     ("CALL records", "", OPEN),
@@ -84,7 +89,8 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          systems/:system/holds systems/:system/policy systems/:system/verify systems/:system/import connect lab
          admin/anchors systems/:system/integrity systems/:system/report/issued systems/:system/report/register
          systems/:system/incidents systems/:system/sources setup/:code approvals requests requests/:index
-         systems/:system/data systems/:system/candidates systems/:system/affected",
+         systems/:system/data systems/:system/candidates systems/:system/affected systems/:system/report/prepared
+         systems/:system/report/pauses systems/:system/report/reconcile",
     ),
     (
         "CALL",
@@ -97,7 +103,8 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          export-progress issued-reports register declare review-finding incidents open-incident change-incident
          setup add-first-account add-first-system sources approvals approve reject open-text data-inventory affected
          candidates read-candidates decide-candidates subject-requests register-request subject-request
-         take-request-step restrict correct-record",
+         take-request-step restrict correct-record record-sample pauses plan-pause withdraw-pause reconcilable reconcile
+         prepared-reports prepare-report schedule-reports change-report",
     ),
 ];
 
@@ -138,7 +145,7 @@ async fn each_role_gets_exactly_its_parts_by_every_way_out() {
         (installation.ok("source add app --system shop"), installation.ok("agent add helper --system shop"));
     let server = installation.start("serve --token-seconds 2");
     let token = server.own_token("helper", &secret).await;
-    let event = json!({"kind": "tool_call", "session": "s", "agents": ["a"], "tool": "markfacts", "outcome": "error", "transport": "marktransport",
+    let event = json!({"kind": "tool_call", "session": "s", "agents": ["a"], "tool": "markfacts", "outcome": "denied", "transport": "marktransport",
         "person": {"subject": "u-1", "name": "Markperson"}, "text": format!("marksummary {PERSONAL} {SECRET}"),
         "resource": PERSONAL, "arguments": 7, "note": "markdetail", "model": SECRET});
     let index = server.send(&key, event).await.1["receipts"][0]["index"].to_string();
@@ -159,6 +166,7 @@ async fn each_role_gets_exactly_its_parts_by_every_way_out() {
     let incident = path.trim_matches('"').rsplit('/').next().unwrap();
     let pin = [("system", "shop"), ("index", incident), ("typed[step]", "pin"), ("typed[record]", &index)];
     text(server.form("change-incident", &pin).header("cookie", &keeper)).await;
+    let prepared = installation.ok("report prepare --system shop");
     tokio::time::sleep(Duration::from_secs(2)).await;
 
     for (role, readable) in ROLES {
@@ -170,7 +178,11 @@ async fn each_role_gets_exactly_its_parts_by_every_way_out() {
                 .into_iter()
                 .skip(usize::from(route.ends_with("export") || route.ends_with("out")))
             {
-                let index = if route.contains("incident") { incident } else { index };
+                let index = match &route {
+                    route if route.contains("incident") => incident,
+                    route if route.contains("reports/") || route.contains("prepared") => &prepared,
+                    _ => index,
+                };
                 seen += &fetch(&installation, &server, &cookie, (&route, query), index).await;
             }
             let may_take = match shown {
@@ -179,7 +191,7 @@ async fn each_role_gets_exactly_its_parts_by_every_way_out() {
                 _ if route.contains("incident") => true,
                 _ if route.ends_with("handover") && role == "grantee" => true,
                 _ => {
-                    !(route.ends_with("export") || route.ends_with("handover"))
+                    !["export", "handover", "reports/{index}"].iter().any(|end| route.ends_with(end))
                         || ["auditor", "compliance"].contains(&role)
                 }
             };

@@ -4,16 +4,13 @@ use leptos::prelude::*;
 use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use whosent_document::Block;
-use whosent_evidence::{
-    Timestamp,
-    law::{Duty, Severity},
-};
+use whosent_evidence::law::{Assessment, Circumstance, Declaration, Duty, Major, Severity};
 
 use crate::{
     Problem, Visit,
     components::{
         Icon, PageHeading, Refusal, ServerForm, Shape, choice_field, document, field, hidden, lines_field, loaded,
-        tick, time_field,
+        successes, tick, time_field,
     },
     links::Place,
     pages::path_piece,
@@ -28,7 +25,8 @@ pub struct File {
     may_export: bool,
     offers_text: bool,
     is_closed: bool,
-    assessment: Option<(Timestamp, Severity, bool)>,
+    assessment: Option<Assessment>,
+    declaration: Option<Declaration>,
     /// The records and sessions, each as `record` or `session` and its name.
     pins: Vec<(String, String)>,
 }
@@ -44,6 +42,11 @@ pub struct Typed {
     time: Option<String>,
     choice: Option<String>,
     breach: Option<String>,
+    /// These three are `yes`, `no`, or empty while that is not known.
+    rights: Option<String>,
+    major: Option<String>,
+    significant: Option<String>,
+    classified: Option<String>,
 }
 
 #[server(endpoint = "incident")]
@@ -60,19 +63,20 @@ async fn load_file(system: String, index: String) -> Result<File, Problem> {
             Pin::Note { .. } => None,
         };
         let pins = incident.pins.iter().filter_map(named).collect();
-        let occasion = occasion(&reader, whosent_report::Form::Page, request.zone(), ledger.now(), None).await?;
+        let occasion = occasion(&reader, whosent_report::Form::Page, request.zone(), ledger.now());
         let (file, may_change) =
             (incident_file(ledger, &by, &reader, occasion, (index, incident)).await?, by.keeps_incidents(&system));
         let (blocks, may_export) = (file.document().blocks, may_change || reader.may_export());
         Ok(File {
             index,
-            title: file.title,
+            title: file.state.title,
             blocks,
             may_change,
             may_export,
             offers_text: reader.text_access() == whosent_ledger::TextAccess::OnRecord,
-            is_closed: file.closed.is_some(),
-            assessment: file.assessment,
+            is_closed: file.state.closed.is_some(),
+            assessment: file.state.assessment,
+            declaration: file.declaration,
             pins,
         })
     })
@@ -95,12 +99,14 @@ pub async fn change_incident(system: String, index: u64, typed: Typed) -> Result
 impl Typed {
     fn into_step(self, zone: chrono_tz::Tz) -> Result<whosent_ledger::IncidentStep, Problem> {
         use crate::server::filled;
-        use whosent_ledger::{Assessment, IncidentStep, Pin};
+        use whosent_ledger::{IncidentStep, Pin};
         let missing = |what: &str| Problem::new(400, format!("give {what}"));
         let time = filled(self.time).map(|time| whosent_ledger::parse_time(&time, zone)).transpose()?;
         let record = filled(self.record)
             .map(|index| index.trim_start_matches('#').parse().map_err(|_| missing("the record's number")))
             .transpose()?;
+        let classified = filled(self.classified).map(|time| whosent_ledger::parse_time(&time, zone)).transpose()?;
+        let answer = |typed: Option<String>| filled(typed).map(|word| word == "yes");
         let choice = self.choice.unwrap_or_default();
         Ok(match (self.step.as_str(), filled(self.session), record) {
             ("pin", Some(id), _) => IncidentStep::PinSession(id),
@@ -112,6 +118,14 @@ impl Typed {
                 aware: time.ok_or_else(|| missing("the time of awareness"))?,
                 severity: choice.parse().map_err(|_| missing("how serious it is"))?,
                 is_breach: self.breach.is_some(),
+                infringes_rights: answer(self.rights),
+                major: match (answer(self.major), classified) {
+                    (Some(false), _) => Major::No,
+                    (_, Some(time)) => Major::Since(time),
+                    (Some(true), None) => return Err(missing("the time at which it was classified as major")),
+                    (None, None) => Major::Undecided,
+                },
+                is_significant: answer(self.significant),
             }),
             ("reported", ..) => IncidentStep::Reported(
                 choice.parse().map_err(|_| missing("the duty"))?,
@@ -127,6 +141,7 @@ impl Typed {
 #[component]
 pub fn IncidentPage() -> impl IntoView {
     let (system, index, change) = (path_piece("system"), path_piece("index"), ServerAction::<ChangeIncident>::new());
+    let changes = successes(change);
     let draw = move |file: File| {
         let place = Place::of(&system());
         let link = |place: Place, text: &'static str| {
@@ -146,7 +161,7 @@ pub fn IncidentPage() -> impl IntoView {
         }
         .into_any()
     };
-    loaded(move || (system(), index(), change.version().get()), |(system, index, _)| load_file(system, index), draw)
+    loaded(move || (system(), index(), changes.get()), |(system, index, _)| load_file(system, index), draw)
 }
 
 fn forms(place: &Place, file: &File, change: ServerAction<ChangeIncident>) -> Vec<AnyView> {
@@ -158,18 +173,6 @@ fn forms(place: &Place, file: &File, change: ServerAction<ChangeIncident>) -> Ve
     if file.is_closed {
         return vec![card("reopen", Vec::new(), "Open the file again")];
     }
-    let severities =
-        Severity::VARIANTS.iter().map(|severity| (severity.to_string(), severity.meaning().into())).collect();
-    let assess = vec![
-        time_field("typed[time]", "Aware since", file.assessment.map(|(aware, ..)| aware)),
-        choice_field(
-            "typed[choice]",
-            "How serious it is",
-            severities,
-            &file.assessment.map(|(_, severity, _)| severity.to_string()).unwrap_or_default(),
-        ),
-        tick("typed[breach]", "Personal data was breached", file.assessment.is_some_and(|(.., is_breach)| is_breach)),
-    ];
     let unpin = file.pins.iter().map(|(what, name)| {
         form(
             "",
@@ -178,10 +181,12 @@ fn forms(place: &Place, file: &File, change: ServerAction<ChangeIncident>) -> Ve
             format!("Unpin {what} {name:.24}"),
         )
     });
-    let (unpin, duties): (Vec<_>, _) =
-        (unpin.collect(), Duty::VARIANTS.iter().map(|duty| (duty.to_string(), duty.title().into())).collect());
+    let (unpin, duties): (Vec<_>, _) = (
+        unpin.collect(),
+        Duty::of(file.declaration.as_ref()).iter().map(|duty| (duty.to_string(), duty.title().into())).collect(),
+    );
     vec![
-        card("assess", assess, "Record the assessment"),
+        card("assess", assessment_fields(file), "Record the assessment"),
         view! {
             <div class="card stack">
                 {form("stack", "pin", vec![field("typed[record]", "A record's number", "")], "Pin the record".into())}
@@ -211,4 +216,45 @@ fn forms(place: &Place, file: &File, change: ServerAction<ChangeIncident>) -> Ve
         ),
         card("close", Vec::new(), "Close the file"),
     ]
+}
+
+/// It asks what the regimes that the system declares turn on.
+fn assessment_fields(File { assessment, declaration, .. }: &File) -> Vec<AnyView> {
+    let has = |circumstance| declaration.as_ref().is_some_and(|declared| declared.has(circumstance));
+    let question = |name, text, answer: Option<bool>| {
+        let answers =
+            [("", "Not known yet"), ("yes", "Yes"), ("no", "No")].map(|(value, text)| (value.into(), text.into()));
+        choice_field(name, text, answers.into(), answer.map_or("", |answer| if answer { "yes" } else { "no" }))
+    };
+    let severities = Severity::VARIANTS.iter().map(|severity| (severity.to_string(), severity.meaning().into()));
+    let severity = assessment.map(|found| found.severity.to_string()).unwrap_or_default();
+    let mut fields = vec![
+        time_field("typed[time]", "Aware since", assessment.map(|found| found.aware)),
+        choice_field("typed[choice]", "How serious it is", severities.collect(), &severity),
+        tick("typed[breach]", "Personal data was breached", assessment.is_some_and(|found| found.is_breach)),
+    ];
+    if has(Circumstance::EquivalentReporting) {
+        fields.push(question(
+            "typed[rights]",
+            "Does it infringe fundamental rights?",
+            assessment.and_then(|found| found.infringes_rights),
+        ));
+    }
+    if has(Circumstance::FinancialInstitution) {
+        let (is_major, classified) = match assessment.map(|found| found.major).unwrap_or_default() {
+            Major::Undecided => (None, None),
+            Major::No => (Some(false), None),
+            Major::Since(time) => (Some(true), Some(time)),
+        };
+        fields.push(question("typed[major]", "Is it major under DORA?", is_major));
+        fields.push(time_field("typed[classified]", "Classified as major at", classified));
+    }
+    if has(Circumstance::Nis2) {
+        fields.push(question(
+            "typed[significant]",
+            "Is it significant under NIS2?",
+            assessment.and_then(|found| found.is_significant),
+        ));
+    }
+    fields
 }

@@ -23,7 +23,7 @@ pub fn memory(system: &str) -> AnyView {
                 <dt>"Last verified"</dt><dd>{format!("A checkpoint of {}", counted(size_of(&memory.checkpoint), "record"))}</dd>
                 <dt>"Key, as first seen"</dt><dd><code>{memory.key}</code></dd>
             </dl>
-            <div class="actions">{checkpoint_link("Save this checkpoint", &system, &memory.checkpoint)}</div>
+            <div class="actions">{save_link(&system, &memory.checkpoint)}</div>
         }
         .into_any()
     };
@@ -93,4 +93,11 @@ fn steps(verdict: &Verdict) -> AnyView {
         {verdict.not_checked.iter().map(|gap| view! { <p class="muted">{format!("Not checked: {gap}.")}</p> }).collect_view()}
     }
     .into_any()
+}
+
+/// Later exports from this browser are cut so that they can be compared with the saved file.
+fn save_link(system: &str, note: &str) -> AnyView {
+    let (link, system, size) =
+        (checkpoint_link("Save this checkpoint", system, note), system.to_owned(), size_of(note));
+    view! { <span on:click=move |_| crate::kept::note_saved(&system, size)>{link}</span> }.into_any()
 }

@@ -106,6 +106,12 @@ pub fn editor(system: String, policy: Typed, saves: RwSignal<u32>) -> AnyView {
             policy.text_access.as_deref().unwrap_or_default(),
         ),
         view! {
+            <h2>"When an erasure must wait"</h2>
+            <p class="muted">"It waits for a legal hold, and for six months once Article 19 or 26(6) binds the system. If other law has you keep these records, name it here. The person who asks is told this ground."</p>
+            <div class="fields">
+                <label><span>"Another ground for keeping records"</span><input name="policy[other_ground]" value=policy.other_ground.clone() placeholder="The statute and its section" /></label>
+                <label><span>"For how long, from their recording"</span><input name="policy[other_term]" value=policy.other_term.clone() placeholder="24 months" /></label>
+            </div>
             <h2>"Whom an action affects"</h2>
             <p class="muted">"An event can name customers, applicants or patients in its member about. For sources that do not, say where their ids stand, one place on each line. This applies to new records."</p>
             <div class="fields">

@@ -34,6 +34,8 @@ pub struct Typed {
     about_resources: Option<String>,
     /// Empty for the default.
     text_access: Option<String>,
+    other_ground: Option<String>,
+    other_term: Option<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -77,6 +79,8 @@ impl Typed {
             about_attributes: lines(&policy.about.attributes),
             about_resources: lines(&policy.about.resources),
             text_access: policy.text_access.map(|access| access.to_string()),
+            other_ground: policy.other_duty.as_ref().map(|duty| duty.ground.clone()),
+            other_term: policy.other_duty.as_ref().map(|duty| duty.term.to_string()),
         }
     }
 
@@ -105,6 +109,14 @@ impl Typed {
         };
         let text_access = crate::server::filled(self.text_access).map(|word| word.parse()).transpose();
         policy.text_access = text_access.map_err(|_| Problem::new(400, "choose how free text is read"))?;
+        policy.other_duty = match [self.other_ground, self.other_term].map(crate::server::filled) {
+            [Some(ground), Some(term)] => Some(whosent_ledger::OtherDuty {
+                ground,
+                term: term.parse().map_err(|problem| Problem::new(400, problem))?,
+            }),
+            [None, None] => None,
+            _ => return Err(Problem::new(400, "give both the other ground for keeping records and its period")),
+        };
         PartName::VARIANTS.iter().try_fold(policy, |policy, &part| {
             let term = self.terms.get(part.as_str()).map_or("", String::as_str).parse();
             Ok(policy.with_term(part, term.map_err(|problem| Problem::new(400, format!("{part}: {problem}")))?))
@@ -129,7 +141,9 @@ pub fn PolicyPage() -> impl IntoView {
 
 fn shown(policy: &Typed) -> AnyView {
     let risk = match policy.high_risk {
-        Some(_) => "The system is marked as high-risk, so its logs must be kept for six months.",
+        Some(_) => {
+            "The system is marked as high-risk. Once that duty binds it, an erasure waits until a record is six months old."
+        }
         None => "The system is not marked as high-risk.",
     };
     view! {
@@ -137,6 +151,7 @@ fn shown(policy: &Typed) -> AnyView {
             <h2>"How long each part is kept"</h2>
             {terms(policy, |_, term| term.into_any())}
             <p>{risk}</p>
+            {policy.other_ground.as_ref().zip(policy.other_term.as_ref()).map(|(ground, term)| view! { <p>{format!("An erasure waits for {term}, under {ground}.")}</p> })}
             {redaction()}
         </section>
     }

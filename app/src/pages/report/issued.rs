@@ -36,7 +36,7 @@ pub fn IssuedPage() -> impl IntoView {
             <PageHeading title="Issued reports" place=place.clone() />
             {tabs(&place, "report/issued")}
             <section class="card stack">
-                <p class="muted">"Whosent keeps no copy. To see that a file is one of these, compare its SHA-256."</p>
+                <p class="muted">"To see that a file is one of these, compare its SHA-256. Whosent keeps a copy only of a report that was signed off."</p>
                 {none}
                 <ul class="cases">{items}</ul>
             </section>

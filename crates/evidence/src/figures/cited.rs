@@ -2,15 +2,16 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::MAX_LISTED;
-use crate::{Absence, Attribution, Facts, PartState, Record, Timestamp, directive::Breach};
+use super::{Identity, MAX_LISTED};
+use crate::{Absence, Attribution, Facts, PartState, Person, Record, Timestamp, directive::Breach};
 
 const MAX_TEXT_CHARS: usize = 240;
 const MAX_AGENTS: usize = 4;
 
 /// What a report lists records for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, strum::Display)]
 #[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
 pub enum Topic {
     Damaged,
     Unauthorised,
@@ -18,6 +19,8 @@ pub enum Topic {
     Unattributed,
     Sealed,
     Unsuccessful,
+    /// These are among the unsuccessful too. Version 1 does not list them.
+    Denied,
     Approval,
     /// An override or a stop.
     Intervention,
@@ -48,6 +51,9 @@ pub struct Cited {
     pub occurred: Timestamp,
     pub kind: String,
     pub person: Option<String>,
+    /// A report makes the pseudonym from it.
+    #[serde(skip)]
+    pub identity: Option<Identity>,
     pub grade: Option<Attribution>,
     pub imported: bool,
     pub agents: Vec<String>,
@@ -79,6 +85,7 @@ impl Cited {
             occurred: record.header.occurred,
             kind: shortened(&record.header.kind),
             person: record.person.as_ref().map(|person| shortened(person.label())),
+            identity: record.person.as_ref().map(Person::identity),
             grade: facts.attribution,
             imported: record.is_imported(),
             agents: short_chain(&facts.agents),

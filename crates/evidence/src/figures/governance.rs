@@ -6,7 +6,10 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::{Cited, MAX_LISTED, MAX_NAMES, Topic, cited::Lists, named};
-use crate::{Kind, Period, Record, RemovalReason, Timestamp, law::Declaration};
+use crate::{
+    Kind, Period, Record, RemovalReason, Timestamp,
+    law::{Declaration, Description},
+};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Governance {
@@ -23,18 +26,21 @@ pub struct Governance {
     /// By what happened, such as `approved`.
     pub grants: BTreeMap<String, u64>,
     pub unreviewed_break_glass: BTreeSet<u64>,
-    /// The newest review of each of the first thousand records to get one.
-    pub reviews: BTreeMap<u64, Cited>,
+    /// The versions that were declared for the period, each with the record that first names it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub versions: Vec<(String, u64)>,
+    /// Only in version 1: the newest review of each of the first thousand records to get one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reviews: Option<BTreeMap<u64, Cited>>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Declared {
     pub index: u64,
     pub time: Timestamp,
     pub declaration: Declaration,
-    /// Both are `None` once their text is erased.
-    pub purpose: Option<String>,
-    pub overseer: Option<String>,
+    #[serde(flatten)]
+    pub description: Description,
 }
 
 #[derive(Debug, Serialize)]
@@ -43,27 +49,45 @@ pub struct PolicyInForce {
     pub time: Timestamp,
     /// By part, such as `24 months`.
     pub terms: Value,
+    /// Version 1 does not say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub keeps_arguments: Option<bool>,
 }
 
-#[derive(Default)]
 pub(super) struct Governing(Governance);
 
 impl Declared {
     pub fn of(record: &Record) -> Option<Self> {
         let declaration = record.facts.as_ref().filter(|_| record.header.is(Kind::Declaration))?.declaration.clone()?;
-        let texts = record.summary.as_ref().and_then(|summary| Declaration::purpose_and_overseer(&summary.text));
-        let (purpose, overseer) = texts.map(|(purpose, overseer)| (purpose.into(), overseer.into())).unzip();
+        let description = record.summary.as_ref().map(|summary| Description::from_summary(&summary.text));
         Some(Self {
             index: record.header.index,
             time: record.header.recorded,
             declaration: *declaration,
-            purpose,
-            overseer,
+            description: description.unwrap_or_default(),
         })
     }
 }
 
+impl Governance {
+    /// What is declared after the period counts only if nothing was declared before.
+    fn note_version(&mut self, period: Period) {
+        let Some(Declared { index, time, description, .. }) = &self.declared else { return };
+        if period.starts_after(*time) {
+            self.versions.clear();
+        }
+        let counts = (!period.has_ended_at(*time) || self.versions.is_empty()) && self.versions.len() < MAX_NAMES;
+        let is_new = |version: &String| counts && self.versions.iter().all(|(known, _)| known != version);
+        let version = description.version.clone().filter(is_new);
+        self.versions.extend(version.map(|version| (version, *index)));
+    }
+}
+
 impl Governing {
+    pub fn new(is_version_1: bool) -> Self {
+        Self(Governance { reviews: is_version_1.then(BTreeMap::new), ..Governance::default() })
+    }
+
     pub fn see(&mut self, record: &Record, period: Period) {
         let (found, Some(facts), index, time) =
             (&mut self.0, &record.facts, record.header.index, record.header.recorded)
@@ -71,11 +95,15 @@ impl Governing {
             return;
         };
         match (record.header.known_kind(), facts.change.as_deref(), facts.refs.first()) {
-            (Some(Kind::Declaration), ..) => found.declared = Declared::of(record),
-            (Some(Kind::FindingReview), _, Some(&reviewed))
-                if found.reviews.len() < MAX_NAMES || found.reviews.contains_key(&reviewed) =>
-            {
-                found.reviews.insert(reviewed, Cited::of(record));
+            (Some(Kind::Declaration), ..) => {
+                found.declared = Declared::of(record);
+                found.note_version(period);
+            }
+            (Some(Kind::FindingReview), _, Some(&reviewed)) => {
+                let has_room = |all: &&mut BTreeMap<_, _>| all.len() < MAX_NAMES || all.contains_key(&reviewed);
+                if let Some(reviews) = found.reviews.as_mut().filter(has_room) {
+                    reviews.insert(reviewed, Cited::of(record));
+                }
             }
             (Some(Kind::Grant), Some("reviewed"), Some(grant)) => _ = found.unreviewed_break_glass.remove(grant),
             (Some(Kind::Policy), ..) => {
@@ -85,10 +113,12 @@ impl Governing {
                     usize::from(found.policies.len() >= MAX_LISTED)
                 };
                 found.policies.drain(..superseded);
+                let is_version_1 = found.reviews.is_some();
                 found.policies.extend(facts.policy.as_ref().map(|policy| PolicyInForce {
                     index,
                     time,
                     terms: policy["terms"].clone(),
+                    keeps_arguments: policy["keeps_arguments"].as_bool().filter(|_| !is_version_1),
                 }));
             }
             _ if period.has_ended_at(time) => {}

@@ -3,26 +3,35 @@
 //! A pack holds them as JSON, and every later verifier must recompute that exactly. So what is counted here never
 //! changes within a [`VERSION`], and it holds no prose.
 
+mod audit;
 mod biometric;
 mod calls;
 mod cited;
+mod contents;
+mod coverage;
 mod governance;
 mod persons;
 mod silence;
 mod tally;
+mod zone;
 
 use std::collections::BTreeMap;
 
+pub use audit::{Audit, Draw, MAX_REVIEWS, Review, Sample};
 pub use biometric::Biometric;
 pub use cited::{Cited, Listing, Topic};
+pub use contents::{Contents, Share};
+pub use coverage::{Coverage, Heard, Pause};
 pub use governance::{Declared, Governance, PolicyInForce};
-pub use persons::PersonFigures;
+pub use persons::{PERSON_BANDS, PersonFigures};
 use serde::Serialize;
-pub use silence::{SILENCE_HOURS, Silence};
 pub use tally::Tally;
+pub use zone::Zone;
 
 use crate::{Attribution, Authorisation, Period, Record, Timestamp, opacity::Gap};
 
+/// The members that version 1 lacks.
+const SINCE_VERSION_2: [&str; 6] = ["zone", "coverage", "contents", "denied", "audit", "persons_by_band"];
 /// Version 1 counted each record as it was signed. Version 2 counts what [`crate::fold`] makes of them.
 pub const VERSION: u32 = 2;
 /// How many records of each topic are kept to be listed. The count covers them all.
@@ -59,11 +68,19 @@ pub struct Figures {
     /// The groups of identities that count as one person. They are the operator's word, and not in the log.
     pub aliases: Vec<Vec<Identity>>,
     pub lists: BTreeMap<Topic, Listing>,
-    pub silent_periods: u64,
-    /// Longest first.
-    pub longest_silences: Vec<Silence>,
+    /// How many persons have as many actions as each of [`PERSON_BANDS`] allows, and more than the one before it.
+    pub persons_by_band: [u64; PERSON_BANDS.len()],
+    pub zone: Zone,
+    pub coverage: Coverage,
+    pub contents: Contents,
+    /// By tool. An action with none is under its kind.
+    pub denied: BTreeMap<String, Usage>,
+    pub audit: Audit,
     pub biometric: Biometric,
     pub governance: Governance,
+    /// Only in version 1.
+    #[serde(flatten)]
+    silences: Option<silence::Silent>,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -84,7 +101,7 @@ pub struct Counts {
     pub actions_by_authorisation: BTreeMap<Authorisation, u64>,
     /// They keep their grade, and who the person was is erased or expired.
     pub actions_with_person_removed: u64,
-    /// By the date in UTC.
+    /// By the date in the figures' zone.
     pub actions_by_day: BTreeMap<String, BTreeMap<Attribution, u64>>,
     pub calls_without_outcome: u64,
     pub gaps: BTreeMap<Gap, u64>,
@@ -118,6 +135,15 @@ pub struct Usage {
 }
 
 impl Figures {
+    /// As a pack of their version holds them.
+    pub(crate) fn as_in_a_pack(&self) -> Result<serde_json::Value, serde_json::Error> {
+        let mut all = serde_json::to_value(self)?;
+        if let Some(members) = all.as_object_mut().filter(|_| self.version == 1) {
+            members.retain(|name, _| !SINCE_VERSION_2.contains(&name.as_str()));
+        }
+        Ok(all)
+    }
+
     pub fn count(&self, topic: Topic) -> u64 {
         self.lists.get(&topic).map_or(0, |listing| listing.count)
     }

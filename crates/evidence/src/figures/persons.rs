@@ -5,6 +5,8 @@ use serde::Serialize;
 use super::{Identity, MAX_PERSONS, Span, cited::short_chain, extend};
 use crate::{Attribution, Facts, Record};
 
+/// The most actions in each band.
+pub const PERSON_BANDS: [u64; 4] = [10, 100, 1000, u64::MAX];
 const MAX_CHAINS: usize = 4;
 
 #[derive(Debug, Default, Serialize)]
@@ -38,8 +40,11 @@ impl Persons {
         self.0.contains_key(identity)
     }
 
-    /// How many there are, and the first of them.
-    pub fn finish(self, standing_for: &BTreeMap<&Identity, &Identity>) -> (u64, Vec<PersonFigures>) {
+    /// How many there are in each band, and the first of them.
+    pub fn finish(
+        self,
+        standing_for: &BTreeMap<&Identity, &Identity>,
+    ) -> ([u64; PERSON_BANDS.len()], Vec<PersonFigures>) {
         let mut merged = BTreeMap::<Identity, PersonFigures>::new();
         for (identity, one) in self.0 {
             let all = merged
@@ -55,10 +60,13 @@ impl Persons {
             all.has_more_chains |= one.has_more_chains;
             one.span.into_iter().flat_map(<[_; 2]>::from).for_each(|time| extend(&mut all.span, time));
         }
-        let (count, mut persons) = (merged.len() as u64, Vec::from_iter(merged.into_values()));
+        let (mut bands, mut persons) = ([0; PERSON_BANDS.len()], Vec::from_iter(merged.into_values()));
+        for person in &persons {
+            bands[PERSON_BANDS.partition_point(|&most| most < person.actions)] += 1;
+        }
         persons.sort_by_cached_key(|person| person.label().to_ascii_lowercase());
         persons.truncate(MAX_PERSONS);
-        (count, persons)
+        (bands, persons)
     }
 }
 

@@ -1,4 +1,4 @@
-//! The stretches in which no source sent anything, by the server's clock. An import does not break one.
+//! The stretches in which no source sent anything, as version 1 of the figures counts them.
 
 use std::cmp::Reverse;
 
@@ -9,14 +9,20 @@ use super::MAX_LISTED;
 use crate::{Facts, Kind, Period, Record, Timestamp};
 
 /// Longer than a weekend.
-pub const SILENCE_HOURS: i64 = 72;
+const SILENCE_HOURS: i64 = 72;
 
 #[derive(Debug, Serialize)]
-pub struct Silence {
-    pub from: Timestamp,
-    pub to: Timestamp,
+pub(super) struct Silent {
+    silent_periods: u64,
+    longest_silences: Vec<Silence>,
+}
+
+#[derive(Debug, Serialize)]
+struct Silence {
+    from: Timestamp,
+    to: Timestamp,
     /// The record that ended it. `None` if it lasted to the end of the period.
-    pub ended_by: Option<u64>,
+    ended_by: Option<u64>,
 }
 
 pub(super) struct Silences {
@@ -42,9 +48,9 @@ impl Silences {
         }
     }
 
-    pub fn finish(mut self, until: Timestamp) -> (u64, Vec<Silence>) {
+    pub fn finish(mut self, until: Timestamp) -> Silent {
         self.end(until, None);
-        (self.count, self.longest)
+        Silent { silent_periods: self.count, longest_silences: self.longest }
     }
 
     fn end(&mut self, to: Timestamp, ended_by: Option<u64>) {

@@ -1,17 +1,19 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    Actions, CHAIN_SEPARATOR, Cited, Counts, Figures, Identity, MAX_NAMES, Topic, Usage, VERSION,
+    Actions, Audit, CHAIN_SEPARATOR, Cited, Counts, Coverage, Figures, Identity, MAX_NAMES, Topic, Usage, VERSION,
+    Zone,
     biometric::Identifications,
     calls::OpenCalls,
     cited::{Lists, short_chain},
+    contents::Keeping,
     extend,
     governance::Governing,
     live_source, named,
     persons::Persons,
     silence::Silences,
 };
-use crate::{Attribution, Authorisation, Facts, Kind, PartName, Period, Record, Timestamp, fold::Folder};
+use crate::{Attribution, Authorisation, Facts, Kind, Outcome, PartName, Period, Record, Timestamp, fold::Folder};
 
 /// Takes records in the log's order.
 pub struct Tally {
@@ -25,7 +27,13 @@ pub struct Tally {
     lists: Lists,
     persons: Persons,
     calls: OpenCalls,
-    silences: Silences,
+    /// `None` after version 1.
+    silences: Option<Silences>,
+    zone: Zone,
+    coverage: Coverage,
+    keeping: Keeping,
+    denied: BTreeMap<String, Usage>,
+    audit: Audit,
     identifications: Identifications,
     governing: Governing,
     /// The models that each agent has used, and the last of them.
@@ -34,8 +42,14 @@ pub struct Tally {
 
 impl Tally {
     /// `folder` expects the records that will be given.
-    pub fn new(period: Period, folder: Folder) -> Self {
-        Self { folder: Some(folder), ..Self::of_version_1(period) }
+    pub fn new(period: Period, folder: Folder, zone: Zone) -> Self {
+        Self {
+            folder: Some(folder),
+            zone,
+            silences: None,
+            governing: Governing::new(false),
+            ..Self::of_version_1(period)
+        }
     }
 
     pub(crate) fn of_version_1(period: Period) -> Self {
@@ -48,9 +62,14 @@ impl Tally {
             lists: Lists::default(),
             persons: Persons::default(),
             calls: OpenCalls::default(),
-            silences: Silences::new(period),
+            silences: Some(Silences::new(period)),
+            zone: Zone::default(),
+            coverage: Coverage::default(),
+            keeping: Keeping::default(),
+            denied: BTreeMap::new(),
+            audit: Audit::default(),
             identifications: Identifications::default(),
-            governing: Governing::default(),
+            governing: Governing::new(true),
             models: BTreeMap::new(),
         }
     }
@@ -58,8 +77,11 @@ impl Tally {
     /// Counts the record if it occurred in the period.
     pub fn add(&mut self, record: Record) {
         self.has_joins |= record.header.joins.is_some();
-        // Silences go by the log's order, and a group is complete only later.
-        self.silences.see(&record);
+        // These go by the log's order, and a group is complete only later.
+        self.silences.iter_mut().for_each(|silences| silences.see(&record));
+        self.coverage.see(&record, self.period, &self.zone);
+        self.keeping.see(&record);
+        self.audit.see(&record, self.period);
         match &mut self.folder {
             Some(folder) => folder.add(record).iter().for_each(|folded| self.take(folded)),
             None => self.take(&record),
@@ -90,20 +112,24 @@ impl Tally {
         aliases.retain(|group| group.len() > 1);
         let standing_for = aliases.iter().flat_map(|group| group.iter().zip(group.iter().take(1).cycle())).collect();
         self.calls.finish(&mut self.counts);
-        let (person_count, persons) = self.persons.finish(&standing_for);
-        let (silent_periods, longest_silences) = self.silences.finish(until);
+        let (persons_by_band, persons) = self.persons.finish(&standing_for);
         Figures {
             version: if self.folder.is_some() { VERSION } else { 1 },
             period: self.period,
             until,
             counts: self.counts,
-            person_count,
+            person_count: persons_by_band.iter().sum(),
+            persons_by_band,
             persons,
             biometric: self.identifications.finish(&standing_for, &mut self.lists),
             aliases,
             lists: self.lists.0,
-            silent_periods,
-            longest_silences,
+            silences: self.silences.map(|silences| silences.finish(until)),
+            zone: self.zone,
+            coverage: self.coverage,
+            contents: self.keeping.finish(),
+            denied: self.denied,
+            audit: self.audit,
             governance: self.governing.finish(),
         }
     }
@@ -172,7 +198,7 @@ impl Tally {
             *counts.actions_by_authorisation.entry(verdict).or_default() += 1;
         }
         if let Some(grade) = facts.attribution {
-            let day = record.header.occurred.utc().date_naive().to_string();
+            let day = self.zone.day_of(record.header.occurred).to_string();
             *counts.actions_by_day.entry(day).or_default().entry(grade).or_default() += 1;
             self.persons.add(record, facts, grade);
         }
@@ -180,7 +206,13 @@ impl Tally {
             u64::from(record.person.is_none() && record.part(PartName::Person).is_some());
         facts.tool.iter().for_each(|tool| add_use(&mut counts.tools, tool, record));
         add_use(&mut counts.chains, &short_chain(&facts.agents).join(CHAIN_SEPARATOR), record);
+        let is_denied = self.folder.is_some() && record.outcome() == Some(Outcome::Denied.into());
+        if is_denied {
+            add_use(&mut self.denied, facts.tool.as_ref().unwrap_or(&record.header.kind), record);
+        }
+        self.keeping.count(record);
         let topics = [
+            (Topic::Denied, is_denied),
             (Topic::Unauthorised, facts.authorisation == Some(Authorisation::Unauthorised)),
             (Topic::Unattributed, facts.attribution == Some(Attribution::None)),
             (Topic::Sealed, record.is_sealed()),

@@ -1,10 +1,15 @@
-//! The limits for reporting an incident. They run from awareness, and the duty is to report at once.
+//! The limits for reporting an incident, under each regime that a system declares.
+//!
+//! They are those of Article 73 of the AI Act, Article 33 of the GDPR, Article 5 of Delegated Regulation (EU) 2025/301
+//! under DORA, and Article 23(4) of NIS2. All are outer limits: the duty is to report without delay.
 
-use chrono::TimeDelta;
+use std::collections::BTreeMap;
+
+use chrono::{Months, NaiveDate, TimeDelta};
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
 
-use super::{Declaration, Operator, dates, day_in_words};
+use super::{Binding, Circumstance, Declaration, Ground, dates};
 use crate::Timestamp;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Display, EnumString, VariantArray)]
@@ -17,6 +22,34 @@ pub enum Severity {
     Widespread,
 }
 
+/// A question that is still open lets its clock run.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Assessment {
+    pub aware: Timestamp,
+    pub severity: Severity,
+    /// Of personal data.
+    pub is_breach: bool,
+    /// Whether it infringes obligations that protect fundamental rights: Article 3(49)(c).
+    #[serde(default)]
+    pub infringes_rights: Option<bool>,
+    #[serde(default)]
+    pub major: Major,
+    /// As NIS2 means it.
+    #[serde(default)]
+    pub is_significant: Option<bool>,
+}
+
+/// Whether it is a major ICT-related incident, as DORA means it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Major {
+    #[default]
+    Undecided,
+    No,
+    /// With the time at which it was classified so.
+    Since(Timestamp),
+}
+
 #[derive(
     Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, Display, EnumString, VariantArray,
 )]
@@ -25,13 +58,60 @@ pub enum Severity {
 pub enum Duty {
     SeriousIncident,
     DataBreach,
+    DoraInitial,
+    DoraIntermediate,
+    DoraFinal,
+    Nis2Warning,
+    Nis2Notification,
+    Nis2Final,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Deadline {
     pub duty: Duty,
-    /// With the length of the limit. `None` where the duty does not apply.
-    pub due: Option<(Timestamp, String)>,
-    pub explanation: String,
+    pub clock: Clock,
+    /// When the report was sent, on the responder's word.
+    pub sent: Option<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Clock {
+    Exempt(Exemption),
+    /// It starts once the report before it is sent.
+    Waiting(Limit),
+    Due(Timestamp, Limit),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Display, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Limit {
+    FifteenDays,
+    TenDays,
+    TwoDays,
+    HoursOfAwareness72,
+    HoursOfAwareness24,
+    HoursOfClassification4,
+    /// The 24 hours, where the 4 may yet come first.
+    Unclassified,
+    HoursOfNotice72,
+    MonthOfNotice,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Display, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Exemption {
+    NotSerious,
+    NotHighRisk,
+    SectionB,
+    /// Article 111(2).
+    OlderSystem,
+    /// Article 73 did not apply yet.
+    TooEarly,
+    /// Article 73(9) or (10).
+    OtherRegime,
+    NoBreach,
+    NotMajor,
+    NotSignificant,
 }
 
 impl Severity {
@@ -45,74 +125,141 @@ impl Severity {
             }
         }
     }
+}
 
-    /// With the paragraph of Article 73.
-    fn days(self) -> Option<(i64, u8)> {
-        match self {
-            Self::NotSerious => None,
-            Self::Serious => Some((15, 2)),
-            Self::Widespread => Some((2, 3)),
-            Self::Death => Some((10, 4)),
-        }
+impl Assessment {
+    /// With the other regimes' questions left open.
+    pub fn new(aware: Timestamp, severity: Severity, is_breach: bool) -> Self {
+        Self { aware, severity, is_breach, infringes_rights: None, major: Major::Undecided, is_significant: None }
+    }
+
+    fn hours_on(&self, hours: i64, limit: Limit) -> Clock {
+        Clock::Due(self.aware.plus(TimeDelta::hours(hours)), limit)
     }
 }
 
 impl Duty {
+    /// Those of the regimes that the system declares.
+    pub fn of(declared: Option<&Declaration>) -> Vec<Self> {
+        let has = |circumstance| declared.is_some_and(|declared| declared.has(circumstance));
+        let applies = |duty: &Self| match duty {
+            Self::SeriousIncident | Self::DataBreach => true,
+            Self::DoraInitial | Self::DoraIntermediate | Self::DoraFinal => has(Circumstance::FinancialInstitution),
+            Self::Nis2Warning | Self::Nis2Notification | Self::Nis2Final => has(Circumstance::Nis2),
+        };
+        Self::VARIANTS.iter().copied().filter(applies).collect()
+    }
+
     pub fn title(self) -> &'static str {
         match self {
             Self::SeriousIncident => "AI Act Article 73",
             Self::DataBreach => "GDPR Article 33",
+            Self::DoraInitial => "DORA, initial notification",
+            Self::DoraIntermediate => "DORA, intermediate report",
+            Self::DoraFinal => "DORA, final report",
+            Self::Nis2Warning => "NIS2, early warning",
+            Self::Nis2Notification => "NIS2, incident notification",
+            Self::Nis2Final => "NIS2, final report",
         }
     }
 }
 
+impl Deadline {
+    pub fn due(&self) -> Option<Timestamp> {
+        if let Clock::Due(due, _) = self.clock { Some(due) } else { None }
+    }
+
+    /// Whether the limit passed before a report was sent.
+    pub fn is_missed(&self, now: Timestamp) -> bool {
+        self.due().is_some_and(|due| due < self.sent.unwrap_or(now))
+    }
+}
+
+impl Declaration {
+    /// The day from which the high-risk rules apply, if Article 73 formally applies at that time and they do not yet.
+    pub fn unsettled_until(&self, aware: Timestamp) -> Option<NaiveDate> {
+        Some(self.rules_start()).filter(|&start| aware.utc().date_naive() < start)
+    }
+}
+
+/// The one that ends first leads. Those that have not begun, or do not apply, follow.
 pub fn deadlines(
-    aware: Timestamp,
-    severity: Severity,
-    is_breach: bool,
+    assessment: &Assessment,
+    reported: &BTreeMap<Duty, Timestamp>,
     declared: Option<&Declaration>,
-) -> [Deadline; 2] {
-    let limit = severity.days().filter(|_| declared.is_none_or(|declared| declared.high_risk));
-    let explanation = match (limit, declared) {
-        (None, _) if severity == Severity::NotSerious => "It is not assessed as a serious incident.".into(),
-        (None, _) => "The system is declared not to be high-risk.".into(),
-        (Some(_), None) => "It applies only if the system is high-risk, which has not been declared.".into(),
-        (Some(_), Some(declared)) => {
-            let whom = match declared.operator {
-                Operator::Deployer => {
-                    "Tell the provider at once, then the importer or distributor and the authority. The limit is yours if the provider cannot be reached (26(5))."
-                }
-                _ => {
-                    "Report at once to the market surveillance authority where it occurred, or to the AI Office if that supervises you. An incomplete first report is allowed."
-                }
-            };
-            let from = declared.applies_from().filter(|&from| aware.utc().date_naive() < from);
-            let open = from.map(|from| format!(
-                " Ask counsel whether it binds yet: Article 73 applies from {}, but the high-risk rules that it rests on from {}.",
-                day_in_words(dates::INCIDENTS),
-                day_in_words(from)
-            ));
-            format!("{whom}{}", open.unwrap_or_default())
-        }
+) -> Vec<Deadline> {
+    let deadline = |duty| Deadline {
+        duty,
+        clock: clock(duty, assessment, reported, declared),
+        sent: reported.get(&duty).copied(),
     };
-    let breach = match is_breach {
-        true => {
-            "The controller notifies the supervisory authority without undue delay, unless the breach is unlikely to put people at risk. A processor tells the controller."
-        }
-        false => "It is not assessed as a breach of personal data.",
+    let mut all: Vec<Deadline> = Duty::of(declared).into_iter().map(deadline).collect();
+    all.sort_by_key(|one| (matches!(one.clock, Clock::Exempt(_)), one.due().unwrap_or(Timestamp::MAX)));
+    all
+}
+
+fn clock(
+    duty: Duty,
+    found: &Assessment,
+    reported: &BTreeMap<Duty, Timestamp>,
+    declared: Option<&Declaration>,
+) -> Clock {
+    let after = |earlier: Duty, limit: Limit, end: fn(Timestamp) -> Timestamp| {
+        reported.get(&earlier).map_or(Clock::Waiting(limit), |&sent| Clock::Due(end(sent), limit))
     };
-    [
-        Deadline {
-            duty: Duty::SeriousIncident,
-            due: limit.map(|(days, paragraph)| {
-                (aware.plus(TimeDelta::days(days)), format!("{days} days, under 73({paragraph})"))
-            }),
-            explanation,
-        },
-        Deadline {
-            duty: Duty::DataBreach,
-            due: is_breach.then(|| (aware.plus(TimeDelta::hours(72)), "72 hours".into())),
-            explanation: breach.into(),
-        },
-    ]
+    match duty {
+        Duty::SeriousIncident => serious_incident(found, declared),
+        Duty::DataBreach if !found.is_breach => Clock::Exempt(Exemption::NoBreach),
+        Duty::DataBreach => found.hours_on(72, Limit::HoursOfAwareness72),
+        Duty::DoraInitial | Duty::DoraIntermediate | Duty::DoraFinal if found.major == Major::No => {
+            Clock::Exempt(Exemption::NotMajor)
+        }
+        Duty::DoraInitial => dora_initial(found),
+        Duty::DoraIntermediate => {
+            after(Duty::DoraInitial, Limit::HoursOfNotice72, |sent| sent.plus(TimeDelta::hours(72)))
+        }
+        Duty::DoraFinal => after(Duty::DoraIntermediate, Limit::MonthOfNotice, a_month_on),
+        Duty::Nis2Warning | Duty::Nis2Notification | Duty::Nis2Final if found.is_significant == Some(false) => {
+            Clock::Exempt(Exemption::NotSignificant)
+        }
+        Duty::Nis2Warning => found.hours_on(24, Limit::HoursOfAwareness24),
+        Duty::Nis2Notification => found.hours_on(72, Limit::HoursOfAwareness72),
+        Duty::Nis2Final => after(Duty::Nis2Notification, Limit::MonthOfNotice, a_month_on),
+    }
+}
+
+fn serious_incident(found: &Assessment, declared: Option<&Declaration>) -> Clock {
+    let (days, limit) = match found.severity {
+        Severity::NotSerious => return Clock::Exempt(Exemption::NotSerious),
+        Severity::Serious => (15, Limit::FifteenDays),
+        Severity::Widespread => (2, Limit::TwoDays),
+        Severity::Death => (10, Limit::TenDays),
+    };
+    let day = found.aware.utc().date_naive();
+    let has_other_regime = declared.is_some_and(|declared| declared.has(Circumstance::EquivalentReporting));
+    let exemption = match declared.map(Declaration::binding) {
+        Some(Binding::NotHighRisk) => Exemption::NotHighRisk,
+        Some(Binding::SectionB) => Exemption::SectionB,
+        Some(Binding::AfterChange(_)) => Exemption::OlderSystem,
+        Some(Binding::From(start, ground)) if ground != Ground::HighRisk && day < start => Exemption::OlderSystem,
+        _ if day < dates::INCIDENTS => Exemption::TooEarly,
+        _ if has_other_regime && found.infringes_rights == Some(false) => Exemption::OtherRegime,
+        _ => return found.hours_on(days * 24, limit),
+    };
+    Clock::Exempt(exemption)
+}
+
+/// Four hours from classification, and 24 from awareness unless it was classified after those.
+fn dora_initial(found: &Assessment) -> Clock {
+    let Major::Since(classified) = found.major else { return found.hours_on(24, Limit::Unclassified) };
+    let (four, twenty_four) = (classified.plus(TimeDelta::hours(4)), found.aware.plus(TimeDelta::hours(24)));
+    if classified <= twenty_four && twenty_four < four {
+        Clock::Due(twenty_four, Limit::HoursOfAwareness24)
+    } else {
+        Clock::Due(four, Limit::HoursOfClassification4)
+    }
+}
+
+fn a_month_on(start: Timestamp) -> Timestamp {
+    start.utc().checked_add_months(Months::new(1)).map_or(Timestamp::MAX, Timestamp::from)
 }

@@ -1,18 +1,24 @@
 //! What Regulation (EU) 2024/1689 asks of a system, and from when. A paraphrase, not legal advice.
+//!
+//! The words for all of this are in the report's language files.
 
 mod declaration;
+mod description;
+mod hours;
 mod incident;
 
-use chrono::{Datelike, Month, NaiveDate};
-pub use declaration::{ANNEX_POINTS, Declaration, Operator};
-pub use incident::{Deadline, Duty, Severity, deadlines};
-use strum::VariantArray;
+use chrono::NaiveDate;
+pub use declaration::{ANNEX_POINTS, Circumstance, Declaration, Operator};
+pub use description::Description;
+pub use hours::Hours;
+pub use incident::{Assessment, Clock, Deadline, Duty, Exemption, Limit, Major, Severity, deadlines};
+use strum::{Display, VariantArray};
 
 /// Every date of the law stands here. They are those of the Regulation as amended by Regulation (EU) 2026/1744.
 pub mod dates {
     use chrono::NaiveDate;
 
-    pub const STATED_AS_OF: NaiveDate = date(2026, 12, 25);
+    pub const STATED_AS_OF: NaiveDate = date(2026, 12, 30);
     /// From when Articles 12, 14, 19 and 26 apply.
     pub const ANNEX_III: NaiveDate = date(2027, 12, 2);
     pub const ANNEX_I: NaiveDate = date(2028, 8, 2);
@@ -29,56 +35,82 @@ pub mod dates {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, VariantArray)]
+#[derive(Clone, Copy, Debug, PartialEq, Display, VariantArray)]
+#[strum(serialize_all = "snake_case")]
 pub enum Provision {
+    /// 12(1)
     Recording,
+    /// 12(2)(a) to (c)
     Risks,
     PostMarket,
     DeployerMonitoring,
+    /// 12(3)(a) to (d)
     PeriodOfUse,
     ReferenceDatabase,
     MatchedInput,
     Verifiers,
+    /// 14(5)
     TwoVerifiers,
+    /// 19
     ProviderKeeps,
+    /// 26(6), (5), (2) and (7)
     DeployerKeeps,
+    Monitoring,
+    Oversight,
+    InformingWorkers,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Binding {
     Undeclared,
     NotHighRisk,
+    /// Article 2(2) leaves the products of Annex I Section B outside all of these provisions.
+    SectionB,
     NotBiometric,
-    /// Union or national law sets 14(5) aside, by the operator's declaration.
+    /// Union or national law sets 14(5) aside, as declared.
     Waived,
+    /// The system was on the market before that date, and is caught only by a significant change from then on.
+    AfterChange(NaiveDate),
     /// It binds the other of provider and deployer, from that date.
     OtherParty(NaiveDate),
-    /// The system was on the market before that date, and is caught only after a significant change of design.
-    AfterChange(NaiveDate),
-    From(NaiveDate),
+    From(NaiveDate, Ground),
+}
+
+/// Why the duties start on their day.
+#[derive(Clone, Copy, Debug, PartialEq, Display, VariantArray)]
+#[strum(serialize_all = "snake_case")]
+pub enum Ground {
+    HighRisk,
+    SignificantChange,
+    PublicAuthority,
 }
 
 impl Provision {
-    /// Its number, and what it requires.
-    pub fn text(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Recording => ("12(1)", "The system can record events automatically over its lifetime"),
-            Self::Risks => ("12(2)(a)", "Events that help to spot a risk under 79(1), or a substantial modification"),
-            Self::PostMarket => ("12(2)(b)", "Events that help post-market monitoring under Article 72"),
-            Self::DeployerMonitoring => ("12(2)(c)", "Events for the deployer's monitoring under 26(5)"),
-            Self::PeriodOfUse => ("12(3)(a)", "The start and end of each use"),
-            Self::ReferenceDatabase => ("12(3)(b)", "The reference database that input was checked against"),
-            Self::MatchedInput => ("12(3)(c)", "The input data that led to a match"),
-            Self::Verifiers => ("12(3)(d)", "Who verified the results"),
-            Self::TwoVerifiers => {
-                ("14(5)", "No action on an identification until two people have separately confirmed it")
-            }
-            Self::ProviderKeeps => {
-                ("19", "The provider keeps the logs for at least six months, unless other law says otherwise")
-            }
-            Self::DeployerKeeps => {
-                ("26(6)", "The deployer keeps the logs for at least six months, unless other law says otherwise")
-            }
+    /// Those that concern such a system, the duties of its declared role first.
+    pub fn concerning(declaration: Option<&Declaration>) -> Vec<Self> {
+        let role = declaration.map(|declared| declared.operator);
+        let concerns = |provision: &Self| match provision {
+            Self::ProviderKeeps => role != Some(Operator::Deployer),
+            Self::DeployerKeeps => role != Some(Operator::Provider),
+            Self::Monitoring | Self::Oversight => role.is_some_and(|role| role != Operator::Provider),
+            Self::InformingWorkers => declaration.is_some_and(|declared| declared.has(Circumstance::Workplace)),
+            _ => true,
+        };
+        let mut all: Vec<Self> = Self::VARIANTS.iter().copied().filter(concerns).collect();
+        all.sort_by_key(|provision| {
+            (
+                role.is_some_and(|role| !provision.is_duty_of(role)),
+                *provision == Self::TwoVerifiers && role == Some(Operator::Deployer),
+            )
+        });
+        all
+    }
+
+    /// The one that a headline speaks of.
+    pub fn leading(declaration: Option<&Declaration>) -> Self {
+        match declaration.map(|declared| declared.operator) {
+            Some(Operator::Deployer) => Self::DeployerKeeps,
+            _ => Self::Recording,
         }
     }
 
@@ -92,70 +124,54 @@ impl Provision {
 
     pub fn binding(self, declaration: Option<&Declaration>) -> Binding {
         let Some(declared) = declaration else { return Binding::Undeclared };
-        let is_ours = match self {
+        match declared.binding() {
+            _ if self.is_biometric() && !declared.is_remote_biometric() => Binding::NotBiometric,
+            Binding::From(..) if self == Self::TwoVerifiers && declared.two_verifiers_waived => Binding::Waived,
+            Binding::From(date, _) if !self.is_duty_of(declared.operator) => Binding::OtherParty(date),
+            binding => binding,
+        }
+    }
+
+    fn is_duty_of(self, role: Operator) -> bool {
+        match self {
             // The provider designs for it, and the deployer operates it.
             Self::TwoVerifiers => true,
-            Self::DeployerKeeps => declared.operator != Operator::Provider,
-            _ => declared.operator != Operator::Deployer,
-        };
-        match declared.applies_from() {
-            _ if self.is_biometric() && !declared.is_remote_biometric() => Binding::NotBiometric,
-            None => Binding::NotHighRisk,
-            Some(_) if self == Self::TwoVerifiers && declared.two_verifiers_waived => Binding::Waived,
-            Some(date) if !is_ours => Binding::OtherParty(date),
-            Some(date) if declared.placed.is_some_and(|placed| placed.utc().date_naive() < date) => {
-                Binding::AfterChange(date)
+            Self::DeployerKeeps | Self::Monitoring | Self::Oversight | Self::InformingWorkers => {
+                role != Operator::Provider
             }
-            Some(date) => Binding::From(date),
+            _ => role != Operator::Deployer,
         }
+    }
+}
+
+impl Declaration {
+    /// Whether and from when the rules for high-risk systems reach it, in either role. Each role keeps logs.
+    pub fn binding(&self) -> Binding {
+        if !self.high_risk {
+            return Binding::NotHighRisk;
+        }
+        if self.is_in_section_b() {
+            return Binding::SectionB;
+        }
+        let start = self.rules_start();
+        let [placed, changed] = [self.placed, self.changed].map(|time| time.map(|time| time.utc().date_naive()));
+        if placed.is_none_or(|placed| placed >= start) {
+            return Binding::From(placed.unwrap_or(start), Ground::HighRisk);
+        }
+        let by_change = changed.filter(|&day| day >= start).map(|day| (day, Ground::SignificantChange));
+        let by_use = (dates::PUBLIC_AUTHORITIES, Ground::PublicAuthority);
+        let by_use = self.has(Circumstance::PublicAuthority).then_some(by_use);
+        let earliest = by_change.into_iter().chain(by_use).min_by_key(|&(day, _)| day);
+        earliest.map_or(Binding::AfterChange(start), |(day, ground)| Binding::From(day, ground))
+    }
+
+    fn rules_start(&self) -> NaiveDate {
+        if self.is_product() { dates::ANNEX_I } else { dates::ANNEX_III }
     }
 }
 
 impl Binding {
-    /// A headline and its reason, as of that day.
-    pub fn in_words(self, today: NaiveDate) -> (String, String) {
-        let not_applicable = |reason: &str| ("Not applicable".into(), reason.into());
-        match self {
-            Self::Undeclared => ("Not known".into(), "The operator has not declared the system's risk class.".into()),
-            Self::NotHighRisk => not_applicable("It binds only high-risk systems, and this one is declared not to be."),
-            Self::NotBiometric => {
-                not_applicable("It covers only remote biometric identification, Annex III point 1(a).")
-            }
-            Self::Waived => (
-                "Waived, as declared".into(),
-                "Union or national law may set it aside for law enforcement, migration, border control and asylum."
-                    .into(),
-            ),
-            Self::OtherParty(date) => (
-                "Binds the other party".into(),
-                format!("It is not a duty of the operator's declared role. It applies from {}.", day_in_words(date)),
-            ),
-            Self::AfterChange(date) => (
-                format!("After a change, from {}", day_in_words(date)),
-                "It was on the market before then, so only a significant change of design brings it in.".into(),
-            ),
-            Self::From(date) if date <= today => {
-                (format!("Binds since {}", day_in_words(date)), "The system is declared high-risk.".into())
-            }
-            Self::From(date) => (
-                format!("Binds from {}", day_in_words(date)),
-                "The system is declared high-risk, and that date is still to come.".into(),
-            ),
-        }
+    pub fn binds_on(self, day: NaiveDate) -> bool {
+        matches!(self, Self::From(start, _) if start <= day)
     }
-}
-
-/// What [`Binding::AfterChange`] rests on.
-pub fn older_systems() -> String {
-    format!(
-        "Under Article 111(2), a system that was already on the market is caught only once its design changes significantly; \
-         or by {}, if it is meant for public authorities. Have counsel confirm this.",
-        day_in_words(dates::PUBLIC_AUTHORITIES)
-    )
-}
-
-/// `2 December 2027`
-pub fn day_in_words(date: NaiveDate) -> String {
-    let month = Month::try_from(date.month() as u8).map_or("", |month| month.name());
-    format!("{} {month} {}", date.day(), date.year())
 }

@@ -2,6 +2,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use ed25519_dalek::Signature;
+use serde::Deserialize;
 use serde_json::Value;
 
 use super::{
@@ -11,7 +12,7 @@ use super::{
 use crate::{
     Absence, Hash, Record, VerifierKey,
     bundle::{Line, MAX_LINE_BYTES},
-    figures::{self, Figures, Tally},
+    figures::{self, Figures, Tally, Zone},
     fold::Folder,
     json,
     verify::{BundleVerifier, Check, CheckState, Coverage, Expected, Log, Verdict},
@@ -37,8 +38,10 @@ pub fn verify(
         let claimed = archive.small_file(FIGURES).and_then(|text| parse::<Value>(FIGURES, &text));
         let is_version_1 = claimed.as_ref().is_ok_and(|claimed| claimed["version"] == 1);
         let folder = (manifest.period.is_some() && !is_version_1).then(|| groups_in(&mut archive)).transpose()?;
+        // A zone that cannot be read counts as UTC, and then differs from what is claimed.
+        let zone = claimed.as_ref().ok().and_then(|claimed| Zone::deserialize(&claimed["zone"]).ok());
         let tally = manifest.period.map(|period| match folder.clone() {
-            Some(folder) => Tally::new(period, folder),
+            Some(folder) => Tally::new(period, folder, zone.unwrap_or_default()),
             None => Tally::of_version_1(period),
         });
         let mut verifier = BundleVerifier::new(expected).tallying(tally);
@@ -115,12 +118,15 @@ fn check_report(archive: &mut Archive<impl Read + Seek>) -> Result<(), String> {
 fn only_signed(manifest: &Manifest, is_version_1: bool) -> Vec<String> {
     let of_file = |name: &String| match name.as_str() {
         BUNDLE => None,
-        FIGURES => Some("which identities are aliases".into()),
+        FIGURES if is_version_1 => Some("which identities are aliases".into()),
+        FIGURES => Some("which identities are aliases; the time zone's offsets".into()),
         CSV if is_version_1 => {
             Some(format!("in {CSV}, why a part is absent and each outcome that is a later record's"))
         }
         CSV => Some(format!("in {CSV}, why a part is absent")),
-        REPORT if !is_version_1 => Some(format!("that the pages of {REPORT} show the figures that it names")),
+        REPORT if !is_version_1 => Some(format!(
+            "that the pages of {REPORT} show the figures that it names, and what it says of incidents and idle sources"
+        )),
         name => Some(format!("all of {name:.80}")),
     };
     manifest.files.keys().filter_map(of_file).collect()
@@ -180,7 +186,7 @@ fn recompute(claimed: &Value, tally: Tally, verdict: &Verdict) -> Result<Figures
     if figures.period != run.period() {
         return Err(format!("the figures are for the time {}, and the bundle is complete for another", figures.period));
     }
-    let recomputed = serde_json::to_value(&figures).map_err(|error| error.to_string())?;
+    let recomputed = figures.as_in_a_pack().map_err(|error| error.to_string())?;
     difference(claimed, &recomputed, String::new()).map_or(Ok(figures), Err)
 }
 

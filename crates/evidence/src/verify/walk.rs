@@ -292,7 +292,10 @@ impl Walk {
                     "the checkpoint of size {size}: it lies beyond this bundle, which is older or was truncated"
                 ));
             } else {
-                verdict.not_checked.push(format!("the checkpoint of size {size}: it ends inside a skip"));
+                verdict.not_checked.push(format!(
+                    "the checkpoint of size {size}: it ends inside a skip. To compare it, export again with {size} \
+                     under \"Checkpoints that you kept\", or with --since and the checkpoint's file"
+                ));
             }
         }
     }

@@ -43,7 +43,8 @@ async fn a_person_sees_their_own_actions_and_those_of_their_aliases(database: Da
     assert_eq!(seen().await, [own.clone(), laptop.clone(), phone.clone()]);
     let reader = company.reader().await;
     assert_eq!(reader.count(&Filter { person: Some("a@phone".into()), ..Filter::default() }).await.unwrap(), 3);
-    let figures = reader.reporting(Filter::default()).unwrap().figures(ledger.now(), drop).await.unwrap();
+    let figures =
+        reader.reporting(Filter::default()).unwrap().figures(ledger.now(), Default::default(), drop).await.unwrap();
     assert_eq!(figures.persons.iter().map(|person| person.actions).collect::<Vec<_>>(), [3, 1, 1]);
 
     ledger.unlink_identity(&operator, &laptop).await.unwrap();

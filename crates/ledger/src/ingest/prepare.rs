@@ -218,6 +218,7 @@ fn add_content(
         .into_iter()
         .filter_map(|(name, value)| Some((name, redactor.value_without_secrets(value?))))
         .collect();
+    entry.facts.kept = detail.iter().filter(|(name, _)| *name != "extra").map(|(name, _)| (*name).into()).collect();
     detail.extend((!unmasked.is_empty()).then(|| ("facts", unmasked.into())));
     detail.extend(
         text.filter(|text| summary.as_ref().is_some_and(|summary| summary.text != *text))

@@ -161,7 +161,11 @@ impl Writing {
             self.save(index, &hold).await?;
         }
         for (index, mut incident) in self.cases::<Incident>().await? {
+            let title = incident.title.clone();
             incident.forget(finder);
+            if incident.title != title {
+                self.drop_reports_citing(&[index]).await?;
+            }
             self.save(index, &incident).await?;
         }
         Ok(())

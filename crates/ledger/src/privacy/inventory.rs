@@ -45,7 +45,7 @@ impl Ledger {
         let declared = self.declarations(by, &head.name).await?.into_iter().next();
         Ok(Inventory {
             made: self.now(),
-            purpose: declared.and_then(|declared| declared.purpose),
+            purpose: declared.and_then(|declared| declared.description.purpose),
             fields: [record_fields(&policy, text_access), other_fields()].concat(),
             destinations: self.destinations(&head.name, text_access).await?,
             title: head.title,
@@ -183,6 +183,13 @@ fn other_fields() -> Vec<DataField> {
             "To make the log's readers accountable",
             ALL_READERS,
             "As long as the log",
+        ],
+        [
+            "Issued reports",
+            "Counts, a few records under their persons' pseudonyms, and the names of those who reviewed and signed",
+            "To show what was handed in",
+            "Auditors and compliance staff",
+            "Until a record that the report cites is erased",
         ],
         [
             "Account",

@@ -33,7 +33,7 @@ pub use inventory::{DataField, Destination, Inventory};
 pub(crate) use mentions::Finder;
 pub use opening::{Opened, Opening, Remaining};
 pub use person::FoundPerson;
-pub use policy::{AboutRules, Policy, PolicyVersion, TextAccess, Tried};
+pub use policy::{AboutRules, OtherDuty, Policy, PolicyVersion, TextAccess, Tried};
 pub use postponing::Postponed;
 pub use receipt::Erased;
 pub(crate) use reinstate::PlacedHold;

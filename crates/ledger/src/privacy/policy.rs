@@ -30,7 +30,7 @@ const MAX_ABOUT_RULE_BYTES: usize = 200;
 pub struct Policy {
     /// By part. One that is left out has its default.
     terms: BTreeMap<String, Term>,
-    /// Whether the operator declares the system to be under the duty to keep logs for six months.
+    /// Whether the system is high-risk, and so is to keep its logs for six months.
     pub is_high_risk: bool,
     /// Whether arguments and results go into the `detail`. A hook's and an import's always do.
     pub keeps_arguments: bool,
@@ -40,6 +40,20 @@ pub struct Policy {
     /// With `None`, free text is read on record if the system is high-risk or has affected persons.
     #[serde(default)]
     pub text_access: Option<TextAccess>,
+    #[serde(default)]
+    pub other_duty: Option<OtherDuty>,
+    /// Whether a reason is on record why this high-risk system keeps less of its arguments and results.
+    #[serde(default)]
+    waives_contents: bool,
+}
+
+/// A ground beside the AI Act on which an erasure must wait.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct OtherDuty {
+    /// Such as the name of a statute. The person is told it.
+    pub ground: String,
+    /// From a record's recording.
+    pub term: Term,
 }
 
 /// Where an event names the people whom it affects, beside its `about`.
@@ -113,6 +127,24 @@ impl Policy {
         self
     }
 
+    /// Keeps arguments and results for six months, or as long as the facts if that is less, unless that was waived.
+    pub(crate) fn for_high_risk(mut self) -> Self {
+        self.is_high_risk = true;
+        if self.waives_contents {
+            return self;
+        }
+        self.keeps_arguments = true;
+        let facts = self.term(PartName::Facts);
+        match self.term(PartName::Detail).can_end_before(Term::DUTY) {
+            true => self.with_term(PartName::Detail, if facts.can_end_before(Term::DUTY) { facts } else { Term::DUTY }),
+            false => self,
+        }
+    }
+
+    fn lacks_contents(&self) -> bool {
+        self.is_high_risk && (!self.keeps_arguments || self.term(PartName::Detail).can_end_before(Term::DUTY))
+    }
+
     /// Why putting this in the place of `old` needs a reason, if it does.
     pub fn needs_reason(&self, old: &Self) -> Option<String> {
         let short =
@@ -121,6 +153,7 @@ impl Policy {
         let short = short.map(|parts| format!("a high-risk system would keep {parts} for less than six months"));
         let opens_text = self.text_access == Some(TextAccess::Open) && old.text_access != self.text_access;
         let others = [
+            (self.lacks_contents(), "a high-risk system would not keep arguments and results for six months"),
             (old.is_high_risk && !self.is_high_risk, "the system would no longer count as high-risk"),
             (opens_text, "free text would always be read with no record of it"),
         ];
@@ -170,7 +203,7 @@ impl Ledger {
         &self,
         by: &Viewer,
         system: &str,
-        policy: Policy,
+        mut policy: Policy,
         reason: Option<&str>,
     ) -> Result<u64, Error> {
         let head = self.governed(by, system).await?;
@@ -182,6 +215,10 @@ impl Ledger {
             (policy.needs_reason(&self.policy_in(&mut writing.transaction, head.id).await?), &reason)
         {
             return Err(Error::Invalid(format!("give a reason, since {why}")));
+        }
+        policy.waives_contents = policy.lacks_contents();
+        if let Some(duty) = &mut policy.other_duty {
+            duty.ground = stated(&redactor, "the other ground for keeping records", &duty.ground)?;
         }
         let time = writing.log.recorded();
         writing.protect_policy(&policy).await?;
@@ -221,7 +258,9 @@ impl Writing {
             PartName::VARIANTS.iter().map(|&part| (part.as_str(), policy.term(part).to_string())).collect();
         let kept = terms.iter().map(|(part, term)| format!("{part} for {term}")).collect::<Vec<_>>().join(", ");
         let because = reason.as_ref().map(|reason| format!(". Reason: {reason}")).unwrap_or_default();
-        let deed = format!("set a policy that keeps {kept}{because}");
+        let duty =
+            policy.other_duty.as_ref().map(|duty| format!(". Erasure waits for {}, under {}", duty.term, duty.ground));
+        let deed = format!("set a policy that keeps {kept}{}{because}", duty.unwrap_or_default());
         let mut entry = Entry::own(Kind::Policy, "set", by, &deed, &self.ledger.0.keys)?;
         let Policy { is_high_risk, keeps_arguments, .. } = policy;
         let public = json!({

@@ -1,4 +1,4 @@
-//! What keeps a record from being erased for now: a hold, or the duty to keep a high-risk system's logs.
+//! What keeps a record from being erased for now: a hold, or a duty to keep it that binds today.
 
 use std::collections::BTreeSet;
 
@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use sqlx::{AnyConnection, Row};
 use whosent_evidence::Timestamp;
 
-use super::{Term, removal::about_agents};
+use super::{OtherDuty, Term, removal::about_agents};
 use crate::{
     Error, Head, Ledger,
     store::{Sql, records::index_of, sql},
@@ -19,12 +19,17 @@ pub enum Postponed {
     Hold(u64),
     /// The six months of a high-risk system, which end then for the newest of the records.
     Duty(Timestamp),
+    /// Likewise, with the ground that the policy names.
+    OtherDuty(String, Timestamp),
 }
 
 impl std::fmt::Display for Postponed {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Hold(index) => write!(f, "the legal hold of record {index}, until it is released"),
+            Self::OtherDuty(ground, end) => {
+                write!(f, "the duty under {ground}, until {} (UTC)", end.utc().date_naive())
+            }
             Self::Duty(end) => {
                 write!(
                     f,
@@ -32,6 +37,22 @@ impl std::fmt::Display for Postponed {
                     end.utc().date_naive()
                 )
             }
+        }
+    }
+}
+
+enum Protection {
+    Hold(u64),
+    Duty,
+    Other(OtherDuty),
+}
+
+impl Protection {
+    fn of(&self, recorded: Timestamp) -> Postponed {
+        match self {
+            Self::Hold(index) => Postponed::Hold(*index),
+            Self::Duty => Postponed::Duty(Term::DUTY.end(recorded)),
+            Self::Other(duty) => Postponed::OtherDuty(duty.ground.clone(), duty.term.end(recorded)),
         }
     }
 }
@@ -46,25 +67,25 @@ impl Ledger {
         grounds: &mut Vec<Postponed>,
     ) -> Result<Vec<u64>, Error> {
         let log = head.id;
-        let mut protections: Vec<_> = self
-            .holds_in_force(connection, head)
-            .await?
-            .into_iter()
-            .map(|(hold, covers)| (Some(hold), covers))
-            .collect();
-        if self.policy_in(connection, log).await?.is_high_risk {
-            protections.push((None, sql!("recorded > ?", Term::DUTY.cutoff(self.now())).then(about_agents())));
+        let holds = self.holds_in_force(connection, head).await?.into_iter();
+        let mut protections: Vec<_> = holds.map(|(hold, covers)| (Protection::Hold(hold), covers)).collect();
+        let younger_than = |term: Term| sql!("recorded > ?", term.cutoff(self.now())).then(about_agents());
+        if self.must_keep_logs(connection, log, self.now().utc().date_naive()).await? {
+            protections.push((Protection::Duty, younger_than(Term::DUTY)));
+        }
+        if let Some(duty) = self.policy_in(connection, log).await?.other_duty {
+            let covers = younger_than(duty.term);
+            protections.push((Protection::Other(duty), covers));
         }
         let mut free = BTreeSet::from_iter(batch.iter().copied());
-        for (hold, protects) in protections {
+        for (protection, protects) in protections {
             let select = with_dependants(log, batch).then(sql!(
                 " SELECT root, recorded FROM dependants JOIN records ON idx = dependant WHERE log = ?",
                 log
             ));
             for row in select.then(sql!(" AND ")).then(protects).rows(connection).await? {
                 free.remove(&index_of(&row, "root")?);
-                let end = Term::DUTY.end(Timestamp::from_micros(row.try_get("recorded")?));
-                add_ground(grounds, hold.map_or(Postponed::Duty(end), Postponed::Hold));
+                add_ground(grounds, protection.of(Timestamp::from_micros(row.try_get("recorded")?)));
             }
         }
         Ok(free.into_iter().collect())
@@ -87,11 +108,12 @@ fn with_dependants(log: i64, batch: &[u64]) -> Sql {
         ))
 }
 
-/// Of the duty, only the latest end is kept.
+/// Of a duty, only the latest end is kept.
 fn add_ground(grounds: &mut Vec<Postponed>, new: Postponed) {
     for known in grounds.iter_mut() {
         match (known, &new) {
-            (Postponed::Duty(end), Postponed::Duty(other)) => return *end = (*end).max(*other),
+            (Postponed::Duty(end), Postponed::Duty(other))
+            | (Postponed::OtherDuty(_, end), Postponed::OtherDuty(_, other)) => return *end = (*end).max(*other),
             (known, new) if known == new => return,
             _ => {}
         }

@@ -93,6 +93,9 @@ impl Writing {
         }
         let of_these_parts = sql!(" AND part IN ").then(Sql::list(parts.iter().map(|part| part.as_str())));
         sql!("DELETE FROM erasure_candidates").then(these()).then(of_these_parts).run(&mut self.transaction).await?;
+        if reason == RemovalReason::Erasure {
+            self.drop_reports_citing(indexes).await?;
+        }
         if parts.contains(&PartName::About) {
             affected::unlink(&mut self.transaction, log, indexes).await?;
         }

@@ -15,6 +15,7 @@ use super::{Export, ExportFormat, Reader, Reporting, Trail, contents::Contents};
 use crate::{
     Error,
     anchoring::anchors_for,
+    privacy::RemovedPart,
     store::{Sql, records::Stored, signed::Signed, sql},
 };
 
@@ -92,8 +93,8 @@ impl Reader {
     /// A bundle could not account for parts that were removed after its checkpoint, and would fail as if tampered with.
     pub(super) async fn unchanged_rows(&self, indexes: Vec<u64>) -> Result<Vec<Signed>, Error> {
         let rows = self.select(sql!("AND idx IN ").then(Sql::list(indexes)).then(sql!(" ORDER BY idx"))).await?;
-        if rows.iter().flat_map(Signed::removed_parts).any(|removed| removed.removal >= Some(self.head.checkpoint.size))
-        {
+        let is_later = |removed: RemovedPart| removed.removal >= Some(self.head.checkpoint.size);
+        if !self.is_historic && rows.iter().flat_map(Signed::removed_parts).any(is_later) {
             return Err(Error::Conflict("parts were removed while this was being read; try again".into()));
         }
         Ok(rows)

@@ -3,6 +3,7 @@
 use super::{BundleOptions, Need, Reader, bundle::LINES_PER_QUERY};
 use crate::{
     Error, Filter,
+    pauses::PauseCase,
     privacy::{removed_parts, unfit_for_a_run},
     store::{
         Sql,
@@ -12,7 +13,7 @@ use crate::{
 };
 use roaring::RoaringTreemap;
 use sqlx::{Row, any::AnyRow};
-use whosent_evidence::{Kind, Period, Timestamp, bundle::Run, fold::Folder};
+use whosent_evidence::{Kind, Period, Timestamp, bundle::Run, figures::Draw, fold::Folder};
 
 #[derive(Default)]
 pub(super) struct Contents {
@@ -196,6 +197,20 @@ impl Reader {
         for query in queries {
             indexes.extend(self.indexes(query).await?);
         }
+        Ok(indexes | self.pauses_and_samples_touching(period).await?)
+    }
+
+    async fn pauses_and_samples_touching(&self, period: Period) -> Result<RoaringTreemap, Error> {
+        let (mut connection, touches) =
+            (self.ledger.0.database.read().await?, |other: Period| !other.intersect(period).is_empty());
+        let mut indexes = RoaringTreemap::new();
+        for (index, pause) in self.ledger.cases::<PauseCase>(&mut connection, self.head.id).await? {
+            indexes.extend([index].into_iter().chain(pause.withdrawal).filter(|_| touches(pause.period)));
+        }
+        for (index, draw) in self.ledger.cases::<Draw>(&mut connection, self.head.id).await? {
+            indexes.extend(touches(draw.period).then_some(index));
+        }
+        indexes.remove_range(self.head.checkpoint.size..);
         Ok(indexes)
     }
 }

@@ -6,7 +6,7 @@ use futures::Stream;
 use roaring::RoaringTreemap;
 use strum::{Display, EnumString, VariantArray};
 use whosent_evidence::{
-    Hash, Kind, Timestamp,
+    Hash, Kind, Period, Timestamp,
     pack::{self, Issued, Manifest},
 };
 
@@ -21,12 +21,14 @@ use crate::{
     append::signed_tree,
     entry::Entry,
     privacy::name_of,
+    register::one_line,
     store::{signed::Signed, sql},
     system_of,
     writing::Writing,
 };
 
 const RECORDS_PER_QUERY: u64 = 1000;
+const MAX_RECIPIENT_BYTES: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, VariantArray)]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
@@ -47,6 +49,55 @@ pub struct Export {
     pub(super) chosen: Option<RoaringTreemap>,
 }
 
+/// What an export has or says only if it is asked to. Its record says so.
+#[derive(Clone, Debug, Default)]
+pub struct Extras {
+    /// The free text, where that is read only on record.
+    pub text: bool,
+    /// A report's annex that lists persons by name.
+    pub names: bool,
+    pub recipient: Option<Recipient>,
+}
+
+/// The authority that an export is for.
+#[derive(Clone, Debug)]
+pub struct Recipient {
+    pub authority: String,
+    pub case: String,
+    /// Of the AI Act: 21 or 74.
+    pub article: u8,
+}
+
+impl Recipient {
+    /// `None` if none of the three is given.
+    pub fn typed(authority: Option<&str>, case: Option<&str>, article: Option<&str>) -> Result<Option<Self>, Error> {
+        if authority.or(case).or(article).is_none() {
+            return Ok(None);
+        }
+        let short = |what, typed: Option<&str>| {
+            let line = one_line(what, typed.unwrap_or_default()).ok().filter(|line| line.len() <= MAX_RECIPIENT_BYTES);
+            line.ok_or_else(|| Error::Invalid(format!("give {what}, in up to {MAX_RECIPIENT_BYTES} bytes")))
+        };
+        let (authority, case) = (short("the authority's name", authority)?, short("the case number", case)?);
+        let article =
+            article.and_then(|article| article.trim().parse().ok()).filter(|article| [21, 74].contains(article));
+        let article =
+            article.ok_or_else(|| Error::Invalid("give the article that it was asked under: 21 or 74".into()))?;
+        Ok(Some(Self { authority, case, article }))
+    }
+}
+
+impl Extras {
+    /// What follows the format in the export's sentence.
+    fn remark(&self) -> String {
+        let names = if self.names { ", with the annex of names" } else { "" };
+        let recipient = self.recipient.as_ref().map(|Recipient { authority, case, article }| {
+            format!(", for {authority} under Article {article}, case {case}")
+        });
+        format!("{names}{}", recipient.unwrap_or_default())
+    }
+}
+
 impl ExportFormat {
     pub const KNOWN: &str = "it must be csv, pdf, bundle, pack or ocsf";
 }
@@ -55,11 +106,13 @@ impl Reader {
     /// Narrows the period to what the viewer may export. [`Export::filter`] says what is left.
     /// Where free text is read only on record, it is left out.
     pub async fn export(&self, format: ExportFormat, filter: Filter) -> Result<Export, Error> {
-        self.export_asking(format, filter, false).await
+        self.export_with(format, filter, &Extras::default()).await
     }
 
-    /// With `wants_text` it has the free text in any system, and its record says so.
-    pub async fn export_asking(&self, format: ExportFormat, filter: Filter, wants_text: bool) -> Result<Export, Error> {
+    pub async fn export_with(&self, format: ExportFormat, filter: Filter, extras: &Extras) -> Result<Export, Error> {
+        if extras.names && !matches!(format, ExportFormat::Pdf | ExportFormat::Pack) {
+            return Err(Error::Invalid("the annex of names is part of a pdf or a pack".into()));
+        }
         let Reporting { mut reader, filter } = self.exportable(filter)?;
         if format == ExportFormat::Pack && !filter.terms().is_empty() {
             return Err(Error::Invalid("a pack covers a whole period, and takes no other filter".into()));
@@ -76,7 +129,7 @@ impl Reader {
         let terms: String = labelled.terms().into_iter().map(|term| format!(", {}", shown(term))).collect();
         reader.withheld.spares_persons =
             terms.is_empty() && matches!(format, ExportFormat::Bundle | ExportFormat::Pack);
-        let reader = reader.recording(format, &format!("the records {}{terms}", filter.period), wants_text).await?;
+        let reader = reader.recording(format, &format!("the records {}{terms}", filter.period), extras).await?;
         Ok(Export { reporting: Reporting { reader, filter }, format, chosen: None })
     }
 
@@ -96,21 +149,33 @@ impl Reader {
     ) -> Result<Export, Error> {
         let (format, filter) = (ExportFormat::Pack, Filter::default());
         Ok(Export {
-            reporting: Reporting { reader: self.recording(format, what, wants_text).await?, filter },
+            reporting: Reporting {
+                reader: self.recording(format, what, &Extras { text: wants_text, ..Extras::default() }).await?,
+                filter,
+            },
             format,
             chosen: Some(chosen),
         })
     }
 
-    fn exportable(&self, filter: Filter) -> Result<Reporting, Error> {
+    /// Puts on record that a prepared report is taken away.
+    pub async fn export_prepared(&self, index: u64, period: Period, extras: &Extras) -> Result<(), Error> {
+        if self.exportable(Filter { period, ..Filter::default() })?.filter.period != period {
+            return Err(Error::Forbidden("you may not export all of that report's period".into()));
+        }
+        let what = format!("the prepared report of record {index}");
+        self.clone().recording(ExportFormat::Pdf, &what, &Extras { text: false, ..extras.clone() }).await.map(drop)
+    }
+
+    pub(super) fn exportable(&self, filter: Filter) -> Result<Reporting, Error> {
         if !self.may_export() {
             return Err(Error::Forbidden("exporting needs the auditor or compliance role".into()));
         }
         self.within(&self.viewer.export_scope(&self.head.name), filter, "export")
     }
 
-    async fn recording(mut self, format: ExportFormat, what: &str, wants_text: bool) -> Result<Self, Error> {
-        let (text, remark) = match (self.text_access(), wants_text) {
+    async fn recording(mut self, format: ExportFormat, what: &str, extras: &Extras) -> Result<Self, Error> {
+        let (text, remark) = match (self.text_access(), extras.text) {
             (TextAccess::Open, _) => (Text::Shown, ""),
             (TextAccess::Grant, true) if !self.viewer.is_operator() => {
                 return Err(Error::Forbidden(
@@ -121,7 +186,7 @@ impl Reader {
             (_, false) => (Text::Opened(Default::default()), ", without the free text"),
         };
         self.withheld.text = text;
-        let deed = format!("exported {what}, as {format}{remark}");
+        let deed = format!("exported {what}, as {format}{remark}{}", extras.remark());
         let entry = Entry::own(Kind::Export, &format.to_string(), &self.viewer, &deed, &self.ledger.0.keys)?;
         let mut writing = Writing::about(&self.ledger, &self.head).await?;
         writing.push(entry);

@@ -12,10 +12,12 @@ mod list;
 mod overview;
 mod own;
 mod persons;
+mod reconcile;
 mod reporting;
 mod sample;
 mod series;
 mod sessions;
+mod surroundings;
 mod texts;
 mod trail;
 mod withheld;
@@ -28,13 +30,14 @@ use std::{
 
 pub use arrivals::Arrivals;
 pub use bundle::{BundleOptions, Headers};
-pub use export::{Export, ExportFormat};
+pub use export::{Export, ExportFormat, Extras, Recipient};
 pub use inbox::Delivery;
 pub use integrity::{AnchorHealth, Integrity};
 pub use list::{Page, Suggestions};
 pub use overview::Overview;
 pub use own::OwnActions;
-pub use reporting::{IssuedReport, Reporting};
+pub use reconcile::{Claim, DayDifference, Reconciled};
+pub use reporting::{Basis, IssuedReport, Reporting};
 pub use sample::Sample;
 pub use series::{Bucket, Step};
 pub use sessions::ListedSession;
@@ -69,6 +72,8 @@ pub struct Reader {
     /// Whose records alone match, for a viewer who reads without a role.
     only: Option<Vec<Identity>>,
     withheld: Withheld,
+    /// Whether its checkpoint is an old one, after which parts may well have been removed.
+    is_historic: bool,
     /// The persons that filters have named. Each is on record.
     looked_up: Arc<persons::LookedUp>,
 }
@@ -112,23 +117,39 @@ impl Ledger {
             .ok_or_else(|| Error::Forbidden("the admin and member roles read no records of a system".into()))
     }
 
+    /// For a report that Whosent prepares by a schedule, and shows to nobody.
+    pub(crate) async fn scheduled_reader(&self, head: Head) -> Result<Reader, Error> {
+        let viewer = Viewer::automatic();
+        let withheld = Withheld::load(self, &viewer, &head).await?;
+        Ok(Reader { withheld, ..self.reader_within(&viewer, head, Scope::always()) })
+    }
+
     fn reader_of(&self, viewer: &Viewer, head: Head) -> Option<Reader> {
         let scope = viewer.read_scope(&head.name);
-        (!scope.periods().is_empty()).then(|| Reader {
+        (!scope.periods().is_empty()).then(|| self.reader_within(viewer, head, scope))
+    }
+
+    fn reader_within(&self, viewer: &Viewer, head: Head, scope: Scope) -> Reader {
+        Reader {
             ledger: self.clone(),
             viewer: viewer.clone(),
             head,
             scope,
             only: None,
             withheld: Withheld::everything(),
+            is_historic: false,
             looked_up: Arc::default(),
-        })
+        }
     }
 }
 
 impl Reader {
     pub fn head(&self) -> &Head {
         &self.head
+    }
+
+    pub(crate) fn viewer(&self) -> &Viewer {
+        &self.viewer
     }
 
     pub(crate) fn ledger(&self) -> &Ledger {
@@ -143,6 +164,14 @@ impl Reader {
     /// The periods of records that the viewer may take away.
     pub fn export_periods(&self) -> Vec<Period> {
         self.viewer.export_scope(&self.head.name).periods().into()
+    }
+
+    /// The same, at the log's newest checkpoint.
+    pub(crate) async fn refreshed(&self) -> Result<Self, Error> {
+        Ok(Self {
+            head: Head::named(&mut *self.ledger.0.database.read().await?, &self.head.name).await?,
+            ..self.clone()
+        })
     }
 
     /// `scope` is that of some of the viewer's roles.
@@ -242,7 +271,10 @@ impl Reader {
         match (need, header.known_kind()) {
             _ if self.scope.contains(header.occurred) => &[Facts, Person, About, Summary, Proof],
             (Need::ReliedOn, _) => &[Facts, Person, Proof],
-            (Need::Background, Some(Kind::Declaration | Kind::FindingReview)) => &[Facts, Person, Summary],
+            (
+                Need::Background,
+                Some(Kind::Declaration | Kind::FindingReview | Kind::Pause | Kind::Sample | Kind::PreparedReport),
+            ) => &[Facts, Person, Summary],
             // Two verifiers of a match must be told apart.
             (Need::Background, Some(Kind::Verification)) => &[Facts, Person],
             (Need::Background, _) => &[Facts],

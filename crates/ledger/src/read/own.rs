@@ -17,6 +17,7 @@ impl Ledger {
         for head in heads.into_values().flatten().filter(|head| !is_admin_log(&head.name)) {
             let (ledger, viewer, only) = (self.clone(), viewer.clone(), only.clone());
             let mut actions = OwnActions(Reader {
+                is_historic: false,
                 ledger,
                 viewer,
                 head,

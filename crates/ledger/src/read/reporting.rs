@@ -1,16 +1,17 @@
 //! Feeds a period's records to the figures, and lists the reports that were issued.
 
+use chrono_tz::Tz;
 use futures::TryStreamExt;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::{
-    Kind, Timestamp,
+    Checkpoint, Kind, Period, SignedCheckpoint, Timestamp,
     figures::{Figures, Tally},
     fold::Folder,
     pack::Issued,
 };
 
-use super::{Need, Reader, ahead::read_ahead, bundle::LINES_PER_QUERY};
-use crate::{Error, Filter, access::Scope, admin::alias_groups, store::sql, writing::Case};
+use super::{Need, Reader, ahead::read_ahead, bundle::LINES_PER_QUERY, withheld::Text};
+use crate::{Error, Filter, access::Scope, admin::alias_groups, store::sql, time::offsets_of, writing::Case};
 
 /// A reader, narrowed to one period that the viewer's roles cover.
 #[derive(Clone)]
@@ -26,6 +27,28 @@ pub struct IssuedReport {
     pub time: Timestamp,
 }
 
+/// A period of a log as it stood at one checkpoint. Only a reader makes one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Basis {
+    period: Period,
+    time: Timestamp,
+    note: String,
+}
+
+impl Basis {
+    pub fn period(&self) -> Period {
+        self.period
+    }
+
+    pub fn time(&self) -> Timestamp {
+        self.time
+    }
+
+    pub fn checkpoint(&self) -> Result<Checkpoint, Error> {
+        Ok(SignedCheckpoint::from_saved(&self.note).map_err(Error::internal)?.claimed().clone())
+    }
+}
+
 impl Case for IssuedReport {
     const KIND: Kind = Kind::IssuedReport;
 }
@@ -34,6 +57,34 @@ impl Reader {
     /// For a page, which is reading and no export.
     pub fn reporting(&self, filter: Filter) -> Result<Reporting, Error> {
         self.within(&self.scope, filter, "read")
+    }
+
+    /// For a report to be handed in. A period that is still running ends now.
+    pub fn basis(&self, period: Period) -> Result<Basis, Error> {
+        if self.head.is_closed() {
+            return Err(self.head.closed());
+        }
+        let (filter, time) = (Filter { period, ..Filter::default() }, self.ledger.now().max(self.head.last_recorded));
+        let allowed = if self.viewer.is_automatic() { self.reporting(filter)? } else { self.exportable(filter)? };
+        let period = allowed.filter.period.intersect(Period { from: None, to: Some(time) });
+        Ok(Basis { period, time, note: self.head.note.clone() })
+    }
+
+    /// It shows no agent's free text to anyone, so that every reader sees the same report.
+    pub fn reporting_at(&self, basis: &Basis) -> Result<Reporting, Error> {
+        let checkpoint = basis.checkpoint()?;
+        if !self.covers_whole(basis.period) || checkpoint.origin != self.head.checkpoint.origin {
+            return Err(Error::Forbidden("your roles do not cover that report's period".into()));
+        }
+        let mut reader = self.clone().narrowed_to(self.scope.within(basis.period));
+        (reader.head.note, reader.head.checkpoint, reader.head.last_recorded) =
+            (basis.note.clone(), checkpoint, basis.time);
+        (reader.is_historic, reader.withheld.text) = (true, Text::Opened(Default::default()));
+        Ok(Reporting { reader, filter: Filter { period: basis.period, ..Filter::default() } })
+    }
+
+    pub(crate) fn covers_whole(&self, period: Period) -> bool {
+        self.scope.within(period).periods() == [period]
     }
 
     pub(super) fn within(&self, allowed: &Scope, mut filter: Filter, verb: &str) -> Result<Reporting, Error> {
@@ -53,7 +104,7 @@ impl Reader {
     pub async fn issued_reports(&self) -> Result<Vec<(u64, IssuedReport)>, Error> {
         let mut all =
             self.ledger.cases::<IssuedReport>(&mut *self.ledger.0.database.read().await?, self.head.id).await?;
-        all.retain(|(_, report)| self.scope.within(report.issued.period).periods() == [report.issued.period]);
+        all.retain(|(_, report)| self.covers_whole(report.issued.period));
         Ok(all)
     }
 }
@@ -68,12 +119,13 @@ impl Reporting {
     }
 
     /// `now` is the time of the report. `progress` is told of each batch of records.
-    pub async fn figures(&self, now: Timestamp, progress: impl Fn(u64)) -> Result<Figures, Error> {
+    pub async fn figures(&self, now: Timestamp, zone: Tz, progress: impl Fn(u64)) -> Result<Figures, Error> {
         let Self { reader, filter } = self;
         let (contents, is_selection) = (reader.contents(filter, true).await?, !filter.terms().is_empty());
-        let records = contents.records();
+        let mut records = contents.records();
+        records.remove_range(reader.head.checkpoint.size..);
         let folder = if is_selection { Folder::default() } else { reader.folder_for(&records).await? };
-        let mut tally = Tally::new(filter.period, folder);
+        let mut tally = Tally::new(filter.period, folder, offsets_of(zone, filter.period, now));
         let (mut indexes, source) = (records.into_iter().peekable(), reader.clone());
         let mut batches = std::pin::pin!(read_ahead(async_stream::stream! {
             while indexes.peek().is_some() {

@@ -3,21 +3,28 @@
 use std::collections::BTreeSet;
 
 use roaring::RoaringTreemap;
-use whosent_evidence::{Hash, Kind, Period, merkle};
+use whosent_evidence::{Hash, Kind, PartName, Period, figures::Draw, merkle};
 
-use super::{Readable, Reader};
-use crate::{Error, Filter, store::records::Stored};
+use super::{Readable, Reader, Reporting};
+use crate::{
+    Error, Filter,
+    entry::Entry,
+    ingest::summarise,
+    store::records::Stored,
+    writing::{Case, Writing},
+};
 
 const MAX_SAMPLE: usize = 200;
+const MAX_WORD_BYTES: usize = 200;
 
 pub struct Sample {
-    /// Of the checkpoint.
-    pub size: u64,
-    pub root: Hash,
-    /// How many actions it was drawn from.
-    pub population: u64,
+    pub draw: Draw,
     /// In the log's order.
     pub actions: Vec<Readable>,
+}
+
+impl Case for Draw {
+    const KIND: Kind = Kind::Sample;
 }
 
 impl Reader {
@@ -46,6 +53,29 @@ impl Reader {
             }
         }
         let actions = self.several(smallest.into_iter().map(|(_, index)| index).collect()).await?;
-        Ok(Sample { size, root, population: population.len(), actions })
+        let indexes = actions.iter().map(|action| action.header.index).collect();
+        Ok(Sample { draw: Draw { period, size, root, population: population.len(), actions: indexes }, actions })
+    }
+
+    /// Draws it, and puts it on record once, so that the period's reports print it.
+    pub async fn record_sample(&self, period: Period, count: usize, size: u64, word: &str) -> Result<Draw, Error> {
+        let Reporting { reader, filter } = self.exportable(Filter { period, ..Filter::default() })?;
+        if word.len() > MAX_WORD_BYTES {
+            return Err(Error::Invalid(format!("the word has up to {MAX_WORD_BYTES} bytes")));
+        }
+        let draw = reader.sample(filter.period, count, Some(size), word).await?.draw;
+        if draw.actions.is_empty() {
+            return Err(Error::Invalid("the period has no action to draw".into()));
+        }
+        let (keys, mut writing) = (&self.ledger.0.keys, Writing::begin(&self.ledger, &self.head.name).await?);
+        if writing.cases::<Draw>().await?.iter().all(|(_, known)| *known != draw) {
+            let mut entry = Entry::own(Kind::Sample, "drawn", &self.viewer, "drew a sample", keys)?;
+            entry.facts.sample = Some(draw.clone().into());
+            entry.add(PartName::Summary, Draw::summary(word).as_deref().map(summarise), keys)?;
+            let index = writing.push(entry);
+            writing.save(index, &draw).await?;
+            writing.commit().await?;
+        }
+        Ok(draw)
     }
 }

@@ -7,7 +7,7 @@ use super::{Engine, Sql, sql, statement::Value};
 use crate::Error;
 
 /// Each after those that it refers to.
-const TABLES: [&str; 33] = [
+const TABLES: [&str; 35] = [
     "installation",
     "logs",
     "records",
@@ -41,6 +41,8 @@ const TABLES: [&str; 33] = [
     "lookups",
     "opened_texts",
     "erasure_candidates",
+    "kept_reports",
+    "report_citations",
 ];
 /// PostgreSQL numbers their rows.
 const NUMBERED_TABLES: [&str; 2] = ["logs", "accounts"];

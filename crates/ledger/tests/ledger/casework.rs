@@ -5,9 +5,9 @@ use serde_json::{Value, json};
 use whosent_evidence::{
     Hash, Period,
     figures::{Figures, Topic},
-    law::{Declaration, Operator, Severity},
+    law::{Assessment, Declaration, Description, Severity},
 };
-use whosent_ledger::{Assessment, BundleOptions, Erasing, Error, Filter, IncidentStep, Reader, Role, Viewer};
+use whosent_ledger::{BundleOptions, Erasing, Error, Filter, IncidentStep, Reader, Role, Viewer};
 use whosent_testkit::on_both_engines;
 
 use crate::support::*;
@@ -20,29 +20,28 @@ on_both_engines!(
 );
 
 fn high_risk() -> Declaration {
-    Declaration {
-        operator: Operator::Provider,
-        high_risk: true,
-        annex: Some("Annex III point 5(b)".into()),
-        placed: None,
-        two_verifiers_waived: false,
-    }
+    Declaration { high_risk: true, annex: Some("Annex III point 5(b)".into()), ..Declaration::default() }
 }
 
 async fn figures(world: &World, reader: &Reader) -> Figures {
-    reader.reporting(Filter::default()).unwrap().figures(world.ledger.now(), drop).await.unwrap()
+    reader.reporting(Filter::default()).unwrap().figures(world.ledger.now(), Default::default(), drop).await.unwrap()
 }
 
 async fn a_report_of_one_quarter_has_what_bears_on_it_from_outside(database: Database) {
     let world = World::new(database).await;
     let (ledger, operator) = (&world.ledger, Viewer::operator());
     let guest = world.viewer("guest", &[role_for(Role::Auditor, period("2026-04-01", "2026-07-01"))]).await;
-    assert_refused!(ledger.declare(&guest, SYSTEM, high_risk(), "Bills", "Board").await, Error::Forbidden(_));
     assert_refused!(
-        ledger.declare(&operator, SYSTEM, Declaration { annex: None, ..high_risk() }, "Bills", "Board").await,
+        ledger.declare(&guest, SYSTEM, high_risk(), Description::new("Bills", "Board")).await,
+        Error::Forbidden(_)
+    );
+    assert_refused!(
+        ledger
+            .declare(&operator, SYSTEM, Declaration { annex: None, ..high_risk() }, Description::new("Bills", "Board"))
+            .await,
         Error::Invalid(_)
     );
-    ledger.declare(&operator, SYSTEM, high_risk(), "Bills\n customers", "Board").await.unwrap();
+    ledger.declare(&operator, SYSTEM, high_risk(), Description::new("Bills\n customers", "Board")).await.unwrap();
     assert!(ledger.policies(&operator, SYSTEM).await.unwrap()[0].1.policy.is_high_risk);
     let early = world.send(json!({"kind": "tool_call", "tool": "hidden", "text": "hidden"})).await[0].index;
     world.set_clock("2026-04-02");
@@ -59,15 +58,17 @@ async fn a_report_of_one_quarter_has_what_bears_on_it_from_outside(database: Dat
     let found = figures(&world, &ledger.reader(&guest, SYSTEM).await.unwrap()).await;
     let declared = found.governance.declared.as_ref().unwrap();
     assert_eq!(
-        (declared.purpose.as_deref(), declared.declaration.annex.as_deref()),
+        (declared.description.purpose.as_deref(), declared.declaration.annex.as_deref()),
         (Some("Bills customers"), Some("III 5(b)"))
     );
-    assert_eq!((found.counts.records, found.governance.policies.len(), found.silent_periods), (2, 1, 1));
-    assert_eq!(found.longest_silences[0].ended_by, Some(call));
+    assert_eq!(
+        (found.counts.records, found.governance.policies.len(), found.coverage.sources["app"].breaks.len()),
+        (2, 1, 1)
+    );
     let findings =
         [Topic::Unsuccessful, Topic::ModelChange].map(|topic| found.listed(topic)[0].finding.as_deref().unwrap());
     assert_eq!(findings, ["timeout", "one › two"]);
-    assert_eq!(found.governance.reviews[&call].text.as_deref(), Some("The bureau was down."));
+    assert_eq!(found.audit.reviews_of(call).next().unwrap().text.as_deref(), Some("The bureau was down."));
     assert!(!json!(found).to_string().contains("hidden"));
 
     ledger.review(&operator, SYSTEM, early, "Fine").await.unwrap();
@@ -171,8 +172,7 @@ async fn an_incident_file_holds_exports_and_forgets(database: Database) {
     let step = async |step| ledger.change_incident(&responder, SYSTEM, file, step).await;
     assert_refused!(step(IncidentStep::PinRecord(early)).await, Error::Forbidden(_));
     assert_refused!(step(IncidentStep::PinSession("early".into())).await, Error::NotFound(_));
-    let assess =
-        |aware| IncidentStep::Assess(Assessment { aware: time(aware), severity: Severity::Death, is_breach: false });
+    let assess = |aware| IncidentStep::Assess(Assessment::new(time(aware), Severity::Death, false));
     assert_refused!(step(assess("2026-02-02")).await, Error::Invalid(_));
     for one in [IncidentStep::PinSession("a".into()), IncidentStep::PinRecord(sent[2].index), assess("2026-01-31")] {
         step(one).await.unwrap();

@@ -1,8 +1,8 @@
 use serde_json::{Value, json};
 use whosent_evidence::{Absence, PartName, PartState};
 use whosent_ledger::{
-    AccessRequest, BundleOptions, Erased, Erasing, ErasurePreview, Error, ExportFormat, Extent, Policy, Postponed,
-    Role, Viewer,
+    AccessRequest, BundleOptions, Erased, Erasing, ErasurePreview, Error, ExportFormat, Extent, OtherDuty, Policy,
+    Postponed, Role, Term, Viewer,
 };
 
 use crate::{contents::*, support::*};
@@ -92,11 +92,10 @@ async fn an_erased_person_is_nowhere_and_proofs_still_pass(database: Database) {
     assert_eq!(world.faults().await, []);
 }
 
-async fn a_hold_and_the_duty_postpone_an_erasure(database: Database) {
+async fn a_hold_and_a_recorded_duty_postpone_an_erasure(database: Database) {
     let (world, operator) = (World::new(database).await, Viewer::operator());
-    let mut policy = Policy::default();
-    policy.is_high_risk = true;
-    world.ledger.set_policy(&operator, SYSTEM, policy, None).await.unwrap();
+    let other_duty = OtherDuty { ground: "The Banking Act".into(), term: Term::DUTY };
+    world.change_policy(|policy| policy.other_duty = Some(other_duty)).await;
     let mut indexes = Vec::new();
     for (day, session) in [("2026-01-15", "old"), ("2026-01-15", "held"), ("2026-08-31", "young")] {
         world.set_clock(day);
@@ -121,7 +120,7 @@ async fn a_hold_and_the_duty_postpone_an_erasure(database: Database) {
     assert_eq!(erased.postponed, foreseen.postponed);
     assert_eq!(
         (erased.records, erased.postponed),
-        (1, vec![Postponed::Hold(hold), Postponed::Duty(time("2027-03-01"))])
+        (1, vec![Postponed::Hold(hold), Postponed::OtherDuty("The Banking Act".into(), time("2027-03-01"))])
     );
     world.set_clock("2027-02-28T23:59:59Z");
     assert_eq!(named().await, [false, true, true]);
@@ -168,5 +167,5 @@ async fn an_erasure_reaches_no_further_than_it_was_asked_to() {
 
 whosent_testkit::on_both_engines!(
     an_erased_person_is_nowhere_and_proofs_still_pass,
-    a_hold_and_the_duty_postpone_an_erasure
+    a_hold_and_a_recorded_duty_postpone_an_erasure
 );

@@ -15,7 +15,7 @@ use whosent_evidence::{
     verify::{Expected, Verdict, verify},
 };
 use whosent_ledger::{
-    AccessRequest, BundleOptions, Decisions, Erased, Erasing, Error, ExportFormat, Extent, Fault, Filter, Head,
+    AccessRequest, BundleOptions, Decisions, Erased, Erasing, Error, ExportFormat, Extent, Extras, Fault, Filter, Head,
     HeldRole, Ledger, Options, Policy, Readable, Reader, Receipt, Role, Source, Viewer, parse_events, parse_time,
 };
 
@@ -211,7 +211,12 @@ pub async fn listed(reader: &Reader, filter: &Filter) -> Vec<u64> {
 }
 
 pub async fn exported(reader: &Reader, filter: Filter, wants_text: bool) -> Result<Vec<Readable>, Error> {
-    reader.export_asking(ExportFormat::Csv, filter, wants_text).await?.records().try_concat().await
+    reader
+        .export_with(ExportFormat::Csv, filter, &Extras { text: wants_text, ..Extras::default() })
+        .await?
+        .records()
+        .try_concat()
+        .await
 }
 
 pub async fn bundle(reader: &Reader, filter: Filter, options: BundleOptions) -> Vec<u8> {

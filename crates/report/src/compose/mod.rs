@@ -1,59 +1,42 @@
 //! Puts figures and records into words.
 
+mod audit;
+mod changes;
 mod checkpoint;
 mod cited;
+mod clocks;
+mod coverage;
+mod exceptions;
 mod findings;
 mod first_page;
-mod governance;
+mod hand_in;
 mod incident;
+mod law;
+mod occasion;
 mod persons;
 mod provisions;
+mod records;
+mod silences;
+mod standard;
 mod words;
 
-use chrono_tz::Tz;
+use std::collections::{BTreeMap, BTreeSet};
+
+pub use clocks::IncidentState;
+pub use hand_in::{HandIn, Statement};
 pub use incident::IncidentFile;
-use whosent_document::{Block, Document};
-use whosent_evidence::{Checkpoint, Timestamp, figures::Figures, law::Declaration};
+pub use occasion::{AnchorState, Form, Occasion};
+use serde::{Deserialize, Serialize};
+use silences::Silences;
+use whosent_document::{Document, Line};
+use whosent_evidence::{
+    Hash,
+    figures::{Figures, Identity},
+    law::Declaration,
+};
 pub use words::table;
-use words::{counted, name, shortened};
 
-/// Of which log a document is made, when, and for whom.
-#[derive(Debug)]
-pub struct Occasion {
-    /// The system's name, as the command line takes it.
-    pub system: String,
-    /// The system's title.
-    pub title: String,
-    pub form: Form,
-    pub zone: Tz,
-    pub issued: Timestamp,
-    /// The account's name, or `None` for the operator's command line.
-    pub issued_to: Option<String>,
-    /// The log's first verifier key.
-    pub key: String,
-    pub checkpoint: Checkpoint,
-    /// The checkpoint as a signed note.
-    pub note: String,
-    pub anchors: Vec<AnchorState>,
-    /// In words: the losses of records that bear on the period.
-    pub losses: Vec<String>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Form {
-    Page,
-    Pdf,
-    Pack,
-}
-
-#[derive(Debug)]
-pub struct AnchorState {
-    pub name: String,
-    /// `None` for a Rekor.
-    pub witness: Option<String>,
-    pub reach: Option<(u64, Timestamp)>,
-    pub is_conflict: bool,
-}
+use crate::{Language, language::say};
 
 /// The Article 12 record-keeping report.
 #[derive(Debug)]
@@ -62,62 +45,99 @@ pub struct Report {
     /// Such as `tool = Bash`. Empty when the report covers the whole period.
     pub filters: Vec<String>,
     pub figures: Figures,
+    pub surroundings: Surroundings,
+    pub people: People,
+    pub recipient: Option<Recipient>,
+    /// `None` unless it was prepared to be signed off.
+    pub hand_in: Option<HandIn>,
+}
+
+/// What the server says beside the figures. A prepared report stores it, so it holds nothing personal.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Surroundings {
+    pub anchors: Vec<AnchorState>,
+    /// In words: the losses of records that bear on the period.
+    pub losses: Vec<String>,
+    pub incidents: Vec<IncidentState>,
+    /// They count as silent if they sent nothing at all.
+    pub expected_sources: BTreeSet<String>,
+}
+
+/// How a report speaks of the people in whose names agents acted.
+#[derive(Debug, Default)]
+pub struct People {
+    pub pseudonyms: BTreeMap<Identity, String>,
+    /// The pseudonym of each key that belongs to one person, by its name.
+    pub personal_sources: BTreeMap<String, String>,
+    /// Whether the annex that lists them by name is added.
+    pub with_names: bool,
+}
+
+/// The authority that it was exported for.
+#[derive(Debug)]
+pub struct Recipient {
+    pub authority: String,
+    pub case: String,
+    pub article: u8,
 }
 
 impl Report {
-    /// A selection cannot speak for the system, so it has no provisions, silences or governance.
+    /// A selection cannot speak for the system, so it has no provisions, coverage, incidents or governance.
     pub fn document(&self) -> Document {
-        let assessed = if self.is_selection() { Vec::new() } else { provisions::assess(self) };
-        let mut blocks = first_page::blocks(self, &assessed);
-        blocks.push(Block::PageBreak);
-        blocks.extend(provisions::blocks(self, assessed));
+        let (silences, is_whole) = (Silences::of(self), !self.is_selection());
+        let assessed = provisions::assess(self, &silences);
+        let findings = findings::ranked(self, &silences, &assessed);
+        let mut blocks =
+            [first_page::blocks(self, &silences, &assessed, &findings), hand_in::blocks(self, &findings)].concat();
+        if is_whole {
+            blocks.extend([law::system(self), clocks::incidents(self), provisions::blocks(self, assessed)].concat());
+            blocks.extend(coverage::blocks(self, &silences));
+        }
         if self.figures.counts.records > 0 {
-            blocks.extend([findings::recorded(self), findings::exceptions(self), persons::blocks(self)].concat());
+            blocks.extend([records::blocks(self), exceptions::blocks(self), persons::blocks(self)].concat());
         }
-        if !self.is_selection() {
-            blocks.extend([findings::continuity(self), governance::blocks(self)].concat());
+        if is_whole {
+            blocks.extend([audit::blocks(self), changes::blocks(self)].concat());
         }
-        blocks.extend(
-            [checkpoint::blocks(&self.occasion), checkpoint::how_to_verify(self), checkpoint::limits(&self.occasion)]
-                .concat(),
-        );
-        self.occasion.document("Article 12 record-keeping report", self.is_selection(), blocks)
+        blocks.extend(checkpoint::blocks(&self.occasion, &self.surroundings.anchors));
+        blocks.extend([checkpoint::how_to_verify(self), checkpoint::limits(&self.occasion)].concat());
+        blocks.extend(if is_whole { standard::annex(self) } else { Vec::new() });
+        blocks.extend(persons::annex(self));
+        let marks = [(!self.is_issued(), "mark-draft"), (!is_whole, "mark-selection")];
+        let marks = marks.into_iter().filter(|&(applies, _)| applies).map(|(_, id)| say!(self, id));
+        self.occasion.document(say!(self, "report-title"), marks.collect(), blocks)
+    }
+
+    /// The gravest first, each with a key that is the same in every language.
+    pub fn findings(&self) -> Vec<(String, Line)> {
+        let silences = Silences::of(self);
+        let all = findings::ranked(self, &silences, &provisions::assess(self, &silences));
+        all.into_iter().map(|finding| (finding.key.into(), finding.line)).collect()
+    }
+
+    /// Of all that it says about the log, in whatever language.
+    pub fn digest(&self) -> Result<Hash, serde_json::Error> {
+        let content = serde_json::to_vec(&(&self.occasion.note, &self.figures, &self.surroundings))?;
+        Ok(Hash::of(&[b"whosent-report/v1\n", &content]))
+    }
+
+    fn language(&self) -> Language {
+        self.occasion.language
     }
 
     fn is_selection(&self) -> bool {
         !self.filters.is_empty()
     }
 
+    fn is_issued(&self) -> bool {
+        self.hand_in.as_ref().is_some_and(|hand_in| hand_in.issued.is_some())
+    }
+
     fn declaration(&self) -> Option<&Declaration> {
         self.figures.governance.declared.as_ref().map(|declared| &declared.declaration)
     }
 
-    fn time(&self, time: Timestamp) -> String {
-        self.occasion.time(time)
-    }
-}
-
-impl Occasion {
-    fn document(&self, kind: &str, is_selection: bool, blocks: Vec<Block>) -> Document {
-        let (size, root) = (counted(self.checkpoint.size, "record"), self.checkpoint.root.to_string());
-        Document {
-            title: name(&self.title),
-            kind: kind.into(),
-            head: format!("{}{}", if is_selection { "A selection · " } else { "" }, shortened(&self.system, 40)),
-            foot: format!("Issued {} · checkpoint of {size}, root {root:.16}…", self.time(self.issued)),
-            blocks,
-        }
-    }
-
-    fn issue_in_words(&self) -> String {
-        let to = self
-            .issued_to
-            .as_deref()
-            .map_or("at the operator's command line".into(), |account| format!("to {}", name(account)));
-        format!("{}, {to}", self.time(self.issued))
-    }
-
-    fn time(&self, time: Timestamp) -> String {
-        time.utc().with_timezone(&self.zone).format("%Y-%m-%d %H:%M:%S %Z").to_string()
+    fn source_label(&self, source: &str) -> String {
+        self.people.personal_sources.get(source).cloned().unwrap_or_else(|| words::name(source))
     }
 }

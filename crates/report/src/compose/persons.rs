@@ -1,100 +1,96 @@
-//! The natural persons, and the chains of agents that acted for them.
+//! The persons in whose names agents acted: in aggregate, and by name only in an annex that was asked for.
 
 use std::cmp::Reverse;
 
 use whosent_document::{Block, Cell, Tone};
-use whosent_evidence::{
-    Attribution,
-    figures::{CHAIN_SEPARATOR, PersonFigures, Topic},
-};
+use whosent_evidence::figures::{CHAIN_SEPARATOR, PERSON_BANDS, PersonFigures};
 
-use super::{
-    Report,
-    words::{chain_in_words, counted, cut_note, figure, name, table},
-};
+use super::{Report, words::name};
+use crate::language::say;
 
 const MAX_IDENTITIES: usize = 5;
-const MAX_DIAGRAMS: usize = 6;
+const MAX_DIAGRAMS: usize = 5;
 
 pub fn blocks(report: &Report) -> Vec<Block> {
-    let figures = &report.figures;
+    let (figures, language) = (&report.figures, report.language());
     if figures.counts.actions.count == 0 {
         return Vec::new();
     }
-    let mut blocks = vec![Block::Heading("Persons and their agents".into())];
-    if figures.persons.is_empty() {
-        blocks.push(Tone::Plain.paragraph("No action here names a person."));
+    let mut blocks = vec![Block::Heading(say!(report, "persons-heading"))];
+    if figures.person_count == 0 {
+        blocks.push(Tone::Plain.paragraph(say!(report, "no-persons")));
     } else {
-        // By name, so that the order says nothing about anyone's work.
-        let mut persons: Vec<&PersonFigures> = figures.persons.iter().collect();
-        persons.sort_by_cached_key(|person| sort_key(person.label()));
-        let columns = [
-            ("Person", 28),
-            ("Chains of agents", 39),
-            ("#Actions", 8),
-            ("#Verified", 8),
-            ("#Asserted", 9),
-            ("#Imported", 9),
-        ];
-        blocks.push(Tone::Quiet.paragraph(
-            "In alphabetical order. A count says how many actions agents took in a person's name, whether directed or not. It is no measure of anyone's work. \
-             Someone known under two identities appears twice, unless the operator linked those as aliases.",
-        ));
-        blocks.extend([table(&columns, persons.into_iter().map(row))].into_iter().chain(cut_note(
-            figures.persons.len(),
-            figures.person_count,
-            "persons",
-        )));
+        let least = [0].into_iter().chain(PERSON_BANDS).map(|most| most.saturating_add(1));
+        let band = |((least, most), count): ((u64, u64), u64)| {
+            let name = say!(report, if most == u64::MAX { "band-last" } else { "band" }, least = least, most = most);
+            (name, Tone::Plain.line(language.number(count)), say!(report, "band-persons", count = count))
+        };
+        blocks.extend([
+            Tone::Plain.paragraph(say!(report, "persons", count = figures.person_count)),
+            Block::Tiles(least.zip(PERSON_BANDS).zip(figures.persons_by_band).map(band).collect()),
+        ]);
     }
     blocks.extend(diagrams(report));
     blocks
 }
 
-fn row(person: &PersonFigures) -> Vec<Cell> {
-    let first = person.identities.first().map(|(subject, _)| subject.as_str()).unwrap_or_default();
-    let mut who = vec![Tone::Plain.line(name(person.label())).to_records(&[("kind", "action"), ("person", first)])];
-    for (subject, issuer) in person.identities.iter().take(MAX_IDENTITIES) {
-        let known_as = [Some(subject).filter(|subject| *subject != person.label()), issuer.as_ref()];
-        who.extend(known_as.into_iter().flatten().map(|text| Tone::Quiet.line(name(text))));
+pub fn annex(report: &Report) -> Vec<Block> {
+    let (figures, language) = (&report.figures, report.language());
+    if !report.people.with_names {
+        return Vec::new();
     }
-    let mut chains: Cell = person
-        .chains
+    // By name, so that the order says nothing about anyone's work.
+    let mut persons: Vec<&PersonFigures> = figures.persons.iter().collect();
+    persons.sort_by_cached_key(|person| sort_key(person.label()));
+    let rows = persons.into_iter().map(|person| row(report, person));
+    let mut blocks = vec![
+        Block::Heading(say!(report, "names-heading")),
+        Tone::Quiet.paragraph(say!(report, "names-meaning")),
+        language.table(&[("person", 32), ("known-as", 40), ("pseudonym", 17), ("#actions", 11)], rows),
+    ];
+    blocks.extend(language.cut_note(figures.persons.len(), figures.person_count));
+    let verifiers = figures
+        .biometric
+        .verifiers
         .iter()
-        .filter(|agents| !agents.is_empty())
-        .map(|agents| Tone::Quiet.line(chain_in_words(agents)))
-        .collect();
-    chains.extend(person.has_more_chains.then(|| Tone::Quiet.line("and more, in the CSV")));
-    let grades = [Attribution::Verified, Attribution::Asserted, Attribution::Imported];
-    let grades =
-        grades.map(|grade| person.by_attribution.get(&grade).map_or(Tone::Quiet.cell("–"), |&count| figure(count)));
-    [who, chains, figure(person.actions)].into_iter().chain(grades).collect()
+        .map(|(one, &count)| vec![Tone::Plain.cell(name(one)), language.figure(count)]);
+    blocks.extend((verifiers.len() > 0).then(|| language.table(&[("verifier", 85), ("#count", 15)], verifiers)));
+    let keys = report.people.personal_sources.iter().filter(|(key, _)| figures.coverage.sources.contains_key(*key));
+    let keys: Vec<_> =
+        keys.map(|(key, pseudonym)| vec![Tone::Code.cell(name(key)), Tone::Code.cell(pseudonym)]).collect();
+    blocks.extend((!keys.is_empty()).then(|| language.table(&[("source", 72), ("pseudonym", 28)], keys)));
+    blocks
+}
+
+fn row(report: &Report, person: &PersonFigures) -> Vec<Cell> {
+    let identities = || person.identities.iter().take(MAX_IDENTITIES);
+    let known_as = identities().map(|(subject, issuer)| {
+        Tone::Quiet
+            .line(issuer.as_ref().map_or(name(subject), |issuer| format!("{} ({})", name(subject), name(issuer))))
+    });
+    let pseudonyms =
+        identities().filter_map(|identity| report.people.pseudonyms.get(identity)).map(|one| Tone::Code.line(one));
+    vec![
+        Tone::Plain.cell(name(person.label())),
+        known_as.collect(),
+        pseudonyms.collect(),
+        report.language().figure(person.actions),
+    ]
 }
 
 fn diagrams(report: &Report) -> Vec<Block> {
-    let node = |agent: &str| Tone::Plain.line(name(agent));
     let mut used: Vec<_> = report.figures.counts.chains.iter().filter(|(agents, _)| !agents.is_empty()).collect();
     used.sort_by_key(|(_, usage)| Reverse(usage.actions));
-    let usual = used.iter().take(MAX_DIAGRAMS).map(|(agents, usage)| {
-        let remark = format!("{}, the first in record {}", counted(usage.actions, "action"), usage.first_record);
-        (agents.split(CHAIN_SEPARATOR).map(node).collect(), Tone::Quiet.line(remark).to_record(usage.first_record))
+    let chains = used.iter().take(MAX_DIAGRAMS).map(|(agents, usage)| {
+        let remark = say!(report, "chain-use", count = usage.actions, record = usage.first_record.to_string());
+        let nodes = agents.split(CHAIN_SEPARATOR).map(|agent| Tone::Plain.line(name(agent)));
+        (nodes.collect(), Tone::Quiet.line(remark).to_record(usage.first_record))
     });
-    let outside = report.figures.listed(Topic::Unauthorised).iter().take(MAX_DIAGRAMS).map(|cited| {
-        let person = Tone::Strong.line(cited.person.as_deref().map_or("Not shown".into(), name));
-        let nodes = [person]
-            .into_iter()
-            .chain(cited.agents.iter().map(|agent| node(agent)))
-            .chain(cited.tool.as_deref().map(|tool| Tone::Bad.line(name(tool))));
-        (nodes.collect(), Tone::Quiet.line(format!("Record {}", cited.index)).to_record(cited.index))
-    });
-    let groups: [(String, Vec<_>); 2] = [
-        ("The most used chains of delegation".into(), usual.collect()),
-        ("How the first unauthorised actions came about".into(), outside.collect()),
-    ];
-    groups
-        .into_iter()
-        .filter(|(_, chains)| !chains.is_empty())
-        .flat_map(|(title, chains)| [Block::Subheading(title), Block::Chains(chains)])
-        .collect()
+    if used.is_empty() {
+        Vec::new()
+    } else {
+        vec![Block::Subheading(say!(report, "chains-heading")), Block::Chains(chains.collect())]
+    }
 }
 
 /// Files the accented letters of Europe's Latin alphabets under their plain ones, so that Émile is not after Zoe.

@@ -3,23 +3,24 @@
 #import "theme.typ": *
 
 #let data = json("data.json")
+#let labels = data.labels
 
 #let provision(it) = block(width: 100%, breakable: false, stroke: hairline, radius: 3pt, clip: true, above: 8pt, {
   set text(size: 8pt)
   let verdict(cell) = stack(spacing: 5.5pt, text(size: 9pt, weight: 600, toned(cell.first())), ..cell.slice(1).map(toned))
-  let remedies = it.to_close.map(remedy => [#strong[To close it:] #logged(remedy)])
-  let records = if it.records.len() > 0 { (small[#if it.records.len() == 1 [Record] else [Records] #it.records.map(str).join(", ")],) } else { () }
+  let remedies = it.to_close.map(remedy => [#strong(labels.to-close) #logged(remedy)])
+  let records = if it.records.len() > 0 { (small[#labels.records #it.records.map(str).join(", ")],) } else { () }
   grid(
     columns: (1fr, 2.3fr),
     inset: (x: 9pt, y: 7pt),
-    grid.cell(colspan: 2, fill: wash, [#text(size: 9pt, weight: 600)[Article #it.number] #h(6pt) #logged(it.requirement)]),
-    grid.cell(stroke: (right: hairline), stack(spacing: 5pt, caption[Does it bind this system?], verdict(it.binding))),
-    stack(spacing: 5.5pt, caption[What the evidence shows], verdict(it.evidence), ..remedies, ..records),
+    grid.cell(colspan: 2, fill: wash, [#text(size: 9pt, weight: 600)[#labels.article #it.number] #h(6pt) #logged(it.requirement)]),
+    grid.cell(stroke: (right: hairline), stack(spacing: 5pt, caption(labels.binds), verdict(it.binding))),
+    stack(spacing: 5.5pt, caption(labels.evidence), verdict(it.evidence), ..remedies, ..records),
   )
 })
 
 #let chart(it) = block(breakable: false, above: 12pt, {
-  let height = 78pt
+  let height = 60pt
   let column((_, counts)) = stack(dir: btt, ..counts.zip(it.grades).filter(((count, _)) => count > 0).map(((count, grade)) => {
     // A share too small to see still gets a sliver.
     rect(width: 100%, height: calc.max(count / it.top * height, 0.5pt), fill: grade-colours.at(grade.first()))
@@ -31,13 +32,25 @@
     columns: (auto, 1fr),
     column-gutter: 5pt,
     row-gutter: 4pt,
-    grid(rows: (height / 2,) * 2, align(top + right, small(number(it.top))), align(bottom + right, small[0])),
+    grid(rows: (height / 2,) * 2, align(top + right, small(it.top_label)), align(bottom + right, small[0])),
     block(stroke: (y: hairline), grid(
       columns: (1fr,) * it.columns.len(), rows: height, column-gutter: 2pt, align: bottom, ..it.columns.map(column),
     )),
     none,
     small(it.columns.first().first()) + h(1fr) + if it.columns.len() > 1 { small(it.columns.last().first()) },
   )
+})
+
+#let calendar(it) = block(breakable: false, above: 8pt, {
+  let legend = it.legend.map(((state, name)) => box(swatch(day-colours.at(state)) + small(name))).join(h(10pt))
+  let day(state) = rect(width: 100%, height: 7pt, radius: 1pt, fill: day-colours.at(state))
+  let month((name, days)) = (small(name), ..days.map(day), ..(none,) * (31 - days.len()))
+  let scale = range(1, 32).map(day => if day == 1 or calc.rem(day, 5) == 0 { align(center, small(str(day))) })
+  caption(it.caption)
+  v(-3pt)
+  grid(columns: (68pt,) + (1fr,) * 31, gutter: 1.6pt, align: horizon, none, ..scale, ..it.months.map(month).flatten())
+  v(-3pt)
+  pad(left: 69.6pt, legend)
 })
 
 #let chain((nodes, remark)) = block(breakable: false, spacing: 6pt, {
@@ -60,6 +73,7 @@
     is-tall: cells.flatten().map(line => line.text.len()).sum(default: 0) > 900,
   ),
   chart: chart,
+  calendar: calendar,
   chains: it => it.map(chain).join(),
   provision: provision,
   listing: it => listing(it.map(logged).join(linebreak())),
@@ -70,6 +84,8 @@
   title: data.kind + ": " + data.title,
   head: ([#text(fill: accent, weight: 600)[Whosent] #h(6pt) #data.kind], data.head),
   foot: data.foot,
+  language: data.language,
+  page-label: labels.page,
 )
 #if data.has_checkpoint {
   pdf.attach("checkpoint.txt", relationship: "source", mime-type: "text/plain", description: "The signed checkpoint")
@@ -78,15 +94,9 @@
 #block(below: 8pt, text(size: 21pt, weight: 600, logged(data.title)))
 #block(below: 14pt, text(size: 10.5pt, fill: muted, data.kind))
 
-#if data.lacking_glyphs > 0 {
-  notice(caution)[No installed font has #data.lacking_glyphs of the characters in this document.][
-    Each is written as its code point. The CSV and the bundle have them as they are.
-  ]
-}
+#if data.no_glyphs != none { notice(caution, data.no_glyphs, labels.no-glyphs-meaning) }
 
 #for item in data.blocks {
-  if item == "page_break" { pagebreak(weak: true) } else {
-    let (kind, content) = item.pairs().first()
-    drawers.at(kind)(content)
-  }
+  let (kind, content) = item.pairs().first()
+  drawers.at(kind)(content)
 }

@@ -13,6 +13,14 @@
   imported: rgb("#8d7ac4"),
   "none": caution,
 )
+#let day-colours = (
+  recorded: rgb("#7fa3e8"),
+  partly: rgb("#e8b04f"),
+  silent: danger,
+  paused: rgb("#6b7280"),
+  quiet: rule,
+  outside: none,
+)
 #let tones = (good: rgb("#17704b"), warn: rgb("#8a5700"), bad: danger)
 
 #let hairline = 0.5pt + rule
@@ -20,8 +28,6 @@
 #let small(body) = text(size: 7.5pt, fill: muted, body)
 #let caption(body) = text(size: 7pt, weight: 600, fill: muted, body)
 #let mono(body) = text(font: "JetBrains Mono", size: 0.92em, top-edge: 0.79em, body)
-
-#let number(value) = str(value).rev().clusters().chunks(3).map(digits => digits.join()).join(",").rev()
 
 // Lines do not break within a word, nor at the spaces in a run of punctuation.
 #let unbreakable = regex("[^ ]{12,}|\\W{12,}")
@@ -67,7 +73,8 @@
 })
 
 #let pairs(..cells) = grid(
-  columns: (62pt, 1fr),
+  columns: (88pt, 1fr),
+  column-gutter: 6pt,
   row-gutter: 6.5pt,
   ..cells.pos().chunks(2).map(((name, value)) => (quiet(name), value)).flatten(),
 )
@@ -100,10 +107,10 @@
   ))
 }
 
-#let paper(title: "", head: (), foot: none, body) = {
+#let paper(title: "", head: (), foot: none, language: "en", page-label: "", body) = {
   set document(title: title)
   // The fonts' contextual forms would turn a logged "->" into an arrow.
-  set text(font: "Inter", size: 8.8pt, fill: ink, lang: "en", region: "gb", hyphenate: false, features: (calt: 0))
+  set text(font: "Inter", size: 8.8pt, fill: ink, lang: language, hyphenate: false, features: (calt: 0))
   set par(leading: 0.62em, spacing: 1.05em)
   set strong(delta: 200)
   set list(marker: quiet[•], spacing: 0.9em)
@@ -115,9 +122,9 @@
     paper: "a4",
     margin: (x: 19mm, top: 23mm, bottom: 21mm),
     header: margin-line(..head),
-    footer: margin-line(foot, context [Page #counter(page).display() of #counter(page).final().first()]),
+    footer: margin-line(foot, context page-label.replace("PAGE", str(here().page())).replace("COUNT", str(counter(page).final().first()))),
   )
-  show heading.where(level: 1): it => block(above: 20pt, below: 9pt, sticky: true, {
+  show heading.where(level: 1): it => block(above: 17pt, below: 9pt, sticky: true, {
     set text(size: 12pt, weight: 600)
     text(fill: accent, counter(heading).display("1")) + h(8pt) + it.body
   })

@@ -1,6 +1,10 @@
 #![cfg(test)]
 
+mod clocks;
+mod coverage;
+mod languages;
 mod law;
+mod reading;
 mod support;
 
 use std::{collections::BTreeMap, fs, process::Command};
@@ -28,14 +32,17 @@ fn with_part(mut record: Record, name: &str, state: PartState) -> Record {
 
 #[test]
 fn the_csv_has_a_byte_order_mark_a_heading_and_a_line_for_each_record() {
-    let record = action(0);
+    let record = action_with(0, |facts| {
+        [facts.id, facts.call_id, facts.recipient, facts.model] =
+            ["e-1", "c-1", "ledger", "m-5"].map(|text| Some(text.into()));
+    });
     let file = String::from_utf8([csv_heading(), csv_rows([&record], Berlin).unwrap()].concat()).unwrap();
     let expected = format!(
         "\u{feff}index,occurred,recorded,kind,session,person,person_name,agent_chain,tool,resource,outcome,\
-         attribution,authorisation,summary,leaf_hash,note,person_issuer,about,corrections\r\n\
+         attribution,authorisation,summary,leaf_hash,note,person_issuer,about,corrections,source,event_id,call_id,recipient,model\r\n\
          0,2026-10-01T09:30:00.000000+02:00,2026-10-01T09:30:00.250000+02:00,tool_call,ticket-4471,\
          mara@halden.example,Mara Lindqvist,triage > refunds,issue_refund,orders/88213,success,asserted,unknown,\
-         Refund the second charge for this order.,{},,,,\r\n",
+         Refund the second charge for this order.,{},,,,,helpdesk,e-1,c-1,ledger,m-5\r\n",
         record.leaf_hash
     );
     assert_eq!(file, expected);
@@ -113,7 +120,7 @@ fn the_report_names_its_system_period_checkpoint_and_how_to_verify_it() {
             "Customer support desk",
             "From 2026-10-01 00:00:00 CEST up to, but not including, 2027-01-01 00:00:00 CET",
             "Europe/Berlin",
-            "2027-01-08 10:15:00 CET, to ines",
+            "2027-01-08 10:15:00 CET, by ines",
             "48,211 records",
             &report.occasion.checkpoint.root.to_string(),
             KEY,
@@ -136,7 +143,9 @@ fn the_report_claims_no_more_than_the_law_and_the_evidence_allow() {
             "does not require naming the person",
             "only what its sources sent",
             "a checkpoint was kept elsewhere",
-            "This report alone is not signed",
+            "This file alone bears no signature",
+            "This is a draft",
+            "claims no conformity with the standard",
         ],
     );
     assert!(!text.to_lowercase().contains("complian"), "{text}");
@@ -172,9 +181,9 @@ fn shares_cover_every_action_and_imported_history_is_set_apart() {
         &[
             "Records 9",
             "Actions 8",
-            &format!("{} 0 0 0 0%", Attribution::Verified.meaning()),
-            &format!("{} 5 0 5 62.5%", Attribution::Asserted.meaning()),
-            &format!("{} 7 87.5%", Authorisation::Unknown.meaning()),
+            &format!("{} 0 0%", Attribution::Verified.meaning()),
+            &format!("{} 5 62.5%", Attribution::Asserted.meaning()),
+            "to judge the action by. 7 87.5%",
             "could not be read. 1 12.5%",
             "Imported history: 1 of 8 actions",
             "1 damaged record",
@@ -192,31 +201,32 @@ fn a_share_is_never_rounded_to_all_or_nothing() {
 #[test]
 fn with_no_directive_the_report_does_not_say_that_nothing_was_unauthorised() {
     let unjudged = text_of(&report([action(0)]));
-    assert_says(&unjudged, &["did not direct them. not judged", "cannot be judged authorised or not"]);
+    assert_says(&unjudged, &["had not authorised them. not judged", "cannot be judged authorised or not"]);
     let authorised = action_with(0, |facts| facts.authorisation = Some(Authorisation::Authorised));
-    assert_says(&text_of(&report([authorised])), &["did not direct them. none found"]);
+    assert_says(&text_of(&report([authorised])), &["had not authorised them. none found"]);
 }
 
 #[test]
 fn an_exception_is_counted_in_full_and_its_first_records_are_listed() {
-    let text = text_of(&report((4000..4040).map(unattributed)));
+    let denied = |index| Record { facts: action_saying(0, "x").facts, ..unattributed(index) };
+    let text = text_of(&report((4000..4040).map(denied)));
     assert_says(
         &text,
         &[
-            "Actions with no person: 40",
-            "The first 25 of 40 records are listed. The CSV has every record",
-            "4000",
-            "4024",
+            "Denied attempts: 40",
+            "The first 10 of 40 are listed. The CSV has every record",
+            "4009",
             "No action here names",
         ],
     );
-    assert!(!text.contains("4025"), "{text}");
+    assert!(!text.contains("4010"), "{text}");
 }
 
 #[test]
 fn persons_are_in_alphabetical_order_however_much_was_done_in_their_names() {
     let names = ["Zoe Adler", "Zoe Adler", "Zoe Adler", "Émile Roux", "Fay Berg", "Fay Berg", "ada Okafor"];
-    let text = text_of(&report(names.into_iter().zip(0..).map(|(name, index)| action_by(index, name, name))));
+    let text =
+        text_of(&with_names(report(names.into_iter().zip(0..).map(|(name, index)| action_by(index, name, name)))));
     let places = ["ada Okafor", "Émile Roux", "Fay Berg", "Zoe Adler"].map(|name| text.find(name).unwrap());
     assert!(places.is_sorted(), "{text}");
 }
@@ -224,8 +234,8 @@ fn persons_are_in_alphabetical_order_however_much_was_done_in_their_names() {
 #[test]
 fn a_list_of_thousands_of_persons_is_cut_with_its_full_count() {
     let records = (0..2500).map(|index| action_by(index, &format!("u{index}"), &format!("Person {index:04}")));
-    let text = text_of(&report(records));
-    assert_says(&text, &["The first 2,000 of 2,500 persons are listed", "Person 0000", "Person 1999"]);
+    let text = text_of(&with_names(report(records)));
+    assert_says(&text, &["The first 2,000 of 2,500 are listed", "Person 0000", "Person 1999"]);
     assert!(!text.contains("Person 2000"));
 }
 
@@ -243,8 +253,8 @@ fn an_empty_period_gives_a_report_that_says_so() {
     assert_says(
         &text,
         &[
-            "From the start of the log up to the time of issue",
-            "at the operator's command line",
+            "From the start of the log up to the time of this report",
+            "at the server's command line",
             "no records for this period",
             "does not show that the system was idle",
             KEY,
@@ -290,7 +300,7 @@ fn characters_that_are_invisible_or_in_no_font_are_spelled_out() {
 
 #[test]
 fn a_flood_of_invisible_characters_is_cut() {
-    let text = text_of(&report([action_by(0, "mara", &"\u{200b}".repeat(1000))]));
+    let text = text_of(&with_names(report([action_by(0, "mara", &"\u{200b}".repeat(1000))])));
     assert_says(&text.replace(' ', ""), &[&format!("{}…", "[U+200B]".repeat(12))]);
     assert_eq!(text.replace(' ', "").matches("[U+200B]").count(), 12);
 }
@@ -299,12 +309,12 @@ fn a_flood_of_invisible_characters_is_cut() {
 fn a_person_with_a_blank_name_is_shown_by_subject() {
     let mut record = action_saying(0, "x");
     record.person = action_by(0, "u-1042", " ").person;
-    assert_says(&text_of(&report([record])), &["u-1042 (asserted)"]);
+    assert_says(&text_of(&with_names(report([record]))), &["u-1042 u-1042 P-00000000"]);
 }
 
 #[test]
 fn another_script_is_drawn_from_an_installed_font_or_spelled_out() {
-    let text = text_of(&report([action_by(0, "kim", "김"), action_by(1, "ain", "ع")]));
+    let text = text_of(&with_names(report([action_by(0, "kim", "김"), action_by(1, "ain", "ع")])));
     for (letter, spelled) in [("김", "[U+AE40]"), ("ع", "[U+0639]")] {
         assert!(text.contains(letter) != text.contains(spelled), "{text}");
     }

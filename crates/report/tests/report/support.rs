@@ -6,11 +6,14 @@ use std::{
 };
 
 use chrono::TimeDelta;
+use whosent_document::{Block, Cell};
 use whosent_evidence::{
     Attribution, Authorisation, Checkpoint, Facts, Hash, Header, Kind, PartState, Period, Person, Record, Summary,
-    Timestamp, figures::Tally,
+    Timestamp,
+    figures::{Tally, Zone},
+    law::{Declaration, Description, Operator},
 };
-use whosent_report::{Form, Occasion, Report, pdf};
+use whosent_report::{Form, Language, Occasion, People, Report, Surroundings, pdf};
 
 pub const ORIGIN: &str = "halden.example/support-desk/5d1c09a7e3b24f68";
 pub const KEY: &str =
@@ -101,14 +104,81 @@ pub fn report(records: impl IntoIterator<Item = Record>) -> Report {
 }
 
 pub fn report_of(period: Period, records: impl IntoIterator<Item = Record>) -> Report {
-    let mut tally = Tally::new(period, Default::default());
-    records.into_iter().for_each(|record| tally.add(record));
-    Report { figures: tally.finish(occasion().issued, Vec::new()), occasion: occasion(), filters: Vec::new() }
+    let offsets = vec![
+        (at("2026-01-01T00:00:00Z"), 3600),
+        (at("2026-03-29T01:00:00Z"), 7200),
+        (at("2026-10-25T01:00:00Z"), 3600),
+    ];
+    let (mut tally, mut people) = (Tally::new(period, Default::default(), Zone { offsets }), People::default());
+    for record in records {
+        let pseudonym = format!("P-{:08}", people.pseudonyms.len());
+        record
+            .person
+            .iter()
+            .for_each(|person| _ = people.pseudonyms.entry(person.identity()).or_insert(pseudonym.clone()));
+        tally.add(record);
+    }
+    Report {
+        figures: tally.finish(occasion().issued, Vec::new()),
+        occasion: occasion(),
+        filters: Vec::new(),
+        surroundings: Surroundings::default(),
+        people,
+        recipient: None,
+        hand_in: None,
+    }
+}
+
+pub fn with_names(mut report: Report) -> Report {
+    report.people.with_names = true;
+    report
+}
+
+pub fn year() -> Period {
+    Period { from: Some(at("2026-01-01T00:00:00+01:00")), to: Some(at("2027-01-01T00:00:00+01:00")) }
+}
+
+pub fn of_kind(kind: Kind, mut record: Record) -> Record {
+    record.header.kind = kind.to_string();
+    record
+}
+
+/// It occurred and was written then.
+pub fn timed(time: Timestamp, mut record: Record) -> Record {
+    (record.header.occurred, record.header.recorded) = (time, time);
+    record
+}
+
+pub fn high_risk(operator: Operator, annex: &str) -> Declaration {
+    Declaration { operator, high_risk: true, annex: Some(annex.into()), ..Declaration::default() }
+}
+
+/// Record 0.
+pub fn declaring(declaration: Declaration) -> Record {
+    let mut record = of_kind(Kind::Declaration, action_with(0, |facts| facts.declaration = Some(declaration.into())));
+    record.summary = Some(Summary { text: Description::new("Refunds", "Head of Support").summary(), cut: false });
+    record
+}
+
+/// The provision's lines, as `binding | evidence`.
+pub fn provision(report: &Report, number: &str) -> String {
+    let words = |cell: &Cell| cell.iter().map(|line| line.text.as_str()).collect::<Vec<_>>().join(" ");
+    let found = report.document().blocks.into_iter().find_map(|block| match block {
+        Block::Provision(one) if one.number == number => {
+            Some(format!("{} | {}", words(&one.binding), words(&one.evidence)))
+        }
+        _ => None,
+    });
+    found.unwrap()
+}
+
+pub fn findings(report: &Report) -> Vec<String> {
+    report.findings().into_iter().map(|(_, line)| line.text).collect()
 }
 
 pub fn occasion() -> Occasion {
     Occasion {
-        losses: Vec::new(),
+        language: Language::default(),
         system: "support-desk".into(),
         title: "Customer support desk".into(),
         form: Form::Pdf,
@@ -118,11 +188,16 @@ pub fn occasion() -> Occasion {
         key: KEY.into(),
         checkpoint: Checkpoint { origin: ORIGIN.into(), size: 48_211, root: Hash::of(&[]) },
         note: format!("{ORIGIN}\n48211\n47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=\n\n— {ORIGIN} {SIGNATURE}\n"),
-        anchors: Vec::new(),
     }
 }
 
 pub fn pdf_of(report: &Report) -> Vec<u8> {
+    let document = serde_json::to_string(&report.document()).unwrap();
+    let mut unsaid = document
+        .split('{')
+        .skip(1)
+        .filter(|rest| rest.starts_with(|letter: char| letter == '$' || letter.is_ascii_lowercase()));
+    assert_eq!(unsaid.next(), None, "a message or its argument is missing");
     pdf(&report.document(), report.occasion.issued, Some(&report.occasion.note), &[]).unwrap()
 }
 

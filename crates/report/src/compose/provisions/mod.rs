@@ -1,28 +1,38 @@
 //! Each provision in two columns: whether it binds, and what the evidence shows. Neither says that it is met.
 
 mod biometric;
-mod general;
+mod deployer;
+mod keeping;
+mod logging;
 
-use strum::VariantArray;
+use std::collections::BTreeSet;
+
+pub use logging::lacks_contents;
+use strum::Display;
 use whosent_document::{Block, Line, Tone};
 use whosent_evidence::{
     figures::Topic,
-    law::{Binding, Operator, Provision, dates, day_in_words, older_systems},
+    law::{Binding, Provision, dates},
 };
 
-use super::Report;
+use super::{Report, silences::Silences};
+use crate::{Language, language::say};
 
 const MAX_CITED: usize = 6;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Display)]
+#[strum(serialize_all = "snake_case")]
 pub enum Evidence {
     Present,
     Gap,
     Declared,
+    /// No log can show it.
+    Elsewhere,
     NotApplicable,
 }
 
-pub struct Assessed {
+pub struct Assessed<'a> {
+    report: &'a Report,
     pub provision: Provision,
     pub evidence: Evidence,
     shows: Vec<Line>,
@@ -32,121 +42,114 @@ pub struct Assessed {
     to_close: Vec<String>,
 }
 
-impl Assessed {
-    pub fn text(&self) -> (&'static str, &'static str) {
+impl Assessed<'_> {
+    /// Its number, and what it requires.
+    pub fn text(&self) -> (String, String) {
         match self.evidence {
-            Evidence::NotApplicable => {
-                ("12(3), 14(5)", "Further records, and two verifiers, for remote biometric identification")
-            }
-            _ => self.provision.text(),
+            Evidence::NotApplicable => (say!(self, "number-biometric"), say!(self, "requires-biometric")),
+            _ => self.language().provision(self.provision),
         }
     }
 
-    fn show(&mut self, text: impl Into<String>) {
+    fn language(&self) -> Language {
+        self.report.language()
+    }
+
+    fn show(&mut self, text: String) {
         self.shows.push(Tone::Plain.line(text));
     }
 
-    fn cite(&mut self, report: &Report, topic: Topic) {
-        self.records.extend(report.figures.listed(topic).iter().take(3).map(|cited| cited.index));
+    fn cite(&mut self, topic: Topic) {
+        self.records.extend(self.report.figures.listed(topic).iter().take(3).map(|cited| cited.index));
     }
 
-    fn gap(&mut self, what: impl Into<String>, remedy: &str) {
+    /// `remedy` is what follows `remedy-` in its message's id.
+    fn gap(&mut self, what: String, remedy: &str) {
         self.evidence = Evidence::Gap;
         self.shows.push(Tone::Warn.line(what));
-        self.to_close.push(remedy.into());
+        let remedy = say!(self, format!("remedy-{remedy}"));
+        if !self.to_close.contains(&remedy) {
+            self.to_close.push(remedy);
+        }
     }
 
     /// A gap if there are such records.
-    fn gap_in(&mut self, report: &Report, topic: Topic, noun: &str, what: &str, remedy: &str) {
-        if let count @ 1.. = report.figures.count(topic) {
-            self.gap(format!("{} {what}", super::words::counted(count, noun)), remedy);
-            self.records_with_gap.extend(report.figures.listed(topic).iter().map(|cited| cited.index));
+    fn gap_in(&mut self, topic: Topic, remedy: &str) {
+        if let count @ 1.. = self.report.figures.count(topic) {
+            self.gap(say!(self, format!("lacks-{topic}"), count = count), remedy);
+            self.records_with_gap.extend(self.report.figures.listed(topic).iter().map(|cited| cited.index));
         }
     }
 }
 
-pub fn assess(report: &Report) -> Vec<Assessed> {
-    let declared = report.declaration();
-    let is_ours = |provision: &&Provision| match (provision, declared.map(|declared| declared.operator)) {
-        (Provision::ProviderKeeps, Some(Operator::Deployer)) | (Provision::DeployerKeeps, Some(Operator::Provider)) => {
-            false
-        }
-        // One row stands for all five, where none applies.
-        _ => !provision.is_biometric() || is_biometric(report) || **provision == Provision::PeriodOfUse,
-    };
-    let assess = |&provision: &Provision| {
-        let mut found = Assessed {
-            provision,
-            evidence: Evidence::Present,
-            shows: Vec::new(),
-            records: Vec::new(),
-            records_with_gap: Vec::new(),
-            to_close: Vec::new(),
-        };
+/// The duties of the declared role come first. A selection has none.
+pub fn assess<'a>(report: &'a Report, silences: &Silences) -> Vec<Assessed<'a>> {
+    // Matches in the log are assessed whatever was declared.
+    let is_biometric = report.declaration().is_some_and(|declared| declared.is_remote_biometric())
+        || report.figures.biometric.matches > 0;
+    // One row stands for all five, where none applies.
+    let has_row =
+        |provision: &Provision| !provision.is_biometric() || is_biometric || *provision == Provision::PeriodOfUse;
+    let assess = |provision: Provision| {
+        let (shows, records, records_with_gap, to_close) = Default::default();
+        let mut found =
+            Assessed { report, provision, evidence: Evidence::Present, shows, records, records_with_gap, to_close };
         match provision {
-            Provision::Recording => general::recording(report, &mut found),
-            Provision::Risks => general::risks(report, &mut found),
-            Provision::PostMarket => general::post_market(report, &mut found),
-            Provision::DeployerMonitoring => general::oversight(report, &mut found),
-            Provision::ProviderKeeps | Provision::DeployerKeeps => general::keeping(report, &mut found),
-            _ if is_biometric(report) => biometric::assess(report, &mut found),
+            Provision::Recording => logging::recording(report, silences, &mut found),
+            Provision::Risks => logging::risks(report, &mut found),
+            Provision::PostMarket => logging::post_market(report, &mut found),
+            Provision::DeployerMonitoring => logging::for_monitoring(report, &mut found),
+            Provision::ProviderKeeps | Provision::DeployerKeeps => keeping::assess(report, &mut found),
+            Provision::Monitoring => deployer::monitoring(report, &mut found),
+            Provision::Oversight => deployer::oversight(report, &mut found),
+            Provision::InformingWorkers => deployer::informing_workers(&mut found),
+            _ if is_biometric => biometric::assess(report, &mut found),
             _ => found.evidence = Evidence::NotApplicable,
+        }
+        // A duty that rests on the log has a gap wherever the log has one.
+        if !matches!(found.evidence, Evidence::NotApplicable | Evidence::Elsewhere)
+            && !silences.system.silent.is_empty()
+        {
+            found.gap(
+                say!(report, "lacks-days", days = silences.system.silent_days(), all = silences.watched.days()),
+                "silence",
+            );
         }
         found
     };
-    Provision::VARIANTS.iter().filter(is_ours).map(assess).collect()
-}
-
-/// Matches in the log are assessed whatever was declared.
-fn is_biometric(report: &Report) -> bool {
-    report.declaration().is_some_and(|declared| declared.is_remote_biometric()) || report.figures.biometric.matches > 0
+    let all = Provision::concerning(report.declaration()).into_iter();
+    all.filter(|provision| !report.is_selection() && has_row(provision)).map(assess).collect()
 }
 
 pub fn blocks(report: &Report, assessed: Vec<Assessed>) -> Vec<Block> {
-    if assessed.is_empty() {
-        return Vec::new();
-    }
-    let law = format!(
-        "Article 12 of Regulation (EU) 2024/1689 binds only high-risk systems, and being an agent does not make a system high-risk. \
-         It prescribes no signatures or format. It does not require naming the person behind an action: only for remote biometric \
-         identification does it ask who verified a result. The law is paraphrased as of {}, with the dates of Regulation (EU) 2026/1744.",
-        day_in_words(dates::STATED_AS_OF)
-    );
-    let key = "The left column follows from the operator's declaration. The evidence is assessed whether or not a provision binds. \
-               \"Present\" means that the log holds such events, not that they are enough for the system's purpose.";
-    let start = [Block::Heading("The provisions".into()), Tone::Plain.paragraph(law), Tone::Quiet.paragraph(key)];
-    let is_older =
-        assessed.iter().any(|one| matches!(one.provision.binding(report.declaration()), Binding::AfterChange(_)));
-    start
-        .into_iter()
-        .chain(is_older.then(|| Tone::Quiet.paragraph(older_systems())))
-        .chain(assessed.into_iter().map(|one| block(report, one)))
-        .collect()
+    let as_of = say!(report, "law-as-of", day = report.language().day(dates::STATED_AS_OF));
+    let start = [
+        Block::Heading(say!(report, "provisions-heading")),
+        Tone::Plain.paragraph(format!("{} {as_of}", say!(report, "provisions-law"))),
+        Tone::Quiet.paragraph(say!(report, "provisions-key")),
+    ];
+    start.into_iter().chain(assessed.into_iter().map(|one| block(report, one))).collect()
 }
 
 fn block(report: &Report, mut assessed: Assessed) -> Block {
     let binding = assessed.provision.binding(report.declaration());
-    let (answer, reason) = binding.in_words(report.occasion.issued.utc().date_naive());
     let (number, requirement) = assessed.text();
+    let word = say!(report, format!("evidence-{}", assessed.evidence));
     let verdict = match assessed.evidence {
-        Evidence::Present => Tone::Good.line("Present"),
-        Evidence::Gap => Tone::Warn.line("Gap"),
-        Evidence::Declared => Tone::Strong.line("Declared by the operator"),
-        Evidence::NotApplicable if binding == Binding::Undeclared => {
-            Tone::Strong.line("No biometric match is on record")
-        }
-        Evidence::NotApplicable => Tone::Strong.line("Not applicable"),
+        Evidence::Present => Tone::Good.line(word),
+        Evidence::Gap => Tone::Warn.line(word),
+        Evidence::NotApplicable if binding == Binding::Undeclared => Tone::Strong.line(say!(report, "no-matches")),
+        _ => Tone::Strong.line(word),
     };
     if !assessed.records_with_gap.is_empty() {
         assessed.records = assessed.records_with_gap;
     }
-    let mut seen = std::collections::BTreeSet::new();
+    let mut seen = BTreeSet::new();
     assessed.records.retain(|&index| seen.len() < MAX_CITED && seen.insert(index));
-    assessed.to_close.dedup();
     Block::Provision(Box::new(whosent_document::Provision {
-        number: number.into(),
-        requirement: requirement.into(),
-        binding: vec![Tone::Strong.line(answer), Tone::Quiet.line(reason)],
+        number,
+        requirement,
+        binding: report.language().binding(binding, report.occasion.issued.utc().date_naive()),
         evidence: [vec![verdict], assessed.shows].concat(),
         records: assessed.records,
         to_close: assessed.to_close,

@@ -1,0 +1,168 @@
+//! Compares what a source says that it sent with what the log holds from it.
+
+mod claim;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use chrono::{NaiveDate, NaiveTime};
+use chrono_tz::Tz;
+pub use claim::Claim;
+use roaring::RoaringTreemap;
+use sqlx::{Row, any::AnyRow};
+use whosent_evidence::{Hash, Period, Timestamp};
+
+use super::{Need, Reader, Reporting, bundle::LINES_PER_QUERY};
+use crate::{
+    Error, Filter,
+    privacy::in_records,
+    store::{Sql, event_index, logs::open_log_of, records::index_of, sql},
+    time::instant_of,
+};
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Reconciled {
+    /// How many records the log holds from the source in the period.
+    pub records: u64,
+    /// The ids that only the source has.
+    pub not_recorded: Vec<String>,
+    /// The records whose ids the source lacks, each with its id.
+    pub not_at_source: Vec<(u64, String)>,
+    /// How many records came with no id to compare.
+    pub without_id: u64,
+    /// How many of the ids belong to records of another time, or to records whose facts are gone.
+    pub elsewhere: u64,
+    pub days: Vec<DayDifference>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct DayDifference {
+    pub day: NaiveDate,
+    pub at_source: u64,
+    pub recorded: u64,
+}
+
+impl Reconciled {
+    pub fn agrees(&self) -> bool {
+        self.not_recorded.is_empty() && self.not_at_source.is_empty() && self.days.is_empty()
+    }
+
+    /// A sentence for each count.
+    pub fn in_words(&self) -> Vec<String> {
+        let counts = [
+            (self.not_recorded.len() as u64, "Ids that are missing in the log"),
+            (self.not_at_source.len() as u64, "Records that are missing in the list"),
+            (self.days.len() as u64, "Days whose counts differ"),
+            (self.elsewhere, "Ids that the log has at another time, or whose facts are gone"),
+            (self.without_id, "Records that came with no id to compare"),
+        ];
+        let others =
+            counts.into_iter().filter(|&(count, _)| count > 0).map(|(count, what)| format!("{what}: {count}."));
+        [format!("The log has {} from this source in the period.", in_records(self.records))]
+            .into_iter()
+            .chain(others)
+            .collect()
+    }
+}
+
+impl Reader {
+    /// With daily counts, an open end of the period is the first or the last day that they give.
+    pub async fn reconcile(&self, source: &str, period: Period, zone: Tz, claim: &Claim) -> Result<Reconciled, Error> {
+        self.require_source(source).await?;
+        let reporting = |period| self.reporting(Filter { period, ..Filter::default() });
+        match claim {
+            Claim::Ids(ids) => reporting(period)?.compare_ids(source, ids).await,
+            Claim::DailyCounts(counts) => {
+                let midnight = |day: NaiveDate| instant_of(day.and_time(NaiveTime::MIN), zone);
+                let from = period.from.or_else(|| midnight(*counts.first_key_value()?.0));
+                let to = period.to.or_else(|| midnight(counts.last_key_value()?.0.succ_opt()?));
+                reporting(Period { from, to })?.compare_counts(source, zone, counts).await
+            }
+        }
+    }
+
+    /// A mistyped name must not pass for a source that sent nothing.
+    pub(crate) async fn require_source(&self, source: &str) -> Result<(), Error> {
+        let mut connection = self.ledger.0.database.read().await?;
+        let log = open_log_of(&mut connection, self.head.id).await?;
+        let has_key = sql!("SELECT 1 FROM sources WHERE log = ? AND name = ?", log, source);
+        let has_sent = sql!("SELECT 1 FROM records WHERE log = ? AND source = ? LIMIT 1", self.head.id, source);
+        if has_key.optional(&mut connection).await?.is_none() && has_sent.optional(&mut connection).await?.is_none() {
+            return Err(Error::NotFound(format!("{} has no source named \"{source:.80}\"", self.head.name)));
+        }
+        Ok(())
+    }
+}
+
+impl Reporting {
+    async fn compare_ids(&self, source: &str, ids: &BTreeSet<String>) -> Result<Reconciled, Error> {
+        let Reader { ledger, head, .. } = &self.reader;
+        // The key outlasts the facts, and is of the id as it was before any masking.
+        let key_of = |id: &str| ledger.0.keys.identify(&["event", source, id]);
+        let by_key: HashMap<Hash, &str> = ids.iter().map(|id| (key_of(id), id.as_str())).collect();
+        let mut unseen: BTreeSet<&str> = ids.iter().map(String::as_str).collect();
+        let (mut found, mut unmatched) = (Reconciled::default(), RoaringTreemap::new());
+        let tick_off = |row: AnyRow| {
+            let key = row.try_get::<Option<&[u8]>, _>("event_key")?.and_then(Hash::from_slice);
+            found.records += 1;
+            match key.and_then(|key| by_key.get(&key)) {
+                Some(id) => _ = unseen.remove(id),
+                None => _ = unmatched.insert(index_of(&row, "idx")?),
+            }
+            Ok(())
+        };
+        self.rows_from(source).await?.each(&mut *ledger.0.database.read().await?, tick_off).await?;
+        for batch in Vec::from_iter(unmatched).chunks(LINES_PER_QUERY) {
+            for record in self.reader.disclose_all(&batch.iter().copied().collect(), Need::Asked).await? {
+                let own: Vec<&String> =
+                    record.facts.iter().flat_map(|facts| facts.id.iter().chain(&facts.call_id)).collect();
+                match (own.iter().find(|id| ids.contains(**id)), own.first()) {
+                    (Some(id), _) => _ = unseen.remove(id.as_str()),
+                    (None, Some(id)) => found.not_at_source.push((record.header.index, (*id).clone())),
+                    (None, None) => found.without_id += 1,
+                }
+            }
+        }
+        let keys: Vec<Hash> = unseen.iter().map(|id| key_of(id)).collect();
+        for stored in event_index::find(&mut *ledger.0.database.read().await?, head.id, &keys).await? {
+            let id = stored.identity.event.and_then(|key| by_key.get(&key));
+            found.elsewhere += u64::from(id.is_some_and(|id| unseen.remove(id)));
+        }
+        Ok(Reconciled { not_recorded: unseen.into_iter().map(Into::into).collect(), ..found })
+    }
+
+    async fn compare_counts(
+        &self,
+        source: &str,
+        zone: Tz,
+        counts: &BTreeMap<NaiveDate, u64>,
+    ) -> Result<Reconciled, Error> {
+        let is_in_period = |day: NaiveDate| {
+            let midnight = |day: Option<NaiveDate>| instant_of(day?.and_time(NaiveTime::MIN), zone);
+            !self.filter.period.intersect(Period { from: midnight(Some(day)), to: midnight(day.succ_opt()) }).is_empty()
+        };
+        let claimed = counts.iter().filter(|&(&day, _)| is_in_period(day));
+        let mut days: BTreeMap<NaiveDate, (u64, u64)> = claimed.map(|(&day, &count)| (day, (count, 0))).collect();
+        let count = |row: AnyRow| {
+            let day = Timestamp::from_micros(row.try_get("occurred")?).utc().with_timezone(&zone).date_naive();
+            days.entry(day).or_default().1 += 1;
+            Ok(())
+        };
+        self.rows_from(source).await?.each(&mut *self.reader.ledger.0.database.read().await?, count).await?;
+        let records = days.values().map(|&(_, recorded)| recorded).sum();
+        let days = days.into_iter().map(|(day, (at_source, recorded))| DayDifference { day, at_source, recorded });
+        Ok(Reconciled {
+            records,
+            days: days.filter(|day| day.at_source != day.recorded).collect(),
+            ..Reconciled::default()
+        })
+    }
+
+    async fn rows_from(&self, source: &str) -> Result<Sql, Error> {
+        let select = sql!(
+            "SELECT idx, event_key, occurred FROM records WHERE log = ? AND source = ? ",
+            self.reader.head.id,
+            source
+        );
+        Ok(select.then(self.reader.matching(&self.filter).await?))
+    }
+}

@@ -1,0 +1,84 @@
+//! What a report says beside its figures. No bundle proves these: they are the server's word.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use sqlx::Row;
+use whosent_evidence::{
+    Timestamp,
+    figures::{Figures, Identity},
+};
+
+use super::{Reader, Reporting};
+use crate::{
+    Error, Incident,
+    store::{logs::open_log_of, sql},
+    system_of,
+};
+
+impl Reporting {
+    /// The same in each report of a system, and no use in another's.
+    pub fn pseudonyms(&self, figures: &Figures) -> BTreeMap<Identity, String> {
+        let cited = figures.lists.values().flat_map(|listing| &listing.listed).flat_map(|cited| &cited.identity);
+        let listed = figures.persons.iter().flat_map(|person| &person.identities);
+        let pseudonym =
+            |(subject, issuer): &Identity| self.pseudonym(&[subject, issuer.as_deref().unwrap_or_default()]);
+        cited.chain(listed).map(|identity| (identity.clone(), format!("P-{}", pseudonym(identity)))).collect()
+    }
+
+    /// A key that belongs to one person is often named after them, so it gets a pseudonym too.
+    pub async fn personal_sources(&self) -> Result<BTreeMap<String, String>, Error> {
+        let mut connection = self.reader.ledger.0.database.read().await?;
+        let log = open_log_of(&mut connection, self.reader.head.id).await?;
+        let rows =
+            sql!("SELECT name FROM sources WHERE log = ? AND subject IS NOT NULL", log).rows(&mut connection).await?;
+        let named = |name: String| (format!("K-{}", self.pseudonym(&[&name])), name);
+        rows.iter().map(|row| Ok(row.try_get("name").map(named).map(|(pseudonym, name)| (name, pseudonym))?)).collect()
+    }
+
+    /// The shared keys that are in force, and were added before the period ended. Each is expected to send.
+    pub async fn expected_sources(&self) -> Result<BTreeSet<String>, Error> {
+        let select = sql!(
+            "SELECT name FROM sources WHERE log = ? AND subject IS NULL AND key_hash IS NOT NULL AND created < ?",
+            self.reader.head.id,
+            self.filter.period.to.unwrap_or(Timestamp::MAX)
+        );
+        let rows = select.rows(&mut *self.reader.ledger.0.database.read().await?).await?;
+        rows.iter().map(|row| Ok(row.try_get("name")?)).collect()
+    }
+
+    /// Oldest first: those that were under way in the period, and later ones that are still open if the viewer may
+    /// know of them. A report must not hide one, but it has the title only if the viewer may read that.
+    pub async fn incidents(&self) -> Result<Vec<(u64, Incident)>, Error> {
+        let (Reader { ledger, head, viewer, is_historic, .. }, period) = (&self.reader, self.filter.period);
+        // A prepared report is the same for all its readers.
+        let may_read = |time| period.contains(time) || (!is_historic && viewer.export_scope(&head.name).contains(time));
+        let mut all = ledger.cases::<Incident>(&mut *ledger.0.database.read().await?, head.id).await?;
+        all.retain(|(index, incident)| {
+            let began = incident.assessment.map_or(incident.opened, |found| found.aware.min(incident.opened));
+            let is_over = incident.closed.is_some_and(|closed| period.starts_after(closed));
+            let is_pending = incident.closed.is_none() && may_read(incident.opened);
+            *index < head.checkpoint.size && (is_pending || (!period.has_ended_at(began) && !is_over))
+        });
+        for (_, incident) in &mut all {
+            incident.pins.clear();
+            if !may_read(incident.opened) {
+                incident.title.clear();
+            }
+        }
+        all.reverse();
+        Ok(all)
+    }
+
+    /// As it reads now. It is empty unless the file was opened in the period.
+    pub async fn title_of_incident(&self, index: u64) -> Result<String, Error> {
+        let (Reader { ledger, head, .. }, this) = (&self.reader, sql!(" AND idx = ?", index));
+        let found = ledger.cases_where::<Incident>(&mut *ledger.0.database.read().await?, head.id, this).await?.pop();
+        let found = found.map(|(_, incident)| incident).filter(|incident| self.filter.period.contains(incident.opened));
+        Ok(found.map(|incident| incident.title).unwrap_or_default())
+    }
+
+    fn pseudonym(&self, pieces: &[&str]) -> String {
+        let start = ["pseudonym in a report", system_of(&self.reader.head.name)];
+        hex::encode_upper(&self.reader.ledger.0.keys.identify(&[&start, pieces].concat()).0[..4])
+    }
+}

@@ -1,0 +1,124 @@
+//! A report that Whosent prepares for each month or quarter, for people to conclude and sign.
+
+use chrono::{Datelike, Months, NaiveTime, TimeDelta};
+use chrono_tz::Tz;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+use whosent_evidence::{Kind, Period, Timestamp};
+
+use crate::{
+    Error, Head, Ledger, Reader, Viewer, parse_zone,
+    time::instant_of,
+    writing::{Case, Writing},
+};
+
+/// So that the period's last records have arrived.
+const GRACE: TimeDelta = TimeDelta::hours(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, Display, EnumString)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case", ascii_case_insensitive)]
+pub enum Cadence {
+    Month,
+    Quarter,
+    Never,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Schedule {
+    pub cadence: Cadence,
+    pub zone: String,
+    pub language: String,
+    /// That of the next report. `None` if there is to be none.
+    pub next: Option<Period>,
+}
+
+pub struct DueReport {
+    pub reader: Reader,
+    pub period: Period,
+    pub schedule: Schedule,
+}
+
+impl Case for Schedule {
+    const KIND: Kind = Kind::ReportSchedule;
+}
+
+impl Cadence {
+    fn period_around(self, time: Timestamp, zone: Tz) -> Option<Period> {
+        let months = match self {
+            Self::Month => 1,
+            Self::Quarter => 3,
+            Self::Never => return None,
+        };
+        let day = time.utc().with_timezone(&zone).date_naive();
+        let first = day.with_day(1)?.with_month0(day.month0() / months * months)?;
+        let [from, to] = [first, first.checked_add_months(Months::new(months))?]
+            .map(|day| instant_of(day.and_time(NaiveTime::MIN), zone));
+        Some(Period { from, to })
+    }
+}
+
+impl Ledger {
+    /// The first report is of the month or quarter that is running.
+    pub async fn schedule_reports(
+        &self,
+        by: &Viewer,
+        system: &str,
+        cadence: Cadence,
+        zone: Tz,
+        language: &str,
+    ) -> Result<(), Error> {
+        self.governed(by, system).await?;
+        let mut writing = Writing::begin(self, system).await?;
+        let next = cadence.period_around(writing.log.recorded(), zone);
+        let deed = match cadence {
+            Cadence::Never => "ended the schedule of reports".into(),
+            _ => format!("scheduled a report for each {cadence}, in the zone {zone} and the language {language}"),
+        };
+        let index = writing.deed((Kind::ReportSchedule, "set"), by, &deed, None)?;
+        writing.save(index, &Schedule { cadence, zone: zone.to_string(), language: language.into(), next }).await?;
+        writing.commit().await
+    }
+
+    /// One for each system that has one due. A system that cannot be read is an error of its own.
+    pub async fn due_reports(&self) -> Result<Vec<Result<DueReport, Error>>, Error> {
+        let (heads, mut due) = (Head::open_ones(&mut *self.0.database.read().await?).await?, Vec::new());
+        for head in heads.into_values().flatten() {
+            due.extend(self.due_report(head).await.transpose());
+        }
+        Ok(due)
+    }
+
+    async fn due_report(&self, head: Head) -> Result<Option<DueReport>, Error> {
+        let Some(schedule) = self.schedule_of(&head).await? else { return Ok(None) };
+        let Some(period) = schedule.next.filter(|period| period.has_ended_at(self.now().plus(-GRACE))) else {
+            return Ok(None);
+        };
+        Ok(Some(DueReport { reader: self.scheduled_reader(head).await?, period, schedule }))
+    }
+
+    async fn schedule_of(&self, head: &Head) -> Result<Option<Schedule>, Error> {
+        let all = self.cases::<Schedule>(&mut *self.0.database.read().await?, head.id).await?;
+        Ok(all.into_iter().next().map(|(_, schedule)| schedule))
+    }
+}
+
+impl Reader {
+    pub async fn report_schedule(&self) -> Result<Option<Schedule>, Error> {
+        self.ledger().schedule_of(self.head()).await
+    }
+}
+
+impl Writing {
+    /// Of several servers, only the first prepares a period's report.
+    pub(super) async fn advance_schedule(&mut self, done: Period) -> Result<(), Error> {
+        let newest = self.cases::<Schedule>().await?.into_iter().next();
+        let Some(((index, mut schedule), end)) =
+            newest.filter(|(_, schedule)| schedule.next == Some(done)).zip(done.to)
+        else {
+            return Err(Error::Conflict("that report is no longer due".into()));
+        };
+        schedule.next = schedule.cadence.period_around(end, parse_zone(&schedule.zone)?);
+        self.save(index, &schedule).await
+    }
+}

@@ -1,0 +1,25 @@
+//! The demo's auditor has sampled the last month of lending, and begun a report on it.
+
+use anyhow::Result;
+use chrono::{DateTime, NaiveTime, TimeDelta, Utc};
+use whosent_app::server::prepare_report;
+use whosent_evidence::Period;
+use whosent_ledger::{Ledger, ReportStep};
+
+use super::{company::LENDING, privacy::staff};
+
+const SAMPLE: usize = 3;
+const SCOPE: &str = "The loan system's log of the last thirty days. The credit bureau's own logs were not examined.";
+
+pub async fn play(ledger: &Ledger, now: DateTime<Utc>) -> Result<()> {
+    let (auditor, today) = (staff(ledger, "auditor").await?, now.date_naive().and_time(NaiveTime::MIN).and_utc());
+    let period = Period { from: Some((today - TimeDelta::days(30)).into()), to: Some(now.into()) };
+    let reader = ledger.reader(&auditor, LENDING.name).await?;
+    let draw = reader.record_sample(period, SAMPLE, reader.head().checkpoint.size, "heron").await?;
+    for &index in draw.actions.iter().take(SAMPLE - 1) {
+        ledger.review(&auditor, LENDING.name, index, "It agrees with the loan platform's own file").await?;
+    }
+    let reader = ledger.reader(&auditor, LENDING.name).await?;
+    let report = prepare_report(&reader, period, chrono_tz::UTC, Default::default()).await?;
+    Ok(reader.change_report(report, ReportStep::Scope(SCOPE.into())).await?)
+}
