@@ -13,3 +13,8 @@ CREATE TABLE report_citations (
     report BIGINT NOT NULL,
     PRIMARY KEY (log, idx, report)
 );
+
+-- A report expects a shared key to send until it was revoked. It is NULL if that time is not known.
+ALTER TABLE sources ADD COLUMN revoked BIGINT;
+-- When the person that the key belonged to was erased.
+ALTER TABLE sources ADD COLUMN orphaned BIGINT;

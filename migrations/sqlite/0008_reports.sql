@@ -13,3 +13,8 @@ CREATE TABLE report_citations (
     report INTEGER NOT NULL,
     PRIMARY KEY (log, idx, report)
 ) STRICT;
+
+-- A report expects a shared key to send until it was revoked. It is NULL if that time is not known.
+ALTER TABLE sources ADD COLUMN revoked INTEGER;
+-- When the person that the key belonged to was erased.
+ALTER TABLE sources ADD COLUMN orphaned INTEGER;

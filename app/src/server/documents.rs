@@ -1,7 +1,7 @@
 //! Gathers what a report or an incident file is written from, for its page and for its PDF.
 
 use chrono_tz::Tz;
-use whosent_evidence::Timestamp;
+use whosent_evidence::{Timestamp, figures::Declared};
 use whosent_ledger::{AnchorHealth, Error, Extras, Incident, Ledger, Pin, Readable, Reader, Reporting, Viewer};
 use whosent_report::{
     AnchorState, Form, IncidentFile, IncidentState, Language, Occasion, People, Recipient, Report, Surroundings,
@@ -32,13 +32,14 @@ pub async fn report(
 ) -> Result<Report, Error> {
     let figures = reporting.figures(occasion.issued, occasion.zone, progress).await?;
     let losses = reporting.reader().losses_bearing_on(reporting.filter().period).await?;
+    let (incidents, declared) = (reporting.incidents().await?, reporting.reader().declarations().await?);
     let surroundings = Surroundings {
         anchors: anchors(reporting.reader()).await?,
         losses: losses.iter().map(|(.., loss)| loss.to_string()).collect(),
-        incidents: reporting.incidents().await?.iter().map(|(index, incident)| state_of(*index, incident)).collect(),
+        incidents: incidents.iter().map(|(index, incident)| state_of(*index, incident, &declared)).collect(),
         expected_sources: reporting.expected_sources().await?,
     };
-    let (pseudonyms, personal_sources) = (reporting.pseudonyms(&figures), reporting.personal_sources().await?);
+    let (pseudonyms, personal_sources) = (reporting.pseudonyms(&figures), reporting.personal_sources(&figures).await?);
     let recipient =
         extras.recipient.clone().map(|to| Recipient { authority: to.authority, case: to.case, article: to.article });
     Ok(Report {
@@ -63,13 +64,11 @@ pub async fn incident_file(
     let is_released = |index: u64| holds.iter().any(|(own, hold)| *own == index && hold.released.is_some());
     let records = |all: Vec<Readable>| all.into_iter().map(Readable::into_record).collect();
     let unheld = ledger.unheld_pins(by, &occasion.system, &incident).await?;
-    let declared = ledger.declarations(by, &occasion.system).await?.into_iter().next();
     Ok(IncidentFile {
         occasion,
         anchors: anchors(reader).await?,
-        state: state_of(index, &incident),
+        state: state_of(index, &incident, &reader.declarations().await?),
         opened_by: incident.by,
-        declaration: declared.map(|declared| declared.declaration),
         unheld: unheld.iter().map(ToString::to_string).collect(),
         holds: incident.holds.into_iter().map(|hold| (hold, !is_released(hold))).collect(),
         notes: incident
@@ -93,7 +92,8 @@ async fn anchors(reader: &Reader) -> Result<Vec<AnchorState>, Error> {
     Ok(reader.integrity().await?.anchors.into_iter().map(state).collect())
 }
 
-fn state_of(index: u64, incident: &Incident) -> IncidentState {
+fn state_of(index: u64, incident: &Incident, declared: &[Declared]) -> IncidentState {
     let Incident { title, opened, closed, assessment, reported, .. } = incident.clone();
-    IncidentState { index, title, opened, closed, assessment, reported }
+    let declaration = Declared::for_incident(declared, assessment.map_or(opened, |found| found.aware));
+    IncidentState { index, title, opened, closed, assessment, reported, declaration }
 }

@@ -193,9 +193,9 @@ pub struct Facts {
     /// The members that its source may word otherwise than another.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub approximate: Vec<String>,
-    /// Which of `arguments` and `result` its `detail` was written with.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub kept: Vec<String>,
+    /// Which of `arguments` and `result` its `detail` was written with. Older records do not say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kept: Option<Vec<String>>,
     /// On an `access`: the record that was read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub opened: Option<u64>,

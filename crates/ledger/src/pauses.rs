@@ -8,6 +8,7 @@ use crate::{
     entry::Entry,
     ingest::summarise,
     privacy::stated,
+    read::is_built_in,
     store::sql,
     writing::{Case, Writing},
 };
@@ -46,7 +47,14 @@ impl Ledger {
             return Err(Error::Invalid("a pause must begin before it ends".into()));
         }
         if let Some(source) = source {
-            self.reader(by, system).await?.require_source(source).await?;
+            let reader = self.reader(by, system).await?;
+            reader.require_source(source).await?;
+            // Its reason would tell of that person's absence, for as long as the log lasts.
+            if !is_built_in(source) && !reader.shared_sources(sql!("")).await?.contains(source) {
+                return Err(Error::Invalid(
+                    "that key belongs to one person, and its silence needs no explanation".into(),
+                ));
+            }
         }
         let mut writing = Writing::begin(self, &head.name).await?;
         let reason = format!("{}.", stated(&writing.redactor, "a reason", reason)?);

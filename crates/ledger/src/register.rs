@@ -10,7 +10,7 @@ use whosent_evidence::{
 use whosent_redact::without_secrets;
 
 use crate::{
-    Error, Ledger, Viewer,
+    Error, Ledger, Reader, Viewer,
     entry::Entry,
     ingest::summarise,
     parse_zone,
@@ -56,14 +56,8 @@ impl Ledger {
         writing.commit().await
     }
 
-    /// Newest first. They describe the system, so no period limits them.
     pub async fn declarations(&self, by: &Viewer, system: &str) -> Result<Vec<Declared>, Error> {
-        let (reader, mut all) = (self.reader(by, system).await?, Vec::new());
-        let cases = self.cases::<Declaration>(&mut *self.0.database.read().await?, reader.head().id).await?;
-        for (index, _) in cases.into_iter().filter(|&(index, _)| index < reader.head().checkpoint.size) {
-            all.extend(Declared::of(&*reader.background(index).await?));
-        }
-        Ok(all)
+        self.reader(by, system).await?.declarations().await
     }
 
     /// Whether Article 19 or 26(6) binds the system on that day.
@@ -80,6 +74,18 @@ impl Ledger {
             // Only the policy says that it is high-risk, so the earliest date is taken.
             None => self.policy_in(connection, log).await?.is_high_risk && dates::ANNEX_III <= day,
         })
+    }
+}
+
+impl Reader {
+    /// Newest first. They describe the system, so no period limits them.
+    pub async fn declarations(&self) -> Result<Vec<Declared>, Error> {
+        let (ledger, head, mut all) = (self.ledger(), self.head(), Vec::new());
+        let cases = ledger.cases::<Declaration>(&mut *ledger.0.database.read().await?, head.id).await?;
+        for (index, _) in cases.into_iter().filter(|&(index, _)| index < head.checkpoint.size) {
+            all.extend(Declared::of(&*self.background(index).await?));
+        }
+        Ok(all)
     }
 }
 

@@ -98,6 +98,7 @@ label-seed = Startwert
 label-word = Wort des Prüfers
 label-reviewed = Einträge mit Vermerk
 label-unreviewed = Einträge ohne Vermerk
+label-uncertain = Ohne Vermerk oder außerhalb des Zeitraums
 label-root = Wurzel-Hash
 label-key = Prüfschlüssel
 
@@ -256,7 +257,7 @@ source-silent =
         [one] Tag
        *[other] Tage
     })
-finding-contents = Das Protokoll enthält die Eingaben von { $arguments } der Werkzeugaufrufe und die Ergebnisse von { $results }.
+finding-contents = Das Protokoll enthält nachweislich die Eingaben von { $arguments } der Werkzeugaufrufe und die Ergebnisse von { $results }.
 finding-break_glass =
     Bei { $count } { $count-n ->
         [one] Notfallzugriff
@@ -440,12 +441,16 @@ shows-arguments =
     Die Eingaben liegen für { $kept } von { $all } { $all-n ->
         [one] Aufruf
        *[other] Aufrufen
-    } vor ({ $share }). Für { $never } wurden sie nie gespeichert, für { $removed } sind sie abgelaufen oder gelöscht.
+    } vor ({ $share }).
 shows-results =
     Die Ergebnisse liegen für { $kept } von { $all } ausgeführten { $all-n ->
         [one] Aufruf
        *[other] Aufrufen
-    } vor ({ $share }). Für { $never } wurden sie nie gespeichert, für { $removed } sind sie abgelaufen oder gelöscht.
+    } vor ({ $share }).
+shows-never = Für { $count } wurden sie nie gespeichert.
+shows-gone = Für { $count } sind sie abgelaufen oder gelöscht.
+shows-unknown = Für { $count } sagt ein älterer Eintrag nicht, ob sein verschlüsseltes Detail sie enthält.
+shows-reason = Aufgezeichnete Begründung: { $reason }
 shows-volumes =
     { $failed } der Aktionen waren erfolglos. Die Einträge nennen { $models } { $models-n ->
         [one] Modell
@@ -643,6 +648,7 @@ pause-afterwards = Erst nach ihrem Beginn erklärt, am { $day }.
 
 incidents-heading = Vorfälle
 no-incidents = Keine Vorfallakte betrifft diesen Zeitraum.
+incidents-later = Vorfälle, die erst nach dem Zeitraum bekannt wurden, sind nicht aufgeführt, auch wenn sie noch offen sind.
 incident-title = Vorfallakte { $number }
 incident-untitled = Die Akte wurde außerhalb dieses Zeitraums eröffnet; ihr Titel wird daher nicht gezeigt.
 incident-open = Noch offen
@@ -671,7 +677,7 @@ limit-two_days = 2 Tage, nach Artikel 73 Abs. 3
 limit-hours_of_awareness72 = 72 Stunden ab Kenntnis
 limit-hours_of_awareness24 = 24 Stunden ab Kenntnis
 limit-hours_of_classification4 = 4 Stunden ab Einstufung als schwerwiegend
-limit-unclassified = Die Einstufung steht aus. Ist er schwerwiegend, beträgt die Frist 4 Stunden ab Einstufung und 24 ab Kenntnis, sofern nicht erst später eingestuft wird.
+limit-unclassified = 24 Stunden ab Kenntnis, wenn er bis dahin als schwerwiegend eingestuft wird
 limit-hours_of_notice72 = 72 Stunden ab der Erstmeldung
 limit-month_of_notice = Ein Monat ab der vorangehenden Meldung
 exempt-not_serious = Er ist nicht als schwerwiegender Vorfall bewertet.
@@ -704,6 +710,7 @@ state-minutes =
         [one] Minute
        *[other] Minuten
     }
+state-unclassified = Noch nicht eingestuft. Ist er schwerwiegend, bleiben ab der Einstufung höchstens 4 Stunden
 state-waiting = Noch nicht begonnen
 hold-in-force = Sperre { $record }, in Kraft
 hold-released = Sperre { $record }, aufgehoben

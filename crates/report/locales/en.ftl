@@ -104,6 +104,7 @@ label-seed = Seed
 label-word = The auditor's word
 label-reviewed = Records with a review
 label-unreviewed = Records with none
+label-uncertain = With none, or outside this period
 label-root = Root hash
 label-key = Verifier key
 
@@ -262,7 +263,7 @@ source-silent =
         [one] day
        *[other] days
     })
-finding-contents = The log holds the inputs of { $arguments } of the tool calls, and the results of { $results }.
+finding-contents = The log is known to hold the inputs of { $arguments } of the tool calls, and the results of { $results }.
 finding-break_glass =
     { $count } { $count-n ->
         [one] use
@@ -450,12 +451,16 @@ shows-arguments =
     The inputs of { $kept } of { $all } { $all-n ->
         [one] call
        *[other] calls
-    } ({ $share }) are there. They were never kept for { $never }, and have expired or been erased for { $removed }.
+    } ({ $share }) are there.
 shows-results =
     The results of { $kept } of the { $all } { $all-n ->
         [one] call
        *[other] calls
-    } that ran ({ $share }) are there. They were never kept for { $never }, and have expired or been erased for { $removed }.
+    } that ran ({ $share }) are there.
+shows-never = For { $count }, they were never kept.
+shows-gone = For { $count }, they have expired or been erased.
+shows-unknown = For { $count }, an older record does not say whether its encrypted detail has them.
+shows-reason = The reason on record: { $reason }
 shows-volumes =
     { $failed } of the actions were unsuccessful. The records name { $models } { $models-n ->
         [one] model
@@ -653,6 +658,7 @@ pause-afterwards = Declared after it had begun, on { $day }.
 
 incidents-heading = Incidents
 no-incidents = No incident file bears on this period.
+incidents-later = Incidents that became known after the period are not listed, even if they are still open.
 incident-title = Incident file { $number }
 incident-untitled = The file was opened outside this period, so its title is not shown.
 incident-open = Still open
@@ -681,7 +687,7 @@ limit-two_days = 2 days, under 73(3)
 limit-hours_of_awareness72 = 72 hours from awareness
 limit-hours_of_awareness24 = 24 hours from awareness
 limit-hours_of_classification4 = 4 hours from its classification as major
-limit-unclassified = It is not classified yet. If it is major, the limit is 4 hours from that decision, and 24 from awareness unless the decision comes later.
+limit-unclassified = 24 hours from awareness, if it is classified as major by then
 limit-hours_of_notice72 = 72 hours from the initial notification
 limit-month_of_notice = One month from the report before it
 exempt-not_serious = It is not assessed as a serious incident.
@@ -714,6 +720,7 @@ state-minutes =
         [one] minute
        *[other] minutes
     } left
+state-unclassified = Not classified yet. If it is major, at most 4 hours run from that decision
 state-waiting = Not begun
 hold-in-force = Hold { $record }, in force
 hold-released = Hold { $record }, released

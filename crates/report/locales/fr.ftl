@@ -102,6 +102,7 @@ label-seed = Germe
 label-word = Mot de l’auditeur
 label-reviewed = Entrées examinées
 label-unreviewed = Entrées non examinées
+label-uncertain = Non examinées, ou hors période
 label-root = Empreinte racine
 label-key = Clé de vérification
 
@@ -264,7 +265,7 @@ source-silent =
         [one] jour
        *[other] jours
     })
-finding-contents = Le journal contient les arguments de { $arguments } des appels d’outils, et le résultat de { $results } d’entre eux.
+finding-contents = Le journal contient de façon avérée les arguments de { $arguments } des appels d’outils, et le résultat de { $results } d’entre eux.
 finding-break_glass =
     { $count } accès d’urgence { $count-n ->
         [one] n’avait pas encore été examiné
@@ -452,12 +453,16 @@ shows-arguments =
     Les arguments sont présents pour { $kept } { $kept-n ->
         [one] appel
        *[other] appels
-    } sur { $all } ({ $share }). Ils n’ont jamais été conservés pour { $never }, et ont expiré ou été effacés pour { $removed }.
+    } sur { $all } ({ $share }).
 shows-results =
     Le résultat est présent pour { $kept } { $kept-n ->
         [one] appel exécuté
        *[other] appels exécutés
-    } sur { $all } ({ $share }). Il n’a jamais été conservé pour { $never }, et a expiré ou été effacé pour { $removed }.
+    } sur { $all } ({ $share }).
+shows-never = Pour { $count }, rien n’a été conservé.
+shows-gone = Pour { $count }, les données ont expiré ou ont été effacées.
+shows-unknown = Pour { $count }, une entrée plus ancienne ne dit pas si son détail chiffré les contient.
+shows-reason = Motif enregistré : { $reason }
 shows-volumes =
     { $failed } des actions ont échoué. Les entrées citent { $models } { $models-n ->
         [one] modèle
@@ -655,6 +660,7 @@ pause-afterwards = Déclarée après son début, le { $day }.
 
 incidents-heading = Incidents
 no-incidents = Aucun dossier d’incident ne concerne cette période.
+incidents-later = Les incidents connus après la période ne sont pas cités, même s’ils sont toujours ouverts.
 incident-title = Dossier d’incident { $number }
 incident-untitled = Le dossier a été ouvert hors de cette période : son titre n’est pas affiché.
 incident-open = Toujours ouvert
@@ -683,7 +689,7 @@ limit-two_days = 2 jours, selon l’article 73, § 3
 limit-hours_of_awareness72 = 72 heures après la prise de connaissance
 limit-hours_of_awareness24 = 24 heures après la prise de connaissance
 limit-hours_of_classification4 = 4 heures après sa classification comme majeur
-limit-unclassified = Il n’est pas encore classé. S’il est majeur, le délai est de 4 heures après cette décision, et de 24 après la prise de connaissance, sauf décision plus tardive.
+limit-unclassified = 24 heures après la prise de connaissance, s’il est classé comme majeur d’ici là
 limit-hours_of_notice72 = 72 heures après la notification initiale
 limit-month_of_notice = Un mois après le signalement précédent
 exempt-not_serious = Il n’est pas qualifié d’incident grave.
@@ -716,6 +722,7 @@ state-minutes =
         [one] minute
        *[other] minutes
     }
+state-unclassified = Pas encore classé. S’il est majeur, il reste au plus 4 heures après cette décision
 state-waiting = Pas encore commencé
 hold-in-force = Gel { $record }, en vigueur
 hold-released = Gel { $record }, levé

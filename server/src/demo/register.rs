@@ -47,6 +47,7 @@ pub async fn declare(ledger: &Ledger, by: &Viewer, system: &str) -> Result<()> {
         annex: annex.map(Into::into),
         placed,
         circumstances: [Circumstance::FinancialInstitution].into(),
+        hours: "Mon-Fri 08:00-18:00 Europe/Berlin".parse().ok(),
         ..Declaration::default()
     };
     let entity = format!("{} SE", company::NAME);

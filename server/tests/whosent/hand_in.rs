@@ -48,7 +48,7 @@ impl Shop {
         let clock = Arc::clone(&now);
         let options = Options {
             clock: Arc::new(move || *clock.lock().unwrap()),
-            ..Options::new(&installation.path("data"), database)
+            ..Options::new(installation.path("data"), database)
         };
         let ledger = Ledger::open(options).await.unwrap();
         ledger.add_system(&Viewer::operator(), "shop", None).await.unwrap();
@@ -177,7 +177,7 @@ async fn an_issued_report_is_kept_made_again_byte_for_byte_and_yields_to_erasure
     assert!(
         again.contains("This differs from the report that was prepared")
             && again.contains("Cleo Sample")
-            && !again.contains("P-"),
+            && !again.contains("S-"),
         "{again}"
     );
 }
@@ -204,12 +204,13 @@ async fn only_the_right_people_sign_only_the_whole_report_that_they_read() {
 
     shop.write_all(index).await;
     assert_refused(shop.sign(&Viewer::operator(), index, "Anyone").await, "only a named account");
-    assert_refused(shop.issue(index).await, "nobody has signed");
+    shop.sign(compliance, index, "Cleo").await.unwrap();
+    assert_refused(shop.issue(index).await, "has not signed");
     shop.sign(auditor, index, "Ines").await.unwrap();
     assert_refused(shop.sign(auditor, index, "Ines again").await, "you have signed it");
     let before = shop.seen(index).await;
     shop.step(compliance, index, response("denied")).await.unwrap();
-    assert_refused(shop.issue(index).await, "nobody has signed");
+    assert_refused(shop.issue(index).await, "has not signed");
     assert_refused(
         shop.step(auditor, index, ReportStep::SignOff { name: "Ines".into(), seen: before }).await,
         "read it again",

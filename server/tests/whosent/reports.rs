@@ -30,7 +30,7 @@ async fn a_pack_for_an_authority_is_in_its_language_names_its_case_and_verifies(
     {
         assert!(text.contains(words), "{words}: {text}");
     }
-    let pseudonym = |text: &str| text.split_whitespace().find(|word| word.starts_with("P-")).unwrap().to_owned();
+    let pseudonym = |text: &str| text.split_whitespace().find(|word| word.starts_with("S-")).unwrap().to_owned();
     installation.ok(&format!("{export} --names"));
     assert!(!text.contains("Quill") && pdf().contains("Ada Quill") && pseudonym(&text) == pseudonym(&pdf()));
 
@@ -65,4 +65,30 @@ async fn reconcile_lists_both_sides_from_a_file_in_any_encoding() {
     installation.ok("export --system shop --format csv --where kind=prompt -o own.csv");
     assert_eq!(installation.ok("reconcile --system shop --source app --ids own.csv"), "");
     assert_eq!(installation.run("reconcile --system shop --source app --counts ids.txt").code, 2);
+}
+
+#[tokio::test]
+async fn a_personal_key_stays_unnamed_after_its_persons_erasure_and_a_revoked_key_stays_silent() {
+    let installation = Installation::new(None);
+    let (key, server) = (
+        installation.ok("source add quill-laptop --system shop --person ada.quill@corp.example"),
+        installation.serve(),
+    );
+    server.send(&key, json!({"kind": "prompt"})).await;
+    installation.ok("source add dead --system shop");
+    installation.ok("source revoke dead --system shop");
+    let pause =
+        installation.run("system pause shop --from 2026-01-01 --to 2026-02-01 --source quill-laptop --reason Ill");
+    assert!(pause.err.contains("belongs to one person"), "{}", pause.err);
+    let erased = installation.run("erase --system shop --person ada.quill@corp.example --reason Asked");
+    assert!(
+        format!("{}{}", erased.out, erased.err).contains("the name of their ingest key"),
+        "{}{}",
+        erased.out,
+        erased.err
+    );
+
+    installation.ok("export --system shop --format pdf --from 2026-01-01 -o report.pdf");
+    let text = installation.pdf_text(&std::fs::read(installation.path("report.pdf")).unwrap());
+    assert!(text.contains("K-") && text.contains("dead") && !text.contains("quill"), "{text}");
 }

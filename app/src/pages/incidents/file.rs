@@ -76,7 +76,7 @@ async fn load_file(system: String, index: String) -> Result<File, Problem> {
             offers_text: reader.text_access() == whosent_ledger::TextAccess::OnRecord,
             is_closed: file.state.closed.is_some(),
             assessment: file.state.assessment,
-            declaration: file.declaration,
+            declaration: file.state.declaration,
             pins,
         })
     })

@@ -82,7 +82,7 @@ async fn load_report(system: String, index: String) -> Result<Shown, Problem> {
                 },
                 lacks: prepared.lacks(),
                 may_sign: may_hand_in && !prepared.is_signed_by(&by),
-                is_signed: prepared.sign_offs().next().is_some(),
+                is_signed: prepared.is_signed_off(),
             }),
         };
         let mut languages = if may_hand_in { crate::server::languages() } else { Vec::new() };
@@ -165,7 +165,7 @@ fn issued(sha256: Hash, is_kept: bool) -> AnyView {
     let text = match is_kept {
         true => "This report is issued, and its PDF is kept. The file's SHA-256 is ",
         false => {
-            "This report is issued. Its PDF was deleted when a record that it cites was erased, so a download makes it again. The original's SHA-256 was "
+            "This report is issued. A record that its PDF cites was erased or is restricted, so a download makes it again without that. The original's SHA-256 was "
         }
     };
     view! { <p class="notice" role="status"><span>{text}<code class="wraps">{sha256.to_string()}</code>"."</span></p> }
@@ -183,11 +183,14 @@ impl Forms {
     fn all(&self, draft: Draft, may_hand_in: bool) -> AnyView {
         let state = match (&draft.lacks, draft.is_signed) {
             (Some(lacking), _) => format!("It still needs {lacking}."),
-            (None, false) => "It is ready to be signed off.".into(),
+            (None, false) => {
+                "It is ready to be signed off. The auditor who wrote its conclusion must be among those who sign."
+                    .into()
+            }
             (None, true) => "It is signed off, and can be issued. A change to any text voids the sign-offs.".into(),
         };
         let text = |Text { step, label, written }: Text| {
-            let field = view! { <label class="wide"><span>{label}</span><textarea name="typed[text]" required maxlength="2000">{written}</textarea></label> };
+            let field = view! { <label class="wide"><span>{label}</span><textarea class="prose" name="typed[text]" required maxlength="2000">{written}</textarea></label> };
             self.form(step, vec![field.into_any()], view! { <button>"Save"</button> }.into_any())
         };
         let seen = || vec![hidden("typed[digest]", draft.digest), hidden("typed[revision]", draft.revision)];

@@ -40,10 +40,10 @@ async fn load_prepared(system: String, query: Option<String>) -> Result<Prepared
     crate::server::respond(|request| async move {
         let (by, (reader, query)) = (request.viewer().await?, request.reader_and_query(&system, query, &[]).await?);
         let listed = |(index, report): (u64, PreparedReport)| {
-            let state = match (report.issued, report.lacks(), report.sign_offs().count()) {
+            let state = match (report.issued, report.lacks(), report.is_signed_off()) {
                 (Some(_), ..) => "It is issued.".into(),
                 (_, Some(lacking), _) => format!("It is a draft, and needs {lacking}."),
-                (.., 0) => "It is a draft, and is ready to be signed off.".into(),
+                (.., false) => "It is a draft, and is ready to be signed off.".into(),
                 _ => "It is signed off, and is ready to be issued.".into(),
             };
             Listed { index, period: report.period(), prepared: report.preparation.basis.time(), state }

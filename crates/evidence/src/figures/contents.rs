@@ -18,6 +18,8 @@ pub struct Share {
     pub kept: u64,
     /// It was kept, and has expired or was erased.
     pub removed: u64,
+    /// An older record has a `detail`, and does not say what is in it.
+    pub unknown: u64,
 }
 
 #[derive(Default)]
@@ -34,11 +36,13 @@ struct Holders {
     calls: RoaringTreemap,
     /// Each record that was written with it, and that record's group, in the log's order.
     records: Vec<(u64, u64)>,
+    /// The groups of the records that may have been.
+    perhaps: RoaringTreemap,
 }
 
 impl Share {
     pub fn never_kept(&self) -> u64 {
-        self.calls - self.kept - self.removed
+        self.calls - self.kept - self.removed - self.unknown
     }
 }
 
@@ -50,8 +54,10 @@ impl Keeping {
             self.removed.extend(&facts.ranges);
         }
         for (holders, member) in [(&mut self.arguments, "arguments"), (&mut self.results, "result")] {
-            if keeps(record, facts, member) {
-                holders.records.push((record.header.index, record.group()));
+            match keeps(record, facts, member) {
+                Some(true) => holders.records.push((record.header.index, record.group())),
+                Some(false) => {}
+                None => _ = holders.perhaps.insert(record.group()),
             }
         }
     }
@@ -80,22 +86,24 @@ impl Holders {
         }
         let calls_with = |has: &dyn Fn(u64) -> bool| {
             let groups = self.records.iter().filter(|&&(index, _)| has(index)).map(|&(_, group)| group);
-            groups.collect::<RoaringTreemap>().intersection_len(&self.calls)
+            groups.collect::<RoaringTreemap>() & &self.calls
         };
-        let kept = calls_with(&|index| stored.contains(index));
-        Share { calls: self.calls.len(), kept, removed: calls_with(&|_| true) - kept }
+        let (kept, ever) = (calls_with(&|index| stored.contains(index)).len(), calls_with(&|_| true));
+        let unknown = ((&self.perhaps & &self.calls) - &ever).len();
+        Share { calls: self.calls.len(), kept, removed: ever.len() - kept, unknown }
     }
 }
 
-fn keeps(record: &Record, facts: &Facts, member: &str) -> bool {
-    if !facts.kept.is_empty() {
-        return facts.kept.iter().any(|kept| kept == member);
+/// `None` if the record does not show it.
+fn keeps(record: &Record, facts: &Facts, member: &str) -> Option<bool> {
+    if let Some(kept) = &facts.kept {
+        return Some(kept.iter().any(|kept| kept == member));
     }
-    // Older records do not say so. An import always kept what it has a digest of.
     let has = |part| record.part(part).is_some();
     let is_result = record.reported_kind() == Some(Kind::ToolResult);
-    facts.known_route() == Some(Route::Transcript)
-        && has(PartName::Digest)
-        && has(PartName::Detail)
-        && is_result == (member == "result")
+    if !has(PartName::Digest) || !has(PartName::Detail) || is_result != (member == "result") {
+        return Some(false);
+    }
+    // An import always kept what it has a digest of.
+    (facts.known_route() == Some(Route::Transcript)).then_some(true)
 }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{Cited, MAX_LISTED, MAX_NAMES, Topic, cited::Lists, named};
 use crate::{
     Kind, Period, Record, RemovalReason, Timestamp,
-    law::{Declaration, Description},
+    law::{Circumstance, Declaration, Description},
 };
 
 #[derive(Debug, Default, Serialize)]
@@ -49,14 +49,33 @@ pub struct PolicyInForce {
     pub time: Timestamp,
     /// By part, such as `24 months`.
     pub terms: Value,
-    /// Version 1 does not say.
+    /// Version 1 has neither of these two.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub keeps_arguments: Option<bool>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
 }
 
 pub(super) struct Governing(Governance);
 
+impl PolicyInForce {
+    /// What stands before the reason, in its record's sentence.
+    pub const REASON: &str = ". Reason: ";
+}
+
 impl Declared {
+    /// The newest of `all`, which has the newest first, with each regime that has been declared at or since that time.
+    /// Dropping a regime later must not take a missed limit out of a report.
+    pub fn for_incident(all: &[Self], aware: Timestamp) -> Option<Declaration> {
+        let mut newest = all.first()?.declaration.clone();
+        let since = all.iter().take(all.iter().take_while(|one| one.time > aware).count() + 1);
+        let regimes = since.flat_map(|one| &one.declaration.circumstances).copied();
+        newest
+            .circumstances
+            .extend(regimes.filter(|one| matches!(one, Circumstance::FinancialInstitution | Circumstance::Nis2)));
+        Some(newest)
+    }
+
     pub fn of(record: &Record) -> Option<Self> {
         let declaration = record.facts.as_ref().filter(|_| record.header.is(Kind::Declaration))?.declaration.clone()?;
         let description = record.summary.as_ref().map(|summary| Description::from_summary(&summary.text));
@@ -113,12 +132,14 @@ impl Governing {
                     usize::from(found.policies.len() >= MAX_LISTED)
                 };
                 found.policies.drain(..superseded);
+                let reason = record.summary.as_ref().and_then(|summary| summary.text.split_once(PolicyInForce::REASON));
                 let is_version_1 = found.reviews.is_some();
                 found.policies.extend(facts.policy.as_ref().map(|policy| PolicyInForce {
                     index,
                     time,
                     terms: policy["terms"].clone(),
                     keeps_arguments: policy["keeps_arguments"].as_bool().filter(|_| !is_version_1),
+                    reason: reason.filter(|_| !is_version_1).map(|(_, reason)| reason.into()),
                 }));
             }
             _ if period.has_ended_at(time) => {}

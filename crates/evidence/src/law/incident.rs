@@ -169,9 +169,14 @@ impl Deadline {
         if let Clock::Due(due, _) = self.clock { Some(due) } else { None }
     }
 
+    /// DORA's 24 hours do not bind if the incident is classified only after them.
+    pub fn awaits_classification(&self) -> bool {
+        matches!(self.clock, Clock::Due(_, Limit::Unclassified))
+    }
+
     /// Whether the limit passed before a report was sent.
     pub fn is_missed(&self, now: Timestamp) -> bool {
-        self.due().is_some_and(|due| due < self.sent.unwrap_or(now))
+        !self.awaits_classification() && self.due().is_some_and(|due| due < self.sent.unwrap_or(now))
     }
 }
 

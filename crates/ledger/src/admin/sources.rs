@@ -36,7 +36,7 @@ impl Ledger {
         let insert = sql!(
             "INSERT INTO sources (log, name, key_hash, subject, created) VALUES (?, ?, ?, ?, ?) ON CONFLICT (log, name) DO UPDATE
              SET key_hash = excluded.key_hash, subject = excluded.subject, issuer = NULL, account = NULL,
-             created = excluded.created
+             created = excluded.created, revoked = NULL, orphaned = NULL
              WHERE sources.key_hash IS NULL",
             head.id,
             name,
@@ -57,7 +57,8 @@ impl Ledger {
         let head = self.administered_system(by, system).await?;
         let mut change = Change::begin(self).await?;
         let update = sql!(
-            "UPDATE sources SET key_hash = NULL WHERE log = ? AND name = ? AND key_hash IS NOT NULL",
+            "UPDATE sources SET key_hash = NULL, revoked = ? WHERE log = ? AND name = ? AND key_hash IS NOT NULL",
+            self.now(),
             head.id,
             name
         );

@@ -218,12 +218,13 @@ fn add_content(
         .into_iter()
         .filter_map(|(name, value)| Some((name, redactor.value_without_secrets(value?))))
         .collect();
-    entry.facts.kept = detail.iter().filter(|(name, _)| *name != "extra").map(|(name, _)| (*name).into()).collect();
+    let kept = detail.iter().filter(|(name, _)| *name != "extra").map(|(name, _)| (*name).into()).collect();
     detail.extend((!unmasked.is_empty()).then(|| ("facts", unmasked.into())));
     detail.extend(
         text.filter(|text| summary.as_ref().is_some_and(|summary| summary.text != *text))
             .map(|text| ("text", text.into())),
     );
+    entry.facts.kept = (!detail.is_empty() && entry.parts.contains_key(&PartName::Digest)).then_some(kept);
     entry.add(PartName::Summary, summary, keys)?;
     entry.add(PartName::Detail, bound::detail(detail), keys)?;
     entry.add(PartName::Transport, event.transport.as_deref().map(|sent| transport(sent, redactor)), keys)

@@ -1,7 +1,7 @@
 //! Keeps a session under the id that it began with. What is masked can change while a session runs, and two spellings
 //! would make two sessions.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, hash_map};
 
 use sqlx::{AnyConnection, Row};
 
@@ -41,9 +41,9 @@ impl MaskedSessions {
         }
         let mut settled = masked_on_record(transaction, log, Vec::from_iter(proposed.keys())).await?;
         for (tag, (id, spelling)) in proposed {
-            if !settled.contains_key(&tag) {
+            if let hash_map::Entry::Vacant(place) = settled.entry(tag) {
                 let began_unmasked = spelling != id && is_on_record(transaction, log, &id).await?;
-                settled.insert(tag, if began_unmasked { id } else { spelling });
+                place.insert(if began_unmasked { id } else { spelling });
             }
         }
         let mut masked = HashMap::new();

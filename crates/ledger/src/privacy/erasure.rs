@@ -358,7 +358,7 @@ impl Ledger {
                 "PostgreSQL's own files, until VACUUM FULL has run and its WAL is recycled",
             ),
         ];
-        Ok(places.into_iter().filter_map(|(applies, place)| applies.then(|| place.into())).collect())
+        Ok(places.into_iter().filter(|&(applies, _)| applies).map(|(_, place)| place.into()).collect())
     }
 
     /// With the other reports of each, which hold the same content, and their corrections.

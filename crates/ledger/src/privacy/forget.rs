@@ -1,7 +1,7 @@
 //! The last step of erasing a person: Whosent's own tables, and the log of accounts.
 
 use sqlx::{AnyConnection, Row};
-use whosent_evidence::{Kind, PartName, Record, RemovalReason};
+use whosent_evidence::{Kind, PartName, Record, RemovalReason, Timestamp};
 
 use super::{
     Finder, Grant, Hold,
@@ -22,15 +22,19 @@ use crate::{
 const STAFF_HISTORY: &str =
     "the account, its aliases, and the records of what it did as a member of staff, which never expire";
 
+const TELLING_KEY: &str =
+    "the name of their ingest key, which is the source in the facts of its records until those expire";
+
 impl Ledger {
     /// Returns what has to stay, in words.
     pub(super) async fn forget(&self, by: Option<&Viewer>, head: &Head, traces: &Traces) -> Result<Vec<String>, Error> {
         let finder = Finder::new(traces);
         let lineage = head.lineage(&mut *self.0.database.read().await?).await?;
+        let mut has_telling_key = false;
         for log in &lineage {
             let mut writing = Writing::about(self, log).await?;
             writing.forget_in_cases(&finder).await?;
-            forget_in_sources(&mut writing.transaction, log, traces, &finder).await?;
+            has_telling_key |= forget_in_sources(&mut writing.transaction, log, traces, &finder, self.now()).await?;
             writing.commit().await?;
         }
         let mut writing = Writing::begin(self, &head.name).await?;
@@ -39,6 +43,7 @@ impl Ledger {
         writing.commit().await?;
         self.forget_names(head, traces).await?;
         let mut remains = Vec::from_iter(self.forget_in_installation(by, head, traces, &finder).await?);
+        remains.extend(has_telling_key.then(|| TELLING_KEY.into()));
         for number in self.other_requests_of(|subject| finder.is_called(subject)).await? {
             remains.push(format!("data subject request {number}, which is kept to show that it was answered"));
         }
@@ -172,12 +177,14 @@ impl Writing {
     }
 }
 
+/// Returns whether a key of theirs has a word of their name, in a form for which no facts are erased.
 async fn forget_in_sources(
     transaction: &mut AnyConnection,
     log: &Head,
     traces: &Traces,
     finder: &Finder<'_>,
-) -> Result<(), Error> {
+    now: Timestamp,
+) -> Result<bool, Error> {
     for row in sql!("SELECT source, what FROM unread WHERE log = ?", log.id).rows(transaction).await? {
         let (source, what): (&str, &str) = (row.try_get("source")?, row.try_get("what")?);
         if finder.is_in_name(source) || finder.is_in_name(what) {
@@ -189,13 +196,23 @@ async fn forget_in_sources(
     // A key that an admin issued names a subject and no issuer.
     let by_subject =
         if traces.is_shared { sql!("") } else { sql!(" OR issuer IS NULL AND subject IN ").then(traces.subjects()) };
-    let revoke = sql!("UPDATE sources SET key_hash = NULL, subject = NULL WHERE log = ? AND (", log.id);
+    let revoke =
+        sql!("UPDATE sources SET key_hash = NULL, subject = NULL, orphaned = ? WHERE log = ? AND (", now, log.id);
+    let mut is_telling = false;
     for row in revoke.then(traces.condition()).then(by_subject).then(sql!(") RETURNING name")).rows(transaction).await?
     {
         let source: &str = row.try_get("name")?;
         if finder.first_name_in(source).is_some() {
             sql!("DELETE FROM sources WHERE log = ? AND name = ?", log.id, source).run(transaction).await?;
+        } else {
+            is_telling |= traces.names.iter().any(|name| shares_a_word(name, source));
         }
     }
-    Ok(())
+    Ok(is_telling)
+}
+
+/// An address's domain does not count.
+fn shares_a_word(name: &str, source: &str) -> bool {
+    let (name, source) = (name.split('@').next().unwrap_or_default().to_lowercase(), source.to_lowercase());
+    name.split(|letter: char| !letter.is_alphabetic()).any(|word| word.chars().count() > 2 && source.contains(word))
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sqlx::AnyConnection;
 use strum::{Display, EnumString, VariantArray};
-use whosent_evidence::{Kind, PartName, Timestamp};
+use whosent_evidence::{Kind, PartName, Timestamp, figures::PolicyInForce};
 
 use super::{Term, name_of, stated};
 use crate::{
@@ -257,7 +257,7 @@ impl Writing {
         let terms: BTreeMap<_, _> =
             PartName::VARIANTS.iter().map(|&part| (part.as_str(), policy.term(part).to_string())).collect();
         let kept = terms.iter().map(|(part, term)| format!("{part} for {term}")).collect::<Vec<_>>().join(", ");
-        let because = reason.as_ref().map(|reason| format!(". Reason: {reason}")).unwrap_or_default();
+        let because = reason.as_ref().map(|reason| format!("{}{reason}", PolicyInForce::REASON)).unwrap_or_default();
         let duty =
             policy.other_duty.as_ref().map(|duty| format!(". Erasure waits for {}, under {}", duty.term, duty.ground));
         let deed = format!("set a policy that keeps {kept}{}{because}", duty.unwrap_or_default());

@@ -41,6 +41,7 @@ pub use reporting::{Basis, IssuedReport, Reporting};
 pub use sample::Sample;
 pub use series::{Bucket, Step};
 pub use sessions::ListedSession;
+pub(crate) use surroundings::is_built_in;
 pub use texts::TextOf;
 pub(crate) use texts::persons_of;
 pub use trail::Trail;
@@ -192,6 +193,10 @@ impl Reader {
         self.scope.contains(record.header.occurred)
     }
 
+    pub(crate) fn is_restricted(&self, index: u64) -> bool {
+        self.withheld.restricts_record(index)
+    }
+
     pub fn may_review(&self, record: &Record) -> bool {
         self.viewer.export_scope(&self.head.name).contains(record.header.occurred)
     }
@@ -275,6 +280,7 @@ impl Reader {
                 Need::Background,
                 Some(Kind::Declaration | Kind::FindingReview | Kind::Pause | Kind::Sample | Kind::PreparedReport),
             ) => &[Facts, Person, Summary],
+            (Need::Background, Some(Kind::Policy)) => &[Facts, Summary],
             // Two verifiers of a match must be told apart.
             (Need::Background, Some(Kind::Verification)) => &[Facts, Person],
             (Need::Background, _) => &[Facts],

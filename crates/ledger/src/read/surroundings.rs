@@ -4,16 +4,31 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use sqlx::Row;
 use whosent_evidence::{
-    Timestamp,
-    figures::{Figures, Identity},
+    Period, Timestamp,
+    figures::{Figures, GATEWAY_SOURCE, Identity, OTHERS, TOKEN_SOURCE},
 };
 
 use super::{Reader, Reporting};
 use crate::{
     Error, Incident,
-    store::{logs::open_log_of, sql},
+    store::{Sql, logs::open_log_of, sql},
     system_of,
 };
+
+/// Whether the source is no ingest key.
+pub(crate) fn is_built_in(source: &str) -> bool {
+    [GATEWAY_SOURCE, OTHERS].contains(&source) || source.starts_with(TOKEN_SOURCE)
+}
+
+impl Reader {
+    /// The names of the keys that never belonged to one person. `rest` continues the condition.
+    pub(crate) async fn shared_sources(&self, rest: Sql) -> Result<BTreeSet<String>, Error> {
+        let mut connection = self.ledger.0.database.read().await?;
+        let log = open_log_of(&mut connection, self.head.id).await?;
+        let select = sql!("SELECT name FROM sources WHERE log = ? AND subject IS NULL AND orphaned IS NULL", log);
+        select.then(rest).rows(&mut connection).await?.iter().map(|row| Ok(row.try_get("name")?)).collect()
+    }
+}
 
 impl Reporting {
     /// The same in each report of a system, and no use in another's.
@@ -22,28 +37,23 @@ impl Reporting {
         let listed = figures.persons.iter().flat_map(|person| &person.identities);
         let pseudonym =
             |(subject, issuer): &Identity| self.pseudonym(&[subject, issuer.as_deref().unwrap_or_default()]);
-        cited.chain(listed).map(|identity| (identity.clone(), format!("P-{}", pseudonym(identity)))).collect()
+        cited.chain(listed).map(|identity| (identity.clone(), format!("S-{}", pseudonym(identity)))).collect()
     }
 
     /// A key that belongs to one person is often named after them, so it gets a pseudonym too.
-    pub async fn personal_sources(&self) -> Result<BTreeMap<String, String>, Error> {
-        let mut connection = self.reader.ledger.0.database.read().await?;
-        let log = open_log_of(&mut connection, self.reader.head.id).await?;
-        let rows =
-            sql!("SELECT name FROM sources WHERE log = ? AND subject IS NOT NULL", log).rows(&mut connection).await?;
-        let named = |name: String| (format!("K-{}", self.pseudonym(&[&name])), name);
-        rows.iter().map(|row| Ok(row.try_get("name").map(named).map(|(pseudonym, name)| (name, pseudonym))?)).collect()
+    pub async fn personal_sources(&self, figures: &Figures) -> Result<BTreeMap<String, String>, Error> {
+        let shared = self.reader.shared_sources(sql!("")).await?;
+        // An erasure can delete a personal key, so any that is not known to be shared counts as one.
+        let is_personal = |name: &&String| !shared.contains(*name) && !is_built_in(name);
+        let names = figures.coverage.sources.keys().filter(is_personal);
+        Ok(names.map(|name| (name.clone(), format!("K-{}", self.pseudonym(&[name])))).collect())
     }
 
-    /// The shared keys that are in force, and were added before the period ended. Each is expected to send.
+    /// The shared keys that were in force at some time in the period. Each is expected to send.
     pub async fn expected_sources(&self) -> Result<BTreeSet<String>, Error> {
-        let select = sql!(
-            "SELECT name FROM sources WHERE log = ? AND subject IS NULL AND key_hash IS NOT NULL AND created < ?",
-            self.reader.head.id,
-            self.filter.period.to.unwrap_or(Timestamp::MAX)
-        );
-        let rows = select.rows(&mut *self.reader.ledger.0.database.read().await?).await?;
-        rows.iter().map(|row| Ok(row.try_get("name")?)).collect()
+        let Period { from, to } = self.filter.period;
+        let (from, to) = (from.unwrap_or(Timestamp::MIN), to.unwrap_or(Timestamp::MAX));
+        self.reader.shared_sources(sql!(" AND created < ? AND (key_hash IS NOT NULL OR revoked >= ?)", to, from)).await
     }
 
     /// Oldest first: those that were under way in the period, and later ones that are still open if the viewer may

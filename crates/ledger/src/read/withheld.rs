@@ -89,6 +89,10 @@ impl Withheld {
         (part == PartName::Summary && Kind::is_sourced(kind) && !is_open()).then_some(Absence::Unopened)
     }
 
+    pub fn restricts_record(&self, index: u64) -> bool {
+        self.restricted.as_ref().is_none_or(|restricted| restricted.records.contains(index))
+    }
+
     pub fn restricts(&self, person: &Selection) -> bool {
         self.restricted.as_ref().is_some_and(|restricted| restricted.persons.overlaps(person))
     }

@@ -31,8 +31,8 @@ impl Reader {
         let mut writing = Writing::begin(ledger, &self.head().name).await?;
         let mut report = writing.case::<PreparedReport>(index).await?;
         report.require_as_seen(file.seen)?;
-        if report.sign_offs.is_empty() {
-            return Err(Error::Conflict("nobody has signed it off yet".into()));
+        if !report.is_signed_off() {
+            return Err(Error::Conflict("the auditor who wrote its conclusion has not signed it off".into()));
         }
         let removal = sql!(
             "SELECT 1 FROM records WHERE log = ? AND idx >= ? AND kind = 'removal'",
@@ -63,9 +63,15 @@ impl Reader {
         writing.commit().await
     }
 
-    /// `None` for a draft, and after an erasure has taken the file.
+    /// `None` for a draft, after an erasure has taken the file, and while a record that it cites is restricted.
     pub async fn kept_report(&self, index: u64) -> Result<Option<Vec<u8>>, Error> {
         let Some((_, sha256)) = self.prepared_report(index).await?.issued else { return Ok(None) };
+        let cited = sql!("SELECT idx FROM report_citations WHERE log = ? AND report = ?", self.head().id, index);
+        for row in cited.rows(&mut *self.ledger().0.database.read().await?).await? {
+            if self.is_restricted(index_of(&row, "idx")?) {
+                return Ok(None);
+            }
+        }
         let select = sql!("SELECT sealed FROM kept_reports WHERE log = ? AND report = ?", self.head().id, index);
         let Some(row) = select.optional(&mut *self.ledger().0.database.read().await?).await? else { return Ok(None) };
         let pdf = self.ledger().0.keys.decrypt(row.try_get("sealed")?, sha256);

@@ -46,6 +46,8 @@ pub struct PreparedReport {
     pub preparation: Preparation,
     pub scope: Option<u64>,
     pub conclusion: Option<u64>,
+    /// The account that wrote it.
+    concluded_by: Option<i64>,
     /// By finding.
     pub responses: BTreeMap<String, u64>,
     /// Each with its account.
@@ -94,6 +96,11 @@ impl PreparedReport {
         self.sign_offs.iter().any(|&(_, account)| account == viewer.account_number())
     }
 
+    /// Others may sign too, and nobody can stand in for the author of the conclusion.
+    pub fn is_signed_off(&self) -> bool {
+        self.sign_offs.iter().any(|&(_, account)| Some(account) == self.concluded_by)
+    }
+
     /// What it needs before anyone can sign it, in words.
     pub fn lacks(&self) -> Option<String> {
         let unanswered = self.preparation.findings.iter().filter(|key| !self.responses.contains_key(*key)).count();
@@ -137,8 +144,17 @@ impl Reader {
         }
         let deed = format!("prepared a report of the records {period}, with the digest {digest}");
         let index = writing.push(self.step_entry(PREPARED, &deed, digest)?);
-        let (scope, conclusion, responses, sign_offs, issued) = Default::default();
-        let report = PreparedReport { preparation, scope, conclusion, responses, sign_offs, revision: index, issued };
+        let (scope, conclusion, concluded_by, responses, sign_offs, issued) = Default::default();
+        let report = PreparedReport {
+            preparation,
+            scope,
+            conclusion,
+            concluded_by,
+            responses,
+            sign_offs,
+            revision: index,
+            issued,
+        };
         writing.save(index, &report).await?;
         writing.commit().await.map(|()| index)
     }
@@ -213,7 +229,9 @@ impl Reader {
         }
         match step {
             ReportStep::Scope(_) => report.scope = Some(record),
-            ReportStep::Conclude(_) => report.conclusion = Some(record),
+            ReportStep::Conclude(_) => {
+                (report.conclusion, report.concluded_by) = (Some(record), Some(self.viewer().account_number()))
+            }
             ReportStep::Respond { finding, .. } => drop(report.responses.insert(finding, record)),
             ReportStep::SignOff { .. } => report.sign_offs.push((record, self.viewer().account_number())),
         }

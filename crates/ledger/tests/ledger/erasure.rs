@@ -1,8 +1,8 @@
 use serde_json::{Value, json};
 use whosent_evidence::{Absence, PartName, PartState};
 use whosent_ledger::{
-    AccessRequest, BundleOptions, Erased, Erasing, ErasurePreview, Error, ExportFormat, Extent, OtherDuty, Policy,
-    Postponed, Role, Term, Viewer,
+    AccessRequest, BundleOptions, Erased, Erasing, ErasurePreview, Error, ExportFormat, Extent, OtherDuty, Postponed,
+    Role, Term, Viewer,
 };
 
 use crate::{contents::*, support::*};

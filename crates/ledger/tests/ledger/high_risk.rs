@@ -6,7 +6,7 @@ use whosent_evidence::{
     figures::{Contents, Share},
     law::{Circumstance, Declaration, Description, Operator},
 };
-use whosent_ledger::{Error, Filter, Policy, Postponed, Term, Viewer};
+use whosent_ledger::{Error, Filter, Policy, Postponed, Role, Term, Viewer};
 use whosent_testkit::on_both_engines;
 
 use crate::support::*;
@@ -45,8 +45,8 @@ async fn it_keeps_arguments_and_results_for_six_months_and_says_how_many_are_the
         world.set_clock(day);
         world.ledger.run_retention(false).await.unwrap().pop().unwrap().unwrap();
         let found = contents(&world).await;
-        assert_eq!(found.arguments, Share { calls: 4, kept: arguments.0, removed: arguments.1 }, "{day}");
-        assert_eq!(found.results, Share { calls: 3, kept: results.0, removed: results.1 }, "{day}");
+        assert_eq!(found.arguments, Share { calls: 4, kept: arguments.0, removed: arguments.1, unknown: 0 }, "{day}");
+        assert_eq!(found.results, Share { calls: 3, kept: results.0, removed: results.1, unknown: 0 }, "{day}");
     }
 }
 
@@ -63,6 +63,16 @@ async fn keeping_less_needs_a_reason_which_a_later_declaration_respects() {
     world.ledger.set_policy(&operator, SYSTEM, without, Some("The core system keeps them")).await.unwrap();
     declare(&world, high_risk("III 4", Some("2026-01-01"))).await;
     assert!(!policy(&world).await.keeps_arguments);
+
+    world.set_clock("2026-05-01");
+    let guest = world.reader_with("guest", &[role_for(Role::Auditor, period("2026-04-01", "2026-05-01"))]).await;
+    let figures = guest
+        .reporting(Filter::default())
+        .unwrap()
+        .figures(world.ledger.now(), Default::default(), drop)
+        .await
+        .unwrap();
+    assert_eq!(figures.governance.policies[0].reason.as_deref(), Some("The core system keeps them."));
 }
 
 #[tokio::test]

@@ -31,7 +31,8 @@ async fn ids_show_what_is_missing_on_either_side(database: Database) {
     assert_refused!(reader.reconcile("ap", Period::ALL, UTC, &claim).await, Error::NotFound(_));
 
     let guest = world.reader_with("guest", &[role_for(Role::Auditor, period("2026-01-01", "2026-02-01"))]).await;
-    assert_eq!(guest.reconcile("app", Period::ALL, UTC, &claim).await.unwrap().not_at_source, []);
+    let found = guest.reconcile("app", Period::ALL, UTC, &claim).await.unwrap();
+    assert_eq!((found.records, found.elsewhere, found.not_at_source), (1, 0, vec![]));
 }
 
 async fn daily_counts_go_by_the_zones_days(database: Database) {

@@ -1,10 +1,7 @@
 //! The auditors' work: each sample with its method, and every review, whole.
 
 use whosent_document::{Block, Tone};
-use whosent_evidence::{
-    Timestamp,
-    figures::{Review, Sample},
-};
+use whosent_evidence::figures::{Review, Sample};
 
 use super::{
     Report,
@@ -46,9 +43,13 @@ pub fn blocks(report: &Report) -> Vec<Block> {
 
 fn sample(report: &Report, Sample { index, time, by, draw, word }: &Sample) -> [Block; 2] {
     let (language, occasion) = (report.language(), &report.occasion);
-    let bound = |time: Option<Timestamp>| time.map_or("…".into(), |time| occasion.time(time));
     let drawn = say!(report, "exported-by", time = occasion.time(*time), account = language.author(by.as_deref()));
-    let period = format!("{} – {}", bound(draw.period.from), bound(draw.period.to));
+    let from = draw
+        .period
+        .from
+        .map_or(say!(report, "from-start"), |from| say!(report, "from-time", time = occasion.time(from)));
+    let period = format!("{from} {}", say!(report, "to-time", time = occasion.time(draw.period.to.unwrap_or(*time))));
+    let reaches_beyond = draw.period.intersect(report.figures.period) != draw.period;
     let (reviewed, open): (Vec<u64>, Vec<u64>) =
         draw.actions.iter().partition(|&&action| report.figures.audit.reviews_of(action).next().is_some());
     let listed =
@@ -66,7 +67,11 @@ fn sample(report: &Report, Sample { index, time, by, draw, word }: &Sample) -> [
         ),
         ("word", word.as_ref().map(|word| Tone::Code.cell(word))),
         ("reviewed", listed(reviewed, Tone::Plain)),
-        ("unreviewed", listed(open, Tone::Warn)),
+        if reaches_beyond {
+            ("uncertain", listed(open, Tone::Plain))
+        } else {
+            ("unreviewed", listed(open, Tone::Warn))
+        },
     ];
     let pairs = pairs.into_iter().filter_map(|(id, cell)| Some((say!(report, format!("label-{id}")), cell?)));
     [Block::Subheading(say!(report, "sample", number = index.to_string())), Block::Pairs(pairs.collect())]

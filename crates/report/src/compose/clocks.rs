@@ -26,11 +26,13 @@ pub struct IncidentState {
     pub closed: Option<Timestamp>,
     pub assessment: Option<Assessment>,
     pub reported: BTreeMap<Duty, Timestamp>,
+    /// The one that its clocks go by.
+    pub declaration: Option<Declaration>,
 }
 
 impl IncidentState {
-    pub(super) fn deadlines(&self, report: &Report) -> Vec<Deadline> {
-        self.assessment.map(|found| deadlines(&found, &self.reported, report.declaration())).unwrap_or_default()
+    pub(super) fn deadlines(&self) -> Vec<Deadline> {
+        self.assessment.map(|found| deadlines(&found, &self.reported, self.declaration.as_ref())).unwrap_or_default()
     }
 }
 
@@ -61,7 +63,8 @@ pub fn incidents(report: &Report) -> Vec<Block> {
             report.language().table(&[("file", 7), ("opened", 16), ("what", 36), ("limits", 41)], all.iter().map(row))
         }
     };
-    vec![Block::Heading(say!(report, "incidents-heading")), body]
+    let later = report.hand_in.as_ref().map(|_| Tone::Quiet.paragraph(say!(report, "incidents-later")));
+    [Block::Heading(say!(report, "incidents-heading")), body].into_iter().chain(later).collect()
 }
 
 fn running(report: &Report, incident: &IncidentState) -> Cell {
@@ -69,14 +72,17 @@ fn running(report: &Report, incident: &IncidentState) -> Cell {
     let line = |deadline: &Deadline| {
         let state = occasion.state_of(deadline).filter(|_| deadline.due().is_some() || deadline.sent.is_some())?;
         let duty = say!(report, format!("duty-{}", deadline.duty));
-        let due = deadline.due().map(|due| Tone::Quiet.line(say!(report, "due", time = occasion.time(due))));
+        let due = deadline
+            .due()
+            .filter(|_| !deadline.awaits_classification())
+            .map(|due| Tone::Quiet.line(say!(report, "due", time = occasion.time(due))));
         Some(
             [Line { text: say!(report, "duty-state", duty = duty, state = state.text), ..state }]
                 .into_iter()
                 .chain(due),
         )
     };
-    let lines: Cell = incident.deadlines(report).iter().filter_map(line).flatten().collect();
+    let lines: Cell = incident.deadlines().iter().filter_map(line).flatten().collect();
     match incident.assessment {
         None => Tone::Warn.cell(say!(report, "no-awareness")),
         Some(_) if lines.is_empty() => Tone::Quiet.cell(say!(report, "no-limits")),
@@ -113,6 +119,7 @@ impl Occasion {
             (Some(sent), _, true) => Tone::Bad.line(say!(self, "state-late", time = self.time(sent))),
             (Some(sent), _, false) => Tone::Good.line(say!(self, "state-sent", time = self.time(sent))),
             (None, _, true) => Tone::Bad.line(say!(self, "state-missed")),
+            (None, ..) if deadline.awaits_classification() => Tone::Warn.line(say!(self, "state-unclassified")),
             (None, Clock::Due(due, _), false) => {
                 let left = due.utc() - self.issued.utc();
                 let (id, count) = if left.num_hours() < 2 {

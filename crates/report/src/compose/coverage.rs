@@ -102,7 +102,7 @@ fn stretches(report: &Report, silences: &Silences) -> Vec<Block> {
     let of_system =
         silences.system.silent.iter().map(|&stretch| (stretch, Tone::Strong.cell(say!(report, "all-sources"))));
     let of_sources = silences.lagging().flat_map(|source| {
-        source.breaks.silent.iter().map(|&stretch| (stretch, Tone::Code.cell(report.source_label(source.name))))
+        source.alone.iter().map(|&stretch| (stretch, Tone::Code.cell(report.source_label(source.name))))
     });
     let mut all: Vec<(Stretch, Cell)> = of_system.chain(of_sources).collect();
     all.sort_by_key(|(stretch, _)| -stretch.length());

@@ -11,7 +11,7 @@ use whosent_evidence::{
 use super::{
     IncidentState, Report,
     provisions::{Assessed, Evidence},
-    silences::Silences,
+    silences::{Silences, whole_days},
     words::{joined, name},
 };
 use crate::language::say;
@@ -36,8 +36,7 @@ pub fn ranked(report: &Report, silences: &Silences, assessed: &[Assessed]) -> Ve
     };
     let is_witnessed = surroundings.anchors.iter().any(|anchor| anchor.witness.is_some() && anchor.reach.is_some());
     let is_serious = |one: &IncidentState| one.assessment.is_some_and(|found| found.severity != Severity::NotSerious);
-    let is_late =
-        |one: &IncidentState| one.deadlines(report).iter().any(|limit| limit.is_missed(report.occasion.issued));
+    let is_late = |one: &IncidentState| one.deadlines().iter().any(|limit| limit.is_missed(report.occasion.issued));
     let is_open = |one: &IncidentState| one.closed.is_none();
     let all = [
         stated("conflict", Tone::Bad, surroundings.anchors.iter().any(|anchor| anchor.is_conflict)),
@@ -94,7 +93,7 @@ fn silence(report: &Report, silences: &Silences) -> Option<Line> {
 
 fn silent_sources(report: &Report, silences: &Silences) -> Option<Line> {
     let named = silences.lagging().map(|source| {
-        say!(report, "source-silent", source = report.source_label(source.name), days = source.breaks.silent_days())
+        say!(report, "source-silent", source = report.source_label(source.name), days = whole_days(&source.alone))
     });
     let (count, sources) = (silences.lagging().count(), first_few(named));
     (count > 0).then(|| Tone::Warn.line(say!(report, "finding-source", count = count, sources = sources)))

@@ -1,7 +1,7 @@
 //! An incident file: its limits, its timeline and its own history.
 
 use whosent_document::{Block, Document, Tone};
-use whosent_evidence::{Outcome, Record, Timestamp, figures::Cited, law::Declaration};
+use whosent_evidence::{Outcome, Record, Timestamp, figures::Cited};
 
 use super::{
     AnchorState, Form, IncidentState, Occasion, checkpoint,
@@ -14,7 +14,6 @@ pub struct IncidentFile {
     pub anchors: Vec<AnchorState>,
     pub state: IncidentState,
     pub opened_by: String,
-    pub declaration: Option<Declaration>,
     /// Each with whether it is still in force.
     pub holds: Vec<(u64, bool)>,
     /// In words: what is pinned, and none of those holds covers.
@@ -49,7 +48,7 @@ impl IncidentFile {
 
     fn particulars(&self) -> Block {
         let (occasion, state, language) = (&self.occasion, &self.state, self.language());
-        let class = self.declaration.as_ref().map_or(say!(self, "because-undeclared"), |declared| {
+        let class = self.state.declaration.as_ref().map_or(say!(self, "because-undeclared"), |declared| {
             format!("{}. {}", language.risk_class(declared), language.role(declared))
         });
         let hold = |&(index, is_in_force): &(u64, bool)| {
@@ -84,7 +83,7 @@ impl IncidentFile {
         let Some(found) = &self.state.assessment else {
             return vec![heading, Tone::Warn.paragraph(say!(self, "no-awareness"))];
         };
-        let table = self.occasion.limits(found, &self.state.reported, self.declaration.as_ref());
+        let table = self.occasion.limits(found, &self.state.reported, self.state.declaration.as_ref());
         vec![heading, table, Tone::Quiet.paragraph(say!(self, "limits-meaning"))]
     }
 

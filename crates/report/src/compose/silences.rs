@@ -34,6 +34,8 @@ pub struct SourceState<'a> {
     pub is_personal: bool,
     pub heard: Option<&'a Heard>,
     pub breaks: Breaks,
+    /// Its silences, without those of the whole system.
+    pub alone: Vec<Stretch>,
 }
 
 #[derive(Default)]
@@ -72,10 +74,6 @@ impl Stretch {
             [0, 60].into_iter().find_map(|skip| zone.from_local_datetime(&local(skip)?).earliest()).map(Timestamp::from)
         };
         Some(Self { from: at(start)?, to: at(start + minutes)? })
-    }
-
-    fn without(self, other: Self) -> [Self; 2] {
-        [Self { to: self.to.min(other.from), ..self }, Self { from: self.from.max(other.to), ..self }]
     }
 
     fn is_long(self, hours: Option<&Hours>) -> bool {
@@ -119,8 +117,7 @@ impl Breaks {
             let mut rest = vec![gap];
             for &pause in pauses {
                 found.paused.extend(rest.iter().filter(|piece| piece.overlaps(pause)).map(|piece| piece.within(pause)));
-                rest =
-                    rest.iter().flat_map(|piece| piece.without(pause)).filter(|piece| piece.from < piece.to).collect();
+                rest = without(&rest, pause);
             }
             found.silent.extend(rest.into_iter().filter(|piece| piece.is_long(hours)));
         }
@@ -131,8 +128,11 @@ impl Breaks {
 impl<'a> Silences<'a> {
     pub fn of(report: &'a Report) -> Self {
         let (figures, coverage) = (&report.figures, &report.figures.coverage);
-        let start = figures.period.from.max(report.declaration().and_then(|declared| declared.placed));
-        let start = start.or(coverage.log_began).or(coverage.system.span.map(|(first, _)| first));
+        let first = coverage.system.span.map(|(first, _)| first);
+        // A date of service excuses no time after the first record, and never the whole period.
+        let placed = report.declaration().and_then(|declared| declared.placed).filter(|&placed| placed < figures.until);
+        let start = figures.period.from.max(placed.map(|placed| placed.min(first.unwrap_or(placed))));
+        let start = start.or(coverage.log_began).or(first);
         let watched = Stretch { from: start.unwrap_or(figures.until), to: figures.until };
         let hours = report.declaration().and_then(|declared| declared.hours.as_ref());
         let breaks = |heard: Option<&Heard>, source: Option<&str>| {
@@ -142,14 +142,22 @@ impl<'a> Silences<'a> {
             Breaks::find(watched, heard, hours, &pauses)
         };
         let names: BTreeSet<&String> = coverage.sources.keys().chain(&report.surroundings.expected_sources).collect();
+        let only_source = names.first().filter(|_| names.len() == 1).map(|name| name.as_str());
+        let system = breaks(Some(&coverage.system), only_source);
         let state = |name: &'a String| {
             let (heard, is_personal) = (coverage.sources.get(name), report.people.personal_sources.contains_key(name));
-            SourceState { name, is_personal, heard, breaks: breaks(heard, Some(name)) }
+            let breaks = breaks(heard, Some(name));
+            let mut alone = system
+                .silent
+                .iter()
+                .chain(&system.paused)
+                .fold(breaks.silent.clone(), |rest, &all| without(&rest, all));
+            alone.retain(|stretch| stretch.is_long(hours));
+            SourceState { name, is_personal, heard, breaks, alone }
         };
         let mut sources: Vec<SourceState> = names.into_iter().map(state).collect();
         sources.sort_by_cached_key(|source| std::cmp::Reverse(source.breaks.silent_days()));
-        let only_source = if let [only] = &sources[..] { Some(only.name) } else { None };
-        Self { watched, system: breaks(Some(&coverage.system), only_source), sources }
+        Self { watched, system, sources }
     }
 
     /// A person's own key is silent whenever they are away, which is no finding about the system.
@@ -159,11 +167,17 @@ impl<'a> Silences<'a> {
 
     /// Those that were silent while another was sending.
     pub fn lagging(&self) -> impl Iterator<Item = &SourceState<'a>> {
-        let is_own = |stretch: &Stretch| !self.system.silent.iter().any(|all| all.contains(*stretch));
-        self.shared().filter(move |source| source.breaks.silent.iter().any(is_own))
+        self.shared().filter(|source| !source.alone.is_empty())
     }
 }
 
-fn whole_days(stretches: &[Stretch]) -> u64 {
+fn without(stretches: &[Stretch], other: Stretch) -> Vec<Stretch> {
+    let around = |&one: &Stretch| {
+        [Stretch { to: one.to.min(other.from), ..one }, Stretch { from: one.from.max(other.to), ..one }]
+    };
+    stretches.iter().flat_map(around).filter(|piece| piece.from < piece.to).collect()
+}
+
+pub fn whole_days(stretches: &[Stretch]) -> u64 {
     stretches.iter().map(|stretch| stretch.days()).sum()
 }

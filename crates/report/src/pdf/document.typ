@@ -43,7 +43,7 @@
 
 #let calendar(it) = block(breakable: false, above: 8pt, {
   let legend = it.legend.map(((state, name)) => box(swatch(day-colours.at(state)) + small(name))).join(h(10pt))
-  let day(state) = rect(width: 100%, height: 7pt, radius: 1pt, fill: day-colours.at(state))
+  let day(state) = rect(width: 100%, height: 7pt, radius: 1pt, stroke: none, fill: day-colours.at(state))
   let month((name, days)) = (small(name), ..days.map(day), ..(none,) * (31 - days.len()))
   let scale = range(1, 32).map(day => if day == 1 or calc.rem(day, 5) == 0 { align(center, small(str(day))) })
   caption(it.caption)
@@ -66,7 +66,7 @@
   notice: ((tone, title, body)) => notice(tones.at(tone, default: accent), logged(title), logged(body)),
   bullets: it => list(..it.map(toned)),
   pairs: it => pairs(..it.map(((name, cell)) => (name, lines(cell))).flatten()),
-  tiles: it => tiles(..it.map(((name, figure, remark)) => (name, figure.text, remark))),
+  tiles: it => block(breakable: false, tiles(..it.map(((name, figure, remark)) => (name, figure.text, remark)))),
   table: ((columns, cells)) => rows(
     columns,
     cells.map(row => row.map(lines)),

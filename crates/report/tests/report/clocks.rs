@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use chrono::TimeDelta;
 use whosent_evidence::{
     Timestamp,
+    figures::Declared,
     law::{Assessment, Circumstance, Clock, Declaration, Duty, Major, Operator, Severity, deadlines},
 };
 
@@ -88,5 +89,21 @@ fn each_other_regime_has_its_own_clocks_where_it_is_declared() {
         [Duty::DoraInitial, Duty::Nis2Warning].map(|duty| limit(duty, major(0), &[], &with(&[]))),
         ["undeclared"; 2]
     );
+    let is_missed = |found| {
+        deadlines(&found, &BTreeMap::new(), Some(&with(&[Circumstance::FinancialInstitution])))[0].is_missed(after(30))
+    };
+    assert_eq!([is_missed(serious()), is_missed(major(0)), is_missed(major(27))], [false, true, false]);
     assert_eq!(deadlines(&major(0), &BTreeMap::new(), Some(&both))[0].duty, Duty::DoraInitial, "the nearest leads");
+}
+
+#[test]
+fn a_regime_that_is_dropped_after_an_incident_keeps_its_clocks() {
+    let declared = |hours, circumstances| Declared::of(&timed(after(hours), declaring(with(circumstances)))).unwrap();
+    let all = [
+        declared(900, &[]),
+        declared(-5, &[Circumstance::FinancialInstitution]),
+        declared(-900, &[Circumstance::Nis2]),
+    ];
+    assert_eq!(Declared::for_incident(&all, after(0)), Some(with(&[Circumstance::FinancialInstitution])));
+    assert_eq!(Declared::for_incident(&all, after(901)), Some(with(&[])));
 }

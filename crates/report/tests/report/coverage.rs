@@ -61,6 +61,8 @@ fn a_quarter_whose_log_began_late_is_silent_from_its_start_or_the_date_of_servic
     }
     assert_eq!(calendar(&report), [vec![Day::Silent; 52], vec![Day::Recorded; 40]].concat());
 
+    assert_eq!(keys(&in_service("2027-12-02T00:00:00Z")), ["silence"], "a date after the period excuses nothing");
+
     let report = in_service("2026-08-21T00:00:00Z");
     assert!(keys(&report).is_empty() && provision(&report, "12(1)").contains("| Present"));
     assert_eq!(calendar(&report)[50..53], [Day::Outside, Day::Quiet, Day::Recorded]);
@@ -153,4 +155,11 @@ fn the_chart_and_the_calendar_count_by_the_reports_zone() {
     );
     let days = calendar(&report);
     assert_eq!(Vec::from_iter((0..days.len()).filter(|&at| days[at] == Day::Recorded)), [1, 31]);
+}
+
+#[test]
+fn an_outage_of_the_whole_system_is_no_silence_of_one_source() {
+    let a_moment_later = |day| timed(noon(day).plus(TimeDelta::seconds(5)), sent("b", day));
+    let report = report_of(year(), (100..=365).flat_map(|day| [sent("a", day), a_moment_later(day)]));
+    assert_eq!(keys(&report), ["silence"]);
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 use whosent_document::Block;
 use whosent_evidence::{
-    Kind, Record,
+    Absence, Kind, PartState, Record,
     law::{Circumstance, Declaration, Operator},
 };
 use whosent_report::Report;
@@ -117,7 +117,7 @@ fn evidence_is_assessed_whether_or_not_the_system_is_high_risk() {
     };
     let call = |kept: &[&str]| {
         action_with(1, |facts| {
-            (facts.model, facts.kept) = (Some("m-1".into()), kept.iter().map(ToString::to_string).collect())
+            (facts.model, facts.kept) = (Some("m-1".into()), Some(kept.iter().map(ToString::to_string).collect()))
         })
     };
     let policy = |summary: &str, detail: &str| {
@@ -147,13 +147,21 @@ fn evidence_is_assessed_whether_or_not_the_system_is_high_risk() {
 #[test]
 fn the_share_of_inputs_and_results_is_stated() {
     let report = report(
-        (0..502).map(|index| action_with(index, |facts| facts.kept.extend((index < 251).then(|| "arguments".into())))),
+        (0..502).map(|index| action_with(index, |facts| facts.kept = (index < 251).then(|| vec!["arguments".into()]))),
     );
     assert_says(
         &provision(&report, "12(2)(a)"),
         &["| Gap", "inputs of 251 of 502 calls (50%)", "results of 0 of the 502 calls that ran (0%)"],
     );
     assert!(
-        findings(&report).contains(&"The log holds the inputs of 50% of the tool calls, and the results of 0%.".into())
+        findings(&report)
+            .contains(&"The log is known to hold the inputs of 50% of the tool calls, and the results of 0%.".into())
     );
+}
+
+#[test]
+fn an_older_record_with_a_detail_is_not_said_to_have_kept_nothing() {
+    let mut older = action(1);
+    older.parts.extend(["digest", "detail"].map(|part| (part.into(), PartState::Absent(Absence::Privileged))));
+    assert_says(&provision(&report([older]), "12(2)(a)"), &["(0%) are there. For 1, an older record does not say"]);
 }

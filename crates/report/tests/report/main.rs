@@ -309,7 +309,7 @@ fn a_flood_of_invisible_characters_is_cut() {
 fn a_person_with_a_blank_name_is_shown_by_subject() {
     let mut record = action_saying(0, "x");
     record.person = action_by(0, "u-1042", " ").person;
-    assert_says(&text_of(&with_names(report([record]))), &["u-1042 u-1042 P-00000000"]);
+    assert_says(&text_of(&with_names(report([record]))), &["u-1042 u-1042 S-00000000"]);
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 use whosent_evidence::{
-    Hash, Kind, Period, Record, Summary,
+    Hash, Kind, Record, Summary,
     figures::Draw,
     law::{Assessment, Circumstance, Declaration, Operator, Severity},
 };
@@ -36,7 +36,7 @@ pub fn silent_year() -> Report {
         }
         timed(at("2026-12-28T08:00:00Z").plus(TimeDelta::minutes(10 * index.cast_signed())), record)
     };
-    let mut report = report_of(year(), [declaring(bank)].into_iter().chain((1..=501).map(call)));
+    let mut report = report_of(year(), [declaring(bank.clone())].into_iter().chain((1..=501).map(call)));
     let aware = at("2027-01-08T07:15:00Z");
     report.surroundings.incidents.push(IncidentState {
         index: 600,
@@ -45,6 +45,7 @@ pub fn silent_year() -> Report {
         closed: None,
         assessment: Some(Assessment::new(aware, Severity::Serious, true)),
         reported: [].into(),
+        declaration: Some(bank),
     });
     report
 }
@@ -63,10 +64,14 @@ fn findings_are_ranked_by_consequence() {
     assert!(findings(&report).iter().all(|finding| !finding.contains("person")), "Article 12 asks for no person");
     assert_says(
         &text_of(&report),
-        &["A decision went to the wrong address", "DORA, initial notification: 22 hours left"],
+        &[
+            "A decision went to the wrong address",
+            "DORA, initial notification: Not classified yet",
+            "GDPR Article 33: 70 hours left",
+        ],
     );
     let overdue =
-        Report { occasion: whosent_report::Occasion { issued: at("2027-01-10T00:00:00Z"), ..occasion() }, ..report };
+        Report { occasion: whosent_report::Occasion { issued: at("2027-01-12T00:00:00Z"), ..occasion() }, ..report };
     assert_eq!(findings(&overdue)[0], "A limit for reporting was missed for one incident (file 600).");
 }
 
@@ -75,7 +80,6 @@ fn five_hundred_staff_and_a_silent_year_take_ten_pages_and_the_first_shows_the_s
     for (language, silence) in [("en", "361 of 365 days"), ("de", "361 von 365 Tagen"), ("fr", "361 jours sur 365")] {
         let mut report = silent_year();
         report.occasion.language = language.parse().unwrap();
-        std::fs::write(format!("{}/silent-{language}.pdf", env!("CARGO_TARGET_TMPDIR")), pdf_of(&report)).unwrap();
         let text = pdftotext(&report, "-raw");
         let pages: Vec<&str> = text.split_terminator('\u{c}').collect();
         assert!(
@@ -83,7 +87,7 @@ fn five_hundred_staff_and_a_silent_year_take_ten_pages_and_the_first_shows_the_s
             "{} pages: {text}",
             pages.len()
         );
-        assert!(!text.contains("Clerk") && !text.contains("bank.example") && text.contains("P-00000001"), "{text}");
+        assert!(!text.contains("Clerk") && !text.contains("bank.example") && text.contains("S-00000001"), "{text}");
     }
 }
 
@@ -95,12 +99,13 @@ fn only_the_annex_names_people_and_the_report_says_which_files_do() {
     );
     let text = text_of(&with_names(silent_year()));
     let (body, annex) = text.split_once("Annex: persons by name").unwrap();
-    assert!(!body.contains("Clerk") && annex.contains("Clerk Number1 u1@bank.example P-00000001 1"), "{text}");
+    assert!(!body.contains("Clerk") && annex.contains("Clerk Number1 u1@bank.example S-00000001 1"), "{text}");
 }
 
 #[test]
 fn a_sample_is_printed_with_its_method_and_every_review_whole() {
-    let draw = Draw { period: Period::ALL, size: 4, root: Hash::ZERO, population: 3, actions: vec![1, 3] };
+    let draw =
+        Draw { period: report([]).figures.period, size: 4, root: Hash::ZERO, population: 3, actions: vec![1, 3] };
     let sample = saying(
         Kind::Sample,
         &Draw::summary("tulip").unwrap(),

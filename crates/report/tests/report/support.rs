@@ -111,7 +111,7 @@ pub fn report_of(period: Period, records: impl IntoIterator<Item = Record>) -> R
     ];
     let (mut tally, mut people) = (Tally::new(period, Default::default(), Zone { offsets }), People::default());
     for record in records {
-        let pseudonym = format!("P-{:08}", people.pseudonyms.len());
+        let pseudonym = format!("S-{:08}", people.pseudonyms.len());
         record
             .person
             .iter()

@@ -124,7 +124,9 @@ impl Reporting {
         }
         let keys: Vec<Hash> = unseen.iter().map(|id| key_of(id)).collect();
         for stored in event_index::find(&mut *ledger.0.database.read().await?, head.id, &keys).await? {
-            let id = stored.identity.event.and_then(|key| by_key.get(&key));
+            // Whether an id exists outside the viewer's periods is not theirs to know.
+            let may_know = self.reader.viewer.read_scope(&head.name).contains(stored.signed.occurred);
+            let id = stored.identity.event.filter(|_| may_know).and_then(|key| by_key.get(&key));
             found.elsewhere += u64::from(id.is_some_and(|id| unseen.remove(id)));
         }
         Ok(Reconciled { not_recorded: unseen.into_iter().map(Into::into).collect(), ..found })

@@ -10,7 +10,7 @@ pub fn monitoring(report: &Report, found: &mut Assessed) {
         0 => found.gap(say!(report, "lacks-monitoring"), "monitoring"),
         _ => found.show(say!(report, "shows-monitoring", reviews = reviews, incidents = incidents.len())),
     }
-    let deadlines = incidents.iter().flat_map(|incident| incident.deadlines(report));
+    let deadlines = incidents.iter().flat_map(|incident| incident.deadlines());
     if let count @ 1.. = deadlines.filter(|deadline| deadline.is_missed(report.occasion.issued)).count() {
         found.gap(say!(report, "lacks-notices", count = count), "notices");
     }

@@ -1,6 +1,7 @@
 //! The evidence for 19 and 26(6).
 
 use chrono::Months;
+use whosent_document::Tone;
 use whosent_evidence::{RemovalReason, figures::PolicyInForce, law::Circumstance};
 
 use super::{Assessed, Evidence};
@@ -41,16 +42,22 @@ pub fn assess(report: &Report, found: &mut Assessed) {
     if report.declaration().is_some_and(|declared| declared.has(Circumstance::FinancialInstitution)) {
         found.show(say!(report, "shows-financial"));
     }
-    let first = |is_short: &dyn Fn(&PolicyInForce) -> bool| {
-        governance.policies.iter().find(|policy| is_short(policy)).map(|policy| policy.index)
-    };
-    if let Some(index) = first(&|policy| KEPT_PARTS.iter().any(|part| is_short(policy, part))) {
-        found.gap(say!(report, "lacks-term", record = index.to_string()), "term");
+    let drops_log = |policy: &&PolicyInForce| KEPT_PARTS.iter().any(|part| is_short(policy, part));
+    if let Some(policy) = governance.policies.iter().find(drops_log) {
+        fall_short(found, policy, "lacks-term", "term");
     }
-    match first(&|policy| policy.keeps_arguments != Some(true) || is_short(policy, "detail")) {
-        Some(index) => found.gap(say!(report, "lacks-detail", record = index.to_string()), "contents"),
+    match governance.policies.iter().find(|policy| policy.keeps_arguments != Some(true) || is_short(policy, "detail")) {
+        Some(policy) => fall_short(found, policy, "lacks-detail", "contents"),
         None if governance.policies.is_empty() => found.gap(say!(report, "lacks-default-detail"), "contents"),
         None => {}
+    }
+}
+
+fn fall_short(found: &mut Assessed, policy: &PolicyInForce, id: &str, remedy: &str) {
+    found.gap(say!(found, id, record = policy.index.to_string()), remedy);
+    if let Some(reason) = &policy.reason {
+        let reason = reason.split_whitespace().collect::<Vec<_>>().join(" ");
+        found.shows.push(Tone::Plain.line(say!(found, "shows-reason", reason = reason)).to_record(policy.index));
     }
 }
 

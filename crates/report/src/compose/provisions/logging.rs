@@ -79,10 +79,13 @@ pub fn risks(report: &Report, found: &mut Assessed) {
     [Topic::Unauthorised, Topic::ModelChange, Topic::Unsuccessful].into_iter().for_each(|topic| found.cite(topic));
     for (id, share) in [("shows-arguments", &figures.contents.arguments), ("shows-results", &figures.contents.results)]
     {
-        let Share { calls, kept, removed } = *share;
+        let Share { calls, kept, removed, unknown } = *share;
         let percent = report.language().share(kept, calls);
-        let text =
-            say!(report, id, kept = kept, all = calls, share = percent, never = share.never_kept(), removed = removed);
+        let others = [("shows-never", share.never_kept()), ("shows-gone", removed), ("shows-unknown", unknown)]
+            .into_iter()
+            .filter(|&(_, count)| count > 0);
+        let text = say!(report, id, kept = kept, all = calls, share = percent);
+        let text = others.fold(text, |text, (id, count)| format!("{text} {}", say!(report, id, count = count)));
         match calls {
             0 => {}
             _ if is_lacking(share) => found.gap(text, "contents"),
@@ -153,7 +156,7 @@ pub fn lacks_contents(contents: &Contents) -> bool {
 
 /// What expired in its time is no gap, unless nothing is left.
 fn is_lacking(share: &Share) -> bool {
-    share.never_kept() > 0 || (share.kept == 0 && share.calls > 0)
+    share.never_kept() + share.unknown > 0 || (share.kept == 0 && share.calls > 0)
 }
 
 fn note_contents(report: &Report, found: &mut Assessed) {
