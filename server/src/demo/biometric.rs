@@ -30,6 +30,8 @@ pub async fn play(ledger: &Ledger, clock: &Clock, today: DateTime<Utc>) -> Resul
     clock.set((today - TimeDelta::days(23)).into());
     ledger.add_system(&operator, SYSTEM, Some("Branch watchlist")).await?;
     super::register::declare(ledger, &operator, SYSTEM).await?;
+    let pause = ((today - TimeDelta::days(15)).into(), (today - TimeDelta::days(9)).into());
+    ledger.plan_pause(&operator, SYSTEM, pause, None, "The branch's cameras are being replaced").await?;
     let source =
         ledger.source_for_key(ledger.add_source(&operator, SYSTEM, "video-review", None).await?.expose()).await?;
     for (age, confirmations) in USES {

@@ -29,7 +29,7 @@ async fn a_second_start_keeps_the_records_and_renews_the_passwords() {
 }
 
 #[test]
-fn the_biometric_system_has_its_one_gap_and_the_others_need_no_such_records() {
+fn the_biometric_system_has_its_one_unconfirmed_match_and_the_others_need_no_such_records() {
     let installation = Installation::empty(None);
     drop(start(&installation));
     for system in ["watchlist", "lending", "engineering", "support"] {
@@ -43,7 +43,7 @@ fn the_biometric_system_has_its_one_gap_and_the_others_need_no_such_records() {
             "{text}"
         );
         assert_eq!(text.contains("Not applicable Not applicable"), system != "watchlist", "{text}");
-        assert!(system != "watchlist" || text.contains("The evidence has gaps for Article 14(5)."), "{text}");
+        assert!(system != "watchlist" || text.contains("The evidence has gaps for Articles 14(5); 26(5)."), "{text}");
     }
 }
 

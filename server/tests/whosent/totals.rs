@@ -122,8 +122,8 @@ async fn totals_agree_on_over_a_hundred_thousand_records_across_a_clock_change()
     let pdf = pdf.split_whitespace().collect::<Vec<_>>().join(" ");
     for phrase in [
         format!("{records} {actions}"),
-        format!("Actions with no person: {unattributed} "),
-        format!("Unsuccessful actions: {unsuccessful} "),
+        format!("nobody was named. {unattributed} "),
+        format!("cancelled or denied. {unsuccessful} "),
         format!("For {erased} actions the person is erased"),
         format!("Imported history: 1 of {actions} actions"),
     ] {
