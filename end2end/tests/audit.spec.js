@@ -59,7 +59,8 @@ test("an auditor traces a real sub-agent's call to its person, verifies it and e
 
   await page.getByRole("link", { name: "Overview" }).click();
   const report = pdfText(await download(page, "PDF report"));
-  for (const words of ["Article 12", "Shop assistant", "ada@example.com", "54"]) expect(report).toContain(words);
+  for (const words of ["Article 12", "Shop assistant", "name of 1 person", "54"]) expect(report).toContain(words);
+  expect(report).not.toContain("ada@example.com");
   expect(readFileSync(await download(page, "CSV"), "utf8")).toContain(leafHash);
   const bundle = await download(page, "Bundle");
 
@@ -133,5 +134,8 @@ test("logged text stays text in pages, CSV and PDF", async ({ page, fresh }) => 
   const csv = readFileSync(await download(page, "CSV"), "utf8");
   expect(csv).toContain("'=1+1");
   expect(csv).not.toMatch(/,"?[=@]/);
+  await open(page, `${fresh.address}/systems/shop/report`);
+  await page.getByText("Language, names and recipient").click();
+  await page.getByLabel("Add the annex").check();
   expect(pdfText(await download(page, "PDF report"))).toContain("#panic()");
 });

@@ -152,6 +152,7 @@ test("every page of an empty system has its heading, and every other is denied t
     index: 0,
     incident: 0,
     request: 0,
+    report: 0,
     session: "s",
     person: "ada",
     about: "c",
@@ -174,7 +175,7 @@ test("every page of an empty system has its heading, and every other is denied t
   const absent = [
     "lab",
     "requests/:index",
-    ...inSystem("/session", "/person", "/affected", "/agent", "/incidents/:index"),
+    ...inSystem("/session", "/person", "/affected", "/agent", "/incidents/:index", "/report/prepared/:index"),
   ];
   for (const route of ALL) expect.soft(await visit(route), route).toBe(absent.includes(route) ? "Not found" : "");
 });
