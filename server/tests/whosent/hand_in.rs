@@ -146,6 +146,7 @@ async fn an_issued_report_is_kept_made_again_byte_for_byte_and_yields_to_erasure
         "Ines Example, Internal Audit",
         "Cleo Sample",
         "for/denied",
+        "became known after the period are not listed",
     ] {
         assert!(text.contains(words), "{words}: {text}");
     }
@@ -168,6 +169,12 @@ async fn an_issued_report_is_kept_made_again_byte_for_byte_and_yields_to_erasure
     shop.set_clock("2027-02-01");
     shop.ledger.run_retention(false).await.unwrap().pop().unwrap().unwrap();
     assert!(shop.pdf(&shop.compliance, index, true).await == issued);
+
+    let restriction =
+        shop.ledger.restrict(&shop.compliance, "shop", "ada".into(), "She contests it", time("2030-01-01"));
+    let restriction = restriction.await.unwrap();
+    assert!(text.contains("S-") && !shop.text(&shop.pdf(&shop.auditor, index, false).await).contains("S-"));
+    shop.ledger.review_hold(&shop.compliance, "shop", restriction, None).await.unwrap();
 
     shop.erase("bo").await;
     assert!(shop.pdf(&shop.auditor, index, false).await == issued, "it cites nothing of that person");

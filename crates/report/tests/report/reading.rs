@@ -170,3 +170,10 @@ fn dates_and_numbers_are_those_of_the_language() {
     }
     assert_eq!("nl".parse::<Language>(), Err("the language is one of en, de, fr".into()));
 }
+
+#[test]
+fn a_sample_that_reaches_beyond_the_period_calls_no_record_unreviewed() {
+    let draw = Draw { period: Default::default(), size: 9, root: Hash::ZERO, population: 3, actions: vec![7] };
+    let sample = of_kind(Kind::Sample, action_with(9, |facts| facts.sample = Some(draw.into())));
+    assert_says(&text_of(&report([sample])), &["With none, or outside this period 7"]);
+}
