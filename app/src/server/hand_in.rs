@@ -1,13 +1,13 @@
 //! Prepares a report to be handed in, makes it again from its checkpoint, and issues it.
 
 use chrono_tz::Tz;
-use whosent_evidence::{Hash, Period, Timestamp};
+use whosent_evidence::{Period, Timestamp};
 use whosent_ledger::{DueReport, Error, Extras, IssuedFile, Ledger, Preparation, PreparedReport, Reader, parse_zone};
 use whosent_report::{Form, HandIn, Language, Occasion, Report, Statement, Surroundings};
 
 use super::{
     documents::{occasion, report},
-    typesetting::{internal, typeset},
+    typesetting::typeset,
 };
 
 /// How a prepared report is wanted. With the default, an issued one is the file that was kept.
@@ -29,8 +29,8 @@ pub async fn prepare_report(reader: &Reader, period: Period, zone: Tz, language:
         basis,
         zone: zone.to_string(),
         language: language.to_string(),
-        surroundings: serde_json::to_value(&report.surroundings).map_err(internal)?,
-        digest: report.digest().map_err(internal)?,
+        surroundings: serde_json::to_value(&report.surroundings).map_err(Error::internal)?,
+        digest: report.digest().map_err(Error::internal)?,
         findings: report.findings().into_iter().map(|(key, _)| key).collect(),
     };
     reader.prepare_report(preparation).await
@@ -63,7 +63,7 @@ pub(crate) async fn prepared_report(
     let language = edition.language.unwrap_or(language.parse().unwrap_or_default());
     let occasion = Occasion { language, ..occasion(reporting.reader(), form, parse_zone(zone)?, basis.time()) };
     let mut report = report(&reporting, occasion, &edition.extras, drop).await?;
-    let mut surroundings: Surroundings = serde_json::from_value(surroundings.clone()).map_err(internal)?;
+    let mut surroundings: Surroundings = serde_json::from_value(surroundings.clone()).map_err(Error::internal)?;
     for incident in &mut surroundings.incidents {
         incident.title = reporting.title_of_incident(incident.index).await?;
     }
@@ -92,8 +92,7 @@ pub(crate) async fn prepared_report(
 pub async fn issue_report(reader: &Reader, index: u64, revision: u64, now: Timestamp) -> Result<(), Error> {
     let (prepared, mut report) = prepared_report(reader, index, Form::Pdf, &Edition::default()).await?;
     report.hand_in.iter_mut().for_each(|hand_in| hand_in.issued = Some(now));
-    let revision = if revision == prepared.revision { revision } else { u64::MAX };
-    let seen: (Hash, u64) = (report.digest().map_err(internal)?, revision);
+    let seen = (report.digest().map_err(Error::internal)?, revision);
     let (cited, sign_offs) = (report.document().cited_records(), prepared.sign_offs().collect());
     reader.issue_report(index, IssuedFile { pdf: pdf_of(report).await?, time: now, seen, sign_offs, cited }).await
 }

@@ -14,15 +14,11 @@ pub async fn typeset(
     checkpoint: Option<String>,
     keywords: Vec<String>,
 ) -> Result<Vec<u8>, Error> {
-    let turn = TYPESETTER.acquire().await.map_err(internal)?;
+    let turn = TYPESETTER.acquire().await.map_err(Error::internal)?;
     // The turn ends with the work, which goes on even if the reader hangs up.
     let work = move || {
         let _turn = turn;
         whosent_report::pdf(&document, made, checkpoint.as_deref(), &keywords)
     };
-    tokio::task::spawn_blocking(work).await.map_err(internal)?.map_err(internal)
-}
-
-pub(super) fn internal(cause: impl ToString) -> Error {
-    Error::Internal(cause.to_string())
+    tokio::task::spawn_blocking(work).await.map_err(Error::internal)?.map_err(Error::internal)
 }

@@ -184,7 +184,7 @@ impl Viewer {
 
     /// Whether they may give an auditor's conclusion on that period.
     pub fn audits(&self, system: &str, period: Period) -> bool {
-        self.scope(system, &[Role::Auditor]).within(period).periods() == [period]
+        self.scope(system, &[Role::Auditor]).covers(period)
     }
 
     /// Whether they may find an affected person by their subject. Others know them only by their pseudonyms.
@@ -298,6 +298,10 @@ impl Scope {
 
     pub fn contains(&self, time: Timestamp) -> bool {
         self.0.iter().any(|period| period.contains(time))
+    }
+
+    pub fn covers(&self, period: Period) -> bool {
+        self.within(period).periods() == [period]
     }
 
     pub fn within(&self, asked: Period) -> Self {

@@ -34,7 +34,7 @@ impl Error {
         |cause| Self::File { path: path.into(), cause: Arc::new(cause) }
     }
 
-    pub(crate) fn internal(cause: impl ToString) -> Self {
+    pub fn internal(cause: impl ToString) -> Self {
         Self::Internal(cause.to_string())
     }
 

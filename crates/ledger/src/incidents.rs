@@ -176,7 +176,7 @@ impl Ledger {
         all.retain(|(_, incident)| {
             let life =
                 Period { from: Some(incident.opened), to: Some(incident.changed.plus(TimeDelta::microseconds(1))) };
-            by.read_scope(system).within(life).periods() == [life] || by.name() == Some(&incident.by)
+            by.read_scope(system).covers(life) || by.name() == Some(&incident.by)
         });
         Ok(all)
     }

@@ -27,13 +27,17 @@ pub fn parse_time(text: &str, zone: Tz) -> Result<Timestamp, Error> {
 pub fn parse_end(text: &str, zone: Tz) -> Result<Timestamp, Error> {
     let start = parse_time(text, zone)?;
     let next_day = text.trim().parse::<NaiveDate>().ok().and_then(|day| day.succ_opt());
-    Ok(next_day.and_then(|day| instant_of(day.and_time(NaiveTime::MIN), zone)).unwrap_or(start))
+    Ok(next_day.and_then(|day| start_of_day(day, zone)).unwrap_or(start))
 }
 
 pub fn parse_zone(name: &str) -> Result<Tz, Error> {
     name.trim()
         .parse()
         .map_err(|_| Error::Invalid(format!("\"{name:.40}\" is not a time zone such as Europe/Berlin or UTC")))
+}
+
+pub(crate) fn start_of_day(day: NaiveDate, zone: Tz) -> Option<Timestamp> {
+    instant_of(day.and_time(NaiveTime::MIN), zone)
 }
 
 /// A time that the clocks skip stands for an hour later, and one that they repeat for its first turn.

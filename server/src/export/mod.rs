@@ -119,9 +119,9 @@ impl Filling {
 
     fn csv(self: Arc<Self>) -> Bytes {
         let (zone, batches) = (self.order.zone, self.export.records());
-        let rows = self
-            .counted(batches)
-            .map(move |batch| whosent_report::csv_rows(batch?.iter().map(|record| &**record), zone).map_err(internal));
+        let rows = self.counted(batches).map(move |batch| {
+            whosent_report::csv_rows(batch?.iter().map(|record| &**record), zone).map_err(Error::internal)
+        });
         stream::iter([Ok(whosent_report::csv_heading())]).chain(rows).boxed()
     }
 
@@ -187,8 +187,4 @@ pub async fn prepared_report(reader: &Reader, index: u64, edition: &Edition) -> 
 
 fn whole(bytes: Vec<u8>) -> Bytes {
     stream::iter([Ok(bytes)]).boxed()
-}
-
-fn internal(cause: impl ToString) -> Error {
-    Error::Internal(cause.to_string())
 }

@@ -15,7 +15,7 @@ use whosent_report::{Form, Language, Occasion};
 use zip::ZipWriter;
 
 use super::{
-    Bytes, Download, Filling, as_ocsf, internal,
+    Bytes, Download, Filling, as_ocsf,
     outlet::{Outlet, options},
     whole,
 };
@@ -28,7 +28,7 @@ pub(super) fn report_pack(filling: Arc<Filling>) -> Bytes {
         yield (pack::BUNDLE, Arc::clone(&filling).bundle().await?);
         yield (pack::CSV, Arc::clone(&filling).csv());
         let report = filling.report(Form::Pack).await?;
-        let figures = serde_json::to_vec_pretty(&report.figures).map_err(internal)?;
+        let figures = serde_json::to_vec_pretty(&report.figures).map_err(Error::internal)?;
         let keywords = vec![pack::figures_keyword(&figures)];
         yield (pack::FIGURES, whole(figures));
         yield (pack::REPORT, whole(typeset(report.document(), report.occasion.issued, Some(report.occasion.note), keywords).await?));
@@ -70,11 +70,11 @@ fn zipped(export: Export, period: Option<Period>, files: stream::BoxStream<'stat
         let (outlet, mut sent, mut digests) = (Outlet::default(), Sha256::new(), BTreeMap::new());
         let (mut zip, options) = (ZipWriter::new_stream(outlet.clone()), options(export.time(), export.head().checkpoint.size));
         while let Some((name, mut bytes)) = files.try_next().await? {
-            zip.start_file(name, options).map_err(internal)?;
+            zip.start_file(name, options).map_err(Error::internal)?;
             let mut digest = Sha256::new();
             while let Some(piece) = bytes.try_next().await? {
                 digest.update(&piece);
-                zip.write_all(&piece).map_err(internal)?;
+                zip.write_all(&piece).map_err(Error::internal)?;
                 let piece = outlet.take();
                 sent.update(&piece);
                 yield piece;
@@ -85,10 +85,10 @@ fn zipped(export: Export, period: Option<Period>, files: stream::BoxStream<'stat
         let manifest = Manifest { pack: pack::VERSION.into(), log: origin, size, root, period, files: digests, later_keys: Vec::new() };
         let (manifest, signature) = export.sign_manifest(manifest)?;
         for (name, bytes) in [(pack::SIGNATURE, signature.into_bytes()), (pack::MANIFEST, manifest)] {
-            zip.start_file(name, options).map_err(internal)?;
-            zip.write_all(&bytes).map_err(internal)?;
+            zip.start_file(name, options).map_err(Error::internal)?;
+            zip.write_all(&bytes).map_err(Error::internal)?;
         }
-        zip.finish().map_err(internal)?;
+        zip.finish().map_err(Error::internal)?;
         let end = outlet.take();
         sent.update(&end);
         export.issue(Hash(sent.finalize().into())).await?;

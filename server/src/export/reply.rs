@@ -11,7 +11,7 @@ use whosent_report::{csv_time, plain_csv};
 use zip::ZipWriter;
 
 use super::{
-    Download, internal,
+    Download,
     outlet::{Outlet, options},
     whole,
 };
@@ -41,20 +41,20 @@ pub async fn letter_with_copy(ledger: &Ledger, by: &Viewer, number: u64, zone: T
     let bytes = async_stream::try_stream! {
         let outlet = Outlet::default();
         let mut zip = ZipWriter::new_stream(outlet.clone());
-        zip.start_file("letter.pdf", options).map_err(internal)?;
-        zip.write_all(&pdf).map_err(internal)?;
-        zip.start_file("records.csv", options).map_err(internal)?;
-        zip.write_all(format!("\u{feff}{COLUMNS}\r\n").as_bytes()).map_err(internal)?;
+        zip.start_file("letter.pdf", options).map_err(Error::internal)?;
+        zip.write_all(&pdf).map_err(Error::internal)?;
+        zip.start_file("records.csv", options).map_err(Error::internal)?;
+        zip.write_all(format!("\u{feff}{COLUMNS}\r\n").as_bytes()).map_err(Error::internal)?;
         for copy in copies {
             let log = copy.log().to_owned();
             let mut batches = copy.records().boxed();
             while let Some(batch) = batches.try_next().await? {
-                let rows = plain_csv(batch.into_iter().map(|copied| row(&log, copied, zone))).map_err(internal)?;
-                zip.write_all(&rows).map_err(internal)?;
+                let rows = plain_csv(batch.into_iter().map(|copied| row(&log, copied, zone))).map_err(Error::internal)?;
+                zip.write_all(&rows).map_err(Error::internal)?;
                 yield outlet.take();
             }
         }
-        zip.finish().map_err(internal)?;
+        zip.finish().map_err(Error::internal)?;
         yield outlet.take();
     };
     Ok(Download {

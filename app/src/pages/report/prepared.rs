@@ -73,7 +73,7 @@ async fn load_report(system: String, index: String) -> Result<Shown, Problem> {
         let stage = match prepared.issued {
             Some((_, sha256)) => Stage::Issued { sha256, is_kept: reader.kept_report(index).await?.is_some() },
             None => Stage::Draft(Draft {
-                digest: report.digest().map_err(|error| whosent_ledger::Error::Internal(error.to_string()))?,
+                digest: report.digest().map_err(whosent_ledger::Error::internal)?,
                 revision: prepared.revision,
                 texts: if may_hand_in {
                     texts(&report, by.audits(&system, prepared.period()), by.governs(&system))

@@ -7,7 +7,9 @@ use whosent_evidence::Timestamp;
 use super::Listed;
 use crate::{
     Problem, Visit,
-    components::{Icon, PageHeading, Refusal, ServerForm, Shape, Time, ask_first, choice_field, field, hidden, loaded},
+    components::{
+        Icon, PageHeading, Refusal, ServerForm, Shape, Time, ask_first, choice_field, field, hidden, loaded, successes,
+    },
     links::{Place, with_query},
     pages::path_piece,
     words::{counted, label},
@@ -82,11 +84,7 @@ async fn take_request_step(index: u64, step: Option<String>, text: Option<String
 #[component]
 pub fn RequestPage() -> impl IntoView {
     let (index, step) = (path_piece("index"), ServerAction::<TakeRequestStep>::new());
-    // A refused step changes nothing, and what was typed stays in its form.
-    let changes = Memo::new(move |before: Option<&usize>| {
-        let has_succeeded = step.value().with(|answer| matches!(answer, Some(Ok(()))));
-        if has_succeeded { step.version().get() } else { before.copied().unwrap_or_default() }
-    });
+    let changes = successes(step);
     let draw = move |shown: Shown| {
         let title = format!("{} request #{}", label(&shown.listed.kind), shown.listed.number);
         let downloads = downloads(&shown);

@@ -84,7 +84,7 @@ impl Reader {
     }
 
     pub(crate) fn covers_whole(&self, period: Period) -> bool {
-        self.scope.within(period).periods() == [period]
+        self.scope.covers(period)
     }
 
     pub(super) fn within(&self, allowed: &Scope, mut filter: Filter, verb: &str) -> Result<Reporting, Error> {

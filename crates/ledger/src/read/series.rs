@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use chrono::{Datelike, Days, Months, NaiveDate, NaiveTime, TimeDelta, Timelike};
+use chrono::{Datelike, Days, Months, NaiveDate, TimeDelta, Timelike};
 use chrono_tz::Tz;
 use strum::Display;
 use whosent_evidence::{Attribution, Period, Timestamp};
 
-use crate::time::instant_of;
+use crate::time::start_of_day;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Display)]
 #[strum(serialize_all = "snake_case")]
@@ -69,7 +69,7 @@ impl Step {
             Self::Month => (day.with_day(1)?, day.with_day(1)?.checked_add_months(Months::new(1))?),
             Self::Year => (day.with_ordinal(1)?, day.with_ordinal(1)?.checked_add_months(Months::new(12))?),
         };
-        let midnight = |day: NaiveDate| instant_of(day.and_time(NaiveTime::MIN), zone);
+        let midnight = |day: NaiveDate| start_of_day(day, zone);
         midnight(first).zip(midnight(next))
     }
 }

@@ -240,7 +240,7 @@ impl Reader {
     }
 
     pub fn may_hand_in(&self, period: Period) -> bool {
-        self.viewer().export_scope(&self.head().name).within(period).periods() == [period]
+        self.viewer().export_scope(&self.head().name).covers(period)
     }
 
     fn require_exporter(&self, period: Period) -> Result<(), Error> {

@@ -1,6 +1,6 @@
 //! A report that Whosent prepares for each month or quarter, for people to conclude and sign.
 
-use chrono::{Datelike, Months, NaiveTime, TimeDelta};
+use chrono::{Datelike, Months, TimeDelta};
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
@@ -8,7 +8,7 @@ use whosent_evidence::{Kind, Period, Timestamp};
 
 use crate::{
     Error, Head, Ledger, Reader, Viewer, parse_zone,
-    time::instant_of,
+    time::start_of_day,
     writing::{Case, Writing},
 };
 
@@ -52,8 +52,7 @@ impl Cadence {
         };
         let day = time.utc().with_timezone(&zone).date_naive();
         let first = day.with_day(1)?.with_month0(day.month0() / months * months)?;
-        let [from, to] = [first, first.checked_add_months(Months::new(months))?]
-            .map(|day| instant_of(day.and_time(NaiveTime::MIN), zone));
+        let [from, to] = [first, first.checked_add_months(Months::new(months))?].map(|day| start_of_day(day, zone));
         Some(Period { from, to })
     }
 }

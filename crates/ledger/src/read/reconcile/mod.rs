@@ -4,7 +4,7 @@ mod claim;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use chrono::{NaiveDate, NaiveTime};
+use chrono::NaiveDate;
 use chrono_tz::Tz;
 pub use claim::Claim;
 use roaring::RoaringTreemap;
@@ -16,7 +16,7 @@ use crate::{
     Error, Filter,
     privacy::in_records,
     store::{Sql, event_index, logs::open_log_of, records::index_of, sql},
-    time::instant_of,
+    time::start_of_day,
 };
 
 #[derive(Debug, Default, PartialEq)]
@@ -72,7 +72,7 @@ impl Reader {
         match claim {
             Claim::Ids(ids) => reporting(period)?.compare_ids(source, ids).await,
             Claim::DailyCounts(counts) => {
-                let midnight = |day: NaiveDate| instant_of(day.and_time(NaiveTime::MIN), zone);
+                let midnight = |day: NaiveDate| start_of_day(day, zone);
                 let from = period.from.or_else(|| midnight(*counts.first_key_value()?.0));
                 let to = period.to.or_else(|| midnight(counts.last_key_value()?.0.succ_opt()?));
                 reporting(Period { from, to })?.compare_counts(source, zone, counts).await
@@ -139,7 +139,7 @@ impl Reporting {
         counts: &BTreeMap<NaiveDate, u64>,
     ) -> Result<Reconciled, Error> {
         let is_in_period = |day: NaiveDate| {
-            let midnight = |day: Option<NaiveDate>| instant_of(day?.and_time(NaiveTime::MIN), zone);
+            let midnight = |day: Option<NaiveDate>| start_of_day(day?, zone);
             !self.filter.period.intersect(Period { from: midnight(Some(day)), to: midnight(day.succ_opt()) }).is_empty()
         };
         let claimed = counts.iter().filter(|&(&day, _)| is_in_period(day));
