@@ -224,15 +224,24 @@ impl Report {
 /// Whether a call's id is random, and so names one call in any session. A counter such as `call_0` does not.
 pub(super) fn is_unique_id(id: &str) -> bool {
     const RANDOM_LETTERS: usize = 16;
-    let is_random = |run: &str| {
-        let classes = [u8::is_ascii_digit, u8::is_ascii_lowercase, u8::is_ascii_uppercase];
-        let changes = |pair: &[u8; 2]| classes.iter().any(|is| is(&pair[0]) != is(&pair[1]));
-        run.len() >= RANDOM_LETTERS
-            && run.as_bytes().array_windows().filter(|pair| changes(pair)).count() * 5 >= run.len()
-    };
+    let is_random = |run: &str| run.len() >= RANDOM_LETTERS && (mixes_classes(run) || is_random_hex(run));
     let is_uuid = |rest: &str| rest.split('-').map(str::len).eq([8, 4, 4, 4, 12]);
     id.split(|letter: char| !letter.is_ascii_alphanumeric()).any(is_random)
         || id.get(id.len().saturating_sub(36)..).is_some_and(is_uuid)
+}
+
+/// Words and counters seldom change between digits, small letters and capitals.
+fn mixes_classes(run: &str) -> bool {
+    let classes = [u8::is_ascii_digit, u8::is_ascii_lowercase, u8::is_ascii_uppercase];
+    let changes_class = |[one, next]: &&[u8; 2]| classes.iter().any(|is| is(one) != is(next));
+    run.as_bytes().array_windows().filter(changes_class).count() * 5 >= run.len()
+}
+
+/// Hex has only two classes, and one random id in two hundred hardly mixes them. But its digits jump about, which
+/// those of a padded counter or of `1234567890abcdef` do not.
+fn is_random_hex(run: &str) -> bool {
+    let jumps = run.as_bytes().array_windows().filter(|[one, next]| one.abs_diff(*next) > 1).count();
+    run.bytes().all(|digit| digit.is_ascii_hexdigit()) && !run.starts_with("000000") && jumps * 3 >= run.len()
 }
 
 fn differ<T: PartialEq>(one: &Option<T>, other: &Option<T>) -> bool {
@@ -252,10 +261,24 @@ mod tests {
         ] {
             assert!(is_unique_id(id), "{id}");
         }
-        for id in
-            ["call_0", "functions.get_current_weather:0", "getcurrentweatherforecast12", "call_00000000000000000001"]
-        {
+        for id in [
+            "call_0",
+            "functions.get_current_weather:0",
+            "getcurrentweatherforecast12",
+            "call_00000000000000000001",
+            "call_0000000000284719",
+            "call_1234567890abcdef",
+        ] {
             assert!(!is_unique_id(id), "{id}");
+        }
+    }
+
+    #[test]
+    fn random_hex_is_unique_however_its_digits_and_letters_fall() {
+        assert!(is_unique_id("toolu_839102754e6147209385cafe"));
+        for seed in 0..100_000_u32 {
+            let id = format!("toolu_{:.24}", hex::encode(Hash::of(&[&seed.to_be_bytes()]).0));
+            assert!(is_unique_id(&id), "{id}");
         }
     }
 }
