@@ -34,6 +34,10 @@ fn main() -> Result<()> {
     for input in INPUTS {
         println!("cargo::rerun-if-changed={}", root.join(input).display());
     }
+    // Clippy runs nothing, and lints the WASM modules by itself.
+    if env::var_os("CLIPPY_ARGS").is_some() {
+        return write_table(&out, &BTreeMap::new(), false);
+    }
     require_wasm_target()?;
     // The outer build holds the lock of its own target folder.
     let target = out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("wasm");
@@ -73,14 +77,19 @@ impl Module {
             ])
             .args(["--package", self.package, "--features", self.features, "--target-dir"])
             .arg(target)
-            // These are meant for the outer build: flags for the host, and clippy in place of the compiler.
-            .env_remove("CARGO_ENCODED_RUSTFLAGS")
-            .env_remove("RUSTFLAGS")
+            // The outer build's other flags are for the host, and so is its wrapper of the compiler.
+            .env("CARGO_ENCODED_RUSTFLAGS", shared_flags())
             .env_remove("RUSTC_WORKSPACE_WRAPPER")
             .status()?;
         ensure!(status.success(), "{} did not build for {WASM_TARGET}", self.package);
         Ok(target.join(WASM_TARGET).join(folder).join(self.package.replace('-', "_")).with_extension("wasm"))
     }
+}
+
+/// A page can be hydrated only if both builds agree on `erase_components`. `.cargo/config.toml` sets it, but
+/// `cargo install --git` does not read that file.
+fn shared_flags() -> &'static str {
+    if env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some() { "--cfg=erase_components" } else { "" }
 }
 
 fn require_wasm_target() -> Result<()> {
