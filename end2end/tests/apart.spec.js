@@ -287,6 +287,26 @@ test("a client's roots narrow what a real command touches from its first call, a
   );
 });
 
+test("a command whose arguments name no folder gets roots only within those that the operator names", async ({
+  company,
+}) => {
+  const folder = scratchFolder(company);
+  mkdirSync(join(folder, "shared"));
+  const files = ["shared/notes", "outside"];
+  for (const name of files) writeFileSync(join(folder, name), "text");
+  const readableWith = async (...words) => {
+    const url = company.addUpstream("files", ...words, "--", ...referenceServer("filesystem"));
+    const roots = () => ({ roots: [{ uri: pathToFileURL(folder).href }] });
+    const client = await company.connect(await company.serviceToken(), url, { roots });
+    const texts = await Promise.all(files.map((name) => call(client, "read_text_file", { path: join(folder, name) })));
+    return files.filter((_, at) => texts[at] === "text");
+  };
+  expect(await readableWith()).toEqual([]);
+  expect(await readableWith("--roots-within", join(folder, "shared"))).toEqual(["shared/notes"]);
+  expect(company.whosent.run("upstream", "list")).toMatch(/takes roots within \S+shared;/);
+  await expect(readableWith("--roots-within", join(folder, "missing"))).rejects.toThrow("a folder that exists");
+});
+
 test("no upstream gives away the credential that it was sent", async ({ company }) => {
   const token = await company.serviceToken();
   const shown = async (url, tool) => JSON.parse(await call(await company.connect(token, url), tool));

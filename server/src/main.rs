@@ -15,6 +15,7 @@ mod logging;
 mod machine;
 mod metrics;
 mod offline;
+mod rate_limit;
 mod stop;
 mod store;
 mod telemetry;
@@ -163,8 +164,7 @@ impl Arguments {
     }
 }
 
-#[tokio::main]
-async fn main() -> ExitCode {
+fn main() -> ExitCode {
     let arguments = match Arguments::try_parse() {
         Ok(arguments) => arguments,
         // The usual status for bad arguments would make an agent refuse its tool call.
@@ -180,12 +180,18 @@ async fn main() -> ExitCode {
         }
         _ => ExitCode::FAILURE,
     };
-    run(arguments).await.unwrap_or_else(|error| {
+    let outcome = match arguments.command {
+        // The sandbox must be entered before the runtime starts its threads.
+        Command::Sandbox(sandbox) => sandbox.run().map(|()| ExitCode::SUCCESS),
+        _ => run(arguments),
+    };
+    outcome.unwrap_or_else(|error| {
         eprintln!("error: {}", commands::printable(&format!("{error:#}")));
         failure
     })
 }
 
+#[tokio::main]
 async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     let Arguments { command, ref store } = arguments.configured()?;
     match command {

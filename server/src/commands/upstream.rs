@@ -65,6 +65,9 @@ pub struct Add {
     /// Run the program outside the sandbox, where it can read Whosent's keys and every record
     #[arg(long, conflicts_with_all = ["mcp", "functions"])]
     no_sandbox: bool,
+    /// A folder within which a client may choose the program's roots [default: the folders among its arguments]
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["mcp", "functions"], value_parser = existing_folder)]
+    roots_within: Vec<String>,
     /// Who may use it beside the system's members: an account, CLAIM=VALUE, or agent:NAME for an agent that acts for
     /// nobody. Tools in brackets limit it, as in "groups=sales [read_record]"
     #[arg(long = "allow", value_name = "RULE")]
@@ -172,9 +175,16 @@ impl Add {
             timeout_seconds: self.timeout,
             allowances: self.allowances,
             is_unsandboxed: self.no_sandbox,
+            roots_within: self.roots_within,
             ..Upstream::new(&self.system, &self.name, target.unwrap_or(Target::Command(self.command)))
         };
         self.resource_arguments.iter().try_for_each(|text| upstream.add_resource_argument(text))?;
         Ok(upstream)
     }
+}
+
+/// The absolute path, since the server runs in another working folder.
+fn existing_folder(text: &str) -> Result<String, &'static str> {
+    let folder = std::fs::canonicalize(text).ok().filter(|path| path.is_dir());
+    folder.and_then(|path| path.into_os_string().into_string().ok()).ok_or("it must be a folder that exists")
 }

@@ -1,22 +1,14 @@
 //! How many requests one person may send through the gateway. Each server counts for itself.
 
-use std::{
-    collections::HashMap,
-    num::NonZeroU32,
-    sync::Mutex,
-    time::{Duration, Instant},
-};
+use std::{num::NonZeroU32, time::Instant};
 
 use serde_json::Value;
 use whosent_ledger::GatewayRules;
 
-use super::locked;
+use crate::rate_limit::RateLimiter;
 
-const MINUTE: Duration = Duration::from_secs(60);
-
-/// Each request uses up its share of a minute. This has, for each caller, the time at which all of it is back.
 #[derive(Default)]
-pub struct Rates(Mutex<HashMap<String, Instant>>);
+pub struct Rates(RateLimiter);
 
 #[derive(Debug, PartialEq)]
 pub enum Pace {
@@ -29,35 +21,20 @@ pub enum Pace {
 impl Rates {
     pub fn count(&self, rules: &GatewayRules, caller: Value, now: Instant) -> Pace {
         let key = |purpose: &str| format!("{purpose} {} {caller}", rules.system);
-        if self.take(key("requests"), rules.rate(), now) {
+        if self.0.take(key("requests"), rules.rate(), now) {
             Pace::Within
-        } else if self.take(key("refusals"), NonZeroU32::MIN, now) {
+        } else if self.0.take(key("refusals"), NonZeroU32::MIN, now) {
             Pace::FirstBeyond
         } else {
             Pace::Beyond
         }
     }
-
-    fn take(&self, key: String, per_minute: NonZeroU32, now: Instant) -> bool {
-        let mut all = locked(&self.0);
-        // Only when it would have to grow, so that the cost is spread over its callers.
-        if all.len() == all.capacity() {
-            all.retain(|_, restored| now < *restored);
-            let callers = all.len();
-            all.reserve(callers);
-        }
-        let restored = all.entry(key).or_insert(now);
-        let later = now.max(*restored) + MINUTE / per_minute.get();
-        let is_within = later <= now + MINUTE;
-        if is_within {
-            *restored = later;
-        }
-        is_within
-    }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::time::Duration;
+
     use super::{Pace::*, *};
 
     #[test]

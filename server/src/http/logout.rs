@@ -1,9 +1,11 @@
 //! Where a provider posts its back-channel logouts.
 
+use std::{net::SocketAddr, sync::Arc};
+
 use axum::{
-    Json,
+    Extension, Json,
     body::Body,
-    extract::{Path, State},
+    extract::{ConnectInfo, Path, State},
     response::{IntoResponse, Response},
 };
 use http::{HeaderMap, StatusCode};
@@ -11,7 +13,10 @@ use serde::Deserialize;
 use serde_json::json;
 use whosent_app::server::Site;
 
-use super::{Refusal, read_body};
+use super::{
+    Refusal, read_body,
+    throttle::{Sender, Throttle},
+};
 
 const MAX_FORM_BYTES: usize = 64 << 10;
 
@@ -21,10 +26,21 @@ struct Form {
 }
 
 /// The specification has one status for a logout that is invalid and for one that failed.
-pub async fn receive(State(site): State<Site>, Path(issuer): Path<String>, headers: HeaderMap, body: Body) -> Response {
+pub async fn receive(
+    State(site): State<Site>,
+    Extension(throttle): Extension<Arc<Throttle>>,
+    ConnectInfo(from): ConnectInfo<SocketAddr>,
+    Path(issuer): Path<String>,
+    headers: HeaderMap,
+    body: Body,
+) -> Response {
+    if let Err(throttled) = throttle.check(from.ip(), Sender::Provider(&issuer)) {
+        return throttled.into_response();
+    }
     match log_out(&site, &issuer, &headers, body).await {
         Ok(()) => StatusCode::OK.into_response(),
         Err(refusal) => {
+            throttle.count(from.ip(), Sender::Provider(&issuer));
             let error = json!({"error": "invalid_request", "error_description": refusal.into_detail()});
             (StatusCode::BAD_REQUEST, Json(error)).into_response()
         }

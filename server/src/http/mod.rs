@@ -15,6 +15,7 @@ mod problem;
 pub mod proxy;
 mod requests;
 mod systems;
+mod throttle;
 mod upload;
 
 use std::sync::Arc;
@@ -78,6 +79,7 @@ pub fn routes(site: Site, gateway: Gateway, trusted_proxies: Vec<IpNet>) -> anyh
         .method_not_allowed_fallback(wrong_method)
         .fallback(get(pages::render))
         .layer(Extension(Arc::new(gateway)))
+        .layer(Extension(Arc::new(throttle::Throttle::default())))
         .layer(same_origin_only)
         .layer(from_fn_with_state(Arc::new(edge), edge::around));
     Ok(routes.with_state(site))

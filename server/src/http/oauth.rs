@@ -1,9 +1,9 @@
 //! The OAuth endpoints that agents call. Their errors have RFC 6749's form, which OAuth libraries read.
 
-use std::net::SocketAddr;
+use std::{net::SocketAddr, sync::Arc};
 
 use axum::{
-    Json,
+    Extension, Json,
     body::Body,
     extract::{ConnectInfo, State},
     response::{IntoResponse, Response},
@@ -11,18 +11,24 @@ use axum::{
 use base64::{Engine, prelude::BASE64_STANDARD};
 use http::{
     HeaderMap, StatusCode,
-    header::{AUTHORIZATION, WWW_AUTHENTICATE},
+    header::{AUTHORIZATION, RETRY_AFTER, WWW_AUTHENTICATE},
 };
 use serde_json::{Value, json};
 use whosent_app::{Problem, server::Site};
 use whosent_evidence::token::{KeySet, MAX_TOKEN_BYTES};
-use whosent_identity::{Client, Error, OAuthError, TokenRequest, TokenResponse};
+use whosent_identity::{Error, OAuthError, TokenRequest, TokenResponse};
 
-use super::read_body;
+use super::{
+    read_body,
+    throttle::{Sender, Throttle, Throttled},
+};
 
 const MAX_REGISTRATION_BYTES: usize = 64 << 10;
 
-pub struct OAuthRefusal(Error);
+pub enum OAuthRefusal {
+    Failed(Error),
+    Throttled(Throttled),
+}
 
 pub async fn metadata(State(site): State<Site>) -> Json<Value> {
     Json(site.authority.metadata())
@@ -34,10 +40,13 @@ pub async fn keys(State(site): State<Site>) -> Json<KeySet> {
 
 pub async fn register(
     State(site): State<Site>,
+    Extension(throttle): Extension<Arc<Throttle>>,
     ConnectInfo(from): ConnectInfo<SocketAddr>,
     headers: HeaderMap,
     body: Body,
 ) -> Result<(StatusCode, Json<Value>), OAuthRefusal> {
+    throttle.check(from.ip(), Sender::Unregistered)?;
+    throttle.count(from.ip(), Sender::Unregistered);
     let asked = serde_json::from_slice(&read(&headers, body, MAX_REGISTRATION_BYTES).await?);
     let asked = asked.map_err(|problem| OAuthError::InvalidClientMetadata.because(problem.to_string()))?;
     Ok((StatusCode::CREATED, Json(site.authority.register(asked, from.ip()).await?)))
@@ -45,25 +54,55 @@ pub async fn register(
 
 pub async fn token(
     State(site): State<Site>,
+    Extension(throttle): Extension<Arc<Throttle>>,
+    ConnectInfo(from): ConnectInfo<SocketAddr>,
     headers: HeaderMap,
     body: Body,
 ) -> Result<Json<TokenResponse>, OAuthRefusal> {
-    let (client, request) = authenticated(&site, &headers, body).await?;
-    Ok(Json(site.authority.grant(&client, &request).await?))
+    let form = Form::read(&headers, body).await;
+    let sender = Sender::Client(&form.client_id);
+    throttle.check(from.ip(), sender)?;
+    let granted = async {
+        let request = form.request?;
+        let client = site.authority.authenticate(&form.client_id, form.client_secret.as_deref()).await?;
+        site.authority.grant(&client, &request).await
+    };
+    Ok(Json(granted.await.inspect_err(|_| throttle.count(from.ip(), sender))?))
 }
 
-pub async fn revoke(State(site): State<Site>, headers: HeaderMap, body: Body) -> Result<(), OAuthRefusal> {
-    let (client, request) = authenticated(&site, &headers, body).await?;
+pub async fn revoke(
+    State(site): State<Site>,
+    Extension(throttle): Extension<Arc<Throttle>>,
+    ConnectInfo(from): ConnectInfo<SocketAddr>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<(), OAuthRefusal> {
+    let form = Form::read(&headers, body).await;
+    let sender = Sender::Client(&form.client_id);
+    throttle.check(from.ip(), sender)?;
+    // RFC 7009 answers an invented token with success, so every revocation counts.
+    throttle.count(from.ip(), sender);
+    let request = form.request?;
+    let client = site.authority.authenticate(&form.client_id, form.client_secret.as_deref()).await?;
     Ok(site.authority.revoke(&client, &request).await?)
 }
 
-async fn authenticated(site: &Site, headers: &HeaderMap, body: Body) -> Result<(Client, TokenRequest), Error> {
-    let request = token_request(&read(headers, body, MAX_TOKEN_BYTES).await?);
-    let request =
-        request.map_err(|problem| OAuthError::InvalidRequest.because(format!("the form is unsound: {problem}")))?;
-    let in_form = request.client_id.clone().map(|id| (id, request.client_secret.clone()));
-    let (id, secret) = basic_credentials(headers).or(in_form).unwrap_or_default();
-    Ok((site.authority.authenticate(&id, secret.as_deref()).await?, request))
+/// A request for a token or a revocation, with credentials that are not yet verified.
+struct Form {
+    client_id: String,
+    client_secret: Option<String>,
+    request: Result<TokenRequest, Error>,
+}
+
+impl Form {
+    async fn read(headers: &HeaderMap, body: Body) -> Self {
+        let unsound = |problem| OAuthError::InvalidRequest.because(format!("the form is unsound: {problem}"));
+        let request = read(headers, body, MAX_TOKEN_BYTES).await.and_then(|form| token_request(&form).map_err(unsound));
+        let in_form =
+            request.as_ref().ok().and_then(|form| Some((form.client_id.clone()?, form.client_secret.clone())));
+        let (client_id, client_secret) = basic_credentials(headers).or(in_form).unwrap_or_default();
+        Self { client_id, client_secret, request }
+    }
 }
 
 /// A field with no value counts as absent.
@@ -88,13 +127,23 @@ async fn read(headers: &HeaderMap, body: Body, limit: usize) -> Result<Vec<u8>, 
 
 impl From<Error> for OAuthRefusal {
     fn from(error: Error) -> Self {
-        Self(error)
+        Self::Failed(error)
+    }
+}
+
+impl From<Throttled> for OAuthRefusal {
+    fn from(throttled: Throttled) -> Self {
+        Self::Throttled(throttled)
     }
 }
 
 impl IntoResponse for OAuthRefusal {
     fn into_response(self) -> Response {
-        let (status, code, description) = match self.0 {
+        let error = match self {
+            Self::Failed(error) => error,
+            Self::Throttled(throttled) => return throttled.into_response(),
+        };
+        let (status, code, description) = match error {
             Error::OAuth(code @ OAuthError::InvalidClient, description) => (401, json!(code), description),
             Error::OAuth(code, description) => (400, json!(code), description),
             other => match Problem::from(other) {
@@ -104,7 +153,8 @@ impl IntoResponse for OAuthRefusal {
             },
         };
         let challenge = (status == 401).then_some([(WWW_AUTHENTICATE, "Basic realm=\"whosent\"")]);
+        let retry_after = (status == 429).then_some([(RETRY_AFTER, "60")]);
         let status = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
-        (status, challenge, Json(json!({"error": code, "error_description": description}))).into_response()
+        (status, challenge, retry_after, Json(json!({"error": code, "error_description": description}))).into_response()
     }
 }

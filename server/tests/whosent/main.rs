@@ -20,9 +20,12 @@ mod packs;
 mod privacy;
 mod released;
 mod reports;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod sessions;
 mod shuffles;
 mod support;
+mod throttling;
 mod tokens;
 mod totals;
 mod traces;

@@ -32,6 +32,9 @@ pub struct Upstream {
     /// Whether its command may run where it could read Whosent's keys.
     #[serde(default)]
     pub is_unsandboxed: bool,
+    /// The folders within which a client's roots may lie, in place of those that the command's arguments name.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub roots_within: Vec<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -73,6 +76,7 @@ impl Upstream {
             timeout_seconds: Self::DEFAULT_TIMEOUT_SECONDS,
             allowances: Vec::new(),
             is_unsandboxed: false,
+            roots_within: Vec::new(),
         }
     }
 
@@ -132,7 +136,9 @@ impl Upstream {
         let allowed = self.allowances.iter().map(|allowance| format!(", and {allowance}"));
         let users = format!("is for the system's members{}", allowed.collect::<String>());
         let unsandboxed = self.is_unsandboxed.then(|| "runs outside the sandbox, and can read Whosent's keys".into());
-        let first = [Some(target), unsandboxed, Some(users), credential, tools, resource].into_iter().flatten();
+        let roots =
+            (!self.roots_within.is_empty()).then(|| format!("takes roots within {}", self.roots_within.join(", ")));
+        let first = [Some(target), unsandboxed, roots, Some(users), credential, tools, resource].into_iter().flatten();
         first.chain(own_resources).chain([timeout]).collect()
     }
 }

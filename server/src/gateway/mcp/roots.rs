@@ -8,27 +8,23 @@ use whosent_ledger::{Target, Upstream};
 
 use super::{Message, request::is_spelled};
 
-/// Those among the command's arguments.
+/// The folders within which roots may lie: those that the operator named for it, or else those among the arguments.
 pub fn folders_of(upstream: &Upstream) -> Vec<PathBuf> {
+    if !upstream.roots_within.is_empty() {
+        return upstream.roots_within.iter().map(PathBuf::from).collect();
+    }
     let Target::Command(words) = &upstream.target else { return Vec::new() };
     let values = words.iter().skip(1).map(|word| word.split_once('=').map_or(word.as_str(), |(_, value)| value));
     let path = |text: &str| match text.strip_prefix("~/").zip(std::env::home_dir()) {
         Some((rest, home)) => home.join(rest),
         None => text.into(),
     };
-    // One that is missing for now still shows that the operator meant to set bounds.
-    let folder = |path: PathBuf| match path.canonicalize() {
-        Ok(path) => path.is_dir().then_some(path),
-        Err(_) => path.is_absolute().then_some(path),
-    };
-    values.map(path).filter_map(folder).collect()
+    values.filter_map(|value| path(value).canonicalize().ok()).filter(|path| path.is_dir()).collect()
 }
 
-/// Cuts the roots in an answer, or in the input of a repeated call, to what lies within `folders`.
+/// Cuts the roots in an answer, or in the input of a repeated call, to what lies within `folders`. With no folders,
+/// no root is left.
 pub fn confine(message: &mut Message, folders: &[PathBuf]) {
-    if folders.is_empty() {
-        return;
-    }
     if let Some(result) = message.get("result").and_then(|result| confined(&result, folders)) {
         message.set("result", &result);
     }

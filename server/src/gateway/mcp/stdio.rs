@@ -52,7 +52,8 @@ impl Processes {
     ) -> Result<Reply, Failure> {
         let named = request.session();
         let begun = (request.rpc_method() == Some("initialize")).then(whosent_identity::random_id).transpose()?;
-        let identity = json!([caller, upstream.credential, upstream.is_unsandboxed, begun.as_deref().or(named)]);
+        let confinement = (upstream.is_unsandboxed, &upstream.roots_within);
+        let identity = json!([caller, confinement, upstream.credential, begun.as_deref().or(named)]);
         let key = Hash::of(&[identity.to_string().as_bytes()]);
         let found = locked(&self.all).get(&key).map(|owned| Arc::clone(&owned.process));
         let events = match (found, &request.method) {

@@ -10,7 +10,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use tokio::process::Command;
 use url::Url;
 
@@ -18,6 +18,8 @@ use crate::{config, store::Store};
 
 /// Through these, a process is taken for the server's user without a password.
 const SOCKET_FOLDERS: [&str; 2] = ["/run/postgresql", "/run/user"];
+/// This names the running program even after an upgrade has replaced its file.
+const RUNNING_PROGRAM: &str = "/proc/self/exe";
 const REMEDY: &str = "add the upstream with --no-sandbox if you trust its command with every record";
 
 pub struct Sandbox {
@@ -30,7 +32,10 @@ pub struct Sandbox {
 pub struct Enter {
     #[arg(long)]
     hide: Vec<PathBuf>,
-    #[arg(last = true, required = true)]
+    /// Only find out whether the system lets the paths be covered by mounts
+    #[arg(long)]
+    probe: bool,
+    #[arg(last = true, required_unless_present = "probe")]
     command: Vec<String>,
 }
 
@@ -64,8 +69,7 @@ impl Sandbox {
     /// What runs `program` inside it.
     pub fn command(&self, program: &str) -> Result<Command> {
         self.require_sound()?;
-        // This names the running program even after an upgrade has replaced its file.
-        let mut command = Command::new("/proc/self/exe");
+        let mut command = Command::new(RUNNING_PROGRAM);
         command.arg("sandbox");
         for path in self.hidden() {
             command.arg("--hide").arg(path);
@@ -94,11 +98,12 @@ impl Sandbox {
 }
 
 impl Enter {
-    /// It returns only if it fails.
+    /// Call this before any thread is started. Once the command runs, it does not return.
     pub fn run(self) -> Result<()> {
         #[cfg(target_os = "linux")]
-        linux::become_confined(&self.command, &self.hide)?;
-        bail!("{} cannot be run with {} paths hidden", self.command.join(" "), self.hide.len())
+        return linux::enter(self);
+        #[cfg(not(target_os = "linux"))]
+        anyhow::bail!("{} cannot be run with {} paths hidden", self.command.join(" "), self.hide.len())
     }
 }
 
