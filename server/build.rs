@@ -13,8 +13,19 @@ use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
-const INPUTS: [&str; 8] =
-    ["app", "crates/document", "crates/evidence/src", "crates/verifier", "public", "style", "Cargo.lock", "Cargo.toml"];
+const INPUTS: [&str; 11] = [
+    "app",
+    "crates/analysis/src",
+    "crates/document",
+    "crates/evidence/src",
+    "crates/primitives/src",
+    "crates/tokens/src",
+    "crates/verifier",
+    "public",
+    "style",
+    "Cargo.lock",
+    "Cargo.toml",
+];
 
 struct Module {
     package: &'static str,

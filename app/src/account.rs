@@ -1,6 +1,7 @@
 //! A record as one sentence.
 
-use whosent_evidence::{Attribution, Author, Authorisation, Facts, Kind, Outcome, PartName, PartState, Record};
+use whosent_analysis::{PartState, Record};
+use whosent_evidence::{Attribution, Author, Authorisation, Facts, Kind, Outcome, PartName};
 
 /// Who directed what. It claims no more than the record's grades allow.
 pub fn account_of(record: &Record) -> String {

@@ -1,6 +1,7 @@
 //! The web app. The server renders each page, and the same code, as WASM, takes it over in the browser.
 
 mod account;
+mod api;
 mod components;
 mod kept;
 mod links;
@@ -14,13 +15,13 @@ mod verification;
 mod visit;
 mod words;
 
+pub use api::lab::LabCase;
 use leptos::prelude::*;
 use leptos_meta::{Title, provide_meta_context};
 use leptos_router::{
     components::{Route, Router, Routes},
     path,
 };
-pub use pages::LabCase;
 pub use problem::Problem;
 pub use verification::Given;
 pub use visit::Visit;

@@ -1,6 +1,10 @@
 //! Numbers and names in plain words.
 
-pub use whosent_document::numbers::{counted, number, share};
+use whosent_document::text::capitalised;
+pub use whosent_document::{
+    numbers::{counted, number, share},
+    text::sentence,
+};
 use whosent_evidence::{Author, PartName, Route};
 
 /// What the terminal and the page both show of a new key's hash, so that a person can tell that the link is theirs.
@@ -36,15 +40,6 @@ pub fn route(route: Route) -> &'static str {
         Route::Logs => "from logs",
         Route::Traces => "from traces",
     }
-}
-
-pub fn sentence(message: &str) -> String {
-    format!("{}.", capitalised(message.trim_end_matches('.')))
-}
-
-fn capitalised(text: &str) -> String {
-    let mut letters = text.chars();
-    letters.next().map(|first| first.to_ascii_uppercase()).into_iter().chain(letters).collect()
 }
 
 pub fn contents(name: PartName) -> &'static str {

@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use anyhow::{Result, ensure};
 use indicatif::ProgressBar;
 use tokio::sync::mpsc;
+use whosent_analysis::event::Event;
 use whosent_document::numbers::counted;
-use whosent_evidence::{Header, event::Event};
+use whosent_evidence::Header;
 use whosent_ledger::{Ledger, Source};
 use whosent_transcripts::{Format, Options, Plan, Report};
 

@@ -7,9 +7,9 @@ use futures::future::join_all;
 use http::header::CONTENT_TYPE;
 use serde_json::json;
 use tokio::{task::JoinSet, time::sleep};
-use whosent_app::server::{Site, prepare_due_reports};
 use whosent_identity::{Authority, Rechecked};
 use whosent_ledger::{Ledger, Notice, Webhook};
+use whosent_service::{AppState, hand_in::prepare_due_reports};
 
 use crate::{anchoring, clock, telemetry::record_ended_traces};
 
@@ -29,14 +29,14 @@ const PARALLEL_RECHECKS: usize = 4;
 const WEBHOOK_PATIENCE: Duration = Duration::from_secs(10);
 
 /// Never ends.
-pub async fn run(site: Site) {
-    let rechecks = join_all((0..PARALLEL_RECHECKS).map(|_| recheck(&site.authority)));
+pub async fn run(state: AppState) {
+    let rechecks = join_all((0..PARALLEL_RECHECKS).map(|_| recheck(&state.authority)));
     tokio::join!(
-        retain(&site.ledger),
-        prepare_reports(&site.ledger),
-        notify(&site),
-        end_traces(&site.ledger),
-        anchor(&site),
+        retain(&state.ledger),
+        prepare_reports(&state.ledger),
+        notify(&state),
+        end_traces(&state.ledger),
+        anchor(&state),
         rechecks
     );
 }
@@ -57,13 +57,17 @@ async fn recheck(authority: &Authority) {
 }
 
 /// Each attempt is a task of its own, so that a slow service holds up no other.
-async fn anchor(site: &Site) {
+async fn anchor(state: &AppState) {
     let mut attempts = JoinSet::new();
     loop {
-        for due in
-            site.ledger.take_anchorings(false).await.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default()
+        for due in state
+            .ledger
+            .take_anchorings(false)
+            .await
+            .inspect_err(|error| tracing::error!("{error}"))
+            .unwrap_or_default()
         {
-            let authority = site.authority.clone();
+            let authority = state.authority.clone();
             attempts.spawn(async move { anchoring::attempt(authority.http()?, &due).await });
         }
         sleep(BETWEEN_ANCHORINGS).await;
@@ -111,30 +115,30 @@ async fn prepare_reports(ledger: &Ledger) {
     }
 }
 
-async fn notify(site: &Site) {
+async fn notify(state: &AppState) {
     loop {
         let notices =
-            site.ledger.take_notices().await.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default();
-        join_all(notices.iter().map(|notice| deliver(site, notice))).await;
+            state.ledger.take_notices().await.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default();
+        join_all(notices.iter().map(|notice| deliver(state, notice))).await;
         sleep(BETWEEN_NOTICES).await;
     }
 }
 
-async fn deliver(site: &Site, notice: &Notice) {
-    let sent = send(site, notice).await;
+async fn deliver(state: &AppState, notice: &Notice) {
+    let sent = send(state, notice).await;
     if let Err(error) = &sent {
         let next = if notice.is_last_attempt { "is given up" } else { "will be tried again" };
         tracing::warn!("the notice of record {} of {} failed, and {next}: {error}", notice.index, notice.system);
     }
     if sent.is_ok() || notice.is_last_attempt {
-        let _ = site.ledger.settle_notice(notice).await.inspect_err(|error| tracing::error!("{error}"));
+        let _ = state.ledger.settle_notice(notice).await.inspect_err(|error| tracing::error!("{error}"));
     }
 }
 
 /// As Standard Webhooks specifies, with the `text` that Slack shows.
-async fn send(site: &Site, notice: &Notice) -> anyhow::Result<()> {
+async fn send(state: &AppState, notice: &Notice) -> anyhow::Result<()> {
     let Notice { system, index, event, count, .. } = notice;
-    let Some(webhook) = site.ledger.setting::<Webhook>(system).await? else { return Ok(()) };
+    let Some(webhook) = state.ledger.setting::<Webhook>(system).await? else { return Ok(()) };
     let (what, page) = match event.as_str() {
         "unauthorised" if *count > 1 => {
             (format!("{count} unauthorised actions"), "records?authorisation=unauthorised".into())
@@ -146,14 +150,14 @@ async fn send(site: &Site, notice: &Notice) -> anyhow::Result<()> {
         "break_glass" => ("Break-glass access was taken, and needs a review".into(), "access".into()),
         step => (format!("Privileged access was {step}"), "access".into()),
     };
-    let url = format!("{}/systems/{system}/{page}", site.address);
+    let url = format!("{}/systems/{system}/{page}", state.address);
     let body = json!({"text": format!("{what} in {system}: {url}"), "event": event, "system": system, "record": index, "url": url}).to_string();
     let (id, seconds) = (
-        format!("{}_{}_{index}", site.ledger.installation(), system.replace('.', "+")),
-        site.ledger.now().utc().timestamp(),
+        format!("{}_{}_{index}", state.ledger.installation(), system.replace('.', "+")),
+        state.ledger.now().utc().timestamp(),
     );
     let request =
-        site.authority.http()?.post(&webhook.url).timeout(WEBHOOK_PATIENCE).header(CONTENT_TYPE, "application/json");
+        state.authority.http()?.post(&webhook.url).timeout(WEBHOOK_PATIENCE).header(CONTENT_TYPE, "application/json");
     let request = request.header("webhook-signature", webhook.sign(&id, seconds, &body)?).header("webhook-id", id);
     let status = request
         .header("webhook-timestamp", seconds)

@@ -6,8 +6,6 @@ mod clock;
 mod commands;
 mod config;
 mod demo;
-mod export;
-mod gateway;
 mod http;
 mod import;
 mod jobs;
@@ -15,7 +13,6 @@ mod logging;
 mod machine;
 mod metrics;
 mod offline;
-mod rate_limit;
 mod stop;
 mod store;
 mod telemetry;
@@ -25,9 +22,9 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use commands::{
-    agent, anchor, backup, check, connect, doctor, erase, export as export_command, handover, hook,
-    import as import_command, inspect, issuer, key, recover, retention, serve, source, system, token, upstream, user,
-    verifier, verify, webhook, witness as witness_command,
+    agent, anchor, backup, check, connect, doctor, erase, export, handover, hook, import as import_command, inspect,
+    issuer, key, recover, retention, serve, source, system, token, upstream, user, verifier, verify, webhook,
+    witness as witness_command,
 };
 use store::Store;
 
@@ -87,7 +84,7 @@ enum Command {
     /// What Claude Code and Codex run, with an event on standard input
     Hook(hook::Hook),
     /// Write a system's records as CSV, OCSF, a PDF report, a bundle or an evidence pack
-    Export(export_command::Export),
+    Export(export::Export),
     /// Prepare, schedule and fetch the reports that are signed off and handed in
     #[command(subcommand)]
     Report(commands::report::Command),
@@ -129,7 +126,7 @@ enum Command {
     Bench(bench::Bench),
     /// What the gateway starts an upstream's command through
     #[command(hide = true)]
-    Sandbox(gateway::sandbox::Enter),
+    Sandbox(whosent_gateway::sandbox::Enter),
     /// Print the completions for a shell
     Completions { shell: clap_complete::Shell },
     /// Print the OpenAPI document

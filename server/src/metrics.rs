@@ -19,8 +19,9 @@ use prometheus_client::{
 };
 use whosent_evidence::Timestamp;
 use whosent_ledger::{Error, Health, Ledger, LogHealth};
+use whosent_service::http::ApiError;
 
-use crate::{http::Refusal, jobs::RETENTION};
+use crate::jobs::RETENTION;
 
 const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 const BUCKETS_IN_SECONDS: [f64; 9] = [0.002, 0.005, 0.01, 0.025, 0.1, 0.25, 1.0, 5.0, 30.0];
@@ -58,7 +59,7 @@ pub fn routes(ledger: Ledger) -> Router {
     Router::new().route("/metrics", get(scrape)).with_state(ledger)
 }
 
-async fn scrape(State(ledger): State<Ledger>) -> Result<impl IntoResponse, Refusal> {
+async fn scrape(State(ledger): State<Ledger>) -> Result<impl IntoResponse, ApiError> {
     let mut text = String::new();
     encode(&mut text, &registry(&ledger.health().await?)).map_err(|cause| Error::Internal(cause.to_string()))?;
     Ok(([(CONTENT_TYPE, MEDIA_TYPE)], text))

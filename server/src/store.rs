@@ -3,10 +3,11 @@
 use std::{fs, path::PathBuf, sync::Arc};
 
 use anyhow::{Context, Result, ensure};
+use whosent_gateway::sandbox::Sandbox;
 use whosent_identity::{Authority, DEFAULT_TOKEN_SECONDS};
 use whosent_ledger::{Ledger, Options};
 
-use crate::clock;
+use crate::{clock, config};
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:7380";
 /// A server leaves its address here, for the links that commands print.
@@ -76,6 +77,10 @@ impl Store {
     /// For the URLs that commands print.
     pub fn authority(&self, ledger: &Ledger) -> Result<Authority> {
         Ok(Authority::new(ledger.clone(), &self.address()?, DEFAULT_TOKEN_SECONDS))
+    }
+
+    pub fn sandbox(&self) -> Result<Sandbox> {
+        Ok(Sandbox::new(self.folder()?, config::find(self), self.database.clone()))
     }
 
     pub fn note_address(&self, address: &str) -> Result<()> {

@@ -1,7 +1,8 @@
 //! Small labelled values. A grade looks the same wherever it stands.
 
 use leptos::prelude::*;
-use whosent_evidence::{Attribution, Authorisation, Record, Timestamp};
+use whosent_analysis::Record;
+use whosent_evidence::{Attribution, Authorisation, Timestamp};
 
 use crate::{time::Local, words::label};
 

@@ -1,5 +1,5 @@
 use leptos::prelude::*;
-use whosent_evidence::Correction;
+use whosent_analysis::Correction;
 
 use crate::{Visit, links::Place};
 

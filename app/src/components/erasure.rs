@@ -1,32 +1,12 @@
 //! The form that erases a person or a record, its preview and its receipt.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use super::{Refusal, ServerForm, ask_first, field, hidden};
-use crate::{Problem, links::Place};
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Receipt {
-    system: String,
-    request: u64,
-    is_complete: bool,
-    has_candidates: bool,
-    lines: Vec<String>,
-}
-
-#[cfg(feature = "ssr")]
-impl Receipt {
-    pub fn of(system: String, erased: &whosent_ledger::Erased) -> Self {
-        Self {
-            system,
-            request: erased.request,
-            is_complete: erased.is_complete,
-            has_candidates: erased.candidates > 0,
-            lines: erased.in_words(),
-        }
-    }
-}
+use super::{FormError, ServerForm, ask_first, field, hidden};
+use crate::{
+    api::erasure::{Erase, PreviewErasure, Receipt},
+    links::Place,
+};
 
 impl Receipt {
     pub fn shown(self) -> AnyView {
@@ -43,36 +23,6 @@ impl Receipt {
     }
 }
 
-#[server(endpoint = "erase")]
-pub async fn erase(
-    system: String,
-    subject: Option<String>,
-    issuer: Option<String>,
-    record: Option<u64>,
-    reason: Option<String>,
-) -> Result<Receipt, Problem> {
-    use whosent_ledger::Erasing;
-    crate::server::respond(|request| async move {
-        let (ledger, by) = (request.ledger(), request.viewer().await?);
-        let erasing = match subject {
-            Some(subject) => Erasing::Person { subject, issuer: crate::server::filled(issuer) },
-            None => Erasing::Records(record.into_iter().collect()),
-        };
-        let erased = ledger.erase(&by, &system, erasing, &reason.unwrap_or_default()).await?;
-        Ok(Receipt::of(system, &erased))
-    })
-    .await
-}
-
-#[server(endpoint = "preview-erasure")]
-async fn preview_erasure(system: String, subject: String, issuer: Option<String>) -> Result<Vec<String>, Problem> {
-    crate::server::respond(|request| async move {
-        let erasing = whosent_ledger::Erasing::Person { subject, issuer: crate::server::filled(issuer) };
-        Ok(request.ledger().preview_erasure(&request.viewer().await?, &system, erasing).await?.in_words())
-    })
-    .await
-}
-
 /// `person` has the fields that say who would be erased.
 pub fn erasure_preview(system: String, person: AnyView) -> AnyView {
     let preview = ServerAction::<PreviewErasure>::new();
@@ -86,7 +36,7 @@ pub fn erasure_preview(system: String, person: AnyView) -> AnyView {
             {person}
             <button disabled=preview.pending()>"Preview the erasure"</button>
         </ServerForm>
-        <Refusal of=preview.value() />
+        <FormError of=preview.value() />
         {counts}
     }
     .into_any()
@@ -113,5 +63,5 @@ pub fn erase_form(
 
 pub fn erasure_receipt(erase: ServerAction<Erase>) -> AnyView {
     let receipt = move || erase.value().get()?.ok().map(Receipt::shown);
-    view! { <Refusal of=erase.value() /> {receipt} }.into_any()
+    view! { <FormError of=erase.value() /> {receipt} }.into_any()
 }

@@ -3,14 +3,9 @@ use std::time::Duration;
 use leptos::{ev::MouseEvent, prelude::*, task::spawn_local};
 
 use super::{ExportOptions, Icon, Shape};
-use crate::{Problem, Visit, kept::kept_sizes, links::Place};
+use crate::{Visit, api::export::export_progress, kept::kept_sizes, links::Place};
 
 const BETWEEN_POLLS: Duration = Duration::from_millis(700);
-
-#[server(endpoint = "export-progress")]
-async fn export_progress() -> Result<Option<(u64, u64)>, Problem> {
-    crate::server::respond(|request| async move { Ok(request.exports().progress(&request.viewer().await?)) }).await
-}
 
 /// Exports of exactly what the page's filters select.
 #[component]

@@ -8,7 +8,7 @@ use crate::{Problem, time::period_in_words, words::sentence};
 
 /// Why a form was refused, if it was.
 #[component]
-pub fn Refusal<T: Send + Sync + 'static>(of: MappedSignal<Option<Result<T, Problem>>>) -> impl IntoView {
+pub fn FormError<T: Send + Sync + 'static>(of: MappedSignal<Option<Result<T, Problem>>>) -> impl IntoView {
     move || {
         let detail = of.with(|answer| Some(sentence(&answer.as_ref()?.as_ref().err()?.detail)));
         detail.map(|detail| view! { <p class="notice bad" role="alert"><Icon shape=Shape::Alert />{detail}</p> })
@@ -28,7 +28,7 @@ pub fn ShownOnce(what: &'static str, of: MappedSignal<Option<Result<Option<Strin
             }
         })
     };
-    view! { <Refusal of=of /> {secret} }
+    view! { <FormError of=of /> {secret} }
 }
 
 /// Says so if the reader's roles cover only some periods.

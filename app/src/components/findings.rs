@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use whosent_evidence::{
     Period,
-    verify::{Check, Coverage, Log, Reach, Verdict},
+    verify::{Attestation, Check, Coverage, Log, Verdict},
 };
 
 use super::step;
@@ -65,7 +65,7 @@ pub fn findings(verdict: &Verdict) -> AnyView {
         let all: Vec<_> = counts.iter().map(|(name, &count)| format!("{} {name}", number(count))).collect();
         if all.is_empty() { "None".into() } else { all.join(", ") }
     };
-    let signed_for = |reach: &Reach| {
+    let signed_for = |reach: &Attestation| {
         format!(
             "{} signed for the first {} on {}. ",
             reach.by.join(", "),

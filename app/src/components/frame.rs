@@ -5,16 +5,7 @@ use leptos_meta::Title;
 use leptos_router::{components::A, hooks::use_location};
 
 use super::{Icon, ServerForm, Shape, Watcher, follow, watch::watch};
-use crate::{Problem, Visit, links::Place};
-
-#[server(endpoint = "sign-out")]
-async fn sign_out() -> Result<String, Problem> {
-    crate::server::respond(|request| async move {
-        request.end_session().await?;
-        Ok(request.continue_at("/sign-in"))
-    })
-    .await
-}
+use crate::{Visit, api::sign_out::SignOut, links::Place};
 
 /// Turns true once the page's WASM has taken it over.
 pub fn is_live() -> ReadSignal<bool> {

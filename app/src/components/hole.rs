@@ -1,5 +1,6 @@
 use leptos::prelude::*;
-use whosent_evidence::opacity::Hole;
+use whosent_analysis::gaps;
+use whosent_evidence::Hole;
 
 use super::{Icon, Shape};
 use crate::words::label;
@@ -13,7 +14,7 @@ pub fn hole_notice(hole: Hole) -> AnyView {
     view! {
         <p class="notice warn">
             <Icon shape=Shape::Lock />
-            <span><strong>{label(hole.gap.into())}". "</strong>{hole.gap.missing()}" "{hole.custody()}{hash}</span>
+            <span><strong>{label(hole.gap.into())}". "</strong>{gaps::description(hole.gap)}" "{gaps::custody(hole)}{hash}</span>
         </p>
     }
     .into_any()

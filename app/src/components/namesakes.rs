@@ -1,28 +1,8 @@
 //! Offers a choice where several people share the subject that was asked for.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 
-use crate::links::Place;
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Namesake {
-    subject: String,
-    issuer: Option<String>,
-}
-
-#[cfg(feature = "ssr")]
-impl Namesake {
-    /// Empty unless the filter matches several people.
-    pub async fn all(
-        reader: &whosent_ledger::Reader,
-        filter: &whosent_ledger::Filter,
-    ) -> Result<Vec<Self>, crate::Problem> {
-        let people = reader.people(filter).await?;
-        let choices = people.iter().filter(|_| people.len() > 1).map(whosent_ledger::KnownPerson::by_subject);
-        Ok(choices.map(|choice| Self { subject: choice.subject, issuer: choice.issuer }).collect())
-    }
-}
+use crate::{api::namesakes::Namesake, links::Place};
 
 /// Each choice leads to that `page`.
 pub fn namesakes(place: &Place, page: &str, namesakes: &[Namesake]) -> Option<AnyView> {

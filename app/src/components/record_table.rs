@@ -1,5 +1,6 @@
 use leptos::prelude::*;
-use whosent_evidence::{Absence, Attribution, Authorisation, Facts, PartName, PartState, Record};
+use whosent_analysis::{Absence, PartState, Record, gaps};
+use whosent_evidence::{Attribution, Authorisation, Facts, PartName};
 
 use super::{AttributionBadge, AuthorisationBadge, Time, corrections, is_unopened, outcome_badge};
 use crate::{
@@ -75,7 +76,7 @@ fn what(record: &Record, facts: &Facts) -> AnyView {
         Some(summary) => Some(summary.text.clone()),
         None if is_unopened(record) => (!has_heading).then(|| "Its text is closed".into()),
         None if record.is_sealed() => Some("Encrypted by the sender; no readable copy exists".into()),
-        None => removed(record, PartName::Summary).or(facts.hole.map(|hole| hole.gap.missing().into())),
+        None => removed(record, PartName::Summary).or(facts.hole.map(|hole| gaps::description(hole.gap).into())),
     };
     view! {
         {has_heading.then_some(heading)}

@@ -3,136 +3,17 @@
 use std::time::Duration;
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
-use whosent_evidence::{Period, Timestamp};
 
 use super::system_and_query;
 use crate::{
-    Problem,
-    components::{ExtentForm, Icon, PageHeading, Refusal, RoleLimit, ServerForm, Shape, Time, field, loaded, tick},
+    api::access::{Access, GrantRow, GrantState, GrantStep, RequestAccess, RequestedExtent, TakeStep, load_access},
+    components::{ExtentForm, FormError, Icon, PageHeading, RoleLimit, ServerForm, Shape, Time, field, loaded, tick},
     links::Place,
     time::Local,
     words::{counted, label, number, sentence},
 };
 
 const BETWEEN_POLLS: Duration = Duration::from_secs(3);
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Access {
-    place: Place,
-    periods: Vec<Period>,
-    may_request: bool,
-    asked: Option<Asked>,
-    grants: Vec<Listed>,
-}
-
-/// What the records that the responder has chosen still hold.
-#[derive(Clone, Serialize, Deserialize)]
-struct Asked {
-    query: String,
-    extent: String,
-    records: u64,
-    details: u64,
-    digests: u64,
-    first_expiry: Option<Timestamp>,
-    has_approver: bool,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Listed {
-    index: u64,
-    holder: String,
-    extent: String,
-    aliases: Vec<String>,
-    records: Place,
-    reason: String,
-    ticket: String,
-    minutes: u32,
-    requested: Timestamp,
-    until: Option<Timestamp>,
-    state: String,
-    broke_glass: bool,
-    awaits_review: bool,
-    steps: Vec<(String, String, Timestamp)>,
-    next_steps: Vec<String>,
-}
-
-#[server(endpoint = "access")]
-async fn load_access(system: String, query: Option<String>) -> Result<Access, Problem> {
-    use crate::server::{Query, place_of};
-    crate::server::respond(|request| async move {
-        let (ledger, by, text) = (request.ledger(), request.viewer().await?, query.unwrap_or_default());
-        let grants = ledger.grants(&by, &system).await?.into_iter().map(|(index, grant)| Listed {
-            index,
-            state: grant.state(ledger.now()).to_string(),
-            aliases: grant.aliases(),
-            awaits_review: grant.awaits_review(),
-            next_steps: grant.next_steps(&by, &system, ledger.now()).iter().map(ToString::to_string).collect(),
-            steps: grant.steps.into_iter().map(|(step, by, time)| (step.to_string(), by, time)).collect(),
-            holder: grant.holder,
-            extent: grant.request.extent.to_string(),
-            records: place_of(&system, &grant.request.extent),
-            reason: grant.request.reason,
-            ticket: grant.request.ticket,
-            minutes: grant.request.seconds.div_ceil(60),
-            requested: grant.requested,
-            until: grant.until,
-            broke_glass: grant.request.breaks_glass,
-        });
-        let (query, may_request) = (Query::parse(&text, request.zone(), &[])?, by.responds_in(&system));
-        let periods = ledger.reader(&by, &system).await?.periods().into();
-        let mut access =
-            Access { place: query.place(&system), periods, may_request, asked: None, grants: grants.collect() };
-        if let Some(extent) = query.extent()?.filter(|_| may_request) {
-            let whosent_ledger::Remaining { records, details, digests, first_expiry } =
-                ledger.remaining(&by, &system, &extent).await?;
-            let has_approver = ledger.has_approver(&by, &system).await?;
-            access.asked = Some(Asked {
-                query: text,
-                extent: extent.to_string(),
-                records,
-                details,
-                digests,
-                first_expiry,
-                has_approver,
-            });
-        }
-        Ok(access)
-    })
-    .await
-}
-
-#[server(endpoint = "request-access")]
-async fn request_access(
-    system: String,
-    query: String,
-    reason: Option<String>,
-    ticket: Option<String>,
-    seconds: u32,
-    breaks_glass: Option<String>,
-) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        let by = request.viewer().await?;
-        let extent = crate::server::Query::parse(&query, request.zone(), &[])?
-            .extent()?
-            .unwrap_or(whosent_ledger::Extent::SYSTEM);
-        let (reason, ticket) = (reason.unwrap_or_default(), ticket.unwrap_or_default());
-        let asked =
-            whosent_ledger::AccessRequest { extent, reason, ticket, seconds, breaks_glass: breaks_glass.is_some() };
-        Ok(request.ledger().request_access(&by, &system, asked).await.map(drop)?)
-    })
-    .await
-}
-
-#[server(endpoint = "take-grant-step")]
-async fn take_step(system: String, index: u64, step: String, note: Option<String>) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        let (by, note) = (request.viewer().await?, crate::server::filled(note));
-        let step = step.parse().map_err(|_| Problem::new(400, "there is no such step"))?;
-        Ok(request.ledger().take_grant_step(&by, &system, index, step, note.as_deref()).await?)
-    })
-    .await
-}
 
 #[component]
 pub fn AccessPage() -> impl IntoView {
@@ -141,18 +22,19 @@ pub fn AccessPage() -> impl IntoView {
     let is_waiting = StoredValue::new(false);
     let polls = poll_while(is_waiting);
     let draw = move |Access { place, periods, may_request, asked, grants }| {
-        let any_offers = |step: &str| {
-            grants.iter().any(|grant| grant.state == "pending" && grant.next_steps.iter().any(|next| next == step))
+        let any_offers = |step: GrantStep| {
+            grants.iter().any(|grant| grant.state == GrantState::Pending && grant.next_steps.contains(&step))
         };
         // Not for an approver, since a new request could then slip under the button that they are about to press.
-        is_waiting.set_value(any_offers("released") && !any_offers("approved"));
-        let is_open = |grant: &Listed| grant.awaits_review || ["pending", "active"].contains(&grant.state.as_str());
+        is_waiting.set_value(any_offers(GrantStep::Released) && !any_offers(GrantStep::Approved));
+        let is_open =
+            |grant: &GrantRow| grant.awaits_review || [GrantState::Pending, GrantState::Active].contains(&grant.state);
         let (open, past): (Vec<_>, Vec<_>) = grants.into_iter().partition(is_open);
         view! {
             <PageHeading title="Privileged access" place=place.clone() />
             <RoleLimit periods=periods />
             {may_request.then(|| request(&place, asked, ask))}
-            <Refusal of=step.value() />
+            <FormError of=step.value() />
             {list("Waiting or in force", open, &place, step)}
             {list("History", past, &place, step)}
         }
@@ -180,7 +62,7 @@ fn poll_while(is_waiting: StoredValue<bool>) -> RwSignal<usize> {
     polls
 }
 
-fn request(place: &Place, asked: Option<Asked>, ask: ServerAction<RequestAccess>) -> AnyView {
+fn request(place: &Place, asked: Option<RequestedExtent>, ask: ServerAction<RequestAccess>) -> AnyView {
     view! {
         <section class="card stack">
             <h2>"Ask to read the detail and digests"</h2>
@@ -192,8 +74,8 @@ fn request(place: &Place, asked: Option<Asked>, ask: ServerAction<RequestAccess>
     .into_any()
 }
 
-fn request_form(system: String, asked: Asked, ask: ServerAction<RequestAccess>) -> AnyView {
-    let Asked { query, extent, records, details, digests, first_expiry, has_approver } = asked;
+fn request_form(system: String, asked: RequestedExtent, ask: ServerAction<RequestAccess>) -> AnyView {
+    let RequestedExtent { query, extent, records, details, digests, first_expiry, has_approver } = asked;
     let expiry = first_expiry.map(|time| format!(" The oldest detail is due to go on {}.", Local::of(time).long()));
     let found = format!(
         "Of {extent} ({}), {} and {} can still be read.",
@@ -213,23 +95,23 @@ fn request_form(system: String, asked: Asked, ask: ServerAction<RequestAccess>) 
             <input type="hidden" name="query" value=query />
             <div class="fields">{fields}<label><span>"For"</span><select name="seconds">{Vec::from(durations)}</select></label></div>
             {tick("breaks_glass", "Break the glass: up to an hour at once, with no approver. It alerts them, and is reviewed.", false)}
-            <Refusal of=ask.value() />
+            <FormError of=ask.value() />
             <div><button class="primary" disabled=ask.pending()>"Request access"</button></div>
         </ServerForm>
     }
     .into_any()
 }
 
-fn list(title: &'static str, grants: Vec<Listed>, place: &Place, step: ServerAction<TakeStep>) -> AnyView {
+fn list(title: &'static str, grants: Vec<GrantRow>, place: &Place, step: ServerAction<TakeStep>) -> AnyView {
     let none = grants.is_empty().then(|| view! { <p class="muted">"None."</p> });
     let items = grants.into_iter().map(|grant| item(grant, place, step)).collect_view();
     view! { <section class="card stack" aria-label=title><h2>{title}</h2>{none}<ul class="cases">{items}</ul></section> }.into_any()
 }
 
-fn item(grant: Listed, place: &Place, step: ServerAction<TakeStep>) -> AnyView {
-    let class = match grant.state.as_str() {
-        "active" => "badge good",
-        "pending" => "badge warn",
+fn item(grant: GrantRow, place: &Place, step: ServerAction<TakeStep>) -> AnyView {
+    let class = match grant.state {
+        GrantState::Active => "badge good",
+        GrantState::Pending => "badge warn",
         _ => "badge",
     };
     let glass = grant.broke_glass.then(|| match grant.awaits_review {
@@ -239,19 +121,16 @@ fn item(grant: Listed, place: &Place, step: ServerAction<TakeStep>) -> AnyView {
         false => view! { <span class="badge">"Break-glass"</span> }.into_any(),
     });
     let taken = grant.steps.into_iter().map(
-        |(step, by, time)| view! { <p class="muted">{format!("{} by {by}, ", label(&step))}<Time time=time /></p> },
+        |(step, by, time)| view! { <p class="muted">{format!("{} by {by}, ", label(&step.to_string()))}<Time time=time /></p> },
     );
-    let until = grant.until.filter(|_| ["active", "expired"].contains(&grant.state.as_str()));
-    let buttons = grant
-        .next_steps
-        .iter()
-        .map(|next| step_form(place.system.clone(), grant.index, next.clone(), step))
-        .collect_view();
+    let until = grant.until.filter(|_| [GrantState::Active, GrantState::Expired].contains(&grant.state));
+    let buttons =
+        grant.next_steps.iter().map(|next| step_form(place.system.clone(), grant.index, *next, step)).collect_view();
     view! {
         <li>
             <div class="step-heading">
                 <a href=place.record(grant.index)>{format!("Request #{}", grant.index)}</a>
-                <span class=class>{label(&grant.state)}</span>
+                <span class=class>{label(&grant.state.to_string())}</span>
                 {glass}
                 <Time time=grant.requested />
             </div>
@@ -269,20 +148,20 @@ fn item(grant: Listed, place: &Place, step: ServerAction<TakeStep>) -> AnyView {
     .into_any()
 }
 
-fn step_form(system: String, index: u64, next: String, step: ServerAction<TakeStep>) -> AnyView {
-    let text = match next.as_str() {
-        "approved" => "Approve",
-        "denied" => "Deny",
-        "revoked" => "Revoke",
-        "released" => "Release",
-        _ => "Mark as reviewed",
+fn step_form(system: String, index: u64, next: GrantStep, step: ServerAction<TakeStep>) -> AnyView {
+    let text = match next {
+        GrantStep::Approved => "Approve",
+        GrantStep::Denied => "Deny",
+        GrantStep::Revoked => "Revoke",
+        GrantStep::Released => "Release",
+        GrantStep::Reviewed => "Mark as reviewed",
     };
-    let note = (next == "reviewed").then(|| field("note", "What you found", ""));
+    let note = (next == GrantStep::Reviewed).then(|| field("note", "What you found", ""));
     view! {
         <ServerForm action=step class="inline">
             <input type="hidden" name="system" value=system />
             <input type="hidden" name="index" value=index />
-            <input type="hidden" name="step" value=next />
+            <input type="hidden" name="step" value=next.to_string() />
             {note}
             <button>{text}</button>
         </ServerForm>

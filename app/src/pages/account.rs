@@ -1,76 +1,13 @@
 //! The reader's own roles, preferences, password and API tokens.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 use whosent_evidence::Timestamp;
 
 use crate::{
-    Problem, Visit,
-    components::{PageHeading, Refusal, ServerForm, ShownOnce, Time, follow, loaded},
-    role::HeldRole,
+    Visit,
+    api::account::{Account, AddToken, ChangePassword, RevokeToken, SetPreferences, load_account},
+    components::{FormError, PageHeading, ServerForm, ShownOnce, Time, follow, loaded},
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Account {
-    roles: Vec<HeldRole>,
-    /// Each one's number, and when it was made and ends.
-    tokens: Vec<(String, Timestamp, Timestamp)>,
-    zones: Vec<String>,
-}
-
-#[server(endpoint = "account")]
-async fn load_account() -> Result<Account, Problem> {
-    crate::server::respond(|request| async move {
-        let viewer = request.viewer().await?;
-        let tokens = request.ledger().tokens(&viewer, viewer.name().unwrap_or_default()).await?;
-        Ok(Account {
-            roles: viewer.roles().iter().map(HeldRole::from).collect(),
-            tokens: tokens.into_iter().map(|token| (token.id, token.created, token.expires)).collect(),
-            zones: chrono_tz::TZ_VARIANTS.iter().map(|zone| zone.name().into()).collect(),
-        })
-    })
-    .await
-}
-
-#[server(endpoint = "preferences")]
-async fn set_preferences(zone: String, theme: Option<String>) -> Result<String, Problem> {
-    crate::server::respond(|request| async move {
-        let theme = theme.filter(|theme| theme == "light" || theme == "dark").unwrap_or_default();
-        request.set_preferences(whosent_ledger::parse_zone(&zone)?, &theme);
-        Ok(request.continue_at("/account"))
-    })
-    .await
-}
-
-#[server(endpoint = "change-password")]
-async fn change_password(old: String, new: String) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        let viewer = request.viewer().await?;
-        let session =
-            whosent_identity::change_password(request.ledger(), &viewer, &old, &new, request.client()).await?;
-        request.begin_session(&session);
-        Ok(())
-    })
-    .await
-}
-
-#[server(endpoint = "add-token")]
-async fn add_token() -> Result<Option<String>, Problem> {
-    crate::server::respond(|request| async move {
-        let viewer = request.viewer().await?;
-        Ok(Some(request.ledger().add_token(&viewer, viewer.name().unwrap_or_default()).await?.expose().into()))
-    })
-    .await
-}
-
-#[server(endpoint = "revoke-token")]
-async fn revoke_token(id: String) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        let viewer = request.viewer().await?;
-        Ok(request.ledger().revoke_token(&viewer, viewer.name().unwrap_or_default(), &id).await?)
-    })
-    .await
-}
 
 #[component]
 pub fn AccountPage() -> impl IntoView {
@@ -108,7 +45,7 @@ fn preferences(zones: Vec<String>) -> AnyView {
             <h2>"In this browser"</h2>
             <label><span>"Time zone"</span><select name="zone">{zones}</select></label>
             <label><span>"Theme"</span><select name="theme">{Vec::from(themes)}</select></label>
-            <Refusal of=save.value() />
+            <FormError of=save.value() />
             <div><button>"Save"</button></div>
         </ServerForm>
     }
@@ -124,7 +61,7 @@ fn password() -> AnyView {
             <input hidden readonly autocomplete="username" value=name />
             <label><span>"Present password"</span><input name="old" type="password" required autocomplete="current-password" /></label>
             <label><span>"New password"</span><input name="new" type="password" required autocomplete="new-password" /></label>
-            <Refusal of=change.value() />
+            <FormError of=change.value() />
             {move || done().then(|| view! { <p class="notice" role="status">"Changed. Your other sessions have ended."</p> })}
             <div><button disabled=change.pending()>"Change the password"</button></div>
         </ServerForm>
@@ -158,7 +95,7 @@ fn tokens(
             </div>
             <p class="muted">"A token lets a script read and export with your roles."</p>
             <ShownOnce what="This is your new token." of=add.value() />
-            <Refusal of=revoke.value() />
+            <FormError of=revoke.value() />
             {(!tokens.is_empty()).then(|| view! { <table><tbody>{tokens.into_iter().map(row).collect_view()}</tbody></table> })}
         </section>
     }

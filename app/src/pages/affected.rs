@@ -1,113 +1,21 @@
 //! What the system did about one person, on what input, and who oversaw it. It serves Article 86 of the AI Act.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
-use whosent_evidence::{Kind, Period, Record};
+use whosent_analysis::Record;
+use whosent_evidence::Kind;
 
 use super::system_and_query;
 use crate::{
-    Problem,
+    api::{
+        affected::{Affected, SessionRecords, load_affected},
+        free_text::OpenText,
+    },
     components::{
-        ExportLinks, Namesake, OpenText, PageHeading, RecordTable, RoleLimit, TextOf, Time, is_unopened, loaded,
-        namesakes, text_opener,
+        ExportLinks, PageHeading, RecordTable, RoleLimit, TextOf, Time, is_unopened, loaded, namesakes, text_opener,
     },
     links::Place,
     words::counted,
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Affected {
-    place: Place,
-    periods: Vec<Period>,
-    may_export: bool,
-    offers_text: bool,
-    responds: bool,
-    namesakes: Vec<Namesake>,
-    pseudonyms: Vec<String>,
-    records: u64,
-    /// The latest first.
-    sessions: Vec<Matter>,
-    next: Option<String>,
-}
-
-/// One session's records that bear on the person, the oldest first.
-#[derive(Clone, Serialize, Deserialize)]
-struct Matter {
-    session: Option<String>,
-    records: Vec<Record>,
-}
-
-#[server(endpoint = "affected")]
-async fn load_affected(system: String, query: Option<String>) -> Result<Affected, Problem> {
-    const RECORDS_PER_PAGE: u64 = 200;
-    crate::server::respond(|request| async move {
-        let (reader, query) = request.reader_and_query(&system, query, &["cursor"]).await?;
-        let filter = &query.filter;
-        if filter.about.is_none() || filter.person.is_some() {
-            return Err(Problem::new(400, "name an affected person with about, and no sender"));
-        }
-        let people = reader.people(filter).await?;
-        let pseudonyms: Vec<String> = people.iter().flat_map(|person| person.pseudonyms.clone()).collect();
-        let cursor = query.value("cursor").map(str::parse).transpose()?;
-        let page = reader.list(filter, cursor, RECORDS_PER_PAGE).await?;
-        if page.records.is_empty() {
-            return Err(Problem::new(404, "no record that you may read is about that person"));
-        }
-        let namesakes = Namesake::all(&reader, filter).await?;
-        let sessions =
-            if namesakes.is_empty() { matters(&reader, page.records, &pseudonyms).await? } else { Vec::new() };
-        Ok(Affected {
-            place: query.place(&system),
-            periods: reader.periods().into(),
-            may_export: reader.may_export(),
-            offers_text: reader.text_access() == whosent_ledger::TextAccess::OnRecord,
-            responds: request.viewer().await?.responds_in(&system),
-            namesakes,
-            pseudonyms,
-            records: reader.count(filter).await?,
-            sessions,
-            next: page.next.map(|cursor| cursor.to_string()),
-        })
-    })
-    .await
-}
-
-/// A source seldom says whom a prompt or an approval is about, so those of the session that name nobody are added.
-#[cfg(feature = "ssr")]
-async fn matters(
-    reader: &whosent_ledger::Reader,
-    newest_first: Vec<whosent_ledger::Readable>,
-    pseudonyms: &[String],
-) -> Result<Vec<Matter>, Problem> {
-    const MOST_OF_A_SESSION: u64 = 200;
-    let mut matters = Vec::<Matter>::new();
-    for record in newest_first.into_iter().map(whosent_ledger::Readable::into_record) {
-        let session = record.facts.as_ref().and_then(|facts| facts.session.clone());
-        match matters.iter_mut().find(|matter| matter.session == session) {
-            Some(matter) => matter.records.push(record),
-            None => matters.push(Matter { session, records: vec![record] }),
-        }
-    }
-    for Matter { session, records } in &mut matters {
-        let kinds: [&[Kind]; 2] = [&[Kind::Prompt, Kind::Reply], &Kind::OVERSIGHT];
-        for kinds in kinds.into_iter().filter(|_| session.is_some()) {
-            let filter = whosent_ledger::Filter { session: session.clone(), kinds: kinds.into(), ..Default::default() };
-            let around = reader
-                .list(&filter, None, MOST_OF_A_SESSION)
-                .await?
-                .records
-                .into_iter()
-                .map(whosent_ledger::Readable::into_record);
-            let names_nobody = |record: &Record| record.part(whosent_evidence::PartName::About).is_none();
-            records.extend(
-                around.filter(|record| names_nobody(record) || record.about.iter().any(|one| pseudonyms.contains(one))),
-            );
-        }
-        records.sort_by_key(|record| (record.header.occurred, record.header.index));
-        records.dedup_by_key(|record| record.header.index);
-    }
-    Ok(matters)
-}
 
 #[component]
 pub fn AffectedPage() -> impl IntoView {
@@ -140,7 +48,7 @@ fn draw(affected: Affected, open: ServerAction<OpenText>) -> AnyView {
     .into_any()
 }
 
-fn matter(place: &Place, Matter { session, records }: Matter, open: ServerAction<OpenText>) -> AnyView {
+fn matter(place: &Place, SessionRecords { session, records }: SessionRecords, open: ServerAction<OpenText>) -> AnyView {
     let closed = records.iter().find(|record| is_unopened(record));
     let opener = closed.map(|record| text_opener(&place.system, TextOf::Record(record.header.index), open));
     let start = records.first().map(|record| view! { <Time time=record.header.occurred /> });

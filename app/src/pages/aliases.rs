@@ -1,39 +1,12 @@
 //! Links the identities that are one person's.
 
 use leptos::prelude::*;
-use whosent_evidence::figures::Identity;
+use whosent_analysis::figures::Identity;
 
 use crate::{
-    Problem,
-    components::{PageHeading, Refusal, ServerForm, loaded},
+    api::aliases::{LinkIdentities, UnlinkIdentity, load_aliases},
+    components::{FormError, PageHeading, ServerForm, loaded},
 };
-
-#[server(endpoint = "aliases")]
-async fn load_aliases() -> Result<Vec<Vec<Identity>>, Problem> {
-    crate::server::respond(|request| async move { Ok(request.ledger().aliases(&request.viewer().await?).await?) }).await
-}
-
-#[server(endpoint = "link-identities")]
-async fn link_identities(
-    subject: String,
-    issuer: Option<String>,
-    other_subject: String,
-    other_issuer: Option<String>,
-) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        let by = request.viewer().await?;
-        Ok(request.ledger().link_identities(&by, &(subject, issuer), &(other_subject, other_issuer)).await?)
-    })
-    .await
-}
-
-#[server(endpoint = "unlink-identity")]
-async fn unlink_identity(subject: String, issuer: Option<String>) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        Ok(request.ledger().unlink_identity(&request.viewer().await?, &(subject, issuer)).await?)
-    })
-    .await
-}
 
 #[component]
 pub fn AliasesPage() -> impl IntoView {
@@ -54,12 +27,12 @@ pub fn AliasesPage() -> impl IntoView {
                     <label><span>"That one's issuer"</span><input name="other_issuer" /></label>
                     <button>"Link them"</button>
                 </ServerForm>
-                <Refusal of=link.value() />
+                <FormError of=link.value() />
             </section>
             <section class="card stack">
                 <h2>"Persons with several identities"</h2>
                 {persons.is_empty().then(|| view! { <p class="muted">"None yet."</p> })}
-                <Refusal of=unlink.value() />
+                <FormError of=unlink.value() />
                 <table><tbody>{persons.into_iter().map(person).collect_view()}</tbody></table>
             </section>
         }

@@ -1,83 +1,23 @@
 //! An admin's changes that wait for someone with the compliance role.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
-use whosent_evidence::Timestamp;
 
 use crate::{
     Problem,
-    components::{PageHeading, Refusal, ServerForm, ShownOnce, Time, ask_first, hidden, loaded},
+    api::approvals::{Approve, PendingApproval, ProposalOutcome, Reject, load_approvals},
+    components::{FormError, PageHeading, ServerForm, ShownOnce, Time, ask_first, hidden, loaded},
     words::sentence,
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Awaited {
-    index: u64,
-    requester: String,
-    expires: Timestamp,
-    deed: String,
-    details: Vec<String>,
-    approvers: Vec<String>,
-    may_decide: bool,
-}
-
-/// What came of an admin's form.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Proposed {
-    link: Option<String>,
-    approvers: Vec<String>,
-}
-
-#[cfg(feature = "ssr")]
-impl Proposed {
-    pub fn new(address: &str, invitation: Option<whosent_ledger::Secret>, approvers: Vec<String>) -> Self {
-        Self { link: invitation.map(|code| crate::server::invitation_link(address, &code)), approvers }
-    }
-}
-
-#[server(endpoint = "approvals")]
-async fn load_approvals() -> Result<Vec<Awaited>, Problem> {
-    crate::server::respond(|request| async move {
-        let all = request.ledger().awaited_approvals(&request.viewer().await?).await?;
-        let shown = all.into_iter().map(|one| Awaited {
-            index: one.index,
-            requester: one.requester,
-            expires: one.expires,
-            deed: one.deed,
-            details: one.details,
-            approvers: one.approvers,
-            may_decide: one.may_decide,
-        });
-        Ok(shown.collect())
-    })
-    .await
-}
-
-/// Returns the invitation link, if there is one.
-#[server(endpoint = "approve")]
-async fn approve(index: u64) -> Result<Option<String>, Problem> {
-    crate::server::respond(|request| async move {
-        let code = request.ledger().approve(&request.viewer().await?, index).await?;
-        Ok(code.map(|code| crate::server::invitation_link(request.address(), &code)))
-    })
-    .await
-}
-
-#[server(endpoint = "reject")]
-async fn reject(index: u64) -> Result<(), Problem> {
-    crate::server::respond(|request| async move { Ok(request.ledger().reject(&request.viewer().await?, index).await?) })
-        .await
-}
 
 #[component]
 pub fn ApprovalsPage() -> impl IntoView {
     let (approve, reject) = (ServerAction::<Approve>::new(), ServerAction::<Reject>::new());
-    let draw = move |all: Vec<Awaited>| {
+    let draw = move |all: Vec<PendingApproval>| {
         view! {
             <PageHeading title="Approvals" />
             <p class="muted">"An admin's change that would let someone read records waits here until another person with the compliance role approves it."</p>
             <ShownOnce what="Give this link to the account's holder yourself, and not to an admin. It sets their password, once." of=approve.value() />
-            <Refusal of=reject.value() />
+            <FormError of=reject.value() />
             {all.is_empty().then(|| view! { <section class="card empty"><h2>"Nothing is waiting for approval"</h2></section> })}
             {all.into_iter().map(|one| card(one, approve, reject)).collect_view()}
         }
@@ -87,9 +27,9 @@ pub fn ApprovalsPage() -> impl IntoView {
 }
 
 /// The link that a form has just made, or who must approve first. `what` says what the link does.
-pub fn outcome(what: &'static str, of: MappedSignal<Option<Result<Proposed, Problem>>>) -> AnyView {
+pub fn outcome(what: &'static str, of: MappedSignal<Option<Result<ProposalOutcome, Problem>>>) -> AnyView {
     let shown = move || {
-        let Proposed { link, approvers } = of.get()?.ok()?;
+        let ProposalOutcome { link, approvers } = of.get()?.ok()?;
         let secret = link.map(|link| {
             view! { <div class="secret" role="status"><p>{what}" Copy it now: it is not shown again."</p><code>{link}</code></div> }
         });
@@ -99,11 +39,11 @@ pub fn outcome(what: &'static str, of: MappedSignal<Option<Result<Proposed, Prob
         });
         Some(view! { {secret} {waiting} })
     };
-    view! { <Refusal of=of /> {shown} }.into_any()
+    view! { <FormError of=of /> {shown} }.into_any()
 }
 
-fn card(awaited: Awaited, approve: ServerAction<Approve>, reject: ServerAction<Reject>) -> AnyView {
-    let Awaited { index, requester, expires, deed, details, approvers, may_decide } = awaited;
+fn card(awaited: PendingApproval, approve: ServerAction<Approve>, reject: ServerAction<Reject>) -> AnyView {
+    let PendingApproval { index, requester, expires, deed, details, approvers, may_decide } = awaited;
     let title = format!("Request {index}: {deed}");
     // The list moves up after each decision, so a second click could land on another request.
     let question = format!("Approve the request to {deed}?");

@@ -1,90 +1,17 @@
 //! The records that only may be an erased person's. Someone reads each, and then erases or keeps it.
 
-use std::collections::BTreeMap;
-
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
-use whosent_evidence::Timestamp;
 
 use super::path_piece;
 use crate::{
-    Problem,
-    components::{PageHeading, Receipt, Refusal, ServerForm, Time, ask_first, hidden, loaded},
+    api::{
+        candidates::{Candidate, CandidateList, DecideCandidates, PendingReview, ReadCandidates, load_waiting},
+        erasure::Receipt,
+    },
+    components::{FormError, PageHeading, ServerForm, Time, ask_first, hidden, loaded},
     links::Place,
     words::{counted, label},
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Waiting {
-    log: String,
-    request: u64,
-    records: u64,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Read {
-    log: String,
-    request: u64,
-    candidates: Vec<Candidate>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Candidate {
-    index: u64,
-    kind: String,
-    occurred: Timestamp,
-    sender: Option<String>,
-    is_by_name: bool,
-    excerpts: Vec<(String, Option<String>)>,
-}
-
-#[server(endpoint = "candidates")]
-async fn load_waiting(system: String) -> Result<Vec<Waiting>, Problem> {
-    crate::server::respond(|request| async move {
-        let waiting = request.ledger().waiting_candidates(&request.viewer().await?, &system).await?;
-        Ok(waiting
-            .into_iter()
-            .map(|one| Waiting { log: one.log, request: one.request, records: one.records })
-            .collect())
-    })
-    .await
-}
-
-#[server(endpoint = "read-candidates")]
-async fn read_candidates(system: String, index: u64) -> Result<Read, Problem> {
-    crate::server::respond(|request| async move {
-        let candidates = request.ledger().read_candidates(&request.viewer().await?, &system, index).await?;
-        let candidates = candidates.into_iter().map(|one| Candidate {
-            index: one.record.header.index,
-            kind: one.record.header.kind.clone(),
-            occurred: one.record.header.occurred,
-            sender: one.record.person.as_ref().map(|person| person.label().into()),
-            is_by_name: one.is_by_name,
-            excerpts: one.excerpts.into_iter().map(|(part, text)| (part.to_string(), text)).collect(),
-        });
-        Ok(Read { log: system, request: index, candidates: candidates.collect() })
-    })
-    .await
-}
-
-/// Each of the `decisions` is named `r` and a record's number, and is `erase` or `keep`.
-#[server(endpoint = "decide-candidates")]
-async fn decide_candidates(
-    system: String,
-    index: u64,
-    decisions: Option<BTreeMap<String, String>>,
-) -> Result<Option<Receipt>, Problem> {
-    crate::server::respond(|request| async move {
-        let chosen = |wanted: &str| {
-            let names = decisions.iter().flatten().filter(|(_, decision)| *decision == wanted);
-            names.filter_map(|(name, _)| name.strip_prefix('r')?.parse().ok()).collect()
-        };
-        let decisions = whosent_ledger::Decisions { erase: chosen("erase"), keep: chosen("keep") };
-        let erased = request.ledger().decide_candidates(&request.viewer().await?, &system, index, decisions).await?;
-        Ok(erased.map(|erased| Receipt::of(whosent_ledger::system_of(&system).into(), &erased)))
-    })
-    .await
-}
 
 #[component]
 pub fn CandidatesPage() -> impl IntoView {
@@ -96,7 +23,7 @@ pub fn CandidatesPage() -> impl IntoView {
             read.value().set(None);
         }
     });
-    let draw = move |waiting: Vec<Waiting>| {
+    let draw = move |waiting: Vec<PendingReview>| {
         let place = Place::of(&system());
         let none = waiting.is_empty().then(|| view! { <p class="muted">"None are waiting."</p> });
         let items: Vec<AnyView> = waiting.into_iter().map(|one| item(&place, one, read)).collect();
@@ -106,7 +33,7 @@ pub fn CandidatesPage() -> impl IntoView {
                 <p class="muted">"An erasure takes only what is the person's beyond doubt. These records match by a name, which others can have too, or name nobody and are in one of the person's sessions. Nothing of them is erased until you confirm it."</p>
                 {none}
                 <ul class="cases">{items}</ul>
-                <Refusal of=read.value() />
+                <FormError of=read.value() />
             </section>
         }
         .into_any()
@@ -117,7 +44,11 @@ pub fn CandidatesPage() -> impl IntoView {
     view! { {list} {receipt} {form} }.into_any()
 }
 
-fn item(place: &Place, Waiting { log, request, records }: Waiting, read: ServerAction<ReadCandidates>) -> AnyView {
+fn item(
+    place: &Place,
+    PendingReview { log, request, records }: PendingReview,
+    read: ServerAction<ReadCandidates>,
+) -> AnyView {
     let closed = (log != place.system).then(|| format!(" of the closed log {log}"));
     let fields = vec![hidden("system", &log), hidden("index", request)];
     view! {
@@ -129,7 +60,7 @@ fn item(place: &Place, Waiting { log, request, records }: Waiting, read: ServerA
     .into_any()
 }
 
-fn form(Read { log, request, candidates }: Read, decide: ServerAction<DecideCandidates>) -> AnyView {
+fn form(CandidateList { log, request, candidates }: CandidateList, decide: ServerAction<DecideCandidates>) -> AnyView {
     let place = Place::of(&log);
     let fields = vec![hidden("system", &log), hidden("index", request)];
     let items: Vec<AnyView> = candidates.into_iter().map(|one| candidate(&place, one)).collect();
@@ -139,7 +70,7 @@ fn form(Read { log, request, candidates }: Read, decide: ServerAction<DecideCand
             <h2>{format!("Candidates of request #{request}")}</h2>
             {fields}
             <ul class="cases">{items}</ul>
-            <Refusal of=decide.value() />
+            <FormError of=decide.value() />
             <div><button class="primary" disabled=decide.pending() on:click=ask_first(question)>"Carry out these decisions"</button></div>
         </ServerForm>
     }

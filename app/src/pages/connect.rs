@@ -4,30 +4,10 @@ use leptos::prelude::*;
 use leptos_router::hooks::use_query_map;
 
 use crate::{
-    Problem,
-    components::{PageHeading, Refusal, ServerForm, loaded},
+    api::connect::{ConnectMachine, connectable},
+    components::{FormError, PageHeading, ServerForm, loaded},
     words::connection_code,
 };
-
-/// Each with its title.
-#[server(endpoint = "connectable")]
-async fn connectable() -> Result<Vec<(String, String)>, Problem> {
-    crate::server::respond(|request| async move {
-        let heads = request.ledger().connectable(&request.viewer().await?).await?;
-        Ok(heads.into_iter().map(|head| (head.name, head.title)).collect())
-    })
-    .await
-}
-
-#[server(endpoint = "connect-machine")]
-async fn connect_machine(system: String, key: String) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        let (by, hash) = (request.viewer().await?, serde_json::from_value(key.into()));
-        let hash = hash.map_err(|_| Problem::new(400, "the link is not whole; copy it again from your terminal"))?;
-        Ok(request.ledger().connect_machine(&by, &system, hash).await?)
-    })
-    .await
-}
 
 #[component]
 pub fn ConnectPage() -> impl IntoView {
@@ -66,7 +46,7 @@ fn form(key: String, systems: Vec<(String, String)>, connect: ServerAction<Conne
             </label>
             <button class="primary" disabled=connect.pending()>"Connect"</button>
         </ServerForm>
-        <Refusal of=connect.value() />
+        <FormError of=connect.value() />
     }
     .into_any()
 }

@@ -1,115 +1,17 @@
 //! Legal holds, and the erasures that wait for one to end.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 use whosent_evidence::{Period, Timestamp};
 
 use super::system_and_query;
 use crate::{
-    Problem,
-    components::{ExtentForm, PageHeading, Refusal, RoleLimit, ServerForm, Time, ask_first, date_field, field, loaded},
+    api::holds::{HoldRow, Holds, PlaceHold, ReviewHold, load_holds},
+    components::{
+        ExtentForm, FormError, PageHeading, RoleLimit, ServerForm, Time, ask_first, date_field, field, loaded,
+    },
     links::Place,
     words::{counted, sentence},
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Holds {
-    place: Place,
-    periods: Vec<Period>,
-    query: String,
-    /// What a new hold would cover, and how many records that is now. `None` for a reader who places none.
-    chosen: Option<(String, u64)>,
-    may_review: bool,
-    holds: Vec<Listed>,
-    /// Each request's record and time, and what keeps it waiting.
-    erasures: Vec<(u64, Timestamp, Vec<String>)>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Listed {
-    index: u64,
-    is_restriction: bool,
-    extent: String,
-    records: Place,
-    reason: String,
-    by: String,
-    placed: Timestamp,
-    review: Timestamp,
-    is_overdue: bool,
-    released: Option<Timestamp>,
-}
-
-#[server(endpoint = "holds")]
-async fn load_holds(system: String, query: Option<String>) -> Result<Holds, Problem> {
-    use crate::server::{Query, place_of};
-    crate::server::respond(|request| async move {
-        let (ledger, by, text) = (request.ledger(), request.viewer().await?, query.unwrap_or_default());
-        let holds = ledger.holds(&by, &system).await?;
-        let released = holds.iter().filter(|(_, hold)| hold.released.is_some());
-        let released: Vec<_> = released.map(|&(index, _)| whosent_ledger::Postponed::Hold(index)).collect();
-        let holds = holds.into_iter().map(|(index, hold)| Listed {
-            index,
-            is_restriction: hold.is_restriction,
-            is_overdue: hold.is_overdue(ledger.now()),
-            extent: hold.extent.to_string(),
-            records: place_of(&system, &hold.extent),
-            reason: hold.reason,
-            by: hold.by,
-            placed: hold.placed,
-            review: hold.review,
-            released: hold.released,
-        });
-        let erasures = ledger.queued_erasures(&by, &system).await?.into_iter();
-        let erasures = erasures.map(|(index, one)| {
-            let grounds = one.postponed.iter().filter(|ground| !released.contains(ground));
-            (index, one.requested, grounds.map(ToString::to_string).collect())
-        });
-        let (query, may_review) = (Query::parse(&text, request.zone(), &[])?, by.governs(&system));
-        let extent = query.extent()?.unwrap_or(whosent_ledger::Extent::SYSTEM);
-        let reader = ledger.reader(&by, &system).await?;
-        let covered = reader.count(&extent.filter()).await?;
-        Ok(Holds {
-            place: query.place(&system),
-            periods: reader.periods().into(),
-            query: text,
-            chosen: (may_review || by.responds_in(&system)).then(|| (extent.to_string(), covered)),
-            may_review,
-            holds: holds.collect(),
-            erasures: erasures.collect(),
-        })
-    })
-    .await
-}
-
-#[server(endpoint = "place-hold")]
-async fn place_hold(
-    system: String,
-    query: Option<String>,
-    reason: Option<String>,
-    review: String,
-) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        let (by, query) =
-            (request.viewer().await?, crate::server::Query::parse(&query.unwrap_or_default(), request.zone(), &[])?);
-        let (extent, review) = (
-            query.extent()?.unwrap_or(whosent_ledger::Extent::SYSTEM),
-            whosent_ledger::parse_time(&review, request.zone())?,
-        );
-        Ok(request.ledger().place_hold(&by, &system, extent, &reason.unwrap_or_default(), review).await.map(drop)?)
-    })
-    .await
-}
-
-/// With no `review`, it is released.
-#[server(endpoint = "review-hold")]
-async fn review_hold(system: String, index: u64, review: Option<String>) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        let by = request.viewer().await?;
-        let review = review.map(|date| whosent_ledger::parse_time(&date, request.zone())).transpose()?;
-        Ok(request.ledger().review_hold(&by, &system, index, review).await?)
-    })
-    .await
-}
 
 #[component]
 pub fn HoldsPage() -> impl IntoView {
@@ -126,7 +28,7 @@ pub fn HoldsPage() -> impl IntoView {
             <section class="card stack" aria-label="Holds">
                 <h2>"Holds"</h2>
                 <p class="muted">"Nothing that a hold covers expires or is erased until the hold is released. A restriction also withholds the content of what it covers."</p>
-                <Refusal of=review.value() />
+                <FormError of=review.value() />
                 {none}
                 <ul class="cases">{items}</ul>
             </section>
@@ -139,7 +41,7 @@ pub fn HoldsPage() -> impl IntoView {
     loaded(input, |((system, query), _)| load_holds(system, Some(query)), draw)
 }
 
-fn item(hold: Listed, place: &Place, review: Option<ServerAction<ReviewHold>>) -> AnyView {
+fn item(hold: HoldRow, place: &Place, review: Option<ServerAction<ReviewHold>>) -> AnyView {
     let (class, state, word, time) = match hold.released {
         Some(time) => ("badge", "Released", "Released on ", time),
         None if hold.is_overdue => ("badge bad", "In force, review overdue", "To be reviewed by ", hold.review),
@@ -204,7 +106,7 @@ fn form(place: &Place, query: String, (extent, records): (String, u64), add: Ser
                 {date_field("review", "To be reviewed by")}
                 <button class="primary">"Place the hold"</button>
             </ServerForm>
-            <Refusal of=add.value() />
+            <FormError of=add.value() />
         </section>
     }
     .into_any()

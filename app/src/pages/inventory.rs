@@ -1,23 +1,13 @@
 //! What a system keeps about people, for a DPIA or a notice to staff.
 
 use leptos::prelude::*;
-use whosent_document::Block;
 
 use super::path_piece;
 use crate::{
-    Problem,
+    api::inventory::load_inventory,
     components::{Icon, PageHeading, Shape, document, loaded},
     links::Place,
 };
-
-#[server(endpoint = "data-inventory")]
-async fn load_inventory(system: String) -> Result<Vec<Block>, Problem> {
-    crate::server::respond(|request| async move {
-        let inventory = request.ledger().inventory(&request.viewer().await?, &system).await?;
-        Ok(crate::server::inventory_document(&inventory).blocks)
-    })
-    .await
-}
 
 #[component]
 pub fn InventoryPage() -> impl IntoView {

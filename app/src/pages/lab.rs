@@ -1,36 +1,12 @@
 //! The demo's tamper lab: forged copies of one log, each put to the real verifier.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use crate::{
-    Problem,
+    api::lab::{LabCase, load_lab},
     components::{PageHeading, VerdictBanner, findings, loaded},
-    verification::{Bundle, Given, Job, State, verify},
+    verification::{Bundle, Job, State, verify},
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct LabCase {
-    pub title: String,
-    pub story: String,
-    pub bundle: String,
-    pub given: Given,
-    /// What the demo's witness said when the forged checkpoint was sent to it.
-    pub witness_answer: Option<String>,
-}
-
-#[server(endpoint = "lab")]
-async fn load_lab() -> Result<Vec<LabCase>, Problem> {
-    crate::server::respond(|request| async move {
-        let cases = request.lab(&request.viewer().await?).to_vec();
-        if cases.is_empty() {
-            Err(Problem::new(404, "the tamper lab is in the demo, for those who read every system"))
-        } else {
-            Ok(cases)
-        }
-    })
-    .await
-}
 
 #[component]
 pub fn LabPage() -> impl IntoView {

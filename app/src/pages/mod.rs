@@ -1,4 +1,4 @@
-//! One module for each page, with the server functions that it calls.
+//! One module for each page. The server functions that it calls are in the module of the same name under `api`.
 
 mod access;
 mod account;
@@ -45,7 +45,7 @@ pub use holds::HoldsPage;
 pub use incidents::{IncidentPage, IncidentsPage};
 pub use integrity::IntegrityPage;
 pub use inventory::InventoryPage;
-pub use lab::{LabCase, LabPage};
+pub use lab::LabPage;
 use leptos::prelude::*;
 use leptos_meta::Title;
 use leptos_router::hooks::{use_location, use_params_map};

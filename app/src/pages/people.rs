@@ -2,13 +2,17 @@
 
 use leptos::prelude::*;
 use leptos_router::hooks::use_query_map;
-use serde::{Deserialize, Serialize};
-use whosent_evidence::{Period, Timestamp, figures::Identity};
+use whosent_analysis::figures::Identity;
+use whosent_evidence::Timestamp;
 
 use crate::{
-    Problem, Visit,
+    Visit,
+    api::{
+        erasure::Erase,
+        people::{PersonMatch, Restrict, Search, find_person},
+    },
     components::{
-        Erase, Icon, PageHeading, QueryForm, Refusal, ServerForm, Shape, Time, date_field, erase_form, erasure_preview,
+        FormError, Icon, PageHeading, QueryForm, ServerForm, Shape, Time, date_field, erase_form, erasure_preview,
         erasure_receipt, field, hidden, loaded,
     },
     links::{Place, with_query},
@@ -17,84 +21,6 @@ use crate::{
 };
 
 const LOOKS_LISTED: usize = 10;
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Search {
-    found: Vec<Found>,
-    /// Other subjects that may be meant.
-    similar: Vec<String>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Found {
-    system: String,
-    /// What finds this person alone.
-    chosen: Identity,
-    names: Vec<String>,
-    identities: Vec<Identity>,
-    pseudonyms: Vec<String>,
-    records: u64,
-    period: Period,
-    is_restricted: bool,
-    /// Newest first, each with its record and in words.
-    looks: Vec<(Timestamp, u64, String)>,
-}
-
-#[server(endpoint = "find-person")]
-async fn find_person(subject: Option<String>, issuer: Option<String>) -> Result<Search, Problem> {
-    use crate::server::filled;
-    crate::server::respond(|request| async move {
-        let (ledger, by) = (request.ledger(), request.viewer().await?);
-        let query =
-            whosent_ledger::PersonQuery { subject: filled(subject).unwrap_or_default(), issuer: filled(issuer) };
-        let found = ledger.find_person(&by, &query).await?.into_iter().map(Found::of).collect();
-        Ok(Search { found, similar: Vec::from_iter(ledger.similar_to(&by, &query.subject).await?) })
-    })
-    .await
-}
-
-#[server(endpoint = "restrict")]
-async fn restrict(
-    system: String,
-    subject: String,
-    issuer: Option<String>,
-    reason: Option<String>,
-    review: Option<String>,
-) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        let by = request.viewer().await?;
-        let person = whosent_ledger::PersonQuery { subject, issuer: crate::server::filled(issuer) };
-        let review = whosent_ledger::parse_time(&review.unwrap_or_default(), request.zone())?;
-        let system = whosent_ledger::system_of(&system);
-        Ok(request.ledger().restrict(&by, system, person, &reason.unwrap_or_default(), review).await.map(drop)?)
-    })
-    .await
-}
-
-#[cfg(feature = "ssr")]
-impl Found {
-    fn of(person: whosent_ledger::FoundPerson) -> Self {
-        let lookups =
-            person.lookups.iter().map(|lookup| (lookup.time, lookup.index, format!("{}.", lookup.purpose.meaning())));
-        let openings = person.openings.iter().map(|read| {
-            let reason = crate::words::sentence(&read.reason);
-            (read.time, read.request, format!("The detail of {} was read. {reason}", counted(read.records, "record")))
-        });
-        let mut looks: Vec<_> = lookups.chain(openings).collect();
-        looks.sort_by(|one, other| other.cmp(one));
-        Self {
-            system: person.system,
-            chosen: (person.query.subject, person.query.issuer),
-            names: Vec::from_iter(person.names),
-            identities: Vec::from_iter(person.identities),
-            pseudonyms: Vec::from_iter(person.pseudonyms),
-            records: person.records,
-            period: person.period,
-            is_restricted: person.is_restricted,
-            looks,
-        }
-    }
-}
 
 #[component]
 pub fn PeoplePage() -> impl IntoView {
@@ -115,7 +41,7 @@ pub fn PeoplePage() -> impl IntoView {
                 <span class="muted">"Each look is on record, and the person can see when it was."</span>
             </QueryForm>
             {erasure_receipt(erase)}
-            <Refusal of=restrict.value() />
+            <FormError of=restrict.value() />
             {nobody}
             {(!similar.is_empty()).then(|| others(similar))}
             {is_shared.then(|| view! { <p class="notice warn">"Several people match. Each is listed apart, so check the issuer before you act."</p> })}
@@ -135,7 +61,7 @@ fn others(similar: Vec<String>) -> AnyView {
     view! { <p class="notice"><span>"These may be the same person, though nothing shows it:"{similar.into_iter().map(link).collect_view()}</span></p> }.into_any()
 }
 
-fn card(found: Found, erase: ServerAction<Erase>, restrict: ServerAction<Restrict>) -> AnyView {
+fn card(found: PersonMatch, erase: ServerAction<Erase>, restrict: ServerAction<Restrict>) -> AnyView {
     let (subject, issuer) = found.chosen.clone();
     let place = Place::of(&found.system).with_person("person", &subject, issuer.as_deref());
     let span = found.period.from.zip(found.period.to);
@@ -186,7 +112,7 @@ fn looks(place: &Place, looks: &[(Timestamp, u64, String)]) -> AnyView {
     .into_any()
 }
 
-fn restriction(found: &Found, person: AnyView, restrict: ServerAction<Restrict>) -> AnyView {
+fn restriction(found: &PersonMatch, person: AnyView, restrict: ServerAction<Restrict>) -> AnyView {
     if found.is_restricted {
         let holds = Place::of(&found.system).page("holds");
         return view! { <p class="notice warn"><span>"The use of their records is restricted. It is lifted on the "<a href=holds>"Holds"</a>" page. Tell the person before you do."</span></p> }.into_any();

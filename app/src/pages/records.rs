@@ -1,80 +1,26 @@
 //! A system's records, filtered and a page at a time.
 
-use std::collections::BTreeMap;
-
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 use strum::VariantArray;
-use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, Record, opacity::Gap};
+use whosent_evidence::{Attribution, Authorisation, Gap, Kind, Outcome, Period};
 
 use super::system_and_query;
 use crate::{
-    Problem,
-    components::{
-        ExportLinks, Namesake, PageHeading, PeriodFields, QueryForm, RecordTable, RoleLimit, loaded, namesakes,
-    },
+    api::records::{RecordList, load_records},
+    components::{ExportLinks, PageHeading, PeriodFields, QueryForm, RecordTable, RoleLimit, loaded, namesakes},
     links::Place,
     words::{counted, label},
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Listing {
-    place: Place,
-    periods: Vec<Period>,
-    may_export: bool,
-    offers_text: bool,
-    namesakes: Vec<Namesake>,
-    /// `None` if counting would take too long.
-    matching: Option<u64>,
-    follows_aliases: bool,
-    records: Vec<Record>,
-    is_first_page: bool,
-    next: Option<String>,
-    /// By filter: values that were seen lately, each with a label.
-    suggestions: BTreeMap<String, Vec<(String, Option<String>)>>,
-}
-
-#[server(endpoint = "records")]
-async fn load_records(system: String, query: Option<String>) -> Result<Listing, Problem> {
-    const PAGE: u64 = 50;
-    const MOST_READ_TO_COUNT: u64 = 200_000;
-    crate::server::respond(|request| async move {
-        let (reader, query) = request.reader_and_query(&system, query, &["cursor"]).await?;
-        let cursor = query.value("cursor").map(str::parse).transpose()?;
-        let (page, seen) = (reader.list(&query.filter, cursor, PAGE).await?, reader.suggestions().await?);
-        Ok(Listing {
-            place: query.place(&system),
-            periods: reader.periods().into(),
-            may_export: reader.may_export(),
-            offers_text: reader.text_access() == whosent_ledger::TextAccess::OnRecord,
-            namesakes: Namesake::all(&reader, &query.filter).await?,
-            matching: match (cursor, page.next) {
-                (None, None) => Some(page.records.len() as u64),
-                _ => reader.count_within(&query.filter, MOST_READ_TO_COUNT).await?,
-            },
-            follows_aliases: reader.follows_aliases(&query.filter).await?,
-            records: page.records.into_iter().map(whosent_ledger::Readable::into_record).collect(),
-            is_first_page: cursor.is_none(),
-            next: page.next.map(|cursor| cursor.to_string()),
-            suggestions: BTreeMap::from([
-                ("person".into(), seen.persons.into_iter().map(|(subject, name)| (subject, Some(name))).collect()),
-                ("agent".into(), seen.agents.into_iter().map(|agent| (agent, None)).collect()),
-                ("tool".into(), seen.tools.into_iter().map(|tool| (tool, None)).collect()),
-            ]),
-        })
-    })
-    .await
-}
 
 #[component]
 pub fn RecordsPage() -> impl IntoView {
     loaded(system_and_query(), |(system, query)| load_records(system, Some(query)), draw)
 }
 
-fn draw(listing: Listing) -> AnyView {
+fn draw(listing: RecordList) -> AnyView {
     let filters = filters(&listing);
     let choice = namesakes(&listing.place, "records", &listing.namesakes);
-    let Listing {
+    let RecordList {
         place,
         periods,
         may_export,
@@ -124,7 +70,7 @@ fn draw(listing: Listing) -> AnyView {
     .into_any()
 }
 
-fn filters(listing: &Listing) -> AnyView {
+fn filters(listing: &RecordList) -> AnyView {
     let place = &listing.place;
     let typed = ["person", "about", "agent", "tool", "resource", "session", "trace"].map(|name| {
         let options = listing.suggestions.get(name).cloned().unwrap_or_default();

@@ -1,71 +1,21 @@
 //! A system's sessions, the latest first.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
-use whosent_evidence::{Period, Record, Timestamp};
 
 use super::system_and_query;
 use crate::{
-    Problem,
+    api::sessions::{SessionList, SessionRow, load_sessions},
     components::{PageHeading, PeriodFields, QueryForm, RoleLimit, Time, loaded},
     links::Place,
     words::{counted, label, number},
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Listing {
-    place: Place,
-    periods: Vec<Period>,
-    may_import: bool,
-    rows: Vec<Row>,
-    page: u32,
-    has_more: bool,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Row {
-    id: String,
-    last: Timestamp,
-    actions: u64,
-    delegations: u64,
-    unauthorised: u64,
-    holes: u64,
-    opening: Record,
-}
-
-#[cfg(feature = "ssr")]
-impl From<whosent_ledger::ListedSession> for Row {
-    fn from(listed: whosent_ledger::ListedSession) -> Self {
-        let whosent_ledger::ListedSession { id, last, actions, delegations, unauthorised, holes, opening } = listed;
-        Self { id, last, actions, delegations, unauthorised, holes, opening: opening.into_record() }
-    }
-}
-
-#[server(endpoint = "sessions")]
-async fn load_sessions(system: String, query: Option<String>) -> Result<Listing, Problem> {
-    const PAGE: u64 = 50;
-    crate::server::respond(|request| async move {
-        let (reader, query) = request.reader_and_query(&system, query, &["page"]).await?;
-        let page = query.number("page")?.unwrap_or_default();
-        let rows = reader.sessions(&query.filter, u64::from(page) * PAGE, PAGE + 1).await?;
-        Ok(Listing {
-            place: query.place(&system),
-            periods: reader.periods().into(),
-            may_import: request.viewer().await?.require_importer(&system).is_ok(),
-            has_more: rows.len() as u64 > PAGE,
-            rows: rows.into_iter().take(PAGE as usize).map(Into::into).collect(),
-            page,
-        })
-    })
-    .await
-}
 
 #[component]
 pub fn SessionsPage() -> impl IntoView {
     loaded(system_and_query(), |(system, query)| load_sessions(system, Some(query)), draw)
 }
 
-fn draw(Listing { place, periods, may_import, rows, page, has_more }: Listing) -> AnyView {
+fn draw(SessionList { place, periods, may_import, rows, page, has_more }: SessionList) -> AnyView {
     let system = Place::of(&place.system);
     let import = may_import.then(|| view! { <a class="button" href=system.page("import")>"Import transcripts"</a> });
     let typed = ["person", "agent", "tool"].map(|name| {
@@ -104,8 +54,8 @@ fn draw(Listing { place, periods, may_import, rows, page, has_more }: Listing) -
     .into_any()
 }
 
-pub fn table(place: &Place, rows: Vec<Row>) -> AnyView {
-    let row = |Row { id, last, actions, delegations, unauthorised, holes, opening }: Row| {
+pub fn table(place: &Place, rows: Vec<SessionRow>) -> AnyView {
+    let row = |SessionRow { id, last, actions, delegations, unauthorised, holes, opening }: SessionRow| {
         let agent = opening.facts.and_then(|facts| facts.agents.into_iter().next());
         let text = opening.summary.map_or_else(|| id.clone(), |summary| summary.text);
         view! {

@@ -8,48 +8,12 @@ use super::{
     sign_in::{DeviceZone, new_password},
 };
 use crate::{
-    Problem, Visit,
-    components::{Refusal, ServerForm, follow, hidden, loaded, tick},
+    Visit,
+    api::setup::{AddFirstAccount, AddFirstSystem, load_setup},
+    components::{FormError, ServerForm, follow, hidden, loaded, tick},
     links::Place,
     words::first_event,
 };
-
-#[server(endpoint = "setup")]
-async fn load_setup(code: String) -> Result<usize, Problem> {
-    crate::server::respond(|request| async move {
-        request.ledger().require_setup_code(&code).await?;
-        Ok(whosent_identity::MIN_PASSWORD_CHARS)
-    })
-    .await
-}
-
-#[server(endpoint = "add-first-account")]
-async fn add_first_account(
-    code: String,
-    name: String,
-    password: String,
-    compliance: Option<String>,
-    zone: Option<String>,
-) -> Result<String, Problem> {
-    crate::server::respond(|request| async move {
-        let session = whosent_identity::set_up(request.ledger(), &code, (&name, &password), compliance.is_some());
-        request.begin_session(&session.await?);
-        request.suggest_zone(&zone.unwrap_or_default());
-        Ok(request.continue_at("/"))
-    })
-    .await
-}
-
-/// Returns its name and its ingest key.
-#[server(endpoint = "add-first-system")]
-async fn add_first_system(name: String, title: Option<String>) -> Result<(String, String), Problem> {
-    crate::server::respond(|request| async move {
-        let (ledger, by, name) = (request.ledger(), request.viewer().await?, name.trim());
-        ledger.add_system(&by, name, title.as_deref()).await?;
-        Ok((name.into(), ledger.add_source(&by, name, "my-agent", None).await?.expose().into()))
-    })
-    .await
-}
 
 #[component]
 pub fn SetupPage() -> impl IntoView {
@@ -68,7 +32,7 @@ pub fn SetupPage() -> impl IntoView {
                     {tick("compliance", "Also give it the compliance role, which reads, exports and erases records. The log will say that one account holds both.", true)}
                     {hidden("code", code)}
                     <DeviceZone />
-                    <Refusal of=action.value() />
+                    <FormError of=action.value() />
                     <button class="primary" disabled=action.pending()>"Make the account"</button>
                 </ServerForm>
             </section>
@@ -93,7 +57,7 @@ pub fn first_system() -> AnyView {
                 <label><span>"Title"</span><input name="title" placeholder="Support assistant" /></label>
                 <button class="primary">"Add it, with an ingest key"</button>
             </ServerForm>
-            <Refusal of=action.value() />
+            <FormError of=action.value() />
         </section>
         {step}
     }

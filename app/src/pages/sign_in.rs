@@ -6,55 +6,11 @@ use leptos_router::hooks::use_query_map;
 
 use super::path_piece;
 use crate::{
-    Problem,
-    components::{Refusal, ServerForm, follow, loaded},
+    api::sign_in::{AcceptInvitation, SignIn, load_invitation, load_providers},
+    components::{FormError, ServerForm, follow, loaded},
     links::with_query,
     time::device_zone,
 };
-
-#[server(endpoint = "sign-in")]
-async fn sign_in(
-    name: String,
-    password: String,
-    next: Option<String>,
-    zone: Option<String>,
-) -> Result<String, Problem> {
-    crate::server::respond(|request| async move {
-        request.begin_session(&whosent_identity::sign_in(request.ledger(), &name, &password, request.client()).await?);
-        request.suggest_zone(&zone.unwrap_or_default());
-        Ok(request.continue_at(&next.unwrap_or_default()))
-    })
-    .await
-}
-
-#[server(endpoint = "providers")]
-async fn load_providers() -> Result<Vec<String>, Problem> {
-    crate::server::respond(|request| async move { Ok(request.authority().sign_in_issuers().await?) }).await
-}
-
-#[server(endpoint = "invitation")]
-async fn load_invitation(code: String) -> Result<(String, usize), Problem> {
-    crate::server::respond(|request| async move {
-        let name = request.ledger().invited_name(&code).await.map_err(|error| match error {
-            whosent_ledger::Error::Unauthenticated => {
-                Problem::new(404, "this invitation is unknown, used or expired; ask an admin for a new one")
-            }
-            other => other.into(),
-        })?;
-        Ok((name, whosent_identity::MIN_PASSWORD_CHARS))
-    })
-    .await
-}
-
-#[server(endpoint = "accept-invitation")]
-async fn accept_invitation(code: String, password: String, zone: Option<String>) -> Result<String, Problem> {
-    crate::server::respond(|request| async move {
-        request.begin_session(&whosent_identity::accept_invitation(request.ledger(), &code, &password).await?);
-        request.suggest_zone(&zone.unwrap_or_default());
-        Ok(request.continue_at("/"))
-    })
-    .await
-}
 
 #[component]
 pub fn SignInPage() -> impl IntoView {
@@ -72,7 +28,7 @@ pub fn SignInPage() -> impl IntoView {
                 <label><span>"Password"</span><input name="password" type="password" required autocomplete="current-password" /></label>
                 <input type="hidden" name="next" value=next />
                 <DeviceZone />
-                <Refusal of=action.value() />
+                <FormError of=action.value() />
                 <button class="primary" disabled=action.pending()>"Sign in"</button>
             </ServerForm>
         </section>
@@ -113,7 +69,7 @@ pub fn InvitationPage() -> impl IntoView {
                     {new_password(shortest)}
                     <input type="hidden" name="code" value=code />
                     <DeviceZone />
-                    <Refusal of=action.value() />
+                    <FormError of=action.value() />
                     <button class="primary" disabled=action.pending()>"Set the password and sign in"</button>
                 </ServerForm>
             </section>

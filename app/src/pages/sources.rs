@@ -1,46 +1,14 @@
 //! What each source sent that was not understood, and so is in no record.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
-use whosent_evidence::Timestamp;
 
 use super::path_piece;
 use crate::{
-    Problem,
+    api::sources::{Source, Unread, load_sources},
     components::{PageHeading, Time, loaded},
     links::Place,
     words::{counted, number},
 };
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Source {
-    name: String,
-    last_recorded: Option<Timestamp>,
-    unread: Vec<Unread>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Unread {
-    what: String,
-    count: u64,
-    last: Timestamp,
-}
-
-#[server(endpoint = "sources")]
-async fn load_sources(system: String) -> Result<Vec<Source>, Problem> {
-    crate::server::respond(|request| async move {
-        let reader = request.reader(&system).await?;
-        let mut sources = std::collections::BTreeMap::<String, Source>::new();
-        for arrivals in reader.arrivals().await? {
-            sources.entry(arrivals.source).or_default().last_recorded = Some(arrivals.last);
-        }
-        for whosent_ledger::Unread { source, what, count, last } in reader.unread().await? {
-            sources.entry(source).or_default().unread.push(Unread { what, count, last });
-        }
-        Ok(sources.into_iter().map(|(name, source)| Source { name, ..source }).collect())
-    })
-    .await
-}
 
 #[component]
 pub fn SourcesPage() -> impl IntoView {

@@ -2,79 +2,19 @@
 
 use leptos::prelude::*;
 use leptos_router::hooks::use_query_map;
-use serde::{Deserialize, Serialize};
-use whosent_evidence::{Period, Timestamp};
 
 use crate::{
-    Problem, Visit,
+    Visit,
+    api::systems::{SystemList, SystemRow, load_systems},
     components::{PageHeading, Time, loaded},
     links::Place,
     time::period_in_words,
     words::{number, sentence},
 };
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Listed {
-    name: String,
-    title: String,
-    size: u64,
-    last_recorded: Timestamp,
-    periods: Vec<Period>,
-    /// The declared role and risk class, its leading article, and whether that binds. `None` for Whosent's own log.
-    declared: Option<[String; 3]>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Start {
-    systems: Vec<Listed>,
-    /// Whether the reader is to add the first system.
-    is_new: bool,
-    /// How many requests the reader may approve.
-    approvals: usize,
-    /// Those that would give roles, and that the reader's provider did not send.
-    missing_claims: Vec<String>,
-}
-
-#[server(endpoint = "systems")]
-async fn load_systems() -> Result<Start, Problem> {
-    crate::server::respond(|request| async move {
-        let (ledger, by, mut listed) = (request.ledger(), request.viewer().await?, Vec::new());
-        let mut readers = ledger.readers(&by).await?;
-        readers.sort_by_key(|reader| whosent_ledger::is_admin_log(&reader.head().name));
-        for reader in &readers {
-            let head = reader.head();
-            let declared =
-                ledger.declarations(&by, &head.name).await?.into_iter().next().map(|declared| declared.declaration);
-            let english = whosent_report::Language::default();
-            let class = declared.as_ref().map_or("Not declared".into(), |declared| {
-                format!("{}. {}", english.role(declared), english.risk_class(declared))
-            });
-            let (article, binding) = english.headline(declared.as_ref(), ledger.now().utc().date_naive());
-            let binding = binding.into_iter().next().map(|answer| answer.text).unwrap_or_default();
-            listed.push(Listed {
-                name: head.name.clone(),
-                title: head.title.clone(),
-                size: head.checkpoint.size,
-                last_recorded: head.last_recorded,
-                periods: reader.periods().into(),
-                declared: (!whosent_ledger::is_admin_log(&head.name)).then_some([class, article, binding]),
-            });
-        }
-        let is_approver = by.roles().iter().any(|held| held.role == whosent_ledger::Role::Compliance);
-        let awaited = if is_approver { ledger.awaited_approvals(&by).await? } else { Vec::new() };
-        Ok(Start {
-            systems: listed,
-            is_new: by.administers(None) && ledger.administered_systems(&by).await?.is_empty(),
-            approvals: awaited.iter().filter(|one| one.may_decide).count(),
-            missing_claims: ledger.missing_claims(&by).await?,
-        })
-    })
-    .await
-}
-
 #[component]
 pub fn SystemsPage() -> impl IntoView {
-    let draw = |Start { systems, is_new, approvals, missing_claims }| {
+    let draw = |SystemList { systems, is_new, approvals, missing_claims }| {
         view! {
             <PageHeading title="Systems" />
             {omitted_groups()}
@@ -114,7 +54,7 @@ fn omitted_groups() -> Option<AnyView> {
     is_omitted.then(|| view! { <p class="notice warn" role="alert">{text}</p> }.into_any())
 }
 
-fn card(system: Listed) -> AnyView {
+fn card(system: SystemRow) -> AnyView {
     let covered = system.periods.into_iter().map(period_in_words).collect::<Vec<_>>().join(" and ");
     let href = Place::of(&system.name).overview();
     view! {

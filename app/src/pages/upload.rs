@@ -7,7 +7,8 @@ use web_sys::FormData;
 use super::path_piece;
 use crate::{
     Problem,
-    components::{PageHeading, Refusal, field, loaded},
+    api::upload::may_import,
+    components::{FormError, PageHeading, field, loaded},
     links::Place,
     words::sentence,
 };
@@ -16,11 +17,6 @@ use crate::{
 struct Imported {
     summary: String,
     warnings: Vec<String>,
-}
-
-#[server(endpoint = "may-import")]
-async fn may_import(system: String) -> Result<(), Problem> {
-    crate::server::respond(|request| async move { Ok(request.viewer().await?.require_importer(&system)?) }).await
 }
 
 #[component]
@@ -61,7 +57,7 @@ fn draw(place: Place) -> AnyView {
                 {field("person", "Who directed these sessions", "ada@example.com")}
             </div>
             <div><button class="primary" disabled=upload.pending()>"Import"</button></div>
-            <Refusal of=upload.value() />
+            <FormError of=upload.value() />
             {outcome}
         </form>
     }

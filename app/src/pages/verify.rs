@@ -2,13 +2,12 @@
 
 use leptos::{ev::DragEvent, prelude::*};
 use send_wrapper::SendWrapper;
-use serde::{Deserialize, Serialize};
 use web_sys::{FileList, HtmlInputElement};
 use whosent_evidence::Period;
 
 use super::path_piece;
 use crate::{
-    Problem,
+    api::verify::{VerifiableLog, load_offer},
     components::{Icon, IssuerKeysForm, KeyForm, PageHeading, PolicyForm, Shape, VerdictBanner, findings, loaded},
     kept::{kept_issuers, kept_key, kept_policy},
     links::Place,
@@ -16,22 +15,6 @@ use crate::{
     verification::{Bundle, Given, Job, State, verify},
     words::counted,
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Offer {
-    size: u64,
-    /// Whose parts the reader may take away. Empty if they may not export.
-    periods: Vec<Period>,
-}
-
-#[server(endpoint = "verify")]
-async fn load_offer(system: String) -> Result<Offer, Problem> {
-    crate::server::respond(|request| async move {
-        let reader = request.reader(&system).await?;
-        Ok(Offer { size: reader.head().checkpoint.size, periods: reader.export_periods() })
-    })
-    .await
-}
 
 #[component]
 pub fn VerifyLogPage() -> impl IntoView {
@@ -52,7 +35,7 @@ pub fn VerifyFilePage() -> impl IntoView {
     }
 }
 
-fn verify_log(place: Place, offer: Offer) -> AnyView {
+fn verify_log(place: Place, offer: VerifiableLog) -> AnyView {
     let (chosen, (given, forms)) = (RwSignal::new(None), trust(kept_key(&place.system)));
     let system = Some(place.system.clone());
     let state = verify(move || Some(Job { bundle: chosen.get()?, given: given(), system: system.clone() }));

@@ -1,45 +1,27 @@
 //! The app's side of the server: the document around each page, and what server functions know of a request.
 
-mod documents;
-mod exports;
-mod hand_in;
-mod inventory;
-mod letter;
-mod query;
 mod request;
-mod typesetting;
 
 use std::{pin::Pin, sync::Arc};
 
-pub use documents::{incident_file, occasion, report};
-pub use exports::Exports;
-pub(crate) use hand_in::prepared_report;
-pub use hand_in::{Edition, issue_report, prepare_due_reports, prepare_report, prepared_pdf};
-pub use inventory::inventory_document;
 use leptos::{nonce::use_nonce, prelude::*};
 use leptos_axum::ResponseOptions;
 use leptos_meta::MetaTags;
-pub use letter::letter;
-pub use query::Query;
-pub(crate) use query::place_of;
 pub use request::Request;
 pub(crate) use request::respond;
-pub use typesetting::typeset;
-use whosent_identity::Authority;
-use whosent_ledger::{Ledger, Secret, Upstream};
+use whosent_ledger::{Extent, Upstream};
+use whosent_service::{AppState, Query};
 
 pub use crate::links::sign_in as sign_in_link;
-use crate::{App, LabCase, Visit};
+use crate::{App, LabCase, Visit, links::Place};
 
 /// Every page and server function needs this as context.
 #[derive(Clone)]
-pub struct Site {
-    pub ledger: Ledger,
-    pub authority: Authority,
-    /// Where people reach the server, with no slash at the end.
-    pub address: String,
+pub struct PageContext {
+    pub state: AppState,
+    /// The path of this build's static files.
     pub assets: String,
-    pub exports: Exports,
+    pub discovery: Discovery,
     /// Empty outside the demo.
     pub lab: Arc<[LabCase]>,
 }
@@ -69,18 +51,24 @@ pub fn document() -> impl IntoView {
     }
 }
 
-pub fn invitation_link(address: &str, code: &Secret) -> String {
-    format!("{address}/invitation/{}", code.expose())
-}
-
 /// A form's field without the space around it, unless it was left blank.
 pub(crate) fn filled(field: Option<String>) -> Option<String> {
     field.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
 }
 
-/// The code and the name of each language that a report can be written in.
-pub(crate) fn languages() -> Vec<(String, String)> {
-    whosent_report::Language::all().into_iter().map(|language| (language.to_string(), language.name())).collect()
+/// The system's place with the filters of that query, and without its paging.
+pub(crate) fn place_of_query(system: &str, query: &Query) -> Place {
+    let is_term = |name: &str| !["from", "to", "zone", "cursor", "page", "at"].contains(&name);
+    let terms = query.pairs().iter().filter(|(name, _)| is_term(name));
+    terms.fold(Place::of(system).during(query.filter.period), |place, (name, value)| place.with(name, value))
+}
+
+pub(crate) fn place_of_extent(system: &str, extent: &Extent) -> Place {
+    match extent {
+        Extent::Person(person) => Place::of(system).with_person("person", &person.subject, person.issuer.as_deref()),
+        Extent::Session(id) => Place::of(system).with("session", id),
+        Extent::Period(period) => Place::of(system).during(*period),
+    }
 }
 
 /// `next` if it is a path on this server, and otherwise the first page.

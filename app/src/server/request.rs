@@ -4,15 +4,20 @@ use chrono_tz::Tz;
 use cookie::{Cookie, SameSite, time::Duration};
 use http::{
     HeaderMap, StatusCode,
-    header::{ACCEPT, COOKIE, SET_COOKIE},
+    header::{ACCEPT, SET_COOKIE},
     request::Parts,
 };
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 use whosent_identity::Authority;
-use whosent_ledger::{CredentialKind, Error, GatewayRules, Ledger, Reader, Role, Secret, Viewer};
+use whosent_ledger::{CredentialKind, Error, GatewayRules, Ledger, Reader, Role, Secret, Upstream, Viewer};
+use whosent_service::{
+    Query,
+    export::RunningExports,
+    http::{ApiError, cookie},
+};
 
-use super::{Query, Site};
+use super::PageContext;
 use crate::{LabCase, Problem, Visit};
 
 const ZONE_COOKIE: &str = "whosent-zone";
@@ -23,7 +28,7 @@ const PREFERENCE_LIFETIME: Duration = Duration::days(400);
 
 /// A browser's request, and the cookies of its answer.
 pub struct Request {
-    site: Site,
+    context: PageContext,
     headers: HeaderMap,
     client: IpAddr,
     response: ResponseOptions,
@@ -33,10 +38,10 @@ pub struct Request {
 pub(crate) async fn respond<T, Work: Future<Output = Result<T, Problem>>>(
     work: impl FnOnce(Request) -> Work,
 ) -> Result<T, Problem> {
-    let (Some(site), Some(parts), Some(response)) = (use_context(), use_context::<Parts>(), use_context()) else {
-        return Err(Problem::internal("a server function ran outside a request"));
+    let (Some(context), Some(parts), Some(response)) = (use_context(), use_context::<Parts>(), use_context()) else {
+        return Err(ApiError::internal("a server function ran outside a request").into());
     };
-    let request = Request { response, ..Request::new(site, &parts) };
+    let request = Request { response, ..Request::new(context, &parts) };
     // A form that was posted before the page came alive is sent back to its page, problem and all.
     let response = (parts.method == http::Method::GET || !request.wants_page()).then(|| request.response.clone());
     work(request).await.inspect_err(|problem| {
@@ -48,21 +53,21 @@ pub(crate) async fn respond<T, Work: Future<Output = Result<T, Problem>>>(
 
 impl Request {
     /// The client's address is read from an [`IpAddr`] among the extensions.
-    pub fn new(site: Site, parts: &Parts) -> Self {
+    pub fn new(context: PageContext, parts: &Parts) -> Self {
         let client = parts.extensions.get().copied().unwrap_or(Ipv4Addr::UNSPECIFIED.into());
-        Self { site, headers: parts.headers.clone(), client, response: ResponseOptions::default() }
+        Self { context, headers: parts.headers.clone(), client, response: ResponseOptions::default() }
     }
 
     pub async fn viewer(&self) -> Result<Viewer, Error> {
-        self.ledger().viewer_for_session(&self.session().ok_or(Error::Unauthenticated)?).await
+        self.context.state.signed_in_viewer(&self.headers).await
     }
 
     pub async fn visit(&self) -> Result<Visit, Error> {
         let mut visit = Visit {
             zone: self.zone().name().into(),
             theme: self.cookie(THEME_COOKIE).unwrap_or_default(),
-            address: self.site.address.clone(),
-            assets: self.site.assets.clone(),
+            address: self.context.state.address.clone(),
+            assets: self.context.assets.clone(),
             ..Visit::default()
         };
         let viewer = match self.viewer().await {
@@ -91,20 +96,25 @@ impl Request {
     }
 
     pub(crate) fn ledger(&self) -> &Ledger {
-        &self.site.ledger
+        &self.context.state.ledger
     }
 
     /// Its cases hold a whole log, so they are for those who read them all.
     pub(crate) fn lab(&self, viewer: &Viewer) -> &[LabCase] {
-        if viewer.reads_everything() { &self.site.lab } else { &[] }
+        if viewer.reads_everything() { &self.context.lab } else { &[] }
     }
 
-    pub(crate) fn exports(&self) -> &super::Exports {
-        &self.site.exports
+    pub(crate) fn exports(&self) -> &RunningExports {
+        &self.context.state.exports
+    }
+
+    /// Has the gateway ask those upstreams for their tools, and returns why any of them gave none.
+    pub(crate) async fn discover(&self, upstreams: Vec<Upstream>) -> Vec<String> {
+        (self.context.discovery)(upstreams).await
     }
 
     pub(crate) fn authority(&self) -> &Authority {
-        &self.site.authority
+        &self.context.state.authority
     }
 
     /// A random value by which this browser is known again when it comes back from a provider.
@@ -116,7 +126,7 @@ impl Request {
     }
 
     pub(crate) fn address(&self) -> &str {
-        &self.site.address
+        &self.context.state.address
     }
 
     pub(crate) fn client(&self) -> IpAddr {
@@ -139,12 +149,13 @@ impl Request {
 
     pub(crate) fn begin_session(&self, session: &Secret) {
         let lifetime = Duration::seconds(CredentialKind::Session.lifetime().num_seconds());
-        self.set_cookie(&self.session_cookie(), session.expose(), lifetime);
+        self.set_cookie(&self.context.state.session_cookie_name(), session.expose(), lifetime);
     }
 
     pub(crate) async fn end_session(&self) -> Result<(), Error> {
-        self.set_cookie(&self.session_cookie(), "", Duration::ZERO);
-        self.ledger().close_session(&self.session().unwrap_or_default()).await
+        let name = self.context.state.session_cookie_name();
+        self.set_cookie(&name, "", Duration::ZERO);
+        self.ledger().close_session(&self.cookie(&name).unwrap_or_default()).await
     }
 
     pub(crate) fn set_preferences(&self, zone: Tz, theme: &str) {
@@ -176,24 +187,13 @@ impl Request {
         self.headers.get(ACCEPT).and_then(|accept| accept.to_str().ok()).is_some_and(|all| all.contains("text/html"))
     }
 
-    /// Cookies know no ports, so two installations on one host need two names.
-    fn session_cookie(&self) -> String {
-        format!("{}-session", self.ledger().installation())
-    }
-
-    fn session(&self) -> Option<String> {
-        self.cookie(&self.session_cookie())
-    }
-
     fn cookie(&self, name: &str) -> Option<String> {
-        let lines = self.headers.get_all(COOKIE).iter().map(|line| String::from_utf8_lossy(line.as_bytes()));
-        let mut cookies = lines.flat_map(Cookie::split_parse_encoded).flatten();
-        cookies.find(|cookie| cookie.name() == name).map(|cookie| cookie.value().to_owned())
+        cookie(&self.headers, name)
     }
 
     fn set_cookie(&self, name: &str, value: &str, lifetime: Duration) {
         let cookie = Cookie::build((name, value)).path("/").http_only(true).same_site(SameSite::Lax).max_age(lifetime);
-        let cookie = cookie.secure(self.site.address.starts_with("https:")).build();
+        let cookie = cookie.secure(self.context.state.address.starts_with("https:")).build();
         if let Ok(line) = cookie.encoded().to_string().parse() {
             self.response.append_header(SET_COOKIE, line);
         }

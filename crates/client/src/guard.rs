@@ -15,8 +15,8 @@ use http::{
     header::{AUTHORIZATION, WWW_AUTHENTICATE},
 };
 use tower::{Layer, Service};
-use whosent_evidence::token::{self, Issuer, TrustSet};
-use whosent_evidence::{Authorisation, Person, token::KeySet};
+use whosent_evidence::{Authorisation, Person};
+use whosent_tokens::jwt::{self, Issuer, KeySet, TrustSet};
 
 #[derive(Clone)]
 pub struct RequireToken {
@@ -50,7 +50,7 @@ impl RequireToken {
 
     fn caller(&self, headers: &HeaderMap) -> Option<Caller> {
         let (scheme, jwt) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-        let chain = token::verify(jwt.trim(), &self.trust, &self.audience, chrono::Utc::now().into()).ok()?;
+        let chain = jwt::verify(jwt.trim(), &self.trust, &self.audience, chrono::Utc::now().into()).ok()?;
         let token = chain.newest();
         let issuer = token.claim("sub_id")["iss"].as_str();
         scheme.eq_ignore_ascii_case("bearer").then(|| Caller {

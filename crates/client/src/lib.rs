@@ -10,7 +10,9 @@ mod sealing;
 pub use guard::{Caller, Guarded, RequireToken};
 pub use recorder::{Delivery, MessageKind, Receipt, Recorder};
 pub use sealing::{PublicKey, SecretKey};
-pub use whosent_evidence::{Authorisation, Person, event::Event, token::KeySet};
+pub use whosent_analysis::event::Event;
+pub use whosent_evidence::{Authorisation, Person};
+pub use whosent_tokens::jwt::KeySet;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {

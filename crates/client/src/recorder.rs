@@ -2,7 +2,8 @@
 
 use reqwest::{Client, RequestBuilder};
 use serde::Deserialize;
-use whosent_evidence::{Kind, event::Event};
+use whosent_analysis::event::Event;
+use whosent_evidence::Kind;
 
 use crate::{Error, PublicKey, SecretKey};
 

@@ -3,6 +3,7 @@
 //! Every string is plain text, never markup.
 
 pub mod numbers;
+pub mod text;
 
 use std::collections::BTreeSet;
 

@@ -1,12 +1,22 @@
 //! What the readable parts hold.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, IntoStaticStr, VariantArray};
-
-use crate::{
-    Hash, Period, Timestamp, directive::Breach, figures::Draw, law::Declaration, opacity::Hole, pack::Issued,
+use whosent_tokens::{
+    directive::{Breach, Call},
     proof::IssuerKey,
 };
+
+use crate::{Declaration, Hash, Hole, Period, Timestamp};
+
+/// The `source` of records that were read from transcripts. No ingest key can have this name.
+pub const IMPORT_SOURCE: &str = "import";
+/// The `source` of the gateway's records. No ingest key can have this name.
+pub const GATEWAY_SOURCE: &str = "gateway";
+/// How the `source` starts if an agent sent the record with its own token.
+pub const TOKEN_SOURCE: &str = "agent:";
 
 /// How well a record ties its action to a person, strongest first.
 #[derive(
@@ -213,7 +223,7 @@ pub struct Facts {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub pause: Option<Period>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub sample: Option<Box<Draw>>,
+    pub sample: Option<Box<SampleDraw>>,
     /// On a `prepared_report`: the digest of the report.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub report: Option<Hash>,
@@ -241,7 +251,7 @@ impl Facts {
 
     /// Whether it was read from a transcript afterwards, and not recorded as it happened.
     pub fn is_imported(&self) -> bool {
-        self.source.as_deref().is_some_and(crate::figures::is_import)
+        self.source.as_deref().is_some_and(is_import)
     }
 
     /// An import that names no route was read from a transcript.
@@ -251,7 +261,6 @@ impl Facts {
 
     /// Whether its person and its agents were taken from a token.
     pub fn is_by_token(&self) -> bool {
-        use crate::figures::{GATEWAY_SOURCE, TOKEN_SOURCE};
         self.source.as_deref().is_some_and(|source| source == GATEWAY_SOURCE || source.starts_with(TOKEN_SOURCE))
     }
 
@@ -265,6 +274,25 @@ impl Facts {
 
     pub fn has_masked_resource(&self) -> bool {
         self.is_masked("resource") || self.is_masked("resources")
+    }
+
+    /// The call that these facts describe, for a directive to judge.
+    pub fn as_call<'a>(
+        &'a self,
+        occurred: Timestamp,
+        recorded: Timestamp,
+        scope: Option<&'a BTreeSet<String>>,
+    ) -> Call<'a> {
+        Call {
+            tool: self.tool.as_deref().unwrap_or_default(),
+            upstream: self.upstream.as_deref(),
+            resource: self.resource.as_deref(),
+            resources: &self.resources,
+            has_masked_resource: self.has_masked_resource(),
+            occurred,
+            recorded,
+            scope,
+        }
     }
 
     /// Why, if these are the facts of a removal that names that part of that record.
@@ -331,6 +359,35 @@ pub struct Removal {
 pub enum RemovalReason {
     Retention,
     Erasure,
+}
+
+/// In the `facts` of a `sample`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SampleDraw {
+    pub period: Period,
+    /// Of the checkpoint that seeds it.
+    pub size: u64,
+    pub root: Hash,
+    /// How many actions it was drawn from.
+    pub population: u64,
+    pub actions: Vec<u64>,
+}
+
+/// In the `facts` of an `issued_report`.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Issued {
+    pub format: String,
+    pub period: Period,
+    pub is_selection: bool,
+    /// The checkpoint that it was made from.
+    pub size: u64,
+    pub root: Hash,
+    /// Of the whole file.
+    pub sha256: Hash,
+}
+
+pub fn is_import(source: &str) -> bool {
+    source.split(':').next() == Some(IMPORT_SOURCE)
 }
 
 impl Attribution {

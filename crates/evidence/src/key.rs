@@ -52,7 +52,7 @@ impl VerifierKey {
         self.algorithm == COSIGNATURE
     }
 
-    pub(crate) fn ed25519(&self) -> VerifyingKey {
+    pub fn ed25519(&self) -> VerifyingKey {
         self.key
     }
 

@@ -1,12 +1,10 @@
 //! Checks the token that an agent presents, and finds in whose name it acts.
 
-use whosent_evidence::{
-    Attribution, Timestamp,
-    token::{self, Refusal, TrustSet, Unverified},
-};
+use whosent_evidence::{Attribution, Timestamp};
 use whosent_ledger::{
     self as ledger, Attempt, CheckedToken, Endings, GivenDirective, Issuer, Mandate, Reach, Standing, Upstream,
 };
+use whosent_tokens::jwt::{self, TokenError, TrustSet, Unverified};
 
 use crate::{
     Authority, Error, Resource,
@@ -88,11 +86,11 @@ impl Authority {
         system: Option<&str>,
         upstream: Option<&str>,
     ) -> Result<CheckedToken, Error> {
-        let refused = |refusal: Refusal| Error::BadToken { reason: refusal.to_string(), genuine: None };
+        let refused = |refusal: TokenError| Error::BadToken { reason: refusal.to_string(), genuine: None };
         let is_own = |url: &str| url == &*self.address;
         let outside =
             |url: &str| issuers.iter().find(|issuer| issuer.accepts_tokens && issuer.url == url && !is_own(url));
-        let claimed = token::peek(jwt).map_err(refused)?;
+        let claimed = jwt::peek(jwt).map_err(refused)?;
         let mut trust = TrustSet::default();
         trust.add(&self.archived_key());
         for (segment, issuer) in claimed.iter().filter_map(|segment| Some((segment, outside(&segment.issuer)?))) {
@@ -104,7 +102,7 @@ impl Authority {
         let any_audience = newest.and_then(|newest| newest.audiences.first());
         let audience = fitting.as_ref().map(|(audience, _)| audience).or(any_audience).cloned().unwrap_or_default();
         let at = self.ledger.now();
-        let chain = token::verify(jwt, &trust, &audience, at).map_err(refused)?;
+        let chain = jwt::verify(jwt, &trust, &audience, at).map_err(refused)?;
         if !chain.newest().claim("nonce").is_null() {
             return Err(Error::BadToken { reason: "it is an ID token, not an access token".into(), genuine: None });
         }
@@ -113,7 +111,7 @@ impl Authority {
             return Err(Error::BadToken { reason, genuine: Some(chain.agents()) });
         };
         let key_of = |segment| {
-            outside(token::Segment::issuer(segment))
+            outside(jwt::Segment::issuer(segment))
                 .map_or_else(|| self.archived_key(), |issuer| archived_key(issuer, segment))
         };
         let keys = chain.segments().iter().map(key_of).collect();

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use whosent_evidence::{
-    Timestamp,
-    proof::IssuerKey,
-    token::{self, Jwk, KeySet},
-};
+use whosent_evidence::Timestamp;
 use whosent_ledger::{Ledger, Mandate};
+use whosent_tokens::{
+    jwt::{self, Jwk, KeySet},
+    proof::IssuerKey,
+};
 
 use crate::{Error, oauth::Turns, provider::Providers, random_id};
 
@@ -74,7 +74,7 @@ impl Authority {
         let own = json!({"iss": *self.address, "iat": issued, "exp": expires, "jti": random_id()?});
         let all = claims.into_iter().chain([own]).filter_map(|claims| claims.as_object().cloned()).flatten();
         let all = all.collect::<serde_json::Map<_, _>>().into_iter().filter(|(_, value)| !value.is_null());
-        Ok(token::sign("at+jwt", &all.collect(), self.ledger.token_signer()))
+        Ok(jwt::sign("at+jwt", &all.collect(), self.ledger.token_signer()))
     }
 }
 

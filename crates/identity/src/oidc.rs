@@ -6,14 +6,13 @@ use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use serde_json::Map;
-use whosent_evidence::{
-    Hash,
-    directive::{self, Directive},
-    json,
-    proof::IssuerKey,
-    token::{self, ClaimRule, SignInTerms, TrustSet, VerifiedSignIn},
-};
+use whosent_evidence::{Hash, json};
 use whosent_ledger::{Issuer, OidcClient, ProvidedSession, SignedDirective, Ticket};
+use whosent_tokens::{
+    directive::{self, Directive},
+    jwt::{self, ClaimRule, SignInTerms, TrustSet, VerifiedSignIn},
+    proof::IssuerKey,
+};
 
 use crate::{
     Authority, Error, internal,
@@ -223,7 +222,7 @@ impl Authority {
 
     /// The keys by which to check an ID token that came straight from the provider.
     pub(crate) async fn trust_for(&self, issuer: &Issuer, id_token: &str) -> Result<TrustSet, Error> {
-        let key_id = token::peek(id_token).map_err(refused)?.into_iter().next().and_then(|token| token.key_id);
+        let key_id = jwt::peek(id_token).map_err(refused)?.into_iter().next().and_then(|token| token.key_id);
         let trusted = self.providers.trusted(issuer, key_id.as_deref(), Asker::Provider).await?;
         Ok(TrustSet([(issuer.url.clone(), trusted)].into()))
     }
@@ -289,7 +288,7 @@ pub(crate) fn human_of(issuer: &Issuer) -> Result<&ClaimRule, Error> {
     issuer.sign_in().map(|(_, human)| human).ok_or_else(no_sign_in)
 }
 
-fn refused(refusal: token::Refusal) -> Error {
+fn refused(refusal: jwt::TokenError) -> Error {
     Error::SignInRefused(format!("the sign-in is refused: {}", refusal.detail))
 }
 

@@ -12,11 +12,11 @@ use reqwest::{Client, ClientBuilder, RequestBuilder, StatusCode, redirect::Polic
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 use url::{Url, form_urlencoded};
-use whosent_evidence::{
-    proof::IssuerKey,
-    token::{self, ClaimRule, KeySet, Segment},
-};
 use whosent_ledger::{Issuer, checked_provider_url};
+use whosent_tokens::{
+    jwt::{self, ClaimRule, KeySet, Segment},
+    proof::IssuerKey,
+};
 
 use crate::{Error, internal};
 
@@ -87,12 +87,12 @@ impl Providers {
     }
 
     /// The issuer as a trust set holds it. Its keys are fetched again if `key_id` is not among them.
-    pub async fn trusted(&self, issuer: &Issuer, key_id: Option<&str>, by: Asker) -> Result<token::Issuer, Error> {
+    pub async fn trusted(&self, issuer: &Issuer, key_id: Option<&str>, by: Asker) -> Result<jwt::Issuer, Error> {
         let keys = match &issuer.keys {
             Some(fixed) => fixed.clone(),
             None => self.published_with(issuer, key_id, by).await?.keys.clone(),
         };
-        Ok(token::Issuer { keys, vouches_for: Some(issuer.vouches_for.clone()) })
+        Ok(jwt::Issuer { keys, vouches_for: Some(issuer.vouches_for.clone()) })
     }
 
     /// Posts to the token endpoint as Whosent's client there, and returns the member `wanted` of the answer.

@@ -2,8 +2,8 @@
 
 use reqwest::StatusCode;
 use serde_json::{Map, Value};
-use whosent_evidence::token::{self, Segment};
 use whosent_ledger::{Issuer, Recheck};
+use whosent_tokens::jwt::{self, Segment};
 
 use crate::{
     Authority, Error,
@@ -87,7 +87,7 @@ impl Authority {
 
     async fn refreshed_id_token(&self, issuer: &Issuer, subject: &str, id_token: &str) -> Result<Segment, Error> {
         let trust = self.trust_for(issuer, id_token).await?;
-        let chain = token::verify(id_token, &trust, &client_of(issuer)?.id, self.ledger.now());
+        let chain = jwt::verify(id_token, &trust, &client_of(issuer)?.id, self.ledger.now());
         let chain = chain.map_err(|refusal| failure(issuer, format!("its ID token is refused: {}", refusal.detail)))?;
         if chain.newest().claim("sub") != subject {
             return Err(failure(issuer, "its refresh gave an ID token for another subject"));

@@ -2,8 +2,9 @@
 
 use chrono::TimeDelta;
 use serde_json::json;
-use whosent_evidence::{Authorisation, token::scope_of};
+use whosent_evidence::Authorisation;
 use whosent_ledger::{Credential, Issuer, Upstream};
+use whosent_tokens::jwt::scope_of;
 
 use crate::{
     Admitted, Authority, Error,

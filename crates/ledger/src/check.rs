@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use roaring::RoaringTreemap;
+use whosent_analysis::{Absence, Record};
 use whosent_evidence::{
-    Absence, Facts, Header, Kind, PartName, Record, RemovalReason,
+    Facts, Header, Kind, PartName, RemovalReason,
     bundle::{self, Anchor, Line, Run},
     merkle::{Frontier, leaf_hash},
     verify::{BundleVerifier, Expected, SignatureBatch},

@@ -3,9 +3,8 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use whosent_evidence::{
-    Facts, Hash, Header, Kind, Part, PartName, PartState, Person, Record, SALT_BYTES, Timestamp, event::AffectedPerson,
-};
+use whosent_analysis::{PartState, Record, event::AffectedPerson};
+use whosent_evidence::{Facts, Hash, Header, Kind, Part, PartName, Person, SALT_BYTES, Timestamp};
 use whosent_redact::without_secrets;
 
 use crate::{

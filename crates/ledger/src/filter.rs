@@ -4,7 +4,8 @@ use std::{fmt, str::FromStr};
 
 use chrono_tz::Tz;
 use strum::VariantArray;
-use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, Timestamp, figures::Identity, opacity::Gap};
+use whosent_analysis::figures::Identity;
+use whosent_evidence::{Attribution, Authorisation, Gap, Kind, Outcome, Period, Timestamp};
 
 use crate::{
     Error, PersonQuery, parse_end, parse_time,

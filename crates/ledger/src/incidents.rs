@@ -5,10 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use chrono::TimeDelta;
 use roaring::RoaringTreemap;
 use serde::{Deserialize, Serialize};
-use whosent_evidence::{
-    Kind, Period, Timestamp,
-    law::{Assessment, Duty, Major},
-};
+use whosent_analysis::law::{Assessment, Duty, Major};
+use whosent_evidence::{Kind, Period, Timestamp};
 
 use crate::{
     Error, Export, Extent, Hold, Ledger, Readable, Reader, Role, Viewer,

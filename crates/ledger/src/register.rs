@@ -2,11 +2,11 @@
 
 use chrono::NaiveDate;
 use sqlx::AnyConnection;
-use whosent_evidence::{
-    Kind, PartName,
+use whosent_analysis::{
     figures::Declared,
-    law::{Declaration, Description, dates},
+    law::{Binding, Description, dates, validate_declaration},
 };
+use whosent_evidence::{Declaration, Kind, PartName};
 use whosent_redact::without_secrets;
 
 use crate::{
@@ -34,7 +34,7 @@ impl Ledger {
         description: Description,
     ) -> Result<(), Error> {
         let head = self.governed(by, system).await?;
-        let declaration = declaration.checked().map_err(Error::Invalid)?;
+        let declaration = validate_declaration(declaration).map_err(Error::Invalid)?;
         if let Some(hours) = &declaration.hours {
             parse_zone(&hours.zone)?;
         }
@@ -70,7 +70,7 @@ impl Ledger {
         let log = open_log_of(connection, log).await?;
         let newest = self.cases_where::<Declaration>(connection, log, sql!(" ORDER BY idx DESC LIMIT 1")).await?.pop();
         Ok(match newest {
-            Some((_, declaration)) => declaration.binding().binds_on(day),
+            Some((_, declaration)) => Binding::of(&declaration).binds_on(day),
             // Only the policy says that it is high-risk, so the earliest date is taken.
             None => self.policy_in(connection, log).await?.is_high_risk && dates::ANNEX_III <= day,
         })

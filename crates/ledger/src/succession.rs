@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use sqlx::{Any, AnyConnection, Transaction};
-use whosent_evidence::{Absence, Facts, Kind, PartName, Record, law::Declaration};
+use whosent_analysis::{Absence, Record};
+use whosent_evidence::{Declaration, Facts, Kind, PartName};
 
 use crate::{
     ADMIN_LOG, CredentialKind, Error, Head, Hold, Ledger, Loss, PolicyVersion, QueuedErasure, Schedule, SubjectRequest,

@@ -2,7 +2,8 @@
 
 use chrono::{NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta, TimeZone};
 use chrono_tz::Tz;
-use whosent_evidence::{Period, Timestamp, figures::Zone};
+use whosent_analysis::figures::Zone;
+use whosent_evidence::{Period, Timestamp};
 
 use crate::Error;
 

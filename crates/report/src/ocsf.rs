@@ -1,7 +1,8 @@
 //! Records as JSON Lines of OCSF 1.3's class API Activity, for a SIEM.
 
 use serde_json::{Value, json};
-use whosent_evidence::{Authorisation, Facts, Outcome, Record};
+use whosent_analysis::Record;
+use whosent_evidence::{Authorisation, Facts, Outcome};
 
 const APPLICATION_ACTIVITY: u32 = 6;
 const API_ACTIVITY: u32 = 6003;

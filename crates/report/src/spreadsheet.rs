@@ -4,10 +4,11 @@ use chrono::{Offset, SecondsFormat};
 use chrono_tz::Tz;
 use csv::{Terminator, WriterBuilder};
 use typst::text::is_default_ignorable;
-use whosent_evidence::{
-    Record, Timestamp,
+use whosent_analysis::{
+    Record,
     spreadsheet::{COLUMNS, cells},
 };
+use whosent_evidence::Timestamp;
 
 use crate::Error;
 

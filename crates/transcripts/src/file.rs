@@ -151,7 +151,7 @@ impl TranscriptFile {
     }
 }
 
-fn whole(events: impl IntoIterator<Item = whosent_evidence::event::Event>) -> Vec<Item> {
+fn whole(events: impl IntoIterator<Item = whosent_analysis::event::Event>) -> Vec<Item> {
     let item =
         |event| Item { thread: String::new(), time: None, id: String::new(), body: Body::Whole(Box::new(event)) };
     events.into_iter().map(item).collect()

@@ -3,11 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::Serialize;
-use whosent_evidence::{
-    Hash, Kind, Timestamp,
+use whosent_analysis::{
     event::Event,
-    opacity::{Gap, Holder, Hole, Ratings, ratings},
+    gaps::{self, Ratings, ratings},
 };
+use whosent_evidence::{Gap, Hash, Holder, Hole, Kind, Timestamp};
 
 use crate::{Error, Options, Plan, Report};
 
@@ -60,9 +60,9 @@ impl From<Hole> for Described {
     fn from(hole: Hole) -> Self {
         Self {
             gap: hole.gap,
-            missing: hole.gap.missing(),
-            holder: hole.custody(),
-            remedy: hole.remedy(),
+            missing: gaps::description(hole.gap),
+            holder: gaps::custody(hole),
+            remedy: gaps::remedy(hole),
             may_expire: hole.until,
         }
     }

@@ -1,11 +1,8 @@
 //! What every format's reader yields, before anything is linked.
 
 use serde_json::Value;
-use whosent_evidence::{
-    Author, Kind, Outcome, Timestamp,
-    event::Event,
-    opacity::{Gap, Holder, Hole, is_ciphertext},
-};
+use whosent_analysis::{event::Event, gaps::is_ciphertext};
+use whosent_evidence::{Author, Gap, Holder, Hole, Kind, Outcome, Timestamp};
 
 use crate::{describe, json::strip_blobs};
 

@@ -1,7 +1,8 @@
 //! Picks values out of JSON whose shape cannot be relied on.
 
 use serde_json::Value;
-use whosent_evidence::{Timestamp, opacity::is_ciphertext};
+use whosent_analysis::gaps::is_ciphertext;
+use whosent_evidence::Timestamp;
 
 const SEALED: &str = "[sealed]";
 /// What holds it adds a few levels, and the whole must still be read back.

@@ -2,7 +2,8 @@
 
 use std::collections::{HashMap, HashSet};
 
-use whosent_evidence::{Person, event::Event};
+use whosent_analysis::event::Event;
+use whosent_evidence::Person;
 
 use crate::{
     item::{Body, Item, Message},

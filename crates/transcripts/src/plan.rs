@@ -8,11 +8,8 @@ use std::{
 
 use strum::VariantArray;
 use walkdir::WalkDir;
-use whosent_evidence::{
-    Kind,
-    event::Event,
-    opacity::{Gap, Holder, Hole},
-};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Gap, Holder, Hole, Kind};
 
 use crate::{
     Damage, FileReport, Format, Report, Skipped,

@@ -1,6 +1,7 @@
 use serde::Deserialize;
 use wasm_bindgen::JsError;
-use whosent_evidence::{SignedCheckpoint, Timestamp, json, token::TrustSet, verify::Expected};
+use whosent_evidence::{SignedCheckpoint, Timestamp, json, verify::Expected};
+use whosent_tokens::jwt::TrustSet;
 
 /// What a reader knows apart from the bundle, each as the text that they gave.
 #[derive(Default, Deserialize)]

@@ -5,10 +5,12 @@ mod given;
 use std::io::{Cursor, Read};
 
 use wasm_bindgen::prelude::{JsError, wasm_bindgen};
+use whosent_analysis::pack;
 use whosent_evidence::{
-    Timestamp, pack, token,
+    Timestamp,
     verify::{BundleVerifier, SignatureBatch, Verdict},
 };
+use whosent_tokens::jwt;
 
 #[wasm_bindgen]
 pub struct Verifier(BundleVerifier);
@@ -56,7 +58,7 @@ pub fn check_batch(batch: &[u8]) -> Result<String, JsError> {
 /// All of it is in memory, and is checked on this thread.
 #[wasm_bindgen(js_name = verifyPack)]
 pub fn verify_pack(bytes: &[u8], given: &str) -> Result<String, JsError> {
-    let feed = |bundle: &mut dyn Read, verifier: &mut BundleVerifier| {
+    let feed = |bundle: &mut dyn Read, verifier: &mut BundleVerifier<pack::Recount>| {
         let mut piece = Vec::new();
         while bundle.take(1 << 20).read_to_end(&mut piece)? > 0 {
             verifier.feed(&piece);
@@ -81,6 +83,6 @@ pub fn findings(verdict: &str) -> Result<String, JsError> {
 #[wasm_bindgen(js_name = verifyToken)]
 pub fn verify_token(token: &str, issuers: &str, audience: &str, at: &str) -> Result<String, JsError> {
     let token: String = token.trim_start_matches('\u{feff}').split_whitespace().collect();
-    let verified = token::verify(&token, &given::trust_set(issuers)?, audience, Timestamp::from_rfc3339(at)?);
-    Ok(serde_json::to_string(&token::Verdict::from(&verified))?)
+    let verified = jwt::verify(&token, &given::trust_set(issuers)?, audience, Timestamp::from_rfc3339(at)?);
+    Ok(serde_json::to_string(&jwt::Verdict::from(&verified))?)
 }

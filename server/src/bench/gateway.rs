@@ -11,9 +11,9 @@ use chrono::TimeDelta;
 use reqwest::RequestBuilder;
 use serde_json::json;
 use tokio::net::TcpListener;
-use whosent_evidence::directive::Permission;
 use whosent_identity::{Authority, Consent, DEFAULT_TOKEN_SECONDS, Resource, TokenRequest};
 use whosent_ledger::{GatewayRules, Target, Upstream, Viewer};
+use whosent_tokens::directive::Permission;
 
 use super::{
     results::{Figure, Row, percentile},

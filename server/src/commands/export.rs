@@ -11,9 +11,9 @@ use futures::TryStreamExt;
 use tempfile::NamedTempFile;
 use whosent_ledger::{BundleOptions, Error, ExportFormat, Extras, Filter, Headers, Ledger, Recipient, Viewer};
 use whosent_report::Language;
+use whosent_service::export::{Download, ExportRequest};
 
 use super::{PeriodArguments, progress_bar, read_checkpoint};
-use crate::export::{Download, Order};
 
 #[derive(clap::Args)]
 pub struct Export {
@@ -75,10 +75,10 @@ impl ReportArguments {
 impl Export {
     pub async fn run(self, ledger: &Ledger) -> Result<()> {
         let reader = ledger.reader(&Viewer::operator(), &self.system).await?;
-        save(self.order()?.fill(&reader), &self.output).await
+        save(self.request()?.run(&reader), &self.output).await
     }
 
-    fn order(&self) -> Result<Order> {
+    fn request(&self) -> Result<ExportRequest> {
         let is_plain = self.since.is_empty() && !self.all_headers;
         ensure!(
             is_plain || matches!(self.format, ExportFormat::Bundle | ExportFormat::Pack),
@@ -100,7 +100,7 @@ impl Export {
             bar.set_length(all);
             bar.set_position(done);
         });
-        Ok(Order {
+        Ok(ExportRequest {
             format: self.format,
             filter,
             zone: self.period.zone,
@@ -110,6 +110,7 @@ impl Export {
             language: self.report.lang,
             by: None,
             progress,
+            verifier_page: crate::offline::page,
         })
     }
 }

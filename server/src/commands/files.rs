@@ -1,7 +1,8 @@
 //! The small files that commands are given.
 
-use anyhow::{Context, Result};
 use std::{fs, path::Path};
+
+use anyhow::{Context, Result};
 use whosent_evidence::{SignedCheckpoint, VerifierKey};
 
 /// Reads a small file as an editor or a mail program may have saved it.

@@ -5,7 +5,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use whosent_evidence::session::Session;
+use whosent_analysis::session::Session;
 use whosent_ledger::{Viewer, remove_secrets_from_step};
 use whosent_transcripts::{
     Plan,

@@ -1,7 +1,8 @@
 use std::{collections::BTreeMap, path::PathBuf, process::ExitCode};
 
 use anyhow::{Result, ensure};
-use whosent_evidence::opacity::{Gap, NO_PROMPT, Rating, Test, session_gaps};
+use whosent_analysis::gaps::{NO_PROMPT, Rating, Test, session_gaps};
+use whosent_evidence::Gap;
 use whosent_transcripts::{
     Plan,
     inspect::{Finding, Inspection, SessionAudit, inspect},

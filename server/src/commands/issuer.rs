@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use whosent_evidence::token::ClaimRule;
 use whosent_identity::{Authority, Rechecked};
 use whosent_ledger::{Issuer, Ledger, OidcClient, RoleRule, Viewer};
+use whosent_tokens::jwt::ClaimRule;
 
 use super::{read_text, say};
 

@@ -33,12 +33,13 @@ mod verify_crumb;
 pub mod webhook;
 pub mod witness;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use chrono_tz::Tz;
 pub use files::{read_checkpoint, read_keys, read_text};
 pub use output::{printable, progress_bar, say, warn};
 use whosent_evidence::{Period, Timestamp};
-use whosent_ledger::{parse_end, parse_time, parse_zone};
+use whosent_ledger::{parse_time, parse_zone};
+use whosent_service::period::{PeriodError, parse_period};
 
 #[derive(Clone, clap::Args)]
 pub struct PeriodArguments {
@@ -55,11 +56,11 @@ pub struct PeriodArguments {
 
 impl PeriodArguments {
     pub fn period(&self) -> Result<Period> {
-        let from = self.from.as_deref().map(|text| parse_time(text, self.zone)).transpose().context("--from")?;
-        let period =
-            Period { from, to: self.to.as_deref().map(|text| parse_end(text, self.zone)).transpose().context("--to")? };
-        anyhow::ensure!(!period.is_empty(), "the period is reversed: --from must lie before --to");
-        Ok(period)
+        parse_period(self.from.as_deref(), self.to.as_deref(), self.zone).map_err(|error| match error {
+            PeriodError::From(cause) => anyhow!(cause).context("--from"),
+            PeriodError::To(cause) => anyhow!(cause).context("--to"),
+            PeriodError::Reversed => anyhow!("the period is reversed: --from must lie before --to"),
+        })
     }
 }
 

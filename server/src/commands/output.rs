@@ -1,8 +1,9 @@
 //! Results go to standard output, and all else to standard error.
 
+use std::{fmt::Display, io::Write};
+
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressStyle};
-use std::{fmt::Display, io::Write};
 
 /// Prints a line of results. Unlike `println!`, it does not panic when a pipe closes.
 pub fn say(line: impl Display) -> Result<()> {

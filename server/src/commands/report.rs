@@ -2,16 +2,18 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use chrono_tz::Tz;
-use whosent_app::server::{Edition, prepare_due_reports, prepare_report};
 use whosent_ledger::{Cadence, Ledger, Viewer, parse_zone};
 use whosent_report::Language;
+use whosent_service::{
+    export::prepared_report,
+    hand_in::{Edition, prepare_due_reports, prepare_report},
+};
 
 use super::{
     PeriodArguments,
     export::{ReportArguments, save},
     say,
 };
-use crate::export::prepared_report;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

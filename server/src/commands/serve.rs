@@ -4,14 +4,15 @@ use ipnet::IpNet;
 use tokio::net::TcpListener;
 #[cfg(unix)]
 use tokio::signal::unix::{SignalKind, signal};
-use whosent_app::{LabCase, server::Site};
+use whosent_app::LabCase;
+use whosent_gateway::{Gateway, sandbox::Sandbox};
 use whosent_identity::DEFAULT_TOKEN_SECONDS;
 use whosent_ledger::Ledger;
+use whosent_service::AppState;
 
 use super::say;
 use crate::{
     anchoring,
-    gateway::{Gateway, sandbox::Sandbox},
     http::{self, connections, proxy},
     jobs,
     logging::Logging,
@@ -72,7 +73,7 @@ impl Serve {
         let metrics = self.metrics_listen.as_deref().map(|address| bind(address, "--metrics-listen"));
         let (metrics, bound) = (OptionFuture::from(metrics).await.transpose()?, listener.local_addr()?);
         let address = store.public_url.clone().unwrap_or_else(|| format!("http://{bound}"));
-        Ok(Listening { listener, metrics, address, options: self, sandbox: Sandbox::around(store)? })
+        Ok(Listening { listener, metrics, address, options: self, sandbox: store.sandbox()? })
     }
 }
 
@@ -83,17 +84,17 @@ impl Listening {
         if !self.listener.local_addr()?.ip().is_loopback() && !self.address.starts_with("https:") {
             tracing::warn!("other machines reach this server without TLS; put it behind a proxy and set --public-url");
         }
-        let site = Site { lab: lab.into(), ..http::site(ledger, self.address, self.options.token_seconds) };
+        let state = AppState::new(ledger, self.address, self.options.token_seconds);
         // Its default would end the process. Ignored, it leaves a failed write, which is answered like a full disk.
         #[cfg(unix)]
         let _past_the_file_size_limit = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
         let metrics =
             self.metrics.map(|listener| connections::serve(listener, metrics::routes(ledger.clone()), pending()));
-        let routes = http::routes(site.clone(), Gateway::new(self.sandbox), self.options.trusted_proxies)?;
+        let routes = http::routes(state.clone(), Gateway::new(self.sandbox), lab, self.options.trusted_proxies)?;
         tokio::select! {
             () = connections::serve(self.listener, routes, stop_signal()?) => {}
             Some(()) = OptionFuture::from(metrics) => {}
-            () = jobs::run(site) => {}
+            () = jobs::run(state) => {}
             () = anchoring::keep_destroying_retired_keys(ledger) => {}
         }
         Ok(())

@@ -1,6 +1,7 @@
 use anyhow::{Context, Result};
 use chrono::{NaiveDate, NaiveTime};
-use whosent_evidence::law::{Circumstance, Declaration, Description, Hours, Operator};
+use whosent_analysis::law::Description;
+use whosent_evidence::{Circumstance, Declaration, Hours, Operator};
 use whosent_ledger::{Ledger, Viewer};
 
 use super::{PeriodArguments, say};

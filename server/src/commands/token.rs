@@ -1,10 +1,8 @@
 use std::{path::PathBuf, process::ExitCode};
 
 use anyhow::Result;
-use whosent_evidence::{
-    Timestamp,
-    token::{self, Refusal, VerifiedChain},
-};
+use whosent_evidence::Timestamp;
+use whosent_tokens::jwt::{self, TokenError, VerifiedChain};
 
 use super::{read_text, say, time, trust_set::read_trust_set};
 
@@ -39,13 +37,13 @@ impl Command {
         // A token holds no white space, but mail programs fold long lines.
         let token: String = read_text(&file)?.split_whitespace().collect();
         let at = at.unwrap_or_else(|| chrono::Utc::now().into());
-        let verdict = token::verify(&token, &read_trust_set(&issuers)?, &audience, at);
-        say(if json { serde_json::to_string(&token::Verdict::from(&verdict))? } else { in_words(&verdict, at) })?;
+        let verdict = jwt::verify(&token, &read_trust_set(&issuers)?, &audience, at);
+        say(if json { serde_json::to_string(&jwt::Verdict::from(&verdict))? } else { in_words(&verdict, at) })?;
         Ok(if verdict.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
     }
 }
 
-fn in_words(verdict: &Result<VerifiedChain, Refusal>, at: Timestamp) -> String {
+fn in_words(verdict: &Result<VerifiedChain, TokenError>, at: Timestamp) -> String {
     let lines = match verdict {
         Err(refusal) => vec![format!("REFUSED: {refusal}")],
         Ok(chain) => {

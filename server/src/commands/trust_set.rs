@@ -7,10 +7,8 @@ use std::{
 
 use anyhow::{Context, Result};
 use serde::Deserialize;
-use whosent_evidence::{
-    json,
-    token::{Issuer, TrustSet},
-};
+use whosent_evidence::json;
+use whosent_tokens::jwt::{Issuer, TrustSet};
 
 use super::read_text;
 

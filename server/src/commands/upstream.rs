@@ -1,14 +1,12 @@
 use std::{num::NonZeroU32, path::PathBuf};
 
 use anyhow::{Context, Result};
+use whosent_gateway::{Gateway, discover, sandbox::Sandbox};
 use whosent_identity::Resource;
 use whosent_ledger::{Allowance, Allowed, Credential, GatewayRules, Ledger, Target, Upstream, Viewer};
 
 use super::{read_text, say, warn};
-use crate::{
-    gateway::{Gateway, discover, sandbox::Sandbox},
-    store::Store,
-};
+use crate::store::Store;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -100,7 +98,7 @@ pub struct Add {
 
 impl Command {
     pub async fn run(self, ledger: &Ledger, store: &Store) -> Result<()> {
-        let (operator, authority, sandbox) = (Viewer::operator(), store.authority(ledger)?, Sandbox::around(store)?);
+        let (operator, authority, sandbox) = (Viewer::operator(), store.authority(ledger)?, store.sandbox()?);
         let url = |one: &Upstream| {
             authority.url_of(&Resource { system: one.system.clone(), upstream: Some(one.name.clone()) })
         };

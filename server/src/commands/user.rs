@@ -1,6 +1,6 @@
 use anyhow::{Context, Result};
-use whosent_app::server::invitation_link;
 use whosent_ledger::{CredentialKind, HeldRole, Ledger, Role, Secret, Viewer, parse_time};
+use whosent_service::invitation_link;
 
 use super::{PeriodArguments, say};
 

@@ -9,9 +9,10 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use chrono::{TimeDelta, Utc};
 use rayon::prelude::*;
+use whosent_analysis::pack;
 use whosent_evidence::{
-    Period, Timestamp, VerifierKey, pack,
-    verify::{BundleVerifier, Expected, Failure, SignatureBatch, Status, Verdict},
+    Period, Timestamp, VerifierKey,
+    verify::{BundleVerifier, Expected, Failure, Observer, SignatureBatch, Status, Verdict},
 };
 
 use super::{
@@ -130,7 +131,7 @@ fn verify_file(path: &Path, expected: Expected) -> io::Result<Verdict> {
 }
 
 /// While one piece is parsed, the signatures of the piece before it are checked on the other cores.
-fn feed(bundle: &mut dyn Read, verifier: &mut BundleVerifier) -> io::Result<()> {
+fn feed(bundle: &mut dyn Read, verifier: &mut BundleVerifier<impl Observer>) -> io::Result<()> {
     let mut piece = Vec::new();
     while !verifier.has_stopped() && bundle.take(BYTES_PER_READ).read_to_end(&mut piece)? > 0 {
         let batches: Vec<SignatureBatch> = std::iter::from_fn(|| verifier.take_batch()).collect();

@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 use chrono::{DateTime, NaiveTime, TimeDelta, Utc};
-use whosent_app::server::prepare_report;
 use whosent_evidence::Period;
 use whosent_ledger::{Ledger, ReportStep};
+use whosent_service::hand_in::prepare_report;
 
 use super::{company::LENDING, privacy::staff};
 

@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
-use whosent_evidence::{Kind, Outcome, event::Event};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Kind, Outcome};
 use whosent_ledger::{Ledger, Viewer};
 
 use super::{

@@ -1,6 +1,6 @@
 //! Who and what the demo is about. All of it is invented.
 
-use whosent_evidence::event::AffectedPerson;
+use whosent_analysis::event::AffectedPerson;
 
 use super::{script::Script, stories};
 

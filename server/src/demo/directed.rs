@@ -6,14 +6,11 @@ use std::{fs, path::Path};
 use anyhow::{Result, anyhow};
 use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::{Value, json};
-use whosent_evidence::{
-    Hash, Kind, Outcome,
-    directive::{self, Directive, Permission},
-    event::Event,
-    json,
-};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Hash, Kind, Outcome, json};
 use whosent_identity::{Authority, Client, Consent, DEFAULT_TOKEN_SECONDS, Resource, TOKEN_EXCHANGE, TokenRequest};
 use whosent_ledger::{GatewayRules, Issuer, Ledger, OidcClient, Source, Target, Upstream, Viewer};
+use whosent_tokens::directive::{self, Directive, Permission};
 
 use super::{
     company::{DOMAIN, subject_of},

@@ -8,7 +8,8 @@ use std::sync::{
 use anyhow::Result;
 use chrono::{DateTime, Datelike, NaiveTime, TimeDelta, Utc};
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
-use whosent_evidence::{Timestamp, event::Event};
+use whosent_analysis::event::Event;
+use whosent_evidence::Timestamp;
 use whosent_ledger::{HeldRole, Ledger, Options, Source, Viewer};
 
 use super::{

@@ -8,8 +8,9 @@ use ed25519_dalek::SigningKey;
 use futures::TryStreamExt;
 use serde_json::{Value, json};
 use whosent_app::{Given, LabCase};
-use whosent_evidence::{Hash, PartName, proof::Proof};
+use whosent_evidence::{Hash, PartName};
 use whosent_ledger::{BundleOptions, ExportFormat, Filter, Ledger, Viewer};
+use whosent_tokens::proof::Proof;
 
 use super::{directed::SYSTEM, forgery::Forgery, witness::DemoWitness};
 use crate::{anchoring::witness_request, commands::anchor};

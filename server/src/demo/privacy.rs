@@ -3,10 +3,8 @@
 
 use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
-use whosent_evidence::{
-    Outcome,
-    law::{Assessment, Severity},
-};
+use whosent_analysis::law::{Assessment, Severity};
+use whosent_evidence::Outcome;
 use whosent_ledger::{AccessRequest, Erasing, Extent, IncidentStep, Ledger, NewRequest, RequestKind, Source, Viewer};
 
 use super::{

@@ -4,11 +4,9 @@ use anyhow::Result;
 use chrono::TimeDelta;
 use ed25519_dalek::SigningKey;
 use serde_json::Value;
-use whosent_evidence::{
-    Timestamp,
-    token::{self, Jwk},
-};
+use whosent_evidence::Timestamp;
 use whosent_ledger::Issuer;
+use whosent_tokens::jwt::{self, Jwk};
 
 pub struct StandIn {
     pub issuer: Issuer,
@@ -29,6 +27,6 @@ impl StandIn {
         claims["iss"] = self.issuer.url.as_str().into();
         claims["iat"] = now.utc().timestamp().into();
         claims["exp"] = now.plus(TimeDelta::minutes(10)).utc().timestamp().into();
-        token::sign("JWT", &claims, &self.key)
+        jwt::sign("JWT", &claims, &self.key)
     }
 }

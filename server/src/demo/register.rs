@@ -1,10 +1,8 @@
 //! What the invented company declares about its systems.
 
 use anyhow::Result;
-use whosent_evidence::{
-    Timestamp,
-    law::{Circumstance, Declaration, Description, Operator},
-};
+use whosent_analysis::law::Description;
+use whosent_evidence::{Circumstance, Declaration, Operator, Timestamp};
 use whosent_ledger::{Ledger, Viewer};
 
 use super::{biometric, company, directed};

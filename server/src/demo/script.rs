@@ -3,11 +3,8 @@
 use chrono::TimeDelta;
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
-use whosent_evidence::{
-    Kind, Outcome, Person, Timestamp,
-    event::{AffectedPerson, Event},
-    opacity::{Gap, Holder, Hole},
-};
+use whosent_analysis::event::{AffectedPerson, Event};
+use whosent_evidence::{Gap, Holder, Hole, Kind, Outcome, Person, Timestamp};
 
 use super::company::subject_of;
 

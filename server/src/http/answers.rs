@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use serde_json::{Value, json};
 use utoipa::ToSchema;
-use whosent_evidence::{Correction, Facts, Hash, PartState, Period, Person, Summary, Timestamp};
+use whosent_analysis::{Correction, PartState};
+use whosent_evidence::{Facts, Hash, Period, Person, Summary, Timestamp};
 use whosent_ledger::{Opened, Readable, Reader};
 
 #[derive(Serialize, ToSchema)]
@@ -84,7 +85,7 @@ impl From<&Reader> for System {
 impl From<Readable> for Record {
     fn from(readable: Readable) -> Self {
         let (removals, outcome) = (readable.removals().clone(), readable.outcome().map(Into::into));
-        let whosent_evidence::Record {
+        let whosent_analysis::Record {
             header,
             leaf_hash,
             facts,

@@ -10,10 +10,10 @@ use utoipa::{
     },
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
-use whosent_app::server::Site;
 use whosent_ledger::Filter;
+use whosent_service::{AppState, http::ApiError};
 
-use super::{Refusal, events, requests, systems, upload, wrong_method};
+use super::{events, requests, systems, upload, wrong_method};
 use crate::telemetry::http as otlp;
 
 #[derive(OpenApi)]
@@ -23,7 +23,7 @@ use crate::telemetry::http as otlp;
         description = "Records what AI agents do, and reads it back. The OAuth endpoints are described at \
                        /.well-known/oauth-authorization-server, and the gateway speaks its upstreams' protocols."
     ),
-    components(schemas(Refusal)),
+    components(schemas(ApiError)),
     security(("bearer" = []))
 )]
 struct Document;
@@ -34,7 +34,7 @@ struct Common;
 /// The parameters that choose records.
 pub struct Filters;
 
-pub fn router() -> OpenApiRouter<Site> {
+pub fn router() -> OpenApiRouter<AppState> {
     OpenApiRouter::with_openapi(Document::openapi())
         .routes(routes!(health))
         .routes(routes!(events::record))
@@ -78,8 +78,8 @@ pub async fn serve_document() -> Json<openapi::OpenApi> {
 
 /// Whether the database answers
 #[utoipa::path(get, path = "/healthz", security(()), responses((status = 200, description = "It does", body = String)))]
-async fn health(State(site): State<Site>) -> Result<&'static str, Refusal> {
-    site.ledger.ping().await.map_err(|_| Refusal::new(503, "the database does not answer"))?;
+async fn health(State(state): State<AppState>) -> Result<&'static str, ApiError> {
+    state.ledger.ping().await.map_err(|_| ApiError::new(503, "the database does not answer"))?;
     Ok("ok\n")
 }
 

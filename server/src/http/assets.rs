@@ -5,8 +5,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use http::{HeaderMap, header};
-
-use super::Refusal;
+use whosent_service::http::ApiError;
 
 /// A worker runs under the policy of its own script.
 const WORKER_POLICY: &str =
@@ -38,9 +37,9 @@ pub async fn offline_verifier() -> impl IntoResponse {
     (headers, crate::offline::page())
 }
 
-pub async fn serve(Path((version, name)): Path<(String, String)>, headers: HeaderMap) -> Result<Response, Refusal> {
+pub async fn serve(Path((version, name)): Path<(String, String)>, headers: HeaderMap) -> Result<Response, ApiError> {
     let asset = ASSETS.iter().find(|asset| asset.name == name && version == VERSION);
-    let asset = asset.ok_or_else(|| Refusal::new(404, "this build has no such file; reload the page"))?;
+    let asset = asset.ok_or_else(|| ApiError::new(404, "this build has no such file; reload the page"))?;
     let media_type = match name.rsplit('.').next() {
         Some("css") => "text/css; charset=utf-8",
         Some("js") => "text/javascript; charset=utf-8",

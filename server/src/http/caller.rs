@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use axum::extract::{FromRequestParts, Path};
 use chrono_tz::Tz;
-use http::{HeaderMap, header::AUTHORIZATION, request::Parts};
-use whosent_app::server::{Query, Request, Site};
+use http::{header::AUTHORIZATION, request::Parts};
 use whosent_ledger::{Reader, Viewer};
-
-use super::Refusal;
+use whosent_service::{
+    AppState, Query,
+    http::{ApiError, bearer},
+};
 
 /// The holder of an API token, or of a session in the web app.
 pub struct Caller(pub Viewer);
@@ -21,49 +22,41 @@ pub struct Reading {
     query: String,
 }
 
-pub fn bearer(headers: &HeaderMap) -> Result<&str, Refusal> {
-    let value = headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok());
-    // OpenTelemetry's variables have a space written as %20, and Claude Code sends it on as it is written.
-    let value = value.and_then(|value| value.split_once(' ').or_else(|| value.split_once("%20")));
-    let secret = value.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer")).map(|(_, secret)| secret.trim());
-    secret.ok_or_else(|| Refusal::new(401, "send the key or token in the header \"Authorization: Bearer ...\""))
-}
+impl FromRequestParts<AppState> for Caller {
+    type Rejection = ApiError;
 
-impl FromRequestParts<Site> for Caller {
-    type Rejection = Refusal;
-
-    async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self, Refusal> {
+    async fn from_request_parts(parts: &mut Parts, state: &AppState) -> Result<Self, ApiError> {
         if parts.headers.contains_key(AUTHORIZATION) {
-            return Ok(Self(site.ledger.viewer_for_token(bearer(&parts.headers)?).await?));
+            return Ok(Self(state.ledger.viewer_for_token(bearer(&parts.headers)?).await?));
         }
         // An export goes on record in the caller's name, so another site must not start one with their cookie.
-        if parts.headers.get("sec-fetch-site").is_some_and(|site| site == "cross-site" || site == "same-site") {
-            return Err(Refusal::new(403, "another site may not send this request"));
+        if parts.headers.get("sec-fetch-site").is_some_and(|from| from == "cross-site" || from == "same-site") {
+            return Err(ApiError::new(403, "another site may not send this request"));
         }
-        Ok(Self(Request::new(site.clone(), parts).viewer().await?))
+        Ok(Self(state.signed_in_viewer(&parts.headers).await?))
     }
 }
 
-impl FromRequestParts<Site> for Reading {
-    type Rejection = Refusal;
+impl FromRequestParts<AppState> for Reading {
+    type Rejection = ApiError;
 
-    async fn from_request_parts(parts: &mut Parts, site: &Site) -> Result<Self, Refusal> {
-        let Caller(viewer) = Caller::from_request_parts(parts, site).await?;
-        let pieces = Path::<HashMap<String, String>>::from_request_parts(parts, site).await;
-        let Path(mut pieces) = pieces.map_err(|rejection| Refusal::new(400, rejection.body_text()))?;
-        let reader = site.ledger.reader(&viewer, &pieces.remove("system").unwrap_or_default()).await?;
+    async fn from_request_parts(parts: &mut Parts, state: &AppState) -> Result<Self, ApiError> {
+        let Caller(viewer) = Caller::from_request_parts(parts, state).await?;
+        let pieces = Path::<HashMap<String, String>>::from_request_parts(parts, state).await;
+        let Path(mut pieces) = pieces.map_err(|rejection| ApiError::new(400, rejection.body_text()))?;
+        let reader = state.ledger.reader(&viewer, &pieces.remove("system").unwrap_or_default()).await?;
         Ok(Self { viewer, reader, index: pieces.remove("index"), query: parts.uri.query().unwrap_or_default().into() })
     }
 }
 
 impl Reading {
-    pub fn index(&self) -> Result<u64, Refusal> {
+    pub fn index(&self) -> Result<u64, ApiError> {
         let index = self.index.as_ref().and_then(|index| index.parse().ok());
-        index.ok_or_else(|| Refusal::new(404, "a record is named by its number"))
+        index.ok_or_else(|| ApiError::new(404, "a record is named by its number"))
     }
 
     /// `own` names the route's parameters that are not filters.
-    pub fn query(&self, own: &[&str]) -> Result<Query, Refusal> {
+    pub fn query(&self, own: &[&str]) -> Result<Query, ApiError> {
         Ok(Query::parse(&self.query, Tz::UTC, own)?)
     }
 }

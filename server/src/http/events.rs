@@ -10,12 +10,14 @@ use axum::{
 use http::{HeaderMap, StatusCode};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
-use whosent_app::server::Site;
-use whosent_evidence::event::Event;
+use whosent_analysis::event::Event;
 use whosent_identity::Admitted;
 use whosent_ledger::{Capture, Delivery, Error, MAX_BODY_BYTES, Source, parse_events};
+use whosent_service::{
+    AppState,
+    http::{ApiError, bearer, read_batch, read_body},
+};
 
-use super::{Refusal, bearer, read_batch, read_body};
 use crate::machine::Owner;
 
 /// Handing so little to another thread takes longer than parsing it.
@@ -79,14 +81,14 @@ struct Message {
     responses((status = 200, description = "All are on disk", body = Receipts))
 )]
 pub async fn record(
-    State(site): State<Site>,
+    State(state): State<AppState>,
     options: Result<Query<Options>, QueryRejection>,
     headers: HeaderMap,
     body: Body,
-) -> Result<Json<Receipts>, Refusal> {
-    let sender = Sender::with(&site, bearer(&headers)?).await?;
+) -> Result<Json<Receipts>, ApiError> {
+    let sender = Sender::with(&state, bearer(&headers)?).await?;
     let Query(Options { signed, capture }) = options.map_err(|_| {
-        Refusal::new(400, "the parameters are signed, which is true or false, and capture, which is hook or import")
+        ApiError::new(400, "the parameters are signed, which is true or false, and capture, which is hook or import")
     })?;
     let body = read_batch(&headers, body, MAX_BODY_BYTES).await?;
     // The batch keeps its room until its events are stored.
@@ -97,8 +99,8 @@ pub async fn record(
         parsing.await.map_err(|cause| Error::Internal(cause.to_string()))?
     };
     let events = events?;
-    let source = sender.source_of(&site, &events).await?.capturing(capture)?;
-    let receipts = site.ledger.record(&source, events).await?.into_iter().map(|receipt| Receipt {
+    let source = sender.source_of(&state, &events).await?.capturing(capture)?;
+    let receipts = state.ledger.record(&source, events).await?.into_iter().map(|receipt| Receipt {
         id: receipt.id,
         index: receipt.index,
         duplicate: receipt.duplicate,
@@ -116,16 +118,16 @@ pub async fn record(
     responses((status = 200, description = "The oldest first", body = Messages))
 )]
 pub async fn messages(
-    State(site): State<Site>,
+    State(state): State<AppState>,
     since: Result<Query<Since>, QueryRejection>,
     headers: HeaderMap,
-) -> Result<Json<Messages>, Refusal> {
-    let Sender::Token(holder) = Sender::with(&site, bearer(&headers)?).await? else {
-        return Err(Refusal::new(403, "only an agent's own token fetches its messages"));
+) -> Result<Json<Messages>, ApiError> {
+    let Sender::Token(holder) = Sender::with(&state, bearer(&headers)?).await? else {
+        return Err(ApiError::new(403, "only an agent's own token fetches its messages"));
     };
     let Query(since) =
-        since.map_err(|_| Refusal::new(400, "the parameters are after, which is a record's index, and session"))?;
-    let inbox = site.ledger.inbox(&holder.mandate, since.session.as_deref(), since.after).await?.into_iter();
+        since.map_err(|_| ApiError::new(400, "the parameters are after, which is a record's index, and session"))?;
+    let inbox = state.ledger.inbox(&holder.mandate, since.session.as_deref(), since.after).await?.into_iter();
     Ok(Json(Messages { messages: inbox.map(|Delivery { index, ciphertext }| Message { index, ciphertext }).collect() }))
 }
 
@@ -134,8 +136,8 @@ pub async fn messages(
     get, path = "/v1/source",
     responses((status = 200, description = "Its system and person", body = Owner))
 )]
-pub async fn owner(State(site): State<Site>, headers: HeaderMap) -> Result<Json<Owner>, Refusal> {
-    let source = site.ledger.source_for_key(bearer(&headers)?).await?;
+pub async fn owner(State(state): State<AppState>, headers: HeaderMap) -> Result<Json<Owner>, ApiError> {
+    let source = state.ledger.source_for_key(bearer(&headers)?).await?;
     Ok(Json(Owner { system: source.system().into(), person: source.person().cloned() }))
 }
 
@@ -145,11 +147,11 @@ pub async fn owner(State(site): State<Site>, headers: HeaderMap) -> Result<Json<
     request_body = BTreeMap<String, u64>,
     responses((status = 204, description = "The source's page shows it"))
 )]
-pub async fn unread(State(site): State<Site>, headers: HeaderMap, body: Body) -> Result<StatusCode, Refusal> {
-    let source = site.ledger.source_for_key(bearer(&headers)?).await?.capturing(Capture::Import)?;
+pub async fn unread(State(state): State<AppState>, headers: HeaderMap, body: Body) -> Result<StatusCode, ApiError> {
+    let source = state.ledger.source_for_key(bearer(&headers)?).await?.capturing(Capture::Import)?;
     let counts: BTreeMap<String, u64> = serde_json::from_slice(&read_body(&headers, body, MAX_COUNTS_BYTES).await?)
-        .map_err(|_| Refusal::new(400, "the body must be an object with a count for each label"))?;
-    site.ledger.count_unread(&source, &counts).await?;
+        .map_err(|_| ApiError::new(400, "the body must be an object with a count for each label"))?;
+    state.ledger.count_unread(&source, &counts).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -160,18 +162,18 @@ enum Sender {
 
 impl Sender {
     /// An ingest key has no full stop in it, and a token has two.
-    async fn with(site: &Site, secret: &str) -> Result<Self, Refusal> {
+    async fn with(state: &AppState, secret: &str) -> Result<Self, ApiError> {
         Ok(match secret.contains('.') {
-            true => Self::Token(site.authority.admit(secret, None, None).await?),
-            false => Self::Key(site.ledger.source_for_key(secret).await?),
+            true => Self::Token(state.authority.admit(secret, None, None).await?),
+            false => Self::Key(state.ledger.source_for_key(secret).await?),
         })
     }
 
-    async fn source_of(self, site: &Site, events: &[Event]) -> Result<Source, Refusal> {
+    async fn source_of(self, state: &AppState, events: &[Event]) -> Result<Source, ApiError> {
         Ok(match (self, events.iter().find(|event| event.tool.is_some())) {
             (Self::Key(source), _) => source,
             (Self::Token(caller), Some(call)) => {
-                Source::holder_of(site.authority.mandate_for(&caller, (call, None)).await?)
+                Source::holder_of(state.authority.mandate_for(&caller, (call, None)).await?)
             }
             (Self::Token(caller), None) => Source::holder_of(caller.mandate),
         })

@@ -14,77 +14,78 @@ use http::{
     header::{AUTHORIZATION, RETRY_AFTER, WWW_AUTHENTICATE},
 };
 use serde_json::{Value, json};
-use whosent_app::{Problem, server::Site};
-use whosent_evidence::token::{KeySet, MAX_TOKEN_BYTES};
 use whosent_identity::{Error, OAuthError, TokenRequest, TokenResponse};
-
-use super::{
-    read_body,
-    throttle::{Sender, Throttle, Throttled},
+use whosent_service::{
+    AppState,
+    http::{ApiError, read_body},
 };
+use whosent_tokens::jwt::{KeySet, MAX_TOKEN_BYTES};
+
+use super::throttle::{Sender, Throttle, Throttled};
 
 const MAX_REGISTRATION_BYTES: usize = 64 << 10;
 
-pub enum OAuthRefusal {
+pub enum OAuthErrorResponse {
     Failed(Error),
     Throttled(Throttled),
 }
 
-pub async fn metadata(State(site): State<Site>) -> Json<Value> {
-    Json(site.authority.metadata())
+pub async fn metadata(State(state): State<AppState>) -> Json<Value> {
+    Json(state.authority.metadata())
 }
 
-pub async fn keys(State(site): State<Site>) -> Json<KeySet> {
-    Json(site.authority.keys())
+pub async fn keys(State(state): State<AppState>) -> Json<KeySet> {
+    Json(state.authority.keys())
 }
 
 pub async fn register(
-    State(site): State<Site>,
+    State(state): State<AppState>,
     Extension(throttle): Extension<Arc<Throttle>>,
     ConnectInfo(from): ConnectInfo<SocketAddr>,
     headers: HeaderMap,
     body: Body,
-) -> Result<(StatusCode, Json<Value>), OAuthRefusal> {
-    throttle.check(from.ip(), Sender::Unregistered)?;
-    throttle.count(from.ip(), Sender::Unregistered);
+) -> Result<(StatusCode, Json<Value>), OAuthErrorResponse> {
+    throttle.count(from.ip(), Sender::Unregistered)?;
     let asked = serde_json::from_slice(&read(&headers, body, MAX_REGISTRATION_BYTES).await?);
     let asked = asked.map_err(|problem| OAuthError::InvalidClientMetadata.because(problem.to_string()))?;
-    Ok((StatusCode::CREATED, Json(site.authority.register(asked, from.ip()).await?)))
+    Ok((StatusCode::CREATED, Json(state.authority.register(asked, from.ip()).await?)))
 }
 
 pub async fn token(
-    State(site): State<Site>,
+    State(state): State<AppState>,
     Extension(throttle): Extension<Arc<Throttle>>,
     ConnectInfo(from): ConnectInfo<SocketAddr>,
     headers: HeaderMap,
     body: Body,
-) -> Result<Json<TokenResponse>, OAuthRefusal> {
+) -> Result<Json<TokenResponse>, OAuthErrorResponse> {
     let form = Form::read(&headers, body).await;
-    let sender = Sender::Client(&form.client_id);
-    throttle.check(from.ip(), sender)?;
     let granted = async {
         let request = form.request?;
-        let client = site.authority.authenticate(&form.client_id, form.client_secret.as_deref()).await?;
-        site.authority.grant(&client, &request).await
+        let client = state.authority.authenticate(&form.client_id, form.client_secret.as_deref()).await?;
+        state.authority.grant(&client, &request).await
     };
-    Ok(Json(granted.await.inspect_err(|_| throttle.count(from.ip(), sender))?))
+    granted.await.map(Json).map_err(|error| counted(error, &throttle, from, &form.client_id))
 }
 
 pub async fn revoke(
-    State(site): State<Site>,
+    State(state): State<AppState>,
     Extension(throttle): Extension<Arc<Throttle>>,
     ConnectInfo(from): ConnectInfo<SocketAddr>,
     headers: HeaderMap,
     body: Body,
-) -> Result<(), OAuthRefusal> {
+) -> Result<(), OAuthErrorResponse> {
     let form = Form::read(&headers, body).await;
-    let sender = Sender::Client(&form.client_id);
-    throttle.check(from.ip(), sender)?;
-    // RFC 7009 answers an invented token with success, so every revocation counts.
-    throttle.count(from.ip(), sender);
-    let request = form.request?;
-    let client = site.authority.authenticate(&form.client_id, form.client_secret.as_deref()).await?;
-    Ok(site.authority.revoke(&client, &request).await?)
+    let revoked = async {
+        let request = form.request?;
+        let client = state.authority.authenticate(&form.client_id, form.client_secret.as_deref()).await?;
+        state.authority.revoke(&client, &request).await
+    };
+    revoked.await.map_err(|error| counted(error, &throttle, from, &form.client_id))
+}
+
+/// Past the limit a failure is answered with 429, which tells an OAuth library to back off.
+fn counted(error: Error, throttle: &Throttle, from: SocketAddr, client_id: &str) -> OAuthErrorResponse {
+    throttle.count(from.ip(), Sender::Client(client_id)).map_or_else(Into::into, |()| error.into())
 }
 
 /// A request for a token or a revocation, with credentials that are not yet verified.
@@ -125,19 +126,19 @@ async fn read(headers: &HeaderMap, body: Body, limit: usize) -> Result<Vec<u8>, 
     read_body(headers, body, limit).await.map_err(|refusal| OAuthError::InvalidRequest.because(refusal.into_detail()))
 }
 
-impl From<Error> for OAuthRefusal {
+impl From<Error> for OAuthErrorResponse {
     fn from(error: Error) -> Self {
         Self::Failed(error)
     }
 }
 
-impl From<Throttled> for OAuthRefusal {
+impl From<Throttled> for OAuthErrorResponse {
     fn from(throttled: Throttled) -> Self {
         Self::Throttled(throttled)
     }
 }
 
-impl IntoResponse for OAuthRefusal {
+impl IntoResponse for OAuthErrorResponse {
     fn into_response(self) -> Response {
         let error = match self {
             Self::Failed(error) => error,
@@ -146,11 +147,14 @@ impl IntoResponse for OAuthRefusal {
         let (status, code, description) = match error {
             Error::OAuth(code @ OAuthError::InvalidClient, description) => (401, json!(code), description),
             Error::OAuth(code, description) => (400, json!(code), description),
-            other => match Problem::from(other) {
-                Problem { status: 429, detail } => (429, json!("temporarily_unavailable"), detail),
-                Problem { status: status @ 500.., detail } => (status, json!("server_error"), detail),
-                Problem { detail, .. } => (400, json!(OAuthError::InvalidRequest), detail),
-            },
+            other => {
+                let error = ApiError::from(other);
+                match error.status() {
+                    429 => (429, json!("temporarily_unavailable"), error.into_detail()),
+                    status @ 500.. => (status, json!("server_error"), error.into_detail()),
+                    _ => (400, json!(OAuthError::InvalidRequest), error.into_detail()),
+                }
+            }
         };
         let challenge = (status == 401).then_some([(WWW_AUTHENTICATE, "Basic realm=\"whosent\"")]);
         let retry_after = (status == 429).then_some([(RETRY_AFTER, "60")]);

@@ -5,27 +5,33 @@ use std::{net::SocketAddr, sync::Arc};
 use axum::{
     Extension,
     body::Body,
-    extract::{ConnectInfo, Request, State},
+    extract::{ConnectInfo, Request},
     response::{IntoResponse, Redirect, Response},
 };
 use leptos::prelude::provide_context;
-use whosent_app::server::{self, Site};
+use whosent_app::{
+    LabCase,
+    server::{self, Discovery, PageContext},
+};
+use whosent_gateway::{Gateway, refresh_tools};
+use whosent_service::{
+    AppState,
+    http::{ApiError, read_body},
+};
 
-use super::{Refusal, read_body};
-use crate::gateway::{Gateway, discovery};
+use super::assets;
 
 /// The largest forms hold a directive, or an issuer's keys.
 const MAX_FORM_BYTES: usize = 64 << 10;
 
 pub async fn render(
-    State(site): State<Site>,
-    Extension(gateway): Extension<Arc<Gateway>>,
+    Extension(context): Extension<PageContext>,
     ConnectInfo(client): ConnectInfo<SocketAddr>,
     request: Request,
-) -> Result<Response, Refusal> {
+) -> Result<Response, ApiError> {
     let (mut parts, body) = request.into_parts();
     parts.extensions.insert(client.ip());
-    let visit = server::Request::new(site.clone(), &parts).visit().await?;
+    let visit = server::Request::new(context.clone(), &parts).visit().await?;
     let path = parts.uri.path();
     let is_public = path == "/sign-in"
         || path == "/verify"
@@ -41,27 +47,35 @@ pub async fn render(
         let next = query.iter().find(|(name, _)| name == "next").map_or("/", |(_, next)| server::local_path(next));
         return Ok(Redirect::to(next).into_response());
     }
-    let context = move || {
-        provide(&site, &gateway);
+    let provide = move || {
+        provide_context(context.clone());
         provide_context(visit.clone());
     };
-    Ok(leptos_axum::render_app_async_with_context(context, server::document)(Request::from_parts(parts, body)).await)
+    Ok(leptos_axum::render_app_async_with_context(provide, server::document)(Request::from_parts(parts, body)).await)
 }
 
 pub async fn server_function(
-    State(site): State<Site>,
-    Extension(gateway): Extension<Arc<Gateway>>,
+    Extension(context): Extension<PageContext>,
     ConnectInfo(client): ConnectInfo<SocketAddr>,
     request: Request,
-) -> Result<Response, Refusal> {
+) -> Result<Response, ApiError> {
     let (mut parts, body) = request.into_parts();
     let form = read_body(&parts.headers, body, MAX_FORM_BYTES).await?;
     parts.extensions.insert(client.ip());
     let request = Request::from_parts(parts, Body::from(form));
-    Ok(leptos_axum::handle_server_fns_with_context(move || provide(&site, &gateway), request).await.into_response())
+    Ok(leptos_axum::handle_server_fns_with_context(move || provide_context(context.clone()), request)
+        .await
+        .into_response())
 }
 
-fn provide(site: &Site, gateway: &Arc<Gateway>) {
-    provide_context(site.clone());
-    provide_context(discovery(site.clone(), Arc::clone(gateway)));
+pub fn context(state: &AppState, gateway: &Arc<Gateway>, lab: Vec<LabCase>) -> PageContext {
+    let shared = Arc::new((Arc::clone(gateway), state.clone()));
+    let discovery: Discovery = Arc::new(move |upstreams| {
+        let shared = Arc::clone(&shared);
+        Box::pin(async move {
+            let (gateway, state) = &*shared;
+            refresh_tools(gateway, state, &upstreams).await
+        })
+    });
+    PageContext { state: state.clone(), assets: assets::path(), discovery, lab: lab.into() }
 }

@@ -5,10 +5,13 @@ use axum::{
     response::Response,
 };
 use chrono_tz::Tz;
-use whosent_app::server::{Query, Site};
+use whosent_service::{
+    AppState, Query,
+    export::{letter_pdf, letter_with_copy},
+    http::ApiError,
+};
 
-use super::{Refusal, caller::Caller, systems::attached};
-use crate::export::{letter_pdf, letter_with_copy};
+use super::{caller::Caller, systems::attached};
 
 /// Fetch the letter that answers a data subject request
 #[utoipa::path(
@@ -17,11 +20,11 @@ use crate::export::{letter_pdf, letter_with_copy};
     responses((status = 200, description = "It is marked as a draft while anything is left to do", content_type = "application/pdf"))
 )]
 pub async fn letter(
-    State(site): State<Site>,
+    State(state): State<AppState>,
     Caller(viewer): Caller,
     Path(index): Path<String>,
-) -> Result<Response, Refusal> {
-    Ok(attached(letter_pdf(&site.ledger, &viewer, number(&index)?).await?))
+) -> Result<Response, ApiError> {
+    Ok(attached(letter_pdf(&state.ledger, &viewer, number(&index)?).await?))
 }
 
 /// Export a person's own data for their access request, which is itself recorded
@@ -31,15 +34,15 @@ pub async fn letter(
     responses((status = 200, description = "The letter, and the records as CSV", content_type = "application/zip"))
 )]
 pub async fn export(
-    State(site): State<Site>,
+    State(state): State<AppState>,
     Caller(viewer): Caller,
     Path(index): Path<String>,
     RawQuery(query): RawQuery,
-) -> Result<Response, Refusal> {
+) -> Result<Response, ApiError> {
     let zone = Query::parse(&query.unwrap_or_default(), Tz::UTC, &[])?.zone;
-    Ok(attached(letter_with_copy(&site.ledger, &viewer, number(&index)?, zone).await?))
+    Ok(attached(letter_with_copy(&state.ledger, &viewer, number(&index)?, zone).await?))
 }
 
-fn number(index: &str) -> Result<u64, Refusal> {
-    index.parse().map_err(|_| Refusal::new(404, "a request is named by its number"))
+fn number(index: &str) -> Result<u64, ApiError> {
+    index.parse().map_err(|_| ApiError::new(404, "a request is named by its number"))
 }

@@ -10,17 +10,20 @@ use axum::{
 };
 use futures::{Stream, TryStreamExt};
 use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
-use whosent_app::server::{Edition, Query, Site};
 use whosent_ledger::{BundleOptions, Error, ExportFormat, Extent, TextOf};
+use whosent_service::{
+    AppState, Query,
+    export::{Download, ExportRequest, incident_pack, inventory_pdf, prepared_report},
+    hand_in::Edition,
+    http::ApiError,
+};
 use whosent_transcripts::handover::Form;
 
 use super::{
-    Refusal,
     answers::{Record, Records, Systems},
     api::Filters,
     caller::{Caller, Reading},
 };
-use crate::export::{Download, Order, incident_pack, inventory_pdf, prepared_report};
 
 const DEFAULT_LIMIT: u64 = 100;
 const MAX_KEPT: usize = 256;
@@ -31,8 +34,8 @@ const JSON_LINES: &str = "application/jsonl";
     get, path = "/v1/systems",
     responses((status = 200, description = "By name", body = Systems))
 )]
-pub async fn list(State(site): State<Site>, Caller(viewer): Caller) -> Result<Json<Systems>, Refusal> {
-    Ok(Json(Systems { systems: site.ledger.readers(&viewer).await?.iter().map(Into::into).collect() }))
+pub async fn list(State(state): State<AppState>, Caller(viewer): Caller) -> Result<Json<Systems>, ApiError> {
+    Ok(Json(Systems { systems: state.ledger.readers(&viewer).await?.iter().map(Into::into).collect() }))
 }
 
 /// List records
@@ -47,7 +50,7 @@ pub async fn list(State(site): State<Site>, Caller(viewer): Caller) -> Result<Js
     ),
     responses((status = 200, description = "Newest first, by the time they occurred", body = Records))
 )]
-pub async fn records(reading: Reading) -> Result<Json<Records>, Refusal> {
+pub async fn records(reading: Reading) -> Result<Json<Records>, ApiError> {
     let query = reading.query(&["limit", "cursor", "text"])?;
     let limit = query.value("limit").map(|limit| parse(limit, "limit: it must be a number")).transpose()?;
     let cursor = query.value("cursor").map(str::parse).transpose()?;
@@ -72,17 +75,17 @@ pub async fn records(reading: Reading) -> Result<Json<Records>, Refusal> {
     ),
     responses((status = 200, description = "As much as the caller may read", body = Record))
 )]
-pub async fn record(State(site): State<Site>, mut reading: Reading) -> Result<Json<Record>, Refusal> {
+pub async fn record(State(state): State<AppState>, mut reading: Reading) -> Result<Json<Record>, ApiError> {
     if reading.query(&["text"])?.wants_text()? {
         let system = &reading.reader.head().name;
-        site.ledger.open_text(&reading.viewer, system, TextOf::Record(reading.index()?)).await?;
-        reading.reader = site.ledger.reader(&reading.viewer, system).await?;
+        state.ledger.open_text(&reading.viewer, system, TextOf::Record(reading.index()?)).await?;
+        reading.reader = state.ledger.reader(&reading.viewer, system).await?;
     }
     let (record, system) = (reading.reader.record(reading.index()?).await?, &reading.reader.head().name);
-    let grant = site.ledger.grant_for(&reading.viewer, system, &record).await?;
+    let grant = state.ledger.grant_for(&reading.viewer, system, &record).await?;
     let mut answer = Record::from(record);
     if grant.is_some() {
-        answer.add_guarded(site.ledger.open_record(&reading.viewer, system, reading.index()?).await?);
+        answer.add_guarded(state.ledger.open_record(&reading.viewer, system, reading.index()?).await?);
     }
     Ok(Json(answer))
 }
@@ -93,7 +96,7 @@ pub async fn record(State(site): State<Site>, mut reading: Reading) -> Result<Js
     params(("system" = String, Path), ("index" = u64, Path)),
     responses((status = 200, description = "A bundle", content_type = "application/jsonl"))
 )]
-pub async fn proof(reading: Reading) -> Result<Response, Refusal> {
+pub async fn proof(reading: Reading) -> Result<Response, ApiError> {
     let trail = reading.reader.trail(reading.index()?).await?;
     Ok(([(CONTENT_TYPE, JSON_LINES)], reading.reader.proof(&trail).await?).into_response())
 }
@@ -127,14 +130,14 @@ pub async fn checkpoint(reading: Reading) -> String {
     ),
     responses((status = 200, description = "A bundle", content_type = "application/jsonl"))
 )]
-pub async fn consistency(reading: Reading) -> Result<Response, Refusal> {
+pub async fn consistency(reading: Reading) -> Result<Response, ApiError> {
     let outline = reading.reader.outline(kept_sizes(&reading.query(&["since"])?)?).await?;
     Ok(([(CONTENT_TYPE, JSON_LINES)], outline).into_response())
 }
 
-fn kept_sizes(query: &Query) -> Result<Vec<u64>, Refusal> {
+fn kept_sizes(query: &Query) -> Result<Vec<u64>, ApiError> {
     if query.values("since").count() > MAX_KEPT {
-        return Err(Refusal::new(400, format!("since: name at most {MAX_KEPT} sizes")));
+        return Err(ApiError::new(400, format!("since: name at most {MAX_KEPT} sizes")));
     }
     query.values("since").map(|size| parse(size, "since: it must be the size of a checkpoint")).collect()
 }
@@ -160,7 +163,7 @@ fn kept_sizes(query: &Query) -> Result<Vec<u64>, Refusal> {
         (status = 200, description = "It breaks off if it fails", content(("text/csv"), ("application/pdf"), ("application/jsonl"), ("application/zip")))
     )
 )]
-pub async fn export(State(site): State<Site>, reading: Reading) -> Result<Response, Refusal> {
+pub async fn export(State(state): State<AppState>, reading: Reading) -> Result<Response, ApiError> {
     let query = reading.query(&[
         "format",
         "since",
@@ -173,8 +176,8 @@ pub async fn export(State(site): State<Site>, reading: Reading) -> Result<Respon
         "case",
         "article",
     ])?;
-    let running = site.exports.begin(&reading.viewer);
-    let order = Order {
+    let running = state.exports.begin(&reading.viewer);
+    let request = ExportRequest {
         format: parse(query.value("format").unwrap_or_default(), &format!("format: {}", ExportFormat::KNOWN))?,
         bundle: BundleOptions {
             since: kept_sizes(&query)?,
@@ -187,8 +190,9 @@ pub async fn export(State(site): State<Site>, reading: Reading) -> Result<Respon
         language: query.language()?,
         by: reading.viewer.name().map(str::to_owned),
         progress: Arc::new(move |done, all| running.report(done, all)),
+        verifier_page: crate::offline::page,
     };
-    Ok(attached(order.fill(&reading.reader).await?))
+    Ok(attached(request.run(&reading.reader).await?))
 }
 
 /// Fetch a prepared report, which is itself recorded
@@ -206,7 +210,7 @@ pub async fn export(State(site): State<Site>, reading: Reading) -> Result<Respon
     ),
     responses((status = 200, description = "The issued file, or a draft", content_type = "application/pdf"))
 )]
-pub async fn report(reading: Reading) -> Result<Response, Refusal> {
+pub async fn report(reading: Reading) -> Result<Response, ApiError> {
     let query = reading.query(&["lang", "names", "authority", "case", "article", "again"])?;
     let is_made_again = parse(query.value("again").unwrap_or("false"), "again: it must be true or false")?;
     let edition = Edition { language: query.language()?, extras: query.extras()?, is_made_again };
@@ -225,10 +229,18 @@ pub async fn report(reading: Reading) -> Result<Response, Refusal> {
     ),
     responses((status = 200, description = "A pack", content_type = "application/zip"))
 )]
-pub async fn incident(State(site): State<Site>, reading: Reading) -> Result<Response, Refusal> {
+pub async fn incident(State(state): State<AppState>, reading: Reading) -> Result<Response, ApiError> {
     let (system, query) = (&reading.reader.head().name, reading.query(&["text", "lang"])?);
     let style = (query.zone, query.language()?.unwrap_or_default());
-    let pack = incident_pack(&site.ledger, &reading.viewer, system, reading.index()?, style, query.wants_text()?);
+    let pack = incident_pack(
+        &state.ledger,
+        &reading.viewer,
+        system,
+        reading.index()?,
+        style,
+        query.wants_text()?,
+        crate::offline::page,
+    );
     Ok(attached(pack.await?))
 }
 
@@ -238,8 +250,8 @@ pub async fn incident(State(site): State<Site>, reading: Reading) -> Result<Resp
     params(("system" = String, Path)),
     responses((status = 200, description = "Each field with its purpose, readers and period", content_type = "application/pdf"))
 )]
-pub async fn inventory(State(site): State<Site>, reading: Reading) -> Result<Response, Refusal> {
-    Ok(attached(inventory_pdf(&site.ledger, &reading.viewer, &reading.reader.head().name).await?))
+pub async fn inventory(State(state): State<AppState>, reading: Reading) -> Result<Response, ApiError> {
+    Ok(attached(inventory_pdf(&state.ledger, &reading.viewer, &reading.reader.head().name).await?))
 }
 
 pub(super) fn attached(download: Download) -> Response {
@@ -258,12 +270,12 @@ pub(super) fn attached(download: Download) -> Response {
     ),
     responses((status = 200, description = "The transcript", content(("application/json"), ("text/markdown"))))
 )]
-pub async fn handover(State(site): State<Site>, reading: Reading) -> Result<Response, Refusal> {
+pub async fn handover(State(state): State<AppState>, reading: Reading) -> Result<Response, ApiError> {
     let (query, system) = (reading.query(&["format"])?, &reading.reader.head().name);
     let form: Form = parse(query.value("format").unwrap_or("json"), &format!("format: {}", Form::KNOWN))?;
     let session = query.filter.session.as_ref().filter(|&id| query.filter == Extent::Session(id.clone()).filter());
-    let session = session.ok_or_else(|| Refusal::new(400, "name a session, and no other filter"))?;
-    let text = form.write(&[site.ledger.hand_over(&reading.viewer, system, session).await?]);
+    let session = session.ok_or_else(|| ApiError::new(400, "name a session, and no other filter"))?;
+    let text = form.write(&[state.ledger.hand_over(&reading.viewer, system, session).await?]);
     let (media_type, end) =
         if form == Form::Markdown { ("text/markdown; charset=utf-8", "md") } else { ("application/json", "json") };
     let attachment = format!("attachment; filename=\"{system}-session-{form}.{end}\"");
@@ -275,6 +287,6 @@ fn streamed(bytes: impl Stream<Item = Result<Vec<u8>, Error>> + Send + 'static) 
     Body::from_stream(bytes.inspect_err(|error| tracing::error!("an export was cut short: {error}")))
 }
 
-fn parse<T: FromStr>(text: &str, problem: &str) -> Result<T, Refusal> {
-    text.trim().parse().map_err(|_| Refusal::new(400, problem))
+fn parse<T: FromStr>(text: &str, problem: &str) -> Result<T, ApiError> {
+    text.trim().parse().map_err(|_| ApiError::new(400, problem))
 }

@@ -1,4 +1,7 @@
-//! Limits what strangers may send to the OAuth routes. A token exchange that succeeds is never counted.
+//! Limits the registrations and the failed requests that reach the OAuth routes.
+//!
+//! A valid request is never refused here. A stranger who shares an address with honest agents could otherwise stop
+//! their tokens, their revocations and a provider's logouts.
 
 use std::{
     net::IpAddr,
@@ -13,10 +16,9 @@ use axum::{
 use http::{StatusCode, header::RETRY_AFTER};
 use ipnet::Ipv6Net;
 use serde_json::json;
+use whosent_service::rate_limit::RateLimiter;
 
-use crate::rate_limit::RateLimiter;
-
-/// Well below the address's limit, so that one broken agent does not lock out the others behind its proxy or NAT.
+/// Well below the address's limit, so that one broken agent does not use up the allowance of those behind its proxy.
 const PER_CLIENT_PER_MINUTE: NonZeroU32 = NonZeroU32::new(300).unwrap();
 const PER_ADDRESS_PER_MINUTE: NonZeroU32 = NonZeroU32::new(1200).unwrap();
 
@@ -36,22 +38,13 @@ pub struct Throttled {
 }
 
 impl Throttle {
-    /// Call this before anything is read from the store or written to it.
-    pub fn check(&self, address: IpAddr, sender: Sender) -> Result<(), Throttled> {
+    /// Counts a failure or a registration. The error says that the sender is past a limit.
+    pub fn count(&self, address: IpAddr, sender: Sender) -> Result<(), Throttled> {
         let network = network_of(address);
         let now = Instant::now();
-        let for_sender = self.0.wait((network, Some(sender)), PER_CLIENT_PER_MINUTE, now);
-        let for_address = self.0.wait((network, None::<Sender>), PER_ADDRESS_PER_MINUTE, now);
-        for_sender.max(for_address).map_or(Ok(()), |retry_after| Err(Throttled { retry_after }))
-    }
-
-    /// Counts a request that failed, or that anyone can make succeed.
-    pub fn count(&self, address: IpAddr, sender: Sender) {
-        let network = network_of(address);
-        let now = Instant::now();
-        if self.0.take((network, Some(sender)), PER_CLIENT_PER_MINUTE, now) {
-            self.0.take((network, None::<Sender>), PER_ADDRESS_PER_MINUTE, now);
-        }
+        let throttled = |retry_after| Throttled { retry_after };
+        self.0.take((network, Some(sender)), PER_CLIENT_PER_MINUTE, now).map_err(throttled)?;
+        self.0.take((network, None::<Sender>), PER_ADDRESS_PER_MINUTE, now).map_err(throttled)
     }
 }
 
@@ -66,7 +59,7 @@ fn network_of(address: IpAddr) -> IpAddr {
 impl IntoResponse for Throttled {
     fn into_response(self) -> Response {
         let seconds = self.retry_after.as_secs() + 1;
-        let description = "too many failed or unauthenticated requests have come from this address";
+        let description = "too many registrations or failed requests have come from this address";
         let error = json!({"error": "temporarily_unavailable", "error_description": description});
         (StatusCode::TOO_MANY_REQUESTS, [(RETRY_AFTER, seconds.to_string())], Json(error)).into_response()
     }

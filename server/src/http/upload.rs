@@ -13,11 +13,11 @@ use serde::Serialize;
 use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
 use utoipa::ToSchema;
-use whosent_app::server::Site;
 use whosent_ledger::Error;
+use whosent_service::{AppState, http::ApiError};
 use whosent_transcripts::{Options, Plan, crumb::Trust};
 
-use super::{Refusal, caller::Caller};
+use super::caller::Caller;
 use crate::import::Destination;
 
 const MAX_UPLOAD_BYTES: u64 = 2 << 30;
@@ -55,16 +55,16 @@ pub struct Imported {
     responses((status = 200, description = "They are on disk", body = Imported))
 )]
 pub async fn import(
-    State(site): State<Site>,
+    State(state): State<AppState>,
     Caller(by): Caller,
     system: Result<Path<String>, PathRejection>,
     headers: HeaderMap,
     body: Body,
-) -> Result<Json<Imported>, Refusal> {
-    let Path(system) = system.map_err(|rejection| Refusal::new(400, rejection.body_text()))?;
+) -> Result<Json<Imported>, ApiError> {
+    let Path(system) = system.map_err(|rejection| ApiError::new(400, rejection.body_text()))?;
     by.require_importer(&system)?;
     let boundary = headers.get(CONTENT_TYPE).and_then(|named| multer::parse_boundary(named.to_str().ok()?).ok());
-    let boundary = boundary.ok_or_else(|| Refusal::new(415, "send the files as multipart/form-data"))?;
+    let boundary = boundary.ok_or_else(|| ApiError::new(415, "send the files as multipart/form-data"))?;
     let limits = SizeLimit::new().whole_stream(MAX_UPLOAD_BYTES).for_field("person", MAX_PERSON_BYTES);
     let mut fields =
         Multipart::with_constraints(body.into_data_stream(), boundary, Constraints::new().size_limit(limits));
@@ -82,13 +82,13 @@ pub async fn import(
     }
     let (person, root) = (person.filter(|subject| !subject.is_empty()), upload.folder.path().to_owned());
     let plan = tokio::task::spawn_blocking(move || Plan::find(&[root])).await.map_err(internal)?.map_err(internal)?;
-    let source = site.ledger.import_source(&by, &system, person.as_deref()).await?;
+    let source = state.ledger.import_source(&by, &system, person.as_deref()).await?;
     let (destination, options) = (
-        Destination::Here(site.ledger.clone(), source.into()),
+        Destination::Here(state.ledger.clone(), source.into()),
         Options { person, for_the_record: Some(Trust::default()) },
     );
     let imported = destination.import(plan, options, &indicatif::ProgressBar::hidden()).await;
-    let mut imported = imported.map_err(|error| error.downcast::<Error>().map_or_else(internal, Refusal::from))?;
+    let mut imported = imported.map_err(|error| error.downcast::<Error>().map_or_else(internal, ApiError::from))?;
     let report = &mut imported.report;
     for path in
         report.files.iter_mut().map(|file| &mut file.path).chain(report.skipped.iter_mut().map(|file| &mut file.path))
@@ -97,7 +97,7 @@ pub async fn import(
     }
     let warnings = imported.warnings();
     imported.require_success().map_err(|error| {
-        Refusal::new(
+        ApiError::new(
             400,
             [error.to_string()].iter().chain(warnings.iter().take(5)).cloned().collect::<Vec<_>>().join("; "),
         )
@@ -106,9 +106,9 @@ pub async fn import(
 }
 
 impl Upload {
-    async fn store(&mut self, sent_as: String, mut field: Field<'_>) -> Result<(), Refusal> {
+    async fn store(&mut self, sent_as: String, mut field: Field<'_>) -> Result<(), ApiError> {
         if self.names.len() >= MAX_FILES {
-            return Err(Refusal::new(413, "an upload has at most 10,000 files"));
+            return Err(ApiError::new(413, "an upload has at most 10,000 files"));
         }
         let (folder, name) = sent_as.rsplit_once(['/', '\\']).unwrap_or(("", &sent_as));
         let plain = |letter: char| if letter.is_ascii_alphanumeric() || "-.".contains(letter) { letter } else { '_' };
@@ -127,13 +127,13 @@ impl Upload {
     }
 }
 
-fn malformed(error: multer::Error) -> Refusal {
+fn malformed(error: multer::Error) -> ApiError {
     match error {
-        multer::Error::StreamSizeExceeded { .. } => Refusal::new(413, "an upload has at most 2 GiB"),
-        other => Refusal::new(400, format!("the upload cannot be read: {other}")),
+        multer::Error::StreamSizeExceeded { .. } => ApiError::new(413, "an upload has at most 2 GiB"),
+        other => ApiError::new(400, format!("the upload cannot be read: {other}")),
     }
 }
 
-fn internal(cause: impl ToString) -> Refusal {
+fn internal(cause: impl ToString) -> ApiError {
     Error::Internal(cause.to_string()).into()
 }

@@ -6,7 +6,8 @@ use anyhow::{Context, Result, bail};
 use reqwest::{Client, StatusCode};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use whosent_evidence::{Hash, Person, event::Event, json};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Hash, Person, json};
 use whosent_ledger::{MAX_BODY_BYTES, checked_provider_url};
 
 use super::write_whole;

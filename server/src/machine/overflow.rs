@@ -4,11 +4,8 @@ use std::{fs, path::Path};
 
 use anyhow::Result;
 use serde::Deserialize;
-use whosent_evidence::{
-    Hash, Kind, Timestamp,
-    event::Event,
-    opacity::{Gap, Holder, Hole},
-};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Gap, Hash, Holder, Hole, Kind, Timestamp};
 
 use super::{
     sendable,

@@ -7,7 +7,7 @@ use std::{
 };
 
 use anyhow::{Context, Result, bail, ensure};
-use whosent_evidence::event::Event;
+use whosent_analysis::event::Event;
 use whosent_ledger::remove_secrets_from_event;
 
 use super::{Connection, overflow, sendable, write_whole};

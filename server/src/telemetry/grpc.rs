@@ -11,19 +11,21 @@ use axum::{
 };
 use http::{HeaderMap, HeaderName, HeaderValue, header::CONTENT_TYPE};
 use http_body_util::{BodyExt, Full};
-use whosent_app::server::Site;
 use whosent_ledger::MAX_BODY_BYTES;
+use whosent_service::{
+    AppState,
+    http::{ApiError, read_batch},
+};
 
 use super::{Encoding, Signal, blocking, decode, protobuf, record, source_of};
-use crate::http::{Refusal, read_batch};
 
 const MEDIA_TYPE: &str = "application/grpc";
 const STATUS: HeaderName = HeaderName::from_static("grpc-status");
 
-pub fn added_to(router: Router<Site>) -> Router<Site> {
+pub fn added_to(router: Router<AppState>) -> Router<AppState> {
     let method = |signal| {
-        post(async move |State(site): State<Site>, headers: HeaderMap, body: Body| {
-            export(site, signal, headers, body).await.map_or_else(refused, answered)
+        post(async move |State(state): State<AppState>, headers: HeaderMap, body: Body| {
+            export(state, signal, headers, body).await.map_or_else(refused, answered)
         })
     };
     router
@@ -31,8 +33,8 @@ pub fn added_to(router: Router<Site>) -> Router<Site> {
         .route("/opentelemetry.proto.collector.logs.v1.LogsService/Export", method(Signal::Logs))
 }
 
-async fn export(site: Site, signal: Signal, headers: HeaderMap, body: Body) -> Result<Vec<u8>, Refusal> {
-    let source = source_of(&site.ledger, &headers).await?;
+async fn export(state: AppState, signal: Signal, headers: HeaderMap, body: Body) -> Result<Vec<u8>, ApiError> {
+    let source = source_of(&state.ledger, &headers).await?;
     let sent = read_batch(&headers, body, MAX_BODY_BYTES).await?;
     let read = move || {
         // A message follows a flag for its compression and four bytes of its length.
@@ -40,12 +42,12 @@ async fn export(site: Site, signal: Signal, headers: HeaderMap, body: Body) -> R
             Some((&[is_packed, a, b, c, d], message)) if u32::from_be_bytes([a, b, c, d]) as usize == message.len() => {
                 decode(message, signal, Encoding::Protobuf, is_packed == 1)
             }
-            _ => Err(Refusal::new(400, "the body is not one gRPC message")),
+            _ => Err(ApiError::new(400, "the body is not one gRPC message")),
         };
         (document, sent)
     };
     let (document, _batch) = blocking(read).await?;
-    Ok(protobuf::answer(&record(&site.ledger, &source, document?).await?))
+    Ok(protobuf::answer(&record(&state.ledger, &source, document?).await?))
 }
 
 fn answered(message: Vec<u8>) -> Response {
@@ -56,7 +58,7 @@ fn answered(message: Vec<u8>) -> Response {
 }
 
 /// OTLP's senders try again after `UNAVAILABLE`, and not after the others.
-fn refused(refusal: Refusal) -> Response {
+fn refused(refusal: ApiError) -> Response {
     let (invalid_argument, permission_denied, resource_exhausted, unavailable, unauthenticated) = (3, 7, 8, 14, 16);
     let status = match refusal.status() {
         401 => unauthenticated,

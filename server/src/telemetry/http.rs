@@ -11,11 +11,13 @@ use http::{
     header::{CONTENT_ENCODING, CONTENT_TYPE},
 };
 use serde_json::json;
-use whosent_app::server::Site;
 use whosent_ledger::MAX_BODY_BYTES;
+use whosent_service::{
+    AppState,
+    http::{ApiError, read_batch},
+};
 
 use super::{Encoding, Signal, blocking, decode, explanation, protobuf, record, source_of};
-use crate::http::{Refusal, read_batch};
 
 /// Record OpenTelemetry traces
 #[utoipa::path(
@@ -28,8 +30,8 @@ use crate::http::{Refusal, read_batch};
         (status = 200, description = "It is on disk. `partialSuccess` counts what was not understood", content((Object = "application/json"), ("application/x-protobuf")))
     )
 )]
-pub async fn traces(State(site): State<Site>, headers: HeaderMap, body: Body) -> Result<Response, Refusal> {
-    export(site, Signal::Traces, headers, body).await
+pub async fn traces(State(state): State<AppState>, headers: HeaderMap, body: Body) -> Result<Response, ApiError> {
+    export(state, Signal::Traces, headers, body).await
 }
 
 /// Record OpenTelemetry logs
@@ -43,12 +45,12 @@ pub async fn traces(State(site): State<Site>, headers: HeaderMap, body: Body) ->
         (status = 200, description = "It is on disk. `partialSuccess` counts what was not understood", content((Object = "application/json"), ("application/x-protobuf")))
     )
 )]
-pub async fn logs(State(site): State<Site>, headers: HeaderMap, body: Body) -> Result<Response, Refusal> {
-    export(site, Signal::Logs, headers, body).await
+pub async fn logs(State(state): State<AppState>, headers: HeaderMap, body: Body) -> Result<Response, ApiError> {
+    export(state, Signal::Logs, headers, body).await
 }
 
-async fn export(site: Site, signal: Signal, mut headers: HeaderMap, body: Body) -> Result<Response, Refusal> {
-    let source = source_of(&site.ledger, &headers).await?;
+async fn export(state: AppState, signal: Signal, mut headers: HeaderMap, body: Body) -> Result<Response, ApiError> {
+    let source = source_of(&state.ledger, &headers).await?;
     let is_protobuf =
         headers.get(CONTENT_TYPE).is_some_and(|named| named.to_str().is_ok_and(|text| text.contains("protobuf")));
     let encoding = if is_protobuf { Encoding::Protobuf } else { Encoding::Json };
@@ -59,7 +61,7 @@ async fn export(site: Site, signal: Signal, mut headers: HeaderMap, body: Body) 
     let sent = read_batch(&headers, body, MAX_BODY_BYTES).await?;
     // The batch keeps its room until its events are stored.
     let (document, _batch) = blocking(move || (decode(&sent, signal, encoding, is_packed), sent)).await?;
-    let unread = record(&site.ledger, &source, document?).await?;
+    let unread = record(&state.ledger, &source, document?).await?;
     let rejected = if signal == Signal::Traces { "rejectedSpans" } else { "rejectedLogRecords" };
     Ok(match (encoding, unread.total()) {
         (Encoding::Protobuf, _) => {

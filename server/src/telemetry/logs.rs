@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
-use whosent_evidence::event::Event;
+use whosent_analysis::event::Event;
 use whosent_ledger::{Error, Ledger, Source, Ticket};
 use whosent_transcripts::otlp::{LogRecord, Reading, Thread, Threads};
 

@@ -11,9 +11,8 @@ use std::io::Read;
 use serde_json::Value;
 pub use traces::record_ended_traces;
 use whosent_ledger::{Capture, Error, Ledger, Source};
+use whosent_service::http::{ApiError, bearer};
 use whosent_transcripts::{Unread, otlp};
-
-use crate::http::{Refusal, bearer};
 
 const MAX_UNPACKED_BYTES: u64 = 64 << 20;
 
@@ -29,7 +28,7 @@ enum Encoding {
     Protobuf,
 }
 
-async fn source_of(ledger: &Ledger, headers: &::http::HeaderMap) -> Result<Source, Refusal> {
+async fn source_of(ledger: &Ledger, headers: &::http::HeaderMap) -> Result<Source, ApiError> {
     Ok(ledger.source_for_key(bearer(headers)?).await?.capturing(Capture::Telemetry)?)
 }
 
@@ -47,24 +46,24 @@ async fn record(ledger: &Ledger, source: &Source, document: Value) -> Result<Unr
     Ok(unread)
 }
 
-fn decode(sent: &[u8], signal: Signal, encoding: Encoding, is_packed: bool) -> Result<Value, Refusal> {
+fn decode(sent: &[u8], signal: Signal, encoding: Encoding, is_packed: bool) -> Result<Value, ApiError> {
     let plain = is_packed.then(|| unpacked(sent)).transpose()?;
     let bytes = plain.as_deref().unwrap_or(sent);
     let document = match encoding {
         Encoding::Protobuf => protobuf::decode(bytes, signal).map_err(|error| error.to_string()),
         Encoding::Json => otlp::parse(bytes).map_err(|error| error.to_string()),
     };
-    let document = document.map_err(|problem| Refusal::new(400, format!("the body is not OTLP: {problem:.200}")))?;
+    let document = document.map_err(|problem| ApiError::new(400, format!("the body is not OTLP: {problem:.200}")))?;
     let is_otlp = document.as_object().is_some_and(|members| members.is_empty() || otlp::recognises(&document));
-    is_otlp.then_some(document).ok_or_else(|| Refusal::new(400, "the body has no resourceSpans or resourceLogs"))
+    is_otlp.then_some(document).ok_or_else(|| ApiError::new(400, "the body has no resourceSpans or resourceLogs"))
 }
 
-fn unpacked(sent: &[u8]) -> Result<Vec<u8>, Refusal> {
+fn unpacked(sent: &[u8]) -> Result<Vec<u8>, ApiError> {
     let mut bytes = Vec::new();
     match flate2::read::MultiGzDecoder::new(sent).take(MAX_UNPACKED_BYTES + 1).read_to_end(&mut bytes) {
-        Ok(size) if size as u64 > MAX_UNPACKED_BYTES => Err(Refusal::new(413, "a request unpacks to at most 64 MiB")),
+        Ok(size) if size as u64 > MAX_UNPACKED_BYTES => Err(ApiError::new(413, "a request unpacks to at most 64 MiB")),
         Ok(_) => Ok(bytes),
-        Err(_) => Err(Refusal::new(400, "the body is not gzip")),
+        Err(_) => Err(ApiError::new(400, "the body is not gzip")),
     }
 }
 

@@ -32,7 +32,7 @@ pub struct Witness {
     memory: Mutex<Memory>,
 }
 
-enum Refusal {
+enum WitnessError {
     Malformed(String),
     UnknownLog,
     NotSigned,
@@ -61,18 +61,18 @@ impl Witness {
             .with_state(Arc::new(self))
     }
 
-    fn cosign(&self, request: &str) -> Result<String, Refusal> {
-        let (old_size, proof, note) = parse_request(request).map_err(Refusal::Malformed)?;
+    fn cosign(&self, request: &str) -> Result<String, WitnessError> {
+        let (old_size, proof, note) = parse_request(request).map_err(WitnessError::Malformed)?;
         let new = self.verified(&note)?;
         if old_size > new.size {
-            return Err(Refusal::Malformed("the old size is larger than the checkpoint's".into()));
+            return Err(WitnessError::Malformed("the old size is larger than the checkpoint's".into()));
         }
         let memory = self.memory.lock().unwrap_or_else(PoisonError::into_inner);
         let empty = (0, merkle::root_of(&[]));
         let kept = memory.newest(&place_of(&new.origin))?;
         let old = kept.as_ref().map_or(empty, |kept| (kept.claimed().size, kept.claimed().root));
         if old.0 != old_size {
-            return Err(Refusal::OtherSize(old.0));
+            return Err(WitnessError::OtherSize(old.0));
         }
         let extends = match old.0 {
             0 => proof.is_empty() && (new.size > 0 || new.root == empty.1),
@@ -88,7 +88,7 @@ impl Witness {
                     file.display()
                 );
             }
-            return Err(Refusal::Fork(old.0));
+            return Err(WitnessError::Fork(old.0));
         }
         // Nor may a sender change the lines that the witness publishes.
         let note = kept.filter(|kept| kept.text() == note.text()).unwrap_or(note).without_lines_by(&self.key);
@@ -96,19 +96,21 @@ impl Witness {
         let line = note.cosignature(self.key.name(), &self.signer, now).map_err(anyhow::Error::from)?;
         // A note that could not be read again would block the log for good.
         memory.keep(
-            &format!("{note}{line}").parse().map_err(|error: CheckpointError| Refusal::Malformed(error.to_string()))?,
+            &format!("{note}{line}")
+                .parse()
+                .map_err(|error: CheckpointError| WitnessError::Malformed(error.to_string()))?,
         )?;
         Ok(line)
     }
 
-    fn verified(&self, note: &SignedCheckpoint) -> Result<VerifiedCheckpoint, Refusal> {
+    fn verified(&self, note: &SignedCheckpoint) -> Result<VerifiedCheckpoint, WitnessError> {
         let results: Vec<_> =
             self.logs.iter().filter(|key| key.name() == note.claimed().origin).map(|key| note.verify(key)).collect();
         if results.is_empty() {
-            return Err(Refusal::UnknownLog);
+            return Err(WitnessError::UnknownLog);
         }
         let is_forged = results.iter().any(|result| matches!(result, Err(CheckpointError::BadSignature)));
-        results.into_iter().flatten().next().filter(|_| !is_forged).ok_or(Refusal::NotSigned)
+        results.into_iter().flatten().next().filter(|_| !is_forged).ok_or(WitnessError::NotSigned)
     }
 }
 
@@ -125,27 +127,27 @@ fn parse_request(request: &str) -> Result<(u64, Vec<Hash>, SignedCheckpoint), St
     ))
 }
 
-async fn add_checkpoint(State(witness): State<Arc<Witness>>, request: String) -> Result<String, Refusal> {
+async fn add_checkpoint(State(witness): State<Arc<Witness>>, request: String) -> Result<String, WitnessError> {
     tokio::task::spawn_blocking(move || witness.cosign(&request)).await.map_err(anyhow::Error::from)?
 }
 
 async fn newest_checkpoint(
     State(witness): State<Arc<Witness>>,
     UrlPath(place): UrlPath<String>,
-) -> Result<String, Refusal> {
-    witness.logs.iter().find(|key| place_of(key.name()) == place).ok_or(Refusal::UnknownLog)?;
+) -> Result<String, WitnessError> {
+    witness.logs.iter().find(|key| place_of(key.name()) == place).ok_or(WitnessError::UnknownLog)?;
     let read = move || witness.memory.lock().unwrap_or_else(PoisonError::into_inner).newest(&place);
     let newest = tokio::task::spawn_blocking(read).await.map_err(anyhow::Error::from)??;
-    Ok(newest.ok_or(Refusal::UnknownLog)?.to_string())
+    Ok(newest.ok_or(WitnessError::UnknownLog)?.to_string())
 }
 
-impl From<anyhow::Error> for Refusal {
+impl From<anyhow::Error> for WitnessError {
     fn from(error: anyhow::Error) -> Self {
         Self::Broken(error)
     }
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for WitnessError {
     fn into_response(self) -> Response {
         let (status, text) = match self {
             Self::OtherSize(size) => {

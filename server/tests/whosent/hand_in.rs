@@ -4,12 +4,12 @@ use std::sync::{Arc, Mutex};
 
 use chrono_tz::Europe::Berlin;
 use serde_json::{Value, json};
-use whosent_app::server::{Edition, issue_report, prepare_due_reports, prepare_report, prepared_pdf};
 use whosent_evidence::{Hash, Kind, Period, Timestamp};
 use whosent_ledger::{
     Cadence, Erasing, Error, Filter, HeldRole, Ledger, Options, Reader, ReportStep, Role, Source, Viewer, parse_events,
     parse_time,
 };
+use whosent_service::hand_in::{Edition, issue_report, prepare_due_reports, prepare_report, prepared_pdf};
 use whosent_testkit::on_both_engines;
 
 use crate::support::*;

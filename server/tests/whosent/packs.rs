@@ -5,7 +5,8 @@ use std::{collections::BTreeMap, io::Write};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use ed25519_dalek::{Signer, SigningKey};
 use serde_json::{Value, json};
-use whosent_evidence::{Hash, pack::signing_message};
+use whosent_analysis::pack::signing_message;
+use whosent_evidence::Hash;
 use whosent_testkit::on_both_engines;
 
 use crate::support::*;

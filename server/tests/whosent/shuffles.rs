@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::SliceRandom};
 use serde_json::{Value, json};
-use whosent_evidence::{Kind, Period, event::Event};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Kind, Period};
 use whosent_ledger::{Capture, ExportFormat, Filter, Ledger, Viewer};
 use whosent_transcripts::{
     Options, Plan,
@@ -73,7 +74,7 @@ async fn recorded(ledger: &Ledger, system: &str, batches: Vec<Vec<Report>>) -> (
     let export = reader.export(ExportFormat::Pack, Filter::default()).await.unwrap();
     let counts = export.reporting().figures(ledger.now(), Default::default(), |_| ()).await.unwrap().counts;
     let of_kind = |kind: &str| counts.records_by_kind.get(kind).copied();
-    let uses = |usages: &std::collections::BTreeMap<String, whosent_evidence::figures::Usage>| {
+    let uses = |usages: &std::collections::BTreeMap<String, whosent_analysis::figures::Usage>| {
         let acting = usages.iter().filter(|(_, usage)| usage.actions > 0);
         Value::from_iter(acting.map(|(name, usage)| json!([name, usage.actions, usage.unsuccessful])))
     };

@@ -27,6 +27,7 @@ async fn failed_token_requests_are_limited_by_client_and_address_and_honest_ones
     };
 
     assert!((300..1200).contains(&count_until_throttled(|_| ask("192.0.2.1", "broken", "wrong")).await));
+    assert!(count_until_throttled(|_| ask("192.0.2.1", "researcher", "guessed")).await >= 300);
     for _ in 0..400 {
         assert_eq!(status(ask("192.0.2.1", "researcher", &secret)).await, 200);
     }

@@ -1,24 +1,16 @@
 //! Accounts and their roles.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::options;
 use crate::{
-    Problem, Visit,
-    components::{Refusal, ServerForm, ask_first},
-    pages::approvals::{Proposed, outcome},
+    Visit,
+    api::admin::accounts::{Account, AddRole, EndAccess, RemoveRole, ResetAccount},
+    components::{FormError, ServerForm, ask_first},
+    pages::approvals::outcome,
     role::HeldRole,
     words::label,
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Account {
-    name: String,
-    has_password: bool,
-    is_local: bool,
-    roles: Vec<HeldRole>,
-}
 
 #[derive(Clone, Copy)]
 pub struct Forms {
@@ -26,69 +18,6 @@ pub struct Forms {
     remove_role: ServerAction<RemoveRole>,
     reset: ServerAction<ResetAccount>,
     end: ServerAction<EndAccess>,
-}
-
-#[cfg(feature = "ssr")]
-pub async fn list(ledger: &whosent_ledger::Ledger, by: &whosent_ledger::Viewer) -> Result<Vec<Account>, Problem> {
-    let accounts = ledger.accounts(by).await?.into_iter().map(|account| Account {
-        name: account.name,
-        has_password: account.has_password,
-        is_local: account.issuer.is_none(),
-        roles: account.roles.iter().map(HeldRole::from).collect(),
-    });
-    Ok(accounts.collect())
-}
-
-#[cfg(feature = "ssr")]
-fn parse_role(word: &str) -> Result<whosent_ledger::Role, Problem> {
-    word.parse().map_err(|_| Problem::new(400, "a role is auditor, responder, compliance, admin or member"))
-}
-
-#[server(endpoint = "add-role")]
-async fn add_role(
-    name: String,
-    role: String,
-    system: Option<String>,
-    from: Option<String>,
-    to: Option<String>,
-    until: Option<String>,
-) -> Result<Proposed, Problem> {
-    crate::server::respond(|request| async move {
-        use crate::server::filled;
-        let time = |field| filled(field).map(|text| whosent_ledger::parse_time(&text, request.zone())).transpose();
-        let period = whosent_evidence::Period { from: time(from)?, to: time(to)? };
-        let held =
-            whosent_ledger::HeldRole { role: parse_role(&role)?, system: filled(system), period, until: time(until)? };
-        let proposed = request.ledger().propose_role(&request.viewer().await?, &name, &held).await?;
-        Ok(Proposed::new(request.address(), proposed.invitation, proposed.approvers))
-    })
-    .await
-}
-
-#[server(endpoint = "remove-role")]
-async fn remove_role(name: String, role: String, system: Option<String>) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        let (by, system) = (request.viewer().await?, crate::server::filled(system));
-        Ok(request.ledger().remove_role(&by, &name, parse_role(&role)?, system.as_deref()).await?)
-    })
-    .await
-}
-
-#[server(endpoint = "reset-account")]
-async fn reset_account(name: String) -> Result<Proposed, Problem> {
-    crate::server::respond(|request| async move {
-        let proposed = request.ledger().propose_reset(&request.viewer().await?, &name).await?;
-        Ok(Proposed::new(request.address(), proposed.invitation, proposed.approvers))
-    })
-    .await
-}
-
-#[server(endpoint = "end-access")]
-async fn end_access(name: String) -> Result<(), Problem> {
-    crate::server::respond(
-        |request| async move { Ok(request.ledger().end_access(&request.viewer().await?, &name).await?) },
-    )
-    .await
 }
 
 impl Forms {
@@ -123,8 +52,8 @@ pub fn draw(accounts: Vec<Account>, systems: &[String], forms: Forms) -> AnyView
                 <thead><tr><th scope="col">"Account"</th><th scope="col">"Roles"</th><td></td></tr></thead>
                 <tbody>{accounts.into_iter().map(|account| row(account, forms)).collect_view()}</tbody>
             </table>
-            <Refusal of=forms.remove_role.value() />
-            <Refusal of=forms.end.value() />
+            <FormError of=forms.remove_role.value() />
+            <FormError of=forms.end.value() />
             {outcome("This link lets the holder choose a new password, once.", forms.reset.value())}
             <ServerForm action=forms.add_role class="inline">
                 <label><span>"Account, new or present"</span><input name="name" required placeholder="ada@example.com" /></label>

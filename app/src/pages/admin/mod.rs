@@ -15,39 +15,18 @@ pub use anchors::AnchorsPage;
 pub use issuers::IssuersPage;
 use leptos::prelude::*;
 use leptos_router::components::A;
-use serde::{Deserialize, Serialize};
 pub use upstreams::UpstreamsPage;
 pub use webhooks::WebhooksPage;
 
 use crate::{
-    Problem,
+    api::admin::{Administration, load_administered},
     components::{PageHeading, loaded},
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Administered {
-    systems: Vec<systems::System>,
-    /// `None` for an admin of only some systems.
-    accounts: Option<Vec<accounts::Account>>,
-}
-
-#[server(endpoint = "admin")]
-async fn load_administered() -> Result<Administered, Problem> {
-    crate::server::respond(|request| async move {
-        let (ledger, viewer) = (request.ledger(), request.viewer().await?);
-        let systems = systems::list(ledger, &viewer).await?;
-        if systems.is_empty() || viewer.administers(None) {
-            return Ok(Administered { systems, accounts: Some(accounts::list(ledger, &viewer).await?) });
-        }
-        Ok(Administered { systems, accounts: None })
-    })
-    .await
-}
 
 #[component]
 pub fn AdminPage() -> impl IntoView {
     let (system_forms, account_forms) = (systems::Forms::new(), accounts::Forms::new());
-    let draw = move |Administered { systems, accounts }| {
+    let draw = move |Administration { systems, accounts }| {
         let names: Vec<String> = systems.iter().map(|system| system.name.clone()).collect();
         view! {
             {heading()}
@@ -71,14 +50,6 @@ fn heading() -> AnyView {
     let tabs = tabs.map(|(href, text)| view! { <A href=href exact=true>{text}</A> });
     view! { <PageHeading title="Administration" /> <nav class="tabs" aria-label="Settings">{Vec::from(tabs)}</nav> }
         .into_any()
-}
-
-#[cfg(feature = "ssr")]
-async fn system_names(ledger: &whosent_ledger::Ledger, by: &whosent_ledger::Viewer) -> Result<Vec<String>, Problem> {
-    let names: Vec<String> = ledger.administered_systems(by).await?.into_iter().map(|head| head.name).collect();
-    (by.administers(None) || !names.is_empty())
-        .then_some(names)
-        .ok_or_else(|| Problem::new(403, "this needs the admin role"))
 }
 
 fn options(values: &[String]) -> impl IntoView + use<> {

@@ -1,64 +1,18 @@
 //! Systems and their ingest keys.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::options;
 use crate::{
-    Problem,
-    components::{Refusal, ServerForm, ShownOnce, ask_first},
+    api::admin::systems::{AddSource, AddSystem, RevokeSource, System},
+    components::{FormError, ServerForm, ShownOnce, ask_first},
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct System {
-    pub name: String,
-    title: String,
-    /// Those that have a key, each with whose it is.
-    sources: Vec<(String, Option<String>)>,
-}
 
 #[derive(Clone, Copy)]
 pub struct Forms {
     add_system: ServerAction<AddSystem>,
     add_source: ServerAction<AddSource>,
     revoke_source: ServerAction<RevokeSource>,
-}
-
-#[cfg(feature = "ssr")]
-pub async fn list(ledger: &whosent_ledger::Ledger, by: &whosent_ledger::Viewer) -> Result<Vec<System>, Problem> {
-    let mut systems = Vec::new();
-    for head in ledger.administered_systems(by).await? {
-        let sources = ledger.sources(by, &head.name).await?.into_iter().filter(|source| !source.revoked);
-        let sources = sources.map(|source| (source.name, source.subject)).collect();
-        systems.push(System { name: head.name, title: head.title, sources });
-    }
-    Ok(systems)
-}
-
-#[server(endpoint = "add-system")]
-async fn add_system(name: String, title: Option<String>) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        request.ledger().add_system(&request.viewer().await?, name.trim(), title.as_deref()).await?;
-        Ok(())
-    })
-    .await
-}
-
-#[server(endpoint = "add-source")]
-async fn add_source(system: String, name: String, person: Option<String>) -> Result<Option<String>, Problem> {
-    crate::server::respond(|request| async move {
-        let (by, person) = (request.viewer().await?, crate::server::filled(person));
-        Ok(Some(request.ledger().add_source(&by, &system, name.trim(), person.as_deref()).await?.expose().into()))
-    })
-    .await
-}
-
-#[server(endpoint = "revoke-source")]
-async fn revoke_source(system: String, name: String) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        Ok(request.ledger().revoke_source(&request.viewer().await?, &system, &name).await?)
-    })
-    .await
 }
 
 impl Forms {
@@ -89,7 +43,7 @@ pub fn draw(systems: Vec<System>, may_add: bool, forms: Forms) -> AnyView {
             <label><span>"Title"</span><input name="title" placeholder="Support assistant" /></label>
             <button>"Add a system"</button>
         </ServerForm>
-        <Refusal of=forms.add_system.value() />
+        <FormError of=forms.add_system.value() />
     };
     view! {
         <section class="card stack">
@@ -98,7 +52,7 @@ pub fn draw(systems: Vec<System>, may_add: bool, forms: Forms) -> AnyView {
                 <thead><tr><th scope="col">"System"</th><th scope="col">"Sources with a key"</th></tr></thead>
                 <tbody>{systems.into_iter().map(|system| row(system, forms)).collect_view()}</tbody>
             </table>
-            <Refusal of=forms.revoke_source.value() />
+            <FormError of=forms.revoke_source.value() />
             {may_add.then_some(add_system)}
             {(!names.is_empty()).then_some(add_source)}
         </section>

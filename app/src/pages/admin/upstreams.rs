@@ -1,142 +1,18 @@
 //! The tool servers behind the gateway, and each system's rules for it.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 
 use super::{
     heading,
-    setting::{Listed, RemoveSetting, list, system_field},
+    setting::{list, system_field},
 };
 use crate::{
-    Problem,
-    components::{Refusal, ServerForm, field, lines_field, loaded, secret_field, tick},
+    api::admin::{
+        setting::RemoveSetting,
+        upstreams::{Gateway, PutRules, PutUpstream, Rules, load_gateway},
+    },
+    components::{FormError, ServerForm, field, lines_field, loaded, secret_field, tick},
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Gateway {
-    upstreams: Vec<Listed>,
-    rules: Vec<Rules>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Rules {
-    system: String,
-    allows_undirected: bool,
-    registered_agents_only: bool,
-    rate: u32,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Typed {
-    name: Option<String>,
-    protocol: String,
-    url: Option<String>,
-    tools: Option<String>,
-    resource_argument: Option<String>,
-    allow: Option<String>,
-    timeout: Option<String>,
-    header: Option<String>,
-    credential: Option<String>,
-    exchange_at: Option<String>,
-    audience: Option<String>,
-    scope: Option<String>,
-}
-
-#[server(endpoint = "upstreams")]
-async fn load_gateway() -> Result<Gateway, Problem> {
-    use whosent_ledger::{Setting, Upstream};
-    crate::server::respond(|request| async move {
-        let (ledger, authority, by) = (request.ledger(), request.authority(), request.viewer().await?);
-        let upstreams = ledger.administered_settings::<Upstream>(&by).await?.into_iter().map(|upstream| {
-            let resource =
-                whosent_identity::Resource { system: upstream.system.clone(), upstream: Some(upstream.name.clone()) };
-            Listed {
-                key: upstream.key(),
-                terms: upstream.terms(),
-                place: authority.url_of(&resource),
-                name: upstream.name,
-            }
-        });
-        let mut gateway = Gateway { upstreams: upstreams.collect(), rules: Vec::new() };
-        for system in super::system_names(ledger, &by).await? {
-            let rules = ledger.gateway_rules(&system).await?;
-            gateway.rules.push(Rules {
-                system,
-                allows_undirected: rules.allows_undirected,
-                registered_agents_only: rules.registered_agents_only,
-                rate: rules.rate().get(),
-            });
-        }
-        Ok(gateway)
-    })
-    .await
-}
-
-#[server(endpoint = "put-upstream")]
-async fn put_upstream(system: String, upstream: Typed) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        let by = request.viewer().await?;
-        Ok(request.ledger().put_upstream(&by, &upstream.read(system)?).await?)
-    })
-    .await
-}
-
-#[server(endpoint = "put-gateway-rules")]
-async fn put_rules(
-    system: String,
-    undirected: Option<String>,
-    registered: Option<String>,
-    rate: Option<String>,
-) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        let by = request.viewer().await?;
-        let rate = crate::server::filled(rate).map(|rate| rate.parse()).transpose();
-        let rules = whosent_ledger::GatewayRules {
-            system,
-            allows_undirected: undirected.is_some(),
-            registered_agents_only: registered.is_some(),
-            requests_per_minute: rate.map_err(|_| Problem::new(400, "the requests a minute are a number above 0"))?,
-        };
-        Ok(request.ledger().put_gateway_rules(&by, &rules).await?)
-    })
-    .await
-}
-
-#[cfg(feature = "ssr")]
-impl Typed {
-    fn read(self, system: String) -> Result<whosent_ledger::Upstream, Problem> {
-        use whosent_ledger::{Credential, Target, Upstream};
-
-        use crate::server::filled;
-        let credential = match (filled(self.credential), filled(self.exchange_at)) {
-            (Some(value), None) => {
-                Credential::Stored { name: filled(self.header).unwrap_or("Authorization".into()), value }
-            }
-            (None, Some(issuer)) => {
-                Credential::Exchanged { issuer, audience: filled(self.audience), scope: filled(self.scope) }
-            }
-            (None, None) => Credential::Fresh,
-            (Some(_), Some(_)) => return Err(Problem::new(400, "give a stored credential or an issuer, not both")),
-        };
-        let (url, timeout) =
-            (filled(self.url).unwrap_or_default(), filled(self.timeout).map(|seconds| seconds.parse()));
-        let timeout = timeout.transpose().map_err(|_| Problem::new(400, "the timeout is a number of seconds"))?;
-        let target = if self.protocol == "functions" { Target::Functions(url) } else { Target::Mcp(url) };
-        let lines = |field: Option<String>| -> Vec<String> {
-            field.unwrap_or_default().lines().filter_map(|line| filled(Some(line.into()))).collect()
-        };
-        let allowances: Result<_, String> = lines(self.allow).iter().map(|line| line.parse()).collect();
-        let mut upstream = Upstream {
-            credential,
-            tools: super::setting::words(self.tools),
-            timeout_seconds: timeout.unwrap_or(Upstream::DEFAULT_TIMEOUT_SECONDS),
-            allowances: allowances.map_err(|problem| Problem::new(400, problem))?,
-            ..Upstream::new(&system, &filled(self.name).unwrap_or_default(), target)
-        };
-        lines(self.resource_argument).iter().try_for_each(|line| upstream.add_resource_argument(line))?;
-        Ok(upstream)
-    }
-}
 
 #[component]
 pub fn UpstreamsPage() -> impl IntoView {
@@ -152,12 +28,12 @@ pub fn UpstreamsPage() -> impl IntoView {
         };
         view! {
             {heading()}
-            <section class="card stack"><h2>"Upstreams"</h2>{list("upstream", upstreams, remove)}<Refusal of=remove.value() /></section>
+            <section class="card stack"><h2>"Upstreams"</h2>{list("upstream", upstreams, remove)}<FormError of=remove.value() /></section>
             {form(&systems, put)}
             <section class="card stack">
                 <h2>"Rules of each system"</h2>
                 {rules.into_iter().map(|rules| rules_form(rules, set_rules)).collect_view()}
-                <Refusal of=set_rules.value() />
+                <FormError of=set_rules.value() />
                 {saved}
             </section>
         }
@@ -206,7 +82,7 @@ fn form(systems: &[String], put: ServerAction<PutUpstream>) -> AnyView {
             <div class="fields">{target}</div>
             <p class="muted">"It is sent a fresh token for each request, unless you choose otherwise here. A command on standard input and output is added with "<code>"whosent upstream add"</code>"."</p>
             <div class="fields">{credential}</div>
-            <Refusal of=put.value() />
+            <FormError of=put.value() />
             <div><button>"Save the upstream"</button></div>
         </ServerForm>
     }

@@ -1,7 +1,7 @@
 //! What this browser knows of a log without taking the server's word.
 
 use leptos::prelude::*;
-use whosent_evidence::verify::{Check, Reach, Verdict};
+use whosent_evidence::verify::{Attestation, Check, Verdict};
 
 use crate::{
     components::{KeyForm, PolicyForm, VerdictBanner, Watcher, checkpoint_link, is_live, size_of, step},
@@ -68,8 +68,8 @@ fn steps(verdict: &Verdict) -> AnyView {
     } else {
         "the key that the server names"
     };
-    let signed_for = |reach: Option<&Reach>| {
-        let words = |reach: &Reach| {
+    let signed_for = |reach: Option<&Attestation>| {
+        let words = |reach: &Attestation| {
             format!(
                 "{} of {}, by {}, on {}.",
                 number(reach.size),

@@ -3,70 +3,17 @@
 mod browser;
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 use whosent_evidence::Timestamp;
 
 use super::path_piece;
 use crate::{
-    Problem, Visit,
+    Visit,
+    api::integrity::{Anchor, Integrity, load_integrity},
     components::{Icon, PageHeading, Shape, Time, loaded},
     links::Place,
     time::{Local, span_in_words},
     words::{number, sentence},
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Integrity {
-    size: u64,
-    last_recorded: Timestamp,
-    anchors: Vec<Anchor>,
-    /// In seconds, like the next.
-    longest_wait: Option<u64>,
-    /// Of the oldest record that no anchor covers.
-    present_wait: Option<u64>,
-    /// Each key with the record that brought it, and when.
-    keys: Vec<(String, Option<(u64, Timestamp)>)>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Anchor {
-    name: String,
-    /// `None` for a Rekor.
-    witness: Option<String>,
-    reach: Option<(u64, Timestamp)>,
-    problem: Option<String>,
-    is_conflict: bool,
-    takes_retired_key: bool,
-}
-
-#[cfg(feature = "ssr")]
-impl Integrity {
-    pub async fn of(reader: &whosent_ledger::Reader, now: Timestamp) -> Result<Self, Problem> {
-        let (found, head) = (reader.integrity().await?, reader.head());
-        let anchor =
-            |whosent_ledger::AnchorHealth { name, witness, reach, problem, is_conflict, takes_retired_key }| Anchor {
-                takes_retired_key,
-                witness: witness.map(Into::into),
-                reach: reach.map(|(size, time)| (size.min(head.checkpoint.size), time)),
-                name,
-                problem,
-                is_conflict,
-            };
-        let seconds = |span: chrono::TimeDelta| span.num_seconds().max(0).unsigned_abs();
-        let later = found
-            .rotations
-            .into_iter()
-            .filter_map(|header| Some((header.next_key?, Some((header.index, header.recorded)))));
-        Ok(Self {
-            size: head.checkpoint.size,
-            last_recorded: head.last_recorded,
-            anchors: found.anchors.into_iter().map(anchor).collect(),
-            longest_wait: found.longest_wait.map(seconds),
-            present_wait: found.waiting_since.map(|since| seconds(now.utc() - since.utc())),
-            keys: [(head.key.clone(), None)].into_iter().chain(later).collect(),
-        })
-    }
-}
 
 impl Integrity {
     /// What the anchors leave open, if it is more than the newest records. The first value is its severity.
@@ -105,14 +52,6 @@ impl Integrity {
     pub fn reach_in_words(&self, by_witness: bool) -> String {
         self.reach(by_witness).map_or("None".into(), |(size, _)| format!("{} of {}", number(size), number(self.size)))
     }
-}
-
-#[server(endpoint = "integrity")]
-async fn load_integrity(system: String) -> Result<Integrity, Problem> {
-    crate::server::respond(|request| async move {
-        Integrity::of(&request.reader(&system).await?, request.ledger().now()).await
-    })
-    .await
 }
 
 #[component]

@@ -1,24 +1,8 @@
 //! How far each live source's events lag.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
-use whosent_evidence::Timestamp;
 
-use crate::{components::Time, words::counted};
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Source {
-    name: String,
-    last: Timestamp,
-    delay_seconds: u64,
-}
-
-#[cfg(feature = "ssr")]
-impl From<whosent_ledger::Arrivals> for Source {
-    fn from(arrivals: whosent_ledger::Arrivals) -> Self {
-        Self { name: arrivals.source, last: arrivals.last, delay_seconds: arrivals.delay.num_seconds().unsigned_abs() }
-    }
-}
+use crate::{api::overview::arrivals::Source, components::Time, words::counted};
 
 pub fn table(sources: &[Source]) -> Option<AnyView> {
     let row = |Source { name, last, delay_seconds }: Source| {

@@ -1,15 +1,12 @@
 //! Actions over time, stacked by attribution grade. A table gives the same figures to keyboards and screen readers.
 
-use std::collections::BTreeMap;
-
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 use strum::VariantArray;
-use whosent_evidence::{Attribution, Period, Timestamp};
+use whosent_evidence::{Attribution, Period};
 
-use super::Overview;
 use crate::{
     Visit,
+    api::overview::{Interval, Overview, chart::Column},
     components::AttributionBadge,
     time::Local,
     words::{counted, number},
@@ -17,13 +14,6 @@ use crate::{
 
 const LABELS: usize = 8;
 const GRID_LINES: u64 = 4;
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Column {
-    pub from: Timestamp,
-    pub to: Timestamp,
-    pub by_attribution: BTreeMap<Attribution, u64>,
-}
 
 pub fn activity(overview: &Overview) -> AnyView {
     let Overview { series, step, .. } = overview;
@@ -37,7 +27,7 @@ pub fn activity(overview: &Overview) -> AnyView {
         view! {
             <a href=href(column) tabindex="-1" title=format!("{} in the {step} from {}", counted(column.total(), "action"), start.long())>
                 <svg>{column.stack(spacing * GRID_LINES)}</svg>
-                {(at % label_every == 0).then(|| view! { <span>{axis_label(start, step)}</span> })}
+                {(at % label_every == 0).then(|| view! { <span>{axis_label(start, *step)}</span> })}
             </a>
         }
     });
@@ -95,12 +85,12 @@ fn grid_spacing(highest: u64) -> u64 {
     round.find(|spacing| spacing * GRID_LINES >= highest).unwrap_or(highest)
 }
 
-fn axis_label(start: Local, step: &str) -> String {
+fn axis_label(start: Local, step: Interval) -> String {
     match step {
-        "hour" => format!("{} {}", start.day(), start.minute()),
-        "day" => start.day(),
-        "week" => format!("{} {}", start.day(), start.year()),
-        "month" => format!("{} {}", start.month(), start.year()),
-        _ => start.year().to_string(),
+        Interval::Hour => format!("{} {}", start.day(), start.minute()),
+        Interval::Day => start.day(),
+        Interval::Week => format!("{} {}", start.day(), start.year()),
+        Interval::Month => format!("{} {}", start.month(), start.year()),
+        Interval::Year => start.year().to_string(),
     }
 }

@@ -2,10 +2,11 @@
 
 use leptos::prelude::*;
 use strum::VariantArray;
-use whosent_evidence::{Attribution, Authorisation, opacity::Gap};
+use whosent_analysis::gaps;
+use whosent_evidence::{Attribution, Authorisation, Gap};
 
-use super::Overview;
 use crate::{
+    api::overview::Overview,
     components::AttributionBadge,
     links::Place,
     words::{counted, label, number, share},
@@ -114,7 +115,7 @@ pub fn gaps(overview: &Overview) -> AnyView {
                     <span class="count">{number(count)}</span>
                     {bar(count, most, "none")}
                 </a>
-                <p class="muted">{gap.missing()}</p>
+                <p class="muted">{gaps::description(gap)}</p>
             </li>
         }
     };

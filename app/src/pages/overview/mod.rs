@@ -5,133 +5,19 @@ mod chart;
 mod figures;
 mod profile;
 
-use std::collections::BTreeMap;
-
 use chrono::TimeDelta;
 use leptos::prelude::*;
 pub use profile::ProfilePage;
-use serde::{Deserialize, Serialize};
-use whosent_evidence::{Attribution, Authorisation, Hash, Period, Timestamp, opacity::Gap};
+use whosent_evidence::Period;
 
-use super::{integrity::Integrity, system_and_query};
+use super::system_and_query;
 use crate::{
-    Problem, Visit,
+    Visit,
+    api::overview::{Overview, load_overview},
     components::{ExportLinks, PageHeading, PeriodFields, QueryForm, RoleLimit, Time, loaded},
     links::Place,
     words::{counted, first_event},
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Overview {
-    place: Place,
-    periods: Vec<Period>,
-    may_export: bool,
-    offers_text: bool,
-    is_admin_log: bool,
-    /// What staff have yet to do, each with the page for it.
-    waiting: Vec<(String, String)>,
-    /// Each in words, with the page of its record.
-    losses: Vec<(String, String)>,
-    /// The start of today, on the reader's clocks.
-    today: Timestamp,
-    records: u64,
-    actions: u64,
-    by_attribution: BTreeMap<Attribution, u64>,
-    by_authorisation: BTreeMap<Authorisation, u64>,
-    unsuccessful: BTreeMap<String, u64>,
-    tools: Vec<(String, u64)>,
-    gaps: BTreeMap<Gap, u64>,
-    step: String,
-    series: Vec<chart::Column>,
-    size: u64,
-    root: Hash,
-    key: String,
-    last_recorded: Timestamp,
-    integrity: Integrity,
-    arrivals: Vec<arrivals::Source>,
-}
-
-#[server(endpoint = "overview")]
-async fn load_overview(system: String, query: Option<String>) -> Result<Overview, Problem> {
-    crate::server::respond(|request| async move {
-        let (reader, query) = request.reader_and_query(&system, query, &[]).await?;
-        let filter = whosent_ledger::Filter { period: query.filter.period, ..Default::default() };
-        let figures = figures_of(&request, &reader, &filter, Place::of(&system).during(filter.period)).await?;
-        let losses = reader.losses_bearing_on(filter.period).await?.into_iter();
-        let losses = losses.map(|(log, index, loss)| (loss.to_string(), Place::of(&log).record(index))).collect();
-        let arrivals = reader.arrivals().await?.into_iter().map(Into::into).collect();
-        let mut waiting = waiting(&request, &system).await?;
-        let unread: u64 = reader.unread().await?.iter().map(|unread| unread.count).sum();
-        let unread = (unread > 0).then(|| format!("Spans and lines that were not understood: {unread}"));
-        waiting.extend(unread.map(|text| (text, Place::of(&system).page("sources"))));
-        Ok(Overview { waiting, losses, arrivals, ..figures })
-    })
-    .await
-}
-
-#[cfg(feature = "ssr")]
-async fn figures_of(
-    request: &crate::server::Request,
-    reader: &whosent_ledger::Reader,
-    filter: &whosent_ledger::Filter,
-    place: Place,
-) -> Result<Overview, Problem> {
-    let (figures, head) = (reader.overview_of(filter, request.zone()).await?, reader.head());
-    let date = request.ledger().now().utc().with_timezone(&request.zone()).date_naive();
-    let column = |bucket: whosent_ledger::Bucket| chart::Column {
-        from: bucket.from,
-        to: bucket.to,
-        by_attribution: bucket.by_attribution,
-    };
-    Ok(Overview {
-        place,
-        periods: reader.periods().into(),
-        may_export: reader.may_export(),
-        offers_text: reader.text_access() == whosent_ledger::TextAccess::OnRecord,
-        waiting: Vec::new(),
-        losses: Vec::new(),
-        arrivals: Vec::new(),
-        is_admin_log: whosent_ledger::is_admin_log(&head.name),
-        today: whosent_ledger::parse_time(&date.to_string(), request.zone())?,
-        records: figures.records,
-        actions: figures.actions,
-        by_attribution: figures.by_attribution,
-        by_authorisation: figures.by_authorisation,
-        unsuccessful: figures.unsuccessful,
-        tools: figures.tools,
-        gaps: figures.gaps,
-        step: figures.step.to_string(),
-        series: figures.series.into_iter().map(column).collect(),
-        size: head.checkpoint.size,
-        root: head.checkpoint.root,
-        key: head.key.clone(),
-        last_recorded: head.last_recorded,
-        integrity: Integrity::of(reader, request.ledger().now()).await?,
-    })
-}
-
-#[cfg(feature = "ssr")]
-async fn waiting(request: &crate::server::Request, system: &str) -> Result<Vec<(String, String)>, Problem> {
-    if whosent_ledger::is_admin_log(system) || whosent_ledger::system_of(system) != system {
-        return Ok(Vec::new());
-    }
-    let (ledger, by, now) = (request.ledger(), request.viewer().await?, request.ledger().now());
-    let (grants, holds) = (ledger.grants(&by, system).await?, ledger.holds(&by, system).await?);
-    let is_pending = |grant: &whosent_ledger::Grant| grant.state(now) == whosent_ledger::GrantState::Pending;
-    let candidates = if by.governs(system) { ledger.waiting_candidates(&by, system).await? } else { Vec::new() };
-    let counts = [
-        ("Erasures whose candidates are to be reviewed", "candidates", candidates.len()),
-        (
-            "Break-glass access to be reviewed",
-            "access",
-            grants.iter().filter(|(_, grant)| grant.awaits_review()).count(),
-        ),
-        ("Requests for access to be decided", "access", grants.iter().filter(|(_, grant)| is_pending(grant)).count()),
-        ("Holds whose review is overdue", "holds", holds.iter().filter(|(_, hold)| hold.is_overdue(now)).count()),
-    ];
-    let some = counts.into_iter().filter(|&(.., count)| count > 0);
-    Ok(some.map(|(what, page, count)| (format!("{what}: {count}"), Place::of(system).page(page))).collect())
-}
 
 #[component]
 pub fn OverviewPage() -> impl IntoView {

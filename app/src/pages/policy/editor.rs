@@ -1,13 +1,15 @@
 //! The form for a policy. It can be saved only as it was previewed.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
-use whosent_evidence::{PartName, Timestamp};
+use whosent_evidence::PartName;
 
-use super::{Typed, redaction, terms};
+use super::{redaction, terms};
 use crate::{
-    Problem,
-    components::{Icon, Refusal, ServerForm, Shape, choice_field, field, lines_field, tick},
+    api::policy::{
+        PolicyFields,
+        editor::{Forecast, Preview, PutPolicy},
+    },
+    components::{FormError, Icon, ServerForm, Shape, choice_field, field, lines_field, tick},
     time::Local,
     words::{label, number},
 };
@@ -19,61 +21,8 @@ const TEXT_ACCESS: [(&str, &str); 4] = [
     ("open", "At once, with no record of it"),
 ];
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Preview {
-    forecasts: Vec<Forecast>,
-    /// The sample in a summary, and in a detail.
-    tried: Option<(String, String)>,
-    needs_reason: Option<String>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Forecast {
-    part: String,
-    due: u64,
-    held: u64,
-    later: u64,
-    span: Option<(Timestamp, Timestamp)>,
-}
-
-/// Returns `None` once it is saved.
-#[server(endpoint = "put-policy")]
-async fn put_policy(
-    system: String,
-    policy: Typed,
-    sample: Option<String>,
-    reason: Option<String>,
-    save: Option<String>,
-) -> Result<Option<Preview>, Problem> {
-    use crate::server::filled;
-    crate::server::respond(|request| async move {
-        let (ledger, by, policy) = (request.ledger(), request.viewer().await?, policy.read()?);
-        if save.is_some() {
-            return Ok(ledger.set_policy(&by, &system, policy, filled(reason).as_deref()).await.map(|_| None)?);
-        }
-        let sample = filled(sample);
-        let tried = ledger.try_rules(&by, &system, &policy.rules, sample.as_deref().unwrap_or_default()).await?;
-        let forecasts = ledger.forecast(&by, &system, &policy).await?.into_iter();
-        let old = ledger.policies(&by, &system).await?.into_iter().next().map(|(_, version)| version.policy);
-        Ok(Some(Preview {
-            forecasts: forecasts
-                .map(|one| Forecast {
-                    part: one.part.to_string(),
-                    due: one.due,
-                    held: one.held,
-                    later: one.later,
-                    span: one.span,
-                })
-                .collect(),
-            tried: sample.map(|_| (tried.summary, tried.detail)),
-            needs_reason: policy.needs_reason(&old.unwrap_or_default()),
-        }))
-    })
-    .await
-}
-
 /// Adds one to `saves` when a policy has been saved.
-pub fn editor(system: String, policy: Typed, saves: RwSignal<u32>) -> AnyView {
+pub fn editor(system: String, policy: PolicyFields, saves: RwSignal<u32>) -> AnyView {
     let (put, preview) = (ServerAction::<PutPolicy>::new(), RwSignal::new(None));
     Effect::new(move || match put.value().get() {
         Some(Ok(None)) => *saves.write() += 1,
@@ -147,7 +96,7 @@ pub fn editor(system: String, policy: Typed, saves: RwSignal<u32>) -> AnyView {
             <div class="stack" on:input=move |_| preview.set(None)>{form}<div class="pairs">{rules}</div></div>
             <div><button disabled=put.pending()>"Preview"</button></div>
             {move || preview.get().map(previewed)}
-            <Refusal of=put.value() />
+            <FormError of=put.value() />
         </ServerForm>
     }
     .into_any()

@@ -2,62 +2,16 @@
 
 use leptos::prelude::*;
 use leptos_router::hooks::use_query_map;
-use serde::{Deserialize, Serialize};
-use whosent_evidence::Record;
+use whosent_analysis::Record;
 
 use crate::{
-    Problem,
-    components::{Refusal, ServerForm, Time, choice_field, field, hidden},
+    api::{
+        incidents::file::{ChangeIncident, IncidentAction},
+        record::casework::{Casework, ReviewFinding},
+    },
+    components::{FormError, ServerForm, Time, choice_field, field, hidden},
     links::Place,
-    pages::incidents::ChangeIncident,
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Casework {
-    reviews: Vec<Record>,
-    may_review: bool,
-    /// The open files that the reader may pin it to, each with its number and title.
-    incidents: Vec<(String, String)>,
-}
-
-#[cfg(feature = "ssr")]
-impl Casework {
-    pub async fn of(
-        ledger: &whosent_ledger::Ledger,
-        by: &whosent_ledger::Viewer,
-        reader: &whosent_ledger::Reader,
-        record: &Record,
-    ) -> Result<Self, Problem> {
-        let system = &reader.head().name;
-        let files = if by.keeps_incidents(system) && reader.covers(record) {
-            ledger.incidents(by, system).await?
-        } else {
-            Vec::new()
-        };
-        Ok(Self {
-            reviews: reader
-                .reviews(record.header.index)
-                .await?
-                .into_iter()
-                .map(whosent_ledger::Readable::into_record)
-                .collect(),
-            may_review: reader.may_review(record),
-            incidents: files
-                .into_iter()
-                .filter(|(_, file)| file.closed.is_none())
-                .map(|(index, file)| (index.to_string(), file.title))
-                .collect(),
-        })
-    }
-}
-
-#[server(endpoint = "review-finding")]
-pub async fn review_finding(system: String, index: u64, note: Option<String>) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        Ok(request.ledger().review(&request.viewer().await?, &system, index, &note.unwrap_or_default()).await?)
-    })
-    .await
-}
 
 /// Nothing, unless the address lists a sample that this record is in.
 pub fn stepper(place: &Place, index: &str) -> Option<AnyView> {
@@ -97,7 +51,7 @@ pub fn reviews(
     let form = work.may_review.then(|| view! { <ServerForm action=review class="key-form">{fields}<button>"Mark as reviewed"</button></ServerForm> });
     let items: Vec<_> = work.reviews.iter().map(item).collect();
     (work.may_review || !items.is_empty()).then(|| {
-        view! { <section class="card stack" aria-label="Reviews"><h2>"Reviews"</h2><ul class="cases">{items}</ul>{form}<Refusal of=review.value() /></section> }.into_any()
+        view! { <section class="card stack" aria-label="Reviews"><h2>"Reviews"</h2><ul class="cases">{items}</ul>{form}<FormError of=review.value() /></section> }.into_any()
     })
 }
 
@@ -108,7 +62,7 @@ pub fn pin(place: &Place, record: &Record, work: Casework) -> Option<AnyView> {
     let session = session.map(|id| view! { <label class="tick"><input type="checkbox" name="typed[session]" value=id />"Its whole session"</label> }.into_any());
     let mut fields = vec![
         hidden("system", &place.system),
-        hidden("typed[step]", "pin"),
+        hidden("typed[step]", IncidentAction::Pin),
         hidden("typed[record]", record.header.index),
     ];
     fields.extend([choice_field("index", "Incident file", work.incidents, &first)].into_iter().chain(session));
@@ -117,5 +71,5 @@ pub fn pin(place: &Place, record: &Record, work: Casework) -> Option<AnyView> {
         matches!(pin.value().get(), Some(Ok(())))
             .then(|| view! { <p role="status">"Pinned. "<a href=files.clone()>"See the incident files"</a></p> })
     };
-    Some(view! { <section class="card stack"><ServerForm action=pin class="inline">{fields}<button>"Pin it"</button></ServerForm>{done}<Refusal of=pin.value() /></section> }.into_any())
+    Some(view! { <section class="card stack"><ServerForm action=pin class="inline">{fields}<button>"Pin it"</button></ServerForm>{done}<FormError of=pin.value() /></section> }.into_any())
 }

@@ -1,7 +1,8 @@
 //! The delegation chain, from the person through each agent to the tool.
 
 use leptos::prelude::*;
-use whosent_evidence::{Authorisation, Facts, Kind, PartName, Record};
+use whosent_analysis::Record;
+use whosent_evidence::{Authorisation, Facts, Kind, PartName};
 
 use crate::{
     account::account_of,

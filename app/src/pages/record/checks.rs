@@ -1,10 +1,8 @@
 //! The browser's check of a record's proof, step by step.
 
 use leptos::prelude::*;
-use whosent_evidence::{
-    PartState, Record,
-    verify::{Check, CheckState, Verdict},
-};
+use whosent_analysis::{PartState, Record};
+use whosent_evidence::verify::{Check, CheckState, Verdict};
 
 use crate::{
     components::{KeyForm, VerdictBanner, step},

@@ -1,25 +1,14 @@
 //! The form that adds a correction to a record.
 
 use leptos::prelude::*;
-use whosent_evidence::{Kind, Record};
+use whosent_analysis::Record;
+use whosent_evidence::Kind;
 
 use crate::{
-    Problem,
-    components::{Refusal, ServerForm, field, hidden},
+    api::record::correction::CorrectRecord,
+    components::{FormError, ServerForm, field, hidden},
     links::Place,
 };
-
-#[server(endpoint = "correct-record")]
-pub async fn correct_record(system: String, index: u64, text: Option<String>) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        Ok(request
-            .ledger()
-            .correct(&request.viewer().await?, &system, index, &text.unwrap_or_default())
-            .await
-            .map(drop)?)
-    })
-    .await
-}
 
 pub fn form(place: &Place, record: &Record, correct: ServerAction<CorrectRecord>) -> Option<AnyView> {
     record.header.known_kind().filter(|kind| Kind::is_sourced(*kind) && record.facts.is_some())?;
@@ -34,7 +23,7 @@ pub fn form(place: &Place, record: &Record, correct: ServerAction<CorrectRecord>
             <p class="muted">"The record is signed and stays as it is. Your correction is shown wherever it is, to everyone who reads it."</p>
             <ServerForm action=correct class="key-form" resets=true>{fields}<button disabled=correct.pending()>"Add the correction"</button></ServerForm>
         </details>
-        <Refusal of=correct.value() />
+        <FormError of=correct.value() />
     };
     Some(form.into_any())
 }

@@ -1,7 +1,8 @@
 //! Everything else that a record holds, and why any part of it is not shown.
 
 use leptos::prelude::*;
-use whosent_evidence::{Kind, PartName, PartState};
+use whosent_analysis::PartState;
+use whosent_evidence::{Kind, PartName};
 
 use super::trail::Trail;
 use crate::{

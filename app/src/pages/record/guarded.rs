@@ -1,35 +1,19 @@
 //! A record's detail and digest: asking for them, reading them under a grant, and erasing the record's content.
 
-use std::collections::BTreeMap;
-
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use whosent_evidence::{Absence, Header, Part, PartName, PartState, Record, Timestamp};
+use whosent_analysis::{Absence, PartState, Record};
+use whosent_evidence::{Header, Part, PartName, Timestamp};
 
 use crate::{
-    Problem,
-    components::{Erase, Icon, Refusal, ServerForm, Shape, Time, erase_form, erasure_receipt},
+    api::{
+        erasure::Erase,
+        record::guarded::{OpenRecord, Rights},
+    },
+    components::{FormError, Icon, ServerForm, Shape, Time, erase_form, erasure_receipt},
     links::Place,
     words::label,
 };
-
-/// What the reader may do with this record.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Rights {
-    pub responds: bool,
-    pub governs: bool,
-    /// The request that covers it, and when that ends.
-    pub grant: Option<(u64, Timestamp)>,
-}
-
-#[server(endpoint = "open-record")]
-async fn open_record(system: String, index: u64) -> Result<BTreeMap<String, Part>, Problem> {
-    crate::server::respond(|request| async move {
-        Ok(request.ledger().open_record(&request.viewer().await?, &system, index).await?.into_parts())
-    })
-    .await
-}
 
 pub fn guarded(place: &Place, record: &Record, rights: Rights) -> Option<AnyView> {
     let is_there = |part| record.part(part) == Some(PartState::Absent(Absence::Privileged));
@@ -87,7 +71,7 @@ fn opener(place: &Place, header: Header, (request, until): (u64, Timestamp)) -> 
             <input type="hidden" name="index" value=index />
             <button class="primary" disabled=open.pending()>"Open them"</button>
         </ServerForm>
-        <Refusal of=open.value() />
+        <FormError of=open.value() />
         {opened}
     }
     .into_any()

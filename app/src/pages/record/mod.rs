@@ -10,62 +10,23 @@ mod reports;
 mod tokens;
 mod trail;
 
-use std::collections::BTreeMap;
-
-use casework::{Casework, ReviewFinding};
-use correction::CorrectRecord;
 use leptos::{either::Either, prelude::*};
-use serde::{Deserialize, Serialize};
-use trail::Trail;
-use whosent_evidence::{PartState, Record, verify::Status};
+use whosent_evidence::verify::Status;
 
+use self::trail::Trail;
 use super::path_piece;
 use crate::{
-    Problem,
-    components::{
-        Erase, OpenText, PageHeading, RecordTable, TextOf, corrections, is_live, is_unopened, loaded, text_opener,
+    api::{
+        erasure::Erase,
+        free_text::OpenText,
+        record::{RecordDetails, casework::ReviewFinding, correction::CorrectRecord, load_record},
     },
+    components::{PageHeading, RecordTable, TextOf, corrections, is_live, is_unopened, loaded, text_opener},
     kept::kept_issuers,
     links::Place,
     verification::State,
     words::label,
 };
-
-/// The record comes only inside its proof, so the page can show nothing of it but the bytes that get verified.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Answer {
-    proof: String,
-    /// By record and part. Only the reasons for absence are read from here.
-    parts: BTreeMap<u64, BTreeMap<String, PartState>>,
-    effects: Vec<Record>,
-    has_more_effects: bool,
-    rights: guarded::Rights,
-    casework: Casework,
-}
-
-#[server(endpoint = "record")]
-async fn load_record(system: String, index: String) -> Result<Answer, Problem> {
-    crate::server::respond(|request| async move {
-        let (ledger, by) = (request.ledger(), request.viewer().await?);
-        let reader = ledger.reader(&by, &system).await?;
-        let index = index.parse().map_err(|_| Problem::new(404, "a record is named by its number"))?;
-        let trail = reader.trail(index).await?;
-        let (effects, has_more_effects) = reader.effects(index).await?;
-        Ok(Answer {
-            parts: trail.all().map(|record| (record.header.index, record.parts.clone())).collect(),
-            proof: String::from_utf8(reader.proof(&trail).await?).map_err(Problem::internal)?,
-            effects: effects.into_iter().map(whosent_ledger::Readable::into_record).collect(),
-            has_more_effects,
-            casework: Casework::of(ledger, &by, &reader, &trail.record).await?,
-            rights: guarded::Rights {
-                responds: by.responds_in(&system),
-                governs: by.governs(&system),
-                grant: ledger.grant_for(&by, &system, &trail.record).await?,
-            },
-        })
-    })
-    .await
-}
 
 #[component]
 pub fn RecordPage() -> impl IntoView {
@@ -103,7 +64,12 @@ impl Actions {
     }
 }
 
-fn draw(place: Place, index: String, answer: Answer, Actions { erase, review, correct, open }: Actions) -> AnyView {
+fn draw(
+    place: Place,
+    index: String,
+    answer: RecordDetails,
+    Actions { erase, review, correct, open }: Actions,
+) -> AnyView {
     let trail = index.parse().ok().and_then(|index| Trail::read(&answer.proof, index, &answer.parts));
     let title = match &trail {
         Some(trail) => format!("{} #{index}", label(&trail.record.header.kind)),

@@ -1,7 +1,8 @@
 //! The records that report the same action or message, and what each of them says.
 
 use leptos::prelude::*;
-use whosent_evidence::{Kind, Record, fold::Report};
+use whosent_analysis::{Record, fold::Report};
+use whosent_evidence::Kind;
 
 use super::trail::Trail;
 use crate::{

@@ -1,10 +1,14 @@
 //! What the browser found in the tokens behind a record: who vouches for each step, and the verdict anew.
 
 use leptos::prelude::*;
+use whosent_analysis::Record;
 use whosent_evidence::{
-    Authorisation, Record, Timestamp,
+    Authorisation, Timestamp,
+    verify::{CheckedChain, Recomputed, Status},
+};
+use whosent_tokens::{
+    delegation::{KeyBasis, SignedBy},
     directive::Directive,
-    verify::{CheckedChain, KeyBasis, Recomputed, Status, Voucher},
 };
 
 use super::trail::Trail;
@@ -89,7 +93,7 @@ fn authorised(directive: &Directive) -> String {
     )
 }
 
-fn vouched(title: String, Voucher { issuer, thumbprint, basis }: &Voucher) -> AnyView {
+fn vouched(title: String, SignedBy { issuer, thumbprint, basis }: &SignedBy) -> AnyView {
     match basis {
         KeyBasis::Pinned => step("good", title, format!("Signed by {issuer}, under a key that you gave.")),
         KeyBasis::Archived => {

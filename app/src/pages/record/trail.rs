@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 
 use leptos::prelude::*;
+use whosent_analysis::{Absence, PartState, Record, fold::fold_all};
 use whosent_evidence::{
-    Absence, Header, Kind, PartName, PartState, Record, RemovalReason, Timestamp,
+    Header, Kind, PartName, RemovalReason, Timestamp,
     bundle::{Line, RecordLine},
-    fold::fold_all,
 };
 
 use crate::{

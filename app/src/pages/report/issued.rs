@@ -1,11 +1,10 @@
 //! The reports and packs that have left, each with its checkpoint and digest.
 
 use leptos::prelude::*;
-use whosent_evidence::{Timestamp, pack::Issued};
 
 use super::tabs;
 use crate::{
-    Problem,
+    api::report::issued::{IssuedRow, load_issued},
     components::{PageHeading, Time, loaded},
     links::Place,
     pages::path_piece,
@@ -13,22 +12,10 @@ use crate::{
     words::counted,
 };
 
-/// With its record, and to whom and when it was issued.
-type Listed = (u64, String, Timestamp, Issued);
-
-#[server(endpoint = "issued-reports")]
-async fn load_issued(system: String) -> Result<Vec<Listed>, Problem> {
-    crate::server::respond(|request| async move {
-        let all = request.reader(&system).await?.issued_reports().await?;
-        Ok(all.into_iter().map(|(index, report)| (index, report.by, report.time, report.issued)).collect())
-    })
-    .await
-}
-
 #[component]
 pub fn IssuedPage() -> impl IntoView {
     let system = path_piece("system");
-    let draw = move |all: Vec<Listed>| {
+    let draw = move |all: Vec<IssuedRow>| {
         let place = Place::of(&system());
         let none = all.is_empty().then(|| view! { <p class="muted">"None yet."</p> });
         let items: Vec<AnyView> = all.into_iter().map(|listed| item(&place, listed)).collect();
@@ -46,7 +33,7 @@ pub fn IssuedPage() -> impl IntoView {
     loaded(system, load_issued, draw)
 }
 
-fn item(place: &Place, (index, by, time, issued): Listed) -> AnyView {
+fn item(place: &Place, (index, by, time, issued): IssuedRow) -> AnyView {
     let what = if issued.format == "pdf" { "PDF report" } else { "Pack" };
     let covers = if issued.is_selection { "a selection of the records" } else { "the records" };
     view! {

@@ -15,53 +15,21 @@ pub use prepared::PreparedPage;
 pub use reconcile::ReconcilePage;
 pub use register::RegisterPage;
 pub use sample::SamplePage;
-use serde::{Deserialize, Serialize};
 pub use sign_off::SignOffPage;
-use whosent_document::Block;
 use whosent_evidence::Period;
 
 use super::system_and_query;
 use crate::{
-    Problem,
+    api::report::{ReportDetails, load_report},
     components::{
         ExportLinks, ExportOptions, PageHeading, PeriodFields, QueryForm, RoleLimit, document, loaded, time_field,
     },
     links::Place,
 };
 
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Shown {
-    place: Place,
-    periods: Vec<Period>,
-    may_export: bool,
-    offers_text: bool,
-    languages: Vec<(String, String)>,
-    blocks: Vec<Block>,
-}
-
-#[server(endpoint = "report")]
-async fn load_report(system: String, query: Option<String>) -> Result<Shown, Problem> {
-    use crate::server::{occasion, report};
-    crate::server::respond(|request| async move {
-        let (reader, query) = request.reader_and_query(&system, query, &[]).await?;
-        let reporting =
-            reader.reporting(whosent_ledger::Filter { period: query.filter.period, ..Default::default() })?;
-        let occasion = occasion(&reader, whosent_report::Form::Page, query.zone, request.ledger().now());
-        Ok(Shown {
-            place: Place::of(&system).during(reporting.filter().period),
-            periods: reader.periods().into(),
-            may_export: reader.may_export(),
-            offers_text: reader.text_access() == whosent_ledger::TextAccess::OnRecord,
-            languages: crate::server::languages(),
-            blocks: report(&reporting, occasion, &Default::default(), drop).await?.document().blocks,
-        })
-    })
-    .await
-}
-
 #[component]
 pub fn ReportPage() -> impl IntoView {
-    let draw = |Shown { place, periods, may_export, offers_text, languages, blocks }| {
+    let draw = |ReportDetails { place, periods, may_export, offers_text, languages, blocks }| {
         let options = ExportOptions::default();
         let exports =
             may_export.then(|| view! { <ExportLinks place=place.clone() offers_text=offers_text options=options /> });
@@ -95,16 +63,7 @@ fn tabs(place: &Place, current: &str) -> AnyView {
     view! { <nav class="tabs" aria-label="Report">{Vec::from(tabs)}</nav> }.into_any()
 }
 
-/// From a form's two fields, of which either may be blank.
-#[cfg(feature = "ssr")]
-fn period_typed(from: Option<String>, to: Option<String>, zone: chrono_tz::Tz) -> Result<Period, Problem> {
-    use crate::server::filled;
-    let from = filled(from).map(|text| whosent_ledger::parse_time(&text, zone)).transpose()?;
-    let period = Period { from, to: filled(to).map(|text| whosent_ledger::parse_end(&text, zone)).transpose()? };
-    (!period.is_empty()).then_some(period).ok_or_else(|| Problem::new(400, "the period must begin before it ends"))
-}
-
-/// The fields that [`period_typed`] reads.
+/// The fields `from` and `to`.
 fn period_fields(period: Period) -> [AnyView; 2] {
     [time_field("from", "From", period.from), time_field("to", "Up to", period.to)]
 }

@@ -1,62 +1,16 @@
 //! The planned pauses that explain a silence in a report.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 use whosent_evidence::Period;
 
 use super::{period_fields, tabs};
 use crate::{
-    Problem,
-    components::{PageHeading, Refusal, ServerForm, ask_first, field, hidden, loaded, successes},
+    api::report::pauses::{Pauses, PlanPause, WithdrawPause, load_pauses},
+    components::{FormError, PageHeading, ServerForm, ask_first, field, hidden, loaded, successes},
     links::Place,
     pages::path_piece,
     time::period_in_words,
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Pauses {
-    /// Each with its record, period, source and reason.
-    all: Vec<(u64, Period, Option<String>, Option<String>)>,
-    may_change: bool,
-}
-
-#[server(endpoint = "pauses")]
-async fn load_pauses(system: String) -> Result<Pauses, Problem> {
-    crate::server::respond(|request| async move {
-        let by = request.viewer().await?;
-        let all = request.ledger().pauses(&by, &system).await?.into_iter();
-        Ok(Pauses {
-            all: all.map(|one| (one.index, one.period, one.source, one.reason)).collect(),
-            may_change: by.governs(&system),
-        })
-    })
-    .await
-}
-
-#[server(endpoint = "plan-pause")]
-async fn plan_pause(
-    system: String,
-    from: Option<String>,
-    to: Option<String>,
-    source: Option<String>,
-    reason: Option<String>,
-) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        let (by, period) = (request.viewer().await?, super::period_typed(from, to, request.zone())?);
-        let ends = period.from.zip(period.to).ok_or_else(|| Problem::new(400, "give the pause's start and its end"))?;
-        let (source, reason) = (crate::server::filled(source), reason.unwrap_or_default());
-        Ok(request.ledger().plan_pause(&by, &system, ends, source.as_deref(), &reason).await.map(drop)?)
-    })
-    .await
-}
-
-#[server(endpoint = "withdraw-pause")]
-async fn withdraw_pause(system: String, index: u64) -> Result<(), Problem> {
-    crate::server::respond(|request| async move {
-        Ok(request.ledger().withdraw_pause(&request.viewer().await?, &system, index).await?)
-    })
-    .await
-}
 
 #[component]
 pub fn PausesPage() -> impl IntoView {
@@ -82,7 +36,7 @@ pub fn PausesPage() -> impl IntoView {
             <PageHeading title="Pauses" place=place.clone() />
             {tabs(&place, "report/pauses")}
             {may_change.then(|| form(&place, plan))}
-            <section class="card stack" aria-label="Pauses">{none}<Refusal of=withdraw.value() /><ul class="cases">{items}</ul></section>
+            <section class="card stack" aria-label="Pauses">{none}<FormError of=withdraw.value() /><ul class="cases">{items}</ul></section>
         }
         .into_any()
     };
@@ -102,7 +56,7 @@ fn form(place: &Place, plan: ServerAction<PlanPause>) -> AnyView {
             <h2>"Declare a pause"</h2>
             <p class="muted">"A report shows a silence within it as explained. It prints the reason, and says if the pause was declared after it had begun."</p>
             <div class="fields">{fields}</div>
-            <Refusal of=plan.value() />
+            <FormError of=plan.value() />
             <div><button class="primary">"Put it on record"</button></div>
         </ServerForm>
     }

@@ -1,130 +1,18 @@
 //! One prepared report, and the forms that take it from a draft to its issue.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
-use whosent_document::Block;
-use whosent_evidence::{Hash, Period};
+use whosent_evidence::Hash;
 
 use super::tabs;
 use crate::{
-    Problem,
+    api::report::prepared::{ChangeReport, Draft, PreparedDetails, Stage, Text, load_report},
     components::{
-        ExportOptions, Icon, PageHeading, Refusal, ServerForm, Shape, ask_first, document, field, hidden, loaded,
+        ExportOptions, FormError, Icon, PageHeading, ServerForm, Shape, ask_first, document, field, hidden, loaded,
         successes,
     },
     links::Place,
     pages::path_piece,
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Shown {
-    index: u64,
-    period: Period,
-    blocks: Vec<Block>,
-    /// The report's own first. There are none for a reader who may not export it.
-    languages: Vec<(String, String)>,
-    stage: Stage,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-enum Stage {
-    Draft(Draft),
-    Issued { sha256: Hash, is_kept: bool },
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Draft {
-    digest: Hash,
-    revision: u64,
-    /// Those that the reader may write.
-    texts: Vec<Text>,
-    lacks: Option<String>,
-    may_sign: bool,
-    is_signed: bool,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Text {
-    /// `scope`, `conclusion`, or a finding's key.
-    step: String,
-    label: String,
-    written: String,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Typed {
-    /// That of a [`Text`], `sign` or `issue`.
-    step: String,
-    text: String,
-    digest: Option<Hash>,
-    revision: u64,
-}
-
-#[server(endpoint = "prepared-report")]
-async fn load_report(system: String, index: String) -> Result<Shown, Problem> {
-    use crate::server::{Edition, prepared_report};
-    crate::server::respond(|request| async move {
-        let (by, reader) = (request.viewer().await?, request.reader(&system).await?);
-        let index = index.parse().map_err(|_| Problem::new(404, "a report is named by its number"))?;
-        let (prepared, report) =
-            prepared_report(&reader, index, whosent_report::Form::Page, &Edition::default()).await?;
-        let may_hand_in = reader.may_hand_in(prepared.period());
-        let stage = match prepared.issued {
-            Some((_, sha256)) => Stage::Issued { sha256, is_kept: reader.kept_report(index).await?.is_some() },
-            None => Stage::Draft(Draft {
-                digest: report.digest().map_err(whosent_ledger::Error::internal)?,
-                revision: prepared.revision,
-                texts: if may_hand_in {
-                    texts(&report, by.audits(&system, prepared.period()), by.governs(&system))
-                } else {
-                    Vec::new()
-                },
-                lacks: prepared.lacks(),
-                may_sign: may_hand_in && !prepared.is_signed_by(&by),
-                is_signed: prepared.is_signed_off(),
-            }),
-        };
-        let mut languages = if may_hand_in { crate::server::languages() } else { Vec::new() };
-        languages.sort_by_key(|(code, _)| *code != prepared.preparation.language);
-        Ok(Shown { index, period: prepared.period(), blocks: report.document().blocks, languages, stage })
-    })
-    .await
-}
-
-#[cfg(feature = "ssr")]
-fn texts(report: &whosent_report::Report, audits: bool, governs: bool) -> Vec<Text> {
-    let Some(hand_in) = &report.hand_in else { return Vec::new() };
-    let text = |step: &str, label: String, statement: Option<&whosent_report::Statement>| Text {
-        step: step.into(),
-        label,
-        written: statement.and_then(|statement| statement.text.clone()).unwrap_or_default(),
-    };
-    let scope = text("scope", "Scope: what was examined, and what was not".into(), hand_in.scope.as_ref());
-    let conclusion = audits.then(|| text("conclusion", "The auditor's conclusion".into(), hand_in.conclusion.as_ref()));
-    let findings = report.findings().into_iter().zip(1..).filter(|_| governs);
-    let responses = findings.map(|((key, line), number): ((String, _), u32)| {
-        text(&key, format!("Response to finding {number}: {}", line.text), hand_in.responses.get(&key))
-    });
-    [scope].into_iter().chain(conclusion).chain(responses).collect()
-}
-
-#[server(endpoint = "change-report")]
-async fn change_report(system: String, index: u64, typed: Typed) -> Result<(), Problem> {
-    use whosent_ledger::ReportStep;
-    crate::server::respond(|request| async move {
-        let (reader, Typed { step, text, digest, revision }) = (request.reader(&system).await?, typed);
-        let step = match step.as_str() {
-            "issue" => return Ok(crate::server::issue_report(&reader, index, revision, request.ledger().now()).await?),
-            "scope" => ReportStep::Scope(text),
-            "conclusion" => ReportStep::Conclude(text),
-            "sign" => ReportStep::SignOff { name: text, seen: (digest.unwrap_or(Hash::ZERO), revision) },
-            _ => ReportStep::Respond { finding: step, text },
-        };
-        Ok(reader.change_report(index, step).await?)
-    })
-    .await
-}
 
 #[component]
 pub fn PreparedPage() -> impl IntoView {
@@ -132,7 +20,7 @@ pub fn PreparedPage() -> impl IntoView {
     // So that a refusal shows beside the form that was sent.
     let sent = RwSignal::new(String::new());
     let options = ExportOptions::default();
-    let draw = move |Shown { index, period, blocks, languages, stage }| {
+    let draw = move |PreparedDetails { index, period, blocks, languages, stage }| {
         let (place, may_hand_in) = (Place::of(&system()), !languages.is_empty());
         let link = |place: Place, text: &'static str| {
             let href = move || options.add_to(place.clone(), "pdf").api(&format!("reports/{index}"));
@@ -215,7 +103,7 @@ impl Forms {
         let Self { change, sent, .. } = *self;
         fields.extend([hidden("system", &self.system), hidden("index", self.index), hidden("typed[step]", &step)]);
         let own = step.clone();
-        let refusal = move || sent.with(|sent| *sent == own).then(|| view! { <Refusal of=change.value() /> });
+        let refusal = move || sent.with(|sent| *sent == own).then(|| view! { <FormError of=change.value() /> });
         let note = move |_| {
             change.value().set(None);
             sent.set(step.clone());

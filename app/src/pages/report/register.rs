@@ -1,104 +1,18 @@
 //! What the organisation declares about a system, and the provisions that follow.
 
-use std::collections::BTreeMap;
-
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 use strum::VariantArray;
 use whosent_document::Block;
-use whosent_evidence::{
-    Timestamp,
-    law::{Circumstance, Declaration, Description, Operator},
-};
+use whosent_evidence::{Circumstance, Operator, Timestamp};
 
 use super::tabs;
 use crate::{
-    Problem,
-    components::{PageHeading, Refusal, ServerForm, Time, blocks, choice_field, hidden, loaded, successes, tick},
+    api::report::register::{DeclarationDefaults, Declare, Register, load_register},
+    components::{FormError, PageHeading, ServerForm, Time, blocks, choice_field, hidden, loaded, successes, tick},
     links::Place,
     pages::path_piece,
     words::label,
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Register {
-    /// Newest first, each with its record and time.
-    entries: Vec<(u64, Timestamp, Block)>,
-    provisions: Vec<Block>,
-    /// `None` unless the reader may declare.
-    form: Option<Form>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-struct Form {
-    declaration: Declaration,
-    description: Description,
-    /// Each with its meaning.
-    points: Vec<(String, String)>,
-    circumstances: Vec<(Circumstance, String)>,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Typed {
-    description: Description,
-    role: String,
-    risk: String,
-    annex: Option<String>,
-    placed: Option<String>,
-    changed: Option<String>,
-    hours: Option<String>,
-    waived: Option<String>,
-    /// Those that are ticked.
-    circumstances: BTreeMap<String, String>,
-}
-
-#[server(endpoint = "register")]
-async fn load_register(system: String) -> Result<Register, Problem> {
-    use whosent_evidence::law::ANNEX_POINTS;
-    crate::server::respond(|request| async move {
-        let (ledger, by, english) = (request.ledger(), request.viewer().await?, whosent_report::Language::default());
-        let (all, today) = (ledger.declarations(&by, &system).await?, ledger.now().utc().date_naive());
-        let newest = all.first().map(|declared| (declared.declaration.clone(), declared.description.clone()));
-        let (declaration, description) = newest.unwrap_or_default();
-        Ok(Register {
-            entries: all.iter().map(|one| (one.index, one.time, Block::Pairs(english.declaration(one)))).collect(),
-            provisions: if all.is_empty() { Vec::new() } else { english.provisions(&declaration, today) },
-            form: by.governs(&system).then(|| Form {
-                declaration,
-                description,
-                points: ANNEX_POINTS.map(|point| (point.into(), english.annex(point))).into(),
-                circumstances: Circumstance::VARIANTS.iter().map(|&one| (one, english.circumstance(one))).collect(),
-            }),
-        })
-    })
-    .await
-}
-
-#[server(endpoint = "declare")]
-async fn declare(system: String, typed: Typed) -> Result<(), Problem> {
-    use crate::server::filled;
-    crate::server::respond(|request| async move {
-        let by = request.viewer().await?;
-        let day = |typed| filled(typed).map(|day| whosent_ledger::parse_time(&day, chrono_tz::UTC)).transpose();
-        let circumstances = typed.circumstances.keys().map(|name| name.parse()).collect::<Result<_, _>>();
-        let declaration = Declaration {
-            operator: typed.role.parse().map_err(|_| Problem::new(400, "choose provider, deployer or both"))?,
-            high_risk: typed.risk == "high",
-            annex: filled(typed.annex),
-            placed: day(typed.placed)?,
-            changed: day(typed.changed)?,
-            two_verifiers_waived: typed.waived.is_some(),
-            circumstances: circumstances.map_err(|_| Problem::new(400, "that circumstance is not known"))?,
-            hours: filled(typed.hours)
-                .map(|hours| hours.parse())
-                .transpose()
-                .map_err(|problem| Problem::new(400, problem))?,
-        };
-        Ok(request.ledger().declare(&by, &system, declaration, typed.description).await?)
-    })
-    .await
-}
 
 #[component]
 pub fn RegisterPage() -> impl IntoView {
@@ -134,7 +48,7 @@ pub fn RegisterPage() -> impl IntoView {
 
 fn form(
     place: &Place,
-    Form { declaration: declared, description, points, circumstances }: Form,
+    DeclarationDefaults { declaration: declared, description, points, circumstances }: DeclarationDefaults,
     declare: ServerAction<Declare>,
 ) -> AnyView {
     let text = |name: &str, text: &'static str, value: Option<String>, is_required: bool| {
@@ -179,7 +93,7 @@ fn form(
             {circumstances}
             {waived}
             <p class="muted">"A high-risk system keeps the arguments and results of its calls for six months, encrypted and behind a grant. To keep less, change its policy and give a reason."</p>
-            <Refusal of=declare.value() />
+            <FormError of=declare.value() />
             <div><button class="primary">"Put it on record"</button></div>
         </ServerForm>
     }

@@ -1,98 +1,35 @@
 //! One data subject request: its clock, what is left to do, its history and its reply.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
 use whosent_evidence::Timestamp;
 
-use super::Listed;
 use crate::{
-    Problem, Visit,
-    components::{
-        Icon, PageHeading, Refusal, ServerForm, Shape, Time, ask_first, choice_field, field, hidden, loaded, successes,
+    Visit,
+    api::requests::{
+        RequestKind, RequestRow,
+        request::{RequestAction, RequestDetails, TakeRequestStep, load_request},
     },
-    links::{Place, with_query},
+    components::{
+        FormError, Icon, PageHeading, ServerForm, Shape, Time, ask_first, choice_field, field, hidden, loaded,
+        successes,
+    },
+    links::with_query,
     pages::path_piece,
     words::{counted, label},
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Shown {
-    listed: Listed,
-    /// The page on which the person is erased or restricted.
-    person_page: Option<String>,
-    /// Each log that has the person, with their records there and how many those are.
-    found: Vec<(Place, u64)>,
-    unsettled: Vec<String>,
-    confirmed_by: Option<String>,
-    may_confirm: bool,
-    may_extend: bool,
-    handlers: Vec<String>,
-    events: Vec<(Timestamp, String, String)>,
-}
-
-#[server(endpoint = "subject-request")]
-async fn load_request(index: String) -> Result<Shown, Problem> {
-    crate::server::respond(|request| async move {
-        let (ledger, by) = (request.ledger(), request.viewer().await?);
-        let number = index.parse().map_err(|_| Problem::new(404, "a request is named by its number"))?;
-        let whosent_ledger::Reply { request: asked, systems, unsettled, .. } = ledger.reply_to(&by, number).await?;
-        let found = systems.into_iter().map(|(person, _)| {
-            (
-                Place::of(&person.system).with_person("person", &person.query.subject, person.query.issuer.as_deref()),
-                person.records,
-            )
-        });
-        let person_page = asked.person.clone().map(|person| {
-            let issuer = person.issuer.map(|issuer| ("issuer".into(), issuer));
-            with_query("/people".into(), [("subject".into(), person.subject)].into_iter().chain(issuer))
-        });
-        Ok(Shown {
-            listed: Listed::of(number, &asked, ledger.now()),
-            person_page,
-            found: found.collect(),
-            unsettled,
-            may_confirm: ledger.may_confirm_identity(&by, &asked).await?,
-            may_extend: asked.extension.is_none() && !asked.is_overdue(ledger.now()),
-            handlers: ledger.handlers_of(&asked).await?,
-            confirmed_by: asked.confirmed_by,
-            events: asked.events.into_iter().map(|event| (event.time, event.by, event.text)).collect(),
-        })
-    })
-    .await
-}
-
-#[server(endpoint = "take-request-step")]
-async fn take_request_step(index: u64, step: Option<String>, text: Option<String>) -> Result<(), Problem> {
-    use whosent_ledger::RequestStep;
-    crate::server::respond(|request| async move {
-        let (by, text) = (request.viewer().await?, text.unwrap_or_default());
-        let step = match step.as_deref() {
-            Some("assign") => RequestStep::Assign(text),
-            Some("confirm") => RequestStep::ConfirmIdentity(text),
-            Some("extend") => RequestStep::Extend(text),
-            Some("note") => RequestStep::Note(text),
-            Some("refuse") => RequestStep::Refuse(text),
-            Some("close") => RequestStep::Close,
-            Some("reopen") => RequestStep::Reopen,
-            _ => return Err(Problem::new(400, "there is no such step")),
-        };
-        Ok(request.ledger().take_request_step(&by, index, step).await?)
-    })
-    .await
-}
 
 #[component]
 pub fn RequestPage() -> impl IntoView {
     let (index, step) = (path_piece("index"), ServerAction::<TakeRequestStep>::new());
     let changes = successes(step);
-    let draw = move |shown: Shown| {
-        let title = format!("{} request #{}", label(&shown.listed.kind), shown.listed.number);
+    let draw = move |shown: RequestDetails| {
+        let title = format!("{} request #{}", label(&shown.listed.kind.to_string()), shown.listed.number);
         let downloads = downloads(&shown);
         view! {
             <PageHeading title=title>{downloads}</PageHeading>
             <div class="incident">
                 <div class="stack">{particulars(&shown)}{to_do(&shown)}{history(&shown)}</div>
-                <div class="stack"><Refusal of=step.value() />{forms(&shown, step)}</div>
+                <div class="stack"><FormError of=step.value() />{forms(&shown, step)}</div>
             </div>
         }
         .into_any()
@@ -100,9 +37,10 @@ pub fn RequestPage() -> impl IntoView {
     loaded(move || (index(), changes.get()), |(index, _)| load_request(index), draw)
 }
 
-fn downloads(shown: &Shown) -> AnyView {
-    let Listed { number, kind, state, .. } = &shown.listed;
-    let has_copy = kind == "access" && shown.confirmed_by.is_some() && !state.is_closed() && !shown.found.is_empty();
+fn downloads(shown: &RequestDetails) -> AnyView {
+    let RequestRow { number, kind, state, .. } = &shown.listed;
+    let has_copy =
+        *kind == RequestKind::Access && shown.confirmed_by.is_some() && !state.is_closed() && !shown.found.is_empty();
     let copy = with_query(format!("/v1/requests/{number}/export"), [("zone".into(), Visit::zone())].into_iter());
     view! {
         <div class="actions">
@@ -113,8 +51,8 @@ fn downloads(shown: &Shown) -> AnyView {
     .into_any()
 }
 
-fn particulars(shown: &Shown) -> AnyView {
-    let Listed { person, owner, received, due, state, .. } = shown.listed.clone();
+fn particulars(shown: &RequestDetails) -> AnyView {
+    let RequestRow { person, owner, received, due, state, .. } = shown.listed.clone();
     let found = shown.found.iter().map(|(place, records)| {
         view! { <div><a href=place.records()>{format!("{} in {}", counted(*records, "record"), Visit::title_of(&place.system))}</a></div> }
     });
@@ -134,23 +72,25 @@ fn particulars(shown: &Shown) -> AnyView {
     .into_any()
 }
 
-fn to_do(shown: &Shown) -> Option<AnyView> {
+fn to_do(shown: &RequestDetails) -> Option<AnyView> {
     let page = shown.person_page.clone().filter(|_| !shown.listed.state.is_closed())?;
-    let how = match shown.listed.kind.as_str() {
-        "access" => {
+    let how = match shown.listed.kind {
+        RequestKind::Access => {
             "Once the identity is confirmed, download the letter with the person's data. Read it for other people's data before you send it."
         }
-        "correction" => "Open each record that is wrong, and add a correction there. It then appears in the letter.",
-        "erasure" => {
+        RequestKind::Correction => {
+            "Open each record that is wrong, and add a correction there. It then appears in the letter."
+        }
+        RequestKind::Erasure => {
             "Erase the person in each system, and review any candidates. Save the letter before you close the request, since the register then forgets who asked."
         }
-        _ => "Restrict the person in each system. It then appears in the letter.",
+        RequestKind::Restriction => "Restrict the person in each system. It then appears in the letter.",
     };
     let open = shown.unsettled.iter().map(|text| view! { <p class="notice warn">{text.clone()}</p> });
     Some(view! { <section class="card stack"><h2>"What to do"</h2>{open.collect_view()}<p>{how}</p><div><a class="button" href=page>"Open the person"</a></div></section> }.into_any())
 }
 
-fn history(shown: &Shown) -> Option<AnyView> {
+fn history(shown: &RequestDetails) -> Option<AnyView> {
     let item = |(time, by, text): &(Timestamp, String, String)| {
         view! { <li><div class="step-heading"><strong>{by.clone()}</strong><Time time=*time /></div><p>{text.clone()}</p></li> }
     };
@@ -159,24 +99,27 @@ fn history(shown: &Shown) -> Option<AnyView> {
     })
 }
 
-fn forms(shown: &Shown, action: ServerAction<TakeRequestStep>) -> Vec<AnyView> {
-    let Listed { number, owner, state, person, kind, .. } = &shown.listed;
-    let form = |step: &'static str, input: AnyView, button: AnyView| {
+fn forms(shown: &RequestDetails, action: ServerAction<TakeRequestStep>) -> Vec<AnyView> {
+    let RequestRow { number, owner, state, person, kind, .. } = &shown.listed;
+    let form = |step: RequestAction, input: AnyView, button: AnyView| {
         let fields = vec![input, hidden("index", number), hidden("step", step)];
         view! { <ServerForm action=action class="card stack" resets=true>{fields}<div>{button}</div></ServerForm> }
             .into_any()
     };
     let button = |text: &'static str| view! { <button>{text}</button> }.into_any();
     if state.is_closed() {
-        return person.iter().map(|_| form("reopen", ().into_any(), button("Open the request again"))).collect();
+        return person
+            .iter()
+            .map(|_| form(RequestAction::Reopen, ().into_any(), button("Open the request again")))
+            .collect();
     }
     let confirm = shown.confirmed_by.is_none().then(|| match shown.may_confirm {
-        true => form("confirm", field("text", "How you checked who is asking", "They signed in to their account"), button("Confirm the identity")),
+        true => form(RequestAction::Confirm, field("text", "How you checked who is asking", "They signed in to their account"), button("Confirm the identity")),
         false => view! { <p class="card muted">"A colleague with the compliance role confirms who is asking, since you entered the request."</p> }.into_any(),
     });
     let handlers = shown.handlers.iter().map(|name| (name.clone(), name.clone())).collect();
-    let close = match kind.as_str() {
-        "erasure" => {
+    let close = match kind {
+        RequestKind::Erasure => {
             let question =
                 "Close the request? The register then forgets who asked, and your notes. This cannot be undone.".into();
             view! { <button class="primary" on:click=ask_first(question)>"Close as answered"</button> }.into_any()
@@ -186,17 +129,21 @@ fn forms(shown: &Shown, action: ServerAction<TakeRequestStep>) -> Vec<AnyView> {
     let forms = [
         confirm,
         (shown.handlers.len() > 1)
-            .then(|| form("assign", choice_field("text", "Owner", handlers, owner), button("Assign"))),
-        Some(form("note", field("text", "Note", ""), button("Add the note"))),
+            .then(|| form(RequestAction::Assign, choice_field("text", "Owner", handlers, owner), button("Assign"))),
+        Some(form(RequestAction::Note, field("text", "Note", ""), button("Add the note"))),
         shown.may_extend.then(|| {
             form(
-                "extend",
+                RequestAction::Extend,
                 field("text", "Why more time is needed. The person must be told", ""),
                 button("Extend by two months"),
             )
         }),
-        Some(form("refuse", field("text", "Ground for refusing, which stands in the letter", ""), button("Refuse"))),
-        Some(form("close", ().into_any(), close)),
+        Some(form(
+            RequestAction::Refuse,
+            field("text", "Ground for refusing, which stands in the letter", ""),
+            button("Refuse"),
+        )),
+        Some(form(RequestAction::Close, ().into_any(), close)),
     ];
     forms.into_iter().flatten().collect()
 }

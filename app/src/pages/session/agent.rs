@@ -1,45 +1,19 @@
 //! The tree of agents, and what one of them was told and did.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
-use whosent_evidence::Person;
 
-use super::timeline::{Entry, entry};
+use super::timeline::entry;
 use crate::{
+    api::session::{
+        agent::{AgentDetails, Node},
+        timeline::Entry,
+    },
     links::Place,
     words::{counted, number},
 };
 
 /// The styles indent this far.
 const DEEPEST_INDENT: usize = 6;
-
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Node {
-    pub node: usize,
-    pub name: String,
-    pub depth: usize,
-    /// The start of the first thing that it was told.
-    pub task: Option<String>,
-    pub calls: u64,
-    pub unauthorised: u64,
-    /// Of what it was told.
-    pub unreadable: u64,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Dossier {
-    pub node: usize,
-    pub chain: Vec<String>,
-    pub parent: Option<usize>,
-    pub person: Option<Person>,
-    pub told: Vec<Entry>,
-    pub more_told: u64,
-    pub calls: Vec<(String, u64)>,
-    pub retries: u64,
-    pub answer: Option<Entry>,
-    pub first_unauthorised: Option<Entry>,
-    pub has_directive: bool,
-}
 
 pub fn tree(place: &Place, nodes: Vec<Node>, all: u64, chosen: Option<usize>) -> AnyView {
     let unlisted = all - nodes.len() as u64;
@@ -68,8 +42,8 @@ pub fn tree(place: &Place, nodes: Vec<Node>, all: u64, chosen: Option<usize>) ->
     .into_any()
 }
 
-pub fn dossier(place: &Place, dossier: Dossier) -> AnyView {
-    let Dossier {
+pub fn dossier(place: &Place, dossier: AgentDetails) -> AnyView {
+    let AgentDetails {
         mut chain,
         parent,
         person,

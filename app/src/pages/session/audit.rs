@@ -1,21 +1,13 @@
 //! The session's five ratings, and the holes that they follow from.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
-use whosent_evidence::opacity::{Hole, NO_PROMPT, Rating, Test, ratings};
+use whosent_analysis::gaps::{self, NO_PROMPT, Rating, Test, ratings};
 
 use crate::{
+    api::session::audit::Finding,
     links::Place,
     words::{label, number},
 };
-
-/// The holes of one kind and one holder, with the first of them.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Finding {
-    pub hole: Hole,
-    pub first: u64,
-    pub count: u64,
-}
 
 pub fn audit(place: &Place, findings: Vec<Finding>, lacks_prompt: bool) -> AnyView {
     let rating = |(test, rating): (Test, Rating)| {
@@ -40,9 +32,9 @@ pub fn audit(place: &Place, findings: Vec<Finding>, lacks_prompt: bool) -> AnyVi
                 <th scope="row">
                     <a href=place.step(place.term("session").unwrap_or_default(), first)>{format!("{} × {}", number(count), label(hole.gap.into()))}</a>
                 </th>
-                <td>{hole.gap.missing()}</td>
-                <td>{hole.custody()}</td>
-                <td>{hole.remedy().replace('`', "")}</td>
+                <td>{gaps::description(hole.gap)}</td>
+                <td>{gaps::custody(hole)}</td>
+                <td>{gaps::remedy(hole).replace('`', "")}</td>
             </tr>
         }
     };

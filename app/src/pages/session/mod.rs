@@ -2,85 +2,21 @@
 
 mod agent;
 mod audit;
-#[cfg(feature = "ssr")]
-mod select;
 mod timeline;
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
-use whosent_evidence::{Period, Person, Timestamp};
+use whosent_evidence::Person;
 
 use super::system_and_query;
 use crate::{
-    Problem,
-    components::{Icon, OpenText, PageHeading, RoleLimit, Shape, TextOf, Time, loaded, text_opener},
+    api::{
+        free_text::OpenText,
+        session::{SessionDetails, load_session},
+    },
+    components::{Icon, PageHeading, RoleLimit, Shape, TextOf, Time, loaded, text_opener},
     links::Place,
     words::counted,
 };
-
-/// It has one page of the timeline, so its size does not grow with the session.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Shown {
-    /// With the session, and no other term.
-    place: Place,
-    periods: Vec<Period>,
-    may_export: bool,
-    responds: bool,
-    has_grant: bool,
-    is_text_closed: bool,
-    persons: Vec<Person>,
-    /// The pseudonyms of the first people whom it affects.
-    about: Vec<String>,
-    start: Option<Timestamp>,
-    actions: u64,
-    findings: Vec<audit::Finding>,
-    lacks_prompt: bool,
-    tree: Vec<agent::Node>,
-    agents: u64,
-    chosen: Option<agent::Dossier>,
-    timeline: timeline::Timeline,
-}
-
-#[server(endpoint = "session")]
-async fn load_session(system: String, query: Option<String>) -> Result<Shown, Problem> {
-    crate::server::respond(|request| async move {
-        let (reader, query) = request.reader_and_query(&system, query, &["node", "page", "at"]).await?;
-        let id = query.filter.session.as_deref().ok_or_else(|| Problem::new(400, "name a session"))?;
-        let session = reader.session(id).await?;
-        let node = query.number("node")?.map(|node| node as usize);
-        if node.is_some_and(|node| node >= session.agents.len()) {
-            return Err(Problem::new(404, "the session has no such agent"));
-        }
-        let at = query.value("at").and_then(|index| index.parse().ok());
-        let (by, mut has_grant) = (request.viewer().await?, false);
-        if by.responds_in(&system) {
-            let grants = request.ledger().grants(&by, &system).await?;
-            has_grant = grants.iter().any(|(_, grant)| {
-                by.name() == Some(&grant.holder)
-                    && grant.state(request.ledger().now()) == whosent_ledger::GrantState::Active
-            });
-        }
-        Ok(Shown {
-            place: Place::of(&system).with("session", id),
-            periods: reader.periods().into(),
-            may_export: reader.may_export(),
-            responds: by.responds_in(&system),
-            has_grant,
-            is_text_closed: select::is_text_closed(&session),
-            persons: select::persons(&session),
-            about: select::affected(&session),
-            start: session.steps.first().and_then(|step| step.time),
-            actions: session.steps.iter().filter(|step| step.is_action()).count() as u64,
-            findings: select::findings(&session),
-            lacks_prompt: session.lacks_prompt(),
-            tree: select::tree(&session),
-            agents: session.agents.len() as u64,
-            chosen: node.map(|node| select::dossier(&session, node)),
-            timeline: select::timeline(&session, node, query.number("page")?, at),
-        })
-    })
-    .await
-}
 
 #[component]
 pub fn SessionPage() -> impl IntoView {
@@ -89,8 +25,8 @@ pub fn SessionPage() -> impl IntoView {
     loaded(input, |((system, query), _)| load_session(system, Some(query)), move |shown| draw(shown, open))
 }
 
-fn draw(shown: Shown, open: ServerAction<OpenText>) -> AnyView {
-    let Shown {
+fn draw(shown: SessionDetails, open: ServerAction<OpenText>) -> AnyView {
+    let SessionDetails {
         place,
         periods,
         may_export,

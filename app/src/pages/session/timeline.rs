@@ -1,30 +1,15 @@
 //! A session's steps in order, a page at a time.
 
 use leptos::prelude::*;
-use serde::{Deserialize, Serialize};
-use whosent_evidence::{Author, Authorisation, Kind, session::Step};
+use whosent_analysis::session::Step;
+use whosent_evidence::{Author, Authorisation, Kind};
 
 use crate::{
+    api::session::timeline::{Entry, Timeline},
     components::{AuthorisationBadge, Time, badge_of_outcome, corrections, hole_notice},
     links::Place,
     words::kind,
 };
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Timeline {
-    pub entries: Vec<Entry>,
-    pub page: usize,
-    pub pages: usize,
-    /// The record to mark.
-    pub at: Option<u64>,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Entry {
-    pub step: Step,
-    /// The start of its instruction, if that is in the session.
-    pub instruction: Option<String>,
-}
 
 pub fn timeline(place: &Place, Timeline { entries, page, pages, at }: Timeline) -> AnyView {
     let turn = |to: Option<usize>, text: &'static str| {

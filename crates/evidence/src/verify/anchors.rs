@@ -1,6 +1,6 @@
 //! What others than the operator have signed: witnesses' cosignatures and Rekor's receipts.
 
-use super::{Check, CheckState, Coverage, Expected, Failure, Reach, Verdict};
+use super::{Attestation, Check, CheckState, Coverage, Expected, Failure, Verdict};
 use crate::{
     CheckpointError, SignedCheckpoint, Timestamp, VerifierKey,
     rekor::{self, Receipt},
@@ -87,7 +87,7 @@ impl Anchors {
             let size = checkpoint.claimed().size;
             match receipt.as_ref().map(|receipt| receipt.timestamp_of(checkpoint, &root)) {
                 None => {}
-                Some(Ok((time, by))) => verdict.timestamped.push(Reach { size, time, by: vec![by.into()] }),
+                Some(Ok((time, by))) => verdict.timestamped.push(Attestation { size, time, by: vec![by.into()] }),
                 Some(Err(rekor::Error::UnknownLog)) => verdict.unknown_receipts += 1,
                 Some(Err(error)) => {
                     verdict
@@ -105,14 +105,14 @@ impl Anchors {
 }
 
 /// Otherwise the operator could cut a period off after an early cosignature, and close it with a record of their own.
-fn misses_the_end(reach: &Reach, expected: &Expected, verdict: &Verdict) -> bool {
+fn misses_the_end(reach: &Attestation, expected: &Expected, verdict: &Verdict) -> bool {
     let Some(Coverage::Run { run, complete_until, .. }) = verdict.coverage else { return false };
     let end = expected.period.to.or(run.to.filter(|&to| to <= complete_until));
     end.is_some_and(|end| reach.size <= run.last && reach.time < end)
 }
 
 /// A cosignature covers all that its checkpoint extends, so the witnesses need not have signed the same one.
-fn quorum(policy: &Policy, cosignatures: &[Cosignature]) -> Option<Reach> {
+fn quorum(policy: &Policy, cosignatures: &[Cosignature]) -> Option<Attestation> {
     let newest = |witness: &VerifierKey, size: u64| {
         cosignatures.iter().filter(|one| one.witness == witness && one.size >= size).map(|one| one.time).max()
     };
@@ -123,5 +123,5 @@ fn quorum(policy: &Policy, cosignatures: &[Cosignature]) -> Option<Reach> {
     let signed: Vec<_> =
         policy.witnesses().filter_map(|witness| Some((witness.name(), newest(witness, size)?))).collect();
     let time = signed.iter().map(|&(_, time)| time).min()?;
-    Some(Reach { size, time, by: signed.into_iter().map(|(name, _)| name.into()).collect() })
+    Some(Attestation { size, time, by: signed.into_iter().map(|(name, _)| name.into()).collect() })
 }

@@ -9,17 +9,15 @@ use std::{
 
 use roaring::RoaringTreemap;
 use serde::de::DeserializeOwned;
-
-use super::{
-    Check, CheckState, CheckedChain, KeyBasis, Recomputed, Verdict,
-    chain::{Given, Grounds, Mandate, require},
-};
-use crate::{
-    Attribution, Authorisation, Facts, Header, Kind, PartName, Person, Timestamp,
-    directive::{Breach, Call, Permission},
+use whosent_tokens::{
+    delegation::{Given, Grounds, KeyBasis, Mandate},
+    directive::{Breach, Permission},
+    jwt::TrustSet,
     proof::{IssuerKey, Proof},
-    token::TrustSet,
 };
+
+use super::{Check, CheckState, CheckedChain, Recomputed, Verdict};
+use crate::{Attribution, Authorisation, Facts, Header, Kind, PartName, Person, Timestamp};
 
 /// The texts of a record's parts that match its header.
 #[derive(Default)]
@@ -142,9 +140,9 @@ impl Attributions {
 
     fn see_directive(&mut self, header: &Header, facts: &Facts, parts: &Disclosed, proof: Proof) -> Result<(), String> {
         let Some(grounds) = self.grounds(facts) else { return Ok(()) };
-        let given = Arc::new(Given::prove(header, &proof, &grounds)?);
+        let given = Arc::new(Given::prove(header.index, &header.log, header.recorded, &proof, &grounds)?);
         let directive = &given.directive;
-        require(facts.attribution == Some(given.grade()), "its grade is not the one that its proof supports")?;
+        require(facts.attribution == Some(grade_of(&given)), "its grade is not the one that its proof supports")?;
         require(facts.agents == [directive.agent.as_str()], "it names another agent than its directive")?;
         names_person(header, parts, &directive.issuer, &directive.subject)?;
         self.proofs_checked += 1;
@@ -161,7 +159,7 @@ impl Attributions {
         proof: Proof,
     ) -> Result<(), String> {
         let Some(grounds) = self.grounds(facts) else { return Ok(()) };
-        let mandate = Arc::new(Mandate::prove(header, &proof, &grounds)?);
+        let mandate = Arc::new(Mandate::prove(header.recorded, &proof, &grounds)?);
         self.proofs_checked += 1;
         self.hold_to(Arc::clone(&mandate), header, facts, parts)?;
         self.ending.insert((mandate.expires, header.index));
@@ -200,7 +198,7 @@ impl Attributions {
         let is_supported = match (&given, facts.attribution) {
             (None, Some(Attribution::None)) => true,
             (_, _) if mandate.is_machine => false,
-            (Some(given), grade) => grade == Some(given.grade()),
+            (Some(given), grade) => grade == Some(grade_of(given)),
             (None, grade) => grade == Some(Attribution::Asserted),
         };
         require(is_supported, "its grade is not the one that its tokens support")?;
@@ -212,7 +210,7 @@ impl Attributions {
                 one.arguments.is_empty() && (one.resource.is_none() || !facts.has_masked_resource())
             };
             let (occurred, recorded) = (header.occurred, header.recorded);
-            match given.directive.covering(&Call { facts, occurred, recorded, scope: mandate.scope.as_ref() }) {
+            match given.directive.covering(&facts.as_call(occurred, recorded, mandate.scope.as_ref())) {
                 Ok(covering) if covering.iter().any(is_in_plain_sight) => Recomputed::Within,
                 Ok(_) => Recomputed::TurnsOnHidden,
                 Err(breach) => Recomputed::Outside(breach),
@@ -248,6 +246,14 @@ impl Attributions {
             self.known.insert(index, Known::Expired);
         }
     }
+}
+
+fn grade_of(given: &Given) -> Attribution {
+    if given.sign_in.is_some() { Attribution::Verified } else { Attribution::Asserted }
+}
+
+fn require(holds: bool, problem: &str) -> Result<(), String> {
+    if holds { Ok(()) } else { Err(problem.into()) }
 }
 
 fn require_verdict(recomputed: Option<Recomputed>, facts: &Facts) -> Result<(), String> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{CheckState, Coverage, Reach, Verdict};
+use super::{Attestation, CheckState, Coverage, Verdict};
 use crate::Period;
 
 impl Verdict {
@@ -52,7 +52,7 @@ impl Verdict {
     }
 
     fn anchor_findings(&self) -> Vec<(&'static str, String)> {
-        let in_words = |Reach { size, time, by }: &Reach| {
+        let in_words = |Attestation { size, time, by }: &Attestation| {
             format!("the first {size} records, at {}, by {}", time.brief(), by.join(", "))
         };
         let timestamped = self.timestamped.iter().map(in_words).reduce(|all, next| format!("{all}; {next}"));

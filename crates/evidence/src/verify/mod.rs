@@ -5,7 +5,6 @@
 
 mod anchors;
 mod attribution;
-mod chain;
 mod findings;
 mod removals;
 mod run;
@@ -13,20 +12,20 @@ mod signatures;
 mod verdict;
 mod walk;
 
-pub use chain::{CheckedChain, Hop, KeyBasis, Recomputed, Voucher};
+use signatures::SignatureQueue;
 pub use signatures::{CheckedBatch, SignatureBatch};
-pub use verdict::{Check, CheckState, Coverage, Failure, Log, Reach, RemovalTally, Status, Verdict};
+pub use verdict::{
+    Attestation, Check, CheckState, CheckedChain, Coverage, Failure, Log, Recomputed, RemovalTally, Status, Verdict,
+};
+use walk::Walk;
+use whosent_tokens::jwt::TrustSet;
 
 use crate::{
-    Absence, Period, Record, SignedCheckpoint, Timestamp, VerifierKey,
-    bundle::{Line, MAX_LINE_BYTES},
-    figures::Tally,
+    Period, SignedCheckpoint, Timestamp, VerifierKey,
+    bundle::{Line, MAX_LINE_BYTES, RecordLine},
     rekor::TrustedRoot,
-    token::TrustSet,
     witness::Policy,
 };
-use signatures::SignatureQueue;
-use walk::Walk;
 
 /// Reading stops after this many failures: the bundle is unsound, and the rest would bury the first.
 const MAX_FAILURES: usize = 100;
@@ -52,7 +51,16 @@ pub struct Expected {
     pub rekor: Option<TrustedRoot>,
 }
 
-pub struct BundleVerifier {
+/// Is shown each record line that a [`BundleVerifier`] reads, in order. Only the verdict says whether to believe them.
+pub trait Observer: Send {
+    fn see(&mut self, line: &RecordLine);
+}
+
+impl Observer for () {
+    fn see(&mut self, _: &RecordLine) {}
+}
+
+pub struct BundleVerifier<O = ()> {
     expected: Expected,
     unfinished_line: Vec<u8>,
     lines_read: u64,
@@ -60,7 +68,7 @@ pub struct BundleVerifier {
     signatures: SignatureQueue,
     failures: Vec<Failure>,
     stopped: bool,
-    tally: Option<Tally>,
+    observer: O,
 }
 
 /// Verifies a bundle that is all in memory, on this thread.
@@ -72,6 +80,12 @@ pub fn verify(bundle: &[u8], expected: Expected) -> Verdict {
 
 impl BundleVerifier {
     pub fn new(expected: Expected) -> Self {
+        Self::with_observer(expected, ())
+    }
+}
+
+impl<O: Observer> BundleVerifier<O> {
+    pub fn with_observer(expected: Expected, observer: O) -> Self {
         Self {
             expected,
             unfinished_line: Vec::new(),
@@ -80,12 +94,8 @@ impl BundleVerifier {
             signatures: SignatureQueue::default(),
             failures: Vec::new(),
             stopped: false,
-            tally: None,
+            observer,
         }
-    }
-
-    pub(crate) fn tallying(self, tally: Option<Tally>) -> Self {
-        Self { tally, ..self }
     }
 
     pub fn feed(&mut self, mut bytes: &[u8]) {
@@ -125,10 +135,10 @@ impl BundleVerifier {
     }
 
     pub fn finish(self) -> Verdict {
-        self.finish_tallied().0
+        self.finish_with_observer().0
     }
 
-    pub(crate) fn finish_tallied(mut self) -> (Verdict, Option<Tally>) {
+    pub fn finish_with_observer(mut self) -> (Verdict, O) {
         if !self.stopped {
             self.end_line();
         }
@@ -145,7 +155,7 @@ impl BundleVerifier {
             verdict.not_checked.push(format!("{} record signatures", self.signatures.unsettled()));
             verdict.checks.remove(&Check::Signature);
         }
-        (verdict.decide(MAX_FAILURES), self.tally)
+        (verdict.decide(MAX_FAILURES), self.observer)
     }
 
     fn end_line(&mut self) {
@@ -168,8 +178,8 @@ impl BundleVerifier {
             Some(walk) => {
                 let line = Line::parse(text).map_err(|error| error.to_string())?;
                 walk.read(&line, &mut self.signatures, &mut self.failures)?;
-                if let (Some(tally), Line::Record(line)) = (&mut self.tally, &line) {
-                    tally.add(Record::read(line, |_| Absence::Unexplained).map_err(|error| error.to_string())?);
+                if let Line::Record(line) = &line {
+                    self.observer.see(line);
                 }
             }
             None => self.walk = Some(Walk::begin(text, &self.expected)?),

@@ -2,8 +2,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use strum::Display;
+use whosent_tokens::{
+    delegation::{Hop, SignedBy},
+    directive::{Breach, Directive},
+};
 
-use super::CheckedChain;
 use crate::{Hash, RemovalReason, Timestamp, bundle::Run};
 
 /// All that verification found.
@@ -40,9 +43,9 @@ pub struct Verdict {
     /// How many of the checkpoints that the caller kept the log was found to extend.
     pub earlier_checkpoints: u64,
     /// How far a quorum of the caller's witnesses reaches. The time is that of the witness that signed least recently.
-    pub witnessed: Option<Reach>,
+    pub witnessed: Option<Attestation>,
     /// By size. Each shows that so many records existed by then, and not that there was no other history.
-    pub timestamped: Vec<Reach>,
+    pub timestamped: Vec<Attestation>,
     /// Of a Rekor whose key the caller does not have.
     pub unknown_receipts: u64,
     /// The main totals of a pack whose figures and CSV all follow from its bundle.
@@ -52,9 +55,32 @@ pub struct Verdict {
     pub only_signed: Vec<String>,
 }
 
+/// What the tokens behind one record show.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CheckedChain {
+    pub index: u64,
+    pub directive: Option<Directive>,
+    /// `None` for a local account, and where there is no directive.
+    pub sign_in: Option<SignedBy>,
+    /// What the ID token calls the person. The name on a record is the recorder's word.
+    pub signed_name: Option<String>,
+    pub hops: Vec<Hop>,
+    /// Of a tool call under a directive.
+    pub recomputed: Option<Recomputed>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Recomputed {
+    Within,
+    /// All else fits, and the verdict turns on arguments or a masked resource, which only the recorder saw.
+    TurnsOnHidden,
+    Outside(Breach),
+}
+
 /// Someone other than the operator signed for the first `size` records.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Reach {
+pub struct Attestation {
     pub size: u64,
     pub time: Timestamp,
     pub by: Vec<String>,
@@ -188,12 +214,12 @@ impl Verdict {
     }
 
     /// For what cannot be read at all.
-    pub(crate) fn refusing(check: Check, problem: String) -> Self {
+    pub fn refusing(check: Check, problem: String) -> Self {
         Self::new(vec![Failure::whole(check, problem)]).decide(1)
     }
 
     /// Adds a check that ran after those of the bundle.
-    pub(crate) fn settle(&mut self, check: Check, result: Result<(), String>) {
+    pub fn settle(&mut self, check: Check, result: Result<(), String>) {
         self.checks.insert(check, if result.is_ok() { CheckState::Passed } else { CheckState::Failed });
         if let Err(problem) = result {
             self.failures.push(Failure::whole(check, problem));

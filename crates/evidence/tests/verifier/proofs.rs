@@ -1,11 +1,11 @@
 //! The `attribution` check, against a recorder that holds the log's key and lies.
 
-use whosent_evidence::{
-    Facts,
-    directive::{self, Call, Directive},
+use whosent_evidence::Facts;
+use whosent_tokens::{
+    delegation::KeyBasis,
+    directive::{self, Directive},
+    jwt::{self, Issuer, Jwk, SignInTerms, TrustSet},
     proof::{IssuerKey, Proof},
-    token::{self, Issuer, Jwk, SignInTerms, TrustSet},
-    verify::KeyBasis,
 };
 
 use super::*;
@@ -33,7 +33,7 @@ fn shown(seed: u8, issuer: &str, mut claims: Value) -> Value {
     for (name, value) in usual.as_object().unwrap() {
         claims.as_object_mut().unwrap().entry(name).or_insert(value.clone());
     }
-    json!({"jwt": token::sign("JWT", &claims, &signer(seed)), "audience": "it", "spent": second(100)})
+    json!({"jwt": jwt::sign("JWT", &claims, &signer(seed)), "audience": "it", "spent": second(100)})
 }
 
 fn directive(tool: &str) -> String {
@@ -201,7 +201,7 @@ fn the_published_vectors_hold() {
     for case in vectors["calls"].as_array().unwrap() {
         let (facts, time, scope): (Facts, _, Option<_>) =
             (read(&case["facts"]), read(&case["time"]), read(&case["scope"]));
-        let call = Call { facts: &facts, occurred: time, recorded: time, scope: scope.as_ref() };
+        let call = facts.as_call(time, time, scope.as_ref());
         assert_eq!(json!(directive.breach_by(&call, Some(&case["arguments"]))), case["breach"], "{case}");
     }
 }

@@ -5,12 +5,12 @@ use std::collections::BTreeSet;
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use url::Url;
-use whosent_evidence::{
-    Timestamp,
-    directive::{Directive, Permission},
-    token::tools_in,
-};
+use whosent_evidence::Timestamp;
 use whosent_ledger::{self as ledger, Upstream, Viewer, checked_tool};
+use whosent_tokens::{
+    directive::{Directive, Permission},
+    jwt::tools_in,
+};
 
 use super::{Client, OAuthError, grant::Code};
 use crate::{Authority, Error, Resource, internal, random_id};

@@ -1,8 +1,8 @@
 //! RFC 8693: an agent passes on what it holds, or less.
 
 use serde_json::Value;
-use whosent_evidence::token::narrowed;
 use whosent_ledger::Descent;
+use whosent_tokens::jwt::narrowed;
 
 use super::{
     ACCESS_TOKEN_TYPE, Client, OAuthError, TokenRequest, TokenResponse,

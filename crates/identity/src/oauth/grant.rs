@@ -4,11 +4,9 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use whosent_evidence::{
-    Timestamp,
-    token::{scope_of, tools_in},
-};
+use whosent_evidence::Timestamp;
 use whosent_ledger::{self as ledger, Descent, Issuer, Ticket};
+use whosent_tokens::jwt::{scope_of, tools_in};
 
 use super::{ACCESS_TOKEN_TYPE, Client, OAuthError, TOKEN_EXCHANGE};
 use crate::{

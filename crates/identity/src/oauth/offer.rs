@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 
 use url::Url;
-use whosent_evidence::{Person, directive::Permission};
+use whosent_evidence::Person;
 use whosent_ledger::{self as ledger, Catalogue, Reach, Upstream, Viewer, checked_tool};
+use whosent_tokens::directive::Permission;
 
 use super::AuthorizationRequest;
 use crate::{Authority, Error, internal};

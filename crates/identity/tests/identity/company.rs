@@ -7,18 +7,20 @@ use ed25519_dalek::SigningKey;
 use futures::TryStreamExt;
 use serde_json::{Value, json};
 use tempfile::TempDir;
+use whosent_analysis::event::Event;
 use whosent_evidence::{
     Facts, Hash, Timestamp,
-    directive::{self, Permission},
-    event::Event,
     json::canonical,
-    token::{self, Jwk, TrustSet},
     verify::{Expected, Verdict, verify},
 };
 use whosent_identity::{ACCESS_TOKEN_TYPE, Authority, Client, Consent, Error, Resource, TOKEN_EXCHANGE, TokenRequest};
 use whosent_ledger::{
     BundleOptions, ExportFormat, Filter, HeldRole, Issuer, Ledger, OidcClient, Options, Reader, Source, Target,
     Upstream, Viewer, parse_events,
+};
+use whosent_tokens::{
+    directive::{self, Permission},
+    jwt::{self, Jwk, TrustSet},
 };
 
 pub const SYSTEM: &str = "shop";
@@ -97,7 +99,7 @@ impl Company {
         let mut all =
             json!({"iss": issuer, "sub": "alice", "aud": GATEWAY, "exp": self.ledger.now().utc().timestamp() + 1200});
         all.as_object_mut().unwrap().extend(claims.as_object().unwrap().clone());
-        token::sign("JWT", &all, &signer(issuer))
+        jwt::sign("JWT", &all, &signer(issuer))
     }
 
     pub fn consent(&self, tools: &[&str]) -> Consent {
@@ -137,7 +139,7 @@ impl Company {
         let id_token =
             self.sign(HOME, json!({"sub": subject, "aud": "whosent", "email": "same@home.example", "nonce": "n"}));
         let human = &"email=*".parse().unwrap();
-        let terms = token::SignInTerms { issuer: HOME, client_id: "whosent", nonce: "n", human };
+        let terms = jwt::SignInTerms { issuer: HOME, client_id: "whosent", nonce: "n", human };
         let sign_in = terms.verify(&id_token, &home_keys(), self.ledger.now()).unwrap();
         let session = self.ledger.open_provided_session(&issuer(HOME), &sign_in).await.unwrap();
         self.ledger.viewer_for_session(session.secret.expose()).await.unwrap()
@@ -207,7 +209,7 @@ impl Company {
 }
 
 fn home_keys() -> TrustSet {
-    TrustSet([(HOME.into(), token::Issuer { keys: issuer(HOME).keys.unwrap(), vouches_for: None })].into())
+    TrustSet([(HOME.into(), jwt::Issuer { keys: issuer(HOME).keys.unwrap(), vouches_for: None })].into())
 }
 
 #[track_caller]

@@ -2,9 +2,10 @@
 
 use chrono::TimeDelta;
 use serde_json::{Value, json};
-use whosent_evidence::{Hash, Kind, directive, json::canonical};
+use whosent_evidence::{Hash, Kind, json::canonical};
 use whosent_identity::{Client, Consent, Error, OAuthError::*, Resource};
 use whosent_ledger::{Agent, Filter, GatewayRules, HeldRole, Issuer, Role, Target, Upstream, Viewer};
+use whosent_tokens::directive;
 
 use crate::company::*;
 

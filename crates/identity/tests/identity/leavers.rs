@@ -1,9 +1,10 @@
 //! What a provider's word keeps alive, and for how long. The tests stand in for the provider's answers.
 
 use serde_json::{Value, json};
-use whosent_evidence::{directive, json::canonical, token};
+use whosent_evidence::json::canonical;
 use whosent_identity::{OAuthError, Resource};
 use whosent_ledger::{ADMIN_LOG, Erasing, HeldRole, Issuer, OidcClient, Recheck, Role, Secret, Viewer};
+use whosent_tokens::{directive, jwt};
 
 use crate::company::*;
 
@@ -30,9 +31,8 @@ async fn sign_in(company: &Company, sid: &str) -> Secret {
         .as_object_mut()
         .unwrap()
         .extend([("aud", "whosent"), ("nonce", "n"), ("sid", sid)].map(|(name, value)| (name.into(), value.into())));
-    let trust =
-        token::TrustSet([(HOME.into(), token::Issuer { keys: home().keys.unwrap(), vouches_for: None })].into());
-    let terms = token::SignInTerms { issuer: HOME, client_id: "whosent", nonce: "n", human: &home().human.unwrap() };
+    let trust = jwt::TrustSet([(HOME.into(), jwt::Issuer { keys: home().keys.unwrap(), vouches_for: None })].into());
+    let terms = jwt::SignInTerms { issuer: HOME, client_id: "whosent", nonce: "n", human: &home().human.unwrap() };
     let sign_in = terms.verify(&company.sign(HOME, claims), &trust, company.ledger.now()).unwrap();
     company.ledger.open_provided_session(&home(), &sign_in).await.unwrap().secret
 }

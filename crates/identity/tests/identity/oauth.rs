@@ -1,7 +1,8 @@
 //! Whosent's own tokens, from consent through each exchange to their end.
 
 use serde_json::{Value, json};
-use whosent_evidence::{Absence, PartName, PartState, Period};
+use whosent_analysis::{Absence, PartState};
+use whosent_evidence::{PartName, Period};
 use whosent_identity::OAuthError::*;
 use whosent_ledger::{Agent, Error, Filter, GatewayRules, HeldRole, Issuer, Role, Source, Viewer};
 

@@ -1,14 +1,14 @@
 //! Tokens that providers issue.
 
 use serde_json::{Value, json};
-use whosent_evidence::{
-    Hash, Kind,
-    directive::{Breach, Permission},
-    event::Event,
-    token,
-};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Hash, Kind};
 use whosent_identity::{Consent, Resource};
 use whosent_ledger::{Filter, HeldRole, Issuer, Role, Viewer};
+use whosent_tokens::{
+    directive::{Breach, Permission},
+    jwt,
+};
 
 use crate::company::*;
 
@@ -96,9 +96,9 @@ async fn a_chain_crosses_issuers(database: Database) {
     assert!(company.refusal(&secret_name).await.contains("looks like a secret"));
 
     let researchers = company.exchange(&company.researcher, &widened, json!({})).await.unwrap();
-    assert_eq!(token::peek(&researchers).unwrap().len(), 1, "the researcher cannot take out the providers' tokens");
+    assert_eq!(jwt::peek(&researchers).unwrap().len(), 1, "the researcher cannot take out the providers' tokens");
     let writers = company.exchange(&company.writer, &researchers, json!({})).await.unwrap();
-    assert_eq!(token::peek(&writers).unwrap().len(), 1, "the writer cannot take out the researcher's token");
+    assert_eq!(jwt::peek(&writers).unwrap().len(), 1, "the writer cannot take out the researcher's token");
     assert_eq!(company.call(&writers, "read").await, "verified authorised planner>assessor>researcher>writer");
 
     let logical = company.sign(HOME, json!({"azp": "planner", "aud": "api://whosent"}));

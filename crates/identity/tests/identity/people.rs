@@ -1,7 +1,7 @@
 //! Providers' accounts, aliases, and who may change what.
 
 use serde_json::json;
-use whosent_evidence::figures::Identity;
+use whosent_analysis::figures::Identity;
 use whosent_ledger::{Agent, Credential, Error, Filter, HeldRole, Issuer, Role, Target, Upstream, Viewer};
 
 use crate::company::*;
@@ -63,7 +63,7 @@ async fn a_providers_account_is_its_subjects_alone() {
     let directive = ledger.directive(SYSTEM, company.direct(&["read"]).await).await.unwrap().directive;
     assert!(matches!(ledger.give_directive(&alice, SYSTEM, &directive).await, Err(Error::Forbidden(_))));
 
-    let nonce = whosent_evidence::directive::nonce(&whosent_evidence::json::canonical(&directive).unwrap());
+    let nonce = whosent_tokens::directive::nonce(&whosent_evidence::json::canonical(&directive).unwrap());
     let bobs = company
         .sign(HOME, json!({"sub": "bob", "aud": "whosent", "email": "b", "email_verified": true, "nonce": nonce}));
     assert!(company.authority.give_signed_directive(SYSTEM, &directive, &issuer(HOME), &bobs).await.is_err());

@@ -1,9 +1,10 @@
 //! Masking, retention and erasure, where directives and tokens are concerned.
 
 use serde_json::json;
-use whosent_evidence::{PartName, directive::Permission};
+use whosent_evidence::PartName;
 use whosent_identity::{Consent, Resource};
 use whosent_ledger::{Erasing, Extent, HeldRole, Policy, Role, Source, Term, Viewer};
+use whosent_tokens::directive::Permission;
 
 use crate::company::*;
 

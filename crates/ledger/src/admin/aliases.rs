@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use sqlx::{AnyConnection, Row, any::AnyRow};
-use whosent_evidence::{Kind, figures::Identity};
+use whosent_analysis::figures::Identity;
+use whosent_evidence::Kind;
 
 use super::{Change, checked_subject};
 use crate::{

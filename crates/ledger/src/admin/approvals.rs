@@ -3,7 +3,8 @@
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use sqlx::{AnyConnection, Row};
-use whosent_evidence::{Kind, Timestamp, figures::Identity};
+use whosent_analysis::figures::Identity;
+use whosent_evidence::{Kind, Timestamp};
 
 use super::{
     AccountId, Change, Deed,

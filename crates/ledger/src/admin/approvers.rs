@@ -1,7 +1,8 @@
 //! Which of an admin's changes need a second person, and who that may be.
 
 use sqlx::{AnyConnection, Row};
-use whosent_evidence::{Period, figures::Identity};
+use whosent_analysis::figures::Identity;
+use whosent_evidence::Period;
 
 use super::{AccountId, accounts::local_account, aliases_of};
 use crate::{

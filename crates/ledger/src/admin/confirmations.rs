@@ -4,7 +4,9 @@ use chrono::TimeDelta;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 use sqlx::{AnyConnection, Row};
-use whosent_evidence::{Hash, figures::Identity, token::VerifiedSignIn};
+use whosent_analysis::figures::Identity;
+use whosent_evidence::Hash;
+use whosent_tokens::jwt::VerifiedSignIn;
 
 use super::{Change, provided::find};
 use crate::{Error, Issuer, Ledger, Viewer, store::sql};

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 use sqlx::{AnyConnection, Row};
-use whosent_evidence::{Hash, Kind, Person, token::VerifiedSignIn};
+use whosent_evidence::{Hash, Kind, Person};
+use whosent_tokens::jwt::VerifiedSignIn;
 
 use super::{
     AccountId, Change, Deed, accounts::account_name, approvers::note_role, checked_subject,

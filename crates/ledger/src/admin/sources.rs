@@ -1,8 +1,5 @@
 use sqlx::{Row, any::AnyRow};
-use whosent_evidence::{
-    Kind, Person, Timestamp,
-    figures::{GATEWAY_SOURCE, IMPORT_SOURCE},
-};
+use whosent_evidence::{GATEWAY_SOURCE, IMPORT_SOURCE, Kind, Person, Timestamp};
 
 use super::{Change, checked_name, checked_subject};
 use crate::{Error, Ledger, Secret, Source, Viewer, credential::secret_hash, entry::OWN_SOURCE, store::sql};

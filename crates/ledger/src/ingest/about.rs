@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use serde_json::Value;
-use whosent_evidence::event::{AffectedPerson, Event};
+use whosent_analysis::event::{AffectedPerson, Event};
 
 use super::prepare::clean;
 use crate::AboutRules;

@@ -1,7 +1,8 @@
 //! An event's facts: graded, without secrets, and with personal data masked.
 
 use serde_json::{Map, Value};
-use whosent_evidence::{Authorisation, Facts, Kind, Outcome, Person, event::Event};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Authorisation, Facts, Kind, Outcome, Person};
 
 use super::{Source, bound};
 use crate::{

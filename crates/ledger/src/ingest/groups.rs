@@ -2,7 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use whosent_evidence::{Hash, Kind, Person, Record, Route, Timestamp, figures::Identity, fold::fold};
+use whosent_analysis::{Record, figures::Identity, fold::fold};
+use whosent_evidence::{Hash, Kind, Person, Route, Timestamp};
 
 use super::report::{Class, Report};
 

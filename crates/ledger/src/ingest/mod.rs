@@ -25,7 +25,9 @@ use rayon::prelude::*;
 pub(crate) use sequencer::Queues;
 pub use source::{Capture, Source};
 pub use unread::Unread;
-use whosent_evidence::{Authorisation, directive::Breach, event::Event};
+use whosent_analysis::event::Event;
+use whosent_evidence::Authorisation;
+use whosent_tokens::directive::Breach;
 
 use crate::{
     Error, Ledger,

@@ -3,11 +3,8 @@
 use std::{collections::BTreeSet, fmt};
 
 use serde_json::{Map, Value, value::RawValue};
-use whosent_evidence::{
-    Outcome, Person, Timestamp,
-    event::{AffectedPerson, Event},
-    json,
-};
+use whosent_analysis::event::{AffectedPerson, Event};
+use whosent_evidence::{Outcome, Person, Timestamp, json};
 
 use super::{
     bound::{MAX_AFFECTED, MAX_AGENTS, MAX_NAME_BYTES, MAX_TRANSPORT_BYTES},

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
-use whosent_evidence::{Hash, Kind, PartName, Period, Person, event::Event, json};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Hash, Kind, PartName, Period, Person, json};
 use whosent_redact::{REMOVED, without_secrets};
 
 use super::{

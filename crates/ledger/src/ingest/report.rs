@@ -1,6 +1,7 @@
 //! Compares two reports: whether they are of the same action or message, and where they disagree.
 
-use whosent_evidence::{Facts, Hash, Kind, Outcome, PartName, Person, Record, Route, figures::GATEWAY_SOURCE};
+use whosent_analysis::Record;
+use whosent_evidence::{Facts, GATEWAY_SOURCE, Hash, Kind, Outcome, PartName, Person, Route};
 
 use super::prepare::{Digests, Prepared};
 use crate::{

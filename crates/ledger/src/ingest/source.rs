@@ -1,12 +1,11 @@
 //! Who writes to a log, and so how what they send is graded.
 
 use serde::Deserialize;
+use whosent_analysis::event::Event;
 use whosent_evidence::{
-    Attribution, Authorisation, Facts, Kind, Person, Route, Timestamp,
-    directive::{Breach, Call},
-    event::Event,
-    figures::{GATEWAY_SOURCE, IMPORT_SOURCE, TOKEN_SOURCE},
+    Attribution, Authorisation, Facts, GATEWAY_SOURCE, IMPORT_SOURCE, Kind, Person, Route, TOKEN_SOURCE, Timestamp,
 };
+use whosent_tokens::directive::Breach;
 
 use crate::{Error, Ledger, Mandate, Viewer, admin::checked_subject, writing::Writing};
 
@@ -144,7 +143,7 @@ impl Source {
             return (kind.is_action().then_some(Authorisation::Unknown), None);
         };
         let occurred = event.time.unwrap_or(Timestamp::MAX).min(mandate.at);
-        let call = Call { facts, occurred, recorded: mandate.at, scope: mandate.scope() };
+        let call = facts.as_call(occurred, mandate.at, mandate.scope());
         let breach = given.directive.breach_by(&call, event.arguments.as_ref());
         (Some(breach.map_or(Authorisation::Authorised, |_| Authorisation::Unauthorised)), breach)
     }

@@ -9,7 +9,8 @@ use std::{
 
 use ed25519_dalek::{SigningKey, VerifyingKey};
 use serde::{Deserialize, Serialize};
-use whosent_evidence::{Hash, pack::NextKey};
+use whosent_analysis::pack::NextKey;
+use whosent_evidence::Hash;
 
 use super::{Keys, key_in_file, read_key, sync_folder, write_durably};
 use crate::Error;

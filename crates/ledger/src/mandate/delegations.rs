@@ -2,11 +2,11 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use whosent_evidence::{
-    Attribution, Facts, Hash, Kind, Person, Timestamp,
-    event::Event,
+use whosent_analysis::event::Event;
+use whosent_evidence::{Attribution, Facts, Hash, Kind, Person, Timestamp};
+use whosent_tokens::{
+    jwt::{Segment, VerifiedChain},
     proof::{IssuerKey, Proof, ShownToken},
-    token::{Segment, VerifiedChain},
 };
 
 use super::{GivenDirective, Lineage, Mandate, Which, unrevoked};

@@ -3,12 +3,11 @@
 use std::collections::HashSet;
 
 use sqlx::{AnyConnection, Row, any::AnyRow};
-use whosent_evidence::{
-    Attribution, Facts, Kind, Person, Timestamp,
+use whosent_evidence::{Attribution, Facts, Kind, Person, Timestamp, json};
+use whosent_tokens::{
     directive::{self, Directive},
-    json,
+    jwt::VerifiedSignIn,
     proof::{IssuerKey, Proof, ShownToken},
-    token::VerifiedSignIn,
 };
 
 use super::Which;

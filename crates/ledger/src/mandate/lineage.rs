@@ -5,10 +5,11 @@
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
-use whosent_evidence::{
-    Facts, Kind, Record, Timestamp,
+use whosent_analysis::Record;
+use whosent_evidence::{Facts, Kind, Timestamp};
+use whosent_tokens::{
+    jwt::{self, VerifiedChain},
     proof::Proof,
-    token::{self, VerifiedChain},
 };
 
 use super::{GivenDirective, Mandate, Which};
@@ -117,7 +118,7 @@ impl Ledger {
         let mut lineage = Lineage::default();
         for (record, proof) in records.into_iter().rev() {
             let (facts, shown) = record.facts.zip(proof.token).ok_or(Error::Unauthenticated)?;
-            let segments = token::peek(&shown.jwt).map_err(|refusal| Error::Damaged(refusal.to_string()))?;
+            let segments = jwt::peek(&shown.jwt).map_err(|refusal| Error::Damaged(refusal.to_string()))?;
             let issuers = segments.into_iter().rev().map(|segment| segment.issuer).collect();
             lineage.add_token((system, record.header.index), record.header.recorded, issuers, &facts.agents);
         }

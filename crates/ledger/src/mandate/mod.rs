@@ -12,12 +12,9 @@ pub use directives::{GivenDirective, SignedDirective};
 pub use lineage::Endings;
 pub(crate) use lineage::Ground;
 use lineage::Lineage;
-use whosent_evidence::{
-    Absence, Attribution, Facts, Hash, Kind, PartName, Person, Record, Timestamp,
-    directive::Call,
-    json,
-    proof::{IssuerKey, Proof},
-};
+use whosent_analysis::{Absence, Record};
+use whosent_evidence::{Attribution, Facts, Hash, Kind, PartName, Person, Timestamp, json};
+use whosent_tokens::proof::{IssuerKey, Proof};
 
 use crate::{
     Error, Ledger,
@@ -87,7 +84,7 @@ impl GivenDirective {
             upstream: upstream.map(Into::into),
             ..Facts::default()
         };
-        let call = Call { facts, occurred: at, recorded: at, scope: None };
+        let call = facts.as_call(at, at, None);
         self.directive.breach_by(&call, event.arguments.as_ref()).is_none()
     }
 }

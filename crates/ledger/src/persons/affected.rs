@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use serde::{Deserialize, Serialize};
 use sqlx::{AnyConnection, Row, any::AnyRow};
-use whosent_evidence::{About, Hash, PartName, event::AffectedPerson, figures::Identity};
+use whosent_analysis::{event::AffectedPerson, figures::Identity};
+use whosent_evidence::{About, Hash, PartName};
 
 use super::folded;
 use crate::{

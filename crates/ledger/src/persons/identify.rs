@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sqlx::{AnyConnection, Row, any::AnyRow};
-use whosent_evidence::{Person, SALT_BYTES, figures::Identity};
+use whosent_analysis::figures::Identity;
+use whosent_evidence::{Person, SALT_BYTES};
 
 use super::{
     KnownPerson, PersonQuery, Selection,

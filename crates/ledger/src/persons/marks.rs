@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use sqlx::AnyConnection;
-use whosent_evidence::{Hash, Timestamp, figures::Identity};
+use whosent_analysis::figures::Identity;
+use whosent_evidence::{Hash, Timestamp};
 
 use super::{
     KnownPerson, Selection, affected, folded,

@@ -12,7 +12,7 @@ pub(crate) use identify::{Sought, senders_where};
 pub use lookups::{Lookup, Purpose};
 pub(crate) use selection::Selection;
 use serde::{Deserialize, Serialize};
-use whosent_evidence::figures::Identity;
+use whosent_analysis::figures::Identity;
 
 use crate::Error;
 

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use sqlx::AnyConnection;
-use whosent_evidence::{Record, figures::Identity};
+use whosent_analysis::{Record, figures::Identity};
 
 use crate::{
     Error,

@@ -1,7 +1,8 @@
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use whosent_evidence::{Period, Record};
+use whosent_analysis::Record;
+use whosent_evidence::Period;
 
 use super::{Finder, mentions::ERASED};
 use crate::{

@@ -1,7 +1,8 @@
 //! The last step of erasing a person: Whosent's own tables, and the log of accounts.
 
 use sqlx::{AnyConnection, Row};
-use whosent_evidence::{Kind, PartName, Record, RemovalReason, Timestamp};
+use whosent_analysis::Record;
+use whosent_evidence::{Kind, PartName, RemovalReason, Timestamp};
 
 use super::{
     Finder, Grant, Hold,

@@ -3,10 +3,11 @@
 use std::collections::HashMap;
 
 use serde_json::Value;
-use whosent_evidence::{
-    Absence, Kind, PartName, PartState, Record,
+use whosent_analysis::{
+    Absence, PartState, Record,
     session::{Session, Step},
 };
+use whosent_evidence::{Kind, PartName};
 
 use crate::{Error, Ledger, Purpose, Readable, TextAccess, Viewer, read::persons_of, writing::Writing};
 

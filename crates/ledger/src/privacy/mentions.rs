@@ -3,7 +3,8 @@
 use std::{collections::BTreeSet, ops::Range};
 
 use serde_json::Value;
-use whosent_evidence::{Facts, PartName, Record};
+use whosent_analysis::Record;
+use whosent_evidence::{Facts, PartName};
 use whosent_redact::{Names, find_address, is_ordinary};
 
 use super::traces::Traces;

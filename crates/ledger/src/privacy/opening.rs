@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use sqlx::{AnyConnection, Row};
-use whosent_evidence::{Absence, Facts, Kind, Part, PartName, PartState, Record, Timestamp};
+use whosent_analysis::{Absence, PartState, Record};
+use whosent_evidence::{Facts, Kind, Part, PartName, Timestamp};
 
 use super::{Extent, Grant, GrantState, Policy};
 use crate::{

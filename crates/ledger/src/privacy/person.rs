@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use sqlx::Row;
-use whosent_evidence::{Period, Timestamp, figures::Identity};
+use whosent_analysis::figures::Identity;
+use whosent_evidence::{Period, Timestamp};
 
 use super::{Opening, erasure::own_records, needs, removal::about_agents, traces::Traces};
 use crate::{

@@ -6,7 +6,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use sqlx::AnyConnection;
 use strum::{Display, EnumString, VariantArray};
-use whosent_evidence::{Kind, PartName, Timestamp, figures::PolicyInForce};
+use whosent_analysis::figures::PolicyInForce;
+use whosent_evidence::{Kind, PartName, Timestamp};
 
 use super::{Term, name_of, stated};
 use crate::{

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use sqlx::Row;
-use whosent_evidence::{Hash, Kind, PartName, RemovalReason, figures::Identity};
+use whosent_analysis::figures::Identity;
+use whosent_evidence::{Hash, Kind, PartName, RemovalReason};
 
 use super::{
     QueuedErasure,

@@ -2,7 +2,8 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use whosent_evidence::{Facts, Kind, PartName, Record};
+use whosent_analysis::Record;
+use whosent_evidence::{Facts, Kind, PartName};
 
 use super::{
     mentions::{Finder, text_of},

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 use sqlx::{AnyConnection, Row};
-use whosent_evidence::{Timestamp, figures::Identity};
+use whosent_analysis::figures::Identity;
+use whosent_evidence::Timestamp;
 
 use super::removal::about_agents;
 use crate::{

@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 use sqlx::{Row, any::AnyRow};
-use whosent_evidence::{Timestamp, figures::IMPORT_SOURCE};
+use whosent_evidence::{IMPORT_SOURCE, Timestamp};
 
 use super::Reader;
 use crate::{Error, Filter, store::sql};

@@ -1,5 +1,10 @@
 //! Chooses the records of a bundle, which are also those that a report is made from.
 
+use roaring::RoaringTreemap;
+use sqlx::{Row, any::AnyRow};
+use whosent_analysis::fold::StreamingFold;
+use whosent_evidence::{Kind, Period, SampleDraw, Timestamp, bundle::Run};
+
 use super::{BundleOptions, Need, Reader, bundle::LINES_PER_QUERY};
 use crate::{
     Error, Filter,
@@ -11,9 +16,6 @@ use crate::{
         sql,
     },
 };
-use roaring::RoaringTreemap;
-use sqlx::{Row, any::AnyRow};
-use whosent_evidence::{Kind, Period, Timestamp, bundle::Run, figures::Draw, fold::Folder};
 
 #[derive(Default)]
 pub(super) struct Contents {
@@ -135,8 +137,8 @@ impl Reader {
     }
 
     /// Knows where each group among those records ends.
-    pub(super) async fn folder_for(&self, records: &RoaringTreemap) -> Result<Folder, Error> {
-        let mut folder = Folder::default();
+    pub(super) async fn folder_for(&self, records: &RoaringTreemap) -> Result<StreamingFold, Error> {
+        let mut folder = StreamingFold::default();
         let expect = |row: AnyRow| {
             let index = index_of(&row, "idx")?;
             if records.contains(index) {
@@ -207,7 +209,7 @@ impl Reader {
         for (index, pause) in self.ledger.cases::<PauseCase>(&mut connection, self.head.id).await? {
             indexes.extend([index].into_iter().chain(pause.withdrawal).filter(|_| touches(pause.period)));
         }
-        for (index, draw) in self.ledger.cases::<Draw>(&mut connection, self.head.id).await? {
+        for (index, draw) in self.ledger.cases::<SampleDraw>(&mut connection, self.head.id).await? {
             indexes.extend(touches(draw.period).then_some(index));
         }
         indexes.remove_range(self.head.checkpoint.size..);

@@ -5,10 +5,8 @@ use ed25519_dalek::Signer;
 use futures::Stream;
 use roaring::RoaringTreemap;
 use strum::{Display, EnumString, VariantArray};
-use whosent_evidence::{
-    Hash, Kind, Period, Timestamp,
-    pack::{self, Issued, Manifest},
-};
+use whosent_analysis::pack::{self, Manifest};
+use whosent_evidence::{Hash, Issued, Kind, Period, Timestamp};
 
 use super::{
     IssuedReport, Readable, Reader, Reporting,

@@ -1,7 +1,8 @@
 //! The one way out for a `transport` part: to the agent that its message names.
 
 use serde::{Deserialize, Serialize};
-use whosent_evidence::{Absence, Kind, PartName, Record};
+use whosent_analysis::{Absence, Record};
+use whosent_evidence::{Kind, PartName};
 
 use crate::{
     Error, Head, Ledger, Mandate,

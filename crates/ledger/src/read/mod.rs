@@ -45,10 +45,9 @@ pub(crate) use surroundings::is_built_in;
 pub use texts::TextOf;
 pub(crate) use texts::persons_of;
 pub use trail::Trail;
-use whosent_evidence::{
-    Absence, Hash, Header, Kind, PartName, PartState, Period, Record, bundle::RecordLine, figures::Identity,
-    fold::fold_all, merkle::leaf_hash, proof::Proof,
-};
+use whosent_analysis::{Absence, PartState, Record, figures::Identity, fold::fold_all};
+use whosent_evidence::{Hash, Header, Kind, PartName, Period, bundle::RecordLine, merkle::leaf_hash};
+use whosent_tokens::proof::Proof;
 use withheld::Withheld;
 
 use crate::{

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeMap, str::FromStr};
 use chrono_tz::Tz;
 use sqlx::{Row, any::AnyRow};
 use strum::VariantArray;
-use whosent_evidence::{Attribution, Authorisation, Kind, Outcome, Period, opacity::Gap};
+use whosent_evidence::{Attribution, Authorisation, Gap, Kind, Outcome, Period};
 
 use super::{
     Reader,

@@ -3,12 +3,11 @@
 use chrono_tz::Tz;
 use futures::TryStreamExt;
 use serde::{Deserialize, Serialize};
-use whosent_evidence::{
-    Checkpoint, Kind, Period, SignedCheckpoint, Timestamp,
+use whosent_analysis::{
     figures::{Figures, Tally},
-    fold::Folder,
-    pack::Issued,
+    fold::StreamingFold,
 };
+use whosent_evidence::{Checkpoint, Issued, Kind, Period, SignedCheckpoint, Timestamp};
 
 use super::{Need, Reader, ahead::read_ahead, bundle::LINES_PER_QUERY, withheld::Text};
 use crate::{Error, Filter, access::Scope, admin::alias_groups, store::sql, time::offsets_of, writing::Case};
@@ -124,7 +123,7 @@ impl Reporting {
         let (contents, is_selection) = (reader.contents(filter, true).await?, !filter.terms().is_empty());
         let mut records = contents.records();
         records.remove_range(reader.head.checkpoint.size..);
-        let folder = if is_selection { Folder::default() } else { reader.folder_for(&records).await? };
+        let folder = if is_selection { StreamingFold::default() } else { reader.folder_for(&records).await? };
         let mut tally = Tally::new(filter.period, folder, offsets_of(zone, filter.period, now));
         let (mut indexes, source) = (records.into_iter().peekable(), reader.clone());
         let mut batches = std::pin::pin!(read_ahead(async_stream::stream! {

@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 
 use roaring::RoaringTreemap;
-use whosent_evidence::{Hash, Kind, PartName, Period, figures::Draw, merkle};
+use whosent_analysis::figures::sample_summary;
+use whosent_evidence::{Hash, Kind, PartName, Period, SampleDraw, merkle};
 
 use super::{Readable, Reader, Reporting};
 use crate::{
@@ -18,12 +19,12 @@ const MAX_SAMPLE: usize = 200;
 const MAX_WORD_BYTES: usize = 200;
 
 pub struct Sample {
-    pub draw: Draw,
+    pub draw: SampleDraw,
     /// In the log's order.
     pub actions: Vec<Readable>,
 }
 
-impl Case for Draw {
+impl Case for SampleDraw {
     const KIND: Kind = Kind::Sample;
 }
 
@@ -54,11 +55,17 @@ impl Reader {
         }
         let actions = self.several(smallest.into_iter().map(|(_, index)| index).collect()).await?;
         let indexes = actions.iter().map(|action| action.header.index).collect();
-        Ok(Sample { draw: Draw { period, size, root, population: population.len(), actions: indexes }, actions })
+        Ok(Sample { draw: SampleDraw { period, size, root, population: population.len(), actions: indexes }, actions })
     }
 
     /// Draws it, and puts it on record once, so that the period's reports print it.
-    pub async fn record_sample(&self, period: Period, count: usize, size: u64, word: &str) -> Result<Draw, Error> {
+    pub async fn record_sample(
+        &self,
+        period: Period,
+        count: usize,
+        size: u64,
+        word: &str,
+    ) -> Result<SampleDraw, Error> {
         let Reporting { reader, filter } = self.exportable(Filter { period, ..Filter::default() })?;
         if word.len() > MAX_WORD_BYTES {
             return Err(Error::Invalid(format!("the word has up to {MAX_WORD_BYTES} bytes")));
@@ -68,10 +75,10 @@ impl Reader {
             return Err(Error::Invalid("the period has no action to draw".into()));
         }
         let (keys, mut writing) = (&self.ledger.0.keys, Writing::begin(&self.ledger, &self.head.name).await?);
-        if writing.cases::<Draw>().await?.iter().all(|(_, known)| *known != draw) {
+        if writing.cases::<SampleDraw>().await?.iter().all(|(_, known)| *known != draw) {
             let mut entry = Entry::own(Kind::Sample, "drawn", &self.viewer, "drew a sample", keys)?;
             entry.facts.sample = Some(draw.clone().into());
-            entry.add(PartName::Summary, Draw::summary(word).as_deref().map(summarise), keys)?;
+            entry.add(PartName::Summary, sample_summary(word).as_deref().map(summarise), keys)?;
             let index = writing.push(entry);
             writing.save(index, &draw).await?;
             writing.commit().await?;

@@ -3,10 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use sqlx::Row;
-use whosent_evidence::{
-    Kind, Timestamp,
-    session::{Session, Step},
-};
+use whosent_analysis::session::{Session, Step};
+use whosent_evidence::{Kind, Timestamp};
 
 use super::{Need, Readable, Reader, list::Order};
 use crate::{

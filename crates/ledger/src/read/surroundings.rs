@@ -3,10 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sqlx::Row;
-use whosent_evidence::{
-    Period, Timestamp,
-    figures::{Figures, GATEWAY_SOURCE, Identity, OTHERS, TOKEN_SOURCE},
-};
+use whosent_analysis::figures::{Figures, Identity, OTHERS};
+use whosent_evidence::{GATEWAY_SOURCE, Period, TOKEN_SOURCE, Timestamp};
 
 use super::{Reader, Reporting};
 use crate::{

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use chrono::TimeDelta;
 use sqlx::{AnyConnection, Row};
-use whosent_evidence::{Absence, Hash, Kind, PartName, PartState};
+use whosent_analysis::{Absence, PartState};
+use whosent_evidence::{Hash, Kind, PartName};
 
 use super::{Page, Readable, Reader, withheld::Text};
 use crate::{

@@ -3,7 +3,8 @@
 use std::{collections::HashMap, sync::Arc};
 
 use roaring::RoaringTreemap;
-use whosent_evidence::{Absence, Hash, Header, Kind, PartName};
+use whosent_analysis::Absence;
+use whosent_evidence::{Hash, Header, Kind, PartName};
 
 use super::texts::place_of;
 use crate::{

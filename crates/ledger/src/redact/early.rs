@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use whosent_evidence::{Hash, event::Event, json, session::Step};
+use whosent_analysis::{event::Event, session::Step};
+use whosent_evidence::{Hash, json};
 use whosent_redact::{REMOVED, Redactor, without_secrets};
 
 use crate::Capture;

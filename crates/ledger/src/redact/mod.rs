@@ -14,7 +14,8 @@ use std::{
 pub(crate) use cache::{Caches, renew};
 pub(crate) use names::{forget_absent, note_change, remember, remember_anew};
 use serde_json::Value;
-use whosent_evidence::{Person, event::AffectedPerson};
+use whosent_analysis::event::AffectedPerson;
+use whosent_evidence::Person;
 use whosent_redact::{Names, Rules};
 
 use crate::{Error, Policy, persons::is_number};

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use sqlx::Row;
-use whosent_evidence::{Hash, Kind, Timestamp, pack::Issued};
+use whosent_evidence::{Hash, Issued, Kind, Timestamp};
 
 use super::PreparedReport;
 use crate::{

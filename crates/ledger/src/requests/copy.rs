@@ -2,7 +2,8 @@
 
 use futures::Stream;
 use serde_json::Value;
-use whosent_evidence::{Kind, PartName, Record};
+use whosent_analysis::Record;
+use whosent_evidence::{Kind, PartName};
 use whosent_redact::Names;
 
 use super::{RequestKind, reply::doubt_about};

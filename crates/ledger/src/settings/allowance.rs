@@ -4,7 +4,8 @@ use std::{collections::BTreeSet, fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use whosent_evidence::{Person, token::ClaimRule};
+use whosent_evidence::Person;
+use whosent_tokens::jwt::ClaimRule;
 
 use super::{Issuer, Upstream, checked_tool};
 use crate::{Error, Ledger};

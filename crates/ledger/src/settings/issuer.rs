@@ -3,7 +3,7 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 use url::Url;
-use whosent_evidence::token::{ClaimRule, KeySet};
+use whosent_tokens::jwt::{ClaimRule, KeySet};
 
 use super::{Setting, is_loopback, require};
 use crate::{Error, Role, Viewer, admin::checked_name};

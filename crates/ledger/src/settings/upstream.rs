@@ -3,7 +3,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use url::Url;
-use whosent_evidence::directive;
+use whosent_tokens::directive;
 
 use super::{Allowance, Setting, require};
 use crate::{Error, Viewer, admin::checked_name};

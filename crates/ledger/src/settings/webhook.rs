@@ -1,10 +1,11 @@
 //! Where a system's notices go, and how they are signed.
 
-use crate::{Error, Ledger, Setting, Viewer, checked_provider_url, keys::random};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use hmac::{Hmac, KeyInit, Mac};
 use serde::{Deserialize, Serialize};
 use sha2::Sha256;
+
+use crate::{Error, Ledger, Setting, Viewer, checked_provider_url, keys::random};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Webhook {

@@ -1,7 +1,8 @@
 //! The search columns of `records`. They are derived from the signed bytes of a record and of its group.
 
 use sqlx::{Row, any::AnyRow};
-use whosent_evidence::{Facts, Record};
+use whosent_analysis::Record;
+use whosent_evidence::Facts;
 
 use super::{Sql, sql, statement::Value};
 use crate::Error;

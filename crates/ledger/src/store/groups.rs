@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use sqlx::AnyConnection;
-use whosent_evidence::{Facts, Kind, Record, fold::fold_all};
+use whosent_analysis::{Record, fold::fold_all};
+use whosent_evidence::{Facts, Kind};
 
 use super::{
     Database, Sql,

@@ -7,7 +7,8 @@ use std::{
 
 use sqlx::{AnyConnection, Row, any::AnyRow};
 use strum::VariantArray;
-use whosent_evidence::{Absence, Hash, PartName, Record, merkle::Subtree};
+use whosent_analysis::{Absence, Record};
+use whosent_evidence::{Hash, PartName, merkle::Subtree};
 
 use super::{
     Engine, Sql,

@@ -148,7 +148,7 @@ async fn whatever_decides_who_signs_in_as_whom_waits_for_approval(database: Data
     assert_eq!(stored().await, None);
     ledger.approve(&dpo, newest_request(&world).await).await.unwrap();
 
-    let keys = whosent_evidence::token::Jwk::from(ledger.token_signer().verifying_key()).into();
+    let keys = whosent_tokens::jwt::Jwk::from(ledger.token_signer().verifying_key()).into();
     for (changed, shown) in [
         (Issuer { url: "https://id.root.example".into(), ..corp() }, "new: is at https://id.root.example"),
         (Issuer { keys: Some(keys), ..corp() }, "new: has the fixed keys"),

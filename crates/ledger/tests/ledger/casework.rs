@@ -2,11 +2,11 @@
 
 use futures::TryStreamExt;
 use serde_json::{Value, json};
-use whosent_evidence::{
-    Hash, Period,
+use whosent_analysis::{
     figures::{Figures, Topic},
-    law::{Assessment, Declaration, Description, Severity},
+    law::{Assessment, Description, Severity},
 };
+use whosent_evidence::{Declaration, Hash, Period};
 use whosent_ledger::{BundleOptions, Erasing, Error, Filter, IncidentStep, Reader, Role, Viewer};
 use whosent_testkit::on_both_engines;
 

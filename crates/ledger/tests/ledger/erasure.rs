@@ -1,5 +1,6 @@
 use serde_json::{Value, json};
-use whosent_evidence::{Absence, PartName, PartState};
+use whosent_analysis::{Absence, PartState};
+use whosent_evidence::PartName;
 use whosent_ledger::{
     AccessRequest, BundleOptions, Erased, Erasing, ErasurePreview, Error, ExportFormat, Extent, OtherDuty, Postponed,
     Role, Term, Viewer,

@@ -1,7 +1,8 @@
 //! Where a system is high-risk or has affected persons, its free text is read only on record.
 
 use serde_json::json;
-use whosent_evidence::{Absence, PartName, PartState};
+use whosent_analysis::{Absence, PartState};
+use whosent_evidence::PartName;
 use whosent_ledger::{BundleOptions, Error, Extent, GrantStep, Policy, Role, TextAccess, TextOf, Viewer};
 
 use crate::support::*;

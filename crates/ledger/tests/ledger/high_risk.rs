@@ -1,11 +1,11 @@
 //! What follows from declaring a system high-risk: what it keeps, and when an erasure must wait.
 
 use serde_json::json;
-use whosent_evidence::{
-    PartName,
+use whosent_analysis::{
     figures::{Contents, Share},
-    law::{Circumstance, Declaration, Description, Operator},
+    law::Description,
 };
+use whosent_evidence::{Circumstance, Declaration, Operator, PartName};
 use whosent_ledger::{Error, Filter, Policy, Postponed, Role, Term, Viewer};
 use whosent_testkit::on_both_engines;
 

@@ -3,7 +3,8 @@ use std::collections::BTreeSet;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use futures::future::join_all;
 use serde_json::{Value, json};
-use whosent_evidence::{Attribution, Authorisation, Header, Kind, event::Event, signing_message};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Attribution, Authorisation, Header, Kind, signing_message};
 use whosent_ledger::{Error, Viewer, parse_events};
 
 use crate::support::*;

@@ -2,8 +2,9 @@
 
 use futures::TryStreamExt;
 use serde_json::json;
+use whosent_analysis::{Absence, PartState};
 use whosent_evidence::{
-    Absence, PartName, PartState, Period,
+    PartName, Period,
     verify::{Coverage, Expected},
 };
 use whosent_ledger::{BundleOptions, Error, ExportFormat, Headers, Reader, Role};

@@ -2,7 +2,8 @@
 
 use futures::TryStreamExt;
 use serde_json::json;
-use whosent_evidence::{Absence, PartName, PartState};
+use whosent_analysis::{Absence, PartState};
+use whosent_evidence::PartName;
 use whosent_ledger::{
     BundleOptions, Erasing, Error, Extent, HeldRole, NewRequest, RequestKind, RequestStep::*, Role, Viewer,
 };

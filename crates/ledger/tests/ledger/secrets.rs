@@ -1,5 +1,6 @@
 use serde_json::json;
-use whosent_evidence::{Absence, PartName, PartState};
+use whosent_analysis::{Absence, PartState};
+use whosent_evidence::PartName;
 use whosent_ledger::{ExportFormat, HeldRole, Role, Viewer};
 
 use crate::{contents::*, support::*};

@@ -1,5 +1,5 @@
 use serde_json::json;
-use whosent_evidence::opacity::Gap;
+use whosent_evidence::Gap;
 use whosent_ledger::{AccessRequest, Capture, Error, Extent, Role, TracePiece};
 
 use crate::{contents::*, support::*};

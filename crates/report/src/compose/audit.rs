@@ -1,7 +1,7 @@
 //! The auditors' work: each sample with its method, and every review, whole.
 
+use whosent_analysis::figures::{Review, Sample};
 use whosent_document::{Block, Tone};
-use whosent_evidence::figures::{Review, Sample};
 
 use super::{
     Report,

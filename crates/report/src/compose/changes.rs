@@ -2,11 +2,9 @@
 
 use std::{cmp::Reverse, collections::BTreeMap};
 
+use whosent_analysis::figures::{OTHERS, Topic, Usage};
 use whosent_document::{Block, Tone};
-use whosent_evidence::{
-    Kind, RemovalReason,
-    figures::{OTHERS, Topic, Usage},
-};
+use whosent_evidence::{Kind, RemovalReason};
 
 use super::{Report, words::name};
 use crate::language::say;

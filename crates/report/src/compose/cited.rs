@@ -1,10 +1,8 @@
 //! Records as a report cites them.
 
+use whosent_analysis::figures::{Cited, Topic};
 use whosent_document::{Block, Cell, Tone};
-use whosent_evidence::{
-    Attribution, Kind,
-    figures::{Cited, Topic},
-};
+use whosent_evidence::{Attribution, Kind};
 
 use super::{
     Occasion, Report,

@@ -3,11 +3,9 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use whosent_analysis::law::{Assessment, Clock, Deadline, Duty, dates, deadlines, unsettled_until};
 use whosent_document::{Block, Cell, Line, Tone};
-use whosent_evidence::{
-    Timestamp,
-    law::{Assessment, Circumstance, Clock, Deadline, Declaration, Duty, Operator, dates, deadlines},
-};
+use whosent_evidence::{Circumstance, Declaration, Operator, Timestamp};
 
 use super::{
     Occasion, Report,
@@ -140,7 +138,7 @@ impl Occasion {
         }
         let Some(declared) = declared else { return say!(self, "meaning-undeclared") };
         let whom = if declared.operator == Operator::Deployer { "meaning-deployer" } else { "meaning-provider" };
-        let [applies, rests_on] = [Some(dates::INCIDENTS), declared.unsettled_until(found.aware)]
+        let [applies, rests_on] = [Some(dates::INCIDENTS), unsettled_until(declared, found.aware)]
             .map(|day| day.map(|day| self.language.day(day)));
         let sentences = [
             Some(say!(self, whom)),

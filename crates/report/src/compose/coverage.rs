@@ -1,8 +1,9 @@
 //! When the log heard from its sources, and when it did not.
 
 use chrono::{Datelike, Months, NaiveDate, TimeDelta};
+use whosent_analysis::figures::Pause;
 use whosent_document::{Block, Calendar, Cell, Day, Tone};
-use whosent_evidence::{Timestamp, figures::Pause};
+use whosent_evidence::Timestamp;
 
 use super::{
     Report,

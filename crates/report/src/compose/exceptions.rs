@@ -1,7 +1,8 @@
 //! The records that stand out, and what the records cannot tell.
 
+use whosent_analysis::figures::Topic;
 use whosent_document::{Block, Tone};
-use whosent_evidence::{Authorisation, figures::Topic};
+use whosent_evidence::Authorisation;
 
 use super::Report;
 use crate::language::say;

@@ -2,11 +2,11 @@
 
 use std::cmp::Reverse;
 
-use whosent_document::{Line, Tone};
-use whosent_evidence::{
+use whosent_analysis::{
     figures::Topic,
     law::{Provision, Severity},
 };
+use whosent_document::{Line, Tone};
 
 use super::{
     IncidentState, Report,

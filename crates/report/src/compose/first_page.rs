@@ -1,7 +1,8 @@
 //! For a director: what needs attention, when the system was recorded, and which duties it has.
 
+use whosent_analysis::figures::Share;
 use whosent_document::{Block, Cell, Tone};
-use whosent_evidence::{Timestamp, figures::Share};
+use whosent_evidence::Timestamp;
 
 use super::{
     Form, Report, coverage,

@@ -1,7 +1,8 @@
 //! An incident file: its limits, its timeline and its own history.
 
+use whosent_analysis::{Record, figures::Cited};
 use whosent_document::{Block, Document, Tone};
-use whosent_evidence::{Outcome, Record, Timestamp, figures::Cited};
+use whosent_evidence::{Outcome, Timestamp};
 
 use super::{
     AnchorState, Form, IncidentState, Occasion, checkpoint,

@@ -1,11 +1,12 @@
 //! A declaration, and what follows from it, in words.
 
 use chrono::NaiveDate;
-use whosent_document::{Block, Cell, Tone};
-use whosent_evidence::{
+use whosent_analysis::{
     figures::Declared,
-    law::{Binding, Circumstance, Declaration, Hours, Provision, dates},
+    law::{Binding, Provision, dates},
 };
+use whosent_document::{Block, Cell, Tone};
+use whosent_evidence::{Circumstance, Declaration, Hours};
 
 use super::{Report, words::joined};
 use crate::{Language, language::say};

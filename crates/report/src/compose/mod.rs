@@ -28,12 +28,9 @@ pub use incident::IncidentFile;
 pub use occasion::{AnchorState, Form, Occasion};
 use serde::{Deserialize, Serialize};
 use silences::Silences;
+use whosent_analysis::figures::{Figures, Identity};
 use whosent_document::{Document, Line};
-use whosent_evidence::{
-    Hash,
-    figures::{Figures, Identity},
-    law::Declaration,
-};
+use whosent_evidence::{Declaration, Hash};
 pub use words::table;
 
 use crate::{Language, language::say};

@@ -2,8 +2,8 @@
 
 use std::cmp::Reverse;
 
+use whosent_analysis::figures::{CHAIN_SEPARATOR, PERSON_BANDS, PersonFigures};
 use whosent_document::{Block, Cell, Tone};
-use whosent_evidence::figures::{CHAIN_SEPARATOR, PERSON_BANDS, PersonFigures};
 
 use super::{Report, words::name};
 use crate::language::say;

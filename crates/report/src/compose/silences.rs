@@ -4,11 +4,8 @@ use std::collections::BTreeSet;
 
 use chrono::{Datelike, NaiveDate, NaiveTime, TimeDelta, TimeZone};
 use chrono_tz::Tz;
-use whosent_evidence::{
-    Timestamp,
-    figures::{Heard, Pause},
-    law::Hours,
-};
+use whosent_analysis::figures::{Pause, SourceActivity};
+use whosent_evidence::{Hours, Timestamp};
 
 use super::Report;
 
@@ -32,7 +29,7 @@ pub struct Silences<'a> {
 pub struct SourceState<'a> {
     pub name: &'a str,
     pub is_personal: bool,
-    pub heard: Option<&'a Heard>,
+    pub heard: Option<&'a SourceActivity>,
     pub breaks: Breaks,
     /// Its silences, without those of the whole system.
     pub alone: Vec<Stretch>,
@@ -105,7 +102,7 @@ impl Breaks {
         self.silent.iter().copied().max_by_key(|stretch| stretch.length())
     }
 
-    fn find(watched: Stretch, heard: Option<&Heard>, hours: Option<&Hours>, pauses: &[Stretch]) -> Self {
+    fn find(watched: Stretch, heard: Option<&SourceActivity>, hours: Option<&Hours>, pauses: &[Stretch]) -> Self {
         let gaps = match heard.and_then(|heard| Some((heard.span?, &heard.breaks))) {
             Some(((first, last), between)) => [&[(watched.from, first)], &between[..], &[(last, watched.to)]].concat(),
             None => vec![(watched.from, watched.to)],
@@ -135,7 +132,7 @@ impl<'a> Silences<'a> {
         let start = start.or(coverage.log_began).or(first);
         let watched = Stretch { from: start.unwrap_or(figures.until), to: figures.until };
         let hours = report.declaration().and_then(|declared| declared.hours.as_ref());
-        let breaks = |heard: Option<&Heard>, source: Option<&str>| {
+        let breaks = |heard: Option<&SourceActivity>, source: Option<&str>| {
             let applies = |pause: &&Pause| pause.source.is_none() || pause.source.as_deref() == source;
             let stretch = |pause: &Pause| Some(Stretch { from: pause.period.from?, to: pause.period.to? });
             let pauses: Vec<Stretch> = coverage.pauses.values().filter(applies).filter_map(stretch).collect();

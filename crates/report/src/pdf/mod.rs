@@ -7,7 +7,6 @@ mod typeset;
 use fonts::Fonts;
 use serde_json::json;
 use whosent_document::Document;
-
 use whosent_evidence::Timestamp;
 
 use crate::{Error, Language, language::say};

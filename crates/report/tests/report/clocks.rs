@@ -3,11 +3,11 @@
 use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
-use whosent_evidence::{
-    Timestamp,
+use whosent_analysis::{
     figures::Declared,
-    law::{Assessment, Circumstance, Clock, Declaration, Duty, Major, Operator, Severity, deadlines},
+    law::{Assessment, Clock, Duty, Major, Severity, deadlines},
 };
+use whosent_evidence::{Circumstance, Declaration, Operator, Timestamp};
 
 use crate::support::*;
 

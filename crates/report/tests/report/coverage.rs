@@ -1,11 +1,9 @@
 //! Silences, late records and the calendar.
 
 use chrono::TimeDelta;
+use whosent_analysis::Record;
 use whosent_document::{Block, Day};
-use whosent_evidence::{
-    Facts, Kind, Period, Record, Summary, Timestamp,
-    law::{Declaration, Operator},
-};
+use whosent_evidence::{Declaration, Facts, Kind, Operator, Period, Summary, Timestamp};
 use whosent_report::Report;
 
 use crate::support::*;

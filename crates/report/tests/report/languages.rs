@@ -7,11 +7,8 @@ use std::{
 };
 
 use strum::VariantArray;
-use whosent_evidence::{
-    Attribution, Authorisation,
-    law::{ANNEX_POINTS, Circumstance, Duty, Exemption, Ground, Limit, Operator, Provision, Severity},
-    opacity::Gap,
-};
+use whosent_analysis::law::{ANNEX_POINTS, Duty, Exemption, Ground, Limit, Provision, Severity};
+use whosent_evidence::{Attribution, Authorisation, Circumstance, Gap, Operator};
 use whosent_report::Language;
 
 /// Each message's id, with the arguments that it prints.

@@ -1,11 +1,9 @@
 //! What the report says of each provision.
 
 use serde_json::json;
+use whosent_analysis::{Absence, PartState, Record};
 use whosent_document::Block;
-use whosent_evidence::{
-    Absence, Kind, PartState, Record,
-    law::{Circumstance, Declaration, Operator},
-};
+use whosent_evidence::{Circumstance, Declaration, Kind, Operator};
 use whosent_report::Report;
 
 use crate::support::*;

@@ -11,9 +11,8 @@ use std::{collections::BTreeMap, fs, process::Command};
 
 use chrono_tz::{Europe::Berlin, Tz};
 use support::*;
-use whosent_evidence::{
-    Absence, Attribution, Authorisation, Kind, PartState, Period, Record, Timestamp, figures::IMPORT_SOURCE,
-};
+use whosent_analysis::{Absence, PartState, Record};
+use whosent_evidence::{Attribution, Authorisation, IMPORT_SOURCE, Kind, Period, Timestamp};
 use whosent_report::{Occasion, Report, csv_heading, csv_rows};
 
 fn read_csv(records: &[Record], zone: Tz) -> Vec<BTreeMap<String, String>> {

@@ -1,11 +1,12 @@
 //! What a reader finds first, whom the report names, and the auditors' own work in it.
 
 use chrono::TimeDelta;
-use whosent_evidence::{
-    Hash, Kind, Record, Summary,
-    figures::Draw,
-    law::{Assessment, Circumstance, Declaration, Operator, Severity},
+use whosent_analysis::{
+    Record,
+    figures::sample_summary,
+    law::{Assessment, Severity},
 };
+use whosent_evidence::{Circumstance, Declaration, Hash, Kind, Operator, SampleDraw, Summary};
 use whosent_report::{IncidentState, Language, Report};
 
 use crate::support::*;
@@ -105,10 +106,10 @@ fn only_the_annex_names_people_and_the_report_says_which_files_do() {
 #[test]
 fn a_sample_is_printed_with_its_method_and_every_review_whole() {
     let draw =
-        Draw { period: report([]).figures.period, size: 4, root: Hash::ZERO, population: 3, actions: vec![1, 3] };
+        SampleDraw { period: report([]).figures.period, size: 4, root: Hash::ZERO, population: 3, actions: vec![1, 3] };
     let sample = saying(
         Kind::Sample,
-        &Draw::summary("tulip").unwrap(),
+        &sample_summary("tulip").unwrap(),
         action_with(4, |facts| facts.sample = Some(draw.into())),
     );
     let long = format!("SERIOUS {}end of it.", "word ".repeat(190));
@@ -173,7 +174,7 @@ fn dates_and_numbers_are_those_of_the_language() {
 
 #[test]
 fn a_sample_that_reaches_beyond_the_period_calls_no_record_unreviewed() {
-    let draw = Draw { period: Default::default(), size: 9, root: Hash::ZERO, population: 3, actions: vec![7] };
+    let draw = SampleDraw { period: Default::default(), size: 9, root: Hash::ZERO, population: 3, actions: vec![7] };
     let sample = of_kind(Kind::Sample, action_with(9, |facts| facts.sample = Some(draw.into())));
     assert_says(&text_of(&report([sample])), &["With none, or outside this period 7"]);
 }

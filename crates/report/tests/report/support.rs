@@ -6,12 +6,15 @@ use std::{
 };
 
 use chrono::TimeDelta;
+use whosent_analysis::{
+    PartState, Record,
+    figures::{Tally, Zone},
+    law::Description,
+};
 use whosent_document::{Block, Cell};
 use whosent_evidence::{
-    Attribution, Authorisation, Checkpoint, Facts, Hash, Header, Kind, PartState, Period, Person, Record, Summary,
+    Attribution, Authorisation, Checkpoint, Declaration, Facts, Hash, Header, Kind, Operator, Period, Person, Summary,
     Timestamp,
-    figures::{Tally, Zone},
-    law::{Declaration, Description, Operator},
 };
 use whosent_report::{Form, Language, Occasion, People, Report, Surroundings, pdf};
 

@@ -1,10 +1,8 @@
 //! Anthropic's Messages, whose blocks Claude Code's sessions hold too.
 
 use serde_json::{Value, json};
-use whosent_evidence::{
-    Kind, Outcome,
-    opacity::{Gap, Holder, Hole, is_ciphertext},
-};
+use whosent_analysis::gaps::is_ciphertext;
+use whosent_evidence::{Gap, Holder, Hole, Kind, Outcome};
 
 use super::{Exchange, search};
 use crate::{

@@ -1,7 +1,7 @@
 //! Chat Completions, from OpenAI and from the servers that copy it.
 
 use serde_json::Value;
-use whosent_evidence::{Kind, opacity::Holder};
+use whosent_evidence::{Holder, Kind};
 
 use super::Exchange;
 use crate::{

@@ -2,10 +2,7 @@
 
 use chrono::TimeDelta;
 use serde_json::{Value, json};
-use whosent_evidence::{
-    Kind, Outcome,
-    opacity::{Gap, Holder, Hole},
-};
+use whosent_evidence::{Gap, Holder, Hole, Kind, Outcome};
 
 use super::{Exchange, search};
 use crate::{

@@ -10,7 +10,7 @@ pub(crate) mod responses;
 use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
-use whosent_evidence::{Kind, Outcome, Timestamp, opacity::Hole};
+use whosent_evidence::{Hole, Kind, Outcome, Timestamp};
 
 use crate::{
     Format,

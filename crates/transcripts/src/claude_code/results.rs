@@ -3,10 +3,7 @@
 use std::{fs::File, io::Read, path::Path};
 
 use serde_json::Value;
-use whosent_evidence::{
-    Kind, Outcome,
-    opacity::{Gap, Holder, Hole},
-};
+use whosent_evidence::{Gap, Holder, Hole, Kind, Outcome};
 
 use crate::{
     authorship::{self, Stated, tagged},

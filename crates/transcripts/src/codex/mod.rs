@@ -8,10 +8,7 @@ use std::{collections::HashMap, path::Path};
 use calls::Calls;
 use ended::Ended;
 use serde_json::Value;
-use whosent_evidence::{
-    Author, Kind, Timestamp,
-    opacity::{Gap, Holder, Hole},
-};
+use whosent_evidence::{Author, Gap, Holder, Hole, Kind, Timestamp};
 
 use crate::{
     api::responses,

@@ -14,9 +14,9 @@ use serde_json::Value;
 use whosent_evidence::{
     Hash, json,
     merkle::{Frontier, leaf_hash},
-    token::{self, TrustSet},
     verify::{Check, Failure, Status},
 };
+use whosent_tokens::jwt::{self, TrustSet};
 
 use super::{agents, hashing::entry_hash};
 use crate::{
@@ -194,11 +194,11 @@ impl Walk<'_> {
             false => Err(refused("its token names another person".into())),
         };
         let Some(issuers) = self.issuers else {
-            let claimed = token::peek(token).map_err(|refusal| refused(refusal.to_string()))?;
+            let claimed = jwt::peek(token).map_err(|refusal| refused(refusal.to_string()))?;
             return claimed.iter().try_for_each(|segment| names(&segment.subject)).map(|()| false);
         };
         let at = time_of(&record["ts"]).ok_or_else(|| refused("it has no time at which to judge its token".into()))?;
-        let chain = token::verify(token, issuers, text_at(record, "/action").unwrap_or_default(), at);
+        let chain = jwt::verify(token, issuers, text_at(record, "/action").unwrap_or_default(), at);
         let chain = chain.map_err(|refusal| refused(refusal.to_string()))?;
         names(chain.subject())?;
         let has_its_agents =

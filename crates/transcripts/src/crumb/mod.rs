@@ -6,7 +6,8 @@ mod hashing;
 pub(crate) use check::objection;
 pub use check::{ANCHORS_FILE, KEY_FILE, Key, Trust, Verdict, is_ledger, verify};
 use serde_json::Value;
-use whosent_evidence::{Person, event::Event};
+use whosent_analysis::event::Event;
+use whosent_evidence::Person;
 
 use crate::{
     item::{Call, short_name},

@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 use serde_json::{Map, Value, json};
-use whosent_evidence::{
-    Kind,
-    opacity::Ratings,
+use whosent_analysis::{
+    gaps::Ratings,
     session::{Session, Step},
 };
+use whosent_evidence::Kind;
 
 use crate::inspect::Described;
 
@@ -37,7 +37,7 @@ impl<'a> Document<'a> {
 fn transcript(session: &Session) -> Transcript<'_> {
     let spawns = session.steps.iter().rev().filter(|step| step.is(Kind::SpawnAgent));
     let started_by: BTreeMap<usize, u64> = spawns.filter_map(|step| Some((step.addressee?, step.number))).collect();
-    let agent = |(id, agent): (usize, &whosent_evidence::session::Agent)| json!({"id": id, "name": agent.name(), "parent": agent.parent, "started_by": started_by.get(&id)});
+    let agent = |(id, agent): (usize, &whosent_analysis::session::Agent)| json!({"id": id, "name": agent.name(), "parent": agent.parent, "started_by": started_by.get(&id)});
     Transcript {
         id: &session.id,
         persons: session.steps.iter().filter_map(|step| Some(step.person.as_ref()?.subject.as_str())).collect(),

@@ -1,7 +1,7 @@
 //! The Markdown twin. Whatever an agent or a tool wrote stands in code, so that none of it is read as markup.
 
-use whosent_evidence::{
-    opacity::NO_PROMPT,
+use whosent_analysis::{
+    gaps::NO_PROMPT,
     session::{Session, Step},
 };
 

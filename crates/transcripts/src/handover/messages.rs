@@ -1,10 +1,8 @@
 //! Sessions as one `messages` array, in which each call is followed at once by its result.
 
 use serde_json::{Value, json};
-use whosent_evidence::{
-    Kind,
-    session::{Session, Step},
-};
+use whosent_analysis::session::{Session, Step};
+use whosent_evidence::Kind;
 
 use super::{as_text, caption, markers};
 

@@ -8,11 +8,11 @@ use std::collections::{BTreeMap, HashMap};
 
 use serde_json::Value;
 use strum::{Display, EnumString};
-use whosent_evidence::{
-    Kind,
-    opacity::Hole,
+use whosent_analysis::{
+    gaps,
     session::{Session, Step},
 };
+use whosent_evidence::{Hole, Kind};
 
 use crate::{Error, Options, Plan, Report};
 
@@ -74,7 +74,7 @@ fn interleaved(steps: Vec<Step>) -> Vec<Step> {
 
 /// What stands for a hole in a text. Each hole gets exactly one.
 fn marker(hole: Hole) -> String {
-    format!("[HOLE {}: {} {}]", hole.gap, hole.gap.missing(), hole.custody())
+    format!("[HOLE {}: {} {}]", hole.gap, gaps::description(hole.gap), gaps::custody(hole))
 }
 
 fn markers(step: &Step) -> impl Iterator<Item = String> {

@@ -7,7 +7,8 @@ use std::{
 };
 
 use serde::{Deserialize, Serialize};
-use whosent_evidence::{Hash, Outcome, event::Event};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Hash, Outcome};
 
 /// More than run at once. The oldest are forgotten first.
 const MAX_CALLS: usize = 256;

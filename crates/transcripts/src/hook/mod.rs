@@ -10,7 +10,8 @@ mod transcript;
 pub use memory::Memory;
 use memory::OpenCall;
 use serde_json::Value;
-use whosent_evidence::{Author, Kind, Outcome, Timestamp, event::Event, opacity::Holder};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Author, Holder, Kind, Outcome, Timestamp};
 
 use crate::{
     api::responses,

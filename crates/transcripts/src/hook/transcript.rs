@@ -6,7 +6,8 @@ use std::{
     path::Path,
 };
 
-use whosent_evidence::{Kind, Outcome, event::Event};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Kind, Outcome};
 
 use super::Run;
 use crate::{

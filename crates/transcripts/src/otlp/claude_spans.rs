@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use serde_json::{Map, Value};
-use whosent_evidence::{Kind, Outcome, event::Event};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Kind, Outcome};
 
 use super::{
     Span,

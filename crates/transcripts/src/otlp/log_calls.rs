@@ -1,7 +1,8 @@
 //! The log records that report a tool call, or a decision about one.
 
 use serde_json::{Value, json};
-use whosent_evidence::{Kind, Outcome, event::Event};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Kind, Outcome};
 
 use super::{
     attributes::{flag, integer, shown},

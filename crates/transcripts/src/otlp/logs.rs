@@ -2,11 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
-use whosent_evidence::{
-    Author, Kind, Route, Timestamp,
-    event::Event,
-    opacity::{Gap, Holder, Hole},
-};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Author, Gap, Holder, Hole, Kind, Route, Timestamp};
 
 use super::{
     Span,

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
-use whosent_evidence::{Kind, opacity::Holder};
+use whosent_evidence::{Holder, Kind};
 
 use super::Span;
 use crate::{

@@ -21,7 +21,7 @@ use serde_json::Value;
 pub use span::{Span, spans};
 pub use threads::{Thread, Threads};
 pub use trace::read_trace;
-use whosent_evidence::event::Event;
+use whosent_analysis::event::Event;
 
 use crate::{Unread, lines};
 

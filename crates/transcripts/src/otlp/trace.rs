@@ -5,11 +5,8 @@
 use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
-use whosent_evidence::{
-    Author, Kind, Person, Route,
-    event::Event,
-    opacity::{Gap, Holder, Hole},
-};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Author, Gap, Holder, Hole, Kind, Person, Route};
 
 use super::{
     Span,

@@ -16,7 +16,7 @@ fn pairs(attributes: &[(&str, &str)]) -> Value {
     attributes.iter().map(|(key, text)| json!({"key": key, "value": {"stringValue": text}})).collect()
 }
 
-fn read_spans(spans: &[Value]) -> Vec<whosent_evidence::event::Event> {
+fn read_spans(spans: &[Value]) -> Vec<whosent_analysis::event::Event> {
     read(&[("spans.jsonl", jsonl(&[json!({"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]})]))])
 }
 

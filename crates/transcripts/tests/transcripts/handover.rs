@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
-use whosent_evidence::session::Session;
+use whosent_analysis::session::Session;
 use whosent_transcripts::{
     Plan,
     handover::{Form, sessions},

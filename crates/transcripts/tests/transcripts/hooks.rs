@@ -1,7 +1,8 @@
 //! Hook events that no scripted run of a real agent brings about. The payloads are stand-ins, after the agents' own types.
 
 use serde_json::{Value, json};
-use whosent_evidence::{Author, Outcome, Timestamp, event::Event};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Author, Outcome, Timestamp};
 use whosent_transcripts::hook::{Memory, Payload};
 
 use crate::support::*;

@@ -3,7 +3,8 @@
 use std::{collections::BTreeMap, fs, path::PathBuf};
 
 use serde_json::{Value, json};
-use whosent_evidence::{Outcome, event::Event, opacity::Gap};
+use whosent_analysis::event::Event;
+use whosent_evidence::{Gap, Outcome};
 use whosent_testkit::shared;
 
 use crate::support::*;

@@ -2,7 +2,8 @@ use std::{fs, path::PathBuf};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use whosent_evidence::{Kind, event::Event};
+use whosent_analysis::event::Event;
+use whosent_evidence::Kind;
 use whosent_transcripts::{
     Options, Plan, Report,
     inspect::{Inspection, inspect},

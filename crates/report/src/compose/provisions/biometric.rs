@@ -1,6 +1,6 @@
 //! The evidence for 12(3) and 14(5).
 
-use whosent_evidence::{figures::Topic, law::Provision};
+use whosent_analysis::{figures::Topic, law::Provision};
 
 use super::{Assessed, Evidence};
 use crate::{

@@ -1,8 +1,9 @@
 //! The evidence for 19 and 26(6).
 
 use chrono::Months;
+use whosent_analysis::figures::PolicyInForce;
 use whosent_document::Tone;
-use whosent_evidence::{RemovalReason, figures::PolicyInForce, law::Circumstance};
+use whosent_evidence::{Circumstance, RemovalReason};
 
 use super::{Assessed, Evidence};
 use crate::{compose::Report, language::say};

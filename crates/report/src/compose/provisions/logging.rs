@@ -1,9 +1,7 @@
 //! The evidence for 12(1) and 12(2).
 
-use whosent_evidence::{
-    Authorisation, Kind,
-    figures::{Contents, Share, Topic},
-};
+use whosent_analysis::figures::{Contents, Share, Topic};
+use whosent_evidence::{Authorisation, Kind};
 
 use super::Assessed;
 use crate::{

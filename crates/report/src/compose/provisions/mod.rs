@@ -9,11 +9,11 @@ use std::collections::BTreeSet;
 
 pub use logging::lacks_contents;
 use strum::Display;
-use whosent_document::{Block, Line, Tone};
-use whosent_evidence::{
+use whosent_analysis::{
     figures::Topic,
     law::{Binding, Provision, dates},
 };
+use whosent_document::{Block, Line, Tone};
 
 use super::{Report, silences::Silences};
 use crate::{Language, language::say};

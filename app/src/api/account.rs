@@ -1,0 +1,71 @@
+//! The reader's own roles, preferences, password and API tokens.
+
+use leptos::server;
+use serde::{Deserialize, Serialize};
+use whosent_evidence::Timestamp;
+
+#[cfg(feature = "ssr")]
+use crate::server::respond;
+use crate::{Problem, role::HeldRole};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Account {
+    pub roles: Vec<HeldRole>,
+    /// Each one's number, and when it was made and ends.
+    pub tokens: Vec<(String, Timestamp, Timestamp)>,
+    pub zones: Vec<String>,
+}
+
+#[server(endpoint = "account")]
+pub async fn load_account() -> Result<Account, Problem> {
+    respond(|request| async move {
+        let viewer = request.viewer().await?;
+        let tokens = request.ledger().tokens(&viewer, viewer.name().unwrap_or_default()).await?;
+        Ok(Account {
+            roles: viewer.roles().iter().map(HeldRole::from).collect(),
+            tokens: tokens.into_iter().map(|token| (token.id, token.created, token.expires)).collect(),
+            zones: chrono_tz::TZ_VARIANTS.iter().map(|zone| zone.name().into()).collect(),
+        })
+    })
+    .await
+}
+
+#[server(endpoint = "preferences")]
+pub async fn set_preferences(zone: String, theme: Option<String>) -> Result<String, Problem> {
+    respond(|request| async move {
+        let theme = theme.filter(|theme| theme == "light" || theme == "dark").unwrap_or_default();
+        request.set_preferences(whosent_ledger::parse_zone(&zone)?, &theme);
+        Ok(request.continue_at("/account"))
+    })
+    .await
+}
+
+#[server(endpoint = "change-password")]
+pub async fn change_password(old: String, new: String) -> Result<(), Problem> {
+    respond(|request| async move {
+        let viewer = request.viewer().await?;
+        let session =
+            whosent_identity::change_password(request.ledger(), &viewer, &old, &new, request.client()).await?;
+        request.begin_session(&session);
+        Ok(())
+    })
+    .await
+}
+
+#[server(endpoint = "add-token")]
+pub async fn add_token() -> Result<Option<String>, Problem> {
+    respond(|request| async move {
+        let viewer = request.viewer().await?;
+        Ok(Some(request.ledger().add_token(&viewer, viewer.name().unwrap_or_default()).await?.expose().into()))
+    })
+    .await
+}
+
+#[server(endpoint = "revoke-token")]
+pub async fn revoke_token(id: String) -> Result<(), Problem> {
+    respond(|request| async move {
+        let viewer = request.viewer().await?;
+        Ok(request.ledger().revoke_token(&viewer, viewer.name().unwrap_or_default(), &id).await?)
+    })
+    .await
+}

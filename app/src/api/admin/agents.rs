@@ -1,0 +1,39 @@
+//! The agents that get and exchange tokens.
+
+use leptos::server;
+
+use super::setting::SettingRow;
+use crate::Problem;
+#[cfg(feature = "ssr")]
+use crate::server::{filled, respond};
+
+/// Also returns the systems that the reader administers.
+#[server(endpoint = "agents")]
+pub async fn load_agents() -> Result<(Vec<SettingRow>, Vec<String>), Problem> {
+    respond(|request| async move {
+        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        let listed =
+            ledger.administered_settings::<whosent_ledger::Agent>(&by).await?.into_iter().map(|agent| SettingRow {
+                terms: agent.redirect_uris.iter().map(|uri| format!("people return to {uri}")).collect(),
+                key: agent.name.clone(),
+                name: agent.name,
+                place: agent.system,
+            });
+        Ok((listed.collect(), super::system_names(ledger, &by).await?))
+    })
+    .await
+}
+
+#[server(endpoint = "add-agent")]
+pub async fn add_agent(
+    system: String,
+    name: Option<String>,
+    redirect_uris: Option<String>,
+) -> Result<Option<String>, Problem> {
+    respond(|request| async move {
+        let (by, name) = (request.viewer().await?, filled(name).unwrap_or_default());
+        let uris = redirect_uris.iter().flat_map(|text| text.split_whitespace()).map(Into::into).collect();
+        Ok(Some(request.ledger().add_agent(&by, &system, &name, uris).await?.expose().into()))
+    })
+    .await
+}

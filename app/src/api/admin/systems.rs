@@ -1,0 +1,53 @@
+//! Systems and their ingest keys.
+
+use leptos::server;
+use serde::{Deserialize, Serialize};
+
+use crate::Problem;
+#[cfg(feature = "ssr")]
+use crate::server::{filled, respond};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct System {
+    pub name: String,
+    pub title: String,
+    /// Those that have a key, each with whose it is.
+    pub sources: Vec<(String, Option<String>)>,
+}
+
+#[cfg(feature = "ssr")]
+pub async fn list(ledger: &whosent_ledger::Ledger, by: &whosent_ledger::Viewer) -> Result<Vec<System>, Problem> {
+    let mut systems = Vec::new();
+    for head in ledger.administered_systems(by).await? {
+        let sources = ledger.sources(by, &head.name).await?.into_iter().filter(|source| !source.revoked);
+        let sources = sources.map(|source| (source.name, source.subject)).collect();
+        systems.push(System { name: head.name, title: head.title, sources });
+    }
+    Ok(systems)
+}
+
+#[server(endpoint = "add-system")]
+pub async fn add_system(name: String, title: Option<String>) -> Result<(), Problem> {
+    respond(|request| async move {
+        request.ledger().add_system(&request.viewer().await?, name.trim(), title.as_deref()).await?;
+        Ok(())
+    })
+    .await
+}
+
+#[server(endpoint = "add-source")]
+pub async fn add_source(system: String, name: String, person: Option<String>) -> Result<Option<String>, Problem> {
+    respond(|request| async move {
+        let (by, person) = (request.viewer().await?, filled(person));
+        Ok(Some(request.ledger().add_source(&by, &system, name.trim(), person.as_deref()).await?.expose().into()))
+    })
+    .await
+}
+
+#[server(endpoint = "revoke-source")]
+pub async fn revoke_source(system: String, name: String) -> Result<(), Problem> {
+    respond(
+        |request| async move { Ok(request.ledger().revoke_source(&request.viewer().await?, &system, &name).await?) },
+    )
+    .await
+}

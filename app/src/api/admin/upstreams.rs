@@ -1,0 +1,134 @@
+//! The tool servers behind the gateway, and each system's rules for it.
+
+use leptos::server;
+use serde::{Deserialize, Serialize};
+
+use super::setting::SettingRow;
+use crate::Problem;
+#[cfg(feature = "ssr")]
+use crate::server::{filled, respond};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Gateway {
+    pub upstreams: Vec<SettingRow>,
+    pub rules: Vec<Rules>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Rules {
+    pub system: String,
+    pub allows_undirected: bool,
+    pub registered_agents_only: bool,
+    pub rate: u32,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct UpstreamForm {
+    pub name: Option<String>,
+    pub protocol: String,
+    pub url: Option<String>,
+    pub tools: Option<String>,
+    pub resource_argument: Option<String>,
+    pub allow: Option<String>,
+    pub timeout: Option<String>,
+    pub header: Option<String>,
+    pub credential: Option<String>,
+    pub exchange_at: Option<String>,
+    pub audience: Option<String>,
+    pub scope: Option<String>,
+}
+
+#[server(endpoint = "upstreams")]
+pub async fn load_gateway() -> Result<Gateway, Problem> {
+    use whosent_ledger::{Setting, Upstream};
+    respond(|request| async move {
+        let (ledger, authority, by) = (request.ledger(), request.authority(), request.viewer().await?);
+        let upstreams = ledger.administered_settings::<Upstream>(&by).await?.into_iter().map(|upstream| {
+            let resource =
+                whosent_identity::Resource { system: upstream.system.clone(), upstream: Some(upstream.name.clone()) };
+            SettingRow {
+                key: upstream.key(),
+                terms: upstream.terms(),
+                place: authority.url_of(&resource),
+                name: upstream.name,
+            }
+        });
+        let mut gateway = Gateway { upstreams: upstreams.collect(), rules: Vec::new() };
+        for system in super::system_names(ledger, &by).await? {
+            let rules = ledger.gateway_rules(&system).await?;
+            gateway.rules.push(Rules {
+                system,
+                allows_undirected: rules.allows_undirected,
+                registered_agents_only: rules.registered_agents_only,
+                rate: rules.rate().get(),
+            });
+        }
+        Ok(gateway)
+    })
+    .await
+}
+
+#[server(endpoint = "put-upstream")]
+pub async fn put_upstream(system: String, upstream: UpstreamForm) -> Result<(), Problem> {
+    respond(|request| async move {
+        let by = request.viewer().await?;
+        Ok(request.ledger().put_upstream(&by, &upstream.read(system)?).await?)
+    })
+    .await
+}
+
+#[server(endpoint = "put-gateway-rules")]
+pub async fn put_rules(
+    system: String,
+    undirected: Option<String>,
+    registered: Option<String>,
+    rate: Option<String>,
+) -> Result<(), Problem> {
+    respond(|request| async move {
+        let by = request.viewer().await?;
+        let rate = filled(rate).map(|rate| rate.parse()).transpose();
+        let rules = whosent_ledger::GatewayRules {
+            system,
+            allows_undirected: undirected.is_some(),
+            registered_agents_only: registered.is_some(),
+            requests_per_minute: rate.map_err(|_| Problem::new(400, "the requests a minute are a number above 0"))?,
+        };
+        Ok(request.ledger().put_gateway_rules(&by, &rules).await?)
+    })
+    .await
+}
+
+#[cfg(feature = "ssr")]
+impl UpstreamForm {
+    fn read(self, system: String) -> Result<whosent_ledger::Upstream, Problem> {
+        use whosent_ledger::{Credential, Target, Upstream};
+
+        let credential = match (filled(self.credential), filled(self.exchange_at)) {
+            (Some(value), None) => {
+                Credential::Stored { name: filled(self.header).unwrap_or("Authorization".into()), value }
+            }
+            (None, Some(issuer)) => {
+                Credential::Exchanged { issuer, audience: filled(self.audience), scope: filled(self.scope) }
+            }
+            (None, None) => Credential::Fresh,
+            (Some(_), Some(_)) => return Err(Problem::new(400, "give a stored credential or an issuer, not both")),
+        };
+        let (url, timeout) =
+            (filled(self.url).unwrap_or_default(), filled(self.timeout).map(|seconds| seconds.parse()));
+        let timeout = timeout.transpose().map_err(|_| Problem::new(400, "the timeout is a number of seconds"))?;
+        let target = if self.protocol == "functions" { Target::Functions(url) } else { Target::Mcp(url) };
+        let lines = |field: Option<String>| -> Vec<String> {
+            field.unwrap_or_default().lines().filter_map(|line| filled(Some(line.into()))).collect()
+        };
+        let allowances: Result<_, String> = lines(self.allow).iter().map(|line| line.parse()).collect();
+        let mut upstream = Upstream {
+            credential,
+            tools: super::setting::words(self.tools),
+            timeout_seconds: timeout.unwrap_or(Upstream::DEFAULT_TIMEOUT_SECONDS),
+            allowances: allowances.map_err(|problem| Problem::new(400, problem))?,
+            ..Upstream::new(&system, &filled(self.name).unwrap_or_default(), target)
+        };
+        lines(self.resource_argument).iter().try_for_each(|line| upstream.add_resource_argument(line))?;
+        Ok(upstream)
+    }
+}

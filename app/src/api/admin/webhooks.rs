@@ -1,0 +1,33 @@
+//! Where each system's notifications go.
+
+use leptos::server;
+
+use super::setting::SettingRow;
+use crate::Problem;
+#[cfg(feature = "ssr")]
+use crate::server::respond;
+
+/// Also returns the systems that the reader administers.
+#[server(endpoint = "webhooks")]
+pub async fn load_webhooks() -> Result<(Vec<SettingRow>, Vec<String>), Problem> {
+    respond(|request| async move {
+        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        let webhooks = ledger.administered_settings::<whosent_ledger::Webhook>(&by).await?.into_iter();
+        let listed = webhooks.map(|one| SettingRow {
+            place: one.host(),
+            key: one.system.clone(),
+            name: one.system,
+            terms: Vec::new(),
+        });
+        Ok((listed.collect(), super::system_names(ledger, &by).await?))
+    })
+    .await
+}
+
+#[server(endpoint = "set-webhook")]
+pub async fn set_webhook(system: String, url: Option<String>) -> Result<Option<String>, Problem> {
+    respond(|request| async move {
+        Ok(Some(request.ledger().set_webhook(&request.viewer().await?, &system, &url.unwrap_or_default()).await?))
+    })
+    .await
+}

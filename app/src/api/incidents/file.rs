@@ -1,0 +1,149 @@
+//! One incident file, and the changes to it.
+
+use leptos::server;
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString};
+use whosent_analysis::law::Assessment;
+#[cfg(feature = "ssr")]
+use whosent_analysis::law::Major;
+use whosent_document::Block;
+use whosent_evidence::Declaration;
+
+use crate::Problem;
+#[cfg(feature = "ssr")]
+use crate::server::{filled, respond};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct IncidentDetails {
+    pub index: u64,
+    pub title: String,
+    pub blocks: Vec<Block>,
+    pub may_change: bool,
+    pub may_export: bool,
+    pub offers_text: bool,
+    pub is_closed: bool,
+    pub assessment: Option<Assessment>,
+    pub declaration: Option<Declaration>,
+    /// The records and sessions, each as `record` or `session` and its name.
+    pub pins: Vec<(String, String)>,
+}
+
+/// The fields of all the forms. `step` is the word of an [`IncidentAction`].
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct IncidentForm {
+    pub step: String,
+    pub record: Option<String>,
+    pub session: Option<String>,
+    pub text: Option<String>,
+    pub time: Option<String>,
+    pub choice: Option<String>,
+    pub breach: Option<String>,
+    /// These three are `yes`, `no`, or empty while that is not known.
+    pub rights: Option<String>,
+    pub major: Option<String>,
+    pub significant: Option<String>,
+    pub classified: Option<String>,
+}
+
+/// Which of the page's forms was sent.
+#[derive(Clone, Copy, PartialEq, Display, EnumString)]
+#[strum(serialize_all = "snake_case")]
+pub enum IncidentAction {
+    Pin,
+    Unpin,
+    Hold,
+    Note,
+    Assess,
+    Reported,
+    Close,
+    Reopen,
+}
+
+#[server(endpoint = "incident")]
+pub async fn load_file(system: String, index: String) -> Result<IncidentDetails, Problem> {
+    use whosent_ledger::Pin;
+    use whosent_service::reports::{incident_file, occasion};
+    respond(|request| async move {
+        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        let index = index.parse().map_err(|_| Problem::new(404, "an incident file is named by its number"))?;
+        let (incident, reader) = (ledger.incident(&by, &system, index).await?, ledger.reader(&by, &system).await?);
+        let named = |pin: &Pin| match pin {
+            Pin::Record(index) => Some(("record".into(), index.to_string())),
+            Pin::Session(id) => Some(("session".into(), id.clone())),
+            Pin::Note { .. } => None,
+        };
+        let pins = incident.pins.iter().filter_map(named).collect();
+        let occasion = occasion(&reader, whosent_report::Form::Page, request.zone(), ledger.now());
+        let (file, may_change) =
+            (incident_file(ledger, &by, &reader, occasion, (index, incident)).await?, by.keeps_incidents(&system));
+        let (blocks, may_export) = (file.document().blocks, may_change || reader.may_export());
+        Ok(IncidentDetails {
+            index,
+            title: file.state.title,
+            blocks,
+            may_change,
+            may_export,
+            offers_text: reader.text_access() == whosent_ledger::TextAccess::OnRecord,
+            is_closed: file.state.closed.is_some(),
+            assessment: file.state.assessment,
+            declaration: file.state.declaration,
+            pins,
+        })
+    })
+    .await
+}
+
+#[server(endpoint = "change-incident")]
+pub async fn change_incident(system: String, index: u64, typed: IncidentForm) -> Result<(), Problem> {
+    respond(|request| async move {
+        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        Ok(match typed.step.parse().ok() {
+            Some(IncidentAction::Hold) => ledger.hold_incident(&by, &system, index).await,
+            _ => ledger.change_incident(&by, &system, index, typed.into_step(request.zone())?).await,
+        }?)
+    })
+    .await
+}
+
+#[cfg(feature = "ssr")]
+impl IncidentForm {
+    fn into_step(self, zone: chrono_tz::Tz) -> Result<whosent_ledger::IncidentStep, Problem> {
+        use whosent_ledger::{IncidentStep, Pin};
+        let missing = |what: &str| Problem::new(400, format!("give {what}"));
+        let time = filled(self.time).map(|time| whosent_ledger::parse_time(&time, zone)).transpose()?;
+        let record = filled(self.record)
+            .map(|index| index.trim_start_matches('#').parse().map_err(|_| missing("the record's number")))
+            .transpose()?;
+        let classified = filled(self.classified).map(|time| whosent_ledger::parse_time(&time, zone)).transpose()?;
+        let answer = |typed: Option<String>| filled(typed).map(|word| word == "yes");
+        let choice = self.choice.unwrap_or_default();
+        Ok(match (self.step.parse().ok(), filled(self.session), record) {
+            (Some(IncidentAction::Pin), Some(id), _) => IncidentStep::PinSession(id),
+            (Some(IncidentAction::Pin), None, Some(index)) => IncidentStep::PinRecord(index),
+            (Some(IncidentAction::Unpin), Some(id), _) => IncidentStep::Unpin(Pin::Session(id)),
+            (Some(IncidentAction::Unpin), None, Some(index)) => IncidentStep::Unpin(Pin::Record(index)),
+            (Some(IncidentAction::Note), ..) => IncidentStep::Note(self.text.unwrap_or_default(), time),
+            (Some(IncidentAction::Assess), ..) => IncidentStep::Assess(Assessment {
+                aware: time.ok_or_else(|| missing("the time of awareness"))?,
+                severity: choice.parse().map_err(|_| missing("how serious it is"))?,
+                is_breach: self.breach.is_some(),
+                infringes_rights: answer(self.rights),
+                major: match (answer(self.major), classified) {
+                    (Some(false), _) => Major::No,
+                    (_, Some(time)) => Major::Since(time),
+                    (Some(true), None) => return Err(missing("the time at which it was classified as major")),
+                    (None, None) => Major::Undecided,
+                },
+                is_significant: answer(self.significant),
+            }),
+            (Some(IncidentAction::Reported), ..) => IncidentStep::Reported(
+                choice.parse().map_err(|_| missing("the duty"))?,
+                time.ok_or_else(|| missing("when it was sent"))?,
+            ),
+            (Some(IncidentAction::Close), ..) => IncidentStep::Close,
+            (Some(IncidentAction::Reopen), ..) => IncidentStep::Reopen,
+            _ => return Err(missing("a record's number or a session's id")),
+        })
+    }
+}

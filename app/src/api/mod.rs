@@ -1,0 +1,41 @@
+//! The server functions, and the types that cross the wire. Each module serves the page or component of its name.
+//!
+//! A server function only translates: it reads the form's fields, calls the service or the ledger, and returns what
+//! the page shows. Nothing here draws.
+
+pub mod access;
+pub mod account;
+pub mod admin;
+pub mod affected;
+pub mod aliases;
+pub mod approvals;
+pub mod candidates;
+pub mod connect;
+pub mod consent;
+pub mod erasure;
+pub mod export;
+pub mod free_text;
+pub mod holds;
+pub mod incidents;
+pub mod integrity;
+pub mod inventory;
+pub mod lab;
+pub mod my_agents;
+pub mod namesakes;
+pub mod overview;
+pub mod people;
+pub mod policy;
+pub mod provider;
+pub mod record;
+pub mod records;
+pub mod report;
+pub mod requests;
+pub mod session;
+pub mod sessions;
+pub mod setup;
+pub mod sign_in;
+pub mod sign_out;
+pub mod sources;
+pub mod systems;
+pub mod upload;
+pub mod verify;

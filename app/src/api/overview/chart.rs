@@ -1,0 +1,13 @@
+//! Actions over time, by attribution grade.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use whosent_evidence::{Attribution, Timestamp};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Column {
+    pub from: Timestamp,
+    pub to: Timestamp,
+    pub by_attribution: BTreeMap<Attribution, u64>,
+}

@@ -1,0 +1,144 @@
+//! A system's figures at a glance.
+
+pub mod arrivals;
+pub mod chart;
+pub mod profile;
+
+use std::collections::BTreeMap;
+
+use leptos::server;
+use serde::{Deserialize, Serialize};
+use strum::Display;
+use whosent_evidence::{Attribution, Authorisation, Gap, Hash, Period, Timestamp};
+
+#[cfg(feature = "ssr")]
+use crate::server::respond;
+use crate::{Problem, api::integrity::Integrity, links::Place};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Overview {
+    pub place: Place,
+    pub periods: Vec<Period>,
+    pub may_export: bool,
+    pub offers_text: bool,
+    pub is_admin_log: bool,
+    /// What staff have yet to do, each with the page for it.
+    pub waiting: Vec<(String, String)>,
+    /// Each in words, with the page of its record.
+    pub losses: Vec<(String, String)>,
+    /// The start of today, on the reader's clocks.
+    pub today: Timestamp,
+    pub records: u64,
+    pub actions: u64,
+    pub by_attribution: BTreeMap<Attribution, u64>,
+    pub by_authorisation: BTreeMap<Authorisation, u64>,
+    pub unsuccessful: BTreeMap<String, u64>,
+    pub tools: Vec<(String, u64)>,
+    pub gaps: BTreeMap<Gap, u64>,
+    pub step: Interval,
+    pub series: Vec<chart::Column>,
+    pub size: u64,
+    pub root: Hash,
+    pub key: String,
+    pub last_recorded: Timestamp,
+    pub integrity: Integrity,
+    pub arrivals: Vec<arrivals::Source>,
+}
+
+/// The span of time that one column of the chart covers.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize, Display)]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Interval {
+    Hour,
+    Day,
+    Week,
+    Month,
+    Year,
+}
+
+#[cfg(feature = "ssr")]
+impl From<whosent_ledger::Step> for Interval {
+    fn from(value: whosent_ledger::Step) -> Self {
+        use whosent_ledger::Step::*;
+        match value {
+            Hour => Self::Hour,
+            Day => Self::Day,
+            Week => Self::Week,
+            Month => Self::Month,
+            Year => Self::Year,
+        }
+    }
+}
+
+#[server(endpoint = "overview")]
+pub async fn load_overview(system: String, query: Option<String>) -> Result<Overview, Problem> {
+    respond(|request| async move {
+        let (reader, query) = request.reader_and_query(&system, query, &[]).await?;
+        let filter = whosent_ledger::Filter { period: query.filter.period, ..Default::default() };
+        let figures = figures_of(&request, &reader, &filter, Place::of(&system).during(filter.period)).await?;
+        let losses = reader.losses_bearing_on(filter.period).await?.into_iter();
+        let losses = losses.map(|(log, index, loss)| (loss.to_string(), Place::of(&log).record(index))).collect();
+        let arrivals = reader.arrivals().await?.into_iter().map(Into::into).collect();
+        let mut waiting = waiting(&request, &system).await?;
+        let unread: u64 = reader.unread().await?.iter().map(|unread| unread.count).sum();
+        let unread = (unread > 0).then(|| format!("Spans and lines that were not understood: {unread}"));
+        waiting.extend(unread.map(|text| (text, Place::of(&system).page("sources"))));
+        Ok(Overview { waiting, losses, arrivals, ..figures })
+    })
+    .await
+}
+
+#[cfg(feature = "ssr")]
+async fn figures_of(
+    request: &crate::server::Request,
+    reader: &whosent_ledger::Reader,
+    filter: &whosent_ledger::Filter,
+    place: Place,
+) -> Result<Overview, Problem> {
+    let (figures, head) = (reader.overview_of(filter, request.zone()).await?, reader.head());
+    let date = request.ledger().now().utc().with_timezone(&request.zone()).date_naive();
+    let column = |bucket: whosent_ledger::Bucket| chart::Column {
+        from: bucket.from,
+        to: bucket.to,
+        by_attribution: bucket.by_attribution,
+    };
+    Ok(Overview {
+        place,
+        periods: reader.periods().into(),
+        may_export: reader.may_export(),
+        offers_text: reader.text_access() == whosent_ledger::TextAccess::OnRecord,
+        waiting: Vec::new(),
+        losses: Vec::new(),
+        arrivals: Vec::new(),
+        is_admin_log: whosent_ledger::is_admin_log(&head.name),
+        today: whosent_ledger::parse_time(&date.to_string(), request.zone())?,
+        records: figures.records,
+        actions: figures.actions,
+        by_attribution: figures.by_attribution,
+        by_authorisation: figures.by_authorisation,
+        unsuccessful: figures.unsuccessful,
+        tools: figures.tools,
+        gaps: figures.gaps,
+        step: figures.step.into(),
+        series: figures.series.into_iter().map(column).collect(),
+        size: head.checkpoint.size,
+        root: head.checkpoint.root,
+        key: head.key.clone(),
+        last_recorded: head.last_recorded,
+        integrity: Integrity::of(reader, request.ledger().now()).await?,
+    })
+}
+
+#[cfg(feature = "ssr")]
+async fn waiting(request: &crate::server::Request, system: &str) -> Result<Vec<(String, String)>, Problem> {
+    let tasks = whosent_service::tasks::open_tasks(request.ledger(), &request.viewer().await?, system).await?;
+    let counts = [
+        ("Erasures whose candidates are to be reviewed", "candidates", tasks.erasures),
+        ("Break-glass access to be reviewed", "access", tasks.break_glass_reviews),
+        ("Requests for access to be decided", "access", tasks.access_requests),
+        ("Holds whose review is overdue", "holds", tasks.overdue_holds),
+    ];
+    let some = counts.into_iter().filter(|&(.., count)| count > 0);
+    Ok(some.map(|(what, page, count)| (format!("{what}: {count}"), Place::of(system).page(page))).collect())
+}

@@ -1,0 +1,59 @@
+//! The Article 12 report.
+
+pub mod issued;
+pub mod pauses;
+pub mod prepared;
+pub mod reconcile;
+pub mod register;
+pub mod sample;
+pub mod sign_off;
+
+use leptos::server;
+use serde::{Deserialize, Serialize};
+use whosent_document::Block;
+use whosent_evidence::Period;
+
+#[cfg(feature = "ssr")]
+use crate::server::{filled, respond};
+use crate::{Problem, links::Place};
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct ReportDetails {
+    pub place: Place,
+    pub periods: Vec<Period>,
+    pub may_export: bool,
+    pub offers_text: bool,
+    pub languages: Vec<(String, String)>,
+    pub blocks: Vec<Block>,
+}
+
+#[server(endpoint = "report")]
+pub async fn load_report(system: String, query: Option<String>) -> Result<ReportDetails, Problem> {
+    use whosent_service::reports::{occasion, report};
+    respond(|request| async move {
+        let (reader, query) = request.reader_and_query(&system, query, &[]).await?;
+        let reporting =
+            reader.reporting(whosent_ledger::Filter { period: query.filter.period, ..Default::default() })?;
+        let occasion = occasion(&reader, whosent_report::Form::Page, query.zone, request.ledger().now());
+        Ok(ReportDetails {
+            place: Place::of(&system).during(reporting.filter().period),
+            periods: reader.periods().into(),
+            may_export: reader.may_export(),
+            offers_text: reader.text_access() == whosent_ledger::TextAccess::OnRecord,
+            languages: whosent_service::reports::languages(),
+            blocks: report(&reporting, occasion, &Default::default(), drop).await?.document().blocks,
+        })
+    })
+    .await
+}
+
+/// Reads a form's two fields, of which either may be blank.
+#[cfg(feature = "ssr")]
+fn read_period(from: Option<String>, to: Option<String>, zone: chrono_tz::Tz) -> Result<Period, Problem> {
+    use whosent_service::period::{PeriodError, parse_period};
+
+    parse_period(filled(from).as_deref(), filled(to).as_deref(), zone).map_err(|error| match error {
+        PeriodError::From(cause) | PeriodError::To(cause) => cause.into(),
+        PeriodError::Reversed => Problem::new(400, "the period must begin before it ends"),
+    })
+}

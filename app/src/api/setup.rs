@@ -1,0 +1,44 @@
+//! A new installation's first account, and then its first system and ingest key.
+
+use leptos::server;
+
+use crate::Problem;
+#[cfg(feature = "ssr")]
+use crate::server::respond;
+
+#[server(endpoint = "setup")]
+pub async fn load_setup(code: String) -> Result<usize, Problem> {
+    respond(|request| async move {
+        request.ledger().require_setup_code(&code).await?;
+        Ok(whosent_identity::MIN_PASSWORD_CHARS)
+    })
+    .await
+}
+
+#[server(endpoint = "add-first-account")]
+pub async fn add_first_account(
+    code: String,
+    name: String,
+    password: String,
+    compliance: Option<String>,
+    zone: Option<String>,
+) -> Result<String, Problem> {
+    respond(|request| async move {
+        let session = whosent_identity::set_up(request.ledger(), &code, (&name, &password), compliance.is_some());
+        request.begin_session(&session.await?);
+        request.suggest_zone(&zone.unwrap_or_default());
+        Ok(request.continue_at("/"))
+    })
+    .await
+}
+
+/// Returns its name and its ingest key.
+#[server(endpoint = "add-first-system")]
+pub async fn add_first_system(name: String, title: Option<String>) -> Result<(String, String), Problem> {
+    respond(|request| async move {
+        let (ledger, by, name) = (request.ledger(), request.viewer().await?, name.trim());
+        ledger.add_system(&by, name, title.as_deref()).await?;
+        Ok((name.into(), ledger.add_source(&by, name, "my-agent", None).await?.expose().into()))
+    })
+    .await
+}

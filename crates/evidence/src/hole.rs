@@ -1,0 +1,85 @@
+//! What a record says is missing from it.
+
+use serde::{Deserialize, Serialize};
+use strum::{Display, EnumString, IntoStaticStr, VariantArray};
+
+use crate::{Hash, Timestamp};
+
+/// What is missing, the gravest first.
+#[derive(
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    Serialize,
+    Deserialize,
+    Display,
+    EnumString,
+    IntoStaticStr,
+    VariantArray,
+)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+#[strum(serialize_all = "snake_case")]
+pub enum Gap {
+    SealedDelegation,
+    OpaqueCompaction,
+    ProviderState,
+    EventsDropped,
+    TextNotRecorded,
+    HostedSearch,
+    ResultNotRecorded,
+    DamagedLine,
+    SealedReasoning,
+    /// One that a later release names.
+    #[serde(other)]
+    Other,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+#[serde(rename_all = "snake_case")]
+pub enum Holder {
+    Openai,
+    Anthropic,
+    Google,
+    Recipient,
+    #[default]
+    Nobody,
+    #[serde(other)]
+    Provider,
+}
+
+/// It has no member for free text, so a source can put nothing personal in it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
+pub struct Hole {
+    pub gap: Gap,
+    #[serde(default)]
+    pub holder: Holder,
+    /// When the holder may delete it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub until: Option<Timestamp>,
+    /// Of a sealed message. It is the same at the sender's and the recipient's end.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub ciphertext: Option<Hash>,
+    /// Whether the recipient's end has that ciphertext too.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub received: bool,
+    /// How many characters a text had that was not recorded. By this it is matched with another source's report of it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub length: Option<u32>,
+}
+
+impl Hole {
+    pub fn new(gap: Gap, holder: Holder) -> Self {
+        Self { gap, holder, until: None, ciphertext: None, received: false, length: None }
+    }
+
+    pub fn sealed(ciphertext: &str, holder: Holder) -> Self {
+        Self { ciphertext: Some(Hash::of(&[ciphertext.trim().as_bytes()])), ..Self::new(Gap::SealedDelegation, holder) }
+    }
+}

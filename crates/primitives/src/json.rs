@@ -1,0 +1,182 @@
+//! JSON as the format demands it: no repeated key and bounded depth on the way in, RFC 8785 on the way out.
+
+use std::{borrow::Cow, fmt, marker::PhantomData};
+
+/// serde_json reads an object with a key that starts so as the JSON inside its text, and other readers do not.
+pub const RESERVED_KEYS: &str = "$serde_json::private::";
+
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor, value::MapAccessDeserializer},
+};
+pub use serde_json::Error;
+
+/// The most arrays and objects that may be open at once in what a source sends.
+pub const MAX_DEPTH: usize = 64;
+
+/// Evidence wraps a source's values in members of its own, so it may lie a little deeper.
+const MAX_EVIDENCE_DEPTH: usize = MAX_DEPTH + 32;
+
+/// The RFC 8785 text of a value.
+pub fn canonical(value: &impl Serialize) -> Result<String, Error> {
+    serde_json_canonicalizer::to_string(value)
+}
+
+/// Refuses what serde_json would let through: a repeated or reserved key, and nesting past [`MAX_DEPTH`].
+pub fn check_input(text: &str) -> Result<(), Error> {
+    check_to_depth(text, MAX_DEPTH)
+}
+
+/// As [`check_input`], for headers, parts and bundle lines.
+pub fn check(text: &str) -> Result<(), Error> {
+    check_to_depth(text, MAX_EVIDENCE_DEPTH)
+}
+
+/// Reads a JSON object that passes [`check`].
+pub fn parse_object<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T, Error> {
+    check(text)?;
+    serde_json::from_str(text).map(|Object(value)| value)
+}
+
+/// Reads `T` from an object alone. A derived `Deserialize` would also take an array of its fields.
+pub struct Object<T>(pub T);
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Object<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(ObjectVisitor(PhantomData)).map(Self)
+    }
+}
+
+/// For a member that may be left out, but may not be `null`.
+pub fn present<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Option<T>, D::Error> {
+    T::deserialize(from).map(Some)
+}
+
+/// Reads a string through `read`, without a copy of it.
+pub(crate) fn read_text<'de, D: Deserializer<'de>, T, E: fmt::Display>(
+    from: D,
+    read: impl FnOnce(&str) -> Result<T, E>,
+) -> Result<T, D::Error> {
+    read(&Text::deserialize(from)?.0).map_err(de::Error::custom)
+}
+
+struct ObjectVisitor<T>(PhantomData<T>);
+
+impl<'de, T: Deserialize<'de>> Visitor<'de> for ObjectVisitor<T> {
+    type Value = T;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<T, A::Error> {
+        T::deserialize(MapAccessDeserializer::new(map))
+    }
+}
+
+fn check_to_depth(text: &str, limit: usize) -> Result<(), Error> {
+    let mut deserializer = serde_json::Deserializer::from_str(text);
+    Strict { depth: 0, limit }.deserialize(&mut deserializer)?;
+    deserializer.end()
+}
+
+#[derive(Clone, Copy)]
+struct Strict {
+    depth: usize,
+    limit: usize,
+}
+
+#[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+#[serde(transparent)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl Strict {
+    fn deeper<E: de::Error>(self) -> Result<Self, E> {
+        if self.depth == self.limit {
+            return Err(E::custom(format_args!("JSON is nested more than {} deep", self.limit)));
+        }
+        Ok(Self { depth: self.depth + 1, ..self })
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Strict {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Strict {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JSON")
+    }
+
+    fn visit_unit<E>(self) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_bool<E>(self, _: bool) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_i64<E>(self, _: i64) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_u64<E>(self, _: u64) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_f64<E>(self, _: f64) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_str<E>(self, _: &str) -> Result<(), E> {
+        Ok(())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        let inner = self.deeper()?;
+        while items.next_element_seed(inner)?.is_some() {}
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
+        let inner = self.deeper()?;
+        let mut keys: Vec<Text<'de>> = Vec::new();
+        while let Some(key) = members.next_key::<Text<'de>>()? {
+            if key.0.starts_with(RESERVED_KEYS) {
+                return Err(de::Error::custom(format_args!("the key \"{:.80}\" is reserved", key.0)));
+            }
+            keys.push(key);
+            members.next_value_seed(inner)?;
+        }
+        keys.sort_unstable();
+        match keys.windows(2).find(|pair| pair[0] == pair[1]) {
+            Some(pair) => Err(de::Error::custom(format_args!("the key \"{:.80}\" is repeated", pair[0].0))),
+            None => Ok(()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_repeated_key_is_refused_however_it_is_spelled() {
+        let error = check(r#"{"outer":[{"a":1,"b":2,"\u0061":3}]}"#).unwrap_err();
+        assert!(error.to_string().starts_with("the key \"a\" is repeated"), "{error}");
+        assert!(check(r#"{"a":{"a":1},"b":{"a":1}}"#).is_ok());
+    }
+
+    #[test]
+    fn input_may_nest_64_deep_and_no_more() {
+        let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
+        assert!(check_input(&nested(64)).is_ok());
+        assert!(check_input(&nested(65)).unwrap_err().to_string().contains("more than 64 deep"));
+    }
+}

@@ -1,0 +1,29 @@
+//! The application's state, and the use cases that the pages, the API and the commands share.
+//!
+//! Nothing here draws a page or names a route. Callers translate their input, call a function here or on the ledger,
+//! and translate the result.
+
+pub mod affected;
+pub mod export;
+pub mod hand_in;
+pub mod http;
+pub mod inventory;
+mod letter;
+pub mod period;
+mod query;
+pub mod rate_limit;
+pub mod reconciliation;
+pub mod reports;
+mod state;
+pub mod tasks;
+mod typesetting;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use query::Query;
+pub use state::{AppState, invitation_link};
+
+/// Locks a mutex even if a thread has panicked while holding it.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
