@@ -2,7 +2,7 @@
 //
 // An action is written `chain | kind tool | outcome | text`, where the text must stand in its summary or resource. The
 // command-line agents make up their own names, so theirs are given by depth: main, A and B. Under `lacks` stands how
-// the record falls short when it has nothing but those routes, as docs/capture.md tells the user.
+// the record falls short when it has nothing but those routes, as docs/reference/sources.md tells the user.
 
 const bash = (command, more) => ({ tool: "Bash", input: { command, ...more } });
 const agent = (prompt) => ({

@@ -216,7 +216,9 @@ test.describe("the offline page, with the network off", () => {
 
   test("checks a Rekor receipt", async ({ page, fresh }) => {
     await openOffline(page, fresh);
-    const vector = JSON.parse(readFileSync(join(import.meta.dirname, "../../docs/anchor-vectors.json"), "utf8"));
+    const vector = JSON.parse(
+      readFileSync(join(import.meta.dirname, "../../docs/specification/anchor-vectors.json"), "utf8"),
+    );
     const file = (content) => ({ name: "file", mimeType: "text/plain", buffer: Buffer.from(content) });
     const [origin, size, root] = vector.checkpoint.split("\n");
     await page.getByLabel("Trusted root").setInputFiles(file(JSON.stringify(vector.trusted_root)));

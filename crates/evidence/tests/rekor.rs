@@ -79,7 +79,7 @@ fn a_real_receipt_holds_for_its_own_time_entry_and_root_alone() {
 
 #[test]
 fn the_documented_entry_is_the_one_that_is_sent() {
-    let vector: Value = serde_json::from_str(include_str!("../../../docs/anchor-vectors.json")).unwrap();
+    let vector: Value = serde_json::from_str(include_str!("../../../docs/specification/anchor-vectors.json")).unwrap();
     let note = vector["checkpoint"].as_str().unwrap().parse().unwrap();
     let seed = hex::decode(vector["anchor_key_seed"].as_str().unwrap()).unwrap();
     assert_eq!(rekor::entry(&note, &SigningKey::from_bytes(&seed.try_into().unwrap())).unwrap(), vector["entry"]);

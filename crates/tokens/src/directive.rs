@@ -1,4 +1,5 @@
-//! What a person authorised an agent to do, and whether a call lies within it. `docs/proofs.md` has the bytes.
+//! What a person authorised an agent to do, and whether a call lies within it.
+//! `docs/specification/proofs.md` has the bytes.
 
 use std::{
     collections::{BTreeMap, BTreeSet},

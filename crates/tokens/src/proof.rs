@@ -1,4 +1,4 @@
-//! The `proof` part, and the issuers' keys that it is checked with. `docs/proofs.md` has the bytes.
+//! The `proof` part, and the issuers' keys that it is checked with. `docs/specification/proofs.md` has the bytes.
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;

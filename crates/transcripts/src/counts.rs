@@ -1,5 +1,5 @@
 //! A file's calls and opaque items, counted by type and key alone, so that other tools can count the same.
-//! `docs/transcripts.md` has the rules. Findings go by values instead.
+//! `docs/reference/sources.md` has the rules. Findings go by values instead.
 
 use std::ops::AddAssign;
 

@@ -3,6 +3,7 @@
 use std::{fs, path::Path};
 
 use serde_json::json;
+use walkdir::WalkDir;
 
 use crate::support::*;
 
@@ -66,10 +67,13 @@ fn the_manuals_commands_work() {
     installation.write("june.checkpoint", installation.ok("key checkpoint --system lending"));
     let (token, root) = (installation.ok("user token auditor"), Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
 
-    let mut pages: Vec<_> = fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let mut pages: Vec<_> =
+        WalkDir::new(root.join("docs")).into_iter().map(|entry| entry.unwrap().into_path()).collect();
     pages.retain(|page| page.extension().is_some_and(|end| end == "md"));
-    // The others use the system and the records that these two make.
-    pages.sort_by_key(|page| (!page.ends_with("recording.md"), page.clone()));
+    // The README and the first page make the records that the others use. The last pages erase and restore.
+    let is_first = |page: &Path| page.ends_with("connect-agents.md");
+    let is_last = |page: &Path| page.ends_with("answer-a-request.md") || page.ends_with("back-up-and-restore.md");
+    pages.sort_by_key(|page| (!is_first(page), is_last(page), page.clone()));
     pages.insert(0, root.join("README.md"));
     let mut run = 0;
     for page in pages {

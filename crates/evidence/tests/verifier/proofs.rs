@@ -181,7 +181,8 @@ fn a_call_after_its_token_or_directive_has_ended_is_caught() {
 
 #[test]
 fn the_published_vectors_hold() {
-    let vectors: Value = serde_json::from_str(include_str!("../../../../docs/proof-vectors.json")).unwrap();
+    let vectors: Value =
+        serde_json::from_str(include_str!("../../../../docs/specification/proof-vectors.json")).unwrap();
     fn read<T: serde::de::DeserializeOwned>(value: &Value) -> T {
         serde_json::from_value(value.clone()).unwrap()
     }

@@ -1,4 +1,4 @@
-//! Walks a chain of stapled tokens back to its subject, as `docs/token-chains.md` specifies.
+//! Walks a chain of stapled tokens back to its subject, as `docs/specification/token-chains.md` specifies.
 
 mod claims;
 mod key;

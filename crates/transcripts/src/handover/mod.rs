@@ -1,4 +1,4 @@
-//! Writes sessions in forms that need no provider to be read. `docs/handover.md` specifies them.
+//! Writes sessions in forms that need no provider to be read. `docs/specification/handover.md` specifies them.
 
 mod document;
 mod markdown;

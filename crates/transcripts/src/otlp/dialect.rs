@@ -86,7 +86,7 @@ impl Span {
             || self.text(&SESSION).is_some()
     }
 
-    /// By the keys that `docs/transcripts.md` counts by.
+    /// By the keys that `docs/reference/sources.md` counts by.
     pub(crate) fn is_marked_as_tool(&self) -> bool {
         self.is(&["execute_tool", "TOOL"]) || self.attributes.get("ai.toolCall.name").is_some()
     }
