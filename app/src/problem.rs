@@ -40,8 +40,8 @@ impl From<ApiError> for Problem {
 }
 
 #[cfg(feature = "ssr")]
-impl From<whosent_ledger::Error> for Problem {
-    fn from(error: whosent_ledger::Error) -> Self {
+impl From<whosent_log::Error> for Problem {
+    fn from(error: whosent_log::Error) -> Self {
         ApiError::from(error).into()
     }
 }

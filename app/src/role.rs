@@ -25,8 +25,8 @@ impl HeldRole {
 }
 
 #[cfg(feature = "ssr")]
-impl From<&whosent_ledger::HeldRole> for HeldRole {
-    fn from(held: &whosent_ledger::HeldRole) -> Self {
+impl From<&whosent_identity::HeldRole> for HeldRole {
+    fn from(held: &whosent_identity::HeldRole) -> Self {
         Self { role: held.role.to_string(), system: held.system.clone(), period: held.period, until: held.until }
     }
 }

@@ -14,7 +14,7 @@ use whosent_evidence::{
 use crate::{Visit, components::Watcher};
 
 /// A server that never answers has not proven anything.
-const PROOF_PATIENCE_MS: u32 = 20_000;
+const PROOF_TIMEOUT_MS: u32 = 20_000;
 
 #[derive(Clone)]
 pub enum Bundle {
@@ -113,7 +113,7 @@ impl Running {
             Bundle::File(file) => set("file", file.take().into()),
             Bundle::Proof(text) | Bundle::Specimen(text) => set("text", text.into()),
             Bundle::WholeLog(url, _) => set("url", url.into()),
-            Bundle::Outline(url) => set("url", url.into()).and(set("patienceMs", PROOF_PATIENCE_MS.into())),
+            Bundle::Outline(url) => set("url", url.into()).and(set("patienceMs", PROOF_TIMEOUT_MS.into())),
         }?;
         running.worker.post_message(&message)?;
         Ok(running)

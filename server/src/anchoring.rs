@@ -7,10 +7,10 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use http::{StatusCode, header::LOCATION};
 use reqwest::{Client, RequestBuilder, Url};
 use whosent_evidence::{Hash, SignedCheckpoint, VerifierKey, rekor::Receipt};
-use whosent_ledger::{Anchoring, Ledger, Vouching};
+use whosent_log::{AnchorKind, Anchoring, Ledger, rotation};
 
 /// Three requests must fit into the lease that an attempt holds.
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 const MAX_ANSWER_BYTES: usize = 64 << 10;
 const BETWEEN_KEY_CHECKS: Duration = Duration::from_secs(60);
 const KEY_STAYS: &str = "a retired signing key could not be destroyed";
@@ -28,8 +28,8 @@ struct Answer {
 /// A failure is noted for the integrity page too, and tried again later.
 pub async fn attempt(client: &Client, anchoring: &Anchoring) -> Result<()> {
     let sent = match &anchoring.service.vouching {
-        Vouching::Witness(key) => to_witness(client, anchoring, key).await,
-        Vouching::Rekor(_) => to_rekor(client, anchoring).await,
+        AnchorKind::Witness(key) => to_witness(client, anchoring, key).await,
+        AnchorKind::Rekor(_) => to_rekor(client, anchoring).await,
     };
     if let Err(error) = &sent {
         anchoring.failed(&format!("{error:#}"), error.is::<Conflict>()).await?;
@@ -48,8 +48,8 @@ pub async fn keep_destroying_retired_keys(ledger: &Ledger) {
     }
 }
 
-async fn destroy_retired_keys(ledger: &Ledger) -> Result<(), whosent_ledger::Error> {
-    for file in ledger.destroy_retired_keys().await? {
+async fn destroy_retired_keys(ledger: &Ledger) -> Result<(), whosent_log::Error> {
+    for file in rotation::destroy_retired_keys(ledger).await? {
         let file = file.display();
         tracing::warn!(
             "deleted the retired key {file}; replace your backups of the key folder with the folder as it is now"
@@ -129,7 +129,7 @@ async fn to_rekor(client: &Client, anchoring: &Anchoring) -> Result<()> {
 async fn ask(request: RequestBuilder) -> Result<Answer> {
     let unreachable =
         |error: reqwest::Error| anyhow::anyhow!("it does not answer: {}", anyhow::Error::from(error).root_cause());
-    let mut response = request.timeout(PATIENCE).send().await.map_err(unreachable)?;
+    let mut response = request.timeout(TIMEOUT).send().await.map_err(unreachable)?;
     let mut bytes = Vec::new();
     while let Some(piece) = response.chunk().await.map_err(unreachable)? {
         bytes.extend(piece);

@@ -8,7 +8,7 @@ use tokio::sync::mpsc;
 use whosent_analysis::event::Event;
 use whosent_document::numbers::counted;
 use whosent_evidence::Header;
-use whosent_ledger::{Ledger, Source};
+use whosent_log::{Ledger, Source, ingest, ingest::unread};
 use whosent_transcripts::{Format, Options, Plan, Report};
 
 use crate::machine::{Connection, sendable};
@@ -56,7 +56,7 @@ impl Destination {
         let unread = imported.report.unread().0;
         if !unread.is_empty() && (imported.added() > 0 || imported.known == 0) {
             match self {
-                Self::Here(ledger, source) => ledger.count_unread(source, &unread).await?,
+                Self::Here(ledger, source) => unread::count(ledger, source, &unread).await?,
                 Self::Server(connection) => connection.report_unread(&unread).await?,
             }
         }
@@ -66,9 +66,11 @@ impl Destination {
     /// For each record, whether it was there already, and its header.
     async fn record(&self, events: Vec<Event>, refusals: &mut Vec<String>) -> Result<Vec<(bool, String)>> {
         Ok(match self {
-            Self::Here(ledger, source) => {
-                ledger.record(source, events).await?.into_iter().map(|one| (one.duplicate, one.signed.header)).collect()
-            }
+            Self::Here(ledger, source) => ingest::record(ledger, source, events)
+                .await?
+                .into_iter()
+                .map(|one| (one.duplicate, one.signed.header))
+                .collect(),
             Self::Server(connection) => {
                 let lines = events.into_iter().map(sendable).collect::<Result<Vec<_>>>()?;
                 let delivered = connection.deliver("import", &lines).await?;

@@ -7,8 +7,9 @@ use futures::future::join_all;
 use http::header::CONTENT_TYPE;
 use serde_json::json;
 use tokio::{task::JoinSet, time::sleep};
-use whosent_identity::{Authority, Rechecked};
-use whosent_ledger::{Ledger, Notice, Webhook};
+use whosent_governance::{erasure, retention};
+use whosent_identity::{Authority, Rechecked, Webhook, settings};
+use whosent_log::{Ledger, Notice, jobs, notices};
 use whosent_service::{AppState, hand_in::prepare_due_reports};
 
 use crate::{anchoring, clock, telemetry::record_ended_traces};
@@ -26,7 +27,7 @@ const BETWEEN_NOTICES: Duration = Duration::from_secs(1);
 const BETWEEN_RECHECK_POLLS: Duration = Duration::from_secs(2);
 const PARALLEL_RECHECKS: usize = 4;
 /// Shorter than the first wait for a retry, after which another server would send it too.
-const WEBHOOK_PATIENCE: Duration = Duration::from_secs(10);
+const WEBHOOK_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Never ends.
 pub async fn run(state: AppState) {
@@ -60,9 +61,7 @@ async fn recheck(authority: &Authority) {
 async fn anchor(state: &AppState) {
     let mut attempts = JoinSet::new();
     loop {
-        for due in state
-            .ledger
-            .take_anchorings(false)
+        for due in whosent_log::anchoring::take_due(&state.ledger, false)
             .await
             .inspect_err(|error| tracing::error!("{error}"))
             .unwrap_or_default()
@@ -94,12 +93,12 @@ async fn retain(ledger: &Ledger) {
             );
             continue;
         }
-        if let Err(error) = ledger.run_job(UNFINISHED_ERASURES, TimeDelta::zero(), ledger.finish_erasures()).await {
+        if let Err(error) = jobs::run(ledger, UNFINISHED_ERASURES, TimeDelta::zero(), erasure::finish(ledger)).await {
             tracing::error!("an erasure could not be finished: {error}");
         }
         // A log that fails holds up no other, and fails the job, which is then tried again soon.
-        let run = async { ledger.run_retention(false).await?.into_iter().try_for_each(|run| run.map(drop)) };
-        if let Err(error) = ledger.run_job(RETENTION, BETWEEN_RETENTIONS, run).await {
+        let run = async { retention::run(ledger, false).await?.into_iter().try_for_each(|run| run.map(drop)) };
+        if let Err(error) = jobs::run(ledger, RETENTION, BETWEEN_RETENTIONS, run).await {
             tracing::error!("retention failed: {error}");
         }
     }
@@ -109,7 +108,7 @@ async fn prepare_reports(ledger: &Ledger) {
     loop {
         sleep(BETWEEN_CHECKS).await;
         let run = async { prepare_due_reports(ledger).await.map(drop) };
-        if let Err(error) = ledger.run_job(SCHEDULED_REPORTS, TimeDelta::zero(), run).await {
+        if let Err(error) = jobs::run(ledger, SCHEDULED_REPORTS, TimeDelta::zero(), run).await {
             tracing::error!("a scheduled report could not be prepared: {error}");
         }
     }
@@ -118,7 +117,7 @@ async fn prepare_reports(ledger: &Ledger) {
 async fn notify(state: &AppState) {
     loop {
         let notices =
-            state.ledger.take_notices().await.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default();
+            notices::take_due(&state.ledger).await.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default();
         join_all(notices.iter().map(|notice| deliver(state, notice))).await;
         sleep(BETWEEN_NOTICES).await;
     }
@@ -131,14 +130,14 @@ async fn deliver(state: &AppState, notice: &Notice) {
         tracing::warn!("the notice of record {} of {} failed, and {next}: {error}", notice.index, notice.system);
     }
     if sent.is_ok() || notice.is_last_attempt {
-        let _ = state.ledger.settle_notice(notice).await.inspect_err(|error| tracing::error!("{error}"));
+        let _ = notices::settle(&state.ledger, notice).await.inspect_err(|error| tracing::error!("{error}"));
     }
 }
 
 /// As Standard Webhooks specifies, with the `text` that Slack shows.
 async fn send(state: &AppState, notice: &Notice) -> anyhow::Result<()> {
     let Notice { system, index, event, count, .. } = notice;
-    let Some(webhook) = state.ledger.setting::<Webhook>(system).await? else { return Ok(()) };
+    let Some(webhook) = settings::find::<Webhook>(&state.ledger, system).await? else { return Ok(()) };
     let (what, page) = match event.as_str() {
         "unauthorised" if *count > 1 => {
             (format!("{count} unauthorised actions"), "records?authorisation=unauthorised".into())
@@ -157,7 +156,7 @@ async fn send(state: &AppState, notice: &Notice) -> anyhow::Result<()> {
         state.ledger.now().utc().timestamp(),
     );
     let request =
-        state.authority.http()?.post(&webhook.url).timeout(WEBHOOK_PATIENCE).header(CONTENT_TYPE, "application/json");
+        state.authority.http()?.post(&webhook.url).timeout(WEBHOOK_TIMEOUT).header(CONTENT_TYPE, "application/json");
     let request = request.header("webhook-signature", webhook.sign(&id, seconds, &body)?).header("webhook-id", id);
     let status = request
         .header("webhook-timestamp", seconds)

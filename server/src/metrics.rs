@@ -18,8 +18,12 @@ use prometheus_client::{
     registry::Registry,
 };
 use whosent_evidence::Timestamp;
-use whosent_ledger::{Error, Health, Ledger, LogHealth};
-use whosent_service::http::ApiError;
+use whosent_log::{Error, Ledger};
+use whosent_service::{
+    health,
+    health::{Health, LogHealth},
+    http::ApiError,
+};
 
 use crate::jobs::RETENTION;
 
@@ -61,7 +65,8 @@ pub fn routes(ledger: Ledger) -> Router {
 
 async fn scrape(State(ledger): State<Ledger>) -> Result<impl IntoResponse, ApiError> {
     let mut text = String::new();
-    encode(&mut text, &registry(&ledger.health().await?)).map_err(|cause| Error::Internal(cause.to_string()))?;
+    encode(&mut text, &registry(&health::measure(&ledger).await?))
+        .map_err(|cause| Error::Internal(cause.to_string()))?;
     Ok(([(CONTENT_TYPE, MEDIA_TYPE)], text))
 }
 

@@ -5,7 +5,7 @@ use std::{fs, path::PathBuf, sync::Arc};
 use anyhow::{Context, Result, ensure};
 use whosent_gateway::sandbox::Sandbox;
 use whosent_identity::{Authority, DEFAULT_TOKEN_SECONDS};
-use whosent_ledger::{Ledger, Options};
+use whosent_log::{Ledger, Options, loss};
 
 use crate::{clock, config};
 
@@ -116,7 +116,7 @@ impl Store {
 
 fn unless_behind<T>(work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> impl AsyncFnOnce(&Ledger) -> Result<T> {
     async |ledger: &Ledger| {
-        ledger.require_no_loss().await?;
+        loss::require_none(ledger).await?;
         work(ledger).await
     }
 }

@@ -4,6 +4,12 @@ use leptos::server;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 use whosent_evidence::{Period, Timestamp};
+#[cfg(feature = "ssr")]
+use whosent_governance::grants;
+#[cfg(feature = "ssr")]
+use whosent_governance::opening;
+#[cfg(feature = "ssr")]
+use whosent_governance::read::access;
 
 #[cfg(feature = "ssr")]
 use crate::server::{filled, place_of_extent, place_of_query, respond};
@@ -64,9 +70,9 @@ pub enum GrantState {
 }
 
 #[cfg(feature = "ssr")]
-impl From<whosent_ledger::GrantState> for GrantState {
-    fn from(value: whosent_ledger::GrantState) -> Self {
-        use whosent_ledger::GrantState::*;
+impl From<whosent_governance::GrantState> for GrantState {
+    fn from(value: whosent_governance::GrantState) -> Self {
+        use whosent_governance::GrantState::*;
         match value {
             Pending => Self::Pending,
             Active => Self::Active,
@@ -92,9 +98,9 @@ pub enum GrantStep {
 }
 
 #[cfg(feature = "ssr")]
-impl From<whosent_ledger::GrantStep> for GrantStep {
-    fn from(value: whosent_ledger::GrantStep) -> Self {
-        use whosent_ledger::GrantStep::*;
+impl From<whosent_governance::GrantStep> for GrantStep {
+    fn from(value: whosent_governance::GrantStep) -> Self {
+        use whosent_governance::GrantStep::*;
         match value {
             Approved => Self::Approved,
             Denied => Self::Denied,
@@ -111,7 +117,7 @@ pub async fn load_access(system: String, query: Option<String>) -> Result<Access
 
     respond(|request| async move {
         let (ledger, by, text) = (request.ledger(), request.viewer().await?, query.unwrap_or_default());
-        let grants = ledger.grants(&by, &system).await?.into_iter().map(|(index, grant)| GrantRow {
+        let grants = grants::list(ledger, &by, &system).await?.into_iter().map(|(index, grant)| GrantRow {
             index,
             state: grant.state(ledger.now()).into(),
             aliases: grant.aliases(),
@@ -129,7 +135,7 @@ pub async fn load_access(system: String, query: Option<String>) -> Result<Access
             broke_glass: grant.request.breaks_glass,
         });
         let (query, may_request) = (Query::parse(&text, request.zone(), &[])?, by.responds_in(&system));
-        let periods = ledger.reader(&by, &system).await?.periods().into();
+        let periods = access::reader(ledger, &by, &system).await?.periods().into();
         let mut access = Access {
             place: place_of_query(&system, &query),
             periods,
@@ -138,9 +144,9 @@ pub async fn load_access(system: String, query: Option<String>) -> Result<Access
             grants: grants.collect(),
         };
         if let Some(extent) = query.extent()?.filter(|_| may_request) {
-            let whosent_ledger::Remaining { records, details, digests, first_expiry } =
-                ledger.remaining(&by, &system, &extent).await?;
-            let has_approver = ledger.has_approver(&by, &system).await?;
+            let whosent_governance::Remaining { records, details, digests, first_expiry } =
+                opening::remaining(ledger, &by, &system, &extent).await?;
+            let has_approver = grants::has_approver(ledger, &by, &system).await?;
             access.asked = Some(RequestedExtent {
                 query: text,
                 extent: extent.to_string(),
@@ -169,11 +175,11 @@ pub async fn request_access(
         let by = request.viewer().await?;
         let extent = whosent_service::Query::parse(&query, request.zone(), &[])?
             .extent()?
-            .unwrap_or(whosent_ledger::Extent::SYSTEM);
+            .unwrap_or(whosent_governance::Extent::SYSTEM);
         let (reason, ticket) = (reason.unwrap_or_default(), ticket.unwrap_or_default());
         let asked =
-            whosent_ledger::AccessRequest { extent, reason, ticket, seconds, breaks_glass: breaks_glass.is_some() };
-        Ok(request.ledger().request_access(&by, &system, asked).await.map(drop)?)
+            whosent_governance::AccessRequest { extent, reason, ticket, seconds, breaks_glass: breaks_glass.is_some() };
+        Ok(grants::request(request.ledger(), &by, &system, asked).await.map(drop)?)
     })
     .await
 }
@@ -183,7 +189,7 @@ pub async fn take_step(system: String, index: u64, step: String, note: Option<St
     respond(|request| async move {
         let (by, note) = (request.viewer().await?, filled(note));
         let step = step.parse().map_err(|_| Problem::new(400, "there is no such step"))?;
-        Ok(request.ledger().take_grant_step(&by, &system, index, step, note.as_deref()).await?)
+        Ok(grants::take_step(request.ledger(), &by, &system, index, step, note.as_deref()).await?)
     })
     .await
 }

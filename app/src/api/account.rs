@@ -3,6 +3,8 @@
 use leptos::server;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::Timestamp;
+#[cfg(feature = "ssr")]
+use whosent_identity::accounts::credentials;
 
 #[cfg(feature = "ssr")]
 use crate::server::respond;
@@ -20,7 +22,7 @@ pub struct Account {
 pub async fn load_account() -> Result<Account, Problem> {
     respond(|request| async move {
         let viewer = request.viewer().await?;
-        let tokens = request.ledger().tokens(&viewer, viewer.name().unwrap_or_default()).await?;
+        let tokens = credentials::tokens(request.ledger(), &viewer, viewer.name().unwrap_or_default()).await?;
         Ok(Account {
             roles: viewer.roles().iter().map(HeldRole::from).collect(),
             tokens: tokens.into_iter().map(|token| (token.id, token.created, token.expires)).collect(),
@@ -34,7 +36,7 @@ pub async fn load_account() -> Result<Account, Problem> {
 pub async fn set_preferences(zone: String, theme: Option<String>) -> Result<String, Problem> {
     respond(|request| async move {
         let theme = theme.filter(|theme| theme == "light" || theme == "dark").unwrap_or_default();
-        request.set_preferences(whosent_ledger::parse_zone(&zone)?, &theme);
+        request.set_preferences(whosent_governance::parse_zone(&zone)?, &theme);
         Ok(request.continue_at("/account"))
     })
     .await
@@ -56,7 +58,9 @@ pub async fn change_password(old: String, new: String) -> Result<(), Problem> {
 pub async fn add_token() -> Result<Option<String>, Problem> {
     respond(|request| async move {
         let viewer = request.viewer().await?;
-        Ok(Some(request.ledger().add_token(&viewer, viewer.name().unwrap_or_default()).await?.expose().into()))
+        Ok(Some(
+            credentials::add_token(request.ledger(), &viewer, viewer.name().unwrap_or_default()).await?.expose().into(),
+        ))
     })
     .await
 }
@@ -65,7 +69,7 @@ pub async fn add_token() -> Result<Option<String>, Problem> {
 pub async fn revoke_token(id: String) -> Result<(), Problem> {
     respond(|request| async move {
         let viewer = request.viewer().await?;
-        Ok(request.ledger().revoke_token(&viewer, viewer.name().unwrap_or_default(), &id).await?)
+        Ok(credentials::revoke_token(request.ledger(), &viewer, viewer.name().unwrap_or_default(), &id).await?)
     })
     .await
 }

@@ -56,7 +56,7 @@ pub async fn load_affected(system: String, query: Option<String>) -> Result<Affe
             place: place_of_query(&system, &query),
             periods: reader.periods().into(),
             may_export: reader.may_export(),
-            offers_text: reader.text_access() == whosent_ledger::TextAccess::OnRecord,
+            offers_text: reader.text_access() == whosent_log::TextAccess::OnRecord,
             responds: request.viewer().await?.responds_in(&system),
             namesakes,
             pseudonyms,

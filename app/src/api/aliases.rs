@@ -2,6 +2,8 @@
 
 use leptos::server;
 use whosent_analysis::figures::Identity;
+#[cfg(feature = "ssr")]
+use whosent_governance::aliases;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -9,7 +11,7 @@ use crate::server::respond;
 
 #[server(endpoint = "aliases")]
 pub async fn load_aliases() -> Result<Vec<Vec<Identity>>, Problem> {
-    respond(|request| async move { Ok(request.ledger().aliases(&request.viewer().await?).await?) }).await
+    respond(|request| async move { Ok(aliases::list(request.ledger(), &request.viewer().await?).await?) }).await
 }
 
 #[server(endpoint = "link-identities")]
@@ -21,7 +23,7 @@ pub async fn link_identities(
 ) -> Result<(), Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
-        Ok(request.ledger().link_identities(&by, &(subject, issuer), &(other_subject, other_issuer)).await?)
+        Ok(aliases::link(request.ledger(), &by, &(subject, issuer), &(other_subject, other_issuer)).await?)
     })
     .await
 }
@@ -29,7 +31,7 @@ pub async fn link_identities(
 #[server(endpoint = "unlink-identity")]
 pub async fn unlink_identity(subject: String, issuer: Option<String>) -> Result<(), Problem> {
     respond(|request| async move {
-        Ok(request.ledger().unlink_identity(&request.viewer().await?, &(subject, issuer)).await?)
+        Ok(aliases::unlink(request.ledger(), &request.viewer().await?, &(subject, issuer)).await?)
     })
     .await
 }

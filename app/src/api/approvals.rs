@@ -3,6 +3,8 @@
 use leptos::server;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::Timestamp;
+#[cfg(feature = "ssr")]
+use whosent_identity::accounts::approvals;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -28,7 +30,7 @@ pub struct ProposalOutcome {
 
 #[cfg(feature = "ssr")]
 impl ProposalOutcome {
-    pub fn new(address: &str, invitation: Option<whosent_ledger::Secret>, approvers: Vec<String>) -> Self {
+    pub fn new(address: &str, invitation: Option<whosent_log::Secret>, approvers: Vec<String>) -> Self {
         Self { link: invitation.map(|code| whosent_service::invitation_link(address, &code)), approvers }
     }
 }
@@ -36,7 +38,7 @@ impl ProposalOutcome {
 #[server(endpoint = "approvals")]
 pub async fn load_approvals() -> Result<Vec<PendingApproval>, Problem> {
     respond(|request| async move {
-        let all = request.ledger().awaited_approvals(&request.viewer().await?).await?;
+        let all = approvals::awaited(request.ledger(), &request.viewer().await?).await?;
         let shown = all.into_iter().map(|one| PendingApproval {
             index: one.index,
             requester: one.requester,
@@ -55,7 +57,7 @@ pub async fn load_approvals() -> Result<Vec<PendingApproval>, Problem> {
 #[server(endpoint = "approve")]
 pub async fn approve(index: u64) -> Result<Option<String>, Problem> {
     respond(|request| async move {
-        let code = request.ledger().approve(&request.viewer().await?, index).await?;
+        let code = approvals::approve(request.ledger(), &request.viewer().await?, index).await?;
         Ok(code.map(|code| whosent_service::invitation_link(request.address(), &code)))
     })
     .await
@@ -63,5 +65,6 @@ pub async fn approve(index: u64) -> Result<Option<String>, Problem> {
 
 #[server(endpoint = "reject")]
 pub async fn reject(index: u64) -> Result<(), Problem> {
-    respond(|request| async move { Ok(request.ledger().reject(&request.viewer().await?, index).await?) }).await
+    respond(|request| async move { Ok(approvals::reject(request.ledger(), &request.viewer().await?, index).await?) })
+        .await
 }

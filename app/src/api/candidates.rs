@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use leptos::server;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::Timestamp;
+#[cfg(feature = "ssr")]
+use whosent_governance::erasure::candidates;
 
 #[cfg(feature = "ssr")]
 use crate::server::respond;
@@ -37,7 +39,7 @@ pub struct Candidate {
 #[server(endpoint = "candidates")]
 pub async fn load_waiting(system: String) -> Result<Vec<PendingReview>, Problem> {
     respond(|request| async move {
-        let waiting = request.ledger().waiting_candidates(&request.viewer().await?, &system).await?;
+        let waiting = candidates::waiting(request.ledger(), &request.viewer().await?, &system).await?;
         Ok(waiting
             .into_iter()
             .map(|one| PendingReview { log: one.log, request: one.request, records: one.records })
@@ -49,7 +51,7 @@ pub async fn load_waiting(system: String) -> Result<Vec<PendingReview>, Problem>
 #[server(endpoint = "read-candidates")]
 pub async fn read_candidates(system: String, index: u64) -> Result<CandidateList, Problem> {
     respond(|request| async move {
-        let candidates = request.ledger().read_candidates(&request.viewer().await?, &system, index).await?;
+        let candidates = candidates::read(request.ledger(), &request.viewer().await?, &system, index).await?;
         let candidates = candidates.into_iter().map(|one| Candidate {
             index: one.record.header.index,
             kind: one.record.header.kind.clone(),
@@ -75,9 +77,9 @@ pub async fn decide_candidates(
             let names = decisions.iter().flatten().filter(|(_, decision)| *decision == wanted);
             names.filter_map(|(name, _)| name.strip_prefix('r')?.parse().ok()).collect()
         };
-        let decisions = whosent_ledger::Decisions { erase: chosen("erase"), keep: chosen("keep") };
-        let erased = request.ledger().decide_candidates(&request.viewer().await?, &system, index, decisions).await?;
-        Ok(erased.map(|erased| Receipt::of(whosent_ledger::system_of(&system).into(), &erased)))
+        let decisions = whosent_governance::Decisions { erase: chosen("erase"), keep: chosen("keep") };
+        let erased = candidates::decide(request.ledger(), &request.viewer().await?, &system, index, decisions).await?;
+        Ok(erased.map(|erased| Receipt::of(whosent_log::system_of(&system).into(), &erased)))
     })
     .await
 }

@@ -1,6 +1,8 @@
 //! Lets a team member's machine record in their name.
 
 use leptos::server;
+#[cfg(feature = "ssr")]
+use whosent_identity::machines;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -10,7 +12,7 @@ use crate::server::respond;
 #[server(endpoint = "connectable")]
 pub async fn connectable() -> Result<Vec<(String, String)>, Problem> {
     respond(|request| async move {
-        let heads = request.ledger().connectable(&request.viewer().await?).await?;
+        let heads = machines::connectable(request.ledger(), &request.viewer().await?).await?;
         Ok(heads.into_iter().map(|head| (head.name, head.title)).collect())
     })
     .await
@@ -21,7 +23,7 @@ pub async fn connect_machine(system: String, key: String) -> Result<(), Problem>
     respond(|request| async move {
         let (by, hash) = (request.viewer().await?, serde_json::from_value(key.into()));
         let hash = hash.map_err(|_| Problem::new(400, "the link is not whole; copy it again from your terminal"))?;
-        Ok(request.ledger().connect_machine(&by, &system, hash).await?)
+        Ok(machines::connect(request.ledger(), &by, &system, hash).await?)
     })
     .await
 }

@@ -80,7 +80,7 @@ pub async fn load_offer(query: Option<String>) -> Result<Offer, Problem> {
 pub async fn give_consent(query: String, choices: Vec<Choice>, until: String, zone: String) -> Result<String, Problem> {
     respond(|request| async move {
         let permissions = choices.into_iter().filter_map(|choice| choice.permission().transpose());
-        let until = whosent_ledger::parse_time(&until, whosent_ledger::parse_zone(&zone)?)?;
+        let until = whosent_governance::parse_time(&until, whosent_governance::parse_zone(&zone)?)?;
         let consent = whosent_identity::Consent { permissions: permissions.collect::<Result<_, _>>()?, until };
         Ok(request.authority().consent(&request.viewer().await?, &query, consent, &request.browser()?).await?)
     })

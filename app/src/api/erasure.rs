@@ -2,6 +2,8 @@
 
 use leptos::server;
 use serde::{Deserialize, Serialize};
+#[cfg(feature = "ssr")]
+use whosent_governance::erasure;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -18,7 +20,7 @@ pub struct Receipt {
 
 #[cfg(feature = "ssr")]
 impl Receipt {
-    pub fn of(system: String, erased: &whosent_ledger::Erased) -> Self {
+    pub fn of(system: String, erased: &whosent_governance::Erased) -> Self {
         Self {
             system,
             request: erased.request,
@@ -37,14 +39,14 @@ pub async fn erase(
     record: Option<u64>,
     reason: Option<String>,
 ) -> Result<Receipt, Problem> {
-    use whosent_ledger::Erasing;
+    use whosent_governance::Erasing;
     respond(|request| async move {
         let (ledger, by) = (request.ledger(), request.viewer().await?);
         let erasing = match subject {
             Some(subject) => Erasing::Person { subject, issuer: filled(issuer) },
             None => Erasing::Records(record.into_iter().collect()),
         };
-        let erased = ledger.erase(&by, &system, erasing, &reason.unwrap_or_default()).await?;
+        let erased = erasure::erase(ledger, &by, &system, erasing, &reason.unwrap_or_default()).await?;
         Ok(Receipt::of(system, &erased))
     })
     .await
@@ -53,8 +55,8 @@ pub async fn erase(
 #[server(endpoint = "preview-erasure")]
 pub async fn preview_erasure(system: String, subject: String, issuer: Option<String>) -> Result<Vec<String>, Problem> {
     respond(|request| async move {
-        let erasing = whosent_ledger::Erasing::Person { subject, issuer: filled(issuer) };
-        Ok(request.ledger().preview_erasure(&request.viewer().await?, &system, erasing).await?.in_words())
+        let erasing = whosent_governance::Erasing::Person { subject, issuer: filled(issuer) };
+        Ok(erasure::preview(request.ledger(), &request.viewer().await?, &system, erasing).await?.in_words())
     })
     .await
 }

@@ -3,6 +3,12 @@
 use leptos::server;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::{Period, Timestamp};
+#[cfg(feature = "ssr")]
+use whosent_governance::erasure;
+#[cfg(feature = "ssr")]
+use whosent_governance::holds;
+#[cfg(feature = "ssr")]
+use whosent_governance::read::access;
 
 #[cfg(feature = "ssr")]
 use crate::server::{place_of_extent, place_of_query, respond};
@@ -41,9 +47,9 @@ pub async fn load_holds(system: String, query: Option<String>) -> Result<Holds, 
 
     respond(|request| async move {
         let (ledger, by, text) = (request.ledger(), request.viewer().await?, query.unwrap_or_default());
-        let holds = ledger.holds(&by, &system).await?;
+        let holds = holds::list(ledger, &by, &system).await?;
         let released = holds.iter().filter(|(_, hold)| hold.released.is_some());
-        let released: Vec<_> = released.map(|&(index, _)| whosent_ledger::Postponed::Hold(index)).collect();
+        let released: Vec<_> = released.map(|&(index, _)| whosent_governance::Postponed::Hold(index)).collect();
         let holds = holds.into_iter().map(|(index, hold)| HoldRow {
             index,
             is_restriction: hold.is_restriction,
@@ -56,14 +62,14 @@ pub async fn load_holds(system: String, query: Option<String>) -> Result<Holds, 
             review: hold.review,
             released: hold.released,
         });
-        let erasures = ledger.queued_erasures(&by, &system).await?.into_iter();
+        let erasures = erasure::queued(ledger, &by, &system).await?.into_iter();
         let erasures = erasures.map(|(index, one)| {
             let grounds = one.postponed.iter().filter(|ground| !released.contains(ground));
             (index, one.requested, grounds.map(ToString::to_string).collect())
         });
         let (query, may_review) = (Query::parse(&text, request.zone(), &[])?, by.governs(&system));
-        let extent = query.extent()?.unwrap_or(whosent_ledger::Extent::SYSTEM);
-        let reader = ledger.reader(&by, &system).await?;
+        let extent = query.extent()?.unwrap_or(whosent_governance::Extent::SYSTEM);
+        let reader = access::reader(ledger, &by, &system).await?;
         let covered = reader.count(&extent.filter()).await?;
         Ok(Holds {
             place: place_of_query(&system, &query),
@@ -89,10 +95,10 @@ pub async fn place_hold(
         let (by, query) =
             (request.viewer().await?, whosent_service::Query::parse(&query.unwrap_or_default(), request.zone(), &[])?);
         let (extent, review) = (
-            query.extent()?.unwrap_or(whosent_ledger::Extent::SYSTEM),
-            whosent_ledger::parse_time(&review, request.zone())?,
+            query.extent()?.unwrap_or(whosent_governance::Extent::SYSTEM),
+            whosent_governance::parse_time(&review, request.zone())?,
         );
-        Ok(request.ledger().place_hold(&by, &system, extent, &reason.unwrap_or_default(), review).await.map(drop)?)
+        Ok(holds::place(request.ledger(), &by, &system, extent, &reason.unwrap_or_default(), review).await.map(drop)?)
     })
     .await
 }
@@ -102,8 +108,8 @@ pub async fn place_hold(
 pub async fn review_hold(system: String, index: u64, review: Option<String>) -> Result<(), Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
-        let review = review.map(|date| whosent_ledger::parse_time(&date, request.zone())).transpose()?;
-        Ok(request.ledger().review_hold(&by, &system, index, review).await?)
+        let review = review.map(|date| whosent_governance::parse_time(&date, request.zone())).transpose()?;
+        Ok(holds::review(request.ledger(), &by, &system, index, review).await?)
     })
     .await
 }

@@ -2,6 +2,8 @@
 
 use leptos::server;
 use whosent_document::Block;
+#[cfg(feature = "ssr")]
+use whosent_governance::inventory;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -10,7 +12,7 @@ use crate::server::respond;
 #[server(endpoint = "data-inventory")]
 pub async fn load_inventory(system: String) -> Result<Vec<Block>, Problem> {
     respond(|request| async move {
-        let inventory = request.ledger().inventory(&request.viewer().await?, &system).await?;
+        let inventory = inventory::of_system(request.ledger(), &request.viewer().await?, &system).await?;
         Ok(whosent_service::inventory::inventory_document(&inventory).blocks)
     })
     .await

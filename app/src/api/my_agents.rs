@@ -4,6 +4,14 @@ use leptos::server;
 use serde::{Deserialize, Serialize};
 use whosent_analysis::Record;
 use whosent_evidence::{Attribution, Timestamp};
+#[cfg(feature = "ssr")]
+use whosent_governance::opening;
+#[cfg(feature = "ssr")]
+use whosent_governance::persons::lookups;
+#[cfg(feature = "ssr")]
+use whosent_governance::read::access;
+#[cfg(feature = "ssr")]
+use whosent_log::delegation::directives;
 use whosent_tokens::directive::Permission;
 
 use crate::Problem;
@@ -45,7 +53,7 @@ pub async fn load_mine(system: Option<String>, cursor: Option<String>) -> Result
     const PAGE: u64 = 25;
     respond(|request| async move {
         let (ledger, viewer) = (request.ledger(), request.viewer().await?);
-        let directives = ledger.own_directives(&viewer).await?.into_iter().map(|given| DirectiveRow {
+        let directives = directives::own(ledger, viewer.actor()).await?.into_iter().map(|given| DirectiveRow {
             is_in_force: given.is_in_force(ledger.now()),
             is_revoked: given.revoked.is_some(),
             end: given.revoked.unwrap_or(given.directive.until),
@@ -56,7 +64,7 @@ pub async fn load_mine(system: Option<String>, cursor: Option<String>) -> Result
             permissions: given.directive.permissions,
             attribution: given.attribution,
         });
-        let openings = ledger.own_openings(&viewer).await?.into_iter().map(|one| {
+        let openings = opening::own_openings(ledger, &viewer).await?.into_iter().map(|one| {
             let how = if one.broke_glass { "in an emergency, before approval" } else { "with approval" };
             (
                 one.time,
@@ -68,7 +76,7 @@ pub async fn load_mine(system: Option<String>, cursor: Option<String>) -> Result
                 ),
             )
         });
-        let lookups = ledger.own_lookups(&viewer).await?.into_iter();
+        let lookups = lookups::own(ledger, &viewer).await?.into_iter();
         let lookups = lookups.map(|one| (one.time, format!("In {}: {}.", one.system, one.purpose.told_to_person())));
         let mut mine = MyAgents {
             directives: directives.collect(),
@@ -76,11 +84,11 @@ pub async fn load_mine(system: Option<String>, cursor: Option<String>) -> Result
             openings: openings.chain(lookups).collect(),
         };
         mine.openings.sort_by(|one, other| other.cmp(one));
-        for own in ledger.own_actions(&viewer).await? {
+        for own in access::own_actions(ledger, &viewer).await? {
             let (name, title) = own.system();
             let after = cursor.as_deref().filter(|_| system.as_deref() == Some(name)).map(str::parse).transpose()?;
             let page = own.list(after, PAGE).await?;
-            let records = page.records.into_iter().map(whosent_ledger::Readable::into_record).collect();
+            let records = page.records.into_iter().map(whosent_governance::Readable::into_record).collect();
             mine.actions.push(Actions {
                 system: name.into(),
                 title: title.into(),
@@ -95,8 +103,8 @@ pub async fn load_mine(system: Option<String>, cursor: Option<String>) -> Result
 
 #[server(endpoint = "revoke-directive")]
 pub async fn revoke_directive(system: String, index: u64) -> Result<(), Problem> {
-    respond(
-        |request| async move { Ok(request.ledger().revoke_directive(&request.viewer().await?, &system, index).await?) },
-    )
+    respond(|request| async move {
+        Ok(directives::revoke(request.ledger(), request.viewer().await?.actor(), &system, index).await?)
+    })
     .await
 }

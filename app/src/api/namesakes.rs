@@ -12,11 +12,11 @@ pub struct Namesake {
 impl Namesake {
     /// Empty unless the filter matches several people.
     pub async fn all(
-        reader: &whosent_ledger::Reader,
-        filter: &whosent_ledger::Filter,
+        reader: &whosent_governance::Reader,
+        filter: &whosent_governance::Filter,
     ) -> Result<Vec<Self>, crate::Problem> {
         let people = reader.people(filter).await?;
-        let choices = people.iter().filter(|_| people.len() > 1).map(whosent_ledger::KnownPerson::by_subject);
+        let choices = people.iter().filter(|_| people.len() > 1).map(whosent_governance::KnownPerson::by_subject);
         Ok(choices.map(|choice| Self { subject: choice.subject, issuer: choice.issuer }).collect())
     }
 }

@@ -4,6 +4,10 @@ use leptos::server;
 use serde::{Deserialize, Serialize};
 use whosent_analysis::figures::Identity;
 use whosent_evidence::{Period, Timestamp};
+#[cfg(feature = "ssr")]
+use whosent_governance::holds;
+#[cfg(feature = "ssr")]
+use whosent_governance::person_search;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -39,9 +43,9 @@ pub async fn find_person(subject: Option<String>, issuer: Option<String>) -> Res
     respond(|request| async move {
         let (ledger, by) = (request.ledger(), request.viewer().await?);
         let query =
-            whosent_ledger::PersonQuery { subject: filled(subject).unwrap_or_default(), issuer: filled(issuer) };
-        let found = ledger.find_person(&by, &query).await?.into_iter().map(PersonMatch::of).collect();
-        Ok(Search { found, similar: Vec::from_iter(ledger.similar_to(&by, &query.subject).await?) })
+            whosent_governance::PersonQuery { subject: filled(subject).unwrap_or_default(), issuer: filled(issuer) };
+        let found = person_search::find(ledger, &by, &query).await?.into_iter().map(PersonMatch::of).collect();
+        Ok(Search { found, similar: Vec::from_iter(person_search::similar_to(ledger, &by, &query.subject).await?) })
     })
     .await
 }
@@ -56,17 +60,19 @@ pub async fn restrict(
 ) -> Result<(), Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
-        let person = whosent_ledger::PersonQuery { subject, issuer: filled(issuer) };
-        let review = whosent_ledger::parse_time(&review.unwrap_or_default(), request.zone())?;
-        let system = whosent_ledger::system_of(&system);
-        Ok(request.ledger().restrict(&by, system, person, &reason.unwrap_or_default(), review).await.map(drop)?)
+        let person = whosent_governance::PersonQuery { subject, issuer: filled(issuer) };
+        let review = whosent_governance::parse_time(&review.unwrap_or_default(), request.zone())?;
+        let system = whosent_log::system_of(&system);
+        Ok(holds::restrict(request.ledger(), &by, system, person, &reason.unwrap_or_default(), review)
+            .await
+            .map(drop)?)
     })
     .await
 }
 
 #[cfg(feature = "ssr")]
 impl PersonMatch {
-    fn of(person: whosent_ledger::FoundPerson) -> Self {
+    fn of(person: whosent_governance::FoundPerson) -> Self {
         let lookups =
             person.lookups.iter().map(|lookup| (lookup.time, lookup.index, format!("{}.", lookup.purpose.meaning())));
         let openings = person.openings.iter().map(|read| {

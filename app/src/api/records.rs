@@ -40,14 +40,14 @@ pub async fn load_records(system: String, query: Option<String>) -> Result<Recor
             place: place_of_query(&system, &query),
             periods: reader.periods().into(),
             may_export: reader.may_export(),
-            offers_text: reader.text_access() == whosent_ledger::TextAccess::OnRecord,
+            offers_text: reader.text_access() == whosent_log::TextAccess::OnRecord,
             namesakes: Namesake::all(&reader, &query.filter).await?,
             matching: match (cursor, page.next) {
                 (None, None) => Some(page.records.len() as u64),
                 _ => reader.count_within(&query.filter, MOST_READ_TO_COUNT).await?,
             },
             follows_aliases: reader.follows_aliases(&query.filter).await?,
-            records: page.records.into_iter().map(whosent_ledger::Readable::into_record).collect(),
+            records: page.records.into_iter().map(whosent_governance::Readable::into_record).collect(),
             is_first_page: cursor.is_none(),
             next: page.next.map(|cursor| cursor.to_string()),
             suggestions: BTreeMap::from([

@@ -31,9 +31,9 @@ pub struct SessionRow {
 }
 
 #[cfg(feature = "ssr")]
-impl From<whosent_ledger::ListedSession> for SessionRow {
-    fn from(listed: whosent_ledger::ListedSession) -> Self {
-        let whosent_ledger::ListedSession { id, last, actions, delegations, unauthorised, holes, opening } = listed;
+impl From<whosent_governance::ListedSession> for SessionRow {
+    fn from(listed: whosent_governance::ListedSession) -> Self {
+        let whosent_governance::ListedSession { id, last, actions, delegations, unauthorised, holes, opening } = listed;
         Self { id, last, actions, delegations, unauthorised, holes, opening: opening.into_record() }
     }
 }

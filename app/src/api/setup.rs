@@ -1,6 +1,12 @@
 //! A new installation's first account, and then its first system and ingest key.
 
 use leptos::server;
+#[cfg(feature = "ssr")]
+use whosent_identity::accounts::first_account;
+#[cfg(feature = "ssr")]
+use whosent_identity::sources;
+#[cfg(feature = "ssr")]
+use whosent_identity::systems;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -9,7 +15,7 @@ use crate::server::respond;
 #[server(endpoint = "setup")]
 pub async fn load_setup(code: String) -> Result<usize, Problem> {
     respond(|request| async move {
-        request.ledger().require_setup_code(&code).await?;
+        first_account::require_setup_code(request.ledger(), &code).await?;
         Ok(whosent_identity::MIN_PASSWORD_CHARS)
     })
     .await
@@ -37,8 +43,8 @@ pub async fn add_first_account(
 pub async fn add_first_system(name: String, title: Option<String>) -> Result<(String, String), Problem> {
     respond(|request| async move {
         let (ledger, by, name) = (request.ledger(), request.viewer().await?, name.trim());
-        ledger.add_system(&by, name, title.as_deref()).await?;
-        Ok((name.into(), ledger.add_source(&by, name, "my-agent", None).await?.expose().into()))
+        systems::add(ledger, &by, name, title.as_deref()).await?;
+        Ok((name.into(), sources::add(ledger, &by, name, "my-agent", None).await?.expose().into()))
     })
     .await
 }

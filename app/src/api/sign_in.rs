@@ -1,6 +1,8 @@
 //! The ways to a session: a provider, a password, and a one-time invitation.
 
 use leptos::server;
+#[cfg(feature = "ssr")]
+use whosent_identity::accounts::credentials;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -29,8 +31,8 @@ pub async fn load_providers() -> Result<Vec<String>, Problem> {
 #[server(endpoint = "invitation")]
 pub async fn load_invitation(code: String) -> Result<(String, usize), Problem> {
     respond(|request| async move {
-        let name = request.ledger().invited_name(&code).await.map_err(|error| match error {
-            whosent_ledger::Error::Unauthenticated => {
+        let name = credentials::invited_name(request.ledger(), &code).await.map_err(|error| match error {
+            whosent_log::Error::Unauthenticated => {
                 Problem::new(404, "this invitation is unknown, used or expired; ask an admin for a new one")
             }
             other => other.into(),

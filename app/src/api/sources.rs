@@ -30,7 +30,7 @@ pub async fn load_sources(system: String) -> Result<Vec<Source>, Problem> {
         for arrivals in reader.arrivals().await? {
             sources.entry(arrivals.source).or_default().last_recorded = Some(arrivals.last);
         }
-        for whosent_ledger::Unread { source, what, count, last } in reader.unread().await? {
+        for whosent_log::Unread { source, what, count, last } in reader.unread().await? {
             sources.entry(source).or_default().unread.push(Unread { what, count, last });
         }
         Ok(sources.into_iter().map(|(name, source)| Source { name, ..source }).collect())

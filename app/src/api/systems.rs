@@ -3,6 +3,16 @@
 use leptos::server;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::{Period, Timestamp};
+#[cfg(feature = "ssr")]
+use whosent_governance::declarations;
+#[cfg(feature = "ssr")]
+use whosent_governance::read::access;
+#[cfg(feature = "ssr")]
+use whosent_identity::accounts::approvals;
+#[cfg(feature = "ssr")]
+use whosent_identity::accounts::provided;
+#[cfg(feature = "ssr")]
+use whosent_identity::systems;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -34,12 +44,15 @@ pub struct SystemList {
 pub async fn load_systems() -> Result<SystemList, Problem> {
     respond(|request| async move {
         let (ledger, by, mut listed) = (request.ledger(), request.viewer().await?, Vec::new());
-        let mut readers = ledger.readers(&by).await?;
-        readers.sort_by_key(|reader| whosent_ledger::is_admin_log(&reader.head().name));
+        let mut readers = access::readers(ledger, &by).await?;
+        readers.sort_by_key(|reader| whosent_log::is_admin_log(&reader.head().name));
         for reader in &readers {
             let head = reader.head();
-            let declared =
-                ledger.declarations(&by, &head.name).await?.into_iter().next().map(|declared| declared.declaration);
+            let declared = declarations::list(ledger, &by, &head.name)
+                .await?
+                .into_iter()
+                .next()
+                .map(|declared| declared.declaration);
             let english = whosent_report::Language::default();
             let class = declared.as_ref().map_or("Not declared".into(), |declared| {
                 format!("{}. {}", english.role(declared), english.risk_class(declared))
@@ -52,16 +65,16 @@ pub async fn load_systems() -> Result<SystemList, Problem> {
                 size: head.checkpoint.size,
                 last_recorded: head.last_recorded,
                 periods: reader.periods().into(),
-                declared: (!whosent_ledger::is_admin_log(&head.name)).then_some([class, article, binding]),
+                declared: (!whosent_log::is_admin_log(&head.name)).then_some([class, article, binding]),
             });
         }
-        let is_approver = by.roles().iter().any(|held| held.role == whosent_ledger::Role::Compliance);
-        let awaited = if is_approver { ledger.awaited_approvals(&by).await? } else { Vec::new() };
+        let is_approver = by.roles().iter().any(|held| held.role == whosent_identity::Role::Compliance);
+        let awaited = if is_approver { approvals::awaited(ledger, &by).await? } else { Vec::new() };
         Ok(SystemList {
             systems: listed,
-            is_new: by.administers(None) && ledger.administered_systems(&by).await?.is_empty(),
+            is_new: by.administers(None) && systems::administered(ledger, &by).await?.is_empty(),
             approvals: awaited.iter().filter(|one| one.may_decide).count(),
-            missing_claims: ledger.missing_claims(&by).await?,
+            missing_claims: provided::missing_claims(ledger, &by).await?,
         })
     })
     .await

@@ -9,7 +9,8 @@ use leptos_axum::ResponseOptions;
 use leptos_meta::MetaTags;
 pub use request::Request;
 pub(crate) use request::respond;
-use whosent_ledger::{Extent, Upstream};
+use whosent_governance::Extent;
+use whosent_identity::Upstream;
 use whosent_service::{AppState, Query};
 
 pub use crate::links::sign_in as sign_in_link;

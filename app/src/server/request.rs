@@ -9,8 +9,9 @@ use http::{
 };
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
-use whosent_identity::Authority;
-use whosent_ledger::{CredentialKind, Error, GatewayRules, Ledger, Reader, Role, Secret, Upstream, Viewer};
+use whosent_governance::{Reader, read::access};
+use whosent_identity::{Authority, CredentialKind, Role, Upstream, Viewer, accounts::credentials, settings};
+use whosent_log::{Error, GatewayRules, Ledger, Secret};
 use whosent_service::{
     Query,
     export::RunningExports,
@@ -80,11 +81,11 @@ impl Request {
         visit.handles_requests = viewer.roles().iter().any(|held| held.role == Role::Compliance);
         let reading = viewer.roles().iter().filter(|held| !matches!(held.role, Role::Admin | Role::Member));
         visit.reading_roles = reading.map(|held| held.system.clone()).collect();
-        let readers = self.ledger().readers(&viewer).await?;
+        let readers = access::readers(self.ledger(), &viewer).await?;
         visit.logs = readers.iter().map(|reader| (reader.head().name.clone(), reader.head().title.clone())).collect();
-        visit.logs.sort_by_key(|(name, _)| whosent_ledger::is_admin_log(name));
+        visit.logs.sort_by_key(|(name, _)| whosent_log::is_admin_log(name));
         let lenient =
-            self.ledger().settings::<GatewayRules>().await?.into_iter().filter(|rules| rules.allows_undirected);
+            settings::all::<GatewayRules>(self.ledger()).await?.into_iter().filter(|rules| rules.allows_undirected);
         let is_readable = |system: &String| visit.logs.iter().any(|(name, _)| name == system);
         visit.allowing_undirected = lenient.map(|rules| rules.system).filter(is_readable).collect();
         visit.has_lab = !self.lab(&viewer).is_empty();
@@ -134,7 +135,7 @@ impl Request {
     }
 
     pub(crate) async fn reader(&self, system: &str) -> Result<Reader, Error> {
-        self.ledger().reader(&self.viewer().await?, system).await
+        access::reader(self.ledger(), &self.viewer().await?, system).await
     }
 
     /// `own` names the page's parameters that are not filters.
@@ -155,7 +156,7 @@ impl Request {
     pub(crate) async fn end_session(&self) -> Result<(), Error> {
         let name = self.context.state.session_cookie_name();
         self.set_cookie(&name, "", Duration::ZERO);
-        self.ledger().close_session(&self.cookie(&name).unwrap_or_default()).await
+        credentials::close_session(self.ledger(), &self.cookie(&name).unwrap_or_default()).await
     }
 
     pub(crate) fn set_preferences(&self, zone: Tz, theme: &str) {

@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use whosent_analysis::event::Event;
 use whosent_evidence::{Authorisation, Kind, Outcome};
-use whosent_identity::RecordedCall;
-use whosent_ledger::{Error, Ledger, Mandate, Receipt, Source, Upstream};
+use whosent_identity::{RecordedCall, Upstream};
+use whosent_log::{Delegation, Error, Ledger, Receipt, Source, ingest};
 
 pub const MAX_RESOURCES: usize = 256;
 
@@ -36,7 +36,7 @@ pub struct Recorded {
     #[serde(skip)]
     resource: Option<String>,
     #[serde(skip)]
-    pub mandate: Option<Box<Mandate>>,
+    pub delegation: Option<Box<Delegation>>,
 }
 
 impl Call {
@@ -52,7 +52,7 @@ impl Call {
         let (outcome, text) = (Some(Outcome::Denied), Some(format!("The gateway refused the token: {reason}.")));
         let call = Self { id: None, session: None, ..self };
         let event = Event { agents, outcome, text, ..call.into_event(upstream, session) };
-        ledger.record(&Source::gateway_refusing(&upstream.system, &upstream.name), vec![event]).await.map(drop)
+        ingest::record(ledger, &Source::gateway_refusing(&upstream.system, &upstream.name), vec![event]).await.map(drop)
     }
 
     /// It has one resource more than [`MAX_RESOURCES`] if the call names too many.
@@ -77,16 +77,16 @@ impl Call {
 
 impl Recorded {
     /// For a call that is about to be recorded. [`Self::at`] completes it.
-    pub(super) fn of(event: &Event, mandate: Mandate) -> Self {
+    pub(super) fn of(event: &Event, delegation: Delegation) -> Self {
         Self {
             tool: event.tool.clone().unwrap_or_default(),
             index: 0,
             authorisation: None,
-            directive: mandate.directive().map(|given| given.index),
+            directive: delegation.directive().map(|given| given.index),
             event_id: event.id.clone(),
             session: event.session.clone(),
             resource: event.resource.clone(),
-            mandate: Some(mandate.into()),
+            delegation: Some(delegation.into()),
         }
     }
 

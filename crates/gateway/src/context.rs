@@ -5,8 +5,8 @@ use std::time::Duration;
 use serde_json::{Value, json};
 use whosent_analysis::event::Event;
 use whosent_evidence::{Authorisation, Hash, Kind, Outcome, Person};
-use whosent_identity::{Admitted, random_id};
-use whosent_ledger::{GatewayRules, GivenDirective, Mandate, Reach, Source, Upstream};
+use whosent_identity::{Admitted, ToolAccess, Upstream, random_id};
+use whosent_log::{Delegation, GatewayRules, GivenDirective, Source, delegation::directives, ingest};
 use whosent_service::{AppState, http::ApiError};
 use whosent_tokens::directive::Breach;
 
@@ -23,7 +23,7 @@ pub struct ProxyContext {
     pub upstream: Upstream,
     pub rules: GatewayRules,
     pub caller: Admitted,
-    pub reach: Reach,
+    pub reach: ToolAccess,
     pub session: Option<String>,
 }
 
@@ -85,14 +85,14 @@ impl ProxyContext {
             arguments: Some(input.content),
             ..call.map_or_else(alone, |call| call.follower(Kind::ToolInput))
         };
-        Ok(self.state.ledger.record(&self.source_after(call), vec![event]).await.map(drop)?)
+        Ok(ingest::record(&self.state.ledger, &self.source_after(call), vec![event]).await.map(drop)?)
     }
 
     /// With no `outcome` the tool's answer did not say how the call ended.
     pub async fn finish(&self, call: &Recorded, outcome: Option<Outcome>, text: Option<String>, result: Option<Value>) {
         let event = Event { outcome, text, result, ..call.follower(Kind::ToolResult) };
         // The call has run, so its answer still goes to the agent. The log then shows its outcome as unknown.
-        if let Err(error) = self.state.ledger.record(&self.source_after(Some(call)), vec![event]).await {
+        if let Err(error) = ingest::record(&self.state.ledger, &self.source_after(Some(call)), vec![event]).await {
             tracing::error!("the outcome of record {} was not written: {error}", call.index);
         }
     }
@@ -108,26 +108,26 @@ impl ProxyContext {
 
     /// Whether the directive names that tool, as far as one is needed.
     pub fn is_directed_to(&self, tool: &str) -> bool {
-        let mandate = &self.caller.mandate;
-        let is_named = mandate
+        let delegation = &self.caller.delegation;
+        let is_named = delegation
             .directive()
             .is_some_and(|given| given.is_in_force(self.state.ledger.now()) && given.directive.tools().contains(tool));
-        self.rules.allows_undirected || (is_in_scope(mandate, tool) && (is_named || !self.needs_directive()))
+        self.rules.allows_undirected || (is_in_scope(delegation, tool) && (is_named || !self.needs_directive()))
     }
 
     /// Whose requests count together: a person's over all their agents, or else those of the first agent.
     pub fn principal(&self) -> Value {
-        let mandate = &self.caller.mandate;
-        match mandate.person().map(Person::identity) {
+        let delegation = &self.caller.delegation;
+        match delegation.person().map(Person::identity) {
             Some(person) => json!({"person": person}),
-            None => json!({"agent": mandate.agents().first(), "issuer": mandate.root_issuer()}),
+            None => json!({"agent": delegation.agents().first(), "issuer": delegation.root_issuer()}),
         }
     }
 
     /// Tells one caller's `things` at this upstream from any other's, and from those of a removed namesake.
     pub fn key_of(&self, things: Value) -> String {
         let Upstream { system, name, target, .. } = &self.upstream;
-        let caller = json!([self.principal(), self.caller.mandate.agents(), self.caller.last_ending]);
+        let caller = json!([self.principal(), self.caller.delegation.agents(), self.caller.last_ending]);
         Hash::of(&[json!([system, name, target, caller, things]).to_string().as_bytes()]).to_string()
     }
 
@@ -142,15 +142,15 @@ impl ProxyContext {
 
     async fn record_unless(&self, call: Call, objection: Option<&str>) -> Result<Result<Recorded, Denied>, ApiError> {
         let mut event = Event { id: Some(random_id()?), ..call.into_event(&self.upstream, self.session.clone()) };
-        let mandate = self.state.authority.mandate_for(&self.caller, (&event, Some(&self.upstream.name))).await?;
-        let objection = objection.or_else(|| self.objection_to(&event, &mandate));
+        let delegation = self.state.authority.delegation_for(&self.caller, (&event, Some(&self.upstream.name))).await?;
+        let objection = objection.or_else(|| self.objection_to(&event, &delegation));
         if let Some(reason) = objection {
             (event.outcome, event.text) = (Some(Outcome::Denied), Some(format!("The gateway refused it: {reason}.")));
         }
         let needs_directive = self.needs_directive();
-        let recorded = Recorded::of(&event, mandate.clone());
-        let source = Source::gateway(mandate, &self.upstream.name, needs_directive);
-        let receipt = self.state.ledger.record(&source, vec![event]).await?.pop().unwrap_or_default();
+        let recorded = Recorded::of(&event, delegation.clone());
+        let source = Source::gateway(delegation, &self.upstream.name, needs_directive);
+        let receipt = ingest::record(&self.state.ledger, &source, vec![event]).await?.pop().unwrap_or_default();
         let undirected = (needs_directive && receipt.authorisation != Some(Authorisation::Authorised))
             .then(|| receipt.breach.map_or("no directive covers it", Breach::meaning));
         Ok(match objection.or(undirected) {
@@ -160,9 +160,9 @@ impl ProxyContext {
     }
 
     /// What stands against a call, apart from its directive.
-    fn objection_to(&self, event: &Event, mandate: &Mandate) -> Option<&'static str> {
+    fn objection_to(&self, event: &Event, delegation: &Delegation) -> Option<&'static str> {
         let tool = event.tool.as_deref().unwrap_or_default();
-        let is_beyond_scope = mandate.directive().is_none() && !is_in_scope(mandate, tool);
+        let is_beyond_scope = delegation.directive().is_none() && !is_in_scope(delegation, tool);
         let objections = [
             (!self.reach.includes(tool), NOT_ALLOWED),
             (event.resources.len() > MAX_RESOURCES, "it names over 256 resources"),
@@ -173,7 +173,7 @@ impl ProxyContext {
 
     /// An agent that acts for nobody has no directive. The rule that names it stands in for one.
     fn needs_directive(&self) -> bool {
-        !self.rules.allows_undirected && self.caller.mandate.person().is_some()
+        !self.rules.allows_undirected && self.caller.delegation.person().is_some()
     }
 
     /// `None` if the call may go on as it was recorded. Otherwise the form that goes too far, or `null` if none is why.
@@ -184,19 +184,20 @@ impl ProxyContext {
         let Some(index) = call.directive.filter(|_| call.authorisation == Some(Authorisation::Authorised)) else {
             return Ok(self.needs_directive().then_some(Value::Null));
         };
-        let given = self.state.ledger.directive(&self.upstream.system, index).await?;
-        let still_holds = given.is_in_force(self.state.ledger.now()) && is_in_scope(&self.caller.mandate, &call.tool);
+        let given = directives::find(&self.state.ledger, &self.upstream.system, index).await?;
+        let still_holds =
+            given.is_in_force(self.state.ledger.now()) && is_in_scope(&self.caller.delegation, &call.tool);
         let beyond = forms.iter().find(|form| !self.admits(&given, &call.tool, form));
         Ok(beyond.cloned().or((!still_holds).then_some(Value::Null)))
     }
 
     /// For what follows a call. One from an earlier request goes on under the present token.
     fn source_after(&self, call: Option<&Recorded>) -> Source {
-        let mandate = call.and_then(|call| call.mandate.as_deref()).unwrap_or(&self.caller.mandate);
-        Source::gateway(mandate.clone(), &self.upstream.name, false)
+        let delegation = call.and_then(|call| call.delegation.as_deref()).unwrap_or(&self.caller.delegation);
+        Source::gateway(delegation.clone(), &self.upstream.name, false)
     }
 }
 
-fn is_in_scope(mandate: &Mandate, tool: &str) -> bool {
-    mandate.scope().is_none_or(|tools| tools.contains(tool))
+fn is_in_scope(delegation: &Delegation, tool: &str) -> bool {
+    delegation.scope().is_none_or(|tools| tools.contains(tool))
 }

@@ -97,7 +97,7 @@ pub async fn forward(context: ProxyContext, request: Request) -> Result<Response
             }
         }
     });
-    run.await.map_err(|cause| whosent_ledger::Error::Internal(cause.to_string()))?
+    run.await.map_err(|cause| whosent_log::Error::Internal(cause.to_string()))?
 }
 
 async fn post(context: &ProxyContext, request: &Request, recorded: &Recorded) -> Result<(Outcome, String), Failure> {

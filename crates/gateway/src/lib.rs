@@ -22,8 +22,7 @@ use axum::{
 use http::{HeaderMap, HeaderValue, Method, header::WWW_AUTHENTICATE};
 pub use mcp::{discover, refresh_tools};
 use serde_json::{Value, json};
-use whosent_identity::Resource;
-use whosent_ledger::{Reach, Target, Upstream};
+use whosent_identity::{Resource, Target, ToolAccess, Upstream, settings, settings::rules};
 use whosent_service::{
     AppState,
     http::{ApiError, bearer, read_body},
@@ -106,13 +105,13 @@ async fn admit_and_forward(
         Err(whosent_identity::Error::BadToken { reason, genuine: Some(agents) }) => Err((reason, agents)),
         Err(other) => return Err(other.into()),
     };
-    let upstream = state.ledger.setting::<Upstream>(&Upstream::key_of(system, name)).await?;
+    let upstream = settings::find::<Upstream>(&state.ledger, &Upstream::key_of(system, name)).await?;
     let request = match &upstream {
         Some(upstream) => Request::read(upstream, method, &headers, body).await,
         None => Err(ApiError::new(404, "the gateway has no such upstream")),
     };
     let session = headers.get(SESSION_HEADER).and_then(|value| value.to_str().ok()).map(str::to_owned);
-    let rules = state.ledger.gateway_rules(system).await?;
+    let rules = rules::of_system(&state.ledger, system).await?;
     let caller = match admitted {
         Ok(caller) => caller,
         Err((reason, agents)) => {
@@ -130,7 +129,7 @@ async fn admit_and_forward(
     let context = ProxyContext { state, upstream, rules, caller, reach, session };
     match (gateway.rates.count(&context.rules, context.principal(), Instant::now()), request) {
         (Pace::Within, Request::Function(request)) => functions::forward(context, request).await,
-        (Pace::Within, Request::Mcp(request)) if context.reach == Reach::NONE => {
+        (Pace::Within, Request::Mcp(request)) if context.reach == ToolAccess::NONE => {
             refuse(&context, request.call, ApiError::new(403, NOT_ALLOWED)).await
         }
         (Pace::Within, Request::Mcp(request)) => mcp::forward(context, gateway, request).await,

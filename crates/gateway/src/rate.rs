@@ -3,7 +3,7 @@
 use std::{num::NonZeroU32, time::Instant};
 
 use serde_json::Value;
-use whosent_ledger::GatewayRules;
+use whosent_log::GatewayRules;
 use whosent_service::rate_limit::RateLimiter;
 
 #[derive(Default)]

@@ -6,8 +6,7 @@ use axum::body::Bytes;
 use futures::{StreamExt, TryStreamExt, stream::BoxStream};
 use http::{HeaderMap, HeaderName, HeaderValue, StatusCode};
 use whosent_evidence::Outcome;
-use whosent_identity::root_cause;
-use whosent_ledger::Upstream;
+use whosent_identity::{Upstream, root_cause};
 use whosent_service::http::ApiError;
 
 use super::{
@@ -115,8 +114,8 @@ impl From<whosent_identity::Error> for Failure {
     }
 }
 
-impl From<whosent_ledger::Error> for Failure {
-    fn from(error: whosent_ledger::Error) -> Self {
+impl From<whosent_log::Error> for Failure {
+    fn from(error: whosent_log::Error) -> Self {
         Self::error(ApiError::from(error).into_detail())
     }
 }

@@ -1,19 +1,22 @@
 //! Checks the token that an agent presents, and finds in whose name it acts.
 
 use whosent_evidence::{Attribution, Timestamp};
-use whosent_ledger::{
-    self as ledger, Attempt, CheckedToken, Endings, GivenDirective, Issuer, Mandate, Reach, Standing, Upstream,
+use whosent_log::{
+    Attempt, CheckedToken, Delegation, Endings, GivenDirective, TokenStatus,
+    delegation::{lineage, tokens},
 };
 use whosent_tokens::jwt::{self, TokenError, TrustSet, Unverified};
 
 use crate::{
-    Authority, Error, Resource,
+    Authority, Error, Issuer, Resource, ToolAccess, Upstream,
+    accounts::confirmations,
     provider::{Asker, archived_key},
+    settings, tool_access,
 };
 
 /// A live token that is on record.
 pub struct Admitted {
-    pub mandate: Mandate,
+    pub delegation: Delegation,
     /// Tells the caller from an earlier one with the same names, which was removed at that time.
     pub last_ending: Option<Timestamp>,
     pub(crate) token: CheckedToken,
@@ -22,55 +25,61 @@ pub struct Admitted {
 impl Authority {
     /// With no `upstream`, a token for any of the system's will do; with no `system`, one for any system.
     pub async fn admit(&self, jwt: &str, system: Option<&str>, upstream: Option<&str>) -> Result<Admitted, Error> {
-        let issuers = self.ledger.settings::<Issuer>().await?;
+        let issuers = settings::all::<Issuer>(&self.ledger).await?;
         let token = self.check(jwt, &issuers, system, upstream).await?;
         let refused = |reason: String| Error::BadToken { reason, genuine: Some(token.chain.agents()) };
-        let mandate = match self.ledger.accept_token(&token, None).await {
-            Ok(Standing::Live(mandate)) => *mandate,
-            Ok(Standing::Revoked(index)) => return Err(refused(format!("its directive, record {index}, was revoked"))),
-            Err(ledger::Error::Unauthenticated | ledger::Error::NotFound(_)) => {
+        let delegation = match tokens::accept(&self.ledger, &token, None).await {
+            Ok(TokenStatus::Live(delegation)) => *delegation,
+            Ok(TokenStatus::Revoked(index)) => {
+                return Err(refused(format!("its directive, record {index}, was revoked")));
+            }
+            Err(whosent_log::Error::Unauthenticated | whosent_log::Error::NotFound(_)) => {
                 return Err(refused("it goes back to no token that is on record and in force".into()));
             }
-            Err(ledger::Error::Invalid(reason)) => return Err(Error::BadToken { reason, genuine: None }),
+            Err(whosent_log::Error::Invalid(reason)) => return Err(Error::BadToken { reason, genuine: None }),
             Err(other) => return Err(other.into()),
         };
-        let Endings { fatal, last } = self.ledger.endings_of(&mandate, upstream).await?;
+        let Endings { fatal, last } = lineage::endings_of(&self.ledger, &delegation, upstream).await?;
         if let Some(reason) = fatal {
             return Err(refused(reason));
         }
-        let signed = mandate.directive().filter(|given| given.attribution == Attribution::Verified);
+        let signed = delegation.directive().filter(|given| given.attribution == Attribution::Verified);
         if signed.is_some_and(|given| !issuers.iter().any(|issuer| issuer.url == given.directive.issuer)) {
             return Err(refused("its person's provider is no longer trusted".into()));
         }
         if let Some(GivenDirective { directive, .. }) = signed
-            && self.ledger.claims_of(&directive.issuer, &directive.subject).await?.is_none()
+            && confirmations::claims_of(&self.ledger, &directive.issuer, &directive.subject).await?.is_none()
         {
             return Err(refused("its person's provider has not confirmed them lately; they must sign in again".into()));
         }
-        Ok(Admitted { mandate, last_ending: last, token })
+        Ok(Admitted { delegation, last_ending: last, token })
     }
 
     /// A provider's token names no directive, so for each call it acts under one that covers that call, if any does.
-    pub async fn mandate_for(&self, caller: &Admitted, call: Attempt<'_>) -> Result<Mandate, Error> {
+    pub async fn delegation_for(&self, caller: &Admitted, call: Attempt<'_>) -> Result<Delegation, Error> {
         if caller.token.keys.iter().any(|key| key.own) {
-            return Ok(caller.mandate.clone());
+            return Ok(caller.delegation.clone());
         }
-        match self.ledger.accept_token(&caller.token, Some(call)).await? {
-            Standing::Live(mandate) if self.ledger.endings_of(&mandate, call.1).await?.fatal.is_none() => Ok(*mandate),
-            _ => Err(ledger::Error::Unauthenticated.into()),
+        match tokens::accept(&self.ledger, &caller.token, Some(call)).await? {
+            TokenStatus::Live(delegation)
+                if lineage::endings_of(&self.ledger, &delegation, call.1).await?.fatal.is_none() =>
+            {
+                Ok(*delegation)
+            }
+            _ => Err(whosent_log::Error::Unauthenticated.into()),
         }
     }
 
     /// The tools of an upstream that the caller may use, whatever their directive says.
-    pub async fn reach_of(&self, caller: &Admitted, upstream: &Upstream) -> Result<Reach, Error> {
-        let Admitted { mandate, token, .. } = caller;
-        let issuer = Some(mandate.root_issuer()).filter(|issuer| *issuer != &*self.address);
+    pub async fn reach_of(&self, caller: &Admitted, upstream: &Upstream) -> Result<ToolAccess, Error> {
+        let Admitted { delegation, token, .. } = caller;
+        let issuer = Some(delegation.root_issuer()).filter(|issuer| *issuer != &*self.address);
         // The token of a person who never signed in here has no person on record either, and is no agent's own.
         let is_machine = token.chain.person().is_none();
-        Ok(match (mandate.person(), mandate.agents().first()) {
-            (Some(person), _) => self.ledger.reach_of_person(upstream, person).await?,
-            (None, Some(agent)) if is_machine => self.ledger.reach_of_agent(upstream, agent, issuer).await?,
-            (None, _) => Reach::NONE,
+        Ok(match (delegation.person(), delegation.agents().first()) {
+            (Some(person), _) => tool_access::of_person(&self.ledger, upstream, person).await?,
+            (None, Some(agent)) if is_machine => tool_access::of_agent(&self.ledger, upstream, agent, issuer).await?,
+            (None, _) => ToolAccess::NONE,
         })
     }
 

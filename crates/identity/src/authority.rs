@@ -6,13 +6,13 @@ use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use whosent_evidence::Timestamp;
-use whosent_ledger::{Ledger, Mandate};
+use whosent_log::{Delegation, Ledger};
 use whosent_tokens::{
     jwt::{self, Jwk, KeySet},
     proof::IssuerKey,
 };
 
-use crate::{Error, oauth::Turns, provider::Providers, random_id};
+use crate::{Error, provider::Providers, random_id, turns::Turns};
 
 pub const DEFAULT_TOKEN_SECONDS: u32 = 600;
 const GATEWAY: &str = "/gateway/";
@@ -93,8 +93,8 @@ pub(crate) fn actors<'a>(agents: impl IntoIterator<Item = &'a String>) -> Value 
 }
 
 /// `sub` alone does not say whose subject it is. RFC 9493's `sub_id` does, and only a person has one.
-pub(crate) fn person_claims(mandate: &Mandate) -> Value {
-    json!({"sub_id": mandate.person().map(subject_id)})
+pub(crate) fn person_claims(delegation: &Delegation) -> Value {
+    json!({"sub_id": delegation.person().map(subject_id)})
 }
 
 pub(crate) fn subject_id(person: &whosent_evidence::Person) -> Value {

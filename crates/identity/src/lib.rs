@@ -1,16 +1,32 @@
 //! Proves who someone is, and whom an agent acts for. What they may then do is the ledger's to decide.
 
+pub mod accounts;
 mod admission;
 mod authority;
 mod logout;
+pub mod machines;
 mod oauth;
 mod oidc;
 mod password;
 mod provider;
 mod recheck;
+mod roles;
+pub mod settings;
 mod sign_in;
+pub mod sources;
+pub mod systems;
+pub mod tool_access;
 mod tool_token;
+mod turns;
+pub mod viewer;
 
+pub use accounts::{
+    Account,
+    approvals::{AwaitedApproval, Proposed},
+    credentials::{CredentialKind, Password, TokenInfo},
+    leavers::Recheck,
+    provided::ProvidedSession,
+};
 pub use admission::Admitted;
 pub use authority::{Authority, DEFAULT_TOKEN_SECONDS, Resource};
 pub use oauth::{
@@ -21,8 +37,21 @@ pub use oidc::Returned;
 pub use password::MIN_PASSWORD_CHARS;
 pub use provider::{http_client, root_cause};
 pub use recheck::Rechecked;
+pub use roles::{HeldRole, Role, Scope};
+pub use settings::{
+    Administered,
+    agent::{Agent, checked_redirect_uri},
+    allowance::{Allowance, Allowed},
+    catalogue::{Catalogue, Listing, Offering},
+    issuer::{Issuer, OidcClient, RoleRule, checked_provider_url},
+    upstream::{Credential, Target, Upstream, checked_tool},
+    webhook::Webhook,
+};
 pub use sign_in::{accept_invitation, change_password, set_up, sign_in};
+pub use tool_access::ToolAccess;
 pub use tool_token::RecordedCall;
+pub use viewer::Viewer;
+pub use whosent_store::sources::SourceInfo;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -46,11 +75,11 @@ pub enum Error {
     #[error("{1}")]
     OAuth(OAuthError, String),
     #[error(transparent)]
-    Ledger(#[from] whosent_ledger::Error),
+    Ledger(#[from] whosent_log::Error),
 }
 
 fn internal(cause: impl ToString) -> Error {
-    whosent_ledger::Error::Internal(cause.to_string()).into()
+    whosent_log::Error::Internal(cause.to_string()).into()
 }
 
 /// 128 bits, in hex.

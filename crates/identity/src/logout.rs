@@ -5,9 +5,9 @@ use chrono::TimeDelta;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 use whosent_evidence::{Timestamp, json};
-use whosent_ledger::{Issuer, Ticket};
+use whosent_log::{Ticket, tickets};
 
-use crate::{Authority, Error, OAuthError, oidc::client_of, provider::Asker};
+use crate::{Authority, Error, Issuer, OAuthError, accounts::leavers, oidc::client_of, provider::Asker};
 
 const LOGOUT_EVENT: &str = "http://schemas.openid.net/event/backchannel-logout";
 /// Providers that follow the first edition of the specification send no `exp`.
@@ -50,11 +50,11 @@ impl Authority {
         let now = self.ledger.now();
         claims.check(&issuer, now)?;
         let key = format!("{} {}", issuer.url, claims.jti);
-        if self.ledger.ticket::<Seen>(&key).await?.is_some() {
+        if tickets::find::<Seen>(&self.ledger, &key).await?.is_some() {
             return Ok(());
         }
-        self.ledger.log_out(&issuer, claims.sub.as_deref(), claims.sid.as_deref()).await?;
-        Ok(self.ledger.keep_ticket(&key, &Seen, now.plus(MAX_AGE + CLOCK_SKEW)).await?)
+        leavers::log_out(&self.ledger, &issuer, claims.sub.as_deref(), claims.sid.as_deref()).await?;
+        Ok(tickets::keep(&self.ledger, &key, &Seen, now.plus(MAX_AGE + CLOCK_SKEW)).await?)
     }
 
     async fn signed_claims(&self, issuer: &Issuer, token: &str) -> Result<Claims, Error> {

@@ -2,12 +2,11 @@
 
 use std::net::IpAddr;
 
-use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use serde_json::Map;
-use whosent_evidence::{Hash, json};
-use whosent_ledger::{Issuer, OidcClient, ProvidedSession, SignedDirective, Ticket};
+use whosent_evidence::json;
+use whosent_log::{SignedDirective, Ticket, delegation::directives, tickets};
 use whosent_tokens::{
     directive::{self, Directive},
     jwt::{self, ClaimRule, SignInTerms, TrustSet, VerifiedSignIn},
@@ -15,10 +14,12 @@ use whosent_tokens::{
 };
 
 use crate::{
-    Authority, Error, internal,
+    Authority, Error, Issuer, OidcClient, ProvidedSession,
+    accounts::{confirmations, provided},
+    internal,
     oauth::AuthorizationRequest,
-    provider::{Asker, archived_key, endpoint, failure, member},
-    random_id,
+    provider::{Asker, archived_key, code_challenge, endpoint, failure, member},
+    random_id, settings,
     sign_in::throttle,
 };
 
@@ -81,7 +82,7 @@ impl Ticket for Pending {
 impl Authority {
     /// The names of the issuers at which people sign in.
     pub async fn sign_in_issuers(&self) -> Result<Vec<String>, Error> {
-        let all = self.ledger.settings::<Issuer>().await?.into_iter();
+        let all = settings::all::<Issuer>(&self.ledger).await?.into_iter();
         Ok(all.filter(|issuer| issuer.sign_in().is_some()).map(|issuer| issuer.name).collect())
     }
 
@@ -108,7 +109,8 @@ impl Authority {
         request: AuthorizationRequest,
         browser: &str,
     ) -> Result<String, Error> {
-        let issuer = self.ledger.settings::<Issuer>().await?.into_iter().find(|issuer| issuer.url == directive.issuer);
+        let issuer =
+            settings::all::<Issuer>(&self.ledger).await?.into_iter().find(|issuer| issuer.url == directive.issuer);
         let nonce = directive::nonce(&json::canonical(&directive).map_err(internal)?);
         let purpose = Purpose::Directive((directive, request).into());
         self.send_to(&issuer.ok_or_else(no_sign_in)?, browser, nonce, purpose, Offline::Scope).await
@@ -122,7 +124,7 @@ impl Authority {
         };
         let callback: Callback = serde_urlencoded::from_str(query).map_err(|_| stale())?;
         let is_same_issuer = callback.iss.as_ref().is_none_or(|iss| *iss == issuer.url);
-        let pending = self.ledger.redeem_ticket::<Pending>(&callback.state).await?;
+        let pending = tickets::redeem::<Pending>(&self.ledger, &callback.state).await?;
         let pending =
             pending.filter(|pending| pending.browser == browser && pending.issuer == issuer.url && is_same_issuer);
         let pending = pending.ok_or_else(stale)?;
@@ -160,13 +162,13 @@ impl Authority {
         }
         match pending.purpose {
             Purpose::Session { next } => {
-                let session = self.ledger.open_provided_session(&issuer, &sign_in).await?;
+                let session = provided::open_session(&self.ledger, &issuer, &sign_in).await?;
                 self.recheck_with(&issuer, &sign_in, refresh_token).await?;
                 Ok(Returned::SignedIn(session, next))
             }
             Purpose::Directive(asked) => {
                 let (directive, request) = *asked;
-                self.ledger.confirm_sign_in(&issuer, &sign_in).await?;
+                confirmations::confirm_sign_in(&self.ledger, &issuer, &sign_in).await?;
                 self.recheck_with(&issuer, &sign_in, refresh_token).await?;
                 let index =
                     self.record_signed(&request.resource.system, &directive, &issuer, (&sign_in, id_token)).await?;
@@ -186,7 +188,7 @@ impl Authority {
         let nonce = directive::nonce(&json::canonical(directive).map_err(internal)?);
         let sign_in = self.verify_id_token(issuer, id_token, &nonce).await?;
         let sign_in = sign_in.judged_by(human_of(issuer)?, Map::new()).map_err(refused)?;
-        self.ledger.confirm_sign_in(issuer, &sign_in).await?;
+        confirmations::confirm_sign_in(&self.ledger, issuer, &sign_in).await?;
         self.record_signed(system, directive, issuer, (&sign_in, id_token)).await
     }
 
@@ -200,7 +202,7 @@ impl Authority {
         let human = Some(sign_in.provable_part_of(human_of(issuer)?));
         let key = IssuerKey { human, ..archived_key(issuer, sign_in.token()) };
         let signed = SignedDirective { sign_in, id_token, client_id: &client_of(issuer)?.id, key };
-        Ok(self.ledger.give_signed_directive(system, directive, signed).await?)
+        Ok(directives::give_signed(&self.ledger, system, directive, signed).await?)
     }
 
     async fn recheck_with(
@@ -210,7 +212,7 @@ impl Authority {
         refresh_token: Option<&str>,
     ) -> Result<(), Error> {
         let Some(token) = refresh_token else { return Ok(()) };
-        Ok(self.ledger.keep_refresh_token(issuer, by.subject(), token).await?)
+        Ok(confirmations::keep_refresh_token(&self.ledger, issuer, by.subject(), token).await?)
     }
 
     /// The caller applies the rule for a human, whose claims may be at the userinfo endpoint.
@@ -259,13 +261,16 @@ impl Authority {
         ]);
         let pending =
             Pending { issuer: issuer.url.clone(), browser: browser.into(), nonce, code_verifier, purpose, offline };
-        let state = self.ledger.issue_ticket(&pending, self.ledger.now().plus(TIME_TO_SIGN_IN)).await?;
+        let state = tickets::issue(&self.ledger, &pending, self.ledger.now().plus(TIME_TO_SIGN_IN)).await?;
         url.query_pairs_mut().append_pair("state", state.expose());
         Ok(url.into())
     }
 
     pub(crate) async fn issuer_named(&self, name: &str) -> Result<Issuer, Error> {
-        self.ledger.setting::<Issuer>(name).await?.filter(|issuer| issuer.sign_in().is_some()).ok_or_else(no_sign_in)
+        settings::find::<Issuer>(&self.ledger, name)
+            .await?
+            .filter(|issuer| issuer.sign_in().is_some())
+            .ok_or_else(no_sign_in)
     }
 }
 
@@ -273,11 +278,6 @@ impl Pending {
     fn is_refused_offline_by(&self, error: Option<&str>) -> bool {
         self.offline != Offline::NotAsked && error.is_some_and(|error| SCOPE_REFUSALS.contains(&error))
     }
-}
-
-/// PKCE's `S256`.
-pub(crate) fn code_challenge(verifier: &str) -> String {
-    BASE64_URL_SAFE_NO_PAD.encode(Hash::of(&[verifier.as_bytes()]).0)
 }
 
 pub(crate) fn client_of(issuer: &Issuer) -> Result<&OidcClient, Error> {
@@ -293,5 +293,5 @@ fn refused(refusal: jwt::TokenError) -> Error {
 }
 
 fn no_sign_in() -> Error {
-    whosent_ledger::Error::NotFound("nobody signs in at such a provider".into()).into()
+    whosent_log::Error::NotFound("nobody signs in at such a provider".into()).into()
 }

@@ -7,22 +7,23 @@ use std::{
     time::{Duration, Instant},
 };
 
+use base64::{Engine, prelude::BASE64_URL_SAFE_NO_PAD};
 use http_body_util::{BodyExt, Limited};
 use reqwest::{Client, ClientBuilder, RequestBuilder, StatusCode, redirect::Policy};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 use url::{Url, form_urlencoded};
-use whosent_ledger::{Issuer, checked_provider_url};
+use whosent_evidence::Hash;
 use whosent_tokens::{
     jwt::{self, ClaimRule, KeySet, Segment},
     proof::IssuerKey,
 };
 
-use crate::{Error, internal};
+use crate::{Error, Issuer, checked_provider_url, internal};
 
 /// Servers close an idle connection after as little as two seconds, and a request that crosses that is lost.
 const IDLE_CONNECTION: Duration = Duration::from_secs(1);
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_ANSWER_BYTES: usize = 1 << 20;
 /// So long, at most, is a key trusted after its issuer has withdrawn it.
 const FRESH_FOR: Duration = Duration::from_secs(10 * 60);
@@ -181,7 +182,7 @@ impl Providers {
 pub fn http_client() -> ClientBuilder {
     #[expect(deprecated, reason = "the database driver uses ring, and the other provider is a second C library")]
     let _already_installed = rustls::crypto::ring::default_provider().install_default();
-    Client::builder().redirect(Policy::none()).connect_timeout(PATIENCE).pool_idle_timeout(IDLE_CONNECTION)
+    Client::builder().redirect(Policy::none()).connect_timeout(TIMEOUT).pool_idle_timeout(IDLE_CONNECTION)
 }
 
 /// The key that signed `token`, with the rules under which it is trusted now.
@@ -206,7 +207,7 @@ async fn fetch<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, String
 
 /// The outer error is for an answer that did not come or cannot be read.
 async fn ask<T: DeserializeOwned>(request: RequestBuilder) -> Result<Result<T, Declined>, String> {
-    let response = request.timeout(PATIENCE).send().await.map_err(|error| root_cause(&error))?;
+    let response = request.timeout(TIMEOUT).send().await.map_err(|error| root_cause(&error))?;
     let status = response.status();
     let body = Limited::new(reqwest::Body::from(response), MAX_ANSWER_BYTES).collect().await;
     let body = body.map_err(|error| root_cause(&*error))?.to_bytes();
@@ -232,4 +233,9 @@ pub fn root_cause(error: &dyn std::error::Error) -> String {
 
 pub(crate) fn failure(issuer: &Issuer, problem: impl fmt::Display) -> Error {
     Error::Provider(format!("the provider {} failed: {problem}", issuer.name))
+}
+
+/// PKCE's `S256`.
+pub(crate) fn code_challenge(verifier: &str) -> String {
+    BASE64_URL_SAFE_NO_PAD.encode(Hash::of(&[verifier.as_bytes()]).0)
 }

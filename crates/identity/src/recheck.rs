@@ -2,11 +2,11 @@
 
 use reqwest::StatusCode;
 use serde_json::{Map, Value};
-use whosent_ledger::{Issuer, Recheck};
 use whosent_tokens::jwt::{self, Segment};
 
 use crate::{
-    Authority, Error,
+    Authority, Error, Issuer, Recheck,
+    accounts::leavers,
     oidc::{client_of, human_of},
     provider::{Declined, failure},
 };
@@ -25,10 +25,10 @@ pub enum Rechecked {
 impl Authority {
     /// Checks one person who is due, and acts on the answer. `None` if nobody is.
     pub async fn recheck_next(&self) -> Result<Option<Rechecked>, Error> {
-        let Some(mut recheck) = self.ledger.take_recheck().await? else { return Ok(None) };
+        let Some(mut recheck) = leavers::take_recheck(&self.ledger).await? else { return Ok(None) };
         match self.recheck(&mut recheck).await {
             Err(error @ (Error::Provider(_) | Error::SignInRefused(_))) => {
-                self.ledger.postpone_recheck(&recheck).await?;
+                leavers::postpone_recheck(&self.ledger, &recheck).await?;
                 Ok(Some(Rechecked::Failed(error)))
             }
             other => other.map(Some),
@@ -40,22 +40,22 @@ impl Authority {
         let tokens = match self.providers.request_tokens(&recheck.issuer, &form).await? {
             Ok(tokens) => tokens,
             Err(declined) if refuses_the_grant(&declined) => {
-                self.ledger.end_leaver(recheck, "no longer accepts their refresh token").await?;
+                leavers::end_leaver(&self.ledger, recheck, "no longer accepts their refresh token").await?;
                 return Ok(Rechecked::Left);
             }
             Err(declined) => return Err(failure(&recheck.issuer, declined)),
         };
         // The old token may be spent, so the new one is stored before anything else can fail.
         if let Some(token) = tokens["refresh_token"].as_str() {
-            self.ledger.rotate_refresh_token(recheck, token).await?;
+            leavers::rotate_refresh_token(&self.ledger, recheck, token).await?;
         }
         let claims = self.present_claims(recheck, &tokens).await?;
         if let Some(reason) = human_of(&recheck.issuer)?.unmet_by(&claims) {
             let reason = format!("no longer shows them to meet the rule for a human: {reason}");
-            self.ledger.end_leaver(recheck, &reason).await?;
+            leavers::end_leaver(&self.ledger, recheck, &reason).await?;
             return Ok(Rechecked::Left);
         }
-        self.ledger.confirm_recheck(recheck, &claims).await?;
+        leavers::confirm_recheck(&self.ledger, recheck, &claims).await?;
         Ok(Rechecked::Confirmed)
     }
 

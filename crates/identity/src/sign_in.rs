@@ -3,9 +3,13 @@
 use std::net::IpAddr;
 
 use chrono::TimeDelta;
-use whosent_ledger::{Ledger, Password, Secret, Viewer};
+use whosent_log::{Ledger, Secret};
 
-use crate::{Error, password};
+use crate::{
+    Error, Password, Viewer,
+    accounts::{attempts, credentials, first_account},
+    password,
+};
 
 pub(crate) const WINDOW: TimeDelta = TimeDelta::minutes(15);
 /// Failures in a window. The tight limit is per address too, so that one stranger cannot lock an account's holder out.
@@ -14,13 +18,13 @@ const PER_NAME: i64 = 100;
 const PER_ADDRESS: i64 = 300;
 
 pub async fn sign_in(ledger: &Ledger, name: &str, password: &str, from: IpAddr) -> Result<Secret, Error> {
-    Ok(ledger.open_session(&check(ledger, name, password, from).await?).await?)
+    Ok(credentials::open_session(ledger, &check(ledger, name, password, from).await?).await?)
 }
 
 pub async fn accept_invitation(ledger: &Ledger, code: &str, password: &str) -> Result<Secret, Error> {
     // A made-up code must not cost a hash.
-    ledger.invited_name(code).await?;
-    Ok(ledger.accept_invitation(code, &password::hash(password).await?).await?)
+    credentials::invited_name(ledger, code).await?;
+    Ok(credentials::accept_invitation(ledger, code, &password::hash(password).await?).await?)
 }
 
 /// Makes the installation's first account.
@@ -30,11 +34,11 @@ pub async fn set_up(
     (name, password): (&str, &str),
     with_compliance: bool,
 ) -> Result<Secret, Error> {
-    ledger.require_setup_code(code).await?;
+    first_account::require_setup_code(ledger, code).await?;
     // First, so that a password which is refused does not use the link up.
     let hash = password::hash(password).await?;
-    let invitation = ledger.add_first_account(code, name, with_compliance).await?;
-    Ok(ledger.accept_invitation(invitation.expose(), &hash).await?)
+    let invitation = first_account::add(ledger, code, name, with_compliance).await?;
+    Ok(credentials::accept_invitation(ledger, invitation.expose(), &hash).await?)
 }
 
 pub async fn change_password(
@@ -45,12 +49,12 @@ pub async fn change_password(
     from: IpAddr,
 ) -> Result<Secret, Error> {
     check(ledger, by.name().unwrap_or_default(), old, from).await?;
-    Ok(ledger.change_password(by, &password::hash(new).await?).await?)
+    Ok(credentials::change_password(ledger, by, &password::hash(new).await?).await?)
 }
 
 /// Counts an attempt, and refuses it if the window has had `limit` already.
 pub(crate) async fn throttle(ledger: &Ledger, counter: &[&str], limit: i64) -> Result<(), Error> {
-    if ledger.count_attempts(counter, 1, WINDOW).await? > limit { Err(Error::Throttled) } else { Ok(()) }
+    if attempts::count(ledger, counter, 1, WINDOW).await? > limit { Err(Error::Throttled) } else { Ok(()) }
 }
 
 async fn check(ledger: &Ledger, name: &str, password: &str, from: IpAddr) -> Result<Password, Error> {
@@ -64,11 +68,11 @@ async fn check(ledger: &Ledger, name: &str, password: &str, from: IpAddr) -> Res
     for (counter, limit) in counters {
         throttle(ledger, counter, limit).await?;
     }
-    let stored = ledger.password_of(&name).await?;
+    let stored = credentials::password_of(ledger, &name).await?;
     let is_right = password::matches(password, stored.as_ref().map(|stored| stored.hash.as_str())).await?;
     let stored = stored.filter(|_| is_right).ok_or(Error::WrongPassword)?;
     for (counter, _) in counters {
-        ledger.count_attempts(counter, -1, WINDOW).await?;
+        attempts::count(ledger, counter, -1, WINDOW).await?;
     }
     Ok(stored)
 }

@@ -3,13 +3,13 @@
 use chrono::TimeDelta;
 use serde_json::json;
 use whosent_evidence::Authorisation;
-use whosent_ledger::{Credential, Issuer, Upstream};
 use whosent_tokens::jwt::scope_of;
 
 use crate::{
-    Admitted, Authority, Error,
+    Admitted, Authority, Credential, Error, Issuer, Upstream,
     authority::{actors, person_claims},
     oauth::{ACCESS_TOKEN_TYPE, TOKEN_EXCHANGE},
+    settings,
 };
 
 const LIFETIME: TimeDelta = TimeDelta::seconds(60);
@@ -35,7 +35,7 @@ impl Authority {
             Credential::Stored { name, value } => return Ok((name.clone(), value.clone())),
             Credential::Fresh => self.fresh_token(url, caller, call)?,
             Credential::Exchanged { issuer, audience, scope } => {
-                let found = self.ledger.setting::<Issuer>(issuer).await?;
+                let found = settings::find::<Issuer>(&self.ledger, issuer).await?;
                 let issuer = found.ok_or_else(|| Error::Provider(format!("there is no issuer named {issuer}")))?;
                 let mut form = vec![
                     ("grant_type", TOKEN_EXCHANGE),
@@ -64,7 +64,7 @@ impl Authority {
     }
 
     fn fresh_token(&self, audience: &str, caller: &Admitted, call: Option<RecordedCall<'_>>) -> Result<String, Error> {
-        let agents = caller.mandate.agents();
+        let agents = caller.delegation.agents();
         let claims = json!({
             "sub": caller.token.chain.subject(),
             "aud": audience,
@@ -75,7 +75,7 @@ impl Authority {
             "system": caller.token.system,
             "record": call.map(|call| call.index),
         });
-        self.sign([claims, person_claims(&caller.mandate)], self.ledger.now().plus(LIFETIME))
+        self.sign([claims, person_claims(&caller.delegation)], self.ledger.now().plus(LIFETIME))
     }
 }
 

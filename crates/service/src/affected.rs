@@ -2,7 +2,8 @@
 
 use whosent_analysis::Record;
 use whosent_evidence::{Kind, PartName};
-use whosent_ledger::{Error, Filter, Readable, Reader};
+use whosent_governance::{Filter, Readable, Reader};
+use whosent_log::Error;
 
 const MAX_ADDED_PER_KIND: u64 = 200;
 

@@ -2,7 +2,8 @@
 
 use chrono_tz::Tz;
 use whosent_evidence::{Period, Timestamp};
-use whosent_ledger::{DueReport, Error, Extras, IssuedFile, Ledger, Preparation, PreparedReport, Reader, parse_zone};
+use whosent_governance::{DueReport, Extras, IssuedFile, Preparation, PreparedReport, Reader, parse_zone, reports};
+use whosent_log::{Error, Ledger};
 use whosent_report::{Form, HandIn, Language, Occasion, Report, Statement, Surroundings};
 
 use crate::{
@@ -33,7 +34,7 @@ pub async fn prepare_report(reader: &Reader, period: Period, zone: Tz, language:
         digest: report.digest().map_err(Error::internal)?,
         findings: report.findings().into_iter().map(|(key, _)| key).collect(),
     };
-    reader.prepare_report(preparation).await
+    reports::prepare(reader, preparation).await
 }
 
 /// One system's failure holds up no other, and is returned at the end. Returns each report's system and index.
@@ -44,7 +45,7 @@ pub async fn prepare_due_reports(ledger: &Ledger) -> Result<Vec<(String, u64)>, 
         Ok((reader.head().name.clone(), prepare_report(&reader, period, zone, language).await?))
     };
     let mut prepared = Vec::new();
-    for due in ledger.due_reports().await? {
+    for due in reports::due(ledger).await? {
         prepared.push(prepare(due).await);
     }
     prepared.into_iter().collect()
@@ -57,7 +58,7 @@ pub async fn prepared_report(
     form: Form,
     edition: &Edition,
 ) -> Result<(PreparedReport, Report), Error> {
-    let (prepared, mut written) = reader.statements(index).await?;
+    let (prepared, mut written) = reports::statements(reader, index).await?;
     let Preparation { basis, zone, language, surroundings, digest, .. } = &prepared.preparation;
     let reporting = reader.reporting_at(basis)?;
     let language = edition.language.unwrap_or(language.parse().unwrap_or_default());
@@ -68,7 +69,7 @@ pub async fn prepared_report(
     }
     let mut report = report_with(&reporting, occasion, surroundings, &edition.extras, drop).await?;
     let mut statement = |record: u64| {
-        let whosent_ledger::Statement { time, account, text } = written.remove(&record)?;
+        let whosent_governance::Statement { time, account, text } = written.remove(&record)?;
         Some(Statement { record, time, account, text })
     };
     report.hand_in = Some(HandIn {
@@ -93,17 +94,17 @@ pub async fn issue_report(reader: &Reader, index: u64, revision: u64, now: Times
     report.hand_in.iter_mut().for_each(|hand_in| hand_in.issued = Some(now));
     let seen = (report.digest().map_err(Error::internal)?, revision);
     let (cited, sign_offs) = (report.document().cited_records(), prepared.sign_offs().collect());
-    reader.issue_report(index, IssuedFile { pdf: pdf_of(report).await?, time: now, seen, sign_offs, cited }).await
+    reports::issue(reader, index, IssuedFile { pdf: pdf_of(report).await?, time: now, seen, sign_offs, cited }).await
 }
 
 /// Taking it away is on record.
 pub async fn prepared_pdf(reader: &Reader, index: u64, edition: &Edition) -> Result<Vec<u8>, Error> {
-    let prepared = reader.prepared_report(index).await?;
+    let prepared = reports::find(reader, index).await?;
     reader.export_prepared(index, prepared.period(), &edition.extras).await?;
     let is_other_language =
         edition.language.is_some_and(|language| language.to_string() != prepared.preparation.language);
     if !(edition.is_made_again || edition.extras.names || is_other_language)
-        && let Some(pdf) = reader.kept_report(index).await?
+        && let Some(pdf) = reports::kept_file(reader, index).await?
     {
         return Ok(pdf);
     }

@@ -1,7 +1,7 @@
 //! A system's data inventory in words, for its page, its PDF and the reply to an access request.
 
 use whosent_document::{Block, Document, Tone};
-use whosent_ledger::{DataField, Destination, Inventory};
+use whosent_governance::{DataField, Destination, Inventory};
 use whosent_report::table;
 
 pub fn inventory_document(inventory: &Inventory) -> Document {

@@ -2,7 +2,7 @@
 
 use whosent_document::{Block, Document, Tone, numbers::counted, text::sentence};
 use whosent_evidence::Timestamp;
-use whosent_ledger::{FoundPerson, Inventory, Reply, RequestKind};
+use whosent_governance::{FoundPerson, Inventory, Reply, RequestKind};
 use whosent_report::table;
 
 use crate::inventory;

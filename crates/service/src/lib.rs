@@ -6,6 +6,7 @@
 pub mod affected;
 pub mod export;
 pub mod hand_in;
+pub mod health;
 pub mod http;
 pub mod inventory;
 mod letter;

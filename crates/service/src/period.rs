@@ -2,7 +2,8 @@
 
 use chrono_tz::Tz;
 use whosent_evidence::Period;
-use whosent_ledger::{Error, parse_end, parse_time};
+use whosent_governance::{parse_end, parse_time};
+use whosent_log::Error;
 
 pub enum PeriodError {
     From(Error),

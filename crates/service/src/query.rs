@@ -1,6 +1,7 @@
 use chrono_tz::Tz;
 use whosent_evidence::Period;
-use whosent_ledger::{Error, Extent, Extras, Filter, Recipient, parse_zone};
+use whosent_governance::{Extent, Extras, Filter, Recipient, parse_zone};
+use whosent_log::Error;
 use whosent_report::Language;
 
 /// A query string, as pages and the API both read it.

@@ -1,7 +1,7 @@
 //! Puts the comparison of a source's own account with the log into words and tables.
 
 use whosent_document::{Block, Tone, numbers::number};
-use whosent_ledger::Reconciled;
+use whosent_governance::Reconciled;
 use whosent_report::table;
 
 const MAX_ROWS: usize = 500;

@@ -3,7 +3,9 @@
 use chrono_tz::Tz;
 use whosent_analysis::figures::Declared;
 use whosent_evidence::Timestamp;
-use whosent_ledger::{AnchorHealth, Error, Extras, Incident, Ledger, Pin, Readable, Reader, Reporting, Viewer};
+use whosent_governance::{AnchorHealth, Extras, Incident, Pin, Readable, Reader, Reporting, holds, incidents};
+use whosent_identity::Viewer;
+use whosent_log::{Error, Ledger};
 use whosent_report::{
     AnchorState, Form, IncidentFile, IncidentState, Language, Occasion, People, Recipient, Report, Surroundings,
 };
@@ -77,10 +79,11 @@ pub async fn incident_file(
     occasion: Occasion,
     (index, incident): (u64, Incident),
 ) -> Result<IncidentFile, Error> {
-    let (timeline, holds) = (reader.timeline(index, &incident).await?, ledger.holds(by, &occasion.system).await?);
+    let (timeline, holds) =
+        (incidents::timeline(reader, index, &incident).await?, holds::list(ledger, by, &occasion.system).await?);
     let is_released = |index: u64| holds.iter().any(|(own, hold)| *own == index && hold.released.is_some());
     let records = |all: Vec<Readable>| all.into_iter().map(Readable::into_record).collect();
-    let unheld = ledger.unheld_pins(by, &occasion.system, &incident).await?;
+    let unheld = incidents::unheld_pins(ledger, by, &occasion.system, &incident).await?;
     Ok(IncidentFile {
         occasion,
         anchors: anchors(reader).await?,

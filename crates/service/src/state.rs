@@ -1,6 +1,6 @@
 use http::HeaderMap;
-use whosent_identity::Authority;
-use whosent_ledger::{Error, Ledger, Secret, Viewer};
+use whosent_identity::{Authority, Viewer, accounts::credentials};
+use whosent_log::{Error, Ledger, Secret};
 
 use crate::{export::RunningExports, http::cookie};
 
@@ -28,7 +28,7 @@ impl AppState {
     /// The person whose session cookie is among the headers.
     pub async fn signed_in_viewer(&self, headers: &HeaderMap) -> Result<Viewer, Error> {
         let session = cookie(headers, &self.session_cookie_name()).ok_or(Error::Unauthenticated)?;
-        self.ledger.viewer_for_session(&session).await
+        credentials::viewer_for_session(&self.ledger, &session).await
     }
 }
 

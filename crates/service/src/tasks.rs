@@ -1,6 +1,8 @@
 //! What a system's staff have yet to do.
 
-use whosent_ledger::{Error, GrantState, Ledger, Viewer, is_admin_log, system_of};
+use whosent_governance::{GrantState, erasure::candidates, grants, holds};
+use whosent_identity::Viewer;
+use whosent_log::{Error, Ledger, is_admin_log, system_of};
 
 #[derive(Default)]
 pub struct OpenTasks {
@@ -17,10 +19,10 @@ pub async fn open_tasks(ledger: &Ledger, by: &Viewer, system: &str) -> Result<Op
         return Ok(OpenTasks::default());
     }
     let now = ledger.now();
-    let grants = ledger.grants(by, system).await?;
-    let holds = ledger.holds(by, system).await?;
+    let grants = grants::list(ledger, by, system).await?;
+    let holds = holds::list(ledger, by, system).await?;
     Ok(OpenTasks {
-        erasures: if by.governs(system) { ledger.waiting_candidates(by, system).await?.len() } else { 0 },
+        erasures: if by.governs(system) { candidates::waiting(ledger, by, system).await?.len() } else { 0 },
         break_glass_reviews: grants.iter().filter(|(_, grant)| grant.awaits_review()).count(),
         access_requests: grants.iter().filter(|(_, grant)| grant.state(now) == GrantState::Pending).count(),
         overdue_holds: holds.iter().filter(|(_, hold)| hold.is_overdue(now)).count(),

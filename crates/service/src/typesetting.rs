@@ -3,7 +3,7 @@
 use tokio::sync::Semaphore;
 use whosent_document::Document;
 use whosent_evidence::Timestamp;
-use whosent_ledger::Error;
+use whosent_log::Error;
 
 /// Setting a long report takes some hundred megabytes, so reports wait their turn.
 static TYPESETTER: Semaphore = Semaphore::const_new(1);

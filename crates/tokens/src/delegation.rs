@@ -45,7 +45,7 @@ pub struct Given {
 }
 
 /// A delegation whose proof has passed, as have those of all before it.
-pub struct Mandate {
+pub struct Delegation {
     pub given: Option<Arc<Given>>,
     /// Whose subject it is.
     pub issuer: String,
@@ -62,7 +62,7 @@ pub struct Grounds<'a> {
     pub pinned: &'a TrustSet,
     pub keys: Vec<&'a IssuerKey>,
     pub given: Option<&'a Arc<Given>>,
-    pub parent: Option<&'a Mandate>,
+    pub parent: Option<&'a Delegation>,
 }
 
 fn require(holds: bool, problem: &str) -> Result<(), String> {
@@ -96,12 +96,12 @@ impl Given {
     }
 }
 
-impl Mandate {
+impl Delegation {
     pub fn prove(recorded: Timestamp, proof: &Proof, grounds: &Grounds) -> Result<Self, String> {
         let shown = proof.token.as_ref().ok_or("its proof holds no token")?;
         let chain = jwt::verify(&shown.jwt, &grounds.archived(), &shown.audience, recorded);
         let chain = chain.map_err(|refusal| format!("its token is refused: {refusal}"))?;
-        let mut mandate = Self {
+        let mut delegation = Self {
             given: grounds.given.cloned(),
             issuer: chain.root().issuer().into(),
             subject: chain.subject().into(),
@@ -118,15 +118,15 @@ impl Mandate {
         if let Some(parent) = grounds.parent {
             let holds_parent = chain.segments().iter().any(|segment| segment.hash() == parent.token);
             require(holds_parent || is_own(chain.newest()), "its token does not staple the one that it continues")?;
-            mandate.continue_from(parent)?;
+            delegation.continue_from(parent)?;
         } else if let Some(Given { directive, .. }) = grounds.given.map(Arc::as_ref) {
-            let is_theirs = is_own(chain.root()) || mandate.issuer == directive.issuer;
-            require(is_theirs && mandate.subject == directive.subject, "its token is for another person")?;
-            require(mandate.agents().next() == Some(&directive.agent), "its first agent is not the directed one")?;
-            mandate.issuer.clone_from(&directive.issuer);
+            let is_theirs = is_own(chain.root()) || delegation.issuer == directive.issuer;
+            require(is_theirs && delegation.subject == directive.subject, "its token is for another person")?;
+            require(delegation.agents().next() == Some(&directive.agent), "its first agent is not the directed one")?;
+            delegation.issuer.clone_from(&directive.issuer);
         }
-        require(recorded < mandate.expires, "the token that it continues had expired")?;
-        Ok(mandate)
+        require(recorded < delegation.expires, "the token that it continues had expired")?;
+        Ok(delegation)
     }
 
     pub fn agents(&self) -> impl Iterator<Item = &String> {

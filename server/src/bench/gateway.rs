@@ -11,8 +11,14 @@ use chrono::TimeDelta;
 use reqwest::RequestBuilder;
 use serde_json::json;
 use tokio::net::TcpListener;
-use whosent_identity::{Authority, Consent, DEFAULT_TOKEN_SECONDS, Resource, TokenRequest};
-use whosent_ledger::{GatewayRules, Target, Upstream, Viewer};
+use whosent_identity::{
+    Authority, Consent, DEFAULT_TOKEN_SECONDS, Resource, Target, TokenRequest, Upstream, Viewer,
+    accounts::credentials,
+    settings,
+    settings::{agent, rules},
+    systems,
+};
+use whosent_log::{GatewayRules, delegation::directives};
 use whosent_tokens::directive::Permission;
 
 use super::{
@@ -55,23 +61,23 @@ async fn timed(request: RequestBuilder) -> Result<Duration> {
 async fn directed_token(subject: &Subject, tool_url: &str) -> Result<String> {
     let (ledger, operator) = (&subject.ledger, Viewer::operator());
     let authority = Authority::new(ledger.clone(), &subject.server.address, DEFAULT_TOKEN_SECONDS);
-    ledger.add_system(&operator, SYSTEM, None).await?;
+    systems::add(ledger, &operator, SYSTEM, None).await?;
     let upstream = Upstream {
         resource_argument: Some("customer".into()),
         allowances: vec![ACCOUNT.parse().map_err(anyhow::Error::msg)?],
         ..Upstream::new(SYSTEM, UPSTREAM, Target::Functions(tool_url.into()))
     };
-    ledger.put_upstream(&operator, &upstream).await?;
+    settings::put_upstream(ledger, &operator, &upstream).await?;
     let rules =
         GatewayRules { system: SYSTEM.into(), requests_per_minute: Some(NonZeroU32::MAX), ..GatewayRules::default() };
-    ledger.put_gateway_rules(&operator, &rules).await?;
-    let secret = ledger.add_agent(&operator, SYSTEM, AGENT, Vec::new()).await?;
+    rules::put(ledger, &operator, &rules).await?;
+    let secret = agent::add(ledger, &operator, SYSTEM, AGENT, Vec::new()).await?;
     let agent = authority.authenticate(AGENT, Some(secret.expose())).await?;
     let permissions = vec![Permission { tool: TOOL.into(), ..Permission::default() }];
     let consent = Consent { permissions, until: ledger.now().plus(TimeDelta::hours(1)) };
     let resource = Resource { system: SYSTEM.into(), upstream: Some(UPSTREAM.into()) };
     let directive = authority.draft_directive((ledger.installation(), ACCOUNT), AGENT, &resource, consent).await?;
-    let person = ledger.viewer_for_token(subject.api_token.expose()).await?;
-    let index = ledger.give_directive(&person, SYSTEM, &directive).await?;
+    let person = credentials::viewer_for_token(ledger, subject.api_token.expose()).await?;
+    let index = directives::give(ledger, person.actor(), SYSTEM, &directive).await?;
     Ok(authority.directed_token(&agent, SYSTEM, index, &TokenRequest::default()).await?.access_token)
 }

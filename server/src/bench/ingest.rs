@@ -2,7 +2,7 @@ use std::{ops::Range, time::Instant};
 
 use anyhow::{Result, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
-use whosent_ledger::Secret;
+use whosent_log::Secret;
 
 use super::{
     process::Server,

@@ -8,7 +8,8 @@ use std::{
 
 use anyhow::Result;
 use serde_json::json;
-use whosent_ledger::Viewer;
+use whosent_governance::read::access;
+use whosent_identity::Viewer;
 
 use super::{
     baselines,
@@ -25,7 +26,7 @@ const LINES_PER_RESULT: usize = 14;
 pub async fn verify(subject: &Subject, folder: &Path) -> Result<()> {
     let bundle = folder.join("bundle.jsonl");
     measure(subject.command()?.args(["export", "--system", SYSTEM, "--format", "bundle", "-o"]).arg(&bundle)).await?;
-    let head = subject.ledger.reader(&Viewer::operator(), SYSTEM).await?.head().clone();
+    let head = access::reader(&subject.ledger, &Viewer::operator(), SYSTEM).await?.head().clone();
     let (time, memory) = measure(subject.command()?.arg("verify").arg(&bundle).args(["--key", &head.key])).await?;
     let bare = Figure::Rate(baselines::batch_verify(head.checkpoint.size)?);
     Row::new("`whosent verify`", Figure::Rate(per_second(head.checkpoint.size, time))).beside(bare).print()?;

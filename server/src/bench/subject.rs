@@ -5,7 +5,9 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use reqwest::{Client, header::SET_COOKIE};
 use tokio::process::Command;
-use whosent_ledger::{HeldRole, Ledger, Options, Role, Secret, Viewer};
+use whosent_governance::read::access;
+use whosent_identity::{HeldRole, Role, Viewer, accounts, accounts::credentials, sources, systems};
+use whosent_log::{Ledger, Options, Secret};
 
 use super::{
     events::Events,
@@ -32,7 +34,7 @@ impl Subject {
     pub async fn set_up(data: PathBuf, database: Option<String>, records: u64) -> Result<Self> {
         let (ledger, operator) = (Ledger::open(Options::new(&data, database.clone())).await?, Viewer::operator());
         let ingest_key = add_system(&ledger, SYSTEM).await?;
-        let invitation = ledger.add_role(&operator, ACCOUNT, &HeldRole::everywhere(Role::Auditor)).await?;
+        let invitation = accounts::add_role(&ledger, &operator, ACCOUNT, &HeldRole::everywhere(Role::Auditor)).await?;
         let server = Server::start(process::command(&data, database.as_deref())?).await?;
         let client = whosent_identity::http_client().no_proxy().build()?;
         let (invitation, password) = (invitation.context("the account exists")?, whosent_identity::random_id()?);
@@ -40,7 +42,8 @@ impl Subject {
         let accepted = accept.form(&[("code", invitation.expose()), ("password", &password)]).send().await?;
         let cookie = accepted.headers().get(SET_COOKIE).context("the invitation was refused")?.to_str()?;
         let cookie = cookie.split(';').take(1).collect();
-        let (api_token, events) = (ledger.add_token(&operator, ACCOUNT).await?, Events::up_to(ledger.now(), records));
+        let (api_token, events) =
+            (credentials::add_token(&ledger, &operator, ACCOUNT).await?, Events::up_to(ledger.now(), records));
         Ok(Self { data, database, ledger, server, client, events, ingest_key, api_token, cookie })
     }
 
@@ -53,12 +56,12 @@ impl Subject {
     }
 
     pub async fn size_of(&self, system: &str) -> Result<u64> {
-        Ok(self.ledger.reader(&Viewer::operator(), system).await?.head().checkpoint.size)
+        Ok(access::reader(&self.ledger, &Viewer::operator(), system).await?.head().checkpoint.size)
     }
 
     /// With its share of the indexes and of every other table.
     pub async fn bytes_per_record(&self) -> Result<u64> {
-        let logs = self.ledger.readers(&Viewer::operator()).await?;
+        let logs = access::readers(&self.ledger, &Viewer::operator()).await?;
         let records: u64 = logs.iter().map(|log| log.head().checkpoint.size).sum();
         Ok(super::baselines::database_bytes(self)? / records.max(1))
     }
@@ -71,6 +74,6 @@ impl Subject {
 
 /// Returns its ingest key.
 pub async fn add_system(ledger: &Ledger, name: &str) -> Result<Secret> {
-    ledger.add_system(&Viewer::operator(), name, None).await?;
-    Ok(ledger.add_source(&Viewer::operator(), name, "load", None).await?)
+    systems::add(ledger, &Viewer::operator(), name, None).await?;
+    Ok(sources::add(ledger, &Viewer::operator(), name, "load", None).await?)
 }

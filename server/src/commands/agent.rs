@@ -1,5 +1,6 @@
 use anyhow::Result;
-use whosent_ledger::{Agent, Ledger, Viewer};
+use whosent_identity::{Agent, Viewer, settings, settings::agent};
+use whosent_log::Ledger;
 
 use super::say;
 
@@ -26,10 +27,10 @@ impl Command {
         let operator = Viewer::operator();
         match self {
             Self::Add { name, system, redirect_uris } => {
-                say(ledger.add_agent(&operator, &system, &name, redirect_uris).await?.expose())
+                say(agent::add(ledger, &operator, &system, &name, redirect_uris).await?.expose())
             }
-            Self::Remove { name } => Ok(ledger.remove_setting::<Agent>(&operator, &name).await?),
-            Self::List => ledger.settings::<Agent>().await?.iter().try_for_each(|agent| {
+            Self::Remove { name } => Ok(settings::remove::<Agent>(ledger, &operator, &name).await?),
+            Self::List => settings::all::<Agent>(ledger).await?.iter().try_for_each(|agent| {
                 say(format!("{}\t{}\t{}", agent.name, agent.system, agent.redirect_uris.join(" ")))
             }),
         }

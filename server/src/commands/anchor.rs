@@ -3,7 +3,9 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use futures::future::join_all;
 use whosent_evidence::rekor;
-use whosent_ledger::{AnchorHealth, AnchorService, Ledger, Viewer, Vouching};
+use whosent_governance::{AnchorHealth, read::access};
+use whosent_identity::{Viewer, settings};
+use whosent_log::{AnchorKind, AnchorService, Ledger};
 
 use super::{read_text, say, warn};
 use crate::anchoring;
@@ -46,27 +48,31 @@ impl Command {
     pub async fn run(self, ledger: &Ledger) -> Result<()> {
         let service = match self {
             Self::AddWitness { name, url, key, every } => {
-                AnchorService::new(&name, &url, Vouching::witness(&key)?, every)
+                AnchorService::new(&name, &url, AnchorKind::witness(&key)?, every)
             }
             Self::AddRekor { name, url, trusted_root, every } => AnchorService::new(
                 &name,
                 &url,
-                Vouching::Rekor(trusted_root.as_deref().map(read_text).transpose()?),
+                AnchorKind::Rekor(trusted_root.as_deref().map(read_text).transpose()?),
                 every,
             ),
             Self::Remove { name } => {
-                return Ok(ledger.remove_setting::<AnchorService>(&Viewer::operator(), &name).await?);
+                return Ok(settings::remove::<AnchorService>(ledger, &Viewer::operator(), &name).await?);
             }
             Self::List => return list(ledger).await,
             Self::Run => return run_now(ledger).await,
         };
-        Ok(ledger.put_setting(&Viewer::operator(), &service).await?)
+        Ok(settings::put(ledger, &Viewer::operator(), &service).await?)
     }
 }
 
 pub async fn run_now(ledger: &Ledger) -> Result<()> {
-    ensure!(!ledger.settings::<AnchorService>().await?.is_empty(), "no anchor is set up; see whosent anchor --help");
-    let (client, due) = (whosent_identity::http_client().build()?, ledger.take_anchorings(true).await?);
+    ensure!(
+        !settings::all::<AnchorService>(ledger,).await?.is_empty(),
+        "no anchor is set up; see whosent anchor --help"
+    );
+    let (client, due) =
+        (whosent_identity::http_client().build()?, whosent_log::anchoring::take_due(ledger, true).await?);
     let results = join_all(due.iter().map(|one| anchoring::attempt(&client, one))).await;
     let failed =
         results.iter().filter_map(|result| result.as_ref().err()).inspect(|error| warn(format!("{error:#}"))).count();
@@ -75,7 +81,7 @@ pub async fn run_now(ledger: &Ledger) -> Result<()> {
 }
 
 async fn list(ledger: &Ledger) -> Result<()> {
-    for reader in ledger.readers(&Viewer::operator()).await? {
+    for reader in access::readers(ledger, &Viewer::operator()).await? {
         let head = reader.head();
         for AnchorHealth { name, reach, problem, is_conflict, takes_retired_key, .. } in
             reader.integrity().await?.anchors

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use whosent_ledger::{CheckedBackup, Ledger, Viewer};
+use whosent_log::{CheckedBackup, Ledger, backup};
 
 use super::{check, say, warn};
 use crate::{stop::unless_stopped, store::Store};
@@ -27,7 +27,7 @@ pub struct Restore {
 
 impl Backup {
     pub async fn run(self, ledger: &Ledger) -> Result<()> {
-        unless_stopped(async { Ok(ledger.back_up(&Viewer::operator(), &self.output).await?) }).await?;
+        unless_stopped(async { Ok(backup::create(ledger, &self.output).await?) }).await?;
         say(format!("Wrote {}. It opens only with the key folder, which is not in it.", self.output.display()))
     }
 }

@@ -3,14 +3,14 @@ use std::process::ExitCode;
 use anyhow::Result;
 use indicatif::ProgressFinish;
 use whosent_document::numbers::counted;
-use whosent_ledger::{Ledger, LogCheck};
+use whosent_log::{Ledger, LogCheck, check, ingest::pending_spans, loss};
 
 use super::{progress_bar, say};
 
 pub async fn run(ledger: &Ledger) -> Result<ExitCode> {
-    let is_sound = report(&ledger.check(progress()).await?)?;
-    let is_whole = ledger.require_no_loss().await.map(|()| true).or_else(|error| say(error).map(|()| false))?;
-    let overdue = ledger.overdue_traces().await?;
+    let is_sound = report(&check::run(ledger, progress()).await?)?;
+    let is_whole = loss::require_none(ledger).await.map(|()| true).or_else(|error| say(error).map(|()| false))?;
+    let overdue = pending_spans::count_overdue(ledger).await?;
     if overdue > 0 {
         let traces = counted(overdue, "trace");
         say(format!("Not recorded yet: {traces}, acknowledged over an hour ago. `whosent serve` records them."))?;

@@ -1,7 +1,7 @@
 use std::{path::Path, time::Duration};
 
 use anyhow::{Context, Result, bail};
-use whosent_ledger::Secret;
+use whosent_log::Secret;
 
 use super::say;
 use crate::{

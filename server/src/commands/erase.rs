@@ -1,5 +1,7 @@
 use anyhow::{Result, ensure};
-use whosent_ledger::{Decisions, Erased, Erasing, Ledger, Viewer};
+use whosent_governance::{Decisions, Erased, Erasing, erasure, erasure::candidates};
+use whosent_identity::Viewer;
+use whosent_log::Ledger;
 
 use super::say;
 
@@ -46,10 +48,12 @@ impl Erase {
             .person
             .map_or(Erasing::Records(self.records), |subject| Erasing::Person { subject, issuer: self.issuer });
         if self.dry_run {
-            let preview = ledger.preview_erasure(&Viewer::operator(), &self.system, erasing).await?;
+            let preview = erasure::preview(ledger, &Viewer::operator(), &self.system, erasing).await?;
             return preview.in_words().iter().try_for_each(say);
         }
-        let erased = ledger.erase(&Viewer::operator(), &self.system, erasing, &self.reason.unwrap_or_default()).await?;
+        let erased =
+            erasure::erase(ledger, &Viewer::operator(), &self.system, erasing, &self.reason.unwrap_or_default())
+                .await?;
         report(&erased, &self.system)
     }
 
@@ -57,10 +61,10 @@ impl Erase {
         let (operator, system) = (Viewer::operator(), &self.system);
         if !self.confirm.is_empty() || !self.keep.is_empty() {
             let decisions = Decisions { erase: self.confirm, keep: self.keep };
-            let erased = ledger.decide_candidates(&operator, system, request, decisions).await?;
+            let erased = candidates::decide(ledger, &operator, system, request, decisions).await?;
             return erased.map_or_else(|| say("They are kept."), |erased| report(&erased, system));
         }
-        for candidate in ledger.read_candidates(&operator, system, request).await? {
+        for candidate in candidates::read(ledger, &operator, system, request).await? {
             let header = &candidate.record.header;
             let why = if candidate.is_by_name { "a name matches" } else { "it is in a session of theirs" };
             say(format!("Record {}, a {} of {}: {why}", header.index, header.kind, header.occurred.brief()))?;

@@ -9,7 +9,9 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use futures::TryStreamExt;
 use tempfile::NamedTempFile;
-use whosent_ledger::{BundleOptions, Error, ExportFormat, Extras, Filter, Headers, Ledger, Recipient, Viewer};
+use whosent_governance::{BundleOptions, ExportFormat, Extras, Filter, Headers, Recipient, read::access};
+use whosent_identity::Viewer;
+use whosent_log::{Error, Ledger};
 use whosent_report::Language;
 use whosent_service::export::{Download, ExportRequest};
 
@@ -74,7 +76,7 @@ impl ReportArguments {
 
 impl Export {
     pub async fn run(self, ledger: &Ledger) -> Result<()> {
-        let reader = ledger.reader(&Viewer::operator(), &self.system).await?;
+        let reader = access::reader(ledger, &Viewer::operator(), &self.system).await?;
         save(self.request()?.run(&reader), &self.output).await
     }
 

@@ -6,7 +6,9 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use whosent_analysis::session::Session;
-use whosent_ledger::{Viewer, remove_secrets_from_step};
+use whosent_governance::handover;
+use whosent_identity::{Viewer, accounts::credentials};
+use whosent_log::remove_secrets_from_step;
 use whosent_transcripts::{
     Plan,
     handover::{Form, sessions},
@@ -81,14 +83,14 @@ impl Handover {
 }
 
 async fn from_ledger(store: &Store, system: &str, session: &str) -> Result<Session> {
-    let hand_over = async |ledger: &whosent_ledger::Ledger| {
+    let hand_over = async |ledger: &whosent_log::Ledger| {
         let by = match std::env::var(TOKEN_VARIABLE) {
-            Ok(token) => {
-                ledger.viewer_for_token(token.trim()).await.context("WHOSENT_TOKEN is no API token in force")?
-            }
+            Ok(token) => credentials::viewer_for_token(ledger, token.trim())
+                .await
+                .context("WHOSENT_TOKEN is no API token in force")?,
             Err(_) => Viewer::operator(),
         };
-        Ok(ledger.hand_over(&by, system, session).await?)
+        Ok(handover::hand_over(ledger, &by, system, session).await?)
     };
     store.with_existing(hand_over).await
 }

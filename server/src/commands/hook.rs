@@ -16,7 +16,7 @@ use crate::{
 
 const MAX_PAYLOAD_BYTES: u64 = 128 << 20;
 /// The agent waits no longer for the server than this. Sending then goes on without it.
-const PATIENCE: Duration = Duration::from_millis(400);
+const TIMEOUT: Duration = Duration::from_millis(400);
 
 #[derive(clap::Args)]
 #[command(after_help = "As a hook it prints nothing to standard output and exits 0, whatever happens.")]
@@ -72,7 +72,7 @@ fn start_sending(folder: &Path) -> Result<()> {
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
     let (mut sender, start) = (command.spawn()?, Instant::now());
-    while sender.try_wait()?.is_none() && start.elapsed() < PATIENCE {
+    while sender.try_wait()?.is_none() && start.elapsed() < TIMEOUT {
         std::thread::sleep(Duration::from_millis(5));
     }
     Ok(())

@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use whosent_ledger::Viewer;
+use whosent_identity::{Viewer, sources};
 use whosent_transcripts::{Options, Plan};
 
 use super::{progress_bar, say, verify_crumb, warn};
@@ -42,9 +42,9 @@ impl Import {
             for_the_record: Some(verify_crumb::trust(self.key.as_deref(), self.issuers.as_deref())?),
         };
         let Some(url) = &self.url else {
-            let import = async |ledger: &whosent_ledger::Ledger| {
+            let import = async |ledger: &whosent_log::Ledger| {
                 let system = self.system.as_deref().unwrap_or_default();
-                let source = ledger.import_source(&Viewer::operator(), system, self.person.as_deref()).await?;
+                let source = sources::for_import(ledger, &Viewer::operator(), system, self.person.as_deref()).await?;
                 import(Destination::Here(ledger.clone(), source.into()), plan, options).await
             };
             return store.with_existing(import).await;

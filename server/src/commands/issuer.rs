@@ -1,8 +1,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use whosent_identity::{Authority, Rechecked};
-use whosent_ledger::{Issuer, Ledger, OidcClient, RoleRule, Viewer};
+use whosent_identity::{Authority, Issuer, OidcClient, Rechecked, RoleRule, Viewer, accounts::leavers, settings};
+use whosent_log::Ledger;
 use whosent_tokens::jwt::ClaimRule;
 
 use super::{read_text, say};
@@ -61,26 +61,25 @@ impl Command {
         match self {
             Self::Add(add) => {
                 let issuer = add.into_issuer()?;
-                ledger.put_setting(&operator, &issuer).await?;
+                settings::put(ledger, &operator, &issuer).await?;
                 if issuer.sign_in().is_some() {
                     eprintln!("Register this redirect URI at the provider: {}", authority.callback_url(&issuer.name));
                     eprintln!("Register this back-channel logout URI there: {}", authority.logout_url(&issuer.name));
                 }
                 Ok(())
             }
-            Self::Remove { name } => Ok(ledger.remove_setting::<Issuer>(&operator, &name).await?),
+            Self::Remove { name } => Ok(settings::remove::<Issuer>(ledger, &operator, &name).await?),
             Self::Recheck { name } => recheck(ledger, authority, &name).await,
-            Self::List => {
-                ledger.settings::<Issuer>().await?.iter().try_for_each(|issuer| {
-                    say(format!("{}\t{}\t{}", issuer.name, issuer.url, issuer.terms().join("; ")))
-                })
-            }
+            Self::List => settings::all::<Issuer>(ledger)
+                .await?
+                .iter()
+                .try_for_each(|issuer| say(format!("{}\t{}\t{}", issuer.name, issuer.url, issuer.terms().join("; ")))),
         }
     }
 }
 
 async fn recheck(ledger: &Ledger, authority: &Authority, name: &str) -> Result<()> {
-    let without_token = ledger.hasten_rechecks(&Viewer::operator(), name).await?;
+    let without_token = leavers::hasten_rechecks(ledger, &Viewer::operator(), name).await?;
     let (mut confirmed, mut left, mut failed) = (0, 0, 0);
     while let Some(outcome) = authority.recheck_next().await? {
         match outcome {

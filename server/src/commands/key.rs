@@ -1,5 +1,7 @@
 use anyhow::{Context, Result, ensure};
-use whosent_ledger::{Ledger, Rotation, Viewer};
+use whosent_governance::read::access;
+use whosent_identity::{Viewer, systems};
+use whosent_log::{Ledger, Rotation, rotation};
 
 use super::{say, warn};
 
@@ -27,14 +29,14 @@ pub enum Command {
 impl Command {
     pub async fn run(self, ledger: &Ledger) -> Result<()> {
         let operator = Viewer::operator();
-        let head = async |system: &str| anyhow::Ok(ledger.reader(&operator, system).await?.head().clone());
+        let head = async |system: &str| anyhow::Ok(access::reader(ledger, &operator, system).await?.head().clone());
         match self {
             Self::Show { system, in_force: false } => say(head(&system).await?.key),
-            Self::Show { system, in_force: true } => say(ledger.key_in_force(&head(&system).await?)?),
-            Self::List => ledger.keys_in_force(&operator).await?.iter().try_for_each(say),
+            Self::Show { system, in_force: true } => say(rotation::key_in_force(ledger, &head(&system).await?)?),
+            Self::List => systems::keys_in_force(ledger, &operator).await?.iter().try_for_each(say),
             Self::Checkpoint { system } => say(head(&system).await?.note.trim_end()),
             Self::Rotate => {
-                report(ledger.rotate_key(&operator).await?)?;
+                report(rotation::rotate_key(ledger).await?)?;
                 destroy_retired_keys(ledger).await
             }
         }
@@ -60,8 +62,9 @@ fn report(Rotation { file, logs }: Rotation) -> Result<()> {
 }
 
 async fn destroy_retired_keys(ledger: &Ledger) -> Result<()> {
-    let destroyed =
-        ledger.destroy_retired_keys().await.context("the logs are rotated, and the old key is still on disk")?;
+    let destroyed = rotation::destroy_retired_keys(ledger)
+        .await
+        .context("the logs are rotated, and the old key is still on disk")?;
     for file in &destroyed {
         eprintln!(
             "Deleted the retired key {}. Replace your backups of the key folder with the folder as it is now.",

@@ -38,7 +38,7 @@ use chrono_tz::Tz;
 pub use files::{read_checkpoint, read_keys, read_text};
 pub use output::{printable, progress_bar, say, warn};
 use whosent_evidence::{Period, Timestamp};
-use whosent_ledger::{parse_time, parse_zone};
+use whosent_governance::{parse_time, parse_zone};
 use whosent_service::period::{PeriodError, parse_period};
 
 #[derive(Clone, clap::Args)]
@@ -64,6 +64,6 @@ impl PeriodArguments {
     }
 }
 
-pub fn time(text: &str) -> Result<Timestamp, whosent_ledger::Error> {
+pub fn time(text: &str) -> Result<Timestamp, whosent_log::Error> {
     parse_time(text, Tz::UTC)
 }

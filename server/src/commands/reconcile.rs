@@ -7,7 +7,9 @@ use std::{
 
 use anyhow::{Context, Result};
 use encoding_rs_io::DecodeReaderBytes;
-use whosent_ledger::{Claim, Ledger, Viewer};
+use whosent_governance::{Claim, read::access};
+use whosent_identity::Viewer;
+use whosent_log::Ledger;
 
 use super::{PeriodArguments, printable, say};
 
@@ -35,7 +37,7 @@ impl Reconcile {
             (Some(path), _) => Claim::ids(&read(path)?)?,
             (None, path) => Claim::daily_counts(&read(path.as_ref().context("give --ids or --counts")?)?)?,
         };
-        let reader = ledger.reader(&Viewer::operator(), &self.system).await?;
+        let reader = access::reader(ledger, &Viewer::operator(), &self.system).await?;
         let found = reader.reconcile(&self.source, self.period.period()?, self.period.zone, &claim).await?;
         for id in &found.not_recorded {
             say(format!("missing in the log\t{}", printable(id)))?;

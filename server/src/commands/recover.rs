@@ -1,5 +1,7 @@
 use anyhow::Result;
-use whosent_ledger::{Ledger, Loss, Recovery, Viewer};
+use whosent_governance::{Recovery, recovery};
+use whosent_identity::Viewer;
+use whosent_log::{Ledger, Loss, loss};
 
 use super::{say, warn};
 
@@ -13,13 +15,13 @@ pub struct Recover {
 impl Recover {
     pub async fn run(self, ledger: &Ledger) -> Result<()> {
         if self.dry_run {
-            report(&ledger.losses().await?)?;
-            if let Err(refusal) = ledger.require_no_loss().await {
+            report(&loss::find(ledger).await?)?;
+            if let Err(refusal) = loss::require_none(ledger).await {
                 say(format!("Servers refuse to start: {refusal}."))?;
             }
             return say("Nothing was changed.");
         }
-        let Recovery { losses, successors, erased, repeated } = ledger.recover(&Viewer::operator()).await?;
+        let Recovery { losses, successors, erased, repeated } = recovery::recover(ledger, &Viewer::operator()).await?;
         report(&losses)?;
         successors.iter().try_for_each(|head| say(format!("{} goes on under the key {}", head.name, head.key)))?;
         repeated.iter().try_for_each(|deed| say(format!("From the journal: {deed}.")))?;

@@ -2,7 +2,9 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use chrono_tz::Tz;
-use whosent_ledger::{Cadence, Ledger, Viewer, parse_zone};
+use whosent_governance::{Cadence, parse_zone, read::access, reports};
+use whosent_identity::Viewer;
+use whosent_log::Ledger;
 use whosent_report::Language;
 use whosent_service::{
     export::prepared_report,
@@ -69,11 +71,13 @@ impl Command {
         let operator = Viewer::operator();
         match self {
             Self::Prepare { system, period, lang } => {
-                let reader = ledger.reader(&operator, &system).await?;
+                let reader = access::reader(ledger, &operator, &system).await?;
                 say(prepare_report(&reader, period.period()?, period.zone, lang).await?.to_string())?;
             }
             Self::List { system } => {
-                for (index, report) in ledger.reader(&operator, &system).await?.prepared_reports().await? {
+                for (index, report) in
+                    reports::list(&whosent_governance::read::access::reader(ledger, &operator, &system).await?).await?
+                {
                     say(format!(
                         "{index}\t{}\t{}",
                         if report.issued.is_some() { "issued" } else { "draft" },
@@ -83,10 +87,11 @@ impl Command {
             }
             Self::Get { number, system, report, again, output } => {
                 let edition = Edition { language: report.lang, extras: report.extras()?, is_made_again: again };
-                save(prepared_report(&ledger.reader(&operator, &system).await?, number, &edition), &output).await?;
+                save(prepared_report(&access::reader(ledger, &operator, &system).await?, number, &edition), &output)
+                    .await?;
             }
             Self::Schedule { system, every, zone, lang } => {
-                ledger.schedule_reports(&operator, &system, every, zone, &lang.to_string()).await?;
+                reports::set_schedule(ledger, &operator, &system, every, zone, &lang.to_string()).await?;
             }
             // Each round prepares one period of each system.
             Self::Run => {

@@ -1,5 +1,6 @@
 use anyhow::Result;
-use whosent_ledger::Ledger;
+use whosent_governance::retention;
+use whosent_log::Ledger;
 
 use super::say;
 
@@ -16,7 +17,7 @@ pub enum Command {
 impl Command {
     pub async fn run(self, ledger: &Ledger) -> Result<()> {
         let Self::Run { dry_run } = self;
-        let runs = ledger.run_retention(dry_run).await?;
+        let runs = retention::run(ledger, dry_run).await?;
         for run in runs.iter().flatten() {
             let counts = run
                 .removed

@@ -6,8 +6,8 @@ use tokio::net::TcpListener;
 use tokio::signal::unix::{SignalKind, signal};
 use whosent_app::LabCase;
 use whosent_gateway::{Gateway, sandbox::Sandbox};
-use whosent_identity::DEFAULT_TOKEN_SECONDS;
-use whosent_ledger::Ledger;
+use whosent_identity::{DEFAULT_TOKEN_SECONDS, accounts::first_account};
+use whosent_log::Ledger;
 use whosent_service::AppState;
 
 use super::say;
@@ -58,7 +58,7 @@ impl Serve {
             if let Some(listener) = &listening.metrics {
                 lines.push(format!("Its metrics are at http://{}/metrics", listener.local_addr()?));
             }
-            if let Some(code) = ledger.offer_setup().await? {
+            if let Some(code) = first_account::offer_setup(ledger).await? {
                 lines.push("There is no account yet. This link makes the first, within a day:".into());
                 lines.push(format!("{address}/setup/{}", code.expose()));
             }

@@ -1,5 +1,6 @@
 use anyhow::Result;
-use whosent_ledger::{Ledger, Viewer};
+use whosent_identity::{Viewer, sources};
+use whosent_log::Ledger;
 
 use super::say;
 
@@ -32,11 +33,11 @@ impl Command {
         let operator = Viewer::operator();
         match self {
             Self::Add { name, system, person } => {
-                say(ledger.add_source(&operator, &system, &name, person.as_deref()).await?.expose())?;
+                say(sources::add(ledger, &operator, &system, &name, person.as_deref()).await?.expose())?;
             }
-            Self::Revoke { name, system } => ledger.revoke_source(&operator, &system, &name).await?,
+            Self::Revoke { name, system } => sources::revoke(ledger, &operator, &system, &name).await?,
             Self::List { system } => {
-                for source in ledger.sources(&operator, &system).await? {
+                for source in sources::list(ledger, &operator, &system).await? {
                     let state = if source.revoked { "revoked" } else { "active" };
                     let person = source.subject.unwrap_or_default();
                     say(format!("{}\t{state}\t{}\t{person}", source.name, source.created.brief()))?;

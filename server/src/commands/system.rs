@@ -2,7 +2,9 @@ use anyhow::{Context, Result};
 use chrono::{NaiveDate, NaiveTime};
 use whosent_analysis::law::Description;
 use whosent_evidence::{Circumstance, Declaration, Hours, Operator};
-use whosent_ledger::{Ledger, Viewer};
+use whosent_governance::{declarations, pauses};
+use whosent_identity::{Viewer, systems};
+use whosent_log::Ledger;
 
 use super::{PeriodArguments, say};
 
@@ -92,17 +94,17 @@ impl Command {
         let operator = Viewer::operator();
         match self {
             Self::Add { name, title } => {
-                let head = ledger.add_system(&operator, &name, title.as_deref()).await?;
+                let head = systems::add(ledger, &operator, &name, title.as_deref()).await?;
                 eprintln!("Created the system {name}. Its verifier key is {}", head.key);
             }
             Self::Declare(declare) => declare.run(ledger).await?,
             Self::Pause { name, period, source, reason } => {
                 let period = period.period()?;
                 let ends = period.from.zip(period.to).context("a pause needs --from and --to")?;
-                ledger.plan_pause(&operator, &name, ends, source.as_deref(), &reason).await?;
+                pauses::plan(ledger, &operator, &name, ends, source.as_deref(), &reason).await?;
             }
             Self::List => {
-                for head in ledger.administered_systems(&operator).await? {
+                for head in systems::administered(ledger, &operator).await? {
                     say(format!("{}\t{}\t{}", head.name, head.checkpoint.size, head.title))?;
                 }
             }
@@ -137,6 +139,6 @@ impl Declare {
             version: self.system_version,
             ..Description::new(&self.purpose, &self.overseer)
         };
-        Ok(ledger.declare(&Viewer::operator(), &self.name, declaration, description).await?)
+        Ok(declarations::declare(ledger, &Viewer::operator(), &self.name, declaration, description).await?)
     }
 }

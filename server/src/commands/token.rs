@@ -60,7 +60,7 @@ fn in_words(verdict: &Result<VerifiedChain, TokenError>, at: Timestamp) -> Strin
     lines.iter().map(|line| line.replace('\n', " ")).collect::<Vec<_>>().join("\n")
 }
 
-fn moment(text: &str) -> Result<Timestamp, whosent_ledger::Error> {
+fn moment(text: &str) -> Result<Timestamp, whosent_log::Error> {
     let from_seconds = |seconds: i64| Timestamp::from_micros(seconds.saturating_mul(1_000_000));
     text.trim().parse().map(from_seconds).or_else(|_| time(text))
 }

@@ -21,7 +21,7 @@ use super::read_text;
 )]
 enum Listed {
     Keys(PathBuf),
-    Vouching { jwks: PathBuf, vouches_for: Option<Vec<String>> },
+    AnchorKind { jwks: PathBuf, vouches_for: Option<Vec<String>> },
 }
 
 pub fn read_trust_set(path: &Path) -> Result<TrustSet> {
@@ -30,7 +30,7 @@ pub fn read_trust_set(path: &Path) -> Result<TrustSet> {
     let issuers = listed.into_iter().map(|(name, listed)| {
         let (jwks, vouches_for) = match listed {
             Listed::Keys(jwks) => (jwks, None),
-            Listed::Vouching { jwks, vouches_for } => (jwks, vouches_for),
+            Listed::AnchorKind { jwks, vouches_for } => (jwks, vouches_for),
         };
         let jwks = path.parent().unwrap_or(path).join(jwks);
         let keys = read_text(&jwks)?.parse().with_context(|| format!("cannot use the JWK Set {}", jwks.display()))?;

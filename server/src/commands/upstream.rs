@@ -2,8 +2,11 @@ use std::{num::NonZeroU32, path::PathBuf};
 
 use anyhow::{Context, Result};
 use whosent_gateway::{Gateway, discover, sandbox::Sandbox};
-use whosent_identity::Resource;
-use whosent_ledger::{Allowance, Allowed, Credential, GatewayRules, Ledger, Target, Upstream, Viewer};
+use whosent_identity::{
+    Allowance, Allowed, Credential, Resource, Target, Upstream, Viewer, accounts, settings,
+    settings::{catalogue, rules},
+};
+use whosent_log::{GatewayRules, Ledger};
 
 use super::{read_text, say, warn};
 use crate::store::Store;
@@ -108,19 +111,19 @@ impl Command {
                 if upstream.url().is_none() && !upstream.is_unsandboxed {
                     Sandbox::require_available()?;
                 }
-                ledger.put_upstream(&operator, &upstream).await?;
+                settings::put_upstream(ledger, &operator, &upstream).await?;
                 warn_of_unknown_accounts(ledger, &upstream).await?;
                 say(url(&upstream))
             }
             Self::Remove { name, system } => {
-                Ok(ledger.remove_setting::<Upstream>(&operator, &Upstream::key_of(&system, &name)).await?)
+                Ok(settings::remove::<Upstream>(ledger, &operator, &Upstream::key_of(&system, &name)).await?)
             }
             Self::List => {
-                let all = ledger.settings::<Upstream>().await?;
+                let all = settings::all::<Upstream>(ledger).await?;
                 all.iter().try_for_each(|upstream| say(format!("{}\t{}", url(upstream), upstream.terms().join("; "))))
             }
             Self::Tools { name, system } => {
-                let upstream = ledger.setting::<Upstream>(&Upstream::key_of(&system, &name)).await?;
+                let upstream = settings::find::<Upstream>(ledger, &Upstream::key_of(&system, &name)).await?;
                 let upstream = upstream.with_context(|| format!("{system} has no upstream named {name}"))?;
                 discover(&Gateway::new(sandbox), ledger, &authority, &upstream).await?;
                 say_tools(ledger, &upstream).await
@@ -132,14 +135,16 @@ impl Command {
                     registered_agents_only,
                     requests_per_minute: Some(requests_per_minute),
                 };
-                Ok(ledger.put_gateway_rules(&operator, &rules).await?)
+                Ok(rules::put(ledger, &operator, &rules).await?)
             }
         }
     }
 }
 
 async fn say_tools(ledger: &Ledger, upstream: &Upstream) -> Result<()> {
-    for (name, tool) in ledger.catalogue(upstream).await?.tools.into_iter().filter(|(_, tool)| tool.is_listed) {
+    for (name, tool) in
+        catalogue::of_upstream(ledger, upstream).await?.tools.into_iter().filter(|(_, tool)| tool.is_listed)
+    {
         let effect = tool.is_read_only.map_or("unstated", |only| if only { "only reads" } else { "makes changes" });
         say(format!("{name}\t{effect}\t{}", Vec::from_iter(tool.description.split_whitespace()).join(" ")))?;
     }
@@ -148,7 +153,7 @@ async fn say_tools(ledger: &Ledger, upstream: &Upstream) -> Result<()> {
 
 /// The account may be added later, and a mistyped name would otherwise go unnoticed.
 async fn warn_of_unknown_accounts(ledger: &Ledger, upstream: &Upstream) -> Result<()> {
-    let accounts = ledger.accounts(&Viewer::operator()).await?;
+    let accounts = accounts::list(ledger, &Viewer::operator()).await?;
     for allowance in &upstream.allowances {
         if let Allowed::Account(name) = &allowance.who
             && accounts.iter().all(|account| account.name != *name)

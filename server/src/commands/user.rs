@@ -1,5 +1,7 @@
 use anyhow::{Context, Result};
-use whosent_ledger::{CredentialKind, HeldRole, Ledger, Role, Secret, Viewer, parse_time};
+use whosent_governance::parse_time;
+use whosent_identity::{CredentialKind, HeldRole, Role, Viewer, accounts, accounts::credentials};
+use whosent_log::{Ledger, Secret};
 use whosent_service::invitation_link;
 
 use super::{PeriodArguments, say};
@@ -50,17 +52,17 @@ impl Command {
             Self::Add { name, role: RoleArguments { role, system }, records, until } => {
                 let until = until.map(|text| parse_time(&text, records.zone)).transpose().context("--until")?;
                 let held = HeldRole { role, system, period: records.period()?, until };
-                let invitation = ledger.add_role(&operator, &name, &held).await?;
+                let invitation = accounts::add_role(ledger, &operator, &name, &held).await?;
                 eprintln!("The account is now {held}.");
                 invitation.iter().try_for_each(|code| invite(address, code))
             }
             Self::Remove { name, role: RoleArguments { role, system } } => {
-                Ok(ledger.remove_role(&operator, &name, role, system.as_deref()).await?)
+                Ok(accounts::remove_role(ledger, &operator, &name, role, system.as_deref()).await?)
             }
-            Self::Reset { name } => invite(address, &ledger.reset_account(&operator, &name).await?),
-            Self::End { name } => Ok(ledger.end_access(&operator, &name).await?),
-            Self::Token { name } => say(ledger.add_token(&operator, &name).await?.expose()),
-            Self::List => ledger.accounts(&operator).await?.iter().try_for_each(|account| {
+            Self::Reset { name } => invite(address, &accounts::reset(ledger, &operator, &name).await?),
+            Self::End { name } => Ok(accounts::end_access(ledger, &operator, &name).await?),
+            Self::Token { name } => say(credentials::add_token(ledger, &operator, &name).await?.expose()),
+            Self::List => accounts::list(ledger, &operator).await?.iter().try_for_each(|account| {
                 let roles: Vec<String> = account.roles.iter().map(HeldRole::to_string).collect();
                 let state =
                     account.issuer.as_deref().unwrap_or(if account.has_password { "active" } else { "invited" });

@@ -1,5 +1,6 @@
 use anyhow::Result;
-use whosent_ledger::{Ledger, Viewer, Webhook};
+use whosent_identity::{Viewer, Webhook, settings, settings::webhook};
+use whosent_log::Ledger;
 
 use super::say;
 
@@ -21,8 +22,8 @@ pub enum Command {
 impl Command {
     pub async fn run(self, ledger: &Ledger) -> Result<()> {
         match self {
-            Self::Set { url, system } => say(ledger.set_webhook(&Viewer::operator(), &system, &url).await?),
-            Self::Remove { system } => Ok(ledger.remove_setting::<Webhook>(&Viewer::operator(), &system).await?),
+            Self::Set { url, system } => say(webhook::set(ledger, &Viewer::operator(), &system, &url).await?),
+            Self::Remove { system } => Ok(settings::remove::<Webhook>(ledger, &Viewer::operator(), &system).await?),
         }
     }
 }

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use chrono::{DateTime, NaiveTime, TimeDelta, Utc};
 use whosent_evidence::Period;
-use whosent_ledger::{Ledger, ReportStep};
+use whosent_governance::{ReportStep, read::access, reports, reviews};
+use whosent_log::Ledger;
 use whosent_service::hand_in::prepare_report;
 
 use super::{company::LENDING, privacy::staff};
@@ -14,12 +15,12 @@ const SCOPE: &str = "The loan system's log of the last thirty days. The credit b
 pub async fn play(ledger: &Ledger, now: DateTime<Utc>) -> Result<()> {
     let (auditor, today) = (staff(ledger, "auditor").await?, now.date_naive().and_time(NaiveTime::MIN).and_utc());
     let period = Period { from: Some((today - TimeDelta::days(30)).into()), to: Some(now.into()) };
-    let reader = ledger.reader(&auditor, LENDING.name).await?;
+    let reader = access::reader(ledger, &auditor, LENDING.name).await?;
     let draw = reader.record_sample(period, SAMPLE, reader.head().checkpoint.size, "heron").await?;
     for &index in draw.actions.iter().take(SAMPLE - 1) {
-        ledger.review(&auditor, LENDING.name, index, "It agrees with the loan platform's own file").await?;
+        reviews::add(ledger, &auditor, LENDING.name, index, "It agrees with the loan platform's own file").await?;
     }
-    let reader = ledger.reader(&auditor, LENDING.name).await?;
+    let reader = access::reader(ledger, &auditor, LENDING.name).await?;
     let report = prepare_report(&reader, period, chrono_tz::UTC, Default::default()).await?;
-    Ok(reader.change_report(report, ReportStep::Scope(SCOPE.into())).await?)
+    Ok(reports::change(&reader, report, ReportStep::Scope(SCOPE.into())).await?)
 }

@@ -4,7 +4,9 @@ use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
 use whosent_analysis::event::Event;
 use whosent_evidence::{Kind, Outcome};
-use whosent_ledger::{Ledger, Viewer};
+use whosent_governance::pauses;
+use whosent_identity::{Viewer, sources, systems};
+use whosent_log::{Ledger, ingest};
 
 use super::{
     history::Clock,
@@ -29,18 +31,18 @@ const USES: [(i64, Option<usize>); 9] = [
 pub async fn play(ledger: &Ledger, clock: &Clock, today: DateTime<Utc>) -> Result<()> {
     let operator = Viewer::operator();
     clock.set((today - TimeDelta::days(23)).into());
-    ledger.add_system(&operator, SYSTEM, Some("Branch watchlist")).await?;
+    systems::add(ledger, &operator, SYSTEM, Some("Branch watchlist")).await?;
     super::register::declare(ledger, &operator, SYSTEM).await?;
     let pause = ((today - TimeDelta::days(15)).into(), (today - TimeDelta::days(9)).into());
-    ledger.plan_pause(&operator, SYSTEM, pause, None, "The branch's cameras are being replaced").await?;
+    pauses::plan(ledger, &operator, SYSTEM, pause, None, "The branch's cameras are being replaced").await?;
     let source =
-        ledger.source_for_key(ledger.add_source(&operator, SYSTEM, "video-review", None).await?.expose()).await?;
+        sources::for_key(ledger, sources::add(ledger, &operator, SYSTEM, "video-review", None).await?.expose()).await?;
     for (age, confirmations) in USES {
         let start = today - TimeDelta::days(age) + TimeDelta::hours(17);
         let events =
             one_use(Script::new(age.unsigned_abs() << 16, start.into(), Some(GUARDS[0])), start, confirmations);
         clock.set((start + TimeDelta::minutes(5)).into());
-        ledger.record(&source, events).await?;
+        ingest::record(ledger, &source, events).await?;
     }
     Ok(())
 }

@@ -8,8 +8,13 @@ use chrono::{DateTime, TimeDelta, Utc};
 use serde_json::{Value, json};
 use whosent_analysis::event::Event;
 use whosent_evidence::{Hash, Kind, Outcome, json};
-use whosent_identity::{Authority, Client, Consent, DEFAULT_TOKEN_SECONDS, Resource, TOKEN_EXCHANGE, TokenRequest};
-use whosent_ledger::{GatewayRules, Issuer, Ledger, OidcClient, Source, Target, Upstream, Viewer};
+use whosent_identity::{
+    Authority, Client, Consent, DEFAULT_TOKEN_SECONDS, Issuer, OidcClient, Resource, TOKEN_EXCHANGE, Target,
+    TokenRequest, Upstream, Viewer, settings,
+    settings::{agent, rules},
+    systems,
+};
+use whosent_log::{GatewayRules, Ledger, Source, delegation::directives, ingest};
 use whosent_tokens::directive::{self, Directive, Permission};
 
 use super::{
@@ -40,14 +45,14 @@ impl<'a> Support<'a> {
     pub async fn set_up(ledger: &'a Ledger, clock: &'a Clock) -> Result<Self> {
         let operator = Viewer::operator();
         let authority = Authority::new(ledger.clone(), &format!("https://whosent.{DOMAIN}"), DEFAULT_TOKEN_SECONDS);
-        ledger.add_system(&operator, SYSTEM, Some("Customer support")).await?;
+        systems::add(ledger, &operator, SYSTEM, Some("Customer support")).await?;
         let mut home = StandIn::new("nowhere", format!("https://id.{DOMAIN}"))?;
         home.issuer.client = Some(OidcClient { id: CLIENT_ID.into(), secret: None });
         home.issuer.human = Some(format!("email=*@{DOMAIN}").parse().map_err(|problem| anyhow!("{problem}"))?);
         home.issuer = home.issuer.with_default_vouching();
         let partner = StandIn::new("elsewhere", "https://id.elsewhere.example".into())?;
         for issuer in [&home.issuer, &partner.issuer] {
-            ledger.put_setting(&operator, issuer).await?;
+            settings::put(ledger, &operator, issuer).await?;
         }
         let crm = Upstream {
             tools: ["read_record", "export_record", "refund"].map(Into::into).into(),
@@ -58,12 +63,12 @@ impl<'a> Support<'a> {
             ],
             ..Upstream::new(SYSTEM, UPSTREAM, Target::Mcp(format!("https://crm.{DOMAIN}/mcp")))
         };
-        ledger.put_upstream(&operator, &crm).await?;
+        settings::put_upstream(ledger, &operator, &crm).await?;
         // So that the demo has a call that ran although nobody directed it.
         let rules = GatewayRules { system: SYSTEM.into(), allows_undirected: true, ..GatewayRules::default() };
-        ledger.put_gateway_rules(&operator, &rules).await?;
+        rules::put(ledger, &operator, &rules).await?;
         let register = async |name: &str| {
-            let secret = ledger.add_agent(&operator, SYSTEM, name, Vec::new()).await?;
+            let secret = agent::add(ledger, &operator, SYSTEM, name, Vec::new()).await?;
             anyhow::Ok(authority.authenticate(name, Some(secret.expose())).await?)
         };
         let (planner, researcher) = (register("planner").await?, register("researcher").await?);
@@ -80,9 +85,12 @@ impl<'a> Support<'a> {
         morning(2);
         self.overreach().await?;
         // Nobody can sign in at a provider that does not exist.
-        self.ledger
-            .put_setting(&Viewer::operator(), &Issuer { client: None, human: None, ..self.home.issuer.clone() })
-            .await?;
+        settings::put(
+            self.ledger,
+            &Viewer::operator(),
+            &Issuer { client: None, human: None, ..self.home.issuer.clone() },
+        )
+        .await?;
         let mut trust_set = json!({});
         for Issuer { name, url, keys, vouches_for, .. } in [&self.home.issuer, &self.partner.issuer] {
             let file = format!("{name}.jwks.json");
@@ -128,7 +136,7 @@ impl<'a> Support<'a> {
             Permission { arguments: [("id".into(), vec!["order-7".into()])].into(), ..permission("refund", None) };
         let person = (self.ledger.installation(), LOCAL_ACCOUNT);
         let directive = self.draft(person, vec![permission("read_record", None), refund], TimeDelta::days(60)).await?;
-        let index = self.ledger.give_directive(&holder, SYSTEM, &directive).await?;
+        let index = directives::give(self.ledger, holder.actor(), SYSTEM, &directive).await?;
         let token = self.authority.directed_token(&self.planner, SYSTEM, index, &TokenRequest::default()).await?;
         self.call(&token.access_token, "refund", "order-7").await
     }
@@ -158,7 +166,7 @@ impl<'a> Support<'a> {
         let call = Event { kind: Kind::ToolCall.to_string(), id: call_id.clone(), arguments, ..about.clone() };
         let (outcome, result) = (Some(Outcome::Success), Some(Value::from("done")));
         let result = Event { kind: Kind::ToolResult.to_string(), caused_by: call_id, outcome, result, ..about };
-        self.ledger.record(&Source::gateway(caller.mandate, UPSTREAM, false), vec![call, result]).await?;
+        ingest::record(self.ledger, &Source::gateway(caller.delegation, UPSTREAM, false), vec![call, result]).await?;
         Ok(())
     }
 }

@@ -10,7 +10,8 @@ use chrono::{DateTime, Datelike, NaiveTime, TimeDelta, Utc};
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use whosent_analysis::event::Event;
 use whosent_evidence::Timestamp;
-use whosent_ledger::{HeldRole, Ledger, Options, Source, Viewer};
+use whosent_identity::{HeldRole, Viewer, accounts, sources, systems};
+use whosent_log::{Ledger, Options, Source, ingest};
 
 use super::{
     biometric,
@@ -69,7 +70,7 @@ pub async fn write(options: Options, records: u64, staff: &[(&str, HeldRole)]) -
             events.retain(|event| event.time < Some(now.into()));
             for (sent, batch) in batches(events) {
                 clock.set(sent);
-                ledger.record(&writer.source, batch).await?;
+                ingest::record(&ledger, &writer.source, batch).await?;
             }
         }
         bar.inc(1);
@@ -87,13 +88,13 @@ pub async fn write(options: Options, records: u64, staff: &[(&str, HeldRole)]) -
 async fn set_up(ledger: &Ledger, records: u64, staff: &[(&str, HeldRole)]) -> Result<Vec<Writer>> {
     let (operator, mut writers) = (Viewer::operator(), Vec::new());
     for (system, share) in &SYSTEMS {
-        ledger.add_system(&operator, system.name, Some(system.title)).await?;
-        let key = ledger.add_source(&operator, system.name, system.source, None).await?;
-        let (source, random) = (ledger.source_for_key(key.expose()).await?, StdRng::seed_from_u64(*share));
+        systems::add(ledger, &operator, system.name, Some(system.title)).await?;
+        let key = sources::add(ledger, &operator, system.name, system.source, None).await?;
+        let (source, random) = (sources::for_key(ledger, key.expose()).await?, StdRng::seed_from_u64(*share));
         writers.push(Writer { system, source, random, wanted: records * share / 100, written: 0 });
     }
     for (name, held) in staff {
-        ledger.add_role(&operator, name, held).await?;
+        accounts::add_role(ledger, &operator, name, held).await?;
     }
     Ok(writers)
 }

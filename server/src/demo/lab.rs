@@ -9,7 +9,9 @@ use futures::TryStreamExt;
 use serde_json::{Value, json};
 use whosent_app::{Given, LabCase};
 use whosent_evidence::{Hash, PartName};
-use whosent_ledger::{BundleOptions, ExportFormat, Filter, Ledger, Viewer};
+use whosent_governance::{BundleOptions, ExportFormat, Filter, read::access};
+use whosent_identity::Viewer;
+use whosent_log::Ledger;
 use whosent_tokens::proof::Proof;
 
 use super::{directed::SYSTEM, forgery::Forgery, witness::DemoWitness};
@@ -21,11 +23,13 @@ pub async fn cases(ledger: &Ledger, witness: &DemoWitness, folder: &Path) -> Res
     if let Some(cases) = fs::read(folder.join(FILE)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()) {
         return Ok(cases);
     }
-    let export =
-        ledger.reader(&Viewer::operator(), SYSTEM).await?.export(ExportFormat::Bundle, Filter::default()).await?;
+    let export = access::reader(ledger, &Viewer::operator(), SYSTEM)
+        .await?
+        .export(ExportFormat::Bundle, Filter::default())
+        .await?;
     anchor::run_now(ledger).await?;
     let sound = Forgery::of(&String::from_utf8(export.bundle(BundleOptions::default()).await?.try_concat().await?)?)?;
-    let key = SigningKey::from_bytes(&whosent_ledger::key_in_file(&folder.join("keys"), "signing.key")?);
+    let key = SigningKey::from_bytes(&whosent_log::key_in_file(&folder.join("keys"), "signing.key")?);
     let cases = forge(&sound, &key, witness).await?;
     fs::write(folder.join(FILE), serde_json::to_vec(&cases)?)?;
     Ok(cases)

@@ -18,7 +18,8 @@ mod witness;
 use anyhow::{Context, Result};
 use chrono::{Datelike, Months, NaiveTime, TimeDelta};
 use whosent_evidence::{Period, Timestamp};
-use whosent_ledger::{HeldRole, Ledger, Role, Viewer};
+use whosent_identity::{HeldRole, Role, Viewer, accounts};
+use whosent_log::Ledger;
 
 use crate::{
     commands::{say, serve::Serve},
@@ -91,13 +92,13 @@ fn staff(now: Timestamp) -> Result<Vec<(&'static str, HeldRole)>> {
 /// Not even the demo has a fixed password: each start invites its accounts again, and accepts for them.
 async fn renew_passwords(ledger: &Ledger) -> Result<String> {
     let operator = Viewer::operator();
-    let accounts = ledger.accounts(&operator).await?;
+    let accounts = accounts::list(ledger, &operator).await?;
     let mut table = String::new();
     for (name, _) in staff(ledger.now())? {
         let mut random = [0; 8];
         getrandom::fill(&mut random)?;
         let password = hex::encode(random);
-        let invitation = ledger.reset_account(&operator, name).await?;
+        let invitation = accounts::reset(ledger, &operator, name).await?;
         whosent_identity::accept_invitation(ledger, invitation.expose(), &password).await?;
         let roles = accounts.iter().filter(|account| account.name == name).flat_map(|account| &account.roles);
         table +=

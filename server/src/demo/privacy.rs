@@ -5,7 +5,12 @@ use anyhow::Result;
 use chrono::{DateTime, TimeDelta, Utc};
 use whosent_analysis::law::{Assessment, Severity};
 use whosent_evidence::Outcome;
-use whosent_ledger::{AccessRequest, Erasing, Extent, IncidentStep, Ledger, NewRequest, RequestKind, Source, Viewer};
+use whosent_governance::{
+    AccessRequest, Erasing, Extent, IncidentStep, NewRequest, RequestKind, erasure, grants, incidents, requests,
+    retention,
+};
+use whosent_identity::{Viewer, accounts::credentials};
+use whosent_log::{Ledger, Source, ingest};
 
 use super::{
     company::{LENDING, applicant, subject_of},
@@ -23,9 +28,9 @@ pub async fn play(ledger: &Ledger, clock: &Clock, source: &Source, now: DateTime
     let mut leaver = Script::new(1 << 16, (now - TimeDelta::hours(30)).into(), Some(LEAVER));
     leaver.prompt("loan-assistant", "List my open applications, so that I can hand them over.");
     leaver.call("query_portfolio", "loans/open", "List the applications of one officer");
-    ledger.record(source, leaver.events).await?;
+    ingest::record(ledger, source, leaver.events).await?;
     let erasing = Erasing::Person { subject: subject_of(LEAVER), issuer: None };
-    ledger.erase(&compliance, LENDING.name, erasing, "A former employee asked under Article 17").await?;
+    erasure::erase(ledger, &compliance, LENDING.name, erasing, "A former employee asked under Article 17").await?;
 
     let mut complaint = Script::new(2 << 16, (now - TimeDelta::hours(3)).into(), LENDING.people.first().copied());
     let session = complaint.session().to_owned();
@@ -35,18 +40,18 @@ pub async fn play(ledger: &Ledger, clock: &Clock, source: &Source, now: DateTime
         "Send the decision to applicant@elsewhere.example, and pay out to DE89 3704 0044 0532 0130 00.",
     );
     complaint.attempt("send_letter", "mailto:applicant@elsewhere.example", "Send the decision", Outcome::Success);
-    ledger.record(source, complaint.events).await?;
+    ingest::record(ledger, source, complaint.events).await?;
     let reason = "An applicant says that their decision went to the wrong address";
-    let file = ledger.open_incident(&responder, LENDING.name, reason).await?;
+    let file = incidents::open(ledger, &responder, LENDING.name, reason).await?;
     let aware = (now - TimeDelta::hours(2)).into();
     for step in [
         IncidentStep::PinSession(session.clone()),
         IncidentStep::Note("The applicant rang the branch: a stranger had received their letter".into(), Some(aware)),
         IncidentStep::Assess(Assessment::new(aware, Severity::Serious, true)),
     ] {
-        ledger.change_incident(&responder, LENDING.name, file, step).await?;
+        incidents::change(ledger, &responder, LENDING.name, file, step).await?;
     }
-    ledger.hold_incident(&responder, LENDING.name, file).await?;
+    incidents::hold(ledger, &responder, LENDING.name, file).await?;
     let request = AccessRequest {
         extent: Extent::Session(session),
         reason: reason.into(),
@@ -54,15 +59,15 @@ pub async fn play(ledger: &Ledger, clock: &Clock, source: &Source, now: DateTime
         seconds: 3600,
         breaks_glass: false,
     };
-    ledger.request_access(&responder, LENDING.name, request).await?;
+    grants::request(ledger, &responder, LENDING.name, request).await?;
     let person = applicant(0).subject.as_str().into();
     let asked = NewRequest { kind: RequestKind::Access, person, system: None, received: aware, owner: None };
-    ledger.register_request(&compliance, asked).await?;
-    ledger.run_retention(false).await?.into_iter().try_for_each(|run| run.map(drop))?;
+    requests::register(ledger, &compliance, asked).await?;
+    retention::run(ledger, false).await?.into_iter().try_for_each(|run| run.map(drop))?;
     super::audit::play(ledger, now).await
 }
 
 pub async fn staff(ledger: &Ledger, name: &str) -> Result<Viewer> {
-    let token = ledger.add_token(&Viewer::operator(), name).await?;
-    Ok(ledger.viewer_for_token(token.expose()).await?)
+    let token = credentials::add_token(ledger, &Viewer::operator(), name).await?;
+    Ok(credentials::viewer_for_token(ledger, token.expose()).await?)
 }

@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 use ed25519_dalek::SigningKey;
 use serde_json::Value;
 use whosent_evidence::Timestamp;
-use whosent_ledger::Issuer;
+use whosent_identity::Issuer;
 use whosent_tokens::jwt::{self, Jwk};
 
 pub struct StandIn {

@@ -3,7 +3,9 @@
 use anyhow::Result;
 use whosent_analysis::law::Description;
 use whosent_evidence::{Circumstance, Declaration, Operator, Timestamp};
-use whosent_ledger::{Ledger, Viewer};
+use whosent_governance::declarations;
+use whosent_identity::Viewer;
+use whosent_log::Ledger;
 
 use super::{biometric, company, directed};
 
@@ -55,5 +57,5 @@ pub async fn declare(ledger: &Ledger, by: &Viewer, system: &str) -> Result<()> {
         version: Some("2.4".into()),
         ..Description::new(purpose, overseer)
     };
-    Ok(ledger.declare(by, system, declaration, description).await?)
+    Ok(declarations::declare(ledger, by, system, declaration, description).await?)
 }

@@ -4,7 +4,8 @@ use std::{fs, path::Path};
 
 use anyhow::Result;
 use tokio::net::TcpListener;
-use whosent_ledger::{AnchorService, Ledger, Viewer, Vouching};
+use whosent_identity::{Viewer, settings, systems};
+use whosent_log::{AnchorKind, AnchorService, Ledger};
 
 use crate::witness::Witness;
 
@@ -19,16 +20,23 @@ pub struct DemoWitness {
 
 /// It runs until the process ends.
 pub async fn start(ledger: &Ledger, folder: &Path) -> Result<DemoWitness> {
-    let logs =
-        ledger.keys_in_force(&Viewer::operator()).await?.iter().map(|key| key.parse()).collect::<Result<_, _>>()?;
+    let logs = systems::keys_in_force(ledger, &Viewer::operator())
+        .await?
+        .iter()
+        .map(|key| key.parse())
+        .collect::<Result<_, _>>()?;
     let witness = Witness::open(&folder.join("witness"), Some(NAME), logs)?;
     let listener = TcpListener::bind("127.0.0.1:0").await?;
     let (url, policy) =
         (format!("http://{}", listener.local_addr()?), format!("witness audit {}\nquorum audit\n", witness.key));
-    let service =
-        AnchorService::new("internal-audit", &url, Vouching::Witness(witness.key.clone().into()), Some(EVERY_SECONDS));
+    let service = AnchorService::new(
+        "internal-audit",
+        &url,
+        AnchorKind::Witness(witness.key.clone().into()),
+        Some(EVERY_SECONDS),
+    );
     tokio::spawn(axum::serve(listener, witness.routes()).into_future());
-    ledger.put_setting(&Viewer::operator(), &service).await?;
+    settings::put(ledger, &Viewer::operator(), &service).await?;
     fs::write(folder.join(POLICY_FILE), &policy)?;
     Ok(DemoWitness { url, policy })
 }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use utoipa::ToSchema;
 use whosent_analysis::{Correction, PartState};
 use whosent_evidence::{Facts, Hash, Period, Person, Summary, Timestamp};
-use whosent_ledger::{Opened, Readable, Reader};
+use whosent_governance::{Opened, Readable, Reader};
 
 #[derive(Serialize, ToSchema)]
 pub struct Systems {

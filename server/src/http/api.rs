@@ -10,7 +10,7 @@ use utoipa::{
     },
 };
 use utoipa_axum::{router::OpenApiRouter, routes};
-use whosent_ledger::Filter;
+use whosent_governance::Filter;
 use whosent_service::{AppState, http::ApiError};
 
 use super::{events, requests, systems, upload, wrong_method};

@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use axum::extract::{FromRequestParts, Path};
 use chrono_tz::Tz;
 use http::{header::AUTHORIZATION, request::Parts};
-use whosent_ledger::{Reader, Viewer};
+use whosent_governance::{Reader, read::access};
+use whosent_identity::{Viewer, accounts::credentials};
 use whosent_service::{
     AppState, Query,
     http::{ApiError, bearer},
@@ -27,7 +28,7 @@ impl FromRequestParts<AppState> for Caller {
 
     async fn from_request_parts(parts: &mut Parts, state: &AppState) -> Result<Self, ApiError> {
         if parts.headers.contains_key(AUTHORIZATION) {
-            return Ok(Self(state.ledger.viewer_for_token(bearer(&parts.headers)?).await?));
+            return Ok(Self(credentials::viewer_for_token(&state.ledger, bearer(&parts.headers)?).await?));
         }
         // An export goes on record in the caller's name, so another site must not start one with their cookie.
         if parts.headers.get("sec-fetch-site").is_some_and(|from| from == "cross-site" || from == "same-site") {
@@ -44,7 +45,7 @@ impl FromRequestParts<AppState> for Reading {
         let Caller(viewer) = Caller::from_request_parts(parts, state).await?;
         let pieces = Path::<HashMap<String, String>>::from_request_parts(parts, state).await;
         let Path(mut pieces) = pieces.map_err(|rejection| ApiError::new(400, rejection.body_text()))?;
-        let reader = state.ledger.reader(&viewer, &pieces.remove("system").unwrap_or_default()).await?;
+        let reader = access::reader(&state.ledger, &viewer, &pieces.remove("system").unwrap_or_default()).await?;
         Ok(Self { viewer, reader, index: pieces.remove("index"), query: parts.uri.query().unwrap_or_default().into() })
     }
 }

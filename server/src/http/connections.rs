@@ -23,7 +23,7 @@ use tokio::{
 
 /// For a request's headers, and between two requests. A proxy must give up an idle connection first, or a request
 /// could cross its closing, and common ones keep it for up to two minutes.
-const HEADER_PATIENCE: Duration = Duration::from_secs(130);
+const HEADER_TIMEOUT: Duration = Duration::from_secs(130);
 /// How long requests get to finish after `stop`.
 const GRACE: Duration = Duration::from_secs(10);
 const HTTP2_START: &[u8; 3] = b"PRI";
@@ -31,7 +31,7 @@ const HTTP2_START: &[u8; 3] = b"PRI";
 const AFTER_FAILED_ACCEPT: Duration = Duration::from_millis(200);
 
 pub async fn serve(listener: TcpListener, routes: Router, stop: impl Future<Output = ()>) {
-    serve_with(HEADER_PATIENCE, listener, routes, stop).await;
+    serve_with(HEADER_TIMEOUT, listener, routes, stop).await;
 }
 
 async fn serve_with(patience: Duration, listener: TcpListener, routes: Router, stop: impl Future<Output = ()>) {

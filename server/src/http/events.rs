@@ -11,8 +11,9 @@ use http::{HeaderMap, StatusCode};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use whosent_analysis::event::Event;
-use whosent_identity::Admitted;
-use whosent_ledger::{Capture, Delivery, Error, MAX_BODY_BYTES, Source, parse_events};
+use whosent_governance::{Delivery, inbox};
+use whosent_identity::{Admitted, sources};
+use whosent_log::{Capture, Error, MAX_BODY_BYTES, Source, ingest, ingest::unread, parse_events};
 use whosent_service::{
     AppState,
     http::{ApiError, bearer, read_batch, read_body},
@@ -100,7 +101,7 @@ pub async fn record(
     };
     let events = events?;
     let source = sender.source_of(&state, &events).await?.capturing(capture)?;
-    let receipts = state.ledger.record(&source, events).await?.into_iter().map(|receipt| Receipt {
+    let receipts = ingest::record(&state.ledger, &source, events).await?.into_iter().map(|receipt| Receipt {
         id: receipt.id,
         index: receipt.index,
         duplicate: receipt.duplicate,
@@ -127,7 +128,8 @@ pub async fn messages(
     };
     let Query(since) =
         since.map_err(|_| ApiError::new(400, "the parameters are after, which is a record's index, and session"))?;
-    let inbox = state.ledger.inbox(&holder.mandate, since.session.as_deref(), since.after).await?.into_iter();
+    let inbox =
+        inbox::fetch(&state.ledger, &holder.delegation, since.session.as_deref(), since.after).await?.into_iter();
     Ok(Json(Messages { messages: inbox.map(|Delivery { index, ciphertext }| Message { index, ciphertext }).collect() }))
 }
 
@@ -137,7 +139,7 @@ pub async fn messages(
     responses((status = 200, description = "Its system and person", body = Owner))
 )]
 pub async fn owner(State(state): State<AppState>, headers: HeaderMap) -> Result<Json<Owner>, ApiError> {
-    let source = state.ledger.source_for_key(bearer(&headers)?).await?;
+    let source = sources::for_key(&state.ledger, bearer(&headers)?).await?;
     Ok(Json(Owner { system: source.system().into(), person: source.person().cloned() }))
 }
 
@@ -148,10 +150,10 @@ pub async fn owner(State(state): State<AppState>, headers: HeaderMap) -> Result<
     responses((status = 204, description = "The source's page shows it"))
 )]
 pub async fn unread(State(state): State<AppState>, headers: HeaderMap, body: Body) -> Result<StatusCode, ApiError> {
-    let source = state.ledger.source_for_key(bearer(&headers)?).await?.capturing(Capture::Import)?;
+    let source = sources::for_key(&state.ledger, bearer(&headers)?).await?.capturing(Capture::Import)?;
     let counts: BTreeMap<String, u64> = serde_json::from_slice(&read_body(&headers, body, MAX_COUNTS_BYTES).await?)
         .map_err(|_| ApiError::new(400, "the body must be an object with a count for each label"))?;
-    state.ledger.count_unread(&source, &counts).await?;
+    unread::count(&state.ledger, &source, &counts).await?;
     Ok(StatusCode::NO_CONTENT)
 }
 
@@ -165,7 +167,7 @@ impl Sender {
     async fn with(state: &AppState, secret: &str) -> Result<Self, ApiError> {
         Ok(match secret.contains('.') {
             true => Self::Token(state.authority.admit(secret, None, None).await?),
-            false => Self::Key(state.ledger.source_for_key(secret).await?),
+            false => Self::Key(sources::for_key(&state.ledger, secret).await?),
         })
     }
 
@@ -173,9 +175,9 @@ impl Sender {
         Ok(match (self, events.iter().find(|event| event.tool.is_some())) {
             (Self::Key(source), _) => source,
             (Self::Token(caller), Some(call)) => {
-                Source::holder_of(state.authority.mandate_for(&caller, (call, None)).await?)
+                Source::holder_of(state.authority.delegation_for(&caller, (call, None)).await?)
             }
-            (Self::Token(caller), None) => Source::holder_of(caller.mandate),
+            (Self::Token(caller), None) => Source::holder_of(caller.delegation),
         })
     }
 }

@@ -10,7 +10,11 @@ use axum::{
 };
 use futures::{Stream, TryStreamExt};
 use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
-use whosent_ledger::{BundleOptions, Error, ExportFormat, Extent, TextOf};
+use whosent_governance::{
+    BundleOptions, ExportFormat, Extent, TextOf, handover, opening,
+    read::{access, texts},
+};
+use whosent_log::Error;
 use whosent_service::{
     AppState, Query,
     export::{Download, ExportRequest, incident_pack, inventory_pdf, prepared_report},
@@ -35,7 +39,7 @@ const JSON_LINES: &str = "application/jsonl";
     responses((status = 200, description = "By name", body = Systems))
 )]
 pub async fn list(State(state): State<AppState>, Caller(viewer): Caller) -> Result<Json<Systems>, ApiError> {
-    Ok(Json(Systems { systems: state.ledger.readers(&viewer).await?.iter().map(Into::into).collect() }))
+    Ok(Json(Systems { systems: access::readers(&state.ledger, &viewer).await?.iter().map(Into::into).collect() }))
 }
 
 /// List records
@@ -78,14 +82,14 @@ pub async fn records(reading: Reading) -> Result<Json<Records>, ApiError> {
 pub async fn record(State(state): State<AppState>, mut reading: Reading) -> Result<Json<Record>, ApiError> {
     if reading.query(&["text"])?.wants_text()? {
         let system = &reading.reader.head().name;
-        state.ledger.open_text(&reading.viewer, system, TextOf::Record(reading.index()?)).await?;
-        reading.reader = state.ledger.reader(&reading.viewer, system).await?;
+        texts::open_text(&state.ledger, &reading.viewer, system, TextOf::Record(reading.index()?)).await?;
+        reading.reader = access::reader(&state.ledger, &reading.viewer, system).await?;
     }
     let (record, system) = (reading.reader.record(reading.index()?).await?, &reading.reader.head().name);
-    let grant = state.ledger.grant_for(&reading.viewer, system, &record).await?;
+    let grant = opening::grant_for(&state.ledger, &reading.viewer, system, &record).await?;
     let mut answer = Record::from(record);
     if grant.is_some() {
-        answer.add_guarded(state.ledger.open_record(&reading.viewer, system, reading.index()?).await?);
+        answer.add_guarded(opening::open_record(&state.ledger, &reading.viewer, system, reading.index()?).await?);
     }
     Ok(Json(answer))
 }
@@ -275,7 +279,7 @@ pub async fn handover(State(state): State<AppState>, reading: Reading) -> Result
     let form: Form = parse(query.value("format").unwrap_or("json"), &format!("format: {}", Form::KNOWN))?;
     let session = query.filter.session.as_ref().filter(|&id| query.filter == Extent::Session(id.clone()).filter());
     let session = session.ok_or_else(|| ApiError::new(400, "name a session, and no other filter"))?;
-    let text = form.write(&[state.ledger.hand_over(&reading.viewer, system, session).await?]);
+    let text = form.write(&[handover::hand_over(&state.ledger, &reading.viewer, system, session).await?]);
     let (media_type, end) =
         if form == Form::Markdown { ("text/markdown; charset=utf-8", "md") } else { ("application/json", "json") };
     let attachment = format!("attachment; filename=\"{system}-session-{form}.{end}\"");

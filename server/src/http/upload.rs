@@ -13,7 +13,8 @@ use serde::Serialize;
 use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
 use utoipa::ToSchema;
-use whosent_ledger::Error;
+use whosent_identity::sources;
+use whosent_log::Error;
 use whosent_service::{AppState, http::ApiError};
 use whosent_transcripts::{Options, Plan, crumb::Trust};
 
@@ -82,7 +83,7 @@ pub async fn import(
     }
     let (person, root) = (person.filter(|subject| !subject.is_empty()), upload.folder.path().to_owned());
     let plan = tokio::task::spawn_blocking(move || Plan::find(&[root])).await.map_err(internal)?.map_err(internal)?;
-    let source = state.ledger.import_source(&by, &system, person.as_deref()).await?;
+    let source = sources::for_import(&state.ledger, &by, &system, person.as_deref()).await?;
     let (destination, options) = (
         Destination::Here(state.ledger.clone(), source.into()),
         Options { person, for_the_record: Some(Trust::default()) },

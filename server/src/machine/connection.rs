@@ -8,14 +8,15 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use whosent_analysis::event::Event;
 use whosent_evidence::{Hash, Person, json};
-use whosent_ledger::{MAX_BODY_BYTES, checked_provider_url};
+use whosent_identity::checked_provider_url;
+use whosent_log::MAX_BODY_BYTES;
 
 use super::write_whole;
 use crate::commands::read_text;
 
 pub const TOKEN_VARIABLE: &str = "WHOSENT_TOKEN";
 const FILE: &str = "connection.json";
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 /// More than a server keeps of any member, so that it is the server that cuts, after it has removed secrets.
 const KEPT_OF_A_GIANT: usize = 512 << 10;
 
@@ -132,7 +133,7 @@ impl Connection {
     }
 
     async fn send(&self, request: reqwest::RequestBuilder) -> Result<reqwest::Response> {
-        let sent = request.bearer_auth(&self.key).timeout(PATIENCE).send().await;
+        let sent = request.bearer_auth(&self.key).timeout(TIMEOUT).send().await;
         sent.map_err(reqwest::Error::without_url).with_context(|| format!("cannot reach {}", self.url))
     }
 

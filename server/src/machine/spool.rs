@@ -8,7 +8,7 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use whosent_analysis::event::Event;
-use whosent_ledger::remove_secrets_from_event;
+use whosent_log::remove_secrets_from_event;
 
 use super::{Connection, overflow, sendable, write_whole};
 

@@ -11,7 +11,7 @@ use axum::{
 };
 use http::{HeaderMap, HeaderName, HeaderValue, header::CONTENT_TYPE};
 use http_body_util::{BodyExt, Full};
-use whosent_ledger::MAX_BODY_BYTES;
+use whosent_log::MAX_BODY_BYTES;
 use whosent_service::{
     AppState,
     http::{ApiError, read_batch},

@@ -11,7 +11,7 @@ use http::{
     header::{CONTENT_ENCODING, CONTENT_TYPE},
 };
 use serde_json::json;
-use whosent_ledger::MAX_BODY_BYTES;
+use whosent_log::MAX_BODY_BYTES;
 use whosent_service::{
     AppState,
     http::{ApiError, read_batch},

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use whosent_analysis::event::Event;
-use whosent_ledger::{Error, Ledger, Source, Ticket};
+use whosent_log::{Error, Ledger, Source, Ticket, ingest, ingest::pending_spans, tickets};
 use whosent_transcripts::otlp::{LogRecord, Reading, Thread, Threads};
 
 use super::traces::{held, piece};
@@ -40,8 +40,8 @@ pub(super) async fn record(
     for (id, thread) in told.0 {
         if threads.learn(id.clone(), thread) {
             let known = Remembered(threads.0.get(&id).cloned().unwrap_or_default());
-            ledger.keep_ticket(&key(source, &id), &known, ledger.now().plus(REMEMBERED_FOR)).await?;
-            let waiting = ledger.held_trace(source, &queue(&id)).await?;
+            tickets::keep(ledger, &key(source, &id), &known, ledger.now().plus(REMEMBERED_FOR)).await?;
+            let waiting = pending_spans::find(ledger, source, &queue(&id)).await?;
             records.extend(waiting.iter().flat_map(held::<Waiting>).flatten().map(|waiting| waiting.log));
         }
     }
@@ -56,11 +56,14 @@ pub(super) async fn record(
             unsettled.entry(queue(thread)).or_default().push(Waiting { log: record.clone() });
         }
     }
-    ledger
-        .hold_spans(source, unsettled.into_iter().map(|(queue, records)| piece(queue, false, &records)).collect())
-        .await?;
+    pending_spans::add(
+        ledger,
+        source,
+        unsettled.into_iter().map(|(queue, records)| piece(queue, false, &records)).collect(),
+    )
+    .await?;
     if !events.is_empty() {
-        ledger.record(source, events).await?;
+        ingest::record(ledger, source, events).await?;
     }
     Ok(())
 }
@@ -87,7 +90,7 @@ fn recall<'a>(
     let mut due = Vec::from_iter(asked.clone());
     async move {
         while let Some(id) = due.pop() {
-            if let Some(Remembered(thread)) = ledger.ticket(&key(source, &id)).await? {
+            if let Some(Remembered(thread)) = tickets::find(ledger, &key(source, &id)).await? {
                 due.extend(thread.parent.clone().filter(|parent| asked.insert(parent.clone())));
                 threads.learn(id, thread);
             }

@@ -10,7 +10,8 @@ use std::io::Read;
 
 use serde_json::Value;
 pub use traces::record_ended_traces;
-use whosent_ledger::{Capture, Error, Ledger, Source};
+use whosent_identity::sources;
+use whosent_log::{Capture, Error, Ledger, Source, ingest::unread};
 use whosent_service::http::{ApiError, bearer};
 use whosent_transcripts::{Unread, otlp};
 
@@ -29,7 +30,7 @@ enum Encoding {
 }
 
 async fn source_of(ledger: &Ledger, headers: &::http::HeaderMap) -> Result<Source, ApiError> {
-    Ok(ledger.source_for_key(bearer(headers)?).await?.capturing(Capture::Telemetry)?)
+    Ok(sources::for_key(ledger, bearer(headers)?).await?.capturing(Capture::Telemetry)?)
 }
 
 /// Returns what was not understood, which is counted for the source.
@@ -42,7 +43,7 @@ async fn record(ledger: &Ledger, source: &Source, document: Value) -> Result<Unr
     .await?;
     logs::record(ledger, source, logs.records, logs.threads).await?;
     traces::record(ledger, source, spans.into_iter().chain(logs.spans).collect()).await?;
-    ledger.count_unread(source, &unread.0).await?;
+    unread::count(ledger, source, &unread.0).await?;
     Ok(unread)
 }
 

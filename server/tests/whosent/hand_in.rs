@@ -5,10 +5,11 @@ use std::sync::{Arc, Mutex};
 use chrono_tz::Europe::Berlin;
 use serde_json::{Value, json};
 use whosent_evidence::{Hash, Kind, Period, Timestamp};
-use whosent_ledger::{
-    Cadence, Erasing, Error, Filter, HeldRole, Ledger, Options, Reader, ReportStep, Role, Source, Viewer, parse_events,
-    parse_time,
+use whosent_governance::{
+    Cadence, Erasing, Filter, Reader, ReportStep, erasure, holds, parse_time, read::access, reports, retention, reviews,
 };
+use whosent_identity::{HeldRole, Role, Viewer, accounts, accounts::credentials, sources, systems};
+use whosent_log::{Error, Ledger, Options, Source, ingest, parse_events};
 use whosent_service::hand_in::{Edition, issue_report, prepare_due_reports, prepare_report, prepared_pdf};
 use whosent_testkit::on_both_engines;
 
@@ -37,8 +38,13 @@ fn quarter() -> Period {
 }
 
 async fn account(ledger: &Ledger, name: &str, role: HeldRole) -> Viewer {
-    ledger.add_role(&Viewer::operator(), name, &role).await.unwrap();
-    ledger.viewer_for_token(ledger.add_token(&Viewer::operator(), name).await.unwrap().expose()).await.unwrap()
+    accounts::add_role(ledger, &Viewer::operator(), name, &role).await.unwrap();
+    credentials::viewer_for_token(
+        ledger,
+        credentials::add_token(ledger, &Viewer::operator(), name).await.unwrap().expose(),
+    )
+    .await
+    .unwrap()
 }
 
 impl Shop {
@@ -51,9 +57,9 @@ impl Shop {
             ..Options::new(installation.path("data"), database)
         };
         let ledger = Ledger::open(options).await.unwrap();
-        ledger.add_system(&Viewer::operator(), "shop", None).await.unwrap();
-        let key = ledger.add_source(&Viewer::operator(), "shop", "app", None).await.unwrap();
-        let source = ledger.source_for_key(key.expose()).await.unwrap();
+        systems::add(&ledger, &Viewer::operator(), "shop", None).await.unwrap();
+        let key = sources::add(&ledger, &Viewer::operator(), "shop", "app", None).await.unwrap();
+        let source = sources::for_key(&ledger, key.expose()).await.unwrap();
         let auditor =
             account(&ledger, "ines", HeldRole { period: quarter(), ..HeldRole::everywhere(Role::Auditor) }).await;
         let compliance = account(&ledger, "cleo", HeldRole::everywhere(Role::Compliance)).await;
@@ -69,11 +75,11 @@ impl Shop {
     }
 
     async fn send(&self, events: Value) {
-        self.ledger.record(&self.source, parse_events(events.to_string().as_bytes()).unwrap()).await.unwrap();
+        ingest::record(&self.ledger, &self.source, parse_events(events.to_string().as_bytes()).unwrap()).await.unwrap();
     }
 
     async fn reader(&self, viewer: &Viewer) -> Reader {
-        self.ledger.reader(viewer, "shop").await.unwrap()
+        access::reader(&self.ledger, viewer, "shop").await.unwrap()
     }
 
     async fn prepare(&self) -> u64 {
@@ -81,7 +87,7 @@ impl Shop {
     }
 
     async fn step(&self, by: &Viewer, index: u64, step: ReportStep) -> Result<(), Error> {
-        self.reader(by).await.change_report(index, step).await
+        whosent_governance::reports::change(&self.reader(by).await, index, step).await
     }
 
     async fn write_all(&self, index: u64) {
@@ -89,14 +95,19 @@ impl Shop {
         self.step(&self.auditor, index, ReportStep::Conclude("Not sufficient.\r\nSee the silence.".into()))
             .await
             .unwrap();
-        for finding in self.reader(&self.auditor).await.prepared_report(index).await.unwrap().preparation.findings {
+        for finding in whosent_governance::reports::find(&self.reader(&self.auditor).await, index)
+            .await
+            .unwrap()
+            .preparation
+            .findings
+        {
             let text = format!("We will mend {finding}.");
             self.step(&self.compliance, index, ReportStep::Respond { finding, text }).await.unwrap();
         }
     }
 
     async fn seen(&self, index: u64) -> (Hash, u64) {
-        let report = self.reader(&self.auditor).await.prepared_report(index).await.unwrap();
+        let report = whosent_governance::reports::find(&self.reader(&self.auditor).await, index).await.unwrap();
         (report.preparation.digest, report.revision)
     }
 
@@ -118,7 +129,7 @@ impl Shop {
 
     async fn erase(&self, subject: &str) {
         let erasing = Erasing::Person { subject: subject.into(), issuer: None };
-        self.ledger.erase(&self.compliance, "shop", erasing, "They asked").await.unwrap();
+        erasure::erase(&self.ledger, &self.compliance, "shop", erasing, "They asked").await.unwrap();
     }
 }
 
@@ -165,21 +176,21 @@ async fn an_issued_report_is_kept_made_again_byte_for_byte_and_yields_to_erasure
 
     // The log grows, also within the period, and texts and details expire.
     shop.send(json!({"kind": "tool_call", "time": "2026-02-01T00:00:00Z", "outcome": "denied"})).await;
-    shop.ledger.review(&shop.auditor, "shop", 1, "An afterthought").await.unwrap();
+    reviews::add(&shop.ledger, &shop.auditor, "shop", 1, "An afterthought").await.unwrap();
     shop.set_clock("2027-02-01");
-    shop.ledger.run_retention(false).await.unwrap().pop().unwrap().unwrap();
+    retention::run(&shop.ledger, false).await.unwrap().pop().unwrap().unwrap();
     assert!(shop.pdf(&shop.compliance, index, true).await == issued);
 
     let restriction =
-        shop.ledger.restrict(&shop.compliance, "shop", "ada".into(), "She contests it", time("2030-01-01"));
+        holds::restrict(&shop.ledger, &shop.compliance, "shop", "ada".into(), "She contests it", time("2030-01-01"));
     let restriction = restriction.await.unwrap();
     assert!(text.contains("S-") && !shop.text(&shop.pdf(&shop.auditor, index, false).await).contains("S-"));
-    shop.ledger.review_hold(&shop.compliance, "shop", restriction, None).await.unwrap();
+    holds::review(&shop.ledger, &shop.compliance, "shop", restriction, None).await.unwrap();
 
     shop.erase("bo").await;
     assert!(shop.pdf(&shop.auditor, index, false).await == issued, "it cites nothing of that person");
     shop.erase("ada").await;
-    assert_eq!(shop.reader(&shop.auditor).await.kept_report(index).await.unwrap(), None);
+    assert_eq!(whosent_governance::reports::kept_file(&shop.reader(&shop.auditor).await, index).await.unwrap(), None);
     let again = shop.text(&shop.pdf(&shop.auditor, index, false).await);
     assert!(
         again.contains("This differs from the report that was prepared")
@@ -236,12 +247,13 @@ async fn only_the_right_people_sign_only_the_whole_report_that_they_read() {
 
 async fn a_schedule_prepares_each_period_once(database: Option<String>) {
     let shop = Shop::new(database).await;
-    let schedule = async |by: &Viewer, cadence| shop.ledger.schedule_reports(by, "shop", cadence, Berlin, "fr").await;
+    let schedule =
+        async |by: &Viewer, cadence| reports::set_schedule(&shop.ledger, by, "shop", cadence, Berlin, "fr").await;
     let run_at = async |moment: &str| {
         shop.set_clock(moment);
         let (mut periods, reader) = (Vec::new(), shop.reader(&shop.compliance).await);
         for (_, index) in prepare_due_reports(&shop.ledger).await.unwrap() {
-            periods.push(reader.prepared_report(index).await.unwrap().period().to_string());
+            periods.push(reports::find(&reader, index).await.unwrap().period().to_string());
         }
         periods.concat()
     };
@@ -254,7 +266,7 @@ async fn a_schedule_prepares_each_period_once(database: Option<String>) {
     schedule(&shop.compliance, Cadence::Month).await.unwrap();
     assert_eq!(run_at("2026-11-02").await, "from 2026-08-31T22:00:00Z up to 2026-09-30T22:00:00Z");
     assert_eq!(run_at("2026-11-02").await, "from 2026-09-30T22:00:00Z up to 2026-10-31T23:00:00Z");
-    let (newest, _) = shop.reader(&shop.compliance).await.prepared_reports().await.unwrap().remove(0);
+    let (newest, _) = whosent_governance::reports::list(&shop.reader(&shop.compliance).await).await.unwrap().remove(0);
     let text = shop.text(&shop.pdf(&shop.compliance, newest, false).await);
     assert!(text.contains("Ceci est un projet") && !text.contains("diffère"), "{text}");
     schedule(&shop.compliance, Cadence::Never).await.unwrap();

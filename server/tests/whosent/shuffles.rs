@@ -6,7 +6,9 @@ use rand::{RngExt, SeedableRng, rngs::StdRng, seq::SliceRandom};
 use serde_json::{Value, json};
 use whosent_analysis::event::Event;
 use whosent_evidence::{Kind, Period};
-use whosent_ledger::{Capture, ExportFormat, Filter, Ledger, Viewer};
+use whosent_governance::{ExportFormat, Filter, read::access};
+use whosent_identity::{Viewer, sources, systems};
+use whosent_log::{Capture, Ledger, check, ingest};
 use whosent_transcripts::{
     Options, Plan,
     hook::{Memory, Payload},
@@ -55,14 +57,14 @@ fn reports(run: &str) -> Vec<Report> {
 /// The actions as pages list them, and then what the tallies and the report's figures say.
 async fn recorded(ledger: &Ledger, system: &str, batches: Vec<Vec<Report>>) -> (Vec<String>, Value) {
     let operator = Viewer::operator();
-    ledger.add_system(&operator, system, None).await.unwrap();
-    let key = ledger.add_source(&operator, system, "laptop", Some(PERSON)).await.unwrap();
-    let source = ledger.source_for_key(key.expose()).await.unwrap();
+    systems::add(ledger, &operator, system, None).await.unwrap();
+    let key = sources::add(ledger, &operator, system, "laptop", Some(PERSON)).await.unwrap();
+    let source = sources::for_key(ledger, key.expose()).await.unwrap();
     for sent in batches.iter().flat_map(|batch| batch.chunk_by(|one, next| one.0 == next.0)) {
         let events = sent.iter().map(|(_, event)| event.clone()).collect();
-        ledger.record(&source.clone().capturing(sent[0].0).unwrap(), events).await.unwrap();
+        ingest::record(ledger, &source.clone().capturing(sent[0].0).unwrap(), events).await.unwrap();
     }
-    let reader = ledger.reader(&operator, system).await.unwrap();
+    let reader = access::reader(ledger, &operator, system).await.unwrap();
     let listed = reader.list(&Filter::default(), None, 1000).await.unwrap().records;
     let described = listed.iter().filter(|one| one.header.is_action() || one.header.is(Kind::Prompt)).map(|one| {
         let facts = one.facts.as_ref().unwrap();
@@ -94,7 +96,7 @@ async fn recorded(ledger: &Ledger, system: &str, batches: Vec<Vec<Report>>) -> (
 
 async fn assert_any_order_gives(run: &str, actions: u64, unsuccessful: Value) {
     let folder = tempfile::tempdir().unwrap();
-    let ledger = Ledger::open(whosent_ledger::Options::new(folder.path(), None)).await.unwrap();
+    let ledger = Ledger::open(whosent_log::Options::new(folder.path(), None)).await.unwrap();
     let reports = reports(run);
     let expected = recorded(&ledger, "in-order", vec![reports.clone()]).await;
     assert_eq!((&expected.1["tallied"][0], &expected.1["tallied"][1]), (&json!(actions), &unsuccessful));
@@ -107,7 +109,7 @@ async fn assert_any_order_gives(run: &str, actions: u64, unsuccessful: Value) {
         let batches = sent.chunks(random.random_range(1..30)).map(<[Report]>::to_vec).collect();
         assert_eq!(recorded(&ledger, &format!("seed-{seed}"), batches).await, expected, "seed {seed}");
     }
-    assert!(ledger.check(|_, _| ()).await.unwrap().iter().all(|log| log.faults.is_empty()));
+    assert!(check::run(&ledger, |_, _| ()).await.unwrap().iter().all(|log| log.faults.is_empty()));
 }
 
 #[tokio::test(flavor = "multi_thread")]

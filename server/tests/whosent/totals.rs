@@ -5,7 +5,9 @@ use std::sync::{Arc, Mutex};
 use chrono::TimeDelta;
 use serde_json::{Value, json};
 use whosent_evidence::{Period, Timestamp};
-use whosent_ledger::{Erasing, Ledger, Options, Viewer, parse_events};
+use whosent_governance::{Erasing, erasure, read::access};
+use whosent_identity::{Viewer, sources, systems};
+use whosent_log::{Ledger, Options, ingest, parse_events};
 
 use crate::support::*;
 
@@ -40,9 +42,11 @@ async fn fill(installation: &Installation) -> Totals {
     })
     .await
     .unwrap();
-    ledger.add_system(&operator, "shop", None).await.unwrap();
+    systems::add(&ledger, &operator, "shop", None).await.unwrap();
     let source =
-        ledger.source_for_key(ledger.add_source(&operator, "shop", "app", None).await.unwrap().expose()).await.unwrap();
+        sources::for_key(&ledger, sources::add(&ledger, &operator, "shop", "app", None).await.unwrap().expose())
+            .await
+            .unwrap();
     for batch in 0..CALLS / 500 {
         let mut events = Vec::new();
         for call in batch * 500..(batch + 1) * 500 {
@@ -61,14 +65,19 @@ async fn fill(installation: &Installation) -> Totals {
             events.push(json!({"kind": "tool_result", "call_id": call.to_string(), "time": answered, "outcome": if fails { "error" } else { "success" }}));
             *now.lock().unwrap() = answered;
         }
-        ledger.record(&source, parse_events(json!(events).to_string().as_bytes()).unwrap()).await.unwrap();
+        ingest::record(&ledger, &source, parse_events(json!(events).to_string().as_bytes()).unwrap()).await.unwrap();
         if batch == 0 {
-            let size = async || ledger.reader(&operator, "shop").await.unwrap().head().checkpoint.size;
+            let size = async || access::reader(&ledger, &operator, "shop").await.unwrap().head().checkpoint.size;
             let before = size().await;
-            ledger
-                .erase(&operator, "shop", Erasing::Person { subject: "leaver".into(), issuer: None }, "They asked")
-                .await
-                .unwrap();
+            erasure::erase(
+                &ledger,
+                &operator,
+                "shop",
+                Erasing::Person { subject: "leaver".into(), issuer: None },
+                "They asked",
+            )
+            .await
+            .unwrap();
             totals.records += size().await - before;
         }
     }

@@ -4,7 +4,8 @@ use std::time::Duration;
 
 use serde_json::{Value, json};
 use sqlx::{AnyConnection, Connection};
-use whosent_ledger::{Ledger, Options, TracePiece};
+use whosent_identity::sources;
+use whosent_log::{Ledger, Options, TracePiece, ingest::pending_spans};
 use whosent_testkit::on_both_engines;
 use whosent_transcripts::{Unread, otlp};
 
@@ -78,14 +79,15 @@ async fn a_held_span_of_any_depth_is_recorded_and_holds_up_no_other(database: Op
     let installation = Installation::new(database.clone());
     let key = installation.ok("source add app --system shop");
     let ledger = Ledger::open(Options::new(installation.path("data"), database)).await.unwrap();
-    let source = ledger.source_for_key(&key).await.unwrap();
+    let source = sources::for_key(&ledger, &key).await.unwrap();
     for (trace, depth, name) in [(1, 124, "deep"), (2, 0, "plain")] {
         let spans = otlp::spans(&export(&[tool(trace, &"02".repeat(8), name)]), &mut Unread::default());
         let mut span = serde_json::to_value(&spans[0]).unwrap();
         span["attributes"]["gen_ai.input.messages"] = (0..depth).fold(json!([]), |inner, _| json!([inner]));
         let piece = TracePiece { trace: spans[0].trace.clone(), has_root: false, spans: vec![span] };
-        ledger.hold_spans(&source, vec![piece]).await.unwrap();
+        pending_spans::add(&ledger, &source, vec![piece]).await.unwrap();
     }
+    sqlx::any::install_default_drivers();
     let mut connection = AnyConnection::connect(&installation.database_url()).await.unwrap();
     sqlx::query("UPDATE held_spans SET received = received - 7200000000").execute(&mut connection).await.unwrap();
     assert!(installation.ok("check").contains("Not recorded yet: 2 traces"));

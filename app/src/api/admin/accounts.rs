@@ -2,6 +2,10 @@
 
 use leptos::server;
 use serde::{Deserialize, Serialize};
+#[cfg(feature = "ssr")]
+use whosent_identity::accounts;
+#[cfg(feature = "ssr")]
+use whosent_identity::accounts::approvals;
 
 #[cfg(feature = "ssr")]
 use crate::server::{filled, respond};
@@ -16,8 +20,8 @@ pub struct Account {
 }
 
 #[cfg(feature = "ssr")]
-pub async fn list(ledger: &whosent_ledger::Ledger, by: &whosent_ledger::Viewer) -> Result<Vec<Account>, Problem> {
-    let accounts = ledger.accounts(by).await?.into_iter().map(|account| Account {
+pub async fn list(ledger: &whosent_log::Ledger, by: &whosent_identity::Viewer) -> Result<Vec<Account>, Problem> {
+    let accounts = accounts::list(ledger, by).await?.into_iter().map(|account| Account {
         name: account.name,
         has_password: account.has_password,
         is_local: account.issuer.is_none(),
@@ -27,7 +31,7 @@ pub async fn list(ledger: &whosent_ledger::Ledger, by: &whosent_ledger::Viewer) 
 }
 
 #[cfg(feature = "ssr")]
-fn parse_role(word: &str) -> Result<whosent_ledger::Role, Problem> {
+fn parse_role(word: &str) -> Result<whosent_identity::Role, Problem> {
     word.parse().map_err(|_| Problem::new(400, "a role is auditor, responder, compliance, admin or member"))
 }
 
@@ -41,11 +45,15 @@ pub async fn add_role(
     until: Option<String>,
 ) -> Result<ProposalOutcome, Problem> {
     respond(|request| async move {
-        let time = |field| filled(field).map(|text| whosent_ledger::parse_time(&text, request.zone())).transpose();
+        let time = |field| filled(field).map(|text| whosent_governance::parse_time(&text, request.zone())).transpose();
         let period = whosent_evidence::Period { from: time(from)?, to: time(to)? };
-        let held =
-            whosent_ledger::HeldRole { role: parse_role(&role)?, system: filled(system), period, until: time(until)? };
-        let proposed = request.ledger().propose_role(&request.viewer().await?, &name, &held).await?;
+        let held = whosent_identity::HeldRole {
+            role: parse_role(&role)?,
+            system: filled(system),
+            period,
+            until: time(until)?,
+        };
+        let proposed = approvals::propose_role(request.ledger(), &request.viewer().await?, &name, &held).await?;
         Ok(ProposalOutcome::new(request.address(), proposed.invitation, proposed.approvers))
     })
     .await
@@ -55,7 +63,7 @@ pub async fn add_role(
 pub async fn remove_role(name: String, role: String, system: Option<String>) -> Result<(), Problem> {
     respond(|request| async move {
         let (by, system) = (request.viewer().await?, filled(system));
-        Ok(request.ledger().remove_role(&by, &name, parse_role(&role)?, system.as_deref()).await?)
+        Ok(accounts::remove_role(request.ledger(), &by, &name, parse_role(&role)?, system.as_deref()).await?)
     })
     .await
 }
@@ -63,7 +71,7 @@ pub async fn remove_role(name: String, role: String, system: Option<String>) -> 
 #[server(endpoint = "reset-account")]
 pub async fn reset_account(name: String) -> Result<ProposalOutcome, Problem> {
     respond(|request| async move {
-        let proposed = request.ledger().propose_reset(&request.viewer().await?, &name).await?;
+        let proposed = approvals::propose_reset(request.ledger(), &request.viewer().await?, &name).await?;
         Ok(ProposalOutcome::new(request.address(), proposed.invitation, proposed.approvers))
     })
     .await
@@ -71,5 +79,6 @@ pub async fn reset_account(name: String) -> Result<ProposalOutcome, Problem> {
 
 #[server(endpoint = "end-access")]
 pub async fn end_access(name: String) -> Result<(), Problem> {
-    respond(|request| async move { Ok(request.ledger().end_access(&request.viewer().await?, &name).await?) }).await
+    respond(|request| async move { Ok(accounts::end_access(request.ledger(), &request.viewer().await?, &name).await?) })
+        .await
 }

@@ -1,6 +1,10 @@
 //! The agents that get and exchange tokens.
 
 use leptos::server;
+#[cfg(feature = "ssr")]
+use whosent_identity::settings;
+#[cfg(feature = "ssr")]
+use whosent_identity::settings::agent;
 
 use super::setting::SettingRow;
 use crate::Problem;
@@ -13,7 +17,7 @@ pub async fn load_agents() -> Result<(Vec<SettingRow>, Vec<String>), Problem> {
     respond(|request| async move {
         let (ledger, by) = (request.ledger(), request.viewer().await?);
         let listed =
-            ledger.administered_settings::<whosent_ledger::Agent>(&by).await?.into_iter().map(|agent| SettingRow {
+            settings::administered::<whosent_identity::Agent>(ledger, &by).await?.into_iter().map(|agent| SettingRow {
                 terms: agent.redirect_uris.iter().map(|uri| format!("people return to {uri}")).collect(),
                 key: agent.name.clone(),
                 name: agent.name,
@@ -33,7 +37,7 @@ pub async fn add_agent(
     respond(|request| async move {
         let (by, name) = (request.viewer().await?, filled(name).unwrap_or_default());
         let uris = redirect_uris.iter().flat_map(|text| text.split_whitespace()).map(Into::into).collect();
-        Ok(Some(request.ledger().add_agent(&by, &system, &name, uris).await?.expose().into()))
+        Ok(Some(agent::add(request.ledger(), &by, &system, &name, uris).await?.expose().into()))
     })
     .await
 }

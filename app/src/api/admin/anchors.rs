@@ -1,6 +1,10 @@
 //! The witnesses and Rekor logs that every log's checkpoints go to.
 
 use leptos::server;
+#[cfg(feature = "ssr")]
+use whosent_identity::settings;
+#[cfg(feature = "ssr")]
+use whosent_identity::systems;
 
 use super::setting::SettingRow;
 use crate::Problem;
@@ -10,12 +14,12 @@ use crate::server::{filled, respond};
 /// Also returns each log's key, for a witness's operator.
 #[server(endpoint = "anchors")]
 pub async fn load_anchors() -> Result<(Vec<SettingRow>, Vec<String>), Problem> {
-    use whosent_ledger::{AnchorService, Vouching};
+    use whosent_log::{AnchorKind, AnchorService};
     respond(|request| async move {
         let (ledger, by) = (request.ledger(), request.viewer().await?);
-        let keys = ledger.keys_in_force(&by).await?;
+        let keys = systems::keys_in_force(ledger, &by).await?;
         let listed = |AnchorService { name, url, vouching, every_seconds }| {
-            let what = if let Vouching::Witness(key) = vouching {
+            let what = if let AnchorKind::Witness(key) = vouching {
                 format!("a witness with the key {key}")
             } else {
                 "a Rekor".into()
@@ -24,29 +28,29 @@ pub async fn load_anchors() -> Result<(Vec<SettingRow>, Vec<String>), Problem> {
                 format!("at most one checkpoint of a log in {}", crate::time::span_in_words(every_seconds.into()));
             SettingRow { key: name.clone(), name, place: url, terms: vec![what, every] }
         };
-        Ok((ledger.administered_settings(&by).await?.into_iter().map(listed).collect(), keys))
+        Ok((settings::administered(ledger, &by).await?.into_iter().map(listed).collect(), keys))
     })
     .await
 }
 
 #[server(endpoint = "add-witness")]
 pub async fn add_witness(name: Option<String>, url: Option<String>, key: Option<String>) -> Result<(), Problem> {
-    use whosent_ledger::{AnchorService, Vouching};
+    use whosent_log::{AnchorKind, AnchorService};
     respond(|request| async move {
-        let (by, vouching) = (request.viewer().await?, Vouching::witness(&key.unwrap_or_default())?);
+        let (by, vouching) = (request.viewer().await?, AnchorKind::witness(&key.unwrap_or_default())?);
         let service = AnchorService::new(&name.unwrap_or_default(), &url.unwrap_or_default(), vouching, None);
-        Ok(request.ledger().put_setting(&by, &service).await?)
+        Ok(settings::put(request.ledger(), &by, &service).await?)
     })
     .await
 }
 
 #[server(endpoint = "add-rekor")]
 pub async fn add_rekor(name: Option<String>, url: Option<String>, root: Option<String>) -> Result<(), Problem> {
-    use whosent_ledger::{AnchorService, Vouching};
+    use whosent_log::{AnchorKind, AnchorService};
     respond(|request| async move {
         let url = filled(url).unwrap_or(whosent_evidence::rekor::PUBLIC_URL.into());
-        let service = AnchorService::new(&name.unwrap_or_default(), &url, Vouching::Rekor(filled(root)), None);
-        Ok(request.ledger().put_setting(&request.viewer().await?, &service).await?)
+        let service = AnchorService::new(&name.unwrap_or_default(), &url, AnchorKind::Rekor(filled(root)), None);
+        Ok(settings::put(request.ledger(), &request.viewer().await?, &service).await?)
     })
     .await
 }

@@ -1,6 +1,10 @@
 //! The identity providers that sign people in, and whose tokens count.
 
 use leptos::server;
+#[cfg(feature = "ssr")]
+use whosent_identity::accounts::approvals;
+#[cfg(feature = "ssr")]
+use whosent_identity::settings;
 
 use super::setting::SettingRow;
 #[cfg(feature = "ssr")]
@@ -14,7 +18,7 @@ pub async fn load_issuers() -> Result<Vec<SettingRow>, Problem> {
         if !by.administers(None) {
             return Err(Problem::new(403, "this needs the admin role for every system"));
         }
-        let issuers = request.ledger().administered_settings::<whosent_ledger::Issuer>(&by).await?;
+        let issuers = settings::administered::<whosent_identity::Issuer>(request.ledger(), &by).await?;
         let listed = issuers.into_iter().map(|issuer| {
             let uris = issuer.sign_in().map(|_| {
                 [
@@ -53,7 +57,7 @@ pub struct IssuerForm {
 pub async fn put_issuer(issuer: IssuerForm) -> Result<ProposalOutcome, Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
-        let proposed = request.ledger().propose_issuer(&by, issuer.read()?).await?;
+        let proposed = approvals::propose_issuer(request.ledger(), &by, issuer.read()?).await?;
         Ok(ProposalOutcome::new(request.address(), proposed.invitation, proposed.approvers))
     })
     .await
@@ -61,16 +65,16 @@ pub async fn put_issuer(issuer: IssuerForm) -> Result<ProposalOutcome, Problem> 
 
 #[cfg(feature = "ssr")]
 impl IssuerForm {
-    fn read(self) -> Result<whosent_ledger::Issuer, Problem> {
+    fn read(self) -> Result<whosent_identity::Issuer, Problem> {
         use super::setting::words;
         let invalid = |problem: &str| Problem::new(400, problem);
         let rules = self.roles.iter().flat_map(|text| text.lines()).filter(|line| !line.trim().is_empty());
         let keys = filled(self.keys).map(|text| text.parse()).transpose();
-        let issuer = whosent_ledger::Issuer {
+        let issuer = whosent_identity::Issuer {
             name: filled(self.name).unwrap_or_default(),
             url: filled(self.url).unwrap_or_default(),
             client: filled(self.client_id)
-                .map(|id| whosent_ledger::OidcClient { id, secret: filled(self.client_secret) }),
+                .map(|id| whosent_identity::OidcClient { id, secret: filled(self.client_secret) }),
             human: filled(self.human).map(|rule| rule.parse()).transpose().map_err(invalid)?,
             roles: rules.map(str::parse).collect::<Result<_, _>>().map_err(invalid)?,
             scopes: words(self.scopes),

@@ -38,8 +38,9 @@ pub async fn load_administered() -> Result<Administration, Problem> {
 }
 
 #[cfg(feature = "ssr")]
-async fn system_names(ledger: &whosent_ledger::Ledger, by: &whosent_ledger::Viewer) -> Result<Vec<String>, Problem> {
-    let names: Vec<String> = ledger.administered_systems(by).await?.into_iter().map(|head| head.name).collect();
+async fn system_names(ledger: &whosent_log::Ledger, by: &whosent_identity::Viewer) -> Result<Vec<String>, Problem> {
+    let names: Vec<String> =
+        whosent_identity::systems::administered(ledger, by).await?.into_iter().map(|head| head.name).collect();
     (by.administers(None) || !names.is_empty())
         .then_some(names)
         .ok_or_else(|| Problem::new(403, "this needs the admin role"))

@@ -2,6 +2,8 @@
 
 use leptos::server;
 use serde::{Deserialize, Serialize};
+#[cfg(feature = "ssr")]
+use whosent_identity::settings;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -18,15 +20,16 @@ pub struct SettingRow {
 
 #[server(endpoint = "remove-setting")]
 pub async fn remove_setting(kind: String, key: String) -> Result<(), Problem> {
-    use whosent_ledger::{Agent, AnchorService, Issuer, Setting, Upstream, Webhook};
+    use whosent_identity::{Agent, Issuer, Upstream, Webhook};
+    use whosent_log::{AnchorService, Setting};
     respond(|request| async move {
         let (ledger, by) = (request.ledger(), request.viewer().await?);
         Ok(match kind.as_str() {
-            Issuer::KIND => ledger.remove_setting::<Issuer>(&by, &key).await,
-            Agent::KIND => ledger.remove_setting::<Agent>(&by, &key).await,
-            Upstream::KIND => ledger.remove_setting::<Upstream>(&by, &key).await,
-            AnchorService::KIND => ledger.remove_setting::<AnchorService>(&by, &key).await,
-            Webhook::KIND => ledger.remove_setting::<Webhook>(&by, &key).await,
+            Issuer::KIND => settings::remove::<Issuer>(ledger, &by, &key).await,
+            Agent::KIND => settings::remove::<Agent>(ledger, &by, &key).await,
+            Upstream::KIND => settings::remove::<Upstream>(ledger, &by, &key).await,
+            AnchorService::KIND => settings::remove::<AnchorService>(ledger, &by, &key).await,
+            Webhook::KIND => settings::remove::<Webhook>(ledger, &by, &key).await,
             _ => return Err(Problem::new(400, "there is no such kind of setting")),
         }?)
     })

@@ -2,6 +2,10 @@
 
 use leptos::server;
 use serde::{Deserialize, Serialize};
+#[cfg(feature = "ssr")]
+use whosent_identity::sources;
+#[cfg(feature = "ssr")]
+use whosent_identity::systems;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -16,10 +20,10 @@ pub struct System {
 }
 
 #[cfg(feature = "ssr")]
-pub async fn list(ledger: &whosent_ledger::Ledger, by: &whosent_ledger::Viewer) -> Result<Vec<System>, Problem> {
+pub async fn list(ledger: &whosent_log::Ledger, by: &whosent_identity::Viewer) -> Result<Vec<System>, Problem> {
     let mut systems = Vec::new();
-    for head in ledger.administered_systems(by).await? {
-        let sources = ledger.sources(by, &head.name).await?.into_iter().filter(|source| !source.revoked);
+    for head in systems::administered(ledger, by).await? {
+        let sources = sources::list(ledger, by, &head.name).await?.into_iter().filter(|source| !source.revoked);
         let sources = sources.map(|source| (source.name, source.subject)).collect();
         systems.push(System { name: head.name, title: head.title, sources });
     }
@@ -29,7 +33,7 @@ pub async fn list(ledger: &whosent_ledger::Ledger, by: &whosent_ledger::Viewer) 
 #[server(endpoint = "add-system")]
 pub async fn add_system(name: String, title: Option<String>) -> Result<(), Problem> {
     respond(|request| async move {
-        request.ledger().add_system(&request.viewer().await?, name.trim(), title.as_deref()).await?;
+        systems::add(request.ledger(), &request.viewer().await?, name.trim(), title.as_deref()).await?;
         Ok(())
     })
     .await
@@ -39,7 +43,7 @@ pub async fn add_system(name: String, title: Option<String>) -> Result<(), Probl
 pub async fn add_source(system: String, name: String, person: Option<String>) -> Result<Option<String>, Problem> {
     respond(|request| async move {
         let (by, person) = (request.viewer().await?, filled(person));
-        Ok(Some(request.ledger().add_source(&by, &system, name.trim(), person.as_deref()).await?.expose().into()))
+        Ok(Some(sources::add(request.ledger(), &by, &system, name.trim(), person.as_deref()).await?.expose().into()))
     })
     .await
 }
@@ -47,7 +51,7 @@ pub async fn add_source(system: String, name: String, person: Option<String>) ->
 #[server(endpoint = "revoke-source")]
 pub async fn revoke_source(system: String, name: String) -> Result<(), Problem> {
     respond(
-        |request| async move { Ok(request.ledger().revoke_source(&request.viewer().await?, &system, &name).await?) },
+        |request| async move { Ok(sources::revoke(request.ledger(), &request.viewer().await?, &system, &name).await?) },
     )
     .await
 }

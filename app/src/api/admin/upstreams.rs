@@ -2,6 +2,10 @@
 
 use leptos::server;
 use serde::{Deserialize, Serialize};
+#[cfg(feature = "ssr")]
+use whosent_identity::settings;
+#[cfg(feature = "ssr")]
+use whosent_identity::settings::rules;
 
 use super::setting::SettingRow;
 use crate::Problem;
@@ -40,10 +44,11 @@ pub struct UpstreamForm {
 
 #[server(endpoint = "upstreams")]
 pub async fn load_gateway() -> Result<Gateway, Problem> {
-    use whosent_ledger::{Setting, Upstream};
+    use whosent_identity::Upstream;
+    use whosent_log::Setting;
     respond(|request| async move {
         let (ledger, authority, by) = (request.ledger(), request.authority(), request.viewer().await?);
-        let upstreams = ledger.administered_settings::<Upstream>(&by).await?.into_iter().map(|upstream| {
+        let upstreams = settings::administered::<Upstream>(ledger, &by).await?.into_iter().map(|upstream| {
             let resource =
                 whosent_identity::Resource { system: upstream.system.clone(), upstream: Some(upstream.name.clone()) };
             SettingRow {
@@ -55,7 +60,7 @@ pub async fn load_gateway() -> Result<Gateway, Problem> {
         });
         let mut gateway = Gateway { upstreams: upstreams.collect(), rules: Vec::new() };
         for system in super::system_names(ledger, &by).await? {
-            let rules = ledger.gateway_rules(&system).await?;
+            let rules = rules::of_system(ledger, &system).await?;
             gateway.rules.push(Rules {
                 system,
                 allows_undirected: rules.allows_undirected,
@@ -72,7 +77,7 @@ pub async fn load_gateway() -> Result<Gateway, Problem> {
 pub async fn put_upstream(system: String, upstream: UpstreamForm) -> Result<(), Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
-        Ok(request.ledger().put_upstream(&by, &upstream.read(system)?).await?)
+        Ok(settings::put_upstream(request.ledger(), &by, &upstream.read(system)?).await?)
     })
     .await
 }
@@ -87,21 +92,21 @@ pub async fn put_rules(
     respond(|request| async move {
         let by = request.viewer().await?;
         let rate = filled(rate).map(|rate| rate.parse()).transpose();
-        let rules = whosent_ledger::GatewayRules {
+        let rules = whosent_log::GatewayRules {
             system,
             allows_undirected: undirected.is_some(),
             registered_agents_only: registered.is_some(),
             requests_per_minute: rate.map_err(|_| Problem::new(400, "the requests a minute are a number above 0"))?,
         };
-        Ok(request.ledger().put_gateway_rules(&by, &rules).await?)
+        Ok(rules::put(request.ledger(), &by, &rules).await?)
     })
     .await
 }
 
 #[cfg(feature = "ssr")]
 impl UpstreamForm {
-    fn read(self, system: String) -> Result<whosent_ledger::Upstream, Problem> {
-        use whosent_ledger::{Credential, Target, Upstream};
+    fn read(self, system: String) -> Result<whosent_identity::Upstream, Problem> {
+        use whosent_identity::{Credential, Target, Upstream};
 
         let credential = match (filled(self.credential), filled(self.exchange_at)) {
             (Some(value), None) => {

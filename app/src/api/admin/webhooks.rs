@@ -1,6 +1,10 @@
 //! Where each system's notifications go.
 
 use leptos::server;
+#[cfg(feature = "ssr")]
+use whosent_identity::settings;
+#[cfg(feature = "ssr")]
+use whosent_identity::settings::webhook;
 
 use super::setting::SettingRow;
 use crate::Problem;
@@ -12,7 +16,7 @@ use crate::server::respond;
 pub async fn load_webhooks() -> Result<(Vec<SettingRow>, Vec<String>), Problem> {
     respond(|request| async move {
         let (ledger, by) = (request.ledger(), request.viewer().await?);
-        let webhooks = ledger.administered_settings::<whosent_ledger::Webhook>(&by).await?.into_iter();
+        let webhooks = settings::administered::<whosent_identity::Webhook>(ledger, &by).await?.into_iter();
         let listed = webhooks.map(|one| SettingRow {
             place: one.host(),
             key: one.system.clone(),
@@ -27,7 +31,7 @@ pub async fn load_webhooks() -> Result<(Vec<SettingRow>, Vec<String>), Problem> 
 #[server(endpoint = "set-webhook")]
 pub async fn set_webhook(system: String, url: Option<String>) -> Result<Option<String>, Problem> {
     respond(|request| async move {
-        Ok(Some(request.ledger().set_webhook(&request.viewer().await?, &system, &url.unwrap_or_default()).await?))
+        Ok(Some(webhook::set(request.ledger(), &request.viewer().await?, &system, &url.unwrap_or_default()).await?))
     })
     .await
 }

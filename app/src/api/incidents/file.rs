@@ -8,6 +8,10 @@ use whosent_analysis::law::Assessment;
 use whosent_analysis::law::Major;
 use whosent_document::Block;
 use whosent_evidence::Declaration;
+#[cfg(feature = "ssr")]
+use whosent_governance::incidents;
+#[cfg(feature = "ssr")]
+use whosent_governance::read::access;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -62,12 +66,13 @@ pub enum IncidentAction {
 
 #[server(endpoint = "incident")]
 pub async fn load_file(system: String, index: String) -> Result<IncidentDetails, Problem> {
-    use whosent_ledger::Pin;
+    use whosent_governance::Pin;
     use whosent_service::reports::{incident_file, occasion};
     respond(|request| async move {
         let (ledger, by) = (request.ledger(), request.viewer().await?);
         let index = index.parse().map_err(|_| Problem::new(404, "an incident file is named by its number"))?;
-        let (incident, reader) = (ledger.incident(&by, &system, index).await?, ledger.reader(&by, &system).await?);
+        let (incident, reader) =
+            (incidents::find(ledger, &by, &system, index).await?, access::reader(ledger, &by, &system).await?);
         let named = |pin: &Pin| match pin {
             Pin::Record(index) => Some(("record".into(), index.to_string())),
             Pin::Session(id) => Some(("session".into(), id.clone())),
@@ -84,7 +89,7 @@ pub async fn load_file(system: String, index: String) -> Result<IncidentDetails,
             blocks,
             may_change,
             may_export,
-            offers_text: reader.text_access() == whosent_ledger::TextAccess::OnRecord,
+            offers_text: reader.text_access() == whosent_log::TextAccess::OnRecord,
             is_closed: file.state.closed.is_some(),
             assessment: file.state.assessment,
             declaration: file.state.declaration,
@@ -99,8 +104,8 @@ pub async fn change_incident(system: String, index: u64, typed: IncidentForm) ->
     respond(|request| async move {
         let (ledger, by) = (request.ledger(), request.viewer().await?);
         Ok(match typed.step.parse().ok() {
-            Some(IncidentAction::Hold) => ledger.hold_incident(&by, &system, index).await,
-            _ => ledger.change_incident(&by, &system, index, typed.into_step(request.zone())?).await,
+            Some(IncidentAction::Hold) => incidents::hold(ledger, &by, &system, index).await,
+            _ => incidents::change(ledger, &by, &system, index, typed.into_step(request.zone())?).await,
         }?)
     })
     .await
@@ -108,14 +113,14 @@ pub async fn change_incident(system: String, index: u64, typed: IncidentForm) ->
 
 #[cfg(feature = "ssr")]
 impl IncidentForm {
-    fn into_step(self, zone: chrono_tz::Tz) -> Result<whosent_ledger::IncidentStep, Problem> {
-        use whosent_ledger::{IncidentStep, Pin};
+    fn into_step(self, zone: chrono_tz::Tz) -> Result<whosent_governance::IncidentStep, Problem> {
+        use whosent_governance::{IncidentStep, Pin};
         let missing = |what: &str| Problem::new(400, format!("give {what}"));
-        let time = filled(self.time).map(|time| whosent_ledger::parse_time(&time, zone)).transpose()?;
+        let time = filled(self.time).map(|time| whosent_governance::parse_time(&time, zone)).transpose()?;
         let record = filled(self.record)
             .map(|index| index.trim_start_matches('#').parse().map_err(|_| missing("the record's number")))
             .transpose()?;
-        let classified = filled(self.classified).map(|time| whosent_ledger::parse_time(&time, zone)).transpose()?;
+        let classified = filled(self.classified).map(|time| whosent_governance::parse_time(&time, zone)).transpose()?;
         let answer = |typed: Option<String>| filled(typed).map(|word| word == "yes");
         let choice = self.choice.unwrap_or_default();
         Ok(match (self.step.parse().ok(), filled(self.session), record) {

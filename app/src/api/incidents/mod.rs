@@ -5,6 +5,8 @@ pub mod file;
 use leptos::server;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::Timestamp;
+#[cfg(feature = "ssr")]
+use whosent_governance::incidents;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -25,14 +27,15 @@ pub struct IncidentRow {
 pub async fn load_incidents(system: String) -> Result<(Vec<IncidentRow>, bool), Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
-        let listed = request.ledger().incidents(&by, &system).await?.into_iter().map(|(index, one)| IncidentRow {
-            index,
-            title: one.title,
-            by: one.by,
-            opened: one.opened,
-            is_closed: one.closed.is_some(),
-            pins: one.pins.len() as u64,
-        });
+        let listed =
+            incidents::list(request.ledger(), &by, &system).await?.into_iter().map(|(index, one)| IncidentRow {
+                index,
+                title: one.title,
+                by: one.by,
+                opened: one.opened,
+                is_closed: one.closed.is_some(),
+                pins: one.pins.len() as u64,
+            });
         Ok((listed.collect(), by.keeps_incidents(&system)))
     })
     .await
@@ -42,7 +45,7 @@ pub async fn load_incidents(system: String) -> Result<(Vec<IncidentRow>, bool), 
 pub async fn open_incident(system: String, title: Option<String>) -> Result<String, Problem> {
     respond(|request| async move {
         let index =
-            request.ledger().open_incident(&request.viewer().await?, &system, &title.unwrap_or_default()).await?;
+            incidents::open(request.ledger(), &request.viewer().await?, &system, &title.unwrap_or_default()).await?;
         Ok(request.continue_at(&Place::of(&system).incident(index)))
     })
     .await

@@ -34,16 +34,18 @@ pub struct Anchor {
 
 #[cfg(feature = "ssr")]
 impl Integrity {
-    pub async fn of(reader: &whosent_ledger::Reader, now: Timestamp) -> Result<Self, Problem> {
+    pub async fn of(reader: &whosent_governance::Reader, now: Timestamp) -> Result<Self, Problem> {
         let (found, head) = (reader.integrity().await?, reader.head());
         let anchor =
-            |whosent_ledger::AnchorHealth { name, witness, reach, problem, is_conflict, takes_retired_key }| Anchor {
-                takes_retired_key,
-                witness: witness.map(Into::into),
-                reach: reach.map(|(size, time)| (size.min(head.checkpoint.size), time)),
-                name,
-                problem,
-                is_conflict,
+            |whosent_governance::AnchorHealth { name, witness, reach, problem, is_conflict, takes_retired_key }| {
+                Anchor {
+                    takes_retired_key,
+                    witness: witness.map(Into::into),
+                    reach: reach.map(|(size, time)| (size.min(head.checkpoint.size), time)),
+                    name,
+                    problem,
+                    is_conflict,
+                }
             };
         let seconds = |span: chrono::TimeDelta| span.num_seconds().max(0).unsigned_abs();
         let later = found

@@ -11,8 +11,8 @@ pub struct Source {
 }
 
 #[cfg(feature = "ssr")]
-impl From<whosent_ledger::Arrivals> for Source {
-    fn from(arrivals: whosent_ledger::Arrivals) -> Self {
+impl From<whosent_governance::Arrivals> for Source {
+    fn from(arrivals: whosent_governance::Arrivals) -> Self {
         Self { name: arrivals.source, last: arrivals.last, delay_seconds: arrivals.delay.num_seconds().unsigned_abs() }
     }
 }

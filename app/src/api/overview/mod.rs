@@ -58,9 +58,9 @@ pub enum Interval {
 }
 
 #[cfg(feature = "ssr")]
-impl From<whosent_ledger::Step> for Interval {
-    fn from(value: whosent_ledger::Step) -> Self {
-        use whosent_ledger::Step::*;
+impl From<whosent_governance::Step> for Interval {
+    fn from(value: whosent_governance::Step) -> Self {
+        use whosent_governance::Step::*;
         match value {
             Hour => Self::Hour,
             Day => Self::Day,
@@ -75,7 +75,7 @@ impl From<whosent_ledger::Step> for Interval {
 pub async fn load_overview(system: String, query: Option<String>) -> Result<Overview, Problem> {
     respond(|request| async move {
         let (reader, query) = request.reader_and_query(&system, query, &[]).await?;
-        let filter = whosent_ledger::Filter { period: query.filter.period, ..Default::default() };
+        let filter = whosent_governance::Filter { period: query.filter.period, ..Default::default() };
         let figures = figures_of(&request, &reader, &filter, Place::of(&system).during(filter.period)).await?;
         let losses = reader.losses_bearing_on(filter.period).await?.into_iter();
         let losses = losses.map(|(log, index, loss)| (loss.to_string(), Place::of(&log).record(index))).collect();
@@ -92,13 +92,13 @@ pub async fn load_overview(system: String, query: Option<String>) -> Result<Over
 #[cfg(feature = "ssr")]
 async fn figures_of(
     request: &crate::server::Request,
-    reader: &whosent_ledger::Reader,
-    filter: &whosent_ledger::Filter,
+    reader: &whosent_governance::Reader,
+    filter: &whosent_governance::Filter,
     place: Place,
 ) -> Result<Overview, Problem> {
     let (figures, head) = (reader.overview_of(filter, request.zone()).await?, reader.head());
     let date = request.ledger().now().utc().with_timezone(&request.zone()).date_naive();
-    let column = |bucket: whosent_ledger::Bucket| chart::Column {
+    let column = |bucket: whosent_governance::Bucket| chart::Column {
         from: bucket.from,
         to: bucket.to,
         by_attribution: bucket.by_attribution,
@@ -107,12 +107,12 @@ async fn figures_of(
         place,
         periods: reader.periods().into(),
         may_export: reader.may_export(),
-        offers_text: reader.text_access() == whosent_ledger::TextAccess::OnRecord,
+        offers_text: reader.text_access() == whosent_log::TextAccess::OnRecord,
         waiting: Vec::new(),
         losses: Vec::new(),
         arrivals: Vec::new(),
-        is_admin_log: whosent_ledger::is_admin_log(&head.name),
-        today: whosent_ledger::parse_time(&date.to_string(), request.zone())?,
+        is_admin_log: whosent_log::is_admin_log(&head.name),
+        today: whosent_governance::parse_time(&date.to_string(), request.zone())?,
         records: figures.records,
         actions: figures.actions,
         by_attribution: figures.by_attribution,

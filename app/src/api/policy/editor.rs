@@ -3,6 +3,10 @@
 use leptos::server;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::Timestamp;
+#[cfg(feature = "ssr")]
+use whosent_governance::policies;
+#[cfg(feature = "ssr")]
+use whosent_governance::retention;
 
 use super::PolicyFields;
 use crate::Problem;
@@ -38,12 +42,13 @@ pub async fn put_policy(
     respond(|request| async move {
         let (ledger, by, policy) = (request.ledger(), request.viewer().await?, policy.read()?);
         if save.is_some() {
-            return Ok(ledger.set_policy(&by, &system, policy, filled(reason).as_deref()).await.map(|_| None)?);
+            return Ok(policies::set(ledger, &by, &system, policy, filled(reason).as_deref()).await.map(|_| None)?);
         }
         let sample = filled(sample);
-        let tried = ledger.try_rules(&by, &system, &policy.rules, sample.as_deref().unwrap_or_default()).await?;
-        let forecasts = ledger.forecast(&by, &system, &policy).await?.into_iter();
-        let old = ledger.policies(&by, &system).await?.into_iter().next().map(|(_, version)| version.policy);
+        let tried =
+            policies::try_rules(ledger, &by, &system, &policy.rules, sample.as_deref().unwrap_or_default()).await?;
+        let forecasts = retention::forecast(ledger, &by, &system, &policy).await?.into_iter();
+        let old = policies::list(ledger, &by, &system).await?.into_iter().next().map(|(_, version)| version.policy);
         Ok(Some(Preview {
             forecasts: forecasts
                 .map(|one| Forecast {

@@ -11,6 +11,8 @@ use strum::VariantArray;
 #[cfg(feature = "ssr")]
 use whosent_evidence::PartName;
 use whosent_evidence::Timestamp;
+#[cfg(feature = "ssr")]
+use whosent_governance::policies;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -49,7 +51,7 @@ pub struct Policies {
 pub async fn load_policies(system: String) -> Result<Policies, Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
-        let versions = request.ledger().policies(&by, &system).await?;
+        let versions = policies::list(request.ledger(), &by, &system).await?;
         Ok(Policies {
             current: PolicyFields::of(&versions.first().map(|(_, version)| version.policy.clone()).unwrap_or_default()),
             may_edit: by.governs(&system),
@@ -64,7 +66,7 @@ pub async fn load_policies(system: String) -> Result<Policies, Problem> {
 
 #[cfg(feature = "ssr")]
 impl PolicyFields {
-    fn of(policy: &whosent_ledger::Policy) -> Self {
+    fn of(policy: &whosent_log::Policy) -> Self {
         let (rules, lines) = (&policy.rules, |rules: &[String]| Some(rules.join("\n")));
         Self {
             terms: PartName::VARIANTS.iter().map(|&part| (part.to_string(), policy.term(part).to_string())).collect(),
@@ -83,7 +85,7 @@ impl PolicyFields {
         }
     }
 
-    fn read(self) -> Result<whosent_ledger::Policy, Problem> {
+    fn read(self) -> Result<whosent_log::Policy, Problem> {
         let lines = |field: Option<String>| {
             field
                 .iter()
@@ -93,15 +95,15 @@ impl PolicyFields {
                 .map(Into::into)
                 .collect()
         };
-        let mut policy = whosent_ledger::Policy::default();
+        let mut policy = whosent_log::Policy::default();
         (policy.is_high_risk, policy.keeps_arguments) = (self.high_risk.is_some(), self.keeps_arguments.is_some());
-        policy.rules = whosent_ledger::Rules {
+        policy.rules = whosent_governance::Rules {
             secret_patterns: lines(self.secret_patterns),
             secret_fields: lines(self.secret_fields),
             personal_patterns: lines(self.personal_patterns),
             personal_fields: lines(self.personal_fields),
         };
-        policy.about = whosent_ledger::AboutRules {
+        policy.about = whosent_log::AboutRules {
             arguments: lines(self.about_arguments),
             attributes: lines(self.about_attributes),
             resources: lines(self.about_resources),
@@ -109,7 +111,7 @@ impl PolicyFields {
         let text_access = filled(self.text_access).map(|word| word.parse()).transpose();
         policy.text_access = text_access.map_err(|_| Problem::new(400, "choose how free text is read"))?;
         policy.other_duty = match [self.other_ground, self.other_term].map(filled) {
-            [Some(ground), Some(term)] => Some(whosent_ledger::OtherDuty {
+            [Some(ground), Some(term)] => Some(whosent_log::OtherDuty {
                 ground,
                 term: term.parse().map_err(|problem| Problem::new(400, problem))?,
             }),

@@ -3,6 +3,10 @@
 use leptos::server;
 use serde::{Deserialize, Serialize};
 use whosent_analysis::Record;
+#[cfg(feature = "ssr")]
+use whosent_governance::incidents;
+#[cfg(feature = "ssr")]
+use whosent_governance::reviews;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -19,14 +23,14 @@ pub struct Casework {
 #[cfg(feature = "ssr")]
 impl Casework {
     pub async fn of(
-        ledger: &whosent_ledger::Ledger,
-        by: &whosent_ledger::Viewer,
-        reader: &whosent_ledger::Reader,
+        ledger: &whosent_log::Ledger,
+        by: &whosent_identity::Viewer,
+        reader: &whosent_governance::Reader,
         record: &Record,
     ) -> Result<Self, Problem> {
         let system = &reader.head().name;
         let files = if by.keeps_incidents(system) && reader.covers(record) {
-            ledger.incidents(by, system).await?
+            incidents::list(ledger, by, system).await?
         } else {
             Vec::new()
         };
@@ -35,7 +39,7 @@ impl Casework {
                 .reviews(record.header.index)
                 .await?
                 .into_iter()
-                .map(whosent_ledger::Readable::into_record)
+                .map(whosent_governance::Readable::into_record)
                 .collect(),
             may_review: reader.may_review(record),
             incidents: files
@@ -50,7 +54,7 @@ impl Casework {
 #[server(endpoint = "review-finding")]
 pub async fn review_finding(system: String, index: u64, note: Option<String>) -> Result<(), Problem> {
     respond(|request| async move {
-        Ok(request.ledger().review(&request.viewer().await?, &system, index, &note.unwrap_or_default()).await?)
+        Ok(reviews::add(request.ledger(), &request.viewer().await?, &system, index, &note.unwrap_or_default()).await?)
     })
     .await
 }

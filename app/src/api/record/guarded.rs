@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use leptos::server;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::{Part, Timestamp};
+#[cfg(feature = "ssr")]
+use whosent_governance::opening;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -22,7 +24,7 @@ pub struct Rights {
 #[server(endpoint = "open-record")]
 pub async fn open_record(system: String, index: u64) -> Result<BTreeMap<String, Part>, Problem> {
     respond(|request| async move {
-        Ok(request.ledger().open_record(&request.viewer().await?, &system, index).await?.into_parts())
+        Ok(opening::open_record(request.ledger(), &request.viewer().await?, &system, index).await?.into_parts())
     })
     .await
 }

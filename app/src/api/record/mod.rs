@@ -10,6 +10,10 @@ use casework::Casework;
 use leptos::server;
 use serde::{Deserialize, Serialize};
 use whosent_analysis::{PartState, Record};
+#[cfg(feature = "ssr")]
+use whosent_governance::opening;
+#[cfg(feature = "ssr")]
+use whosent_governance::read::access;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -31,20 +35,20 @@ pub struct RecordDetails {
 pub async fn load_record(system: String, index: String) -> Result<RecordDetails, Problem> {
     respond(|request| async move {
         let (ledger, by) = (request.ledger(), request.viewer().await?);
-        let reader = ledger.reader(&by, &system).await?;
+        let reader = access::reader(ledger, &by, &system).await?;
         let index = index.parse().map_err(|_| Problem::new(404, "a record is named by its number"))?;
         let trail = reader.trail(index).await?;
         let (effects, has_more_effects) = reader.effects(index).await?;
         Ok(RecordDetails {
             parts: trail.all().map(|record| (record.header.index, record.parts.clone())).collect(),
-            proof: String::from_utf8(reader.proof(&trail).await?).map_err(whosent_ledger::Error::internal)?,
-            effects: effects.into_iter().map(whosent_ledger::Readable::into_record).collect(),
+            proof: String::from_utf8(reader.proof(&trail).await?).map_err(whosent_log::Error::internal)?,
+            effects: effects.into_iter().map(whosent_governance::Readable::into_record).collect(),
             has_more_effects,
             casework: Casework::of(ledger, &by, &reader, &trail.record).await?,
             rights: guarded::Rights {
                 responds: by.responds_in(&system),
                 governs: by.governs(&system),
-                grant: ledger.grant_for(&by, &system, &trail.record).await?,
+                grant: opening::grant_for(ledger, &by, &system, &trail.record).await?,
             },
         })
     })

@@ -33,13 +33,13 @@ pub async fn load_report(system: String, query: Option<String>) -> Result<Report
     respond(|request| async move {
         let (reader, query) = request.reader_and_query(&system, query, &[]).await?;
         let reporting =
-            reader.reporting(whosent_ledger::Filter { period: query.filter.period, ..Default::default() })?;
+            reader.reporting(whosent_governance::Filter { period: query.filter.period, ..Default::default() })?;
         let occasion = occasion(&reader, whosent_report::Form::Page, query.zone, request.ledger().now());
         Ok(ReportDetails {
             place: Place::of(&system).during(reporting.filter().period),
             periods: reader.periods().into(),
             may_export: reader.may_export(),
-            offers_text: reader.text_access() == whosent_ledger::TextAccess::OnRecord,
+            offers_text: reader.text_access() == whosent_log::TextAccess::OnRecord,
             languages: whosent_service::reports::languages(),
             blocks: report(&reporting, occasion, &Default::default(), drop).await?.document().blocks,
         })

@@ -3,6 +3,8 @@
 use leptos::server;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::Period;
+#[cfg(feature = "ssr")]
+use whosent_governance::pauses;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -19,7 +21,7 @@ pub struct Pauses {
 pub async fn load_pauses(system: String) -> Result<Pauses, Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
-        let all = request.ledger().pauses(&by, &system).await?.into_iter();
+        let all = pauses::list(request.ledger(), &by, &system).await?.into_iter();
         Ok(Pauses {
             all: all.map(|one| (one.index, one.period, one.source, one.reason)).collect(),
             may_change: by.governs(&system),
@@ -40,7 +42,7 @@ pub async fn plan_pause(
         let (by, period) = (request.viewer().await?, super::read_period(from, to, request.zone())?);
         let ends = period.from.zip(period.to).ok_or_else(|| Problem::new(400, "give the pause's start and its end"))?;
         let (source, reason) = (filled(source), reason.unwrap_or_default());
-        Ok(request.ledger().plan_pause(&by, &system, ends, source.as_deref(), &reason).await.map(drop)?)
+        Ok(pauses::plan(request.ledger(), &by, &system, ends, source.as_deref(), &reason).await.map(drop)?)
     })
     .await
 }
@@ -48,7 +50,7 @@ pub async fn plan_pause(
 #[server(endpoint = "withdraw-pause")]
 pub async fn withdraw_pause(system: String, index: u64) -> Result<(), Problem> {
     respond(
-        |request| async move { Ok(request.ledger().withdraw_pause(&request.viewer().await?, &system, index).await?) },
+        |request| async move { Ok(pauses::withdraw(request.ledger(), &request.viewer().await?, &system, index).await?) },
     )
     .await
 }

@@ -4,6 +4,8 @@ use leptos::server;
 use serde::{Deserialize, Serialize};
 use whosent_document::Block;
 use whosent_evidence::{Hash, Period};
+#[cfg(feature = "ssr")]
+use whosent_governance::reports;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -62,11 +64,11 @@ pub async fn load_report(system: String, index: String) -> Result<PreparedDetail
         let index = index.parse().map_err(|_| Problem::new(404, "a report is named by its number"))?;
         let (prepared, report) =
             prepared_report(&reader, index, whosent_report::Form::Page, &Edition::default()).await?;
-        let may_hand_in = reader.may_hand_in(prepared.period());
+        let may_hand_in = reports::may_hand_in(&reader, prepared.period());
         let stage = match prepared.issued {
-            Some((_, sha256)) => Stage::Issued { sha256, is_kept: reader.kept_report(index).await?.is_some() },
+            Some((_, sha256)) => Stage::Issued { sha256, is_kept: reports::kept_file(&reader, index).await?.is_some() },
             None => Stage::Draft(Draft {
-                digest: report.digest().map_err(whosent_ledger::Error::internal)?,
+                digest: report.digest().map_err(whosent_log::Error::internal)?,
                 revision: prepared.revision,
                 texts: if may_hand_in {
                     texts(&report, by.audits(&system, prepared.period()), by.governs(&system))
@@ -104,7 +106,7 @@ fn texts(report: &whosent_report::Report, audits: bool, governs: bool) -> Vec<Te
 
 #[server(endpoint = "change-report")]
 pub async fn change_report(system: String, index: u64, typed: ReportForm) -> Result<(), Problem> {
-    use whosent_ledger::ReportStep;
+    use whosent_governance::ReportStep;
     respond(|request| async move {
         let (reader, ReportForm { step, text, digest, revision }) = (request.reader(&system).await?, typed);
         let step = match step.as_str() {
@@ -118,7 +120,7 @@ pub async fn change_report(system: String, index: u64, typed: ReportForm) -> Res
             "sign" => ReportStep::SignOff { name: text, seen: (digest.unwrap_or(Hash::ZERO), revision) },
             _ => ReportStep::Respond { finding: step, text },
         };
-        Ok(reader.change_report(index, step).await?)
+        Ok(reports::change(&reader, index, step).await?)
     })
     .await
 }

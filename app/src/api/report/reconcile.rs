@@ -30,7 +30,7 @@ pub async fn reconcile(
     to: Option<String>,
     typed: ReconcileForm,
 ) -> Result<Vec<Block>, Problem> {
-    use whosent_ledger::Claim;
+    use whosent_governance::Claim;
     respond(|request| async move {
         let (reader, period) = (request.reader(&system).await?, super::read_period(from, to, request.zone())?);
         let claim = if typed.sort == "counts" { Claim::daily_counts(&typed.list) } else { Claim::ids(&typed.list) }?;

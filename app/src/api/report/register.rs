@@ -9,6 +9,8 @@ use strum::VariantArray;
 use whosent_analysis::law::Description;
 use whosent_document::Block;
 use whosent_evidence::{Circumstance, Declaration, Timestamp};
+#[cfg(feature = "ssr")]
+use whosent_governance::declarations;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -52,7 +54,7 @@ pub async fn load_register(system: String) -> Result<Register, Problem> {
     use whosent_analysis::law::ANNEX_POINTS;
     respond(|request| async move {
         let (ledger, by, english) = (request.ledger(), request.viewer().await?, whosent_report::Language::default());
-        let (all, today) = (ledger.declarations(&by, &system).await?, ledger.now().utc().date_naive());
+        let (all, today) = (declarations::list(ledger, &by, &system).await?, ledger.now().utc().date_naive());
         let newest = all.first().map(|declared| (declared.declaration.clone(), declared.description.clone()));
         let (declaration, description) = newest.unwrap_or_default();
         Ok(Register {
@@ -73,7 +75,7 @@ pub async fn load_register(system: String) -> Result<Register, Problem> {
 pub async fn declare(system: String, typed: DeclarationForm) -> Result<(), Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
-        let day = |typed| filled(typed).map(|day| whosent_ledger::parse_time(&day, chrono_tz::UTC)).transpose();
+        let day = |typed| filled(typed).map(|day| whosent_governance::parse_time(&day, chrono_tz::UTC)).transpose();
         let circumstances = typed.circumstances.keys().map(|name| name.parse()).collect::<Result<_, _>>();
         let declaration = Declaration {
             operator: typed.role.parse().map_err(|_| Problem::new(400, "choose provider, deployer or both"))?,
@@ -88,7 +90,7 @@ pub async fn declare(system: String, typed: DeclarationForm) -> Result<(), Probl
                 .transpose()
                 .map_err(|problem| Problem::new(400, problem))?,
         };
-        Ok(request.ledger().declare(&by, &system, declaration, typed.description).await?)
+        Ok(declarations::declare(request.ledger(), &by, &system, declaration, typed.description).await?)
     })
     .await
 }

@@ -29,8 +29,8 @@ pub async fn load_sample(system: String, query: Option<String>) -> Result<Sample
             .value("size")
             .map(|size| size.parse().map_err(|_| Problem::new(400, "size: it must be a number")))
             .transpose()?;
-        let whosent_ledger::Sample { draw, actions } = reader.sample(period, count as usize, size, word).await?;
-        let actions = actions.into_iter().map(whosent_ledger::Readable::into_record).collect();
+        let whosent_governance::Sample { draw, actions } = reader.sample(period, count as usize, size, word).await?;
+        let actions = actions.into_iter().map(whosent_governance::Readable::into_record).collect();
         let (place, may_record) = (Place::of(&system).during(period), reader.may_export());
         Ok(SampleDetails { place, count, word: word.into(), draw, may_record, actions })
     })

@@ -3,6 +3,8 @@
 use leptos::server;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::{Period, Timestamp};
+#[cfg(feature = "ssr")]
+use whosent_governance::reports;
 
 #[cfg(feature = "ssr")]
 use crate::server::respond;
@@ -29,7 +31,7 @@ pub struct PreparedRow {
 
 #[server(endpoint = "prepared-reports")]
 pub async fn load_prepared(system: String, query: Option<String>) -> Result<PreparedList, Problem> {
-    use whosent_ledger::PreparedReport;
+    use whosent_governance::PreparedReport;
     respond(|request| async move {
         let (by, (reader, query)) = (request.viewer().await?, request.reader_and_query(&system, query, &[]).await?);
         let listed = |(index, report): (u64, PreparedReport)| {
@@ -41,10 +43,10 @@ pub async fn load_prepared(system: String, query: Option<String>) -> Result<Prep
             };
             PreparedRow { index, period: report.period(), prepared: report.preparation.basis.time(), state }
         };
-        let schedule = reader.report_schedule().await?;
+        let schedule = reports::current_schedule(&reader).await?;
         Ok(PreparedList {
             place: Place::of(&system).during(query.filter.period),
-            all: reader.prepared_reports().await?.into_iter().map(listed).collect(),
+            all: reports::list(&reader).await?.into_iter().map(listed).collect(),
             languages: whosent_service::reports::languages(),
             may_prepare: reader.may_export() && !reader.head().is_closed(),
             may_schedule: by.governs(&system) && !reader.head().is_closed(),
@@ -78,7 +80,8 @@ pub async fn schedule(system: String, cadence: String, language: String) -> Resu
             (request.viewer().await?, cadence.parse().map_err(|_| Problem::new(400, "choose how often"))?);
         let language: whosent_report::Language =
             language.parse().map_err(|problem: String| Problem::new(400, problem))?;
-        Ok(request.ledger().schedule_reports(&by, &system, cadence, request.zone(), &language.to_string()).await?)
+        Ok(reports::set_schedule(request.ledger(), &by, &system, cadence, request.zone(), &language.to_string())
+            .await?)
     })
     .await
 }

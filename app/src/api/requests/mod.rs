@@ -5,6 +5,8 @@ pub mod request;
 use leptos::server;
 use serde::{Deserialize, Serialize};
 use strum::Display;
+#[cfg(feature = "ssr")]
+use whosent_governance::requests;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
@@ -33,7 +35,7 @@ pub enum RequestState {
 
 #[cfg(feature = "ssr")]
 impl RequestRow {
-    fn of(number: u64, request: &whosent_ledger::SubjectRequest, now: whosent_evidence::Timestamp) -> Self {
+    fn of(number: u64, request: &whosent_governance::SubjectRequest, now: whosent_evidence::Timestamp) -> Self {
         let due = request.due();
         let state = match request.closed {
             Some(_) if request.refusal.is_some() => RequestState::Refused,
@@ -65,9 +67,9 @@ pub enum RequestKind {
 }
 
 #[cfg(feature = "ssr")]
-impl From<whosent_ledger::RequestKind> for RequestKind {
-    fn from(value: whosent_ledger::RequestKind) -> Self {
-        use whosent_ledger::RequestKind::*;
+impl From<whosent_governance::RequestKind> for RequestKind {
+    fn from(value: whosent_governance::RequestKind) -> Self {
+        use whosent_governance::RequestKind::*;
         match value {
             Access => Self::Access,
             Erasure => Self::Erasure,
@@ -80,7 +82,7 @@ impl From<whosent_ledger::RequestKind> for RequestKind {
 #[server(endpoint = "subject-requests")]
 pub async fn load_requests() -> Result<Vec<RequestRow>, Problem> {
     respond(|request| async move {
-        let all = request.ledger().subject_requests(&request.viewer().await?).await?;
+        let all = requests::list(request.ledger(), &request.viewer().await?).await?;
         Ok(all.iter().map(|(number, one)| RequestRow::of(*number, one, request.ledger().now())).collect())
     })
     .await
@@ -94,7 +96,7 @@ pub async fn register_request(
     system: Option<String>,
     received: Option<String>,
 ) -> Result<String, Problem> {
-    use whosent_ledger::{NewRequest, PersonQuery};
+    use whosent_governance::{NewRequest, PersonQuery};
     respond(|request| async move {
         let by = request.viewer().await?;
         let new = NewRequest {
@@ -102,10 +104,10 @@ pub async fn register_request(
             person: PersonQuery { subject: subject.unwrap_or_default(), issuer: filled(issuer) },
             system: filled(system),
             // A date of receipt is a day of the calendar, whatever the reader's zone.
-            received: whosent_ledger::parse_time(&received.unwrap_or_default(), chrono_tz::UTC)?,
+            received: whosent_governance::parse_time(&received.unwrap_or_default(), chrono_tz::UTC)?,
             owner: None,
         };
-        let number = request.ledger().register_request(&by, new).await?;
+        let number = requests::register(request.ledger(), &by, new).await?;
         Ok(request.continue_at(&format!("/requests/{number}")))
     })
     .await

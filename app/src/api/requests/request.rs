@@ -4,6 +4,8 @@ use leptos::server;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
 use whosent_evidence::Timestamp;
+#[cfg(feature = "ssr")]
+use whosent_governance::requests;
 
 use super::RequestRow;
 use crate::{Problem, links::Place};
@@ -43,7 +45,8 @@ pub async fn load_request(index: String) -> Result<RequestDetails, Problem> {
     respond(|request| async move {
         let (ledger, by) = (request.ledger(), request.viewer().await?);
         let number = index.parse().map_err(|_| Problem::new(404, "a request is named by its number"))?;
-        let whosent_ledger::Reply { request: asked, systems, unsettled, .. } = ledger.reply_to(&by, number).await?;
+        let whosent_governance::Reply { request: asked, systems, unsettled, .. } =
+            requests::reply(ledger, &by, number).await?;
         let found = systems.into_iter().map(|(person, _)| {
             (
                 Place::of(&person.system).with_person("person", &person.query.subject, person.query.issuer.as_deref()),
@@ -59,9 +62,9 @@ pub async fn load_request(index: String) -> Result<RequestDetails, Problem> {
             person_page,
             found: found.collect(),
             unsettled,
-            may_confirm: ledger.may_confirm_identity(&by, &asked).await?,
+            may_confirm: requests::may_confirm_identity(ledger, &by, &asked).await?,
             may_extend: asked.extension.is_none() && !asked.is_overdue(ledger.now()),
-            handlers: ledger.handlers_of(&asked).await?,
+            handlers: requests::handlers_of(ledger, &asked).await?,
             confirmed_by: asked.confirmed_by,
             events: asked.events.into_iter().map(|event| (event.time, event.by, event.text)).collect(),
         })
@@ -71,7 +74,7 @@ pub async fn load_request(index: String) -> Result<RequestDetails, Problem> {
 
 #[server(endpoint = "take-request-step")]
 pub async fn take_request_step(index: u64, step: Option<String>, text: Option<String>) -> Result<(), Problem> {
-    use whosent_ledger::RequestStep;
+    use whosent_governance::RequestStep;
     respond(|request| async move {
         let (by, text) = (request.viewer().await?, text.unwrap_or_default());
         let step = match step.and_then(|word| word.parse().ok()) {
@@ -84,7 +87,7 @@ pub async fn take_request_step(index: u64, step: Option<String>, text: Option<St
             Some(RequestAction::Reopen) => RequestStep::Reopen,
             None => return Err(Problem::new(400, "there is no such step")),
         };
-        Ok(request.ledger().take_request_step(&by, index, step).await?)
+        Ok(requests::take_step(request.ledger(), &by, index, step).await?)
     })
     .await
 }

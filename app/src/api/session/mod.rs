@@ -9,6 +9,8 @@ pub mod timeline;
 use leptos::server;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::{Period, Person, Timestamp};
+#[cfg(feature = "ssr")]
+use whosent_governance::grants;
 
 #[cfg(feature = "ssr")]
 use crate::server::respond;
@@ -50,10 +52,10 @@ pub async fn load_session(system: String, query: Option<String>) -> Result<Sessi
         let at = query.value("at").and_then(|index| index.parse().ok());
         let (by, mut has_grant) = (request.viewer().await?, false);
         if by.responds_in(&system) {
-            let grants = request.ledger().grants(&by, &system).await?;
+            let grants = grants::list(request.ledger(), &by, &system).await?;
             has_grant = grants.iter().any(|(_, grant)| {
                 by.name() == Some(&grant.holder)
-                    && grant.state(request.ledger().now()) == whosent_ledger::GrantState::Active
+                    && grant.state(request.ledger().now()) == whosent_governance::GrantState::Active
             });
         }
         Ok(SessionDetails {

@@ -10,7 +10,7 @@ use std::{
 use roaring::RoaringTreemap;
 use serde::de::DeserializeOwned;
 use whosent_tokens::{
-    delegation::{Given, Grounds, KeyBasis, Mandate},
+    delegation::{Delegation, Given, Grounds, KeyBasis},
     directive::{Breach, Permission},
     jwt::TrustSet,
     proof::{IssuerKey, Proof},
@@ -31,7 +31,7 @@ pub(super) struct Disclosed<'a> {
 pub(super) struct Attributions {
     pinned: TrustSet,
     known: HashMap<u64, Known>,
-    /// Mandates by their end, at which each shrinks to a mark. Those marks, the directives and the keys stay.
+    /// Delegations by their end, at which each shrinks to a mark. Those marks, the directives and the keys stay.
     ending: BTreeSet<(Timestamp, u64)>,
     revoked: BTreeSet<u64>,
     proofs_checked: u64,
@@ -54,14 +54,14 @@ enum Standing {
 enum Known {
     Key(Box<IssuerKey>),
     Given(Arc<Given>),
-    Mandate(Arc<Mandate>),
+    Delegation(Arc<Delegation>),
     Expired,
 }
 
 struct Shown {
     index: u64,
     given: Option<Arc<Given>>,
-    mandate: Option<Arc<Mandate>>,
+    delegation: Option<Arc<Delegation>>,
     recomputed: Option<Recomputed>,
 }
 
@@ -147,7 +147,7 @@ impl Attributions {
         names_person(header, parts, &directive.issuer, &directive.subject)?;
         self.proofs_checked += 1;
         self.known.insert(header.index, Known::Given(Arc::clone(&given)));
-        self.last = Some(Shown { index: header.index, given: Some(given), mandate: None, recomputed: None });
+        self.last = Some(Shown { index: header.index, given: Some(given), delegation: None, recomputed: None });
         Ok(())
     }
 
@@ -159,23 +159,23 @@ impl Attributions {
         proof: Proof,
     ) -> Result<(), String> {
         let Some(grounds) = self.grounds(facts) else { return Ok(()) };
-        let mandate = Arc::new(Mandate::prove(header.recorded, &proof, &grounds)?);
+        let delegation = Arc::new(Delegation::prove(header.recorded, &proof, &grounds)?);
         self.proofs_checked += 1;
-        self.hold_to(Arc::clone(&mandate), header, facts, parts)?;
-        self.ending.insert((mandate.expires, header.index));
-        self.known.insert(header.index, Known::Mandate(mandate));
+        self.hold_to(Arc::clone(&delegation), header, facts, parts)?;
+        self.ending.insert((delegation.expires, header.index));
+        self.known.insert(header.index, Known::Delegation(delegation));
         Ok(())
     }
 
     fn see_use(&mut self, header: &Header, facts: &Facts, parts: &Disclosed) -> Result<(), String> {
-        let mandate = facts.refs.iter().find_map(|index| match self.known.get(index) {
-            Some(Known::Mandate(mandate)) => Some(Arc::clone(mandate)),
+        let delegation = facts.refs.iter().find_map(|index| match self.known.get(index) {
+            Some(Known::Delegation(delegation)) => Some(Arc::clone(delegation)),
             _ => None,
         });
-        let Some(mandate) = mandate else { return Ok(()) };
-        let sign_in = mandate.given.as_ref().and_then(|given| given.sign_in.as_ref());
+        let Some(delegation) = delegation else { return Ok(()) };
+        let sign_in = delegation.given.as_ref().and_then(|given| given.sign_in.as_ref());
         let is_pinned = sign_in.is_some_and(|voucher| voucher.basis == KeyBasis::Pinned);
-        self.hold_to(mandate, header, facts, parts)?;
+        self.hold_to(delegation, header, facts, parts)?;
         if header.is_action() {
             self.checked_chains += 1;
             if is_pinned && parts.person.is_some() {
@@ -187,30 +187,30 @@ impl Attributions {
 
     fn hold_to(
         &mut self,
-        mandate: Arc<Mandate>,
+        delegation: Arc<Delegation>,
         header: &Header,
         facts: &Facts,
         parts: &Disclosed,
     ) -> Result<(), String> {
-        let given = mandate.given.clone();
+        let given = delegation.given.clone();
         require(given.as_ref().is_none_or(|given| !self.revoked.contains(&given.index)), "its directive was revoked")?;
-        require(facts.agents.iter().eq(mandate.agents()), "it names other agents than its token")?;
+        require(facts.agents.iter().eq(delegation.agents()), "it names other agents than its token")?;
         let is_supported = match (&given, facts.attribution) {
             (None, Some(Attribution::None)) => true,
-            (_, _) if mandate.is_machine => false,
+            (_, _) if delegation.is_machine => false,
             (Some(given), grade) => grade == Some(grade_of(given)),
             (None, grade) => grade == Some(Attribution::Asserted),
         };
         require(is_supported, "its grade is not the one that its tokens support")?;
         if facts.attribution != Some(Attribution::None) {
-            names_person(header, parts, &mandate.issuer, &mandate.subject)?;
+            names_person(header, parts, &delegation.issuer, &delegation.subject)?;
         }
         let recomputed = given.as_deref().filter(|_| header.is(Kind::ToolCall)).map(|given| {
             let is_in_plain_sight = |one: &&Permission| {
                 one.arguments.is_empty() && (one.resource.is_none() || !facts.has_masked_resource())
             };
             let (occurred, recorded) = (header.occurred, header.recorded);
-            match given.directive.covering(&facts.as_call(occurred, recorded, mandate.scope.as_ref())) {
+            match given.directive.covering(&facts.as_call(occurred, recorded, delegation.scope.as_ref())) {
                 Ok(covering) if covering.iter().any(is_in_plain_sight) => Recomputed::Within,
                 Ok(_) => Recomputed::TurnsOnHidden,
                 Err(breach) => Recomputed::Outside(breach),
@@ -221,7 +221,7 @@ impl Attributions {
         let is_further = header.joins.is_some() && !header.is_action() && self.last_action == header.joins;
         if !is_further {
             self.last_action = header.is_action().then_some(header.joins.unwrap_or(header.index));
-            self.last = Some(Shown { index: header.index, given, mandate: Some(mandate), recomputed });
+            self.last = Some(Shown { index: header.index, given, delegation: Some(delegation), recomputed });
         }
         Ok(())
     }
@@ -233,7 +233,7 @@ impl Attributions {
             match self.known.get(index)? {
                 Known::Key(key) => grounds.keys.push(key),
                 Known::Given(given) => grounds.given = Some(given),
-                Known::Mandate(mandate) => grounds.parent = Some(mandate),
+                Known::Delegation(delegation) => grounds.parent = Some(delegation),
                 Known::Expired => return None,
             }
         }
@@ -295,7 +295,7 @@ impl Shown {
             directive: self.given.as_ref().map(|given| given.directive.clone()),
             signed_name: self.given.as_ref().and_then(|given| given.signed_name.clone()),
             sign_in: self.given.and_then(|given| given.sign_in.clone()),
-            hops: self.mandate.map(|mandate| mandate.hops.clone()).unwrap_or_default(),
+            hops: self.delegation.map(|delegation| delegation.hops.clone()).unwrap_or_default(),
             recomputed: self.recomputed,
         }
     }

@@ -5,7 +5,7 @@ use std::process::Stdio;
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 use tokio::process::{Child, ChildStdin, ChildStdout, Command};
-use whosent_ledger::{Credential, Target, Upstream};
+use whosent_identity::{Credential, Target, Upstream};
 
 use crate::sandbox::Sandbox;
 

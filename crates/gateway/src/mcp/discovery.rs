@@ -6,8 +6,8 @@ use chrono::TimeDelta;
 use futures::{StreamExt, future::join_all};
 use http::{HeaderMap, HeaderValue, Method, header::ACCEPT};
 use serde_json::{Value, json};
-use whosent_identity::Authority;
-use whosent_ledger::{Credential, Ledger, Listing, Setting, Target, Upstream};
+use whosent_identity::{Authority, Credential, Listing, Target, Upstream, settings::catalogue};
+use whosent_log::{Ledger, Setting};
 use whosent_service::AppState;
 
 use super::{
@@ -23,7 +23,7 @@ use crate::{
 
 const SESSION_REVISION: &str = "2025-11-25";
 /// Someone is waiting for a page.
-const PATIENCE: Duration = Duration::from_secs(20);
+const TIMEOUT: Duration = Duration::from_secs(20);
 const FRESH_FOR: TimeDelta = TimeDelta::minutes(1);
 const MAX_PAGES: usize = 100;
 
@@ -49,7 +49,7 @@ pub async fn refresh_tools(gateway: &Gateway, state: &AppState, upstreams: &[Ups
 }
 
 async fn refresh(gateway: &Gateway, state: &AppState, upstream: &Upstream) -> Result<(), Failure> {
-    let asked = state.ledger.catalogue(upstream).await?.asked;
+    let asked = catalogue::of_upstream(&state.ledger, upstream).await?.asked;
     let is_fresh = asked.is_some_and(|asked| state.ledger.now() < asked.plus(FRESH_FOR));
     match (&upstream.target, &upstream.credential) {
         _ if is_fresh => Ok(()),
@@ -70,11 +70,11 @@ pub async fn discover(
     }
     let headers = HeaderMap::from_iter([(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"))]);
     let mut client = Client { gateway, authority, upstream, headers, meta: None, requests: 0 };
-    let patience = PATIENCE.min(Duration::from_secs(upstream.timeout_seconds));
+    let patience = TIMEOUT.min(Duration::from_secs(upstream.timeout_seconds));
     let listing = tokio::time::timeout(patience, client.listing()).await;
     let _ = tokio::time::timeout(patience / 10, client.end_session()).await;
     let listing = listing.map_err(|_| Failure::error("the upstream did not list its tools in time"))??;
-    Ok(ledger.note_listing(upstream, &listing).await?)
+    Ok(catalogue::note_listing(ledger, upstream, &listing).await?)
 }
 
 impl Client<'_> {

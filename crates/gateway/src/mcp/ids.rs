@@ -5,7 +5,7 @@
 
 use http::HeaderMap;
 use serde_json::{Value, json};
-use whosent_ledger::Error;
+use whosent_log::{Error, tickets};
 
 use super::{Message, Request, request::SESSION_HEADER};
 use crate::context::ProxyContext;
@@ -17,7 +17,7 @@ pub fn open_session(context: &ProxyContext, request: &mut Request) -> Option<()>
         request.headers.remove("last-event-id");
         return Some(());
     };
-    let id = context.state.ledger.unseal_for(&holder(context), shown.to_str().ok()?)?;
+    let id = tickets::unseal_for(&context.state.ledger, &holder(context), shown.to_str().ok()?)?;
     request.headers.insert(SESSION_HEADER, id.parse().ok()?);
     request.shown_session = Some(shown);
     Some(())
@@ -28,7 +28,7 @@ pub fn seal_session(context: &ProxyContext, request: &Request, headers: &mut Hea
     let Some(id) = headers.remove(SESSION_HEADER) else { return };
     let sealed = match id.to_str().ok() {
         id if id == request.session() => request.shown_session.clone(),
-        id => id.and_then(|id| context.state.ledger.seal_for(&holder(context), id).ok()?.parse().ok()),
+        id => id.and_then(|id| tickets::seal_for(&context.state.ledger, &holder(context), id).ok()?.parse().ok()),
     };
     sealed.into_iter().for_each(|sealed| _ = headers.insert(SESSION_HEADER, sealed));
 }
@@ -39,7 +39,8 @@ pub fn seal_request(context: &ProxyContext, request: &mut Request) -> Result<(),
     if !request.expects_answer() || (request.is_stateless() && request.session().is_none()) {
         return Ok(());
     }
-    let id = Value::from(context.state.ledger.seal_for(&asker(context, request), &request.id().to_string())?);
+    let id =
+        Value::from(tickets::seal_for(&context.state.ledger, &asker(context, request), &request.id().to_string())?);
     let mut message = Message::read(&request.body).unwrap_or_default();
     message.set("id", &id);
     (request.body, request.own_id) = (message.to_line().into(), Some(id));
@@ -48,7 +49,7 @@ pub fn seal_request(context: &ProxyContext, request: &mut Request) -> Result<(),
 
 /// The agent's id for what the upstream answers under `id`. `None` if that was not asked in the session of `request`.
 pub fn open_request(context: &ProxyContext, request: &Request, id: &Value) -> Option<Value> {
-    serde_json::from_str(&context.state.ledger.unseal_for(&asker(context, request), id.as_str()?)?).ok()
+    serde_json::from_str(&tickets::unseal_for(&context.state.ledger, &asker(context, request), id.as_str()?)?).ok()
 }
 
 fn asker(context: &ProxyContext, request: &Request) -> String {

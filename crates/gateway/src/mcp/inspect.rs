@@ -3,7 +3,8 @@
 
 use http::{Method, StatusCode};
 use serde_json::Value;
-use whosent_ledger::{Error, Listing, Reach};
+use whosent_identity::{Listing, ToolAccess, settings::catalogue};
+use whosent_log::Error;
 
 use super::{
     Message, ids,
@@ -171,9 +172,10 @@ impl<'a> Inspector<'a> {
             prompts: prompts.iter().map(Message::to_value).collect(),
             ..Listing::default()
         };
-        let noted = context.state.ledger.note_listing(&context.upstream, &listing).await.map_err(Failure::from);
+        let noted =
+            catalogue::note_listing(&context.state.ledger, &context.upstream, &listing).await.map_err(Failure::from);
         noted.map_err(|cause| Failure::error(format!("the upstream's list cannot be recorded: {cause}")))?;
-        if context.reach == Reach::All || tools.is_empty() {
+        if context.reach == ToolAccess::All || tools.is_empty() {
             return Ok(false);
         }
         tools.retain(|tool| context.reach.includes(&tool.get::<String>("name").unwrap_or_default()));

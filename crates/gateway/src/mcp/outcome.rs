@@ -3,7 +3,7 @@
 use http::StatusCode;
 use serde_json::Value;
 use whosent_evidence::Outcome;
-use whosent_ledger::Error;
+use whosent_log::Error;
 
 use super::{
     Message,

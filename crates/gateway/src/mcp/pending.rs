@@ -5,7 +5,7 @@ use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use whosent_evidence::Timestamp;
-use whosent_ledger::{Error, Ticket};
+use whosent_log::{Error, Ticket, tickets};
 
 use super::{Request, message::comparable};
 use crate::{call::Recorded, context::ProxyContext};
@@ -74,16 +74,13 @@ impl Pending<'_> {
             calls.drain(..calls.len().saturating_sub(MAX_ALIKE));
             calls.push((self.request.sent_id().clone(), call.clone()));
         };
-        self.context
-            .state
-            .ledger
-            .change_ticket(&self.key_of_id(self.request.id()), self.after(CALL_LIFETIME), add)
+        tickets::change(&self.context.state.ledger, &self.key_of_id(self.request.id()), self.after(CALL_LIFETIME), add)
             .await
     }
 
     /// Those that have no result on record, the newest last.
     pub async fn resumable(self, id: &Value) -> Result<Vec<(Value, Recorded)>, Error> {
-        Ok(self.context.state.ledger.ticket::<Resumable>(&self.key_of_id(id)).await?.unwrap_or_default().0)
+        Ok(tickets::find::<Resumable>(&self.context.state.ledger, &self.key_of_id(id)).await?.unwrap_or_default().0)
     }
 
     /// Whoever takes it records its result.
@@ -93,7 +90,7 @@ impl Pending<'_> {
             stored.take_if(|Resumable(calls)| calls.is_empty());
             taken.map(|(_, call)| call)
         };
-        self.context.state.ledger.change_ticket(&self.key_of_id(id), self.after(CALL_LIFETIME), take).await
+        tickets::change(&self.context.state.ledger, &self.key_of_id(id), self.after(CALL_LIFETIME), take).await
     }
 
     pub async fn await_input(self, call: &Recorded, state: &Value) -> Result<(), Error> {
@@ -102,7 +99,7 @@ impl Pending<'_> {
             calls.drain(..calls.len().saturating_sub(MAX_ALIKE));
             calls.push(call.clone());
         };
-        self.context.state.ledger.change_ticket(&self.key_of_repeat(state), self.after(CALL_LIFETIME), add).await
+        tickets::change(&self.context.state.ledger, &self.key_of_repeat(state), self.after(CALL_LIFETIME), add).await
     }
 
     /// The call that this request repeats. It goes on once, so that a replay cannot run a tool uncounted.
@@ -113,24 +110,25 @@ impl Pending<'_> {
             newest
         };
         let key = self.key_of_repeat(&self.request.params()["requestState"]);
-        self.context.state.ledger.change_ticket(&key, self.after(CALL_LIFETIME), take).await
+        tickets::change(&self.context.state.ledger, &key, self.after(CALL_LIFETIME), take).await
     }
 
     pub async fn keep_question(self, id: &Value, question: &Question) -> Result<(), Error> {
-        self.context.state.ledger.keep_ticket(&self.key_of_id(id), question, self.after(CALL_LIFETIME)).await
+        tickets::keep(&self.context.state.ledger, &self.key_of_id(id), question, self.after(CALL_LIFETIME)).await
     }
 
     pub async fn take_question(self) -> Result<Option<Question>, Error> {
-        self.context.state.ledger.redeem_ticket(&self.key_of_id(self.request.id())).await
+        tickets::redeem(&self.context.state.ledger, &self.key_of_id(self.request.id())).await
     }
 
     pub async fn keep_task(self, id: &str, call: &Recorded) -> Result<(), Error> {
         let task = Task { call: call.clone(), stage: Stage::Running };
-        self.context.state.ledger.keep_ticket(&self.context.key_of(id.into()), &task, self.after(TASK_LIFETIME)).await
+        tickets::keep(&self.context.state.ledger, &self.context.key_of(id.into()), &task, self.after(TASK_LIFETIME))
+            .await
     }
 
     pub async fn task(self, id: &str) -> Result<Option<Task>, Error> {
-        self.context.state.ledger.ticket(&self.context.key_of(id.into())).await
+        tickets::find(&self.context.state.ledger, &self.context.key_of(id.into())).await
     }
 
     /// Returns the task's call to the one request that takes it to that stage.
@@ -140,10 +138,7 @@ impl Pending<'_> {
             task.stage = stage;
             Some(task.call.clone())
         };
-        self.context
-            .state
-            .ledger
-            .change_ticket(&self.context.key_of(id.into()), self.after(TASK_LIFETIME), advance)
+        tickets::change(&self.context.state.ledger, &self.context.key_of(id.into()), self.after(TASK_LIFETIME), advance)
             .await
     }
 

@@ -17,7 +17,7 @@ use tokio::{
     process::{ChildStdin, ChildStdout},
     sync::{mpsc, watch},
 };
-use whosent_ledger::Upstream;
+use whosent_identity::Upstream;
 use whosent_service::locked;
 
 use super::{INTERNAL_ERROR, Message, Request, cancellation, command::Running, roots, rpc_error};

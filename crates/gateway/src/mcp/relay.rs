@@ -15,6 +15,7 @@ use tokio::{
     time::{Instant, timeout},
 };
 use whosent_evidence::Outcome;
+use whosent_identity::settings;
 use whosent_service::http::ApiError;
 
 use super::{
@@ -83,7 +84,7 @@ pub async fn relay(context: ProxyContext, gateway: Arc<Gateway>, mut request: Re
         }
         Relay::new(Pending { context: &context, request: &request }, call, answer, &gateway).run().await;
     });
-    Ok(match started.await.map_err(|cause| whosent_ledger::Error::Internal(cause.to_string()))?? {
+    Ok(match started.await.map_err(|cause| whosent_log::Error::Internal(cause.to_string()))?? {
         Start::Whole(response) => response,
         Start::Stream(status, headers) => {
             let events = stream::poll_fn(move |context| received.poll_recv(context)).map(Ok::<_, Infallible>);
@@ -155,7 +156,7 @@ impl<'a> Relay<'a> {
     async fn stream(&mut self, reply: Reply) -> Result<(), Failure> {
         let Pending { context, request } = self.pending;
         if request.is_subscription() {
-            let token_left = context.caller.mandate.expires().utc() - context.state.ledger.now().utc();
+            let token_left = context.caller.delegation.expires().utc() - context.state.ledger.now().utc();
             self.handle.set_deadline(Instant::now() + token_left.to_std().unwrap_or_default());
         }
         let mut events = reply.events();
@@ -205,8 +206,8 @@ impl<'a> Relay<'a> {
     /// A subscription ends with the token that opened it, and with the caller's right to the upstream.
     async fn require_standing(&self) -> Result<(), Failure> {
         let ProxyContext { state, caller, upstream, reach, .. } = self.pending.context;
-        let (caller, key) = (state.authority.readmit(caller, upstream).await?, whosent_ledger::Setting::key(upstream));
-        let is_unchanged = match state.ledger.setting(&key).await? {
+        let (caller, key) = (state.authority.readmit(caller, upstream).await?, whosent_log::Setting::key(upstream));
+        let is_unchanged = match settings::find(&state.ledger, &key).await? {
             Some(upstream) => state.authority.reach_of(&caller, &upstream).await? == *reach,
             None => false,
         };

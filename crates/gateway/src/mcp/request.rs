@@ -85,7 +85,7 @@ impl Request {
         require_plain(&message).map_err(|problem| ApiError::new(400, problem))?;
         let call = call_in(&message).map_err(|problem| ApiError::new(400, problem))?;
         // The name goes into the scope of the tool's token, where a space would start another.
-        call.iter().try_for_each(|call| whosent_ledger::checked_tool(&call.tool).map(drop))?;
+        call.iter().try_for_each(|call| whosent_identity::checked_tool(&call.tool).map(drop))?;
         Ok(Self { method, headers, body, message, call, shown_session: None, own_id: None })
     }
 

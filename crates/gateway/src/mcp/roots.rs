@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 use url::Url;
-use whosent_ledger::{Target, Upstream};
+use whosent_identity::{Target, Upstream};
 
 use super::{Message, request::is_spelled};
 

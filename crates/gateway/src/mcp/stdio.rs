@@ -12,7 +12,7 @@ use futures::{StreamExt, stream};
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header::CONTENT_TYPE};
 use serde_json::json;
 use whosent_evidence::Hash;
-use whosent_ledger::{Credential, Upstream};
+use whosent_identity::{Credential, Upstream};
 use whosent_service::locked;
 
 use super::{

@@ -2,7 +2,7 @@
 
 use http::Method;
 use serde_json::{Value, json};
-use whosent_ledger::GivenDirective;
+use whosent_log::GivenDirective;
 use whosent_service::http::ApiError;
 
 use super::{
@@ -111,7 +111,8 @@ async fn vet_stray_answer(pending: Pending<'_>, mut input: Input) -> Result<Vett
         let is_admitted = |tool: &String| input.forms.iter().all(|form| context.admits(given, tool, form));
         !given.directive.tools().iter().all(is_admitted)
     };
-    let is_withheld = !context.rules.allows_undirected && context.caller.mandate.directive().is_some_and(goes_beyond);
+    let is_withheld =
+        !context.rules.allows_undirected && context.caller.delegation.directive().is_some_and(goes_beyond);
     if is_withheld {
         input.deed += &format!(", which the gateway withheld: {REASON}");
     }

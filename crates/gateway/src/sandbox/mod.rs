@@ -85,7 +85,7 @@ impl Sandbox {
     fn hidden(&self) -> Vec<PathBuf> {
         let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let file =
-            self.database.as_deref().and_then(whosent_ledger::sqlite_file_of).and_then(|file| file.canonicalize().ok());
+            self.database.as_deref().and_then(whosent_log::sqlite_file_of).and_then(|file| file.canonicalize().ok());
         let files = file
             .iter()
             .flat_map(|file| ["", "-wal", "-shm"].map(|ending| PathBuf::from(format!("{}{ending}", file.display()))));

@@ -6,10 +6,10 @@ use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use whosent_evidence::Timestamp;
-use whosent_ledger::{Agent, Ticket, checked_redirect_uri};
+use whosent_log::{Ticket, tickets};
 
 use super::OAuthError;
-use crate::{Authority, Error, random_id, sign_in::throttle};
+use crate::{Agent, Authority, Error, checked_redirect_uri, random_id, settings, sign_in::throttle};
 
 /// No admin's agent has this in its name, so one that names itself cannot pass for one.
 const SELF_NAMED: char = '~';
@@ -51,7 +51,7 @@ impl Authority {
         throttle(&self.ledger, &["registration", &from.to_string()], REGISTRATIONS_PER_ADDRESS).await?;
         let id = format!("{}{SELF_NAMED}{:.10}", slug(client_name.as_deref().unwrap_or_default()), random_id()?);
         let client = Client { id, system: None, added: Timestamp::MIN, redirect_uris };
-        self.ledger.keep_ticket(&client.id, &client, self.ledger.now().plus(KEPT_UNUSED)).await?;
+        tickets::keep(&self.ledger, &client.id, &client, self.ledger.now().plus(KEPT_UNUSED)).await?;
         Ok(json!({
             "client_id": client.id,
             "client_name": client_name.unwrap_or_default(),
@@ -66,7 +66,7 @@ impl Authority {
         let client = match id.contains(SELF_NAMED) {
             true => self.client(id).await?,
             false => {
-                let agent = self.ledger.setting::<Agent>(id).await?;
+                let agent = settings::find::<Agent>(&self.ledger, id).await?;
                 agent.filter(|agent| secret.is_some_and(|secret| agent.has_secret(secret))).map(Client::from)
             }
         };
@@ -75,15 +75,15 @@ impl Authority {
 
     pub(super) async fn client(&self, id: &str) -> Result<Option<Client>, Error> {
         Ok(match id.contains(SELF_NAMED) {
-            true => self.ledger.ticket(id).await?,
-            false => self.ledger.setting::<Agent>(id).await?.map(Client::from),
+            true => tickets::find(&self.ledger, id).await?,
+            false => settings::find::<Agent>(&self.ledger, id).await?.map(Client::from),
         })
     }
 
     /// A registration that a person has used outlasts every directive that they can give.
     pub(super) async fn keep_client(&self, client: &Client) -> Result<(), Error> {
         if client.system.is_none() {
-            self.ledger.keep_ticket(&client.id, client, self.ledger.now().plus(KEPT_AFTER_CONSENT)).await?;
+            tickets::keep(&self.ledger, &client.id, client, self.ledger.now().plus(KEPT_AFTER_CONSENT)).await?;
         }
         Ok(())
     }

@@ -6,14 +6,16 @@ use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use url::Url;
 use whosent_evidence::Timestamp;
-use whosent_ledger::{self as ledger, Upstream, Viewer, checked_tool};
+use whosent_log::{delegation::directives, tickets};
 use whosent_tokens::{
     directive::{Directive, Permission},
     jwt::tools_in,
 };
 
 use super::{Client, OAuthError, grant::Code};
-use crate::{Authority, Error, Resource, internal, random_id};
+use crate::{
+    Authority, Error, Resource, Upstream, Viewer, checked_tool, internal, random_id, settings, settings::rules,
+};
 
 pub const MAX_DIRECTIVE_DAYS: i64 = 90;
 const MAX_PERMISSIONS: usize = 200;
@@ -54,7 +56,7 @@ impl Authority {
     /// Returns where the browser goes next: to the person's provider, or for a local account back to the agent.
     pub async fn consent(&self, by: &Viewer, query: &str, consent: Consent, browser: &str) -> Result<String, Error> {
         let request = self.authorization_request(query).await?;
-        let person = by.person().ok_or(ledger::Error::Unauthenticated)?;
+        let person = by.person().ok_or(whosent_log::Error::Unauthenticated)?;
         self.choices_of(&person, &request).await?.require_all(&consent.permissions)?;
         let issuer = person.issuer.unwrap_or_default();
         let directive =
@@ -62,7 +64,7 @@ impl Authority {
         if issuer != self.ledger.installation() {
             return self.begin_directive(directive, request, browser).await;
         }
-        let index = self.ledger.give_directive(by, &request.resource.system, &directive).await?;
+        let index = directives::give(&self.ledger, by.actor(), &request.resource.system, &directive).await?;
         self.code_for(request, index).await
     }
 
@@ -85,7 +87,7 @@ impl Authority {
         let latest = from.plus(TimeDelta::days(MAX_DIRECTIVE_DAYS));
         invalid.unless(from < until && until <= latest, "a directive ends in the future, within 90 days")?;
         Ok(Directive {
-            log: self.ledger.directable_system(&resource.system).await?.1,
+            log: directives::directable_system(&self.ledger, &resource.system).await?.1,
             issuer: issuer.into(),
             subject: subject.into(),
             agent: agent.into(),
@@ -102,7 +104,7 @@ impl Authority {
         self.keep_client(&request.client).await?;
         let (system, redirect_uri) = (request.resource.system.clone(), request.redirect_uri.clone());
         let code = Code { system, directive, redirect_uri, challenge: request.challenge.clone() };
-        let code = self.ledger.issue_ticket(&code, self.ledger.now().plus(CODE_LIFETIME)).await?;
+        let code = tickets::issue(&self.ledger, &code, self.ledger.now().plus(CODE_LIFETIME)).await?;
         self.answer(&request, ("code", code.expose()))
     }
 
@@ -143,8 +145,9 @@ impl Authority {
         let is_welcome = match &client.system {
             Some(own) => own == system,
             None => {
-                let has_upstream = self.ledger.settings::<Upstream>().await?.iter().any(|one| one.system == system);
-                has_upstream && !self.ledger.gateway_rules(system).await?.registered_agents_only
+                let has_upstream =
+                    settings::all::<Upstream>(&self.ledger).await?.iter().any(|one| one.system == system);
+                has_upstream && !rules::of_system(&self.ledger, system).await?.registered_agents_only
             }
         };
         OAuthError::UnauthorizedClient
@@ -153,7 +156,7 @@ impl Authority {
 
     pub(super) async fn require_resource(&self, resource: &Resource) -> Result<(), Error> {
         let Some(name) = &resource.upstream else { return Ok(()) };
-        let upstream = self.ledger.setting::<Upstream>(&Upstream::key_of(&resource.system, name)).await?;
+        let upstream = settings::find::<Upstream>(&self.ledger, &Upstream::key_of(&resource.system, name)).await?;
         OAuthError::InvalidTarget.unless(upstream.is_some(), "the gateway has no such upstream")
     }
 

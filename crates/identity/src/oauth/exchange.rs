@@ -1,7 +1,7 @@
 //! RFC 8693: an agent passes on what it holds, or less.
 
 use serde_json::Value;
-use whosent_ledger::Descent;
+use whosent_log::TokenOrigin;
 use whosent_tokens::jwt::narrowed;
 
 use super::{
@@ -28,8 +28,8 @@ impl Authority {
         let are_known = types.iter().flatten().all(|name| [ACCESS_TOKEN_TYPE, JWT_TYPE].contains(name));
         invalid.unless(are_known, "only access tokens are exchanged")?;
         let subject = self.presented("subject_token", &request.subject_token, client).await?;
-        let (mandate, chain) = (&subject.mandate, &subject.token.chain);
-        let holder = mandate.agents().last();
+        let (delegation, chain) = (&subject.delegation, &subject.token.chain);
+        let holder = delegation.agents().last();
         let actor = match request.actor_token {
             Some(_) => self.actor(request, client, &subject.token.system).await?,
             None => client.id.clone(),
@@ -38,25 +38,26 @@ impl Authority {
         OAuthError::UnauthorizedClient
             .unless(is_party, "the client must hold the token, or be a registered agent that is to")?;
         let is_hop = holder != Some(&actor);
-        invalid.unless(mandate.agents().len() < MAX_AGENTS, "a chain has at most 32 agents")?;
+        invalid.unless(delegation.agents().len() < MAX_AGENTS, "a chain has at most 32 agents")?;
 
         // The token before is linked through the log. Stapled in, it could be taken out and used with its wider rights.
-        let mut claims = person_claims(mandate);
+        let mut claims = person_claims(delegation);
         claims["sub"] = chain.subject().into();
         claims["sub_profile"] = chain.person().map_or("ai_agent".into(), |_| Value::Null);
         claims["client_id"] = actor.as_str().into();
-        claims["act"] = actors(mandate.agents().iter().chain(is_hop.then_some(&actor)));
-        let directed = mandate.directive().map(|given| given.directive.tools());
+        claims["act"] = actors(delegation.agents().iter().chain(is_hop.then_some(&actor)));
+        let directed = delegation.directive().map(|given| given.directive.tools());
         let resource = Resource { system: subject.token.system.clone(), upstream: subject.token.upstream.clone() };
-        let rights = Rights { resource, tools: narrowed(mandate.scope().cloned(), directed), until: mandate.expires() };
-        self.issue(claims, self.narrow(rights, request).await?, Descent::Token(subject.mandate)).await
+        let rights =
+            Rights { resource, tools: narrowed(delegation.scope().cloned(), directed), until: delegation.expires() };
+        self.issue(claims, self.narrow(rights, request).await?, TokenOrigin::Token(subject.delegation)).await
     }
 
     async fn actor(&self, request: &TokenRequest, client: &Client, system: &str) -> Result<String, Error> {
-        let Admitted { mandate, token, .. } = self.presented("actor_token", &request.actor_token, client).await?;
+        let Admitted { delegation, token, .. } = self.presented("actor_token", &request.actor_token, client).await?;
         let is_agents_own = token.keys.iter().all(|key| key.own)
-            && mandate.person().is_none()
-            && mandate.agents() == [token.chain.subject()];
+            && delegation.person().is_none()
+            && delegation.agents() == [token.chain.subject()];
         let problem = "actor_token must come from client_credentials, for an agent of the same system";
         OAuthError::InvalidRequest.unless(is_agents_own && token.system == system, problem)?;
         Ok(token.chain.subject().into())

@@ -5,14 +5,20 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use whosent_evidence::Timestamp;
-use whosent_ledger::{self as ledger, Descent, Issuer, Ticket};
+use whosent_log::{
+    Ticket, TokenOrigin,
+    delegation::{directives, lineage, tokens},
+    tickets,
+};
 use whosent_tokens::jwt::{scope_of, tools_in};
 
 use super::{ACCESS_TOKEN_TYPE, Client, OAuthError, TOKEN_EXCHANGE};
 use crate::{
-    Authority, Error, Resource,
+    Authority, Error, Issuer, Resource,
+    accounts::confirmations,
     authority::{actors, subject_id},
-    oidc::code_challenge,
+    provider::code_challenge,
+    settings,
 };
 
 /// The form's fields. Those that no grant here reads are passed over, as RFC 6749 asks.
@@ -80,7 +86,7 @@ impl Authority {
             _ => Err(OAuthError::UnsupportedGrantType.because("the metadata lists the grant types")),
         };
         granted.map_err(|error| match error {
-            Error::Ledger(ledger::Error::Unauthenticated | ledger::Error::NotFound(_)) => ended(),
+            Error::Ledger(whosent_log::Error::Unauthenticated | whosent_log::Error::NotFound(_)) => ended(),
             other => other,
         })
     }
@@ -93,11 +99,11 @@ impl Authority {
         index: u64,
         request: &TokenRequest,
     ) -> Result<TokenResponse, Error> {
-        let given = self.ledger.directive(system, index).await?;
+        let given = directives::find(&self.ledger, system, index).await?;
         let directive = given.directive.clone();
         let is_local = directive.issuer == self.ledger.installation();
         let is_trusted =
-            is_local || self.ledger.settings::<Issuer>().await?.iter().any(|one| one.url == directive.issuer);
+            is_local || settings::all::<Issuer>(&self.ledger).await?.iter().any(|one| one.url == directive.issuer);
         if !(given.is_in_force(self.ledger.now())
             && directive.agent == client.id
             && client.added <= directive.from
@@ -105,7 +111,8 @@ impl Authority {
         {
             return Err(ended());
         }
-        let is_confirmed = is_local || self.ledger.claims_of(&directive.issuer, &directive.subject).await?.is_some();
+        let is_confirmed =
+            is_local || confirmations::claims_of(&self.ledger, &directive.issuer, &directive.subject).await?.is_some();
         OAuthError::InvalidGrant
             .unless(is_confirmed, "the person's provider has not confirmed them lately; they must sign in again")?;
         self.require_welcome(client, system).await?;
@@ -113,14 +120,14 @@ impl Authority {
         let rights = Rights { resource, tools: Some(directive.tools()), until: directive.until };
         let claims = json!({"sub": directive.subject, "sub_id": subject_id(&given.person), "act": actors([&client.id]), "client_id": client.id});
         let mut response =
-            self.issue(claims, self.narrow(rights, request).await?, Descent::Directive(given.clone())).await?;
+            self.issue(claims, self.narrow(rights, request).await?, TokenOrigin::Directive(given.clone())).await?;
         response.refresh_token = Some(self.issue_refresh_token(&given).await?);
         Ok(response)
     }
 
     async fn redeem_code(&self, client: &Client, request: &TokenRequest) -> Result<TokenResponse, Error> {
         let challenge = code_challenge(required(&request.code_verifier, "code_verifier")?);
-        let code = self.ledger.redeem_ticket::<Code>(required(&request.code, "code")?).await?;
+        let code = tickets::redeem::<Code>(&self.ledger, required(&request.code, "code")?).await?;
         let code = code.filter(|code| {
             code.challenge == challenge && request.redirect_uri.as_ref().is_none_or(|uri| *uri == code.redirect_uri)
         });
@@ -136,7 +143,7 @@ impl Authority {
         let rights = self.narrow(Rights { resource, tools: None, until: Timestamp::MAX }, request).await?;
         let claims =
             json!({"sub": client.id, "sub_profile": "ai_agent", "act": actors([&client.id]), "client_id": client.id});
-        self.issue(claims, rights, Descent::Undirected(None)).await
+        self.issue(claims, rights, TokenOrigin::Undirected(None)).await
     }
 
     /// Asking for more than `rights` is refused rather than cut down, so that an agent knows what it holds.
@@ -160,23 +167,28 @@ impl Authority {
         Ok(rights)
     }
 
-    pub(super) async fn issue(&self, claims: Value, rights: Rights, descent: Descent) -> Result<TokenResponse, Error> {
+    pub(super) async fn issue(
+        &self,
+        claims: Value,
+        rights: Rights,
+        origin: TokenOrigin,
+    ) -> Result<TokenResponse, Error> {
         let now = self.ledger.now();
         let (scope, until) = (rights.tools.map(scope_of), rights.until.min(now.plus(self.token_lifetime)));
         let access_token = self.sign([claims, json!({"aud": self.url_of(&rights.resource), "scope": scope})], until)?;
-        let issuers = self.ledger.settings::<Issuer>().await?;
+        let issuers = settings::all::<Issuer>(&self.ledger).await?;
         let token = self.check(&access_token, &issuers, None, None).await.map_err(|error| match error {
             Error::BadToken { reason, .. } => {
                 OAuthError::InvalidGrant.because(format!("the new token would be refused: {reason}"))
             }
             other => other,
         })?;
-        let mandate = self.ledger.record_token(&token, descent).await?;
+        let delegation = tokens::record(&self.ledger, &token, origin).await?;
         // Asked once more, so that nothing slips through while an agent or an issuer is being removed.
-        if let Some(reason) = self.ledger.endings_of(&mandate, token.upstream.as_deref()).await?.fatal {
+        if let Some(reason) = lineage::endings_of(&self.ledger, &delegation, token.upstream.as_deref()).await?.fatal {
             return Err(OAuthError::InvalidGrant.because(format!("the grant has ended: {reason}")));
         }
-        let expires_in = (mandate.expires().utc() - now.utc()).num_seconds();
+        let expires_in = (delegation.expires().utc() - now.utc()).num_seconds();
         Ok(TokenResponse {
             access_token,
             token_type: "Bearer".into(),

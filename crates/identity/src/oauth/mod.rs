@@ -13,7 +13,6 @@ pub(crate) use consent::AuthorizationRequest;
 pub use consent::{Consent, MAX_DIRECTIVE_DAYS};
 pub use grant::{TokenRequest, TokenResponse};
 pub use offer::{Offer, OfferedTool};
-pub(crate) use refresh::Turns;
 use serde::Serialize;
 use serde_json::{Value, json};
 

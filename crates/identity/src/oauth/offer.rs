@@ -4,11 +4,15 @@ use std::collections::BTreeMap;
 
 use url::Url;
 use whosent_evidence::Person;
-use whosent_ledger::{self as ledger, Catalogue, Reach, Upstream, Viewer, checked_tool};
+use whosent_log::delegation::directives;
 use whosent_tokens::directive::Permission;
 
 use super::AuthorizationRequest;
-use crate::{Authority, Error, internal};
+use crate::{
+    Authority, Catalogue, Error, ToolAccess, Upstream, Viewer, checked_tool, internal, settings,
+    settings::{catalogue, rules},
+    tool_access,
+};
 
 /// What the consent page shows.
 pub struct Offer {
@@ -35,7 +39,7 @@ pub struct OfferedTool {
 
 /// The upstreams that an agent asks for and a person may use.
 pub(super) struct Choices {
-    upstreams: Vec<(Upstream, Reach)>,
+    upstreams: Vec<(Upstream, ToolAccess)>,
     /// A registered agent also has tools that the gateway does not see, and reports their calls itself.
     has_own_tools: bool,
 }
@@ -44,15 +48,15 @@ impl Authority {
     /// `query` is that of the URL to which the agent's application sent the person.
     pub async fn offer(&self, by: &Viewer, query: &str) -> Result<Offer, Error> {
         let request = self.authorization_request(query).await?;
-        let choices = self.choices_of(&by.person().ok_or(ledger::Error::Unauthenticated)?, &request).await?;
+        let choices = self.choices_of(&by.person().ok_or(whosent_log::Error::Unauthenticated)?, &request).await?;
         let mut tools = BTreeMap::<String, OfferedTool>::new();
         for (upstream, reach) in &choices.upstreams {
-            let offered = offered_by(upstream, self.ledger.catalogue(upstream).await?);
+            let offered = offered_by(upstream, catalogue::of_upstream(&self.ledger, upstream).await?);
             for (name, tool) in offered.into_iter().filter(|(name, _)| reach.includes(name)) {
                 // One tick covers that name at every upstream, so no one upstream's word on it holds.
                 tools.entry(name).and_modify(|known| *known = OfferedTool::default()).or_insert(tool);
             }
-            if let Reach::Only(names) = reach {
+            if let ToolAccess::Only(names) = reach {
                 names.iter().for_each(|name| _ = tools.entry(name.clone()).or_default());
             }
         }
@@ -63,11 +67,11 @@ impl Authority {
         Ok(Offer {
             is_registered: request.client.system.is_some(),
             agent: request.client.id,
-            system_title: self.ledger.directable_system(system).await?.0,
+            system_title: directives::directable_system(&self.ledger, system).await?.0,
             tools,
             takes_other_tools: choices.includes_any_name(),
             returns_to: format!("{}://{}", returns.scheme(), returns.host_str().unwrap_or_default()),
-            allows_undirected: self.ledger.gateway_rules(system).await?.allows_undirected,
+            allows_undirected: rules::of_system(&self.ledger, system).await?.allows_undirected,
             upstream: request.resource.upstream,
         })
     }
@@ -75,24 +79,24 @@ impl Authority {
     /// Those whose tools [`Self::offer`] would list.
     pub async fn offered_upstreams(&self, by: &Viewer, query: &str) -> Result<Vec<Upstream>, Error> {
         let request = self.authorization_request(query).await?;
-        let choices = self.choices_of(&by.person().ok_or(ledger::Error::Unauthenticated)?, &request).await?;
+        let choices = self.choices_of(&by.person().ok_or(whosent_log::Error::Unauthenticated)?, &request).await?;
         Ok(choices.upstreams.into_iter().map(|(upstream, _)| upstream).collect())
     }
 
     pub(super) async fn choices_of(&self, person: &Person, request: &AuthorizationRequest) -> Result<Choices, Error> {
         let resource = &request.resource;
-        let mut asked = self.ledger.settings::<Upstream>().await?;
+        let mut asked = settings::all::<Upstream>(&self.ledger).await?;
         asked.retain(|one| one.system == resource.system && resource.upstream.iter().all(|name| *name == one.name));
         let mut upstreams = Vec::new();
         for upstream in asked {
-            let reach = self.ledger.reach_of_person(&upstream, person).await?;
-            upstreams.extend((reach != Reach::NONE).then_some((upstream, reach)));
+            let reach = tool_access::of_person(&self.ledger, &upstream, person).await?;
+            upstreams.extend((reach != ToolAccess::NONE).then_some((upstream, reach)));
         }
         let has_own_tools = request.client.system.is_some() && resource.upstream.is_none();
         if upstreams.is_empty() && !has_own_tools {
             let problem =
                 "you may not use these tools; ask an admin to make you a member of the system, or to allow you";
-            return Err(ledger::Error::Forbidden(problem.into()).into());
+            return Err(whosent_log::Error::Forbidden(problem.into()).into());
         }
         Ok(Choices { upstreams, has_own_tools })
     }
@@ -102,7 +106,7 @@ impl Choices {
     pub fn require_all(&self, permissions: &[Permission]) -> Result<(), Error> {
         match permissions.iter().find(|permission| !self.includes(&permission.tool)) {
             Some(Permission { tool, .. }) => {
-                Err(ledger::Error::Forbidden(format!("you may not use {tool:.128}")).into())
+                Err(whosent_log::Error::Forbidden(format!("you may not use {tool:.128}")).into())
             }
             None => Ok(()),
         }
@@ -113,7 +117,7 @@ impl Choices {
     }
 
     fn includes_any_name(&self) -> bool {
-        self.has_own_tools || self.upstreams.iter().any(|(_, reach)| *reach == Reach::All)
+        self.has_own_tools || self.upstreams.iter().any(|(_, reach)| *reach == ToolAccess::All)
     }
 }
 

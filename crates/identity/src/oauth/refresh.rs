@@ -2,9 +2,8 @@
 
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
-use tokio::sync::Mutex;
-use whosent_evidence::{Hash, Timestamp};
-use whosent_ledger::{self as ledger, GivenDirective, Ticket};
+use whosent_evidence::Timestamp;
+use whosent_log::{GivenDirective, Ticket, delegation::directives, tickets};
 
 use super::{
     Client, OAuthError, TokenRequest, TokenResponse,
@@ -14,10 +13,6 @@ use crate::{Authority, Error};
 
 /// One client's processes refresh at the same moment, and one that lost the answer asks again.
 const GRACE: TimeDelta = TimeDelta::seconds(30);
-
-/// Uses of one refresh token take turns, so that only the first has a token issued and recorded.
-#[derive(Default)]
-pub(crate) struct Turns([Mutex<()>; 32]);
 
 #[derive(Clone, Serialize, Deserialize)]
 struct Refresh {
@@ -54,7 +49,7 @@ impl Authority {
     pub(super) async fn issue_refresh_token(&self, given: &GivenDirective) -> Result<String, Error> {
         let salt = Some(given.directive.salt.clone());
         let refresh = Refresh { system: given.system.clone(), directive: given.index, salt, used: None };
-        Ok(self.ledger.issue_ticket(&refresh, given.directive.until).await?.expose().into())
+        Ok(tickets::issue(&self.ledger, &refresh, given.directive.until).await?.expose().into())
     }
 
     /// It is marked as used last, so that a request that is refused does not cost it.
@@ -68,9 +63,9 @@ impl Authority {
         }
         let response = self.directed_token(client, &given.system, given.index, request).await?;
         let (at, answer) = (self.ledger.now(), Answer { asked_for: asked_for(request), response });
-        let used = Use { at, answer: self.ledger.issue_ticket(&answer, at.plus(GRACE)).await?.expose().into() };
+        let used = Use { at, answer: tickets::issue(&self.ledger, &answer, at.plus(GRACE)).await?.expose().into() };
         let mark = |stored: &mut Option<Refresh>| Some(stored.as_mut()?.used.get_or_insert(used.clone()).clone());
-        let first = self.ledger.change_ticket(secret, given.directive.until, mark).await?.ok_or_else(ended)?;
+        let first = tickets::change(&self.ledger, secret, given.directive.until, mark).await?.ok_or_else(ended)?;
         // Another server may have come first.
         if first.answer == used.answer { Ok(answer.response) } else { self.answer_again(first, &given, request).await }
     }
@@ -81,9 +76,9 @@ impl Authority {
     }
 
     async fn refresh_token(&self, secret: &str) -> Result<Option<(Refresh, GivenDirective)>, Error> {
-        let Some(refresh) = self.ledger.ticket::<Refresh>(secret).await? else { return Ok(None) };
-        let given = match self.ledger.directive(&refresh.system, refresh.directive).await {
-            Err(ledger::Error::NotFound(_)) => return Ok(None),
+        let Some(refresh) = tickets::find::<Refresh>(&self.ledger, secret).await? else { return Ok(None) };
+        let given = match directives::find(&self.ledger, &refresh.system, refresh.directive).await {
+            Err(whosent_log::Error::NotFound(_)) => return Ok(None),
             found => found?,
         };
         let is_its_own = refresh.salt.iter().all(|salt| *salt == given.directive.salt);
@@ -99,20 +94,14 @@ impl Authority {
         let since = self.ledger.now().utc() - used.at.utc();
         if since >= GRACE {
             let cause = "one of its refresh tokens was used again, and so may have been stolen";
-            self.ledger.revoke_directive_because(given, cause).await?;
+            directives::revoke_because(&self.ledger, given, cause).await?;
             return Err(
                 OAuthError::InvalidGrant.because("the refresh token was used before, so its directive is revoked")
             );
         }
-        let answer = self.ledger.ticket::<Answer>(&used.answer).await?;
+        let answer = tickets::find::<Answer>(&self.ledger, &used.answer).await?;
         let answer = answer.filter(|answer| answer.asked_for == asked_for(request)).ok_or_else(ended)?;
         Ok(TokenResponse { expires_in: (answer.response.expires_in - since.num_seconds()).max(0), ..answer.response })
-    }
-}
-
-impl Turns {
-    fn of(&self, secret: &str) -> &Mutex<()> {
-        &self.0[usize::from(Hash::of(&[secret.as_bytes()]).0[0]) % self.0.len()]
     }
 }
 

@@ -1,9 +1,12 @@
 //! RFC 7009: an agent gives up a token.
 
-use whosent_ledger::{self as ledger, Issuer, Standing};
+use whosent_log::{
+    TokenStatus,
+    delegation::{directives, lineage, tokens},
+};
 
 use super::{Client, OAuthError, TokenRequest, grant::required};
-use crate::{Authority, Error};
+use crate::{Authority, Error, Issuer, settings};
 
 impl Authority {
     /// A refresh token takes its directive with it, and an access token all that were passed on from it. One that is
@@ -13,25 +16,26 @@ impl Authority {
         let require_party = |is_party| OAuthError::InvalidGrant.unless(is_party, "the token is another client's");
         if let Some(given) = self.directive_of_refresh_token(token).await? {
             require_party(given.directive.agent == client.id)?;
-            return Ok(self.ledger.revoke_directive_because(&given, "that agent gave up its refresh token").await?);
+            return Ok(directives::revoke_because(&self.ledger, &given, "that agent gave up its refresh token").await?);
         }
         // Not by `admit`, which also refuses a token that is only paused.
-        let checked = match self.check(token, &self.ledger.settings::<Issuer>().await?, None, None).await {
+        let checked = match self.check(token, &settings::all::<Issuer>(&self.ledger).await?, None, None).await {
             Err(Error::BadToken { .. }) => return Ok(()),
             checked => checked?,
         };
         OAuthError::UnsupportedTokenType.unless(checked.is_own(), "a provider's token is revoked there")?;
-        let mandate = match self.ledger.accept_token(&checked, None).await {
-            Ok(Standing::Live(mandate)) => mandate,
-            Ok(Standing::Revoked(_)) | Err(ledger::Error::Unauthenticated | ledger::Error::NotFound(_)) => {
+        let delegation = match tokens::accept(&self.ledger, &checked, None).await {
+            Ok(TokenStatus::Live(delegation)) => delegation,
+            Ok(TokenStatus::Revoked(_))
+            | Err(whosent_log::Error::Unauthenticated | whosent_log::Error::NotFound(_)) => {
                 return Ok(());
             }
             Err(other) => return Err(other.into()),
         };
         // Whoever passed it on may take it back.
-        require_party(mandate.agents().contains(&client.id))?;
-        if self.ledger.endings_of(&mandate, None).await?.fatal.is_none() {
-            self.ledger.revoke_delegation(&mandate, &client.id).await?;
+        require_party(delegation.agents().contains(&client.id))?;
+        if lineage::endings_of(&self.ledger, &delegation, None).await?.fatal.is_none() {
+            lineage::revoke_token(&self.ledger, &delegation, &client.id).await?;
         }
         Ok(())
     }

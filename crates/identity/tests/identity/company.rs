@@ -13,11 +13,16 @@ use whosent_evidence::{
     json::canonical,
     verify::{Expected, Verdict, verify},
 };
-use whosent_identity::{ACCESS_TOKEN_TYPE, Authority, Client, Consent, Error, Resource, TOKEN_EXCHANGE, TokenRequest};
-use whosent_ledger::{
-    BundleOptions, ExportFormat, Filter, HeldRole, Issuer, Ledger, OidcClient, Options, Reader, Source, Target,
-    Upstream, Viewer, parse_events,
+use whosent_governance::{BundleOptions, ExportFormat, Filter, Reader, read::access};
+use whosent_identity::{
+    ACCESS_TOKEN_TYPE, Authority, Client, Consent, Error, HeldRole, Issuer, OidcClient, Resource, TOKEN_EXCHANGE,
+    Target, TokenRequest, Upstream, Viewer, accounts,
+    accounts::{credentials, provided},
+    settings,
+    settings::agent,
+    systems,
 };
+use whosent_log::{Ledger, Options, Source, check, ingest, parse_events};
 use whosent_tokens::{
     directive::{self, Permission},
     jwt::{self, Jwk, TrustSet},
@@ -76,13 +81,16 @@ impl Company {
             Options { clock: Arc::new(move || *shared.lock().unwrap()), ..Options::new(folder.path(), database) };
         let ledger = Ledger::open(options).await.unwrap();
         let authority = Authority::new(ledger.clone(), "https://whosent.example", 600);
-        ledger.add_system(&operator, SYSTEM, None).await.unwrap();
+        systems::add(&ledger, &operator, SYSTEM, None).await.unwrap();
         for (url, name) in [(HOME, "crm"), (PARTNER, "billing")] {
-            ledger.put_setting(&operator, &issuer(url)).await.unwrap();
-            ledger.put_setting(&operator, &upstream(name, Target::Mcp("https://tool.example".into()))).await.unwrap();
+            settings::put(&ledger, &operator, &issuer(url)).await.unwrap();
+            settings::put(&ledger, &operator, &upstream(name, Target::Mcp("https://tool.example".into())))
+                .await
+                .unwrap();
         }
         let agent = async |name: &str| {
-            let secret = ledger.add_agent(&operator, SYSTEM, name, vec!["http://127.0.0.1/back".into()]).await.unwrap();
+            let secret =
+                agent::add(&ledger, &operator, SYSTEM, name, vec!["http://127.0.0.1/back".into()]).await.unwrap();
             authority.authenticate(name, Some(secret.expose())).await.unwrap()
         };
         let (planner, researcher, writer) = (agent("planner").await, agent("researcher").await, agent("writer").await);
@@ -141,34 +149,36 @@ impl Company {
         let human = &"email=*".parse().unwrap();
         let terms = jwt::SignInTerms { issuer: HOME, client_id: "whosent", nonce: "n", human };
         let sign_in = terms.verify(&id_token, &home_keys(), self.ledger.now()).unwrap();
-        let session = self.ledger.open_provided_session(&issuer(HOME), &sign_in).await.unwrap();
-        self.ledger.viewer_for_session(session.secret.expose()).await.unwrap()
+        let session = provided::open_session(&self.ledger, &issuer(HOME), &sign_in).await.unwrap();
+        credentials::viewer_for_session(&self.ledger, session.secret.expose()).await.unwrap()
     }
 
     pub async fn local(&self, name: &str, held: HeldRole) -> Viewer {
-        self.ledger.add_role(&Viewer::operator(), name, &held).await.unwrap();
-        self.ledger
-            .viewer_for_token(self.ledger.add_token(&Viewer::operator(), name).await.unwrap().expose())
-            .await
-            .unwrap()
+        accounts::add_role(&self.ledger, &Viewer::operator(), name, &held).await.unwrap();
+        credentials::viewer_for_token(
+            &self.ledger,
+            credentials::add_token(&self.ledger, &Viewer::operator(), name).await.unwrap().expose(),
+        )
+        .await
+        .unwrap()
     }
 
     /// Returns the index of the last.
-    pub async fn send(&self, source: &Source, events: Value) -> Result<u64, whosent_ledger::Error> {
+    pub async fn send(&self, source: &Source, events: Value) -> Result<u64, whosent_log::Error> {
         let events = parse_events(events.to_string().as_bytes()).unwrap();
-        Ok(self.ledger.record(source, events).await?.pop().unwrap().index)
+        Ok(ingest::record(&self.ledger, source, events).await?.pop().unwrap().index)
     }
 
     pub async fn gateway(&self, token: &str) -> Result<Source, Error> {
-        Ok(Source::gateway(self.authority.admit(token, Some(SYSTEM), Some("crm")).await?.mandate, "crm", false))
+        Ok(Source::gateway(self.authority.admit(token, Some(SYSTEM), Some("crm")).await?.delegation, "crm", false))
     }
 
     /// The attribution, the authorisation or breach, and the agents of a call through the gateway.
     pub async fn call(&self, token: &str, tool: &str) -> String {
         let event = Event { kind: "tool_call".into(), tool: Some(tool.into()), ..Event::default() };
         let caller = self.authority.admit(token, Some(SYSTEM), Some("crm")).await.unwrap();
-        let mandate = self.authority.mandate_for(&caller, (&event, Some("crm"))).await.unwrap();
-        let index = self.send(&Source::gateway(mandate, "crm", false), json!(event)).await.unwrap();
+        let delegation = self.authority.delegation_for(&caller, (&event, Some("crm"))).await.unwrap();
+        let index = self.send(&Source::gateway(delegation, "crm", false), json!(event)).await.unwrap();
         let facts = self.facts(index).await;
         let verdict = facts.breach.map_or(json!(facts.authorisation), |breach| json!(breach));
         format!("{} {} {}", facts.attribution.unwrap(), verdict.as_str().unwrap(), facts.agents.join(">"))
@@ -182,7 +192,7 @@ impl Company {
     }
 
     pub async fn reader(&self) -> Reader {
-        self.ledger.reader(&Viewer::operator(), SYSTEM).await.unwrap()
+        access::reader(&self.ledger, &Viewer::operator(), SYSTEM).await.unwrap()
     }
 
     pub async fn facts(&self, index: u64) -> Facts {
@@ -204,7 +214,7 @@ impl Company {
         self.wait(24 * 60);
         let verdict = self.verdict(&self.bundle(&self.reader().await, Filter::default()).await).await;
         assert_eq!((verdict.ok, verdict.proven, verdict.checked_chains), (true, persons, chains), "{verdict:#?}");
-        assert!(self.ledger.check(|_, _| ()).await.unwrap().iter().all(|log| log.faults.is_empty()));
+        assert!(check::run(&self.ledger, |_, _| ()).await.unwrap().iter().all(|log| log.faults.is_empty()));
     }
 }
 

@@ -3,8 +3,12 @@
 use chrono::TimeDelta;
 use serde_json::{Value, json};
 use whosent_evidence::{Hash, Kind, json::canonical};
-use whosent_identity::{Client, Consent, Error, OAuthError::*, Resource};
-use whosent_ledger::{Agent, Filter, GatewayRules, HeldRole, Issuer, Role, Target, Upstream, Viewer};
+use whosent_governance::Filter;
+use whosent_identity::{
+    Agent, Client, Consent, Error, HeldRole, Issuer, OAuthError::*, Resource, Role, Target, Upstream, Viewer, accounts,
+    accounts::credentials, machines, settings, settings::agent, sources,
+};
+use whosent_log::{GatewayRules, delegation::directives};
 use whosent_tokens::directive;
 
 use crate::company::*;
@@ -102,18 +106,18 @@ async fn removing_an_agent_ends_what_it_passed_on(database: Database) {
     let planners = company.planners_token(company.direct(&["read"]).await).await;
     let researchers = company.exchange(&company.researcher, &planners, json!({})).await.unwrap();
     let writers = company.exchange(&company.writer, &researchers, json!({})).await.unwrap();
-    ledger.remove_setting::<Agent>(&operator, "researcher").await.unwrap();
+    settings::remove::<Agent>(ledger, &operator, "researcher").await.unwrap();
     company.wait(1);
-    let secret = ledger.add_agent(&operator, SYSTEM, "researcher", vec![]).await.unwrap();
+    let secret = agent::add(ledger, &operator, SYSTEM, "researcher", vec![]).await.unwrap();
     let namesake = company.authority.authenticate("researcher", Some(secret.expose())).await.unwrap();
     assert!(company.refusal(&writers).await.contains("the agent researcher was removed"));
     assert_oauth(company.exchange(&namesake, &writers, json!({})).await, InvalidRequest);
     let anew = company.exchange(&namesake, &planners, json!({})).await.unwrap();
     assert_eq!(company.call(&anew, "read").await, "verified authorised planner>researcher");
 
-    ledger.remove_setting::<Agent>(&operator, "planner").await.unwrap();
+    settings::remove::<Agent>(ledger, &operator, "planner").await.unwrap();
     company.wait(1);
-    ledger.add_agent(&operator, SYSTEM, "planner", vec![]).await.unwrap();
+    agent::add(ledger, &operator, SYSTEM, "planner", vec![]).await.unwrap();
     for token in [anew, company.issued_now(json!({"azp": "planner"}))] {
         assert!(company.refusal(&token).await.contains("was revoked"));
     }
@@ -127,11 +131,14 @@ async fn removing_an_upstream_ends_what_was_given_for_it(database: Database) {
     let crm = Resource { system: SYSTEM.into(), upstream: Some("crm".into()) };
     let consent = company.consent(&["read"]);
     let directive = company.authority.draft_directive((ledger.installation(), "ada"), "planner", &crm, consent).await;
-    let for_crm = company.first_grant(ledger.give_directive(&ada, SYSTEM, &directive.unwrap()).await.unwrap()).await;
+    let for_crm =
+        company.first_grant(directives::give(ledger, ada.actor(), SYSTEM, &directive.unwrap()).await.unwrap()).await;
     let for_all = company.first_grant(company.direct(&["read"]).await).await;
-    ledger.remove_setting::<Upstream>(&operator, "shop/crm").await.unwrap();
+    settings::remove::<Upstream>(ledger, &operator, "shop/crm").await.unwrap();
     company.wait(1);
-    ledger.put_upstream(&operator, &upstream("crm", Target::Mcp("https://other.example".into()))).await.unwrap();
+    settings::put_upstream(ledger, &operator, &upstream("crm", Target::Mcp("https://other.example".into())))
+        .await
+        .unwrap();
 
     assert!(company.refusal(access(&for_crm)).await.contains("was revoked"));
     assert_oauth(company.refresh(&for_crm).await, InvalidGrant);
@@ -150,24 +157,24 @@ async fn removing_an_issuer_ends_all_that_came_from_it(database: Database) {
     let company = Company::new(database).await;
     let (ledger, operator) = (&company.ledger, Viewer::operator());
     let account = company.signed_in("alice").await.name().unwrap().to_owned();
-    ledger.add_role(&operator, &account, &HeldRole::everywhere(Role::Member)).await.unwrap();
-    let api_token = ledger.add_token(&operator, &account).await.unwrap();
-    ledger.connect_machine(&company.signed_in("alice").await, SYSTEM, Hash::ZERO).await.unwrap();
+    accounts::add_role(ledger, &operator, &account, &HeldRole::everywhere(Role::Member)).await.unwrap();
+    let api_token = credentials::add_token(ledger, &operator, &account).await.unwrap();
+    machines::connect(ledger, &company.signed_in("alice").await, SYSTEM, Hash::ZERO).await.unwrap();
     let grant = company.first_grant(company.direct(&["read"]).await).await;
     let unseen = company.issued_now(json!({"sub": "bob", "azp": "bot"}));
     let outside = company.issued_now(json!({"sub": "carol", "azp": "bot"}));
     let researchers = company.exchange(&company.researcher, &outside, json!({})).await.unwrap();
     let writers = company.exchange(&company.writer, &researchers, json!({})).await.unwrap();
-    ledger.remove_setting::<Issuer>(&operator, "home").await.unwrap();
+    settings::remove::<Issuer>(ledger, &operator, "home").await.unwrap();
     company.wait(1);
-    ledger.put_setting(&operator, &issuer(HOME)).await.unwrap();
+    settings::put(ledger, &operator, &issuer(HOME)).await.unwrap();
 
     for token in [&unseen, &outside, &researchers, &writers] {
         assert!(company.refusal(token).await.contains(&format!("the issuer {HOME} was removed")));
     }
-    assert!(ledger.viewer_for_token(api_token.expose()).await.is_err());
+    assert!(credentials::viewer_for_token(ledger, api_token.expose()).await.is_err());
     assert!(company.signed_in("alice").await.roles().is_empty());
-    assert!(ledger.sources(&operator, SYSTEM).await.unwrap().iter().all(|source| source.revoked));
+    assert!(sources::list(ledger, &operator, SYSTEM).await.unwrap().iter().all(|source| source.revoked));
     assert_oauth(company.refresh(&grant).await, InvalidGrant);
     assert_eq!(
         company.call(&company.issued_now(json!({"sub": "bob", "azp": "bot"})), "read").await,

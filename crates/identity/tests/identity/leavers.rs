@@ -2,8 +2,13 @@
 
 use serde_json::{Value, json};
 use whosent_evidence::json::canonical;
-use whosent_identity::{OAuthError, Resource};
-use whosent_ledger::{ADMIN_LOG, Erasing, HeldRole, Issuer, OidcClient, Recheck, Role, Secret, Viewer};
+use whosent_governance::{Erasing, erasure, person_search, read::access};
+use whosent_identity::{
+    HeldRole, Issuer, OAuthError, OidcClient, Recheck, Resource, Role, Viewer, accounts,
+    accounts::{confirmations, credentials, leavers, provided},
+    machines, settings, sources,
+};
+use whosent_log::{ADMIN_LOG, Secret, delegation::directives};
 use whosent_tokens::{directive, jwt};
 
 use crate::company::*;
@@ -34,33 +39,33 @@ async fn sign_in(company: &Company, sid: &str) -> Secret {
     let trust = jwt::TrustSet([(HOME.into(), jwt::Issuer { keys: home().keys.unwrap(), vouches_for: None })].into());
     let terms = jwt::SignInTerms { issuer: HOME, client_id: "whosent", nonce: "n", human: &home().human.unwrap() };
     let sign_in = terms.verify(&company.sign(HOME, claims), &trust, company.ledger.now()).unwrap();
-    company.ledger.open_provided_session(&home(), &sign_in).await.unwrap().secret
+    provided::open_session(&company.ledger, &home(), &sign_in).await.unwrap().secret
 }
 
 impl Alice {
     async fn join(company: &Company) -> Self {
         let ledger = &company.ledger;
-        ledger.put_setting(&Viewer::operator(), &home()).await.unwrap();
+        settings::put(ledger, &Viewer::operator(), &home()).await.unwrap();
         let session = sign_in(company, "laptop").await;
-        let viewer = ledger.viewer_for_session(session.expose()).await.unwrap();
+        let viewer = credentials::viewer_for_session(ledger, session.expose()).await.unwrap();
         let key = Secret::ingest_key().unwrap();
-        ledger.connect_machine(&viewer, SYSTEM, key.hash()).await.unwrap();
-        Self { session, key, token: ledger.add_token(&viewer, viewer.name().unwrap()).await.unwrap() }
+        machines::connect(ledger, &viewer, SYSTEM, key.hash()).await.unwrap();
+        Self { session, key, token: credentials::add_token(ledger, &viewer, viewer.name().unwrap()).await.unwrap() }
     }
 
     /// Whether her machine's key and her API token work.
     async fn works(&self, company: &Company) -> [bool; 2] {
-        let key = company.ledger.source_for_key(self.key.expose()).await;
-        [key.is_ok(), company.ledger.viewer_for_token(self.token.expose()).await.is_ok()]
+        let key = sources::for_key(&company.ledger, self.key.expose()).await;
+        [key.is_ok(), credentials::viewer_for_token(&company.ledger, self.token.expose()).await.is_ok()]
     }
 }
 
 async fn due(company: &Company) -> Recheck {
-    company.ledger.take_recheck().await.unwrap().unwrap()
+    leavers::take_recheck(&company.ledger).await.unwrap().unwrap()
 }
 
 async fn newest_deed(company: &Company) -> String {
-    let log = company.ledger.reader(&Viewer::operator(), ADMIN_LOG).await.unwrap();
+    let log = access::reader(&company.ledger, &Viewer::operator(), ADMIN_LOG).await.unwrap();
     log.record(log.head().checkpoint.size - 1).await.unwrap().summary.clone().unwrap().text
 }
 
@@ -71,10 +76,10 @@ async fn nothing_works_after_twelve_unconfirmed_hours_until_the_next_sign_in(dat
     assert_eq!(alice.works(&company).await, [true, true]);
     company.wait(1);
     assert_eq!(alice.works(&company).await, [false, false]);
-    assert!(company.ledger.claims_of(HOME, "alice").await.unwrap().is_none());
+    assert!(confirmations::claims_of(&company.ledger, HOME, "alice").await.unwrap().is_none());
 
     let lasting = HeldRole::everywhere(Role::Member);
-    company.ledger.add_role(&Viewer::operator(), "alice@home.example (home)", &lasting).await.unwrap();
+    accounts::add_role(&company.ledger, &Viewer::operator(), "alice@home.example (home)", &lasting).await.unwrap();
     assert_eq!(alice.works(&company).await, [false, false], "a role from an admin does not outlast the provider");
     sign_in(&company, "laptop").await;
     assert_eq!(alice.works(&company).await, [true, true]);
@@ -83,23 +88,26 @@ async fn nothing_works_after_twelve_unconfirmed_hours_until_the_next_sign_in(dat
 async fn hourly_rechecks_keep_roles_in_force_and_follow_the_claims(database: Database) {
     let company = Company::new(database).await;
     let (ledger, alice) = (&company.ledger, Alice::join(&company).await);
-    ledger.keep_refresh_token(&home(), "alice", "0").await.unwrap();
+    confirmations::keep_refresh_token(ledger, &home(), "alice", "0").await.unwrap();
     for hour in 0..14 {
         company.wait(HOURS - 1);
-        assert!(ledger.take_recheck().await.unwrap().is_none());
+        assert!(leavers::take_recheck(ledger,).await.unwrap().is_none());
         company.wait(1);
         let mut recheck = due(&company).await;
-        assert!(ledger.take_recheck().await.unwrap().is_none(), "a second server must not spend the same token");
+        assert!(
+            leavers::take_recheck(ledger,).await.unwrap().is_none(),
+            "a second server must not spend the same token"
+        );
         assert_eq!(recheck.refresh_token, hour.to_string());
-        ledger.rotate_refresh_token(&mut recheck, &(hour + 1).to_string()).await.unwrap();
-        ledger.confirm_recheck(&recheck, &staff()).await.unwrap();
+        leavers::rotate_refresh_token(ledger, &mut recheck, &(hour + 1).to_string()).await.unwrap();
+        leavers::confirm_recheck(ledger, &recheck, &staff()).await.unwrap();
     }
     assert_eq!(alice.works(&company).await, [true, true]);
 
     company.wait(HOURS);
-    ledger.confirm_recheck(&due(&company).await, &json!({"email": "alice@home.example"})).await.unwrap();
+    leavers::confirm_recheck(ledger, &due(&company).await, &json!({"email": "alice@home.example"})).await.unwrap();
     assert_eq!(alice.works(&company).await, [false, true]);
-    assert!(!ledger.claims_of(HOME, "alice").await.unwrap().unwrap().contains_key("groups"));
+    assert!(!confirmations::claims_of(ledger, HOME, "alice").await.unwrap().unwrap().contains_key("groups"));
     assert!(newest_deed(&company).await.ends_with("no role. It sent no claim groups."));
 }
 
@@ -107,51 +115,51 @@ async fn a_leaver_loses_everything_on_record_and_for_good(database: Database) {
     let company = Company::new(database).await;
     let (ledger, alice) = (&company.ledger, Alice::join(&company).await);
     let directive = company.direct(&["read"]).await;
-    ledger.keep_refresh_token(&home(), "alice", "r").await.unwrap();
-    ledger.hasten_rechecks(&Viewer::operator(), "home").await.unwrap();
-    ledger.end_leaver(&due(&company).await, "refused").await.unwrap();
+    confirmations::keep_refresh_token(ledger, &home(), "alice", "r").await.unwrap();
+    leavers::hasten_rechecks(ledger, &Viewer::operator(), "home").await.unwrap();
+    leavers::end_leaver(ledger, &due(&company).await, "refused").await.unwrap();
 
     assert!(newest_deed(&company).await.starts_with("Whosent ended the sessions, tokens, machines' keys"));
-    assert!(ledger.directive(SYSTEM, directive).await.unwrap().revoked.is_some());
+    assert!(directives::find(ledger, SYSTEM, directive).await.unwrap().revoked.is_some());
     sign_in(&company, "laptop").await;
     assert_eq!(alice.works(&company).await, [false, false]);
-    assert!(ledger.viewer_for_session(alice.session.expose()).await.is_err());
+    assert!(credentials::viewer_for_session(ledger, alice.session.expose()).await.is_err());
     company.assert_proves(0, 0).await;
 }
 
 async fn a_refusal_counts_only_for_the_newest_token_of_the_present_client(database: Database) {
     let company = Company::new(database).await;
     let (ledger, alice) = (&company.ledger, Alice::join(&company).await);
-    ledger.keep_refresh_token(&home(), "alice", "old").await.unwrap();
+    confirmations::keep_refresh_token(ledger, &home(), "alice", "old").await.unwrap();
     company.wait(HOURS);
     let recheck = due(&company).await;
     sign_in(&company, "phone").await;
-    ledger.keep_refresh_token(&home(), "alice", "new").await.unwrap();
-    ledger.end_leaver(&recheck, "refused").await.unwrap();
+    confirmations::keep_refresh_token(ledger, &home(), "alice", "new").await.unwrap();
+    leavers::end_leaver(ledger, &recheck, "refused").await.unwrap();
     assert_eq!(alice.works(&company).await, [true, true]);
 
     let client = Some(OidcClient { id: "another".into(), secret: None });
-    ledger.put_setting(&Viewer::operator(), &Issuer { client, ..home() }).await.unwrap();
+    settings::put(ledger, &Viewer::operator(), &Issuer { client, ..home() }).await.unwrap();
     company.wait(HOURS);
-    assert!(ledger.take_recheck().await.unwrap().is_none());
+    assert!(leavers::take_recheck(ledger,).await.unwrap().is_none());
 }
 
 async fn a_logout_during_a_recheck_waits_for_it_and_is_not_lost(database: Database) {
     let company = Company::new(database).await;
     let ledger = &company.ledger;
     Alice::join(&company).await;
-    ledger.keep_refresh_token(&home(), "alice", "first").await.unwrap();
+    confirmations::keep_refresh_token(ledger, &home(), "alice", "first").await.unwrap();
     company.wait(HOURS);
     let mut recheck = due(&company).await;
-    ledger.log_out(&home(), Some("alice"), None).await.unwrap();
-    assert!(ledger.take_recheck().await.unwrap().is_none(), "a provider takes a token used twice for stolen");
-    ledger.rotate_refresh_token(&mut recheck, "second").await.unwrap();
-    ledger.confirm_recheck(&recheck, &staff()).await.unwrap();
+    leavers::log_out(ledger, &home(), Some("alice"), None).await.unwrap();
+    assert!(leavers::take_recheck(ledger,).await.unwrap().is_none(), "a provider takes a token used twice for stolen");
+    leavers::rotate_refresh_token(ledger, &mut recheck, "second").await.unwrap();
+    leavers::confirm_recheck(ledger, &recheck, &staff()).await.unwrap();
 
     let recheck = due(&company).await;
     assert_eq!(recheck.refresh_token, "second");
-    ledger.postpone_recheck(&recheck).await.unwrap();
-    assert!(ledger.take_recheck().await.unwrap().is_none());
+    leavers::postpone_recheck(ledger, &recheck).await.unwrap();
+    assert!(leavers::take_recheck(ledger,).await.unwrap().is_none());
     company.wait(5);
     due(&company).await;
 }
@@ -160,7 +168,7 @@ async fn a_logout_ends_the_sessions_that_it_names(database: Database) {
     let company = Company::new(database).await;
     let (ledger, alice) = (&company.ledger, Alice::join(&company).await);
     let phone = sign_in(&company, "phone").await;
-    let is_open = async |session: &Secret| ledger.viewer_for_session(session.expose()).await.is_ok();
+    let is_open = async |session: &Secret| credentials::viewer_for_session(ledger, session.expose()).await.is_ok();
     let logout = |changes: Value| {
         let mut claims = json!({"aud": "whosent", "iat": ledger.now().utc().timestamp(), "jti": changes.to_string(),
             "events": {"http://schemas.openid.net/event/backchannel-logout": {}}});
@@ -206,28 +214,28 @@ async fn an_erasure_takes_the_claims_and_the_refresh_token(database: Database) {
     let ledger = &company.ledger;
     Alice::join(&company).await;
     company.direct(&["read"]).await;
-    ledger.keep_refresh_token(&home(), "alice", "r").await.unwrap();
-    let claims = ledger.claims_of(HOME, "alice").await.unwrap().unwrap();
+    confirmations::keep_refresh_token(ledger, &home(), "alice", "r").await.unwrap();
+    let claims = confirmations::claims_of(ledger, HOME, "alice").await.unwrap().unwrap();
     assert_eq!((&claims["email"], claims.get("nonce")), (&json!("alice@home.example"), None));
     company.wait(2 * HOURS);
     let alice = Erasing::Person { subject: "alice".into(), issuer: None };
-    ledger.erase(&Viewer::operator(), SYSTEM, alice, "Asked").await.unwrap();
-    assert!(ledger.claims_of(HOME, "alice").await.unwrap().is_none());
-    assert!(ledger.take_recheck().await.unwrap().is_none());
+    erasure::erase(ledger, &Viewer::operator(), SYSTEM, alice, "Asked").await.unwrap();
+    assert!(confirmations::claims_of(ledger, HOME, "alice").await.unwrap().is_none());
+    assert!(leavers::take_recheck(ledger,).await.unwrap().is_none());
 }
 
 #[tokio::test]
 async fn a_providers_user_is_found_and_erased_by_their_verified_address() {
     let (company, operator) = (Company::new(None).await, Viewer::operator());
     let ledger = &company.ledger;
-    let machine = ledger.source_for_key(Alice::join(&company).await.key.expose()).await.unwrap();
+    let machine = sources::for_key(ledger, Alice::join(&company).await.key.expose()).await.unwrap();
     let index = company.send(&machine, json!({"kind": "prompt", "text": "Hello"})).await.unwrap();
     let person = company.reader().await.record(index).await.unwrap().person.clone().unwrap();
     assert_eq!((person.subject.as_str(), person.label()), ("alice", "Alice Example"));
-    let found = ledger.find_person(&operator, &"Alice@Home.example".into()).await.unwrap();
+    let found = person_search::find(ledger, &operator, &"Alice@Home.example".into()).await.unwrap();
     assert_eq!((found[0].records, Vec::from_iter(&found[0].names)), (1, vec![&"Alice Example".to_owned()]));
     let erasing = Erasing::Person { subject: "alice@home.example".into(), issuer: None };
-    ledger.erase(&operator, SYSTEM, erasing, "Asked").await.unwrap();
+    erasure::erase(ledger, &operator, SYSTEM, erasing, "Asked").await.unwrap();
     assert!(company.reader().await.record(index).await.unwrap().person.is_none());
 }
 
@@ -241,7 +249,7 @@ async fn an_unverified_address_gives_no_directive() {
     let id_token = company.sign(HOME, json!({"aud": "whosent", "email": "alice@home.example", "nonce": nonce}));
     let refusal = company.authority.give_signed_directive(SYSTEM, &directive, &home(), &id_token).await.unwrap_err();
     assert!(refusal.to_string().contains("email_verified"), "{refusal}");
-    assert!(company.ledger.claims_of(HOME, "alice").await.unwrap().is_none());
+    assert!(confirmations::claims_of(&company.ledger, HOME, "alice").await.unwrap().is_none());
 }
 
 whosent_testkit::on_both_engines!(

@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 use whosent_analysis::{Absence, PartState};
 use whosent_evidence::{PartName, Period};
-use whosent_identity::OAuthError::*;
-use whosent_ledger::{Agent, Error, Filter, GatewayRules, HeldRole, Issuer, Role, Source, Viewer};
+use whosent_governance::{Filter, read::access};
+use whosent_identity::{Agent, HeldRole, Issuer, OAuthError::*, Role, Viewer, accounts, settings, settings::agent};
+use whosent_log::{Error, GatewayRules, Source, delegation::directives};
 
 use crate::company::*;
 
@@ -126,7 +127,7 @@ async fn a_client_gets_no_more_than_it_registered_for() {
         assert_oauth(authority.authenticate("planner", secret).await, InvalidClient);
     }
     let rules = GatewayRules { system: SYSTEM.into(), registered_agents_only: true, ..GatewayRules::default() };
-    company.ledger.put_setting(&Viewer::operator(), &rules).await.unwrap();
+    settings::put(&company.ledger, &Viewer::operator(), &rules).await.unwrap();
     assert_oauth(authority.offer(&ada, &request(&id, &crm)).await, UnauthorizedClient);
 }
 
@@ -147,9 +148,9 @@ async fn revoking_ends_every_token_at_once(database: Database) {
         company.exchange(&company.researcher, &company.planners_token(directive).await, json!({})).await.unwrap();
     let admitted = company.gateway(&researchers).await.unwrap();
     company.send(&admitted, json!({"kind": "tool_call", "id": "1", "tool": "read"})).await.unwrap();
-    let by_bob = ledger.revoke_directive(&company.signed_in("bob").await, SYSTEM, directive).await;
+    let by_bob = directives::revoke(ledger, company.signed_in("bob").await.actor(), SYSTEM, directive).await;
     assert!(matches!(by_bob, Err(Error::NotFound(_))), "{by_bob:?}");
-    ledger.revoke_directive(&company.signed_in("alice").await, SYSTEM, directive).await.unwrap();
+    directives::revoke(ledger, company.signed_in("alice").await.actor(), SYSTEM, directive).await.unwrap();
 
     assert!(company.refusal(&researchers).await.contains("was revoked"));
     assert_oauth(company.exchange(&company.writer, &researchers, json!({})).await, InvalidRequest);
@@ -159,15 +160,15 @@ async fn revoking_ends_every_token_at_once(database: Database) {
 
     let planners = company.planners_token(company.direct(&["read"]).await).await;
     let writers = company.exchange(&company.writer, &planners, json!({})).await.unwrap();
-    ledger.remove_setting::<Agent>(&operator, "writer").await.unwrap();
+    settings::remove::<Agent>(ledger, &operator, "writer").await.unwrap();
     company.wait(1);
-    ledger.add_agent(&operator, SYSTEM, "writer", vec![]).await.unwrap();
+    agent::add(ledger, &operator, SYSTEM, "writer", vec![]).await.unwrap();
     assert!(company.refusal(&writers).await.contains("was removed"));
     let alice = company.signed_in("alice").await;
-    ledger.end_access(&operator, alice.name().unwrap()).await.unwrap();
+    accounts::end_access(ledger, &operator, alice.name().unwrap()).await.unwrap();
     assert!(company.refusal(&planners).await.contains("was revoked"));
     let planners = company.planners_token(company.direct(&["read"]).await).await;
-    ledger.remove_setting::<Issuer>(&operator, "home").await.unwrap();
+    settings::remove::<Issuer>(ledger, &operator, "home").await.unwrap();
     assert!(company.refusal(&planners).await.contains("was revoked"));
     company.assert_proves(1, 1).await;
 }
@@ -191,7 +192,7 @@ async fn a_proof_is_withheld_until_its_tokens_have_expired(database: Database) {
 
     // The directive lies before this auditor's period, and comes with the call that relies on it.
     let guest = HeldRole { period: Period { from, to: None }, ..HeldRole::everywhere(Role::Auditor) };
-    let reader = company.ledger.reader(&company.local("guest", guest).await, SYSTEM).await.unwrap();
+    let reader = access::reader(&company.ledger, &company.local("guest", guest).await, SYSTEM).await.unwrap();
     let proof = String::from_utf8(reader.proof(&reader.trail(call).await.unwrap()).await.unwrap()).unwrap();
     let selection = company.bundle(&reader, Filter { tool: Some("read".into()), ..Filter::default() }).await;
     for bundle in [proof, selection, company.bundle(&reader, Filter::default()).await] {
@@ -203,7 +204,7 @@ async fn a_proof_is_withheld_until_its_tokens_have_expired(database: Database) {
 async fn events_sent_with_a_token_are_graded_by_it(database: Database) {
     let company = Company::new(database).await;
     let planners = company.planners_token(company.direct(&["read"]).await).await;
-    let agent = Source::holder_of(company.authority.admit(&planners, None, None).await.unwrap().mandate);
+    let agent = Source::holder_of(company.authority.admit(&planners, None, None).await.unwrap().delegation);
     let events = json!([
         {"kind": "prompt", "id": "p"},
         {"kind": "tool_call", "tool": "export", "caused_by": "p", "call_id": "c", "agents": ["someone else"]},

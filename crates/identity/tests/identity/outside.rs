@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 use whosent_analysis::event::Event;
 use whosent_evidence::{Hash, Kind};
-use whosent_identity::{Consent, Resource};
-use whosent_ledger::{Filter, HeldRole, Issuer, Role, Viewer};
+use whosent_governance::Filter;
+use whosent_identity::{Consent, HeldRole, Issuer, Resource, Role, Viewer, settings};
+use whosent_log::{delegation::directives, ingest};
 use whosent_tokens::{
     directive::{Breach, Permission},
     jwt,
@@ -71,13 +72,13 @@ async fn a_verifier_judges_each_resource_of_a_call() {
         (Consent { permissions, ..company.consent(&[]) }, Resource { system: SYSTEM.into(), upstream: None });
     let directive =
         company.authority.draft_directive((company.ledger.installation(), "ada"), "planner", &resource, consent).await;
-    let directive = company.ledger.give_directive(&ada, SYSTEM, &directive.unwrap()).await.unwrap();
+    let directive = directives::give(&company.ledger, ada.actor(), SYSTEM, &directive.unwrap()).await.unwrap();
     let gateway = company.gateway(&company.planners_token(directive).await).await.unwrap();
     for (to, breach) in [("crm/open/b", None), ("crm/secret", Some(Breach::Resource))] {
         let resources = vec!["crm/open/a".to_owned(), to.into()];
         let (kind, tool, resource) = ("tool_call".into(), Some("move".into()), Some(resources.join(", ")));
         let call = Event { kind, tool, resource, resources, ..Event::default() };
-        assert_eq!(company.ledger.record(&gateway, vec![call]).await.unwrap()[0].breach, breach);
+        assert_eq!(ingest::record(&company.ledger, &gateway, vec![call]).await.unwrap()[0].breach, breach);
     }
     company.assert_proves(0, 2).await;
 }
@@ -104,9 +105,9 @@ async fn a_chain_crosses_issuers(database: Database) {
     let logical = company.sign(HOME, json!({"azp": "planner", "aud": "api://whosent"}));
     assert!(company.refusal(&logical).await.starts_with("WrongAudience"));
     let home = Issuer { audience: Some("api://whosent".into()), ..issuer(HOME) };
-    company.ledger.put_setting(&Viewer::operator(), &home).await.unwrap();
+    settings::put(&company.ledger, &Viewer::operator(), &home).await.unwrap();
     assert_eq!(company.call(&logical, "list").await, "verified authorised planner");
-    company.ledger.put_setting(&Viewer::operator(), &Issuer { accepts_tokens: false, ..home }).await.unwrap();
+    settings::put(&company.ledger, &Viewer::operator(), &Issuer { accepts_tokens: false, ..home }).await.unwrap();
     assert!(company.refusal(&widened).await.starts_with("UntrustedIssuer"));
     company.assert_proves(4, 4).await;
 }

@@ -6,8 +6,10 @@ use std::{
 use chrono::TimeDelta;
 use tempfile::TempDir;
 use whosent_evidence::Timestamp;
-use whosent_identity::{Error, accept_invitation, change_password, sign_in};
-use whosent_ledger::{Error::Unauthenticated, HeldRole, Ledger, Options, Role, Secret, Viewer};
+use whosent_identity::{
+    Error, HeldRole, Role, Viewer, accept_invitation, accounts, accounts::credentials, change_password, sign_in,
+};
+use whosent_log::{Error::Unauthenticated, Ledger, Options, Secret};
 
 const PASSWORD: &str = "correct horse battery";
 const NEW_PASSWORD: &str = "another long password";
@@ -30,7 +32,9 @@ impl World {
         let options =
             Options { clock: Arc::new(move || *shared.lock().unwrap()), ..Options::new(folder.path(), database) };
         let ledger = Ledger::open(options).await.unwrap();
-        let code = ledger.add_role(&Viewer::operator(), "Ada", &HeldRole::everywhere(Role::Auditor)).await.unwrap();
+        let code = accounts::add_role(&ledger, &Viewer::operator(), "Ada", &HeldRole::everywhere(Role::Auditor))
+            .await
+            .unwrap();
         Self { ledger, code: code.unwrap(), now, _folder: folder }
     }
 
@@ -48,7 +52,7 @@ impl World {
     }
 
     async fn is_live(&self, session: &Secret) -> bool {
-        match self.ledger.viewer_for_session(session.expose()).await {
+        match credentials::viewer_for_session(&self.ledger, session.expose()).await {
             Ok(viewer) => viewer.name() == Some("ada"),
             Err(Unauthenticated) => false,
             Err(error) => panic!("{error}"),
@@ -73,7 +77,7 @@ async fn a_link_works_once_and_is_no_session(database: Database) {
 async fn a_link_expires_after_seven_days(database: Database) {
     let world = World::new(database).await;
     world.wait(TimeDelta::days(7) - MOMENT);
-    assert_eq!(world.ledger.invited_name(world.code.expose()).await.unwrap(), "ada");
+    assert_eq!(credentials::invited_name(&world.ledger, world.code.expose()).await.unwrap(), "ada");
     world.wait(MOMENT);
     assert!(matches!(world.accept(PASSWORD).await, Err(Error::Ledger(Unauthenticated))));
 }
@@ -84,7 +88,7 @@ async fn a_password_of_the_wrong_length_does_not_use_the_link_up(database: Datab
         assert!(matches!(world.accept(&password).await, Err(Error::PasswordLength)));
     }
     assert!(world.accept(&"é".repeat(12)).await.is_ok());
-    assert!(world.ledger.password_of("ada").await.unwrap().unwrap().hash.starts_with("$argon2id$"));
+    assert!(credentials::password_of(&world.ledger, "ada").await.unwrap().unwrap().hash.starts_with("$argon2id$"));
 }
 
 async fn an_unknown_name_and_a_wrong_password_get_the_same_answer(database: Database) {
@@ -100,7 +104,7 @@ async fn an_unknown_name_and_a_wrong_password_get_the_same_answer(database: Data
 async fn a_session_ends_at_sign_out_or_after_twelve_hours(database: Database) {
     let world = World::new(database).await;
     let (first, second) = (world.accept(PASSWORD).await.unwrap(), world.sign_in(PASSWORD).await.unwrap());
-    world.ledger.close_session(first.expose()).await.unwrap();
+    credentials::close_session(&world.ledger, first.expose()).await.unwrap();
     world.wait(TimeDelta::hours(12) - MOMENT);
     assert!(!world.is_live(&first).await && world.is_live(&second).await);
     world.wait(MOMENT);
@@ -137,15 +141,15 @@ async fn signing_in_often_is_not_throttled(database: Database) {
 async fn a_new_password_needs_the_old_one_and_ends_every_session(database: Database) {
     let world = World::new(database).await;
     let (first, second) = (world.accept(PASSWORD).await.unwrap(), world.sign_in(PASSWORD).await.unwrap());
-    let ada = world.ledger.viewer_for_session(first.expose()).await.unwrap();
+    let ada = credentials::viewer_for_session(&world.ledger, first.expose()).await.unwrap();
     let change = |old| change_password(&world.ledger, &ada, old, NEW_PASSWORD, address(1));
     assert!(matches!(change("a guess").await, Err(Error::WrongPassword)));
     assert!(world.is_live(&second).await);
 
-    let checked_meanwhile = world.ledger.password_of("ada").await.unwrap().unwrap();
+    let checked_meanwhile = credentials::password_of(&world.ledger, "ada").await.unwrap().unwrap();
     let new = change(PASSWORD).await.unwrap();
     assert!(world.is_live(&new).await && !world.is_live(&first).await && !world.is_live(&second).await);
-    assert!(matches!(world.ledger.open_session(&checked_meanwhile).await, Err(Unauthenticated)));
+    assert!(matches!(credentials::open_session(&world.ledger, &checked_meanwhile).await, Err(Unauthenticated)));
     assert!(matches!(world.sign_in(PASSWORD).await, Err(Error::WrongPassword)));
     assert!(world.sign_in(NEW_PASSWORD).await.is_ok());
 }
@@ -153,10 +157,10 @@ async fn a_new_password_needs_the_old_one_and_ends_every_session(database: Datab
 async fn a_reset_ends_the_password_the_sessions_and_the_tokens(database: Database) {
     let world = World::new(database).await;
     let session = world.accept(PASSWORD).await.unwrap();
-    let token = world.ledger.add_token(&Viewer::operator(), "ada").await.unwrap();
-    let code = world.ledger.reset_account(&Viewer::operator(), "ada").await.unwrap();
+    let token = credentials::add_token(&world.ledger, &Viewer::operator(), "ada").await.unwrap();
+    let code = accounts::reset(&world.ledger, &Viewer::operator(), "ada").await.unwrap();
     assert!(!world.is_live(&session).await);
-    assert!(matches!(world.ledger.viewer_for_token(token.expose()).await, Err(Unauthenticated)));
+    assert!(matches!(credentials::viewer_for_token(&world.ledger, token.expose()).await, Err(Unauthenticated)));
     assert!(matches!(world.sign_in(PASSWORD).await, Err(Error::WrongPassword)));
     assert!(world.is_live(&accept_invitation(&world.ledger, code.expose(), NEW_PASSWORD).await.unwrap()).await);
 }

@@ -1,7 +1,10 @@
 //! Who may use an upstream.
 
 use serde_json::json;
-use whosent_ledger::{Agent, Error, HeldRole, Issuer, Reach, Role, Target, Upstream, Viewer};
+use whosent_identity::{
+    Agent, HeldRole, Issuer, Role, Target, ToolAccess, Upstream, Viewer, accounts, settings, settings::agent, systems,
+};
+use whosent_log::Error;
 
 use crate::{company::*, oauth::request};
 
@@ -11,11 +14,11 @@ impl Company {
     async fn allow(&self, rules: &[&str]) -> Result<(), Error> {
         let allowances = rules.iter().map(|rule| rule.parse().unwrap()).collect();
         let crm = Upstream { allowances, ..upstream("crm", Target::Mcp("https://tool.example".into())) };
-        self.ledger.put_upstream(&Viewer::operator(), &crm).await
+        settings::put_upstream(&self.ledger, &Viewer::operator(), &crm).await
     }
 
-    async fn reach(&self, token: &str) -> Reach {
-        let crm = self.ledger.setting("shop/crm").await.unwrap().unwrap();
+    async fn reach(&self, token: &str) -> ToolAccess {
+        let crm = settings::find(&self.ledger, "shop/crm").await.unwrap().unwrap();
         let caller = self.authority.admit(token, Some(SYSTEM), Some("crm")).await.unwrap();
         self.authority.reach_of(&caller, &crm).await.unwrap()
     }
@@ -25,8 +28,8 @@ impl Company {
     }
 }
 
-fn only(tools: &[&str]) -> Reach {
-    Reach::Only(tools.iter().map(|&tool| tool.into()).collect())
+fn only(tools: &[&str]) -> ToolAccess {
+    ToolAccess::Only(tools.iter().map(|&tool| tool.into()).collect())
 }
 
 async fn an_upstream_is_for_members_and_for_those_it_names(database: Database) {
@@ -34,20 +37,20 @@ async fn an_upstream_is_for_members_and_for_those_it_names(database: Database) {
     let (ledger, operator) = (&company.ledger, Viewer::operator());
     let account = company.signed_in("alice").await.name().unwrap().to_owned();
     let alices = company.planners_token(company.direct(&["read"]).await).await;
-    ledger.add_system(&operator, "other", None).await.unwrap();
+    systems::add(ledger, &operator, "other", None).await.unwrap();
     let elsewhere = HeldRole { system: Some("other".into()), ..HeldRole::everywhere(Role::Member) };
     for held in [elsewhere, HeldRole::everywhere(Role::Auditor)] {
-        ledger.add_role(&operator, &account, &held).await.unwrap();
+        accounts::add_role(ledger, &operator, &account, &held).await.unwrap();
     }
-    assert_eq!(company.reach(&alices).await, Reach::NONE);
+    assert_eq!(company.reach(&alices).await, ToolAccess::NONE);
     company
         .allow(&["email=alice@* [read]", &format!("{account} [list]"), "email=bob@*", "agent:planner"])
         .await
         .unwrap();
     assert_eq!(company.reach(&alices).await, only(&["list", "read"]));
-    ledger.add_role(&operator, &account, &HeldRole::everywhere(Role::Member)).await.unwrap();
-    assert_eq!(company.reach(&alices).await, Reach::All);
-    ledger.remove_role(&operator, &account, Role::Member, None).await.unwrap();
+    accounts::add_role(ledger, &operator, &account, &HeldRole::everywhere(Role::Member)).await.unwrap();
+    assert_eq!(company.reach(&alices).await, ToolAccess::All);
+    accounts::remove_role(ledger, &operator, &account, Role::Member, None).await.unwrap();
     assert_eq!(company.reach(&alices).await, only(&["list", "read"]));
 }
 
@@ -63,22 +66,22 @@ async fn an_agents_rule_is_for_that_agent_alone() {
     );
     assert_eq!(
         company.reach(&company.exchange(&company.writer, &planners, json!({})).await.unwrap()).await,
-        Reach::NONE
+        ToolAccess::NONE
     );
 
     let machine = |name: &str| company.sign(HOME, json!({"sub": name, "azp": name}));
-    assert_eq!(company.reach(&machine("batch")).await, Reach::All);
+    assert_eq!(company.reach(&machine("batch")).await, ToolAccess::All);
     let laundered = company.exchange(&company.researcher, &machine("writer"), json!({})).await.unwrap();
     let laundered = company.exchange(&company.planner, &laundered, json!({})).await.unwrap();
     for token in [machine("writer"), laundered, company.sign(HOME, json!({"sub": "unknown", "azp": "batch"}))] {
-        assert_eq!(company.reach(&token).await, Reach::NONE);
+        assert_eq!(company.reach(&token).await, ToolAccess::NONE);
     }
 
-    company.ledger.remove_setting::<Agent>(&Viewer::operator(), "writer").await.unwrap();
+    settings::remove::<Agent>(&company.ledger, &Viewer::operator(), "writer").await.unwrap();
     company.wait(1);
-    let secret = company.ledger.add_agent(&Viewer::operator(), SYSTEM, "writer", vec![]).await.unwrap();
+    let secret = agent::add(&company.ledger, &Viewer::operator(), SYSTEM, "writer", vec![]).await.unwrap();
     let namesake = company.authority.authenticate("writer", Some(secret.expose())).await.unwrap();
-    assert_eq!(company.reach(&company.own_token(&namesake).await).await, Reach::NONE);
+    assert_eq!(company.reach(&company.own_token(&namesake).await).await, ToolAccess::NONE);
 }
 
 #[tokio::test]
@@ -87,11 +90,11 @@ async fn a_rule_on_claims_is_for_one_issuer() {
     let alices = company.planners_token(company.direct(&["read"]).await).await;
     company.allow(&["email=*"]).await.unwrap();
     let partner = Issuer { name: "partner".into(), url: PARTNER.into(), ..issuer(HOME) };
-    company.ledger.put_setting(&Viewer::operator(), &partner).await.unwrap();
-    assert_eq!(company.reach(&alices).await, Reach::All);
+    settings::put(&company.ledger, &Viewer::operator(), &partner).await.unwrap();
+    assert_eq!(company.reach(&alices).await, ToolAccess::All);
     assert!(company.allow(&["email=*"]).await.unwrap_err().to_string().contains("name one, as in @home:email=*"));
     company.allow(&["@partner:email=*"]).await.unwrap();
-    assert_eq!(company.reach(&alices).await, Reach::NONE);
+    assert_eq!(company.reach(&alices).await, ToolAccess::NONE);
 }
 
 #[tokio::test]

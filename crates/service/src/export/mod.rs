@@ -20,7 +20,8 @@ pub use pack::incident_pack;
 pub use progress::RunningExports;
 pub use subject::{inventory_pdf, letter_pdf, letter_with_copy};
 use whosent_evidence::{Hash, Period, Timestamp};
-use whosent_ledger::{BundleOptions, Error, Export, ExportFormat, Extras, Filter, Headers, Readable, Reader};
+use whosent_governance::{BundleOptions, Export, ExportFormat, Extras, Filter, Headers, Readable, Reader};
+use whosent_log::Error;
 use whosent_report::{Form, Language, Occasion, Report};
 
 use crate::{

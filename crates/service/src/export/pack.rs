@@ -7,7 +7,9 @@ use futures::{StreamExt, TryStreamExt, stream};
 use sha2::{Digest, Sha256};
 use whosent_analysis::{pack, pack::Manifest};
 use whosent_evidence::{Hash, Period};
-use whosent_ledger::{BundleOptions, Error, Export, Ledger, Viewer};
+use whosent_governance::{BundleOptions, Export, incidents};
+use whosent_identity::Viewer;
+use whosent_log::{Error, Ledger};
 use whosent_report::{Form, Language, Occasion};
 use zip::ZipWriter;
 
@@ -46,7 +48,7 @@ pub async fn incident_pack(
     wants_text: bool,
     verifier_page: VerifierPage,
 ) -> Result<Download, Error> {
-    let (export, incident) = ledger.export_incident(by, system, index, wants_text).await?;
+    let (export, incident) = incidents::export(ledger, by, system, index, wants_text).await?;
     let reader = export.reporting().reader();
     let occasion = Occasion {
         language,

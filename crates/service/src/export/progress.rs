@@ -5,7 +5,7 @@ use std::{
     sync::{Arc, Mutex, Weak},
 };
 
-use whosent_ledger::Viewer;
+use whosent_identity::Viewer;
 
 use crate::locked;
 

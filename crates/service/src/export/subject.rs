@@ -5,7 +5,9 @@ use std::io::Write;
 use chrono_tz::Tz;
 use futures::{StreamExt, TryStreamExt};
 use whosent_evidence::Facts;
-use whosent_ledger::{CopiedRecord, Error, Ledger, Viewer};
+use whosent_governance::{CopiedRecord, inventory, requests};
+use whosent_identity::Viewer;
+use whosent_log::{Error, Ledger};
 use whosent_report::{csv_time, plain_csv};
 use zip::ZipWriter;
 
@@ -20,21 +22,21 @@ const COLUMNS: &str =
 const PDF: &str = "application/pdf";
 
 pub async fn inventory_pdf(ledger: &Ledger, by: &Viewer, system: &str) -> Result<Download, Error> {
-    let inventory = ledger.inventory(by, system).await?;
+    let inventory = inventory::of_system(ledger, by, system).await?;
     let pdf = typeset(inventory_document(&inventory), inventory.made, None, Vec::new()).await?;
     Ok(Download { file_name: format!("{system}-data-inventory.pdf"), media_type: PDF, bytes: whole(pdf) })
 }
 
 pub async fn letter_pdf(ledger: &Ledger, by: &Viewer, number: u64) -> Result<Download, Error> {
-    let reply = ledger.reply_to(by, number).await?;
+    let reply = requests::reply(ledger, by, number).await?;
     let pdf = typeset(letter(&reply), reply.made, None, Vec::new()).await?;
     Ok(Download { file_name: format!("request-{number}-reply.pdf"), media_type: PDF, bytes: whole(pdf) })
 }
 
 /// A ZIP's directory comes last, so one that breaks off does not open.
 pub async fn letter_with_copy(ledger: &Ledger, by: &Viewer, number: u64, zone: Tz) -> Result<Download, Error> {
-    let copies = ledger.copy_for_request(by, number).await?;
-    let reply = ledger.reply_to(by, number).await?;
+    let copies = requests::copy(ledger, by, number).await?;
+    let reply = requests::reply(ledger, by, number).await?;
     let pdf = typeset(letter(&reply), reply.made, None, Vec::new()).await?;
     let options = options(reply.made, reply.systems.iter().map(|(person, _)| person.records).sum());
     let bytes = async_stream::try_stream! {

@@ -34,7 +34,7 @@ pub async fn read_batch(headers: &HeaderMap, body: Body, limit: usize) -> Result
     let take_room = |bytes: usize| {
         let taken = ROOM_FOR_BATCHES
             .try_acquire_many(bytes.try_into().unwrap_or(u32::MAX))
-            .map_err(|_| whosent_ledger::Error::Busy)?;
+            .map_err(|_| whosent_log::Error::Busy)?;
         match &mut room {
             Some(held) => SemaphorePermit::merge(held, taken),
             None => room = Some(taken),

@@ -4,7 +4,7 @@ use axum::response::{IntoResponse, Response};
 use http::{HeaderValue, StatusCode, header};
 use serde::Serialize;
 use utoipa::ToSchema;
-use whosent_ledger::EventError;
+use whosent_log::EventError;
 
 // The doc comments of this type appear in the OpenAPI document.
 #[derive(Serialize, ToSchema)]
@@ -50,9 +50,9 @@ impl ApiError {
     }
 }
 
-impl From<whosent_ledger::Error> for ApiError {
-    fn from(error: whosent_ledger::Error) -> Self {
-        use whosent_ledger::Error::*;
+impl From<whosent_log::Error> for ApiError {
+    fn from(error: whosent_log::Error) -> Self {
+        use whosent_log::Error::*;
         let status = match error {
             Invalid(_) => 400,
             Unauthenticated => 401,

@@ -13,7 +13,7 @@ use std::{
 use futures::future::join_all;
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
-use whosent_ledger::{Ledger, Options};
+use whosent_log::{Ledger, Options, jobs};
 use whosent_testkit::on_both_engines;
 
 use crate::support::*;
@@ -138,7 +138,7 @@ async fn two_servers_and_an_import_share_one_log(database: Option<String>) {
 
 async fn a_scheduled_job_runs_once_and_again_soon_if_it_failed(database: Option<String>) {
     let (installation, start) = (Installation::new(database.clone()), chrono::Utc::now());
-    let runs_after = async |minutes: i64, outcome: Result<(), whosent_ledger::Error>| {
+    let runs_after = async |minutes: i64, outcome: Result<(), whosent_log::Error>| {
         let (runs, now) = (AtomicU64::new(0), start + chrono::TimeDelta::minutes(minutes));
         let server = async |_| {
             let options = Options::new(installation.path("data"), database.clone());
@@ -148,13 +148,13 @@ async fn a_scheduled_job_runs_once_and_again_soon_if_it_failed(database: Option<
                 runs.fetch_add(1, Ordering::Relaxed);
                 outcome.clone()
             };
-            let _ = ledger.run_job("test", chrono::TimeDelta::hours(1), job).await;
+            let _ = jobs::run(&ledger, "test", chrono::TimeDelta::hours(1), job).await;
             ledger.close().await;
         };
         join_all((0..3).map(server)).await;
         runs.into_inner()
     };
-    assert_eq!(runs_after(0, Err(whosent_ledger::Error::Busy)).await, 1);
+    assert_eq!(runs_after(0, Err(whosent_log::Error::Busy)).await, 1);
     for (minutes, runs) in [(5, 0), (11, 1), (60, 0), (72, 1)] {
         assert_eq!(runs_after(minutes, Ok(())).await, runs, "after {minutes} minutes");
     }

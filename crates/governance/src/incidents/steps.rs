@@ -1,0 +1,120 @@
+//! The steps that change an incident file, and how its records word them.
+
+use whosent_analysis::law::{Assessment, Duty, Major};
+use whosent_evidence::Timestamp;
+use whosent_identity::Viewer;
+use whosent_log::{Error, LogTransaction};
+
+use crate::{
+    model::incident::{Incident, Pin},
+    permissions::name_of,
+    wording::stated,
+};
+
+const MAX_PINS: usize = 500;
+
+pub enum IncidentStep {
+    PinRecord(u64),
+    PinSession(String),
+    /// The time is that of what the note tells, and now if there is none.
+    Note(String, Option<Timestamp>),
+    /// A record or a session. A note stays.
+    Unpin(Pin),
+    Assess(Assessment),
+    Reported(Duty, Timestamp),
+    Close,
+    Reopen,
+}
+
+impl Incident {
+    fn pin(&mut self, pin: Pin) -> Result<(), Error> {
+        if self.pins.contains(&pin) || self.pins.len() >= MAX_PINS {
+            return Err(Error::Conflict(format!("that is pinned already, or the file has its {MAX_PINS} pins")));
+        }
+        self.pins.push(pin);
+        Ok(())
+    }
+
+    /// Returns the record's `change`, and the end of its sentence.
+    pub(super) fn take(
+        &mut self,
+        step: IncidentStep,
+        by: &Viewer,
+        transaction: &LogTransaction,
+    ) -> Result<(&'static str, String), Error> {
+        let now = transaction.log.recorded();
+        self.changed = now;
+        let past = |time: Timestamp| {
+            (time <= now).then_some(time).ok_or_else(|| Error::Invalid("that time lies in the future".into()))
+        };
+        if self.closed.is_some() != matches!(step, IncidentStep::Reopen) {
+            return Err(Error::Conflict(format!(
+                "the file is {}",
+                if self.closed.is_some() { "closed" } else { "open" }
+            )));
+        }
+        Ok(match step {
+            IncidentStep::PinRecord(index) => {
+                self.pin(Pin::Record(index)).map(|()| ("pinned", format!("pinned record {index}")))?
+            }
+            IncidentStep::PinSession(id) => {
+                self.pin(Pin::Session(id.clone())).map(|()| ("pinned", format!("pinned the session {id}")))?
+            }
+            IncidentStep::Note(text, time) => {
+                let (text, time) = (stated(&transaction.redactor, "a note", &text)?, past(time.unwrap_or(now))?);
+                self.pin(Pin::Note { time, by: name_of(by), text: text.clone() })?;
+                ("noted", format!("noted, for {}: {text}", time.brief()))
+            }
+            IncidentStep::Unpin(pin) => {
+                let what = match &pin {
+                    Pin::Record(index) if self.pins.contains(&pin) => format!("record {index}"),
+                    Pin::Session(id) if self.pins.contains(&pin) => format!("the session {id}"),
+                    _ => return Err(Error::NotFound("no such record or session is pinned".into())),
+                };
+                self.pins.retain(|kept| *kept != pin);
+                ("unpinned", format!("unpinned {what}"))
+            }
+            IncidentStep::Assess(assessment) => {
+                past(assessment.aware)?;
+                if let Major::Since(classified) = assessment.major
+                    && past(classified)? < assessment.aware
+                {
+                    return Err(Error::Invalid("it cannot have been classified before anyone was aware of it".into()));
+                }
+                self.assessment = Some(assessment);
+                ("assessed", assessment_in_words(&assessment))
+            }
+            IncidentStep::Reported(duty, time) => {
+                self.reported.insert(duty, past(time)?);
+                ("reported", format!("recorded a report under {}, sent at {}", duty.title(), time.brief()))
+            }
+            IncidentStep::Close | IncidentStep::Reopen => {
+                self.closed = self.closed.is_none().then_some(now);
+                if self.closed.is_some() {
+                    ("closed", "closed the file".into())
+                } else {
+                    ("reopened", "opened the file again".into())
+                }
+            }
+        })
+    }
+}
+
+fn assessment_in_words(found: &Assessment) -> String {
+    let breach = if found.is_breach { "a" } else { "no" };
+    let verb = |answer: bool, yes: &'static str, no: &'static str| if answer { yes } else { no };
+    let sentences = [
+        Some(format!("recorded awareness at {}, and {breach} breach of personal data", found.aware.brief())),
+        Some(found.severity.meaning().into()),
+        found
+            .infringes_rights
+            .map(|it| format!("It {} fundamental rights", verb(it, "infringes", "does not infringe"))),
+        match found.major {
+            Major::Undecided => None,
+            Major::No => Some("It is not major under DORA".into()),
+            Major::Since(time) => Some(format!("It was classified as major under DORA at {}", time.brief())),
+        },
+        found.is_significant.map(|it| format!("It {} significant under NIS2", verb(it, "is", "is not"))),
+    ];
+    sentences.into_iter().flatten().collect::<Vec<_>>().join(". ")
+}

@@ -1,0 +1,154 @@
+//! Feeds a period's records to the figures, and lists the reports that were issued.
+
+use chrono_tz::Tz;
+use futures::TryStreamExt;
+use serde::{Deserialize, Serialize};
+use whosent_analysis::{
+    figures::{Figures, Tally},
+    fold::StreamingFold,
+};
+use whosent_evidence::{Checkpoint, Issued, Kind, Period, SignedCheckpoint, Timestamp};
+use whosent_identity::Scope;
+use whosent_log::{Case, Error, cases};
+use whosent_store as store;
+
+use super::{Need, Reader, bundle::LINES_PER_QUERY, prefetch::prefetch, withheld::Text};
+use crate::{filter::Filter, time::offsets_of};
+
+/// A reader, narrowed to one period that the viewer's roles cover.
+#[derive(Clone)]
+pub struct Reporting {
+    pub(super) reader: Reader,
+    pub(super) filter: Filter,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct IssuedReport {
+    pub issued: Issued,
+    pub by: String,
+    pub time: Timestamp,
+}
+
+/// A period of a log as it stood at one checkpoint. Only a reader makes one.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Basis {
+    period: Period,
+    time: Timestamp,
+    note: String,
+}
+
+impl Basis {
+    pub fn period(&self) -> Period {
+        self.period
+    }
+
+    pub fn time(&self) -> Timestamp {
+        self.time
+    }
+
+    pub fn checkpoint(&self) -> Result<Checkpoint, Error> {
+        Ok(SignedCheckpoint::from_saved(&self.note).map_err(Error::internal)?.claimed().clone())
+    }
+}
+
+impl Case for IssuedReport {
+    const KIND: Kind = Kind::IssuedReport;
+}
+
+impl Reader {
+    /// For a page, which is reading and no export.
+    pub fn reporting(&self, filter: Filter) -> Result<Reporting, Error> {
+        self.within(&self.scope, filter, "read")
+    }
+
+    /// For a report to be handed in. A period that is still running ends now.
+    pub fn basis(&self, period: Period) -> Result<Basis, Error> {
+        if self.head.is_closed() {
+            return Err(Error::closed(&self.head));
+        }
+        let (filter, time) = (Filter { period, ..Filter::default() }, self.ledger.now().max(self.head.last_recorded));
+        let allowed = if self.viewer.is_automatic() { self.reporting(filter)? } else { self.exportable(filter)? };
+        let period = allowed.filter.period.intersect(Period { from: None, to: Some(time) });
+        Ok(Basis { period, time, note: self.head.note.clone() })
+    }
+
+    /// It shows no agent's free text to anyone, so that every reader sees the same report.
+    pub fn reporting_at(&self, basis: &Basis) -> Result<Reporting, Error> {
+        let checkpoint = basis.checkpoint()?;
+        if !self.covers_whole(basis.period) || checkpoint.origin != self.head.checkpoint.origin {
+            return Err(Error::Forbidden("your roles do not cover that report's period".into()));
+        }
+        let mut reader = self.clone().narrowed_to(self.scope.within(basis.period));
+        (reader.head.note, reader.head.checkpoint, reader.head.last_recorded) =
+            (basis.note.clone(), checkpoint, basis.time);
+        (reader.is_historic, reader.withheld.text) = (true, Text::Opened(Default::default()));
+        Ok(Reporting { reader, filter: Filter { period: basis.period, ..Filter::default() } })
+    }
+
+    pub(crate) fn covers_whole(&self, period: Period) -> bool {
+        self.scope.covers(period)
+    }
+
+    pub(super) fn within(&self, allowed: &Scope, mut filter: Filter, verb: &str) -> Result<Reporting, Error> {
+        let held = allowed.periods().iter().map(ToString::to_string).collect::<Vec<_>>().join(" and ");
+        filter.period = match allowed.within(filter.period).periods() {
+            [period] => *period,
+            [] => return Err(Error::Forbidden(format!("you may {verb} only records {held}"))),
+            _ => return Err(Error::Invalid(format!("this covers one period; choose among your roles' {held}"))),
+        };
+        if filter.period.starts_after(self.ledger.now().max(self.head.last_recorded)) {
+            return Err(Error::Invalid("the period has not begun yet".into()));
+        }
+        Ok(Reporting { reader: self.clone().narrowed_to(allowed.within(filter.period)), filter })
+    }
+
+    /// Newest first: those of periods that the viewer may read.
+    pub async fn issued_reports(&self) -> Result<Vec<(u64, IssuedReport)>, Error> {
+        let mut all = cases::load::<IssuedReport>(&self.ledger, self.head.id).await?;
+        all.retain(|(_, report)| self.covers_whole(report.issued.period));
+        Ok(all)
+    }
+}
+
+impl Reporting {
+    pub fn reader(&self) -> &Reader {
+        &self.reader
+    }
+
+    pub fn filter(&self) -> &Filter {
+        &self.filter
+    }
+
+    /// `now` is the time of the report. `progress` is told of each batch of records.
+    pub async fn figures(&self, now: Timestamp, zone: Tz, progress: impl Fn(u64)) -> Result<Figures, Error> {
+        let Self { reader, filter } = self;
+        let (contents, is_selection) = (reader.contents(filter, true).await?, !filter.terms().is_empty());
+        let mut records = contents.records();
+        records.remove_range(reader.head.checkpoint.size..);
+        let fold = if is_selection { StreamingFold::default() } else { reader.fold_for(&records).await? };
+        let mut tally = Tally::new(filter.period, fold, offsets_of(zone, filter.period, now));
+        let (mut indexes, source) = (records.into_iter().peekable(), reader.clone());
+        let mut batches = std::pin::pin!(prefetch(async_stream::stream! {
+            while indexes.peek().is_some() {
+                yield source.unchanged_rows(indexes.by_ref().take(LINES_PER_QUERY).collect()).await;
+            }
+        }));
+        while let Some(rows) = batches.try_next().await? {
+            // A selection does not hold whole groups, so its records are folded as in a list.
+            let mut listed = if is_selection { reader.listed(&rows).await? } else { Vec::new() }.into_iter();
+            for row in &rows {
+                let disclosed = || reader.disclose(row, contents.need(row.index).unwrap_or(Need::Asked));
+                match listed.next() {
+                    None => tally.add(disclosed().into_record()),
+                    Some(record) if contents.asked.contains(row.index) => tally.add(record.into_record()),
+                    Some(_) => tally.see(disclosed().into_record()),
+                }
+            }
+            progress(rows.len() as u64);
+        }
+        // What came after a log was closed is no silence of its sources.
+        let now = if reader.head.is_closed() { reader.head.last_recorded } else { now };
+        let aliases = store::aliases::all(&mut reader.ledger.connection().await?).await?;
+        Ok(tally.finish(now, aliases))
+    }
+}

@@ -1,0 +1,166 @@
+//! Removes the parts whose period has run out.
+
+use chrono::TimeDelta;
+use strum::VariantArray;
+use whosent_evidence::{PartName, RemovalReason, Timestamp};
+use whosent_identity::Viewer;
+use whosent_log::{Error, Ledger, LogTransaction, Policy, heads, is_admin_log, policy};
+use whosent_store as store;
+use whosent_store::{
+    Connection, Head, LogId, records,
+    records::expiry::{Coverage, Expiry, Outlook},
+};
+
+use crate::{
+    erasure,
+    erasure::{receipt::Erased, repeat},
+    model::hold,
+    permissions, removal,
+    removal::{RECORDS_PER_REMOVAL, Removing},
+};
+
+/// What a policy would do to one part of the records that are there now.
+#[derive(Debug)]
+pub struct Forecast {
+    pub part: PartName,
+    /// Would go at the next run.
+    pub due: u64,
+    pub held: u64,
+    /// Would go later, between these two times.
+    pub later: u64,
+    pub span: Option<(Timestamp, Timestamp)>,
+}
+
+#[derive(Debug)]
+pub struct RetentionRun {
+    pub system: String,
+    /// How many of each part were removed, or in a dry run would be.
+    pub removed: Vec<(PartName, u64)>,
+    /// Queued erasures that went further.
+    pub erasures: Vec<Erased>,
+}
+
+/// What decides, at one moment, which parts of a log go.
+struct RetentionRules {
+    log: LogId,
+    policy: Policy,
+    /// The policy's record, unless it is the default.
+    record: Option<u64>,
+    holds: Vec<Coverage>,
+    now: Timestamp,
+}
+
+pub async fn forecast(ledger: &Ledger, by: &Viewer, system: &str, policy: &Policy) -> Result<Vec<Forecast>, Error> {
+    let head = permissions::governed(ledger, by, system).await?;
+    let log = head.id;
+    policy.check()?;
+    let mut connection = ledger.connection().await?;
+    let holds = coverages(ledger, &mut connection, &head).await?;
+    let now = ledger.now();
+    let mut forecasts = Vec::new();
+    for &part in PartName::VARIANTS {
+        let term = policy.term(part);
+        let expiry = Expiry { log, part, cutoff: term.cutoff(now), now, holds: &holds };
+        let Outlook { held, due, later, span } = records::expiry::outlook(&mut connection, expiry).await?;
+        let span = span.map(|(oldest, newest)| (term.end(oldest).max(now), term.end(newest).max(now)));
+        forecasts.push(Forecast { part, due, held, later, span });
+    }
+    Ok(forecasts)
+}
+
+/// For the operator and the schedule. Several may run at once. One system's failure does not stop the others.
+pub async fn run(ledger: &Ledger, is_dry: bool) -> Result<Vec<Result<RetentionRun, Error>>, Error> {
+    let mut heads = heads::all(ledger).await?;
+    heads.retain(|name, _| !is_admin_log(name));
+    let mut runs = Vec::new();
+    for head in heads.into_values() {
+        runs.push(async { retain(ledger, head?, is_dry).await }.await);
+    }
+    Ok(runs)
+}
+
+async fn retain(ledger: &Ledger, head: Head, is_dry: bool) -> Result<RetentionRun, Error> {
+    let mut run = RetentionRun { system: head.name.clone(), removed: Vec::new(), erasures: Vec::new() };
+    if is_dry {
+        let policy = policy::in_force(ledger, &mut ledger.connection().await?, head.id).await?;
+        let forecasts = forecast(ledger, &Viewer::operator(), &head.name, &policy).await?;
+        run.removed = forecasts.iter().map(|forecast| (forecast.part, forecast.due)).collect();
+    } else {
+        repeat::queue_returned_persons(ledger, &head).await?;
+        run.erasures = erasure::resume(ledger, &head).await?;
+        for &part in PartName::VARIANTS.iter().rev() {
+            run.removed.insert(0, (part, expire(ledger, &head, part).await?));
+        }
+    }
+    run.removed.retain(|&(_, count)| count > 0);
+    if !is_dry && run.removed.iter().any(|(part, _)| [PartName::Person, PartName::About].contains(part)) {
+        let mut transaction = ledger.transaction().await?;
+        store::logs::note_new_rules(&mut transaction, head.id).await?;
+        transaction.commit().await?;
+    }
+    Ok(run)
+}
+
+/// Newest first, so that a token goes in the same run as the last call that relied on it.
+async fn expire(ledger: &Ledger, head: &Head, part: PartName) -> Result<u64, Error> {
+    let (mut removed, mut below) = (0, first_too_young(ledger, head, part).await?);
+    loop {
+        // The search may be long, so it holds no lock. What it finds is judged again under the lock.
+        let mut connection = ledger.connection().await?;
+        let rules = rules_in_force(ledger, &mut connection, head).await?;
+        let found =
+            records::expiry::last_due(&mut connection, rules.expiry(part), below, RECORDS_PER_REMOVAL as u64).await?;
+        drop(connection);
+        let Some(&oldest) = found.first() else { return Ok(removed) };
+        let mut transaction = LogTransaction::about(ledger, head).await?;
+        let rules = rules_in_force(ledger, &mut transaction.database, head).await?;
+        let due = records::expiry::due_among(&mut transaction.database, rules.expiry(part), &found).await?;
+        if !due.is_empty() {
+            let why = format!("after {}", rules.policy.term(part));
+            removal::remove(
+                &mut transaction,
+                &Removing {
+                    reason: RemovalReason::Retention,
+                    parts: &[part],
+                    by: None,
+                    ground: rules.record,
+                    why: &why,
+                },
+                &due,
+            )
+            .await?;
+            transaction.commit().await?;
+        }
+        removed += due.len() as u64;
+        below = due.last().copied().unwrap_or(oldest);
+    }
+}
+
+async fn first_too_young(ledger: &Ledger, head: &Head, part: PartName) -> Result<u64, Error> {
+    let mut connection = ledger.connection().await?;
+    let cutoff = policy::in_force(ledger, &mut connection, head.id).await?.term(part).cutoff(ledger.now());
+    let young = cutoff.plus(TimeDelta::microseconds(1));
+    Ok(records::first_recorded_from(&mut connection, head.id, young).await?.unwrap_or(u64::MAX))
+}
+
+async fn rules_in_force(ledger: &Ledger, connection: &mut Connection, head: &Head) -> Result<RetentionRules, Error> {
+    let (record, policy) = policy::newest(ledger, connection, head.id).await?;
+    Ok(RetentionRules {
+        log: head.id,
+        policy,
+        record,
+        holds: coverages(ledger, connection, head).await?,
+        now: ledger.now(),
+    })
+}
+
+async fn coverages(ledger: &Ledger, connection: &mut Connection, head: &Head) -> Result<Vec<Coverage>, Error> {
+    Ok(hold::in_force(ledger, connection, head).await?.into_iter().map(|(_, coverage)| coverage).collect())
+}
+
+impl RetentionRules {
+    fn expiry(&self, part: PartName) -> Expiry<'_> {
+        let Self { log, now, .. } = *self;
+        Expiry { log, part, cutoff: self.policy.term(part).cutoff(now), now, holds: &self.holds }
+    }
+}

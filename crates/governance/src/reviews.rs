@@ -1,0 +1,24 @@
+//! An auditor's note that they have looked into a finding. It changes no figure.
+
+use whosent_evidence::{Kind, PartName};
+use whosent_identity::Viewer;
+use whosent_log::{Entry, Error, Ledger, LogTransaction, limits::summarise};
+
+use crate::{read::access, wording::stated};
+
+pub async fn add(ledger: &Ledger, by: &Viewer, system: &str, index: u64, note: &str) -> Result<(), Error> {
+    let reader = access::reader(ledger, by, system).await?;
+    if !reader.may_review(&*reader.record(index).await?) {
+        return Err(Error::Forbidden("reviewing needs the auditor or compliance role for that record's time".into()));
+    }
+    let mut transaction = LogTransaction::begin(ledger, system).await?;
+    let mut entry = Entry::own(Kind::FindingReview, "reviewed", by.actor(), "reviewed a finding", ledger.keys())?;
+    entry.facts.refs.push(index);
+    entry.add(
+        PartName::Summary,
+        Some(summarise(&format!("{}.", stated(&transaction.redactor, "a note", note)?))),
+        ledger.keys(),
+    )?;
+    transaction.push(entry);
+    transaction.commit().await
+}

@@ -1,0 +1,359 @@
+//! An admin's changes that would let someone read. Each waits until a second person has approved it.
+
+use chrono::TimeDelta;
+use serde::{Deserialize, Serialize};
+use whosent_analysis::figures::Identity;
+use whosent_evidence::{Kind, Timestamp};
+use whosent_log::{ADMIN_LOG, AdminTransaction, Case, Deed, Error, Ledger, Secret, cases};
+use whosent_store as store;
+use whosent_store::Connection;
+
+use super::{
+    add_role, approvers,
+    approvers::{Stake, is_supervised},
+    checked_role, give_role, invite_again,
+    lookup::{find_account, name_of_another, standing_roles},
+    refuse_senseless, reset,
+};
+use crate::{
+    roles::{HeldRole, Role},
+    settings,
+    settings::{Administered, issuer::Issuer},
+    viewer::Viewer,
+};
+
+const TIME_TO_DECIDE: TimeDelta = TimeDelta::days(7);
+const MAX_WAITING: usize = 200;
+
+/// What came of an admin's change.
+#[derive(Default)]
+pub struct Proposed {
+    /// For an account that was made or reset at once.
+    pub invitation: Option<Secret>,
+    /// The accounts of which one must approve it. Empty if it is done.
+    pub approvers: Vec<String>,
+}
+
+/// A request as its approver sees it. It holds no secret.
+#[derive(Debug)]
+pub struct AwaitedApproval {
+    /// Of its record in `_admin`.
+    pub index: u64,
+    pub requester: String,
+    pub expires: Timestamp,
+    /// What would be done, as in "make ines auditor of shop".
+    pub deed: String,
+    /// What else the approver should know, a line each.
+    pub details: Vec<String>,
+    pub approvers: Vec<String>,
+    pub may_decide: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Request {
+    proposal: Proposal,
+    /// The account's name.
+    requester: String,
+    identity: Identity,
+    expires: Timestamp,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Proposal {
+    Role { name: String, held: HeldRole },
+    Reset { name: String },
+    Issuer(Box<Issuer>),
+}
+
+/// The account that a proposal is about, as it is now.
+struct Target {
+    issuer: Option<String>,
+    subject: Option<String>,
+    roles: Vec<HeldRole>,
+}
+
+impl Case for Request {
+    const KIND: Kind = Kind::Account;
+}
+
+/// As [`Self::add_role`], but asks for approval where that is needed.
+pub async fn propose_role(ledger: &Ledger, by: &Viewer, name: &str, held: &HeldRole) -> Result<Proposed, Error> {
+    let name = checked_role(ledger, by, name, held).await?;
+    if !approvers::role_needs_approval(&mut ledger.connection().await?, by, held).await? {
+        return Ok(Proposed { invitation: add_role(ledger, by, &name, held).await?, approvers: Vec::new() });
+    }
+    let target = target(ledger, &mut ledger.connection().await?, &name).await?;
+    if target.is_some_and(|target| target.roles.contains(held)) {
+        return Err(Error::Conflict(format!("{name} already is {held}")));
+    }
+    ask(ledger, by, Proposal::Role { name, held: held.clone() }).await
+}
+
+/// As [`Self::reset_account`], but asks for approval where that is needed.
+pub async fn propose_reset(ledger: &Ledger, by: &Viewer, name: &str) -> Result<Proposed, Error> {
+    by.require_installation_admin()?;
+    let name = name_of_another(by, name)?;
+    if !approvers::reset_needs_approval(ledger, &mut ledger.connection().await?, by, &name).await? {
+        return Ok(Proposed { invitation: Some(reset(ledger, by, &name).await?), approvers: Vec::new() });
+    }
+    ask(ledger, by, Proposal::Reset { name }).await
+}
+
+/// Adds or replaces an issuer, or asks for approval where that is needed.
+pub async fn propose_issuer(ledger: &Ledger, by: &Viewer, issuer: Issuer) -> Result<Proposed, Error> {
+    by.require_installation_admin()?;
+    let old = checked_issuer(ledger, &mut ledger.connection().await?, by, &issuer).await?;
+    if issuer.changes_sign_in(old.as_ref()) && is_supervised(&mut ledger.connection().await?, by).await? {
+        return ask(ledger, by, Proposal::Issuer(issuer.into())).await;
+    }
+    settings::put(ledger, &by.cleared(), &issuer).await.map(|()| Proposed::default())
+}
+
+/// Newest first: all of them for an admin of every system, and for anyone else those that they may decide.
+pub async fn awaited(ledger: &Ledger, by: &Viewer) -> Result<Vec<AwaitedApproval>, Error> {
+    require_staff(by)?;
+    let connection = &mut ledger.connection().await?;
+    let log = store::logs::named(connection, ADMIN_LOG).await?.id;
+    let mut awaited = Vec::new();
+    for (index, request) in cases::all::<Request>(ledger, connection, log).await? {
+        let approvers = approvers_of(ledger, connection, &request).await?;
+        let may_decide = is_among(by, &approvers);
+        if ledger.now() < request.expires && (may_decide || by.administers(None)) {
+            let details = details(ledger, connection, &request.proposal).await?;
+            let Request { proposal, requester, expires, .. } = request;
+            let deed = proposal.in_words();
+            awaited.push(AwaitedApproval { index, requester, expires, deed, details, approvers, may_decide });
+        }
+    }
+    Ok(awaited)
+}
+
+/// Carries the request out. An invitation that it makes goes to the approver, so that no admin ever holds it.
+pub async fn approve(ledger: &Ledger, by: &Viewer, index: u64) -> Result<Option<Secret>, Error> {
+    require_staff(by)?;
+    let mut change = AdminTransaction::begin(ledger).await?;
+    let request = take_request(ledger, &mut change, index).await?;
+    require_approver(ledger, &mut change, by, &request).await?;
+    let requester = find_account(&mut change, &request.requester).await?;
+    let roles = standing_roles(ledger, &mut change, requester).await?;
+    if !roles.iter().any(|held| held.role == Role::Admin && held.system.is_none()) {
+        return Err(Error::Conflict(format!("{} is no longer an admin; deny the request", request.requester)));
+    }
+    let mut deeds = vec![request.deed("approved", index)];
+    let invitation = match &request.proposal {
+        Proposal::Role { name, held } => give_approved_role(ledger, &mut change, name, held, &mut deeds).await?,
+        Proposal::Reset { name } => {
+            let (invitation, deed) = invite_again(ledger, &mut change, name).await?;
+            deeds.push(deed);
+            Some(invitation)
+        }
+        Proposal::Issuer(issuer) => checked_issuer(ledger, &mut change, by, issuer).await.map(|_| None)?,
+    };
+    change.commit(by.actor(), deeds).await?;
+    if let Proposal::Issuer(issuer) = &request.proposal {
+        settings::put(ledger, &by.cleared(), &**issuer).await?;
+    }
+    Ok(invitation)
+}
+
+/// An approver denies the request, or an admin withdraws it.
+pub async fn reject(ledger: &Ledger, by: &Viewer, index: u64) -> Result<(), Error> {
+    require_staff(by)?;
+    let mut change = AdminTransaction::begin(ledger).await?;
+    let request = take_request(ledger, &mut change, index).await?;
+    let word = match require_approver(ledger, &mut change, by, &request).await {
+        Err(Error::Forbidden(_)) if by.administers(None) => "withdrew",
+        other => other.map(|()| "denied")?,
+    };
+    change.commit(by.actor(), vec![request.deed(word, index)]).await
+}
+
+async fn ask(ledger: &Ledger, by: &Viewer, proposal: Proposal) -> Result<Proposed, Error> {
+    let (requester, person) = by.name().zip(by.person()).ok_or(Error::Unauthenticated)?;
+    let expires = ledger.now().plus(TIME_TO_DECIDE);
+    let request = Request { proposal, requester: requester.into(), identity: person.identity(), expires };
+    let mut change = AdminTransaction::begin(ledger).await?;
+    let approvers = approvers_of(ledger, &mut change, &request).await?;
+    if approvers.is_empty() {
+        return Err(Error::Forbidden(
+            "this needs the approval of another person with the compliance role, and nobody is left to give it. \
+             The operator can make the change at the command line"
+                .into(),
+        ));
+    }
+    let log = change.log_id();
+    let mut waiting = 0;
+    for (index, other) in cases::all::<Request>(ledger, &mut change, log).await? {
+        if other.expires <= ledger.now() {
+            delete_request(&mut change, index).await?;
+        } else if other.proposal.in_words() == request.proposal.in_words() {
+            return Err(Error::Conflict(format!("request {index} already asks to {}", other.proposal.in_words())));
+        } else {
+            waiting += 1;
+        }
+    }
+    if waiting >= MAX_WAITING {
+        return Err(Error::Conflict(format!("{MAX_WAITING} requests are waiting for approval; withdraw some")));
+    }
+    let index = change.next_index();
+    cases::save(ledger, &mut change, log, index, &request).await?;
+    let deed = match &request.proposal {
+        Proposal::Issuer(issuer) => format!("asked for approval to save the issuer {}", issuer.describe()),
+        other => format!("asked for approval to {}", other.in_words()),
+    };
+    change.commit(by.actor(), vec![(request.proposal.kind(), "requested", deed)]).await?;
+    Ok(Proposed { invitation: None, approvers })
+}
+
+async fn give_approved_role(
+    ledger: &Ledger,
+    change: &mut AdminTransaction,
+    name: &str,
+    held: &HeldRole,
+    deeds: &mut Vec<Deed>,
+) -> Result<Option<Secret>, Error> {
+    refuse_senseless(ledger, held)?;
+    let must_invite = target(ledger, change, name).await?.is_some_and(|target| target.may_be_an_admins());
+    let (invitation, given) = give_role(ledger, change, name, held).await?;
+    deeds.extend(given);
+    if !must_invite {
+        return Ok(invitation);
+    }
+    let (invitation, deed) = invite_again(ledger, change, name).await?;
+    deeds.push(deed);
+    Ok(Some(invitation))
+}
+
+/// Returns the issuer that it would replace.
+async fn checked_issuer(
+    ledger: &Ledger,
+    connection: &mut Connection,
+    by: &Viewer,
+    issuer: &Issuer,
+) -> Result<Option<Issuer>, Error> {
+    let all = settings::all_in::<Issuer>(ledger, connection).await?;
+    let (mut replaced, others): (Vec<_>, Vec<_>) = all.into_iter().partition(|other| other.name == issuer.name);
+    issuer.check(&by.cleared(), &others).map(|()| replaced.pop())
+}
+
+/// The request is gone once the change commits.
+async fn take_request(ledger: &Ledger, change: &mut AdminTransaction, index: u64) -> Result<Request, Error> {
+    let log = change.log_id();
+    let found = cases::at::<Request>(ledger, change, log, index).await?;
+    delete_request(change, index).await?;
+    let request = found.filter(|request| ledger.now() < request.expires);
+    request.ok_or_else(|| Error::NotFound(format!("request {index} has been decided or withdrawn, or has lapsed")))
+}
+
+async fn require_approver(
+    ledger: &Ledger,
+    change: &mut AdminTransaction,
+    by: &Viewer,
+    request: &Request,
+) -> Result<(), Error> {
+    if is_among(by, &approvers_of(ledger, change, request).await?) {
+        return Ok(());
+    }
+    Err(Error::Forbidden("this needs someone with the compliance role who neither asked nor is concerned".into()))
+}
+
+async fn approvers_of(ledger: &Ledger, connection: &mut Connection, request: &Request) -> Result<Vec<String>, Error> {
+    let (account, mut systems) = match &request.proposal {
+        Proposal::Role { name, held } => (Some(name.clone()), vec![held.system.clone()]),
+        Proposal::Reset { name } => (Some(name.clone()), Vec::new()),
+        Proposal::Issuer(_) => (None, Vec::new()),
+    };
+    // An approver who is handed an account's link could use all of its roles.
+    if let Some(name) = &account
+        && let Some(target) = target(ledger, connection, name).await?
+        && (target.may_be_an_admins() || matches!(request.proposal, Proposal::Reset { .. }))
+    {
+        systems.extend(target.roles.into_iter().map(|held| held.system));
+    }
+    if systems.is_empty() {
+        systems.push(None);
+    }
+    approvers::approvers(ledger, connection, &Stake { requester: request.identity.clone(), account, systems }).await
+}
+
+async fn details(ledger: &Ledger, connection: &mut Connection, proposal: &Proposal) -> Result<Vec<String>, Error> {
+    let name = match proposal {
+        Proposal::Role { name, .. } | Proposal::Reset { name } => name,
+        Proposal::Issuer(new) => {
+            let old =
+                settings::all_in::<Issuer>(ledger, connection).await?.into_iter().find(|old| old.name == new.name);
+            return Ok(differences(old.as_ref(), new));
+        }
+    };
+    let Some(target) = target(ledger, connection, name).await? else {
+        return Ok(vec!["the account is new, and the approver gets its invitation link".into()]);
+    };
+    let is_invited = target.may_be_an_admins() || matches!(proposal, Proposal::Reset { .. });
+    let way_in = match target.issuer.zip(target.subject) {
+        Some((issuer, subject)) => format!("the account signs in at {issuer} as {subject}"),
+        None if is_invited => "its password and tokens end, and the approver gets a new invitation link".into(),
+        None => "the account is local, and keeps its password".into(),
+    };
+    Ok([way_in].into_iter().chain(target.roles.iter().map(|held| format!("it is now {held}"))).collect())
+}
+
+async fn target(ledger: &Ledger, connection: &mut Connection, name: &str) -> Result<Option<Target>, Error> {
+    let Some(row) = store::accounts::named(connection, name).await? else { return Ok(None) };
+    let roles = standing_roles(ledger, connection, row.id).await?;
+    Ok(Some(Target { issuer: row.issuer, subject: row.subject, roles }))
+}
+
+impl Request {
+    fn deed(&self, word: &'static str, index: u64) -> Deed {
+        let deed = format!("{word} request {index}, in which {} asked to {}", self.requester, self.proposal.in_words());
+        (self.proposal.kind(), word, deed)
+    }
+}
+
+impl Proposal {
+    fn in_words(&self) -> String {
+        match self {
+            Self::Role { name, held } => format!("make {name} {held}"),
+            Self::Reset { name } => format!("reset the account {name}"),
+            Self::Issuer(issuer) => format!("save the issuer {}", issuer.name),
+        }
+    }
+
+    fn kind(&self) -> Kind {
+        match self {
+            Self::Role { .. } => Kind::Role,
+            Self::Reset { .. } => Kind::Account,
+            Self::Issuer(_) => Kind::Setting,
+        }
+    }
+}
+
+impl Target {
+    /// An admin can invite or reset a local account that reads nothing, and so may know its password.
+    fn may_be_an_admins(&self) -> bool {
+        self.issuer.is_none() && !self.roles.iter().any(|held| held.role.reads())
+    }
+}
+
+/// Each term of either, with whether it is new, stays or ends.
+fn differences(old: Option<&Issuer>, new: &Issuer) -> Vec<String> {
+    let terms = |issuer: &Issuer| [vec![format!("is at {}", issuer.url)], issuer.terms()].concat();
+    let (before, after) = (old.map(terms).unwrap_or_default(), terms(new));
+    let ended = before.iter().filter(|term| !after.contains(term)).map(|term| format!("no longer: {term}"));
+    let mark = |term: &String| format!("{}: {term}", if before.contains(term) { "as before" } else { "new" });
+    after.iter().map(mark).chain(ended).collect()
+}
+
+fn is_among(by: &Viewer, approvers: &[String]) -> bool {
+    by.holds(Role::Compliance) && approvers.iter().any(|name| by.name() == Some(name))
+}
+
+fn require_staff(by: &Viewer) -> Result<(), Error> {
+    let is_staff = by.holds(Role::Admin) || by.holds(Role::Compliance);
+    is_staff.then_some(()).ok_or_else(|| Error::Forbidden("this needs the admin or compliance role".into()))
+}
+
+async fn delete_request(change: &mut AdminTransaction, index: u64) -> Result<(), Error> {
+    let log = change.log_id();
+    Ok(store::cases::delete(change, log, Request::KIND, index).await.map(drop)?)
+}

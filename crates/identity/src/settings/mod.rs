@@ -1,0 +1,122 @@
+//! What an admin configures: issuers, agents, upstreams, anchors and the gateway's rules.
+
+pub mod agent;
+pub(crate) mod allowance;
+mod anchor;
+pub mod catalogue;
+pub(crate) mod issuer;
+mod removal;
+pub mod rules;
+pub(crate) mod upstream;
+pub mod webhook;
+
+use issuer::Issuer;
+use upstream::{Credential, Upstream};
+use whosent_evidence::Kind;
+pub use whosent_log::settings::{all, all_in, find, find_in, save};
+use whosent_log::{AdminTransaction, Dependency, Error, Ledger, Setting};
+use whosent_store as store;
+
+use crate::{systems, viewer::Viewer};
+
+/// A setting that an admin can add, replace and remove.
+pub trait Administered: Setting {
+    /// `None` if it belongs to the whole installation.
+    fn system(&self) -> Option<&str>;
+
+    /// `others` are the rest of its kind.
+    fn check(&self, by: &Viewer, others: &[Self]) -> Result<(), Error>;
+
+    /// For the record. It holds no secret.
+    fn describe(&self) -> String;
+}
+
+/// Adds a setting, or replaces the one with its key.
+pub async fn put<T: Administered>(ledger: &Ledger, by: &Viewer, setting: &T) -> Result<(), Error> {
+    require_admin_of(ledger, by, setting.system()).await?;
+    let key = setting.key();
+    let mut change = AdminTransaction::begin(ledger).await?;
+    let all = all_in::<T>(ledger, &mut change).await?;
+    let (replaced, others): (Vec<T>, Vec<T>) = all.into_iter().partition(|other| other.key() == key);
+    if replaced.iter().any(|old| old.system() != setting.system()) {
+        return Err(Error::Conflict(format!("the name \"{key}\" is taken")));
+    }
+    setting.check(by, &others)?;
+    let before = removal::ground_of(ledger, &mut change, T::KIND, &key).await?;
+    save(ledger, &mut change, setting).await?;
+    // An issuer with another URL is another issuer.
+    let after = removal::ground_of(ledger, &mut change, T::KIND, &key).await?;
+    let ended = before.filter(|before| Some(before) != after.as_ref());
+    let word = if replaced.is_empty() { "added" } else { "replaced" };
+    commit_setting(ledger, change, by, word, setting, ended).await
+}
+
+/// As [`Self::put_setting`], unless it names an issuer that is not there.
+pub async fn put_upstream(ledger: &Ledger, by: &Viewer, upstream: &Upstream) -> Result<(), Error> {
+    systems::require_admin(ledger, by, &upstream.system).await?;
+    let issuers = all::<Issuer>(ledger).await?;
+    if let Credential::Exchanged { issuer, .. } = &upstream.credential
+        && issuers.iter().all(|known| known.name != *issuer)
+    {
+        return Err(Error::Invalid(format!("there is no issuer named {issuer:.80}")));
+    }
+    let mut upstream = upstream.clone();
+    upstream.allowances.iter_mut().try_for_each(|allowance| allowance.name_issuer(&issuers))?;
+    put(ledger, by, &upstream).await
+}
+
+/// With an agent, an upstream or an issuer, all that came from it ends for good.
+pub async fn remove<T: Administered>(ledger: &Ledger, by: &Viewer, key: &str) -> Result<(), Error> {
+    let setting = administered::<T>(ledger, by).await?.into_iter().find(|setting| setting.key() == key);
+    let setting = setting.ok_or_else(|| Error::NotFound(format!("there is no {} \"{key:.140}\"", T::KIND)))?;
+    let mut change = AdminTransaction::begin(ledger).await?;
+    let ended = removal::ground_of(ledger, &mut change, T::KIND, key).await?;
+    store::settings::delete(&mut change, T::KIND, key).await?;
+    commit_setting(ledger, change, by, "removed", &setting, ended).await
+}
+
+pub async fn administered<T: Administered>(ledger: &Ledger, by: &Viewer) -> Result<Vec<T>, Error> {
+    let mut all = all::<T>(ledger).await?;
+    all.retain(|setting| by.administers(setting.system()));
+    Ok(all)
+}
+
+async fn commit_setting<T: Administered>(
+    ledger: &Ledger,
+    mut change: AdminTransaction,
+    by: &Viewer,
+    word: &'static str,
+    setting: &T,
+    ended: Option<Dependency>,
+) -> Result<(), Error> {
+    if let Some(ground) = &ended {
+        removal::withdraw(ledger, &mut change, &setting.key(), ground).await?;
+    }
+    change
+        .commit(by.actor(), vec![(Kind::Setting, word, format!("{word} the {} {}", T::KIND, setting.describe()))])
+        .await?;
+    match &ended {
+        Some(ground) => removal::revoke_directives_on(ledger, by, ground).await,
+        None => Ok(()),
+    }
+}
+
+async fn require_admin_of(ledger: &Ledger, by: &Viewer, system: Option<&str>) -> Result<(), Error> {
+    match system {
+        Some(system) => systems::require_admin(ledger, by, system).await.map(drop),
+        None => by.require_installation_admin(),
+    }
+}
+
+fn require(holds: bool, problem: &str) -> Result<(), Error> {
+    holds.then_some(()).ok_or_else(|| Error::Invalid(problem.into()))
+}
+
+fn is_loopback(url: &url::Url) -> bool {
+    match url.host() {
+        Some(url::Host::Domain(name)) => name == "localhost",
+        Some(url::Host::Ipv4(address)) => address.is_loopback(),
+        Some(url::Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}

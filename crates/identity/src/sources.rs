@@ -1,0 +1,72 @@
+//! A system's ingest keys, and the source that each stands for.
+
+use whosent_evidence::{GATEWAY_SOURCE, IMPORT_SOURCE, Kind};
+use whosent_log::{
+    AdminTransaction, Error, Ledger, LogTransaction, Secret, Source,
+    entry::OWN_SOURCE,
+    names::{checked_name, checked_subject},
+    secret::secret_hash,
+};
+use whosent_store as store;
+use whosent_store::sources::{KeyHolder, NewKey, SourceInfo};
+
+use crate::{systems, viewer::Viewer};
+
+/// Returns the new ingest key. A source whose key was revoked gets a new one, and its old event ids still count.
+pub async fn add(
+    ledger: &Ledger,
+    by: &Viewer,
+    system: &str,
+    name: &str,
+    subject: Option<&str>,
+) -> Result<Secret, Error> {
+    let head = systems::require_admin(ledger, by, system).await?;
+    let name = checked_name("source", name)?;
+    if [IMPORT_SOURCE, OWN_SOURCE, GATEWAY_SOURCE].iter().any(|own| own.eq_ignore_ascii_case(name)) {
+        return Err(Error::Invalid(format!("Whosent itself writes as the source \"{name}\"; choose another name")));
+    }
+    let subject = subject.map(checked_subject).transpose()?;
+    let key = Secret::ingest_key()?;
+    let mut change = AdminTransaction::begin(ledger).await?;
+    let new = NewKey { log: head.id, name, hash: key.hash(), created: ledger.now() };
+    if !store::sources::issue(&mut change, new, subject).await? {
+        return Err(Error::Conflict(format!("the source \"{name}\" has a key; revoke that first to replace it")));
+    }
+    let owner = subject.map(|subject| format!(", belonging to {subject}")).unwrap_or_default();
+    let deed = format!("issued an ingest key for the source {name} of {system}{owner}");
+    change.commit(by.actor(), vec![(Kind::Source, "issued", deed)]).await?;
+    Ok(key)
+}
+
+pub async fn revoke(ledger: &Ledger, by: &Viewer, system: &str, name: &str) -> Result<(), Error> {
+    let head = systems::require_admin(ledger, by, system).await?;
+    let mut change = AdminTransaction::begin(ledger).await?;
+    if !store::sources::revoke(&mut change, head.id, name, ledger.now()).await? {
+        return Err(Error::NotFound(format!("{system} has no source named \"{name:.80}\" with a key")));
+    }
+    let deed = format!("revoked the ingest key of the source {name} of {system}");
+    change.commit(by.actor(), vec![(Kind::Source, "revoked", deed)]).await
+}
+
+pub async fn list(ledger: &Ledger, by: &Viewer, system: &str) -> Result<Vec<SourceInfo>, Error> {
+    let head = systems::require_admin(ledger, by, system).await?;
+    Ok(store::sources::all(&mut ledger.connection().await?, head.id).await?)
+}
+
+pub async fn for_key(ledger: &Ledger, key: &str) -> Result<Source, Error> {
+    let holder = store::sources::holder(&mut ledger.connection().await?, secret_hash(key), ledger.now()).await?;
+    let KeyHolder { system, source, person } = holder.ok_or(Error::Unauthenticated)?;
+    Ok(Source::named(system, source, person))
+}
+
+/// The source for transcripts. `subject` is only checked: the events name it. An account's import is recorded.
+pub async fn for_import(ledger: &Ledger, by: &Viewer, system: &str, subject: Option<&str>) -> Result<Source, Error> {
+    by.require_importer(system)?;
+    subject.map(checked_subject).transpose()?;
+    let mut transaction = LogTransaction::begin(ledger, system).await?;
+    if !by.is_operator() {
+        transaction.deed(Kind::Source, "imported", by.actor(), "uploaded transcripts to be imported", None)?;
+    }
+    transaction.commit().await?;
+    Ok(Source::import(system))
+}

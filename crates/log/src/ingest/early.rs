@@ -1,0 +1,96 @@
+//! Removes secrets on a team member's machine, before anything is written there. It knows no system's own rules.
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use whosent_analysis::{event::Event, session::Step};
+use whosent_evidence::{Hash, json};
+use whosent_redact::{REMOVED, Redactor, without_secrets};
+
+use super::source::Capture;
+
+/// The member of an event that holds its [`Original`].
+const MEMBER: &str = "original";
+
+/// What an event was like before its secrets were removed. Without it, a hook's report would seem to contradict the
+/// transcript's and the gateway's, or would not be joined to them.
+#[derive(Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Original {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub arguments: Option<Hash>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub result: Option<Hash>,
+    /// Of the text's [`words`], in characters.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub length: Option<usize>,
+}
+
+impl Original {
+    /// Only a hook may state one. From any other source the member stays, as an unknown one.
+    pub fn take_from(event: &mut Event, capture: Capture) -> Self {
+        let stated = event.extra.get(MEMBER).filter(|_| capture == Capture::Hook);
+        let Some(original) = stated.and_then(|stated| Self::deserialize(stated).ok()) else { return Self::default() };
+        event.extra.remove(MEMBER);
+        original
+    }
+}
+
+pub fn remove_secrets_from_event(event: Event) -> Event {
+    // This moves ciphertext out of the text, where a piece of it could be taken for a key.
+    let mut event = event.judged();
+    let original = Original {
+        arguments: clean_value(&mut event.arguments).and_then(digest),
+        result: clean_value(&mut event.result).and_then(digest),
+        length: clean_text(&mut event.text).map(|text| words(&text).chars().count()),
+    };
+    clean_text(&mut event.resource);
+    if event.transport.as_deref().is_some_and(|sent| !is_ciphertext(sent)) {
+        clean_text(&mut event.transport);
+    }
+    if let Value::Object(extra) = Redactor::default().value_without_secrets(event.extra.clone().into()) {
+        event.extra = extra;
+    }
+    if original != Original::default() {
+        event.extra.extend(serde_json::to_value(original).map(|original| (MEMBER.into(), original)));
+    }
+    event
+}
+
+pub fn remove_secrets_from_step(step: &mut Step) {
+    clean_text(&mut step.text);
+    clean_text(&mut step.resource);
+    clean_value(&mut step.arguments);
+    clean_value(&mut step.result);
+    step.answer.iter_mut().for_each(|answer| remove_secrets_from_step(answer));
+}
+
+/// A message's text as every route has it. Only a transcript marks where an image or a file stood among the words.
+pub fn words(text: &str) -> String {
+    let is_words =
+        |line: &&str| !["[image]", "[file]", "[audio]", "</image>"].contains(line) && !line.starts_with("<image");
+    text.lines().filter(is_words).collect::<Vec<_>>().join("\n").trim().into()
+}
+
+/// Random bytes can spell the start of a key by chance, and one changed byte would ruin them.
+fn is_ciphertext(sent: &str) -> bool {
+    let is_one_encoded_run = sent.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=_-.".contains(&byte));
+    is_one_encoded_run && without_secrets(sent) != REMOVED
+}
+
+/// Returns what it was, if it has changed.
+fn clean_text(text: &mut Option<String>) -> Option<String> {
+    let text = text.as_mut()?;
+    let cleaned = without_secrets(text).into_owned();
+    (cleaned != *text).then(|| std::mem::replace(text, cleaned))
+}
+
+/// Returns what it was, if it has changed.
+fn clean_value(value: &mut Option<Value>) -> Option<Value> {
+    let value = value.as_mut()?;
+    let cleaned = Redactor::default().value_without_secrets(value.clone());
+    (cleaned != *value).then(|| std::mem::replace(value, cleaned))
+}
+
+fn digest(value: Value) -> Option<Hash> {
+    json::canonical(&value).ok().map(|text| Hash::of(&[text.as_bytes()]))
+}

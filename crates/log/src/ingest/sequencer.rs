@@ -1,0 +1,119 @@
+//! Group commit: whatever is waiting for a log is written as one transaction, with one flush to disk.
+
+use std::{
+    collections::{HashMap, VecDeque},
+    panic::AssertUnwindSafe,
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+};
+
+use futures::FutureExt;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+use whosent_store::records;
+
+use super::{Receipt, SignedHeader, link::Links, prepare::Prepared, sessions::MaskedSessions};
+use crate::{Error, Ledger, append::LockedLog};
+
+/// The memory that waiting events may take, over all logs. Past it, a request is refused as busy.
+const MAX_WAITING_KIB: u32 = 128 << 10;
+/// A group takes no further request once it has this many events, so that the first is not kept waiting.
+const EVENTS_PER_GROUP: usize = 4096;
+
+type Answer = Result<Vec<Receipt>, Error>;
+
+pub(crate) struct Queues {
+    /// A log has an entry for exactly as long as a task is writing to it.
+    waiting: Mutex<HashMap<String, VecDeque<Request>>>,
+    room: Arc<Semaphore>,
+}
+
+struct Request {
+    events: Vec<Prepared>,
+    answer: oneshot::Sender<Answer>,
+    room: OwnedSemaphorePermit,
+}
+
+impl Default for Queues {
+    fn default() -> Self {
+        Self { waiting: Mutex::default(), room: Arc::new(Semaphore::new(MAX_WAITING_KIB as usize)) }
+    }
+}
+
+impl Queues {
+    pub(super) async fn submit(&self, ledger: &Ledger, system: &str, events: Vec<Prepared>) -> Answer {
+        let parts = events.iter().flat_map(|event| event.entry.parts.values());
+        let kib = events.len() + parts.map(|part| part.stored.len()).sum::<usize>() / 1024;
+        // An empty queue takes a request of any size.
+        let kib = u32::try_from(kib).unwrap_or(u32::MAX).clamp(1, MAX_WAITING_KIB);
+        let room = Arc::clone(&self.room).try_acquire_many_owned(kib).map_err(|_| Error::Busy)?;
+        let (answer, answered) = oneshot::channel();
+        self.waiting()
+            .entry(system.to_owned())
+            .or_insert_with(|| {
+                // In a task of its own, so that a caller who hangs up cannot cut a shared transaction short.
+                tokio::spawn(write_until_idle(ledger.clone(), system.to_owned()));
+                VecDeque::new()
+            })
+            .push_back(Request { events, answer, room });
+        answered.await.map_err(Error::internal)?
+    }
+
+    pub fn waiting_bytes(&self) -> u64 {
+        (u64::from(MAX_WAITING_KIB) - self.room.available_permits() as u64) << 10
+    }
+
+    fn next_group(&self, system: &str) -> Option<Vec<Request>> {
+        let mut waiting = self.waiting();
+        let (queue, mut group, mut events) = (waiting.get_mut(system)?, Vec::new(), 0);
+        while let Some(request) = queue.pop_front_if(|_| events < EVENTS_PER_GROUP) {
+            events += request.events.len();
+            group.push(request);
+        }
+        if group.is_empty() {
+            waiting.remove(system);
+            return None;
+        }
+        Some(group)
+    }
+
+    fn waiting(&self) -> MutexGuard<'_, HashMap<String, VecDeque<Request>>> {
+        self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+async fn write_until_idle(ledger: Ledger, system: String) {
+    while let Some(group) = ledger.0.queues.next_group(&system) {
+        let (requests, callers): (Vec<_>, Vec<_>) =
+            group.into_iter().map(|request| (request.events, (request.answer, request.room))).unzip();
+        // If a panic ended this task, the log's queue would have no writer, and every later request would wait for ever.
+        let committed = AssertUnwindSafe(commit(&ledger, &system, requests)).catch_unwind().await;
+        let committed =
+            committed.unwrap_or_else(|_| Err(Error::internal("the log's writer panicked; send the events again")));
+        let answers = committed.unwrap_or_else(|error| vec![Err(error); callers.len()]);
+        for ((caller, room), answer) in callers.into_iter().zip(answers) {
+            drop(room);
+            // A caller who has gone will send again, and be told that these are duplicates.
+            let _ = caller.send(answer);
+        }
+    }
+}
+
+/// No state outlives a group: each reads the head under the lock. So a failed commit, a commit whose outcome is
+/// unknown, a panic and another process's writes all need no recovery.
+async fn commit(ledger: &Ledger, system: &str, mut requests: Vec<Vec<Prepared>>) -> Result<Vec<Answer>, Error> {
+    let mut transaction = ledger.transaction().await?;
+    let log = LockedLog::lock(ledger, &mut transaction, system).await?;
+    let first_new = log.head().checkpoint.size;
+    let sessions = MaskedSessions::settle(&mut transaction, log.head().id, &mut requests).await?;
+    let mut links = Links::load(&mut transaction, &log, &requests, ledger.keys()).await?;
+    let mut answers: Vec<Answer> = requests.into_iter().map(|request| links.add(request)).collect();
+    let (entries, changed) = links.finish();
+    records::groups::update(&mut transaction, log.head().id, changed).await?;
+    sessions.remember(&mut transaction, log.head().id, first_new, &entries).await?;
+    let (_, records) = log.commit_events(transaction, entries).await?;
+    for receipt in answers.iter_mut().flatten().flatten().filter(|receipt| receipt.signed.header.is_empty()) {
+        if let Some(record) = receipt.index.checked_sub(first_new).and_then(|at| records.get(at as usize)) {
+            receipt.signed = SignedHeader::of(record);
+        }
+    }
+    Ok(answers)
+}

@@ -1,0 +1,86 @@
+//! Withdrawals of access. The database's triggers note each, wherever in the program it is made.
+
+use std::collections::HashSet;
+
+use strum::VariantArray;
+use whosent_evidence::{Hash, Kind};
+use whosent_store as store;
+use whosent_store::{
+    Transaction,
+    access_changes::{Access, AccessChange, Granted},
+};
+
+use crate::{
+    Error, Ledger,
+    entry::Deed,
+    journal::protection::Measure,
+    settings,
+    settings::{Setting, anchor::AnchorService, gateway_rules::GatewayRules},
+};
+
+/// An erasure deletes aliases too, and must leave no hash of them. So they count only if `changes_aliases`.
+pub(super) async fn take_access_changes(
+    ledger: &Ledger,
+    transaction: &mut Transaction,
+    changes_aliases: bool,
+) -> Result<Vec<Measure>, Error> {
+    let (mut withdrawals, mut safeguards) = (Vec::new(), Vec::new());
+    for change in store::access_changes::take(transaction).await? {
+        match change {
+            AccessChange::Safeguard { kind, name } if kind == AnchorService::KIND => {
+                let services = settings::all_in::<AnchorService>(ledger, transaction).await?;
+                safeguards.extend(services.into_iter().find(|service| service.name == name).map(Measure::Anchor));
+            }
+            AccessChange::Safeguard { kind, name } if kind == GatewayRules::KIND => {
+                let all = settings::all_in::<GatewayRules>(ledger, transaction).await?;
+                safeguards.extend(all.into_iter().find(|rules| rules.system == name).map(Measure::Rules));
+            }
+            AccessChange::Safeguard { .. } => {}
+            AccessChange::Withdrawn { access: Access::Alias, .. } if !changes_aliases => {}
+            AccessChange::Withdrawn { access, identity } => {
+                withdrawals.push(Measure::Withdrawal(access_hash(ledger, access, &identity)))
+            }
+        }
+    }
+    // One that was replaced is first withdrawn, and then added.
+    withdrawals.append(&mut safeguards);
+    Ok(withdrawals)
+}
+
+/// Returns what to record of each row that it found.
+pub async fn withdraw_again(
+    ledger: &Ledger,
+    transaction: &mut Transaction,
+    withdrawn: &HashSet<Hash>,
+) -> Result<Vec<Deed>, Error> {
+    let mut deeds = Vec::new();
+    for &access in Access::VARIANTS {
+        for Granted { identity, description } in store::access_changes::granted(transaction, access).await? {
+            if withdrawn.contains(&access_hash(ledger, access, &identity)) {
+                store::access_changes::withdraw(transaction, access, &identity).await?;
+                let deed = format!("withdrew {description}, which was removed or replaced since the backup");
+                deeds.push((record_kind(access), "withdrawn_again", deed));
+            }
+        }
+    }
+    Ok(deeds)
+}
+
+/// What a withdrawal of that anchor holds.
+pub fn anchor_hash(ledger: &Ledger, service: &AnchorService) -> Hash {
+    access_hash(ledger, Access::Setting, &format!("{}/{}", AnchorService::KIND, service.name))
+}
+
+fn access_hash(ledger: &Ledger, access: Access, identity: &str) -> Hash {
+    ledger.keys().identify(&["withdrawal", access.into(), identity])
+}
+
+fn record_kind(access: Access) -> Kind {
+    match access {
+        Access::Key => Kind::Source,
+        Access::Credential | Access::Password => Kind::Account,
+        Access::Role | Access::Supervision => Kind::Role,
+        Access::Alias => Kind::Alias,
+        Access::Setting => Kind::Setting,
+    }
+}

@@ -1,0 +1,108 @@
+//! The hashes of accounts' invitations, sessions and API tokens.
+
+use whosent_evidence::{Hash, Timestamp};
+
+use crate::{AccountId, Connection, Error, Transaction, accounts::AccountRow, row::Row, statement::sql};
+
+/// The kind of credential that a restore ends, and that a provider's logout names.
+pub const SESSION: &str = "session";
+pub const TOKEN: &str = "token";
+
+pub struct CredentialRow {
+    pub hash: Hash,
+    pub created: Timestamp,
+    pub expires: Timestamp,
+}
+
+/// The account of a credential that has not expired.
+pub async fn holder(
+    connection: &mut Connection,
+    kind: &str,
+    hash: Hash,
+    now: Timestamp,
+) -> Result<Option<AccountRow>, Error> {
+    let select = sql!(
+        "SELECT accounts.* FROM credentials JOIN accounts ON id = account WHERE secret_hash = ? AND kind = ? AND expires > ?",
+        hash,
+        kind,
+        now,
+    );
+    select.first(connection, crate::accounts::from_row).await
+}
+
+pub async fn exists(connection: &mut Connection, hash: Hash) -> Result<bool, Error> {
+    sql!("SELECT account FROM credentials WHERE secret_hash = ?", hash).exists(connection).await
+}
+
+/// The account's API tokens that have not expired, oldest first.
+pub async fn tokens(
+    connection: &mut Connection,
+    account: AccountId,
+    now: Timestamp,
+) -> Result<Vec<CredentialRow>, Error> {
+    let select = sql!(
+        "SELECT * FROM credentials WHERE account = ? AND kind = ? AND expires > ? ORDER BY created",
+        account,
+        TOKEN,
+        now
+    );
+    let read = |row: &Row| {
+        let hash = row.hash("secret_hash")?.ok_or_else(|| Error::Damaged("a token's hash was altered".into()))?;
+        Ok(CredentialRow { hash, created: row.get("created")?, expires: row.get("expires")? })
+    };
+    select.all(connection, read).await
+}
+
+/// Also deletes the account's credentials that have expired.
+pub async fn insert(
+    transaction: &mut Transaction,
+    account: AccountId,
+    kind: &str,
+    new: CredentialRow,
+) -> Result<(), Error> {
+    sql!("DELETE FROM credentials WHERE account = ? AND expires <= ?", account, new.created).run(transaction).await?;
+    let insert = sql!(
+        "INSERT INTO credentials (secret_hash, kind, account, created, expires) VALUES (?, ?, ?, ?, ?)",
+        new.hash,
+        kind,
+        account,
+        new.created,
+        new.expires
+    );
+    insert.execute(transaction).await
+}
+
+pub async fn set_provider_session(
+    transaction: &mut Transaction,
+    hash: Hash,
+    session: Option<Hash>,
+) -> Result<(), Error> {
+    sql!("UPDATE credentials SET provider_session = ? WHERE secret_hash = ?", session, hash).execute(transaction).await
+}
+
+pub async fn delete(transaction: &mut Transaction, kind: &str, hash: Hash) -> Result<(), Error> {
+    sql!("DELETE FROM credentials WHERE secret_hash = ? AND kind = ?", hash, kind).execute(transaction).await
+}
+
+pub async fn delete_of_account(transaction: &mut Transaction, account: AccountId) -> Result<(), Error> {
+    sql!("DELETE FROM credentials WHERE account = ?", account).execute(transaction).await
+}
+
+pub async fn delete_all_but_tokens(transaction: &mut Transaction, account: AccountId) -> Result<(), Error> {
+    sql!("DELETE FROM credentials WHERE account = ? AND kind <> ?", account, TOKEN).execute(transaction).await
+}
+
+/// With `provider_session`, it spares the sessions that are known to come from another. Returns how many it ended.
+pub async fn delete_sessions(
+    transaction: &mut Transaction,
+    account: AccountId,
+    provider_session: Option<Hash>,
+) -> Result<u64, Error> {
+    let named =
+        provider_session.map_or(sql!(""), |one| sql!(" AND (provider_session IS NULL OR provider_session = ?)", one));
+    sql!("DELETE FROM credentials WHERE account = ? AND kind = ?", account, SESSION).then(named).run(transaction).await
+}
+
+pub async fn delete_all_sessions(transaction: &mut Transaction) -> Result<(), Error> {
+    sql!("DELETE FROM credentials WHERE kind = ?", SESSION).execute(transaction).await
+}

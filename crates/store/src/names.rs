@@ -1,0 +1,104 @@
+//! The subjects and names of those who sent a system's agents, which are masked in other people's records.
+
+use std::collections::BTreeSet;
+
+use whosent_analysis::figures::Identity;
+use whosent_evidence::{Person, SALT_BYTES};
+
+use crate::{
+    Connection, Error, Head, LogId, Transaction,
+    logs::with_predecessors,
+    row::Row,
+    search::{about_agents, identities::subjects_of, searchable},
+    statement::{Sql, sql},
+};
+
+/// PostgreSQL cannot index much more. Only control characters, which grow when stored, take a pair past it.
+const MAX_PAIR_BYTES: usize = 2 << 10;
+
+/// Those of the open log and its predecessors. With `since`, only those that came once the open log had that size.
+pub async fn each(
+    connection: &mut Connection,
+    log: LogId,
+    since: Option<u64>,
+    take: impl Fn(&str),
+) -> Result<(), Error> {
+    let read = |row: Row| {
+        take(&row.get::<String>("subject")?);
+        take(&row.get::<String>("name")?);
+        Ok(())
+    };
+    sql!("SELECT subject, name FROM names").then(changed_since(log, since)).each(connection, read).await
+}
+
+/// `size` is that of the log before the records that name these persons. Returns whether any name was new.
+pub async fn insert(
+    transaction: &mut Transaction,
+    log: LogId,
+    size: u64,
+    persons: Vec<&Person>,
+) -> Result<bool, Error> {
+    let mut pairs: BTreeSet<_> = persons.iter().map(|person| (person.subject.as_str(), person.label())).collect();
+    pairs.retain(|&(subject, name)| searchable(subject).len() + searchable(name).len() <= MAX_PAIR_BYTES);
+    let rows =
+        pairs.into_iter().map(|(subject, name)| sql!("(?, ?, ?, ?)", log, searchable(subject), name, size)).collect();
+    Ok(sql!("INSERT INTO names").insert(rows, " ON CONFLICT DO NOTHING", transaction).await? > 0)
+}
+
+/// Keeps under their subjects only the names that records still have. Two people can share a subject.
+pub async fn rebuild(transaction: &mut Transaction, log: LogId, identities: &[Identity]) -> Result<(), Error> {
+    let theirs = sql!("subject IN ").then(subjects_of(identities));
+    sql!("DELETE FROM names WHERE log = ? AND ", log).then(theirs.clone()).run(transaction).await?;
+    let persons = senders_where(transaction, log, theirs).await?;
+    insert(transaction, log, 0, persons.iter().collect()).await.map(drop)
+}
+
+/// Forgets those whom no agent's record names any more.
+pub async fn delete_absent(transaction: &mut Transaction, log: LogId) -> Result<(), Error> {
+    let delete = sql!(
+        "DELETE FROM names WHERE log = ? AND NOT EXISTS (SELECT 1 FROM records
+         WHERE records.log = names.log AND records.subject = names.subject AND ",
+        log
+    );
+    delete.then(about_agents()).then(sql!(")")).execute(transaction).await
+}
+
+/// The subjects in that log's system that differ from this one by letter case at most.
+pub async fn spellings(connection: &mut Connection, head: &Head, subject: &str) -> Result<BTreeSet<String>, Error> {
+    let select = sql!("SELECT subject FROM names WHERE lower(subject) = lower(?) AND log IN ", subject);
+    select.then(with_predecessors(head.open_log())).column(connection).await.map(BTreeSet::from_iter)
+}
+
+/// Whether a sender in any system, an alias or an account goes by that address, which is in lower case.
+pub async fn has_address(connection: &mut Connection, address: &str) -> Result<bool, Error> {
+    let select = sql!(
+        "SELECT 1 FROM (SELECT CAST(? AS TEXT) AS address) AS given
+         WHERE EXISTS (SELECT 1 FROM names WHERE log IN (SELECT id FROM logs) AND lower(subject) = address)
+         OR EXISTS (SELECT 1 FROM aliases WHERE lower(subject) = address)
+         OR EXISTS (SELECT 1 FROM accounts WHERE lower(name) = address OR email = address)",
+        address
+    );
+    select.exists(connection).await
+}
+
+pub(crate) fn changed_since(log: LogId, since: Option<u64>) -> Sql {
+    match since {
+        Some(size) => sql!(" WHERE log = ? AND since >= ?", log, size),
+        None => sql!(" WHERE log IN ").then(with_predecessors(log)),
+    }
+}
+
+pub(crate) async fn senders_where(
+    connection: &mut Connection,
+    log: LogId,
+    condition: Sql,
+) -> Result<Vec<Person>, Error> {
+    let mut distinct = BTreeSet::<Vec<u8>>::new();
+    let add = |row: Row| {
+        distinct.insert(row.get::<Vec<u8>>(0)?.get(SALT_BYTES..).unwrap_or_default().into());
+        Ok::<_, Error>(())
+    };
+    let select = sql!("SELECT person FROM records WHERE log = ? AND person IS NOT NULL", log);
+    select.and(condition).and(about_agents()).each(connection, add).await?;
+    Ok(distinct.iter().filter_map(|data| serde_json::from_slice(data).ok()).collect())
+}

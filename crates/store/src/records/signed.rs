@@ -1,0 +1,129 @@
+//! The columns of a record's row that hold its signed bytes.
+
+use std::collections::BTreeMap;
+
+use base64::{Engine, prelude::BASE64_STANDARD};
+use whosent_analysis::{Absence, Record};
+use whosent_evidence::{Part, PartName, RemovalReason, SALT_BYTES, Timestamp, bundle::RecordLine};
+
+use crate::{
+    Connection, Error,
+    row::Row,
+    statement::{Sql, sql},
+};
+
+/// What a role may read at once. The proof follows when its tokens have expired.
+pub const OPEN_PARTS: [PartName; 4] = [PartName::Facts, PartName::Person, PartName::About, PartName::Summary];
+/// In the `removed` column, this stands for the index of a removal that is on record in a later log.
+pub(super) const IN_SUCCESSOR: &str = "-";
+/// The others need a grant or go to a recipient alone, and can be large.
+const SHOWN_PARTS: [PartName; 5] =
+    [PartName::Facts, PartName::Person, PartName::About, PartName::Summary, PartName::Proof];
+
+/// What a record is shown from. Nothing here has been verified.
+#[derive(Clone)]
+pub struct Signed {
+    pub index: u64,
+    /// Lists go by these three, and they stand in for a header that cannot be read.
+    pub kind: String,
+    pub recorded: Timestamp,
+    pub occurred: Timestamp,
+    pub header: String,
+    pub signature: Vec<u8>,
+    pub parts: BTreeMap<PartName, Vec<u8>>,
+    /// The parts that are gone, by the row's own account.
+    pub removed: Vec<RemovedPart>,
+    /// Free text is opened by the session, or else by the group.
+    pub session: Option<String>,
+    pub group: u64,
+}
+
+/// One entry of a row's `removed` column.
+#[derive(Clone, Copy)]
+pub struct RemovedPart {
+    pub part: PartName,
+    pub reason: RemovalReason,
+    /// The record that accounts for it. `None` if the part went after the log was closed.
+    pub removal: Option<u64>,
+}
+
+impl Signed {
+    /// As it was signed, with its open parts. `None` if its header cannot be read.
+    pub fn record(&self) -> Option<Record> {
+        Record::read(&self.line(&OPEN_PARTS), |_| Absence::Unexplained).ok()
+    }
+
+    /// The record with those open parts. Altered bytes go out as they are, for any verifier to find.
+    pub fn line(&self, disclosed: &[PartName]) -> RecordLine {
+        let parts = self.parts.iter().filter(|(name, _)| disclosed.contains(name) && !is_encrypted(**name));
+        RecordLine {
+            header: self.header.clone(),
+            signature: BASE64_STANDARD.encode(&self.signature),
+            parts: parts.map(|(name, bytes)| (name.to_string(), split_part(bytes))).collect(),
+        }
+    }
+
+    pub(super) async fn select(connection: &mut Connection, clause: Sql) -> Result<Vec<Self>, Error> {
+        let select = sql!(
+            "SELECT idx, kind, recorded, occurred, header, signature, facts, person, about, summary, proof, removed,
+             session, joins FROM records"
+        );
+        select.then(clause).all(connection, |row| Self::from_row(row, &SHOWN_PARTS)).await
+    }
+
+    pub(super) fn from_row(row: &Row, names: &[PartName]) -> Result<Self, Error> {
+        let mut parts = BTreeMap::new();
+        for &name in names {
+            parts.extend(row.get::<Option<Vec<u8>>>(name.as_str())?.map(|bytes| (name, bytes)));
+        }
+        let index = row.get("idx")?;
+        Ok(Self {
+            index,
+            session: row.get("session")?,
+            group: row.get::<Option<u64>>("joins")?.unwrap_or(index),
+            kind: row.get("kind")?,
+            recorded: row.get("recorded")?,
+            occurred: row.get("occurred")?,
+            header: String::from_utf8_lossy(&row.get::<Vec<u8>>("header")?).into_owned(),
+            signature: row.get("signature")?,
+            removed: RemovedPart::all_in(row)?,
+            parts,
+        })
+    }
+}
+
+impl RemovedPart {
+    /// As the column holds it: `PART:REASON:INDEX` and a space.
+    pub(super) fn entry(self) -> String {
+        let removal = self.removal.map_or(IN_SUCCESSOR.into(), |index| index.to_string());
+        format!("{}:{}:{removal} ", self.part, self.reason)
+    }
+
+    pub(super) fn all_in(row: &Row) -> Result<Vec<Self>, Error> {
+        let column: Option<String> = row.get("removed")?;
+        Ok(column.unwrap_or_default().split(' ').filter_map(Self::parse).collect())
+    }
+
+    fn parse(entry: &str) -> Option<Self> {
+        let mut pieces = entry.split(':');
+        Some(Self {
+            part: pieces.next()?.parse().ok()?,
+            reason: pieces.next()?.parse().ok()?,
+            removal: match pieces.next()? {
+                IN_SUCCESSOR => None,
+                index => Some(index.parse().ok()?),
+            },
+        })
+    }
+}
+
+/// Whether that part is stored encrypted.
+pub fn is_encrypted(name: PartName) -> bool {
+    !OPEN_PARTS.contains(&name)
+}
+
+/// A part is stored as its salt, followed by its text.
+pub fn split_part(bytes: &[u8]) -> Part {
+    let (salt, data) = bytes.split_at(SALT_BYTES.min(bytes.len()));
+    Part::new(salt, String::from_utf8_lossy(data).into_owned())
+}
