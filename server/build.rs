@@ -125,7 +125,8 @@ fn read_folder(folder: &Path) -> Result<BTreeMap<String, Vec<u8>>> {
 
 /// Writes the Rust source that `src/http/assets.rs` includes.
 fn write_table(out: &Path, assets: &BTreeMap<String, Vec<u8>>, compress: bool) -> Result<()> {
-    let (mut table, mut digest) = (String::new(), Sha256::new());
+    let mut table = String::new();
+    let mut digest = Sha256::new();
     for (name, bytes) in assets {
         digest.update(bytes);
         fs::write(out.join(name), bytes)?;

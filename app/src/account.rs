@@ -99,7 +99,8 @@ mod tests {
     use super::*;
 
     fn account(facts: Value, person: Value, parts: Value) -> String {
-        let (hash, time) = ("00".repeat(32), "2026-12-01T09:30:00.000000Z");
+        let hash = "00".repeat(32);
+        let time = "2026-12-01T09:30:00.000000Z";
         let header = json!({"v": 1, "log": "l", "index": 1, "prev": hash, "kind": "tool_call", "recorded": time,
             "occurred": time, "parts": {}});
         let record = json!({"header": header, "leaf_hash": hash, "facts": facts, "person": person, "parts": parts});

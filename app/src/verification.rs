@@ -86,8 +86,8 @@ impl Running {
     ) -> Result<Self, JsValue> {
         let options = WorkerOptions::new();
         options.set_type(WorkerType::Module);
-        let (system, whole_log) =
-            (job.system, if let Bundle::WholeLog(_, period) = job.bundle { Some(period) } else { None });
+        let system = job.system;
+        let whole_log = if let Bundle::WholeLog(_, period) = job.bundle { Some(period) } else { None };
         let watcher = watcher.filter(|_| matches!(job.bundle, Bundle::Proof(_) | Bundle::WholeLog(..)));
         let listener = Closure::new(move |event: JsValue| {
             let text = event.dyn_ref::<MessageEvent>().and_then(|message| message.data().as_string());
@@ -149,7 +149,8 @@ fn require_whole_log(verdict: &mut Verdict, parts_of: Option<Period>) {
 
 /// Fails a verdict on a bundle that is not the one that was asked for.
 pub fn reject(verdict: &mut Verdict, check: Check, message: String) {
-    verdict.failures.push(Failure { check, index: None, message });
+    verdict.failures.push(Failure::whole(check, message));
     verdict.checks.insert(check, CheckState::Failed);
-    (verdict.ok, verdict.status) = (false, Status::Failed);
+    verdict.ok = false;
+    verdict.status = Status::Failed;
 }

@@ -65,17 +65,20 @@ pub fn witness_request(old_size: u64, proof: &[Hash], checkpoint: &SignedCheckpo
 }
 
 async fn to_witness(client: &Client, anchoring: &Anchoring, key: &VerifierKey) -> Result<()> {
-    let (url, size) = (format!("{}/add-checkpoint", anchoring.service.url), anchoring.head.checkpoint.size);
+    let url = format!("{}/add-checkpoint", anchoring.service.url);
+    let size = anchoring.head.checkpoint.size;
     let send = async |old: u64, checkpoint: &SignedCheckpoint| {
         ask(client.post(&url).body(witness_request(old, &anchoring.consistency_proof(old).await?, checkpoint))).await
     };
-    let (mut old, mut checkpoint) = (anchoring.last_size.min(size), anchoring.checkpoint()?);
+    let mut old = anchoring.last_size.min(size);
+    let mut checkpoint = anchoring.checkpoint()?;
     let mut answer = send(old, &checkpoint).await?;
     let mut takes_retired_key = false;
     if answer.may_mean_unknown_key()
         && let Some(under_every_key) = anchoring.checkpoint_under_every_key()?
     {
-        (checkpoint, takes_retired_key) = (under_every_key, true);
+        checkpoint = under_every_key;
+        takes_retired_key = true;
         answer = send(old, &checkpoint).await?;
     }
     if let Some(seen) = answer.size_seen().filter(|&seen| seen != old) {

@@ -73,7 +73,8 @@ mod tests {
 
     #[test]
     fn a_jump_is_ignored_until_it_is_undone_and_a_correction_is_followed() {
-        let (mut clock, year) = (Steady::NEW, 31_536_000);
+        let mut clock = Steady::NEW;
+        let year = 31_536_000;
         let readings = [
             (1000, 0),
             (950, 10),

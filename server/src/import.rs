@@ -39,7 +39,8 @@ impl Destination {
             let bar = bar.clone();
             move || plan.read(&options, &|bytes| bar.inc(bytes), |event| sender.blocking_send(event).is_ok())
         });
-        let (mut imported, mut batch) = (Imported::default(), Vec::new());
+        let mut imported = Imported::default();
+        let mut batch = Vec::new();
         while events.recv_many(&mut batch, EVENTS_PER_BATCH).await > 0 {
             imported.unnamed += batch.iter().filter(|event| event.person.is_none()).count() as u64;
             for (is_known, header) in self.record(std::mem::take(&mut batch), &mut imported.refusals).await? {
@@ -103,7 +104,8 @@ impl Imported {
 
     /// Fails if something that was meant to be recorded was not.
     pub fn require_success(&self) -> Result<()> {
-        let (Report { files, skipped }, refused) = (&self.report, self.refusals.len());
+        let Report { files, skipped } = &self.report;
+        let refused = self.refusals.len();
         let (left_out, read): (Vec<_>, Vec<_>) =
             files.iter().partition(|file| skipped.iter().any(|one| one.path == file.path));
         ensure!(

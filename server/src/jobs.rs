@@ -151,10 +151,8 @@ async fn send(state: &AppState, notice: &Notice) -> anyhow::Result<()> {
     };
     let url = format!("{}/systems/{system}/{page}", state.address);
     let body = json!({"text": format!("{what} in {system}: {url}"), "event": event, "system": system, "record": index, "url": url}).to_string();
-    let (id, seconds) = (
-        format!("{}_{}_{index}", state.ledger.installation(), system.replace('.', "+")),
-        state.ledger.now().utc().timestamp(),
-    );
+    let id = format!("{}_{}_{index}", state.ledger.installation(), system.replace('.', "+"));
+    let seconds = state.ledger.now().utc().timestamp();
     let request =
         state.authority.http()?.post(&webhook.url).timeout(WEBHOOK_TIMEOUT).header(CONTENT_TYPE, "application/json");
     let request = request.header("webhook-signature", webhook.sign(&id, seconds, &body)?).header("webhook-id", id);

@@ -7,7 +7,8 @@ use tokio::signal::unix::{SignalKind, signal};
 /// Listens from the call, not from the first poll, by when a server may have accepted a request already.
 #[cfg(unix)]
 pub fn stop_signal() -> Result<impl Future<Output = ()>> {
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}

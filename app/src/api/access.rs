@@ -116,7 +116,9 @@ pub async fn load_access(system: String, query: Option<String>) -> Result<Access
     use whosent_service::Query;
 
     respond(|request| async move {
-        let (ledger, by, text) = (request.ledger(), request.viewer().await?, query.unwrap_or_default());
+        let ledger = request.ledger();
+        let by = request.viewer().await?;
+        let text = query.unwrap_or_default();
         let grants = grants::list(ledger, &by, &system).await?.into_iter().map(|(index, grant)| GrantRow {
             index,
             state: grant.state(ledger.now()).into(),
@@ -134,7 +136,8 @@ pub async fn load_access(system: String, query: Option<String>) -> Result<Access
             until: grant.until,
             broke_glass: grant.request.breaks_glass,
         });
-        let (query, may_request) = (Query::parse(&text, request.zone(), &[])?, by.responds_in(&system));
+        let query = Query::parse(&text, request.zone(), &[])?;
+        let may_request = by.responds_in(&system);
         let periods = access::reader(ledger, &by, &system).await?.periods().into();
         let mut access = Access {
             place: place_of_query(&system, &query),
@@ -176,7 +179,8 @@ pub async fn request_access(
         let extent = whosent_service::Query::parse(&query, request.zone(), &[])?
             .extent()?
             .unwrap_or(whosent_governance::Extent::SYSTEM);
-        let (reason, ticket) = (reason.unwrap_or_default(), ticket.unwrap_or_default());
+        let reason = reason.unwrap_or_default();
+        let ticket = ticket.unwrap_or_default();
         let asked =
             whosent_governance::AccessRequest { extent, reason, ticket, seconds, breaks_glass: breaks_glass.is_some() };
         Ok(grants::request(request.ledger(), &by, &system, asked).await.map(drop)?)
@@ -187,7 +191,8 @@ pub async fn request_access(
 #[server(endpoint = "take-grant-step")]
 pub async fn take_step(system: String, index: u64, step: String, note: Option<String>) -> Result<(), Problem> {
     respond(|request| async move {
-        let (by, note) = (request.viewer().await?, filled(note));
+        let by = request.viewer().await?;
+        let note = filled(note);
         let step = step.parse().map_err(|_| Problem::new(400, "there is no such step"))?;
         Ok(grants::take_step(request.ledger(), &by, &system, index, step, note.as_deref()).await?)
     })

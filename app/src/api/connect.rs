@@ -21,7 +21,8 @@ pub async fn connectable() -> Result<Vec<(String, String)>, Problem> {
 #[server(endpoint = "connect-machine")]
 pub async fn connect_machine(system: String, key: String) -> Result<(), Problem> {
     respond(|request| async move {
-        let (by, hash) = (request.viewer().await?, serde_json::from_value(key.into()));
+        let by = request.viewer().await?;
+        let hash = serde_json::from_value(key.into());
         let hash = hash.map_err(|_| Problem::new(400, "the link is not whole; copy it again from your terminal"))?;
         Ok(machines::connect(request.ledger(), &by, &system, hash).await?)
     })

@@ -47,7 +47,8 @@ pub struct Choice {
 pub async fn load_offer(query: Option<String>) -> Result<Offer, Problem> {
     const SUGGESTED_HOURS: i64 = 8;
     respond(|request| async move {
-        let (by, query) = (request.viewer().await?, query.unwrap_or_default());
+        let by = request.viewer().await?;
+        let query = query.unwrap_or_default();
         let problems = request.discover(request.authority().offered_upstreams(&by, &query).await?).await;
         let offer = request.authority().offer(&by, &query).await?;
         let issuer = by.person().and_then(|person| person.issuer);

@@ -41,7 +41,8 @@ pub async fn erase(
 ) -> Result<Receipt, Problem> {
     use whosent_governance::Erasing;
     respond(|request| async move {
-        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        let ledger = request.ledger();
+        let by = request.viewer().await?;
         let erasing = match subject {
             Some(subject) => Erasing::Person { subject, issuer: filled(issuer) },
             None => Erasing::Records(record.into_iter().collect()),

@@ -46,7 +46,9 @@ pub async fn load_holds(system: String, query: Option<String>) -> Result<Holds, 
     use whosent_service::Query;
 
     respond(|request| async move {
-        let (ledger, by, text) = (request.ledger(), request.viewer().await?, query.unwrap_or_default());
+        let ledger = request.ledger();
+        let by = request.viewer().await?;
+        let text = query.unwrap_or_default();
         let holds = holds::list(ledger, &by, &system).await?;
         let released = holds.iter().filter(|(_, hold)| hold.released.is_some());
         let released: Vec<_> = released.map(|&(index, _)| whosent_governance::Postponed::Hold(index)).collect();
@@ -67,7 +69,8 @@ pub async fn load_holds(system: String, query: Option<String>) -> Result<Holds, 
             let grounds = one.postponed.iter().filter(|ground| !released.contains(ground));
             (index, one.requested, grounds.map(ToString::to_string).collect())
         });
-        let (query, may_review) = (Query::parse(&text, request.zone(), &[])?, by.governs(&system));
+        let query = Query::parse(&text, request.zone(), &[])?;
+        let may_review = by.governs(&system);
         let extent = query.extent()?.unwrap_or(whosent_governance::Extent::SYSTEM);
         let reader = access::reader(ledger, &by, &system).await?;
         let covered = reader.count(&extent.filter()).await?;
@@ -92,12 +95,10 @@ pub async fn place_hold(
     review: String,
 ) -> Result<(), Problem> {
     respond(|request| async move {
-        let (by, query) =
-            (request.viewer().await?, whosent_service::Query::parse(&query.unwrap_or_default(), request.zone(), &[])?);
-        let (extent, review) = (
-            query.extent()?.unwrap_or(whosent_governance::Extent::SYSTEM),
-            whosent_governance::parse_time(&review, request.zone())?,
-        );
+        let by = request.viewer().await?;
+        let query = whosent_service::Query::parse(&query.unwrap_or_default(), request.zone(), &[])?;
+        let extent = query.extent()?.unwrap_or(whosent_governance::Extent::SYSTEM);
+        let review = whosent_governance::parse_time(&review, request.zone())?;
         Ok(holds::place(request.ledger(), &by, &system, extent, &reason.unwrap_or_default(), review).await.map(drop)?)
     })
     .await

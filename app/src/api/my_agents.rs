@@ -52,7 +52,8 @@ pub struct Actions {
 pub async fn load_mine(system: Option<String>, cursor: Option<String>) -> Result<MyAgents, Problem> {
     const PAGE: u64 = 25;
     respond(|request| async move {
-        let (ledger, viewer) = (request.ledger(), request.viewer().await?);
+        let ledger = request.ledger();
+        let viewer = request.viewer().await?;
         let directives = directives::own(ledger, viewer.actor()).await?.into_iter().map(|given| DirectiveRow {
             is_in_force: given.is_in_force(ledger.now()),
             is_revoked: given.revoked.is_some(),

@@ -41,7 +41,8 @@ pub struct PersonMatch {
 #[server(endpoint = "find-person")]
 pub async fn find_person(subject: Option<String>, issuer: Option<String>) -> Result<Search, Problem> {
     respond(|request| async move {
-        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        let ledger = request.ledger();
+        let by = request.viewer().await?;
         let query =
             whosent_governance::PersonQuery { subject: filled(subject).unwrap_or_default(), issuer: filled(issuer) };
         let found = person_search::find(ledger, &by, &query).await?.into_iter().map(PersonMatch::of).collect();

@@ -16,7 +16,8 @@ pub async fn leave_for_provider(issuer: String, query: Option<String>) -> Result
     }
     respond(|request| async move {
         let Asked { next, zone } = serde_urlencoded::from_str(&query.unwrap_or_default()).unwrap_or_default();
-        let (next, browser) = (crate::server::local_path(&next), request.browser()?);
+        let next = crate::server::local_path(&next);
+        let browser = request.browser()?;
         request.suggest_zone(&zone);
         Ok(request.leave_for(request.authority().begin_sign_in(&issuer, &browser, next, request.client()).await?))
     })
@@ -27,7 +28,8 @@ pub async fn leave_for_provider(issuer: String, query: Option<String>) -> Result
 pub async fn return_from_provider(issuer: String, query: Option<String>) -> Result<String, Problem> {
     use whosent_identity::Returned;
     respond(|request| async move {
-        let (browser, query) = (request.browser()?, query.unwrap_or_default());
+        let browser = request.browser()?;
+        let query = query.unwrap_or_default();
         Ok(match request.authority().finish_sign_in(&issuer, &browser, &query).await? {
             Returned::Directed(url) | Returned::AskAgain(url) => request.leave_for(url),
             Returned::SignedIn(session, next) => {

@@ -35,7 +35,8 @@ pub async fn load_records(system: String, query: Option<String>) -> Result<Recor
     respond(|request| async move {
         let (reader, query) = request.reader_and_query(&system, query, &["cursor"]).await?;
         let cursor = query.value("cursor").map(str::parse).transpose()?;
-        let (page, seen) = (reader.list(&query.filter, cursor, PAGE).await?, reader.suggestions().await?);
+        let page = reader.list(&query.filter, cursor, PAGE).await?;
+        let seen = reader.suggestions().await?;
         Ok(RecordList {
             place: place_of_query(&system, &query),
             periods: reader.periods().into(),

@@ -42,7 +42,9 @@ pub async fn add_first_account(
 #[server(endpoint = "add-first-system")]
 pub async fn add_first_system(name: String, title: Option<String>) -> Result<(String, String), Problem> {
     respond(|request| async move {
-        let (ledger, by, name) = (request.ledger(), request.viewer().await?, name.trim());
+        let ledger = request.ledger();
+        let by = request.viewer().await?;
+        let name = name.trim();
         systems::add(ledger, &by, name, title.as_deref()).await?;
         Ok((name.into(), sources::add(ledger, &by, name, "my-agent", None).await?.expose().into()))
     })

@@ -43,7 +43,9 @@ pub struct SystemList {
 #[server(endpoint = "systems")]
 pub async fn load_systems() -> Result<SystemList, Problem> {
     respond(|request| async move {
-        let (ledger, by, mut listed) = (request.ledger(), request.viewer().await?, Vec::new());
+        let ledger = request.ledger();
+        let by = request.viewer().await?;
+        let mut listed = Vec::new();
         let mut readers = access::readers(ledger, &by).await?;
         readers.sort_by_key(|reader| whosent_log::is_admin_log(&reader.head().name));
         for reader in &readers {

@@ -19,7 +19,8 @@ pub struct ExportOptions {
 impl ExportOptions {
     /// Adds those that apply to that format.
     pub fn add_to(self, place: Place, format: &str) -> Place {
-        let (is_report, is_signed) = (["pdf", "pack"].contains(&format), ["bundle", "pack"].contains(&format));
+        let is_report = ["pdf", "pack"].contains(&format);
+        let is_signed = ["bundle", "pack"].contains(&format);
         let mut terms = Vec::new();
         if is_report {
             terms.push(("lang", self.language.get()));

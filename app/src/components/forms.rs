@@ -16,7 +16,8 @@ use crate::{
 /// Puts its filled fields into the URL of `path`.
 #[component]
 pub fn QueryForm(path: String, class: &'static str, children: Children) -> impl IntoView {
-    let (navigate, action) = (use_navigate(), path.clone());
+    let navigate = use_navigate();
+    let action = path.clone();
     let submit = move |event: SubmitEvent| {
         let Ok(mut fields) = BTreeMap::<String, String>::from_event(&event) else { return };
         event.prevent_default();

@@ -63,7 +63,8 @@ fn navigation(visit: Visit) -> AnyView {
 
 /// A log's pages are listed while the reader is in one of them.
 fn log_links(name: &str, title: String) -> AnyView {
-    let (place, path) = (Place::of(name), use_location().pathname);
+    let place = Place::of(name);
+    let path = use_location().pathname;
     let pages = [
         ("sources", Shape::Tool, "Sources"),
         ("report", Shape::File, "Report"),

@@ -18,7 +18,8 @@ pub fn IssuerKeysForm(issuers: RwSignal<Option<String>>) -> impl IntoView {
     let pinned = move || {
         issuers.get().and_then(|text| serde_json::from_str::<Map<String, Value>>(&text).ok()).unwrap_or_default()
     };
-    let (is_live, is_refused) = (super::is_live(), RwSignal::new(false));
+    let is_live = super::is_live();
+    let is_refused = RwSignal::new(false);
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         let added = Typed::from_event(&event).ok().and_then(|typed| with_keys(pinned(), &typed));

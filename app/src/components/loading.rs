@@ -83,7 +83,8 @@ impl Payload {
 
 fn refused_page(problem: Problem) -> AnyView {
     let location = use_location();
-    let (path, query) = (location.pathname.get(), location.search.get());
+    let path = location.pathname.get();
+    let query = location.search.get();
     let here = if query.is_empty() { path.clone() } else { format!("{path}?{query}") };
     let (title, href, way_on) = match problem.status {
         400 => ("That request cannot be answered", path, "Start again without filters"),

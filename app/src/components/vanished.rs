@@ -6,7 +6,8 @@ use super::{Icon, Shape, Watcher, ask_first, checkpoint_link, is_live, size_of};
 use crate::{Visit, kept::Memory, words::counted};
 
 pub fn vanished_logs(watcher: Watcher) -> AnyView {
-    let (visit, is_live) = (Visit::current(), is_live());
+    let visit = Visit::current();
+    let is_live = is_live();
     let drawn = move || {
         let known = if is_live.get() && visit.account.is_some() { Memory::systems() } else { Vec::new() };
         let unlisted = known.into_iter().filter(|log| visit.logs.iter().all(|(name, _)| name != log));

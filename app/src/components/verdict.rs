@@ -75,8 +75,8 @@ pub fn step(verdict: &Verdict, check: Check, title: &'static str, passed: impl I
         Some(CheckState::Failed) => {
             let failures = verdict.failures.iter().filter(|failure| failure.check == check);
             let lines = failures.map(|failure| match failure.index {
-                Some(index) => format!("Record {index}: {}.", failure.message),
-                None => sentence(&failure.message),
+                Some(index) => format!("Record {index}: {}.", failure.problem),
+                None => sentence(&failure.problem.to_string()),
             });
             ("bad", Shape::Cross, "failed", lines.collect())
         }
@@ -116,7 +116,8 @@ pub fn KeyForm(key: RwSignal<Option<String>>) -> impl IntoView {
 
 #[component]
 pub fn PolicyForm(policy: RwSignal<Option<String>>) -> impl IntoView {
-    let (field, is_live) = (NodeRef::<Textarea>::new(), super::is_live());
+    let field = NodeRef::<Textarea>::new();
+    let is_live = super::is_live();
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
         policy.set(field.get().map(|field| field.value()).filter(|typed| !typed.trim().is_empty()));

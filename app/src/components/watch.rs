@@ -47,15 +47,20 @@ impl Watcher {
 
 /// Checks the log when the reader enters its pages, or the first page if the log is known. It draws only an alarm.
 pub fn watch(system: String, watcher: Watcher) -> AnyView {
-    let (system, path, is_live) = (StoredValue::new(system), use_location().pathname, super::is_live());
+    let system = StoredValue::new(system);
+    let path = use_location().pathname;
+    let is_live = super::is_live();
     let is_wanted = Memo::new(move |_| {
-        let (path, system) = (path.get(), system.get_value());
+        let path = path.get();
+        let system = system.get_value();
         path.strip_prefix("/systems/").and_then(|rest| rest.split('/').next()) == Some(&system)
             || (path == "/" && Memory::of(&system).is_some())
     });
-    let (asked, unproven) = (StoredValue::new(Vec::new()), RwSignal::new(None));
+    let asked = StoredValue::new(Vec::new());
+    let unproven = RwSignal::new(None);
     let state = verify(move || {
-        let (system, shown) = (system.get_value(), watcher.shown.get());
+        let system = system.get_value();
+        let shown = watcher.shown.get();
         let memory = Memory::of(&system);
         if !is_wanted.get() || memory.as_ref().is_some_and(|memory| memory.conflict.is_some()) {
             return None;
@@ -95,7 +100,7 @@ fn settle(watcher: Watcher, system: &str, asked: &[String], verdict: &Verdict) -
         }
         _ => "the server's answer does not prove that the log extends it".into(),
     });
-    let problem = verdict.failures.first().map(|failure| failure.message.clone()).or(unmatched);
+    let problem = verdict.failures.first().map(|failure| failure.problem.to_string()).or(unmatched);
     match (Memory::of(system), problem, &verdict.log) {
         (Some(Memory { conflict: Some(_), .. }), ..) | (_, None, None) => {}
         // What is no bundle at all, such as a proxy's error page, is no contradiction.

@@ -17,8 +17,9 @@ const BETWEEN_POLLS: Duration = Duration::from_secs(3);
 
 #[component]
 pub fn AccessPage() -> impl IntoView {
-    let (ask, step, asked) =
-        (ServerAction::<RequestAccess>::new(), ServerAction::<TakeStep>::new(), system_and_query());
+    let ask = ServerAction::<RequestAccess>::new();
+    let step = ServerAction::<TakeStep>::new();
+    let asked = system_and_query();
     let is_waiting = StoredValue::new(false);
     let polls = poll_while(is_waiting);
     let draw = move |Access { place, periods, may_request, asked, grants }| {

@@ -11,7 +11,8 @@ use crate::{
 
 #[component]
 pub fn AccountPage() -> impl IntoView {
-    let (add, revoke) = (ServerAction::<AddToken>::new(), ServerAction::<RevokeToken>::new());
+    let add = ServerAction::<AddToken>::new();
+    let revoke = ServerAction::<RevokeToken>::new();
     let draw = move |account: Account| {
         let roles = account.roles.iter().map(|role| view! { <li>{role.in_words()}</li> });
         view! {
@@ -53,7 +54,8 @@ fn preferences(zones: Vec<String>) -> AnyView {
 }
 
 fn password() -> AnyView {
-    let (change, name) = (ServerAction::<ChangePassword>::new(), Visit::current().account);
+    let change = ServerAction::<ChangePassword>::new();
+    let name = Visit::current().account;
     let done = move || change.value().with(|answer| matches!(answer, Some(Ok(()))));
     view! {
         <ServerForm action=change class="card stack">

@@ -19,7 +19,8 @@ use crate::{
 
 #[component]
 pub fn AffectedPage() -> impl IntoView {
-    let (asked, open) = (system_and_query(), ServerAction::<OpenText>::new());
+    let asked = system_and_query();
+    let open = ServerAction::<OpenText>::new();
     let input = move || (asked(), open.version().get());
     loaded(input, |((system, query), _)| load_affected(system, Some(query)), move |affected| draw(affected, open))
 }

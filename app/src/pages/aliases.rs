@@ -10,7 +10,8 @@ use crate::{
 
 #[component]
 pub fn AliasesPage() -> impl IntoView {
-    let (link, unlink) = (ServerAction::<LinkIdentities>::new(), ServerAction::<UnlinkIdentity>::new());
+    let link = ServerAction::<LinkIdentities>::new();
+    let unlink = ServerAction::<UnlinkIdentity>::new();
     let draw = move |persons: Vec<Vec<Identity>>| {
         let person = |identities: Vec<Identity>| {
             view! { <tr><td>{identities.into_iter().map(|one| identity(one, unlink)).collect_view()}</td></tr> }
@@ -42,8 +43,8 @@ pub fn AliasesPage() -> impl IntoView {
 }
 
 fn identity((subject, issuer): Identity, unlink: ServerAction<UnlinkIdentity>) -> AnyView {
-    let (shown, place) =
-        (subject.clone(), issuer.as_ref().map_or("with no issuer".into(), |issuer| format!("at {issuer}")));
+    let shown = subject.clone();
+    let place = issuer.as_ref().map_or("with no issuer".into(), |issuer| format!("at {issuer}"));
     view! {
         <ServerForm action=unlink class="item">
             <code>{shown}</code>

@@ -11,7 +11,8 @@ use crate::{
 
 #[component]
 pub fn ApprovalsPage() -> impl IntoView {
-    let (approve, reject) = (ServerAction::<Approve>::new(), ServerAction::<Reject>::new());
+    let approve = ServerAction::<Approve>::new();
+    let reject = ServerAction::<Reject>::new();
     let draw = move |all: Vec<PendingApproval>| {
         view! {
             <PageHeading title="Approvals" />

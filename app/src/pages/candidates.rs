@@ -16,7 +16,8 @@ use crate::{
 #[component]
 pub fn CandidatesPage() -> impl IntoView {
     let system = path_piece("system");
-    let (read, decide) = (ServerAction::<ReadCandidates>::new(), ServerAction::<DecideCandidates>::new());
+    let read = ServerAction::<ReadCandidates>::new();
+    let decide = ServerAction::<DecideCandidates>::new();
     // What was decided on is no longer a candidate.
     Effect::new(move || {
         if decide.value().with(|answer| matches!(answer, Some(Ok(_)))) {

@@ -11,7 +11,8 @@ use crate::{
 
 #[component]
 pub fn ConnectPage() -> impl IntoView {
-    let (query, connect) = (use_query_map(), ServerAction::<ConnectMachine>::new());
+    let query = use_query_map();
+    let connect = ServerAction::<ConnectMachine>::new();
     let draw = move |systems: Vec<(String, String)>| {
         let key = query.with(|query| query.get("key")).unwrap_or_default();
         let body = move || {

@@ -14,7 +14,8 @@ use crate::{
 #[component]
 pub fn ConsentPage() -> impl IntoView {
     let query = use_location().search;
-    let (give, decline) = (ServerAction::<GiveConsent>::new(), ServerAction::<DeclineConsent>::new());
+    let give = ServerAction::<GiveConsent>::new();
+    let decline = ServerAction::<DeclineConsent>::new();
     follow(give.value());
     follow(decline.value());
     loaded(move || query.get(), |query| load_offer(Some(query)), move |offer| draw(offer, query.get(), give, decline))
@@ -31,7 +32,8 @@ fn draw(
     let example = format!("{}/*", offer.upstream.as_deref().unwrap_or("crm"));
     let tools = offer.tools.clone().into_iter().map(Some).chain(offer.takes_other_tools.then_some(None));
     let rows = tools.enumerate().map(|(at, tool)| row(at, tool, &example)).collect_view();
-    let (declined, explanation) = (query.clone(), explanation(&offer));
+    let declined = query.clone();
+    let explanation = explanation(&offer);
     let end = view! {
         <label class="time">
             <span>{format!("Until, within {} days ", offer.most_days)}<span class="zone">{Visit::zone()}</span></span>
@@ -113,7 +115,8 @@ fn row(at: usize, offered: Option<Tool>, example: &str) -> AnyView {
 }
 
 fn tick(field: String, Tool { name, is_asked, description, is_read_only }: Tool) -> AnyView {
-    let (value, effect) = (name.clone(), is_read_only.map(|only| if only { "Only reads" } else { "Makes changes" }));
+    let value = name.clone();
+    let effect = is_read_only.map(|only| if only { "Only reads" } else { "Makes changes" });
     view! {
         <div class="offered">
             <label class="tick"><input type="checkbox" name=field value=value checked=is_asked /><code>{name}</code></label>

@@ -15,8 +15,9 @@ use crate::{
 
 #[component]
 pub fn HoldsPage() -> impl IntoView {
-    let (add, review, asked) =
-        (ServerAction::<PlaceHold>::new(), ServerAction::<ReviewHold>::new(), system_and_query());
+    let add = ServerAction::<PlaceHold>::new();
+    let review = ServerAction::<ReviewHold>::new();
+    let asked = system_and_query();
     let draw = move |Holds { place, periods, query, chosen, may_review, mut holds, erasures }| {
         holds.sort_by_key(|hold| hold.released.is_some());
         let none = if periods == [Period::ALL] { "None." } else { "None was placed in the period of your role." };
@@ -51,7 +52,8 @@ fn item(hold: HoldRow, place: &Place, review: Option<ServerAction<ReviewHold>>) 
         view! { <input type="hidden" name="system" value=place.system.clone() /><input type="hidden" name="index" value=hold.index /> }.into_any()
     };
     let forms = review.filter(|_| hold.released.is_none()).map(|review| {
-        let (kept, released) = (which(), which());
+        let kept = which();
+        let released = which();
         let question = match hold.is_restriction {
             true => "Lift this restriction? The person must be told first. Their records can then be read, expire or be erased.".into(),
             false => "Release this hold? What it kept can then expire or be erased.".into(),

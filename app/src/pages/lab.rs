@@ -14,7 +14,8 @@ pub fn LabPage() -> impl IntoView {
 }
 
 fn draw(cases: Vec<LabCase>) -> AnyView {
-    let (chosen, cases) = (RwSignal::new(0), StoredValue::new(cases));
+    let chosen = RwSignal::new(0);
+    let cases = StoredValue::new(cases);
     let case = move || cases.with_value(|cases| cases.get(chosen.get()).cloned());
     let state = verify(move || {
         case().map(|case| Job { bundle: Bundle::Specimen(case.bundle), given: case.given, system: None })
@@ -28,7 +29,8 @@ fn draw(cases: Vec<LabCase>) -> AnyView {
     };
     let choices: Vec<_> = cases.with_value(|cases| cases.iter().enumerate().map(choice).collect());
     let outcome = move || {
-        let (state, case) = (state.get()?, untrack(case)?);
+        let state = state.get()?;
+        let case = untrack(case)?;
         let found = if let State::Verdict(verdict) = &state { Some(findings(verdict)) } else { None };
         let answer = case.witness_answer.map(|answer| view! { <p class="notice bad">{format!("Asked to cosign it, the witness answered {answer}.")}</p> });
         Some(

@@ -90,7 +90,8 @@ fn path_piece(name: &'static str) -> impl Fn() -> String + Copy + Send + Sync {
 
 /// The system in the path, and the query string.
 fn system_and_query() -> impl Fn() -> (String, String) + Copy + Send + Sync {
-    let (system, location) = (path_piece("system"), use_location());
+    let system = path_piece("system");
+    let location = use_location();
     let page = move || location.pathname.with(|path| path.splitn(4, '/').nth(3).map(str::to_owned));
     let own = untrack(page);
     // A page that is being left must not load once more, with the next page's query.

@@ -12,7 +12,8 @@ use crate::{
 
 #[component]
 pub fn MyAgentsPage() -> impl IntoView {
-    let (revoke, query) = (ServerAction::<RevokeDirective>::new(), use_query_map());
+    let revoke = ServerAction::<RevokeDirective>::new();
+    let query = use_query_map();
     let asked = move || (query.with(|query| (query.get("system"), query.get("cursor"))), revoke.version().get());
     let draw = move |MyAgents { directives, actions, openings }| {
         let nothing = actions.is_empty().then(|| {

@@ -25,7 +25,8 @@ const LOOKS_LISTED: usize = 10;
 #[component]
 pub fn PeoplePage() -> impl IntoView {
     let query = use_query_map();
-    let (erase, restrict) = (ServerAction::<Erase>::new(), ServerAction::<Restrict>::new());
+    let erase = ServerAction::<Erase>::new();
+    let restrict = ServerAction::<Restrict>::new();
     let asked = move || query.with(|query| (query.get("subject"), query.get("issuer")));
     let draw = move |Search { found, similar }| {
         let (typed, _) = asked();

@@ -20,7 +20,8 @@ pub fn FromProviderPage() -> impl IntoView {
 }
 
 fn issuer_and_query() -> impl Fn() -> (String, String) + Copy + Send + Sync {
-    let (issuer, query) = (path_piece("issuer"), use_location().search);
+    let issuer = path_piece("issuer");
+    let query = use_location().search;
     move || (issuer(), query.get())
 }
 

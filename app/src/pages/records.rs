@@ -96,7 +96,8 @@ fn filters(listing: &RecordList) -> AnyView {
     let issuer = place
         .term("issuer")
         .map(|issuer| view! { <label><span>"Issuer"</span><input name="issuer" value=issuer.to_owned() /></label> });
-    let (unfiltered, period) = (Place::of(&place.system).records(), place.period);
+    let unfiltered = Place::of(&place.system).records();
+    let period = place.period;
     let clear = (place.has_terms() || period != Period::ALL)
         .then(|| view! { <a class="button" href=unfiltered.clone()>"Clear"</a> });
     view! {

@@ -21,7 +21,8 @@ fn draw(SessionList { place, periods, may_import, rows, page, has_more }: Sessio
     let typed = ["person", "agent", "tool"].map(|name| {
         view! { <label><span>{label(name)}</span><input name=name value=place.term(name).map(str::to_owned) autocomplete="off" /></label> }
     });
-    let (gap, period) = (super::records::gap_choice(&place), place.period);
+    let gap = super::records::gap_choice(&place);
+    let period = place.period;
     let turn = |page: u32, text: &'static str| view! { <a class="button" href=place.with("page", page).page("sessions")>{text}</a> };
     let list = match rows.is_empty() {
         true => view! {

@@ -17,7 +17,8 @@ use crate::{
 
 #[component]
 pub fn SetupPage() -> impl IntoView {
-    let (code, action) = (path_piece("code"), ServerAction::<AddFirstAccount>::new());
+    let code = path_piece("code");
+    let action = ServerAction::<AddFirstAccount>::new();
     follow(action.value());
     loaded(code, load_setup, move |shortest| {
         let code = code();

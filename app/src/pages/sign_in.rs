@@ -37,9 +37,11 @@ pub fn SignInPage() -> impl IntoView {
 }
 
 fn providers(names: Vec<String>) -> AnyView {
-    let (next, zone) = (use_query_map().with_untracked(|query| query.get("next")), zone_of_device());
+    let next = use_query_map().with_untracked(|query| query.get("next"));
+    let zone = zone_of_device();
     let link = |name: &String| {
-        let (path, next) = (format!("/auth/{name}"), next.clone());
+        let path = format!("/auth/{name}");
+        let next = next.clone();
         let href = move || {
             let asked = [("next", next.clone()), ("zone", zone.get())];
             with_query(path.clone(), asked.into_iter().filter_map(|(name, value)| Some((name.into(), value?))))

@@ -26,7 +26,8 @@ pub fn UploadPage() -> impl IntoView {
 }
 
 fn draw(place: Place) -> AnyView {
-    let (url, sessions) = (place.api("import"), place.page("sessions"));
+    let url = place.api("import");
+    let sessions = place.page("sessions");
     let upload = Action::new_local(|(url, form): &(String, FormData)| send(url.clone(), form.clone()));
     let target = url.clone();
     let submit = move |event: SubmitEvent| {

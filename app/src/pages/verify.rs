@@ -24,7 +24,8 @@ pub fn VerifyLogPage() -> impl IntoView {
 
 #[component]
 pub fn VerifyFilePage() -> impl IntoView {
-    let (chosen, (given, forms)) = (RwSignal::new(None), trust(RwSignal::new(None)));
+    let chosen = RwSignal::new(None);
+    let (given, forms) = trust(RwSignal::new(None));
     let state = verify(move || Some(Job { bundle: chosen.get()?, given: given(), system: None }));
     view! {
         <PageHeading title="Verify a file" />
@@ -36,7 +37,8 @@ pub fn VerifyFilePage() -> impl IntoView {
 }
 
 fn verify_log(place: Place, offer: VerifiableLog) -> AnyView {
-    let (chosen, (given, forms)) = (RwSignal::new(None), trust(kept_key(&place.system)));
+    let chosen = RwSignal::new(None);
+    let (given, forms) = trust(kept_key(&place.system));
     let system = Some(place.system.clone());
     let state = verify(move || Some(Job { bundle: chosen.get()?, given: given(), system: system.clone() }));
     let button = |text: String, parts_of: Option<Period>| {
@@ -76,7 +78,8 @@ fn verify_log(place: Place, offer: VerifiableLog) -> AnyView {
 
 /// What the reader has given, and the forms for it.
 fn trust(key: RwSignal<Option<String>>) -> (impl Fn() -> Given, AnyView) {
-    let (issuers, policy) = (kept_issuers(), kept_policy());
+    let issuers = kept_issuers();
+    let policy = kept_policy();
     let forms = view! { <section class="card stack"><KeyForm key=key /><IssuerKeysForm issuers=issuers /><PolicyForm policy=policy /></section> };
     (move || Given { key: key.get(), issuers: issuers.get(), policy: policy.get(), kept: Vec::new() }, forms.into_any())
 }

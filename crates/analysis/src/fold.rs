@@ -63,9 +63,10 @@ pub fn fold(group: &mut [Record]) {
     group.sort_by_key(|record| record.header.index);
 }
 
-/// A result or a sighting that names nobody belongs to the persons of its action.
+/// A result or a duplicate report that names nobody belongs to the persons of its action.
 fn share_persons(group: &mut [Record]) {
-    let main = group.iter().find(|record| !record.header.is(Kind::Sighting) && !record.header.is(Kind::ToolResult));
+    let main =
+        group.iter().find(|record| !record.header.is(Kind::DuplicateReport) && !record.header.is(Kind::ToolResult));
     let sender = main.and_then(|main| Some((main.person.clone()?, main.facts.as_ref()?.attribution?)));
     let about: BTreeSet<String> = group.iter().flat_map(|record| record.about.clone()).collect();
     // A record that was not folded is no report of the action.
@@ -85,13 +86,14 @@ fn share_persons(group: &mut [Record]) {
     }
 }
 
-/// The last record that is no sighting and no result stands for the action or the message, and the last result stands
-/// for the results. Each of the two gets the folded facts. The others are shown as sightings, with their own.
+/// The last record that is no duplicate report and no result stands for the action or the message, and the last result stands
+/// for the results. Each of the two gets the folded facts. The others are shown as duplicate reports, with their own.
 fn fold_reports(group: &mut [Record]) {
     if group.len() < 2 {
         return;
     }
-    let main = group.iter().rfind(|record| !record.header.is(Kind::Sighting) && !record.header.is(Kind::ToolResult));
+    let main =
+        group.iter().rfind(|record| !record.header.is(Kind::DuplicateReport) && !record.header.is(Kind::ToolResult));
     let (foreign, signed): (Vec<Record>, Vec<Record>) =
         group.iter().cloned().partition(|record| main.is_some_and(|main| is_foreign(record, main)));
     let main = main.map(|main| main.header.index).and_then(|index| signed.iter().find(|one| one.header.index == index));
@@ -102,7 +104,8 @@ fn fold_reports(group: &mut [Record]) {
     let answer = signed.iter().rfind(|record| record.header.is(Kind::ToolResult)).filter(|_| has_results);
     let counted = if has_results { &claims } else { &others };
     let reports = listed(counted);
-    let (main, answer) = (main.map(|main| main.header.index), answer.and_then(Claim::of));
+    let main = main.map(|main| main.header.index);
+    let answer = answer.and_then(Claim::of);
     let session = best(&others, "session", |claim| claim.facts.session.as_ref());
     for record in group {
         let is_result = record.reported_kind() == Some(Kind::ToolResult);
@@ -110,11 +113,11 @@ fn fold_reports(group: &mut [Record]) {
             continue;
         }
         if Some(record.header.index) == main {
-            fold_main(record, &others, counted, foreign.iter().any(|one| one.header.is(Kind::Sighting)));
+            fold_main(record, &others, counted, foreign.iter().any(|one| one.header.is(Kind::DuplicateReport)));
         } else if answer.is_some_and(|answer| answer.record.header.index == record.header.index) {
             fold_result(record, &results, &others);
         } else if !is_further_piece(record, answer) {
-            show_as_sighting(record);
+            show_as_duplicate_report(record);
         }
         if let Some(facts) = &mut record.facts {
             facts.session = facts.session.take().map(|own| session.cloned().unwrap_or(own));
@@ -219,7 +222,7 @@ impl<'a> Claim<'a> {
         match self.vantage {
             // The gateway's records refer only to their token.
             Vantage::Gateway => None,
-            _ if self.record.header.is(Kind::Sighting) => self.facts.cause,
+            _ if self.record.header.is(Kind::DuplicateReport) => self.facts.cause,
             _ => self.facts.refs.first().copied(),
         }
     }
@@ -233,8 +236,8 @@ fn is_foreign(record: &Record, main: &Record) -> bool {
     let differs =
         record.person.as_ref().zip(main.person.as_ref()).is_some_and(|(one, other)| one.subject != other.subject);
     // A later report joins under an alias too, which a reader cannot see.
-    let is_old =
-        record.header.joins.is_none() && (record.header.is(Kind::Sighting) || record.header.is(Kind::ToolResult));
+    let is_old = record.header.joins.is_none()
+        && (record.header.is(Kind::DuplicateReport) || record.header.is(Kind::ToolResult));
     (is_nobodys && names_a_person(record)) || (is_old && (says_so || differs))
 }
 
@@ -247,7 +250,8 @@ fn best<'a, T: Ord>(claims: &[Claim<'a>], member: &str, value: impl Fn(&Claim<'a
 /// `own` are the reports of the action or the message itself, and `all` have its results too.
 fn fold_main(record: &mut Record, own: &[Claim], all: &[Claim], is_claimed_by_another: bool) {
     let is_action = record.header.is_action();
-    let (has_person, has_summary) = (record.part(PartName::Person).is_some(), record.part(PartName::Summary).is_some());
+    let has_person = record.part(PartName::Person).is_some();
+    let has_summary = record.part(PartName::Summary).is_some();
     let Some(facts) = &mut record.facts else { return };
     let text = |claims, member, value: fn(&Facts) -> &Option<String>| {
         best(claims, member, |claim| value(claim.facts).as_ref()).cloned()
@@ -289,7 +293,7 @@ fn fold_main(record: &mut Record, own: &[Claim], all: &[Claim], is_claimed_by_an
         record.summary = summary.map(|(text, cut)| Summary { text: text.clone(), cut });
     }
     let kind = match is_action {
-        true => best(own, "tool", |claim| match claim.record.header.is(Kind::Sighting) {
+        true => best(own, "tool", |claim| match claim.record.header.is(Kind::DuplicateReport) {
             true => claim.facts.reports.as_deref(),
             false => Some(&claim.record.header.kind),
         }),
@@ -341,11 +345,13 @@ fn is_further_piece(record: &Record, answer: Option<Claim>) -> bool {
 }
 
 /// Its verdict and its hole count with the record that stands for the group.
-fn show_as_sighting(record: &mut Record) {
+fn show_as_duplicate_report(record: &mut Record) {
     let reported = record.reported_kind().map(|kind| kind.to_string());
-    record.header.kind = Kind::Sighting.to_string();
+    record.header.kind = Kind::DuplicateReport.to_string();
     if let Some(facts) = &mut record.facts {
-        (facts.authorisation, facts.breach, facts.hole) = (None, None, None);
+        facts.authorisation = None;
+        facts.breach = None;
+        facts.hole = None;
         facts.reports = reported;
     }
 }
@@ -376,7 +382,8 @@ mod tests {
 
     /// As the first release wrote it, without `joins`.
     fn old(index: u64, kind: &str, facts: Value, subject: Option<&str>) -> Record {
-        let (hash, time) = ("00".repeat(32), "2026-12-01T09:30:00.000000Z");
+        let hash = "00".repeat(32);
+        let time = "2026-12-01T09:30:00.000000Z";
         let header = json!({"v": 1, "log": "l", "index": index, "prev": hash, "kind": kind, "recorded": time,
             "occurred": time, "parts": {}});
         let person = subject.map(|subject| json!({"subject": subject}));

@@ -10,7 +10,10 @@ pub mod pack;
 pub mod session;
 pub mod spreadsheet;
 
+mod change;
 mod ciphertext;
 mod record;
+pub mod verdict_words;
 
+pub use change::Change;
 pub use record::{Absence, Correction, PartState, Record};

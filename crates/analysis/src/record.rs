@@ -107,16 +107,16 @@ impl Record {
 
     /// The first record that reports the same action or message, which may be this one.
     pub fn group(&self) -> u64 {
-        // Logs from before `joins` have only the reference from a sighting or a result to its call.
-        let follows_call = self.header.is(Kind::Sighting) || self.header.is(Kind::ToolResult);
+        // Logs from before `joins` have only the reference from a duplicate report or a result to its call.
+        let follows_call = self.header.is(Kind::DuplicateReport) || self.header.is(Kind::ToolResult);
         let call = self.facts.as_ref().filter(|_| follows_call).and_then(|facts| facts.refs.first().copied());
         self.header.joins.or(call.filter(|&call| call < self.header.index)).unwrap_or(self.header.index)
     }
 
-    /// Its kind, or for a sighting the kind of what it reports.
+    /// Its kind, or for a duplicate report the kind of what it reports.
     pub fn reported_kind(&self) -> Option<Kind> {
         match self.header.known_kind()? {
-            Kind::Sighting => {
+            Kind::DuplicateReport => {
                 self.facts.as_ref()?.reports.as_deref().map_or(Some(Kind::ToolCall), |kind| kind.parse().ok())
             }
             kind => Some(kind),

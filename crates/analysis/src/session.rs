@@ -277,7 +277,7 @@ impl Step {
     }
 }
 
-/// Drops sightings, and the recipient's copy of a sealed message. Prompts and replies that came as plain events are not
+/// Drops duplicate reports, and the recipient's copy of a sealed message. Prompts and replies that came as plain events are not
 /// joined in the log, so a second source's report of one is found here.
 fn without_repeats(mut steps: Vec<Step>) -> Vec<Step> {
     let ciphertext = |step: &Step| step.hole?.ciphertext;
@@ -288,11 +288,11 @@ fn without_repeats(mut steps: Vec<Step>) -> Vec<Step> {
         .filter_map(|(at, step)| Some((ciphertext(step)?, at)))
         .collect();
     let mut unmatched = HashMap::<_, Vec<usize>>::new();
-    let standing = steps.iter().filter(|step| !step.is(Kind::Sighting));
+    let standing = steps.iter().filter(|step| !step.is(Kind::DuplicateReport));
     let mut originals: HashMap<u64, u64> =
         standing.flat_map(|step| step.further_reports.iter().map(|&further| (further, step.number))).collect();
     // The pieces of one result name each other.
-    steps.iter().filter(|step| !step.is(Kind::Sighting)).for_each(|step| _ = originals.remove(&step.number));
+    steps.iter().filter(|step| !step.is(Kind::DuplicateReport)).for_each(|step| _ = originals.remove(&step.number));
     let mut received = Vec::new();
     for (at, step) in steps.iter().enumerate().filter(|(_, step)| step.told().is_some() || step.is(Kind::Reply)) {
         if let Some(&sender) = ciphertext(step).and_then(|hash| sent.get(&hash)) {
@@ -312,7 +312,7 @@ fn without_repeats(mut steps: Vec<Step>) -> Vec<Step> {
         }
     }
     received.into_iter().for_each(|sender| steps[sender].hole.iter_mut().for_each(|hole| hole.received = true));
-    steps.retain(|step| !step.is(Kind::Sighting) && !originals.contains_key(&step.number));
+    steps.retain(|step| !step.is(Kind::DuplicateReport) && !originals.contains_key(&step.number));
     steps.iter_mut().for_each(|step| step.cause = step.cause.map(|cause| *originals.get(&cause).unwrap_or(&cause)));
     steps
 }

@@ -97,7 +97,8 @@ impl Recorder {
             MessageKind::SendMessage => Kind::SendMessage,
             MessageKind::FollowupTask => Kind::FollowupTask,
         };
-        let (recipient, transport) = (Some(recipient.into()), Some(ciphertext));
+        let recipient = Some(recipient.into());
+        let transport = Some(ciphertext);
         let event = Event { kind: kind.to_string(), recipient, transport, text: Some(text.into()), ..context };
         self.record(&[event]).await?.pop().ok_or(Error::Refused { status: 200, detail: "it gave no receipt".into() })
     }

@@ -10,27 +10,35 @@ use crate::{
     rekor::Receipt,
 };
 
+/// The name of this format, as a bundle's first line gives it.
 pub const VERSION: &str = "whosent/v1";
+/// A verifier refuses a longer line.
 pub const MAX_LINE_BYTES: usize = 4 << 20;
+/// A verifier refuses a bundle with more.
 pub const MAX_ANCHORS: usize = 256;
 
 /// The first line.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Head {
+    /// The format, which must be [`VERSION`].
     pub bundle: String,
     /// The log's first verifier key.
     pub key: String,
+    /// The signed note that the other lines lead to.
     pub checkpoint: String,
+    /// Earlier checkpoints that others have signed for.
     #[serde(default)]
     pub anchors: Vec<Anchor>,
     /// `None` for a selection.
     pub run: Option<Run>,
 }
 
+/// A checkpoint that someone other than the operator has signed for.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Anchor {
     /// With its cosignatures.
     pub checkpoint: String,
+    /// Set if a Rekor has logged the checkpoint.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rekor: Option<Receipt>,
 }
@@ -38,9 +46,13 @@ pub struct Anchor {
 /// The claim that the records `first` to `last` hold everything recorded in a period.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Run {
+    /// The index of the record that opens the run.
     pub first: u64,
+    /// The index of the record that closes it.
     pub last: u64,
+    /// The start of the period, if it has one.
     pub from: Option<Timestamp>,
+    /// The first moment after the period, if it has an end.
     pub to: Option<Timestamp>,
     /// Whether a record that occurred outside the period may leave out its facts and its person.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
@@ -51,32 +63,44 @@ pub struct Run {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
 pub enum Line {
+    /// One leaf of the tree.
     Record(RecordLine),
-    Skip { skip: u64, hash: Hash },
+    /// Stands for records that the bundle leaves out.
+    Skip {
+        /// How many they are: a power of two.
+        skip: u64,
+        /// The root of their subtree.
+        hash: Hash,
+    },
 }
 
+/// One record, with those of its parts that are disclosed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct RecordLine {
     /// The exact text that was hashed and signed.
     pub header: String,
     /// Base64.
     pub signature: String,
+    /// By name.
     pub parts: BTreeMap<String, Part>,
 }
 
 impl Head {
+    /// Reads the line, and checks no signature.
     pub fn parse(text: &str) -> Result<Self, json::Error> {
         json::parse_object(text)
     }
 }
 
 impl Run {
+    /// The period that the run claims to be complete for.
     pub fn period(self) -> Period {
         Period { from: self.from, to: self.to }
     }
 }
 
 impl Line {
+    /// Reads the line, and checks no signature.
     pub fn parse(text: &str) -> Result<Self, json::Error> {
         match json::parse_object(text)? {
             Members { skip: Some(skip), hash: Some(hash), header: None, .. } => Ok(Self::Skip { skip, hash }),

@@ -9,10 +9,14 @@ use crate::{Hash, KeyError, VerifierKey, key::is_key_name};
 
 const MAX_SIGNATURES: usize = 100;
 
+/// What a log says of itself at one size.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Checkpoint {
+    /// The log's name, which no other log has.
     pub origin: String,
+    /// How many records the log has.
     pub size: u64,
+    /// The root of the tree over their headers.
     pub root: Hash,
 }
 
@@ -28,7 +32,8 @@ pub struct SignedCheckpoint {
 #[derive(Clone, Debug)]
 pub struct VerifiedCheckpoint(Checkpoint);
 
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says what its variant means")]
 pub enum CheckpointError {
     #[error("not a checkpoint: {0}")]
     Malformed(&'static str),
@@ -59,6 +64,7 @@ impl SignedCheckpoint {
         format!("{}\n", text.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n")).parse()
     }
 
+    /// What the note says. It is only a claim until [`Self::verify`] has passed.
     pub fn claimed(&self) -> &Checkpoint {
         &self.claimed
     }
@@ -89,6 +95,7 @@ impl SignedCheckpoint {
         self.cosigned_at(witness).map(|time| (self, time))
     }
 
+    /// The same note without that key's signatures.
     pub fn without_lines_by(mut self, key: &VerifierKey) -> Self {
         self.signatures.retain(|line| !line.is_by(key));
         self

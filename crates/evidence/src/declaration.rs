@@ -10,16 +10,20 @@ use crate::{Hours, Timestamp};
 /// It stays in the `facts` for good, so it has no free text. That is in its `summary`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Declaration {
+    /// The organisation's own role.
     pub operator: Operator,
+    /// Whether the system is high-risk under the AI Act.
     pub high_risk: bool,
     /// Its point in Annex I or III. A system under Annex III may still not be high-risk, by Article 6(3).
     pub annex: Option<String>,
     /// The start, in UTC, of the day on which it was placed on the market or put into service, if it has been.
     pub placed: Option<Timestamp>,
+    /// Whether the exception in Article 14(5) applies, so that one person may verify a match.
     pub two_verifiers_waived: bool,
     /// Likewise, the day of a significant change in its design, as Article 111(2) means it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub changed: Option<Timestamp>,
+    /// What else decides which law applies.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub circumstances: BTreeSet<Circumstance>,
     /// When it is expected to be in use. With `None`, that is always.
@@ -27,13 +31,17 @@ pub struct Declaration {
     pub hours: Option<Hours>,
 }
 
+/// What the organisation is to the system, in the AI Act's terms.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, Display, EnumString, VariantArray)]
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Operator {
+    /// It develops the system, or markets it under its own name.
     #[default]
     Provider,
+    /// It uses the system.
     Deployer,
+    /// It is provider and deployer.
     Both,
 }
 
@@ -60,10 +68,12 @@ impl Declaration {
     /// The Annex point of remote biometric identification.
     pub const REMOTE_BIOMETRIC: &str = "III 1(a)";
 
+    /// Whether that circumstance was declared.
     pub fn has(&self, circumstance: Circumstance) -> bool {
         self.circumstances.contains(&circumstance)
     }
 
+    /// Whether Article 12(3) asks for further records.
     pub fn is_remote_biometric(&self) -> bool {
         self.annex.as_deref() == Some(Self::REMOTE_BIOMETRIC)
     }

@@ -1,3 +1,5 @@
+//! A record's header.
+
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -7,25 +9,35 @@ use crate::{Hash, Kind, Timestamp, json};
 /// The permanent, signed piece of a record. It commits to the parts and holds no text that a source chose.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Header {
+    /// The record's place in its log, from 0.
     pub index: u64,
     /// The first record that reports the same action or message.
     #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub joins: Option<u64>,
+    /// One of the words of [`Kind`], or a later release's.
     pub kind: String,
+    /// The log's origin.
     pub log: String,
+    /// On a `key_rotation`: the verifier key that signs from the next record on.
     #[serde(default, deserialize_with = "json::present", skip_serializing_if = "Option::is_none")]
     pub next_key: Option<String>,
+    /// When it happened, by its source's word.
     pub occurred: Timestamp,
+    /// The commitment to each part, by name.
     pub parts: BTreeMap<String, Hash>,
+    /// The leaf hash of the record before it.
     pub prev: Hash,
+    /// When it was written. This never falls within a log.
     pub recorded: Timestamp,
+    /// The version of the header's format.
     pub v: u64,
 }
 
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says what its variant means")]
 pub enum HeaderError {
     #[error("the header is malformed: {0}")]
-    Json(#[from] json::Error),
+    Json(String),
     #[error("the header has version {0}, and this verifier reads version 1")]
     Version(u64),
     #[error("the header says that it occurred after it was recorded")]
@@ -37,10 +49,12 @@ pub enum HeaderError {
 }
 
 impl Header {
+    /// The one version that this release writes and reads.
     pub const VERSION: u64 = 1;
 
+    /// Reads a header and checks its form. It checks no signature.
     pub fn parse(text: &str) -> Result<Self, HeaderError> {
-        let header: Self = json::parse_object(text)?;
+        let header: Self = json::parse_object(text).map_err(|error| HeaderError::Json(error.to_string()))?;
         if header.v != Self::VERSION {
             return Err(HeaderError::Version(header.v));
         }
@@ -61,14 +75,17 @@ impl Header {
         serde_json::to_string(self)
     }
 
+    /// `None` for a kind that a later release names.
     pub fn known_kind(&self) -> Option<Kind> {
         self.kind.parse().ok()
     }
 
+    /// Whether it is of that kind.
     pub fn is(&self, kind: Kind) -> bool {
         self.kind == kind.as_str()
     }
 
+    /// Whether its kind is one of [`Kind::ACTIONS`].
     pub fn is_action(&self) -> bool {
         self.known_kind().is_some_and(Kind::is_action)
     }

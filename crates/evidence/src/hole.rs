@@ -25,30 +25,46 @@ use crate::{Hash, Timestamp};
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Gap {
+    /// One agent addressed another in ciphertext.
     SealedDelegation,
+    /// Earlier context was replaced by a summary that nobody can read.
     OpaqueCompaction,
+    /// Earlier context is kept only at the model's provider.
     ProviderState,
+    /// The source could not keep some events.
     EventsDropped,
+    /// A message came without its text.
     TextNotRecorded,
+    /// The provider ran a search, and did not return what it found.
     HostedSearch,
+    /// A call has no result on record.
     ResultNotRecorded,
+    /// A line of a transcript could not be read.
     DamagedLine,
+    /// The model's reasoning is encrypted.
     SealedReasoning,
     /// One that a later release names.
     #[serde(other)]
     Other,
 }
 
+/// Who has what is missing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Holder {
+    /// OpenAI.
     Openai,
+    /// Anthropic.
     Anthropic,
+    /// Google.
     Google,
+    /// The agent that the message was addressed to.
     Recipient,
+    /// It is lost, as far as anyone knows.
     #[default]
     Nobody,
+    /// Another provider of models.
     #[serde(other)]
     Provider,
 }
@@ -57,7 +73,9 @@ pub enum Holder {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Hole {
+    /// What is missing.
     pub gap: Gap,
+    /// Who could supply it.
     #[serde(default)]
     pub holder: Holder,
     /// When the holder may delete it.
@@ -75,10 +93,12 @@ pub struct Hole {
 }
 
 impl Hole {
+    /// A hole of which nothing more is known.
     pub fn new(gap: Gap, holder: Holder) -> Self {
         Self { gap, holder, until: None, ciphertext: None, received: false, length: None }
     }
 
+    /// The hole of a message that is only there as this ciphertext.
     pub fn sealed(ciphertext: &str, holder: Holder) -> Self {
         Self { ciphertext: Some(Hash::of(&[ciphertext.trim().as_bytes()])), ..Self::new(Gap::SealedDelegation, holder) }
     }

@@ -8,23 +8,27 @@ use serde::{Deserialize, Serialize};
 const MINUTES_PER_DAY: u16 = 24 * 60;
 const FORM: &str = "give the expected hours as days, times and a zone, such as \"Mon-Fri 08:00-18:00 Europe/Berlin\"";
 
+/// The days and times in which a system is expected to be in use.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Hours {
     /// Monday first.
     pub days: [bool; 7],
     /// In minutes after midnight. An end that is not after the start lies on the next day.
     pub start: u16,
+    /// Likewise.
     pub end: u16,
     /// Its IANA name.
     pub zone: String,
 }
 
 impl Hours {
+    /// How long the system is in use on each of its days.
     pub fn minutes_per_day(&self) -> i64 {
         let length = (i64::from(self.end) - i64::from(self.start)).rem_euclid(MINUTES_PER_DAY.into());
         if length == 0 { MINUTES_PER_DAY.into() } else { length }
     }
 
+    /// Its days, Monday first.
     pub fn weekdays(&self) -> impl Iterator<Item = Weekday> {
         let week = std::iter::successors(Some(Weekday::Mon), |day| Some(day.succ()));
         week.zip(self.days).filter(|&(_, is_expected)| is_expected).map(|(day, _)| day)
@@ -63,7 +67,8 @@ fn days_in(list: &str) -> Option<[bool; 7]> {
     let mut days = [false; 7];
     for range in list.trim_end_matches(',').split(',') {
         let (first, last) = range.split_once('-').unwrap_or((range, range));
-        let (first, last) = (first.parse::<Weekday>().ok()?, last.parse::<Weekday>().ok()?);
+        let first = first.parse::<Weekday>().ok()?;
+        let last = last.parse::<Weekday>().ok()?;
         for offset in 0..=last.days_since(first) {
             days[(first.num_days_from_monday() + offset) as usize % 7] = true;
         }
@@ -73,7 +78,8 @@ fn days_in(list: &str) -> Option<[bool; 7]> {
 
 fn minutes(time: &str) -> Option<u16> {
     let (hour, minute) = time.split_once([':', '.']).unwrap_or((time, "0"));
-    let (hour, minute) = (hour.parse::<u8>().ok()?, minute.parse::<u8>().ok().filter(|&minute| minute < 60)?);
+    let hour = hour.parse::<u8>().ok()?;
+    let minute = minute.parse::<u8>().ok().filter(|&minute| minute < 60)?;
     Some(u16::from(hour) * 60 + u16::from(minute)).filter(|&minutes| minutes <= MINUTES_PER_DAY)
 }
 

@@ -1,3 +1,5 @@
+//! Public keys, in the form in which users copy them.
+
 use std::{fmt, str::FromStr};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
@@ -18,7 +20,8 @@ pub struct VerifierKey {
     key: VerifyingKey,
 }
 
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says what its variant means")]
 pub enum KeyError {
     #[error("a verifier key has the form NAME+ID+KEY")]
     Malformed,
@@ -35,14 +38,17 @@ pub enum KeyError {
 }
 
 impl VerifierKey {
+    /// The key under which that log signs its records and checkpoints.
     pub fn for_log(origin: &str, key: VerifyingKey) -> Result<Self, KeyError> {
         Self::new(origin, LOG_SIGNATURE, key)
     }
 
+    /// The key under which that witness cosigns.
     pub fn for_witness(name: &str, key: VerifyingKey) -> Result<Self, KeyError> {
         Self::new(name, COSIGNATURE, key)
     }
 
+    /// A log's origin, or a witness's name.
     pub fn name(&self) -> &str {
         &self.name
     }
@@ -52,6 +58,7 @@ impl VerifierKey {
         self.algorithm == COSIGNATURE
     }
 
+    /// The bare public key.
     pub fn ed25519(&self) -> VerifyingKey {
         self.key
     }

@@ -1,6 +1,8 @@
 //! The evidence format of `docs/specification/evidence-format.md`, and the one verifier that the server, the command
 //! line and the browser share. Nothing here opens a file or reads a clock, so it builds for wasm32.
 
+#![warn(missing_docs)]
+
 pub mod bundle;
 pub mod merkle;
 pub mod rekor;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use crate::Hash;
 
+/// The hash of a record's header as a leaf of the tree.
 pub fn leaf_hash(entry: &[u8]) -> Hash {
     Hash::of(&[&[0], entry])
 }
@@ -15,11 +16,14 @@ fn node_hash(left: Hash, right: Hash) -> Hash {
 /// A perfect subtree: `2^level` leaves from `start`, which is a multiple of that width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Subtree {
+    /// Its first leaf.
     pub start: u64,
+    /// Its height: 0 for a single leaf.
     pub level: u32,
 }
 
 impl Subtree {
+    /// How many leaves it has.
     pub fn width(self) -> u64 {
         1 << self.level
     }
@@ -48,10 +52,12 @@ pub fn root_of(subtrees: &[Hash]) -> Hash {
 
 /// The nodes whose hashes prove that the tree of `new` leaves extends that of `old`, from the bottom up.
 pub fn consistency_nodes(old: u64, new: u64) -> Vec<Range<u64>> {
-    let (mut node, mut nodes) = (0..new, Vec::new());
+    let mut node = 0..new;
+    let mut nodes = Vec::new();
     while 0 < old && old < node.end {
         let middle = node.start + (1 << (node.end - node.start - 1).ilog2());
-        let (left, right) = (node.start..middle, middle..node.end);
+        let left = node.start..middle;
+        let right = middle..node.end;
         let (inner, sibling) = if old <= middle { (left, right) } else { (right, left) };
         nodes.push(sibling);
         node = inner;
@@ -69,7 +75,8 @@ pub struct Frontier {
     roots: Vec<Hash>,
 }
 
-#[derive(Debug, PartialEq, thiserror::Error)]
+/// A subtree does not fit where it was to be appended.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("a skip covers a power of two of leaves and starts at a multiple of it")]
 pub struct Misaligned;
 
@@ -80,14 +87,17 @@ impl Frontier {
         (roots.len() == size.count_ones() as usize).then_some(Self { size, roots })
     }
 
+    /// The roots, one after the other.
     pub fn to_bytes(&self) -> Vec<u8> {
         self.roots.iter().flat_map(|root| root.0).collect()
     }
 
+    /// How many leaves the tree has.
     pub fn size(&self) -> u64 {
         self.size
     }
 
+    /// The root of the whole tree.
     pub fn root(&self) -> Hash {
         root_of(&self.roots)
     }
@@ -133,16 +143,19 @@ pub fn proves_consistency(old: (u64, Hash), new: (u64, Hash), proof: &[Hash]) ->
 /// Climbs from node `index` of a level whose last node is `last`, using up exactly the whole path.
 /// Returns the root of the tree that ends with that node, and the root of the whole tree.
 fn climb(node: Hash, mut index: u64, mut last: u64, path: &[Hash]) -> Option<(Hash, Hash)> {
-    let (mut prefix, mut whole) = (node, node);
+    let mut prefix = node;
+    let mut whole = node;
     let mut siblings = path.iter().copied();
     while last > 0 {
         if index % 2 == 1 {
             let left = siblings.next()?;
-            (prefix, whole) = (node_hash(left, prefix), node_hash(left, whole));
+            prefix = node_hash(left, prefix);
+            whole = node_hash(left, whole);
         } else if index < last {
             whole = node_hash(whole, siblings.next()?);
         }
-        (index, last) = (index / 2, last / 2);
+        index /= 2;
+        last /= 2;
     }
     siblings.next().is_none().then_some((prefix, whole))
 }

@@ -14,6 +14,7 @@ use sha2::{Digest, Sha512};
 
 use crate::{Hash, Period, SignedCheckpoint, Timestamp, json, merkle};
 
+/// Where Sigstore's public Rekor answers.
 pub const PUBLIC_URL: &str = "https://rekor.sigstore.dev";
 /// The public log's key, as Sigstore's trusted root gives it.
 const PUBLIC_KEY: &str = "MFkwEwYHKoZIzj0CAQYIKoZIzj0DAQcDQgAE2G2Y+2tabdTV5BcGiBIx0a9fAFwrkBbmLSGtks4L3qX6yYY0zufBnhC8Ur/iy55GhWP/9A/bY2LhC30M9+RYtw==";
@@ -58,7 +59,8 @@ struct TrustedLog {
     valid: Period,
 }
 
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[expect(missing_docs, reason = "each message says what its variant means")]
 pub enum Error {
     #[error("it is from a Rekor that the trusted root does not name")]
     UnknownLog,
@@ -111,7 +113,8 @@ impl Receipt {
         if !note.signatures_with_id(&log.id.0[..4]).any(|signature| log.signed(note.text(), signature)) {
             return Err(Error::Checkpoint);
         }
-        let (leaf, tree) = (merkle::leaf_hash(&decode(&self.body)), note.claimed());
+        let leaf = merkle::leaf_hash(&decode(&self.body));
+        let tree = note.claimed();
         if !merkle::proves_inclusion(leaf, proof.log_index, tree.size, &proof.hashes, tree.root) {
             return Err(Error::Inclusion);
         }

@@ -55,7 +55,8 @@ fn each_sample_gets_its_verdict_under_the_pinned_key_and_under_the_published_roo
 #[test]
 fn a_real_receipt_holds_for_its_own_time_entry_and_root_alone() {
     let Some(folder) = shared("data/tlog/rekor") else { return };
-    let (sound, public) = (receipt(&folder, "managed-key-happy-path"), TrustedRoot::default());
+    let sound = receipt(&folder, "managed-key-happy-path");
+    let public = TrustedRoot::default();
     let with = |pointer: &str, value: Value| {
         let mut receipt = sound.clone();
         *receipt.pointer_mut(pointer).unwrap() = value;

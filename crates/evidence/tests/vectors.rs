@@ -38,7 +38,8 @@ fn fold(tile: &Path, width: u64, tree: &mut merkle::Frontier) {
 fn inclusion_proofs() {
     let Some(path) = shared("data/tlog/rfc6962/inclusion.json") else { return };
     let accepts = |case: &Value| {
-        let (index, size) = (case["leafIdx"].as_u64()?, case["treeSize"].as_u64()?);
+        let index = case["leafIdx"].as_u64()?;
+        let size = case["treeSize"].as_u64()?;
         Some(merkle::proves_inclusion(hash(&case["leafHash"])?, index, size, &proof(case)?, hash(&case["root"])?))
     };
     let cases = cases(&path);

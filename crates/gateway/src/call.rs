@@ -49,7 +49,8 @@ impl Call {
         agents: Vec<String>,
         reason: &str,
     ) -> Result<(), Error> {
-        let (outcome, text) = (Some(Outcome::Denied), Some(format!("The gateway refused the token: {reason}.")));
+        let outcome = Some(Outcome::Denied);
+        let text = Some(format!("The gateway refused the token: {reason}."));
         let call = Self { id: None, session: None, ..self };
         let event = Event { agents, outcome, text, ..call.into_event(upstream, session) };
         ingest::record(ledger, &Source::gateway_refusing(&upstream.system, &upstream.name), vec![event]).await.map(drop)

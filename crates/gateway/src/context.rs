@@ -145,7 +145,8 @@ impl ProxyContext {
         let delegation = self.state.authority.delegation_for(&self.caller, (&event, Some(&self.upstream.name))).await?;
         let objection = objection.or_else(|| self.objection_to(&event, &delegation));
         if let Some(reason) = objection {
-            (event.outcome, event.text) = (Some(Outcome::Denied), Some(format!("The gateway refused it: {reason}.")));
+            event.outcome = Some(Outcome::Denied);
+            event.text = Some(format!("The gateway refused it: {reason}."));
         }
         let needs_directive = self.needs_directive();
         let recorded = Recorded::of(&event, delegation.clone());

@@ -76,7 +76,8 @@ mod tests {
     fn an_answer_is_found_however_the_stream_is_written_and_cut() {
         let stream = "\u{feff}: ping\r\n\r\nid: 1\nretry: 1.5\ndata\n\nnew: field\r\ndata: {\"id\": 1,\r\ndata:\"result\": \"\\ud83d\"}\r\n\r\n";
         for size in [1, 3, stream.len()] {
-            let (mut splitter, mut events) = (Splitter::default(), Vec::new());
+            let mut splitter = Splitter::default();
+            let mut events = Vec::new();
             for piece in stream.as_bytes().chunks(size) {
                 splitter.feed(piece);
                 events.extend(std::iter::from_fn(|| splitter.next_event()));

@@ -123,8 +123,8 @@ async fn admit_and_forward(
             return Err(ApiError::new(401, format!("the token is refused: {reason}")));
         }
     };
-    let (request, upstream) =
-        (request?, upstream.ok_or_else(|| ApiError::new(404, "the gateway has no such upstream"))?);
+    let request = request?;
+    let upstream = upstream.ok_or_else(|| ApiError::new(404, "the gateway has no such upstream"))?;
     let reach = state.authority.reach_of(&caller, &upstream).await?;
     let context = ProxyContext { state, upstream, rules, caller, reach, session };
     match (gateway.rates.count(&context.rules, context.principal(), Instant::now()), request) {

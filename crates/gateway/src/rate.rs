@@ -39,7 +39,8 @@ mod tests {
     #[test]
     fn each_caller_has_a_minutes_worth_which_comes_back_evenly() {
         let rules = GatewayRules { requests_per_minute: NonZeroU32::new(2), ..GatewayRules::default() };
-        let (rates, start) = (Rates::default(), Instant::now());
+        let rates = Rates::default();
+        let start = Instant::now();
         let count = |caller: &str, second| rates.count(&rules, caller.into(), start + Duration::from_secs(second));
         assert_eq!([0, 0, 0, 29].map(|second| count("ada", second)), [Within, Within, FirstBeyond, Beyond]);
         assert!((0..100).all(|other| count(&other.to_string(), 29) == Within));

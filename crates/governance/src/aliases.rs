@@ -1,6 +1,6 @@
 //! Identities that are one person's. A link changes what searches and reports gather, and no record, grade or grant.
 
-use whosent_analysis::figures::Identity;
+use whosent_analysis::{Change, figures::Identity};
 use whosent_evidence::Kind;
 use whosent_identity::Viewer;
 use whosent_log::{AdminTransaction, Error, Ledger, names::checked_subject};
@@ -11,7 +11,8 @@ use crate::holds;
 /// Whatever either was linked to already joins them.
 pub async fn link(ledger: &Ledger, by: &Viewer, one: &Identity, other: &Identity) -> Result<(), Error> {
     by.require_linker()?;
-    let (one, other) = (&checked(one)?, &checked(other)?);
+    let one = &checked(one)?;
+    let other = &checked(other)?;
     let mut change = AdminTransaction::begin(ledger).await?;
     let persons =
         [store::aliases::group_of(&mut change, one).await?, store::aliases::group_of(&mut change, other).await?];
@@ -22,7 +23,7 @@ pub async fn link(ledger: &Ledger, by: &Viewer, one: &Identity, other: &Identity
     let merged = Vec::from_iter(persons.into_iter().flatten());
     store::aliases::link(&mut change, [one, other], &merged, group).await?;
     let deed = format!("linked {} and {} as one person", in_words(one), in_words(other));
-    change.commit(by.actor(), vec![(Kind::Alias, "linked", deed)]).await?;
+    change.commit(by.actor(), vec![(Kind::Alias, Change::Linked, deed)]).await?;
     holds::extend_to_aliases(ledger, by).await
 }
 
@@ -35,7 +36,7 @@ pub async fn unlink(ledger: &Ledger, by: &Viewer, identity: &Identity) -> Result
     let person = person.ok_or_else(|| Error::NotFound("that identity is linked to no other".into()))?;
     store::aliases::unlink(&mut change, identity, person).await?;
     let deed = format!("unlinked {} from its aliases", in_words(identity));
-    change.commit(by.actor(), vec![(Kind::Alias, "unlinked", deed)]).await
+    change.commit(by.actor(), vec![(Kind::Alias, Change::Unlinked, deed)]).await
 }
 
 /// Each person's identities.

@@ -2,6 +2,7 @@
 
 use chrono::NaiveDate;
 use whosent_analysis::{
+    Change,
     figures::Declared,
     law::{Binding, Description, dates, validate_declaration},
 };
@@ -30,7 +31,7 @@ pub async fn declare(
     if summary.cut {
         return Err(Error::Invalid("the texts of a declaration have up to 2,000 bytes together".into()));
     }
-    let mut entry = Entry::own(Kind::Declaration, "declared", by.actor(), "declared the system", ledger.keys())?;
+    let mut entry = Entry::own(Kind::Declaration, Change::Declared, by.actor(), "declared the system", ledger.keys())?;
     entry.facts.declaration = Some(declaration.clone().into());
     entry.add(PartName::Summary, Some(summary), ledger.keys())?;
     let policy = policy::in_force(ledger, &mut ledger.connection().await?, head.id).await?;

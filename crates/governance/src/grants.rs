@@ -1,5 +1,6 @@
 //! Timed access to the guarded parts: asked for by a responder, and decided by someone else.
 
+use whosent_analysis::Change;
 use whosent_evidence::Kind;
 use whosent_identity::{Role, Viewer};
 use whosent_log::{Error, Ledger, LogTransaction, cases};
@@ -46,13 +47,16 @@ pub async fn request(ledger: &Ledger, by: &Viewer, system: &str, mut request: Ac
     let mut transaction = LogTransaction::begin(ledger, system).await?;
     request.reason = stated(&transaction.redactor, "a reason", &request.reason)?;
     request.ticket = stated(&transaction.redactor, "a ticket", &request.ticket)?;
-    let (change, did) =
-        if request.breaks_glass { ("break_glass", "broke the glass, and took") } else { ("requested", "asked for") };
+    let (change, did) = if request.breaks_glass {
+        (Change::BreakGlass, "broke the glass, and took")
+    } else {
+        (Change::Requested, "asked for")
+    };
     let AccessRequest { extent, reason, ticket, seconds, .. } = &request;
     let minutes = seconds.div_ceil(60);
     let deed = format!("{did} {minutes} min of access to {extent}, under ticket {ticket}. Reason: {reason}");
-    let (index, requested) =
-        (transaction.deed(Kind::Grant, change, by.actor(), &deed, None)?, transaction.log.recorded());
+    let index = transaction.deed(Kind::Grant, change, by.actor(), &deed, None)?;
+    let requested = transaction.log.recorded();
     let mut grant = Grant { request, holder: name_of(by), requested, until: None, steps: Vec::new(), person };
     grant.until = grant.request.breaks_glass.then(|| grant.end_from(requested));
     transaction.save(index, &grant).await?;
@@ -69,7 +73,8 @@ pub async fn take_step(
 ) -> Result<(), Error> {
     permissions::system_for(ledger, by, system).await?;
     let mut transaction = LogTransaction::begin(ledger, system).await?;
-    let (mut grant, now) = (transaction.case::<Grant>(index).await?, transaction.log.recorded());
+    let mut grant = transaction.case::<Grant>(index).await?;
+    let now = transaction.log.recorded();
     if !grant.next_steps(by, system, now).contains(&step) {
         return Err(match (by.name() == Some(&grant.holder), step) {
             (true, GrantStep::Released) => Error::Conflict("that access has ended already".into()),
@@ -85,7 +90,7 @@ pub async fn take_step(
     let until = grant.until.filter(|_| step == GrantStep::Approved).map(|until| format!(", until {}", until.brief()));
     let note = note.map(|note| format!(". Note: {note}"));
     let deed = format!("{step} the access of request {index}{}{}", until.unwrap_or_default(), note.unwrap_or_default());
-    transaction.deed(Kind::Grant, &step.to_string(), by.actor(), &deed, Some(index))?;
+    transaction.deed(Kind::Grant, step.into(), by.actor(), &deed, Some(index))?;
     transaction.save(index, &grant).await?;
     transaction.commit().await
 }

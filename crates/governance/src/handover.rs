@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde_json::Value;
 use whosent_analysis::{
-    Absence, PartState, Record,
+    Absence, Change, PartState, Record,
     session::{Session, Step},
 };
 use whosent_evidence::{Kind, PartName};
@@ -24,18 +24,21 @@ pub async fn hand_over(ledger: &Ledger, by: &Viewer, system: &str, session: &str
     let reader = access::reader(ledger, by, system).await?;
     let text_access = reader.text_access();
     let records = reader.with_all_text().records_of_session(session).await?;
-    let (mut transaction, exportable) = (LogTransaction::begin(ledger, system).await?, by.export_scope(system));
+    let mut transaction = LogTransaction::begin(ledger, system).await?;
+    let exportable = by.export_scope(system);
     let head = transaction.subject().clone();
-    let (grants, mut steps) = (grant::in_force(ledger, &mut transaction.database, &head, by).await?, Vec::new());
+    let grants = grant::in_force(ledger, &mut transaction.database, &head, by).await?;
+    let mut steps = Vec::new();
     let with_detail = records.iter().filter(|record| record.part(PartName::Detail).is_some());
     let with_detail: HashMap<u64, &Readable> = with_detail.map(|record| (record.header.index, record)).collect();
-    for record in records.iter().filter(|record| !record.header.is(Kind::Sighting) || record.reports.is_empty()) {
+    for record in records.iter().filter(|record| !record.header.is(Kind::DuplicateReport) || record.reports.is_empty())
+    {
         // The arguments or the result are those of the best-placed report that has them.
         let is_result = record.header.is(Kind::ToolResult);
         let alike = record.reports.iter().filter(|report| report.is_result == is_result);
         let mut candidates = alike.filter_map(|report| with_detail.get(&report.index).copied());
         let fullest = candidates
-            .find(|one| one.header.is(Kind::Sighting) || one.header.index == record.header.index)
+            .find(|one| one.header.is(Kind::DuplicateReport) || one.header.index == record.header.index)
             .unwrap_or(record);
         let grant = grants.covering(fullest);
         let detail = match grant {
@@ -62,20 +65,23 @@ pub async fn hand_over(ledger: &Ledger, by: &Viewer, system: &str, session: &str
     }
     let with_text = if text_access == TextAccess::Open { "" } else { ", with the free text" };
     let deed = format!("exported the session {session}, as a hand-over{with_text}");
-    let index = transaction.deed(Kind::Export, "handover", by.actor(), &deed, None)?;
+    let index = transaction.deed(Kind::Export, Change::Handover, by.actor(), &deed, None)?;
     lookups::note(&mut transaction, by, index, Purpose::Text, &persons_of(&records)).await?;
     transaction.commit().await?;
     Ok(Session::assemble(session.into(), steps))
 }
 
 fn step(record: Record, detail: Option<Value>) -> Step {
-    let (had_content, state) = (record.part(PartName::Digest).is_some(), record.part(PartName::Detail));
+    let had_content = record.part(PartName::Digest).is_some();
+    let state = record.part(PartName::Detail);
     let mut step = Step::of_record(record);
     let mut detail = detail.unwrap_or_default();
     let mut take = |name: &str| detail.get_mut(name).map(Value::take);
-    (step.arguments, step.result) = (take("arguments"), take("result"));
+    step.arguments = take("arguments");
+    step.result = take("result");
     if let Some(Value::String(whole)) = take("text") {
-        (step.text, step.withheld) = (Some(whole), None);
+        step.text = Some(whole);
+        step.withheld = None;
     }
     let lacks_content = had_content && step.arguments.is_none() && step.result.is_none();
     let why = match (take("cut"), state.filter(|_| detail.is_null())) {

@@ -1,5 +1,6 @@
 //! Legal holds and restrictions. One outranks retention and erasure until it is released; its review date only flags it.
 
+use whosent_analysis::Change;
 use whosent_evidence::{Hash, Kind, Timestamp};
 use whosent_identity::{Role, Viewer};
 use whosent_log::{
@@ -109,7 +110,7 @@ async fn add_hold(
         person,
         is_restriction,
     };
-    let index = transaction.deed(Kind::Hold, "placed", by.actor(), &hold.deed(), None)?;
+    let index = transaction.deed(Kind::Hold, Change::Placed, by.actor(), &hold.deed(), None)?;
     transaction.save(index, &hold).await?;
     protect_hold(&mut transaction, &hold).await?;
     transaction.commit().await.map(|()| index)
@@ -144,7 +145,7 @@ pub(crate) async fn extend_hold(
     person.add(more);
     let count = person.identities.len();
     let deed = format!("extended {} {index} to the aliases of its person, who now has {count} identities", hold.noun());
-    transaction.deed(Kind::Hold, "extended", by.actor(), &deed, Some(index))?;
+    transaction.deed(Kind::Hold, Change::Extended, by.actor(), &deed, Some(index))?;
     transaction.save(index, &hold).await?;
     protect_hold(&mut transaction, &hold).await?;
     transaction.commit().await
@@ -160,15 +161,18 @@ pub async fn review(
 ) -> Result<(), Error> {
     permissions::governed(ledger, by, system).await?;
     let mut transaction = LogTransaction::begin(ledger, system).await?;
-    let (mut hold, now) = (transaction.case::<Hold>(index).await?, transaction.log.recorded());
+    let mut hold = transaction.case::<Hold>(index).await?;
+    let now = transaction.log.recorded();
     let (change, deed) = match next_review {
         _ if hold.released.is_some() => return Err(Error::Conflict("that hold has been released".into())),
-        Some(review) => {
-            ("reviewed", format!("kept {} {index}, to be reviewed by {}", hold.noun(), future(review, now)?.brief()))
-        }
-        None => ("released", format!("released {} {index}", hold.noun())),
+        Some(review) => (
+            Change::Reviewed,
+            format!("kept {} {index}, to be reviewed by {}", hold.noun(), future(review, now)?.brief()),
+        ),
+        None => (Change::Released, format!("released {} {index}", hold.noun())),
     };
-    (hold.review, hold.released) = (next_review.unwrap_or(hold.review), next_review.is_none().then_some(now));
+    hold.review = next_review.unwrap_or(hold.review);
+    hold.released = next_review.is_none().then_some(now);
     transaction.deed(Kind::Hold, change, by.actor(), &deed, Some(index))?;
     transaction.save(index, &hold).await?;
     if hold.released.is_some() {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use whosent_analysis::Record;
+use whosent_analysis::{Change, Record};
 use whosent_evidence::{Facts, Kind, Part, PartName, Timestamp};
 use whosent_identity::Viewer;
 use whosent_log::{Entry, Error, Ledger, LogTransaction, cases, policy};
@@ -133,7 +133,9 @@ pub(crate) async fn open_parts(
     grant: u64,
     wanted: &[PartName],
 ) -> Result<Opened, Error> {
-    let (ledger, log, index) = (transaction.ledger.clone(), transaction.log_id(), record.header.index);
+    let ledger = transaction.ledger.clone();
+    let log = transaction.log_id();
+    let index = record.header.index;
     let keys = ledger.keys();
     let stored = records::at(&mut transaction.database, log, [index], Fetch::AllParts).await?.pop();
     let stored = stored.filter(|stored| record.is_stored_in(stored, transaction.subject(), keys));
@@ -143,7 +145,7 @@ pub(crate) async fn open_parts(
     if !parts.is_empty() {
         let names = Vec::from_iter(parts.keys().cloned()).join(" and ");
         let deed = format!("read the {names} of record {index}, under request {grant}");
-        let mut entry = Entry::own(Kind::Access, "read", by.actor(), &deed, keys)?;
+        let mut entry = Entry::own(Kind::Access, Change::Read, by.actor(), &deed, keys)?;
         entry.facts = Facts { opened: Some(index), refs: vec![grant], ..entry.facts };
         let opening = NewOpening {
             index: transaction.push(entry),

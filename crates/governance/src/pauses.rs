@@ -1,6 +1,7 @@
 //! Planned pauses, which explain a silence in a report. Each is a record, and so is taking one back.
 
-use whosent_evidence::{Facts, Kind, PartName, Period, Timestamp};
+use whosent_analysis::Change;
+use whosent_evidence::{Kind, PartName, Period, Timestamp};
 use whosent_identity::Viewer;
 use whosent_log::{Entry, Error, Ledger, LogTransaction, cases, limits::summarise};
 
@@ -28,7 +29,8 @@ pub async fn plan(
     source: Option<&str>,
     reason: &str,
 ) -> Result<u64, Error> {
-    let (head, period) = (permissions::governed(ledger, by, system).await?, Period { from: Some(from), to: Some(to) });
+    let head = permissions::governed(ledger, by, system).await?;
+    let period = Period { from: Some(from), to: Some(to) };
     if period.is_empty() {
         return Err(Error::Invalid("a pause must begin before it ends".into()));
     }
@@ -42,8 +44,9 @@ pub async fn plan(
     }
     let mut transaction = LogTransaction::begin(ledger, &head.name).await?;
     let reason = format!("{}.", stated(&transaction.redactor, "a reason", reason)?);
-    let mut entry = Entry::own(Kind::Pause, "planned", by.actor(), "planned a pause", ledger.keys())?;
-    (entry.facts.pause, entry.facts.resource) = (Some(period), source.map(Into::into));
+    let mut entry = Entry::own(Kind::Pause, Change::Planned, by.actor(), "planned a pause", ledger.keys())?;
+    entry.facts.pause = Some(period);
+    entry.facts.resource = source.map(Into::into);
     entry.add(PartName::Summary, Some(summarise(&reason)), ledger.keys())?;
     let index = transaction.push(entry);
     transaction.save(index, &PauseCase { period, withdrawal: None }).await?;
@@ -58,14 +61,15 @@ pub async fn withdraw(ledger: &Ledger, by: &Viewer, system: &str, index: u64) ->
         return Err(Error::Conflict("that pause was withdrawn already".into()));
     }
     let deed = format!("withdrew the pause of record {index}");
-    pause.withdrawal = Some(transaction.deed(Kind::Pause, Facts::WITHDRAWN, by.actor(), &deed, Some(index))?);
+    pause.withdrawal = Some(transaction.deed(Kind::Pause, Change::Withdrawn, by.actor(), &deed, Some(index))?);
     transaction.save(index, &pause).await?;
     transaction.commit().await
 }
 
 /// Newest first: those that stand, and touch the viewer's periods.
 pub async fn list(ledger: &Ledger, by: &Viewer, system: &str) -> Result<Vec<PlannedPause>, Error> {
-    let (reader, mut all) = (access::reader(ledger, by, system).await?, Vec::new());
+    let reader = access::reader(ledger, by, system).await?;
+    let mut all = Vec::new();
     let mut pauses = cases::load::<PauseCase>(ledger, reader.head().id).await?;
     pauses.retain(|(index, _)| *index < reader.head().checkpoint.size);
     for (index, PauseCase { period, withdrawal }) in pauses {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::json;
 use strum::VariantArray;
-use whosent_analysis::figures::PolicyInForce;
+use whosent_analysis::{Change, figures::PolicyInForce};
 use whosent_evidence::{Hash, Kind, PartName};
 use whosent_identity::Viewer;
 use whosent_log::{
@@ -87,7 +87,7 @@ pub(crate) async fn add_policy(
     let duty =
         policy.other_duty.as_ref().map(|duty| format!(". Erasure waits for {}, under {}", duty.term, duty.ground));
     let deed = format!("set a policy that keeps {kept}{}{because}", duty.unwrap_or_default());
-    let mut entry = Entry::own(Kind::Policy, "set", by.actor(), &deed, transaction.ledger.keys())?;
+    let mut entry = Entry::own(Kind::Policy, Change::Set, by.actor(), &deed, transaction.ledger.keys())?;
     let Policy { is_high_risk, keeps_arguments, .. } = policy;
     let public = json!({
         "terms": terms,

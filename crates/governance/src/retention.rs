@@ -103,7 +103,8 @@ async fn retain(ledger: &Ledger, head: Head, is_dry: bool) -> Result<RetentionRu
 
 /// Newest first, so that a token goes in the same run as the last call that relied on it.
 async fn expire(ledger: &Ledger, head: &Head, part: PartName) -> Result<u64, Error> {
-    let (mut removed, mut below) = (0, first_too_young(ledger, head, part).await?);
+    let mut removed = 0;
+    let mut below = first_too_young(ledger, head, part).await?;
     loop {
         // The search may be long, so it holds no lock. What it finds is judged again under the lock.
         let mut connection = ledger.connection().await?;

@@ -1,5 +1,6 @@
 //! An auditor's note that they have looked into a finding. It changes no figure.
 
+use whosent_analysis::Change;
 use whosent_evidence::{Kind, PartName};
 use whosent_identity::Viewer;
 use whosent_log::{Entry, Error, Ledger, LogTransaction, limits::summarise};
@@ -12,7 +13,7 @@ pub async fn add(ledger: &Ledger, by: &Viewer, system: &str, index: u64, note: &
         return Err(Error::Forbidden("reviewing needs the auditor or compliance role for that record's time".into()));
     }
     let mut transaction = LogTransaction::begin(ledger, system).await?;
-    let mut entry = Entry::own(Kind::FindingReview, "reviewed", by.actor(), "reviewed a finding", ledger.keys())?;
+    let mut entry = Entry::own(Kind::FindingReview, Change::Reviewed, by.actor(), "reviewed a finding", ledger.keys())?;
     entry.facts.refs.push(index);
     entry.add(
         PartName::Summary,

@@ -50,10 +50,8 @@ fn instant_of(local: NaiveDateTime, zone: Tz) -> Option<Timestamp> {
 pub(crate) fn offsets_of(zone: Tz, period: Period, now: Timestamp) -> Zone {
     const YEAR_2000: u64 = 946_684_800;
     let offset_at = |time: Timestamp| zone.offset_from_utc_datetime(&time.utc().naive_utc()).fix().local_minus_utc();
-    let (start, end) = (
-        period.from.unwrap_or(Timestamp::MIN).max(Timestamp::from_seconds(YEAR_2000)),
-        period.to.map_or(now, |to| to.min(now)),
-    );
+    let start = period.from.unwrap_or(Timestamp::MIN).max(Timestamp::from_seconds(YEAR_2000));
+    let end = period.to.map_or(now, |to| to.min(now));
     let mut offsets = vec![(start, offset_at(start))];
     let midnight = Timestamp::from(start.utc().date_naive().and_time(NaiveTime::MIN).and_utc());
     for day in (0..).map(|days| midnight.plus(TimeDelta::days(days))).take_while(|&day| day < end) {

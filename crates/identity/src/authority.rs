@@ -64,13 +64,15 @@ impl Authority {
     }
 
     pub(crate) fn archived_key(&self) -> IssuerKey {
-        let (issuer, jwk) = (self.address.to_string(), self.key().to_json());
+        let issuer = self.address.to_string();
+        let jwk = self.key().to_json();
         IssuerKey { issuer, jwk, own: true, vouches_for: vec!["*".into()], human: None }
     }
 
     /// An access token as in RFC 9068. Claims that are `null` are left out.
     pub(crate) fn sign(&self, claims: impl IntoIterator<Item = Value>, until: Timestamp) -> Result<String, Error> {
-        let (issued, expires) = (self.ledger.now().utc().timestamp(), until.utc().timestamp());
+        let issued = self.ledger.now().utc().timestamp();
+        let expires = until.utc().timestamp();
         let own = json!({"iss": *self.address, "iat": issued, "exp": expires, "jti": random_id()?});
         let all = claims.into_iter().chain([own]).filter_map(|claims| claims.as_object().cloned()).flatten();
         let all = all.collect::<serde_json::Map<_, _>>().into_iter().filter(|(_, value)| !value.is_null());

@@ -1,5 +1,6 @@
 //! A team member's own ingest key. Their machine makes it, and they hand in only its hash.
 
+use whosent_analysis::Change;
 use whosent_evidence::{Hash, Kind};
 use whosent_log::{ADMIN_LOG, AdminTransaction, Error, Ledger, heads};
 use whosent_store as store;
@@ -37,7 +38,11 @@ pub async fn connect(ledger: &Ledger, by: &Viewer, system: &str, key_hash: Hash)
     change
         .commit(
             by.actor(),
-            vec![(Kind::Source, "issued", format!("connected a machine of theirs to {system}, as the source {name}"))],
+            vec![(
+                Kind::Source,
+                Change::Issued,
+                format!("connected a machine of theirs to {system}, as the source {name}"),
+            )],
         )
         .await
 }

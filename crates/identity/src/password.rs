@@ -22,7 +22,8 @@ pub(crate) async fn hash(password: &str) -> Result<String, Error> {
 
 /// With no stored hash it does the same work, so that the time taken does not tell which names exist.
 pub(crate) async fn matches(password: &str, stored: Option<&str>) -> Result<bool, Error> {
-    let (password, stored) = (password.to_owned(), stored.and_then(|stored| PasswordHash::new(stored).ok()));
+    let password = password.to_owned();
+    let stored = stored.and_then(|stored| PasswordHash::new(stored).ok());
     in_turn(move || match stored {
         Some(stored) => Argon2::default().verify_password(password.as_bytes(), &stored).is_ok(),
         None => {

@@ -58,7 +58,8 @@ pub(crate) async fn throttle(ledger: &Ledger, counter: &[&str], limit: i64) -> R
 }
 
 async fn check(ledger: &Ledger, name: &str, password: &str, from: IpAddr) -> Result<Password, Error> {
-    let (name, address) = (name.trim().to_lowercase(), from.to_string());
+    let name = name.trim().to_lowercase();
+    let address = from.to_string();
     let counters: [(&[&str], i64); 3] = [
         (&["both", &name, &address], PER_NAME_AND_ADDRESS),
         (&["address", &address], PER_ADDRESS),

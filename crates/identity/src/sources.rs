@@ -1,5 +1,6 @@
 //! A system's ingest keys, and the source that each stands for.
 
+use whosent_analysis::Change;
 use whosent_evidence::{GATEWAY_SOURCE, IMPORT_SOURCE, Kind};
 use whosent_log::{
     AdminTransaction, Error, Ledger, LogTransaction, Secret, Source,
@@ -34,7 +35,7 @@ pub async fn add(
     }
     let owner = subject.map(|subject| format!(", belonging to {subject}")).unwrap_or_default();
     let deed = format!("issued an ingest key for the source {name} of {system}{owner}");
-    change.commit(by.actor(), vec![(Kind::Source, "issued", deed)]).await?;
+    change.commit(by.actor(), vec![(Kind::Source, Change::Issued, deed)]).await?;
     Ok(key)
 }
 
@@ -45,7 +46,7 @@ pub async fn revoke(ledger: &Ledger, by: &Viewer, system: &str, name: &str) -> R
         return Err(Error::NotFound(format!("{system} has no source named \"{name:.80}\" with a key")));
     }
     let deed = format!("revoked the ingest key of the source {name} of {system}");
-    change.commit(by.actor(), vec![(Kind::Source, "revoked", deed)]).await
+    change.commit(by.actor(), vec![(Kind::Source, Change::Revoked, deed)]).await
 }
 
 pub async fn list(ledger: &Ledger, by: &Viewer, system: &str) -> Result<Vec<SourceInfo>, Error> {
@@ -65,7 +66,7 @@ pub async fn for_import(ledger: &Ledger, by: &Viewer, system: &str, subject: Opt
     subject.map(checked_subject).transpose()?;
     let mut transaction = LogTransaction::begin(ledger, system).await?;
     if !by.is_operator() {
-        transaction.deed(Kind::Source, "imported", by.actor(), "uploaded transcripts to be imported", None)?;
+        transaction.deed(Kind::Source, Change::Imported, by.actor(), "uploaded transcripts to be imported", None)?;
     }
     transaction.commit().await?;
     Ok(Source::import(system))

@@ -1,10 +1,9 @@
 //! Adds systems, and finds those that an admin manages.
 
+use whosent_analysis::Change;
 use whosent_evidence::Kind;
 use whosent_log::{
-    ADMIN_LOG, AdminTransaction, Error, Ledger, creation,
-    creation::CREATED,
-    heads,
+    ADMIN_LOG, AdminTransaction, Error, Ledger, creation, heads,
     names::{checked_name, checked_subject},
     rotation,
 };
@@ -21,7 +20,9 @@ pub async fn add(ledger: &Ledger, by: &Viewer, name: &str, title: Option<&str>) 
     let mut change = AdminTransaction::begin(ledger).await?;
     let head = creation::create_log(ledger, &mut change, by.actor(), name, title, &deed).await?;
     let head = head.ok_or_else(|| Error::Conflict(format!("there already is a system named \"{name}\"")))?;
-    change.commit(by.actor(), vec![(Kind::System, CREATED, format!("{deed}, with the key {}", head.key))]).await?;
+    change
+        .commit(by.actor(), vec![(Kind::System, Change::Created, format!("{deed}, with the key {}", head.key))])
+        .await?;
     ledger.journal().keep_checkpoint(&head).map(|()| head)
 }
 

@@ -92,7 +92,8 @@ pub(crate) async fn add_parts(
         find(transaction, keys, head, Vec::from_iter(subjects)).await?.into_iter().filter(|one| !one.is_retired);
     let mut known: HashMap<Identity, Affected> =
         found.map(|one| (key_of(&one.identity.0, &one.identity.1), one)).collect();
-    let (mut changed, mut rows) = (BTreeMap::new(), Vec::new());
+    let mut changed = BTreeMap::new();
+    let mut rows = Vec::new();
     for (entry, index) in entries.iter_mut().zip(head.checkpoint.size..) {
         let mut pseudonyms = BTreeSet::new();
         for person in &entry.about {

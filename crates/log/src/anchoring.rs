@@ -39,7 +39,9 @@ pub struct Anchoring {
 
 /// Takes those that are due, or `at_once` all that have something to send. No other server takes them meanwhile.
 pub async fn take_due(ledger: &Ledger, at_once: bool) -> Result<Vec<Anchoring>, Error> {
-    let (services, now, mut taken) = (settings::all::<AnchorService>(ledger).await?, ledger.now(), Vec::new());
+    let services = settings::all::<AnchorService>(ledger).await?;
+    let now = ledger.now();
+    let mut taken = Vec::new();
     if services.is_empty() {
         return Ok(taken);
     }
@@ -55,7 +57,9 @@ pub async fn take_due(ledger: &Ledger, at_once: bool) -> Result<Vec<Anchoring>, 
                 && (at_once || progress.due.is_none_or(|due| due <= now))
                 && lease(ledger, &head, service, progress.due).await?
             {
-                let (service, head, ledger) = (service.clone(), head.clone(), ledger.clone());
+                let service = service.clone();
+                let head = head.clone();
+                let ledger = ledger.clone();
                 taken.push(Anchoring { service, head, last_size: progress.size, failures: progress.failures, ledger });
             }
         }
@@ -87,7 +91,8 @@ impl Anchoring {
     }
 
     pub async fn consistency_proof(&self, old_size: u64) -> Result<Vec<Hash>, Error> {
-        let (mut connection, mut proof) = (self.ledger.connection().await?, Vec::new());
+        let mut connection = self.ledger.connection().await?;
+        let mut proof = Vec::new();
         for node in merkle::consistency_nodes(old_size, self.head.checkpoint.size) {
             let subtrees: Vec<Subtree> = merkle::cover(node).collect();
             proof.push(merkle::root_of(&records::subtree_hashes(&mut connection, self.head.id, &subtrees).await?));
@@ -143,7 +148,9 @@ impl Anchoring {
     }
 
     async fn keep(&self, anchor: Anchor, time: Timestamp, takes_retired_key: bool) -> Result<(), Error> {
-        let (log, service, size) = (self.head.id, self.service.identity(), self.head.checkpoint.size);
+        let log = self.head.id;
+        let service = self.service.identity();
+        let size = self.head.checkpoint.size;
         let mut transaction = self.ledger.transaction().await?;
         let all = store::anchors::progress(&mut transaction, log).await?;
         let waiting = waiting_since(&mut transaction, &self.head, &all).await?;

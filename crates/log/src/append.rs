@@ -2,6 +2,7 @@
 
 use ed25519_dalek::{Signer, SigningKey, VerifyingKey};
 use rayon::prelude::*;
+use whosent_analysis::Change;
 use whosent_evidence::{
     Checkpoint, Header, Kind, PartName, SignedCheckpoint, Timestamp, VerifierKey,
     merkle::{self, Frontier},
@@ -70,8 +71,13 @@ impl LockedLog {
     /// Commits the record that retires the key in force, under a checkpoint by the next. Returns its verifier key.
     pub async fn rotate(self, transaction: Transaction, next: &SigningKey) -> Result<String, Error> {
         let key = log_key(&self.head.checkpoint.origin, next)?.to_string();
-        let entry =
-            Entry::own(Kind::KeyRotation, "rotated", &Actor::Operator, "rotated the signing key", self.ledger.keys())?;
+        let entry = Entry::own(
+            Kind::KeyRotation,
+            Change::Rotated,
+            &Actor::Operator,
+            "rotated the signing key",
+            self.ledger.keys(),
+        )?;
         Self { next_key: Some(next.clone()), ..self }.commit(transaction, vec![entry]).await?;
         Ok(key)
     }
@@ -130,7 +136,9 @@ impl LockedLog {
 
     /// While one step's records are inserted, the next step's are signed.
     async fn store(mut self, transaction: &mut Transaction, entries: Vec<Entry>) -> Result<(Self, Vec<Stored>), Error> {
-        let (log, mut entries, mut records) = (self.head.id, entries.into_iter(), Vec::new());
+        let log = self.head.id;
+        let mut entries = entries.into_iter();
+        let mut records = Vec::new();
         let mut sealed =
             if entries.len() <= SEALED_IN_PLACE { self.seal(entries.by_ref().collect())? } else { Vec::new() };
         while entries.len() > 0 {

@@ -7,6 +7,7 @@ use std::{
 };
 
 use tempfile::{NamedTempFile, TempDir};
+use whosent_analysis::Change;
 use whosent_evidence::{Kind, Timestamp};
 use whosent_store as store;
 use whosent_store::{Database, SQLITE_FILE, copy_tables};
@@ -33,7 +34,7 @@ pub async fn create(ledger: &Ledger, file: &Path) -> Result<(), Error> {
     let folder = TempDir::with_prefix_in(".whosent-backup", beside).map_err(Error::file(beside))?;
     AdminTransaction::begin(ledger)
         .await?
-        .commit(&Actor::Operator, vec![(Kind::Export, "backup", "began a backup of the database".into())])
+        .commit(&Actor::Operator, vec![(Kind::Export, Change::Backup, "began a backup of the database".into())])
         .await?;
     let copy = Database::open(None, folder.path()).await?;
     let copied = async {

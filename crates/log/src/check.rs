@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rayon::prelude::*;
 use roaring::RoaringTreemap;
-use whosent_analysis::{Absence, Record};
+use whosent_analysis::{Absence, Change, Record};
 use whosent_evidence::{
     Facts, Header, Kind, PartName, RemovalReason,
     bundle::{self, Anchor, Line, Run},
@@ -21,7 +21,6 @@ use crate::{
     Error, Ledger, affected,
     anchoring::anchors_for,
     append::{log_key, signed_tree},
-    creation::CREATED,
     heads,
     heads::{ADMIN_LOG, is_admin_log},
 };
@@ -64,7 +63,10 @@ struct Checker<'a> {
 pub async fn run(ledger: &Ledger, progress: impl Fn(u64, u64)) -> Result<Vec<LogCheck>, Error> {
     let heads = heads::all(ledger).await?;
     let total = heads.values().flatten().map(|head| head.checkpoint.size).fold(0, u64::saturating_add);
-    let (logs, mut created, mut checks, mut done) = (heads.len(), 0, Vec::new(), 0_u64);
+    let logs = heads.len();
+    let mut created = 0;
+    let mut checks = Vec::new();
+    let mut done = 0_u64;
     for (name, head) in heads {
         let records = head.as_ref().map_or(0, |head| head.checkpoint.size);
         let (faults, logs_created) = match head {
@@ -137,7 +139,8 @@ async fn check_log(ledger: &Ledger, head: &Head, progress: impl Fn(u64)) -> Resu
     if let Some(claims) = checker.unaccounted.remove(&None) {
         checker.settle(claims, &removals_since_closing(ledger, head).await?);
     }
-    let (created, mut faults) = (checker.logs_created, checker.finish());
+    let created = checker.logs_created;
+    let mut faults = checker.finish();
     if faults.is_empty() && !store::tallies::agree(&mut ledger.database().snapshot().await?, &head.name).await? {
         faults.push(Fault::of_store(None, "the counts that pages show differ from its records"));
     }
@@ -146,7 +149,8 @@ async fn check_log(ledger: &Ledger, head: &Head, progress: impl Fn(u64)) -> Resu
 
 /// Their signatures are checked with the logs that hold them.
 async fn removals_since_closing(ledger: &Ledger, head: &Head) -> Result<Vec<Facts>, Error> {
-    let (mut connection, mut removals) = (ledger.connection().await?, Vec::new());
+    let mut connection = ledger.connection().await?;
+    let mut removals = Vec::new();
     for later in store::logs::of_system(&mut connection, head).await?.iter().filter(|log| log.id > head.id) {
         let rows = records::of_kind(&mut connection, later.id, Kind::Succession).await?;
         let facts = rows.iter().filter_map(|row| row.record()?.facts);
@@ -245,7 +249,7 @@ impl<'a> Checker<'a> {
             self.fault(Some(stored.index), "its stored tree hashes do not follow from the headers");
         }
         let facts = record.facts.clone().unwrap_or_default();
-        self.logs_created += usize::from(record.header.is(Kind::System) && facts.change.as_deref() == Some(CREATED));
+        self.logs_created += usize::from(record.header.is(Kind::System) && Change::of(&facts) == Some(Change::Created));
         let Header { index, recorded, occurred, .. } = &record.header;
         let repeats_header = (index, recorded, occurred) == (&stored.index, &stored.recorded, &stored.occurred);
         let agrees = repeats_header && columns.is_none_or(|columns| *columns == stored.columns);
@@ -315,7 +319,11 @@ impl<'a> Checker<'a> {
         std::mem::take(&mut self.unaccounted).into_values().for_each(|claims| self.settle(claims, &[]));
         let failures = self.verifier.finish().failures.into_iter();
         let mut faults: Vec<Fault> = failures
-            .map(|failure| Fault { check: failure.check.to_string(), index: failure.index, message: failure.message })
+            .map(|failure| Fault {
+                check: failure.check.to_string(),
+                index: failure.index,
+                message: failure.problem.to_string(),
+            })
             .chain(self.faults)
             .collect();
         faults.sort_by_key(|fault| fault.index.unwrap_or(u64::MAX));

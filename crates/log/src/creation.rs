@@ -1,5 +1,6 @@
 //! Starts a log, and a successor for one that lost records.
 
+use whosent_analysis::Change;
 use whosent_evidence::{Checkpoint, Kind, merkle::Frontier};
 use whosent_store as store;
 use whosent_store::{Head, Transaction};
@@ -13,9 +14,6 @@ use crate::{
     heads::ADMIN_LOG,
     keys::random,
 };
-
-/// The `change` of the record that a log starts with, and of the one in `_admin` that names it.
-pub const CREATED: &str = "created";
 
 pub(crate) async fn start_admin_log(ledger: &Ledger) -> Result<(), Error> {
     // A damaged head must not keep the ledger shut, or nobody could check it.
@@ -40,7 +38,7 @@ pub async fn create_log(
     if !add_empty_log(ledger, transaction, name, title, 0).await? {
         return Ok(None);
     }
-    let first = Entry::own(Kind::System, CREATED, by, deed, ledger.keys())?;
+    let first = Entry::own(Kind::System, Change::Created, by, deed, ledger.keys())?;
     let log = LockedLog::lock(ledger, transaction, name).await?;
     Ok(Some(log.append(transaction, vec![first]).await?.0))
 }

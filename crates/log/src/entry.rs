@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::Serialize;
-use whosent_analysis::{PartState, Record, event::AffectedPerson};
+use whosent_analysis::{Change, PartState, Record, event::AffectedPerson};
 use whosent_evidence::{Facts, Hash, Header, Kind, Part, PartName, Person, SALT_BYTES, Timestamp};
 use whosent_redact::without_secrets;
 use whosent_store::records::{Columns, EventKeys, is_encrypted};
@@ -42,7 +42,7 @@ pub struct SaltedPart {
 }
 
 /// A record's kind, its `change` and the end of its sentence.
-pub type Deed = (Kind, &'static str, String);
+pub type Deed = (Kind, Change, String);
 
 impl Entry {
     pub fn new(kind: Kind, facts: Facts, person: Option<Person>, keys: &Keys) -> Result<Self, Error> {
@@ -62,8 +62,8 @@ impl Entry {
     }
 
     /// What someone did to Whosent itself. `deed` continues a sentence that starts with who they are.
-    pub fn own(kind: Kind, change: &str, by: &Actor, deed: &str, keys: &Keys) -> Result<Self, Error> {
-        let facts = Facts { source: Some(OWN_SOURCE.into()), change: Some(change.into()), ..Facts::default() };
+    pub fn own(kind: Kind, change: Change, by: &Actor, deed: &str, keys: &Keys) -> Result<Self, Error> {
+        let facts = Facts { source: Some(OWN_SOURCE.into()), change: Some(change.to_string()), ..Facts::default() };
         let mut entry = Self::new(kind, facts, by.person(), keys)?;
         let who = by.in_words();
         entry.add(PartName::Summary, Some(summarise(&without_secrets(&format!("{who} {deed}.")))), keys)?;

@@ -18,7 +18,8 @@ pub async fn run(
     every: TimeDelta,
     job: impl Future<Output = Result<(), Error>>,
 ) -> Result<(), Error> {
-    let (now, mut transaction) = (ledger.now(), ledger.transaction().await?);
+    let now = ledger.now();
+    let mut transaction = ledger.transaction().await?;
     // A turn that lies further off than it can was set by a wrong clock.
     let is_ours = store::jobs::lease(&mut transaction, name, now, now.plus(LEASE), now.plus(every + LEASE)).await?;
     transaction.commit().await?;

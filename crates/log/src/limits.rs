@@ -32,7 +32,9 @@ pub fn detail(members: Vec<(&'static str, Value)>) -> Option<Map<String, Value>>
     let mut sized: Vec<_> = members.into_iter().map(|(name, value)| (name, value.to_string(), value)).collect();
     // The small members go first and stay whole, and the large ones share what is left.
     sized.sort_by_key(|(_, text, _)| text.len());
-    let (mut detail, mut cut, mut room) = (Map::new(), Vec::new(), MAX_DETAIL_BYTES - ROOM_FOR_NAMES);
+    let mut detail = Map::new();
+    let mut cut = Vec::new();
+    let mut room = MAX_DETAIL_BYTES - ROOM_FOR_NAMES;
     let count = sized.len();
     for (done, (name, text, value)) in sized.into_iter().enumerate() {
         let share = room / (count - done);

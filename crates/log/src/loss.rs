@@ -55,7 +55,8 @@ impl Loss {
 impl fmt::Display for Loss {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { origin, signed, .. } = self;
-        let (system, noticed) = (self.system(), to_the_second(self.noticed));
+        let system = self.system();
+        let noticed = to_the_second(self.noticed);
         let Some(Kept { log, records, until }) = &self.kept else {
             return write!(f, "The log {origin} was lost whole before {noticed}. Records lost: at least {signed}.");
         };
@@ -90,8 +91,10 @@ pub async fn require_none(ledger: &Ledger) -> Result<(), Error> {
 pub async fn find_in(ledger: &Ledger, connection: &mut Connection) -> Result<Vec<Loss>, Error> {
     // In this order, since other processes write the database first.
     let destroyed = ledger.keys().destroyed_keys()?;
-    let (notes, heads) = (ledger.journal().checkpoints()?, store::logs::all(connection).await?);
-    let (mut on_record, mut losses) = (BTreeSet::new(), Vec::new());
+    let notes = ledger.journal().checkpoints()?;
+    let heads = store::logs::all(connection).await?;
+    let mut on_record = BTreeSet::new();
+    let mut losses = Vec::new();
     for head in heads.values().flatten() {
         let cases = cases::all::<Loss>(ledger, connection, head.id).await?;
         on_record.extend(cases.into_iter().map(|(_, loss)| loss.checkpoint));

@@ -1,6 +1,7 @@
 //! What is to be sent to a system's webhook. A notice is queued in the transaction of its record, so none is lost.
 
 use chrono::TimeDelta;
+use whosent_analysis::Change;
 use whosent_evidence::{Authorisation, Kind};
 use whosent_store as store;
 use whosent_store::{Head, LogId, Transaction};
@@ -10,8 +11,7 @@ use crate::{Error, Ledger, entry::Entry};
 /// The waits between attempts, in seconds: about a day in all.
 const RETRIES: [i64; 8] = [15, 60, 300, 900, 3600, 3 * 3600, 6 * 3600, 12 * 3600];
 const NOTICES_PER_TURN: u64 = 32;
-/// The `change` of the record that begins a prepared report.
-pub const PREPARED: &str = "prepared";
+
 const UNAUTHORISED: &str = "unauthorised";
 
 /// It names a record, and holds nothing of it.
@@ -56,7 +56,8 @@ pub(crate) async fn queue(transaction: &mut Transaction, head: &Head, entries: &
     let mut unauthorised =
         numbered().filter(|(entry, _)| entry.facts.authorisation == Some(Authorisation::Unauthorised));
     let unauthorised = unauthorised.next().map(|(_, index)| (index, UNAUTHORISED, 1 + unauthorised.count() as u64));
-    let is_scheduled_report = |entry: &Entry| entry.facts.change.as_deref() == Some(PREPARED) && entry.person.is_none();
+    let is_scheduled_report =
+        |entry: &Entry| Change::of(&entry.facts) == Some(Change::Prepared) && entry.person.is_none();
     let steps = numbered().filter(|(entry, _)| entry.kind == Kind::Grant || is_scheduled_report(entry));
     let all: Vec<_> = steps
         .filter_map(|(entry, index)| Some((index, entry.facts.change.as_deref()?, 1)))

@@ -1,5 +1,6 @@
 //! A transaction in which Whosent adds records of its own to one log, with whatever else they stand for.
 
+use whosent_analysis::Change;
 use whosent_evidence::{Facts, Kind, PartName, Person};
 use whosent_store::{Head, Transaction, system_of};
 
@@ -39,7 +40,8 @@ impl LogTransaction {
 
     /// It knows none of the system's names or rules of redaction.
     pub async fn within(ledger: &Ledger, mut transaction: Transaction, log: &str) -> Result<Self, Error> {
-        let (log, redactor) = (LockedLog::lock(ledger, &mut transaction, log).await?, Redactor::default());
+        let log = LockedLog::lock(ledger, &mut transaction, log).await?;
+        let redactor = Redactor::default();
         Ok(Self { ledger: ledger.clone(), database: transaction, log, redactor, closed: None, entries: Vec::new() })
     }
 
@@ -72,7 +74,14 @@ impl LogTransaction {
     }
 
     /// Records what someone did, to the case that record `about` began if there is one. Returns the index.
-    pub fn deed(&mut self, kind: Kind, change: &str, by: &Actor, deed: &str, about: Option<u64>) -> Result<u64, Error> {
+    pub fn deed(
+        &mut self,
+        kind: Kind,
+        change: Change,
+        by: &Actor,
+        deed: &str,
+        about: Option<u64>,
+    ) -> Result<u64, Error> {
         let mut entry = Entry::own(kind, change, by, deed, self.ledger.keys())?;
         entry.facts.refs.extend(about);
         Ok(self.push(entry))

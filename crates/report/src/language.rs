@@ -109,7 +109,8 @@ impl FromStr for Language {
 
     /// A region, as in `de-AT`, makes no difference.
     fn from_str(text: &str) -> Result<Self, String> {
-        let (all, code) = (Self::all(), text.trim().split(['-', '_']).next().unwrap_or_default());
+        let all = Self::all();
+        let code = text.trim().split(['-', '_']).next().unwrap_or_default();
         all.iter().copied().find(|language| language.0.eq_ignore_ascii_case(code)).ok_or_else(|| {
             format!("the language is one of {}", all.iter().map(|language| language.0).collect::<Vec<_>>().join(", "))
         })

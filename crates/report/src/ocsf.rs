@@ -14,7 +14,8 @@ pub fn ocsf_lines<'a>(records: impl IntoIterator<Item = &'a Record>) -> Vec<u8> 
 }
 
 fn event(record: &Record) -> Value {
-    let (header, no_facts) = (&record.header, Facts::default());
+    let header = &record.header;
+    let no_facts = Facts::default();
     let facts = record.facts.as_ref().unwrap_or(&no_facts);
     let (severity_id, severity) = match record.outcome() {
         _ if facts.authorisation == Some(Authorisation::Unauthorised) || record.is_damaged() => (4, "High"),

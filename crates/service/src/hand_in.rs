@@ -41,7 +41,8 @@ pub async fn prepare_report(reader: &Reader, period: Period, zone: Tz, language:
 pub async fn prepare_due_reports(ledger: &Ledger) -> Result<Vec<(String, u64)>, Error> {
     let prepare = async |due: Result<DueReport, Error>| {
         let DueReport { reader, period, schedule } = due?;
-        let (zone, language) = (parse_zone(&schedule.zone)?, schedule.language.parse().unwrap_or_default());
+        let zone = parse_zone(&schedule.zone)?;
+        let language = schedule.language.parse().unwrap_or_default();
         Ok((reader.head().name.clone(), prepare_report(&reader, period, zone, language).await?))
     };
     let mut prepared = Vec::new();
@@ -93,7 +94,8 @@ pub async fn issue_report(reader: &Reader, index: u64, revision: u64, now: Times
     let (prepared, mut report) = prepared_report(reader, index, Form::Pdf, &Edition::default()).await?;
     report.hand_in.iter_mut().for_each(|hand_in| hand_in.issued = Some(now));
     let seen = (report.digest().map_err(Error::internal)?, revision);
-    let (cited, sign_offs) = (report.document().cited_records(), prepared.sign_offs().collect());
+    let cited = report.document().cited_records();
+    let sign_offs = prepared.sign_offs().collect();
     reports::issue(reader, index, IssuedFile { pdf: pdf_of(report).await?, time: now, seen, sign_offs, cited }).await
 }
 

@@ -30,9 +30,11 @@ pub struct LogHealth {
 }
 
 pub async fn measure(ledger: &Ledger) -> Result<Health, Error> {
-    let (operator, mut logs) = (Viewer::operator(), Vec::new());
+    let operator = Viewer::operator();
+    let mut logs = Vec::new();
     for reader in access::readers(ledger, &operator).await?.iter().filter(|reader| !reader.head().is_closed()) {
-        let (head, integrity) = (reader.head(), reader.integrity().await?);
+        let head = reader.head();
+        let integrity = reader.integrity().await?;
         let lag = integrity.waiting_since.map(|since| ledger.now().utc() - since.utc()).unwrap_or_default();
         let erasures = match is_admin_log(&head.name) {
             true => Vec::new(),

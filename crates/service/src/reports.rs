@@ -79,8 +79,8 @@ pub async fn incident_file(
     occasion: Occasion,
     (index, incident): (u64, Incident),
 ) -> Result<IncidentFile, Error> {
-    let (timeline, holds) =
-        (incidents::timeline(reader, index, &incident).await?, holds::list(ledger, by, &occasion.system).await?);
+    let timeline = incidents::timeline(reader, index, &incident).await?;
+    let holds = holds::list(ledger, by, &occasion.system).await?;
     let is_released = |index: u64| holds.iter().any(|(own, hold)| *own == index && hold.released.is_some());
     let records = |all: Vec<Readable>| all.into_iter().map(Readable::into_record).collect();
     let unheld = incidents::unheld_pins(ledger, by, &occasion.system, &incident).await?;

@@ -44,7 +44,8 @@ impl StandIn {
 
     /// The entry is the second leaf of a shard that starts at index 40.
     pub fn receipt(&self, entry: &Value, time: u64) -> Value {
-        let (id, sibling) = (Sha256::digest(&self.public_key), [7; 32]);
+        let id = Sha256::digest(&self.public_key);
+        let sibling = [7; 32];
         let leaf = Sha256::digest([&[0], entry.to_string().as_bytes()].concat());
         let root = Sha256::digest([&[1], &sibling[..], &leaf].concat());
         let sign = |text: &str| Signer::<Signature>::sign(&self.key, text.as_bytes()).to_der().as_bytes().to_vec();

@@ -7,7 +7,7 @@ use whosent_primitives::{Hash, Timestamp, json};
 
 use crate::{
     directive::{self, Directive},
-    jwt::{self, Segment, SignInTerms, TrustSet, VerifiedChain},
+    jwt::{self, Segment, SignInTerms, TokenError, TrustSet, VerifiedChain},
     proof::{IssuerKey, Proof},
 };
 
@@ -65,27 +65,67 @@ pub struct Grounds<'a> {
     pub parent: Option<&'a Delegation>,
 }
 
-fn require(holds: bool, problem: &str) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(problem.into()) }
+/// Why a record's proof does not bear out what the record says.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+pub enum ProofError {
+    #[error("its proof holds no directive")]
+    NoDirective,
+    #[error("its directive is malformed: {0}")]
+    MalformedDirective(String),
+    #[error("its directive was given for another log")]
+    OtherLog,
+    #[error("its issuer has no rule for a human")]
+    NoRuleForAHuman,
+    #[error("its ID token does not cover this directive: {0}")]
+    SignInRefused(TokenError),
+    #[error("someone else signed in than its directive names")]
+    OtherSignIn,
+    #[error("its proof holds no token")]
+    NoToken,
+    #[error("its token is refused: {0}")]
+    TokenRefused(TokenError),
+    #[error("your trust set refuses it: {0}")]
+    NotTrusted(TokenError),
+    #[error("its token does not staple the one that it continues")]
+    ParentNotStapled,
+    #[error("the token that it continues had expired")]
+    ParentExpired,
+    #[error("its token is for another person")]
+    OtherPerson,
+    #[error("its first agent is not the directed one")]
+    OtherFirstAgent,
+    #[error("its token names another subject than the one before")]
+    OtherSubject,
+    #[error("its token does not keep the agents of the one before")]
+    AgentsDropped,
+}
+
+fn require(holds: bool, problem: ProofError) -> Result<(), ProofError> {
+    if holds { Ok(()) } else { Err(problem) }
 }
 
 impl Given {
-    pub fn prove(index: u64, log: &str, recorded: Timestamp, proof: &Proof, grounds: &Grounds) -> Result<Self, String> {
-        let text = proof.directive.as_deref().ok_or("its proof holds no directive")?;
+    pub fn prove(
+        index: u64,
+        log: &str,
+        recorded: Timestamp,
+        proof: &Proof,
+        grounds: &Grounds,
+    ) -> Result<Self, ProofError> {
+        let text = proof.directive.as_deref().ok_or(ProofError::NoDirective)?;
         let directive: Directive =
-            json::parse_object(text).map_err(|error| format!("its directive is malformed: {error}"))?;
-        require(directive.log == log, "its directive was given for another log")?;
+            json::parse_object(text).map_err(|error| ProofError::MalformedDirective(error.to_string()))?;
+        require(directive.log == log, ProofError::OtherLog)?;
         let Some(shown) = &proof.token else {
             return Ok(Self { index, directive, sign_in: None, signed_name: None });
         };
         let rules = grounds.keys.iter().filter(|key| key.issuer == directive.issuer && !key.own);
-        let human = rules.filter_map(|key| key.human.as_ref()).next().ok_or("its issuer has no rule for a human")?;
+        let human = rules.filter_map(|key| key.human.as_ref()).next().ok_or(ProofError::NoRuleForAHuman)?;
         let nonce = directive::nonce(text);
         let terms = SignInTerms { issuer: &directive.issuer, client_id: &shown.audience, nonce: &nonce, human };
         let signed_in = terms.verify(&shown.jwt, &grounds.archived(), recorded);
-        let signed_in =
-            signed_in.map_err(|refusal| format!("its ID token does not cover this directive: {refusal}"))?;
-        require(signed_in.subject() == directive.subject, "someone else signed in than its directive names")?;
+        let signed_in = signed_in.map_err(ProofError::SignInRefused)?;
+        require(signed_in.subject() == directive.subject, ProofError::OtherSignIn)?;
         grounds.require_vouching(signed_in.token())?;
         Ok(Self {
             index,
@@ -97,10 +137,10 @@ impl Given {
 }
 
 impl Delegation {
-    pub fn prove(recorded: Timestamp, proof: &Proof, grounds: &Grounds) -> Result<Self, String> {
-        let shown = proof.token.as_ref().ok_or("its proof holds no token")?;
+    pub fn prove(recorded: Timestamp, proof: &Proof, grounds: &Grounds) -> Result<Self, ProofError> {
+        let shown = proof.token.as_ref().ok_or(ProofError::NoToken)?;
         let chain = jwt::verify(&shown.jwt, &grounds.archived(), &shown.audience, recorded);
-        let chain = chain.map_err(|refusal| format!("its token is refused: {refusal}"))?;
+        let chain = chain.map_err(ProofError::TokenRefused)?;
         let mut delegation = Self {
             given: grounds.given.cloned(),
             issuer: chain.root().issuer().into(),
@@ -117,15 +157,15 @@ impl Delegation {
         }
         if let Some(parent) = grounds.parent {
             let holds_parent = chain.segments().iter().any(|segment| segment.hash() == parent.token);
-            require(holds_parent || is_own(chain.newest()), "its token does not staple the one that it continues")?;
+            require(holds_parent || is_own(chain.newest()), ProofError::ParentNotStapled)?;
             delegation.continue_from(parent)?;
         } else if let Some(Given { directive, .. }) = grounds.given.map(Arc::as_ref) {
             let is_theirs = is_own(chain.root()) || delegation.issuer == directive.issuer;
-            require(is_theirs && delegation.subject == directive.subject, "its token is for another person")?;
-            require(delegation.agents().next() == Some(&directive.agent), "its first agent is not the directed one")?;
+            require(is_theirs && delegation.subject == directive.subject, ProofError::OtherPerson)?;
+            require(delegation.agents().next() == Some(&directive.agent), ProofError::OtherFirstAgent)?;
             delegation.issuer.clone_from(&directive.issuer);
         }
-        require(recorded < delegation.expires, "the token that it continues had expired")?;
+        require(recorded < delegation.expires, ProofError::ParentExpired)?;
         Ok(delegation)
     }
 
@@ -134,10 +174,10 @@ impl Delegation {
     }
 
     /// Whatever its own token says, a hop has no more than it was passed.
-    fn continue_from(&mut self, parent: &Self) -> Result<(), String> {
-        require(self.subject == parent.subject, "its token names another subject than the one before")?;
+    fn continue_from(&mut self, parent: &Self) -> Result<(), ProofError> {
+        require(self.subject == parent.subject, ProofError::OtherSubject)?;
         let keeps_agents = self.agents().take(parent.hops.len()).eq(parent.agents());
-        require(keeps_agents, "its token does not keep the agents of the one before")?;
+        require(keeps_agents, ProofError::AgentsDropped)?;
         self.hops.splice(..parent.hops.len(), parent.hops.clone());
         self.given.clone_from(&parent.given);
         self.issuer.clone_from(&parent.issuer);
@@ -178,7 +218,7 @@ impl Grounds<'_> {
     }
 
     /// The caller's own rule on whose people an issuer may name counts beside the recorder's.
-    fn require_vouching(&self, root: &Segment) -> Result<(), String> {
-        self.pinned.require_vouching(root).map_err(|refusal| format!("your trust set refuses it: {refusal}"))
+    fn require_vouching(&self, root: &Segment) -> Result<(), ProofError> {
+        self.pinned.require_vouching(root).map_err(ProofError::NotTrusted)
     }
 }

@@ -74,7 +74,8 @@ pub(crate) fn messages<'a>(texts: impl IntoIterator<Item = (&'a str, Stated)>) -
 
 /// Each with its author, or with `None` if it is the person's.
 fn pieces(text: &str, stated: Stated) -> Vec<(Option<Author>, &str)> {
-    let (mut found, mut rest) = (Vec::new(), text);
+    let mut found = Vec::new();
+    let mut rest = text;
     if let Stated::Other(author) = stated {
         return vec![(Some(by_its_start(text).filter(|&own| own == Author::Agent).unwrap_or(author)), text)];
     }

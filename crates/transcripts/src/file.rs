@@ -92,7 +92,9 @@ impl TranscriptFile {
         progress: &dyn Fn(u64),
         mut take: impl FnMut(Item) -> bool,
     ) -> io::Result<Remarks> {
-        let (mut lines, mut reader, mut remarks) = (self.input.lines(progress)?, self.reader()?, Remarks::default());
+        let mut lines = self.input.lines(progress)?;
+        let mut reader = self.reader()?;
+        let mut remarks = Remarks::default();
         while let Some(line) = lines.next() {
             if !line["timestamp"].is_null() && time_of(&line["timestamp"]).is_none() {
                 lines.note("its timestamp is not RFC 3339; recorded without its own time");

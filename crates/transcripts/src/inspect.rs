@@ -74,7 +74,8 @@ pub fn inspect(plan: Plan, progress: &dyn Fn(u64)) -> Result<Inspection, Error> 
     let mut prompted = BTreeSet::new();
     let report = plan.read(&Options::default(), progress, |event| {
         let id = event.session.clone().unwrap_or_default();
-        let (session, kind) = (sessions.entry(id.clone()).or_default(), event.kind.parse().unwrap_or(Kind::Other));
+        let session = sessions.entry(id.clone()).or_default();
+        let kind = event.kind.parse().unwrap_or(Kind::Other);
         session.actions += u64::from(kind.is_action());
         session.findings.extend(event.hole.map(|hole| finding(&event, hole)));
         if kind == Kind::Prompt {

@@ -211,7 +211,8 @@ impl Body {
 
 impl Call {
     pub fn of_tool(call_id: Option<String>, tool: &str, arguments: Value, model: Option<&str>) -> Self {
-        let (tool, model) = (tool.into(), model.map(Into::into));
+        let tool = tool.into();
+        let model = model.map(Into::into);
         Self { call_id, kind: Kind::ToolCall, tool, arguments, model, message: None, addressee: None }
     }
 

@@ -118,7 +118,8 @@ pub(crate) fn strip_blobs(value: &mut Value) -> bool {
                 let is_for_blobs =
                     name.starts_with("encrypted_") || name.ends_with("_signature") || name == "thoughtSignature";
                 if is_for_blobs && is_ciphertext(text) {
-                    (*member, was_sealed) = (SEALED.into(), true);
+                    *member = SEALED.into();
+                    was_sealed = true;
                 } else if ["data", "base64"].contains(&name.as_str())
                     && text.len() > LONGEST_KEPT_FILE
                     && !text.contains(' ')
@@ -136,8 +137,11 @@ pub(crate) fn strip_blobs(value: &mut Value) -> bool {
 
 /// The JSON text with a marker for each array or object that lies deeper than `depth`. `None` if there is none.
 pub(crate) fn cut_to_depth(json: &str, depth: usize) -> Option<String> {
-    let (mut cut, mut copied_to, mut level) = (String::new(), 0, 0_usize);
-    let (mut is_in_string, mut is_escaped) = (false, false);
+    let mut cut = String::new();
+    let mut copied_to = 0;
+    let mut level = 0_usize;
+    let mut is_in_string = false;
+    let mut is_escaped = false;
     for (at, byte) in json.bytes().enumerate() {
         match byte {
             _ if std::mem::take(&mut is_escaped) => {}

@@ -49,7 +49,8 @@ impl<'a> Lines<'a> {
     }
 
     pub fn of_documents(mut input: impl Read) -> Self {
-        let (mut lines, mut bytes) = (Self::new(Box::new(io::empty())), Vec::new());
+        let mut lines = Self::new(Box::new(io::empty()));
+        let mut bytes = Vec::new();
         let _cut_short = input.read_to_end(&mut bytes);
         let text = repaired(&bytes);
         if let Some(at) = text.bytes().zip(&bytes).position(|(now, &was)| now != was) {

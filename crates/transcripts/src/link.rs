@@ -28,7 +28,8 @@ impl<'a> Linker<'a> {
     }
 
     pub fn event(&mut self, Item { thread, time, id, body }: Item) -> Option<Event> {
-        let (survey, session) = (self.survey, self.survey.session(&thread));
+        let survey = self.survey;
+        let session = self.survey.session(&thread);
         // A main agent's conversation may go on in another file, under another thread.
         let listener = if survey.is_sub_agent(&thread) { thread.clone() } else { session.clone() };
         let base = Event {

@@ -69,13 +69,15 @@ impl Plan {
                 Ok(entry) if entry.file_type().is_file() && seen.insert(entry.path().to_owned()) => entry,
                 Ok(_) => continue,
                 Err(error) => {
-                    let (path, named) = (error.path().unwrap_or(Path::new("")).to_owned(), error.depth() == 0);
+                    let path = error.path().unwrap_or(Path::new("")).to_owned();
+                    let named = error.depth() == 0;
                     let cause = error.into_io_error().unwrap_or_else(|| io::Error::other("a link leads in a circle"));
                     plan.pass_over(Error::Unreadable { path, cause }, named)?;
                     continue;
                 }
             };
-            let (path, named) = (entry.path(), entry.depth() == 0);
+            let path = entry.path();
+            let named = entry.depth() == 0;
             // These are read with the results that name them.
             if !named && path.parent().is_some_and(|folder| folder.ends_with(SIDE_FOLDER)) {
                 continue;
@@ -116,7 +118,10 @@ impl Plan {
         };
         let mut shared = Shared::default();
         for Surveyed { file, damage, .. } in files {
-            let (mut own, mut wanted, mut first, mut time) = (own_items(&file, &histories), true, None, None);
+            let mut own = own_items(&file, &histories);
+            let mut wanted = true;
+            let mut first = None;
+            let mut time = None;
             let read = file.read(&mut shared, progress, |item| {
                 if let Some(event) = own.is_own(&item).then(|| linker.event(item)).flatten() {
                     first.get_or_insert_with(|| whereabouts(&event));
@@ -171,11 +176,16 @@ fn survey(
     report: &mut Report,
 ) -> (Survey, Histories, Vec<Surveyed>) {
     let origins: HashSet<String> = heads(&files).filter_map(|head| head.origin().map(str::to_owned)).collect();
-    let (mut survey, mut histories, mut readable) = (Survey::default(), Histories::new(), Vec::new());
+    let mut survey = Survey::default();
+    let mut histories = Histories::new();
+    let mut readable = Vec::new();
     let mut shared = Shared::default();
     for file in files {
-        let (mut own, path) = (own_items(&file, &histories), &file.input.path);
-        let (mut first_thread, mut history, mut found) = (None, HashSet::new(), Survey::default());
+        let mut own = own_items(&file, &histories);
+        let path = &file.input.path;
+        let mut first_thread = None;
+        let mut history = HashSet::new();
+        let mut found = Survey::default();
         let remarks = file.read(&mut shared, progress, |item| {
             first_thread.get_or_insert_with(|| item.thread.clone());
             history.extend(origins.contains(&item.thread).then(|| inherit::identity(&item)).flatten());
@@ -186,7 +196,8 @@ fn survey(
         });
         let remarks = remarks.inspect_err(|cause| report.skipped.push(Skipped::new(path, cause)));
         let Ok(Remarks { counts, damage, orphans, has_unmarked_copy, unread }) = remarks else { continue };
-        let (format, damaged_lines) = (file.format, damage.len());
+        let format = file.format;
+        let damaged_lines = damage.len();
         let named = path.display().to_string();
         report.files.push(FileReport {
             path: named,

@@ -66,8 +66,10 @@ impl Survey {
                 self.calls.insert(fingerprint(&[&item.id]), facts);
                 if call.kind.is_agent_message() {
                     self.messages.push(item.id.clone());
-                    let (thread, message) = (item.thread, call.message.map(|message| message.fingerprint()));
-                    let (kind, addressee) = (call.kind, call.addressee);
+                    let thread = item.thread;
+                    let message = call.message.map(|message| message.fingerprint());
+                    let kind = call.kind;
+                    let addressee = call.addressee;
                     let call = AgentCall { thread, kind, message, addressee, reached: None, reached_name: None };
                     self.agent_calls.insert(item.id, call);
                 }
@@ -84,7 +86,8 @@ impl Survey {
             }
             Body::Reached { agent, name, .. } => {
                 if let Some(call) = self.agent_calls.get_mut(&item.id).filter(|call| call.reached.is_none()) {
-                    (call.reached, call.reached_name) = (Some(agent), name);
+                    call.reached = Some(agent);
+                    call.reached_name = name;
                 }
             }
             Body::Ran { outcome, arguments, .. } => {
@@ -296,7 +299,8 @@ impl Survey {
         agent.name = agent.name.take().or(call.reached_name.take()).or(typed);
         // A later spawn that names the same agent resumes it.
         if is_spawn && agent.started_by.as_deref().is_none_or(|first| first == id) {
-            (agent.parent, agent.started_by) = (Some(call.thread.clone()), Some(id.to_owned()));
+            agent.parent = Some(call.thread.clone());
+            agent.started_by = Some(id.to_owned());
             agent.is_placed = true;
         }
     }

@@ -8,7 +8,7 @@ use wasm_bindgen::prelude::{JsError, wasm_bindgen};
 use whosent_analysis::pack;
 use whosent_evidence::{
     Timestamp,
-    verify::{BundleVerifier, SignatureBatch, Verdict},
+    verify::{BundleVerifier, SignatureBatch},
 };
 use whosent_tokens::jwt;
 
@@ -76,7 +76,7 @@ pub fn verify_pack(bytes: &[u8], given: &str) -> Result<String, JsError> {
 /// A verdict's findings in words, as pairs of a label and a text.
 #[wasm_bindgen]
 pub fn findings(verdict: &str) -> Result<String, JsError> {
-    Ok(serde_json::to_string(&serde_json::from_str::<Verdict>(verdict)?.findings())?)
+    Ok(serde_json::to_string(&whosent_analysis::verdict_words::findings(&serde_json::from_str(verdict)?))?)
 }
 
 /// `at` is an RFC 3339 time.

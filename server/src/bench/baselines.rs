@@ -43,8 +43,9 @@ pub fn database_bytes(subject: &Subject) -> Result<u64> {
 /// Rows in a second, into a table with no index.
 pub fn sign_and_insert(folder: &Path, row_bytes: usize, rows: u64) -> Result<f64> {
     let (_folder, mut database) = durable_table(folder)?;
-    let (key, content, start) =
-        (SigningKey::from_bytes(&[1; 32]), vec![b'x'; row_bytes.max(SIGNED_BYTES)], Instant::now());
+    let key = SigningKey::from_bytes(&[1; 32]);
+    let content = vec![b'x'; row_bytes.max(SIGNED_BYTES)];
+    let start = Instant::now();
     for _ in 0..rows / BATCH {
         let transaction = database.transaction()?;
         let mut insert = transaction.prepare("INSERT INTO rows VALUES (?, ?)")?;
@@ -62,7 +63,8 @@ pub fn sign_and_insert(folder: &Path, row_bytes: usize, rows: u64) -> Result<f64
 
 /// The median.
 pub fn one_row_commit(folder: &Path, row_bytes: usize, commits: u64) -> Result<Duration> {
-    let ((_folder, database), content) = (durable_table(folder)?, vec![b'x'; row_bytes]);
+    let (_folder, database) = durable_table(folder)?;
+    let content = vec![b'x'; row_bytes];
     let mut insert = database.prepare("INSERT INTO rows VALUES (NULL, ?)")?;
     let commit = |_| {
         let start = Instant::now();
@@ -73,12 +75,14 @@ pub fn one_row_commit(folder: &Path, row_bytes: usize, commits: u64) -> Result<D
 
 /// Signatures in a second.
 pub fn batch_verify(signatures: u64) -> Result<f64> {
-    let (key, batches) = (SigningKey::from_bytes(&[1; 32]), signatures.div_ceil(SIGNATURES_PER_BATCH as u64));
+    let key = SigningKey::from_bytes(&[1; 32]);
+    let batches = signatures.div_ceil(SIGNATURES_PER_BATCH as u64);
     let texts: Vec<Vec<u8>> =
         (0..=u8::MAX).cycle().take(SIGNATURES_PER_BATCH).map(|byte| vec![byte; SIGNED_BYTES]).collect();
     let messages: Vec<&[u8]> = texts.iter().map(Vec::as_slice).collect();
     let signatures: Vec<Signature> = messages.iter().map(|message| key.sign(message)).collect();
-    let (keys, start) = (vec![key.verifying_key(); SIGNATURES_PER_BATCH], Instant::now());
+    let keys = vec![key.verifying_key(); SIGNATURES_PER_BATCH];
+    let start = Instant::now();
     for _ in 0..batches {
         ed25519_dalek::verify_batch(black_box(&messages), &signatures, &keys)?;
     }
@@ -87,8 +91,9 @@ pub fn batch_verify(signatures: u64) -> Result<f64> {
 
 /// Reads each line into a `Value`.
 pub fn json_pass(file: &Path) -> Result<Duration> {
-    let (mut input, mut line, start) =
-        (BufReader::with_capacity(1 << 16, File::open(file)?), Vec::new(), Instant::now());
+    let mut input = BufReader::with_capacity(1 << 16, File::open(file)?);
+    let mut line = Vec::new();
+    let start = Instant::now();
     while input.read_until(b'\n', &mut line)? > 0 {
         black_box(serde_json::from_slice::<serde_json::Value>(&line)?);
         line.clear();

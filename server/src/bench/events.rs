@@ -63,10 +63,14 @@ impl Events {
 
     /// A call, or for an odd number the result of the call before it. One call in a hundred fails.
     fn one(self, number: u64) -> String {
-        let (call, person) = (scrambled(number / 2), person_of(number));
-        let (worker, tool) = ((scrambled(number / PER_SESSION) >> 24) % WORKERS, (call >> 8) % TOOLS);
-        let (id, session, subject, time) =
-            (scrambled(number), session_of(number), subject(person), self.time_of(number));
+        let call = scrambled(number / 2);
+        let person = person_of(number);
+        let worker = (scrambled(number / PER_SESSION) >> 24) % WORKERS;
+        let tool = (call >> 8) % TOOLS;
+        let id = scrambled(number);
+        let session = session_of(number);
+        let subject = subject(person);
+        let time = self.time_of(number);
         let origin = if number % PER_TRACE < PER_SESSION { trace_at(number) + "/" } else { "e-".into() };
         let outcome = if (call >> 16).is_multiple_of(100) { "error" } else { "success" };
         let own = match number % 2 {

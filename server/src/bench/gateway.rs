@@ -37,8 +37,10 @@ pub async fn added_time(subject: &Subject, calls: u64, commit: Duration) -> Resu
     let tool_url = format!("http://{}", listener.local_addr()?);
     let tool =
         tokio::spawn(axum::serve(listener, Router::new().fallback(post(async |_: String| "3 invoices"))).into_future());
-    let (token, before) = (directed_token(subject, &tool_url).await?, subject.size_of(SYSTEM).await?);
-    let (mut direct, mut passed) = (Vec::new(), Vec::new());
+    let token = directed_token(subject, &tool_url).await?;
+    let before = subject.size_of(SYSTEM).await?;
+    let mut direct = Vec::new();
+    let mut passed = Vec::new();
     for number in 0..calls {
         let arguments = json!({"customer": format!("c-{number}"), "status": "open"});
         direct.push(timed(subject.client.post(format!("{tool_url}/{TOOL}")).json(&arguments)).await?);
@@ -59,7 +61,8 @@ async fn timed(request: RequestBuilder) -> Result<Duration> {
 }
 
 async fn directed_token(subject: &Subject, tool_url: &str) -> Result<String> {
-    let (ledger, operator) = (&subject.ledger, Viewer::operator());
+    let ledger = &subject.ledger;
+    let operator = Viewer::operator();
     let authority = Authority::new(ledger.clone(), &subject.server.address, DEFAULT_TOKEN_SECONDS);
     systems::add(ledger, &operator, SYSTEM, None).await?;
     let upstream = Upstream {

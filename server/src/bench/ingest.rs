@@ -29,11 +29,13 @@ pub async fn singly(subject: &Subject, count: u64) -> Result<f64> {
 }
 
 pub async fn on_several_servers(subject: &Subject, count: u64) -> Result<()> {
-    let (first, second) = (&subject.server, &Server::start(subject.command()?).await?);
+    let first = &subject.server;
+    let second = &Server::start(subject.command()?).await?;
     let alone = Figure::Rate(in_batches(subject, 0..count).await?);
     Row::new("PostgreSQL: batches, one server", alone).print()?;
     let [shared, left, right] = ["shared", "left", "right"];
-    let (ledger, batches) = (&subject.ledger, (BATCH, BATCH_CONNECTIONS));
+    let ledger = &subject.ledger;
+    let batches = (BATCH, BATCH_CONNECTIONS);
     let keys = [add_system(ledger, shared).await?, add_system(ledger, left).await?, add_system(ledger, right).await?];
     let rate = send(subject, &[shared], &[(first, &keys[0]), (second, &keys[0])], 0..count, batches).await?;
     Row::new("PostgreSQL: batches, two servers, one system", Figure::Rate(rate)).beside(alone).print()?;
@@ -53,12 +55,16 @@ async fn send(
     let stored = async || {
         stream::iter(systems).then(|system| subject.size_of(system)).try_fold(0, async |sum, size| Ok(sum + size)).await
     };
-    let (count, end, before) = (numbers.end - numbers.start, numbers.end, stored().await?);
-    let (bar, start) = (progress_bar(count), Instant::now());
+    let count = numbers.end - numbers.start;
+    let end = numbers.end;
+    let before = stored().await?;
+    let bar = progress_bar(count);
+    let start = Instant::now();
     let request = async |(first, &(server, key)): (u64, &Way<'_>)| {
         let post = subject.client.post(format!("{}/v1/events", server.address)).bearer_auth(key.expose());
         let answer = post.body(subject.events.batch(first..end.min(first + per_request))).send().await?;
-        let (status, body) = (answer.status(), answer.text().await?);
+        let status = answer.status();
+        let body = answer.text().await?;
         ensure!(status.is_success(), "the server answered {status}: {body}");
         bar.inc(per_request);
         Ok(())

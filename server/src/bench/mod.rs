@@ -54,7 +54,8 @@ impl Bench {
     async fn measure(&self, folder: PathBuf) -> Result<()> {
         let small = self.records.min(SMALL);
         let subject = Subject::set_up(folder.join("data"), None, self.records).await?;
-        let (small_rate, row_bytes) = (ingest::in_batches(&subject, 0..small).await?, baselines::row_bytes(&subject)?);
+        let small_rate = ingest::in_batches(&subject, 0..small).await?;
+        let row_bytes = baselines::row_bytes(&subject)?;
         let bare_rate = baselines::sign_and_insert(&folder, row_bytes, small)?;
         Row::new("Ingest in batches of 500", Figure::Rate(small_rate)).beside(Figure::Rate(bare_rate)).print()?;
         let commit = baselines::one_row_commit(&folder, row_bytes, small / 100)?;

@@ -48,7 +48,8 @@ pub async fn inspect(folder: &Path, bytes: u64) -> Result<()> {
 
 /// One session of Claude Code, in which a command is run again and again. Returns its size.
 fn write_transcript(path: &Path, at_least: u64) -> Result<u64> {
-    let (mut file, mut written) = (BufWriter::new(File::create(path)?), 0);
+    let mut file = BufWriter::new(File::create(path)?);
+    let mut written = 0;
     let output =
         "test invoices::matches_each_order_to_the_goods_received_note ... ok (\"0.01s\")\n".repeat(LINES_PER_RESULT);
     let uuid = |line: u64| format!("{:016x}-4000-8000-{line:012x}", scrambled(line));

@@ -33,7 +33,9 @@ pub fn command(data: &Path, database: Option<&str>) -> Result<Command> {
 
 /// How long it took, and its peak memory.
 pub async fn measure(command: &mut Command) -> Result<(Duration, Option<u64>)> {
-    let (start, mut process, mut peak) = (Instant::now(), command.stdout(Stdio::null()).spawn()?, None);
+    let start = Instant::now();
+    let mut process = command.stdout(Stdio::null()).spawn()?;
+    let mut peak = None;
     loop {
         match tokio::time::timeout(MEMORY_READ_EVERY, process.wait()).await {
             Err(_still_running) => peak = peak_memory(&process).or(peak),

@@ -24,8 +24,8 @@ pub async fn pages(subject: &Subject, records: u64, earlier: &[Figure]) -> Resul
     let page = |rest: String| vec![format!("/systems/{SYSTEM}{rest}")];
     let list = |query: String| page(format!("/records?{query}"));
     let day = |pick: u64| subject.events.time_of(pick % records).utc().date_naive();
-    let (person, agent) =
-        (|pick: u64| subject_of(person_of(pick % records)), |pick: u64| format!("worker-{}", pick % WORKERS));
+    let person = |pick: u64| subject_of(person_of(pick % records));
+    let agent = |pick: u64| format!("worker-{}", pick % WORKERS);
     let proof = |index: u64| format!("/v1/systems/{SYSTEM}/records/{index}/proof");
     let works: [(&str, Paths<'_>); 18] = [
         ("Overview", &|_| page(String::new())),
@@ -51,7 +51,8 @@ pub async fn pages(subject: &Subject, records: u64, earlier: &[Figure]) -> Resul
     ];
     let mut figures = Vec::new();
     for (at, (work, paths)) in works.into_iter().enumerate() {
-        let (began, mut times) = (Instant::now(), Vec::new());
+        let began = Instant::now();
+        let mut times = Vec::new();
         for sample in
             (0..MOST_SAMPLES.min(records / 500)).take_while(|&sample| sample == 0 || began.elapsed() < MOST_TIME)
         {
@@ -69,7 +70,8 @@ pub async fn pages(subject: &Subject, records: u64, earlier: &[Figure]) -> Resul
 }
 
 pub async fn whole_log(subject: &Subject) -> Result<()> {
-    let (records, start) = (subject.size_of(SYSTEM).await?, Instant::now());
+    let records = subject.size_of(SYSTEM).await?;
+    let start = Instant::now();
     let lines = lines_of(subject, &format!("/v1/systems/{SYSTEM}/export?format=csv")).await?;
     ensure!(lines > records, "the CSV has {lines} lines for {records} records");
     Row::new(format!("CSV export of {records} records"), Figure::Rate(per_second(records, start.elapsed()))).print()?;

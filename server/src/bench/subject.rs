@@ -32,18 +32,20 @@ pub struct Subject {
 
 impl Subject {
     pub async fn set_up(data: PathBuf, database: Option<String>, records: u64) -> Result<Self> {
-        let (ledger, operator) = (Ledger::open(Options::new(&data, database.clone())).await?, Viewer::operator());
+        let ledger = Ledger::open(Options::new(&data, database.clone())).await?;
+        let operator = Viewer::operator();
         let ingest_key = add_system(&ledger, SYSTEM).await?;
         let invitation = accounts::add_role(&ledger, &operator, ACCOUNT, &HeldRole::everywhere(Role::Auditor)).await?;
         let server = Server::start(process::command(&data, database.as_deref())?).await?;
         let client = whosent_identity::http_client().no_proxy().build()?;
-        let (invitation, password) = (invitation.context("the account exists")?, whosent_identity::random_id()?);
+        let invitation = invitation.context("the account exists")?;
+        let password = whosent_identity::random_id()?;
         let accept = client.post(format!("{}/api/accept-invitation", server.address));
         let accepted = accept.form(&[("code", invitation.expose()), ("password", &password)]).send().await?;
         let cookie = accepted.headers().get(SET_COOKIE).context("the invitation was refused")?.to_str()?;
         let cookie = cookie.split(';').take(1).collect();
-        let (api_token, events) =
-            (credentials::add_token(&ledger, &operator, ACCOUNT).await?, Events::up_to(ledger.now(), records));
+        let api_token = credentials::add_token(&ledger, &operator, ACCOUNT).await?;
+        let events = Events::up_to(ledger.now(), records);
         Ok(Self { data, database, ledger, server, client, events, ingest_key, api_token, cookie })
     }
 

@@ -71,8 +71,8 @@ pub async fn run_now(ledger: &Ledger) -> Result<()> {
         !settings::all::<AnchorService>(ledger,).await?.is_empty(),
         "no anchor is set up; see whosent anchor --help"
     );
-    let (client, due) =
-        (whosent_identity::http_client().build()?, whosent_log::anchoring::take_due(ledger, true).await?);
+    let client = whosent_identity::http_client().build()?;
+    let due = whosent_log::anchoring::take_due(ledger, true).await?;
     let results = join_all(due.iter().map(|one| anchoring::attempt(&client, one))).await;
     let failed =
         results.iter().filter_map(|result| result.as_ref().err()).inspect(|error| warn(format!("{error:#}"))).count();

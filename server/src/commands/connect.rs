@@ -40,7 +40,8 @@ impl Connect {
         let Owner { system, person } = owner;
         let name = person.map_or("nobody".into(), |person| person.subject);
         say(format!("This machine now records to {system} at {url}, in the name of {name}."))?;
-        let (program, folder) = (std::env::current_exe()?, folder.to_string_lossy());
+        let program = std::env::current_exe()?;
+        let folder = folder.to_string_lossy();
         let command = shlex::try_join([&*program.to_string_lossy(), "hook", "--data", &folder])?;
         Settings::read_all()?.into_iter().try_for_each(|settings| say(settings.save(Some(&command))?))
     }
@@ -63,7 +64,8 @@ async fn connect(url: &str, folder: &Path) -> Result<(Connection, Owner)> {
         return Ok((stored, owner));
     }
     let key = Secret::ingest_key()?;
-    let (connection, hash) = (Connection::new(url, key.expose())?, key.hash().to_string());
+    let connection = Connection::new(url, key.expose())?;
+    let hash = key.hash().to_string();
     connection.owner().await?;
     say(format!(
         "Open this page and sign in. It should show the code {}.\n\n{url}/connect?key={hash}\n",

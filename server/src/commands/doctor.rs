@@ -80,7 +80,8 @@ async fn spool(folder: &Path) -> Result<Vec<Finding>> {
 }
 
 async fn hooks(settings: &Settings, folder: &Path) -> Finding {
-    let (title, file) = (settings.title(), settings.path().display());
+    let title = settings.title();
+    let file = settings.path().display();
     if let Some(problem) = settings.problem(folder) {
         return Err(format!("{title} is not fully recorded: {problem}."));
     }

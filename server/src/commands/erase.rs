@@ -58,7 +58,8 @@ impl Erase {
     }
 
     async fn review(self, ledger: &Ledger, request: u64) -> Result<()> {
-        let (operator, system) = (Viewer::operator(), &self.system);
+        let operator = Viewer::operator();
+        let system = &self.system;
         if !self.confirm.is_empty() || !self.keep.is_empty() {
             let decisions = Decisions { erase: self.confirm, keep: self.keep };
             let erased = candidates::decide(ledger, &operator, system, request, decisions).await?;

@@ -53,7 +53,8 @@ impl Hook {
 fn take_event(folder: &Path) -> Result<()> {
     let mut bytes = Vec::new();
     io::stdin().take(MAX_PAYLOAD_BYTES).read_to_end(&mut bytes)?;
-    let (spool, payload) = (Spool::in_folder(folder)?, Payload::read(&bytes));
+    let spool = Spool::in_folder(folder)?;
+    let payload = Payload::read(&bytes);
     let added = payload.context("the input is not a hook's JSON, of up to 128 MiB").and_then(|payload| {
         with_memory(folder, &payload, |memory| spool.add(payload.events(chrono::Utc::now().into(), memory)))
     });
@@ -71,7 +72,8 @@ fn start_sending(folder: &Path) -> Result<()> {
         .stderr(Stdio::null());
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);
-    let (mut sender, start) = (command.spawn()?, Instant::now());
+    let mut sender = command.spawn()?;
+    let start = Instant::now();
     while sender.try_wait()?.is_none() && start.elapsed() < TIMEOUT {
         std::thread::sleep(Duration::from_millis(5));
     }

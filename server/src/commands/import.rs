@@ -35,8 +35,8 @@ pub struct Import {
 
 impl Import {
     pub async fn run(self, store: &Store) -> Result<()> {
-        let (plan, person) =
-            (Plan::find(&self.paths)?, self.person.as_deref().map(|subject| subject.trim().to_owned()));
+        let plan = Plan::find(&self.paths)?;
+        let person = self.person.as_deref().map(|subject| subject.trim().to_owned());
         let options = Options {
             person,
             for_the_record: Some(verify_crumb::trust(self.key.as_deref(), self.issuers.as_deref())?),

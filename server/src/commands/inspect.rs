@@ -76,7 +76,8 @@ impl Alarm {
 fn describe(Inspection { report, sessions }: &Inspection) -> Vec<String> {
     let mut lines = vec![format!("{:>6} {:>6} {:>7}  {:<18}  File", "Calls", "Opaque", "Damaged", "Format")];
     lines.extend(report.files.iter().map(|file| {
-        let (counts, format) = (file.counts, file.format.name());
+        let counts = file.counts;
+        let format = file.format.name();
         format!(
             "{:>6} {:>6} {:>7}  {format:<18}  {}",
             counts.tool_calls, counts.opaque_items, file.damaged_lines, file.path
@@ -105,7 +106,8 @@ fn describe(Inspection { report, sessions }: &Inspection) -> Vec<String> {
 }
 
 fn sealed_message(finding: &Finding) -> Option<String> {
-    let (hash, agent) = (finding.ciphertext_sha256?.to_string(), finding.agent.as_deref().unwrap_or_default());
+    let hash = finding.ciphertext_sha256?.to_string();
+    let agent = finding.agent.as_deref().unwrap_or_default();
     let parties =
         finding.recipient.as_ref().map_or(format!("to {agent}"), |recipient| format!("{agent} → {recipient}"));
     let ends = if finding.has_both_ends == Some(true) { "both ends are here" } else { "only this end is here" };

@@ -80,7 +80,9 @@ impl Command {
 
 async fn recheck(ledger: &Ledger, authority: &Authority, name: &str) -> Result<()> {
     let without_token = leavers::hasten_rechecks(ledger, &Viewer::operator(), name).await?;
-    let (mut confirmed, mut left, mut failed) = (0, 0, 0);
+    let mut confirmed = 0;
+    let mut left = 0;
+    let mut failed = 0;
     while let Some(outcome) = authority.recheck_next().await? {
         match outcome {
             Rechecked::Confirmed => confirmed += 1,

@@ -71,7 +71,8 @@ impl Serve {
     pub async fn bind(self, store: &Store) -> Result<Listening> {
         let listener = bind(&self.listen, "--listen").await?;
         let metrics = self.metrics_listen.as_deref().map(|address| bind(address, "--metrics-listen"));
-        let (metrics, bound) = (OptionFuture::from(metrics).await.transpose()?, listener.local_addr()?);
+        let metrics = OptionFuture::from(metrics).await.transpose()?;
+        let bound = listener.local_addr()?;
         let address = store.public_url.clone().unwrap_or_else(|| format!("http://{bound}"));
         Ok(Listening { listener, metrics, address, options: self, sandbox: store.sandbox()? })
     }

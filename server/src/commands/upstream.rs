@@ -101,7 +101,9 @@ pub struct Add {
 
 impl Command {
     pub async fn run(self, ledger: &Ledger, store: &Store) -> Result<()> {
-        let (operator, authority, sandbox) = (Viewer::operator(), store.authority(ledger)?, store.sandbox()?);
+        let operator = Viewer::operator();
+        let authority = store.authority(ledger)?;
+        let sandbox = store.sandbox()?;
         let url = |one: &Upstream| {
             authority.url_of(&Resource { system: one.system.clone(), upstream: Some(one.name.clone()) })
         };

@@ -163,7 +163,9 @@ pub(super) fn opening_lines(
 
 fn describe(verdict: &Verdict) -> Vec<String> {
     let mut lines = opening_lines(verdict.status, &verdict.failures, &verdict.not_checked);
-    lines.extend(verdict.findings().into_iter().map(|(label, text)| format!("{label}: {text}")));
+    lines.extend(
+        whosent_analysis::verdict_words::findings(verdict).into_iter().map(|(label, text)| format!("{label}: {text}")),
+    );
     // Text from the bundle must not be able to add a line of its own.
     lines.iter().map(|line| line.replace('\n', " ")).collect()
 }

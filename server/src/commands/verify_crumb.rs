@@ -22,7 +22,8 @@ pub fn run(file: &Path, trust: &Trust, as_json: bool) -> Result<Status> {
     let status = verdict.status();
     if as_json {
         let mut members = json!(verdict);
-        (members["ok"], members["status"]) = (json!(status == Status::Passed), json!(status));
+        members["ok"] = json!(status == Status::Passed);
+        members["status"] = json!(status);
         return say(members).map(|()| status);
     }
     let mut lines = opening_lines(status, &verdict.failures, &verdict.not_checked);

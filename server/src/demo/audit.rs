@@ -13,7 +13,8 @@ const SAMPLE: usize = 3;
 const SCOPE: &str = "The loan system's log of the last thirty days. The credit bureau's own logs were not examined.";
 
 pub async fn play(ledger: &Ledger, now: DateTime<Utc>) -> Result<()> {
-    let (auditor, today) = (staff(ledger, "auditor").await?, now.date_naive().and_time(NaiveTime::MIN).and_utc());
+    let auditor = staff(ledger, "auditor").await?;
+    let today = now.date_naive().and_time(NaiveTime::MIN).and_utc();
     let period = Period { from: Some((today - TimeDelta::days(30)).into()), to: Some(now.into()) };
     let reader = access::reader(ledger, &auditor, LENDING.name).await?;
     let draw = reader.record_sample(period, SAMPLE, reader.head().checkpoint.size, "heron").await?;

@@ -71,7 +71,8 @@ impl<'a> Support<'a> {
             let secret = agent::add(ledger, &operator, SYSTEM, name, Vec::new()).await?;
             anyhow::Ok(authority.authenticate(name, Some(secret.expose())).await?)
         };
-        let (planner, researcher) = (register("planner").await?, register("researcher").await?);
+        let planner = register("planner").await?;
+        let researcher = register("researcher").await?;
         Ok(Self { ledger, clock, authority, home, partner, planner, researcher })
     }
 
@@ -120,8 +121,9 @@ impl<'a> Support<'a> {
     /// The company's provider gives the planner a token, and a partner's provider staples it for its own agent.
     async fn across_issuers(&self) -> Result<()> {
         self.direct("Bela Fabled", vec![permission("read_record", Some("crm/claim-*"))]).await?;
-        let (subject, audience, now) =
-            (subject_of("Bela Fabled"), self.authority.url_of(&resource()), self.ledger.now());
+        let subject = subject_of("Bela Fabled");
+        let audience = self.authority.url_of(&resource());
+        let now = self.ledger.now();
         let first = self.home.sign(json!({"sub": subject, "aud": audience, "act": {"sub": "planner"}}), now);
         let claims = json!({
             "sub": subject, "aud": audience, "act": {"sub": "claims-assessor", "act": {"sub": "planner"}},
@@ -162,9 +164,11 @@ impl<'a> Support<'a> {
         let session = Some(format!("desk-{}", self.ledger.now().utc().format("%b-%d")).to_lowercase());
         let about =
             Event { session, tool: Some(tool.into()), resource: Some(format!("{UPSTREAM}/{id}")), ..Event::default() };
-        let (call_id, arguments) = (Some(whosent_identity::random_id()?), Some(json!({"id": id})));
+        let call_id = Some(whosent_identity::random_id()?);
+        let arguments = Some(json!({"id": id}));
         let call = Event { kind: Kind::ToolCall.to_string(), id: call_id.clone(), arguments, ..about.clone() };
-        let (outcome, result) = (Some(Outcome::Success), Some(Value::from("done")));
+        let outcome = Some(Outcome::Success);
+        let result = Some(Value::from("done"));
         let result = Event { kind: Kind::ToolResult.to_string(), caused_by: call_id, outcome, result, ..about };
         ingest::record(self.ledger, &Source::gateway(caller.delegation, UPSTREAM, false), vec![call, result]).await?;
         Ok(())

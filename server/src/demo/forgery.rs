@@ -51,7 +51,8 @@ impl Forgery {
             record.signature = BASE64_STANDARD.encode(key.sign(&signing_message(&record.header)).to_bytes());
             prev = merkle::leaf_hash(record.header.as_bytes());
         }
-        let (origin, size) = (self.checkpoint()?.claimed().origin.clone(), self.records.len() as u64);
+        let origin = self.checkpoint()?.claimed().origin.clone();
+        let size = self.records.len() as u64;
         let mut tree = Frontier::default();
         self.records
             .iter()

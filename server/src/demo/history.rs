@@ -49,7 +49,8 @@ struct Writer {
 pub async fn write(options: Options, records: u64, staff: &[(&str, HeldRole)]) -> Result<()> {
     let now = Utc::now();
     let first_day = now.date_naive().and_time(NaiveTime::MIN).and_utc() - TimeDelta::days(DAYS);
-    let (clock, folder) = (Clock(AtomicI64::new(first_day.timestamp_micros()).into()), options.data.clone());
+    let clock = Clock(AtomicI64::new(first_day.timestamp_micros()).into());
+    let folder = options.data.clone();
     let micros = Arc::clone(&clock.0);
     let read_clock = Arc::new(move || Timestamp::from_micros(micros.load(Ordering::Relaxed)));
     let ledger = Ledger::open(Options { clock: read_clock, ..options }).await?;
@@ -62,7 +63,9 @@ pub async fn write(options: Options, records: u64, staff: &[(&str, HeldRole)]) -
     let mut random = StdRng::seed_from_u64(1);
     let loads: Vec<u64> =
         days.iter().zip(0..).map(|(day, age)| load(day, age) * random.random_range(70..130)).collect();
-    let (bar, all, mut due) = (progress_bar(days.len() as u64), loads.iter().sum::<u64>(), 0);
+    let bar = progress_bar(days.len() as u64);
+    let all = loads.iter().sum::<u64>();
+    let mut due = 0;
     for (&day, load) in days.iter().zip(loads) {
         due += load;
         for writer in &mut writers {
@@ -86,11 +89,13 @@ pub async fn write(options: Options, records: u64, staff: &[(&str, HeldRole)]) -
 }
 
 async fn set_up(ledger: &Ledger, records: u64, staff: &[(&str, HeldRole)]) -> Result<Vec<Writer>> {
-    let (operator, mut writers) = (Viewer::operator(), Vec::new());
+    let operator = Viewer::operator();
+    let mut writers = Vec::new();
     for (system, share) in &SYSTEMS {
         systems::add(ledger, &operator, system.name, Some(system.title)).await?;
         let key = sources::add(ledger, &operator, system.name, system.source, None).await?;
-        let (source, random) = (sources::for_key(ledger, key.expose()).await?, StdRng::seed_from_u64(*share));
+        let source = sources::for_key(ledger, key.expose()).await?;
+        let random = StdRng::seed_from_u64(*share);
         writers.push(Writer { system, source, random, wanted: records * share / 100, written: 0 });
     }
     for (name, held) in staff {

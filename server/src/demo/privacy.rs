@@ -23,7 +23,8 @@ const LEAVER: &str = "Jonas Bygone";
 /// `source` is the lending system's. It comes after all else, since the log's time cannot go back.
 pub async fn play(ledger: &Ledger, clock: &Clock, source: &Source, now: DateTime<Utc>) -> Result<()> {
     clock.set(now.into());
-    let (responder, compliance) = (staff(ledger, "responder").await?, staff(ledger, "compliance").await?);
+    let responder = staff(ledger, "responder").await?;
+    let compliance = staff(ledger, "compliance").await?;
 
     let mut leaver = Script::new(1 << 16, (now - TimeDelta::hours(30)).into(), Some(LEAVER));
     leaver.prompt("loan-assistant", "List my open applications, so that I can hand them over.");

@@ -29,7 +29,8 @@ pub struct Script {
 impl Script {
     pub fn new(seed: u64, start: Timestamp, name: Option<&str>) -> Self {
         let person = name.map(person);
-        let (random, session) = (StdRng::seed_from_u64(seed), format!("s-{:012x}", seed >> 16));
+        let random = StdRng::seed_from_u64(seed);
+        let session = format!("s-{:012x}", seed >> 16);
         Self { random, session, person, about: Vec::new(), time: start, chain: Vec::new(), events: Vec::new() }
     }
 
@@ -98,7 +99,8 @@ impl Script {
     pub fn delegate(&mut self, agent: &'static str, task: Option<&str>, work: impl FnOnce(&mut Self)) {
         // Random bytes stand in for ciphertext.
         let transport = Some(hex::encode(self.random.random::<[u8; 32]>()));
-        let (recipient, text) = (Some(agent.into()), task.map(str::to_owned));
+        let recipient = Some(agent.into());
+        let text = task.map(str::to_owned);
         let hole = transport.as_deref().filter(|_| task.is_none()).map(|sealed| Hole::sealed(sealed, Holder::Provider));
         let spawn = Event { recipient, text, transport, hole, outcome: Some(Outcome::Success), ..Event::default() };
         let id = self.add(Kind::SpawnAgent, spawn);

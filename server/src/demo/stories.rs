@@ -108,7 +108,8 @@ pub fn mend_test(script: &mut Script) {
 }
 
 pub fn review_change(script: &mut Script) {
-    let (change, service) = (script.number(400..2900), script.one_of(&SERVICES));
+    let change = script.number(400..2900);
+    let service = script.one_of(&SERVICES);
     script.prompt("coder", &format!("Review change {change} to {service}. Comment, but do not merge."));
     script.delegate("reviewer", Some(&format!("Read change {change} for mistakes in error handling.")), |script| {
         script.call("read_change", &format!("changes/{change}"), "Read the diff");

@@ -27,8 +27,8 @@ pub async fn start(ledger: &Ledger, folder: &Path) -> Result<DemoWitness> {
         .collect::<Result<_, _>>()?;
     let witness = Witness::open(&folder.join("witness"), Some(NAME), logs)?;
     let listener = TcpListener::bind("127.0.0.1:0").await?;
-    let (url, policy) =
-        (format!("http://{}", listener.local_addr()?), format!("witness audit {}\nquorum audit\n", witness.key));
+    let url = format!("http://{}", listener.local_addr()?);
+    let policy = format!("witness audit {}\nquorum audit\n", witness.key);
     let service = AnchorService::new(
         "internal-audit",
         &url,

@@ -84,7 +84,8 @@ impl From<&Reader> for System {
 
 impl From<Readable> for Record {
     fn from(readable: Readable) -> Self {
-        let (removals, outcome) = (readable.removals().clone(), readable.outcome().map(Into::into));
+        let removals = readable.removals().clone();
+        let outcome = readable.outcome().map(Into::into);
         let whosent_analysis::Record {
             header,
             leaf_hash,

@@ -35,7 +35,8 @@ pub async fn serve(listener: TcpListener, routes: Router, stop: impl Future<Outp
 }
 
 async fn serve_with(patience: Duration, listener: TcpListener, routes: Router, stop: impl Future<Output = ()>) {
-    let ((stopping, watching), mut stop) = (watch::channel(()), pin!(stop));
+    let (stopping, watching) = watch::channel(());
+    let mut stop = pin!(stop);
     loop {
         let accepted = tokio::select! {
             accepted = listener.accept() => accepted,
@@ -46,7 +47,8 @@ async fn serve_with(patience: Duration, listener: TcpListener, routes: Router, s
             continue;
         };
         let _ = stream.set_nodelay(true);
-        let (routes, mut watching) = (TowerToHyperService::new(routes.clone()), watching.clone());
+        let routes = TowerToHyperService::new(routes.clone());
+        let mut watching = watching.clone();
         let answer = service_fn(move |mut request: Request<hyper::body::Incoming>| {
             request.extensions_mut().insert(ConnectInfo(client));
             routes.call(request)

@@ -33,7 +33,8 @@ pub async fn around(State(edge): State<Arc<Edge>>, mut request: Request, next: N
         let client = proxy::client(peer.ip(), request.headers(), &edge.trusted_proxies);
         request.extensions_mut().insert(ConnectInfo(SocketAddr::new(client, peer.port())));
     }
-    let (start, method) = (Instant::now(), request.method().clone());
+    let start = Instant::now();
+    let method = request.method().clone();
     let matched = request.extensions().get::<MatchedPath>().cloned();
     let mut response = next.run(request).await;
     for (name, value) in DEFAULT_HEADERS {
@@ -44,7 +45,8 @@ pub async fn around(State(edge): State<Arc<Edge>>, mut request: Request, next: N
     }
     // A path or a query can hold a name or an invitation, so only the route's pattern is told.
     let route = matched.as_ref().map_or("page", MatchedPath::as_str);
-    let (status, took) = (response.status().as_u16(), start.elapsed());
+    let status = response.status().as_u16();
+    let took = start.elapsed();
     metrics::count_request(route, status, took);
     tracing::info!(
         method = format!("{:.10}", method.as_str()),

@@ -85,7 +85,8 @@ pub async fn record(State(state): State<AppState>, mut reading: Reading) -> Resu
         texts::open_text(&state.ledger, &reading.viewer, system, TextOf::Record(reading.index()?)).await?;
         reading.reader = access::reader(&state.ledger, &reading.viewer, system).await?;
     }
-    let (record, system) = (reading.reader.record(reading.index()?).await?, &reading.reader.head().name);
+    let record = reading.reader.record(reading.index()?).await?;
+    let system = &reading.reader.head().name;
     let grant = opening::grant_for(&state.ledger, &reading.viewer, system, &record).await?;
     let mut answer = Record::from(record);
     if grant.is_some() {
@@ -234,7 +235,8 @@ pub async fn report(reading: Reading) -> Result<Response, ApiError> {
     responses((status = 200, description = "A pack", content_type = "application/zip"))
 )]
 pub async fn incident(State(state): State<AppState>, reading: Reading) -> Result<Response, ApiError> {
-    let (system, query) = (&reading.reader.head().name, reading.query(&["text", "lang"])?);
+    let system = &reading.reader.head().name;
+    let query = reading.query(&["text", "lang"])?;
     let style = (query.zone, query.language()?.unwrap_or_default());
     let pack = incident_pack(
         &state.ledger,
@@ -275,7 +277,8 @@ pub(super) fn attached(download: Download) -> Response {
     responses((status = 200, description = "The transcript", content(("application/json"), ("text/markdown"))))
 )]
 pub async fn handover(State(state): State<AppState>, reading: Reading) -> Result<Response, ApiError> {
-    let (query, system) = (reading.query(&["format"])?, &reading.reader.head().name);
+    let query = reading.query(&["format"])?;
+    let system = &reading.reader.head().name;
     let form: Form = parse(query.value("format").unwrap_or("json"), &format!("format: {}", Form::KNOWN))?;
     let session = query.filter.session.as_ref().filter(|&id| query.filter == Extent::Session(id.clone()).filter());
     let session = session.ok_or_else(|| ApiError::new(400, "name a session, and no other filter"))?;

@@ -81,13 +81,12 @@ pub async fn import(
             _ => {}
         }
     }
-    let (person, root) = (person.filter(|subject| !subject.is_empty()), upload.folder.path().to_owned());
+    let person = person.filter(|subject| !subject.is_empty());
+    let root = upload.folder.path().to_owned();
     let plan = tokio::task::spawn_blocking(move || Plan::find(&[root])).await.map_err(internal)?.map_err(internal)?;
     let source = sources::for_import(&state.ledger, &by, &system, person.as_deref()).await?;
-    let (destination, options) = (
-        Destination::Here(state.ledger.clone(), source.into()),
-        Options { person, for_the_record: Some(Trust::default()) },
-    );
+    let destination = Destination::Here(state.ledger.clone(), source.into());
+    let options = Options { person, for_the_record: Some(Trust::default()) };
     let imported = destination.import(plan, options, &indicatif::ProgressBar::hidden()).await;
     let mut imported = imported.map_err(|error| error.downcast::<Error>().map_or_else(internal, ApiError::from))?;
     let report = &mut imported.report;

@@ -91,7 +91,8 @@ impl Connection {
     /// Sends the lines in order. A request that is refused is halved, so that one bad event holds up no other. After an
     /// error they can all be sent again.
     pub async fn deliver(&self, capture: &str, lines: &[String]) -> Result<Delivered> {
-        let (mut delivered, mut waiting) = (Delivered::default(), vec![lines]);
+        let mut delivered = Delivered::default();
+        let mut waiting = vec![lines];
         while let Some(lines) = waiting.pop().filter(|lines| !lines.is_empty()) {
             let fits = lines.iter().map(|line| line.len() + 1).sum::<usize>() <= MAX_BODY_BYTES;
             let answer =

@@ -65,7 +65,9 @@ impl Spool {
 
     /// Only one process sends at a time, so that the order holds, and only one stays to try again.
     pub async fn keep_trying(&self) -> Result<()> {
-        let (start, patience, mut is_mine) = (Instant::now(), self.lock("retrying")?, false);
+        let start = Instant::now();
+        let patience = self.lock("retrying")?;
+        let mut is_mine = false;
         let is_connected = || Self::of_connection(&self.data).is_ok_and(|(_, folder)| folder == self.folder);
         while !files_in(&self.folder)?.is_empty() && start.elapsed() < KEEPS_TRYING_FOR && is_connected() {
             let turn = self.lock("sending")?;
@@ -88,7 +90,8 @@ impl Spool {
 
     /// How many events wait, once any sender that is at work has had a few seconds to finish.
     pub async fn waiting(&self) -> Result<u64> {
-        let (turn, start) = (self.lock("sending")?, Instant::now());
+        let turn = self.lock("sending")?;
+        let start = Instant::now();
         while turn.try_lock().is_err() && start.elapsed() < Duration::from_secs(3) {
             tokio::time::sleep(Duration::from_millis(50)).await;
         }

@@ -59,7 +59,11 @@ fn answered(message: Vec<u8>) -> Response {
 
 /// OTLP's senders try again after `UNAVAILABLE`, and not after the others.
 fn refused(refusal: ApiError) -> Response {
-    let (invalid_argument, permission_denied, resource_exhausted, unavailable, unauthenticated) = (3, 7, 8, 14, 16);
+    let invalid_argument = 3;
+    let permission_denied = 7;
+    let resource_exhausted = 8;
+    let unavailable = 14;
+    let unauthenticated = 16;
     let status = match refusal.status() {
         401 => unauthenticated,
         403 => permission_denied,

@@ -35,7 +35,8 @@ pub(super) async fn record(
     let mut threads = Threads::default();
     let named = told.0.iter().flat_map(|(id, thread)| [Some(id.as_str()), thread.parent.as_deref()]).flatten();
     recall(ledger, source, named.chain(records.iter().filter_map(LogRecord::thread)), &mut threads).await?;
-    let (mut events, mut unsettled) = (Vec::new(), BTreeMap::<String, Vec<Waiting>>::new());
+    let mut events = Vec::new();
+    let mut unsettled = BTreeMap::<String, Vec<Waiting>>::new();
     let new_records = records.len();
     for (id, thread) in told.0 {
         if threads.learn(id.clone(), thread) {

@@ -37,7 +37,8 @@ async fn source_of(ledger: &Ledger, headers: &::http::HeaderMap) -> Result<Sourc
 async fn record(ledger: &Ledger, source: &Source, document: Value) -> Result<Unread, Error> {
     let (spans, logs, unread) = blocking(move || {
         let mut unread = Unread::default();
-        let (spans, logs) = (otlp::spans(&document, &mut unread), otlp::logs(&document, &mut unread));
+        let spans = otlp::spans(&document, &mut unread);
+        let logs = otlp::logs(&document, &mut unread);
         (spans, logs, unread)
     })
     .await?;

@@ -118,7 +118,8 @@ async fn a_rewritten_log_is_caught_though_the_operator_adds_records_and_anchors_
 
 async fn a_rotation_leaves_old_records_a_running_server_and_the_witness_working(database: Option<String>) {
     let installation = Installation::new(database);
-    let (witness, key) = (witnessed(&installation), installation.ok("source add app --system shop"));
+    let witness = witnessed(&installation);
+    let key = installation.ok("source add app --system shop");
     let server = installation.serve();
     for size in [3, 5] {
         assert_eq!(server.send(&key, json!({"kind": "tool_call"})).await.0, 200);
@@ -170,7 +171,8 @@ async fn rekor_gets_a_signed_digest_and_nothing_else_and_a_lost_answer_is_fetche
     let entries = rekor(&installation, true).await;
     installation.ok("anchor run");
     installation.ok("anchor run");
-    let (note, entries) = (installation.ok("key checkpoint --system shop"), entries.lock().unwrap().clone());
+    let note = installation.ok("key checkpoint --system shop");
+    let entries = entries.lock().unwrap().clone();
     let text = format!("{}\n", note.split_once("\n\n").unwrap().0);
     assert_eq!((entries.len(), entries.iter().filter(|entry| StandIn::is_signature_of(entry, &text)).count()), (2, 1));
     assert!(!json!(entries).to_string().contains("shop"));
@@ -185,7 +187,8 @@ async fn rekor_gets_a_signed_digest_and_nothing_else_and_a_lost_answer_is_fetche
 #[tokio::test(flavor = "multi_thread")]
 async fn services_that_are_down_slow_or_wrong_hold_up_neither_ingest_nor_each_other() {
     let installation = Installation::new(None);
-    let (witness, key) = (witnessed(&installation), installation.ok("source add app --system shop"));
+    let witness = witnessed(&installation);
+    let key = installation.ok("source add app --system shop");
     let (home, address) = witness.crash();
     let silent = serve(Router::new().fallback(std::future::pending::<()>)).await;
     let liar = serve(Router::new().fallback(async || "— liar AAAAAAAAAAAA\n")).await;
@@ -221,7 +224,8 @@ type Dialect = fn(StatusCode, String) -> (StatusCode, String);
 /// A stand-in for another witness: the real one, behind a relay that rewords its answers as that one's source does.
 async fn in_dialect(installation: &Installation, logs: &str, dialect: Dialect) -> Witness {
     let witness = Witness::of(logs);
-    let (client, url) = (witness.server.client.clone(), format!("{}/add-checkpoint", witness.server.address));
+    let client = witness.server.client.clone();
+    let url = format!("{}/add-checkpoint", witness.server.address);
     let relay = async move |request: String| {
         let response = client.post(&url).body(request).send().await.unwrap();
         dialect(response.status(), response.text().await.unwrap())

@@ -17,7 +17,8 @@ fn each_ledger_gets_its_verdict_and_only_a_sound_one_is_imported() {
         ("rollback-recheckpointed", 41, json!(["history", null]), 0),
         ("truncated", 37, json!(["history", null]), 0),
     ] {
-        let (installation, folder) = (Installation::new(None), data.join("ledgers").join(name));
+        let installation = Installation::new(None);
+        let folder = data.join("ledgers").join(name);
         let mut verify = installation.command("verify --json --issuers");
         verify.arg(data.join("issuers/trust.json")).arg(folder.join("ledger.jsonl"));
         let unpinned = Ran::from(verify.output().unwrap()).code;

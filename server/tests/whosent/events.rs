@@ -12,7 +12,8 @@ use crate::support::*;
 
 fn shop(database: Option<String>) -> (Installation, Server, String) {
     let installation = Installation::new(database);
-    let (key, server) = (installation.ok("source add till --system shop"), installation.serve());
+    let key = installation.ok("source add till --system shop");
+    let server = installation.serve();
     (installation, server, key)
 }
 

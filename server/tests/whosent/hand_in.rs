@@ -50,7 +50,8 @@ async fn account(ledger: &Ledger, name: &str, role: HeldRole) -> Viewer {
 impl Shop {
     /// One attempt was denied in the first quarter, which has just ended.
     async fn new(database: Option<String>) -> Self {
-        let (installation, now) = (Installation::empty(None), Arc::new(Mutex::new(time("2026-01-10"))));
+        let installation = Installation::empty(None);
+        let now = Arc::new(Mutex::new(time("2026-01-10")));
         let clock = Arc::clone(&now);
         let options = Options {
             clock: Arc::new(move || *clock.lock().unwrap()),
@@ -149,7 +150,8 @@ async fn an_issued_report_is_kept_made_again_byte_for_byte_and_yields_to_erasure
     shop.issue(index).await.unwrap();
 
     let issued = shop.pdf(&shop.auditor, index, false).await;
-    let (text, digest) = (shop.text(&issued), shop.seen(index).await.0);
+    let text = shop.text(&issued);
+    let digest = shop.seen(index).await.0;
     for words in [
         "The first quarter.",
         "See the silence.",
@@ -203,7 +205,9 @@ async fn an_issued_report_is_kept_made_again_byte_for_byte_and_yields_to_erasure
 #[tokio::test]
 async fn only_the_right_people_sign_only_the_whole_report_that_they_read() {
     let shop = Shop::new(None).await;
-    let (index, auditor, compliance) = (shop.prepare().await, &shop.auditor, &shop.compliance);
+    let index = shop.prepare().await;
+    let auditor = &shop.auditor;
+    let compliance = &shop.compliance;
     let response = |finding: &str| ReportStep::Respond { finding: finding.into(), text: "No.".into() };
     let responder = account(&shop.ledger, "rae", HeldRole::everywhere(Role::Responder)).await;
     let march = Period { from: Some(time("2026-03-01")), ..quarter() };
@@ -251,7 +255,8 @@ async fn a_schedule_prepares_each_period_once(database: Option<String>) {
         async |by: &Viewer, cadence| reports::set_schedule(&shop.ledger, by, "shop", cadence, Berlin, "fr").await;
     let run_at = async |moment: &str| {
         shop.set_clock(moment);
-        let (mut periods, reader) = (Vec::new(), shop.reader(&shop.compliance).await);
+        let mut periods = Vec::new();
+        let reader = shop.reader(&shop.compliance).await;
         for (_, index) in prepare_due_reports(&shop.ledger).await.unwrap() {
             periods.push(reports::find(&reader, index).await.unwrap().period().to_string());
         }

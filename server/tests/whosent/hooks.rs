@@ -40,7 +40,8 @@ fn hook(laptop: &Installation, event: &str, mut payload: Value) {
     let command = settings["hooks"][event].as_array().unwrap().last().unwrap()["hooks"][0]["command"].as_str().unwrap();
     let mut process =
         Command::new("sh").args(["-c", command]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-    (payload["hook_event_name"], payload["session_id"]) = (json!(event), json!("s-1"));
+    payload["hook_event_name"] = json!(event);
+    payload["session_id"] = json!("s-1");
     process.stdin.take().unwrap().write_all(payload.to_string().as_bytes()).unwrap();
     let output = process.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stdout), (Some(0), vec![]));
@@ -50,7 +51,8 @@ fn hook(laptop: &Installation, event: &str, mut payload: Value) {
 async fn a_session_arrives_whole_after_an_outage_and_an_import_counts_nothing_twice() {
     let installation = Installation::new(None);
     let server = installation.serve();
-    let (laptop, address) = (connected(&installation, &server).await, server.address.clone());
+    let laptop = connected(&installation, &server).await;
+    let address = server.address.clone();
     drop(server);
     let task = json!({"tool_name": "Agent", "tool_use_id": "t1", "tool_input": {"prompt": "Find the keys", "subagent_type": "Explore"}});
     let read = json!({"tool_name": "Read", "tool_use_id": "t2", "tool_input": {"file_path": "/etc/hosts"}, "agent_id": "a1b2c3d4e5", "agent_type": "Explore"});
@@ -186,7 +188,8 @@ async fn connecting_again_updates_older_hooks() {
     let server = installation.serve();
     let laptop = connected(&installation, &server).await;
     let settings = || serde_json::from_str::<Value>(&laptop.read(".claude/settings.json")).unwrap();
-    let (current, mut older) = (settings(), settings());
+    let current = settings();
+    let mut older = settings();
     older["hooks"].as_object_mut().unwrap().remove("PostToolBatch").unwrap();
     older["hooks"]["SessionEnd"][0]["hooks"][0]["timeout"] = json!(10);
     laptop.write(".claude/settings.json", older.to_string());
@@ -212,7 +215,8 @@ async fn the_spool_holds_no_secret_and_its_reports_still_agree_with_the_transcri
     let server = installation.serve();
     let laptop = connected(&installation, &server).await;
     let (spool, lock) = stalled_spool(&laptop);
-    let (prompt, input) = ("Log in with password=hunter1", json!({"command": "DB_PASSWORD=hunter2 run"}));
+    let prompt = "Log in with password=hunter1";
+    let input = json!({"command": "DB_PASSWORD=hunter2 run"});
     let mut call = json!({"tool_name": "Bash", "tool_use_id": "t1", "tool_input": input});
     hook(&laptop, "UserPromptSubmit", json!({"prompt": prompt}));
     hook(&laptop, "PreToolUse", call.clone());

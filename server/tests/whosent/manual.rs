@@ -55,7 +55,8 @@ fn the_manuals_commands_work() {
         json!({"type": "session_meta", "payload": {"id": "ID"}}),
         json!({"type": "response_item", "payload": message}),
     ];
-    let (claude, codex) = (&[prompt][..], &rollout[..]);
+    let claude = &[prompt][..];
+    let codex = &rollout[..];
     for (folder, lines) in
         [(".claude/projects", claude), (".codex/sessions", codex), ("rollouts", codex), ("logs", claude)]
     {
@@ -65,7 +66,8 @@ fn the_manuals_commands_work() {
     }
     installation.write("lending.key", installation.ok("key show --system lending"));
     installation.write("june.checkpoint", installation.ok("key checkpoint --system lending"));
-    let (token, root) = (installation.ok("user token auditor"), Path::new(env!("CARGO_MANIFEST_DIR")).join(".."));
+    let token = installation.ok("user token auditor");
+    let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
 
     let mut pages: Vec<_> =
         WalkDir::new(root.join("docs")).into_iter().map(|entry| entry.unwrap().into_path()).collect();

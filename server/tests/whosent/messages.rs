@@ -17,9 +17,10 @@ fn sealed_to_nobody() -> String {
 
 async fn the_recipient_gets_ciphertext_and_the_record_shows_text(database: Option<String>) {
     let installation = Installation::new(database);
-    let (auditor, server) = (installation.token("ines", "auditor"), installation.serve());
-    let (sender, recipient) =
-        (agent(&installation, &server, "planner").await, agent(&installation, &server, "worker").await);
+    let auditor = installation.token("ines", "auditor");
+    let server = installation.serve();
+    let sender = agent(&installation, &server, "planner").await;
+    let recipient = agent(&installation, &server, "worker").await;
     let key: SecretKey = SecretKey::generate().expose().parse().unwrap();
     let public = key.public().to_string().parse().unwrap();
     let own = SecretKey::generate();
@@ -51,8 +52,10 @@ on_both_engines!(the_recipient_gets_ciphertext_and_the_record_shows_text);
 #[tokio::test]
 async fn a_message_that_nobody_can_read_is_recorded_as_a_finding() {
     let installation = Installation::new(None);
-    let (auditor, key) = (installation.token("ines", "auditor"), installation.ok("source add app --system shop"));
-    let (server, sealed) = (installation.serve(), sealed_to_nobody());
+    let auditor = installation.token("ines", "auditor");
+    let key = installation.ok("source add app --system shop");
+    let server = installation.serve();
+    let sealed = sealed_to_nobody();
     for (event, gap) in [
         (json!({"kind": "spawn_agent", "transport": sealed}), "sealed_delegation"),
         (json!({"kind": "send_message", "transport": sealed, "text": sealed}), "sealed_delegation"),
@@ -69,7 +72,8 @@ async fn a_message_that_nobody_can_read_is_recorded_as_a_finding() {
 #[tokio::test]
 async fn no_other_report_sends_a_message_elsewhere() {
     let installation = Installation::new(None);
-    let (key, server) = (installation.ok("source add app --system shop"), installation.serve());
+    let key = installation.ok("source add app --system shop");
+    let server = installation.serve();
     let message = |to: &str| json!({"kind": "send_message", "session": "s", "call_id": "c", "recipient": to});
     let mut sealed = message("worker");
     sealed["transport"] = sealed_to_nobody().into();

@@ -50,7 +50,8 @@ fn an_error_in_the_file_names_its_key_and_no_password() {
 
 #[test]
 fn the_example_file_has_every_key_with_a_valid_value() {
-    let (installation, example) = (Installation::new(None), include_str!("../../../deploy/whosent.toml"));
+    let installation = Installation::new(None);
+    let example = include_str!("../../../deploy/whosent.toml");
     let set: Vec<&str> =
         example.lines().map(|line| line.trim_start_matches('#')).filter(|line| line.contains(" = ")).collect();
     installation.write("all.toml", set.join("\n"));
@@ -81,11 +82,12 @@ async fn sign_in_is_throttled_by_the_client_that_a_trusted_proxy_names() {
 #[tokio::test]
 async fn logs_and_metrics_count_requests_and_hold_no_content_or_credential() {
     let installation = Installation::new(None);
-    let (key, token) = (installation.ok("source add app --system shop"), installation.token("ines", "auditor"));
+    let key = installation.ok("source add app --system shop");
+    let token = installation.token("ines", "auditor");
     let invitation = installation.ok("user add ida --role auditor").rsplit('/').next().unwrap().to_owned();
     // A witness that is down. The port is this test's, and nobody answers on it.
-    let (closed, witness) =
-        (std::net::TcpListener::bind("127.0.0.1:0").unwrap(), Witness::of(&installation.ok("key list")));
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let witness = Witness::of(&installation.ok("key list"));
     installation.ok(&format!(
         "anchor add-witness far --url http://{} --key {}",
         closed.local_addr().unwrap(),
@@ -103,7 +105,8 @@ async fn logs_and_metrics_count_requests_and_hold_no_content_or_credential() {
     assert_eq!(status(server.get(&format!("/invitation/{invitation}"))).await, 200);
     assert!(!text(server.get("/metrics")).await.contains("whosent_records"));
 
-    let (metrics, log) = (text(server.client.get(metrics_url)).await, installation.read("server.log"));
+    let metrics = text(server.client.get(metrics_url)).await;
+    let log = installation.read("server.log");
     let value = |name: &str| -> f64 {
         metrics
             .lines()
@@ -125,7 +128,8 @@ async fn logs_and_metrics_count_requests_and_hold_no_content_or_credential() {
 #[tokio::test]
 async fn the_openapi_document_is_served_and_refers_to_nothing_that_it_lacks() {
     let installation = Installation::new(None);
-    let (printed, server) = (installation.ok("openapi"), installation.serve());
+    let printed = installation.ok("openapi");
+    let server = installation.serve();
     let document: Value = serde_json::from_str(&printed).unwrap();
     assert_eq!(answer(server.get("/v1/openapi.json")).await.1, document);
     let references: Vec<&str> =

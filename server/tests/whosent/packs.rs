@@ -57,7 +57,8 @@ fn sign_again(installation: &Installation, files: &mut Files, edit: fn(&mut Valu
 
 async fn any_change_to_a_pack_fails_it(database: Option<String>) {
     let installation = Installation::new(database);
-    let (key, server) = (installation.ok("source add app --system shop"), installation.serve());
+    let key = installation.ok("source add app --system shop");
+    let server = installation.serve();
     let call =
         |tool: &str| json!({"kind": "tool_call", "tool": tool, "outcome": "denied", "person": {"subject": "ada"}});
     server.send(&key, json!([call("pay"), call("steal"), call("$serde_json::private::x")])).await;
@@ -163,8 +164,8 @@ async fn a_log_that_was_closed_under_a_destroyed_key_still_gives_a_pack(database
 #[tokio::test]
 async fn a_csv_with_formulas_removed_parts_and_reports_beyond_its_period_agrees_with_its_bundle() {
     let installation = Installation::new(None);
-    let (one, other) =
-        (installation.ok("source add one --system shop"), installation.ok("source add two --system shop"));
+    let one = installation.ok("source add one --system shop");
+    let other = installation.ok("source add two --system shop");
     let server = installation.serve();
     let event = |kind: &str, day: &str, subject: &str, text: &str| {
         let time = format!("2026-{day}T12:00:00Z");
@@ -190,8 +191,9 @@ async fn a_csv_with_formulas_removed_parts_and_reports_beyond_its_period_agrees_
 
 async fn a_siem_resumes_after_its_last_record_and_misses_no_late_one(database: Option<String>) {
     let installation = Installation::new(database);
-    let (key, token, server) =
-        (installation.ok("source add app --system shop"), installation.token("siem", "auditor"), installation.serve());
+    let key = installation.ok("source add app --system shop");
+    let token = installation.token("siem", "auditor");
+    let server = installation.serve();
     let poll = async |after: u64| {
         let lines =
             text(server.get(&format!("/v1/systems/shop/export?format=ocsf&after={after}")).bearer_auth(&token)).await;
@@ -213,7 +215,8 @@ async fn a_siem_resumes_after_its_last_record_and_misses_no_late_one(database: O
 #[tokio::test]
 async fn a_csv_names_its_number_of_rows_and_one_that_breaks_off_says_so() {
     let installation = Installation::new(None);
-    let (token, server) = (installation.token("ada", "auditor"), installation.serve());
+    let token = installation.token("ada", "auditor");
+    let server = installation.serve();
     let response =
         server.get("/v1/systems/shop/export?format=csv&to=2126-01-31").bearer_auth(&token).send().await.unwrap();
     assert!(header(&response, "content-disposition").contains("shop-to-2126-01-31-2-records.csv"));

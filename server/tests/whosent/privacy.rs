@@ -35,7 +35,8 @@ async fn fill(server: &Server, key: &str, records: usize) {
 #[tokio::test]
 async fn an_erasure_beside_ingest_gives_a_receipt_and_leaves_the_name_in_no_file() {
     let installation = Installation::new(None);
-    let (key, server) = (installation.ok("source add app --system shop"), installation.serve());
+    let key = installation.ok("source add app --system shop");
+    let server = installation.serve();
     fill(&server, &key, RECORDS).await;
     let is_done = AtomicBool::new(false);
     let ingest = async {
@@ -64,8 +65,10 @@ async fn an_erasure_that_was_killed_is_finished_by_the_next_try_or_by_retention(
     let journal = |name: &str| std::fs::read_to_string(installation.path(name)).unwrap_or_default().len();
     // It is killed once its request is on record, and once its first deletion is under way.
     for (number, file) in ["protections", "erasures", "protections", "erasures"].into_iter().enumerate() {
-        let (leaver, file) = (format!("quilla{number}@leaver.example"), format!("data/journal/{file}.jsonl"));
-        let (erase, before) = (format!("erase --person {leaver} --system shop --reason Asked"), journal(&file));
+        let leaver = format!("quilla{number}@leaver.example");
+        let file = format!("data/journal/{file}.jsonl");
+        let erase = format!("erase --person {leaver} --system shop --reason Asked");
+        let before = journal(&file);
         let mut process = installation.command(&erase).stdout(Stdio::null()).spawn().unwrap();
         while journal(&file) == before {
             assert!(process.try_wait().unwrap().is_none() || journal(&file) != before);
@@ -106,7 +109,8 @@ async fn candidates_are_read_and_decided_at_the_command_line() {
 #[tokio::test]
 async fn an_access_request_gives_a_letter_and_the_persons_own_data() {
     let installation = Installation::new(None);
-    let (key, server) = (installation.ok("source add app --system shop"), installation.serve());
+    let key = installation.ok("source add app --system shop");
+    let server = installation.serve();
     let event = json!({"kind": "tool_call", "tool": "score", "person": {"subject": "officer", "name": "Olaf Beamter"},
         "about": [{"subject": "customer-77", "name": "Erika Musterfrau"}], "text": "=Olaf Beamter declines Erika Musterfrau"});
     server.send(&key, event).await;
@@ -115,7 +119,8 @@ async fn an_access_request_gives_a_letter_and_the_persons_own_data() {
     let page = text(server.form("register-request", &fields).header("cookie", &dpo)).await;
     let number = page.trim_matches('"').rsplit('/').next().unwrap();
     let fetch = async |path: &str| server.get(path).header("cookie", &dpo).send().await.unwrap();
-    let (letter, export) = (format!("/v1/requests/{number}/letter"), format!("/v1/requests/{number}/export"));
+    let letter = format!("/v1/requests/{number}/letter");
+    let export = format!("/v1/requests/{number}/export");
     assert!(installation.pdf_text(&fetch(&letter).await.bytes().await.unwrap()).contains("This is a draft"));
     assert_eq!(fetch(&export).await.status(), 409);
     let auditor = installation.token("auditor", "auditor");
@@ -130,8 +135,8 @@ async fn an_access_request_gives_a_letter_and_the_persons_own_data() {
     let confirm = [("index", number), ("step", "confirm"), ("text", "Passport")];
     text(server.form("take-request-step", &confirm).header("cookie", &dpo)).await;
     let files = unzipped(&fetch(&export).await.bytes().await.unwrap());
-    let (rows, letter) =
-        (csv_rows(str::from_utf8(&files["records.csv"]).unwrap()), installation.pdf_text(&files["letter.pdf"]));
+    let rows = csv_rows(str::from_utf8(&files["records.csv"]).unwrap());
+    let letter = installation.pdf_text(&files["letter.pdf"]);
     assert_eq!(
         (rows[0]["text"].as_str(), rows[0]["detail"].as_str()),
         ("'=[name] declines [name]", r#"{"text":"=[name] declines Erika Musterfrau"}"#)
@@ -147,7 +152,8 @@ async fn an_access_request_gives_a_letter_and_the_persons_own_data() {
 #[tokio::test]
 async fn the_api_gives_free_text_only_when_it_is_asked_for() {
     let installation = Installation::new(None);
-    let (key, server) = (installation.ok("source add app --system shop"), installation.serve());
+    let key = installation.ok("source add app --system shop");
+    let server = installation.serve();
     server.send(&key, json!({"kind": "prompt", "about": [{"subject": "patient-1"}], "text": "She has lupus"})).await;
     let token = installation.token("auditor", "auditor");
     for path in ["records?", "export?format=csv&", "export?format=ocsf&", "export?format=bundle&", "records/1?"] {

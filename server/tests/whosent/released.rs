@@ -56,11 +56,10 @@ impl Release {
         for (log, size) in self.facts["sizes"].as_object().unwrap() {
             assert!(checked.contains(&format!("{log}: sound, {size} record")), "{log} in {checked}");
         }
-        let (then, now) = (
-            installation.read("support.csv"),
-            installation.ok("export --system support --format csv -o - --accept-clock"),
-        );
-        let (then, now) = (csv_rows(&then), csv_rows(&now));
+        let then = installation.read("support.csv");
+        let now = installation.ok("export --system support --format csv -o - --accept-clock");
+        let then = csv_rows(&then);
+        let now = csv_rows(&now);
         assert!(then.len() > 20 && now.len() >= then.len());
         for (then, now) in then.iter().zip(&now) {
             then.iter().for_each(|(column, value)| assert_eq!(&now[column], value, "{column} of {then:?}"));

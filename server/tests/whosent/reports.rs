@@ -7,7 +7,8 @@ use crate::support::*;
 #[tokio::test]
 async fn a_pack_for_an_authority_is_in_its_language_names_its_case_and_verifies() {
     let installation = Installation::new(None);
-    let (key, server) = (installation.ok("source add app --system shop"), installation.serve());
+    let key = installation.ok("source add app --system shop");
+    let server = installation.serve();
     installation.ok("source add idle --system shop");
     installation.ok(
         "system declare shop --purpose Sells --role deployer --high-risk --annex iii5b --overseer Board --entity Beispiel-AG \
@@ -55,7 +56,8 @@ async fn a_pack_for_an_authority_is_in_its_language_names_its_case_and_verifies(
 #[tokio::test]
 async fn reconcile_lists_both_sides_from_a_file_in_any_encoding() {
     let installation = Installation::new(None);
-    let (key, server) = (installation.ok("source add app --system shop"), installation.serve());
+    let key = installation.ok("source add app --system shop");
+    let server = installation.serve();
     server.send(&key, json!([{"kind": "prompt", "id": "é-1"}, {"kind": "prompt", "id": "e-2"}])).await;
     let utf_16: Vec<u8> = "\u{feff}id\r\né-1\r\ne-3\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
     installation.write("ids.txt", utf_16);
@@ -70,10 +72,8 @@ async fn reconcile_lists_both_sides_from_a_file_in_any_encoding() {
 #[tokio::test]
 async fn a_personal_key_stays_unnamed_after_its_persons_erasure_and_a_revoked_key_stays_silent() {
     let installation = Installation::new(None);
-    let (key, server) = (
-        installation.ok("source add quill-laptop --system shop --person ada.quill@corp.example"),
-        installation.serve(),
-    );
+    let key = installation.ok("source add quill-laptop --system shop --person ada.quill@corp.example");
+    let server = installation.serve();
     server.send(&key, json!({"kind": "prompt"})).await;
     installation.ok("source add dead --system shop");
     installation.ok("source revoke dead --system shop");

@@ -104,7 +104,8 @@ impl Installation {
 
     pub fn start_at(&self, words: &str, listen: &str) -> Server {
         let client = whosent_identity::http_client().no_proxy().build().unwrap();
-        let (mut command, log) = (self.command(words), std::fs::File::create(self.path("server.log")).unwrap());
+        let mut command = self.command(words);
+        let log = std::fs::File::create(self.path("server.log")).unwrap();
         let mut process = command.args(["--listen", listen]).stdout(Stdio::piped()).stderr(log).spawn().unwrap();
         let mut out = BufReader::new(process.stdout.take().unwrap()).lines();
         let address = out.by_ref().find_map(|line| Some(line.ok()?.split_once(" is at ")?.1.to_owned()));
@@ -232,7 +233,8 @@ pub fn session_cookie(response: &Response) -> String {
 pub fn unzipped(zip: &[u8]) -> std::collections::BTreeMap<String, Vec<u8>> {
     let mut archive = zip::ZipArchive::new(std::io::Cursor::new(zip)).unwrap();
     let file = |place| {
-        let (mut file, mut bytes) = (archive.by_index(place).unwrap(), Vec::new());
+        let mut file = archive.by_index(place).unwrap();
+        let mut bytes = Vec::new();
         std::io::copy(&mut file, &mut bytes).unwrap();
         (file.name().unwrap().into_owned(), bytes)
     };

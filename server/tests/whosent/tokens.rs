@@ -86,7 +86,8 @@ fn signed_by_node() -> Installation {
 
 #[test]
 fn each_algorithm_passes_under_its_own_key_alone() {
-    let (ours, theirs) = (signed_by_node(), signed_by_node());
+    let ours = signed_by_node();
+    let theirs = signed_by_node();
     let check = || verify(&ours.path("token"), &ours.path("trust.json"), THEN).out;
     assert_eq!(
         check(),

@@ -30,11 +30,11 @@ fn at(text: &str) -> Timestamp {
 
 /// Calls from before the period to after it, each answered 20 seconds later, so that some results cross its ends.
 async fn fill(installation: &Installation) -> Totals {
-    let (start, period) = (
-        at("2026-10-20T21:00:07Z"),
-        Period { from: Some(at("2026-10-20T22:00:00Z")), to: Some(at("2026-10-30T23:00:00Z")) },
-    );
-    let (now, operator, mut totals) = (Arc::new(Mutex::new(start)), Viewer::operator(), Totals::default());
+    let start = at("2026-10-20T21:00:07Z");
+    let period = Period { from: Some(at("2026-10-20T22:00:00Z")), to: Some(at("2026-10-30T23:00:00Z")) };
+    let now = Arc::new(Mutex::new(start));
+    let operator = Viewer::operator();
+    let mut totals = Totals::default();
     let clock = Arc::clone(&now);
     let ledger = Ledger::open(Options {
         clock: Arc::new(move || *clock.lock().unwrap()),
@@ -93,7 +93,8 @@ async fn totals_agree_on_over_a_hundred_thousand_records_across_a_clock_change()
     let line = json!({"type": "assistant", "sessionId": "s", "uuid": "u", "timestamp": "2026-10-30T22:59:59Z", "message": {"role": "assistant", "content": [call]}});
     installation.write("late.jsonl", line.to_string());
     installation.ok("import late.jsonl --system shop --person ada --accept-clock");
-    (expected.records, expected.actions) = (expected.records + 1, expected.actions + 1);
+    expected.records += 1;
+    expected.actions += 1;
     assert!(expected.records > 100_000);
 
     let server = installation.serve();
@@ -109,9 +110,10 @@ async fn totals_agree_on_over_a_hundred_thousand_records_across_a_clock_change()
     assert_eq!(Totals { records, actions, unattributed, unsuccessful }, expected, "overview");
 
     let listed = async |filter: &str| number(&page("records", &format!("{QUERY}{filter}")).await["matching"]);
-    let (records, actions) = (listed("").await, listed("&kind=action").await);
-    let (unattributed, unsuccessful) =
-        (listed("&kind=action&attribution=none").await, listed("&kind=action&outcome=unsuccessful").await);
+    let records = listed("").await;
+    let actions = listed("&kind=action").await;
+    let unattributed = listed("&kind=action&attribution=none").await;
+    let unsuccessful = listed("&kind=action&outcome=unsuccessful").await;
     assert_eq!(Totals { records, actions, unattributed, unsuccessful }, expected, "list");
 
     let period = "--from 2026-10-21 --to 2026-10-30 --zone Europe/Berlin";
@@ -121,13 +123,15 @@ async fn totals_agree_on_over_a_hundred_thousand_records_across_a_clock_change()
     let calls = |column: &str, value: &str| {
         rows.iter().filter(|row| row["kind"] == "tool_call" && row[column] == value).count() as u64
     };
-    let (actions, unattributed, unsuccessful) =
-        (calls("kind", "tool_call"), calls("attribution", "none"), calls("outcome", "error"));
+    let actions = calls("kind", "tool_call");
+    let unattributed = calls("attribution", "none");
+    let unsuccessful = calls("outcome", "error");
     assert_eq!(Totals { records: rows.len() as u64, actions, unattributed, unsuccessful }, expected, "CSV");
     assert!(rows[0]["occurred"].ends_with("+02:00") && rows.last().unwrap()["occurred"].ends_with("+01:00"));
 
     let Totals { records, actions, unattributed, unsuccessful } = expected;
-    let (erased, pdf) = (calls("note", "person erased"), installation.pdf_text(&files["report.pdf"]).replace(',', ""));
+    let erased = calls("note", "person erased");
+    let pdf = installation.pdf_text(&files["report.pdf"]).replace(',', "");
     let pdf = pdf.split_whitespace().collect::<Vec<_>>().join(" ");
     for phrase in [
         format!("{records} {actions}"),

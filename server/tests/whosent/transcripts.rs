@@ -85,7 +85,8 @@ fn inspect_needs_no_data_folder_and_fails_on_what_it_is_told_to() {
 #[test]
 fn importing_files_that_have_grown_gives_what_one_import_would() {
     let Some(samples) = shared("data/transcripts") else { return };
-    let (at_once, by_steps) = (Installation::new(None), Installation::new(None));
+    let at_once = Installation::new(None);
+    let by_steps = Installation::new(None);
     for sample in [
         "claude-code/thinking.jsonl",
         "codex/custom-tools-0.147.jsonl",

@@ -41,7 +41,8 @@ fn field(number: u32, bytes: &[u8]) -> Vec<u8> {
 
 async fn what_is_not_understood_is_told_to_the_sender_and_shown(database: Option<String>) {
     let installation = Installation::new(database);
-    let (key, server) = (installation.ok("source add app --system shop"), installation.serve());
+    let key = installation.ok("source add app --system shop");
+    let server = installation.serve();
     let body = export(&[tool(1, "", "pay"), span(2, "", &[("my.tool", "refund")]), json!({"name": "no ids"})]);
     for _ in 0..2 {
         let (status, said) = answer(server.post("/v1/traces").bearer_auth(&key).json(&body)).await;
@@ -61,7 +62,8 @@ async fn what_is_not_understood_is_told_to_the_sender_and_shown(database: Option
 #[tokio::test]
 async fn half_an_emoji_costs_only_itself() {
     let installation = Installation::new(None);
-    let (key, server) = (installation.ok("source add app --system shop"), installation.serve());
+    let key = installation.ok("source add app --system shop");
+    let server = installation.serve();
     let as_json = export(&[tool(1, "", "cut HALF"), tool(2, "", "pay")]).to_string().replace("HALF", "\\ud83d");
     assert_eq!(answer(server.post("/v1/traces").bearer_auth(&key).body(as_json)).await, (200, json!({})));
 

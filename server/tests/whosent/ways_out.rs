@@ -141,8 +141,8 @@ fn every_route_is_in_the_table() {
 async fn each_role_gets_exactly_its_parts_by_every_way_out() {
     let installation = Installation::new(None);
     installation.ok("system add other");
-    let (key, secret) =
-        (installation.ok("source add app --system shop"), installation.ok("agent add helper --system shop"));
+    let key = installation.ok("source add app --system shop");
+    let secret = installation.ok("agent add helper --system shop");
     let server = installation.start("serve --token-seconds 2");
     let token = server.own_token("helper", &secret).await;
     let event = json!({"kind": "tool_call", "session": "s", "agents": ["a"], "tool": "markfacts", "outcome": "denied", "transport": "marktransport",

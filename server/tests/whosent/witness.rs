@@ -93,7 +93,8 @@ async fn of_many_histories_sent_at_once_one_is_cosigned_and_survives_a_crash() {
 
     let second = witness.home.run("witness --log logs --listen 127.0.0.1:0");
     assert!(second.code == 1 && second.err.contains("another witness"), "{}", second.err);
-    let (key, (home, _)) = (witness.key.clone(), witness.crash());
+    let key = witness.key.clone();
+    let (home, _) = witness.crash();
     let witness = Witness::start(home, "127.0.0.1:0");
     assert_eq!(witness.key, key);
     assert_eq!(add(&witness, request(2, "azb")).await.0, 422);

@@ -62,7 +62,8 @@ pub async fn add_role(
 #[server(endpoint = "remove-role")]
 pub async fn remove_role(name: String, role: String, system: Option<String>) -> Result<(), Problem> {
     respond(|request| async move {
-        let (by, system) = (request.viewer().await?, filled(system));
+        let by = request.viewer().await?;
+        let system = filled(system);
         Ok(accounts::remove_role(request.ledger(), &by, &name, parse_role(&role)?, system.as_deref()).await?)
     })
     .await

@@ -15,7 +15,8 @@ use crate::server::{filled, respond};
 #[server(endpoint = "agents")]
 pub async fn load_agents() -> Result<(Vec<SettingRow>, Vec<String>), Problem> {
     respond(|request| async move {
-        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        let ledger = request.ledger();
+        let by = request.viewer().await?;
         let listed =
             settings::administered::<whosent_identity::Agent>(ledger, &by).await?.into_iter().map(|agent| SettingRow {
                 terms: agent.redirect_uris.iter().map(|uri| format!("people return to {uri}")).collect(),
@@ -35,7 +36,8 @@ pub async fn add_agent(
     redirect_uris: Option<String>,
 ) -> Result<Option<String>, Problem> {
     respond(|request| async move {
-        let (by, name) = (request.viewer().await?, filled(name).unwrap_or_default());
+        let by = request.viewer().await?;
+        let name = filled(name).unwrap_or_default();
         let uris = redirect_uris.iter().flat_map(|text| text.split_whitespace()).map(Into::into).collect();
         Ok(Some(agent::add(request.ledger(), &by, &system, &name, uris).await?.expose().into()))
     })

@@ -16,7 +16,8 @@ use crate::server::{filled, respond};
 pub async fn load_anchors() -> Result<(Vec<SettingRow>, Vec<String>), Problem> {
     use whosent_log::{AnchorKind, AnchorService};
     respond(|request| async move {
-        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        let ledger = request.ledger();
+        let by = request.viewer().await?;
         let keys = systems::keys_in_force(ledger, &by).await?;
         let listed = |AnchorService { name, url, vouching, every_seconds }| {
             let what = if let AnchorKind::Witness(key) = vouching {
@@ -37,7 +38,8 @@ pub async fn load_anchors() -> Result<(Vec<SettingRow>, Vec<String>), Problem> {
 pub async fn add_witness(name: Option<String>, url: Option<String>, key: Option<String>) -> Result<(), Problem> {
     use whosent_log::{AnchorKind, AnchorService};
     respond(|request| async move {
-        let (by, vouching) = (request.viewer().await?, AnchorKind::witness(&key.unwrap_or_default())?);
+        let by = request.viewer().await?;
+        let vouching = AnchorKind::witness(&key.unwrap_or_default())?;
         let service = AnchorService::new(&name.unwrap_or_default(), &url.unwrap_or_default(), vouching, None);
         Ok(settings::put(request.ledger(), &by, &service).await?)
     })

@@ -27,7 +27,8 @@ pub struct Administration {
 #[server(endpoint = "admin")]
 pub async fn load_administered() -> Result<Administration, Problem> {
     respond(|request| async move {
-        let (ledger, viewer) = (request.ledger(), request.viewer().await?);
+        let ledger = request.ledger();
+        let viewer = request.viewer().await?;
         let systems = systems::list(ledger, &viewer).await?;
         if systems.is_empty() || viewer.administers(None) {
             return Ok(Administration { systems, accounts: Some(accounts::list(ledger, &viewer).await?) });

@@ -23,7 +23,8 @@ pub async fn remove_setting(kind: String, key: String) -> Result<(), Problem> {
     use whosent_identity::{Agent, Issuer, Upstream, Webhook};
     use whosent_log::{AnchorService, Setting};
     respond(|request| async move {
-        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        let ledger = request.ledger();
+        let by = request.viewer().await?;
         Ok(match kind.as_str() {
             Issuer::KIND => settings::remove::<Issuer>(ledger, &by, &key).await,
             Agent::KIND => settings::remove::<Agent>(ledger, &by, &key).await,

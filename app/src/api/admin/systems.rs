@@ -42,7 +42,8 @@ pub async fn add_system(name: String, title: Option<String>) -> Result<(), Probl
 #[server(endpoint = "add-source")]
 pub async fn add_source(system: String, name: String, person: Option<String>) -> Result<Option<String>, Problem> {
     respond(|request| async move {
-        let (by, person) = (request.viewer().await?, filled(person));
+        let by = request.viewer().await?;
+        let person = filled(person);
         Ok(Some(sources::add(request.ledger(), &by, &system, name.trim(), person.as_deref()).await?.expose().into()))
     })
     .await

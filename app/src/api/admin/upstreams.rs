@@ -47,7 +47,9 @@ pub async fn load_gateway() -> Result<Gateway, Problem> {
     use whosent_identity::Upstream;
     use whosent_log::Setting;
     respond(|request| async move {
-        let (ledger, authority, by) = (request.ledger(), request.authority(), request.viewer().await?);
+        let ledger = request.ledger();
+        let authority = request.authority();
+        let by = request.viewer().await?;
         let upstreams = settings::administered::<Upstream>(ledger, &by).await?.into_iter().map(|upstream| {
             let resource =
                 whosent_identity::Resource { system: upstream.system.clone(), upstream: Some(upstream.name.clone()) };
@@ -118,8 +120,8 @@ impl UpstreamForm {
             (None, None) => Credential::Fresh,
             (Some(_), Some(_)) => return Err(Problem::new(400, "give a stored credential or an issuer, not both")),
         };
-        let (url, timeout) =
-            (filled(self.url).unwrap_or_default(), filled(self.timeout).map(|seconds| seconds.parse()));
+        let url = filled(self.url).unwrap_or_default();
+        let timeout = filled(self.timeout).map(|seconds| seconds.parse());
         let timeout = timeout.transpose().map_err(|_| Problem::new(400, "the timeout is a number of seconds"))?;
         let target = if self.protocol == "functions" { Target::Functions(url) } else { Target::Mcp(url) };
         let lines = |field: Option<String>| -> Vec<String> {

@@ -15,7 +15,8 @@ use crate::server::respond;
 #[server(endpoint = "webhooks")]
 pub async fn load_webhooks() -> Result<(Vec<SettingRow>, Vec<String>), Problem> {
     respond(|request| async move {
-        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        let ledger = request.ledger();
+        let by = request.viewer().await?;
         let webhooks = settings::administered::<whosent_identity::Webhook>(ledger, &by).await?.into_iter();
         let listed = webhooks.map(|one| SettingRow {
             place: one.host(),

@@ -69,10 +69,11 @@ pub async fn load_file(system: String, index: String) -> Result<IncidentDetails,
     use whosent_governance::Pin;
     use whosent_service::reports::{incident_file, occasion};
     respond(|request| async move {
-        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        let ledger = request.ledger();
+        let by = request.viewer().await?;
         let index = index.parse().map_err(|_| Problem::new(404, "an incident file is named by its number"))?;
-        let (incident, reader) =
-            (incidents::find(ledger, &by, &system, index).await?, access::reader(ledger, &by, &system).await?);
+        let incident = incidents::find(ledger, &by, &system, index).await?;
+        let reader = access::reader(ledger, &by, &system).await?;
         let named = |pin: &Pin| match pin {
             Pin::Record(index) => Some(("record".into(), index.to_string())),
             Pin::Session(id) => Some(("session".into(), id.clone())),
@@ -80,9 +81,10 @@ pub async fn load_file(system: String, index: String) -> Result<IncidentDetails,
         };
         let pins = incident.pins.iter().filter_map(named).collect();
         let occasion = occasion(&reader, whosent_report::Form::Page, request.zone(), ledger.now());
-        let (file, may_change) =
-            (incident_file(ledger, &by, &reader, occasion, (index, incident)).await?, by.keeps_incidents(&system));
-        let (blocks, may_export) = (file.document().blocks, may_change || reader.may_export());
+        let file = incident_file(ledger, &by, &reader, occasion, (index, incident)).await?;
+        let may_change = by.keeps_incidents(&system);
+        let blocks = file.document().blocks;
+        let may_export = may_change || reader.may_export();
         Ok(IncidentDetails {
             index,
             title: file.state.title,
@@ -102,7 +104,8 @@ pub async fn load_file(system: String, index: String) -> Result<IncidentDetails,
 #[server(endpoint = "change-incident")]
 pub async fn change_incident(system: String, index: u64, typed: IncidentForm) -> Result<(), Problem> {
     respond(|request| async move {
-        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        let ledger = request.ledger();
+        let by = request.viewer().await?;
         Ok(match typed.step.parse().ok() {
             Some(IncidentAction::Hold) => incidents::hold(ledger, &by, &system, index).await,
             _ => incidents::change(ledger, &by, &system, index, typed.into_step(request.zone())?).await,

@@ -35,7 +35,8 @@ pub struct Anchor {
 #[cfg(feature = "ssr")]
 impl Integrity {
     pub async fn of(reader: &whosent_governance::Reader, now: Timestamp) -> Result<Self, Problem> {
-        let (found, head) = (reader.integrity().await?, reader.head());
+        let found = reader.integrity().await?;
+        let head = reader.head();
         let anchor =
             |whosent_governance::AnchorHealth { name, witness, reach, problem, is_conflict, takes_retired_key }| {
                 Anchor {

@@ -96,7 +96,8 @@ async fn figures_of(
     filter: &whosent_governance::Filter,
     place: Place,
 ) -> Result<Overview, Problem> {
-    let (figures, head) = (reader.overview_of(filter, request.zone()).await?, reader.head());
+    let figures = reader.overview_of(filter, request.zone()).await?;
+    let head = reader.head();
     let date = request.ledger().now().utc().with_timezone(&request.zone()).date_naive();
     let column = |bucket: whosent_governance::Bucket| chart::Column {
         from: bucket.from,

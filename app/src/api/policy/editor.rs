@@ -40,7 +40,9 @@ pub async fn put_policy(
     save: Option<String>,
 ) -> Result<Option<Preview>, Problem> {
     respond(|request| async move {
-        let (ledger, by, policy) = (request.ledger(), request.viewer().await?, policy.read()?);
+        let ledger = request.ledger();
+        let by = request.viewer().await?;
+        let policy = policy.read()?;
         if save.is_some() {
             return Ok(policies::set(ledger, &by, &system, policy, filled(reason).as_deref()).await.map(|_| None)?);
         }

@@ -96,7 +96,8 @@ impl PolicyFields {
                 .collect()
         };
         let mut policy = whosent_log::Policy::default();
-        (policy.is_high_risk, policy.keeps_arguments) = (self.high_risk.is_some(), self.keeps_arguments.is_some());
+        policy.is_high_risk = self.high_risk.is_some();
+        policy.keeps_arguments = self.keeps_arguments.is_some();
         policy.rules = whosent_governance::Rules {
             secret_patterns: lines(self.secret_patterns),
             secret_fields: lines(self.secret_fields),

@@ -34,7 +34,8 @@ pub struct RecordDetails {
 #[server(endpoint = "record")]
 pub async fn load_record(system: String, index: String) -> Result<RecordDetails, Problem> {
     respond(|request| async move {
-        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        let ledger = request.ledger();
+        let by = request.viewer().await?;
         let reader = access::reader(ledger, &by, &system).await?;
         let index = index.parse().map_err(|_| Problem::new(404, "a record is named by its number"))?;
         let trail = reader.trail(index).await?;

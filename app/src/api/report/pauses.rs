@@ -39,9 +39,11 @@ pub async fn plan_pause(
     reason: Option<String>,
 ) -> Result<(), Problem> {
     respond(|request| async move {
-        let (by, period) = (request.viewer().await?, super::read_period(from, to, request.zone())?);
+        let by = request.viewer().await?;
+        let period = super::read_period(from, to, request.zone())?;
         let ends = period.from.zip(period.to).ok_or_else(|| Problem::new(400, "give the pause's start and its end"))?;
-        let (source, reason) = (filled(source), reason.unwrap_or_default());
+        let source = filled(source);
+        let reason = reason.unwrap_or_default();
         Ok(pauses::plan(request.ledger(), &by, &system, ends, source.as_deref(), &reason).await.map(drop)?)
     })
     .await

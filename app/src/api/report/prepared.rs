@@ -60,7 +60,8 @@ pub struct ReportForm {
 pub async fn load_report(system: String, index: String) -> Result<PreparedDetails, Problem> {
     use whosent_service::hand_in::{Edition, prepared_report};
     respond(|request| async move {
-        let (by, reader) = (request.viewer().await?, request.reader(&system).await?);
+        let by = request.viewer().await?;
+        let reader = request.reader(&system).await?;
         let index = index.parse().map_err(|_| Problem::new(404, "a report is named by its number"))?;
         let (prepared, report) =
             prepared_report(&reader, index, whosent_report::Form::Page, &Edition::default()).await?;
@@ -108,7 +109,8 @@ fn texts(report: &whosent_report::Report, audits: bool, governs: bool) -> Vec<Te
 pub async fn change_report(system: String, index: u64, typed: ReportForm) -> Result<(), Problem> {
     use whosent_governance::ReportStep;
     respond(|request| async move {
-        let (reader, ReportForm { step, text, digest, revision }) = (request.reader(&system).await?, typed);
+        let reader = request.reader(&system).await?;
+        let ReportForm { step, text, digest, revision } = typed;
         let step = match step.as_str() {
             "issue" => {
                 return Ok(

@@ -32,7 +32,8 @@ pub async fn reconcile(
 ) -> Result<Vec<Block>, Problem> {
     use whosent_governance::Claim;
     respond(|request| async move {
-        let (reader, period) = (request.reader(&system).await?, super::read_period(from, to, request.zone())?);
+        let reader = request.reader(&system).await?;
+        let period = super::read_period(from, to, request.zone())?;
         let claim = if typed.sort == "counts" { Claim::daily_counts(&typed.list) } else { Claim::ids(&typed.list) }?;
         let found = reader.reconcile(typed.source.trim(), period, request.zone(), &claim).await?;
         Ok(whosent_service::reconciliation::blocks(found))

@@ -53,8 +53,11 @@ pub struct DeclarationForm {
 pub async fn load_register(system: String) -> Result<Register, Problem> {
     use whosent_analysis::law::ANNEX_POINTS;
     respond(|request| async move {
-        let (ledger, by, english) = (request.ledger(), request.viewer().await?, whosent_report::Language::default());
-        let (all, today) = (declarations::list(ledger, &by, &system).await?, ledger.now().utc().date_naive());
+        let ledger = request.ledger();
+        let by = request.viewer().await?;
+        let english = whosent_report::Language::default();
+        let all = declarations::list(ledger, &by, &system).await?;
+        let today = ledger.now().utc().date_naive();
         let newest = all.first().map(|declared| (declared.declaration.clone(), declared.description.clone()));
         let (declaration, description) = newest.unwrap_or_default();
         Ok(Register {

@@ -23,15 +23,17 @@ pub struct SampleDetails {
 pub async fn load_sample(system: String, query: Option<String>) -> Result<SampleDetails, Problem> {
     respond(|request| async move {
         let (reader, query) = request.reader_and_query(&system, query, &["count", "size", "word"]).await?;
-        let (count, word, period) =
-            (query.number("count")?.unwrap_or(25), query.value("word").unwrap_or_default().trim(), query.filter.period);
+        let count = query.number("count")?.unwrap_or(25);
+        let word = query.value("word").unwrap_or_default().trim();
+        let period = query.filter.period;
         let size = query
             .value("size")
             .map(|size| size.parse().map_err(|_| Problem::new(400, "size: it must be a number")))
             .transpose()?;
         let whosent_governance::Sample { draw, actions } = reader.sample(period, count as usize, size, word).await?;
         let actions = actions.into_iter().map(whosent_governance::Readable::into_record).collect();
-        let (place, may_record) = (Place::of(&system).during(period), reader.may_export());
+        let place = Place::of(&system).during(period);
+        let may_record = reader.may_export();
         Ok(SampleDetails { place, count, word: word.into(), draw, may_record, actions })
     })
     .await
@@ -48,7 +50,8 @@ pub async fn record_sample(
     word: Option<String>,
 ) -> Result<String, Problem> {
     respond(|request| async move {
-        let (reader, period) = (request.reader(&system).await?, super::read_period(from, to, request.zone())?);
+        let reader = request.reader(&system).await?;
+        let period = super::read_period(from, to, request.zone())?;
         let draw = reader.record_sample(period, count, size, word.unwrap_or_default().trim()).await?;
         Ok(request.continue_at(&record_link(
             &Place::of(&system),

@@ -33,7 +33,8 @@ pub struct PreparedRow {
 pub async fn load_prepared(system: String, query: Option<String>) -> Result<PreparedList, Problem> {
     use whosent_governance::PreparedReport;
     respond(|request| async move {
-        let (by, (reader, query)) = (request.viewer().await?, request.reader_and_query(&system, query, &[]).await?);
+        let by = request.viewer().await?;
+        let (reader, query) = request.reader_and_query(&system, query, &[]).await?;
         let listed = |(index, report): (u64, PreparedReport)| {
             let state = match (report.issued, report.lacks(), report.is_signed_off()) {
                 (Some(_), ..) => "It is issued.".into(),
@@ -65,7 +66,8 @@ pub async fn prepare(
     language: String,
 ) -> Result<String, Problem> {
     respond(|request| async move {
-        let (reader, period) = (request.reader(&system).await?, super::read_period(from, to, request.zone())?);
+        let reader = request.reader(&system).await?;
+        let period = super::read_period(from, to, request.zone())?;
         let language = language.parse().map_err(|problem: String| Problem::new(400, problem))?;
         let index = whosent_service::hand_in::prepare_report(&reader, period, request.zone(), language).await?;
         Ok(request.continue_at(&Place::of(&system).prepared_report(index)))
@@ -76,8 +78,8 @@ pub async fn prepare(
 #[server(endpoint = "schedule-reports")]
 pub async fn schedule(system: String, cadence: String, language: String) -> Result<(), Problem> {
     respond(|request| async move {
-        let (by, cadence) =
-            (request.viewer().await?, cadence.parse().map_err(|_| Problem::new(400, "choose how often"))?);
+        let by = request.viewer().await?;
+        let cadence = cadence.parse().map_err(|_| Problem::new(400, "choose how often"))?;
         let language: whosent_report::Language =
             language.parse().map_err(|problem: String| Problem::new(400, problem))?;
         Ok(reports::set_schedule(request.ledger(), &by, &system, cadence, request.zone(), &language.to_string())

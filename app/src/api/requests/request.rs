@@ -43,7 +43,8 @@ pub enum RequestAction {
 #[server(endpoint = "subject-request")]
 pub async fn load_request(index: String) -> Result<RequestDetails, Problem> {
     respond(|request| async move {
-        let (ledger, by) = (request.ledger(), request.viewer().await?);
+        let ledger = request.ledger();
+        let by = request.viewer().await?;
         let number = index.parse().map_err(|_| Problem::new(404, "a request is named by its number"))?;
         let whosent_governance::Reply { request: asked, systems, unsettled, .. } =
             requests::reply(ledger, &by, number).await?;
@@ -76,7 +77,8 @@ pub async fn load_request(index: String) -> Result<RequestDetails, Problem> {
 pub async fn take_request_step(index: u64, step: Option<String>, text: Option<String>) -> Result<(), Problem> {
     use whosent_governance::RequestStep;
     respond(|request| async move {
-        let (by, text) = (request.viewer().await?, text.unwrap_or_default());
+        let by = request.viewer().await?;
+        let text = text.unwrap_or_default();
         let step = match step.and_then(|word| word.parse().ok()) {
             Some(RequestAction::Assign) => RequestStep::Assign(text),
             Some(RequestAction::Confirm) => RequestStep::ConfirmIdentity(text),

@@ -50,7 +50,8 @@ pub async fn load_session(system: String, query: Option<String>) -> Result<Sessi
             return Err(Problem::new(404, "the session has no such agent"));
         }
         let at = query.value("at").and_then(|index| index.parse().ok());
-        let (by, mut has_grant) = (request.viewer().await?, false);
+        let by = request.viewer().await?;
+        let mut has_grant = false;
         if by.responds_in(&system) {
             let grants = grants::list(request.ledger(), &by, &system).await?;
             has_grant = grants.iter().any(|(_, grant)| {

@@ -54,7 +54,8 @@ pub fn tree(session: &Session) -> Vec<Node> {
 }
 
 pub fn dossier(session: &Session, node: usize) -> AgentDetails {
-    let (agent, own) = (&session.agents[node], || session.steps.iter().filter(move |step| step.agent == node));
+    let agent = &session.agents[node];
+    let own = || session.steps.iter().filter(move |step| step.agent == node);
     let told: Vec<&Step> = session.steps.iter().filter(|step| step.told() == Some(node)).collect();
     let mut calls = BTreeMap::<String, u64>::new();
     own()

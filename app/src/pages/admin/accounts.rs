@@ -74,7 +74,8 @@ pub fn draw(accounts: Vec<Account>, systems: &[String], forms: Forms) -> AnyView
 fn row(account: Account, forms: Forms) -> AnyView {
     let is_other = Visit::current().account.as_ref() != Some(&account.name);
     let role = |held: HeldRole| {
-        let (name, words) = (account.name.clone(), held.in_words());
+        let name = account.name.clone();
+        let words = held.in_words();
         view! {
             <ServerForm action=forms.remove_role class="item">
                 <span>{words}</span>
@@ -85,16 +86,16 @@ fn row(account: Account, forms: Forms) -> AnyView {
             </ServerForm>
         }
     };
-    let (name, question) =
-        (account.name.clone(), format!("End the password, sessions and tokens of {}?", account.name));
+    let name = account.name.clone();
+    let question = format!("End the password, sessions and tokens of {}?", account.name);
     let reset = view! {
         <ServerForm action=forms.reset>
             <input type="hidden" name="name" value=name />
             <button class="link" on:click=ask_first(question)>"Invite again"</button>
         </ServerForm>
     };
-    let (name, question) =
-        (account.name.clone(), format!("End the password, sessions, tokens and directives of {}?", account.name));
+    let name = account.name.clone();
+    let question = format!("End the password, sessions, tokens and directives of {}?", account.name);
     let end = view! {
         <ServerForm action=forms.end>
             <input type="hidden" name="name" value=name />

@@ -16,7 +16,8 @@ use crate::{
 
 #[component]
 pub fn AgentsPage() -> impl IntoView {
-    let (add, remove) = (ServerAction::<AddAgent>::new(), ServerAction::<RemoveSetting>::new());
+    let add = ServerAction::<AddAgent>::new();
+    let remove = ServerAction::<RemoveSetting>::new();
     let draw = move |(agents, systems): (Vec<SettingRow>, Vec<String>)| {
         let fields = vec![
             system_field(&systems),

@@ -13,8 +13,9 @@ use crate::{
 
 #[component]
 pub fn AnchorsPage() -> impl IntoView {
-    let (witness, rekor, remove) =
-        (ServerAction::<AddWitness>::new(), ServerAction::<AddRekor>::new(), ServerAction::<RemoveSetting>::new());
+    let witness = ServerAction::<AddWitness>::new();
+    let rekor = ServerAction::<AddRekor>::new();
+    let remove = ServerAction::<RemoveSetting>::new();
     let draw = move |(anchors, keys): (Vec<SettingRow>, Vec<String>)| {
         let witness_fields = vec![
             field("name", "Witness's name", "internal-audit"),

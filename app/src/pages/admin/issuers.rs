@@ -15,7 +15,8 @@ use crate::{
 
 #[component]
 pub fn IssuersPage() -> impl IntoView {
-    let (put, remove) = (ServerAction::<PutIssuer>::new(), ServerAction::<RemoveSetting>::new());
+    let put = ServerAction::<PutIssuer>::new();
+    let remove = ServerAction::<RemoveSetting>::new();
     let draw = move |issuers| {
         let sign_in = vec![
             field("issuer[name]", "Name", "corp"),

@@ -25,7 +25,8 @@ use crate::{
 
 #[component]
 pub fn AdminPage() -> impl IntoView {
-    let (system_forms, account_forms) = (systems::Forms::new(), accounts::Forms::new());
+    let system_forms = systems::Forms::new();
+    let account_forms = accounts::Forms::new();
     let draw = move |Administration { systems, accounts }| {
         let names: Vec<String> = systems.iter().map(|system| system.name.clone()).collect();
         view! {

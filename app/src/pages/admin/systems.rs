@@ -62,7 +62,8 @@ pub fn draw(systems: Vec<System>, may_add: bool, forms: Forms) -> AnyView {
 
 fn row(system: System, forms: Forms) -> AnyView {
     let source = |(name, person): (String, Option<String>)| {
-        let (system, field) = (system.name.clone(), name.clone());
+        let system = system.name.clone();
+        let field = name.clone();
         let question = format!("Revoke the key of {name}? Its events will be refused from now on.");
         view! {
             <ServerForm action=forms.revoke_source class="item">

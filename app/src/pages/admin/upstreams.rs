@@ -16,7 +16,8 @@ use crate::{
 
 #[component]
 pub fn UpstreamsPage() -> impl IntoView {
-    let (put, remove) = (ServerAction::<PutUpstream>::new(), ServerAction::<RemoveSetting>::new());
+    let put = ServerAction::<PutUpstream>::new();
+    let remove = ServerAction::<RemoveSetting>::new();
     let set_rules = ServerAction::<PutRules>::new();
     let draw = move |Gateway { upstreams, rules }| {
         let systems: Vec<String> = rules.iter().map(|rules| rules.system.clone()).collect();

@@ -16,7 +16,8 @@ use crate::{
 
 #[component]
 pub fn WebhooksPage() -> impl IntoView {
-    let (set, remove) = (ServerAction::<SetWebhook>::new(), ServerAction::<RemoveSetting>::new());
+    let set = ServerAction::<SetWebhook>::new();
+    let remove = ServerAction::<RemoveSetting>::new();
     let draw = move |(webhooks, systems): (Vec<SettingRow>, Vec<String>)| {
         let fields = vec![system_field(&systems), field("url", "URL, such as Slack's", "https://hooks.example.com/…")];
         view! {

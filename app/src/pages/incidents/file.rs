@@ -18,7 +18,9 @@ use crate::{
 
 #[component]
 pub fn IncidentPage() -> impl IntoView {
-    let (system, index, change) = (path_piece("system"), path_piece("index"), ServerAction::<ChangeIncident>::new());
+    let system = path_piece("system");
+    let index = path_piece("index");
+    let change = ServerAction::<ChangeIncident>::new();
     let changes = successes(change);
     let draw = move |file: IncidentDetails| {
         let place = Place::of(&system());

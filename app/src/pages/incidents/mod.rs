@@ -15,7 +15,8 @@ use crate::{
 
 #[component]
 pub fn IncidentsPage() -> impl IntoView {
-    let (system, open) = (path_piece("system"), ServerAction::<OpenIncident>::new());
+    let system = path_piece("system");
+    let open = ServerAction::<OpenIncident>::new();
     follow(open.value());
     let draw = move |(all, may_open): (Vec<IncidentRow>, bool)| {
         let place = Place::of(&system());

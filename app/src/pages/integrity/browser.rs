@@ -13,7 +13,9 @@ use crate::{
 };
 
 pub fn memory(system: &str) -> AnyView {
-    let (system, watcher, is_live) = (system.to_owned(), use_context::<Watcher>(), is_live());
+    let system = system.to_owned();
+    let watcher = use_context::<Watcher>();
+    let is_live = is_live();
     let remembered = move || {
         let Some(memory) = watcher.filter(|_| is_live.get()).and_then(|watcher| watcher.memory(&system)) else {
             return view! { <p>"It has not kept a checkpoint of this log yet."</p> }.into_any();
@@ -38,7 +40,9 @@ pub fn memory(system: &str) -> AnyView {
 }
 
 pub fn own_check(place: &Place) -> AnyView {
-    let (key, policy, place) = (kept_key(&place.system), kept_policy(), place.clone());
+    let key = kept_key(&place.system);
+    let policy = kept_policy();
+    let place = place.clone();
     let state = verify(move || {
         let given = Given { key: key.get(), policy: policy.get(), ..Given::default() };
         Some(Job { bundle: Bundle::Outline(place.api("consistency")), given, system: Some(place.system.clone()) })
@@ -97,7 +101,8 @@ fn steps(verdict: &Verdict) -> AnyView {
 
 /// Later exports from this browser are cut so that they can be compared with the saved file.
 fn save_link(system: &str, note: &str) -> AnyView {
-    let (link, system, size) =
-        (checkpoint_link("Save this checkpoint", system, note), system.to_owned(), size_of(note));
+    let link = checkpoint_link("Save this checkpoint", system, note);
+    let system = system.to_owned();
+    let size = size_of(note);
     view! { <span on:click=move |_| crate::kept::note_saved(&system, size)>{link}</span> }.into_any()
 }

@@ -15,7 +15,8 @@ use crate::{
 pub fn headlines(overview: &Overview) -> AnyView {
     let actions = overview.actions_place();
     let of_grade = |grade: Authorisation| overview.by_authorisation.get(&grade).copied().unwrap_or_default();
-    let (unauthorised, unjudged) = (of_grade(Authorisation::Unauthorised), of_grade(Authorisation::Unknown));
+    let unauthorised = of_grade(Authorisation::Unauthorised);
+    let unjudged = of_grade(Authorisation::Unknown);
     let unattributed = overview.by_attribution.get(&Attribution::None).copied().unwrap_or_default();
     let link = |place: Place, text: String| view! { <a href=place.records()>{text}</a> }.into_any();
     let outcomes = overview.unsuccessful.iter();

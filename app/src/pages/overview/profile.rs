@@ -30,7 +30,8 @@ fn draw(Profile { title, namesakes: people, overview, others, sessions }: Profil
     let others = others.into_iter().map(|(name, count)| (name.clone(), count, place.about(other, &name))).collect();
     let exports =
         overview.may_export.then(|| view! { <ExportLinks place=place.clone() offers_text=overview.offers_text /> });
-    let (all, table) = (place.page("sessions"), sessions::table(&place, sessions));
+    let all = place.page("sessions");
+    let table = sessions::table(&place, sessions);
     view! {
         <PageHeading title=title place=place>{exports}</PageHeading>
         <RoleLimit periods=overview.periods.clone() />

@@ -23,7 +23,8 @@ const TEXT_ACCESS: [(&str, &str); 4] = [
 
 /// Adds one to `saves` when a policy has been saved.
 pub fn editor(system: String, policy: PolicyFields, saves: RwSignal<u32>) -> AnyView {
-    let (put, preview) = (ServerAction::<PutPolicy>::new(), RwSignal::new(None));
+    let put = ServerAction::<PutPolicy>::new();
+    let preview = RwSignal::new(None);
     Effect::new(move || match put.value().get() {
         Some(Ok(None)) => *saves.write() += 1,
         Some(Ok(previewed)) => preview.set(previewed),

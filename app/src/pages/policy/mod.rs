@@ -16,7 +16,8 @@ use crate::{
 
 #[component]
 pub fn PolicyPage() -> impl IntoView {
-    let (system, saves) = (path_piece("system"), RwSignal::new(0));
+    let system = path_piece("system");
+    let saves = RwSignal::new(0);
     let draw = move |Policies { current, may_edit, history }| {
         let place = Place::of(&system());
         view! {

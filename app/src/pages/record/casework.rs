@@ -23,7 +23,8 @@ pub fn stepper(place: &Place, index: &str) -> Option<AnyView> {
             |&index| view! { <a class="button" href=format!("{}?sample={sample}", place.record(index))>{text}</a> },
         )
     };
-    let (previous, next) = (link(at.checked_sub(1), "Previous"), link(Some(at + 1), "Next"));
+    let previous = link(at.checked_sub(1), "Previous");
+    let next = link(Some(at + 1), "Next");
     let title = format!("Action {} of the {} in the sample", at + 1, indexes.len());
     Some(view! { <nav class="card card-heading" aria-label="Sample"><strong>{title}</strong><div class="actions">{previous}{next}</div></nav> }.into_any())
 }

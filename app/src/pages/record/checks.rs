@@ -19,7 +19,8 @@ pub fn checks(
     record: Option<Record>,
     issuers: RwSignal<Option<String>>,
 ) -> (AnyView, Signal<State>) {
-    let (key, system) = (kept_key(&place.system), Some(place.system.clone()));
+    let key = kept_key(&place.system);
+    let system = Some(place.system.clone());
     let state = verify(move || {
         Some(Job {
             bundle: Bundle::Proof(proof.clone()),

@@ -13,7 +13,8 @@ use crate::{
 
 pub fn details(place: &Place, trail: &Trail) -> AnyView {
     let record = &trail.record;
-    let (facts, person) = (record.facts.clone().unwrap_or_default(), record.person.clone());
+    let facts = record.facts.clone().unwrap_or_default();
+    let person = record.person.clone();
     let time = |time| view! { <Time time=time /><span class="muted">" · "{time.brief()}</span> }.into_any();
     let code = |text: Option<String>| text.map(|text| view! { <code>{text}</code> }.into_any());
     let search = |name: &str, value: Option<&str>| {
@@ -21,7 +22,8 @@ pub fn details(place: &Place, trail: &Trail) -> AnyView {
             view! { <a href=place.with(name, value).records()><code>{value.to_owned()}</code></a> }.into_any()
         })
     };
-    let (resource, trace) = (search("resource", facts.resource.as_deref()), search("trace", facts.trace()));
+    let resource = search("resource", facts.resource.as_deref());
+    let trace = search("trace", facts.trace());
     let route = facts.known_route();
     let session =
         facts.session.map(|id| view! { <a href=place.step(&id, record.header.index)><code>{id.clone()}</code></a> });

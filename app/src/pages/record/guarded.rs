@@ -59,7 +59,9 @@ fn ways_to_ask(place: &Place, record: &Record) -> AnyView {
 }
 
 fn opener(place: &Place, header: Header, (request, until): (u64, Timestamp)) -> AnyView {
-    let (open, system, index) = (ServerAction::<OpenRecord>::new(), place.system.clone(), header.index);
+    let open = ServerAction::<OpenRecord>::new();
+    let system = place.system.clone();
+    let index = header.index;
     let opened = move || {
         let parts = open.value().get()?.ok()?;
         Some(parts.iter().map(|(name, part)| shown(&header, name, part)).collect_view())

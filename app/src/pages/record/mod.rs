@@ -30,7 +30,8 @@ use crate::{
 
 #[component]
 pub fn RecordPage() -> impl IntoView {
-    let (system, index) = (path_piece("system"), path_piece("index"));
+    let system = path_piece("system");
+    let index = path_piece("index");
     // What was asked for comes from the address bar, so that no answer can pass as another record's.
     let actions = Actions {
         erase: ServerAction::new(),
@@ -87,9 +88,10 @@ fn draw(
     let closed = trail.as_ref().and_then(|trail| trail.all().find(|record| is_unopened(record)));
     let opener = closed.map(|record| text_opener(&place.system, TextOf::Record(record.header.index), open));
     let reviews = record.and_then(|record| casework::reviews(&place, record, &answer.casework, review));
-    let (stepper, pin) =
-        (casework::stepper(&place, &index), record.and_then(|record| casework::pin(&place, record, answer.casework)));
-    let (heading_in, story_in) = (place.clone(), place.clone());
+    let stepper = casework::stepper(&place, &index);
+    let pin = record.and_then(|record| casework::pin(&place, record, answer.casework));
+    let heading_in = place.clone();
+    let story_in = place.clone();
     let heading = redrawn(move || view! { <PageHeading title=title.clone() place=heading_in.clone() /> }.into_any());
     let story = redrawn(move || {
         let story =
@@ -128,7 +130,8 @@ fn story(place: &Place, trail: Option<&Trail>, tokens: Option<AnyView>) -> AnyVi
         }
         .into_any();
     };
-    let (steps, reports) = (trail::steps(place, trail), reports::reports(place, trail));
+    let steps = trail::steps(place, trail);
+    let reports = reports::reports(place, trail);
     (
         corrections(place, &trail.record.corrections),
         chain::chain(place, &trail.record),

@@ -20,7 +20,9 @@ use crate::{
 
 /// `None` for a record that goes back to no token or directive.
 pub fn tokens(trail: &Trail, state: Signal<State>, issuers: RwSignal<Option<String>>) -> Option<AnyView> {
-    let (record, withheld_until, is_lost) = (trail.record.clone(), trail.withheld_until, trail.lost_a_proof);
+    let record = trail.record.clone();
+    let withheld_until = trail.withheld_until;
+    let is_lost = trail.lost_a_proof;
     let found = move || match state.get() {
         State::Verdict(verdict) if verdict.status != Status::Failed => {
             match verdict.last_chain.filter(|chain| chain.index == record.header.index) {

@@ -49,7 +49,8 @@ pub fn ReportPage() -> impl IntoView {
 }
 
 fn tabs(place: &Place, current: &str) -> AnyView {
-    let (system, period) = (Place::of(&place.system), Place::of(&place.system).during(place.period));
+    let system = Place::of(&place.system);
+    let period = Place::of(&place.system).during(place.period);
     let tabs = [
         ("report", "Report", &period),
         ("report/sample", "Sample", &period),

@@ -14,8 +14,9 @@ use crate::{
 
 #[component]
 pub fn PausesPage() -> impl IntoView {
-    let (system, plan, withdraw) =
-        (path_piece("system"), ServerAction::<PlanPause>::new(), ServerAction::<WithdrawPause>::new());
+    let system = path_piece("system");
+    let plan = ServerAction::<PlanPause>::new();
+    let withdraw = ServerAction::<WithdrawPause>::new();
     let draw = move |Pauses { all, may_change }| {
         let place = Place::of(&system());
         let none = all.is_empty().then(|| view! { <p class="muted">"No pause has been declared."</p> });

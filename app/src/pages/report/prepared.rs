@@ -16,12 +16,15 @@ use crate::{
 
 #[component]
 pub fn PreparedPage() -> impl IntoView {
-    let (system, index, change) = (path_piece("system"), path_piece("index"), ServerAction::<ChangeReport>::new());
+    let system = path_piece("system");
+    let index = path_piece("index");
+    let change = ServerAction::<ChangeReport>::new();
     // So that a refusal shows beside the form that was sent.
     let sent = RwSignal::new(String::new());
     let options = ExportOptions::default();
     let draw = move |PreparedDetails { index, period, blocks, languages, stage }| {
-        let (place, may_hand_in) = (Place::of(&system()), !languages.is_empty());
+        let place = Place::of(&system());
+        let may_hand_in = !languages.is_empty();
         let link = |place: Place, text: &'static str| {
             let href = move || options.add_to(place.clone(), "pdf").api(&format!("reports/{index}"));
             let guard = move |click: leptos::ev::MouseEvent| {

@@ -13,7 +13,8 @@ use crate::{
 
 #[component]
 pub fn ReconcilePage() -> impl IntoView {
-    let (asked, compare) = (system_and_query(), ServerAction::<Reconcile>::new());
+    let asked = system_and_query();
+    let compare = ServerAction::<Reconcile>::new();
     let system = crate::pages::path_piece("system");
     let draw = move |period: Period| {
         let place = Place::of(&system()).during(period);

@@ -16,7 +16,8 @@ use crate::{
 
 #[component]
 pub fn RegisterPage() -> impl IntoView {
-    let (system, declare) = (path_piece("system"), ServerAction::<Declare>::new());
+    let system = path_piece("system");
+    let declare = ServerAction::<Declare>::new();
     let draw = move |register: Register| {
         let place = Place::of(&system());
         let none = register.entries.is_empty().then(|| view! { <p class="muted">"Nothing has been declared. Someone with the compliance role does that here."</p> });

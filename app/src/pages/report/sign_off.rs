@@ -14,7 +14,8 @@ const CADENCES: [(&str, &str); 3] = [("never", "Never"), ("month", "For each mon
 
 #[component]
 pub fn SignOffPage() -> impl IntoView {
-    let (prepare, schedule) = (ServerAction::<Prepare>::new(), ServerAction::<Schedule>::new());
+    let prepare = ServerAction::<Prepare>::new();
+    let schedule = ServerAction::<Schedule>::new();
     follow(prepare.value());
     let draw = move |page: PreparedList| {
         let place = &page.place;
@@ -36,7 +37,8 @@ pub fn SignOffPage() -> impl IntoView {
         }
         .into_any()
     };
-    let (asked, changes) = (system_and_query(), successes(schedule));
+    let asked = system_and_query();
+    let changes = successes(schedule);
     loaded(move || (asked(), changes.get()), |((system, query), _)| load_prepared(system, Some(query)), draw)
 }
 

@@ -20,7 +20,8 @@ use crate::{
 
 #[component]
 pub fn RequestPage() -> impl IntoView {
-    let (index, step) = (path_piece("index"), ServerAction::<TakeRequestStep>::new());
+    let index = path_piece("index");
+    let step = ServerAction::<TakeRequestStep>::new();
     let changes = successes(step);
     let draw = move |shown: RequestDetails| {
         let title = format!("{} request #{}", label(&shown.listed.kind.to_string()), shown.listed.number);

@@ -20,7 +20,8 @@ use crate::{
 
 #[component]
 pub fn SessionPage() -> impl IntoView {
-    let (asked, open) = (system_and_query(), ServerAction::<OpenText>::new());
+    let asked = system_and_query();
+    let open = ServerAction::<OpenText>::new();
     let input = move || (asked(), open.version().get());
     loaded(input, |((system, query), _)| load_session(system, Some(query)), move |shown| draw(shown, open))
 }

@@ -46,7 +46,8 @@ pub fn sample_summary(word: &str) -> Option<String> {
 impl Audit {
     pub(super) fn see(&mut self, record: &Record, period: Period) {
         let Some(facts) = &record.facts else { return };
-        let (index, time) = (record.header.index, record.header.recorded);
+        let index = record.header.index;
+        let time = record.header.recorded;
         let by = || record.person.as_ref().map(|person| person.label().to_owned());
         let text = record.summary.as_ref().map(|summary| summary.text.as_str());
         match (record.header.known_kind(), facts.refs.first(), &facts.sample) {

@@ -113,10 +113,8 @@ impl Identifications {
                 .filter(|&(_, lacks)| lacks)
                 .for_each(|(topic, _)| lists.add(topic, || Some(found.cited.clone())));
             self.figures.matches += 1;
-            let (known, nameless) = (
-                found.confirmers(standing_for),
-                found.nameless_confirmations.iter().filter(|&&time| found.is_in_time(time)).count(),
-            );
+            let known = found.confirmers(standing_for);
+            let nameless = found.nameless_confirmations.iter().filter(|&&time| found.is_in_time(time)).count();
             match (known + nameless, found.first_action) {
                 _ if known >= 2 => self.figures.confirmed_twice += 1,
                 (_, None) if found.is_rejected => self.figures.rejected += 1,

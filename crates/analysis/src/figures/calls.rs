@@ -33,7 +33,8 @@ struct Action {
 
 impl OpenCalls {
     pub fn count(&mut self, record: &Record, facts: &Facts, counts: &mut Counts, lists: &mut Lists) {
-        let (is_call, outcome) = (record.header.is(Kind::ToolCall), record.outcome());
+        let is_call = record.header.is(Kind::ToolCall);
+        let outcome = record.outcome();
         let action = |lists: &Lists| Action {
             source: facts.source.clone(),
             live_source: live_source(record).cloned(),

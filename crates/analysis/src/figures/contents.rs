@@ -89,7 +89,8 @@ impl Holders {
             let groups = self.records.iter().filter(|&&(index, _)| has(index)).map(|&(_, group)| group);
             groups.collect::<RoaringTreemap>() & &self.calls
         };
-        let (kept, ever) = (calls_with(&|index| stored.contains(index)).len(), calls_with(&|_| true));
+        let kept = calls_with(&|index| stored.contains(index)).len();
+        let ever = calls_with(&|_| true);
         let unknown = ((&self.perhaps & &self.calls) - &ever).len();
         Share { calls: self.calls.len(), kept, removed: ever.len() - kept, unknown }
     }

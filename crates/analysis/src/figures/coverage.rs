@@ -7,7 +7,7 @@ use serde::Serialize;
 use whosent_evidence::{Facts, Kind, Period, Timestamp};
 
 use super::{Span, Zone, extend, named};
-use crate::Record;
+use crate::{Change, Record};
 
 /// No three days of expected hours fit into less.
 const SHORTEST_BREAK: TimeDelta = TimeDelta::hours(48);
@@ -55,7 +55,8 @@ pub struct Pause {
 impl Coverage {
     /// Takes records as they were signed, in the log's order.
     pub(super) fn see(&mut self, record: &Record, period: Period, zone: &Zone) {
-        let (header, facts) = (&record.header, record.facts.as_ref());
+        let header = &record.header;
+        let facts = record.facts.as_ref();
         if header.is(Kind::Pause) {
             return self.see_pause(record, period);
         }
@@ -79,7 +80,7 @@ impl Coverage {
 
     fn see_pause(&mut self, record: &Record, reported: Period) {
         let Some(facts) = &record.facts else { return };
-        if facts.change.as_deref() == Some(Facts::WITHDRAWN) {
+        if Change::of(facts) == Some(Change::Withdrawn) {
             facts.refs.iter().for_each(|pause| drop(self.pauses.remove(pause)));
         } else if let Some(period) = facts.pause.filter(|period| !period.intersect(reported).is_empty()) {
             let reason = record.summary.as_ref().map(|summary| summary.text.clone());
@@ -91,7 +92,8 @@ impl Coverage {
 
 impl SourceActivity {
     fn add(&mut self, record: &Record, period: Period) {
-        let (recorded, delay) = (record.header.recorded, record.header.recorded.utc() - record.header.occurred.utc());
+        let recorded = record.header.recorded;
+        let delay = record.header.recorded.utc() - record.header.occurred.utc();
         self.records += 1;
         self.late += u64::from(delay > LATE);
         self.very_late += u64::from(delay > VERY_LATE);

@@ -7,7 +7,7 @@ use serde_json::Value;
 use whosent_evidence::{Circumstance, Declaration, Kind, Period, RemovalReason, Timestamp};
 
 use super::{Cited, MAX_LISTED, MAX_NAMES, Topic, cited::Lists, named};
-use crate::{Record, law::Description};
+use crate::{Change, Record, law::Description};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Governance {
@@ -111,7 +111,7 @@ impl Governing {
         else {
             return;
         };
-        match (record.header.known_kind(), facts.change.as_deref(), facts.refs.first()) {
+        match (record.header.known_kind(), Change::of(facts), facts.refs.first()) {
             (Some(Kind::Declaration), ..) => {
                 found.declared = Declared::of(record);
                 found.note_version(period);
@@ -122,7 +122,7 @@ impl Governing {
                     reviews.insert(reviewed, Cited::of(record));
                 }
             }
-            (Some(Kind::Grant), Some("reviewed"), Some(grant)) => _ = found.unreviewed_break_glass.remove(grant),
+            (Some(Kind::Grant), Some(Change::Reviewed), Some(grant)) => _ = found.unreviewed_break_glass.remove(grant),
             (Some(Kind::Policy), ..) => {
                 let superseded = if period.starts_after(time) {
                     found.policies.len()
@@ -141,8 +141,8 @@ impl Governing {
                 }));
             }
             _ if period.has_ended_at(time) => {}
-            (Some(Kind::Hold), Some("placed"), _) => _ = found.holds_in_force.insert(index),
-            (Some(Kind::Hold), Some("released"), Some(hold)) => _ = found.holds_in_force.remove(hold),
+            (Some(Kind::Hold), Some(Change::Placed), _) => _ = found.holds_in_force.insert(index),
+            (Some(Kind::Hold), Some(Change::Released), Some(hold)) => _ = found.holds_in_force.remove(hold),
             _ => {}
         }
     }
@@ -162,7 +162,7 @@ impl Governing {
             }
             (Kind::Grant, change) => {
                 *named(&mut self.0.grants, change) += 1;
-                let breaks_glass = change == "break_glass";
+                let breaks_glass = Change::of(facts) == Some(Change::BreakGlass);
                 self.0.unreviewed_break_glass.extend(breaks_glass.then_some(record.header.index));
                 lists.add_record(if breaks_glass { Topic::BreakGlass } else { Topic::Grant }, record);
             }

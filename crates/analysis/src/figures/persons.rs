@@ -61,7 +61,8 @@ impl Persons {
             all.has_more_chains |= one.has_more_chains;
             one.span.into_iter().flat_map(<[_; 2]>::from).for_each(|time| extend(&mut all.span, time));
         }
-        let (mut bands, mut persons) = ([0; PERSON_BANDS.len()], Vec::from_iter(merged.into_values()));
+        let mut bands = [0; PERSON_BANDS.len()];
+        let mut persons = Vec::from_iter(merged.into_values());
         for person in &persons {
             bands[PERSON_BANDS.partition_point(|&most| most < person.actions)] += 1;
         }

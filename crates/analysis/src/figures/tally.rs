@@ -148,7 +148,8 @@ impl Tally {
     }
 
     fn count(&mut self, record: &Record) {
-        let (header, kind) = (&record.header, record.header.known_kind());
+        let header = &record.header;
+        let kind = record.header.known_kind();
         self.counts.records += 1;
         *named(&mut self.counts.records_by_kind, &header.kind) += 1;
         self.counts.late_records += u64::from(self.period.has_ended_at(header.recorded));
@@ -171,7 +172,7 @@ impl Tally {
         if let Some(source) = live_source(record).filter(|_| header.is_action()) {
             named(&mut self.counts.live_sources, source).actions += 1;
         }
-        if let Some(model) = facts.model.as_ref().filter(|_| self.folder.is_none() || kind != Kind::Sighting) {
+        if let Some(model) = facts.model.as_ref().filter(|_| self.folder.is_none() || kind != Kind::DuplicateReport) {
             add_use(&mut self.counts.models, model, record);
             self.note_model(record, facts, model);
         }
@@ -184,7 +185,7 @@ impl Tally {
         } else if kind.is_action() {
             self.count_action(record, facts);
         }
-        let is_listed = if self.folder.is_some() { kind.is_action() } else { kind == Kind::Sighting };
+        let is_listed = if self.folder.is_some() { kind.is_action() } else { kind == Kind::DuplicateReport };
         if is_listed && !facts.contradicts.is_empty() {
             self.lists.add_record(Topic::Contradicted, record);
         }

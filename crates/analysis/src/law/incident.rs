@@ -255,7 +255,8 @@ fn serious_incident(found: &Assessment, declared: Option<&Declaration>) -> Clock
 /// Four hours from classification, and 24 from awareness unless it was classified after those.
 fn dora_initial(found: &Assessment) -> Clock {
     let Major::Since(classified) = found.major else { return found.hours_on(24, Limit::Unclassified) };
-    let (four, twenty_four) = (classified.plus(TimeDelta::hours(4)), found.aware.plus(TimeDelta::hours(24)));
+    let four = classified.plus(TimeDelta::hours(4));
+    let twenty_four = found.aware.plus(TimeDelta::hours(24));
     if classified <= twenty_four && twenty_four < four {
         Clock::Due(twenty_four, Limit::HoursOfAwareness24)
     } else {

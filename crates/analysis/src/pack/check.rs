@@ -99,7 +99,8 @@ fn groups_in(archive: &mut Archive<impl Read + Seek>) -> Result<StreamingFold, S
 /// What is wrong with a line is left to the bundle's verifier.
 fn each_record(archive: &mut Archive<impl Read + Seek>, mut take: impl FnMut(Record)) -> Result<(), String> {
     let read = |bundle: &mut dyn Read| {
-        let (mut bundle, mut line) = (BufReader::new(bundle), Vec::new());
+        let mut bundle = BufReader::new(bundle);
+        let mut line = Vec::new();
         while bundle.by_ref().take(MAX_LINE_BYTES as u64 + 1).read_until(b'\n', &mut line)? > 0 {
             let text = String::from_utf8_lossy(&line);
             if let Ok(Line::Record(line)) = Line::parse(text.trim_start_matches('\u{feff}').trim_ascii())
@@ -231,7 +232,8 @@ fn difference(claimed: &Value, recomputed: &Value, path: String) -> Option<Strin
 
 /// For the reader to compare with the PDF's first page.
 fn headline(figures: &Figures) -> String {
-    let (counts, count) = (&figures.counts, |topic| figures.count(topic));
+    let counts = &figures.counts;
+    let count = |topic| figures.count(topic);
     format!(
         "{} records, {} actions, {} persons, {} unauthorised, {} with no person, {} imported",
         counts.records,

@@ -4,6 +4,7 @@ use super::{Attestation, Check, CheckState, Coverage, Expected, Failure, Verdict
 use crate::{
     CheckpointError, SignedCheckpoint, Timestamp, VerifierKey,
     rekor::{self, Receipt},
+    verify::Problem,
     witness::Policy,
 };
 
@@ -36,29 +37,27 @@ impl Anchors {
         cosignatures.retain(|cosignature| expected.cosigned_since.is_none_or(|since| since <= cosignature.time));
         verdict.witnessed = quorum(policy, &cosignatures);
         match &verdict.witnessed {
-            Some(reach) if reach.size >= needed && misses_the_end(reach, expected, verdict) => {
+            Some(attested) if attested.size >= needed && misses_the_end(attested, expected, verdict) => {
                 verdict.not_checked.push(format!(
                     "the end of the period: your witnesses last signed at {}, before it",
-                    reach.time.brief()
+                    attested.time.brief()
                 ));
             }
-            Some(reach) if reach.size >= needed => _ = verdict.checks.insert(Check::Witness, CheckState::Passed),
-            Some(reach) => verdict.not_checked.push(format!(
+            Some(attested) if attested.size >= needed => _ = verdict.checks.insert(Check::Witness, CheckState::Passed),
+            Some(attested) => verdict.not_checked.push(format!(
                 "records {} to {}: no quorum of your witnesses had cosigned them",
-                reach.size,
+                attested.size,
                 needed - 1
             )),
             None if has_stale_quorum => {
-                let message = "the cosignatures are older than you allow, so newer records may have been cut off";
-                verdict.failures.push(Failure::whole(Check::Witness, message));
+                let problem = Problem::StaleQuorum;
+                verdict.failures.push(Failure::whole(Check::Witness, problem));
             }
             None => {
-                let passed_over = match policy.unsupported().join(", ") {
-                    names if names.is_empty() => names,
-                    names => format!("; passed over, since their keys are not Ed25519: {names:.200}"),
-                };
-                let message = format!("no quorum of your witnesses cosigned this history{passed_over}");
-                verdict.failures.push(Failure::whole(Check::Witness, message));
+                let passed_over = policy.unsupported();
+                let problem =
+                    if passed_over.is_empty() { Problem::NoQuorum } else { Problem::NoSupportedQuorum(passed_over) };
+                verdict.failures.push(Failure::whole(Check::Witness, problem));
             }
         }
     }
@@ -73,8 +72,8 @@ impl Anchors {
                 Ok(seconds) => found.push(Cosignature { witness, size, time: Timestamp::from_seconds(seconds) }),
                 Err(CheckpointError::NotSigned) => {}
                 Err(_) => {
-                    let message = format!("the cosignature of {} at size {size} is wrong", witness.name());
-                    failures.push(Failure::whole(Check::Witness, message));
+                    let problem = Problem::BadCosignature { witness: witness.name().into(), size };
+                    failures.push(Failure::whole(Check::Witness, problem));
                 }
             }
         }
@@ -89,10 +88,8 @@ impl Anchors {
                 None => {}
                 Some(Ok((time, by))) => verdict.timestamped.push(Attestation { size, time, by: vec![by.into()] }),
                 Some(Err(rekor::Error::UnknownLog)) => verdict.unknown_receipts += 1,
-                Some(Err(error)) => {
-                    verdict
-                        .failures
-                        .push(Failure::whole(Check::Timestamp, format!("the receipt at size {size}: {error}")));
+                Some(Err(cause)) => {
+                    verdict.failures.push(Failure::whole(Check::Timestamp, Problem::BadReceipt { size, cause }));
                 }
             }
         }
@@ -105,10 +102,10 @@ impl Anchors {
 }
 
 /// Otherwise the operator could cut a period off after an early cosignature, and close it with a record of their own.
-fn misses_the_end(reach: &Attestation, expected: &Expected, verdict: &Verdict) -> bool {
+fn misses_the_end(attested: &Attestation, expected: &Expected, verdict: &Verdict) -> bool {
     let Some(Coverage::Run { run, complete_until, .. }) = verdict.coverage else { return false };
     let end = expected.period.to.or(run.to.filter(|&to| to <= complete_until));
-    end.is_some_and(|end| reach.size <= run.last && reach.time < end)
+    end.is_some_and(|end| attested.size <= run.last && attested.time < end)
 }
 
 /// A cosignature covers all that its checkpoint extends, so the witnesses need not have signed the same one.

@@ -17,7 +17,7 @@ use whosent_tokens::{
 };
 
 use super::{Check, CheckState, CheckedChain, Recomputed, Verdict};
-use crate::{Attribution, Authorisation, Facts, Header, Kind, PartName, Person, Timestamp};
+use crate::{Attribution, Authorisation, Facts, Header, Kind, PartName, Person, Timestamp, verify::AttributionError};
 
 /// The texts of a record's parts that match its header.
 #[derive(Default)]
@@ -71,15 +71,17 @@ impl Attributions {
     }
 
     /// An `Err` says why the record fails the check.
-    pub fn see(&mut self, header: &Header, parts: &Disclosed) -> Result<(), String> {
-        let is_relevant =
-            header.is_action() || header.is(Kind::Sighting) || header.is(Kind::IssuerKey) || !self.known.is_empty();
+    pub fn see(&mut self, header: &Header, parts: &Disclosed) -> Result<(), AttributionError> {
+        let is_relevant = header.is_action()
+            || header.is(Kind::DuplicateReport)
+            || header.is(Kind::IssuerKey)
+            || !self.known.is_empty();
         let Some(text) = parts.facts.filter(|_| is_relevant || parts.proof.is_some()) else { return Ok(()) };
         // Facts that cannot be read count as none: an action proves nothing by them, and a proof beside them fails.
         let facts: Facts = serde_json::from_str(text).unwrap_or_default();
         self.forget_expired(header.recorded);
         let reported =
-            facts.reports.as_deref().and_then(|kind| kind.parse().ok()).filter(|_| header.is(Kind::Sighting));
+            facts.reports.as_deref().and_then(|kind| kind.parse().ok()).filter(|_| header.is(Kind::DuplicateReport));
         if header.is_action() || reported.is_some_and(Kind::is_action) {
             self.raise(header, facts.attribution.map_or(Standing::Ungraded, Standing::Graded));
         }
@@ -113,16 +115,17 @@ impl Attributions {
         }
         // Tokens prove nothing of a record that is not shown to be in the log.
         if verdict.failures.is_empty() {
-            (verdict.proven, verdict.checked_chains) = (proven, self.checked_chains);
+            verdict.proven = proven;
+            verdict.checked_chains = self.checked_chains;
             verdict.last_chain = self.last.map(Shown::into_chain);
         } else if proven > 0 {
             *verdict.unproven_grades.entry(Attribution::Verified.to_string()).or_default() += proven;
         }
     }
 
-    fn check(&mut self, header: &Header, facts: &Facts, parts: &Disclosed) -> Result<(), String> {
+    fn check(&mut self, header: &Header, facts: &Facts, parts: &Disclosed) -> Result<(), AttributionError> {
         let is_expired = |index| matches!(self.known.get(index), Some(Known::Expired));
-        require(!facts.refs.iter().any(is_expired), "the token that it relies on had expired")?;
+        require(!facts.refs.iter().any(is_expired), AttributionError::TokenExpired)?;
         match (header.known_kind(), parts.proof) {
             (Some(Kind::IssuerKey), _) => {
                 self.known.extend(facts.issuer_key.clone().map(|key| (header.index, Known::Key(key))));
@@ -138,12 +141,18 @@ impl Attributions {
         Ok(())
     }
 
-    fn see_directive(&mut self, header: &Header, facts: &Facts, parts: &Disclosed, proof: Proof) -> Result<(), String> {
+    fn see_directive(
+        &mut self,
+        header: &Header,
+        facts: &Facts,
+        parts: &Disclosed,
+        proof: Proof,
+    ) -> Result<(), AttributionError> {
         let Some(grounds) = self.grounds(facts) else { return Ok(()) };
         let given = Arc::new(Given::prove(header.index, &header.log, header.recorded, &proof, &grounds)?);
         let directive = &given.directive;
-        require(facts.attribution == Some(grade_of(&given)), "its grade is not the one that its proof supports")?;
-        require(facts.agents == [directive.agent.as_str()], "it names another agent than its directive")?;
+        require(facts.attribution == Some(grade_of(&given)), AttributionError::GradeNotProven)?;
+        require(facts.agents == [directive.agent.as_str()], AttributionError::OtherAgent)?;
         names_person(header, parts, &directive.issuer, &directive.subject)?;
         self.proofs_checked += 1;
         self.known.insert(header.index, Known::Given(Arc::clone(&given)));
@@ -157,7 +166,7 @@ impl Attributions {
         facts: &Facts,
         parts: &Disclosed,
         proof: Proof,
-    ) -> Result<(), String> {
+    ) -> Result<(), AttributionError> {
         let Some(grounds) = self.grounds(facts) else { return Ok(()) };
         let delegation = Arc::new(Delegation::prove(header.recorded, &proof, &grounds)?);
         self.proofs_checked += 1;
@@ -167,7 +176,7 @@ impl Attributions {
         Ok(())
     }
 
-    fn see_use(&mut self, header: &Header, facts: &Facts, parts: &Disclosed) -> Result<(), String> {
+    fn see_use(&mut self, header: &Header, facts: &Facts, parts: &Disclosed) -> Result<(), AttributionError> {
         let delegation = facts.refs.iter().find_map(|index| match self.known.get(index) {
             Some(Known::Delegation(delegation)) => Some(Arc::clone(delegation)),
             _ => None,
@@ -191,17 +200,20 @@ impl Attributions {
         header: &Header,
         facts: &Facts,
         parts: &Disclosed,
-    ) -> Result<(), String> {
+    ) -> Result<(), AttributionError> {
         let given = delegation.given.clone();
-        require(given.as_ref().is_none_or(|given| !self.revoked.contains(&given.index)), "its directive was revoked")?;
-        require(facts.agents.iter().eq(delegation.agents()), "it names other agents than its token")?;
+        require(
+            given.as_ref().is_none_or(|given| !self.revoked.contains(&given.index)),
+            AttributionError::DirectiveRevoked,
+        )?;
+        require(facts.agents.iter().eq(delegation.agents()), AttributionError::OtherAgents)?;
         let is_supported = match (&given, facts.attribution) {
             (None, Some(Attribution::None)) => true,
             (_, _) if delegation.is_machine => false,
             (Some(given), grade) => grade == Some(grade_of(given)),
             (None, grade) => grade == Some(Attribution::Asserted),
         };
-        require(is_supported, "its grade is not the one that its tokens support")?;
+        require(is_supported, AttributionError::GradeNotInTokens)?;
         if facts.attribution != Some(Attribution::None) {
             names_person(header, parts, &delegation.issuer, &delegation.subject)?;
         }
@@ -209,7 +221,8 @@ impl Attributions {
             let is_in_plain_sight = |one: &&Permission| {
                 one.arguments.is_empty() && (one.resource.is_none() || !facts.has_masked_resource())
             };
-            let (occurred, recorded) = (header.occurred, header.recorded);
+            let occurred = header.occurred;
+            let recorded = header.recorded;
             match given.directive.covering(&facts.as_call(occurred, recorded, delegation.scope.as_ref())) {
                 Ok(covering) if covering.iter().any(is_in_plain_sight) => Recomputed::Within,
                 Ok(_) => Recomputed::TurnsOnHidden,
@@ -252,11 +265,11 @@ fn grade_of(given: &Given) -> Attribution {
     if given.sign_in.is_some() { Attribution::Verified } else { Attribution::Asserted }
 }
 
-fn require(holds: bool, problem: &str) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(problem.into()) }
+fn require(holds: bool, problem: AttributionError) -> Result<(), AttributionError> {
+    if holds { Ok(()) } else { Err(problem) }
 }
 
-fn require_verdict(recomputed: Option<Recomputed>, facts: &Facts) -> Result<(), String> {
+fn require_verdict(recomputed: Option<Recomputed>, facts: &Facts) -> Result<(), AttributionError> {
     use Authorisation::{Authorised, Unauthorised, Unknown};
     match (recomputed, facts.authorisation, facts.breach) {
         (None, None | Some(Unknown), None)
@@ -268,24 +281,21 @@ fn require_verdict(recomputed: Option<Recomputed>, facts: &Facts) -> Result<(), 
             Some(Breach::Resource),
         ) if facts.has_masked_resource() => Ok(()),
         (Some(Recomputed::Outside(found)), Some(Unauthorised), Some(said)) if found == said => Ok(()),
-        (Some(Recomputed::Outside(found)), ..) => Err(format!("its verdict is wrong: {}", found.meaning())),
-        (Some(_), ..) => Err("its verdict is wrong: the directive covers its tool, resource and time".into()),
-        (None, ..) => Err("it has a verdict, and no directive to be judged by".into()),
+        (Some(Recomputed::Outside(found)), ..) => Err(AttributionError::WronglyAuthorised(found)),
+        (Some(_), ..) => Err(AttributionError::WronglyUnauthorised),
+        (None, ..) => Err(AttributionError::VerdictWithoutDirective),
     }
 }
 
 /// A `person` part that is withheld contradicts nothing.
-fn names_person(header: &Header, parts: &Disclosed, issuer: &str, subject: &str) -> Result<(), String> {
-    require(header.parts.contains_key(PartName::Person.as_str()), "it is graded as a person's, and names none")?;
+fn names_person(header: &Header, parts: &Disclosed, issuer: &str, subject: &str) -> Result<(), AttributionError> {
+    require(header.parts.contains_key(PartName::Person.as_str()), AttributionError::NoPerson)?;
     let Some(person) = parts.person.map(read::<Person>).transpose()? else { return Ok(()) };
-    require(
-        person.subject == subject && person.issuer.as_deref() == Some(issuer),
-        "it names another person than its proof",
-    )
+    require(person.subject == subject && person.issuer.as_deref() == Some(issuer), AttributionError::OtherPerson)
 }
 
-fn read<T: DeserializeOwned>(part: &str) -> Result<T, String> {
-    serde_json::from_str(part).map_err(|error| format!("a part that its grade rests on is malformed: {error:.200}"))
+fn read<T: DeserializeOwned>(part: &str) -> Result<T, AttributionError> {
+    serde_json::from_str(part).map_err(|error| AttributionError::MalformedPart(error.to_string()))
 }
 
 impl Shown {

@@ -5,13 +5,15 @@
 
 mod anchors;
 mod attribution;
-mod findings;
+
+mod problem;
 mod removals;
 mod run;
 mod signatures;
 mod verdict;
 mod walk;
 
+pub use problem::{AttributionError, LineError, Problem};
 use signatures::SignatureQueue;
 pub use signatures::{CheckedBatch, SignatureBatch};
 pub use verdict::{
@@ -53,6 +55,7 @@ pub struct Expected {
 
 /// Is shown each record line that a [`BundleVerifier`] reads, in order. Only the verdict says whether to believe them.
 pub trait Observer: Send {
+    /// Is called once for each record line.
     fn see(&mut self, line: &RecordLine);
 }
 
@@ -60,6 +63,7 @@ impl Observer for () {
     fn see(&mut self, _: &RecordLine) {}
 }
 
+/// Verifies a bundle piece by piece, without holding it in memory.
 pub struct BundleVerifier<O = ()> {
     expected: Expected,
     unfinished_line: Vec<u8>,
@@ -79,12 +83,14 @@ pub fn verify(bundle: &[u8], expected: Expected) -> Verdict {
 }
 
 impl BundleVerifier {
+    /// A verifier that has read nothing yet.
     pub fn new(expected: Expected) -> Self {
         Self::with_observer(expected, ())
     }
 }
 
 impl<O: Observer> BundleVerifier<O> {
+    /// As [`BundleVerifier::new`], and shows each record to the observer.
     pub fn with_observer(expected: Expected, observer: O) -> Self {
         Self {
             expected,
@@ -98,12 +104,13 @@ impl<O: Observer> BundleVerifier<O> {
         }
     }
 
+    /// Takes the bundle's next bytes. A piece may end anywhere.
     pub fn feed(&mut self, mut bytes: &[u8]) {
         while !self.stopped && !bytes.is_empty() {
             let end = memchr::memchr(b'\n', bytes);
             let piece = &bytes[..end.unwrap_or(bytes.len())];
             if self.unfinished_line.len() + piece.len() > MAX_LINE_BYTES {
-                return self.stop(format!("line {} is longer than 4 MiB", self.lines_read + 1));
+                return self.stop(Problem::LineTooLong(self.lines_read + 1));
             }
             self.unfinished_line.extend_from_slice(piece);
             let Some(end) = end else { return };
@@ -127,17 +134,20 @@ impl<O: Observer> BundleVerifier<O> {
         self.signatures.take_full()
     }
 
+    /// Takes the result of a batch from [`Self::take_batch`].
     pub fn settle(&mut self, checked: CheckedBatch) {
         for index in self.signatures.settle(checked) {
-            self.failures.push(Failure::at(Check::Signature, index, "it is not signed by the key in force"));
+            self.failures.push(Failure::at(Check::Signature, index, Problem::BadSignature));
         }
         self.stopped |= self.failures.len() >= MAX_FAILURES;
     }
 
+    /// Checks what is left, and gives the verdict.
     pub fn finish(self) -> Verdict {
         self.finish_with_observer().0
     }
 
+    /// As [`Self::finish`], and hands the observer back.
     pub fn finish_with_observer(mut self) -> (Verdict, O) {
         if !self.stopped {
             self.end_line();
@@ -149,7 +159,7 @@ impl<O: Observer> BundleVerifier<O> {
         match self.walk {
             Some(walk) => walk.conclude(&self.expected, self.stopped, &mut verdict),
             None if self.stopped => {}
-            None => verdict.failures.push(Failure::whole(Check::Format, "the file is empty")),
+            None => verdict.failures.push(Failure::whole(Check::Format, Problem::Empty)),
         }
         if self.signatures.unsettled() > 0 {
             verdict.not_checked.push(format!("{} record signatures", self.signatures.unsettled()));
@@ -161,22 +171,22 @@ impl<O: Observer> BundleVerifier<O> {
     fn end_line(&mut self) {
         let mut line = std::mem::take(&mut self.unfinished_line);
         self.lines_read += 1;
-        if let Err(problem) = self.read_line(&line) {
-            self.stop(format!("line {}: {problem}", self.lines_read));
+        if let Err(cause) = self.read_line(&line) {
+            self.stop(Problem::Line { number: self.lines_read, cause });
         }
         self.stopped |= self.failures.len() >= MAX_FAILURES;
         line.clear();
         self.unfinished_line = line;
     }
 
-    fn read_line(&mut self, line: &[u8]) -> Result<(), String> {
-        let text = str::from_utf8(line).map_err(|_| "it is not UTF-8")?;
+    fn read_line(&mut self, line: &[u8]) -> Result<(), LineError> {
+        let text = str::from_utf8(line).map_err(|_| LineError::NotUtf8)?;
         // An editor may add a byte order mark or a blank line. Neither is among the signed bytes.
         let text = text.trim_start_matches('\u{feff}').trim_ascii();
         match &mut self.walk {
             _ if text.is_empty() => {}
             Some(walk) => {
-                let line = Line::parse(text).map_err(|error| error.to_string())?;
+                let line = Line::parse(text).map_err(|error| LineError::Malformed(error.to_string()))?;
                 walk.read(&line, &mut self.signatures, &mut self.failures)?;
                 if let Line::Record(line) = &line {
                     self.observer.see(line);
@@ -188,9 +198,9 @@ impl<O: Observer> BundleVerifier<O> {
     }
 
     /// After a malformed line nothing says which leaf the next one covers, so reading ends.
-    fn stop(&mut self, message: String) {
+    fn stop(&mut self, problem: Problem) {
         let index = self.walk.as_ref().map(|walk| walk.progress().0);
-        self.failures.push(Failure { check: Check::Format, index, message });
+        self.failures.push(Failure { check: Check::Format, index, problem });
         self.stopped = true;
     }
 }

@@ -4,6 +4,7 @@ use super::{Check, Coverage, Failure, MAX_FAILURES, removals::IndexSet};
 use crate::{
     Header, PartName, Period, Removal, Timestamp,
     bundle::{RecordLine, Run},
+    verify::Problem,
 };
 
 pub(super) struct RunCheck {
@@ -34,20 +35,22 @@ impl RunCheck {
     }
 
     pub fn see(&mut self, header: &Header, line: &RecordLine) {
-        let (period, index) = (self.run.period(), header.index);
-        let (before, after) = (period.starts_after(header.recorded), period.has_ended_at(header.recorded));
+        let period = self.run.period();
+        let index = header.index;
+        let before = period.starts_after(header.recorded);
+        let after = period.has_ended_at(header.recorded);
         self.late += u64::from(after && period.contains(header.occurred));
         if index != self.next || index > self.run.last {
             return;
         }
         self.next += 1;
         if index == self.run.first && index != 0 && !before {
-            self.fail(index, "the run opens inside its period, so earlier records may be missing");
+            self.fail(index, Problem::RunOpensLate);
         }
         if index == self.run.last {
             self.closed_at = Some(header.recorded);
             if !after && (before || index + 1 != self.log_size) {
-                self.fail(index, "the run closes before its period ends, so later records may be missing");
+                self.fail(index, Problem::RunClosesEarly);
             }
         }
         if before || after {
@@ -74,35 +77,38 @@ impl RunCheck {
 
     /// The coverage, if the run has an end, and all that breaks its claim or falls short of the period `asked` for.
     pub fn conclude(mut self, asked: Period) -> (Option<Coverage>, Vec<Failure>) {
-        let whole = |message: String| Failure::whole(Check::Completeness, message);
+        let whole = |problem: Problem| Failure::whole(Check::Completeness, problem);
         if self.run.period().is_empty() || self.run.first > self.run.last {
-            return (None, vec![whole("the run is reversed".into())]);
+            return (None, vec![whole(Problem::RunReversed)]);
         }
         let Some(closed_at) = self.closed_at else {
-            self.fail(self.next, "the run claims this record, and the bundle leaves it out");
+            self.fail(self.next, Problem::RecordLeftOut);
             return (None, self.failures);
         };
         for (name, indexes) in &self.undisclosed {
             self.failures.extend(indexes.ranges().take(MAX_FAILURES).map(|(first, last)| {
-                let others =
-                    if last > first { format!(", as is that of each record up to {last}") } else { String::new() };
-                Failure::at(Check::Completeness, first, format!("its {name} part is missing with no removal{others}"))
+                let problem = if last > first {
+                    Problem::PartsLeftOut { part: *name, last }
+                } else {
+                    Problem::PartLeftOut(*name)
+                };
+                Failure::at(Check::Completeness, first, problem)
             }));
         }
         let complete_until = self.run.to.map_or(closed_at, |to| to.min(closed_at));
         if let (Some(asked), Some(from)) = (asked.from, self.run.from)
             && asked < from
         {
-            self.failures.push(whole(format!("the run starts at {from}, and {asked} was asked for")));
+            self.failures.push(whole(Problem::StartNotReached { from, asked }));
         }
         if let Some(asked) = asked.to.or(asked.from).filter(|&asked| asked > complete_until) {
-            self.failures.push(whole(format!("the run is complete up to {complete_until}, and {asked} was asked for")));
+            self.failures.push(whole(Problem::EndNotReached { until: complete_until, asked }));
         }
         let Self { run, late, withheld_outside, failures, .. } = self;
         (Some(Coverage::Run { run, complete_until, late, withheld_outside }), failures)
     }
 
-    fn fail(&mut self, index: u64, message: &str) {
-        self.failures.push(Failure::at(Check::Completeness, index, message));
+    fn fail(&mut self, index: u64, problem: Problem) {
+        self.failures.push(Failure::at(Check::Completeness, index, problem));
     }
 }

@@ -39,6 +39,7 @@ pub(super) struct SignatureQueue {
 }
 
 impl SignatureBatch {
+    /// Checks them all at once, and only after a failure one by one.
     pub fn check(&self) -> CheckedBatch {
         let messages: Vec<&[u8]> = self.items.iter().map(|item| &item.message[..]).collect();
         let signatures: Vec<Signature> = self.items.iter().map(|item| item.signature).collect();
@@ -59,6 +60,7 @@ impl SignatureBatch {
         bytes
     }
 
+    /// Reads what [`Self::to_bytes`] wrote.
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let (number, rest) = bytes.split_first_chunk()?;
         let (key, mut rest) = rest.split_first_chunk()?;

@@ -19,6 +19,7 @@ use crate::{
     json,
     merkle::{self, Frontier},
     rekor::Receipt,
+    verify::{LineError, Problem},
 };
 
 /// Names beyond these many are counted together, so that a crafted bundle cannot fill memory with them.
@@ -62,22 +63,22 @@ struct Counts {
 }
 
 impl Walk {
-    pub fn begin(text: &str, expected: &Expected) -> Result<Self, String> {
-        let head = Head::parse(text).map_err(|error| format!("not the first line of a Whosent bundle: {error}"))?;
+    pub fn begin(text: &str, expected: &Expected) -> Result<Self, LineError> {
+        let head = Head::parse(text).map_err(|error| LineError::NotABundle(error.to_string()))?;
         if head.bundle != bundle::VERSION {
-            return Err(format!("the format is {:.40}, and this verifier reads {}", head.bundle, bundle::VERSION));
+            return Err(LineError::OtherFormat(head.bundle));
         }
         if head.anchors.len() > bundle::MAX_ANCHORS {
-            return Err(format!("a bundle has at most {} anchors", bundle::MAX_ANCHORS));
+            return Err(LineError::TooManyAnchors);
         }
-        let checkpoint = head.checkpoint.parse::<SignedCheckpoint>().map_err(|error| error.to_string())?;
+        let checkpoint = head.checkpoint.parse::<SignedCheckpoint>()?;
         let key = log_key(&head.key, &checkpoint.claimed().origin)?;
         let mut earlier = BTreeMap::<u64, Vec<Earlier>>::new();
         let mut add = |checkpoint: SignedCheckpoint, is_kept, receipt| {
             earlier.entry(checkpoint.claimed().size).or_default().push(Earlier { checkpoint, is_kept, receipt });
         };
         for anchor in head.anchors {
-            add(anchor.checkpoint.parse().map_err(|error| format!("an anchor is {error}"))?, false, anchor.rekor);
+            add(anchor.checkpoint.parse().map_err(LineError::Anchor)?, false, anchor.rekor);
         }
         expected.kept.iter().for_each(|kept| add(kept.clone(), true, None));
         let listed = expected.policy.as_ref().map(|policy| policy.logs().to_vec()).filter(|logs| !logs.is_empty());
@@ -106,7 +107,12 @@ impl Walk {
         (self.tree.size(), self.checkpoint.claimed().size)
     }
 
-    pub fn read(&mut self, line: &Line, queue: &mut SignatureQueue, failures: &mut Vec<Failure>) -> Result<(), String> {
+    pub fn read(
+        &mut self,
+        line: &Line,
+        queue: &mut SignatureQueue,
+        failures: &mut Vec<Failure>,
+    ) -> Result<(), LineError> {
         self.compare_earlier(failures);
         let (width, hash) = match line {
             Line::Record(line) => (1, self.read_record(line, queue, failures)?),
@@ -116,9 +122,9 @@ impl Walk {
             }
         };
         if width > self.checkpoint.claimed().size - self.tree.size() {
-            return Err("it lies beyond the checkpoint".into());
+            return Err(LineError::BeyondCheckpoint);
         }
-        self.tree.push(width, hash).map_err(|error| error.to_string())?;
+        self.tree.push(width, hash)?;
         self.previous_leaf = (width == 1).then_some(hash);
         Ok(())
     }
@@ -129,9 +135,8 @@ impl Walk {
         if stopped {
             verdict.not_checked.push(format!("everything from record {covered} on"));
         } else if covered == 0 || covered != size {
-            let message =
-                format!("the lines cover {covered} of the checkpoint's {size} records; the file is cut short");
-            verdict.failures.push(Failure::at(Check::Format, covered, message));
+            let problem = Problem::CutShort { covered, size };
+            verdict.failures.push(Failure::at(Check::Format, covered, problem));
         } else {
             let ran = [Check::Format, Check::Signature, Check::Commitment, Check::Chain, Check::Root];
             verdict.checks.extend(ran.map(|check| (check, CheckState::Passed)));
@@ -164,24 +169,24 @@ impl Walk {
         line: &RecordLine,
         queue: &mut SignatureQueue,
         failures: &mut Vec<Failure>,
-    ) -> Result<Hash, String> {
-        let header = Header::parse(&line.header).map_err(|error| error.to_string())?;
+    ) -> Result<Hash, LineError> {
+        let header = Header::parse(&line.header)?;
         let index = self.tree.size();
         if header.log != self.checkpoint.claimed().origin {
-            return Err("the header belongs to another log".into());
+            return Err(LineError::OtherLog);
         }
         if header.index != index {
-            return Err(format!("record {} stands where record {index} belongs", header.index));
+            return Err(LineError::Misplaced { found: header.index, expected: index });
         }
         if header.recorded < self.previous_time {
-            return Err("it was recorded before the record that precedes it".into());
+            return Err(LineError::TimeReversed);
         }
         match BASE64_STANDARD.decode(&line.signature).ok().and_then(|bytes| Signature::from_slice(&bytes).ok()) {
             Some(signature) => queue.push(self.key.ed25519(), index, &line.header, signature),
-            None => failures.push(Failure::at(Check::Signature, index, "its signature is not 64 bytes of base64")),
+            None => failures.push(Failure::at(Check::Signature, index, Problem::MalformedSignature)),
         }
         if self.previous_leaf.is_some_and(|leaf| leaf != header.prev) {
-            failures.push(Failure::at(Check::Chain, index, "it does not follow from the record before it"));
+            failures.push(Failure::at(Check::Chain, index, Problem::BrokenChain));
         }
         self.removals.see(&header);
         self.read_parts(&header, line, failures)?;
@@ -201,15 +206,16 @@ impl Walk {
         Ok(merkle::leaf_hash(line.header.as_bytes()))
     }
 
-    fn read_parts(&mut self, header: &Header, line: &RecordLine, failures: &mut Vec<Failure>) -> Result<(), String> {
+    fn read_parts(&mut self, header: &Header, line: &RecordLine, failures: &mut Vec<Failure>) -> Result<(), LineError> {
         let mut disclosed = Disclosed::default();
         for (name, part) in &line.parts {
             if !header.parts.get(name).is_some_and(|&commitment| part.matches(commitment)) {
-                let message = format!("its {name:.40} part is not what the signed header commits to");
-                failures.push(Failure::at(Check::Commitment, header.index, message));
+                let problem = Problem::AlteredPart(name.clone());
+                failures.push(Failure::at(Check::Commitment, header.index, problem));
                 continue;
             }
-            json::check(&part.data).map_err(|error| format!("the {name:.40} part is malformed: {error}"))?;
+            json::check(&part.data)
+                .map_err(|error| LineError::MalformedPart { name: name.clone(), cause: error.to_string() })?;
             self.counts.disclosed_parts += 1;
             match name.parse() {
                 Ok(PartName::Facts) if header.is(Kind::Removal) => self.read_removal(header, &part.data)?,
@@ -229,11 +235,11 @@ impl Walk {
         Ok(())
     }
 
-    fn read_removal(&mut self, header: &Header, facts: &str) -> Result<(), String> {
+    fn read_removal(&mut self, header: &Header, facts: &str) -> Result<(), LineError> {
         let removal: Removal =
-            json::parse_object(facts).map_err(|error| format!("the removal is malformed: {error}"))?;
+            json::parse_object(facts).map_err(|error| LineError::MalformedRemoval(error.to_string()))?;
         if !removal.ranges.iter().all(|&(first, last)| first <= last && last < header.index) {
-            return Err("a removal's ranges must be in order and lie before it".into());
+            return Err(LineError::RemovalRanges);
         }
         self.removals.add(&removal, header.recorded);
         if let Some(run) = &mut self.run {
@@ -249,11 +255,11 @@ impl Walk {
             if old.claimed().origin != self.checkpoint.claimed().origin {
                 failures.push(other_log(&old));
             } else if old.claimed().root != self.tree.root() {
-                let message = format!("the first {size} records are not those that an earlier checkpoint covers");
-                failures.push(Failure::whole(Check::History, message));
-            } else if let Err(error) = old.verify(&self.key) {
-                let message = format!("the checkpoint of size {size} is not by the key then in force: {error}");
-                failures.push(Failure::whole(Check::Signature, message));
+                let problem = Problem::Rewritten(size);
+                failures.push(Failure::whole(Check::History, problem));
+            } else if let Err(cause) = old.verify(&self.key) {
+                let problem = Problem::EarlierSignature { size, cause };
+                failures.push(Failure::whole(Check::Signature, problem));
             } else {
                 self.counts.earlier_checkpoints += u64::from(is_kept);
                 self.anchors.add(old, receipt);
@@ -264,17 +270,17 @@ impl Walk {
     fn conclude_checkpoint(&mut self, verdict: &mut Verdict) {
         match self.checkpoint.verify(&self.key) {
             Ok(checkpoint) if checkpoint.root == self.tree.root() => self.anchors.add(self.checkpoint.clone(), None),
-            Ok(_) => verdict.failures.push(Failure::whole(Check::Root, "the lines do not lead to the signed root")),
+            Ok(_) => verdict.failures.push(Failure::whole(Check::Root, Problem::OtherRoot)),
             Err(error) => {
-                let message = format!("the checkpoint is not by the key in force: {error}");
-                verdict.failures.push(Failure::whole(Check::Signature, message));
+                let problem = Problem::CheckpointSignature(error);
+                verdict.failures.push(Failure::whole(Check::Signature, problem));
                 verdict.checks.remove(&Check::Root);
             }
         }
         if !self.is_pinned {
             verdict.not_checked.push("whose log this is: no key was pinned, and the bundle's own was used".into());
         } else if !self.unseen_keys.is_empty() {
-            verdict.failures.push(Failure::whole(Check::Signature, "the pinned key is not a key of this log"));
+            verdict.failures.push(Failure::whole(Check::Signature, Problem::OtherKeyPinned));
         }
     }
 
@@ -310,21 +316,21 @@ impl Walk {
         }
         verdict.coverage = Some(Coverage::Selection);
         if expected.period != Period::ALL {
-            let message = "a period was asked for, and a selection is complete for none";
-            verdict.failures.push(Failure::whole(Check::Completeness, message));
+            let problem = Problem::OnlyASelection;
+            verdict.failures.push(Failure::whole(Check::Completeness, problem));
         } else if !expected.accept_selection {
             verdict.not_checked.push("completeness: this is a selection, not complete".into());
         }
     }
 }
 
-fn log_key(text: &str, origin: &str) -> Result<VerifierKey, String> {
-    let key = text.parse::<VerifierKey>().map_err(|error| error.to_string())?;
-    (key.name() == origin && !key.is_cosigner()).then_some(key).ok_or_else(|| "the key is not this log's".into())
+fn log_key(text: &str, origin: &str) -> Result<VerifierKey, LineError> {
+    let key = text.parse::<VerifierKey>()?;
+    (key.name() == origin && !key.is_cosigner()).then_some(key).ok_or(LineError::OtherLogsKey)
 }
 
 fn other_log(old: &SignedCheckpoint) -> Failure {
-    Failure::whole(Check::History, format!("an earlier checkpoint is of another log, {:.200}", old.claimed().origin))
+    Failure::whole(Check::History, Problem::EarlierOfOtherLog(old.claimed().origin.clone()))
 }
 
 fn count(counts: &mut BTreeMap<String, u64>, name: &str) {

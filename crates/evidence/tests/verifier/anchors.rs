@@ -1,6 +1,6 @@
 //! Witness policies and timestamps.
 
-use whosent_evidence::{SignedCheckpoint, rekor, witness::Policy};
+use whosent_evidence::{SignedCheckpoint, rekor, verify::Problem, witness::Policy};
 use whosent_testkit::rekor::StandIn;
 
 use super::*;
@@ -82,7 +82,7 @@ fn a_cosignature_that_is_too_old_does_not_count() {
     let since =
         |time| check(&bundle, Expected { cosigned_since: Some(Timestamp::from_seconds(time)), ..two_of_three() });
     assert_eq!(since(NOON - 60).witnessed.unwrap().time, Timestamp::from_seconds(NOON - 60));
-    assert!(since(NOON - 59).failures[0].message.contains("older than you allow"));
+    assert_eq!(since(NOON - 59).failures[0].problem, Problem::StaleQuorum);
     let without_quorum =
         Expected { cosigned_since: Some(day(0)), policy: Some("quorum none".parse().unwrap()), ..pinned() };
     assert_eq!(check(&bundle, without_quorum).status, Status::Incomplete);
@@ -90,7 +90,8 @@ fn a_cosignature_that_is_too_old_does_not_count() {
 
 #[test]
 fn the_cosignatures_of_the_true_history_do_not_carry_over_to_a_rewritten_one() {
-    let (log, rewritten) = (Log::of(3), Log::of(2).with(1, json!({}), |_| {}));
+    let log = Log::of(3);
+    let rewritten = Log::of(2).with(1, json!({}), |_| {});
     let anchors: Vec<Value> = [11, 12].map(|seed| cosigned(log.checkpoint(3, 1), seed, NOON)).into();
     let failed = |anchors| check(&anchored(&rewritten, anchors), two_of_three()).failures[0].check;
     assert_eq!(failed(anchors.clone()), Check::History);
@@ -178,5 +179,5 @@ fn a_witness_of_an_unknown_algorithm_is_passed_over() {
         check(&bundle, Expected { policy: Some(policy.parse().unwrap()), ..pinned() })
     };
     assert_eq!(verdict("any").status, Status::Passed);
-    assert!(verdict("all").failures[0].message.ends_with("not Ed25519: later"));
+    assert_eq!(verdict("all").failures[0].problem, Problem::NoSupportedQuorum(vec!["later".into()]));
 }

@@ -48,7 +48,8 @@ fn places() -> Vec<String> {
 }
 
 fn without(pointer: &str) -> Value {
-    let (mut lines, (parent, name)) = (SOUND.clone(), pointer.rsplit_once('/').unwrap());
+    let mut lines = SOUND.clone();
+    let (parent, name) = pointer.rsplit_once('/').unwrap();
     match lines.pointer_mut(parent).unwrap() {
         Value::Array(items) => drop(items.remove(name.parse().unwrap())),
         object => drop(object.as_object_mut().unwrap().remove(name)),
@@ -115,7 +116,8 @@ proptest! {
     fn changing_any_value_fails_or_weakens_the_verdict(place: Index, position: Index, letter in "[0-9a-zA-Z]", number in 0..16u64) {
         let mut places = places();
         places.retain(|pointer| SOUND.pointer(pointer).is_some_and(|value| value.is_string() || value.is_number()));
-        let (pointer, mut lines) = (place.get(&places), SOUND.clone());
+        let pointer = place.get(&places);
+        let mut lines = SOUND.clone();
         let value = lines.pointer_mut(pointer).unwrap();
         *value = match value.as_str() {
             Some(text) => {

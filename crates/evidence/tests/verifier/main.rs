@@ -17,7 +17,7 @@ use whosent_evidence::{
     json::canonical,
     merkle::{self, Frontier},
     signing_message,
-    verify::{BundleVerifier, Check, Expected, SignatureBatch, Status, Verdict, verify},
+    verify::{BundleVerifier, Check, Expected, Problem, SignatureBatch, Status, Verdict, verify},
 };
 
 const ORIGIN: &str = "test/system/1";
@@ -207,7 +207,8 @@ fn a_wrong_skip_hash_fails_the_root() {
 
 #[test]
 fn a_kept_checkpoint_that_was_not_reached_is_not_passed() {
-    let (log, longer) = (Log::of(5), Log::of(7));
+    let log = Log::of(5);
+    let longer = Log::of(7);
     let mut bundle = log.bundle(1);
     bundle[0]["run"] = Value::Null;
     bundle.splice(1..5, [json!({"skip": 4, "hash": log.tree(0..4).root()})]);
@@ -291,7 +292,7 @@ fn an_endless_line_is_refused_at_the_limit() {
     let mut verifier = BundleVerifier::new(pinned());
     (0..5).for_each(|_| verifier.feed(&vec![b' '; 1 << 20]));
     assert!(verifier.has_stopped());
-    assert_eq!(verifier.finish().failures[0].message, "line 1 is longer than 4 MiB");
+    assert_eq!(verifier.finish().failures[0].problem, Problem::LineTooLong(1));
 }
 
 proptest! {

@@ -94,7 +94,7 @@ fn pinning(vouches_for: Option<&str>) -> Expected {
 fn assert_caught(verdict: &Verdict, index: usize, words: &str) {
     let failure = verdict.failures.first().unwrap_or_else(|| panic!("nothing failed, and {words:?} should have"));
     assert_eq!((failure.check, failure.index), (Check::Attribution, Some(index as u64)), "{failure:?}");
-    assert!(failure.message.contains(words), "{failure:?}");
+    assert!(failure.problem.to_string().contains(words), "{failure:?}");
     assert_eq!((verdict.proven, &verdict.last_chain), (0, &None));
 }
 
@@ -187,14 +187,16 @@ fn the_published_vectors_hold() {
         serde_json::from_value(value.clone()).unwrap()
     }
     let (key, proof): (IssuerKey, Proof) = (read(&vectors["issuer_key"]), read(&vectors["proof"]));
-    let (text, token) = (proof.directive.unwrap(), proof.token.unwrap());
+    let text = proof.directive.unwrap();
+    let token = proof.token.unwrap();
     let directive: Directive = serde_json::from_str(&text).unwrap();
     assert_eq!(canonical(&directive).unwrap(), text);
     assert_eq!(directive::nonce(&text), vectors["nonce"]);
 
     let mut trust = TrustSet::default();
     trust.add(&key);
-    let (nonce, human) = (&directive::nonce(&text), &key.human.unwrap());
+    let nonce = &directive::nonce(&text);
+    let human = &key.human.unwrap();
     let terms = SignInTerms { issuer: &key.issuer, client_id: &token.audience, nonce, human };
     let signed_in = terms.verify(&token.jwt, &trust, read(&vectors["recorded"])).unwrap();
     assert_eq!(signed_in.token().key().thumbprint(), vectors["thumbprint"]);

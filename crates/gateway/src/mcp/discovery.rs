@@ -116,7 +116,8 @@ impl Client<'_> {
     }
 
     async fn all(&mut self, name: &str) -> Result<Vec<Value>, Failure> {
-        let (mut all, mut params) = (Vec::new(), json!({}));
+        let mut all = Vec::new();
+        let mut params = json!({});
         for _ in 0..MAX_PAGES {
             let page = self.ask(&format!("{name}/list"), params).await?;
             all.extend(list_in(&page, name)?.iter().map(Message::to_value));
@@ -138,7 +139,8 @@ impl Client<'_> {
             Request::own(headers, json!({"jsonrpc": "2.0", "id": self.requests, "method": method, "params": params}));
         let reply = self.send(&request).await?;
         reply.headers.get(SESSION_HEADER).inspect(|&id| _ = self.headers.insert(SESSION_HEADER, id.clone()));
-        let (status, answer) = (reply.status, answer_in(reply, request.id()).await?);
+        let status = reply.status;
+        let answer = answer_in(reply, request.id()).await?;
         answer.get("result").ok_or_else(|| {
             let said = answer.inner("error").get::<String>("message").unwrap_or_else(|| status.to_string());
             Failure::error(format!("{method} failed: {said:.200}"))

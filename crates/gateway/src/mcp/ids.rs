@@ -43,7 +43,8 @@ pub fn seal_request(context: &ProxyContext, request: &mut Request) -> Result<(),
         Value::from(tickets::seal_for(&context.state.ledger, &asker(context, request), &request.id().to_string())?);
     let mut message = Message::read(&request.body).unwrap_or_default();
     message.set("id", &id);
-    (request.body, request.own_id) = (message.to_line().into(), Some(id));
+    request.body = message.to_line().into();
+    request.own_id = Some(id);
     Ok(())
 }
 

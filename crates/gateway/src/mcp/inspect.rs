@@ -121,7 +121,8 @@ impl<'a> Inspector<'a> {
 
     /// It goes by what the result holds, since on a resumed stream nothing says what was asked.
     async fn result(&self, message: &Message) -> Result<Inspected, Failure> {
-        let (pending, mut result) = (self.pending, message.inner("result"));
+        let pending = self.pending;
+        let mut result = message.inner("result");
         if result.has("taskId") {
             record_task_status(pending, &result).await?;
         } else if let Some(task) = self.task_behind(&result) {
@@ -166,7 +167,8 @@ impl<'a> Inspector<'a> {
             return Ok(false);
         }
         let context = self.pending.context;
-        let (mut tools, prompts) = (list_in(result, "tools")?, list_in(result, "prompts")?);
+        let mut tools = list_in(result, "tools")?;
+        let prompts = list_in(result, "prompts")?;
         let listing = Listing {
             tools: tools.iter().map(Message::to_value).collect(),
             prompts: prompts.iter().map(Message::to_value).collect(),

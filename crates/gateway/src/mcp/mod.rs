@@ -68,7 +68,8 @@ async fn send(
     match context.upstream.url() {
         Some(url) => send_to(url, &context.state.authority, request, context.credential(call).await?).await,
         None => {
-            let (owner, caller) = (context.principal().to_string(), context.key_of(Value::Null));
+            let owner = context.principal().to_string();
+            let caller = context.key_of(Value::Null);
             gateway.processes.send(&context.upstream, (&owner, &caller), request).await
         }
     }

@@ -27,7 +27,8 @@ pub async fn record_answer(
         context.finish(call, outcome, Some(text), None).await;
         return Ok(());
     }
-    let (result, content) = (answer.inner("result"), content_of(answer));
+    let result = answer.inner("result");
+    let content = content_of(answer);
     // Revision 2025-11-25 nests a task in the result, and the later one spreads it there.
     let task = if result.is("resultType", "task") { result.clone() } else { result.inner("task") };
     match task.get::<String>("taskId") {

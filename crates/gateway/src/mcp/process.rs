@@ -150,8 +150,10 @@ impl Process {
     /// Also returns the id under which the process is to answer.
     fn expect(&self, request: &Request) -> (u64, Events) {
         let mut state = locked(&self.state);
-        (state.requests, state.used) = (state.requests + 1, Instant::now());
-        let (number, (messages, received)) = (state.requests, state.open_stream());
+        state.requests += 1;
+        state.used = Instant::now();
+        let number = state.requests;
+        let (messages, received) = state.open_stream();
         let progress_token = request.params()["_meta"]["progressToken"].clone();
         state.waiting.insert(number, Waiting { id: request.sent_id().clone(), progress_token, messages });
         (number, received)
@@ -178,7 +180,8 @@ impl Process {
     }
 
     async fn write_after_roots(self: Arc<Self>, message: Message, number: u64) {
-        let (mut roots, limit) = (self.roots.subscribe(), Instant::now() + TIME_TO_NAME);
+        let mut roots = self.roots.subscribe();
+        let limit = Instant::now() + TIME_TO_NAME;
         while Instant::now() < limit && !roots.borrow().are_settled() {
             let until = if let Roots::SettledAt(time) = *roots.borrow_and_update() { time } else { limit };
             let _ = tokio::time::timeout_at(until.into(), roots.changed()).await;
@@ -261,7 +264,8 @@ async fn write(mut stdin: ChildStdin, mut messages: mpsc::Receiver<String>) -> s
 
 /// Ends with the output, or at a line that is too long.
 async fn read(stdout: ChildStdout, process: &Weak<Process>) -> std::io::Result<()> {
-    let (mut stdout, mut line) = (BufReader::new(stdout), Vec::new());
+    let mut stdout = BufReader::new(stdout);
+    let mut line = Vec::new();
     while (&mut stdout).take(MAX_LINE_BYTES).read_until(b'\n', &mut line).await? > 0 && line.ends_with(b"\n") {
         if let Some((recipient, event)) = process.upgrade().and_then(|process| process.address(Message::read(&line)?)) {
             let _ = recipient.send(event).await;

@@ -64,7 +64,8 @@ struct Relay<'a> {
 }
 
 pub async fn relay(context: ProxyContext, gateway: Arc<Gateway>, mut request: Request) -> Result<Response, ApiError> {
-    let ((start, started), (events, mut received)) = (oneshot::channel(), mpsc::channel(EVENTS_IN_FLIGHT));
+    let (start, started) = oneshot::channel();
+    let (events, mut received) = mpsc::channel(EVENTS_IN_FLIGHT);
     let mut answer = Answer { start: Some(start), events };
     // In a task of its own, so that the outcome is recorded even if the agent hangs up.
     tokio::spawn(async move {
@@ -130,7 +131,8 @@ impl<'a> Relay<'a> {
     async fn exchange(&mut self) -> Result<(), Failure> {
         let Pending { context, request } = self.pending;
         let reply = self.unless_stopped(send(context, self.gateway, request, self.inspector.call())).await??;
-        let (status, headers) = (reply.status, self.passed_on(&reply));
+        let status = reply.status;
+        let headers = self.passed_on(&reply);
         if reply.is_stream() {
             self.answer.begin(Ok(Start::Stream(status, headers)));
             return self.stream(reply).await;
@@ -206,7 +208,8 @@ impl<'a> Relay<'a> {
     /// A subscription ends with the token that opened it, and with the caller's right to the upstream.
     async fn require_standing(&self) -> Result<(), Failure> {
         let ProxyContext { state, caller, upstream, reach, .. } = self.pending.context;
-        let (caller, key) = (state.authority.readmit(caller, upstream).await?, whosent_log::Setting::key(upstream));
+        let caller = state.authority.readmit(caller, upstream).await?;
+        let key = whosent_log::Setting::key(upstream);
         let is_unchanged = match settings::find(&state.ledger, &key).await? {
             Some(upstream) => state.authority.reach_of(&caller, &upstream).await? == *reach,
             None => false,

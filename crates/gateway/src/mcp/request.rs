@@ -193,7 +193,8 @@ fn call_in(message: &Value) -> Result<Option<Call>, &'static str> {
     // The agent's own ids help to join its other reports of the call. They never say whose call it is.
     let stated =
         |keys: &[&str]| keys.iter().find_map(|key| text(&params["_meta"][key])).filter(|id| id.len() <= MAX_ID_BYTES);
-    let (id, session) = (stated(&["claudecode/toolUseId", "callId"]), stated(&["sessionId"]));
+    let id = stated(&["claudecode/toolUseId", "callId"]);
+    let session = stated(&["sessionId"]);
     Ok(match text(method).ok_or("the method must be a name")? {
         method if HOUSEKEEPING.contains(&method.as_str()) => None,
         method if method == "tools/call" => {

@@ -55,8 +55,10 @@ pub async fn vet(pending: Pending<'_>, call: Option<Call>, running: &Running) ->
 }
 
 async fn vet_call(pending: Pending<'_>, call: Call) -> Result<Vetted, ApiError> {
-    let (context, params) = (pending.context, pending.request.params());
-    let (responses, state) = (&params["inputResponses"], &params["requestState"]);
+    let context = pending.context;
+    let params = pending.request.params();
+    let responses = &params["inputResponses"];
+    let state = &params["requestState"];
     if responses.is_null() && state.is_null() {
         return Ok(context.record(call).await?.into());
     }
@@ -83,7 +85,8 @@ async fn vet_call(pending: Pending<'_>, call: Call) -> Result<Vetted, ApiError> 
 }
 
 async fn vet_answer(pending: Pending<'_>) -> Result<Vetted, ApiError> {
-    let (context, message) = (pending.context, &pending.request.message);
+    let context = pending.context;
+    let message = &pending.request.message;
     let Some(Question { method, during }) = pending.take_question().await? else {
         let is_to_a_ping = message["result"] == json!({});
         return is_to_a_ping.then_some(Vetted::Pass(None)).ok_or_else(|| {
@@ -163,7 +166,8 @@ async fn vet_task(pending: Pending<'_>) -> Result<Vetted, ApiError> {
 
 /// The names of resources and prompts are for those who may use them. What tells more needs the directive too.
 fn vet_housekeeping(pending: Pending<'_>, method: &str) -> Vetted {
-    let (context, params) = (pending.context, pending.request.params());
+    let context = pending.context;
+    let params = pending.request.params();
     let needed = match method {
         "prompts/list" => Some("prompts/get"),
         "completion/complete" if params["ref"]["type"] == "ref/prompt" => Some("prompts/get"),

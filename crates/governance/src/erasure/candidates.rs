@@ -5,6 +5,7 @@ use std::{
     ops::Range,
 };
 
+use whosent_analysis::Change;
 use whosent_evidence::{Kind, PartName};
 use whosent_identity::Viewer;
 use whosent_log::{Error, Ledger, LogTransaction};
@@ -76,13 +77,14 @@ pub async fn read(ledger: &Ledger, by: &Viewer, log: &str, request: u64) -> Resu
         "read excerpts of the records {}, as candidates of request {request} to erase",
         listed(&head, &indexes)
     );
-    let read = transaction.deed(Kind::Access, "candidates_read", by.actor(), &deed, None)?;
+    let read = transaction.deed(Kind::Access, Change::CandidatesRead, by.actor(), &deed, None)?;
     lookups::note(&mut transaction, by, read, Purpose::Text, &persons_of(&records)).await?;
     let rows = records::at(&mut transaction.database, head.id, indexes, Fetch::AllParts).await?;
     transaction.commit().await?;
     let candidate = |record: Readable| {
         let stored = rows.iter().find(|stored| record.is_stored_in(stored, &head, ledger.keys()))?;
-        let (signed, places) = (stored.record()?, places.remove(&stored.index)?);
+        let signed = stored.record()?;
+        let places = places.remove(&stored.index)?;
         let excerpt_of = |(&part, place): (&PartName, &Option<Range<usize>>)| {
             let text = text_of(stored, &signed, part, ledger.keys()).filter(|_| !is_restricted(&record));
             (part, text.map(|text| excerpt(&text, place.clone())))
@@ -132,7 +134,7 @@ pub async fn decide(
     if !keep.is_empty() {
         let deed =
             format!("found that the records {} are not about the person of request {request}", listed(&head, &keep));
-        transaction.deed(Kind::Erasure, "candidates_kept", by.actor(), &deed, None)?;
+        transaction.deed(Kind::Erasure, Change::CandidatesKept, by.actor(), &deed, None)?;
     }
     transaction.commit().await.map(|()| erased)
 }

@@ -86,7 +86,8 @@ async fn forget_in_installation(
     confirmations.commit().await?;
     let admin = heads::named(ledger, ADMIN_LOG).await?;
     let lineage = heads::of_system(ledger, &admin).await?;
-    let (mut is_staff, mut doomed_in) = (false, Vec::new());
+    let mut is_staff = false;
+    let mut doomed_in = Vec::new();
     for log in &lineage {
         let mut doomed = Doomed::new();
         let judge = |_: &Stored, record: &Record| {
@@ -203,6 +204,7 @@ async fn forget_in_sources(
 
 /// An address's domain does not count.
 fn shares_a_word(name: &str, source: &str) -> bool {
-    let (name, source) = (name.split('@').next().unwrap_or_default().to_lowercase(), source.to_lowercase());
+    let name = name.split('@').next().unwrap_or_default().to_lowercase();
+    let source = source.to_lowercase();
     name.split(|letter: char| !letter.is_alphabetic()).any(|word| word.chars().count() > 2 && source.contains(word))
 }

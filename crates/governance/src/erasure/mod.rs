@@ -23,6 +23,7 @@ use queue::{Origin, QueuedErasure, Target};
 use receipt::Erased;
 use search::{Doomed, batches};
 use traces::Traces;
+use whosent_analysis::Change;
 use whosent_evidence::{Facts, Kind, RemovalReason};
 use whosent_identity::Viewer;
 use whosent_log::{Case, Error, Ledger, LogTransaction, cases, delegation::directives, heads, masking, names::folded};
@@ -99,7 +100,8 @@ pub async fn finish(ledger: &Ledger) -> Result<(), Error> {
 }
 
 pub(crate) async fn resume(ledger: &Ledger, head: &Head) -> Result<Vec<Erased>, Error> {
-    let (queue, mut advanced) = (cases::load(ledger, head.id).await?, Vec::new());
+    let queue = cases::load(ledger, head.id).await?;
+    let mut advanced = Vec::new();
     for (request, queued) in queue.into_iter().rev() {
         let erased = carry_out(ledger, None, head, request, queued).await?;
         advanced.extend((erased.records > 0 || erased.postponed.is_empty()).then_some(erased));
@@ -150,7 +152,7 @@ async fn request_erasure(
     let answering =
         origin.subject_request.map(|number| format!(", for data subject request {number}")).unwrap_or_default();
     let deed = format!("asked to erase {what}{answering}. Reason: {}", origin.reason);
-    let request = transaction.deed(Kind::Erasure, "requested", by.actor(), &deed, None)?;
+    let request = transaction.deed(Kind::Erasure, Change::Requested, by.actor(), &deed, None)?;
     queue::protect_erasure(&mut transaction, reached, request, &target).await?;
     let queued = queue::queue_erasure(&mut transaction, request, target, (reached.id, request), origin).await?;
     let head = transaction.commit_for_head().await?;
@@ -192,10 +194,12 @@ async fn conclude(
     mut queued: QueuedErasure,
     erased: &mut Erased,
 ) -> Result<(), Error> {
-    let (request, is_postponed) = (erased.request, !erased.postponed.is_empty());
+    let request = erased.request;
+    let is_postponed = !erased.postponed.is_empty();
     let has_new_grounds = erased.postponed != queued.postponed;
     if erased.records > 0 || has_new_grounds || !queued.has_listed_candidates {
-        let (outcome, erasure) = (erased.outcome(&head.title), Some((head.name.clone(), request)));
+        let outcome = erased.outcome(&head.title);
+        let erasure = Some((head.name.clone(), request));
         request::add_erasure(ledger, by.unwrap_or(&Viewer::automatic()), erased.subject_request, outcome, erasure)
             .await?;
     }
@@ -277,7 +281,8 @@ async fn remove_unless_kept(
     doomed: &Doomed,
     erased: &mut Erased,
 ) -> Result<(), Error> {
-    let (why, ground) = (format!("for request {} to erase", erased.request), Some(erased.request));
+    let why = format!("for request {} to erase", erased.request);
+    let ground = Some(erased.request);
     for (parts, batch) in batches(doomed) {
         let mut transaction = LogTransaction::about(ledger, head).await?;
         let free =
@@ -309,7 +314,7 @@ async fn note_progress(
         let grounds = grounds_in_words(&queued.postponed);
         let text =
             format!("The erasure of request {request} is refused for now, and queued. Records are kept by {grounds}.");
-        push_step(&mut transaction, request, "postponed", &text)?;
+        push_step(&mut transaction, request, Change::Postponed, &text)?;
     }
     transaction.save(request, queued).await?;
     transaction.commit().await
@@ -318,7 +323,12 @@ async fn note_progress(
 async fn note_completion(ledger: &Ledger, head: &Head, request: u64) -> Result<(), Error> {
     let mut transaction = LogTransaction::begin(ledger, &head.name).await?;
     if store::cases::delete(&mut transaction.database, head.id, QueuedErasure::KIND, request).await? {
-        push_step(&mut transaction, request, "completed", &format!("The erasure of request {request} is complete."))?;
+        push_step(
+            &mut transaction,
+            request,
+            Change::Completed,
+            &format!("The erasure of request {request} is complete."),
+        )?;
     }
     transaction.commit().await
 }
@@ -336,8 +346,8 @@ async fn beyond_reach(ledger: &Ledger, head: &Head) -> Result<Vec<String>, Error
     Ok(places.into_iter().filter(|&(applies, _)| applies).map(|(_, place)| place.into()).collect())
 }
 
-fn push_step(transaction: &mut LogTransaction, request: u64, change: &str, text: &str) -> Result<(), Error> {
-    let facts = Facts { change: Some(change.into()), refs: vec![request], ..Facts::default() };
+fn push_step(transaction: &mut LogTransaction, request: u64, change: Change, text: &str) -> Result<(), Error> {
+    let facts = Facts { change: Some(change.to_string()), refs: vec![request], ..Facts::default() };
     transaction.push(transaction.entry(Kind::Erasure, facts, None, text)?);
     Ok(())
 }

@@ -60,8 +60,8 @@ impl ErasurePreview {
 
 /// It is refused wherever [`Self::erase`] would be, and changes no record. A look at a person is on record.
 pub async fn preview(ledger: &Ledger, by: &Viewer, system: &str, erasing: Erasing) -> Result<ErasurePreview, Error> {
-    let (named, head) =
-        (permissions::governed(ledger, by, system).await?, permissions::governed(ledger, by, system_of(system)).await?);
+    let named = permissions::governed(ledger, by, system).await?;
+    let head = permissions::governed(ledger, by, system_of(system)).await?;
     match erasing {
         Erasing::Person { subject, issuer } => {
             preview_of_person(ledger, by, &head, &PersonQuery { subject, issuer }).await
@@ -85,7 +85,8 @@ async fn preview_of_person(
     lookups::record(ledger, by, head, Purpose::Request, &[persons::identify_one(ledger, head, query).await?]).await?;
     let head = permissions::governed(ledger, by, &head.name).await?;
     let lineage = heads::of_system(ledger, &head).await?;
-    let (mut preview, mut of_staff) = (ErasurePreview::default(), Vec::new());
+    let mut preview = ErasurePreview::default();
+    let mut of_staff = Vec::new();
     for log in &lineage {
         let found = search::run(ledger, log, &traces, u64::MAX).await?;
         preview.targeted += found.own.values().flatten().count() as u64;

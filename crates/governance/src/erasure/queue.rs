@@ -67,7 +67,8 @@ pub(super) async fn queue_erasure(
     if let Target::Person(traces) = &target
         && traces.until.is_none()
     {
-        let (keys, head) = (transaction.ledger.keys(), transaction.log.head());
+        let keys = transaction.ledger.keys();
+        let head = transaction.log.head();
         let mut persons = affected::with_pseudonyms(&mut transaction.database, keys, &traces.pseudonyms).await?;
         persons.iter_mut().for_each(|person| person.is_retired = true);
         affected::save(&mut transaction.database, keys, head, persons).await?;

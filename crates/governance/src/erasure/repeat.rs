@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use whosent_analysis::figures::Identity;
+use whosent_analysis::{Change, figures::Identity};
 use whosent_evidence::{Kind, PartName, RemovalReason};
 use whosent_log::{
     Actor, Erasure, ErasureRequest, Error, Ledger, LogTransaction, PointedTarget, Pointer, heads, protection,
@@ -80,7 +80,8 @@ pub(crate) async fn repeat_erasures(ledger: &Ledger) -> Result<u64, Error> {
     let heads = heads::all(ledger).await?;
     let heads: Vec<Head> = heads.into_values().collect::<Result<_, _>>()?;
     let log_of = |pointer: &Pointer| heads.iter().find(|head| head.checkpoint.origin == pointer.origin);
-    let (erasures, mut erased) = (ledger.journal().erasures()?, 0);
+    let erasures = ledger.journal().erasures()?;
+    let mut erased = 0;
     // The first release pointed at a person's records, so these go first, while those still say who they are.
     for erasure in &erasures {
         if let Erasure::Person(pointers) = erasure
@@ -143,7 +144,7 @@ async fn queue_again(ledger: &Ledger, open: &Head, target: Target, end: (i64, u6
         return Ok(None);
     }
     let deed = "repeated a request to erase, which the restored database lacked";
-    let request = transaction.deed(Kind::Erasure, "requested", &Actor::Operator, deed, None)?;
+    let request = transaction.deed(Kind::Erasure, Change::Requested, &Actor::Operator, deed, None)?;
     queue::queue_erasure(&mut transaction, request, target, end, Origin::default()).await?;
     transaction.commit().await.map(|()| Some(request))
 }
@@ -154,8 +155,8 @@ async fn remove_again(ledger: &Ledger, head: &Head, names: &[String], pointer: &
         names.iter().map(|name| name.parse()).collect::<Result<_, _>>().map_err(Error::internal)?;
     let indexes = records::removal::having_any(&mut ledger.connection().await?, pointer.within(head), &parts).await?;
     if !indexes.is_empty() {
-        let (mut transaction, why) =
-            (LogTransaction::about(ledger, head).await?, "again, since a restore had brought them back");
+        let mut transaction = LogTransaction::about(ledger, head).await?;
+        let why = "again, since a restore had brought them back";
         removal::remove(
             &mut transaction,
             &Removing { reason: RemovalReason::Erasure, parts: &parts, by: None, ground: None, why },

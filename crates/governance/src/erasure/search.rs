@@ -109,7 +109,8 @@ impl Search<'_> {
     }
 
     fn judge_anothers(&mut self, stored: &Stored, record: &Record) {
-        let (index, sender) = (stored.index, stored.columns.subject.as_deref());
+        let index = stored.index;
+        let sender = stored.columns.subject.as_deref();
         let names_nobody =
             sender.is_none() && record.part(PartName::Person).is_none() && record.part(PartName::About).is_none();
         let is_in_their_session = stored.session.as_ref().is_some_and(|id| self.traces.sessions.contains(id));

@@ -7,6 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use chrono::TimeDelta;
 use roaring::RoaringTreemap;
 use steps::IncidentStep;
+use whosent_analysis::Change;
 use whosent_evidence::{Kind, Period};
 use whosent_identity::{Role, Viewer};
 use whosent_log::{Error, Ledger, LogTransaction, cases};
@@ -56,10 +57,11 @@ pub async fn find(ledger: &Ledger, by: &Viewer, system: &str, index: u64) -> Res
 pub async fn open(ledger: &Ledger, by: &Viewer, system: &str, title: &str) -> Result<u64, Error> {
     keeper(ledger, by, system).await?;
     let mut transaction = LogTransaction::begin(ledger, system).await?;
-    let (title, opened) = (stated(&transaction.redactor, "a title", title)?, transaction.log.recorded());
+    let title = stated(&transaction.redactor, "a title", title)?;
+    let opened = transaction.log.recorded();
     let index = transaction.deed(
         Kind::IncidentFile,
-        "opened",
+        Change::Opened,
         by.actor(),
         &format!("opened an incident file: {title}"),
         None,
@@ -124,7 +126,8 @@ pub async fn unheld_pins(
     incident: &Incident,
 ) -> Result<Vec<Extent>, Error> {
     let reader = access::counting_reader(ledger, by, system).await?;
-    let (held, mut unheld) = (held_for(ledger, by, system, incident).await?, Vec::new());
+    let held = held_for(ledger, by, system, incident).await?;
+    let mut unheld = Vec::new();
     for pin in &incident.pins {
         let extent = match pin {
             Pin::Note { .. } => continue,
@@ -174,7 +177,7 @@ async fn hold_pins(ledger: &Ledger, by: &Viewer, system: &str, index: u64) -> Re
         incident.holds.push(hold);
         transaction.deed(
             Kind::IncidentFile,
-            "held",
+            Change::Held,
             by.actor(),
             &format!("placed hold {hold} for this file"),
             Some(index),
@@ -193,7 +196,8 @@ pub async fn export(
     index: u64,
     wants_text: bool,
 ) -> Result<(Export, Incident), Error> {
-    let (reader, incident) = (access::reader(ledger, by, system).await?, find(ledger, by, system, index).await?);
+    let reader = access::reader(ledger, by, system).await?;
+    let incident = find(ledger, by, system, index).await?;
     let reader = if by.keeps_incidents(system) { reader } else { reader.narrowed_to(by.export_scope(system)) };
     let mut chosen = pinned(&reader, &incident).await?;
     chosen.extend(history_of(&reader, index).await?);

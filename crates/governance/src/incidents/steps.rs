@@ -1,6 +1,9 @@
 //! The steps that change an incident file, and how its records word them.
 
-use whosent_analysis::law::{Assessment, Duty, Major};
+use whosent_analysis::{
+    Change,
+    law::{Assessment, Duty, Major},
+};
 use whosent_evidence::Timestamp;
 use whosent_identity::Viewer;
 use whosent_log::{Error, LogTransaction};
@@ -41,7 +44,7 @@ impl Incident {
         step: IncidentStep,
         by: &Viewer,
         transaction: &LogTransaction,
-    ) -> Result<(&'static str, String), Error> {
+    ) -> Result<(Change, String), Error> {
         let now = transaction.log.recorded();
         self.changed = now;
         let past = |time: Timestamp| {
@@ -55,15 +58,16 @@ impl Incident {
         }
         Ok(match step {
             IncidentStep::PinRecord(index) => {
-                self.pin(Pin::Record(index)).map(|()| ("pinned", format!("pinned record {index}")))?
+                self.pin(Pin::Record(index)).map(|()| (Change::Pinned, format!("pinned record {index}")))?
             }
             IncidentStep::PinSession(id) => {
-                self.pin(Pin::Session(id.clone())).map(|()| ("pinned", format!("pinned the session {id}")))?
+                self.pin(Pin::Session(id.clone())).map(|()| (Change::Pinned, format!("pinned the session {id}")))?
             }
             IncidentStep::Note(text, time) => {
-                let (text, time) = (stated(&transaction.redactor, "a note", &text)?, past(time.unwrap_or(now))?);
+                let text = stated(&transaction.redactor, "a note", &text)?;
+                let time = past(time.unwrap_or(now))?;
                 self.pin(Pin::Note { time, by: name_of(by), text: text.clone() })?;
-                ("noted", format!("noted, for {}: {text}", time.brief()))
+                (Change::Noted, format!("noted, for {}: {text}", time.brief()))
             }
             IncidentStep::Unpin(pin) => {
                 let what = match &pin {
@@ -72,7 +76,7 @@ impl Incident {
                     _ => return Err(Error::NotFound("no such record or session is pinned".into())),
                 };
                 self.pins.retain(|kept| *kept != pin);
-                ("unpinned", format!("unpinned {what}"))
+                (Change::Unpinned, format!("unpinned {what}"))
             }
             IncidentStep::Assess(assessment) => {
                 past(assessment.aware)?;
@@ -82,18 +86,18 @@ impl Incident {
                     return Err(Error::Invalid("it cannot have been classified before anyone was aware of it".into()));
                 }
                 self.assessment = Some(assessment);
-                ("assessed", assessment_in_words(&assessment))
+                (Change::Assessed, assessment_in_words(&assessment))
             }
             IncidentStep::Reported(duty, time) => {
                 self.reported.insert(duty, past(time)?);
-                ("reported", format!("recorded a report under {}, sent at {}", duty.title(), time.brief()))
+                (Change::Reported, format!("recorded a report under {}, sent at {}", duty.title(), time.brief()))
             }
             IncidentStep::Close | IncidentStep::Reopen => {
                 self.closed = self.closed.is_none().then_some(now);
                 if self.closed.is_some() {
-                    ("closed", "closed the file".into())
+                    (Change::Closed, "closed the file".into())
                 } else {
-                    ("reopened", "opened the file again".into())
+                    (Change::Reopened, "opened the file again".into())
                 }
             }
         })

@@ -3,7 +3,7 @@
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
-use whosent_analysis::{Absence, PartState, Record};
+use whosent_analysis::{Absence, Change, PartState, Record};
 use whosent_evidence::{Kind, Timestamp};
 use whosent_identity::{Scope, Viewer};
 use whosent_log::{Case, Error, Ledger, affected::is_pseudonym, cases};
@@ -99,7 +99,8 @@ impl Grant {
     /// What the viewer may do about it now. Nobody decides on or reviews their own.
     pub fn next_steps(&self, by: &Viewer, system: &str, now: Timestamp) -> Vec<GrantStep> {
         let is_own = by.name() == Some(&self.holder);
-        let (state, decides) = (self.state(now), by.governs(system) && !is_own);
+        let state = self.state(now);
+        let decides = by.governs(system) && !is_own;
         let steps = [
             (GrantStep::Approved, decides && state == GrantState::Pending),
             (GrantStep::Denied, decides && state == GrantState::Pending),
@@ -185,4 +186,16 @@ pub(crate) async fn in_force(
         }
     }
     Ok(found)
+}
+
+impl From<GrantStep> for Change {
+    fn from(step: GrantStep) -> Self {
+        match step {
+            GrantStep::Approved => Self::Approved,
+            GrantStep::Denied => Self::Denied,
+            GrantStep::Released => Self::Released,
+            GrantStep::Revoked => Self::Revoked,
+            GrantStep::Reviewed => Self::Reviewed,
+        }
+    }
 }

@@ -3,6 +3,7 @@
 use chrono::Months;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString, VariantArray};
+use whosent_analysis::Change;
 use whosent_evidence::{Kind, Timestamp};
 use whosent_identity::Viewer;
 use whosent_log::{ADMIN_LOG, Case, Error, Ledger, LogTransaction, cases};
@@ -157,7 +158,7 @@ pub(crate) async fn add_erasure(
     request.erasures.extend(erasure);
     transaction.deed(
         Kind::SubjectRequest,
-        "acted",
+        Change::Acted,
         by.actor(),
         &format!("acted on data subject request {number}"),
         Some(number),

@@ -2,6 +2,7 @@
 
 use chrono::TimeDelta;
 use strum::{EnumString, IntoStaticStr};
+use whosent_analysis::Change;
 use whosent_evidence::{Hash, Kind, Timestamp};
 use whosent_identity::Viewer;
 use whosent_log::{Error, Ledger, LogTransaction};
@@ -97,7 +98,7 @@ pub(crate) async fn record(
     let named: Vec<String> = people.iter().map(|person| format!("the person {}", person.label())).collect();
     let whom = if named.is_empty() { "a person who is not on record".into() } else { named.join(" and ") };
     let mut transaction = LogTransaction::about(ledger, head).await?;
-    let index = transaction.deed(Kind::Access, "looked_up", by.actor(), &purpose.deed(&whom), None)?;
+    let index = transaction.deed(Kind::Access, Change::LookedUp, by.actor(), &purpose.deed(&whom), None)?;
     note(&mut transaction, by, index, purpose, &selection).await?;
     transaction.commit().await
 }

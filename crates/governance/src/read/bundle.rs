@@ -107,7 +107,8 @@ impl Reader {
 
     fn write_bundle(self, mut contents: Contents) -> impl Stream<Item = Result<Vec<u8>, Error>> + Send {
         async_stream::try_stream! {
-            let (key, checkpoint) = (self.head.key.clone(), self.head.note.clone());
+            let key = self.head.key.clone();
+            let checkpoint = self.head.note.clone();
             let last = contents.run.map(|run| run.last).or(contents.asked.max()).unwrap_or(u64::MAX);
             let (sizes, anchors): (Vec<u64>, _) = anchors_for(&mut self.ledger.connection().await?, &self.head, last).await?.into_iter().unzip();
             let rotations = records::rotations(&mut self.ledger.connection().await?, &self.head).await?;
@@ -128,7 +129,8 @@ impl Reader {
     }
 
     async fn write_lines(&self, batch: Vec<Planned>, contents: &Contents) -> Result<Vec<u8>, Error> {
-        let (mut indexes, mut subtrees) = (Vec::new(), Vec::new());
+        let mut indexes = Vec::new();
+        let mut subtrees = Vec::new();
         for planned in &batch {
             match *planned {
                 Planned::Record(index) => indexes.push(index),
@@ -137,7 +139,9 @@ impl Reader {
         }
         let rows = self.unchanged_rows(indexes).await?;
         let hashes = records::subtree_hashes(&mut self.ledger.connection().await?, self.head.id, &subtrees).await?;
-        let (mut rows, mut hashes, mut text) = (rows.into_iter().peekable(), hashes.into_iter(), Vec::new());
+        let mut rows = rows.into_iter().peekable();
+        let mut hashes = hashes.into_iter();
+        let mut text = Vec::new();
         for planned in batch {
             let line = match planned {
                 Planned::Skip(subtree) => hashes.next().map(|hash| Line::Skip { skip: subtree.width(), hash }),
@@ -178,7 +182,8 @@ impl Contents {
 }
 
 fn skips(gap: Range<u64>, cuts: &[u64]) -> Vec<Subtree> {
-    let (mut start, mut subtrees) = (gap.start, Vec::new());
+    let mut start = gap.start;
+    let mut subtrees = Vec::new();
     for end in cuts.iter().copied().filter(|cut| gap.contains(cut)).chain([gap.end]) {
         subtrees.extend(merkle::cover(start..end));
         start = end;

@@ -141,8 +141,8 @@ impl Reader {
     }
 
     async fn pauses_and_samples_touching(&self, period: Period) -> Result<RoaringTreemap, Error> {
-        let (mut connection, touches) =
-            (self.ledger.connection().await?, |other: Period| !other.intersect(period).is_empty());
+        let mut connection = self.ledger.connection().await?;
+        let touches = |other: Period| !other.intersect(period).is_empty();
         let mut indexes = RoaringTreemap::new();
         for (index, pause) in cases::all::<PauseCase>(&self.ledger, &mut connection, self.head.id).await? {
             indexes.extend([index].into_iter().chain(pause.withdrawal).filter(|_| touches(pause.period)));

@@ -12,7 +12,9 @@ use crate::filter::Filter;
 impl Reader {
     /// Newest first. They describe the system, so no period limits them.
     pub async fn declarations(&self) -> Result<Vec<Declared>, Error> {
-        let (ledger, head, mut all) = (self.ledger(), self.head(), Vec::new());
+        let ledger = self.ledger();
+        let head = self.head();
+        let mut all = Vec::new();
         let cases = cases::load::<Declaration>(ledger, head.id).await?;
         for (index, _) in cases.into_iter().filter(|&(index, _)| index < head.checkpoint.size) {
             all.extend(Declared::of(&*self.background(index).await?));
@@ -24,7 +26,9 @@ impl Reader {
 impl Reader {
     /// Why this log is not all that its system recorded in a period. Each comes with the log and index of its record.
     pub async fn losses_bearing_on(&self, period: Period) -> Result<Vec<(String, u64, Loss)>, Error> {
-        let (ledger, own, mut all) = (self.ledger(), self.head(), Vec::new());
+        let ledger = self.ledger();
+        let own = self.head();
+        let mut all = Vec::new();
         let mut connection = ledger.connection().await?;
         for head in store::logs::of_system(&mut connection, own).await? {
             for (index, loss) in cases::all::<Loss>(ledger, &mut connection, head.id).await? {

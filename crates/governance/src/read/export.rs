@@ -5,7 +5,10 @@ use ed25519_dalek::Signer;
 use futures::Stream;
 use roaring::RoaringTreemap;
 use strum::{Display, EnumString, VariantArray};
-use whosent_analysis::pack::{self, Manifest};
+use whosent_analysis::{
+    Change,
+    pack::{self, Manifest},
+};
 use whosent_evidence::{Hash, Issued, Kind, Period, Timestamp};
 use whosent_log::{Entry, Error, LogTransaction, TextAccess, append::signed_tree, masking};
 use whosent_store::{
@@ -74,7 +77,8 @@ impl Recipient {
             let line = one_line(what, typed.unwrap_or_default()).ok().filter(|line| line.len() <= MAX_RECIPIENT_BYTES);
             line.ok_or_else(|| Error::Invalid(format!("give {what}, in up to {MAX_RECIPIENT_BYTES} bytes")))
         };
-        let (authority, case) = (short("the authority's name", authority)?, short("the case number", case)?);
+        let authority = short("the authority's name", authority)?;
+        let case = short("the case number", case)?;
         let article =
             article.and_then(|article| article.trim().parse().ok()).filter(|article| [21, 74].contains(article));
         let article =
@@ -91,6 +95,18 @@ impl Extras {
             format!(", for {authority} under Article {article}, case {case}")
         });
         format!("{names}{}", recipient.unwrap_or_default())
+    }
+}
+
+impl From<ExportFormat> for Change {
+    fn from(format: ExportFormat) -> Self {
+        match format {
+            ExportFormat::Csv => Self::Csv,
+            ExportFormat::Pdf => Self::Pdf,
+            ExportFormat::Bundle => Self::Bundle,
+            ExportFormat::Pack => Self::Pack,
+            ExportFormat::Ocsf => Self::Ocsf,
+        }
     }
 }
 
@@ -142,7 +158,8 @@ impl Reader {
         chosen: RoaringTreemap,
         wants_text: bool,
     ) -> Result<Export, Error> {
-        let (format, filter) = (ExportFormat::Pack, Filter::default());
+        let format = ExportFormat::Pack;
+        let filter = Filter::default();
         Ok(Export {
             reporting: Reporting {
                 reader: self.recording(format, what, &Extras { text: wants_text, ..Extras::default() }).await?,
@@ -182,7 +199,7 @@ impl Reader {
         };
         self.withheld.text = text;
         let deed = format!("exported {what}, as {format}{remark}{}", extras.remark());
-        let entry = Entry::own(Kind::Export, &format.to_string(), self.viewer.actor(), &deed, self.ledger.keys())?;
+        let entry = Entry::own(Kind::Export, format.into(), self.viewer.actor(), &deed, self.ledger.keys())?;
         let mut transaction = LogTransaction::about(&self.ledger, &self.head).await?;
         transaction.push(entry);
         Ok(Self { head: transaction.commit_for_head().await?, ..self })
@@ -263,14 +280,17 @@ impl Export {
     /// Puts the finished file's digest on record.
     pub async fn issue(&self, sha256: Hash) -> Result<(), Error> {
         let Reporting { reader: Reader { ledger, viewer, head, .. }, filter } = &self.reporting;
-        let (format, size, root) = (self.format.to_string(), head.checkpoint.size, head.checkpoint.root);
+        let format = self.format.to_string();
+        let size = head.checkpoint.size;
+        let root = head.checkpoint.root;
         let is_selection = self.chosen.is_some() || !filter.terms().is_empty();
         let deed = format!("was issued a {format} from the checkpoint of {size} records, with the SHA-256 {sha256}");
         let issued = Issued { format, period: filter.period, is_selection, size, root, sha256 };
-        let mut entry = Entry::own(Kind::IssuedReport, "issued", viewer.actor(), &deed, ledger.keys())?;
+        let mut entry = Entry::own(Kind::IssuedReport, Change::Issued, viewer.actor(), &deed, ledger.keys())?;
         entry.facts.issued = Some(issued.clone().into());
         let mut transaction = LogTransaction::about(ledger, head).await?;
-        let (index, time) = (transaction.push(entry), transaction.log.recorded());
+        let index = transaction.push(entry);
+        let time = transaction.log.recorded();
         if !head.is_closed() {
             transaction.save(index, &IssuedReport { issued, by: name_of(viewer), time }).await?;
         }

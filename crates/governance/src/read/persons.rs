@@ -72,7 +72,8 @@ impl Reader {
             if only_affected {
                 labelled.about = Some(label.subject);
             } else {
-                (labelled.person, labelled.issuer) = (Some(label.subject), label.issuer);
+                labelled.person = Some(label.subject);
+                labelled.issuer = label.issuer;
             }
         }
         Ok(labelled)
@@ -103,7 +104,8 @@ impl Reader {
         if let Some(people) = looked_up.get(&key) {
             return Ok(people.clone());
         }
-        let (query, system) = (&key.0, &self.head.name);
+        let query = &key.0;
+        let system = &self.head.name;
         let sought = if self.viewer.identifies_affected(system) { Sought::Anyone } else { Sought::Senders };
         if only_affected && sought == Sought::Senders && !is_pseudonym(query.subject.trim()) {
             let problem = "about: give a pseudonym. Finding an affected person by their subject needs the responder or compliance role";

@@ -66,7 +66,8 @@ impl Reader {
         if self.head.is_closed() {
             return Err(Error::closed(&self.head));
         }
-        let (filter, time) = (Filter { period, ..Filter::default() }, self.ledger.now().max(self.head.last_recorded));
+        let filter = Filter { period, ..Filter::default() };
+        let time = self.ledger.now().max(self.head.last_recorded);
         let allowed = if self.viewer.is_automatic() { self.reporting(filter)? } else { self.exportable(filter)? };
         let period = allowed.filter.period.intersect(Period { from: None, to: Some(time) });
         Ok(Basis { period, time, note: self.head.note.clone() })
@@ -79,9 +80,11 @@ impl Reader {
             return Err(Error::Forbidden("your roles do not cover that report's period".into()));
         }
         let mut reader = self.clone().narrowed_to(self.scope.within(basis.period));
-        (reader.head.note, reader.head.checkpoint, reader.head.last_recorded) =
-            (basis.note.clone(), checkpoint, basis.time);
-        (reader.is_historic, reader.withheld.text) = (true, Text::Opened(Default::default()));
+        reader.head.note = basis.note.clone();
+        reader.head.checkpoint = checkpoint;
+        reader.head.last_recorded = basis.time;
+        reader.is_historic = true;
+        reader.withheld.text = Text::Opened(Default::default());
         Ok(Reporting { reader, filter: Filter { period: basis.period, ..Filter::default() } })
     }
 
@@ -122,12 +125,14 @@ impl Reporting {
     /// `now` is the time of the report. `progress` is told of each batch of records.
     pub async fn figures(&self, now: Timestamp, zone: Tz, progress: impl Fn(u64)) -> Result<Figures, Error> {
         let Self { reader, filter } = self;
-        let (contents, is_selection) = (reader.contents(filter, true).await?, !filter.terms().is_empty());
+        let contents = reader.contents(filter, true).await?;
+        let is_selection = !filter.terms().is_empty();
         let mut records = contents.records();
         records.remove_range(reader.head.checkpoint.size..);
         let fold = if is_selection { StreamingFold::default() } else { reader.fold_for(&records).await? };
         let mut tally = Tally::new(filter.period, fold, offsets_of(zone, filter.period, now));
-        let (mut indexes, source) = (records.into_iter().peekable(), reader.clone());
+        let mut indexes = records.into_iter().peekable();
+        let source = reader.clone();
         let mut batches = std::pin::pin!(prefetch(async_stream::stream! {
             while indexes.peek().is_some() {
                 yield source.unchanged_rows(indexes.by_ref().take(LINES_PER_QUERY).collect()).await;

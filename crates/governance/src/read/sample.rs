@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use roaring::RoaringTreemap;
-use whosent_analysis::figures::sample_summary;
+use whosent_analysis::{Change, figures::sample_summary};
 use whosent_evidence::{Hash, Kind, PartName, Period, SampleDraw, merkle};
 use whosent_log::{Entry, Error, LogTransaction, limits::summarise};
 use whosent_store::records;
@@ -35,7 +35,8 @@ impl Reader {
         let root = merkle::root_of(
             &records::subtree_hashes(&mut self.ledger.connection().await?, self.head.id, &subtrees).await?,
         );
-        let (mut population, mut smallest) = (RoaringTreemap::new(), BTreeSet::new());
+        let mut population = RoaringTreemap::new();
+        let mut smallest = BTreeSet::new();
         self.add_matching(&Filter { period, kinds: Kind::ACTIONS.into(), ..Filter::default() }, 0, &mut population)
             .await?;
         population.remove_range(size..);
@@ -66,9 +67,10 @@ impl Reader {
         if draw.actions.is_empty() {
             return Err(Error::Invalid("the period has no action to draw".into()));
         }
-        let (keys, mut transaction) = (self.ledger.keys(), LogTransaction::begin(&self.ledger, &self.head.name).await?);
+        let keys = self.ledger.keys();
+        let mut transaction = LogTransaction::begin(&self.ledger, &self.head.name).await?;
         if transaction.cases::<SampleDraw>().await?.iter().all(|(_, known)| *known != draw) {
-            let mut entry = Entry::own(Kind::Sample, "drawn", self.viewer.actor(), "drew a sample", keys)?;
+            let mut entry = Entry::own(Kind::Sample, Change::Drawn, self.viewer.actor(), "drew a sample", keys)?;
             entry.facts.sample = Some(draw.clone().into());
             entry.add(PartName::Summary, sample_summary(word).as_deref().map(summarise), keys)?;
             let index = transaction.push(entry);

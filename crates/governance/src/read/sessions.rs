@@ -57,9 +57,11 @@ impl Reader {
 
     /// Walks back from the newest record, so that it reads no further than these sessions reach.
     async fn latest_sessions(&self, filter: &Filter, count: u64) -> Result<Vec<String>, Error> {
-        let (mut latest, mut seen) = (Vec::new(), HashSet::new());
+        let mut latest = Vec::new();
+        let mut seen = HashSet::new();
         for period in self.whereabouts(filter, None, RECORDS_PER_STEP).await? {
-            let (mut after, mut just_seen) = (None, BTreeSet::<String>::new());
+            let mut after = None;
+            let mut just_seen = BTreeSet::<String>::new();
             let narrowed = Filter { period: filter.period.intersect(period), ..filter.clone() };
             let query = self.query(&narrowed).await?;
             while (latest.len() as u64) < count {

@@ -52,7 +52,8 @@ impl Reporting {
     /// Oldest first: those that were under way in the period, and later ones that are still open if the viewer may
     /// know of them. A report must not hide one, but it has the title only if the viewer may read that.
     pub async fn incidents(&self) -> Result<Vec<(u64, Incident)>, Error> {
-        let (Reader { ledger, head, viewer, is_historic, .. }, period) = (&self.reader, self.filter.period);
+        let Reader { ledger, head, viewer, is_historic, .. } = &self.reader;
+        let period = self.filter.period;
         // A prepared report is the same for all its readers.
         let may_read = |time| period.contains(time) || (!is_historic && viewer.export_scope(&head.name).contains(time));
         let mut all = cases::load::<Incident>(ledger, head.id).await?;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use chrono::TimeDelta;
-use whosent_analysis::{Absence, PartState, Record};
+use whosent_analysis::{Absence, Change, PartState, Record};
 use whosent_evidence::{Hash, Kind, PartName};
 use whosent_identity::Viewer;
 use whosent_log::{Error, Keys, Ledger, LogTransaction, TextAccess};
@@ -60,13 +60,14 @@ pub async fn open_text(ledger: &Ledger, by: &Viewer, system: &str, what: TextOf)
     let under = grant.map(|grant| format!(", under request {grant}")).unwrap_or_default();
     let index = transaction.deed(
         Kind::Access,
-        "text_opened",
+        Change::TextOpened,
         by.actor(),
         &format!("opened the text of {named}{under}"),
         grant,
     )?;
     lookups::note(&mut transaction, by, index, Purpose::Text, &persons_of(&records)).await?;
-    let (log, now) = (reader.head.id, transaction.log.recorded());
+    let log = reader.head.id;
+    let now = transaction.log.recorded();
     store::opened_texts::delete_expired(&mut transaction.database, log, now).await?;
     let opened = OpenedText { place, grant, size: reader.head.checkpoint.size };
     store::opened_texts::save(&mut transaction.database, log, by.account_id(), opened, now.plus(STAYS_OPEN)).await?;
@@ -116,7 +117,7 @@ impl Reader {
         if !indexes.is_empty() {
             let mut transaction = LogTransaction::about(&self.ledger, &self.head).await?;
             let deed = format!("opened the text of {}: {}", in_records(indexes.len() as u64), indexes.join(", "));
-            let index = transaction.deed(Kind::Access, "text_opened", self.viewer.actor(), &deed, None)?;
+            let index = transaction.deed(Kind::Access, Change::TextOpened, self.viewer.actor(), &deed, None)?;
             lookups::note(&mut transaction, &self.viewer, index, Purpose::Text, &persons_of(&page.records)).await?;
             transaction.commit().await?;
         }

@@ -5,12 +5,12 @@ mod reinstate;
 
 use std::collections::BTreeMap;
 
-use whosent_analysis::Record;
+use whosent_analysis::{Change, Record};
 use whosent_evidence::{Declaration, Facts, Kind, PartName};
 use whosent_identity::Viewer;
 use whosent_log::{
-    ADMIN_LOG, Case, Entry, Error, Ledger, LogTransaction, Loss, PolicyVersion, cases, creation, creation::CREATED,
-    entry::OWN_SOURCE, limits::summarise, loss, loss::end_sessions, protection,
+    ADMIN_LOG, Case, Entry, Error, Ledger, LogTransaction, Loss, PolicyVersion, cases, creation, entry::OWN_SOURCE,
+    limits::summarise, loss, loss::end_sessions, protection,
 };
 use whosent_store as store;
 use whosent_store::{Head, Transaction, records};
@@ -38,8 +38,10 @@ pub async fn recover(ledger: &Ledger, by: &Viewer) -> Result<Recovery, Error> {
     let lacks_protections = !protection::missing(ledger).await?.is_empty();
     let mut transaction = ledger.transaction().await?;
     store::logs::lock(&mut transaction, ADMIN_LOG).await?;
-    let (losses, mut by_system) = (loss::find_in(ledger, &mut transaction).await?, BTreeMap::<&str, Vec<&Loss>>::new());
-    let (mut written, mut successors) = (Vec::new(), Vec::new());
+    let losses = loss::find_in(ledger, &mut transaction).await?;
+    let mut by_system = BTreeMap::<&str, Vec<&Loss>>::new();
+    let mut written = Vec::new();
+    let mut successors = Vec::new();
     for loss in &losses {
         by_system.entry(loss.system()).or_default().push(loss);
     }
@@ -60,7 +62,7 @@ pub async fn recover(ledger: &Ledger, by: &Viewer) -> Result<Recovery, Error> {
     for Head { name, key, .. } in &successors {
         transaction.deed(
             Kind::System,
-            CREATED,
+            Change::Created,
             by.actor(),
             &format!("started a successor log for {name}, with the key {key}"),
             None,
@@ -94,8 +96,12 @@ async fn record_losses(
     let mut transaction = LogTransaction::within(ledger, transaction, system).await?;
     for &loss in losses {
         let stated = Some(serde_json::to_value(loss).map_err(Error::internal)?);
-        let facts =
-            Facts { source: Some(OWN_SOURCE.into()), change: Some("loss".into()), loss: stated, ..Facts::default() };
+        let facts = Facts {
+            source: Some(OWN_SOURCE.into()),
+            change: Some(Change::Loss.to_string()),
+            loss: stated,
+            ..Facts::default()
+        };
         let mut entry = Entry::new(Kind::Succession, facts, None, ledger.keys())?;
         entry.add(PartName::Summary, Some(summarise(&loss.to_string())), ledger.keys())?;
         let index = transaction.push(entry);
@@ -110,7 +116,8 @@ async fn record_losses(
 
 /// Repeats what is in force at the end of the predecessor.
 async fn take_over(transaction: &mut LogTransaction, old: &Head) -> Result<(), Error> {
-    let (ledger, now) = (&transaction.ledger.clone(), transaction.log.recorded());
+    let ledger = &transaction.ledger.clone();
+    let now = transaction.log.recorded();
     for (index, declared) in
         cases::all::<Declaration>(ledger, &mut transaction.database, old.id).await?.into_iter().take(1)
     {

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
+use whosent_analysis::Change;
 use whosent_evidence::{Hash, Kind, Timestamp};
 use whosent_identity::Viewer;
 use whosent_log::{
@@ -60,7 +61,7 @@ pub(super) async fn place_hold_again(
         person,
         is_restriction,
     };
-    let index = transaction.deed(Kind::Hold, "placed", by.actor(), &hold.deed(), None)?;
+    let index = transaction.deed(Kind::Hold, Change::Placed, by.actor(), &hold.deed(), None)?;
     transaction.save(index, &hold).await?;
     transaction.commit().await?;
     Ok(Some(format!("in {}, {}", head.name, hold.deed())))

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use whosent_analysis::Change;
 use whosent_evidence::{Hash, Issued, Kind, Timestamp};
 use whosent_log::{Error, LogTransaction};
 use whosent_store as store;
@@ -25,7 +26,8 @@ pub struct IssuedFile {
 
 /// This must be the reader that the file was made with.
 pub async fn issue(reader: &Reader, index: u64, file: IssuedFile) -> Result<(), Error> {
-    let (ledger, log) = (reader.ledger(), reader.head().id);
+    let ledger = reader.ledger();
+    let log = reader.head().id;
     require_exporter(reader, find(reader, index).await?.period())?;
     let mut transaction = LogTransaction::begin(ledger, &reader.head().name).await?;
     let mut report = transaction.case::<PreparedReport>(index).await?;
@@ -38,12 +40,15 @@ pub async fn issue(reader: &Reader, index: u64, file: IssuedFile) -> Result<(), 
     if !report.sign_offs().eq(file.sign_offs) || has_removal {
         return Err(Error::Conflict("it changed while it was being set; try again".into()));
     }
-    let (sha256, checkpoint) = (Hash::of(&[&file.pdf]), report.preparation.basis.checkpoint()?);
-    let (size, root) = (checkpoint.size, checkpoint.root);
+    let sha256 = Hash::of(&[&file.pdf]);
+    let checkpoint = report.preparation.basis.checkpoint()?;
+    let size = checkpoint.size;
+    let root = checkpoint.root;
     let issued = Issued { format: "pdf".into(), period: report.period(), is_selection: false, size, root, sha256 };
     let deed = format!("issued the prepared report of record {index}, with the SHA-256 {sha256}");
-    let mut entry = step_entry(reader, "issued", &deed, report.preparation.digest)?;
-    (entry.kind, entry.facts.issued) = (Kind::IssuedReport, Some(issued.clone().into()));
+    let mut entry = step_entry(reader, Change::Issued, &deed, report.preparation.digest)?;
+    entry.kind = Kind::IssuedReport;
+    entry.facts.issued = Some(issued.clone().into());
     entry.facts.refs = [index].into_iter().chain(report.sign_offs()).collect();
     let record = transaction.push(entry);
     transaction.save(record, &IssuedReport { issued, by: name_of(reader.viewer()), time: file.time }).await?;

@@ -12,9 +12,10 @@ use schedule::advance_schedule;
 pub use schedule::{current_schedule, due, set_schedule};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use whosent_analysis::Change;
 use whosent_evidence::{Hash, Kind, PartName, Period, Timestamp};
 use whosent_identity::Viewer;
-use whosent_log::{Case, Entry, Error, LogTransaction, cases, limits::summarise, notices::PREPARED};
+use whosent_log::{Case, Entry, Error, LogTransaction, cases, limits::summarise};
 use whosent_store::AccountId;
 
 use crate::{
@@ -131,7 +132,8 @@ impl PreparedReport {
 
 /// Returns the index of its record, by which it is known.
 pub async fn prepare(reader: &Reader, preparation: Preparation) -> Result<u64, Error> {
-    let (period, digest) = (preparation.basis.period(), preparation.digest);
+    let period = preparation.basis.period();
+    let digest = preparation.digest;
     if !reader.viewer().is_automatic() {
         require_exporter(reader, period)?;
     }
@@ -140,7 +142,7 @@ pub async fn prepare(reader: &Reader, preparation: Preparation) -> Result<u64, E
         advance_schedule(&mut transaction, period).await?;
     }
     let deed = format!("prepared a report of the records {period}, with the digest {digest}");
-    let index = transaction.push(step_entry(reader, PREPARED, &deed, digest)?);
+    let index = transaction.push(step_entry(reader, Change::Prepared, &deed, digest)?);
 
     let report = PreparedReport {
         preparation,
@@ -173,7 +175,8 @@ pub async fn find(reader: &Reader, index: u64) -> Result<PreparedReport, Error> 
 
 /// By their records.
 pub async fn statements(reader: &Reader, index: u64) -> Result<(PreparedReport, BTreeMap<u64, Statement>), Error> {
-    let (report, mut all) = (find(reader, index).await?, BTreeMap::new());
+    let report = find(reader, index).await?;
+    let mut all = BTreeMap::new();
     // A step may be newer than this reader.
     let reader = reader.refreshed().await?;
     for step in report.texts().chain(report.sign_offs()) {
@@ -196,21 +199,21 @@ pub async fn change(reader: &Reader, index: u64, step: ReportStep) -> Result<(),
         _ if report.issued.is_some() => {
             return Err(Error::Conflict("the report is issued, and cannot change".into()));
         }
-        ReportStep::Scope(text) => ("scoped", statement(&transaction, "the scope", text)?),
-        ReportStep::Conclude(text) => ("concluded", statement(&transaction, "the conclusion", text)?),
+        ReportStep::Scope(text) => (Change::Scoped, statement(&transaction, "the scope", text)?),
+        ReportStep::Conclude(text) => (Change::Concluded, statement(&transaction, "the conclusion", text)?),
         ReportStep::Respond { finding, .. } if !report.preparation.findings.contains(finding) => {
             return Err(Error::NotFound("the report has no such finding".into()));
         }
-        ReportStep::Respond { text, .. } => ("responded", statement(&transaction, "the response", text)?),
+        ReportStep::Respond { text, .. } => (Change::Responded, statement(&transaction, "the response", text)?),
         ReportStep::SignOff { name, seen } => {
             report.require_as_seen(*seen)?;
             if report.is_signed_by(reader.viewer()) || report.sign_offs.len() >= MAX_SIGN_OFFS {
                 return Err(Error::Conflict(format!("you have signed it, or it has its {MAX_SIGN_OFFS} sign-offs")));
             }
-            ("signed_off", one_line("your name and post", name)?)
+            (Change::SignedOff, one_line("your name and post", name)?)
         }
     };
-    let mut entry = step_entry(reader, change, change, report.preparation.digest)?;
+    let mut entry = step_entry(reader, change, change.into(), report.preparation.digest)?;
     entry.add(PartName::Summary, Some(summarise(&text)), reader.ledger().keys())?;
     entry.facts.refs.push(index);
     match &step {
@@ -220,7 +223,8 @@ pub async fn change(reader: &Reader, index: u64, step: ReportStep) -> Result<(),
     }
     let record = transaction.push(entry);
     if !matches!(step, ReportStep::SignOff { .. }) {
-        (report.revision, report.sign_offs) = (record, Vec::new());
+        report.revision = record;
+        report.sign_offs = Vec::new();
     }
     match step {
         ReportStep::Scope(_) => report.scope = Some(record),
@@ -244,7 +248,8 @@ fn require_exporter(reader: &Reader, period: Period) -> Result<(), Error> {
 }
 
 fn require_role_for(reader: &Reader, step: &ReportStep, period: Period) -> Result<(), Error> {
-    let (viewer, system) = (reader.viewer(), &reader.head().name);
+    let viewer = reader.viewer();
+    let system = &reader.head().name;
     require_exporter(reader, period)?;
     let refusal = match step {
         _ if viewer.name().is_none() => "only a named account can write in a report, or sign it",
@@ -255,7 +260,7 @@ fn require_role_for(reader: &Reader, step: &ReportStep, period: Period) -> Resul
     Err(Error::Forbidden(refusal.into()))
 }
 
-fn step_entry(reader: &Reader, change: &str, deed: &str, digest: Hash) -> Result<Entry, Error> {
+fn step_entry(reader: &Reader, change: Change, deed: &str, digest: Hash) -> Result<Entry, Error> {
     let mut entry = Entry::own(Kind::PreparedReport, change, reader.viewer().actor(), deed, reader.ledger().keys())?;
     entry.facts.report = Some(digest);
     Ok(entry)

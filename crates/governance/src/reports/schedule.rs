@@ -4,6 +4,7 @@ use chrono::{Datelike, Months, TimeDelta};
 use chrono_tz::Tz;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
+use whosent_analysis::Change;
 use whosent_evidence::{Kind, Period, Timestamp};
 use whosent_identity::Viewer;
 use whosent_log::{Case, Error, Ledger, LogTransaction, cases, heads};
@@ -76,14 +77,15 @@ pub async fn set_schedule(
         Cadence::Never => "ended the schedule of reports".into(),
         _ => format!("scheduled a report for each {cadence}, in the zone {zone} and the language {language}"),
     };
-    let index = transaction.deed(Kind::ReportSchedule, "set", by.actor(), &deed, None)?;
+    let index = transaction.deed(Kind::ReportSchedule, Change::Set, by.actor(), &deed, None)?;
     transaction.save(index, &Schedule { cadence, zone: zone.to_string(), language: language.into(), next }).await?;
     transaction.commit().await
 }
 
 /// One for each system that has one due. A system that cannot be read is an error of its own.
 pub async fn due(ledger: &Ledger) -> Result<Vec<Result<DueReport, Error>>, Error> {
-    let (heads, mut due) = (heads::all_open(ledger).await?, Vec::new());
+    let heads = heads::all_open(ledger).await?;
+    let mut due = Vec::new();
     for head in heads.into_values().flatten() {
         due.extend(due_report(ledger, head).await.transpose());
     }

@@ -2,7 +2,7 @@
 
 use futures::Stream;
 use serde_json::Value;
-use whosent_analysis::Record;
+use whosent_analysis::{Change, Record};
 use whosent_evidence::{Kind, PartName};
 use whosent_identity::Viewer;
 use whosent_log::{Error, Ledger, LogTransaction, OwnNames, Redactor, affected, masking};
@@ -104,7 +104,7 @@ async fn copy_in(
         "exported {records} of the person {}, with their detail, for data subject request {number}",
         person.label()
     );
-    let export = transaction.deed(Kind::Export, "access_copy", by.actor(), &deed, None)?;
+    let export = transaction.deed(Kind::Export, Change::AccessCopy, by.actor(), &deed, None)?;
     lookups::note(&mut transaction, by, export, Purpose::Export, &selection).await?;
     transaction.commit().await?;
     let reader = access::reader(ledger, by, &log.name).await?.withholding_nothing();

@@ -1,5 +1,6 @@
 //! Corrects a record by adding another. The first is signed and stays, and the correction is shown wherever it is.
 
+use whosent_analysis::Change;
 use whosent_evidence::{Facts, Kind};
 use whosent_identity::Viewer;
 use whosent_log::{Entry, Error, Ledger, LogTransaction};
@@ -30,7 +31,7 @@ pub async fn correct(ledger: &Ledger, by: &Viewer, system: &str, index: u64, tex
     // The correction expires with what it corrects, and who made it stays on record.
     transaction.deed(
         Kind::SubjectRequest,
-        "corrected",
+        Change::Corrected,
         by.actor(),
         &format!("corrected record {index}, in record {correction}"),
         None,

@@ -11,6 +11,7 @@ pub use correction::correct;
 pub use reply::reply;
 use steps::require_handler;
 pub use steps::{handlers_of, may_confirm_identity, take_step};
+use whosent_analysis::Change;
 use whosent_evidence::{Kind, Timestamp};
 use whosent_identity::{Role, Viewer};
 use whosent_log::{ADMIN_LOG, Error, Ledger, LogTransaction, names::checked_subject};
@@ -91,7 +92,7 @@ pub async fn register(ledger: &Ledger, by: &Viewer, new: NewRequest) -> Result<u
         request.kind,
         request.received.utc().date_naive()
     );
-    let number = transaction.deed(Kind::SubjectRequest, "registered", by.actor(), &deed, None)?;
+    let number = transaction.deed(Kind::SubjectRequest, Change::Registered, by.actor(), &deed, None)?;
     transaction.save(number, &request).await?;
     transaction.commit().await.map(|()| number)
 }

@@ -1,5 +1,6 @@
 //! What staff do to a request. Each step is a record, and what they type stays in the encrypted register.
 
+use whosent_analysis::Change;
 use whosent_evidence::{Kind, Timestamp};
 use whosent_identity::Viewer;
 use whosent_log::{ADMIN_LOG, Error, Ledger, LogTransaction};
@@ -98,7 +99,7 @@ async fn require_erasure_settled(ledger: &Ledger, by: &Viewer, request: &Subject
 
 impl SubjectRequest {
     /// Returns the record's `change`, and the words before the request in its sentence.
-    fn take(&mut self, step: RequestStep, by: &Viewer, now: Timestamp) -> Result<(&'static str, &'static str), Error> {
+    fn take(&mut self, step: RequestStep, by: &Viewer, now: Timestamp) -> Result<(Change, &'static str), Error> {
         if self.closed.is_some() != matches!(step, RequestStep::Reopen) {
             return Err(Error::Conflict(format!(
                 "the request is {}",
@@ -108,12 +109,12 @@ impl SubjectRequest {
         let (change, deed, text) = match step {
             RequestStep::Assign(owner) => {
                 self.owner = owner;
-                ("assigned", "changed the owner of", format!("Assigned to {}.", self.owner))
+                (Change::Assigned, "changed the owner of", format!("Assigned to {}.", self.owner))
             }
             RequestStep::ConfirmIdentity(how) => {
                 self.confirmed_by = Some(name_of(by));
                 (
-                    "confirmed",
+                    Change::Confirmed,
                     "confirmed who made",
                     format!("Identity confirmed: {}.", typed("how you checked it", &how)?),
                 )
@@ -123,27 +124,33 @@ impl SubjectRequest {
             }
             RequestStep::Extend(reason) => {
                 let reason = self.extension.insert(typed("a reason", &reason)?);
-                ("extended", "extended by two months the time to answer", format!("Extended by two months: {reason}."))
+                (
+                    Change::Extended,
+                    "extended by two months the time to answer",
+                    format!("Extended by two months: {reason}."),
+                )
             }
             RequestStep::Note(_) if self.events.len() >= MAX_EVENTS => {
                 return Err(Error::Conflict(format!("the request has its {MAX_EVENTS} entries")));
             }
-            RequestStep::Note(note) => ("noted", "added a note to", format!("{}.", typed("a note", &note)?)),
+            RequestStep::Note(note) => (Change::Noted, "added a note to", format!("{}.", typed("a note", &note)?)),
             RequestStep::Refuse(ground) => {
                 let ground = typed("a ground", &ground)?;
-                (self.refusal, self.closed) = (Some(ground.clone()), Some(now));
-                ("refused", "refused", format!("Refused: {ground}."))
+                self.refusal = Some(ground.clone());
+                self.closed = Some(now);
+                (Change::Refused, "refused", format!("Refused: {ground}."))
             }
             RequestStep::Close => {
                 self.close(now);
-                ("closed", "closed", "Closed as answered.".into())
+                (Change::Closed, "closed", "Closed as answered.".into())
             }
             RequestStep::Reopen if self.person.is_none() => {
                 return Err(Error::Conflict("the register no longer says who asked; enter a new request".into()));
             }
             RequestStep::Reopen => {
-                (self.refusal, self.closed) = (None, None);
-                ("reopened", "reopened", "Opened again.".into())
+                self.refusal = None;
+                self.closed = None;
+                (Change::Reopened, "reopened", "Opened again.".into())
             }
         };
         self.events.push(RequestEvent { time: now, by: name_of(by), text, is_outcome: false });

@@ -79,7 +79,8 @@ async fn a_reading_role_manages_nothing(database: Database) {
     let world = World::new(database).await;
     let roles = [Role::Auditor, Role::Responder, Role::Compliance].map(HeldRole::everywhere);
     let viewer = world.viewer("ada", &roles).await;
-    let (auditor, ledger) = (world.viewer("bob", &[role(Role::Auditor)]).await, &world.ledger);
+    let auditor = world.viewer("bob", &[role(Role::Auditor)]).await;
+    let ledger = &world.ledger;
     assert_refused!(sources::for_import(ledger, &auditor, SYSTEM, None).await, Error::Forbidden(_));
     assert_refused!(sources::add(ledger, &viewer, SYSTEM, "mine", None).await, Error::Forbidden(_));
     assert_refused!(sources::revoke(ledger, &viewer, SYSTEM, "app").await, Error::Forbidden(_));

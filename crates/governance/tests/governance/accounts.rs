@@ -11,7 +11,8 @@ use crate::support::*;
 
 async fn nobody_changes_their_own_roles_or_account(database: Database) {
     let world = World::new(database).await;
-    let (ledger, admin) = (&world.ledger, world.viewer("ada", &[HeldRole::everywhere(Role::Admin)]).await);
+    let ledger = &world.ledger;
+    let admin = world.viewer("ada", &[HeldRole::everywhere(Role::Admin)]).await;
     for own in ["ada", " ADA "] {
         assert_refused!(accounts::add_role(ledger, &admin, own, &role(Role::Auditor)).await, Error::Forbidden(_));
         assert_refused!(accounts::remove_role(ledger, &admin, own, Role::Admin, None).await, Error::Forbidden(_));
@@ -22,7 +23,8 @@ async fn nobody_changes_their_own_roles_or_account(database: Database) {
 
 async fn a_change_of_roles_is_recorded_and_a_refused_one_is_not(database: Database) {
     let world = World::new(database).await;
-    let (ledger, admin) = (&world.ledger, world.viewer("ada", &[HeldRole::everywhere(Role::Admin)]).await);
+    let ledger = &world.ledger;
+    let admin = world.viewer("ada", &[HeldRole::everywhere(Role::Admin)]).await;
     let held = role_for(Role::Auditor, period("2026-01-01", "2026-04-01"));
     assert!(accounts::add_role(ledger, &admin, "bob", &held).await.unwrap().is_some());
     assert_refused!(accounts::add_role(ledger, &admin, "bob", &held).await, Error::Conflict(_));
@@ -41,7 +43,8 @@ async fn a_change_of_roles_is_recorded_and_a_refused_one_is_not(database: Databa
 
 async fn a_token_is_its_holders_alone_and_ends_when_revoked_or_old(database: Database) {
     let world = World::new(database).await;
-    let (ledger, admin) = (&world.ledger, world.viewer("ada", &[HeldRole::everywhere(Role::Admin)]).await);
+    let ledger = &world.ledger;
+    let admin = world.viewer("ada", &[HeldRole::everywhere(Role::Admin)]).await;
     let first = world.account("bob", &[role(Role::Auditor)]).await;
     let bob = credentials::viewer_for_token(ledger, &first).await.unwrap();
     assert_refused!(credentials::add_token(ledger, &admin, "bob").await, Error::Forbidden(_));
@@ -58,7 +61,8 @@ async fn a_token_is_its_holders_alone_and_ends_when_revoked_or_old(database: Dat
 
 async fn a_request_under_way_during_a_reset_cannot_win_the_account_back(database: Database) {
     let world = World::new(database).await;
-    let (ledger, before) = (&world.ledger, world.viewer("bob", &[role(Role::Auditor)]).await);
+    let ledger = &world.ledger;
+    let before = world.viewer("bob", &[role(Role::Auditor)]).await;
     let code = accounts::reset(ledger, &Viewer::operator(), "bob").await.unwrap();
     assert_refused!(credentials::add_token(ledger, &before, "bob").await, Error::Unauthenticated);
     assert_refused!(credentials::change_password(ledger, &before, "a hash").await, Error::Unauthenticated);
@@ -67,7 +71,8 @@ async fn a_request_under_way_during_a_reset_cannot_win_the_account_back(database
 
 async fn a_revoked_ingest_key_stays_dead_when_its_source_gets_another(database: Database) {
     let world = World::new(database).await;
-    let (ledger, by) = (&world.ledger, Viewer::operator());
+    let ledger = &world.ledger;
+    let by = Viewer::operator();
     let old = sources::add(ledger, &by, SYSTEM, "hook", None).await.unwrap();
     assert_refused!(sources::add(ledger, &by, SYSTEM, "hook", None).await, Error::Conflict(_));
     sources::revoke(ledger, &by, SYSTEM, "hook").await.unwrap();
@@ -82,7 +87,8 @@ async fn a_revoked_ingest_key_stays_dead_when_its_source_gets_another(database: 
 
 async fn a_name_that_is_taken_reserved_or_unfit_for_a_url_is_refused(database: Database) {
     let world = World::new(database).await;
-    let (ledger, by) = (&world.ledger, Viewer::operator());
+    let ledger = &world.ledger;
+    let by = Viewer::operator();
     assert_refused!(systems::add(ledger, &by, SYSTEM, None).await, Error::Conflict(_));
     for name in ["", ADMIN_LOG, "a/b", "a b", "..", &"a".repeat(65)] {
         assert_refused!(systems::add(ledger, &by, name, None).await, Error::Invalid(_));
@@ -93,7 +99,8 @@ async fn a_name_that_is_taken_reserved_or_unfit_for_a_url_is_refused(database: D
 }
 
 async fn a_machines_key_ends_when_its_members_role_runs_out(database: Database) {
-    let (world, key) = (World::new(database).await, whosent_log::Secret::ingest_key().unwrap());
+    let world = World::new(database).await;
+    let key = whosent_log::Secret::ingest_key().unwrap();
     let until_march = whosent_identity::HeldRole { until: Some(time("2026-03-01")), ..role(Role::Member) };
     machines::connect(&world.ledger, &world.viewer("bo", &[until_march]).await, SYSTEM, key.hash()).await.unwrap();
     assert!(sources::for_key(&world.ledger, key.expose()).await.is_ok());
@@ -106,7 +113,8 @@ async fn only_one_setup_link_makes_an_account_and_only_within_a_day(database: Da
     let offer = async || first_account::offer_setup(&world.ledger).await.unwrap();
     let stale = offer().await.unwrap();
     world.set_clock("2026-01-02");
-    let (first, second) = (offer().await.unwrap(), offer().await.unwrap());
+    let first = offer().await.unwrap();
+    let second = offer().await.unwrap();
     for code in [stale.expose(), "whosent_setup_0"] {
         assert_refused!(first_account::add(&world.ledger, code, "eve", true).await, Error::NotFound(_));
     }

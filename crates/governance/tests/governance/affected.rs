@@ -27,7 +27,8 @@ async fn an_affected_person_is_a_pseudonym_to_auditors(database: Database) {
     let second =
         world.add(assessment(&[json!({"subject": "customer-77"}), json!({"subject": "customer-78"})], "t")).await;
     let unlinked = world.add(assessment(&[], "Ring Erika Musterfrau")).await;
-    let (record, pseudonym) = (world.record(first).await, world.record(first).await.about[0].clone());
+    let record = world.record(first).await;
+    let pseudonym = world.record(first).await.about[0].clone();
     assert_eq!(record.summary.as_ref().unwrap().text, "Score [name] ([name])");
     assert_eq!(world.record(unlinked).await.summary.as_ref().unwrap().text, "Ring [name]");
 
@@ -75,7 +76,8 @@ async fn a_policy_finds_affected_persons_in_arguments_and_resources() {
 }
 
 async fn an_affected_person_can_be_held_opened_and_erased(database: Database) {
-    let (world, operator) = (World::new(database).await, Viewer::operator());
+    let world = World::new(database).await;
+    let operator = Viewer::operator();
     let ledger = &world.ledger;
     let hers = world.add(assessment(&[erika()], "Erika Musterfrau earns little")).await;
     let shared =
@@ -120,8 +122,8 @@ async fn an_affected_person_leaves_the_directory_with_their_last_record(database
 async fn each_look_at_a_person_is_on_record_and_they_see_when(database: Database) {
     let world = World::new(database).await;
     let ledger = &world.ledger;
-    let (ada, bob) =
-        (world.viewer("ada", &[role(Role::Member)]).await, world.viewer("bob", &[role(Role::Member)]).await);
+    let ada = world.viewer("ada", &[role(Role::Member)]).await;
+    let bob = world.viewer("bob", &[role(Role::Member)]).await;
     world
         .send(json!([{"kind": "tool_call", "person": ada.person()}, {"kind": "tool_call", "person": bob.person()}]))
         .await;
@@ -138,7 +140,8 @@ async fn each_look_at_a_person_is_on_record_and_they_see_when(database: Database
     exported(&reader().await, by_ada, false).await.unwrap();
     person_search::find(ledger, &dpo, &"ada".into()).await.unwrap();
     let seen = lookups::own(ledger, &ada).await.unwrap().into_iter().rev().map(|lookup| (lookup.time, lookup.purpose));
-    let (first, second) = (time("2026-01-01"), time("2026-01-02"));
+    let first = time("2026-01-01");
+    let second = time("2026-01-02");
     assert_eq!(
         Vec::from_iter(seen),
         [(first, Purpose::Search), (second, Purpose::Search), (second, Purpose::Export), (second, Purpose::Request)]
@@ -150,7 +153,8 @@ async fn each_look_at_a_person_is_on_record_and_they_see_when(database: Database
 }
 
 async fn an_employees_number_is_not_a_customers(database: Database) {
-    let (mut world, operator) = (World::new(database).await, Viewer::operator());
+    let mut world = World::new(database).await;
+    let operator = Viewer::operator();
     let employee = world.add(json!({"kind": "prompt", "person": {"subject": "77"}, "text": "Mine"})).await;
     let customer = world.add(json!({"kind": "tool_call", "about": [{"subject": "77"}], "session": "loan-77", "resource": "applicants/77/score", "text": "Takes 77 days"})).await;
     let record = world.record(customer).await;
@@ -182,10 +186,12 @@ async fn an_advisers_address_given_for_a_customer_erases_nothing_unseen(database
 
 #[tokio::test]
 async fn a_pseudonym_stands_for_the_whole_person_and_an_alias_reveals_no_id() {
-    let (world, operator) = (World::new(None).await, Viewer::operator());
+    let world = World::new(None).await;
+    let operator = Viewer::operator();
     let ledger = &world.ledger;
     let about = |subject: &str| json!({"kind": "tool_call", "about": [{"subject": subject}], "text": "t"});
-    let (first, second) = (world.add(about("customer-77")).await, world.add(about("customer-99")).await);
+    let first = world.add(about("customer-77")).await;
+    let second = world.add(about("customer-99")).await;
     aliases::link(ledger, &operator, &("customer-77".into(), None), &("customer-99".into(), None)).await.unwrap();
     person_search::find(ledger, &operator, &"customer-77".into()).await.unwrap();
     assert!(!world.sentences("access").await[0].contains("customer"));

@@ -46,7 +46,8 @@ fn corp() -> Issuer {
 #[tokio::test]
 async fn the_operators_reading_role_ends_a_password_that_an_admin_may_have_chosen() {
     let (world, root, _) = supervised(None).await;
-    let (ledger, operator) = (&world.ledger, Viewer::operator());
+    let ledger = &world.ledger;
+    let operator = Viewer::operator();
     for (name, inviter, keeps_password) in [("puppet", &root, false), ("colleague", &operator, true)] {
         let link = accounts::add_role(ledger, inviter, name, &role(Role::Member)).await.unwrap().unwrap();
         let session = credentials::accept_invitation(ledger, link.expose(), "a hash").await.unwrap();

@@ -34,7 +34,8 @@ async fn figures(world: &World, reader: &Reader) -> Figures {
 
 async fn a_report_of_one_quarter_has_what_bears_on_it_from_outside(database: Database) {
     let world = World::new(database).await;
-    let (ledger, operator) = (&world.ledger, Viewer::operator());
+    let ledger = &world.ledger;
+    let operator = Viewer::operator();
     let guest = world.viewer("guest", &[role_for(Role::Auditor, period("2026-04-01", "2026-07-01"))]).await;
     assert_refused!(
         declarations::declare(ledger, &guest, SYSTEM, high_risk(), Description::new("Bills", "Board")).await,
@@ -156,7 +157,8 @@ async fn a_sample_is_the_same_however_the_log_grows(database: Database) {
     let events =
         || json!(Vec::from_iter((0..60).map(|n| json!({"kind": if n % 2 == 0 { "tool_call" } else { "reply" }}))));
     world.send(events()).await;
-    let (reader, mut expected) = (world.reader().await, Vec::from_iter((1..61_u64).step_by(2)));
+    let reader = world.reader().await;
+    let mut expected = Vec::from_iter((1..61_u64).step_by(2));
     let checkpoint = reader.head().checkpoint.clone();
     expected.sort_by_key(|index| Hash::of(&[&checkpoint.root.0, &index.to_be_bytes()]).0);
     expected.truncate(5);
@@ -215,7 +217,8 @@ async fn an_incident_file_holds_exports_and_forgets(database: Database) {
     step(IncidentStep::Note("Ask joiner-9".into(), None)).await.unwrap();
     world.send(json!({"kind": "tool_call", "person": {"subject": "joiner-9"}})).await;
     world.erase_candidates(&world.erase_person("joiner-9").await.unwrap()).await;
-    let (incident, reader) = (incidents::find(ledger, &auditor, SYSTEM, file).await.unwrap(), world.reader().await);
+    let incident = incidents::find(ledger, &auditor, SYSTEM, file).await.unwrap();
+    let reader = world.reader().await;
     let history = incidents::timeline(&reader, file, &incident).await.unwrap().history;
     assert!(
         history.len() == 9 && !format!("{incident:?} {history:?}").contains("joiner-9"),

@@ -37,7 +37,8 @@ fn history() -> Value {
 }
 
 async fn an_erased_person_is_nowhere_and_proofs_still_pass(database: Database) {
-    let (world, operator) = (World::new(database).await, Viewer::operator());
+    let world = World::new(database).await;
+    let operator = Viewer::operator();
     let ledger = &world.ledger;
     let early =
         json!({"kind": "reply", "text": "Before anyone knew Quilla Vantongeren", "session": "for-qvantongeren"});
@@ -61,7 +62,8 @@ async fn an_erased_person_is_nowhere_and_proofs_still_pass(database: Database) {
     holds::review(ledger, &operator, SYSTEM, hold, None).await.unwrap();
     let before = world.reader().await;
 
-    let (stored, foreseen) = (stored_parts(&world).await, preview(&world, &operator, ALIAS).await.unwrap());
+    let stored = stored_parts(&world).await;
+    let foreseen = preview(&world, &operator, ALIAS).await.unwrap();
     let left = stored_parts(&world).await;
     assert!(stored.iter().all(|(key, bytes)| left.get(key) == Some(bytes)), "a preview changes nothing");
     assert_eq!((foreseen.targeted, foreseen.mentioning, foreseen.candidates, foreseen.kept), (400, 0, 201, 0));
@@ -77,7 +79,8 @@ async fn an_erased_person_is_nowhere_and_proofs_still_pass(database: Database) {
     assert_refused!(sources::for_key(ledger, key.expose()).await, Error::Unauthenticated);
     assert_refused!(erase(&world, SUBJECT).await, Error::NotFound(_));
 
-    let (hers, bobs) = (world.record(2).await, world.record(4).await);
+    let hers = world.record(2).await;
+    let bobs = world.record(4).await;
     assert!(hers.part(PartName::Person) == Some(PartState::Absent(Absence::Erased)) && hers.facts.is_some());
     assert_eq!(
         (bobs.person.as_ref().unwrap().label(), bobs.summary.as_ref().unwrap().text.as_str()),
@@ -96,7 +99,8 @@ async fn an_erased_person_is_nowhere_and_proofs_still_pass(database: Database) {
 }
 
 async fn a_hold_and_a_recorded_duty_postpone_an_erasure(database: Database) {
-    let (world, operator) = (World::new(database).await, Viewer::operator());
+    let world = World::new(database).await;
+    let operator = Viewer::operator();
     let other_duty = OtherDuty { ground: "The Banking Act".into(), term: Term::DUTY };
     world.change_policy(|policy| policy.other_duty = Some(other_duty)).await;
     let mut indexes = Vec::new();
@@ -140,7 +144,8 @@ async fn a_hold_and_a_recorded_duty_postpone_an_erasure(database: Database) {
 
 #[tokio::test]
 async fn an_erasure_reaches_no_further_than_it_was_asked_to() {
-    let (world, operator) = (World::new(None).await, Viewer::operator());
+    let world = World::new(None).await;
+    let operator = Viewer::operator();
     let ledger = &world.ledger;
     let by = |subject: &str, issuer: &str| json!({"kind": "prompt", "text": "t", "person": {"subject": subject, "issuer": issuer}});
     world.send(json!([by("ada", "one"), by("ada", "other"), by("dpo", ledger.installation())])).await;

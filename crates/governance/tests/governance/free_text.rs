@@ -31,9 +31,10 @@ async fn readable(world: &World, by: &Viewer, records: [u64; 2]) -> [bool; 2] {
 
 async fn text_opens_with_one_recorded_click(database: Database) {
     let world = World::new(database).await;
-    let (ledger, records) = (&world.ledger, two_sessions(&world).await);
-    let (auditor, other) =
-        (world.viewer("one", &[role(Role::Auditor)]).await, world.viewer("other", &[role(Role::Auditor)]).await);
+    let ledger = &world.ledger;
+    let records = two_sessions(&world).await;
+    let auditor = world.viewer("one", &[role(Role::Auditor)]).await;
+    let other = world.viewer("other", &[role(Role::Auditor)]).await;
     assert_eq!(readable(&world, &auditor, records).await, [true, true]);
     world.add(json!({"kind": "tool_call", "about": [{"subject": "customer-77"}]})).await;
     let reader = access::reader(ledger, &auditor, SYSTEM).await.unwrap();
@@ -64,8 +65,8 @@ async fn an_export_has_the_text_only_if_it_is_asked_for(database: Database) {
     two_sessions(&world).await;
     let auditor = world.viewer("auditor", &[role(Role::Auditor)]).await;
     texts::open_text(&world.ledger, &auditor, SYSTEM, TextOf::Session("s".into())).await.unwrap();
-    let (reader, prompts) =
-        (access::reader(&world.ledger, &auditor, SYSTEM).await.unwrap(), || filter(&[("kind", "prompt")]));
+    let reader = access::reader(&world.ledger, &auditor, SYSTEM).await.unwrap();
+    let prompts = || filter(&[("kind", "prompt")]);
     for (wants_text, remark) in [(false, "without the free text."), (true, "with the free text.")] {
         assert!(
             exported(&reader, prompts(), wants_text)
@@ -93,7 +94,8 @@ async fn an_export_has_the_text_only_if_it_is_asked_for(database: Database) {
 
 async fn a_policy_can_demand_a_grant(database: Database) {
     let world = World::new(database).await;
-    let (ledger, records) = (&world.ledger, two_sessions(&world).await);
+    let ledger = &world.ledger;
+    let records = two_sessions(&world).await;
     world.change_policy(|policy| policy.text_access = Some(TextAccess::Grant)).await;
     let reader = world.viewer("both", &[role(Role::Auditor), role(Role::Responder)]).await;
     let open = async |session: &str| texts::open_text(ledger, &reader, SYSTEM, TextOf::Session(session.into())).await;

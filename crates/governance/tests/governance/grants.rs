@@ -44,7 +44,8 @@ async fn openable(world: &World, by: &Viewer) -> Vec<u64> {
 
 async fn access_needs_someone_elses_approval_and_ends_on_time(database: Database) {
     let (world, responder, approver) = with_details(database).await;
-    let (ledger, session) = (&world.ledger, Extent::Session("s".into()));
+    let ledger = &world.ledger;
+    let session = Extent::Session("s".into());
     let remaining = opening::remaining(ledger, &responder, SYSTEM, &session).await.unwrap();
     assert_eq!((remaining.details, remaining.first_expiry), (2, Some(time("2026-03-31"))));
     assert_refused!(ask(&world, &approver, session.clone(), false).await, Error::Forbidden(_));

@@ -56,7 +56,8 @@ async fn it_keeps_arguments_and_results_for_six_months_and_says_how_many_are_the
 
 #[tokio::test]
 async fn keeping_less_needs_a_reason_which_a_later_declaration_respects() {
-    let (world, operator) = (World::new(None).await, Viewer::operator());
+    let world = World::new(None).await;
+    let operator = Viewer::operator();
     declare(&world, high_risk("III 4", None)).await;
     let mut without = policy(&world).await;
     without.keeps_arguments = false;
@@ -92,7 +93,8 @@ async fn an_erasure_waits_only_where_the_duty_binds_on_that_day() {
         (Declaration { changed: Some(time("2028-06-01")), ..old() }, "2028-06-01", true),
         (Declaration { circumstances: [Circumstance::PublicAuthority].into(), ..old() }, "2030-08-02", true),
     ] {
-        let (world, case) = (World::new(None).await, format!("{declaration:?} on {day}"));
+        let world = World::new(None).await;
+        let case = format!("{declaration:?} on {day}");
         declare(&world, declaration).await;
         world.set_clock(day);
         let index = world.add(json!({"kind": "prompt", "person": {"subject": "ada"}})).await;

@@ -86,8 +86,8 @@ async fn a_candidate_goes_only_once_it_is_read_and_confirmed(database: Database)
     let anothers = world.add(said("bob", "Bob", "The painter Quilla Vantongeren")).await;
     let nameless = world.add(json!({"kind": "reply", "session": "s", "text": "Get well"})).await;
     let request = world.erase_person("u-1").await.unwrap().request;
-    let (dpo, colleague) =
-        (world.viewer("dpo", &[role(Role::Compliance)]).await, world.viewer("two", &[role(Role::Compliance)]).await);
+    let dpo = world.viewer("dpo", &[role(Role::Compliance)]).await;
+    let colleague = world.viewer("two", &[role(Role::Compliance)]).await;
     let decisions = || Decisions { erase: vec![hers, nameless], keep: vec![anothers] };
     assert_refused!(candidates::decide(ledger, &dpo, SYSTEM, request, decisions()).await, Error::Conflict(_));
     let auditor = world.viewer("auditor", &[role(Role::Auditor), role(Role::Responder)]).await;
@@ -159,9 +159,10 @@ async fn an_address_is_one_in_any_case_and_another_subject_is_pointed_out(databa
 }
 
 async fn a_subject_that_two_issuers_have_needs_a_choice(database: Database) {
-    let (world, operator) = (World::new(database).await, Viewer::operator());
-    let (one, other) =
-        (world.add(at("1001", "https://one.example")).await, world.add(at("1001", "https://other.example")).await);
+    let world = World::new(database).await;
+    let operator = Viewer::operator();
+    let one = world.add(at("1001", "https://one.example")).await;
+    let other = world.add(at("1001", "https://other.example")).await;
     let reader = world.reader().await;
     let refusal = exported(&reader, filter(&[("person", "1001")]), false).await.unwrap_err().to_string();
     assert!(refusal.contains("https://one.example and https://other.example"), "{refusal}");
@@ -192,7 +193,8 @@ async fn a_subject_that_two_issuers_have_needs_a_choice(database: Database) {
 }
 
 async fn no_link_or_unlink_changes_a_hold_or_a_grant_unseen(database: Database) {
-    let (world, operator) = (World::new(database).await, Viewer::operator());
+    let world = World::new(database).await;
+    let operator = Viewer::operator();
     let ledger = &world.ledger;
     world.change_policy(|policy| *policy = policy.clone().with_term(PartName::Detail, Term::Days(1))).await;
     let sent = world.send(json!(["ada", "alias", "later", "ceo"].map(|subject| said(subject, "N", "t")))).await;
@@ -217,7 +219,8 @@ async fn no_link_or_unlink_changes_a_hold_or_a_grant_unseen(database: Database) 
 
 #[tokio::test]
 async fn what_is_pinned_to_a_held_incident_is_held() {
-    let (world, operator) = (World::new(None).await, Viewer::operator());
+    let world = World::new(None).await;
+    let operator = Viewer::operator();
     let ledger = &world.ledger;
     let sent = world
         .send(json!(["a", "b", "c"].map(|session| json!({"kind": "prompt", "session": session, "text": "t"}))))
@@ -249,7 +252,8 @@ async fn what_is_pinned_to_a_held_incident_is_held() {
 
 #[tokio::test]
 async fn nobody_erases_their_own_actions_by_any_way() {
-    let (world, operator) = (World::new(None).await, Viewer::operator());
+    let world = World::new(None).await;
+    let operator = Viewer::operator();
     let ledger = &world.ledger;
     let dpo = world.viewer("dpo@corp.example", &[role(Role::Compliance)]).await;
     aliases::link(ledger, &operator, &dpo.person().unwrap().identity(), &identity("laptop-user")).await.unwrap();

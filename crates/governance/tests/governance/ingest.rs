@@ -106,7 +106,8 @@ async fn writers_on_two_handles_never_fork_the_log(database: Database) {
     let world = World::new(database).await;
     let handles = [world.ledger.clone(), world.another_handle().await.unwrap()];
     let writers = (0..16).map(|writer| {
-        let (ledger, source) = (handles[writer % 2].clone(), world.source.clone());
+        let ledger = handles[writer % 2].clone();
+        let source = world.source.clone();
         tokio::spawn(async move {
             let mut receipts = Vec::new();
             for turn in 0..10 {
@@ -174,7 +175,8 @@ async fn a_request_larger_than_any_one_statement_is_stored_once(database: Databa
 async fn the_largest_event_that_a_source_can_send_leaves_the_log_checkable(database: Database) {
     let world = World::new(database).await;
     for filler in ["\"", "\u{1}"] {
-        let (name, long) = (filler.repeat(1 << 10), filler.repeat(1 << 20));
+        let name = filler.repeat(1 << 10);
+        let long = filler.repeat(1 << 20);
         let event = json!({"kind": "send_message", "id": name, "agents": vec![&name; 64], "transport": long,
             "text": filler.repeat(300_000), "arguments": [u64::MAX, i64::MIN, f64::MAX]});
         world.send(event).await;

@@ -19,7 +19,7 @@ async fn a_second_source_adds_a_sighting_and_no_action(database: Database) {
     fuller["outcome"] = "success".into();
     world.send_from(&hook, fuller).await.unwrap();
 
-    assert!(world.record(2).await.header.is(Kind::Sighting));
+    assert!(world.record(2).await.header.is(Kind::DuplicateReport));
     let sighting = facts(&world, 2).await;
     assert_eq!((sighting.refs, sighting.contradicts), (vec![1], vec![]));
     assert_eq!(listed(&world.reader().await, &filter(&[("kind", "action")])).await, [1]);

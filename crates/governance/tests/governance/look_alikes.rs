@@ -50,8 +50,10 @@ fn as_json((subject, issuer, name): Someone) -> Value {
 /// A call, and sometimes a result that names nobody.
 fn plan(random: &mut StdRng, number: usize, sender: Option<Someone>, about: Vec<Someone>) -> Vec<Planned> {
     let everyone = [&SENDERS[..], &AFFECTED].concat();
-    let (mentioned, named) = (*everyone.choose(random).unwrap(), everyone.choose(random).unwrap().2);
-    let (session, call_id) = (format!("s{}", random.random_range(0..5)), format!("c{number}"));
+    let mentioned = *everyone.choose(random).unwrap();
+    let named = everyone.choose(random).unwrap().2;
+    let session = format!("s{}", random.random_range(0..5));
+    let call_id = format!("c{number}");
     let call = json!({"kind": "tool_call", "session": session, "call_id": call_id, "person": sender.map(as_json),
         "about": Vec::from_iter(about.iter().copied().map(as_json)), "tool": (["delete_record", "search", "kim"].choose(random)),
         "text": format!("Tell {named} about ({})", mentioned.0), "arguments": {"to": mentioned.0}});
@@ -103,7 +105,8 @@ async fn erasing_one_takes_all_their_parts_and_no_other(database: Database) {
             }
         }
         let mut expected = stored_parts(&world).await;
-        let (size, all) = (world.size().await, expected.len());
+        let size = world.size().await;
+        let all = expected.len();
         expected.retain(|key, _| !theirs.contains(key));
         assert!(expected.len() < all);
 
@@ -115,8 +118,10 @@ async fn erasing_one_takes_all_their_parts_and_no_other(database: Database) {
         left.retain(|(index, _), _| *index < size);
         let keys =
             |parts: &std::collections::BTreeMap<(u64, PartName), Vec<u8>>| BTreeSet::from_iter(parts.keys().copied());
-        let (wanted, found) = (keys(&expected), keys(&left));
-        let (taken, spared) = (Vec::from_iter(wanted.difference(&found)), Vec::from_iter(found.difference(&wanted)));
+        let wanted = keys(&expected);
+        let found = keys(&left);
+        let taken = Vec::from_iter(wanted.difference(&found));
+        let spared = Vec::from_iter(found.difference(&wanted));
         assert!(left == expected, "{person:?}: wrongly taken {taken:?}, wrongly left {spared:?}");
         assert_eq!(world.faults().await, []);
     }

@@ -65,7 +65,8 @@ async fn paging_through_equal_times_gives_each_record_once(database: Database) {
     expected.sort_by_key(|&index| std::cmp::Reverse((index % 3, index)));
     let replies = filter(&[("kind", "reply")]);
     for limit in [1, 5, 8, 24] {
-        let (mut seen, mut after) = (Vec::new(), None);
+        let mut seen = Vec::new();
+        let mut after = None;
         loop {
             let page = world.reader().await.list(&replies, after, limit).await.unwrap();
             assert!(!page.records.is_empty());
@@ -97,8 +98,8 @@ async fn the_effects_of_a_record_are_cut_short_and_say_so(database: Database) {
 
 fn varied_event(n: usize) -> Value {
     let time = Timestamp::from_micros(time("2025-10-20").micros() + n as i64 * 10_007_000_000);
-    let (kind, outcome) =
-        (["tool_call", "tool_result", "spawn_agent"][n % 3], ["ok", "error", "denied", "", ""][n % 5]);
+    let kind = ["tool_call", "tool_result", "spawn_agent"][n % 3];
+    let outcome = ["ok", "error", "denied", "", ""][n % 5];
     json!({"kind": kind, "time": time, "outcome": outcome, "tool": format!("tool-{}", n % 7),
         "person": n.is_multiple_of(2).then(|| json!({"subject": "ada"}))})
 }
@@ -146,14 +147,16 @@ async fn an_action_dated_before_1970_is_charted_in_its_own_year(database: Databa
 }
 
 async fn records_are_found_by_resource_trace_and_a_subject_sent_with_spaces(database: Database) {
-    let (world, trace) = (World::new(database).await, "0af7651916cd43dd8448eb211c80319c");
+    let world = World::new(database).await;
+    let trace = "0af7651916cd43dd8448eb211c80319c";
     let events = json!([
         {"kind": "tool_call", "id": format!("{trace}/1"), "resource": "crm/88", "person": {"subject": " ada "}},
         {"kind": "tool_call", "id": format!("{trace}/2"), "resource": "crm/8"},
         {"kind": "tool_call", "id": trace, "resource": "crm/88"},
     ]);
     world.send(events).await;
-    let (reader, in_capitals) = (world.reader().await, trace.to_uppercase());
+    let reader = world.reader().await;
+    let in_capitals = trace.to_uppercase();
     for (term, expected) in
         [(("resource", "crm/88"), &[3, 1][..]), (("trace", &in_capitals), &[2, 1]), (("person", "ada"), &[1])]
     {

@@ -25,7 +25,8 @@ async fn ids_show_what_is_missing_on_either_side(database: Database) {
     let reader = world.reader_with("ines", &[role(Role::Auditor)]).await;
     let claim = Claim::ids("both\nlost\njanuary\ncall-7\nada@corp.example/1\n").unwrap();
     let found = reader.reconcile("app", period("2026-02-01", "2026-03-01"), UTC, &claim).await.unwrap();
-    let (not_recorded, not_at_source) = (vec!["lost".into()], vec![(extra, "only-here".into())]);
+    let not_recorded = vec!["lost".into()];
+    let not_at_source = vec![(extra, "only-here".into())];
     assert_eq!(
         found,
         Reconciled { records: 5, not_recorded, not_at_source, without_id: 1, elsewhere: 1, days: Vec::new() }

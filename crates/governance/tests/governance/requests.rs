@@ -28,7 +28,8 @@ async fn officer(world: &World, name: &str) -> Viewer {
 
 async fn a_request_has_a_months_clock_and_an_owner(database: Database) {
     let world = World::new(database).await;
-    let (ledger, dpo) = (&world.ledger, officer(&world, "dpo").await);
+    let ledger = &world.ledger;
+    let dpo = officer(&world, "dpo").await;
     world.set_clock("2026-02-02");
     assert_refused!(register(&world, &dpo, RequestKind::Access, "customer-77", "2026-02-04").await, Error::Invalid(_));
     let number = register(&world, &dpo, RequestKind::Access, "customer-77", "2026-01-31").await.unwrap();
@@ -58,7 +59,9 @@ async fn a_request_has_a_months_clock_and_an_owner(database: Database) {
 
 async fn an_access_copy_has_the_persons_detail_and_masks_the_others(database: Database) {
     let world = World::new(database).await;
-    let (ledger, dpo, colleague) = (&world.ledger, officer(&world, "dpo").await, officer(&world, "colleague").await);
+    let ledger = &world.ledger;
+    let dpo = officer(&world, "dpo").await;
+    let colleague = officer(&world, "colleague").await;
     let max = json!({"subject": "customer-78", "name": "Max Mustermann"});
     world.add(assessment(std::slice::from_ref(&max), "Max is fine")).await;
     let text = "Erika Musterfrau (erika@home.example) owes Max Mustermann (max@home.example), says Olaf Beamter";
@@ -93,7 +96,8 @@ async fn an_access_copy_has_the_persons_detail_and_masks_the_others(database: Da
 
 async fn an_erasure_answers_its_request_and_the_register_then_forgets(database: Database) {
     let world = World::new(database).await;
-    let (ledger, dpo) = (&world.ledger, officer(&world, "dpo").await);
+    let ledger = &world.ledger;
+    let dpo = officer(&world, "dpo").await;
     world.send(json!([assessment(&[erika()], "t"), assessment(&[], "Ring Erika Musterfrau")])).await;
     let number = register(&world, &dpo, RequestKind::Erasure, "erika@home.example", "2026-01-01").await.unwrap();
     let step = async |step| requests::take_step(ledger, &dpo, number, step).await;
@@ -110,9 +114,11 @@ async fn an_erasure_answers_its_request_and_the_register_then_forgets(database: 
 
 async fn a_restriction_keeps_the_data_and_blocks_its_use(database: Database) {
     let world = World::new(database).await;
-    let (ledger, dpo) = (&world.ledger, officer(&world, "dpo").await);
+    let ledger = &world.ledger;
+    let dpo = officer(&world, "dpo").await;
     let event = |subject: &str| json!({"kind": "tool_call", "session": "s", "person": {"subject": subject}, "text": format!("By {subject}@x.example")});
-    let (hers, his) = (world.add(event("quilla")).await, world.add(event("bob")).await);
+    let hers = world.add(event("quilla")).await;
+    let his = world.add(event("bob")).await;
     let responder = world.viewer("rae", &[role(Role::Responder), role(Role::Auditor)]).await;
     world.break_glass(&responder, Extent::Session("s".into())).await.unwrap();
     assert_refused!(
@@ -151,7 +157,8 @@ async fn a_restriction_keeps_the_data_and_blocks_its_use(database: Database) {
 
 async fn a_correction_shows_wherever_its_record_does(database: Database) {
     let world = World::new(database).await;
-    let (ledger, dpo) = (&world.ledger, officer(&world, "dpo").await);
+    let ledger = &world.ledger;
+    let dpo = officer(&world, "dpo").await;
     let event = json!({"kind": "tool_call", "session": "s", "tool": "score", "person": {"subject": "u-1"}, "text": "Income 25,000"});
     let wrong = world.add(event).await;
     let auditor = world.viewer("guest", &[role_for(Role::Auditor, period("2026-01-01", "2026-02-01"))]).await;
@@ -162,7 +169,8 @@ async fn a_correction_shows_wherever_its_record_does(database: Database) {
     requests::correct(ledger, &dpo, SYSTEM, wrong, "The income is 52,000").await.unwrap();
     assert!(requests::find(ledger, &dpo, number).await.unwrap().events[0].text.contains("52,000"));
 
-    let (reader, by_tool) = (access::reader(ledger, &auditor, SYSTEM).await.unwrap(), || filter(&[("tool", "score")]));
+    let reader = access::reader(ledger, &auditor, SYSTEM).await.unwrap();
+    let by_tool = || filter(&[("tool", "score")]);
     let selection = bundle(&reader, by_tool(), BundleOptions::default()).await;
     assert_passes(&selection, pinned(reader.head()));
     let ways = [
@@ -185,8 +193,10 @@ async fn a_correction_shows_wherever_its_record_does(database: Database) {
 
 #[tokio::test]
 async fn a_number_in_two_systems_gives_no_joint_copy_and_an_erasure_names_the_request_that_stays() {
-    let (world, operator) = (World::new(None).await, Viewer::operator());
-    let (ledger, event) = (&world.ledger, json!({"kind": "tool_call", "about": [{"subject": "4711"}]}));
+    let world = World::new(None).await;
+    let operator = Viewer::operator();
+    let ledger = &world.ledger;
+    let event = json!({"kind": "tool_call", "about": [{"subject": "4711"}]});
     world.send_from(&world.add_system("shop").await, event.clone()).await.unwrap();
     world.send(event).await;
     for (system, copies) in [(None, None), (Some(SYSTEM.into()), Some(1))] {

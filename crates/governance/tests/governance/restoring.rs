@@ -66,7 +66,8 @@ impl World {
 }
 
 async fn withdrawn_access_stays_withdrawn_and_the_rest_stays(database: Database) {
-    let (mut world, operator) = (World::new(database).await, Viewer::operator());
+    let mut world = World::new(database).await;
+    let operator = Viewer::operator();
     let ledger = world.ledger.clone();
     let add_key = async |name| sources::add(&ledger, &operator, SYSTEM, name, None).await.unwrap();
     let keys = [add_key("stolen").await, add_key("sound").await];
@@ -143,7 +144,8 @@ async fn a_sign_out_holds_though_no_log_lost_a_record(database: Database) {
 
 /// Rows that are written directly stand in for a sign-in at a provider.
 async fn a_providers_word_is_asked_for_again_and_admins_stay_supervised(database: Database) {
-    let (mut world, operator) = (World::new(database).await, Viewer::operator());
+    let mut world = World::new(database).await;
+    let operator = Viewer::operator();
     let token = world.account("dpo", &[role(Role::Member)]).await;
     world.sql("INSERT INTO roles (account, role, mapped) SELECT id, 'auditor', 1 FROM accounts").await;
     world.sql("INSERT INTO confirmations (issuer, subject, expires) VALUES ('https://id.example', 'dpo', 0)").await;
@@ -158,7 +160,8 @@ async fn a_providers_word_is_asked_for_again_and_admins_stay_supervised(database
 }
 
 async fn a_revoked_grant_opens_nothing(database: Database) {
-    let (mut world, operator) = (World::new(database).await, Viewer::operator());
+    let mut world = World::new(database).await;
+    let operator = Viewer::operator();
     world.send(json!({"kind": "tool_call", "session": "s", "arguments": 1})).await;
     let responder = world.viewer("oncall", &[role(Role::Responder)]).await;
     let extent = Extent::Session("s".into());
@@ -174,7 +177,8 @@ async fn a_revoked_grant_opens_nothing(database: Database) {
 }
 
 async fn holds_and_the_erasures_behind_them_are_made_again(database: Database) {
-    let (mut world, operator) = (World::new(database).await, Viewer::operator());
+    let mut world = World::new(database).await;
+    let operator = Viewer::operator();
     let events =
         [call_by(QUILLA, "hers"), call_by("bob", "disputed"), call_by("bob", "free"), call_by("bob", "settled")];
     world.send(json!(events)).await;
@@ -233,7 +237,8 @@ async fn a_hold_on_records_that_were_lost_covers_everything_until_it_is_reviewed
 }
 
 async fn the_newest_policy_and_the_anchors_are_in_force_again(database: Database) {
-    let (mut world, operator) = (World::new(database).await, Viewer::operator());
+    let mut world = World::new(database).await;
+    let operator = Viewer::operator();
     let backup = world.back_up().await;
     let mut policy = Policy::default();
     for days in [10, 300] {
@@ -260,9 +265,11 @@ fn is_copying(folder: &Path) -> bool {
 }
 
 async fn an_erasure_during_a_backup_holds_even_without_the_journal(database: Database) {
-    let (mut world, operator) = (World::new(database).await, Viewer::operator());
+    let mut world = World::new(database).await;
+    let operator = Viewer::operator();
     world.send(call_by(QUILLA, "hers")).await;
-    let (backup, ledger) = (TempDir::new().unwrap(), world.ledger.clone());
+    let backup = TempDir::new().unwrap();
+    let ledger = world.ledger.clone();
     let file = backup.path().join("copy");
     let mut backing_up = pin!(backup::create(&ledger, &file));
     // The backup moves only when it is polled. Setting its file up also makes a journal, for a moment.
@@ -301,10 +308,12 @@ whosent_testkit::on_both_engines!(
 );
 
 async fn the_gateways_rules_are_set_again(database: Database) {
-    let (mut world, operator) = (World::new(database).await, Viewer::operator());
+    let mut world = World::new(database).await;
+    let operator = Viewer::operator();
     let backup = world.back_up().await;
     for rate in [9, 5] {
-        let (system, requests_per_minute) = (SYSTEM.into(), NonZeroU32::new(rate));
+        let system = SYSTEM.into();
+        let requests_per_minute = NonZeroU32::new(rate);
         let rules =
             GatewayRules { system, registered_agents_only: true, requests_per_minute, allows_undirected: false };
         rules::put(&world.ledger, &operator, &rules).await.unwrap();
@@ -316,7 +325,8 @@ async fn the_gateways_rules_are_set_again(database: Database) {
 }
 
 async fn a_hold_on_a_person_never_comes_back_narrower(database: Database) {
-    let (mut world, operator) = (World::new(database).await, Viewer::operator());
+    let mut world = World::new(database).await;
+    let operator = Viewer::operator();
     world.send(call_by("known", "first")).await;
     let backup = world.back_up().await;
     world.send(call_by("new", "second")).await;

@@ -16,7 +16,8 @@ async fn set(world: &World, policy: Policy, reason: Option<&str>) -> Result<u64,
 }
 
 async fn a_part_goes_at_its_second_unless_it_is_held(database: Database) {
-    let (world, operator) = (World::new(database).await, Viewer::operator());
+    let world = World::new(database).await;
+    let operator = Viewer::operator();
     set(&world, Policy::default().with_term(PartName::Summary, Term::Months(1)), None).await.unwrap();
     let mut held = Vec::new();
     for (recorded, before, end, after) in [
@@ -60,7 +61,8 @@ async fn proofs_hold_when_all_has_expired(database: Database) {
         Error::Conflict(_)
     );
 
-    let (reader, record) = (world.reader().await, world.record(1).await);
+    let reader = world.reader().await;
+    let record = world.record(1).await;
     assert!(record.parts.values().all(|state| *state == PartState::Absent(Absence::Expired)) && !record.is_damaged());
     assert_eq!(reader.count(&filter(&[("person", "ada@example.com")])).await.unwrap(), 0);
     let since = BundleOptions { since: vec![before.head().checkpoint.size], ..BundleOptions::default() };

@@ -15,8 +15,10 @@ async fn rotate(world: &World) {
 
 async fn it_opens_and_verifies_with_no_trace_of_the_secret(database: Database) {
     let world = World::new(database).await;
-    let (file, other_process) = (world.folder.path().join("keys/signing.key"), world.another_handle().await.unwrap());
-    let (secret, first) = (fs::read_to_string(&file).unwrap(), world.reader().await.head().clone());
+    let file = world.folder.path().join("keys/signing.key");
+    let other_process = world.another_handle().await.unwrap();
+    let secret = fs::read_to_string(&file).unwrap();
+    let first = world.reader().await.head().clone();
     rotate(&world).await;
     rotate(&world).await;
     assert!(!files(&world).contains(secret.trim()));

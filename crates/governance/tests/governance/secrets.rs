@@ -23,7 +23,8 @@ async fn a_secret_in_any_member_reaches_no_column_and_no_detail(database: Databa
     let receipts = world.send_from(&import, event).await.unwrap();
     world.reader().await.export(ExportFormat::Csv, filter(&[("tool", &secret)])).await.unwrap();
 
-    let (stored, detail) = (dump(&world).await, decrypted_detail(&world, 1).await);
+    let stored = dump(&world).await;
+    let detail = decrypted_detail(&world, 1).await;
     assert!(stored.contains("visible [secret removed]"));
     assert_eq!(detail["arguments"], json!({"command": "[secret removed]", "password": "[secret removed]"}));
     for seen in [stored, files(&world), decrypted(&world).await, receipts[0].warnings.concat()] {
@@ -49,7 +50,8 @@ async fn privileged_parts_are_encrypted_and_shown_to_no_reader(database: Databas
 
 async fn the_database_holds_no_key_token_or_link(database: Database) {
     let world = World::new(database).await;
-    let (ledger, operator) = (&world.ledger, Viewer::operator());
+    let ledger = &world.ledger;
+    let operator = Viewer::operator();
     let code = accounts::add_role(ledger, &operator, "ada", &HeldRole::everywhere(Role::Admin)).await.unwrap().unwrap();
     let before = dump(&world).await;
     let secrets = [

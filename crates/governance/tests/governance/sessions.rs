@@ -31,8 +31,8 @@ async fn a_hand_over_has_what_roles_and_grants_allow(database: Database) {
     let world = World::new(database).await;
     let call = json!({"kind": "tool_call", "session": "s", "text": "Mail bo@example.com", "arguments": {"to": "bo@example.com"}});
     world.send_from(&world.source.clone().capturing(Capture::Hook).unwrap(), call).await.unwrap();
-    let (auditor, responder) =
-        (world.viewer("a", &[role(Role::Auditor)]).await, world.viewer("r", &[role(Role::Responder)]).await);
+    let auditor = world.viewer("a", &[role(Role::Auditor)]).await;
+    let responder = world.viewer("r", &[role(Role::Responder)]).await;
     let step = handover::hand_over(&world.ledger, &auditor, SYSTEM, "s").await.unwrap().steps.remove(0);
     assert_eq!((step.text.unwrap(), step.arguments, step.withheld.is_some()), ("Mail [email]".into(), None, true));
     assert_refused!(handover::hand_over(&world.ledger, &responder, SYSTEM, "s").await, Error::Forbidden(_));

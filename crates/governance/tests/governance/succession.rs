@@ -84,7 +84,8 @@ async fn a_log_that_lost_records_takes_nothing_until_a_successor_states_the_loss
     assert_eq!(Vec::from_iter(again.iter().map(|receipt| (receipt.duplicate, receipt.index))), [(true, 2), (false, 1)]);
     assert!(again[0].warnings[0].contains("closed log"));
 
-    let (open, closed) = (world.reader().await, access::reader(&world.ledger, &auditor, CLOSED).await.unwrap());
+    let open = world.reader().await;
+    let closed = access::reader(&world.ledger, &auditor, CLOSED).await.unwrap();
     let of_successor = bundle(&open, filter(&[]), BundleOptions::default()).await;
     assert_passes(&of_successor, pinned(open.head()));
     assert!(!verify(&of_successor, pinned(&last)).ok);
@@ -101,9 +102,10 @@ async fn a_log_that_lost_records_takes_nothing_until_a_successor_states_the_loss
 }
 
 async fn erasures_since_the_backup_are_made_again(database: Database) {
-    let (mut world, operator) = (World::new(database).await, Viewer::operator());
-    let (quilla, bob) =
-        (json!({"subject": "quilla@leaver.example", "name": "Quilla Vantongeren"}), json!({"subject": "bob"}));
+    let mut world = World::new(database).await;
+    let operator = Viewer::operator();
+    let quilla = json!({"subject": "quilla@leaver.example", "name": "Quilla Vantongeren"});
+    let bob = json!({"subject": "bob"});
     let call = |person: &Value, text: &str| json!({"kind": "tool_call", "person": person, "text": text});
     world.send(json!([call(&quilla, "Hers"), call(&bob, "A zeppelin was sold"), call(&bob, "Harmless")])).await;
     sources::add(&world.ledger, &operator, SYSTEM, "laptop", Some("quilla@leaver.example")).await.unwrap();
@@ -138,7 +140,8 @@ async fn erasures_since_the_backup_are_made_again(database: Database) {
 }
 
 async fn the_policy_and_holds_go_on_to_govern_the_closed_log(database: Database) {
-    let (mut world, operator) = (World::new(database).await, Viewer::operator());
+    let mut world = World::new(database).await;
+    let operator = Viewer::operator();
     world.send(calls(&["free", "held"])).await;
     let policy = Policy::default().with_term(PartName::Summary, Term::Days(3));
     policies::set(&world.ledger, &operator, SYSTEM, policy, None).await.unwrap();

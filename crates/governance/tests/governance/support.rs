@@ -39,7 +39,8 @@ pub struct World {
 impl World {
     /// Record 0 of the system's log is its creation, on 1 January 2026.
     pub async fn new(database: Database) -> Self {
-        let (folder, now) = (TempDir::new().unwrap(), Arc::new(Mutex::new(time("2026-01-01"))));
+        let folder = TempDir::new().unwrap();
+        let now = Arc::new(Mutex::new(time("2026-01-01")));
         let ledger = open(&folder, &database, &now).await.unwrap();
         systems::add(&ledger, &Viewer::operator(), SYSTEM, None).await.unwrap();
         let source = source(&ledger, SYSTEM, "app", None).await;

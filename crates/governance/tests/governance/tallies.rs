@@ -50,7 +50,8 @@ async fn assert_counts_agree(reader: &Reader) {
 }
 
 async fn tallies_follow_late_results_and_removals(database: Database) {
-    let (world, mut readers) = (World::new(database).await, Vec::new());
+    let world = World::new(database).await;
+    let mut readers = Vec::new();
     for round in 0..ROUNDS {
         let answered = (round.saturating_sub(3) * PER_ROUND..round.saturating_sub(2) * PER_ROUND).map(result);
         world.send((round * PER_ROUND..(round + 1) * PER_ROUND).map(call).chain(answered).collect()).await;
@@ -62,8 +63,10 @@ async fn tallies_follow_late_results_and_removals(database: Database) {
         assert_counts_agree(reader).await;
     }
     assert_eq!(world.reader().await.count(&filter(&[("outcome", "error"), ("kind", "action")])).await.unwrap(), 40);
-    let (reader, size) = (world.reader().await, world.size().await);
-    let (tallied, scanned) = (filter(&[("outcome", "error")]), filter(&[("outcome", "error"), ("kind", "tool_call")]));
+    let reader = world.reader().await;
+    let size = world.size().await;
+    let tallied = filter(&[("outcome", "error")]);
+    let scanned = filter(&[("outcome", "error"), ("kind", "tool_call")]);
     for (filter, most, is_counted) in [(&tallied, 1, true), (&scanned, size, true), (&scanned, size - 1, false)] {
         let expected = is_counted.then_some(listed(&reader, filter).await.len() as u64);
         assert_eq!(reader.count_within(filter, most).await.unwrap(), expected);
@@ -91,7 +94,8 @@ async fn sessions_are_paged_by_their_newest_record(database: Database) {
     };
     let sessions = (0..12).map(|n| format!("s{n}")).chain(vec!["long".to_owned(); 1100]).chain(["s3".into()]);
     world.send((0..).zip(sessions).map(reply).collect()).await;
-    let (reader, mut seen) = (world.reader().await, Vec::new());
+    let reader = world.reader().await;
+    let mut seen = Vec::new();
     for skip in [0, 5, 10, 15] {
         seen.extend(reader.sessions(&filter(&[]), skip, 5).await.unwrap().into_iter().map(|session| session.id));
     }

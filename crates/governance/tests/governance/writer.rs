@@ -16,7 +16,8 @@ use crate::support::*;
 async fn a_panic_fails_its_requests_and_the_next_are_written(database: Database) {
     let mut world = World::new(database).await;
     let is_broken = Arc::new(AtomicBool::new(true));
-    let (fails, test) = (Arc::clone(&is_broken), tokio::task::try_id());
+    let fails = Arc::clone(&is_broken);
+    let test = tokio::task::try_id();
     let clock = Arc::new(move || {
         assert!(tokio::task::try_id() == test || !fails.load(Ordering::SeqCst), "the writer is meant to panic");
         time("2026-01-02")

@@ -2,7 +2,7 @@
 
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
-use whosent_analysis::figures::Identity;
+use whosent_analysis::{Change, figures::Identity};
 use whosent_evidence::{Kind, Timestamp};
 use whosent_log::{ADMIN_LOG, AdminTransaction, Case, Deed, Error, Ledger, Secret, cases};
 use whosent_store as store;
@@ -139,7 +139,7 @@ pub async fn approve(ledger: &Ledger, by: &Viewer, index: u64) -> Result<Option<
     if !roles.iter().any(|held| held.role == Role::Admin && held.system.is_none()) {
         return Err(Error::Conflict(format!("{} is no longer an admin; deny the request", request.requester)));
     }
-    let mut deeds = vec![request.deed("approved", index)];
+    let mut deeds = vec![request.deed(Change::Approved, index)];
     let invitation = match &request.proposal {
         Proposal::Role { name, held } => give_approved_role(ledger, &mut change, name, held, &mut deeds).await?,
         Proposal::Reset { name } => {
@@ -162,8 +162,8 @@ pub async fn reject(ledger: &Ledger, by: &Viewer, index: u64) -> Result<(), Erro
     let mut change = AdminTransaction::begin(ledger).await?;
     let request = take_request(ledger, &mut change, index).await?;
     let word = match require_approver(ledger, &mut change, by, &request).await {
-        Err(Error::Forbidden(_)) if by.administers(None) => "withdrew",
-        other => other.map(|()| "denied")?,
+        Err(Error::Forbidden(_)) if by.administers(None) => Change::Withdrew,
+        other => other.map(|()| Change::Denied)?,
     };
     change.commit(by.actor(), vec![request.deed(word, index)]).await
 }
@@ -201,7 +201,7 @@ async fn ask(ledger: &Ledger, by: &Viewer, proposal: Proposal) -> Result<Propose
         Proposal::Issuer(issuer) => format!("asked for approval to save the issuer {}", issuer.describe()),
         other => format!("asked for approval to {}", other.in_words()),
     };
-    change.commit(by.actor(), vec![(request.proposal.kind(), "requested", deed)]).await?;
+    change.commit(by.actor(), vec![(request.proposal.kind(), Change::Requested, deed)]).await?;
     Ok(Proposed { invitation: None, approvers })
 }
 
@@ -304,7 +304,7 @@ async fn target(ledger: &Ledger, connection: &mut Connection, name: &str) -> Res
 }
 
 impl Request {
-    fn deed(&self, word: &'static str, index: u64) -> Deed {
+    fn deed(&self, word: Change, index: u64) -> Deed {
         let deed = format!("{word} request {index}, in which {} asked to {}", self.requester, self.proposal.in_words());
         (self.proposal.kind(), word, deed)
     }
@@ -338,7 +338,8 @@ impl Target {
 /// Each term of either, with whether it is new, stays or ends.
 fn differences(old: Option<&Issuer>, new: &Issuer) -> Vec<String> {
     let terms = |issuer: &Issuer| [vec![format!("is at {}", issuer.url)], issuer.terms()].concat();
-    let (before, after) = (old.map(terms).unwrap_or_default(), terms(new));
+    let before = old.map(terms).unwrap_or_default();
+    let after = terms(new);
     let ended = before.iter().filter(|term| !after.contains(term)).map(|term| format!("no longer: {term}"));
     let mark = |term: &String| format!("{}: {term}", if before.contains(term) { "as before" } else { "new" });
     after.iter().map(mark).chain(ended).collect()

@@ -57,7 +57,8 @@ pub(super) async fn approvers(
     let groups = store::aliases::of_subjects(connection, &[&stake.requester.0]).await?;
     let own = groups.into_iter().find(|group| group.contains(&stake.requester)).unwrap_or_default();
 
-    let (mut governing, mut others) = (Vec::new(), Vec::new());
+    let mut governing = Vec::new();
+    let mut others = Vec::new();
     for row in store::accounts::possible_approvers(connection, ledger.now()).await? {
         let identity = person_in(ledger, &row).identity();
         let name = row.name;

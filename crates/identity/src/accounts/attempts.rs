@@ -7,7 +7,8 @@ use whosent_store as store;
 /// Adds `change` to a counter and returns its value. A counter starts again `window` after its first attempt.
 pub async fn count(ledger: &Ledger, counter: &[&str], change: i64, window: TimeDelta) -> Result<i64, Error> {
     // People type passwords into the name field, so the name is not kept.
-    let (counter, now) = (ledger.keys().identify(&[&["attempts"], counter].concat()), ledger.now());
+    let counter = ledger.keys().identify(&[&["attempts"], counter].concat());
+    let now = ledger.now();
     let mut transaction = ledger.transaction().await?;
     store::sign_in_attempts::delete_expired(&mut transaction, now).await?;
     // In one transaction, two attempts could each hold an expired row that the other is about to count in.

@@ -65,7 +65,8 @@ pub(super) async fn claims_in(
 
 /// Drops the refresh token of the sign-in before, whose end at the provider no longer says anything.
 pub(super) async fn keep_sign_in(ledger: &Ledger, change: &mut Transaction, by: &VerifiedSignIn) -> Result<(), Error> {
-    let (issuer, subject) = (by.token().issuer(), by.subject());
+    let issuer = by.token().issuer();
+    let subject = by.subject();
     let claims = seal_claims(ledger, issuer, subject, by.claims())?;
     Ok(store::confirmations::save_sign_in(change, Whose { issuer, subject }, claims, ledger.now().plus(CONFIRMED_FOR))
         .await?)

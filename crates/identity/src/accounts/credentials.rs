@@ -2,6 +2,7 @@
 
 use chrono::TimeDelta;
 use strum::IntoStaticStr;
+use whosent_analysis::Change;
 use whosent_evidence::{Hash, Kind, Timestamp};
 use whosent_log::{AdminTransaction, Error, Ledger, Secret, secret::secret_hash};
 use whosent_store as store;
@@ -81,7 +82,7 @@ pub async fn open_session(ledger: &Ledger, checked: &Password) -> Result<Secret,
     }
     let session = issue(ledger, &mut change, checked.account, CredentialKind::Session).await?;
     let by = viewer_of(ledger, &mut change, &row, session.hash()).await?;
-    let deed = has_provider.then(|| (Kind::Account, "local_sign_in", "signed in with a local password".into()));
+    let deed = has_provider.then(|| (Kind::Account, Change::LocalSignIn, "signed in with a local password".into()));
     change.commit(by.actor(), deed.into_iter().collect()).await?;
     Ok(session)
 }
@@ -101,7 +102,7 @@ pub async fn add_token(ledger: &Ledger, by: &Viewer, name: &str) -> Result<Secre
     require_live_credential(&mut change, by).await?;
     let token = issue(ledger, &mut change, account, CredentialKind::Token).await?;
     let deed = format!("issued {name} an API token, number {}", token_id(token.hash()));
-    change.commit(by.actor(), vec![(Kind::Account, "token_issued", deed)]).await?;
+    change.commit(by.actor(), vec![(Kind::Account, Change::TokenIssued, deed)]).await?;
     Ok(token)
 }
 
@@ -121,7 +122,10 @@ pub async fn revoke_token(ledger: &Ledger, by: &Viewer, name: &str, id: &str) ->
     let hash = hash.ok_or_else(|| Error::NotFound(format!("{name} has no such token")))?;
     store::credentials::delete(&mut change, CredentialKind::Token.as_str(), hash).await?;
     change
-        .commit(by.actor(), vec![(Kind::Account, "token_revoked", format!("revoked API token number {id} of {name}"))])
+        .commit(
+            by.actor(),
+            vec![(Kind::Account, Change::TokenRevoked, format!("revoked API token number {id} of {name}"))],
+        )
         .await
 }
 
@@ -131,7 +135,8 @@ pub(super) async fn issue(
     account: AccountId,
     kind: CredentialKind,
 ) -> Result<Secret, Error> {
-    let (secret, now) = (Secret::new(kind.as_str())?, ledger.now());
+    let secret = Secret::new(kind.as_str())?;
+    let now = ledger.now();
     let new = CredentialRow { hash: secret.hash(), created: now, expires: now.plus(kind.lifetime()) };
     store::credentials::insert(transaction, account, kind.as_str(), new).await?;
     Ok(secret)
@@ -167,7 +172,7 @@ async fn replace_password(
     store::accounts::set_password(&mut change, account, Some(hash)).await?;
     store::credentials::delete_all_but_tokens(&mut change, account).await?;
     let session = issue(ledger, &mut change, account, CredentialKind::Session).await?;
-    change.commit(by.actor(), vec![(Kind::Account, "password_set", deed.into())]).await?;
+    change.commit(by.actor(), vec![(Kind::Account, Change::PasswordSet, deed.into())]).await?;
     Ok(session)
 }
 

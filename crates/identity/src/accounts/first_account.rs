@@ -2,6 +2,7 @@
 
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
+use whosent_analysis::Change;
 use whosent_evidence::{Kind, Period};
 use whosent_log::{Actor, AdminTransaction, Error, Ledger, Secret, Ticket, tickets};
 use whosent_store as store;
@@ -42,13 +43,14 @@ pub async fn add(ledger: &Ledger, code: &str, name: &str, with_compliance: bool)
         return Err(spent());
     }
     let account = store::accounts::insert_local(&mut change, &name).await?.ok_or_else(spent)?;
-    let mut deeds = vec![(Kind::Account, "invited", format!("printed the link that made the first account, {name}"))];
+    let mut deeds =
+        vec![(Kind::Account, Change::Invited, format!("printed the link that made the first account, {name}"))];
     for role in [Role::Admin].into_iter().chain(with_compliance.then_some(Role::Compliance)) {
         let new = NewRole { role: role.into(), log: None, period: Period::ALL, until: None, is_mapped: false };
         store::roles::insert(&mut change, account, new).await?;
         note_role(&mut change, account, role).await?;
         let both = if role == Role::Compliance { ", so that one account both administers and reads" } else { "" };
-        deeds.push((Kind::Role, "given", format!("made {name} {}{both}", HeldRole::everywhere(role))));
+        deeds.push((Kind::Role, Change::Given, format!("made {name} {}{both}", HeldRole::everywhere(role))));
     }
     let invitation = credentials::issue(ledger, &mut change, account, CredentialKind::Invitation).await?;
     change.commit(&Actor::Operator, deeds).await.map(|()| invitation)

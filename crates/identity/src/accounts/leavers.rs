@@ -2,6 +2,7 @@
 
 use chrono::TimeDelta;
 use serde_json::{Map, Value};
+use whosent_analysis::Change;
 use whosent_evidence::{Kind, Person, Timestamp};
 use whosent_log::{Actor, AdminTransaction, Error, Ledger, delegation::directives};
 use whosent_store as store;
@@ -110,7 +111,7 @@ pub async fn end_leaver(ledger: &Ledger, recheck: &Recheck, reason: &str) -> Res
         issuer.name
     );
     let by = Viewer::automatic();
-    change.commit(by.actor(), vec![(Kind::Account, "left", deed)]).await?;
+    change.commit(by.actor(), vec![(Kind::Account, Change::Left, deed)]).await?;
     let person = Person { subject: subject.clone(), issuer: Some(issuer.url.clone()), name: None };
     directives::revoke_of_person(ledger, by.actor(), &person).await
 }
@@ -133,7 +134,7 @@ pub async fn log_out(ledger: &Ledger, issuer: &Issuer, subject: Option<&str>, si
     let has_lapsed = store::confirmations::lapse_if_signed_out(&mut change, whose, id, ledger.now()).await?;
     let paused = if has_lapsed { ", and paused their keys, tokens and directives" } else { "" };
     let deed = format!("ended {ended} of the sessions of {name}{paused}, because {} signed them out", issuer.name);
-    let deed = (ended > 0 || has_lapsed).then_some((Kind::Account, "logged_out", deed));
+    let deed = (ended > 0 || has_lapsed).then_some((Kind::Account, Change::LoggedOut, deed));
     change.commit(&Actor::Whosent, deed.into_iter().collect()).await
 }
 

@@ -14,6 +14,7 @@ use approvers::note_role;
 use credentials::CredentialKind;
 pub use lookup::account_of;
 use lookup::{find_account, local_account, name_of_another, person_in, roles_of};
+use whosent_analysis::Change;
 use whosent_evidence::{Kind, Period, Person};
 use whosent_log::{AdminTransaction, Deed, Error, Ledger, Secret, delegation::directives};
 use whosent_store as store;
@@ -87,12 +88,13 @@ async fn give_role(
     let new = NewRole { role: held.role.into(), log, period: held.period, until: held.until, is_mapped: false };
     store::roles::insert(change, account, new).await?;
     note_role(change, account, held.role).await?;
-    let (mut deeds, mut invitation) = (Vec::new(), None);
+    let mut deeds = Vec::new();
+    let mut invitation = None;
     if is_new {
         invitation = Some(credentials::issue(ledger, change, account, CredentialKind::Invitation).await?);
-        deeds.push((Kind::Account, "invited", format!("created and invited the account {name}")));
+        deeds.push((Kind::Account, Change::Invited, format!("created and invited the account {name}")));
     }
-    deeds.push((Kind::Role, "given", format!("made {name} {held}")));
+    deeds.push((Kind::Role, Change::Given, format!("made {name} {held}")));
     Ok((invitation, deeds))
 }
 
@@ -119,7 +121,7 @@ pub async fn remove_role(
     if matches!(role, Role::Member | Role::Admin) {
         store::sources::revoke_machines_without_role(&mut change, account).await?;
     }
-    change.commit(by.actor(), vec![(Kind::Role, "removed", format!("ended {name}'s role as {described}"))]).await
+    change.commit(by.actor(), vec![(Kind::Role, Change::Removed, format!("ended {name}'s role as {described}"))]).await
 }
 
 /// Ends the account's password, sessions and tokens, and returns the code of a new invitation.
@@ -144,7 +146,7 @@ async fn invite_again(ledger: &Ledger, change: &mut Transaction, name: &str) -> 
     store::credentials::delete_of_account(change, account).await?;
     let invitation = credentials::issue(ledger, change, account, CredentialKind::Invitation).await?;
     let deed = format!("ended the password, sessions and tokens of {name}, and invited them again");
-    Ok((invitation, (Kind::Account, "reset", deed)))
+    Ok((invitation, (Kind::Account, Change::Reset, deed)))
 }
 
 /// Ends the account's sessions, API tokens and directives, as when its holder leaves.
@@ -155,7 +157,7 @@ pub async fn end_access(ledger: &Ledger, by: &Viewer, name: &str) -> Result<(), 
     let account = find_account(&mut change, &name).await?;
     let person = end_credentials(ledger, &mut change, account).await?;
     let deed = format!("ended the password, sessions, tokens, machines' keys and directives of {name}");
-    change.commit(by.actor(), vec![(Kind::Account, "access_ended", deed)]).await?;
+    change.commit(by.actor(), vec![(Kind::Account, Change::AccessEnded, deed)]).await?;
     directives::revoke_of_person(ledger, by.actor(), &person).await
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use serde_json::Value;
+use whosent_analysis::Change;
 use whosent_evidence::{Hash, Kind, Period, Person};
 use whosent_log::{
     AdminTransaction, Deed, Error, Ledger, Secret, delegation::directives::signed_in_person, names::checked_subject,
@@ -46,7 +47,7 @@ pub async fn open_session(ledger: &Ledger, issuer: &Issuer, by: &VerifiedSignIn)
     let lacks_groups = has_too_many && claims_not_sent(issuer, by.claims()).contains("groups");
     let overage = lacks_groups.then(|| {
         let deed = "signed in without the groups claim, which the provider leaves out above 200 groups";
-        (Kind::Account, "groups_omitted", deed.into())
+        (Kind::Account, Change::GroupsOmitted, deed.into())
     });
     let secret = credentials::issue(ledger, &mut change, account, CredentialKind::Session).await?;
     let session = by.token().claim("sid").as_str().map(|sid| provider_session(ledger, &issuer.url, sid));
@@ -79,7 +80,8 @@ pub(super) async fn map_roles(
 ) -> Result<Option<Deed>, Error> {
     let mut before = store::roles::delete_mapped(change, account).await?;
     let until = ledger.now().plus(CONFIRMED_FOR);
-    let (mut after, mut words) = (Vec::new(), Vec::new());
+    let mut after = Vec::new();
+    let mut words = Vec::new();
     for rule in issuer.roles.iter().filter(|rule| rule.when.holds_for(claims)) {
         let log = match &rule.system {
             Some(system) => store::logs::id_of(change, system).await?,
@@ -100,7 +102,7 @@ pub(super) async fn map_roles(
     let mut held = if words.is_empty() { "no role".into() } else { words.join("; ") };
     held.extend(claims_not_sent(issuer, claims).iter().map(|claim| format!(". It sent no claim {claim}")));
     Ok((before != after)
-        .then(|| (Kind::Role, "mapped", format!("now holds, by the claims of {}: {held}", issuer.name))))
+        .then(|| (Kind::Role, Change::Mapped, format!("now holds, by the claims of {}: {held}", issuer.name))))
 }
 
 fn claims_not_sent<'a>(issuer: &'a Issuer, claims: &Value) -> BTreeSet<&'a str> {
@@ -119,7 +121,7 @@ async fn create(
         let name = account_name(&name)?;
         if let Some(account) = store::accounts::insert_provided(change, &name, &issuer.url, by.subject()).await? {
             let deed = format!("signed in at {} for the first time, and has the account {name}", issuer.name);
-            return Ok((account, (Kind::Account, "provided", deed)));
+            return Ok((account, (Kind::Account, Change::Provided, deed)));
         }
     }
     Err(Error::Conflict("another account has that name".into()))

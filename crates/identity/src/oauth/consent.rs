@@ -80,7 +80,8 @@ impl Authority {
         resource: &Resource,
         Consent { permissions, until }: Consent,
     ) -> Result<Directive, Error> {
-        let (from, invalid) = (self.ledger.now(), OAuthError::InvalidRequest);
+        let from = self.ledger.now();
+        let invalid = OAuthError::InvalidRequest;
         invalid
             .unless((1..=MAX_PERMISSIONS).contains(&permissions.len()), "choose at least one tool, and at most 200")?;
         permissions.iter().try_for_each(|permission| checked_tool(&permission.tool).map(drop))?;
@@ -102,7 +103,8 @@ impl Authority {
     /// The URL that hands the agent's application its code for a directive that is on record.
     pub(crate) async fn code_for(&self, request: AuthorizationRequest, directive: u64) -> Result<String, Error> {
         self.keep_client(&request.client).await?;
-        let (system, redirect_uri) = (request.resource.system.clone(), request.redirect_uri.clone());
+        let system = request.resource.system.clone();
+        let redirect_uri = request.redirect_uri.clone();
         let code = Code { system, directive, redirect_uri, challenge: request.challenge.clone() };
         let code = tickets::issue(&self.ledger, &code, self.ledger.now().plus(CODE_LIFETIME)).await?;
         self.answer(&request, ("code", code.expose()))

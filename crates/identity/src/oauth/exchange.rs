@@ -28,7 +28,8 @@ impl Authority {
         let are_known = types.iter().flatten().all(|name| [ACCESS_TOKEN_TYPE, JWT_TYPE].contains(name));
         invalid.unless(are_known, "only access tokens are exchanged")?;
         let subject = self.presented("subject_token", &request.subject_token, client).await?;
-        let (delegation, chain) = (&subject.delegation, &subject.token.chain);
+        let delegation = &subject.delegation;
+        let chain = &subject.token.chain;
         let holder = delegation.agents().last();
         let actor = match request.actor_token {
             Some(_) => self.actor(request, client, &subject.token.system).await?,

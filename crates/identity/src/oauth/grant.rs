@@ -174,7 +174,8 @@ impl Authority {
         origin: TokenOrigin,
     ) -> Result<TokenResponse, Error> {
         let now = self.ledger.now();
-        let (scope, until) = (rights.tools.map(scope_of), rights.until.min(now.plus(self.token_lifetime)));
+        let scope = rights.tools.map(scope_of);
+        let until = rights.until.min(now.plus(self.token_lifetime));
         let access_token = self.sign([claims, json!({"aud": self.url_of(&rights.resource), "scope": scope})], until)?;
         let issuers = settings::all::<Issuer>(&self.ledger).await?;
         let token = self.check(&access_token, &issuers, None, None).await.map_err(|error| match error {

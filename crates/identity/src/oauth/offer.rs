@@ -63,7 +63,8 @@ impl Authority {
         for asked in request.tools.iter().filter(|tool| choices.includes(tool)) {
             tools.entry(asked.clone()).or_default().is_asked = true;
         }
-        let (system, returns) = (&request.resource.system, Url::parse(&request.redirect_uri).map_err(internal)?);
+        let system = &request.resource.system;
+        let returns = Url::parse(&request.redirect_uri).map_err(internal)?;
         Ok(Offer {
             is_registered: request.client.system.is_some(),
             agent: request.client.id,

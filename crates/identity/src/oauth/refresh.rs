@@ -62,7 +62,8 @@ impl Authority {
             return self.answer_again(used, &given, request).await;
         }
         let response = self.directed_token(client, &given.system, given.index, request).await?;
-        let (at, answer) = (self.ledger.now(), Answer { asked_for: asked_for(request), response });
+        let at = self.ledger.now();
+        let answer = Answer { asked_for: asked_for(request), response };
         let used = Use { at, answer: tickets::issue(&self.ledger, &answer, at.plus(GRACE)).await?.expose().into() };
         let mark = |stored: &mut Option<Refresh>| Some(stored.as_mut()?.used.get_or_insert(used.clone()).clone());
         let first = tickets::change(&self.ledger, secret, given.directive.until, mark).await?.ok_or_else(ended)?;

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use whosent_analysis::Change;
 use whosent_evidence::{Facts, Hash, Kind, PartName, Timestamp, json};
 use whosent_log::{Entry, Error, Ledger, LogTransaction, Setting, Ticket, limits::detail, tickets};
 
@@ -44,8 +45,15 @@ pub struct Listing {
     pub is_whole: bool,
 }
 
+#[derive(Clone, Copy, strum::Display)]
+#[strum(serialize_all = "snake_case")]
+enum OfferingKind {
+    Tool,
+    Prompt,
+}
+
 struct ChangedOffering<'a> {
-    what: &'static str,
+    what: OfferingKind,
     name: &'a str,
     definition: &'a Value,
     digest: Hash,
@@ -83,10 +91,14 @@ impl Catalogue {
     fn add<'a>(&mut self, listing: &'a Listing, now: Timestamp) -> Result<Vec<ChangedOffering<'a>>, Error> {
         if listing.is_whole {
             self.tools.values_mut().chain(self.prompts.values_mut()).for_each(|offering| offering.is_listed = false);
-            (self.has_resources, self.asked) = (listing.has_resources, Some(now));
+            self.has_resources = listing.has_resources;
+            self.asked = Some(now);
         }
         let mut changes = Vec::new();
-        let shelves = [("tool", &mut self.tools, &listing.tools), ("prompt", &mut self.prompts, &listing.prompts)];
+        let shelves = [
+            (OfferingKind::Tool, &mut self.tools, &listing.tools),
+            (OfferingKind::Prompt, &mut self.prompts, &listing.prompts),
+        ];
         for (what, shelf, definitions) in shelves {
             for definition in definitions {
                 let name = definition["name"].as_str().filter(|name| name.len() <= MAX_NAME_BYTES);
@@ -129,12 +141,18 @@ impl ChangedOffering<'_> {
         let Self { what, name, definition, digest, before } = self;
         let brief = |digest: &Hash| format!("{:.16}", digest.to_string());
         let digest = brief(digest);
-        let (change, deed) = match before.as_ref().map(brief) {
-            None => ("listed", format!("listed the {what} {name}, with the digest {digest}")),
-            Some(before) => ("changed", format!("changed the {what} {name}, from the digest {before} to {digest}")),
+        let deed = match before.as_ref().map(brief) {
+            None => format!("listed the {what} {name}, with the digest {digest}"),
+            Some(before) => format!("changed the {what} {name}, from the digest {before} to {digest}"),
+        };
+        let change = match (what, before) {
+            (OfferingKind::Tool, None) => Change::ToolListed,
+            (OfferingKind::Tool, Some(_)) => Change::ToolChanged,
+            (OfferingKind::Prompt, None) => Change::PromptListed,
+            (OfferingKind::Prompt, Some(_)) => Change::PromptChanged,
         };
         let facts = Facts {
-            change: Some(format!("{what}_{change}")),
+            change: Some(change.to_string()),
             upstream: Some(upstream.name.clone()),
             tool: Some(transaction.redactor.readable_identifier(name)),
             ..Facts::default()

@@ -12,6 +12,7 @@ pub mod webhook;
 
 use issuer::Issuer;
 use upstream::{Credential, Upstream};
+use whosent_analysis::Change;
 use whosent_evidence::Kind;
 pub use whosent_log::settings::{all, all_in, find, find_in, save};
 use whosent_log::{AdminTransaction, Dependency, Error, Ledger, Setting};
@@ -47,7 +48,7 @@ pub async fn put<T: Administered>(ledger: &Ledger, by: &Viewer, setting: &T) -> 
     // An issuer with another URL is another issuer.
     let after = removal::ground_of(ledger, &mut change, T::KIND, &key).await?;
     let ended = before.filter(|before| Some(before) != after.as_ref());
-    let word = if replaced.is_empty() { "added" } else { "replaced" };
+    let word = if replaced.is_empty() { Change::Added } else { Change::Replaced };
     commit_setting(ledger, change, by, word, setting, ended).await
 }
 
@@ -72,7 +73,7 @@ pub async fn remove<T: Administered>(ledger: &Ledger, by: &Viewer, key: &str) ->
     let mut change = AdminTransaction::begin(ledger).await?;
     let ended = removal::ground_of(ledger, &mut change, T::KIND, key).await?;
     store::settings::delete(&mut change, T::KIND, key).await?;
-    commit_setting(ledger, change, by, "removed", &setting, ended).await
+    commit_setting(ledger, change, by, Change::Removed, &setting, ended).await
 }
 
 pub async fn administered<T: Administered>(ledger: &Ledger, by: &Viewer) -> Result<Vec<T>, Error> {
@@ -85,7 +86,7 @@ async fn commit_setting<T: Administered>(
     ledger: &Ledger,
     mut change: AdminTransaction,
     by: &Viewer,
-    word: &'static str,
+    word: Change,
     setting: &T,
     ended: Option<Dependency>,
 ) -> Result<(), Error> {

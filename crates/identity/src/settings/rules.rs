@@ -1,5 +1,6 @@
 //! Reads and sets the gateway's rules for a system.
 
+use whosent_analysis::Change;
 use whosent_evidence::Kind;
 use whosent_log::{Error, GatewayRules, Ledger, LogTransaction};
 
@@ -18,12 +19,12 @@ pub async fn put(ledger: &Ledger, by: &Viewer, rules: &GatewayRules) -> Result<(
     // In this order, a crash between two steps leaves no call running while the log says that they are refused.
     if rules.allows_undirected && !before.allows_undirected {
         let deed = "let calls that no directive covers run, and be flagged";
-        record_rule(ledger, by, rules, "undirected_allowed", deed).await?;
+        record_rule(ledger, by, rules, Change::UndirectedAllowed, deed).await?;
     }
     super::put(ledger, by, rules).await?;
     if before.allows_undirected && !rules.allows_undirected {
         let deed = "had calls that no directive covers refused again";
-        record_rule(ledger, by, rules, "undirected_refused", deed).await?;
+        record_rule(ledger, by, rules, Change::UndirectedRefused, deed).await?;
     }
     Ok(())
 }
@@ -32,7 +33,7 @@ async fn record_rule(
     ledger: &Ledger,
     by: &Viewer,
     rules: &GatewayRules,
-    change: &str,
+    change: Change,
     deed: &str,
 ) -> Result<(), Error> {
     let mut transaction = LogTransaction::begin(ledger, &rules.system).await?;
@@ -52,7 +53,8 @@ impl Administered for GatewayRules {
     fn describe(&self) -> String {
         let undirected = if self.allows_undirected { "runs and is flagged" } else { "is refused" };
         let agents = if self.registered_agents_only { "only registered agents" } else { "any agent" };
-        let (system, rate) = (&self.system, self.rate());
+        let system = &self.system;
+        let rate = self.rate();
         format!(
             "of {system}: an undirected call {undirected}, people may direct {agents}, \
              and each may send {rate} requests a minute"

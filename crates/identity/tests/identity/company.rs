@@ -74,9 +74,10 @@ pub fn form(fields: Value) -> TokenRequest {
 
 impl Company {
     pub async fn new(database: Database) -> Self {
-        let (folder, now) =
-            (TempDir::new().unwrap(), Arc::new(Mutex::new(Timestamp::from_micros(1_790_000_000_000_000))));
-        let (shared, operator) = (Arc::clone(&now), Viewer::operator());
+        let folder = TempDir::new().unwrap();
+        let now = Arc::new(Mutex::new(Timestamp::from_micros(1_790_000_000_000_000)));
+        let shared = Arc::clone(&now);
+        let operator = Viewer::operator();
         let options =
             Options { clock: Arc::new(move || *shared.lock().unwrap()), ..Options::new(folder.path(), database) };
         let ledger = Ledger::open(options).await.unwrap();
@@ -93,7 +94,9 @@ impl Company {
                 agent::add(&ledger, &operator, SYSTEM, name, vec!["http://127.0.0.1/back".into()]).await.unwrap();
             authority.authenticate(name, Some(secret.expose())).await.unwrap()
         };
-        let (planner, researcher, writer) = (agent("planner").await, agent("researcher").await, agent("writer").await);
+        let planner = agent("planner").await;
+        let researcher = agent("researcher").await;
+        let writer = agent("writer").await;
         Self { ledger, authority, planner, researcher, writer, now, _folder: folder }
     }
 

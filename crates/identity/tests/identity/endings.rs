@@ -102,7 +102,8 @@ async fn an_agent_gives_up_a_token_or_its_whole_grant(database: Database) {
 
 async fn removing_an_agent_ends_what_it_passed_on(database: Database) {
     let company = Company::new(database).await;
-    let (ledger, operator) = (&company.ledger, Viewer::operator());
+    let ledger = &company.ledger;
+    let operator = Viewer::operator();
     let planners = company.planners_token(company.direct(&["read"]).await).await;
     let researchers = company.exchange(&company.researcher, &planners, json!({})).await.unwrap();
     let writers = company.exchange(&company.writer, &researchers, json!({})).await.unwrap();
@@ -126,7 +127,8 @@ async fn removing_an_agent_ends_what_it_passed_on(database: Database) {
 
 async fn removing_an_upstream_ends_what_was_given_for_it(database: Database) {
     let company = Company::new(database).await;
-    let (ledger, operator) = (&company.ledger, Viewer::operator());
+    let ledger = &company.ledger;
+    let operator = Viewer::operator();
     let ada = company.local("ada", HeldRole::everywhere(Role::Member)).await;
     let crm = Resource { system: SYSTEM.into(), upstream: Some("crm".into()) };
     let consent = company.consent(&["read"]);
@@ -155,7 +157,8 @@ async fn removing_an_upstream_ends_what_was_given_for_it(database: Database) {
 
 async fn removing_an_issuer_ends_all_that_came_from_it(database: Database) {
     let company = Company::new(database).await;
-    let (ledger, operator) = (&company.ledger, Viewer::operator());
+    let ledger = &company.ledger;
+    let operator = Viewer::operator();
     let account = company.signed_in("alice").await.name().unwrap().to_owned();
     accounts::add_role(ledger, &operator, &account, &HeldRole::everywhere(Role::Member)).await.unwrap();
     let api_token = credentials::add_token(ledger, &operator, &account).await.unwrap();

@@ -87,7 +87,8 @@ async fn nothing_works_after_twelve_unconfirmed_hours_until_the_next_sign_in(dat
 
 async fn hourly_rechecks_keep_roles_in_force_and_follow_the_claims(database: Database) {
     let company = Company::new(database).await;
-    let (ledger, alice) = (&company.ledger, Alice::join(&company).await);
+    let ledger = &company.ledger;
+    let alice = Alice::join(&company).await;
     confirmations::keep_refresh_token(ledger, &home(), "alice", "0").await.unwrap();
     for hour in 0..14 {
         company.wait(HOURS - 1);
@@ -113,7 +114,8 @@ async fn hourly_rechecks_keep_roles_in_force_and_follow_the_claims(database: Dat
 
 async fn a_leaver_loses_everything_on_record_and_for_good(database: Database) {
     let company = Company::new(database).await;
-    let (ledger, alice) = (&company.ledger, Alice::join(&company).await);
+    let ledger = &company.ledger;
+    let alice = Alice::join(&company).await;
     let directive = company.direct(&["read"]).await;
     confirmations::keep_refresh_token(ledger, &home(), "alice", "r").await.unwrap();
     leavers::hasten_rechecks(ledger, &Viewer::operator(), "home").await.unwrap();
@@ -129,7 +131,8 @@ async fn a_leaver_loses_everything_on_record_and_for_good(database: Database) {
 
 async fn a_refusal_counts_only_for_the_newest_token_of_the_present_client(database: Database) {
     let company = Company::new(database).await;
-    let (ledger, alice) = (&company.ledger, Alice::join(&company).await);
+    let ledger = &company.ledger;
+    let alice = Alice::join(&company).await;
     confirmations::keep_refresh_token(ledger, &home(), "alice", "old").await.unwrap();
     company.wait(HOURS);
     let recheck = due(&company).await;
@@ -166,7 +169,8 @@ async fn a_logout_during_a_recheck_waits_for_it_and_is_not_lost(database: Databa
 
 async fn a_logout_ends_the_sessions_that_it_names(database: Database) {
     let company = Company::new(database).await;
-    let (ledger, alice) = (&company.ledger, Alice::join(&company).await);
+    let ledger = &company.ledger;
+    let alice = Alice::join(&company).await;
     let phone = sign_in(&company, "phone").await;
     let is_open = async |session: &Secret| credentials::viewer_for_session(ledger, session.expose()).await.is_ok();
     let logout = |changes: Value| {
@@ -226,7 +230,8 @@ async fn an_erasure_takes_the_claims_and_the_refresh_token(database: Database) {
 
 #[tokio::test]
 async fn a_providers_user_is_found_and_erased_by_their_verified_address() {
-    let (company, operator) = (Company::new(None).await, Viewer::operator());
+    let company = Company::new(None).await;
+    let operator = Viewer::operator();
     let ledger = &company.ledger;
     let machine = sources::for_key(ledger, Alice::join(&company).await.key.expose()).await.unwrap();
     let index = company.send(&machine, json!({"kind": "prompt", "text": "Hello"})).await.unwrap();

@@ -65,7 +65,8 @@ async fn a_hop_narrows_and_never_widens(database: Database) {
 
 async fn a_code_and_a_refresh_token_work_for_their_own_client(database: Database) {
     let company = Company::new(database).await;
-    let (authority, ada) = (&company.authority, company.local("ada", HeldRole::everywhere(Role::Responder)).await);
+    let authority = &company.authority;
+    let ada = company.local("ada", HeldRole::everywhere(Role::Responder)).await;
     let code = async || {
         let query = request("planner", "redirect_uri=http://127.0.0.1:5151/back&state=s");
         let back =
@@ -96,7 +97,8 @@ async fn a_code_and_a_refresh_token_work_for_their_own_client(database: Database
 #[tokio::test]
 async fn a_client_gets_no_more_than_it_registered_for() {
     let company = Company::new(None).await;
-    let (authority, ada) = (&company.authority, company.local("ada", HeldRole::everywhere(Role::Member)).await);
+    let authority = &company.authority;
+    let ada = company.local("ada", HeldRole::everywhere(Role::Member)).await;
     let register = async |uri: &str| {
         let asked = serde_json::from_value(json!({"client_name": "Planner", "redirect_uris": [uri]})).unwrap();
         authority.register(asked, [127, 0, 0, 1].into()).await
@@ -117,10 +119,8 @@ async fn a_client_gets_no_more_than_it_registered_for() {
     ] {
         assert_oauth(authority.offer(&ada, &query).await, refusal);
     }
-    let (stock, planners) = (
-        authority.authenticate(&id, None).await.unwrap(),
-        company.planners_token(company.direct(&["read"]).await).await,
-    );
+    let stock = authority.authenticate(&id, None).await.unwrap();
+    let planners = company.planners_token(company.direct(&["read"]).await).await;
     assert_oauth(authority.grant(&stock, &form(json!({"grant_type": "client_credentials"}))).await, UnauthorizedClient);
     assert_oauth(company.exchange(&stock, &planners, json!({})).await, UnauthorizedClient);
     for secret in [None, Some("wrong")] {
@@ -143,7 +143,9 @@ async fn a_clock_that_is_set_back_changes_no_verdict() {
 
 async fn revoking_ends_every_token_at_once(database: Database) {
     let company = Company::new(database).await;
-    let (ledger, operator, directive) = (&company.ledger, Viewer::operator(), company.direct(&["read"]).await);
+    let ledger = &company.ledger;
+    let operator = Viewer::operator();
+    let directive = company.direct(&["read"]).await;
     let researchers =
         company.exchange(&company.researcher, &company.planners_token(directive).await, json!({})).await.unwrap();
     let admitted = company.gateway(&researchers).await.unwrap();

@@ -68,15 +68,17 @@ async fn a_verifier_judges_each_resource_of_a_call() {
     let ada = company.local("ada", HeldRole::everywhere(Role::Member)).await;
     let permissions =
         vec![Permission { tool: "move".into(), resource: Some("crm/open/*".into()), ..Permission::default() }];
-    let (consent, resource) =
-        (Consent { permissions, ..company.consent(&[]) }, Resource { system: SYSTEM.into(), upstream: None });
+    let consent = Consent { permissions, ..company.consent(&[]) };
+    let resource = Resource { system: SYSTEM.into(), upstream: None };
     let directive =
         company.authority.draft_directive((company.ledger.installation(), "ada"), "planner", &resource, consent).await;
     let directive = directives::give(&company.ledger, ada.actor(), SYSTEM, &directive.unwrap()).await.unwrap();
     let gateway = company.gateway(&company.planners_token(directive).await).await.unwrap();
     for (to, breach) in [("crm/open/b", None), ("crm/secret", Some(Breach::Resource))] {
         let resources = vec!["crm/open/a".to_owned(), to.into()];
-        let (kind, tool, resource) = ("tool_call".into(), Some("move".into()), Some(resources.join(", ")));
+        let kind = "tool_call".into();
+        let tool = Some("move".into());
+        let resource = Some(resources.join(", "));
         let call = Event { kind, tool, resource, resources, ..Event::default() };
         assert_eq!(ingest::record(&company.ledger, &gateway, vec![call]).await.unwrap()[0].breach, breach);
     }

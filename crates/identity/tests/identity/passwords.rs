@@ -27,7 +27,8 @@ struct World {
 
 impl World {
     async fn new(database: Database) -> Self {
-        let (folder, now) = (TempDir::new().unwrap(), Arc::new(Mutex::new(Timestamp::from_micros(0))));
+        let folder = TempDir::new().unwrap();
+        let now = Arc::new(Mutex::new(Timestamp::from_micros(0)));
         let shared = Arc::clone(&now);
         let options =
             Options { clock: Arc::new(move || *shared.lock().unwrap()), ..Options::new(folder.path(), database) };
@@ -103,7 +104,8 @@ async fn an_unknown_name_and_a_wrong_password_get_the_same_answer(database: Data
 
 async fn a_session_ends_at_sign_out_or_after_twelve_hours(database: Database) {
     let world = World::new(database).await;
-    let (first, second) = (world.accept(PASSWORD).await.unwrap(), world.sign_in(PASSWORD).await.unwrap());
+    let first = world.accept(PASSWORD).await.unwrap();
+    let second = world.sign_in(PASSWORD).await.unwrap();
     credentials::close_session(&world.ledger, first.expose()).await.unwrap();
     world.wait(TimeDelta::hours(12) - MOMENT);
     assert!(!world.is_live(&first).await && world.is_live(&second).await);
@@ -140,7 +142,8 @@ async fn signing_in_often_is_not_throttled(database: Database) {
 
 async fn a_new_password_needs_the_old_one_and_ends_every_session(database: Database) {
     let world = World::new(database).await;
-    let (first, second) = (world.accept(PASSWORD).await.unwrap(), world.sign_in(PASSWORD).await.unwrap());
+    let first = world.accept(PASSWORD).await.unwrap();
+    let second = world.sign_in(PASSWORD).await.unwrap();
     let ada = credentials::viewer_for_session(&world.ledger, first.expose()).await.unwrap();
     let change = |old| change_password(&world.ledger, &ada, old, NEW_PASSWORD, address(1));
     assert!(matches!(change("a guess").await, Err(Error::WrongPassword)));

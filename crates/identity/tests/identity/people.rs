@@ -15,13 +15,16 @@ whosent_testkit::on_both_engines!(a_person_sees_their_own_actions_and_those_of_t
 
 async fn a_person_sees_their_own_actions_and_those_of_their_aliases(database: Database) {
     let company = Company::new(database).await;
-    let (ledger, operator) = (&company.ledger, Viewer::operator());
+    let ledger = &company.ledger;
+    let operator = Viewer::operator();
     let hooks =
         sources::for_key(ledger, sources::add(ledger, &operator, SYSTEM, "hooks", None).await.unwrap().expose())
             .await
             .unwrap();
     let identity = |subject: &str, issuer: Option<&str>| -> Identity { (subject.into(), issuer.map(Into::into)) };
-    let (own, laptop, phone) = (identity("alice", Some(HOME)), identity("a@laptop", None), identity("a@phone", None));
+    let own = identity("alice", Some(HOME));
+    let laptop = identity("a@laptop", None);
+    let phone = identity("a@phone", None);
     let named = [&own, &laptop, &phone, &identity("alice", Some(PARTNER)), &identity("a@laptop", Some(PARTNER))];
     let events =
         named.map(|(subject, issuer)| json!({"kind": "tool_call", "person": {"subject": subject, "issuer": issuer}}));
@@ -61,8 +64,10 @@ async fn a_person_sees_their_own_actions_and_those_of_their_aliases(database: Da
 #[tokio::test]
 async fn a_providers_account_is_its_subjects_alone() {
     let company = Company::new(None).await;
-    let (ledger, operator) = (&company.ledger, Viewer::operator());
-    let (alice, bob) = (company.signed_in("alice").await, company.signed_in("bob").await);
+    let ledger = &company.ledger;
+    let operator = Viewer::operator();
+    let alice = company.signed_in("alice").await;
+    let bob = company.signed_in("bob").await;
     assert_ne!(alice.name(), bob.name(), "both have the same e-mail address");
     assert!(matches!(accounts::reset(ledger, &operator, alice.name().unwrap()).await, Err(Error::Invalid(_))));
     let directive = directives::find(ledger, SYSTEM, company.direct(&["read"]).await).await.unwrap().directive;
@@ -84,7 +89,8 @@ async fn an_admin_of_one_system_reaches_no_further() {
     let ledger = &company.ledger;
     systems::add(ledger, &Viewer::operator(), "other", None).await.unwrap();
     let of = |system: &str| HeldRole { system: Some(system.into()), ..HeldRole::everywhere(Role::Admin) };
-    let (own, other) = (company.local("own", of(SYSTEM)).await, company.local("other", of("other")).await);
+    let own = company.local("own", of(SYSTEM)).await;
+    let other = company.local("other", of("other")).await;
     let tool = || upstream("tool", Target::Mcp("https://tool.example".into()));
     settings::put(ledger, &own, &tool()).await.unwrap();
 

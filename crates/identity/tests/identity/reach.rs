@@ -34,7 +34,8 @@ fn only(tools: &[&str]) -> ToolAccess {
 
 async fn an_upstream_is_for_members_and_for_those_it_names(database: Database) {
     let company = Company::new(database).await;
-    let (ledger, operator) = (&company.ledger, Viewer::operator());
+    let ledger = &company.ledger;
+    let operator = Viewer::operator();
     let account = company.signed_in("alice").await.name().unwrap().to_owned();
     let alices = company.planners_token(company.direct(&["read"]).await).await;
     systems::add(ledger, &operator, "other", None).await.unwrap();
@@ -58,7 +59,8 @@ async fn an_upstream_is_for_members_and_for_those_it_names(database: Database) {
 async fn an_agents_rule_is_for_that_agent_alone() {
     let company = Company::new(None).await;
     company.allow(&["agent:writer [read]", "@home:agent:batch"]).await.unwrap();
-    let (writers, planners) = (company.own_token(&company.writer).await, company.own_token(&company.planner).await);
+    let writers = company.own_token(&company.writer).await;
+    let planners = company.own_token(&company.planner).await;
     assert_eq!(company.reach(&writers).await, only(&["read"]));
     assert_eq!(
         company.reach(&company.exchange(&company.planner, &writers, json!({})).await.unwrap()).await,

@@ -19,7 +19,8 @@ const DAY: i64 = 24 * 60;
 
 async fn a_directive_stays_as_long_as_a_record_relies_on_it(database: Database) {
     let company = Company::new(database).await;
-    let (ledger, operator) = (&company.ledger, Viewer::operator());
+    let ledger = &company.ledger;
+    let operator = Viewer::operator();
     policies::set(ledger, &operator, SYSTEM, Policy::default().with_term(PartName::Proof, Term::Days(1)), None)
         .await
         .unwrap();
@@ -51,7 +52,8 @@ async fn a_directive_stays_as_long_as_a_record_relies_on_it(database: Database) 
 
 async fn erasing_a_person_ends_their_tokens_and_account(database: Database) {
     let company = Company::new(database).await;
-    let (ledger, operator) = (&company.ledger, Viewer::operator());
+    let ledger = &company.ledger;
+    let operator = Viewer::operator();
     company.signed_in("alice").await;
     let planners = company.planners_token(company.direct(&["read"]).await).await;
     company.call(&planners, "read").await;
@@ -71,7 +73,8 @@ async fn erasing_a_person_ends_their_tokens_and_account(database: Database) {
 
 async fn an_erasure_leaves_the_proofs_of_a_held_call(database: Database) {
     let company = Company::new(database).await;
-    let (ledger, operator) = (&company.ledger, Viewer::operator());
+    let ledger = &company.ledger;
+    let operator = Viewer::operator();
     let planners = company.planners_token(company.direct(&["read"]).await).await;
     let agent = Source::holder_of(company.authority.admit(&planners, None, None).await.unwrap().delegation);
     company.send(&agent, json!({"kind": "tool_call", "tool": "read", "session": "s"})).await.unwrap();
@@ -90,11 +93,12 @@ async fn an_erasure_leaves_the_proofs_of_a_held_call(database: Database) {
 #[tokio::test]
 async fn a_resource_is_judged_before_it_is_masked() {
     let company = Company::new(None).await;
-    let (ledger, ada) = (&company.ledger, company.local("ada", HeldRole::everywhere(Role::Responder)).await);
+    let ledger = &company.ledger;
+    let ada = company.local("ada", HeldRole::everywhere(Role::Responder)).await;
     let permissions =
         vec![Permission { tool: "send".into(), resource: Some("*@home.example".into()), ..Permission::default() }];
-    let (consent, resource) =
-        (Consent { permissions, ..company.consent(&[]) }, Resource { system: SYSTEM.into(), upstream: None });
+    let consent = Consent { permissions, ..company.consent(&[]) };
+    let resource = Resource { system: SYSTEM.into(), upstream: None };
     let directive =
         company.authority.draft_directive((ledger.installation(), "ada"), "planner", &resource, consent).await.unwrap();
     let gateway = company

@@ -1,6 +1,6 @@
 //! What people have authorised. The table finds a directive and knows of its revocation; the record holds its text.
 
-use whosent_analysis::figures::Identity;
+use whosent_analysis::{Change, figures::Identity};
 use whosent_evidence::{Attribution, Facts, Kind, Person, Timestamp, json};
 use whosent_store as store;
 use whosent_store::directives::{DirectiveFilter, ListedDirective, NewDirective};
@@ -97,8 +97,9 @@ pub async fn revoke(ledger: &Ledger, by: &Actor, system: &str, index: u64) -> Re
 /// For a revocation that nobody's account asked for. `cause` continues a sentence after "since".
 pub async fn revoke_because(ledger: &Ledger, given: &GivenDirective, cause: &str) -> Result<(), Error> {
     let Some(mut transaction) = mark_revoked(ledger, given).await? else { return Ok(()) };
-    let facts = Facts { change: Some(Facts::REVOKED.into()), refs: vec![given.index], ..Facts::default() };
-    let (index, agent) = (given.index, &given.directive.agent);
+    let facts = Facts { change: Some(Change::Revoked.to_string()), refs: vec![given.index], ..Facts::default() };
+    let index = given.index;
+    let agent = &given.directive.agent;
     let text = format!("Whosent revoked directive {index}, which was given to {agent}, since {cause}.");
     let entry = transaction.entry(Kind::Directive, facts, None, &text)?;
     transaction.push(entry);
@@ -169,7 +170,7 @@ async fn record_directive(
         attribution: Some(if signed.is_some() { Attribution::Verified } else { Attribution::Asserted }),
         agents: vec![directive.agent.clone()],
         upstream: directive.upstream.clone(),
-        change: Some("given".into()),
+        change: Some(Change::Given.to_string()),
         refs: archive(&mut transaction, signed.as_ref().map(|signed| signed.key.clone()).as_slice()).await?,
         ..Facts::default()
     };
@@ -196,14 +197,15 @@ async fn record_directive(
 /// revoked before.
 async fn mark_revoked(ledger: &Ledger, given: &GivenDirective) -> Result<Option<LogTransaction>, Error> {
     let mut transaction = LogTransaction::begin(ledger, &given.system).await?;
-    let (log, now) = (transaction.log.head().id, transaction.log.recorded());
+    let log = transaction.log.head().id;
+    let now = transaction.log.recorded();
     Ok(store::directives::revoke(&mut transaction.database, log, given.index, now).await?.then_some(transaction))
 }
 
 async fn revoke_given(ledger: &Ledger, by: &Actor, given: &GivenDirective) -> Result<(), Error> {
     let Some(mut transaction) = mark_revoked(ledger, given).await? else { return Ok(()) };
     let deed = format!("revoked directive {}, which was given to {}", given.index, given.directive.agent);
-    let mut entry = Entry::own(Kind::Directive, Facts::REVOKED, by, &deed, ledger.keys())?;
+    let mut entry = Entry::own(Kind::Directive, Change::Revoked, by, &deed, ledger.keys())?;
     entry.facts.refs = vec![given.index];
     transaction.push(entry);
     transaction.commit().await
@@ -229,7 +231,8 @@ async fn find_directives(
 async fn read_directive(ledger: &Ledger, listed: ListedDirective) -> Result<GivenDirective, Error> {
     let ListedDirective { system, index, revoked } = listed;
     let given = authentic(ledger, &system, Which::Index(index)).await?.and_then(|(record, proof)| {
-        let (directive, attribution) = (json::parse_object(&proof?.directive?).ok()?, record.facts?.attribution?);
+        let directive = json::parse_object(&proof?.directive?).ok()?;
+        let attribution = record.facts?.attribution?;
         Some(GivenDirective {
             system: system.clone(),
             index,

@@ -4,7 +4,7 @@
 
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
-use whosent_analysis::Record;
+use whosent_analysis::{Change, Record};
 use whosent_evidence::{Facts, Kind, Timestamp};
 use whosent_store as store;
 use whosent_store::Transaction;
@@ -95,7 +95,7 @@ pub async fn revoke_token(ledger: &Ledger, delegation: &Delegation, by: &str) ->
     }
     let token = Dependency::Token { system: delegation.system.clone(), index: delegation.index };
     end(ledger, &mut transaction.database, &token).await?;
-    let facts = Facts { change: Some(Facts::REVOKED.into()), refs: vec![delegation.index], ..Facts::default() };
+    let facts = Facts { change: Some(Change::Revoked.to_string()), refs: vec![delegation.index], ..Facts::default() };
     let text = format!("The agent {by} revoked the token of record {}, and all that came from it.", delegation.index);
     let entry = transaction.entry(Kind::Delegation, facts, None, &text)?;
     transaction.push(entry);
@@ -114,7 +114,8 @@ pub(super) async fn lineage_on_record(
     system: &str,
     newest: (Record, Proof),
 ) -> Result<Lineage, Error> {
-    let (mut records, mut next) = (Vec::new(), Some(newest));
+    let mut records = Vec::new();
+    let mut next = Some(newest);
     while let Some((record, proof)) = next {
         next = parent_of(ledger, system, &record).await?;
         records.push((record, proof));

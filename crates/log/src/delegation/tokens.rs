@@ -72,7 +72,9 @@ pub async fn accept(ledger: &Ledger, token: &CheckedToken, call: Option<Attempt<
 }
 
 pub async fn record(ledger: &Ledger, token: &CheckedToken, origin: TokenOrigin) -> Result<Delegation, Error> {
-    let (chain, parent, standing) = (&token.chain, origin.index(), token.standing_under(&origin));
+    let chain = &token.chain;
+    let parent = origin.index();
+    let standing = token.standing_under(&origin);
     let mut lineage = Lineage::default();
     let (person, attribution, directive) = match origin {
         TokenOrigin::Directive(given) => (Some(given.person.clone()), given.attribution, Some(Arc::new(given))),
@@ -155,8 +157,8 @@ async fn delegation_of(
         Some(index) => Some(Arc::new(directives::find(ledger, &token.system, index).await?)),
         None => None,
     };
-    let (index, graded) =
-        (record.header.index, (record.person.clone(), facts.attribution.unwrap_or(Attribution::None)));
+    let index = record.header.index;
+    let graded = (record.person.clone(), facts.attribution.unwrap_or(Attribution::None));
     let lineage = lineage::lineage_on_record(ledger, &token.system, (record, proof)).await?;
     Ok(Some(token.delegation(index, graded, directive, lineage)))
 }
@@ -218,7 +220,9 @@ impl CheckedToken {
         lineage.add_outside_segments(&self.system, &self.chain, self.keys.iter().map(|key| key.own));
         // The log's time never falls, even if the clock was set back since the directive was given.
         let at = directive.as_ref().map_or(self.at, |given| given.recorded.max(self.at));
-        let (agents, scope, expires) = (self.chain.agents(), self.chain.tools(), self.chain.expires());
+        let agents = self.chain.agents();
+        let scope = self.chain.tools();
+        let expires = self.chain.expires();
         Delegation {
             system: self.system.clone(),
             index,

@@ -50,7 +50,9 @@ impl Groups {
 
     /// The report that stands for the others of that class.
     pub fn standing_for(&self, group: u64, class: Class) -> Option<&Report> {
-        self.members(group).iter().rfind(|one| one.class() == Some(class) && !one.record.header.is(Kind::Sighting))
+        self.members(group)
+            .iter()
+            .rfind(|one| one.class() == Some(class) && !one.record.header.is(Kind::DuplicateReport))
     }
 
     fn has_room(&self, group: u64, new: &Report) -> bool {
@@ -103,8 +105,8 @@ impl Groups {
     /// The group of the report of which this one is a fork's copy. An id starts with its session.
     pub fn with_original_of(&self, new: &Report) -> Option<u64> {
         let own_id = |one: &Report| Some(one.facts().id.as_deref()?.split_once('/')?.1.to_owned());
-        let (id, alike) =
-            (own_id(new).filter(|_| may_be_copied(&new.record))?, self.by_time.get(&new.record.header.occurred)?);
+        let id = own_id(new).filter(|_| may_be_copied(&new.record))?;
+        let alike = self.by_time.get(&new.record.header.occurred)?;
         alike.iter().filter(|&&(group, _)| self.is_open_to(group, new)).find_map(|&(group, index)| {
             let one = self.members(group).iter().find(|one| one.index() == index)?;
             (one.has_sender_of(new) && one.has_tool_of(new) && own_id(one).as_ref() == Some(&id)).then_some(group)

@@ -33,7 +33,7 @@ pub(super) struct Links {
 #[derive(Clone)]
 struct Known {
     index: u64,
-    /// What a sighting is of; otherwise the record itself. Nothing can refer to one in a closed log.
+    /// What a duplicate report is of; otherwise the record itself. Nothing can refer to one in a closed log.
     stands_for: Option<u64>,
     group: Option<u64>,
     fingerprint: Option<Hash>,
@@ -109,7 +109,8 @@ impl Links {
     pub fn finish(mut self) -> (Vec<Entry>, Vec<(u64, Columns)>) {
         let mut changed = Vec::new();
         for (own, shown) in self.groups.folded() {
-            let (index, columns) = (own.header.index, Columns::derive(own, &shown));
+            let index = own.header.index;
+            let columns = Columns::derive(own, &shown);
             match index.checked_sub(self.first_index).and_then(|at| self.entries.get_mut(at as usize)) {
                 Some(entry) => entry.columns = Some(Box::new(columns)),
                 None if self.columns.get(&index) != Some(&columns) => changed.push((index, columns)),
@@ -185,7 +186,8 @@ impl Links {
         };
         keys.event.into_iter().for_each(|key| _ = self.events.entry(key).or_insert_with(|| known.clone()));
         self.groups.add(report);
-        let (authorisation, breach) = (event.entry.facts.authorisation, event.entry.facts.breach);
+        let authorisation = event.entry.facts.authorisation;
+        let breach = event.entry.facts.breach;
         self.entries.push(event.entry);
         Receipt { id: event.id, index, warnings: event.warnings, authorisation, breach, ..Receipt::default() }
     }
@@ -199,7 +201,8 @@ impl Links {
     /// Sets what the event joins and refers to. `own_group` has an earlier record of the same line. Returns the record
     /// that stands for it.
     fn link(&self, event: &mut Prepared, report: &Report, own_group: Option<u64>) -> u64 {
-        let (index, class) = (report.index(), Class::of(event.entry.kind));
+        let index = report.index();
+        let class = Class::of(event.entry.kind);
         let named = event.cause.and_then(|key| self.events.get(&key));
         let cause = named.and_then(|known| known.stands_for);
         if event.cause.is_some() && cause.is_none() {
@@ -227,12 +230,15 @@ impl Links {
         if let (Class::Result, Some(call)) = (class, self.groups.standing_for(group, Class::Action)) {
             facts.refs = vec![call.index()];
         }
-        let Some(first) = self.groups.standing_for(group, class).filter(|first| is_sighting(report, first)) else {
+        let Some(first) = self.groups.standing_for(group, class).filter(|first| is_duplicate_report(report, first))
+        else {
             return index;
         };
-        (facts.refs, facts.cause) = (vec![first.index()], cause.filter(|_| class != Class::Result));
-        (facts.authorisation, facts.breach) = (None, None);
-        facts.reports = Some(std::mem::replace(&mut event.entry.kind, Kind::Sighting).to_string());
+        facts.refs = vec![first.index()];
+        facts.cause = cause.filter(|_| class != Class::Result);
+        facts.authorisation = None;
+        facts.breach = None;
+        facts.reports = Some(std::mem::replace(&mut event.entry.kind, Kind::DuplicateReport).to_string());
         event.warnings.push(match facts.contradicts.join(", ").as_str() {
             "" => format!("record {} already reports this call, so this is a sighting of it", first.index()),
             members => format!("record {} reports this call otherwise, in: {members}", first.index()),
@@ -242,8 +248,8 @@ impl Links {
 }
 
 /// Whether the new report only adds to the first. Otherwise it takes the first's place.
-fn is_sighting(new: &Report, first: &Report) -> bool {
-    // Nothing that a source sent first can make a record with a token and a verdict a mere sighting.
+fn is_duplicate_report(new: &Report, first: &Report) -> bool {
+    // Nothing that a source sent first can make a record with a token and a verdict a mere duplicate report.
     let is_stronger = new.is_the_gateways() || (new.facts().is_by_token() && !first.facts().is_by_token());
     let is_further_piece =
         new.class() == Some(Class::Result) && new.facts().route.is_none() && first.has_sender_of(new);
@@ -252,8 +258,8 @@ fn is_sighting(new: &Report, first: &Report) -> bool {
 
 impl Known {
     fn of(stored: &Stored, is_closed: bool) -> Self {
-        let is_sighting = stored.record().is_some_and(|record| record.header.is(Kind::Sighting));
-        let sighted = stored.columns.cause.filter(|_| is_sighting);
+        let is_duplicate_report = stored.record().is_some_and(|record| record.header.is(Kind::DuplicateReport));
+        let sighted = stored.columns.cause.filter(|_| is_duplicate_report);
         Self {
             index: stored.index,
             stands_for: (!is_closed).then(|| sighted.unwrap_or(stored.index)),

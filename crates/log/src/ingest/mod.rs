@@ -55,7 +55,9 @@ pub struct SignedHeader {
 /// When this returns `Ok`, the records are on disk under a signed checkpoint. After a database error the caller
 /// cannot know whether they are: sending them again is safe for each event that has an `id`.
 pub async fn record(ledger: &Ledger, source: &Source, events: Vec<Event>) -> Result<Vec<Receipt>, Error> {
-    let (handle, from, redactor) = (ledger.clone(), source.clone(), masking::redactor(ledger, &source.system).await?);
+    let handle = ledger.clone();
+    let from = source.clone();
+    let redactor = masking::redactor(ledger, &source.system).await?;
     let is_small = events.len() == 1 && serde_json::to_writer(&mut [0; PREPARED_IN_PLACE_BYTES][..], &events).is_ok();
     let prepare = move || {
         let senders = events.iter().flat_map(|event| &event.person).chain(&from.person).flat_map(names_of_sender);

@@ -40,7 +40,8 @@ pub fn parse_events(body: &[u8]) -> Result<Vec<Event>, EventError> {
     for value in serde_json::Deserializer::from_str(text).into_iter::<&RawValue>() {
         // Most senders put a whole array on one line.
         let at_its_column = |error: json::Error| {
-            let (column, refusal) = (error.column(), broken(text, error));
+            let column = error.column();
+            let refusal = broken(text, error);
             EventError { problem: format!("{}, at column {column}", refusal.problem), ..refusal }
         };
         let value = value.map_err(at_its_column)?.get();

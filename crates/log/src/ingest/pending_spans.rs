@@ -40,7 +40,9 @@ pub async fn add(ledger: &Ledger, source: &Source, pieces: Vec<TracePiece>) -> R
     if pieces.is_empty() {
         return Ok(Vec::new());
     }
-    let (handle, from, redactor) = (ledger.clone(), source.clone(), masking::redactor(ledger, &source.system).await?);
+    let handle = ledger.clone();
+    let from = source.clone();
+    let redactor = masking::redactor(ledger, &source.system).await?;
     let seal = move |TracePiece { trace, has_root, spans }| {
         let key = trace_key(&handle, &from, &trace);
         let spans: Vec<Value> = spans.into_iter().map(|span| redactor.value_without_secrets(span)).collect();
@@ -48,7 +50,8 @@ pub async fn add(ledger: &Ledger, source: &Source, pieces: Vec<TracePiece>) -> R
         Ok((key, has_root, handle.keys().seal(&piece, key)?))
     };
     let rows = tokio::task::spawn_blocking(move || pieces.into_iter().map(seal).collect::<Result<Vec<_>, Error>>());
-    let (rows, mut keys) = (rows.await.map_err(Error::internal)??, Vec::new());
+    let rows = rows.await.map_err(Error::internal)??;
+    let mut keys = Vec::new();
     let mut transaction = ledger.transaction().await?;
     for (key, has_root, sealed) in rows {
         store::pending_spans::insert(&mut transaction, key, has_root, ledger.now(), sealed).await?;
@@ -116,7 +119,9 @@ async fn end_silence(ledger: &Ledger, key: Hash) -> Result<(), Error> {
 /// The spans are not parsed here, so that no span can keep the others from being read.
 async fn pieces_of(ledger: &Ledger, key: Hash) -> Result<Option<PendingTrace>, Error> {
     let rows = store::pending_spans::pieces(&mut ledger.connection().await?, key).await?;
-    let (mut sender, mut pieces, mut newest) = (None, Vec::new(), Timestamp::MIN);
+    let mut sender = None;
+    let mut pieces = Vec::new();
+    let mut newest = Timestamp::MIN;
     for (received, sealed) in rows {
         newest = received;
         if let Some(Sealed::<Box<RawValue>> { source, spans }) = ledger.keys().unseal(&sealed, key) {

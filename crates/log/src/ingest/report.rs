@@ -74,7 +74,8 @@ impl Report {
 
     /// One key may send hooks, logs and traces, and each of those sees every action once.
     pub fn has_sender_of(&self, other: &Self) -> bool {
-        let (own, other) = (self.facts(), other.facts());
+        let own = self.facts();
+        let other = other.facts();
         own.source == other.source && own.known_route() == other.known_route()
     }
 
@@ -90,7 +91,8 @@ impl Report {
 
     /// Whether their call id means the same call to both.
     pub fn shares_scope_with(&self, other: &Self) -> bool {
-        let (own, other) = (self.facts(), other.facts());
+        let own = self.facts();
+        let other = other.facts();
         let is_same_source = own.source.is_some() && own.source == other.source;
         let is_unique = own.call_id.as_deref().is_some_and(is_unique_id);
         let may_be_forked = |facts: &Facts| is_same_source && facts.known_route() == Some(Route::Transcript);
@@ -103,7 +105,8 @@ impl Report {
 
     /// For two reports of actions under one call id.
     pub fn is_another_call_than(&self, new: &Self) -> bool {
-        let (own, other) = (self.facts(), new.facts());
+        let own = self.facts();
+        let other = new.facts();
         let involves_gateway = self.is_the_gateways() || new.is_the_gateways();
         // Some providers number their calls afresh in each turn. Their source then tells them apart by `id`.
         let is_sent_again = self.has_sender_of(new) && other.id.is_some() && own.session == other.session;
@@ -121,7 +124,8 @@ impl Report {
 
     /// An agent puts its own name for an MCP server before the name of the tool.
     pub fn has_tool_of(&self, other: &Self) -> bool {
-        let (own, another) = (self.facts(), other.facts());
+        let own = self.facts();
+        let another = other.facts();
         let is_vague = |one: &Facts| one.is_approximate("tool") && one.known_route() == Some(Route::Hook);
         let plain = |name: &str| name.replace(|letter: char| !letter.is_alphanumeric(), "_").replace("__", "_");
         let ends_in = |long: &str, short: &str| long.starts_with("mcp_") && long.ends_with(&format!("_{short}"));
@@ -144,7 +148,8 @@ impl Report {
 
     /// The members in which two senders' reports of an action disagree.
     pub fn contradictions(&self, other: &Self) -> impl Iterator<Item = &'static str> {
-        let (own, another) = (self.facts(), other.facts());
+        let own = self.facts();
+        let another = other.facts();
         let are_calls = self.class() == Some(Class::Action) && other.class() == Some(Class::Action);
         // The gateway names agents, tools and resources in its own way, which only a sender of plain events can follow.
         let is_read = own.known_route().or(another.known_route()).is_some();
@@ -152,7 +157,8 @@ impl Report {
         let outcome = |facts: &Facts| facts.outcome.as_deref().and_then(|word| word.parse::<Outcome>().ok());
         // A source that sees only that a call failed calls a refusal an error.
         let is_refined = |one, two| one == Some(Outcome::Error) && two != Some(Outcome::Success);
-        let (ended, also) = (outcome(own), outcome(another));
+        let ended = outcome(own);
+        let also = outcome(another);
         let differences = [
             ("kind", name_alike && !is_read && self.record.reported_kind() != other.record.reported_kind()),
             (
@@ -186,7 +192,8 @@ impl Report {
         let facts = self.facts();
         let states = |member: &str, value: fn(&Facts) -> Option<&[String]>| {
             let is_said = |old: &Self| {
-                let (was, is_masked) = (old.facts(), old.facts().is_masked(member) || facts.is_masked(member));
+                let was = old.facts();
+                let is_masked = old.facts().is_masked(member) || facts.is_masked(member);
                 let is_as_sure = !was.is_approximate(member) || facts.is_approximate(member);
                 let was_surer = !was.is_approximate(member) && facts.is_approximate(member) && value(was).is_some();
                 let is_same = value(was) == value(facts) || (is_masked && value(was).is_some());

@@ -63,7 +63,9 @@ impl Queues {
 
     fn next_group(&self, system: &str) -> Option<Vec<Request>> {
         let mut waiting = self.waiting();
-        let (queue, mut group, mut events) = (waiting.get_mut(system)?, Vec::new(), 0);
+        let queue = waiting.get_mut(system)?;
+        let mut group = Vec::new();
+        let mut events = 0;
         while let Some(request) = queue.pop_front_if(|_| events < EVENTS_PER_GROUP) {
             events += request.events.len();
             group.push(request);

@@ -58,7 +58,9 @@ impl Keys {
 
     pub fn load(folder: &Path) -> Result<Self, Error> {
         let [storage, identifier, tokens, anchor] = FILES.map(|name| read_key(&folder.join(name)));
-        let (storage, identifier, tokens) = (storage?, identifier?, tokens?);
+        let storage = storage?;
+        let identifier = identifier?;
+        let tokens = tokens?;
         let lasting = Hash::of(&[b"whosent-lasting-keys/v1\n", &storage, &identifier, &tokens]);
         let first =
             Generation::read(folder, 0, lasting)?.ok_or_else(|| missing(&folder.join(signing::secret_file(0))))?;

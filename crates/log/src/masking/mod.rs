@@ -119,7 +119,8 @@ impl Redactor {
         let mut kept = spared.find(text);
         kept.retain(|own| !is_part_of_another(own));
         kept.sort_by_key(|own| own.start);
-        let (mut masked, mut done) = (String::new(), 0);
+        let mut masked = String::new();
+        let mut done = 0;
         for own in kept {
             let start = own.start.max(done);
             let end = own.end.max(done);

@@ -87,7 +87,8 @@ mod tests {
 
     #[test]
     fn the_cutoff_is_the_last_start_that_has_ended() {
-        let (first, moment) = (Timestamp::from_rfc3339("2027-08-01T00:00:00Z").unwrap(), TimeDelta::microseconds(1));
+        let first = Timestamp::from_rfc3339("2027-08-01T00:00:00Z").unwrap();
+        let moment = TimeDelta::microseconds(1);
         for term in [Term::Days(30), Term::Months(1), Term::DUTY, Term::Months(24)] {
             for now in (0..1200).map(|step| first.plus(TimeDelta::hours(12 * step))) {
                 let cutoff = term.cutoff(now);

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use strum::VariantArray;
+use whosent_analysis::Change;
 use whosent_evidence::{Hash, Kind};
 use whosent_store as store;
 use whosent_store::{
@@ -24,7 +25,8 @@ pub(super) async fn take_access_changes(
     transaction: &mut Transaction,
     changes_aliases: bool,
 ) -> Result<Vec<Measure>, Error> {
-    let (mut withdrawals, mut safeguards) = (Vec::new(), Vec::new());
+    let mut withdrawals = Vec::new();
+    let mut safeguards = Vec::new();
     for change in store::access_changes::take(transaction).await? {
         match change {
             AccessChange::Safeguard { kind, name } if kind == AnchorService::KIND => {
@@ -59,7 +61,7 @@ pub async fn withdraw_again(
             if withdrawn.contains(&access_hash(ledger, access, &identity)) {
                 store::access_changes::withdraw(transaction, access, &identity).await?;
                 let deed = format!("withdrew {description}, which was removed or replaced since the backup");
-                deeds.push((record_kind(access), "withdrawn_again", deed));
+                deeds.push((record_kind(access), Change::WithdrawnAgain, deed));
             }
         }
     }

@@ -1,6 +1,7 @@
 //! The names and subjects of known persons, and the search for them.
 
 mod address;
+mod given_names;
 mod ordinary;
 mod search;
 mod short_forms;
@@ -9,13 +10,13 @@ mod words;
 use std::ops::Range;
 
 pub use address::find_address;
+pub(crate) use given_names::is_given_name;
 pub use ordinary::is_ordinary;
 use rustc_hash::FxHashSet;
 use words::{Sequence, Umlauts, Word};
 
 use crate::{
     marker::{self, Finding},
-    personal::is_given_name,
     text::{count_digits, has_digit, is_unspaced_script},
     view::Layers,
 };

@@ -8,7 +8,7 @@ use super::{
     words::{self, Sequence, Umlauts, Word},
 };
 use crate::{
-    personal::is_given_name,
+    names::is_given_name,
     text::{is_spaced, is_unspaced_script},
 };
 

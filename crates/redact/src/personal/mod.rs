@@ -3,7 +3,7 @@
 mod checksums;
 mod emails;
 mod fields;
-mod given_names;
+
 mod homes;
 mod ids;
 mod labelled;
@@ -17,9 +17,7 @@ mod streets;
 mod tables;
 mod titles;
 
-pub(crate) use given_names::is_given_name;
-
-use crate::{marker::Finding, view::Layers};
+use crate::{marker::Finding, names::is_given_name, view::Layers};
 
 /// What kind of text is searched.
 #[derive(Clone, Copy, PartialEq, Eq)]

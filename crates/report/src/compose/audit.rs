@@ -10,7 +10,8 @@ use super::{
 use crate::language::say;
 
 pub fn blocks(report: &Report) -> Vec<Block> {
-    let (audit, language) = (&report.figures.audit, report.language());
+    let audit = &report.figures.audit;
+    let language = report.language();
     let mut blocks = vec![Block::Heading(say!(report, "audit-heading"))];
     blocks.push(match audit.samples.is_empty() {
         true => Tone::Plain.paragraph(say!(report, "no-samples")),
@@ -42,7 +43,8 @@ pub fn blocks(report: &Report) -> Vec<Block> {
 }
 
 fn sample(report: &Report, Sample { index, time, by, draw, word }: &Sample) -> [Block; 2] {
-    let (language, occasion) = (report.language(), &report.occasion);
+    let language = report.language();
+    let occasion = &report.occasion;
     let drawn = say!(report, "exported-by", time = occasion.time(*time), account = language.author(by.as_deref()));
     let from = draw
         .period

@@ -27,7 +27,8 @@ fn usage(report: &Report, what: &str, all: &BTreeMap<String, Usage>) -> Vec<Bloc
     if all.is_empty() {
         return Vec::new();
     }
-    let (language, mut used) = (report.language(), Vec::from_iter(all));
+    let language = report.language();
+    let mut used = Vec::from_iter(all);
     used.sort_by_key(|(_, usage)| Reverse(usage.span.map(|(first, _)| first)));
     let rows = used.iter().take(MAX_NAMES).map(|(one, usage)| {
         let [first, last] = [usage.span.map(|span| span.0), usage.span.map(|span| span.1)]
@@ -47,7 +48,8 @@ fn usage(report: &Report, what: &str, all: &BTreeMap<String, Usage>) -> Vec<Bloc
 }
 
 fn governance(report: &Report) -> [Block; 2] {
-    let (governance, kinds) = (&report.figures.governance, &report.figures.counts.records_by_kind);
+    let governance = &report.figures.governance;
+    let kinds = &report.figures.counts.records_by_kind;
     let removed = |reason| governance.removed.get(&reason).copied().unwrap_or_default();
     let grants = |step: &str| governance.grants.get(step).copied().unwrap_or_default();
     let of_kind = |kind: Kind| kinds.get(kind.as_str()).copied().unwrap_or_default();

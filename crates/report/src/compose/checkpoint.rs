@@ -48,7 +48,8 @@ pub fn blocks(occasion: &Occasion, anchors: &[AnchorState]) -> Vec<Block> {
 }
 
 pub fn how_to_verify(report: &Report) -> Vec<Block> {
-    let (occasion, period) = (&report.occasion, report.figures.period);
+    let occasion = &report.occasion;
+    let period = report.figures.period;
     // No bundle can be complete up to an end that is still to come.
     let elapsed = Period { to: period.to.filter(|&to| to <= occasion.issued), ..period };
     let paragraph = |id: &str| Tone::Plain.paragraph(say!(report, id));

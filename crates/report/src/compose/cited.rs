@@ -52,7 +52,8 @@ impl Language {
 impl Report {
     /// The first `most` such records, each under its person's pseudonym. Nothing, if there are none.
     pub(super) fn listing(&self, topic: Topic, most: usize) -> Vec<Block> {
-        let (count, listed) = (self.figures.count(topic), self.figures.listed(topic));
+        let count = self.figures.count(topic);
+        let listed = self.figures.listed(topic);
         if count == 0 {
             return Vec::new();
         }

@@ -35,7 +35,8 @@ impl IncidentState {
 }
 
 pub fn incidents(report: &Report) -> Vec<Block> {
-    let (occasion, all) = (&report.occasion, &report.surroundings.incidents);
+    let occasion = &report.occasion;
+    let all = &report.surroundings.incidents;
     let row = |incident: &IncidentState| {
         let title = match incident.title.as_str() {
             "" => Tone::Quiet.line(say!(report, "incident-untitled")),

@@ -17,11 +17,13 @@ const MAX_ROWS: usize = 10;
 const LEGEND: [Day; 5] = [Day::Recorded, Day::Partly, Day::Silent, Day::Paused, Day::Quiet];
 
 pub fn calendar(report: &Report, silences: &Silences) -> Option<Block> {
-    let (occasion, figures) = (&report.occasion, &report.figures);
+    let occasion = &report.occasion;
+    let figures = &report.figures;
     let month_of = |time: Timestamp| occasion.day_of(time).with_day(1);
     let start =
         figures.period.from.unwrap_or(silences.watched.from.min(figures.coverage.log_began.unwrap_or(Timestamp::MAX)));
-    let (start, last) = (month_of(start)?, month_of(figures.until.plus(-TimeDelta::microseconds(1)))?);
+    let start = month_of(start)?;
+    let last = month_of(figures.until.plus(-TimeDelta::microseconds(1)))?;
     let first = start.max(last.checked_sub_months(Months::new(MAX_MONTHS - 1))?);
     let month = |first: NaiveDate| {
         let days = first.iter_days().take_while(|day| day.month() == first.month());
@@ -54,7 +56,8 @@ fn state_of(date: NaiveDate, report: &Report, silences: &Silences) -> Day {
 }
 
 pub fn blocks(report: &Report, silences: &Silences) -> Vec<Block> {
-    let (language, occasion) = (report.language(), &report.occasion);
+    let language = report.language();
+    let occasion = &report.occasion;
     let method = match report.declaration().and_then(|declared| declared.hours.as_ref()) {
         Some(hours) => say!(report, "silence-in-hours", hours = language.hours(hours)),
         None => say!(report, "silence-always"),
@@ -107,7 +110,8 @@ fn stretches(report: &Report, silences: &Silences) -> Vec<Block> {
     });
     let mut all: Vec<(Stretch, Cell)> = of_system.chain(of_sources).collect();
     all.sort_by_key(|(stretch, _)| -stretch.length());
-    let (language, count) = (report.language(), all.len() as u64);
+    let language = report.language();
+    let count = all.len() as u64;
     let time = |time| Tone::Plain.cell(report.occasion.time(time));
     let row = |(stretch, of): (Stretch, Cell)| {
         vec![of, time(stretch.from), time(stretch.to), language.figure(stretch.days())]
@@ -125,7 +129,9 @@ fn stretches(report: &Report, silences: &Silences) -> Vec<Block> {
 
 /// All of them, since each takes a silence out of the findings.
 fn pauses(report: &Report) -> Vec<Block> {
-    let (language, occasion, all) = (report.language(), &report.occasion, &report.figures.coverage.pauses);
+    let language = report.language();
+    let occasion = &report.occasion;
+    let all = &report.figures.coverage.pauses;
     let row = |(&index, pause): (&u64, &Pause)| {
         let [from, to] = [pause.period.from, pause.period.to]
             .map(|time| time.map(|time| occasion.time_cell(time)).unwrap_or_default());

@@ -21,7 +21,9 @@ const EXCEPTIONS: [(Topic, usize); 8] = [
 const GRAVE: usize = 10;
 
 pub fn blocks(report: &Report) -> Vec<Block> {
-    let (figures, counts, language) = (&report.figures, &report.figures.counts, report.language());
+    let figures = &report.figures;
+    let counts = &report.figures.counts;
+    let language = report.language();
     let unknown = counts.actions_by_authorisation.get(&Authorisation::Unknown).copied().unwrap_or_default();
     let is_unjudged = counts.actions.count > 0 && counts.actions_by_authorisation.values().sum::<u64>() == unknown;
     let has_matches = figures.biometric.matches > 0 && !report.is_selection();

@@ -85,9 +85,12 @@ fn incidents(
 }
 
 fn silence(report: &Report, silences: &Silences) -> Option<Line> {
-    let (breaks, longest) = (&silences.system, silences.system.longest()?);
+    let breaks = &silences.system;
+    let longest = silences.system.longest()?;
     let [from, to] = [longest.from, longest.to].map(|time| report.occasion.date(time));
-    let (days, all, count) = (breaks.silent_days(), silences.watched.days(), breaks.silent.len());
+    let days = breaks.silent_days();
+    let all = silences.watched.days();
+    let count = breaks.silent.len();
     Some(Tone::Bad.line(say!(report, "finding-silence", days = days, all = all, count = count, from = from, to = to)))
 }
 
@@ -95,7 +98,8 @@ fn silent_sources(report: &Report, silences: &Silences) -> Option<Line> {
     let named = silences.lagging().map(|source| {
         say!(report, "source-silent", source = report.source_label(source.name), days = whole_days(&source.alone))
     });
-    let (count, sources) = (silences.lagging().count(), first_few(named));
+    let count = silences.lagging().count();
+    let sources = first_few(named);
     (count > 0).then(|| Tone::Warn.line(say!(report, "finding-source", count = count, sources = sources)))
 }
 

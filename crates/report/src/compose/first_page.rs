@@ -59,7 +59,8 @@ fn notices(report: &Report) -> Vec<Block> {
 }
 
 fn particulars(report: &Report) -> Vec<(String, Cell)> {
-    let (Report { occasion, figures, .. }, language) = (report, report.language());
+    let Report { occasion, figures, .. } = report;
+    let language = report.language();
     let bound = |time: Timestamp| format!("{} {}", occasion.date(time), occasion.formatted(time, "%H:%M:%S%.f %Z"));
     let from =
         figures.period.from.map_or(say!(report, "from-start"), |from| say!(report, "from-time", time = bound(from)));
@@ -117,7 +118,9 @@ fn attention(report: &Report, findings: &[Finding]) -> Vec<Block> {
 }
 
 fn tiles(report: &Report, silences: &Silences) -> Block {
-    let (language, figures, counts) = (report.language(), &report.figures, &report.figures.counts);
+    let language = report.language();
+    let figures = &report.figures;
+    let counts = &report.figures.counts;
     let figure = |count: u64| Tone::Plain.line(language.number(count));
     let share = |one: &Share| language.share(one.kept, one.calls);
     let actions = say!(

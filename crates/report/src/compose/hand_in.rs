@@ -37,8 +37,8 @@ pub fn blocks(report: &Report, findings: &[Finding]) -> Vec<Block> {
         let lines = written(report, statement.as_ref()).into_iter().map(Block::Paragraph);
         [Block::Heading(say!(report, id))].into_iter().chain(lines).collect::<Vec<_>>()
     };
-    let (scope, conclusion) =
-        (section("scope-heading", &hand_in.scope), section("conclusion-heading", &hand_in.conclusion));
+    let scope = section("scope-heading", &hand_in.scope);
+    let conclusion = section("conclusion-heading", &hand_in.conclusion);
     [scope, conclusion, responses(report, hand_in, findings), sign_offs(report, hand_in)].concat()
 }
 

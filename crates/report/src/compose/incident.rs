@@ -48,7 +48,9 @@ impl IncidentFile {
     }
 
     fn particulars(&self) -> Block {
-        let (occasion, state, language) = (&self.occasion, &self.state, self.language());
+        let occasion = &self.occasion;
+        let state = &self.state;
+        let language = self.language();
         let class = self.state.declaration.as_ref().map_or(say!(self, "because-undeclared"), |declared| {
             format!("{}. {}", language.risk_class(declared), language.role(declared))
         });

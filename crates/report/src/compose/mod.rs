@@ -81,7 +81,8 @@ pub struct Recipient {
 impl Report {
     /// A selection cannot speak for the system, so it has no provisions, coverage, incidents or governance.
     pub fn document(&self) -> Document {
-        let (silences, is_whole) = (Silences::of(self), !self.is_selection());
+        let silences = Silences::of(self);
+        let is_whole = !self.is_selection();
         let assessed = provisions::assess(self, &silences);
         let findings = findings::ranked(self, &silences, &assessed);
         let mut blocks =

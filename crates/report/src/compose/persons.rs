@@ -12,7 +12,8 @@ const MAX_IDENTITIES: usize = 5;
 const MAX_DIAGRAMS: usize = 5;
 
 pub fn blocks(report: &Report) -> Vec<Block> {
-    let (figures, language) = (&report.figures, report.language());
+    let figures = &report.figures;
+    let language = report.language();
     if figures.counts.actions.count == 0 {
         return Vec::new();
     }
@@ -35,7 +36,8 @@ pub fn blocks(report: &Report) -> Vec<Block> {
 }
 
 pub fn annex(report: &Report) -> Vec<Block> {
-    let (figures, language) = (&report.figures, report.language());
+    let figures = &report.figures;
+    let language = report.language();
     if !report.people.with_names {
         return Vec::new();
     }

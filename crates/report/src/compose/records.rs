@@ -14,7 +14,9 @@ use crate::language::say;
 const MAX_COLUMNS: i64 = 62;
 
 pub fn blocks(report: &Report) -> Vec<Block> {
-    let (counts, language, occasion) = (&report.figures.counts, report.language(), &report.occasion);
+    let counts = &report.figures.counts;
+    let language = report.language();
+    let occasion = &report.occasion;
     let mut blocks = vec![Block::Heading(say!(report, "records-heading"))];
     if let Some((first, last)) = counts.actions.span {
         blocks.push(Tone::Plain.paragraph(say!(
@@ -24,7 +26,8 @@ pub fn blocks(report: &Report) -> Vec<Block> {
             last = occasion.time(last)
         )));
         blocks.extend(counts.imported_during.map(|(first, last)| {
-            let (count, all) = (counts.imported.count, counts.actions.count);
+            let count = counts.imported.count;
+            let all = counts.actions.count;
             let title = say!(report, "imported", count = count, all = all, share = language.share(count, all));
             Block::Notice(
                 Tone::Warn,
@@ -47,7 +50,8 @@ pub fn blocks(report: &Report) -> Vec<Block> {
 fn chart(report: &Report) -> Option<Block> {
     let by_day = report.figures.counts.actions_by_day.iter();
     let days: Vec<(NaiveDate, _)> = by_day.filter_map(|(day, counts)| Some((day.parse().ok()?, counts))).collect();
-    let (first, last) = (days.first()?.0, days.last()?.0);
+    let first = days.first()?.0;
+    let last = days.last()?.0;
     let span = (last - first).num_days();
     let width = if span < MAX_COLUMNS { 1 } else { (span / (7 * MAX_COLUMNS) + 1) * 7 };
     let start = |column: i64| report.occasion.short_date(first + TimeDelta::days(column * width));
@@ -71,7 +75,9 @@ fn chart(report: &Report) -> Option<Block> {
 }
 
 fn grades(report: &Report) -> Vec<Block> {
-    let (counts, language, all) = (&report.figures.counts, report.language(), &report.figures.counts.actions);
+    let counts = &report.figures.counts;
+    let language = report.language();
+    let all = &report.figures.counts.actions;
     let row = |(filter, grade): (&str, &str), count: u64| {
         let title = Tone::Plain.line(say!(report, format!("grade-{grade}")));
         vec![

@@ -78,7 +78,8 @@ impl Stretch {
         let Some((hours, zone)) = expected.filter(|(hours, _)| hours.weekdays().next().is_some()) else {
             return self.length() >= TimeDelta::days(DAYS_OF_SILENCE.into());
         };
-        let (first, minutes) = (self.from.plus(-TimeDelta::days(2)).utc().date_naive(), hours.minutes_per_day());
+        let first = self.from.plus(-TimeDelta::days(2)).utc().date_naive();
+        let minutes = hours.minutes_per_day();
         let days = first.iter_days().filter(|day| hours.weekdays().any(|expected| expected == day.weekday()));
         let mut missed = TimeDelta::zero();
         let shifts = days.filter_map(|day| Self::of_day(day, zone, hours.start.into(), minutes));
@@ -124,7 +125,8 @@ impl Breaks {
 
 impl<'a> Silences<'a> {
     pub fn of(report: &'a Report) -> Self {
-        let (figures, coverage) = (&report.figures, &report.figures.coverage);
+        let figures = &report.figures;
+        let coverage = &report.figures.coverage;
         let first = coverage.system.span.map(|(first, _)| first);
         // A date of service excuses no time after the first record, and never the whole period.
         let placed = report.declaration().and_then(|declared| declared.placed).filter(|&placed| placed < figures.until);
@@ -142,7 +144,8 @@ impl<'a> Silences<'a> {
         let only_source = names.first().filter(|_| names.len() == 1).map(|name| name.as_str());
         let system = breaks(Some(&coverage.system), only_source);
         let state = |name: &'a String| {
-            let (heard, is_personal) = (coverage.sources.get(name), report.people.personal_sources.contains_key(name));
+            let heard = coverage.sources.get(name);
+            let is_personal = report.people.personal_sources.contains_key(name);
             let breaks = breaks(heard, Some(name));
             let mut alone = system
                 .silent

@@ -21,7 +21,9 @@ pub(super) fn rewrite(value: &mut Value, fonts: &mut Fonts) {
 }
 
 fn legible(text: &str, fonts: &mut Fonts) -> String {
-    let (mut shown, mut stacked, mut spelled_out) = (String::with_capacity(text.len()), 0, 0);
+    let mut shown = String::with_capacity(text.len());
+    let mut stacked = 0;
+    let mut spelled_out = 0;
     for character in text.chars() {
         stacked = if is_accent(character) { stacked + 1 } else { 0 };
         if is_hidden(character) || stacked > MAX_STACKED_ACCENTS || !fonts.provide(character) {

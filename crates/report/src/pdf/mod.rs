@@ -22,7 +22,8 @@ pub fn pdf(
     checkpoint: Option<&str>,
     keywords: &[String],
 ) -> Result<Vec<u8>, Error> {
-    let (mut fonts, mut data) = (Fonts::embedded(), json!(document));
+    let mut fonts = Fonts::embedded();
+    let mut data = json!(document);
     legible::rewrite(&mut data, &mut fonts);
     let language: Language = document.language.parse().unwrap_or_default();
     data["language"] = language.to_string().into();

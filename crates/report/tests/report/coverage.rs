@@ -1,9 +1,9 @@
 //! Silences, late records and the calendar.
 
 use chrono::TimeDelta;
-use whosent_analysis::Record;
+use whosent_analysis::{Change, Record};
 use whosent_document::{Block, Day};
-use whosent_evidence::{Declaration, Facts, Kind, Operator, Period, Summary, Timestamp};
+use whosent_evidence::{Declaration, Kind, Operator, Period, Summary, Timestamp};
 use whosent_report::Report;
 
 use crate::support::*;
@@ -18,7 +18,8 @@ fn sent(source: &str, day: u64) -> Record {
 }
 
 fn pause(index: u64, days: (u64, u64), source: Option<&str>) -> Record {
-    let (period, source) = (Period { from: Some(noon(days.0)), to: Some(noon(days.1)) }, source.map(Into::into));
+    let period = Period { from: Some(noon(days.0)), to: Some(noon(days.1)) };
+    let source = source.map(Into::into);
     let mut record =
         of_kind(Kind::Pause, action_with(index, |facts| (facts.pause, facts.resource) = (Some(period), source)));
     record.summary = Some(Summary { text: "The branch was rebuilt.".into(), cut: false });
@@ -107,7 +108,8 @@ fn a_silence_counts_only_the_expected_hours() {
         let days = (1..=365).filter(|day| !skipped.contains(day));
         keys(&report_of(year(), [declaring(declaration)].into_iter().chain(days.map(|day| sent("app", day))))).len()
     };
-    let (office, easter) = (Some("Mon-Fri 08:00-18:00 Europe/Berlin"), 93..96);
+    let office = Some("Mon-Fri 08:00-18:00 Europe/Berlin");
+    let easter = 93..96;
     assert_eq!([silences(None, easter.clone()), silences(office, easter), silences(office, 93..98)], [1, 0, 1]);
     assert_eq!(silences(Some("Sun 03:00-03:01 UTC"), 100..130), 1, "hours that are too narrow hide no long silence");
 }
@@ -124,9 +126,10 @@ fn a_pause_explains_its_own_days_and_source_until_it_is_withdrawn() {
     };
     let withdrawal = of_kind(
         Kind::Pause,
-        action_with(402, |facts| (facts.change, facts.refs) = (Some(Facts::WITHDRAWN.into()), vec![400])),
+        action_with(402, |facts| (facts.change, facts.refs) = (Some(Change::Withdrawn.to_string()), vec![400])),
     );
-    let (whole, of_b) = (pause(400, (99, 120), None), pause(401, (199, 210), Some("b")));
+    let whole = pause(400, (99, 120), None);
+    let of_b = pause(401, (199, 210), Some("b"));
     assert_eq!(keys(&with(vec![])), ["silence", "source"]);
     assert_eq!(
         keys(&with(vec![pause(400, (99, 110), None), pause(401, (199, 210), Some("a"))])),

@@ -35,7 +35,8 @@ fn every_file_loads_and_has_the_english_messages_with_their_arguments() {
     let files = fs::read_dir(format!("{}/locales", env!("CARGO_MANIFEST_DIR"))).unwrap().count();
     assert_eq!(Language::all().len(), files);
     for language in Language::all() {
-        let (own, english) = (messages(&language.to_string()), messages("en"));
+        let own = messages(&language.to_string());
+        let english = messages("en");
         let differing: Vec<_> =
             own.keys().chain(english.keys()).filter(|id| own.get(*id) != english.get(*id)).collect();
         assert!(differing.is_empty(), "{language}: {differing:?}");
@@ -67,7 +68,8 @@ fn each_message_that_the_code_asks_for_exists() {
         each::<Attribution>("grade-*-meaning"),
         each::<Authorisation>("grade-*-meaning"),
     ];
-    let (known, asked) = (messages("en"), asked.concat());
+    let known = messages("en");
+    let asked = asked.concat();
     assert!(asked.len() > 250);
     assert_eq!(Vec::from_iter(asked.iter().filter(|id| !known.contains_key(*id))), Vec::<&String>::new());
 }

@@ -66,7 +66,8 @@ fn whether_a_provision_binds_follows_from_role_class_dates_and_the_day_of_the_re
             let mut report = report([declaring(declaration)]);
             for (made, expected) in ["2027-12-01", "2028-07-01", "2030-08-02"].into_iter().zip(&cells[4..]) {
                 report.occasion.issued = day(made).unwrap();
-                let (all, case) = (provisions(&report), format!("{line}: {role} on {made}"));
+                let all = provisions(&report);
+                let case = format!("{line}: {role} on {made}");
                 let answer = |number: &str| all.iter().find(|row| row[0] == number).unwrap()[1].clone();
                 assert_eq!(
                     [&all[0][0], &all[0][1], &answer(another)],
@@ -125,7 +126,8 @@ fn evidence_is_assessed_whether_or_not_the_system_is_high_risk() {
             action_with(3, |facts| facts.policy = Some(json!({"terms": terms, "keeps_arguments": true}))),
         )
     };
-    let (whole, stop) = (call(&["arguments", "result"]), of_kind(Kind::Stop, action(2)));
+    let whole = call(&["arguments", "result"]);
+    let stop = of_kind(Kind::Stop, action(2));
     let imported = action_with(1, |facts| (facts.source, facts.outcome) = (Some("import".into()), None));
     for (records, expected) in [
         (vec![], "Gap Gap Gap Gap Not Gap"),

@@ -170,7 +170,8 @@ fn the_pdf_has_a_title_and_is_the_same_each_time() {
 #[test]
 fn shares_cover_every_action_and_imported_history_is_set_apart() {
     let imported = action_with(5, |facts| {
-        (facts.attribution, facts.source) = (Some(Attribution::Imported), Some(IMPORT_SOURCE.into()));
+        facts.attribution = Some(Attribution::Imported);
+        facts.source = Some(IMPORT_SOURCE.into());
     });
     let altered = with_part(Record { facts: None, ..action(7) }, "facts", PartState::Altered);
     let mut result = action(8);

@@ -33,7 +33,8 @@ pub fn silent_year() -> Report {
         let mut record = action_by(index, &format!("u{index}@bank.example"), &format!("Clerk Number{index}"));
         if index <= 15 {
             let facts = record.facts.as_mut().unwrap();
-            (facts.tool, facts.outcome) = (Some("set_credit_limit".into()), Some("denied".into()));
+            facts.tool = Some("set_credit_limit".into());
+            facts.outcome = Some("denied".into());
         }
         timed(at("2026-12-28T08:00:00Z").plus(TimeDelta::minutes(10 * index.cast_signed())), record)
     };

@@ -112,7 +112,8 @@ pub fn report_of(period: Period, records: impl IntoIterator<Item = Record>) -> R
         (at("2026-03-29T01:00:00Z"), 7200),
         (at("2026-10-25T01:00:00Z"), 3600),
     ];
-    let (mut tally, mut people) = (Tally::new(period, Default::default(), Zone { offsets }), People::default());
+    let mut tally = Tally::new(period, Default::default(), Zone { offsets });
+    let mut people = People::default();
     for record in records {
         let pseudonym = format!("S-{:08}", people.pseudonyms.len());
         record
@@ -148,7 +149,8 @@ pub fn of_kind(kind: Kind, mut record: Record) -> Record {
 
 /// It occurred and was written then.
 pub fn timed(time: Timestamp, mut record: Record) -> Record {
-    (record.header.occurred, record.header.recorded) = (time, time);
+    record.header.occurred = time;
+    record.header.recorded = time;
     record
 }
 

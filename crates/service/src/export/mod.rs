@@ -71,7 +71,8 @@ struct ExportJob {
 
 impl ExportRequest {
     pub async fn run(self, reader: &Reader) -> Result<Download, Error> {
-        let (format, name) = (self.format, &reader.head().name);
+        let format = self.format;
+        let name = &reader.head().name;
         let (extension, media_type) = match format {
             ExportFormat::Csv => ("csv", "text/csv; charset=utf-8"),
             ExportFormat::Ocsf => ("ocsf.jsonl", "application/jsonl"),
@@ -130,7 +131,8 @@ impl ExportJob {
     }
 
     fn csv(self: Arc<Self>) -> Bytes {
-        let (zone, batches) = (self.request.zone, self.export.records());
+        let zone = self.request.zone;
+        let batches = self.export.records();
         let rows = self.counted(batches).map(move |batch| {
             whosent_report::csv_rows(batch?.iter().map(|record| &**record), zone).map_err(Error::internal)
         });
@@ -156,7 +158,8 @@ impl ExportJob {
     }
 
     async fn report(&self, form: Form) -> Result<Report, Error> {
-        let (reporting, ExportRequest { zone, by, language, extras, .. }) = (self.export.reporting(), &self.request);
+        let reporting = self.export.reporting();
+        let ExportRequest { zone, by, language, extras, .. } = &self.request;
         let plain = occasion(reporting.reader(), form, *zone, self.export.time());
         let occasion = Occasion { language: language.unwrap_or_default(), issued_to: by.clone(), ..plain };
         report(reporting, occasion, extras, |records| self.advance(records)).await
@@ -164,7 +167,8 @@ impl ExportJob {
 
     /// Says what the file covers, since a role may have narrowed what was asked for, and how many rows make it whole.
     fn file_stem(&self) -> String {
-        let (filter, zone) = (self.export.filter(), self.request.zone);
+        let filter = self.export.filter();
+        let zone = self.request.zone;
         let Period { from, to } = filter.period;
         let day = |word: &str, time: Option<Timestamp>| {
             time.map(|time| format!("-{word}-{}", time.utc().with_timezone(&zone).date_naive()))
@@ -192,8 +196,8 @@ fn marked_if_broken(bytes: Bytes) -> Bytes {
 }
 
 pub async fn prepared_report(reader: &Reader, index: u64, edition: &Edition) -> Result<Download, Error> {
-    let (file_name, pdf) =
-        (format!("{}-report-{index}.pdf", reader.head().name), prepared_pdf(reader, index, edition).await?);
+    let file_name = format!("{}-report-{index}.pdf", reader.head().name);
+    let pdf = prepared_pdf(reader, index, edition).await?;
     Ok(Download { file_name, media_type: "application/pdf", bytes: whole(pdf) })
 }
 

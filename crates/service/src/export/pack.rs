@@ -25,7 +25,8 @@ use crate::{
 type File = (&'static str, Bytes);
 
 pub(super) fn report_pack(job: Arc<ExportJob>) -> Bytes {
-    let (export, period) = (job.export.clone(), job.export.filter().period);
+    let export = job.export.clone();
+    let period = job.export.filter().period;
     let verifier_page = job.request.verifier_page;
     let files = async_stream::try_stream! {
         yield (pack::BUNDLE, Arc::clone(&job).bundle().await?);
@@ -76,8 +77,11 @@ fn zipped(
 ) -> Bytes {
     let mut files = files.chain(stream::iter([Ok(("verifier.html", whole(verifier_page().into())))]));
     let stream = async_stream::try_stream! {
-        let (buffer, mut sent, mut digests) = (ZipBuffer::default(), Sha256::new(), BTreeMap::new());
-        let (mut zip, options) = (ZipWriter::new_stream(buffer.clone()), options(export.time(), export.head().checkpoint.size));
+        let buffer = ZipBuffer::default();
+        let mut sent = Sha256::new();
+        let mut digests = BTreeMap::new();
+        let mut zip = ZipWriter::new_stream(buffer.clone());
+        let options = options(export.time(), export.head().checkpoint.size);
         while let Some((name, mut bytes)) = files.try_next().await? {
             zip.start_file(name, options).map_err(Error::internal)?;
             let mut digest = Sha256::new();

@@ -19,7 +19,8 @@ pub struct RunningExport(Mutex<(u64, u64)>);
 
 impl RunningExports {
     pub fn begin(&self, by: &Viewer) -> Arc<RunningExport> {
-        let (running, mut all) = (Arc::default(), locked(&self.0));
+        let running = Arc::default();
+        let mut all = locked(&self.0);
         all.retain(|_, other| other.strong_count() > 0);
         all.extend(by.name().map(|account| (account.into(), Arc::downgrade(&running))));
         running

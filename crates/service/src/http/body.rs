@@ -58,7 +58,9 @@ async fn read(
     if body.size_hint().lower() > limit as u64 {
         return Err(too_large());
     }
-    let (mut bytes, mut pieces, deadline) = (Vec::new(), body.into_data_stream(), Instant::now() + FOR_THE_WHOLE);
+    let mut bytes = Vec::new();
+    let mut pieces = body.into_data_stream();
+    let deadline = Instant::now() + FOR_THE_WHOLE;
     let too_slow = |_| ApiError::new(408, "the body came too slowly");
     while let Some(piece) =
         timeout_at(deadline.min(Instant::now() + BETWEEN_PIECES), pieces.next()).await.map_err(too_slow)?

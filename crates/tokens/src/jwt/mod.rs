@@ -43,7 +43,7 @@ pub enum Fault {
     NotAHuman,
 }
 
-#[derive(Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("{fault}: {detail}")]
 pub struct TokenError {
     pub fault: Fault,
@@ -64,7 +64,8 @@ pub fn verify(token: &str, trust: &TrustSet, audience: &str, at: Timestamp) -> R
     require_size(token)?;
     let segments = unstaple(Segment::open(token, trust)?, trust)?;
     let from_root: Vec<&Claims> = segments.iter().map(|segment| &segment.claims).collect();
-    let (root, newest) = (from_root[0], from_root[from_root.len() - 1]);
+    let root = from_root[0];
+    let newest = from_root[from_root.len() - 1];
 
     let unchecked_vouching = trust.issuer(&root.iss)?.vouch_for(root)?;
     Fault::WrongAudience.unless(newest.audiences().contains(audience), || format!("it is not for {audience:?}"))?;

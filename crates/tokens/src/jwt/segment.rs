@@ -46,7 +46,8 @@ pub fn sign(media_type: &str, claims: &Value, key: &SigningKey) -> String {
 /// Each segment of a chain, the newest first.
 pub fn peek(token: &str) -> Result<Vec<Unverified>, TokenError> {
     require_size(token)?;
-    let (mut found, mut next) = (Vec::new(), Some(token.to_owned()));
+    let mut found = Vec::new();
+    let mut next = Some(token.to_owned());
     while let Some(token) = next.filter(|_| found.len() < MAX_SEGMENTS) {
         let [header, claims, _] = pieces(&token)?;
         let (header, claims): (Header, Claims) = (object(header, "header")?, object(claims, "claims")?);
@@ -76,7 +77,8 @@ impl Segment {
             })
         })?;
         Fault::Malformed.unless(!claims.sub.trim().is_empty(), || "claims: the subject is blank".into())?;
-        let (all_claims, hash) = (object(payload, "claims")?, Hash::of(&[token.as_bytes()]));
+        let all_claims = object(payload, "claims")?;
+        let hash = Hash::of(&[token.as_bytes()]);
         Ok(Self { claims, all_claims, key: (*key).clone(), hash })
     }
 

@@ -29,7 +29,8 @@ pub struct VerifiedSignIn {
 impl SignInTerms<'_> {
     pub fn verify(&self, id_token: &str, trust: &TrustSet, at: Timestamp) -> Result<VerifiedSignIn, TokenError> {
         let chain = verify(id_token, trust, self.client_id, at)?;
-        let (token, claims) = (chain.newest(), &chain.newest().claims);
+        let token = chain.newest();
+        let claims = &chain.newest().claims;
         let require = |fault: Fault, holds, problem: &str| fault.unless(holds, || format!("the ID token {problem}"));
         require(Fault::UntrustedIssuer, claims.iss == self.issuer, "is from another issuer")?;
         require(Fault::WrongNonce, token.claim("nonce") == self.nonce, "answers another request")?;

@@ -61,7 +61,8 @@ pub(crate) fn results(content: &Value) -> impl Iterator<Item = Output> {
 }
 
 fn result(block: &Value, message: &Value) -> Option<Output> {
-    let (call_id, content) = (Some(owned_at(block, "/tool_use_id")?), &block["content"]);
+    let call_id = Some(owned_at(block, "/tool_use_id")?);
+    let content = &block["content"];
     if block["type"] == "web_search_tool_result" && content.is_array() {
         return Some(Output { call_id, ..search_result(list(content), message) });
     }

@@ -45,7 +45,8 @@ pub(super) fn generate_content(request: &Value, response: &Value) -> Exchange {
 }
 
 pub(super) fn interaction(request: &Value, response: &Value) -> Exchange {
-    let (model, time) = (text_at(response, "/model"), time_of(&response["created"]));
+    let model = text_at(response, "/model");
+    let time = time_of(&response["created"]);
     let previous = [request, response].into_iter().find_map(|body| owned_at(body, "/previous_interaction_id"));
     let cited: Vec<&Value> = members_named(steps(response), "annotations").into_iter().flat_map(list).collect();
     let history = one_or_many(&request["input"]).iter().flat_map(|one| step(one, None, &[]));

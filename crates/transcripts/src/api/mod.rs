@@ -81,8 +81,8 @@ fn search(hits: impl Iterator<Item = Value>, hole: Option<Hole>) -> Output {
 
 impl Exchange {
     fn of(history: impl IntoIterator<Item = Body>, answer: impl IntoIterator<Item = Body>) -> Self {
-        let (history, answer) =
-            (history.into_iter().map(|body| (None, body)), answer.into_iter().map(|body| (None, body)));
+        let history = history.into_iter().map(|body| (None, body));
+        let answer = answer.into_iter().map(|body| (None, body));
         Self { history: history.collect(), answer: answer.collect(), ..Self::default() }
     }
 }
@@ -139,7 +139,8 @@ impl Reader {
         let named =
             named.or_else(|| exchange.continues.iter().chain(&exchange.id).find_map(|id| self.by_id.get(id)).cloned());
         let has_earlier_turns = exchange.history.iter().any(|spoken| sent_by_client(spoken).is_none());
-        let (mut so_far, mut known) = (fingerprint(&[exchange.account.as_deref().unwrap_or_default()]), None);
+        let mut so_far = fingerprint(&[exchange.account.as_deref().unwrap_or_default()]);
+        let mut known = None;
         for (at, spoken @ (_, body)) in exchange.history.iter().enumerate() {
             let by_call =
                 unique_call_id(body).filter(|_| matches!(body, Body::Call(_))).and_then(|id| self.by_id.get(id));

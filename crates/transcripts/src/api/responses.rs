@@ -50,14 +50,16 @@ pub(super) fn exchange(request: &Value, response: &Value) -> Exchange {
 
 /// `cited` are the annotations of the answer that the item is part of.
 pub(crate) fn bodies(item: &Value, model: Option<&str>, cited: &[&Value]) -> Vec<Body> {
-    let (word, blob) = (text_at(item, "/type").unwrap_or("message"), text_at(item, "/encrypted_content"));
+    let word = text_at(item, "/type").unwrap_or("message");
+    let blob = text_at(item, "/encrypted_content");
     let text = || join(texts(item.get("content").unwrap_or(item)));
     let body = match (word, text_at(item, "/role")) {
         ("message", Some("assistant")) => Body::reply(text(), model),
         ("message", Some("system" | "developer")) => Body::note(Kind::Context, text(), None),
         ("message", _) => Body::prompt(text()),
         ("reasoning", _) => {
-            let (whole, summary) = (join(texts(&item["content"])), join(texts(&item["summary"])));
+            let whole = join(texts(&item["content"]));
+            let summary = join(texts(&item["summary"]));
             // With neither a blob nor its text, the reasoning is on the provider's server alone.
             let blob = blob.or(Some("")).filter(|_| whole.is_none());
             Body::maybe_sealed(Kind::Reasoning, whole.or(summary), blob, Holder::Openai)
@@ -168,7 +170,8 @@ fn hosted_result(word: &str, item: &Value, cited: &[&Value]) -> Option<Output> {
 }
 
 fn output(item: &Value) -> Vec<Body> {
-    let (call_id, sent) = (first_text(item, &["call_id", "id"]), item.get("output").unwrap_or(&item["tools"]));
+    let call_id = first_text(item, &["call_id", "id"]);
+    let sent = item.get("output").unwrap_or(&item["tools"]);
     let text = join(texts(sent));
     let is_sealed = !members_named(sent, "encrypted_content").is_empty();
     let reached = call_id.clone().zip(text.as_deref().and_then(|text| started(&unpacked(&text.into()))));

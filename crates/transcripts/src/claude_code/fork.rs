@@ -9,7 +9,8 @@ use crate::json::{owned_at, text_at};
 
 /// The session that each copied line came from, by its `uuid`. It reads only to the end of the copy.
 pub(crate) fn origins(lines: impl Iterator<Item = Value>) -> HashMap<String, String> {
-    let (mut origins, mut origin) = (HashMap::new(), None::<String>);
+    let mut origins = HashMap::new();
+    let mut origin = None::<String>;
     // The lines of a turn that the model has not answered yet.
     let mut unanswered = Vec::new();
     for line in lines {

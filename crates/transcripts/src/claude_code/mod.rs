@@ -125,7 +125,8 @@ impl Reader {
     pub fn read(&mut self, line: &Value) -> Result<Vec<Item>, String> {
         let origin = text_at(line, "/uuid").and_then(|uuid| self.origins.get(uuid)).map(String::as_str);
         self.session = origin.or(session_of(line)).map(Into::into).or(self.session.take());
-        let (session, word) = (self.session.clone().unwrap_or_default(), text_at(line, "/type").unwrap_or("none"));
+        let session = self.session.clone().unwrap_or_default();
+        let word = text_at(line, "/type").unwrap_or("none");
         let mark = match text_at(line, "/uuid") {
             Some(uuid) => uuid.to_owned(),
             None if is_message(line) => crate::item::short_name("line", &[&line.to_string()]),
@@ -199,12 +200,14 @@ impl Reader {
         if !known.is_empty() {
             return known;
         }
-        let (kind, started_by) = (owned_at(line, "/subagent_type"), owned_at(line, "/parent_tool_use_id"));
+        let kind = owned_at(line, "/subagent_type");
+        let started_by = owned_at(line, "/parent_tool_use_id");
         vec![describe(SubAgent { id: id.into(), kind, parent: None, started_by }, false)]
     }
 
     fn read_assistant(&mut self, line: &Value) -> Vec<Body> {
-        let (content, model) = (&line["message"]["content"], text_at(line, "/message/model"));
+        let content = &line["message"]["content"];
+        let model = text_at(line, "/message/model");
         // The harness writes its own errors in the model's role.
         if model == Some("<synthetic>") || line["isApiErrorMessage"] == true {
             return Vec::from_iter(Body::note(Kind::Context, join(texts(content)), None));
@@ -220,7 +223,8 @@ impl Reader {
     }
 
     fn read_user(&mut self, line: &Value, session: &str, is_sub_agent: bool) -> Vec<Body> {
-        let (content, mut bodies) = (&line["message"]["content"], Vec::new());
+        let content = &line["message"]["content"];
+        let mut bodies = Vec::new();
         let outputs: Vec<_> = anthropic::results(content).collect();
         let started = text_at(first_of(line, &["toolUseResult", "tool_use_result"]), "/agentId");
         if let ([output], Some(child)) = (&outputs[..], started) {

@@ -53,8 +53,8 @@ pub(super) fn read(mut output: Output, line: &Value, is_question: bool) -> Vec<B
     let meta =
         list(&line["tool_result_meta"]).iter().find(|meta| meta["id"] == call_id.as_str()).unwrap_or(&Value::Null);
     let either = |own: &str, streamed: &str| line.get(own).unwrap_or(&meta[streamed]);
-    let (structured, permission) =
-        (first_of(line, &["toolUseResult", "tool_use_result"]), either("permissionDecision", "permission_decision"));
+    let structured = first_of(line, &["toolUseResult", "tool_use_result"]);
+    let permission = either("permissionDecision", "permission_decision");
     let text = output.content.as_ref().and_then(Value::as_str).unwrap_or_default().to_owned();
     let was_allowed = permission["decision"] == "accept";
     output.outcome = match (either("toolDenialKind", "non_execution_kind").as_str(), text_at(line, "/toolCallEnded")) {

@@ -76,7 +76,8 @@ impl Calls {
             };
         }
         let process = text.lines().take(5).find_map(|line| line.strip_prefix("Process running with session ID "));
-        let (polled, mut further) = (self.polls.remove(&call_id), Vec::new());
+        let polled = self.polls.remove(&call_id);
+        let mut further = Vec::new();
         match (process, polled) {
             (Some(process), None) => _ = self.processes.insert(process.into(), call_id.clone()),
             (None, Some(process)) if text.contains("Process exited") => {

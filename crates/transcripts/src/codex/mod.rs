@@ -202,7 +202,8 @@ impl Reader {
     }
 
     fn items(&mut self, bodies: Vec<Body>) -> Vec<Item> {
-        let (thread, mark) = (&self.head.thread, self.time.map_or(0, Timestamp::micros).to_string());
+        let thread = &self.head.thread;
+        let mark = self.time.map_or(0, Timestamp::micros).to_string();
         self.naming.items(Place { thread, scope: thread, mark: &mark, time: self.time }, bodies)
     }
 

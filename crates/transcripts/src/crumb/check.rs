@@ -87,7 +87,7 @@ pub fn verify(path: &Path, trust: &Trust) -> io::Result<Verdict> {
 /// Why it must not be imported. A torn end spoils nothing before it.
 pub(crate) fn objection(input: &Input, trust: &Trust) -> Option<String> {
     let failure = match walk(input, trust) {
-        Ok(verdict) => verdict.failures.into_iter().find(|failure| failure.message != TORN)?,
+        Ok(verdict) => verdict.failures.into_iter().find(|failure| failure.problem.to_string() != TORN)?,
         Err(cause) => return Some(cause.to_string()),
     };
     Some(format!("it fails its checks: {failure}"))
@@ -108,7 +108,8 @@ fn walk(input: &Input, trust: &Trust) -> io::Result<Verdict> {
     let mut walk =
         Walk { key, issuers: trust.issuers.as_ref(), anchors, tree, previous: Hash::ZERO.to_string(), verdict };
     walk.read_anchors(&beside(ANCHORS_FILE)?.unwrap_or_default());
-    let (mut lines, mut line) = (input.open(&|_| {})?, Vec::new());
+    let mut lines = input.open(&|_| {})?;
+    let mut line = Vec::new();
     while walk.verdict.failures.len() < MAX_FAILURES
         && lines.by_ref().take(MAX_LINE_BYTES).read_until(b'\n', &mut line)? > 0
     {
@@ -120,7 +121,7 @@ fn walk(input: &Input, trust: &Trust) -> io::Result<Verdict> {
     let Walk { mut verdict, anchors, tree, .. } = walk;
     let beyond = anchors.keys().next_back().filter(|_| verdict.failures.len() < MAX_FAILURES);
     let short = beyond.map(|size| format!("it has {} records, and a checkpoint covers {size}", tree.size()));
-    verdict.failures.extend(short.map(|message| Failure { check: Check::History, index: None, message }));
+    verdict.failures.extend(short.map(|message| Failure::whole(Check::History, message)));
     verdict.not_checked.extend(
         trust.key.is_none().then_some("no key was pinned, so it is only shown to agree with the one beside it"),
     );
@@ -207,7 +208,7 @@ impl Walk<'_> {
     }
 
     fn fail(&mut self, index: Option<u64>, (check, message): Fault) {
-        self.verdict.failures.push(Failure { check, index, message });
+        self.verdict.failures.push(Failure { check, index, problem: message.into() });
     }
 }
 

@@ -56,7 +56,8 @@ fn content(step: &Step) -> impl Iterator<Item = String> {
 }
 
 fn code(name: &str) -> String {
-    let (fence, pad) = (fence(name, 1), if name.contains('`') { " " } else { "" });
+    let fence = fence(name, 1);
+    let pad = if name.contains('`') { " " } else { "" };
     format!("{fence}{pad}{}{pad}{fence}", name.replace(char::is_control, " "))
 }
 

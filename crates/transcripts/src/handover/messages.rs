@@ -58,7 +58,8 @@ fn turns(sessions: &[Session]) -> Vec<Turn> {
         turns.extend((sessions.len() > 1).then(|| Turn::User(format!("[Session {}]", session.id))));
         let top = session.steps.iter().map(|step| step.agent).min().unwrap_or_default();
         for step in &session.steps {
-            let (agent, id) = (&session.agents[step.agent], format!("call_{}", turns.len()));
+            let agent = &session.agents[step.agent];
+            let id = format!("call_{}", turns.len());
             let name = agent.name();
             let is_plain =
                 step.agent == top && [Kind::Prompt, Kind::Reply, Kind::Context].into_iter().any(|kind| step.is(kind));

@@ -47,8 +47,8 @@ pub fn sessions(plan: Plan, only: Option<&str>, progress: &dyn Fn(u64)) -> Resul
         let id = event.session.clone().unwrap_or_default();
         if only.is_none_or(|only| only == id) {
             let (steps, numbers) = all.entry(id).or_default();
-            let (number, cause) =
-                (steps.len() as u64 + 1, event.caused_by.as_ref().and_then(|id| numbers.get(id)).copied());
+            let number = steps.len() as u64 + 1;
+            let cause = event.caused_by.as_ref().and_then(|id| numbers.get(id)).copied();
             numbers.extend(event.id.clone().map(|id| (id, number)));
             steps.push(Step::of_event(event, number, cause));
         }

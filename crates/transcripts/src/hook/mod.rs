@@ -122,7 +122,8 @@ impl Run<'_> {
             "PostToolBatch" => list(&value["tool_calls"]).iter().for_each(|call| self.never_ran(call)),
             "Stop" | "SubagentStop" => self.say(Body::reply(owned_at(value, "/last_assistant_message"), None)),
             "PostCompact" => {
-                let (summary, holder) = (owned_at(value, "/compact_summary"), Holder::Provider);
+                let summary = owned_at(value, "/compact_summary");
+                let holder = Holder::Provider;
                 self.say(Body::maybe_sealed(Kind::Compaction, summary, None, holder));
             }
             "Interrupt" => {
@@ -153,7 +154,8 @@ impl Run<'_> {
                 .map(|id| if self.events.is_empty() { id.clone() } else { format!("{id}/{}", self.events.len()) });
             let Some(mut event) = body.into_message(Event { id, ..self.base.clone() }) else { continue };
             if event.kind == Kind::Prompt.as_str() {
-                (event.caused_by, self.memory.last_prompt) = (None, event.id.clone());
+                event.caused_by = None;
+                self.memory.last_prompt = event.id.clone();
             }
             self.events.push(event);
         }
@@ -161,7 +163,8 @@ impl Run<'_> {
 
     /// Reports the call unless it was reported with these arguments. Another hook may have replaced them since.
     fn report_call(&mut self, named: &Value, outcome: Option<Outcome>) -> Event {
-        let (payload, call_id) = (self.payload, owned_at(named, "/tool_use_id"));
+        let payload = self.payload;
+        let call_id = owned_at(named, "/tool_use_id");
         let call = call(
             payload.product,
             call_id.clone(),
@@ -198,7 +201,8 @@ impl Run<'_> {
         let call = self.report_call(named, outcome);
         let output = Output { content: Some(content.clone()), outcome, ..Output::default() };
         if let Some(open) = call.call_id.as_ref().and_then(|id| self.memory.call(id)) {
-            (open.has_result, open.outcome) = (true, outcome);
+            open.has_result = true;
+            open.outcome = outcome;
         }
         let link = Event {
             id: call.id.as_ref().map(|id| format!("{id}/result")),
@@ -210,8 +214,10 @@ impl Run<'_> {
     }
 
     fn returned(&mut self) {
-        let (payload, value) = (self.payload, &self.payload.value);
-        let (response, tool) = (&value["tool_response"], text_at(value, "/tool_name").unwrap_or_default());
+        let payload = self.payload;
+        let value = &self.payload.value;
+        let response = &value["tool_response"];
+        let tool = text_at(value, "/tool_name").unwrap_or_default();
         let outcome = match response.as_str() {
             _ if response["isError"] == true => Some(Outcome::Error),
             _ if !payload.is_codex() => results::outcome_of(response),

@@ -61,10 +61,12 @@ impl Run<'_> {
             }
             _ => return,
         };
-        let (id, outcome) = (id("result"), graver(open.outcome, output.outcome));
+        let id = id("result");
+        let outcome = graver(open.outcome, output.outcome);
         let has_news = outcome != open.outcome || (!open.has_result && output.content.is_some());
         let content = output.content.filter(|_| !open.has_result);
-        (open.outcome, open.has_result) = (outcome, open.has_result || content.is_some());
+        open.outcome = outcome;
+        open.has_result = open.has_result || content.is_some();
         let reported_now =
             self.events.iter_mut().find(|event| event.id == id && event.kind == Kind::ToolResult.as_str());
         match reported_now {
@@ -84,7 +86,8 @@ fn complete(result: &mut Event, outcome: Option<Outcome>, content: Option<serde_
 
 /// Its writer may be in the middle of the last line.
 fn whole_lines_after(path: &Path, offset: u64) -> io::Result<Vec<u8>> {
-    let (mut file, mut bytes) = (File::open(path)?, Vec::new());
+    let mut file = File::open(path)?;
+    let mut bytes = Vec::new();
     file.seek(SeekFrom::Start(offset))?;
     let is_cut = file.take(MAX_LINE_BYTES).read_to_end(&mut bytes)? as u64 == MAX_LINE_BYTES;
     let end = bytes.iter().rposition(|&byte| byte == b'\n').map(|at| at + 1);

@@ -34,10 +34,12 @@ struct Asked<'a> {
 /// `exchanges` has what each node's span says of a model's messages.
 pub(super) fn calls(nodes: &[Node], runs: &Runs, exchanges: &[Exchange]) -> Vec<Made> {
     let results = results_by_call(exchanges);
-    let (mut made, mut open) = (Vec::<(Made, usize)>::new(), Vec::<Asked>::new());
+    let mut made = Vec::<(Made, usize)>::new();
+    let mut open = Vec::<Asked>::new();
     let mut by_node = HashMap::<usize, usize>::new();
     for &at in &runs.order {
-        let (node, place) = (&nodes[at], &runs.places[at]);
+        let node = &nodes[at];
+        let place = &runs.places[at];
         if node.role == Role::Model {
             // Two instrumentations of one request nest their spans, and may give a call different ids.
             let outer = node.parent.filter(|&parent| nodes[parent].role == Role::Model);
@@ -65,7 +67,8 @@ pub(super) fn calls(nodes: &[Node], runs: &Runs, exchanges: &[Exchange]) -> Vec<
     let claimed: HashSet<_> =
         made.iter().filter(|(_, first)| nodes[*first].role == Role::Model).map(|(one, _)| one.name.clone()).collect();
     open.retain(|asked| {
-        let (id, tool) = (&asked.call.call_id, asked.call.tool.clone());
+        let id = &asked.call.call_id;
+        let tool = asked.call.tool.clone();
         id.as_ref().is_some_and(|id| claimed.contains(id)) || !spanned.contains(&(id.clone(), tool))
     });
     made.extend(open.iter().map(|asked| without_span(nodes, asked, &results)));
@@ -84,7 +87,9 @@ fn asked_for(exchange: &Exchange) -> impl Iterator<Item = &Call> {
 
 /// The place among `open` of the call that this span ran.
 fn asking(open: &[Asked], node: &Node, is_of_its_run: impl Fn(&Asked) -> bool) -> Option<usize> {
-    let (id, tool, arguments) = (node.span.call_id(), node.span.tool(), node.span.arguments());
+    let id = node.span.call_id();
+    let tool = node.span.tool();
+    let arguments = node.span.arguments();
     let fits = |asked: &Asked| match (&id, &asked.call.call_id) {
         _ if node.role == Role::Handoff => is_of_its_run(asked),
         (Some(id), Some(other)) => id == other,
@@ -101,7 +106,8 @@ fn asking(open: &[Asked], node: &Node, is_of_its_run: impl Fn(&Asked) -> bool) -
 
 /// Also returns the node by which the call was first known.
 fn with_span(nodes: &[Node], at: usize, asked: Option<&Asked>, results: &HashMap<&str, &Value>) -> (Made, usize) {
-    let (node, span) = (&nodes[at], &nodes[at].span);
+    let node = &nodes[at];
+    let span = &nodes[at].span;
     let call_id = span.call_id().or_else(|| asked?.call.call_id.clone());
     // LangChain passes a lone argument on without its name.
     let own = span.arguments();
@@ -135,7 +141,8 @@ fn name_of(nodes: &[Node], Asked { node, call }: &Asked) -> String {
 }
 
 fn is_same_call(outer: &Node, inner: &Node) -> bool {
-    let (own, other) = (&outer.span, &inner.span);
+    let own = &outer.span;
+    let other = &inner.span;
     let has_other_id = own.stated_call_id().zip(other.stated_call_id()).is_some_and(|(one, two)| one != two);
     inner.role == Role::Tool && own.tool() == other.tool() && !has_other_id
 }

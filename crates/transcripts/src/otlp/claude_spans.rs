@@ -42,7 +42,8 @@ pub(super) fn is_known(name: &str) -> bool {
 /// `order` has the nodes by their start.
 pub(super) fn events(nodes: &[Node], order: &[usize]) -> Vec<Event> {
     let own = || order.iter().map(|&at| (at, &nodes[at])).filter(|(_, node)| node.span.name.starts_with(PREFIX));
-    let (mut threads, mut below) = (Threads::default(), HashMap::<(usize, &str), &Span>::new());
+    let mut threads = Threads::default();
+    let mut below = HashMap::<(usize, &str), &Span>::new();
     // The sub-agent that each call started, by the call's node.
     let mut started = HashMap::<usize, &str>::new();
     for (_, node) in own() {
@@ -54,7 +55,8 @@ pub(super) fn events(nodes: &[Node], order: &[usize]) -> Vec<Event> {
         threads.learn_from_claude_code(&node.span.attributes, kind.flatten());
         started.extend(spawn.zip(agent_id(&node.span)));
     }
-    let (mut events, mut instructions) = (Vec::new(), HashMap::<Option<&str>, String>::new());
+    let mut events = Vec::new();
+    let mut instructions = HashMap::<Option<&str>, String>::new();
     for (at, node) in own() {
         let span = &node.span;
         let (agents, is_certain) = threads.claude_code_chain(agent_id(span));
@@ -75,7 +77,8 @@ pub(super) fn events(nodes: &[Node], order: &[usize]) -> Vec<Event> {
         } else if span.name == CALL {
             let call_id = span.text(&["tool_use_id", "gen_ai.tool.call.id"]).unwrap_or_else(|| span.id.clone());
             let id = format!("{}/{call_id}", span.trace);
-            let (permission, execution) = (below.get(&(at, PERMISSION)).copied(), below.get(&(at, EXECUTION)).copied());
+            let permission = below.get(&(at, PERMISSION)).copied();
+            let execution = below.get(&(at, EXECUTION)).copied();
             let child = started.get(&at).copied();
             instructions.extend(child.map(|child| (Some(child), id.clone())));
             let recipient = child.and_then(|child| threads.claude_code_chain(Some(child)).0.pop());

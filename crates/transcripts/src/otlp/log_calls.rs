@@ -20,7 +20,8 @@ use crate::{
 impl LogRecord {
     /// A call that was allowed is reported by its result. One that was refused has only its decision.
     pub(super) fn claude_code_call(&self, is_decision: bool, base: Event) -> Vec<Event> {
-        let (attributes, parameters) = (&self.attributes, unpacked(&self.attributes["tool_parameters"]));
+        let attributes = &self.attributes;
+        let parameters = unpacked(&self.attributes["tool_parameters"]);
         let mcp = text_at(&parameters, "/mcp_server_name").zip(text_at(&parameters, "/mcp_tool_name"));
         let tool =
             mcp.map(|(server, tool)| format!("mcp__{server}__{tool}")).or_else(|| owned_at(attributes, "/tool_name"));
@@ -53,8 +54,8 @@ impl LogRecord {
 
     fn codex_call(&self) -> Call {
         let space = text_at(&self.attributes, "/tool_namespace").filter(|&space| space != "functions");
-        let (call_id, tool) =
-            (owned_at(&self.attributes, "/call_id"), text_at(&self.attributes, "/tool_name").unwrap_or("tool"));
+        let call_id = owned_at(&self.attributes, "/call_id");
+        let tool = text_at(&self.attributes, "/tool_name").unwrap_or("tool");
         let arguments = unpacked(&self.attributes["arguments"]);
         match space {
             Some(space) => responses::named_call(call_id, (Some(space), tool), arguments, None),
@@ -64,7 +65,8 @@ impl LogRecord {
 
     /// `success` says only that the tool answered. A command's exit code is in the answer.
     pub(super) fn codex_result(&self, base: Event) -> Vec<Event> {
-        let (call, output) = (self.codex_call(), shown(&self.attributes, &["output"]));
+        let call = self.codex_call();
+        let output = shown(&self.attributes, &["output"]);
         if call.tool == ended::SCRIPT_TOOL && ended::calls_tools(&call.arguments) {
             return numbered(vec![codex::calls::script_note(&call.arguments, output.map(Into::into))], &self.id, &base);
         }
@@ -86,7 +88,8 @@ impl LogRecord {
 
     /// The call itself is reported by its result, which cannot always tell a refusal from a failure.
     pub(super) fn codex_decision(&self, base: Event) -> Vec<Event> {
-        let (call, decision) = (self.codex_call(), text_at(&self.attributes, "/decision").unwrap_or_default());
+        let call = self.codex_call();
+        let decision = text_at(&self.attributes, "/decision").unwrap_or_default();
         let Some(call_id) = call.call_id else { return Vec::new() };
         let base = Event { id: Some(self.id.clone()), call_id: Some(call_id.clone()), tool: Some(call.tool), ..base };
         let is_allowed = decision.starts_with("approved");

@@ -135,7 +135,8 @@ impl LogRecord {
     }
 
     pub fn events(&self, threads: &Threads) -> Vec<Event> {
-        let (base, text) = (self.base(threads), |key: &str| shown(&self.attributes, &[key]));
+        let base = self.base(threads);
+        let text = |key: &str| shown(&self.attributes, &[key]);
         match self.name.split_once('.').unwrap_or_default() {
             ("gen_ai", _) => self.messages(&base),
             (_, "user_prompt") => {
@@ -164,7 +165,8 @@ impl LogRecord {
     }
 
     fn read(record: &Value, resource: &serde_json::Map<String, Value>) -> Option<Self> {
-        let (body, mut all) = (any_value(&record["body"]), resource.clone());
+        let body = any_value(&record["body"]);
+        let mut all = resource.clone();
         all.extend(attributes(record));
         // Claude Code has the whole name in the body, and only its end in the attribute.
         let names = [
@@ -216,7 +218,8 @@ impl LogRecord {
     }
 
     fn base(&self, threads: &Threads) -> Event {
-        let (attributes, reading) = (&self.attributes, self.reading(threads));
+        let attributes = &self.attributes;
+        let reading = self.reading(threads);
         let stated = shown(attributes, &SESSION).or(self.trace.clone());
         let (session, agents) = match self.thread() {
             Some(thread) if self.is_codexs() => {
@@ -248,7 +251,8 @@ impl LogRecord {
         let messages = Vec::from_iter(message_event(&self.name).map(|kind| (kind.into(), self.body)));
         let attributes = of_interest(self.attributes.as_object().cloned().unwrap_or_default());
         let resource = json!({"service.name": attributes["service.name"]});
-        let (trace, time) = (self.trace.unwrap_or_default(), self.time);
+        let trace = self.trace.unwrap_or_default();
+        let time = self.time;
         Span { trace, parent: Some(parent), start: time, end: time, attributes, resource, messages, ..Span::default() }
     }
 

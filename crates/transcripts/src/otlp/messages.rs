@@ -147,7 +147,8 @@ fn as_message(sent: &Value) -> Value {
 }
 
 fn part(part: &Value, role: &str) -> Option<Body> {
-    let (call_id, text) = (owned_at(part, "/id"), join(texts(first_of(part, &["content", "text"]))));
+    let call_id = owned_at(part, "/id");
+    let text = join(texts(first_of(part, &["content", "text"])));
     match (text_at(part, "/type")?, role) {
         ("text", "user") => Body::prompt(text),
         ("text", "system" | "developer") => Body::note(Kind::Context, text, None),

@@ -65,7 +65,8 @@ impl Runs {
     }
 
     fn enter(&mut self, nodes: &[Node], at: usize, place: &mut Place, handoff: &mut Option<usize>) {
-        let (node, name) = (&nodes[at], nodes[at].span.agent_name());
+        let node = &nodes[at];
+        let name = nodes[at].span.agent_name();
         let is_named_so = |run: &Run| run.agents.last().is_some_and(|last| is_same_agent(last, &name));
         let is_handed_to = |&mut from: &mut usize| {
             let sender = self.all[self.places[from].run].node;
@@ -90,7 +91,8 @@ impl Runs {
         let mut agents = parent.map(|parent| self.agents(parent, node)).unwrap_or_default();
         agents.truncate(MAX_AGENTS - 1);
         agents.push(name);
-        (place.run, place.tool) = (self.all.len(), None);
+        place.run = self.all.len();
+        place.tool = None;
         self.all.push(Run { node: Some(at), agents, parent, handoff });
     }
 }

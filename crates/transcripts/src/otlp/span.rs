@@ -86,7 +86,8 @@ pub struct Span {
 }
 
 pub fn spans(document: &Value, unread: &mut Unread) -> Vec<Span> {
-    let (mut all, mut unknown) = (Vec::new(), Vec::new());
+    let mut all = Vec::new();
+    let mut unknown = Vec::new();
     for group in list(first_of(document, &RESOURCE_SPANS)) {
         let resource = of_interest(attributes(&group["resource"]));
         for scope in list(first_of(group, &["scopeSpans", "scope_spans", "instrumentationLibrarySpans"])) {
@@ -122,7 +123,8 @@ impl Span {
 
     /// Also returns whether it follows a convention that is known.
     fn read(span: &Value, scope: &str, resource: &Value) -> Option<(Self, bool)> {
-        let (mut all, mut messages) = (Map::new(), Vec::new());
+        let mut all = Map::new();
+        let mut messages = Vec::new();
         // Some instrumentations put the content into events of the span.
         for event in list(&span["events"]) {
             match text_at(event, "/name").and_then(message_event) {
@@ -131,7 +133,8 @@ impl Span {
             }
         }
         all.extend(attributes(span));
-        let (status, name) = (&span["status"]["code"], text_at(span, "/name").unwrap_or("span"));
+        let status = &span["status"]["code"];
+        let name = text_at(span, "/name").unwrap_or("span");
         let is_about_other_things =
             all.keys().any(|key| OTHER_CONVENTIONS.iter().any(|prefix| key.starts_with(prefix)));
         let has_failed = integer(status) == Some(2) || status == "STATUS_CODE_ERROR" || all.contains_key("error.type");

@@ -103,7 +103,8 @@ impl Trace<'_> {
         let handed_to: HashMap<usize, usize> =
             self.runs.all.iter().enumerate().filter_map(|(run, one)| Some((one.handoff?, run))).collect();
         for &at in &self.runs.order {
-            let (node, run) = (&self.nodes[at], self.runs.places[at].run);
+            let node = &self.nodes[at];
+            let run = self.runs.places[at].run;
             match node.role {
                 Role::Agent if self.runs.all[run].node == Some(at) => {
                     self.start(at, tasks.remove(&run).unwrap_or_default())
@@ -150,7 +151,8 @@ impl Trace<'_> {
     }
 
     fn base(&self, at: usize) -> Event {
-        let (node, place) = (&self.nodes[at], &self.runs.places[at]);
+        let node = &self.nodes[at];
+        let place = &self.runs.places[at];
         let mut event = Event {
             session: Some(self.session.clone().unwrap_or_else(|| node.span.trace.clone())),
             person: place.person.clone().or_else(|| person_in(&node.span.resource)).or(self.person.clone()),
@@ -164,14 +166,16 @@ impl Trace<'_> {
 
     /// The same words of one run have the same id, in whichever span they stand.
     fn text_id(&self, at: usize, kind: &str, text: Option<&str>) -> String {
-        let (span, run) = (&self.nodes[at].span, &self.runs.all[self.runs.places[at].run]);
+        let span = &self.nodes[at].span;
+        let run = &self.runs.all[self.runs.places[at].run];
         let own = run.node.map_or("", |own| &self.nodes[own].span.id);
         format!("{}/{}", span.trace, short_name(kind, &[own, text.map_or(&span.id, str::trim)]))
     }
 
     /// Whether what this span was told can be the person's words, as far as the trace shows who called it.
     fn is_told_by_person(&mut self, at: usize, base: &Event) -> bool {
-        let (place, agent) = (&self.runs.places[at], base.agents.last().cloned().unwrap_or_default());
+        let place = &self.runs.places[at];
+        let agent = base.agents.last().cloned().unwrap_or_default();
         let has_unknown_caller = self.nodes[at].is_cut_off && base.person.is_none();
         let is_direct = self.runs.all[place.run].parent.is_none() && place.tool.is_none() && !has_unknown_caller;
         // In a pipeline, a later agent is told what the program made of an earlier one's answer.
@@ -180,7 +184,8 @@ impl Trace<'_> {
 
     /// The main agent's prompt, or the spawn of any other.
     fn start(&mut self, at: usize, Task { text, first_known }: Task) {
-        let (run, mut base) = (self.runs.places[at].run, self.base(at));
+        let run = self.runs.places[at].run;
+        let mut base = self.base(at);
         let id = self.text_id(at, Kind::Prompt.as_str(), first_known.as_deref());
         self.said.extend([id.clone(), self.text_id(at, Kind::Prompt.as_str(), text.as_deref())]);
         if self.runs.all[run].handoff.is_some() {
@@ -213,7 +218,8 @@ impl Trace<'_> {
             }
         }
         let Some(text) = exchange.last_told() else { return };
-        let (id, base) = (self.text_id(at, Kind::Prompt.as_str(), Some(text)), self.base(at));
+        let id = self.text_id(at, Kind::Prompt.as_str(), Some(text));
+        let base = self.base(at);
         if !self.said.insert(id.clone()) {
             return;
         }
@@ -261,8 +267,8 @@ impl Trace<'_> {
             base.recipient = handed_to
                 .and_then(|run| self.runs.all[run].agents.last().cloned())
                 .or_else(|| node.span.handoff_target());
-            (call.kind, call.message) =
-                (Kind::SpawnAgent, Some(Message::Readable("Takes over the whole conversation.".into())));
+            call.kind = Kind::SpawnAgent;
+            call.message = Some(Message::Readable("Takes over the whole conversation.".into()));
             self.instructions.extend(handed_to.map(|run| (run, id.clone())));
         }
         self.events.extend(called(node, call, result.filter(|_| !is_handoff), base));

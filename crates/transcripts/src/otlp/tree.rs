@@ -30,7 +30,8 @@ pub(super) fn grow(requests: Vec<Vec<Span>>, has_ended: bool) -> Vec<Node> {
     let mut spans = distinct(requests);
     adopt_agents_of_tools(&mut spans);
     let ids: HashSet<String> = spans.iter().map(|(span, _)| span.id.clone()).collect();
-    let (mut tops, mut waiting) = (Vec::new(), HashMap::<String, Vec<(Span, usize)>>::new());
+    let mut tops = Vec::new();
+    let mut waiting = HashMap::<String, Vec<(Span, usize)>>::new();
     for (span, arrival) in spans {
         match span.parent.clone().filter(|_| !span.is_root()) {
             Some(parent) if ids.contains(&parent) || !has_ended => {
@@ -108,7 +109,9 @@ fn place(nodes: &mut Vec<Node>, mut tops: Vec<(Span, usize)>, waiting: &mut Hash
         Node { role: span.role(), parent: None, placed_at, start: span.start, is_cut_off, attributes, span }
     }));
     while let Some(above) = nodes.get(next) {
-        let (placed_at, start, is_cut_off) = (above.placed_at, above.start, above.is_cut_off);
+        let placed_at = above.placed_at;
+        let start = above.start;
+        let is_cut_off = above.is_cut_off;
         let outer = Arc::clone(&above.attributes);
         let mut children = waiting.remove(&above.span.id).unwrap_or_default();
         children.sort_by(|(one, _), (other, _)| one.id.cmp(&other.id));

@@ -18,7 +18,9 @@ fn response(id: &str, previous: Option<&str>, input: Value, output: Value) -> Va
 #[test]
 fn interleaved_conversations_are_told_apart_and_their_history_read_once() {
     let said = |role: &str, text: &str| json!({"role": role, "content": text});
-    let (system, weather, other) = (said("system", "Be brief"), said("user", "Weather?"), said("user", "Hello"));
+    let system = said("system", "Be brief");
+    let weather = said("user", "Weather?");
+    let other = said("user", "Hello");
     let asks = json!({"role": "assistant", "tool_calls": [{"id": "call_0", "function": {"name": "forecast", "arguments": "{}"}}]});
     let result = json!({"role": "tool", "tool_call_id": "call_0", "content": "Rain"});
     let lines = [
@@ -89,7 +91,9 @@ fn gemini_calls_without_ids_get_their_results_in_order() {
 #[test]
 fn conversations_that_open_alike_are_told_apart_by_account_and_answer() {
     let said = |role: &str, text: &str| json!({"role": role, "content": text});
-    let (hi, hello, hey) = (said("user", "Hi"), said("assistant", "Hello"), said("assistant", "Hey"));
+    let hi = said("user", "Hi");
+    let hello = said("assistant", "Hello");
+    let hey = said("assistant", "Hey");
     let mut lines = [
         chat("1", &[&hi], &hello),
         chat("2", &[&hi], &hey),
@@ -105,7 +109,8 @@ fn conversations_that_open_alike_are_told_apart_by_account_and_answer() {
 #[test]
 fn a_log_reads_the_same_with_a_file_for_each_exchange_and_keeps_what_stands_before_a_cut() {
     let said = |role: &str, text: &str| json!({"role": role, "content": text});
-    let (hi, hello) = (said("user", "Hi"), said("assistant", "Hello"));
+    let hi = said("user", "Hi");
+    let hello = said("assistant", "Hello");
     let lines = [chat("1", &[&hi], &hello), chat("2", &[&hi, &hello, &said("user", "Bye")], &said("assistant", "Bye"))];
     assert_eq!(read(&[("9", jsonl(&lines[..1])), ("10", jsonl(&lines[1..]))]), read(&[("log", jsonl(&lines))]));
 

@@ -19,7 +19,8 @@ fn around(middle: impl AsRef<[u8]>) -> (Vec<String>, Vec<u64>) {
         [prompt("a", "before").as_bytes(), b"\n", middle.as_ref(), b"\n", prompt("z", "after").as_bytes(), b"\n"]
             .concat();
     let files = [("s.jsonl", bytes)];
-    let (mut lines, damage) = (outline(&read(&files)), report(&files).files.remove(0).damage);
+    let mut lines = outline(&read(&files));
+    let damage = report(&files).files.remove(0).damage;
     assert_eq!(lines.extract_if(.., |line| line.ends_with("<damaged_line>")).count(), damage.len());
     assert_eq!((lines.remove(0), lines.pop().unwrap()), ("prompt before".into(), "prompt after".into()));
     (lines, damage.iter().map(|damage| damage.line).collect())
@@ -105,7 +106,8 @@ fn a_dangling_parent_is_flagged_and_the_order_followed() {
     let mut orphan = claude("b", "assistant", None, tool_use("t", "Read", json!({})));
     orphan["parentUuid"] = json!("never-written");
     let files = [("s.jsonl", jsonl(&[claude("a", "user", None, json!("Go")), orphan]))];
-    let (events, file) = (read(&files), report(&files).files.remove(0));
+    let events = read(&files);
+    let file = report(&files).files.remove(0);
     assert_eq!((&events[1].caused_by, file.dangling_parents, file.damaged_lines), (&events[0].id, vec![2], 0));
 }
 
@@ -165,7 +167,8 @@ fn an_otlp_integer_may_be_a_string_or_a_number() {
 #[test]
 fn otlp_ids_in_base64_and_hex_are_the_same_ids() {
     let mut tool = span("02", "", json!({"gen_ai.operation.name": "execute_tool"}));
-    (tool["traceId"], tool["parentSpanId"]) = (json!("qqqqqqqqqqqqqqqqqqqqqg=="), json!("AQEBAQEBAQE="));
+    tool["traceId"] = json!("qqqqqqqqqqqqqqqqqqqqqg==");
+    tool["parentSpanId"] = json!("AQEBAQEBAQE=");
     let events = read(&[("t", jsonl(&[export(&[tool]), export(&[agent("01", "", "planner", "Go")])]))]);
     assert_eq!((&events[1].agents, &events[1].caused_by), (&vec!["planner".into()], &events[0].id));
 }
@@ -173,7 +176,8 @@ fn otlp_ids_in_base64_and_hex_are_the_same_ids() {
 #[test]
 fn a_line_that_is_still_being_written_is_no_gap_on_record() {
     let folder = folder(&[("s.jsonl", format!("{}\n{}", prompt("a", "one"), &prompt("b", "two")[..50]).into_bytes())]);
-    let (paths, mut recorded) = ([folder.path().into()], Vec::new());
+    let paths = [folder.path().into()];
+    let mut recorded = Vec::new();
     let options = Options { for_the_record: Some(Trust::default()), ..Options::default() };
     let take = |event| {
         recorded.push(event);

@@ -8,10 +8,12 @@ use whosent_transcripts::hook::{Memory, Payload};
 use crate::support::*;
 
 fn hooks(payloads: &[(&str, Value)]) -> Vec<Event> {
-    let (mut memory, mut events) = (Memory::default(), Vec::new());
+    let mut memory = Memory::default();
+    let mut events = Vec::new();
     for ((name, payload), now) in payloads.iter().zip(1..) {
         let mut payload = payload.clone();
-        (payload["hook_event_name"], payload["session_id"]) = (json!(name), json!("s"));
+        payload["hook_event_name"] = json!(name);
+        payload["session_id"] = json!("s");
         let payload = Payload::read(payload.to_string().as_bytes()).unwrap();
         events.extend(payload.events(Timestamp::from_micros(now), &mut memory));
     }

@@ -69,7 +69,8 @@ fn every_action_leads_back_to_a_prompt_of_the_main_agent() {
         let Some(events) = sample(folder) else { return };
         for action in actions(&events) {
             let path = walk_back(&events, action);
-            let (first, hops) = (path.last().unwrap(), path.len() - 1);
+            let first = path.last().unwrap();
+            let hops = path.len() - 1;
             assert_eq!(
                 (first.kind.as_str(), first.agents.len(), hops),
                 ("prompt", 1, action.agents.len()),

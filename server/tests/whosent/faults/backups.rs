@@ -23,13 +23,15 @@ fn copy_folder(folder: &str, from: &Installation, to: &Installation) {
 
 async fn a_backup_taken_under_load_restores_to_either_engine(database: Option<String>) {
     let installation = Installation::new(database);
-    let (key, token, server) =
-        (installation.ok("source add app --system shop"), installation.token("ada", "auditor"), installation.serve());
+    let key = installation.ok("source add app --system shop");
+    let token = installation.token("ada", "auditor");
+    let server = installation.serve();
     let mut sender = Sender::default();
     for _ in 0..30 {
         assert_eq!(sender.send(&server, &key).await, Some(200));
     }
-    let (before, checkpoint) = (sender.receipts.clone(), installation.ok("key checkpoint --system shop"));
+    let before = sender.receipts.clone();
+    let checkpoint = installation.ok("key checkpoint --system shop");
     let mut backup = installation.command("backup -o copy.db").stdout(std::process::Stdio::null()).spawn().unwrap();
     for _ in (0..10_000).take_while(|_| backup.try_wait().unwrap().is_none()) {
         assert_eq!(sender.send(&server, &key).await, Some(200));
@@ -58,12 +60,15 @@ async fn a_backup_taken_under_load_restores_to_either_engine(database: Option<St
 
 async fn a_database_that_is_behind_is_refused_until_the_loss_is_on_record(database: Option<String>) {
     let lost = Installation::new(None);
-    let (key, token, server) = (lost.ok("source add app --system shop"), lost.token("ada", "auditor"), lost.serve());
+    let key = lost.ok("source add app --system shop");
+    let token = lost.token("ada", "auditor");
+    let server = lost.serve();
     let mut sender = Sender::default();
     assert_eq!(sender.send(&server, &key).await, Some(200));
     lost.ok("backup -o copy.db");
     assert_eq!(sender.send(&server, &key).await, Some(200));
-    let (old_key, restored) = (lost.ok("key show --system shop"), with_keys_of(&lost, database));
+    let old_key = lost.ok("key show --system shop");
+    let restored = with_keys_of(&lost, database);
     copy_folder("data/journal", &lost, &restored);
     restored.ok(&format!("restore {}", lost.path("copy.db").display()));
 

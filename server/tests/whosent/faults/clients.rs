@@ -33,8 +33,9 @@ async fn until_closed(mut stream: TcpStream) -> String {
 #[tokio::test(flavor = "multi_thread")]
 async fn stalled_clients_are_dropped_and_meanwhile_ingest_is_refused_and_reading_works() {
     let installation = Installation::new(None);
-    let (key, token, server) =
-        (installation.ok("source add app --system shop"), installation.token("ada", "auditor"), installation.serve());
+    let key = installation.ok("source add app --system shop");
+    let token = installation.token("ada", "auditor");
+    let server = installation.serve();
 
     let mut stalled = Vec::new();
     for _ in 0..3 {
@@ -57,7 +58,8 @@ async fn stalled_clients_are_dropped_and_meanwhile_ingest_is_refused_and_reading
 #[tokio::test(flavor = "multi_thread")]
 async fn a_server_that_is_told_to_stop_finishes_what_it_has_accepted() {
     let installation = Installation::new(None);
-    let (key, mut server) = (installation.ok("source add app --system shop"), installation.serve());
+    let key = installation.ok("source add app --system shop");
+    let mut server = installation.serve();
     let mut accepted = begin(&server, &key, EVENT.len()).await;
     signal(&server, rustix::process::Signal::TERM);
     while connect(&server).await.is_ok() {

@@ -93,8 +93,9 @@ fn pid(server: &Server) -> rustix::process::Pid {
 /// `scripts/soak` has it kill a hundred times.
 async fn a_server_that_is_killed_under_load_loses_and_doubles_nothing(database: Option<String>) {
     let installation = Installation::new(database);
-    let (key, mut senders, mut random) =
-        (installation.ok("source add app --system shop"), <[Sender; 6]>::default(), StdRng::seed_from_u64(9));
+    let key = installation.ok("source add app --system shop");
+    let mut senders = <[Sender; 6]>::default();
+    let mut random = StdRng::seed_from_u64(9);
     for _ in 0..std::env::var("WHOSENT_TEST_KILLS").map_or(4, |kills| kills.parse().unwrap()) {
         let server = installation.serve();
         let kill = async {
@@ -112,8 +113,8 @@ async fn a_server_that_is_killed_under_load_loses_and_doubles_nothing(database: 
 
 async fn two_servers_and_an_import_share_one_log(database: Option<String>) {
     let installation = Installation::new(database);
-    let (key, servers) =
-        (installation.ok("source add app --system shop"), [installation.serve(), installation.serve()]);
+    let key = installation.ok("source add app --system shop");
+    let servers = [installation.serve(), installation.serve()];
     let prompt = |n| {
         json!({"type": "user", "sessionId": "s", "uuid": format!("u{n}"), "message": {"role": "user", "content": "Go on"}}).to_string() + "\n"
     };
@@ -137,9 +138,11 @@ async fn two_servers_and_an_import_share_one_log(database: Option<String>) {
 }
 
 async fn a_scheduled_job_runs_once_and_again_soon_if_it_failed(database: Option<String>) {
-    let (installation, start) = (Installation::new(database.clone()), chrono::Utc::now());
+    let installation = Installation::new(database.clone());
+    let start = chrono::Utc::now();
     let runs_after = async |minutes: i64, outcome: Result<(), whosent_log::Error>| {
-        let (runs, now) = (AtomicU64::new(0), start + chrono::TimeDelta::minutes(minutes));
+        let runs = AtomicU64::new(0);
+        let now = start + chrono::TimeDelta::minutes(minutes);
         let server = async |_| {
             let options = Options::new(installation.path("data"), database.clone());
             let ledger =

@@ -15,8 +15,9 @@ use super::*;
 #[tokio::test(flavor = "multi_thread")]
 async fn a_full_disk_is_refused_and_writing_goes_on_when_there_is_room() {
     let installation = Installation::new(None);
-    let (key, token, server) =
-        (installation.ok("source add app --system shop"), installation.token("ada", "auditor"), installation.serve());
+    let key = installation.ok("source add app --system shop");
+    let token = installation.token("ada", "auditor");
+    let server = installation.serve();
     let limit = |current| prlimit(Some(pid(&server)), Resource::Fsize, Rlimit { current, maximum: None }).unwrap();
     let mut sender = Sender::default();
     limit(Some(1 << 20));
@@ -40,9 +41,10 @@ impl Relay {
     /// Returns the database's URL through it.
     async fn start(database: &str) -> (Self, String) {
         let relay = Self { loses_commit: Arc::default(), is_down: watch::Sender::new(false) };
-        let (listener, target) =
-            (TcpListener::bind("127.0.0.1:0").await.unwrap(), database.split(['@', '/']).nth(3).unwrap().to_owned());
-        let (url, serving) = (database.replace(&target, &listener.local_addr().unwrap().to_string()), relay.clone());
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let target = database.split(['@', '/']).nth(3).unwrap().to_owned();
+        let url = database.replace(&target, &listener.local_addr().unwrap().to_string());
+        let serving = relay.clone();
         tokio::spawn(async move {
             while let Ok((server, _)) = listener.accept().await {
                 tokio::spawn(serving.clone().pass(server, TcpStream::connect(&target).await.unwrap()));
@@ -52,7 +54,9 @@ impl Relay {
     }
 
     async fn pass(self, mut server: TcpStream, mut database: TcpStream) -> std::io::Result<()> {
-        let (mut up, mut down, mut is_down) = (vec![0; 1 << 16], vec![0; 1 << 16], self.is_down.subscribe());
+        let mut up = vec![0; 1 << 16];
+        let mut down = vec![0; 1 << 16];
+        let mut is_down = self.is_down.subscribe();
         [&server, &database].into_iter().try_for_each(|stream| stream.set_nodelay(true))?;
         loop {
             let (sent, answered) = tokio::select! {
@@ -75,8 +79,9 @@ async fn a_commit_whose_answer_is_lost_and_a_database_that_is_away_double_nothin
     let Some(database) = whosent_testkit::postgres_database() else { return };
     let (relay, url) = Relay::start(&database).await;
     let installation = Installation::new(Some(url));
-    let (key, server, mut sender) =
-        (installation.ok("source add app --system shop"), installation.serve(), Sender::default());
+    let key = installation.ok("source add app --system shop");
+    let server = installation.serve();
+    let mut sender = Sender::default();
 
     relay.loses_commit.store(true, Ordering::Relaxed);
     assert_eq!(sender.send_until_refused(&server, &key).await, Some(503));
@@ -99,10 +104,12 @@ async fn a_commit_whose_answer_is_lost_and_a_database_that_is_away_double_nothin
 async fn postgres_is_restarted_under_load_and_nothing_is_lost_or_doubled() {
     let Some(postgres) = whosent_testkit::postgres::OwnServer::start() else { return };
     let installation = Installation::new(Some(postgres.url.clone()));
-    let (key, server, mut senders) =
-        (installation.ok("source add app --system shop"), installation.serve(), <[Sender; 4]>::default());
+    let key = installation.ok("source add app --system shop");
+    let server = installation.serve();
+    let mut senders = <[Sender; 4]>::default();
     assert_eq!(senders[0].send(&server, &key).await, Some(200));
-    let (postgres, has_restarted) = (Arc::new(postgres), AtomicBool::new(false));
+    let postgres = Arc::new(postgres);
+    let has_restarted = AtomicBool::new(false);
     let restart = async {
         tokio::time::sleep(Duration::from_millis(300)).await;
         let postgres = Arc::clone(&postgres);

@@ -96,7 +96,8 @@ impl Reporting {
         let key_of = |id: &str| ledger.keys().identify(&["event", source, id]);
         let by_key: HashMap<Hash, &str> = ids.iter().map(|id| (key_of(id), id.as_str())).collect();
         let mut unseen: BTreeSet<&str> = ids.iter().map(String::as_str).collect();
-        let (mut found, mut unmatched) = (Reconciled::default(), RoaringTreemap::new());
+        let mut found = Reconciled::default();
+        let mut unmatched = RoaringTreemap::new();
         let tick_off = |sent: SentEvent| {
             found.records += 1;
             match sent.key.and_then(|key| by_key.get(&key)) {

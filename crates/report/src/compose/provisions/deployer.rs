@@ -4,7 +4,8 @@ use super::{Assessed, Evidence, logging::show_oversight};
 use crate::{compose::Report, language::say};
 
 pub fn monitoring(report: &Report, found: &mut Assessed) {
-    let (reviews, incidents) = (report.figures.audit.review_count, &report.surroundings.incidents);
+    let reviews = report.figures.audit.review_count;
+    let incidents = &report.surroundings.incidents;
     found.records.extend(incidents.iter().map(|incident| incident.index));
     match reviews + incidents.len() as u64 {
         0 => found.gap(say!(report, "lacks-monitoring"), "monitoring"),

@@ -12,7 +12,9 @@ use crate::{
 const SECONDS_PER_HOUR: u64 = 3600;
 
 pub fn recording(report: &Report, silences: &Silences, found: &mut Assessed) {
-    let (figures, heard, occasion) = (&report.figures, &report.figures.coverage.system, &report.occasion);
+    let figures = &report.figures;
+    let heard = &report.figures.coverage.system;
+    let occasion = &report.occasion;
     match heard.span.filter(|_| heard.late < heard.records) {
         Some((first, last)) => found.show(say!(
             report,
@@ -55,7 +57,8 @@ pub fn recording(report: &Report, silences: &Silences, found: &mut Assessed) {
 }
 
 pub fn risks(report: &Report, found: &mut Assessed) {
-    let (figures, counts) = (&report.figures, &report.figures.counts);
+    let figures = &report.figures;
+    let counts = &report.figures.counts;
     if no_actions(report, found) {
         return;
     }
@@ -130,8 +133,8 @@ pub fn for_monitoring(report: &Report, found: &mut Assessed) {
 pub fn show_oversight(report: &Report, found: &mut Assessed) {
     let counts = &report.figures.counts;
     let by_people = |kind: Kind| counts.oversight.get(kind.as_str()).copied().unwrap_or_default();
-    let ([approvals, overrides, stops], verifications) =
-        (Kind::OVERSIGHT.map(by_people), by_people(Kind::Verification));
+    let [approvals, overrides, stops] = Kind::OVERSIGHT.map(by_people);
+    let verifications = by_people(Kind::Verification);
     let directed = counts.actions_by_authorisation.get(&Authorisation::Authorised).copied().unwrap_or_default();
     [Topic::Intervention, Topic::Approval].into_iter().for_each(|topic| found.cite(topic));
     match approvals + overrides + stops + verifications + directed {
