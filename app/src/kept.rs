@@ -31,7 +31,7 @@ pub struct Conflict {
 }
 
 impl Memory {
-    /// It is read anew each time, since another tab may have changed it.
+    /// The memory is read anew each time, since another tab may have changed it.
     pub fn of(system: &str) -> Option<Self> {
         serde_json::from_str(&read(&format!("{SEEN}{system}"))?).ok()
     }

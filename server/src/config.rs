@@ -33,7 +33,7 @@ pub fn find(store: &Store) -> Option<PathBuf> {
 
 pub fn with_defaults_from(file: &Path, mut command: Command) -> Result<Command> {
     let text = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
-    // It quotes the key and no value, since a value can be a password.
+    // The error quotes the key and no value, since a value can be a password.
     let place = |offset: usize| {
         let before = &text.as_bytes()[..offset.min(text.len())];
         let number = before.iter().filter(|&&byte| byte == b'\n').count();

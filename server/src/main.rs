@@ -194,7 +194,7 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
     match command {
         Command::Verify(verify) => return verify.run(),
         Command::Token(command) => return command.run(),
-        // It writes nothing, so no clock can do harm.
+        // The check writes nothing, so no clock can do harm.
         Command::Check => return Store { accept_clock: true, ..store.clone() }.even_if_behind(check::run).await,
         Command::Reconcile(reconcile) => return store.with_existing(async |ledger| reconcile.run(ledger).await).await,
         Command::Report(command) => store.with_existing(async |ledger| command.run(ledger).await).await,

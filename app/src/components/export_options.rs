@@ -9,7 +9,7 @@ use crate::links::Place;
 pub struct ExportOptions {
     language: RwSignal<String>,
     names: RwSignal<bool>,
-    /// Their sizes, or the text of one.
+    /// The kept checkpoints' sizes, or the text of one.
     checkpoints: RwSignal<String>,
     authority: RwSignal<String>,
     case: RwSignal<String>,

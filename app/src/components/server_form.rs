@@ -5,7 +5,7 @@ use serde::de::DeserializeOwned;
 
 use crate::Problem;
 
-/// It is not sent again while an answer is awaited.
+/// The form is not sent again while an answer is awaited.
 #[component]
 pub fn ServerForm<Function>(
     action: ServerAction<Function>,

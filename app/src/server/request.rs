@@ -100,7 +100,7 @@ impl Request {
         &self.context.state.ledger
     }
 
-    /// Its cases hold a whole log, so they are for those who read them all.
+    /// The lab's cases hold a whole log, so they are for those who read them all.
     pub(crate) fn lab(&self, viewer: &Viewer) -> &[LabCase] {
         if viewer.reads_everything() { &self.context.lab } else { &[] }
     }

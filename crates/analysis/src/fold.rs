@@ -344,7 +344,7 @@ fn is_further_piece(record: &Record, answer: Option<Claim>) -> bool {
     record.header.is(Kind::ToolResult) && record.facts.as_ref().zip(answer).is_none_or(is_same_sender)
 }
 
-/// Its verdict and its hole count with the record that stands for the group.
+/// A duplicate report's verdict and its hole count with the record that stands for the group.
 fn show_as_duplicate_report(record: &mut Record) {
     let reported = record.reported_kind().map(|kind| kind.to_string());
     record.header.kind = Kind::DuplicateReport.to_string();

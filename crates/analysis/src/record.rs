@@ -45,7 +45,7 @@ pub struct Correction {
 #[serde(rename_all = "snake_case")]
 pub enum PartState {
     Disclosed,
-    /// Its bytes are not the ones that the header commits to.
+    /// The part's bytes are not the ones that the header commits to.
     Altered,
     Absent(Absence),
 }
@@ -57,7 +57,7 @@ pub enum Absence {
     Privileged,
     /// Free text, which a reader of this system opens on record.
     Unopened,
-    /// Its person asked for their data to be kept and not used.
+    /// The record's person asked for their data to be kept and not used.
     Restricted,
     RecipientOnly,
     TokenStillLive,
@@ -113,7 +113,7 @@ impl Record {
         self.header.joins.or(call.filter(|&call| call < self.header.index)).unwrap_or(self.header.index)
     }
 
-    /// Its kind, or for a duplicate report the kind of what it reports.
+    /// The record's kind, or for a duplicate report the kind of what it reports.
     pub fn reported_kind(&self) -> Option<Kind> {
         match self.header.known_kind()? {
             Kind::DuplicateReport => {

@@ -22,7 +22,7 @@ const MAX_CHAIN: usize = 128;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Step {
-    /// Its record's index, or its place among the events of some files.
+    /// The step's record's index, or its place among the events of some files.
     pub number: u64,
     pub cause: Option<u64>,
     pub kind: String,
@@ -70,7 +70,7 @@ pub struct Step {
 pub struct Agent {
     /// From the person outward. Never empty.
     pub chain: Vec<String>,
-    /// It comes earlier in the list.
+    /// The parent comes earlier in the list.
     pub parent: Option<usize>,
 }
 

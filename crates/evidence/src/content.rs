@@ -120,11 +120,11 @@ impl Outcome {
 pub enum Route {
     /// The agent's program called a hook.
     Hook,
-    /// It was read from the agent's own files.
+    /// The report was read from the agent's own files.
     Transcript,
-    /// It came in OpenTelemetry's logs.
+    /// The report came in OpenTelemetry's logs.
     Logs,
-    /// It came in OpenTelemetry's traces.
+    /// The report came in OpenTelemetry's traces.
     Traces,
 }
 
@@ -344,7 +344,7 @@ impl Facts {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Person {
-    /// Their id at the issuer.
+    /// The person's id at the issuer.
     pub subject: String,
     /// The identity provider's URL, or the installation's name for a local account.
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -405,7 +405,7 @@ pub struct Removal {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum RemovalReason {
-    /// Their term under the policy had ended.
+    /// The parts' term under the policy had ended.
     Retention,
     /// Someone asked for it.
     Erasure,

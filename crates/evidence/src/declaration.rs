@@ -7,14 +7,14 @@ use strum::{Display, EnumString, VariantArray};
 
 use crate::{Hours, Timestamp};
 
-/// It stays in the `facts` for good, so it has no free text. That is in its `summary`.
+/// A declaration stays in the `facts` for good, so it has no free text. That is in its `summary`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Declaration {
     /// The organisation's own role.
     pub operator: Operator,
     /// Whether the system is high-risk under the AI Act.
     pub high_risk: bool,
-    /// Its point in Annex I or III. A system under Annex III may still not be high-risk, by Article 6(3).
+    /// The system's point in Annex I or III. A system under Annex III may still not be high-risk, by Article 6(3).
     pub annex: Option<String>,
     /// The start, in UTC, of the day on which it was placed on the market or put into service, if it has been.
     pub placed: Option<Timestamp>,
@@ -36,12 +36,12 @@ pub struct Declaration {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case", ascii_case_insensitive)]
 pub enum Operator {
-    /// It develops the system, or markets it under its own name.
+    /// The organisation develops the system, or markets it under its own name.
     #[default]
     Provider,
-    /// It uses the system.
+    /// The organisation uses the system.
     Deployer,
-    /// It is provider and deployer.
+    /// The organisation is provider and deployer.
     Both,
 }
 
@@ -52,7 +52,7 @@ pub enum Operator {
 #[serde(rename_all = "snake_case")]
 #[strum(serialize_all = "snake_case")]
 pub enum Circumstance {
-    /// It is meant for use by public authorities: Article 111(2).
+    /// The system is meant for use by public authorities: Article 111(2).
     PublicAuthority,
     /// Articles 19(2), 26(6) and 74(6), and DORA.
     FinancialInstitution,

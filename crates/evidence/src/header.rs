@@ -70,7 +70,7 @@ impl Header {
         Ok(header)
     }
 
-    /// Its RFC 8785 text. The members are declared in that order, which spares sorting them for every record.
+    /// The header's RFC 8785 text. The members are declared in that order, which spares sorting them for every record.
     pub fn text(&self) -> Result<String, json::Error> {
         serde_json::to_string(self)
     }

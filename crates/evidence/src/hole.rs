@@ -61,7 +61,7 @@ pub enum Holder {
     Google,
     /// The agent that the message was addressed to.
     Recipient,
-    /// It is lost, as far as anyone knows.
+    /// The content is lost, as far as anyone knows.
     #[default]
     Nobody,
     /// Another provider of models.
@@ -69,7 +69,7 @@ pub enum Holder {
     Provider,
 }
 
-/// It has no member for free text, so a source can put nothing personal in it.
+/// A hole has no member for free text, so a source can put nothing personal in it.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "openapi", derive(utoipa::ToSchema))]
 pub struct Hole {

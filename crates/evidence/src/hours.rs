@@ -17,7 +17,7 @@ pub struct Hours {
     pub start: u16,
     /// Likewise.
     pub end: u16,
-    /// Its IANA name.
+    /// The zone's IANA name.
     pub zone: String,
 }
 
@@ -28,7 +28,7 @@ impl Hours {
         if length == 0 { MINUTES_PER_DAY.into() } else { length }
     }
 
-    /// Its days, Monday first.
+    /// The system's days, Monday first.
     pub fn weekdays(&self) -> impl Iterator<Item = Weekday> {
         let week = std::iter::successors(Some(Weekday::Mon), |day| Some(day.succ()));
         week.zip(self.days).filter(|&(_, is_expected)| is_expected).map(|(day, _)| day)

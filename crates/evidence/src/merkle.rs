@@ -16,9 +16,9 @@ fn node_hash(left: Hash, right: Hash) -> Hash {
 /// A perfect subtree: `2^level` leaves from `start`, which is a multiple of that width.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Subtree {
-    /// Its first leaf.
+    /// The subtree's first leaf.
     pub start: u64,
-    /// Its height: 0 for a single leaf.
+    /// The subtree's height: 0 for a single leaf.
     pub level: u32,
 }
 

@@ -57,7 +57,7 @@ fn consistency_proofs() {
         Some(merkle::proves_consistency(tree("size1", "root1")?, tree("size2", "root2")?, &proof(case)?))
     };
     let mut cases = cases(&path);
-    // Its roots are 12-byte placeholders, which no hash can hold.
+    // The vector's roots are 12-byte placeholders, which no hash can hold.
     cases.retain(|case| case["name"] != "additional/sizes-are-equal-one-and-proof-is-empty");
     assert_eq!(cases.len(), 56);
     for case in cases {

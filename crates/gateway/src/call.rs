@@ -56,7 +56,7 @@ impl Call {
         ingest::record(ledger, &Source::gateway_refusing(&upstream.system, &upstream.name), vec![event]).await.map(drop)
     }
 
-    /// It has one resource more than [`MAX_RESOURCES`] if the call names too many.
+    /// The event has one resource more than [`MAX_RESOURCES`] if the call names too many.
     pub fn into_event(self, upstream: &Upstream, session: Option<String>) -> Event {
         let named = match self.resource {
             Some(resource) => vec![resource],

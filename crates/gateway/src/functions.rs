@@ -65,7 +65,7 @@ impl Request {
             (Style::Responses, _) => (sent.name, sent.arguments),
             (Style::Messages, _) => (sent.name, sent.input.map(|input| input.get().to_owned())),
         };
-        // It becomes a piece of the upstream's path.
+        // The name becomes a piece of the upstream's path.
         let is_plain = |name: &String| {
             (1..=MAX_NAME_BYTES).contains(&name.len())
                 && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))

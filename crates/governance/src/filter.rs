@@ -149,7 +149,7 @@ impl Filter {
         self.about.clone().map(|subject| PersonQuery { subject, issuer })
     }
 
-    /// Its conditions that the tallies know, the likeliest to be rare first. There is at least one.
+    /// The filter's conditions that the tallies know, the likeliest to be rare first. There is at least one.
     pub(crate) fn tallied(&self) -> Vec<Tallied> {
         fn words<T: ToString>(all: impl IntoIterator<Item = T>) -> Vec<String> {
             all.into_iter().map(|word| searchable(&word.to_string())).collect()

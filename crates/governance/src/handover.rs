@@ -18,8 +18,8 @@ use crate::{
     read::{Readable, access, texts::persons_of},
 };
 
-/// It holds the records that the viewer may export, and those that a grant of theirs covers. The export, and each
-/// read under a grant, is on record before this returns.
+/// A hand-over holds the records that the viewer may export, and those that a grant of theirs covers. The export, and
+/// each read under a grant, is on record before this returns.
 pub async fn hand_over(ledger: &Ledger, by: &Viewer, system: &str, session: &str) -> Result<Session, Error> {
     let reader = access::reader(ledger, by, system).await?;
     let text_access = reader.text_access();

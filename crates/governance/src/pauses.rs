@@ -37,7 +37,7 @@ pub async fn plan(
     if let Some(source) = source {
         let reader = access::reader(ledger, by, system).await?;
         reader.require_source(source).await?;
-        // Its reason would tell of that person's absence, for as long as the log lasts.
+        // The pause's reason would tell of that person's absence, for as long as the log lasts.
         if !is_built_in(source) && !reader.shared_sources(None).await?.contains(source) {
             return Err(Error::Invalid("that key belongs to one person, and its silence needs no explanation".into()));
         }

@@ -69,7 +69,8 @@ pub enum Error {
     #[error("{reason}")]
     BadToken {
         reason: String,
-        /// Its agents, if a trusted issuer signed it and it has not expired. Only then is the attempt worth a record.
+        /// The token's agents, if a trusted issuer signed it and it has not expired. Only then is the attempt worth a
+        /// record.
         genuine: Option<Vec<String>>,
     },
     #[error("{1}")]

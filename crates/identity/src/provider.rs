@@ -178,7 +178,7 @@ impl Providers {
     }
 }
 
-/// It follows no redirect, so that it reaches only what it is told to.
+/// The client follows no redirect, so that it reaches only what it is told to.
 pub fn http_client() -> ClientBuilder {
     #[expect(deprecated, reason = "the database driver uses ring, and the other provider is a second C library")]
     let _already_installed = rustls::crypto::ring::default_provider().install_default();

@@ -24,7 +24,7 @@ pub enum ToolAccess {
     Only(BTreeSet<String>),
 }
 
-/// It is decided anew for each request, so that a role or a claim that is taken away ends it.
+/// Access is decided anew for each request, so that a role or a claim that is taken away ends it.
 pub async fn of_person(ledger: &Ledger, upstream: &Upstream, person: &Person) -> Result<ToolAccess, Error> {
     let account = accounts::account_of(ledger, person).await?;
     if account.as_ref().is_some_and(|account| account.is_member_of(&upstream.system)) {

@@ -2,7 +2,7 @@
 
 use whosent_evidence::Person;
 
-/// It carries no rights. Whoever passes one in has checked those already.
+/// An actor carries no rights. Whoever passes one in has checked those already.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Actor {
     Account(Person),

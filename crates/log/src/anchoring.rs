@@ -100,7 +100,7 @@ impl Anchoring {
         Ok(proof)
     }
 
-    /// It may have grown since this attempt was taken.
+    /// The log may have grown since this attempt was taken.
     pub async fn present_size(&self) -> Result<u64, Error> {
         Ok(heads::named(&self.ledger, &self.head.name).await?.checkpoint.size)
     }

@@ -147,7 +147,7 @@ async fn check_log(ledger: &Ledger, head: &Head, progress: impl Fn(u64)) -> Resu
     Ok((faults, created))
 }
 
-/// Their signatures are checked with the logs that hold them.
+/// The removals' signatures are checked with the logs that hold them.
 async fn removals_since_closing(ledger: &Ledger, head: &Head) -> Result<Vec<Facts>, Error> {
     let mut connection = ledger.connection().await?;
     let mut removals = Vec::new();

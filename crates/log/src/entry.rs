@@ -25,7 +25,7 @@ pub struct Entry {
     /// Becomes a part last, since its `refs` and `claimed_time` depend on the record's place.
     pub facts: Facts,
     pub person: Option<Person>,
-    /// They get their pseudonyms, and so become a part, under the log's lock.
+    /// These persons get their pseudonyms, and so become a part, under the log's lock.
     pub about: Vec<AffectedPerson>,
     pub parts: BTreeMap<PartName, SaltedPart>,
     pub keys: EventKeys,

@@ -14,7 +14,7 @@ const NOTICES_PER_TURN: u64 = 32;
 
 const UNAUTHORISED: &str = "unauthorised";
 
-/// It names a record, and holds nothing of it.
+/// A notice names a record, and holds nothing of it.
 #[derive(Debug)]
 pub struct Notice {
     pub system: String,

@@ -38,7 +38,7 @@ impl LogTransaction {
         Ok(Self { closed, ..Self::begin(ledger, system_of(&head.name)).await? })
     }
 
-    /// It knows none of the system's names or rules of redaction.
+    /// The transaction knows none of the system's names or rules of redaction.
     pub async fn within(ledger: &Ledger, mut transaction: Transaction, log: &str) -> Result<Self, Error> {
         let log = LockedLog::lock(ledger, &mut transaction, log).await?;
         let redactor = Redactor::default();

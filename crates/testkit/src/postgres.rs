@@ -7,7 +7,7 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-/// It restarts the server for each line that it reads, and stops it when its input ends.
+/// The script restarts the server for each line that it reads, and stops it when its input ends.
 const KEEPER: &str = r#"
 set -eu
 source scripts/lib/postgres.sh

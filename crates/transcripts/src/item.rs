@@ -24,7 +24,7 @@ pub(crate) enum Body {
     Told(Message),
     /// What the person wrote, even to a sub-agent.
     Typed(String),
-    /// Its copy of another agent's message that does not replace its task.
+    /// The thread's copy of another agent's message that does not replace its task.
     Heard(Message),
     Note(Note),
     Call(Call),
@@ -64,7 +64,7 @@ pub(crate) struct Agent {
     pub parent: Option<String>,
     pub session: Option<String>,
     pub name: Option<String>,
-    /// Its place in a team, such as `/root/tester`.
+    /// The agent's place in a team, such as `/root/tester`.
     pub path: Option<String>,
     /// The id of the call that started it.
     pub started_by: Option<String>,
@@ -88,7 +88,7 @@ pub(crate) struct Note {
     pub model: Option<String>,
     pub content: Option<Value>,
     pub hole: Option<Hole>,
-    /// It is left out if this thread or [`Body::Reference`] is among the files.
+    /// The note is left out if this thread or [`Body::Reference`] is among the files.
     pub unless_found: Option<String>,
 }
 

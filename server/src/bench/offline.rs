@@ -22,7 +22,7 @@ use super::{
 /// With it, lines are 1.8 kB long on average, as in real sessions.
 const LINES_PER_RESULT: usize = 14;
 
-/// It leaves `bundle.jsonl` in the folder.
+/// The benchmark leaves `bundle.jsonl` in the folder.
 pub async fn verify(subject: &Subject, folder: &Path) -> Result<()> {
     let bundle = folder.join("bundle.jsonl");
     measure(subject.command()?.args(["export", "--system", SYSTEM, "--format", "bundle", "-o"]).arg(&bundle)).await?;

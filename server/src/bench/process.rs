@@ -15,7 +15,7 @@ use tokio::{
 
 const MEMORY_READ_EVERY: Duration = Duration::from_millis(10);
 
-/// It ends when this is dropped.
+/// The server ends when this is dropped.
 pub struct Server {
     process: Child,
     pub address: String,
@@ -61,7 +61,7 @@ impl Server {
     }
 }
 
-/// Its largest resident size so far, on Linux.
+/// The process's largest resident size so far, on Linux.
 fn peak_memory(process: &Child) -> Option<u64> {
     let status = fs::read_to_string(format!("/proc/{}/status", process.id()?)).ok()?;
     let kib = status.lines().find_map(|line| line.strip_prefix("VmHWM:"))?.trim().strip_suffix(" kB")?;

@@ -8,7 +8,7 @@ use super::say;
 pub enum Command {
     /// Register an agent, and print its client secret. Adding it again replaces the secret
     Add {
-        /// Its OAuth client id, and its name in records
+        /// The agent's OAuth client id, and its name in records
         name: String,
         #[arg(long)]
         system: String,

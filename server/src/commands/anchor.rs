@@ -29,7 +29,7 @@ pub enum Command {
         name: String,
         #[arg(long, default_value = rekor::PUBLIC_URL)]
         url: String,
-        /// Its trusted_root.json [default: the public Rekor's key]
+        /// The Rekor's trusted_root.json [default: the public Rekor's key]
         #[arg(long, value_name = "FILE")]
         trusted_root: Option<PathBuf>,
         /// The least time between two checkpoints of a log [default: 3600]

@@ -53,7 +53,7 @@ impl Restore {
         }
         backup.restore(&store.options()?).await?;
         warn("run `whosent recover` next, in the data folder of each server that used the lost database");
-        // It is done, whether or not this can be printed.
+        // The restore is done, whether or not this can be printed.
         let _ = say(format!("Restored. The newest record is of {until}."));
         Ok(())
     }

@@ -31,7 +31,7 @@ pub struct Erase {
     keep: Vec<u64>,
     #[arg(long)]
     system: String,
-    /// It goes on record
+    /// The reason goes on record
     #[arg(long, value_name = "TEXT", required_unless_present_any = ["dry_run", "candidates"])]
     reason: Option<String>,
     /// Count what it would reach and what must stay, and erase nothing

@@ -46,7 +46,7 @@ pub struct PeriodArguments {
     /// The first day or moment of the period: a date, or an RFC 3339 time
     #[arg(long, value_name = "T")]
     from: Option<String>,
-    /// Its last day, or the first moment after it
+    /// The period's last day, or the first moment after it
     #[arg(long, value_name = "T")]
     to: Option<String>,
     /// The zone of dates, and of the times in a CSV or PDF

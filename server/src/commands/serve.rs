@@ -86,7 +86,8 @@ impl Listening {
             tracing::warn!("other machines reach this server without TLS; put it behind a proxy and set --public-url");
         }
         let state = AppState::new(ledger, self.address, self.options.token_seconds);
-        // Its default would end the process. Ignored, it leaves a failed write, which is answered like a full disk.
+        // The signal's default would end the process. Ignored, it leaves a failed write, which is answered like a full
+        // disk.
         #[cfg(unix)]
         let _past_the_file_size_limit = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
         let metrics =

@@ -42,7 +42,7 @@ pub struct Declare {
     /// provider, deployer or both
     #[arg(long)]
     role: Operator,
-    /// It is not high-risk unless this is given
+    /// The system is not high-risk unless this is given
     #[arg(long)]
     high_risk: bool,
     /// Such as "I A", "I B", "III 1(a)" or "III 5(b)"
@@ -69,16 +69,16 @@ pub struct Declare {
     /// When it is expected to be in use, such as "Mon-Fri 08:00-18:00 Europe/Berlin". Otherwise that is always
     #[arg(long)]
     hours: Option<Hours>,
-    /// It is meant for use by a public authority
+    /// The system is meant for use by a public authority
     #[arg(long)]
     public_authority: bool,
     /// You are a financial institution, under DORA
     #[arg(long)]
     financial_institution: bool,
-    /// It is used at the workplace, on workers
+    /// The system is used at the workplace, on workers
     #[arg(long)]
     workplace: bool,
-    /// Its provider has equivalent duties to report incidents, as Article 73(9) or (10) means it
+    /// The system's provider has equivalent duties to report incidents, as Article 73(9) or (10) means it
     #[arg(long)]
     equivalent_reporting: bool,
     /// You are an essential or important entity under NIS2

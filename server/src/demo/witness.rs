@@ -18,7 +18,7 @@ pub struct DemoWitness {
     pub policy: String,
 }
 
-/// It runs until the process ends.
+/// The witness runs until the process ends.
 pub async fn start(ledger: &Ledger, folder: &Path) -> Result<DemoWitness> {
     let logs = systems::keys_in_force(ledger, &Viewer::operator())
         .await?

@@ -28,7 +28,7 @@ pub async fn record_ended_traces(ledger: &Ledger) -> Result<usize, Error> {
     for trace in pending_spans::ended(ledger).await? {
         match record_ended(ledger, &trace).await {
             Ok(()) => released += pending_spans::release(ledger, &trace).await.map(|()| 1)?,
-            // It stays, and holds up no other trace.
+            // The trace stays, and holds up no other trace.
             Err(error) => {
                 tracing::error!(
                     "a trace for {} was not recorded, and will be tried again: {error}",

@@ -51,7 +51,7 @@ async fn serve(routes: Router) -> String {
     address
 }
 
-/// It keeps each entry. If `loses_answer`, it says that the entry was there already.
+/// The stand-in keeps each entry. If `loses_answer`, it says that the entry was there already.
 async fn rekor(installation: &Installation, loses_answer: bool) -> Arc<Mutex<Vec<Value>>> {
     let entries = Arc::new(Mutex::new(Vec::<Value>::new()));
     let kept = Arc::clone(&entries);
@@ -241,7 +241,7 @@ async fn omniwitnesss_answers_to_a_new_key_and_to_a_fork_of_the_same_size_are_un
         StatusCode::FORBIDDEN => (StatusCode::INTERNAL_SERVER_ERROR, String::new()),
         // Both histories below have the same size.
         StatusCode::UNPROCESSABLE_ENTITY => (StatusCode::CONFLICT, String::new()),
-        // It can also cosign with a key of another algorithm.
+        // The witness can also cosign with a key of another algorithm.
         StatusCode::OK => (status, format!("— {} {}\n{text}", text.split(' ').nth(1).unwrap(), "QUJD".repeat(811))),
         _ => (status, text),
     };

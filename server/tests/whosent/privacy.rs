@@ -63,7 +63,7 @@ async fn an_erasure_that_was_killed_is_finished_by_the_next_try_or_by_retention(
     let installation = Installation::new(None);
     fill(&installation.serve(), &installation.ok("source add app --system shop"), 5000).await;
     let journal = |name: &str| std::fs::read_to_string(installation.path(name)).unwrap_or_default().len();
-    // It is killed once its request is on record, and once its first deletion is under way.
+    // The command is killed once its request is on record, and once its first deletion is under way.
     for (number, file) in ["protections", "erasures", "protections", "erasures"].into_iter().enumerate() {
         let leaver = format!("quilla{number}@leaver.example");
         let file = format!("data/journal/{file}.jsonl");

@@ -113,7 +113,7 @@ impl Installation {
     }
 }
 
-/// It is killed when dropped, as by a crash.
+/// The server is killed when dropped, as by a crash.
 pub struct Server {
     process: Child,
     /// What it printed after its address.

@@ -17,7 +17,7 @@ pub struct PreparedList {
     pub languages: Vec<(String, String)>,
     pub may_prepare: bool,
     pub may_schedule: bool,
-    /// Its cadence, language and zone, and the period of the next report.
+    /// The schedule's cadence, language and zone, and the period of the next report.
     pub schedule: Option<(String, String, String, Period)>,
 }
 

@@ -16,7 +16,7 @@ use whosent_governance::grants;
 use crate::server::respond;
 use crate::{Problem, links::Place};
 
-/// It has one page of the timeline, so its size does not grow with the session.
+/// The value has one page of the timeline, so its size does not grow with the session.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SessionDetails {
     /// With the session, and no other term.

@@ -98,7 +98,7 @@ fn forms(place: &Place, file: &IncidentDetails, change: ServerAction<ChangeIncid
     ]
 }
 
-/// It asks what the regimes that the system declares turn on.
+/// The form asks what the regimes that the system declares turn on.
 fn assessment_fields(IncidentDetails { assessment, declaration, .. }: &IncidentDetails) -> Vec<AnyView> {
     let has = |circumstance| declaration.as_ref().is_some_and(|declared| declared.has(circumstance));
     let question = |name, text, answer: Option<bool>| {

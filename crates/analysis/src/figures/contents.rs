@@ -17,7 +17,7 @@ pub struct Contents {
 pub struct Share {
     pub calls: u64,
     pub kept: u64,
-    /// It was kept, and has expired or was erased.
+    /// The content was kept, and has expired or was erased.
     pub removed: u64,
     /// An older record has a `detail`, and does not say what is in it.
     pub unknown: u64,

@@ -94,7 +94,7 @@ pub struct Counts {
     /// When those were written to the log.
     pub imported_during: Span,
     pub actions_by_authorisation: BTreeMap<Authorisation, u64>,
-    /// They keep their grade, and who the person was is erased or expired.
+    /// These actions keep their grade, and who the person was is erased or expired.
     pub actions_with_person_removed: u64,
     /// By the date in the figures' zone.
     pub actions_by_day: BTreeMap<String, BTreeMap<Attribution, u64>>,

@@ -77,7 +77,7 @@ pub struct Deadline {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Clock {
     Exempt(Exemption),
-    /// It starts once the report before it is sent.
+    /// The clock starts once the report before it is sent.
     Waiting(Limit),
     Due(Timestamp, Limit),
 }

@@ -70,7 +70,7 @@ pub enum Binding {
     Waived,
     /// The system was on the market before that date, and is caught only by a significant change from then on.
     AfterChange(NaiveDate),
-    /// It binds the other of provider and deployer, from that date.
+    /// The duty binds the other of provider and deployer, from that date.
     OtherParty(NaiveDate),
     From(NaiveDate, Ground),
 }

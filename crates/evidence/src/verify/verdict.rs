@@ -86,7 +86,7 @@ pub enum Recomputed {
     Within,
     /// All else fits, and the verdict turns on arguments or a masked resource, which only the recorder saw.
     TurnsOnHidden,
-    /// It does not, for this reason.
+    /// The directive does not, for this reason.
     Outside(Breach),
 }
 
@@ -148,7 +148,7 @@ pub enum Check {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum CheckState {
-    /// It found nothing wrong.
+    /// The check found nothing wrong.
     Passed,
     /// The verdict's failures say what it found.
     Failed,

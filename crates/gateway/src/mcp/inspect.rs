@@ -119,7 +119,7 @@ impl<'a> Inspector<'a> {
         Ok(inspected.under(&id, message))
     }
 
-    /// It goes by what the result holds, since on a resumed stream nothing says what was asked.
+    /// The inspector goes by what the result holds, since on a resumed stream nothing says what was asked.
     async fn result(&self, message: &Message) -> Result<Inspected, Failure> {
         let pending = self.pending;
         let mut result = message.inner("result");

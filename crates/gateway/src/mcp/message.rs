@@ -12,8 +12,8 @@ use crate::events::without_mark;
 
 pub const RELATED_TASK: &str = "io.modelcontextprotocol/related-task";
 
-/// Its members stay as they were written, so that no number is rounded and half an emoji does no harm. Of a repeated
-/// member the last counts, as in the clients' own readers.
+/// A message's members stay as they were written, so that no number is rounded and half an emoji does no harm. Of a
+/// repeated member the last counts, as in the clients' own readers.
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Message(BTreeMap<String, Box<RawValue>>);
 

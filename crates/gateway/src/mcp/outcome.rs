@@ -70,7 +70,7 @@ pub async fn record_task_status(pending: Pending<'_>, status: &Message) -> Resul
 /// For the answer to `tasks/result`, by which revision 2025-11-25 delivers it.
 pub async fn record_task_result(pending: Pending<'_>, id: &str, answer: &Message) -> Result<(), Error> {
     if answer.has("error") {
-        // It may be the task's own, or only this request's, so it is no outcome.
+        // The error may be the task's own, or only this request's, so it is no outcome.
         if let Some(task) = pending.task(id).await?.filter(|task| task.stage == Stage::Running) {
             let text = format!("The upstream sent no result of the task{}.", error_code(answer));
             pending.context.finish(&task.call, None, Some(text), None).await;

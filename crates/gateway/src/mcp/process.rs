@@ -56,7 +56,7 @@ struct State {
     waiting: BTreeMap<u64, Waiting>,
     /// The stream that the client keeps open for what belongs to no request.
     listener: Option<mpsc::Sender<Event>>,
-    /// Its own requests that came while no stream was open.
+    /// The process's own requests that came while no stream was open.
     undelivered: Vec<Event>,
     has_roots: bool,
     requests: u64,
@@ -134,7 +134,7 @@ impl Process {
         Ok(Some(received.inspect(until_dropped).boxed()))
     }
 
-    /// It takes the place of an earlier one.
+    /// The new stream takes the place of an earlier one.
     pub fn listen(&self) -> Events {
         let mut state = locked(&self.state);
         let (messages, received) = state.open_stream();
@@ -225,7 +225,7 @@ impl Process {
 }
 
 impl State {
-    /// It starts with what could not be delivered before.
+    /// The stream starts with what could not be delivered before.
     fn open_stream(&mut self) -> (mpsc::Sender<Event>, Events) {
         let (messages, mut received) = mpsc::channel(MESSAGES_IN_FLIGHT);
         let later = stream::poll_fn(move |context| received.poll_recv(context));

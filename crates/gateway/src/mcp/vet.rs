@@ -25,7 +25,7 @@ pub enum Vetted {
     Replace(Value),
     /// The agent is sent this error.
     Refuse(i32, String),
-    /// It expects no answer, and the upstream has no need of it.
+    /// The message expects no answer, and the upstream has no need of it.
     Drop,
 }
 

@@ -237,7 +237,7 @@ async fn remove_person(
     let (last, end) = queued.end;
     let is_whole_person = traces.until.is_none();
     if is_whole_person && head.id <= last {
-        // Their directives end even where their records must stay for now.
+        // The person's directives end even where their records must stay for now.
         let given_before = DirectiveFilter {
             system: Some(&head.name),
             before: Some(end),

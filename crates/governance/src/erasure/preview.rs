@@ -58,7 +58,7 @@ impl ErasurePreview {
     }
 }
 
-/// It is refused wherever [`Self::erase`] would be, and changes no record. A look at a person is on record.
+/// A preview is refused wherever [`Self::erase`] would be, and changes no record. A look at a person is on record.
 pub async fn preview(ledger: &Ledger, by: &Viewer, system: &str, erasing: Erasing) -> Result<ErasurePreview, Error> {
     let named = permissions::governed(ledger, by, system).await?;
     let head = permissions::governed(ledger, by, system_of(system)).await?;

@@ -27,7 +27,7 @@ type ByLog = Vec<(LogId, BTreeSet<u64>)>;
 pub(super) struct Traces {
     pub identities: Vec<Identity>,
     pub pseudonyms: BTreeSet<String>,
-    /// Their subjects, names and addresses. Any of these can be someone else's too.
+    /// The person's subjects, names and addresses. Any of these can be someone else's too.
     pub names: BTreeSet<String>,
     /// The addresses that are theirs alone, beside those among their subjects.
     pub addresses: BTreeSet<String>,

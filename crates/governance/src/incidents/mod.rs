@@ -188,7 +188,7 @@ async fn hold_pins(ledger: &Ledger, by: &Viewer, system: &str, index: u64) -> Re
     Ok(unheld.len())
 }
 
-/// Its keepers may take it away too, though a responder exports nothing else.
+/// The file's keepers may take it away too, though a responder exports nothing else.
 pub async fn export(
     ledger: &Ledger,
     by: &Viewer,

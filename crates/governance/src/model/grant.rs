@@ -23,7 +23,7 @@ pub struct AccessRequest {
     pub ticket: String,
     /// From the approval on.
     pub seconds: u32,
-    /// It is granted at once, and reviewed afterwards.
+    /// Access is granted at once, and reviewed afterwards.
     pub breaks_glass: bool,
 }
 

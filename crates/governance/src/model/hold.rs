@@ -46,7 +46,7 @@ impl Hold {
         format!("placed a {} on {extent}, to be reviewed by {}. Reason: {reason}", self.noun(), review.brief())
     }
 
-    /// It stays the same when a successor log takes the hold over.
+    /// The id stays the same when a successor log takes the hold over.
     pub(crate) fn id(&self) -> Hash {
         self.id.unwrap_or_else(|| Hash::of(&[&self.placed.micros().to_be_bytes()]))
     }

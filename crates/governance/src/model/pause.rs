@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use whosent_evidence::{Kind, Period};
 use whosent_log::Case;
 
-/// Its reason is only in its record, where an erasure can reach it.
+/// A pause's reason is only in its record, where an erasure can reach it.
 #[derive(Serialize, Deserialize)]
 pub(crate) struct PauseCase {
     pub period: Period,

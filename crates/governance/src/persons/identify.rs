@@ -57,7 +57,7 @@ pub(crate) async fn identify(
     Ok(at_issuer(people, query.issuer.as_deref()))
 }
 
-/// It refuses a query that matches nobody, or several people.
+/// The search refuses a query that matches nobody, or several people.
 pub(crate) async fn identify_one(ledger: &Ledger, head: &Head, query: &PersonQuery) -> Result<KnownPerson, Error> {
     let mut connection = ledger.connection().await?;
     if let Some(person) = only_one(identify(ledger, &mut connection, head, query, Sought::Anyone).await?)? {

@@ -32,7 +32,7 @@ pub enum Purpose {
 #[derive(Debug)]
 pub struct Lookup {
     pub system: String,
-    /// Its record.
+    /// The look's record.
     pub index: u64,
     pub time: Timestamp,
     pub purpose: Purpose,
@@ -76,7 +76,7 @@ pub(crate) async fn in_system(ledger: &Ledger, head: &Head, selection: &Selectio
     lookups_where(ledger, selection, Some(head)).await
 }
 
-/// It is on disk when this returns, unless the same look was recorded a moment ago. `people` can be empty.
+/// The look is on disk when this returns, unless the same look was recorded a moment ago. `people` can be empty.
 pub(crate) async fn record(
     ledger: &Ledger,
     by: &Viewer,

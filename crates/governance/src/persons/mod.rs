@@ -96,7 +96,7 @@ fn at_issuer(mut people: Vec<KnownPerson>, issuer: Option<&str>) -> Vec<KnownPer
     people
 }
 
-/// It refuses to choose among several.
+/// The choice refuses to choose among several.
 pub(crate) fn only_one(mut people: Vec<KnownPerson>) -> Result<Option<KnownPerson>, Error> {
     if people.len() < 2 {
         return Ok(people.pop());

@@ -40,7 +40,7 @@ pub enum Headers {
     /// Subtree hashes.
     #[default]
     Needed,
-    /// Their signed headers, so that the whole chain and its times can be checked.
+    /// The records' signed headers, so that the whole chain and its times can be checked.
     All,
 }
 

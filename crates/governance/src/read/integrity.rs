@@ -29,7 +29,7 @@ pub struct AnchorHealth {
     pub problem: Option<String>,
     /// Whether it has seen another history of this log.
     pub is_conflict: bool,
-    /// It has not been told of a rotation, so it would cosign what a thief of the old key signs.
+    /// The witness has not been told of a rotation, so it would cosign what a thief of the old key signs.
     pub takes_retired_key: bool,
 }
 

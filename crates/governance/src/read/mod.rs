@@ -64,7 +64,7 @@ enum Need {
     Asked,
     /// A record in scope refers to it.
     ReliedOn,
-    /// It bears on a report of the period: a declaration, a policy, or what came of a record in scope.
+    /// The record bears on a report of the period: a declaration, a policy, or what came of a record in scope.
     Background,
 }
 

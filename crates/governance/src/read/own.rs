@@ -6,7 +6,7 @@ use whosent_log::Error;
 use super::{Reader, list::Page};
 use crate::filter::{Cursor, Filter};
 
-/// It gives lists alone. A record's trail and proof can hold other people's records.
+/// This reader gives lists alone. A record's trail and proof can hold other people's records.
 pub struct OwnActions(pub(super) Reader);
 
 impl OwnActions {

@@ -73,7 +73,7 @@ impl Reader {
         Ok(Basis { period, time, note: self.head.note.clone() })
     }
 
-    /// It shows no agent's free text to anyone, so that every reader sees the same report.
+    /// The report shows no agent's free text to anyone, so that every reader sees the same report.
     pub fn reporting_at(&self, basis: &Basis) -> Result<Reporting, Error> {
         let checkpoint = basis.checkpoint()?;
         if !self.covers_whole(basis.period) || checkpoint.origin != self.head.checkpoint.origin {

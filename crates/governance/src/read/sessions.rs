@@ -27,7 +27,7 @@ pub struct ListedSession {
     pub delegations: u64,
     pub unauthorised: u64,
     pub holes: u64,
-    /// Its first prompt, or else its first record.
+    /// The session's first prompt, or else its first record.
     pub opening: Readable,
 }
 

@@ -27,7 +27,7 @@ const STAYS_OPEN: TimeDelta = TimeDelta::hours(1);
 
 pub enum TextOf {
     Session(String),
-    /// Its whole session, if it has one.
+    /// The record's whole session, if it has one.
     Record(u64),
 }
 

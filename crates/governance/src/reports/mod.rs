@@ -266,7 +266,7 @@ fn step_entry(reader: &Reader, change: Change, deed: &str, digest: Hash) -> Resu
     Ok(entry)
 }
 
-/// It is masked like any text, and never cut.
+/// The text is masked like any text, and never cut.
 fn statement(transaction: &LogTransaction, what: &str, typed: &str) -> Result<String, Error> {
     let refusal = || Error::Invalid(format!("give {what}, in up to {MAX_STATEMENT_BYTES} bytes"));
     let fits = |text: &String| (1..=MAX_STATEMENT_BYTES).contains(&text.len());

@@ -40,7 +40,7 @@ pub struct PersonCopy {
 }
 
 pub struct CopiedRecord {
-    /// It names no other person.
+    /// The copy names no other person.
     pub record: Record,
     /// Whether it was made in the person's name. Otherwise it is about them.
     pub is_sender: bool,

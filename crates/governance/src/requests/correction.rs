@@ -22,7 +22,7 @@ pub async fn correct(ledger: &Ledger, by: &Viewer, system: &str, index: u64, tex
     let mut transaction = LogTransaction::begin(ledger, system).await?;
     let text = format!("{}.", stated(&transaction.redactor, "what is wrong, and what is right", text)?);
     let facts = Facts { refs: vec![index], ..Facts::default() };
-    // It takes the record's time, so that every period that has the one has the other.
+    // The correction takes the record's time, so that every period that has the one has the other.
     let correction = transaction.push(Entry {
         time: Some(record.header.occurred),
         joins: Some(record.group()),

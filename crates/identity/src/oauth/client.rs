@@ -40,7 +40,7 @@ impl Ticket for Client {
 }
 
 impl Authority {
-    /// It gets no secret, and can do nothing until a person directs it.
+    /// The client gets no secret, and can do nothing until a person directs it.
     pub async fn register(&self, asked: Registration, from: IpAddr) -> Result<Value, Error> {
         let Registration { client_name, redirect_uris } = asked;
         OAuthError::InvalidRedirectUri

@@ -52,7 +52,7 @@ impl Authority {
         Ok(tickets::issue(&self.ledger, &refresh, given.directive.until).await?.expose().into())
     }
 
-    /// It is marked as used last, so that a request that is refused does not cost it.
+    /// The token is marked as used last, so that a request that is refused does not cost it.
     pub(super) async fn refresh(&self, client: &Client, request: &TokenRequest) -> Result<TokenResponse, Error> {
         let secret = required(&request.refresh_token, "refresh_token")?;
         let _turn = self.refreshing.of(secret).lock().await;

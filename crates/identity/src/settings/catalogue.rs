@@ -27,7 +27,7 @@ pub struct Catalogue {
 /// A tool or a prompt, in the upstream's own words.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub struct Offering {
-    /// Its start.
+    /// The description's start.
     pub description: String,
     pub is_read_only: Option<bool>,
     pub is_listed: bool,

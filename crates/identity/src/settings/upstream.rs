@@ -172,7 +172,7 @@ impl Administered for Upstream {
             (Target::Command(_), Credential::Exchanged { .. }) => {
                 Err(Error::Invalid("a command takes no token".into()))
             }
-            // It would be made with the installation's client secret, for any audience that is typed here.
+            // The exchange would be made with the installation's client secret, for any audience that is typed here.
             (_, Credential::Exchanged { .. }) => by.require_installation_admin(),
             (_, Credential::Stored { name, value }) => require(is_sendable(name, value), UNSENDABLE),
             // The tool would take this system's tokens, and the other system's log would show nothing.

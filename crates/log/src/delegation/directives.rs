@@ -86,7 +86,7 @@ pub async fn own(ledger: &Ledger, by: &Actor) -> Result<Vec<GivenDirective>, Err
     find_directives(ledger, given_by(&own), MAX_LISTED).await
 }
 
-/// It ends at once, and with it every token that goes back to it.
+/// The directive ends at once, and with it every token that goes back to it.
 pub async fn revoke(ledger: &Ledger, by: &Actor, system: &str, index: u64) -> Result<(), Error> {
     let own = [by.person().ok_or(Error::Unauthenticated)?.identity()];
     let this = DirectiveFilter { system: Some(system), index: Some(index), ..given_by(&own) };

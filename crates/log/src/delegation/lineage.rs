@@ -37,7 +37,7 @@ pub enum Dependency {
         system: String,
         index: u64,
     },
-    /// It ends with a restore, which may have lost any other ending.
+    /// The database's state ends with a restore, which may have lost any other ending.
     Database,
 }
 

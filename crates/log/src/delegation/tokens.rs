@@ -148,7 +148,7 @@ async fn delegation_of(
     else {
         return Ok(None);
     };
-    // Its proof was erased, or has expired.
+    // The token's proof was erased, or has expired.
     let proof = proof.ok_or(Error::Unauthenticated)?;
     let is_of_token = |shown: &ShownToken| Hash::of(&[shown.jwt.as_bytes()]) == segment.hash();
     let facts = record.facts.clone().filter(|_| proof.token.as_ref().is_some_and(is_of_token));

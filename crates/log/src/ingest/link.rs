@@ -120,7 +120,7 @@ impl Links {
         (self.entries, changed)
     }
 
-    /// They matter only where a stored report names another identity than a new one.
+    /// Aliases matter only where a stored report names another identity than a new one.
     async fn load_aliases(&mut self, transaction: &mut Transaction, requests: &[Vec<Prepared>]) -> Result<(), Error> {
         let stored: BTreeSet<&str> = self.groups.persons().map(|person| person.subject.as_str()).collect();
         let mut new = requests.iter().flatten().filter_map(|event| event.entry.person.as_ref());

@@ -90,7 +90,7 @@ pub async fn release(ledger: &Ledger, trace: &PendingTrace) -> Result<(), Error>
     Ok(transaction.commit().await?)
 }
 
-/// It is tried again after another silence.
+/// The trace is tried again after another silence.
 pub async fn postpone(ledger: &Ledger, trace: &PendingTrace) -> Result<(), Error> {
     end_silence(ledger, trace.key).await
 }

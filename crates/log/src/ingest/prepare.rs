@@ -46,7 +46,7 @@ pub(super) struct Prepared {
 pub(super) struct Reliance {
     pub delegation: u64,
     pub directive: Option<u64>,
-    /// Its verdict holds for a record that is written in this period.
+    /// The token's verdict holds for a record that is written in this period.
     pub during: Period,
 }
 

@@ -98,7 +98,7 @@ impl Journal {
         Ok(all)
     }
 
-    /// It is on disk when this returns.
+    /// The erasure is on disk when this returns.
     pub fn keep_erasure(&self, erasure: &Erasure) -> Result<(), Error> {
         self.append(ERASURES, std::slice::from_ref(erasure))
     }
@@ -107,7 +107,7 @@ impl Journal {
         self.lines(ERASURES)
     }
 
-    /// They are on disk when this returns.
+    /// The protections are on disk when this returns.
     pub fn keep_protections(&self, protections: &[Protection]) -> Result<(), Error> {
         self.append(PROTECTIONS, protections)
     }
@@ -136,7 +136,7 @@ impl Journal {
             let (Some(file), mut all) = (open_if_there(&path)?, Vec::new()) else { return Ok(Vec::new()) };
             for line in BufReader::new(file).split(b'\n') {
                 match serde_json::from_slice(&line?) {
-                    // Its write did not return, so nobody was told that it was done.
+                    // The line's write did not return, so nobody was told that it was done.
                     Err(error) if error.is_eof() => {}
                     parsed => all.push(parsed?),
                 }

@@ -30,7 +30,7 @@ pub enum Measure {
     Erasure(ErasureRequest),
     /// Only in a backup: an erasure that is queued in it was completed during the copy.
     ErasureCompleted,
-    /// It is encrypted, since a rule of redaction can spell out what it masks.
+    /// The policy is encrypted, since a rule of redaction can spell out what it masks.
     Policy {
         system: String,
         sealed: String,
@@ -53,7 +53,7 @@ pub struct PlacedHold {
 pub enum PointedExtent {
     /// The mark of each of their identities.
     Person(Vec<Hash>),
-    /// Its first record in each log.
+    /// The session's first record in each log.
     Session(Vec<Pointer>),
     Period(Period),
 }

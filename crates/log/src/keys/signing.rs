@@ -32,7 +32,7 @@ pub(super) enum Generation {
 pub(super) struct Retired {
     #[serde(with = "public_key")]
     key: VerifyingKey,
-    /// Its last signature, with which later keys can sign the packs of a log that was closed under it.
+    /// The key's last signature, with which later keys can sign the packs of a log that was closed under it.
     next: NextKey,
     /// What the database knows the keys by, which was computed from the first secret.
     pub fingerprint: Hash,

@@ -24,7 +24,7 @@ pub(crate) struct Caches {
 /// What governs a system's records.
 struct SystemRules {
     version: u64,
-    /// It knows no names.
+    /// This redactor knows no names.
     redactor: Redactor,
 }
 

@@ -17,7 +17,7 @@ use crate::language::say;
 #[derive(Debug, Serialize, Deserialize)]
 pub struct IncidentState {
     pub index: u64,
-    /// It is read anew each time, since an erasure can change it. It is empty if the reader may not know it.
+    /// The title is read anew each time, since an erasure can change it. It is empty if the reader may not know it.
     #[serde(skip)]
     pub title: String,
     pub opened: Timestamp,

@@ -18,7 +18,7 @@ impl Language {
         declared.annex.as_ref().map_or(class.clone(), with_annex)
     }
 
-    /// Its number, and what it covers.
+    /// The point's number, and what it covers.
     pub fn annex(self, point: &str) -> String {
         let id: String = point.chars().filter(char::is_ascii_alphanumeric).collect();
         self.try_say(&format!("annex-{id}"), &[]).unwrap_or_else(|| point.into())
@@ -80,7 +80,7 @@ impl Language {
         pairs.into_iter().filter_map(|(id, cell)| Some((say!(self, format!("label-{id}")), cell?))).collect()
     }
 
-    /// Its number, and what it requires.
+    /// The provision's number, and what it requires.
     pub(super) fn provision(self, provision: Provision) -> (String, String) {
         (say!(self, format!("number-{provision}")), say!(self, format!("requires-{provision}")))
     }

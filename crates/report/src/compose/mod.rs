@@ -56,7 +56,7 @@ pub struct Surroundings {
     /// In words: the losses of records that bear on the period.
     pub losses: Vec<String>,
     pub incidents: Vec<IncidentState>,
-    /// They count as silent if they sent nothing at all.
+    /// These sources count as silent if they sent nothing at all.
     pub expected_sources: BTreeSet<String>,
 }
 

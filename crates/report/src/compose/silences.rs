@@ -31,7 +31,7 @@ pub struct SourceState<'a> {
     pub is_personal: bool,
     pub heard: Option<&'a SourceActivity>,
     pub breaks: Breaks,
-    /// Its silences, without those of the whole system.
+    /// The source's silences, without those of the whole system.
     pub alone: Vec<Stretch>,
 }
 

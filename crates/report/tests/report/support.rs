@@ -147,7 +147,7 @@ pub fn of_kind(kind: Kind, mut record: Record) -> Record {
     record
 }
 
-/// It occurred and was written then.
+/// The record occurred and was written then.
 pub fn timed(time: Timestamp, mut record: Record) -> Record {
     record.header.occurred = time;
     record.header.recorded = time;

@@ -17,7 +17,7 @@ static ROOM_FOR_BATCHES: Semaphore = Semaphore::const_new(48 << 20);
 const BETWEEN_PIECES: Duration = Duration::from_secs(20);
 const FOR_THE_WHOLE: Duration = Duration::from_secs(120);
 
-/// It takes up its share of the room until it is dropped.
+/// A batch takes up its share of the room until it is dropped.
 pub struct Batch {
     bytes: Vec<u8>,
     _room: Option<SemaphorePermit<'static>>,

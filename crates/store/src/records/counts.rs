@@ -21,7 +21,7 @@ pub struct Party {
 pub struct SessionCounts {
     pub id: String,
     pub last: Timestamp,
-    /// Its first prompt, or else its first record.
+    /// The session's first prompt, or else its first record.
     pub opening: u64,
     pub actions: u64,
     pub delegations: u64,

@@ -123,7 +123,7 @@ pub async fn due_among(connection: &mut Connection, expiry: Expiry<'_>, indexes:
 }
 
 impl Coverage {
-    /// It is true or false, and never NULL, so that it can be negated.
+    /// The condition is true or false, and never NULL, so that it can be negated.
     fn condition(&self, log: LogId) -> Sql {
         let named = match self {
             Self::Person(person) => person.condition(log),

@@ -95,13 +95,13 @@ pub async fn records(connection: &mut Connection, log: LogId, persons: &Selectio
     sql!("SELECT idx").then(from_theirs(log, persons)).column(connection).await.map(BTreeSet::from_iter)
 }
 
-/// Their records about agents, in order. Corrections are left out, since each is shown with what it corrects.
+/// The persons' records about agents, in order. Corrections are left out, since each is shown with what it corrects.
 pub async fn records_to_copy(connection: &mut Connection, log: LogId, persons: &Selection) -> Result<Vec<u64>, Error> {
     let select = sql!("SELECT idx").then(from_theirs(log, persons)).and(about_agents());
     select.and(sql!("kind <> 'correction' ORDER BY idx")).column(connection).await
 }
 
-/// Their records, with the whole group of each.
+/// The persons' records, with the whole group of each.
 pub async fn whole_groups(
     connection: &mut Connection,
     log: LogId,

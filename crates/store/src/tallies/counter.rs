@@ -17,7 +17,7 @@ use crate::{
 
 const SPANS_PER_QUERY: usize = 1000;
 
-/// It holds a connection, so nothing else may be read while it lasts.
+/// A counter holds a connection, so nothing else may be read while it lasts.
 pub struct Counter {
     snapshot: Connection,
     log: LogId,
@@ -167,7 +167,7 @@ impl Counter {
         select.then(self.condition(what)).then(rest).column(&mut self.snapshot).await
     }
 
-    /// It names the values of every column before `start`, so that the key leads straight to a period.
+    /// The condition names the values of every column before `start`, so that the key leads straight to a period.
     fn condition(&self, what: &Tallied) -> Sql {
         let facet: &str = what.facet.into();
         let values = match what.values.as_slice() {

@@ -107,7 +107,7 @@ pub(crate) fn content(content: &Value, is_models: bool, model: Option<&str>) -> 
     bodies
 }
 
-/// It is no call of the model's, so it is noted as what the model was given.
+/// The search is no call of the model's, so it is noted as what the model was given.
 fn grounding(candidate: &Value, model: Option<&str>) -> Vec<Body> {
     let queries = search_queries(candidate);
     let chunks = list(first_of(grounding_metadata(candidate), &["groundingChunks", "grounding_chunks"]));

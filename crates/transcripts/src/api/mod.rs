@@ -132,7 +132,7 @@ impl Reader {
         items
     }
 
-    /// Its thread. What that has had already is taken out of the history.
+    /// The exchange's thread. What that has had already is taken out of the history.
     fn conversation(&mut self, exchange: &mut Exchange, new: impl FnOnce() -> String) -> String {
         let named = exchange.conversation.as_ref().map(|id| short_name("conversation", &[id]));
         // A streamed answer comes in several pieces under one id.

@@ -25,7 +25,7 @@ pub(crate) fn recognises(line: &Value) -> bool {
 }
 
 impl Reader {
-    /// Its verdict goes into the text: no grade here can rest on another recorder's word.
+    /// The record's verdict goes into the text: no grade here can rest on another recorder's word.
     pub fn read(&mut self, record: &Value) -> Option<Event> {
         let hash = text_at(record, "/entry_hash")?;
         let base = Event {

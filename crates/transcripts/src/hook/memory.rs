@@ -60,7 +60,7 @@ impl Memory {
         self.calls.iter_mut().rfind(|call| call.call_id == call_id)
     }
 
-    /// Its end can only be in what is written from now on.
+    /// The call's end can only be in what is written from now on.
     pub(super) fn open(&mut self, call: OpenCall) {
         let size = |path: &Path| fs::metadata(path).map_or(0, |file| file.len());
         self.offsets.entry(call.transcript.clone()).or_insert_with_key(|path| size(path));

@@ -110,7 +110,7 @@ impl Run<'_> {
             "PostToolUseFailure" => {
                 let is_interrupted = value["is_interrupt"] == true;
                 let failure = results::failure_in(text_at(value, "/error").unwrap_or_default());
-                // It ran, so no words in its answer make it a refusal.
+                // The call ran, so no words in its answer make it a refusal.
                 let failure = if failure == Outcome::Denied { Outcome::Error } else { failure };
                 self.report_end(
                     value,

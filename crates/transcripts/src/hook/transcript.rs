@@ -84,7 +84,7 @@ fn complete(result: &mut Event, outcome: Option<Outcome>, content: Option<serde_
     result.result = result.result.take().or(content);
 }
 
-/// Its writer may be in the middle of the last line.
+/// The file's writer may be in the middle of the last line.
 fn whole_lines_after(path: &Path, offset: u64) -> io::Result<Vec<u8>> {
     let mut file = File::open(path)?;
     let mut bytes = Vec::new();

@@ -37,13 +37,13 @@ pub(super) const HANDOFF_TOOL: &str = "transfer_to_";
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Role {
     Agent,
-    /// It is called an agent, and has no agent's name. Frameworks call many of their inner steps so.
+    /// The span is called an agent, and has no agent's name. Frameworks call many of their inner steps so.
     MaybeAgent,
     Tool,
     Handoff,
     Model,
     Retrieval,
-    /// It only holds other spans together.
+    /// The span only holds other spans together.
     Step,
 }
 

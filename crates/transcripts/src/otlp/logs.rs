@@ -70,7 +70,7 @@ pub struct Logs {
     pub threads: Threads,
 }
 
-/// It is stored while its agent is not known.
+/// A log record is stored while its agent is not known.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct LogRecord {
     pub(super) id: String,
@@ -87,7 +87,7 @@ pub enum Reading {
     Settled,
     /// Nothing says that it is a sub-agent's, though a later record may.
     Provisional,
-    /// It is a sub-agent's, whose place is not known yet.
+    /// The record is a sub-agent's, whose place is not known yet.
     Premature,
 }
 

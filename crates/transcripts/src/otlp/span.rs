@@ -63,7 +63,7 @@ pub(super) const MAX_OWN_ATTRIBUTES: usize = 64;
 const MAX_OWN_ATTRIBUTE_BYTES: usize = 1 << 10;
 const MESSAGE_EVENTS: [&str; 5] = ["assistant.message", "choice", "system.message", "tool.message", "user.message"];
 
-/// It is stored while it waits for its parent, so a new member needs a default.
+/// A span is stored while it waits for its parent, so a new member needs a default.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Span {

@@ -13,7 +13,7 @@ use super::{Span, dialect::Role, span::MAX_OWN_ATTRIBUTES};
 pub(super) struct Node {
     pub span: Span,
     pub role: Role,
-    /// It comes earlier in the list.
+    /// The parent comes earlier in the list.
     pub parent: Option<usize>,
     /// The number of the request with which it got its place. An event keeps the id that it had then.
     pub placed_at: usize,
@@ -67,7 +67,8 @@ fn distinct(requests: Vec<Vec<Span>>) -> Vec<(Span, usize)> {
         let id = record.parent.take().unwrap_or_default();
         let Some(&at) = places.get(&id) else {
             places.insert(id.clone(), spans.len());
-            // Its span never came, or not yet. The id of a parent that cannot come makes it wait until the trace has ended.
+            // The parent's span never came, or not yet. The id of a parent that cannot come makes it wait until the
+            // trace has ended.
             spans.push((Span { parent: Some(format!("{id}?")), id, ..record }, arrival));
             continue;
         };

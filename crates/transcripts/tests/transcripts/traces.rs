@@ -9,7 +9,7 @@ fn attributes(members: Value) -> Value {
     members.as_object().unwrap().iter().map(pair).collect()
 }
 
-/// Its id is also its start, in seconds.
+/// The span's id is also its start, in seconds.
 pub fn span(id: &str, parent: &str, members: Value) -> Value {
     json!({"traceId": "aa".repeat(16), "spanId": id.repeat(8), "parentSpanId": parent.repeat(8), "name": "span",
         "startTimeUnixNano": format!("{id}000000000"), "endTimeUnixNano": "99000000000", "attributes": attributes(members)})

@@ -99,7 +99,7 @@ async fn a_commit_whose_answer_is_lost_and_a_database_that_is_away_double_nothin
     assert_stored_once(&installation, &[sender]);
 }
 
-/// It is stopped as by a crash, so it recovers from its own log when it starts.
+/// The database is stopped as by a crash, so it recovers from its own log when it starts.
 #[tokio::test(flavor = "multi_thread")]
 async fn postgres_is_restarted_under_load_and_nothing_is_lost_or_doubled() {
     let Some(postgres) = whosent_testkit::postgres::OwnServer::start() else { return };

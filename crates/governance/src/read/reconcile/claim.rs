@@ -80,7 +80,7 @@ fn date(text: &str) -> Option<NaiveDate> {
     DATE_FORMATS.iter().find_map(|format| NaiveDate::parse_from_str(text, format).ok())
 }
 
-/// Its thousands may be set apart.
+/// The number's thousands may be set apart.
 fn whole_number(text: &str) -> Option<u64> {
     let groups: Vec<&str> = text.split([',', '.', ' ', '\u{a0}', '\u{202f}', '\'']).collect();
     groups.iter().skip(1).all(|group| group.len() == 3).then(|| groups.concat().parse().ok())?

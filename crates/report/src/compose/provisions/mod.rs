@@ -43,7 +43,7 @@ pub struct Assessed<'a> {
 }
 
 impl Assessed<'_> {
-    /// Its number, and what it requires.
+    /// The provision's number, and what it requires.
     pub fn text(&self) -> (String, String) {
         match self.evidence {
             Evidence::NotApplicable => (say!(self, "number-biometric"), say!(self, "requires-biometric")),
