@@ -12,7 +12,7 @@ CREATE TABLE protections (
 CREATE INDEX protections_by_state ON protections (state, number);
 
 -- Filled by the triggers below, so that no code can forget to. Each commit to a log turns these rows into protections.
--- `identity` must be spelled as in crates/ledger/src/protection/access.rs.
+-- `identity` must be spelled as in crates/store/src/access_changes.rs.
 CREATE TABLE access_changes (
     kind TEXT NOT NULL,
     identity TEXT NOT NULL

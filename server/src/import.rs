@@ -8,7 +8,10 @@ use tokio::sync::mpsc;
 use whosent_analysis::event::Event;
 use whosent_document::numbers::counted;
 use whosent_evidence::Header;
-use whosent_log::{Ledger, Source, ingest, ingest::unread};
+use whosent_log::{
+    Ledger, Source,
+    ingest::{self, unread},
+};
 use whosent_transcripts::{Format, Options, Plan, Report};
 
 use crate::machine::{Connection, sendable};

@@ -20,8 +20,7 @@ use prometheus_client::{
 use whosent_evidence::Timestamp;
 use whosent_log::{Error, Ledger};
 use whosent_service::{
-    health,
-    health::{Health, LogHealth},
+    health::{self, Health, LogHealth},
     http::ApiError,
 };
 

@@ -22,7 +22,10 @@ use axum::{
 use http::{HeaderMap, HeaderValue, Method, header::WWW_AUTHENTICATE};
 pub use mcp::{discover, refresh_tools};
 use serde_json::{Value, json};
-use whosent_identity::{Resource, Target, ToolAccess, Upstream, settings, settings::rules};
+use whosent_identity::{
+    Resource, Target, ToolAccess, Upstream,
+    settings::{self, rules},
+};
 use whosent_service::{
     AppState,
     http::{ApiError, bearer, read_body},

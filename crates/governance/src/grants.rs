@@ -8,8 +8,7 @@ use whosent_store as store;
 
 use crate::{
     model::grant::{AccessRequest, Grant, GrantStep},
-    permissions,
-    permissions::{name_of, needs},
+    permissions::{self, name_of, needs},
     persons::KnownPerson,
     read::access,
     wording::stated,

@@ -14,7 +14,7 @@ use whosent_log::{Error, Ledger, LogTransaction, TextAccess};
 use crate::{
     model::grant,
     opening,
-    persons::{lookups, lookups::Purpose},
+    persons::lookups::{self, Purpose},
     read::{Readable, access, texts::persons_of},
 };
 

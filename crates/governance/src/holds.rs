@@ -14,13 +14,10 @@ use crate::{
     model::{
         extent::Extent,
         hold::{Hold, person_at_start},
-        request,
-        request::RequestKind,
+        request::{self, RequestKind},
     },
-    permissions,
-    permissions::{name_of, needs},
-    persons,
-    persons::{KnownPerson, PersonQuery, marks},
+    permissions::{self, name_of, needs},
+    persons::{self, KnownPerson, PersonQuery, marks},
     read::access,
     wording::stated,
 };

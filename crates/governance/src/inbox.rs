@@ -5,8 +5,8 @@ use whosent_evidence::{Kind, PartName};
 use whosent_log::{Delegation, Error, Ledger};
 use whosent_store as store;
 use whosent_store::{
-    Head, records,
-    records::{Fetch, Stored, lists::Inbox},
+    Head,
+    records::{self, Fetch, Stored, lists::Inbox},
 };
 
 /// Each can be a mebibyte.

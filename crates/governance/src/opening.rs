@@ -10,13 +10,15 @@ use whosent_store as store;
 use whosent_store::{
     LogId,
     openings::NewOpening,
-    records,
-    records::{Fetch, counts::GuardedParts},
+    records::{self, Fetch, counts::GuardedParts},
     search::Selection,
 };
 
 use crate::{
-    model::{extent::Extent, grant, grant::Grant},
+    model::{
+        extent::Extent,
+        grant::{self, Grant},
+    },
     permissions, persons,
     read::{Readable, access},
 };

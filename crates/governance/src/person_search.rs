@@ -7,18 +7,19 @@ use whosent_evidence::Period;
 use whosent_identity::Viewer;
 use whosent_log::{Error, Ledger, affected};
 use whosent_store as store;
-use whosent_store::{Head, records, records::persons::Presence};
+use whosent_store::{
+    Head,
+    records::{self, persons::Presence},
+};
 
 use crate::{
     model::hold,
-    opening,
-    opening::Opening,
-    permissions, persons,
+    opening::{self, Opening},
+    permissions,
     persons::{
-        KnownPerson, PersonQuery,
+        self, KnownPerson, PersonQuery,
         identify::Sought,
-        lookups,
-        lookups::{Lookup, Purpose},
+        lookups::{self, Lookup, Purpose},
     },
 };
 

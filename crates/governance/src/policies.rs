@@ -14,7 +14,10 @@ use whosent_log::{
 use whosent_redact::Rules;
 use whosent_store as store;
 
-use crate::{permissions, permissions::name_of, wording::stated};
+use crate::{
+    permissions::{self, name_of},
+    wording::stated,
+};
 
 /// A sample text as it would be stored.
 pub struct Tried {

@@ -7,16 +7,18 @@ use whosent_identity::Viewer;
 use whosent_log::{Error, Ledger, LogTransaction, Policy, heads, is_admin_log, policy};
 use whosent_store as store;
 use whosent_store::{
-    Connection, Head, LogId, records,
-    records::expiry::{Coverage, Expiry, Outlook},
+    Connection, Head, LogId,
+    records::{
+        self,
+        expiry::{Coverage, Expiry, Outlook},
+    },
 };
 
 use crate::{
-    erasure,
-    erasure::{receipt::Erased, repeat},
+    erasure::{self, receipt::Erased, repeat},
     model::hold,
-    permissions, removal,
-    removal::{RECORDS_PER_REMOVAL, Removing},
+    permissions,
+    removal::{self, RECORDS_PER_REMOVAL, Removing},
 };
 
 /// What a policy would do to one part of the records that are there now.

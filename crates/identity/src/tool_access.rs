@@ -7,10 +7,9 @@ use whosent_evidence::Person;
 use whosent_log::{Error, Ledger};
 
 use crate::{
-    accounts,
-    accounts::confirmations,
-    settings,
+    accounts::{self, confirmations},
     settings::{
+        self,
         allowance::{Allowance, Allowed},
         issuer::Issuer,
         upstream::Upstream,

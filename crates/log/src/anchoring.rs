@@ -16,8 +16,11 @@ use whosent_store::{Connection, Head, anchors::Progress, records};
 use crate::{
     Error, Ledger,
     append::signed_tree,
-    heads, settings,
-    settings::anchor::{AnchorKind, AnchorService},
+    heads,
+    settings::{
+        self,
+        anchor::{AnchorKind, AnchorService},
+    },
 };
 
 /// After this long without a result, another server may try.

@@ -10,8 +10,8 @@ use whosent_evidence::{
 };
 use whosent_store as store;
 use whosent_store::{
-    Head, Transaction, records,
-    records::{Columns, Signed, Stored},
+    Head, Transaction,
+    records::{self, Columns, Signed, Stored},
     system_of,
 };
 

@@ -13,8 +13,13 @@ use whosent_store as store;
 use whosent_store::{Database, SQLITE_FILE, copy_tables};
 
 use crate::{
-    Error, Ledger, actor::Actor, admin_transaction::AdminTransaction, check, check::LogCheck, loss::end_sessions,
-    protection, setup::Options,
+    Error, Ledger,
+    actor::Actor,
+    admin_transaction::AdminTransaction,
+    check::{self, LogCheck},
+    loss::end_sessions,
+    protection,
+    setup::Options,
 };
 
 /// A copy of a backup, and what checking it under this installation's keys found.

@@ -13,16 +13,15 @@ use whosent_evidence::{
 };
 use whosent_store as store;
 use whosent_store::{
-    Head, records,
-    records::{Columns, Fetch, OPEN_PARTS, RemovedPart, Stored, is_encrypted},
+    Head,
+    records::{self, Columns, Fetch, OPEN_PARTS, RemovedPart, Stored, is_encrypted},
 };
 
 use crate::{
     Error, Ledger, affected,
     anchoring::anchors_for,
     append::{log_key, signed_tree},
-    heads,
-    heads::{ADMIN_LOG, is_admin_log},
+    heads::{self, ADMIN_LOG, is_admin_log},
 };
 
 const RECORDS_PER_QUERY: u64 = 512;

@@ -10,8 +10,7 @@ use crate::{
     actor::Actor,
     append::{LockedLog, log_key},
     entry::Entry,
-    heads,
-    heads::ADMIN_LOG,
+    heads::{self, ADMIN_LOG},
     keys::random,
 };
 

@@ -1,3 +1,5 @@
+//! Why an operation on the ledger failed.
+
 use std::{io, path::PathBuf, sync::Arc};
 
 use whosent_store as store;

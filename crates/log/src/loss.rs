@@ -10,9 +10,8 @@ use whosent_store::{Connection, Head, Transaction, records};
 use crate::{
     Error, Ledger,
     append::{log_key, signed_tree},
-    cases,
-    cases::Case,
-    delegation::{lineage, lineage::Dependency},
+    cases::{self, Case},
+    delegation::lineage::{self, Dependency},
     protection,
 };
 

@@ -8,10 +8,11 @@ use whosent_store::{Head, records};
 use crate::{
     Error, Ledger,
     append::{LockedLog, log_key, signed_tree},
-    heads,
-    heads::ADMIN_LOG,
-    settings,
-    settings::anchor::{AnchorKind, AnchorService},
+    heads::{self, ADMIN_LOG},
+    settings::{
+        self,
+        anchor::{AnchorKind, AnchorService},
+    },
 };
 
 pub struct Rotation {

@@ -8,12 +8,10 @@ use crate::{
     Error, Ledger,
     actor::Actor,
     append::LockedLog,
-    cases,
-    cases::Case,
+    cases::{self, Case},
     entry::{Entry, OWN_SOURCE},
     limits::summarise,
-    masking,
-    masking::Redactor,
+    masking::{self, Redactor},
 };
 
 pub struct LogTransaction {

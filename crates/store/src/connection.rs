@@ -7,7 +7,8 @@ use sqlx::{PgConnection, Postgres, Sqlite, SqliteConnection, pool::PoolConnectio
 use crate::{Engine, Error};
 
 /// Goes back to its pool when it is dropped.
-pub struct Connection(pub(crate) Held);
+// Boxed, because every future that holds a connection would otherwise grow by its size.
+pub struct Connection(Box<Held>);
 
 /// Is rolled back unless it is committed.
 pub struct Transaction(pub(crate) Connection);
@@ -26,8 +27,12 @@ pub(crate) enum Driver<'a> {
 }
 
 impl Connection {
+    pub(crate) fn new(held: Held) -> Self {
+        Self(Box::new(held))
+    }
+
     pub(crate) fn driver(&mut self) -> Driver<'_> {
-        match &mut self.0 {
+        match &mut *self.0 {
             Held::Sqlite(connection) => Driver::Sqlite(connection),
             Held::SqliteTransaction(transaction) => Driver::Sqlite(transaction),
             Held::Postgres(connection) => Driver::Postgres(connection),
@@ -36,7 +41,7 @@ impl Connection {
     }
 
     pub(crate) fn engine(&self) -> Engine {
-        match self.0 {
+        match *self.0 {
             Held::Sqlite(_) | Held::SqliteTransaction(_) => Engine::Sqlite,
             Held::Postgres(_) | Held::PostgresTransaction(_) => Engine::Postgres,
         }
@@ -46,9 +51,9 @@ impl Connection {
 impl Transaction {
     /// When this returns `Ok`, the changes are on disk. After an error, nobody knows whether they are.
     pub async fn commit(self) -> Result<(), Error> {
-        match self.0.0 {
-            Held::SqliteTransaction(transaction) => Ok(transaction.commit().await?),
-            Held::PostgresTransaction(transaction) => Ok(transaction.commit().await?),
+        match *self.0.0 {
+            Held::SqliteTransaction(transaction) => Ok(Box::pin(transaction.commit()).await?),
+            Held::PostgresTransaction(transaction) => Ok(Box::pin(transaction.commit()).await?),
             // Each statement was committed by itself.
             Held::Sqlite(_) | Held::Postgres(_) => Ok(()),
         }

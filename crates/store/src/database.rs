@@ -1,4 +1,6 @@
 //! Opens a database of either engine, and hands out its connections.
+//!
+//! The drivers' futures are large. They are boxed here, so that the futures of all callers stay small.
 
 use std::{path::Path, time::Duration};
 
@@ -30,9 +32,11 @@ impl Database {
     /// Unless `may_set_up`, this creates no file and no table where there is none.
     pub async fn connect(url: Option<&str>, data: &Path, may_set_up: bool) -> Result<Self, Error> {
         Ok(Self(match url.map(|url| (url.split(':').next().unwrap_or_default(), url)) {
-            None => Backend::Sqlite(sqlite::open(&data.join(SQLITE_FILE), may_set_up).await?),
-            Some(("sqlite", url)) => Backend::Sqlite(sqlite::open(&sqlite::file_in(url)?, may_set_up).await?),
-            Some(("postgres" | "postgresql", url)) => Backend::Postgres(postgres::open(url, may_set_up).await?),
+            None => Backend::Sqlite(Box::pin(sqlite::open(&data.join(SQLITE_FILE), may_set_up)).await?),
+            Some(("sqlite", url)) => Backend::Sqlite(Box::pin(sqlite::open(&sqlite::file_in(url)?, may_set_up)).await?),
+            Some(("postgres" | "postgresql", url)) => {
+                Backend::Postgres(Box::pin(postgres::open(url, may_set_up)).await?)
+            }
             Some(_) => return Err(Error::Setup("the database URL must start with postgres:// or sqlite://".into())),
         }))
     }
@@ -45,27 +49,29 @@ impl Database {
     }
 
     pub async fn read(&self) -> Result<Connection, Error> {
-        Ok(Connection(match &self.0 {
-            Backend::Sqlite(pools) => Held::Sqlite(pools.readers.acquire().await?),
-            Backend::Postgres(pools) => Held::Postgres(pools.readers.acquire().await?),
+        Ok(Connection::new(match &self.0 {
+            Backend::Sqlite(pools) => Held::Sqlite(Box::pin(pools.readers.acquire()).await?),
+            Backend::Postgres(pools) => Held::Postgres(Box::pin(pools.readers.acquire()).await?),
         }))
     }
 
     /// Sees every table as it stood at one moment, and holds up no write.
     pub async fn snapshot(&self) -> Result<Connection, Error> {
-        Ok(Connection(match &self.0 {
-            Backend::Sqlite(pools) => Held::SqliteTransaction(pools.readers.begin().await?),
+        Ok(Connection::new(match &self.0 {
+            Backend::Sqlite(pools) => Held::SqliteTransaction(Box::pin(pools.readers.begin()).await?),
             Backend::Postgres(pools) => {
-                Held::PostgresTransaction(pools.readers.begin_with(postgres::BEGIN_SNAPSHOT).await?)
+                Held::PostgresTransaction(Box::pin(pools.readers.begin_with(postgres::BEGIN_SNAPSHOT)).await?)
             }
         }))
     }
 
     /// On SQLite this already holds the only write lock. On PostgreSQL, rows are locked as they are read.
     pub async fn write(&self) -> Result<Transaction, Error> {
-        Ok(Transaction(Connection(match &self.0 {
-            Backend::Sqlite(pools) => Held::SqliteTransaction(pools.writers.begin_with(sqlite::BEGIN_WRITE).await?),
-            Backend::Postgres(pools) => Held::PostgresTransaction(pools.writers.begin().await?),
+        Ok(Transaction(Connection::new(match &self.0 {
+            Backend::Sqlite(pools) => {
+                Held::SqliteTransaction(Box::pin(pools.writers.begin_with(sqlite::BEGIN_WRITE)).await?)
+            }
+            Backend::Postgres(pools) => Held::PostgresTransaction(Box::pin(pools.writers.begin()).await?),
         })))
     }
 
@@ -73,7 +79,7 @@ impl Database {
     pub async fn write_in_bulk(&self) -> Result<Transaction, Error> {
         match &self.0 {
             Backend::Sqlite(pools) => {
-                Ok(Transaction(Connection(Held::SqliteTransaction(sqlite::begin_bulk(pools).await?))))
+                Ok(Transaction(Connection::new(Held::SqliteTransaction(Box::pin(sqlite::begin_bulk(pools)).await?))))
             }
             Backend::Postgres(_) => self.write().await,
         }
@@ -83,7 +89,7 @@ impl Database {
     /// backup, still holds them. PostgreSQL's files are its administrator's to vacuum.
     pub async fn purge(&self) -> Result<bool, Error> {
         match &self.0 {
-            Backend::Sqlite(pools) => sqlite::purge(pools).await,
+            Backend::Sqlite(pools) => Box::pin(sqlite::purge(pools)).await,
             Backend::Postgres(_) => Ok(true),
         }
     }
@@ -91,7 +97,7 @@ impl Database {
     /// Makes one short attempt, and returns whether it worked. If not, a [purge](Self::purge) would fail too.
     pub async fn empty_write_ahead_log(&self) -> Result<bool, Error> {
         match &self.0 {
-            Backend::Sqlite(pools) => sqlite::empty_write_ahead_log(pools).await,
+            Backend::Sqlite(pools) => Box::pin(sqlite::empty_write_ahead_log(pools)).await,
             Backend::Postgres(_) => Ok(true),
         }
     }

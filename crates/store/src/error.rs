@@ -1,3 +1,5 @@
+//! Why an operation on the database failed.
+
 use std::{io, path::PathBuf, sync::Arc};
 
 #[derive(Clone, Debug, thiserror::Error)]

@@ -14,8 +14,7 @@ use tokio::net::TcpListener;
 use whosent_identity::{
     Authority, Consent, DEFAULT_TOKEN_SECONDS, Resource, Target, TokenRequest, Upstream, Viewer,
     accounts::credentials,
-    settings,
-    settings::{agent, rules},
+    settings::{self, agent, rules},
     systems,
 };
 use whosent_log::{GatewayRules, delegation::directives};

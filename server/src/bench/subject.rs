@@ -6,7 +6,11 @@ use anyhow::{Context, Result};
 use reqwest::{Client, header::SET_COOKIE};
 use tokio::process::Command;
 use whosent_governance::read::access;
-use whosent_identity::{HeldRole, Role, Viewer, accounts, accounts::credentials, sources, systems};
+use whosent_identity::{
+    HeldRole, Role, Viewer,
+    accounts::{self, credentials},
+    sources, systems,
+};
 use whosent_log::{Ledger, Options, Secret};
 
 use super::{

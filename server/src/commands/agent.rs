@@ -1,5 +1,8 @@
 use anyhow::Result;
-use whosent_identity::{Agent, Viewer, settings, settings::agent};
+use whosent_identity::{
+    Agent, Viewer,
+    settings::{self, agent},
+};
 use whosent_log::Ledger;
 
 use super::say;

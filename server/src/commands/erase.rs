@@ -1,5 +1,8 @@
 use anyhow::{Result, ensure};
-use whosent_governance::{Decisions, Erased, Erasing, erasure, erasure::candidates};
+use whosent_governance::{
+    Decisions, Erased, Erasing,
+    erasure::{self, candidates},
+};
 use whosent_identity::Viewer;
 use whosent_log::Ledger;
 

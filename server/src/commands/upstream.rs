@@ -3,8 +3,8 @@ use std::{num::NonZeroU32, path::PathBuf};
 use anyhow::{Context, Result};
 use whosent_gateway::{Gateway, discover, sandbox::Sandbox};
 use whosent_identity::{
-    Allowance, Allowed, Credential, Resource, Target, Upstream, Viewer, accounts, settings,
-    settings::{catalogue, rules},
+    Allowance, Allowed, Credential, Resource, Target, Upstream, Viewer, accounts,
+    settings::{self, catalogue, rules},
 };
 use whosent_log::{GatewayRules, Ledger};
 

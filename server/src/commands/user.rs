@@ -1,6 +1,9 @@
 use anyhow::{Context, Result};
 use whosent_governance::parse_time;
-use whosent_identity::{CredentialKind, HeldRole, Role, Viewer, accounts, accounts::credentials};
+use whosent_identity::{
+    CredentialKind, HeldRole, Role, Viewer,
+    accounts::{self, credentials},
+};
 use whosent_log::{Ledger, Secret};
 use whosent_service::invitation_link;
 

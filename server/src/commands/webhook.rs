@@ -1,5 +1,8 @@
 use anyhow::Result;
-use whosent_identity::{Viewer, Webhook, settings, settings::webhook};
+use whosent_identity::{
+    Viewer, Webhook,
+    settings::{self, webhook},
+};
 use whosent_log::Ledger;
 
 use super::say;

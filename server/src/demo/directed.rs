@@ -10,8 +10,8 @@ use whosent_analysis::event::Event;
 use whosent_evidence::{Hash, Kind, Outcome, json};
 use whosent_identity::{
     Authority, Client, Consent, DEFAULT_TOKEN_SECONDS, Issuer, OidcClient, Resource, TOKEN_EXCHANGE, Target,
-    TokenRequest, Upstream, Viewer, settings,
-    settings::{agent, rules},
+    TokenRequest, Upstream, Viewer,
+    settings::{self, agent, rules},
     systems,
 };
 use whosent_log::{GatewayRules, Ledger, Source, delegation::directives, ingest};

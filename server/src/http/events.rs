@@ -13,7 +13,11 @@ use utoipa::ToSchema;
 use whosent_analysis::event::Event;
 use whosent_governance::{Delivery, inbox};
 use whosent_identity::{Admitted, sources};
-use whosent_log::{Capture, Error, MAX_BODY_BYTES, Source, ingest, ingest::unread, parse_events};
+use whosent_log::{
+    Capture, Error, MAX_BODY_BYTES, Source,
+    ingest::{self, unread},
+    parse_events,
+};
 use whosent_service::{
     AppState,
     http::{ApiError, bearer, read_batch, read_body},

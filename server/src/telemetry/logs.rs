@@ -5,7 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use whosent_analysis::event::Event;
-use whosent_log::{Error, Ledger, Source, Ticket, ingest, ingest::pending_spans, tickets};
+use whosent_log::{
+    Error, Ledger, Source, Ticket,
+    ingest::{self, pending_spans},
+    tickets,
+};
 use whosent_transcripts::otlp::{LogRecord, Reading, Thread, Threads};
 
 use super::traces::{held, piece};

@@ -4,7 +4,10 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
-use whosent_log::{Error, Ledger, PendingTrace, Source, TracePiece, ingest, ingest::pending_spans};
+use whosent_log::{
+    Error, Ledger, PendingTrace, Source, TracePiece,
+    ingest::{self, pending_spans},
+};
 use whosent_transcripts::otlp::{self, Span, read_trace};
 
 use super::{blocking, logs};

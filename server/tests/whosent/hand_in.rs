@@ -8,7 +8,11 @@ use whosent_evidence::{Hash, Kind, Period, Timestamp};
 use whosent_governance::{
     Cadence, Erasing, Filter, Reader, ReportStep, erasure, holds, parse_time, read::access, reports, retention, reviews,
 };
-use whosent_identity::{HeldRole, Role, Viewer, accounts, accounts::credentials, sources, systems};
+use whosent_identity::{
+    HeldRole, Role, Viewer,
+    accounts::{self, credentials},
+    sources, systems,
+};
 use whosent_log::{Error, Ledger, Options, Source, ingest, parse_events};
 use whosent_service::hand_in::{Edition, issue_report, prepare_due_reports, prepare_report, prepared_pdf};
 use whosent_testkit::on_both_engines;

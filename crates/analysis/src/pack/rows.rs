@@ -117,7 +117,7 @@ fn without_reasons(note: &str) -> String {
             Some(Ok(part @ (PartName::Facts | PartName::Person | PartName::About | PartName::Summary))) => {
                 Some(format!("{part} absent"))
             }
-            // It has no column.
+            // The part has no column.
             Some(Ok(_)) => None,
             _ => Some(remark.to_owned()),
         }

@@ -17,7 +17,7 @@ use whosent_evidence::{
     json::canonical,
     merkle::{self, Frontier},
     signing_message,
-    verify::{BundleVerifier, Check, Expected, Problem, SignatureBatch, Status, Verdict, verify},
+    verify::{BundleVerifier, Check, Expected, LineError, Problem, SignatureBatch, Status, Verdict, verify},
 };
 
 const ORIGIN: &str = "test/system/1";
@@ -125,6 +125,10 @@ fn failures(lines: &[Value]) -> Vec<(Check, Option<u64>)> {
     check(lines, pinned()).failures.iter().map(|failure| (failure.check, failure.index)).collect()
 }
 
+fn problems(lines: &[Value]) -> Vec<Problem> {
+    check(lines, pinned()).failures.into_iter().map(|failure| failure.problem).collect()
+}
+
 #[test]
 fn a_pass_needs_a_pinned_key() {
     let bundle = Log::of(5).bundle(1);
@@ -132,6 +136,7 @@ fn a_pass_needs_a_pinned_key() {
     assert_eq!(check(&bundle, Expected::default()).status, Status::Incomplete);
     let verdict = check(&bundle, Expected { key: Some(public(2)), ..pinned() });
     assert_eq!(verdict.failures[0].check, Check::Signature);
+    assert_eq!(verdict.failures[0].problem, Problem::OtherKeyPinned);
 }
 
 #[test]
@@ -154,6 +159,30 @@ fn deleted_reordered_added_and_cut_lines_are_format_failures() {
     assert_eq!(edited(|bundle| bundle[2] = json!({"skip": 2, "hash": Hash::ZERO})), [(Check::Format, Some(1))]);
     assert_eq!(edited(|bundle| bundle[2]["skip"] = json!(1)), [(Check::Format, Some(1))]);
     assert_eq!(edited(Vec::clear), [(Check::Format, None)]);
+}
+
+#[test]
+fn a_format_failure_names_its_cause() {
+    let edited = |edit: fn(&mut Vec<Value>)| {
+        let mut bundle = Log::of(5).bundle(1);
+        edit(&mut bundle);
+        problems(&bundle)
+    };
+    let in_line = |number, cause| [Problem::Line { number, cause }];
+    assert_eq!(edited(|bundle| drop(bundle.remove(3))), in_line(4, LineError::Misplaced { found: 3, expected: 2 }));
+    assert_eq!(edited(|bundle| bundle.truncate(4)), [Problem::CutShort { covered: 3, size: 5 }]);
+    assert_eq!(
+        edited(|bundle| bundle.push(json!({"skip": 1, "hash": Hash::ZERO}))),
+        in_line(7, LineError::BeyondCheckpoint)
+    );
+    assert_eq!(edited(Vec::clear), [Problem::Empty]);
+    let with_header = |edit: fn(&mut Header)| problems(&Log::of(2).with(1, json!({}), edit).bundle(1));
+    assert_eq!(with_header(|header| header.log = "test/other/1".into()), in_line(4, LineError::OtherLog));
+    assert_eq!(
+        with_header(|header| (header.recorded, header.occurred) = (day(0), day(0))),
+        in_line(4, LineError::TimeReversed)
+    );
+    assert_eq!(with_header(|header| header.prev = Hash::ZERO), [Problem::BrokenChain]);
 }
 
 #[test]
@@ -181,6 +210,7 @@ fn bytes_cannot_move_between_salt_and_data() {
     let data = part["data"].as_str().unwrap().to_owned();
     *part = json!(Part::new(&[0; 15], format!("\0{data}")));
     assert_eq!(failures(&bundle), [(Check::Commitment, Some(0))]);
+    assert_eq!(problems(&bundle), [Problem::AlteredPart("facts".into())]);
 }
 
 #[test]
@@ -190,6 +220,7 @@ fn a_retired_key_signs_nothing_more() {
     assert_eq!(failures(&sound), []);
     assert_eq!(check(&sound, Expected { key: Some(public(2)), ..pinned() }).status, Status::Passed);
     assert_eq!(failures(&rotated().with(1, json!({}), |_| {}).bundle(2)), [(Check::Signature, Some(3))]);
+    assert_eq!(problems(&rotated().with(1, json!({}), |_| {}).bundle(2)), [Problem::BadSignature]);
     assert_eq!(failures(&rotated().bundle(1)), [(Check::Signature, None)]);
 }
 
@@ -203,6 +234,7 @@ fn a_wrong_skip_hash_fails_the_root() {
     assert_eq!(check(&bundle, Expected { accept_selection: true, ..pinned() }).status, Status::Passed);
     bundle[1]["hash"] = json!(Hash::ZERO);
     assert_eq!(failures(&bundle), [(Check::Root, None)]);
+    assert_eq!(problems(&bundle), [Problem::OtherRoot]);
 }
 
 #[test]
@@ -232,7 +264,9 @@ fn a_bundles_own_anchor_can_fail_it_but_not_vouch_for_it() {
     assert_eq!((verdict.status, verdict.earlier_checkpoints), (Status::Passed, 0));
     assert!(!verdict.checks.contains_key(&Check::History));
     let rewritten = Log::of(2).with(1, json!({}), |_| {});
-    assert_eq!(check(&anchored_in(rewritten), pinned()).failures[0].check, Check::History);
+    let bundle = anchored_in(rewritten);
+    assert_eq!(check(&bundle, pinned()).failures[0].check, Check::History);
+    assert_eq!(problems(&bundle), [Problem::Rewritten(3)]);
 }
 
 #[test]
@@ -247,6 +281,10 @@ fn a_run_must_reach_past_both_ends_of_its_period() {
     assert_eq!(failures(&with_run(1, 4)), [(Check::Completeness, Some(4))]);
     assert_eq!(failures(&with_run(1, 8)), [(Check::Completeness, Some(8))]);
     assert_eq!(failures(&with_run(5, 1)), [(Check::Completeness, None)]);
+    assert_eq!(problems(&with_run(2, 5)), [Problem::RunOpensLate]);
+    assert_eq!(problems(&with_run(1, 4)), [Problem::RunClosesEarly]);
+    assert_eq!(problems(&with_run(1, 8)), [Problem::RecordLeftOut]);
+    assert_eq!(problems(&with_run(5, 1)), [Problem::RunReversed]);
 
     let asking = |from, to| check(&with_run(1, 5), Expected { period: Period { from, to }, ..pinned() }).status;
     assert_eq!(asking(Some(day(2)), Some(day(5))), Status::Passed);

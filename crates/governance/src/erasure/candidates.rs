@@ -13,8 +13,7 @@ use whosent_store as store;
 use whosent_store::{
     Head,
     candidates::{CandidatePart, WaitingCandidates},
-    records,
-    records::Fetch,
+    records::{self, Fetch},
 };
 
 use super::{
@@ -27,7 +26,7 @@ use super::{
 use crate::{
     model::grant::is_restricted,
     permissions,
-    persons::{lookups, lookups::Purpose},
+    persons::lookups::{self, Purpose},
     read::{Readable, access, texts::persons_of},
 };
 

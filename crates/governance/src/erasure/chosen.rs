@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use whosent_evidence::{Kind, PartName};
 use whosent_identity::Viewer;
 use whosent_log::{Error, Ledger};
-use whosent_store::{Head, records, records::Fetch};
+use whosent_store::{
+    Head,
+    records::{self, Fetch},
+};
 
 use super::{
     queue::Target,

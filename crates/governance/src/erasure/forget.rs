@@ -5,19 +5,21 @@ use whosent_evidence::{Kind, PartName, RemovalReason, Timestamp};
 use whosent_identity::{Upstream, Viewer, settings};
 use whosent_log::{ADMIN_LOG, Error, Ledger, LogTransaction, affected, heads, is_admin_log};
 use whosent_store as store;
-use whosent_store::{Head, Transaction, records, records::Stored, system_of};
+use whosent_store::{
+    Head, Transaction,
+    records::{self, Stored},
+    system_of,
+};
 
 use super::{
     mentions::Finder,
-    search,
-    search::{Doomed, add, batches},
+    search::{self, Doomed, add, batches},
     traces::Traces,
 };
 use crate::{
     model::{grant::Grant, hold::Hold, incident::Incident, request},
     persons::lookups,
-    removal,
-    removal::Removing,
+    removal::{self, Removing},
 };
 
 const STAFF_HISTORY: &str =

@@ -31,11 +31,10 @@ use whosent_store as store;
 use whosent_store::{Engine, Head, directives::DirectiveFilter, records, system_of};
 
 use crate::{
-    model::{request, request::RequestKind},
+    model::request::{self, RequestKind},
     permissions,
     persons::PersonQuery,
-    removal,
-    removal::Removing,
+    removal::{self, Removing},
     wording::stated,
 };
 

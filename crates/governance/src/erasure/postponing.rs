@@ -5,7 +5,10 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::Timestamp;
 use whosent_log::{Error, Ledger, OtherDuty, Term, policy};
-use whosent_store::{Connection, Head, records, records::expiry::Keeper};
+use whosent_store::{
+    Connection, Head,
+    records::{self, expiry::Keeper},
+};
 
 use crate::{declarations, model::hold};
 

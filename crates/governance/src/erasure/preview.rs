@@ -7,15 +7,17 @@ use whosent_log::{Error, Ledger, heads};
 use whosent_store::{Head, system_of};
 
 use super::{
-    Erasing, chosen, postponing,
-    postponing::{Postponed, grounds_in_words},
-    search,
-    search::batches,
+    Erasing, chosen,
+    postponing::{self, Postponed, grounds_in_words},
+    search::{self, batches},
     traces,
 };
 use crate::{
-    permissions, persons,
-    persons::{PersonQuery, lookups, lookups::Purpose},
+    permissions,
+    persons::{
+        self, PersonQuery,
+        lookups::{self, Purpose},
+    },
     wording::in_records,
 };
 

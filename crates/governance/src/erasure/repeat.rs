@@ -10,12 +10,14 @@ use whosent_log::{
 use whosent_store::{Head, records, system_of};
 
 use super::{
-    queue,
-    queue::{Origin, QueuedErasure, Target},
-    resume, search, traces,
-    traces::Traces,
+    queue::{self, Origin, QueuedErasure, Target},
+    resume, search,
+    traces::{self, Traces},
 };
-use crate::{persons::marks, removal, removal::Removing};
+use crate::{
+    persons::marks,
+    removal::{self, Removing},
+};
 
 /// Queues it, unless the database has nothing that it is about. Holds and the duty apply as they did.
 pub(crate) async fn request_erasure_again(ledger: &Ledger, request: &ErasureRequest) -> Result<Option<String>, Error> {

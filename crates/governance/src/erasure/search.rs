@@ -8,8 +8,7 @@ use whosent_log::{Error, Keys, Ledger};
 use whosent_store::{
     Head,
     candidates::CandidatePart,
-    records,
-    records::{Fetch, Stored},
+    records::{self, Fetch, Stored},
 };
 
 use super::{

@@ -15,8 +15,8 @@ use whosent_store::{Connection, Head, LogId, records, search::Selection};
 
 use super::chosen::own_records;
 use crate::{
-    person_search, persons,
-    persons::{KnownPerson, PersonQuery},
+    person_search,
+    persons::{self, KnownPerson, PersonQuery},
 };
 
 /// Some records of each log, by the log's id.

@@ -19,8 +19,7 @@ use crate::{
         hold::Hold,
         incident::{Incident, Pin},
     },
-    permissions,
-    permissions::{name_of, needs},
+    permissions::{self, name_of, needs},
     read::{Readable, Reader, access, export::Export},
     wording::stated,
 };

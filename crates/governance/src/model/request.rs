@@ -12,8 +12,7 @@ use whosent_store::{Head, search::Selection, system_of};
 
 use crate::{
     permissions::name_of,
-    persons,
-    persons::{PersonQuery, identify::Sought},
+    persons::{self, PersonQuery, identify::Sought},
 };
 
 /// Article 12(3) of the GDPR gives one month, and two more if the person is told within the first.

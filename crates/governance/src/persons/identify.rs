@@ -5,12 +5,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use whosent_analysis::figures::Identity;
 use whosent_identity::Viewer;
 use whosent_log::{
-    Affected, Error, Ledger, affected,
-    affected::is_pseudonym,
+    Affected, Error, Ledger,
+    affected::{self, is_pseudonym},
     names::{folded, is_address, is_bare_number},
 };
 use whosent_store as store;
-use whosent_store::{Connection, Head, records, records::persons::Among, search::Selection};
+use whosent_store::{
+    Connection, Head,
+    records::{self, persons::Among},
+    search::Selection,
+};
 
 use super::{KnownPerson, PersonQuery, at_issuer, only_one};
 

@@ -11,10 +11,7 @@ use whosent_evidence::{
     merkle::{self, Subtree},
 };
 use whosent_log::{Error, anchoring::anchors_for};
-use whosent_store::{
-    records,
-    records::{RemovedPart, Signed},
-};
+use whosent_store::records::{self, RemovedPart, Signed};
 
 use super::{
     Reader,

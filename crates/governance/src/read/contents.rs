@@ -4,7 +4,7 @@ use roaring::RoaringTreemap;
 use whosent_analysis::fold::StreamingFold;
 use whosent_evidence::{Kind, Period, SampleDraw, bundle::Run};
 use whosent_log::{Error, cases};
-use whosent_store::{records, records::references::References};
+use whosent_store::records::{self, references::References};
 
 use super::{
     Need, Reader,

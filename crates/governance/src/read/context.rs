@@ -4,7 +4,10 @@ use whosent_analysis::figures::Declared;
 use whosent_evidence::{Declaration, Period};
 use whosent_log::{Error, Loss, cases};
 use whosent_store as store;
-use whosent_store::{records, records::counts::Arrivals, unread::Unread};
+use whosent_store::{
+    records::{self, counts::Arrivals},
+    unread::Unread,
+};
 
 use super::Reader;
 use crate::filter::Filter;

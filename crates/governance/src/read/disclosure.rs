@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use whosent_analysis::{Absence, PartState, Record, fold::fold_all};
 use whosent_evidence::{Hash, Header, Kind, PartName, bundle::RecordLine, merkle::leaf_hash};
 use whosent_log::Error;
-use whosent_store::{records, records::Signed};
+use whosent_store::records::{self, Signed};
 use whosent_tokens::proof::Proof;
 
 use super::{Need, Readable, Reader};

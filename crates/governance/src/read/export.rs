@@ -12,8 +12,8 @@ use whosent_analysis::{
 use whosent_evidence::{Hash, Issued, Kind, Period, Timestamp};
 use whosent_log::{Entry, Error, LogTransaction, TextAccess, append::signed_tree, masking};
 use whosent_store::{
-    Head, records,
-    records::{Signed, lists::Order},
+    Head,
+    records::{self, Signed, lists::Order},
     system_of,
 };
 

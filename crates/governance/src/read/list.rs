@@ -4,12 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use whosent_evidence::{Period, Timestamp};
 use whosent_log::Error;
-use whosent_store::{
-    records,
-    records::{
-        Signed,
-        lists::{Combination, Order, Position, Slice},
-    },
+use whosent_store::records::{
+    self, Signed,
+    lists::{Combination, Order, Position, Slice},
 };
 
 use super::{Need, Readable, Reader};

@@ -29,7 +29,11 @@ use whosent_evidence::{Kind, Period, bundle::RecordLine};
 use whosent_identity::{Scope, Viewer};
 use whosent_log::{Error, Keys, Ledger, heads};
 use whosent_store as store;
-use whosent_store::{Head, records, records::Signed, search::Query};
+use whosent_store::{
+    Head,
+    records::{self, Signed},
+    search::Query,
+};
 use withheld::Withheld;
 
 use crate::filter::Filter;

@@ -7,8 +7,7 @@ use strum::VariantArray;
 use whosent_evidence::{Attribution, Authorisation, Gap, Kind, Outcome, Period};
 use whosent_log::Error;
 use whosent_store::{
-    records,
-    records::counts::Party,
+    records::{self, counts::Party},
     tallies::{Counter, Counts, Facet, Tallied, quarters_in},
 };
 

@@ -10,8 +10,12 @@ use super::{Reader, withheld::Withheld};
 use crate::{
     filter::Filter,
     model::extent::Extent,
-    persons,
-    persons::{KnownPerson, PersonQuery, identify::Sought, lookups, lookups::Purpose, only_one},
+    persons::{
+        self, KnownPerson, PersonQuery,
+        identify::Sought,
+        lookups::{self, Purpose},
+        only_one,
+    },
 };
 
 /// By the query, and by whether only affected persons were sought.

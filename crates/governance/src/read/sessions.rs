@@ -5,12 +5,10 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use whosent_analysis::session::{Session, Step};
 use whosent_evidence::Timestamp;
 use whosent_log::Error;
-use whosent_store::{
-    records,
-    records::{
-        counts::SessionCounts,
-        lists::{Order, Slice},
-    },
+use whosent_store::records::{
+    self,
+    counts::SessionCounts,
+    lists::{Order, Slice},
 };
 
 use super::{Need, Readable, Reader};

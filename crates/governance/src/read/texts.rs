@@ -19,7 +19,7 @@ use super::{Readable, Reader, access, list::Page, withheld::Text};
 use crate::{
     filter::{Cursor, Filter},
     model::grant,
-    persons::{lookups, lookups::Purpose},
+    persons::lookups::{self, Purpose},
     wording::in_records,
 };
 

@@ -7,9 +7,14 @@ use whosent_analysis::Absence;
 use whosent_evidence::{Hash, Header, Kind, PartName};
 use whosent_identity::Viewer;
 use whosent_log::{Error, Keys, Ledger, TextAccess, masking};
-use whosent_store::{Head, records, records::Signed, search::Selection, system_of};
+use whosent_store::{
+    Head,
+    records::{self, Signed},
+    search::Selection,
+    system_of,
+};
 
-use super::{texts, texts::place_of};
+use super::texts::{self, place_of};
 use crate::model::hold;
 
 #[derive(Clone)]

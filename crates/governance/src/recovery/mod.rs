@@ -9,8 +9,11 @@ use whosent_analysis::{Change, Record};
 use whosent_evidence::{Declaration, Facts, Kind, PartName};
 use whosent_identity::Viewer;
 use whosent_log::{
-    ADMIN_LOG, Case, Entry, Error, Ledger, LogTransaction, Loss, PolicyVersion, cases, creation, entry::OWN_SOURCE,
-    limits::summarise, loss, loss::end_sessions, protection,
+    ADMIN_LOG, Case, Entry, Error, Ledger, LogTransaction, Loss, PolicyVersion, cases, creation,
+    entry::OWN_SOURCE,
+    limits::summarise,
+    loss::{self, end_sessions},
+    protection,
 };
 use whosent_store as store;
 use whosent_store::{Head, Transaction, records};

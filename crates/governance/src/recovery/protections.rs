@@ -3,10 +3,13 @@
 use std::collections::HashSet;
 
 use whosent_evidence::Hash;
-use whosent_identity::{Viewer, settings, settings::rules};
+use whosent_identity::{
+    Viewer,
+    settings::{self, rules},
+};
 use whosent_log::{
-    AdminTransaction, AnchorService, Error, GatewayRules, Ledger, Measure, Protection, Setting, protection,
-    protection::withdrawals,
+    AdminTransaction, AnchorService, Error, GatewayRules, Ledger, Measure, Protection, Setting,
+    protection::{self, withdrawals},
 };
 use whosent_store as store;
 

@@ -13,8 +13,7 @@ use whosent_store as store;
 use whosent_store::{Connection, Head, records, search::Selection};
 
 use crate::{
-    holds,
-    holds::held_selection,
+    holds::{self, held_selection},
     model::{extent::Extent, hold::Hold},
     permissions::name_of,
     persons::marks,

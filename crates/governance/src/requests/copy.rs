@@ -8,8 +8,8 @@ use whosent_identity::Viewer;
 use whosent_log::{Error, Ledger, LogTransaction, OwnNames, Redactor, affected, masking};
 use whosent_redact::Names;
 use whosent_store::{
-    Head, records,
-    records::{Fetch, Stored},
+    Head,
+    records::{self, Fetch, Stored},
     search::Selection,
     system_of,
 };
@@ -19,9 +19,14 @@ use super::{
     reply::{doubt_about, found_for},
 };
 use crate::{
-    model::{request, request::RequestKind},
-    permissions, person_search, persons,
-    persons::{KnownPerson, identify::Sought, lookups, lookups::Purpose, only_one},
+    model::request::{self, RequestKind},
+    permissions, person_search,
+    persons::{
+        self, KnownPerson,
+        identify::Sought,
+        lookups::{self, Purpose},
+        only_one,
+    },
     read::{Readable, Reader, access},
     wording::in_records,
 };

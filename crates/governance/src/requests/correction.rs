@@ -6,7 +6,7 @@ use whosent_identity::Viewer;
 use whosent_log::{Entry, Error, Ledger, LogTransaction};
 
 use crate::{
-    model::{request, request::RequestKind},
+    model::request::{self, RequestKind},
     permissions,
     read::{access, texts::persons_of},
     wording::stated,

@@ -18,12 +18,8 @@ use whosent_log::{ADMIN_LOG, Error, Ledger, LogTransaction, names::checked_subje
 use whosent_store::system_of;
 
 use crate::{
-    model::{
-        request,
-        request::{RequestKind, SubjectRequest},
-    },
-    permissions,
-    permissions::{name_of, needs},
+    model::request::{self, RequestKind, SubjectRequest},
+    permissions::{self, name_of, needs},
     persons::PersonQuery,
 };
 

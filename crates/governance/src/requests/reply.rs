@@ -10,13 +10,10 @@ use whosent_store::system_of;
 
 use super::find;
 use crate::{
-    erasure,
-    erasure::candidates,
-    inventory,
-    inventory::Inventory,
+    erasure::{self, candidates},
+    inventory::{self, Inventory},
     model::request::{RequestKind, SubjectRequest},
-    person_search,
-    person_search::FoundPerson,
+    person_search::{self, FoundPerson},
     wording::in_records,
 };
 

@@ -3,7 +3,11 @@
 use serde_json::json;
 use whosent_evidence::Kind;
 use whosent_governance::{ExportFormat, read::access};
-use whosent_identity::{HeldRole, Role, Viewer, accounts, accounts::credentials, sources, systems};
+use whosent_identity::{
+    HeldRole, Role, Viewer,
+    accounts::{self, credentials},
+    sources, systems,
+};
 use whosent_log::{ADMIN_LOG, Error};
 
 use crate::support::*;

@@ -1,8 +1,8 @@
 use whosent_evidence::Period;
 use whosent_governance::read::access;
 use whosent_identity::{
-    HeldRole, Role, Viewer, accounts,
-    accounts::{credentials, first_account},
+    HeldRole, Role, Viewer,
+    accounts::{self, credentials, first_account},
     machines, sources, systems,
 };
 use whosent_log::{ADMIN_LOG, Error};

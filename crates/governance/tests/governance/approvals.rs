@@ -3,8 +3,8 @@
 use serde_json::json;
 use whosent_governance::{aliases, read::access};
 use whosent_identity::{
-    HeldRole, Issuer, OidcClient, Role, Viewer, accounts,
-    accounts::{approvals, credentials},
+    HeldRole, Issuer, OidcClient, Role, Viewer,
+    accounts::{self, approvals, credentials},
     machines, settings,
 };
 use whosent_log::{ADMIN_LOG, Error, Secret};

@@ -3,8 +3,9 @@
 use serde_json::{Value, json};
 use whosent_evidence::{PartName, Period, verify::Coverage};
 use whosent_governance::{
-    BundleOptions, Decisions, Erasing, Extent, IncidentStep, PersonQuery, Postponed, Rules, aliases, erasure,
-    erasure::candidates, grants, holds, incidents, opening, person_search, retention,
+    BundleOptions, Decisions, Erasing, Extent, IncidentStep, PersonQuery, Postponed, Rules, aliases,
+    erasure::{self, candidates},
+    grants, holds, incidents, opening, person_search, retention,
 };
 use whosent_identity::{Role, Viewer};
 use whosent_log::{Error, Term};

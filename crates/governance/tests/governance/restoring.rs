@@ -10,10 +10,10 @@ use whosent_governance::{
     retention,
 };
 use whosent_identity::{
-    Agent, Role, Viewer, accounts,
-    accounts::credentials,
-    machines, settings,
-    settings::{agent, rules},
+    Agent, Role, Viewer,
+    accounts::{self, credentials},
+    machines,
+    settings::{self, agent, rules},
     sources,
 };
 use whosent_log::{AnchorKind, AnchorService, Error, GatewayRules, Policy, Term, backup, loss};

@@ -3,8 +3,8 @@ use whosent_analysis::{Absence, PartState};
 use whosent_evidence::PartName;
 use whosent_governance::ExportFormat;
 use whosent_identity::{
-    HeldRole, Role, Viewer, accounts,
-    accounts::{attempts, credentials},
+    HeldRole, Role, Viewer,
+    accounts::{self, attempts, credentials},
     sources,
 };
 

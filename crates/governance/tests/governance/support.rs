@@ -16,9 +16,15 @@ use whosent_evidence::{
 };
 use whosent_governance::{
     AccessRequest, BundleOptions, Decisions, Erased, Erasing, ExportFormat, Extent, Extras, Filter, Readable, Reader,
-    erasure, erasure::candidates, grants, parse_time, policies, read::access,
+    erasure::{self, candidates},
+    grants, parse_time, policies,
+    read::access,
 };
-use whosent_identity::{HeldRole, Role, Viewer, accounts, accounts::credentials, sources, systems};
+use whosent_identity::{
+    HeldRole, Role, Viewer,
+    accounts::{self, credentials},
+    sources, systems,
+};
 use whosent_log::{Error, Fault, Head, Ledger, Options, Policy, Receipt, Source, check, ingest, parse_events};
 
 pub const SYSTEM: &str = "billing";

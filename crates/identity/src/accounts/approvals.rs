@@ -9,16 +9,15 @@ use whosent_store as store;
 use whosent_store::Connection;
 
 use super::{
-    add_role, approvers,
-    approvers::{Stake, is_supervised},
+    add_role,
+    approvers::{self, Stake, is_supervised},
     checked_role, give_role, invite_again,
     lookup::{find_account, name_of_another, standing_roles},
     refuse_senseless, reset,
 };
 use crate::{
     roles::{HeldRole, Role},
-    settings,
-    settings::{Administered, issuer::Issuer},
+    settings::{self, Administered, issuer::Issuer},
     viewer::Viewer,
 };
 

@@ -12,7 +12,10 @@ use super::{
     confirmations,
     lookup::{account_name, find_account, viewer_of},
 };
-use crate::{settings, settings::issuer::Issuer, viewer::Viewer};
+use crate::{
+    settings::{self, issuer::Issuer},
+    viewer::Viewer,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]

@@ -8,7 +8,11 @@ use whosent_log::{Actor, AdminTransaction, Error, Ledger, Secret, Ticket, ticket
 use whosent_store as store;
 use whosent_store::roles::NewRole;
 
-use super::{approvers::note_role, credentials, credentials::CredentialKind, lookup::account_name};
+use super::{
+    approvers::note_role,
+    credentials::{self, CredentialKind},
+    lookup::account_name,
+};
 use crate::roles::{HeldRole, Role};
 
 const LINK_LIFETIME: TimeDelta = TimeDelta::hours(24);

@@ -12,11 +12,13 @@ use whosent_store::{
 };
 
 use super::{
-    confirmations,
-    confirmations::{BETWEEN_RECHECKS, CLAIMS, CONFIRMED_FOR, REFRESH_TOKEN, RefreshToken, place},
+    confirmations::{self, BETWEEN_RECHECKS, CLAIMS, CONFIRMED_FOR, REFRESH_TOKEN, RefreshToken, place},
     end_credentials, provided,
 };
-use crate::{settings, settings::issuer::Issuer, viewer::Viewer};
+use crate::{
+    settings::{self, issuer::Issuer},
+    viewer::Viewer,
+};
 
 /// A recheck that failed, or whose server stopped, is repeated after this long.
 const RETRY_AFTER: TimeDelta = TimeDelta::minutes(5);

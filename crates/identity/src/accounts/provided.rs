@@ -14,13 +14,15 @@ use whosent_tokens::jwt::VerifiedSignIn;
 
 use super::{
     approvers::note_role,
-    confirmations,
-    confirmations::CONFIRMED_FOR,
-    credentials,
-    credentials::CredentialKind,
+    confirmations::{self, CONFIRMED_FOR},
+    credentials::{self, CredentialKind},
     lookup::{account_name, viewer_of},
 };
-use crate::{roles::HeldRole, settings, settings::issuer::Issuer, viewer::Viewer};
+use crate::{
+    roles::HeldRole,
+    settings::{self, issuer::Issuer},
+    viewer::Viewer,
+};
 
 const MAX_LABEL_CHARS: usize = 48;
 

@@ -14,7 +14,8 @@ use whosent_tokens::{
 
 use super::{Client, OAuthError, grant::Code};
 use crate::{
-    Authority, Error, Resource, Upstream, Viewer, checked_tool, internal, random_id, settings, settings::rules,
+    Authority, Error, Resource, Upstream, Viewer, checked_tool, internal, random_id,
+    settings::{self, rules},
 };
 
 pub const MAX_DIRECTIVE_DAYS: i64 = 90;

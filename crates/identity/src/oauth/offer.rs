@@ -9,8 +9,8 @@ use whosent_tokens::directive::Permission;
 
 use super::AuthorizationRequest;
 use crate::{
-    Authority, Catalogue, Error, ToolAccess, Upstream, Viewer, checked_tool, internal, settings,
-    settings::{catalogue, rules},
+    Authority, Catalogue, Error, ToolAccess, Upstream, Viewer, checked_tool, internal,
+    settings::{self, catalogue, rules},
     tool_access,
 };
 

@@ -14,7 +14,8 @@ use issuer::Issuer;
 use upstream::{Credential, Upstream};
 use whosent_analysis::Change;
 use whosent_evidence::Kind;
-pub use whosent_log::settings::{all, all_in, find, find_in, save};
+pub use whosent_log::settings::{all, find};
+pub(crate) use whosent_log::settings::{all_in, find_in, save};
 use whosent_log::{AdminTransaction, Dependency, Error, Ledger, Setting};
 use whosent_store as store;
 

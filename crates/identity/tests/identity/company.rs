@@ -16,10 +16,9 @@ use whosent_evidence::{
 use whosent_governance::{BundleOptions, ExportFormat, Filter, Reader, read::access};
 use whosent_identity::{
     ACCESS_TOKEN_TYPE, Authority, Client, Consent, Error, HeldRole, Issuer, OidcClient, Resource, TOKEN_EXCHANGE,
-    Target, TokenRequest, Upstream, Viewer, accounts,
-    accounts::{credentials, provided},
-    settings,
-    settings::agent,
+    Target, TokenRequest, Upstream, Viewer,
+    accounts::{self, credentials, provided},
+    settings::{self, agent},
     systems,
 };
 use whosent_log::{Ledger, Options, Source, check, ingest, parse_events};

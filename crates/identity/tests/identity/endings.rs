@@ -5,8 +5,13 @@ use serde_json::{Value, json};
 use whosent_evidence::{Hash, Kind, json::canonical};
 use whosent_governance::Filter;
 use whosent_identity::{
-    Agent, Client, Consent, Error, HeldRole, Issuer, OAuthError::*, Resource, Role, Target, Upstream, Viewer, accounts,
-    accounts::credentials, machines, settings, settings::agent, sources,
+    Agent, Client, Consent, Error, HeldRole, Issuer,
+    OAuthError::*,
+    Resource, Role, Target, Upstream, Viewer,
+    accounts::{self, credentials},
+    machines,
+    settings::{self, agent},
+    sources,
 };
 use whosent_log::{GatewayRules, delegation::directives};
 use whosent_tokens::directive;

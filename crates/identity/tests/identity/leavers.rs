@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 use whosent_evidence::json::canonical;
 use whosent_governance::{Erasing, erasure, person_search, read::access};
 use whosent_identity::{
-    HeldRole, Issuer, OAuthError, OidcClient, Recheck, Resource, Role, Viewer, accounts,
-    accounts::{confirmations, credentials, leavers, provided},
+    HeldRole, Issuer, OAuthError, OidcClient, Recheck, Resource, Role, Viewer,
+    accounts::{self, confirmations, credentials, leavers, provided},
     machines, settings, sources,
 };
 use whosent_log::{ADMIN_LOG, Secret, delegation::directives};

@@ -4,7 +4,12 @@ use serde_json::{Value, json};
 use whosent_analysis::{Absence, PartState};
 use whosent_evidence::{PartName, Period};
 use whosent_governance::{Filter, read::access};
-use whosent_identity::{Agent, HeldRole, Issuer, OAuthError::*, Role, Viewer, accounts, settings, settings::agent};
+use whosent_identity::{
+    Agent, HeldRole, Issuer,
+    OAuthError::*,
+    Role, Viewer, accounts,
+    settings::{self, agent},
+};
 use whosent_log::{Error, GatewayRules, Source, delegation::directives};
 
 use crate::company::*;

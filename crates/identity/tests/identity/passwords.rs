@@ -7,7 +7,9 @@ use chrono::TimeDelta;
 use tempfile::TempDir;
 use whosent_evidence::Timestamp;
 use whosent_identity::{
-    Error, HeldRole, Role, Viewer, accept_invitation, accounts, accounts::credentials, change_password, sign_in,
+    Error, HeldRole, Role, Viewer, accept_invitation,
+    accounts::{self, credentials},
+    change_password, sign_in,
 };
 use whosent_log::{Error::Unauthenticated, Ledger, Options, Secret};
 

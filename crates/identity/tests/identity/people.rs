@@ -4,8 +4,10 @@ use serde_json::json;
 use whosent_analysis::figures::Identity;
 use whosent_governance::{Filter, aliases, read::access};
 use whosent_identity::{
-    Agent, Credential, HeldRole, Issuer, Role, Target, Upstream, Viewer, accounts, accounts::credentials, settings,
-    settings::agent, sources, systems,
+    Agent, Credential, HeldRole, Issuer, Role, Target, Upstream, Viewer,
+    accounts::{self, credentials},
+    settings::{self, agent},
+    sources, systems,
 };
 use whosent_log::{Error, delegation::directives};
 

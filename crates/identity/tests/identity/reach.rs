@@ -2,7 +2,9 @@
 
 use serde_json::json;
 use whosent_identity::{
-    Agent, HeldRole, Issuer, Role, Target, ToolAccess, Upstream, Viewer, accounts, settings, settings::agent, systems,
+    Agent, HeldRole, Issuer, Role, Target, ToolAccess, Upstream, Viewer, accounts,
+    settings::{self, agent},
+    systems,
 };
 use whosent_log::Error;
 

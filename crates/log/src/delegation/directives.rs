@@ -15,8 +15,7 @@ use crate::{
     Error, Ledger,
     actor::Actor,
     entry::Entry,
-    heads,
-    heads::ADMIN_LOG,
+    heads::{self, ADMIN_LOG},
     limits::{clean, require_storable},
     transaction::LogTransaction,
 };

@@ -14,7 +14,11 @@ use whosent_tokens::{
 };
 
 use super::{Delegation, Which, authentic, directives::GivenDirective};
-use crate::{Error, Ledger, tickets, tickets::Ticket, transaction::LogTransaction};
+use crate::{
+    Error, Ledger,
+    tickets::{self, Ticket},
+    transaction::LogTransaction,
+};
 
 /// Longer than any directive, and than the tokens of any provider that is set up sensibly.
 const REMEMBERED: TimeDelta = TimeDelta::days(400);

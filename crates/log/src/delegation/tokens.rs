@@ -11,7 +11,10 @@ use whosent_tokens::{
 };
 
 use super::{
-    Delegation, Which, archive, authentic, directives, directives::GivenDirective, index_of, lineage, lineage::Lineage,
+    Delegation, Which, archive, authentic,
+    directives::{self, GivenDirective},
+    index_of,
+    lineage::{self, Lineage},
     prove,
 };
 use crate::{Error, Ledger, limits::require_storable, transaction::LogTransaction};

@@ -5,8 +5,8 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use whosent_evidence::{Hash, Kind, Timestamp};
 use whosent_store as store;
 use whosent_store::{
-    Transaction, records,
-    records::{Columns, Stored},
+    Transaction,
+    records::{self, Columns, Stored},
 };
 
 use super::{

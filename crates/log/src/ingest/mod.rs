@@ -23,8 +23,8 @@ use whosent_evidence::Authorisation;
 use whosent_tokens::directive::Breach;
 
 use crate::{
-    Error, Ledger, masking,
-    masking::{names_of_affected, names_of_sender},
+    Error, Ledger,
+    masking::{self, names_of_affected, names_of_sender},
 };
 
 /// Handing one such event to another thread takes longer than preparing it.

@@ -20,8 +20,7 @@ use crate::{
     entry::Entry,
     ingest::early::words,
     keys::Keys,
-    limits,
-    limits::clean,
+    limits::{self, clean},
     masking::{OwnNames, Redactor},
 };
 

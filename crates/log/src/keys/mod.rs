@@ -19,7 +19,7 @@ use serde::{Serialize, de::DeserializeOwned};
 use sha2::Sha256;
 use signing::{Generation, Retired};
 use whosent_evidence::{Hash, Header, Part, PartName};
-use whosent_store::{records, records::Signed};
+use whosent_store::records::{self, Signed};
 
 use crate::Error;
 

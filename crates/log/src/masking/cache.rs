@@ -10,7 +10,10 @@ use whosent_store as store;
 use whosent_store::{Connection, LogId, logs::Versions};
 
 use super::Redactor;
-use crate::{Error, Ledger, affected, policy, policy::Policy};
+use crate::{
+    Error, Ledger, affected,
+    policy::{self, Policy},
+};
 
 #[derive(Default)]
 pub(crate) struct Caches {

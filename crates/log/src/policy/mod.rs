@@ -12,7 +12,10 @@ use whosent_redact::Rules;
 use whosent_store as store;
 use whosent_store::{Connection, Head, LogId};
 
-use crate::{Error, Ledger, cases, cases::Case};
+use crate::{
+    Error, Ledger,
+    cases::{self, Case},
+};
 
 /// The parts that make up the log which the six months are about. The others are extras.
 const UNDER_DUTY: [PartName; 5] =

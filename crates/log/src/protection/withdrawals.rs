@@ -15,8 +15,7 @@ use crate::{
     Error, Ledger,
     entry::Deed,
     journal::protection::Measure,
-    settings,
-    settings::{Setting, anchor::AnchorService, gateway_rules::GatewayRules},
+    settings::{self, Setting, anchor::AnchorService, gateway_rules::GatewayRules},
 };
 
 /// An erasure deletes aliases too, and must leave no hash of them. So they count only if `changes_aliases`.

@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, io::Write, sync::Arc};
 use chrono_tz::Tz;
 use futures::{StreamExt, TryStreamExt, stream};
 use sha2::{Digest, Sha256};
-use whosent_analysis::{pack, pack::Manifest};
+use whosent_analysis::pack::{self, Manifest};
 use whosent_evidence::{Hash, Period};
 use whosent_governance::{BundleOptions, Export, incidents};
 use whosent_identity::Viewer;

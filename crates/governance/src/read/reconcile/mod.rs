@@ -11,7 +11,7 @@ use roaring::RoaringTreemap;
 use whosent_evidence::{Hash, Period};
 use whosent_log::Error;
 use whosent_store as store;
-use whosent_store::{records, records::lists::SentEvent};
+use whosent_store::records::{self, lists::SentEvent};
 
 use super::{Need, Reader, bundle::LINES_PER_QUERY, reporting::Reporting};
 use crate::{filter::Filter, time::start_of_day, wording::in_records};
