@@ -10,7 +10,7 @@ import { Installation } from "./support/installation.js";
 import { open, pinKey, verification } from "./support/steps.js";
 
 const BASELINE = { batches: 100, signaturesInEach: 256 };
-const PATIENCE_MS = 600_000;
+const TIMEOUT_MS = 600_000;
 
 const row = (work, measured, baseline = "", ratio = "") =>
   console.log(`| ${work} | ${measured} | ${baseline} | ${ratio} |`);
@@ -22,7 +22,7 @@ async function headOf(bundle) {
 /** The bytes that the pages' WASM took on the wire. */
 async function wasmTransferred(page, url) {
   await open(page, url);
-  const isIt = ({ name }) => /whosent_app.*\.wasm$/.test(name);
+  const isIt = ({ name }) => /whosent_pages.*\.wasm$/.test(name);
   const loaded = await page.evaluate(() => performance.getEntriesByType("resource").map((entry) => entry.toJSON()));
   return loaded.find(isIt).transferSize;
 }
@@ -69,7 +69,7 @@ try {
   await page.evaluate(watchPage);
   const [worker, start] = [page.waitForEvent("worker"), performance.now()];
   await page.getByLabel("Drop a bundle").setInputFiles(bundle);
-  await verification(page).getByText("Verified against your key").waitFor({ timeout: PATIENCE_MS });
+  await verification(page).getByText("Verified against your key").waitFor({ timeout: TIMEOUT_MS });
   const rate = (run.last - run.first + 1) / ((performance.now() - start) / 1000);
   const pause = await page.evaluate(() => window.longestPause);
   const bare = await page.evaluate(bareRate, [new URL("whosent_verifier.js", (await worker).url()).href, BASELINE]);

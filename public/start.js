@@ -1,4 +1,4 @@
-import init, { hydrate } from "./whosent_app.js";
+import init, { hydrate } from "./whosent_pages.js";
 
 await init();
 hydrate();

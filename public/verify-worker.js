@@ -6,7 +6,7 @@ import init, { Verifier, verifyPack } from "./whosent_verifier.js";
  * @property {File} [file] Read here, and sent nowhere.
  * @property {string} [text]
  * @property {string} [url]
- * @property {number} [patienceMs] For the whole answer from that URL.
+ * @property {number} [timeoutMs] For the whole answer from that URL.
  * @property {string} given What the reader knows apart from the bundle, as JSON.
  */
 
@@ -45,9 +45,9 @@ class SignatureWorker {
  * @param {Job} job
  * @returns {Promise<ReadableStream<Uint8Array>>}
  */
-async function open({ file, text, url, patienceMs }) {
+async function open({ file, text, url, timeoutMs }) {
   if (url === undefined) return (file ?? new Blob([text ?? ""])).stream();
-  const response = await fetch(url, { signal: patienceMs === undefined ? null : AbortSignal.timeout(patienceMs) });
+  const response = await fetch(url, { signal: timeoutMs === undefined ? null : AbortSignal.timeout(timeoutMs) });
   if (!response.ok || !response.body) {
     const problem = await response.json().catch(() => ({}));
     throw new Error(problem.detail ?? `the server answered ${response.status}`);

@@ -13,11 +13,12 @@ use anyhow::{Context, Result, ensure};
 use sha2::{Digest, Sha256};
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
-const INPUTS: [&str; 11] = [
+const INPUTS: [&str; 12] = [
     "app",
     "crates/analysis/src",
     "crates/document",
     "crates/evidence/src",
+    "crates/pages",
     "crates/primitives/src",
     "crates/tokens/src",
     "crates/verifier",
@@ -27,16 +28,8 @@ const INPUTS: [&str; 11] = [
     "Cargo.toml",
 ];
 
-struct Module {
-    package: &'static str,
-    features: &'static str,
-    release_profile: &'static str,
-}
-
-const MODULES: [Module; 2] = [
-    Module { package: "whosent-app", features: "hydrate", release_profile: "wasm-pages" },
-    Module { package: "whosent-verifier", features: "", release_profile: "wasm-verifier" },
-];
+const PAGES: &str = "whosent-pages";
+const VERIFIER: &str = "whosent-verifier";
 
 fn main() -> Result<()> {
     let root = PathBuf::from(env::var("CARGO_MANIFEST_DIR")?).join("..");
@@ -54,8 +47,13 @@ fn main() -> Result<()> {
     let target = out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("wasm");
     // scripts/test checks public/ against the type declarations that are written here.
     let bindings = target.join("bindings").join(env::var("PROFILE")?);
-    for module in MODULES {
-        let wasm = module.build(&root, &target, is_release)?;
+    let modules = if is_release {
+        [build(&root, &target, "wasm-pages", &[PAGES])?, build(&root, &target, "wasm-verifier", &[VERIFIER])?].concat()
+    } else {
+        // One invocation gives both modules the same features, so what they share is compiled once.
+        build(&root, &target, "dev", &[PAGES, VERIFIER])?
+    };
+    for wasm in modules {
         let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
         bindgen.input_path(wasm).web(true)?.omit_default_module_path(false).remove_name_section(true).typescript(true);
         bindgen.generate(&bindings)?;
@@ -69,32 +67,20 @@ fn main() -> Result<()> {
     write_table(&out, &assets, is_release)
 }
 
-impl Module {
-    fn build(&self, root: &Path, target: &Path, is_release: bool) -> Result<PathBuf> {
-        let (profile, folder) =
-            if is_release { (self.release_profile, self.release_profile) } else { ("dev", "debug") };
-        let status = Command::new(env::var("CARGO")?)
-            .current_dir(root)
-            .args([
-                "rustc",
-                "--locked",
-                "--lib",
-                "--crate-type",
-                "cdylib",
-                "--target",
-                WASM_TARGET,
-                "--profile",
-                profile,
-            ])
-            .args(["--package", self.package, "--features", self.features, "--target-dir"])
-            .arg(target)
-            // The outer build's other flags are for the host, and so is its wrapper of the compiler.
-            .env("CARGO_ENCODED_RUSTFLAGS", shared_flags())
-            .env_remove("RUSTC_WORKSPACE_WRAPPER")
-            .status()?;
-        ensure!(status.success(), "{} did not build for {WASM_TARGET}", self.package);
-        Ok(target.join(WASM_TARGET).join(folder).join(self.package.replace('-', "_")).with_extension("wasm"))
-    }
+/// Returns the WASM file of each package.
+fn build(root: &Path, target: &Path, profile: &str, packages: &[&str]) -> Result<Vec<PathBuf>> {
+    let status = Command::new(env::var("CARGO")?)
+        .current_dir(root)
+        .args(["build", "--locked", "--target", WASM_TARGET, "--profile", profile, "--target-dir"])
+        .arg(target)
+        .args(packages.iter().flat_map(|package| ["--package", package]))
+        // The outer build's other flags are for the host, and so is its wrapper of the compiler.
+        .env("CARGO_ENCODED_RUSTFLAGS", shared_flags())
+        .env_remove("RUSTC_WORKSPACE_WRAPPER")
+        .status()?;
+    ensure!(status.success(), "{} did not build for {WASM_TARGET}", packages.join(" and "));
+    let folder = target.join(WASM_TARGET).join(if profile == "dev" { "debug" } else { profile });
+    Ok(packages.iter().map(|package| folder.join(package.replace('-', "_")).with_extension("wasm")).collect())
 }
 
 /// A page can be hydrated only if both builds agree on `erase_components`. `.cargo/config.toml` sets it, but

@@ -100,9 +100,8 @@ fn page(view: fn() -> AnyView) -> fn() -> AnyView {
     view
 }
 
+/// Takes over the page that the server rendered.
 #[cfg(feature = "hydrate")]
-#[wasm_bindgen::prelude::wasm_bindgen]
 pub fn hydrate() {
-    console_error_panic_hook::set_once();
     leptos::mount::hydrate_body(App);
 }

@@ -113,7 +113,7 @@ impl Running {
             Bundle::File(file) => set("file", file.take().into()),
             Bundle::Proof(text) | Bundle::Specimen(text) => set("text", text.into()),
             Bundle::WholeLog(url, _) => set("url", url.into()),
-            Bundle::Outline(url) => set("url", url.into()).and(set("patienceMs", PROOF_TIMEOUT_MS.into())),
+            Bundle::Outline(url) => set("url", url.into()).and(set("timeoutMs", PROOF_TIMEOUT_MS.into())),
         }?;
         running.worker.post_message(&message)?;
         Ok(running)

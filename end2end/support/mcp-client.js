@@ -17,7 +17,7 @@ const REQUESTS = {
   elicitation: ElicitRequestSchema,
 };
 
-const LANDING_PATIENCE_MS = 30_000;
+const LANDING_TIMEOUT_MS = 30_000;
 
 /**
  * Discovers the authorization server, registers as `name` and has `consent` take a browser through the URL it is given.
@@ -123,7 +123,7 @@ class Landing {
 
   async code(state) {
     if (!this.#query) {
-      await once(this.#server, "landed", { signal: AbortSignal.timeout(LANDING_PATIENCE_MS) }).catch(() => {
+      await once(this.#server, "landed", { signal: AbortSignal.timeout(LANDING_TIMEOUT_MS) }).catch(() => {
         throw new Error("the browser did not come back to the client");
       });
     }

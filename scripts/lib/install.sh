@@ -4,7 +4,7 @@
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/whosent
 readonly WASM_TARGET=wasm32-unknown-unknown
 readonly FALLBACK_RUST=1.96.0
-readonly RUSTUP_PATIENCE_SECONDS=90
+readonly RUSTUP_TIMEOUT_SECONDS=90
 
 has() { command -v "$1" >/dev/null; }
 
@@ -19,7 +19,7 @@ has_wasm_target() { [[ -d $(rustc --print target-libdir --target $WASM_TARGET 2>
 add_target_with_rustup() {
     has rustup || return 1
     if has timeout; then
-        timeout $RUSTUP_PATIENCE_SECONDS rustup target add $WASM_TARGET
+        timeout $RUSTUP_TIMEOUT_SECONDS rustup target add $WASM_TARGET
     else
         rustup target add $WASM_TARGET
     fi

@@ -113,7 +113,7 @@ enum Command {
     /// Check delegation tokens
     #[command(subcommand)]
     Token(token::Command),
-    /// Verify the whole store, its encrypted parts and search columns included
+    /// Verify every log, with its encrypted parts and search columns
     Check,
     /// Copy the database into one file, also while servers run. The keys are not in it
     Backup(backup::Backup),

@@ -1,4 +1,4 @@
-//! Verifies the whole store: each log as a bundle with every part, and then what a bundle does not carry.
+//! Verifies all that is stored: each log as a bundle with every part, and then what a bundle does not carry.
 
 use std::collections::{BTreeMap, BTreeSet};
 

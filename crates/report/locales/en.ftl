@@ -431,11 +431,11 @@ shows-imported =
     } imported afterwards, which is no evidence of automatic recording.
 shows-failed =
     { $count } of { $all } { $all-n ->
-        [one] action
-       *[other] actions
-    } failed or { $count-n ->
-        [one] was
-       *[other] were
+        [one] action failed or was
+       *[other] actions failed or { $count-n ->
+            [one] was
+           *[other] were
+        }
     } denied.
 shows-unjudged = None could be judged against a person's authorisation.
 shows-judged = Of the { $all } judged against a person's authorisation, { $count } lay outside it.

@@ -34,7 +34,7 @@ pub async fn serve(listener: TcpListener, routes: Router, stop: impl Future<Outp
     serve_with(HEADER_TIMEOUT, listener, routes, stop).await;
 }
 
-async fn serve_with(patience: Duration, listener: TcpListener, routes: Router, stop: impl Future<Output = ()>) {
+async fn serve_with(idle_timeout: Duration, listener: TcpListener, routes: Router, stop: impl Future<Output = ()>) {
     let (stopping, watching) = watch::channel(());
     let mut stop = pin!(stop);
     loop {
@@ -57,7 +57,7 @@ async fn serve_with(patience: Duration, listener: TcpListener, routes: Router, s
             // gRPC speaks HTTP/2 from its first byte.
             let mut start = [0; HTTP2_START.len()];
             let has_spoken = tokio::select! {
-                peeked = timeout(patience, stream.peek(&mut start)) => matches!(peeked, Ok(Ok(1..))),
+                peeked = timeout(idle_timeout, stream.peek(&mut start)) => matches!(peeked, Ok(Ok(1..))),
                 _ = watching.changed() => false,
             };
             if !has_spoken {
@@ -66,12 +66,12 @@ async fn serve_with(patience: Duration, listener: TcpListener, routes: Router, s
             let stream = TokioIo::new(stream);
             if start == *HTTP2_START {
                 let mut builder = http2::Builder::new(TokioExecutor::new());
-                builder.timer(TokioTimer::new()).keep_alive_interval(patience);
+                builder.timer(TokioTimer::new()).keep_alive_interval(idle_timeout);
                 until_stopped(builder.serve_connection(stream, answer), watching, http2::Connection::graceful_shutdown)
                     .await;
             } else {
                 let mut builder = http1::Builder::new();
-                builder.timer(TokioTimer::new()).header_read_timeout(patience);
+                builder.timer(TokioTimer::new()).header_read_timeout(idle_timeout);
                 until_stopped(builder.serve_connection(stream, answer), watching, http1::Connection::graceful_shutdown)
                     .await;
             }

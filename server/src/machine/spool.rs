@@ -66,7 +66,7 @@ impl Spool {
     /// Only one process sends at a time, so that the order holds, and only one stays to try again.
     pub async fn keep_trying(&self) -> Result<()> {
         let start = Instant::now();
-        let patience = self.lock("retrying")?;
+        let retry_lock = self.lock("retrying")?;
         let mut is_mine = false;
         let is_connected = || Self::of_connection(&self.data).is_ok_and(|(_, folder)| folder == self.folder);
         while !files_in(&self.folder)?.is_empty() && start.elapsed() < KEEPS_TRYING_FOR && is_connected() {
@@ -78,7 +78,7 @@ impl Spool {
             let has_failed = self.send_all().await.is_err();
             drop(turn);
             if has_failed {
-                is_mine = is_mine || patience.try_lock().is_ok();
+                is_mine = is_mine || retry_lock.try_lock().is_ok();
                 if !is_mine {
                     break;
                 }

@@ -70,9 +70,9 @@ pub async fn discover(
     }
     let headers = HeaderMap::from_iter([(ACCEPT, HeaderValue::from_static("application/json, text/event-stream"))]);
     let mut client = Client { gateway, authority, upstream, headers, meta: None, requests: 0 };
-    let patience = TIMEOUT.min(Duration::from_secs(upstream.timeout_seconds));
-    let listing = tokio::time::timeout(patience, client.listing()).await;
-    let _ = tokio::time::timeout(patience / 10, client.end_session()).await;
+    let limit = TIMEOUT.min(Duration::from_secs(upstream.timeout_seconds));
+    let listing = tokio::time::timeout(limit, client.listing()).await;
+    let _ = tokio::time::timeout(limit / 10, client.end_session()).await;
     let listing = listing.map_err(|_| Failure::error("the upstream did not list its tools in time"))??;
     Ok(catalogue::note_listing(ledger, upstream, &listing).await?)
 }
