@@ -47,6 +47,10 @@ fn main() -> Result<()> {
     let target = out.ancestors().nth(4).context("OUT_DIR is not inside a target folder")?.join("wasm");
     // scripts/test checks public/ against the type declarations that are written here.
     let bindings = target.join("bindings").join(env::var("PROFILE")?);
+    // Every file in this folder is embedded, so none may be left from a module that has gone.
+    if bindings.exists() {
+        fs::remove_dir_all(&bindings)?;
+    }
     let modules = if is_release {
         [build(&root, &target, "wasm-pages", &[PAGES])?, build(&root, &target, "wasm-verifier", &[VERIFIER])?].concat()
     } else {
