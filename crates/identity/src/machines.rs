@@ -4,7 +4,7 @@ use whosent_analysis::Change;
 use whosent_evidence::{Hash, Kind};
 use whosent_log::{ADMIN_LOG, AdminTransaction, Error, Ledger, heads};
 use whosent_store as store;
-use whosent_store::{Head, sources::NewKey};
+use whosent_store::Head;
 
 use crate::viewer::Viewer;
 
@@ -31,7 +31,7 @@ pub async fn connect(ledger: &Ledger, by: &Viewer, system: &str, key_hash: Hash)
             "you have {MAX_MACHINES} machines connected; ask an admin to revoke some"
         )));
     }
-    let key = NewKey { log: head.id, name: &name, hash: key_hash, created: ledger.now() };
+    let key = crate::sources::new_key(ledger, &head, &name, key_hash, Some(person.clone()));
     if !store::sources::connect_machine(&mut change, key, account, &person).await? {
         return Err(Error::Conflict("that link has been used; run `whosent connect` again".into()));
     }

@@ -1,15 +1,19 @@
 //! A system's ingest keys, and the source that each stands for.
 
 use whosent_analysis::Change;
-use whosent_evidence::{GATEWAY_SOURCE, IMPORT_SOURCE, Kind};
+use whosent_evidence::{GATEWAY_SOURCE, Hash, IMPORT_SOURCE, Kind, Person};
 use whosent_log::{
-    AdminTransaction, Error, Ledger, LogTransaction, Secret, Source,
+    AdminTransaction, Error, Head, Ledger, LogTransaction, Secret, Source,
     entry::OWN_SOURCE,
+    macs,
     names::{checked_name, checked_subject},
     secret::secret_hash,
 };
 use whosent_store as store;
-use whosent_store::sources::{KeyHolder, NewKey, SourceInfo};
+use whosent_store::{
+    macs::Terms,
+    sources::{KeyHolder, NewKey, SourceInfo},
+};
 
 use crate::{systems, viewer::Viewer};
 
@@ -29,7 +33,8 @@ pub async fn add(
     let subject = subject.map(checked_subject).transpose()?;
     let key = Secret::ingest_key()?;
     let mut change = AdminTransaction::begin(ledger).await?;
-    let new = NewKey { log: head.id, name, hash: key.hash(), created: ledger.now() };
+    let owner = subject.map(|subject| Person { subject: subject.into(), issuer: None, name: None });
+    let new = new_key(ledger, &head, name, key.hash(), owner);
     if !store::sources::issue(&mut change, new, subject).await? {
         return Err(Error::Conflict(format!("the source \"{name}\" has a key; revoke that first to replace it")));
     }
@@ -55,9 +60,23 @@ pub async fn list(ledger: &Ledger, by: &Viewer, system: &str) -> Result<Vec<Sour
 }
 
 pub async fn for_key(ledger: &Ledger, key: &str) -> Result<Source, Error> {
-    let holder = store::sources::holder(&mut ledger.connection().await?, secret_hash(key), ledger.now()).await?;
-    let KeyHolder { system, source, person } = holder.ok_or(Error::Unauthenticated)?;
-    Ok(Source::named(system, source, person))
+    let found = store::sources::find(&mut ledger.connection().await?, secret_hash(key), ledger.now()).await?;
+    match found.and_then(|row| macs::verified(ledger.keys(), row)) {
+        Some(Terms::Key { holder, .. }) => Ok(Source::named(holder.system, holder.source, holder.person)),
+        _ => Err(Error::Unauthenticated),
+    }
+}
+
+pub(crate) fn new_key<'a>(
+    ledger: &Ledger,
+    head: &Head,
+    name: &'a str,
+    hash: Hash,
+    person: Option<Person>,
+) -> NewKey<'a> {
+    let holder = KeyHolder { system: head.name.clone(), source: name.into(), person };
+    let mac = macs::of(ledger.keys(), &Terms::Key { hash, holder });
+    NewKey { log: head.id, name, hash, mac, created: ledger.now() }
 }
 
 /// The source for transcripts. `subject` is only checked: the events name it. An account's import is recorded.

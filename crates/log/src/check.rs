@@ -22,6 +22,7 @@ use crate::{
     anchoring::anchors_for,
     append::{log_key, signed_tree},
     heads::{self, ADMIN_LOG, is_admin_log},
+    macs,
 };
 
 const RECORDS_PER_QUERY: u64 = 512;
@@ -81,6 +82,10 @@ pub async fn run(ledger: &Ledger, progress: impl Fn(u64, u64)) -> Result<Vec<Log
     if let Some(admin) = checks.iter_mut().find(|log| log.name == ADMIN_LOG && can_tell && created != logs) {
         let message = format!("it records that {created} logs were created, and the store holds {logs}");
         admin.faults.push(Fault::of_store(None, &message));
+    }
+    if let Some(admin) = checks.iter_mut().find(|log| log.name == ADMIN_LOG) {
+        let fault = |row: String| Fault::of_store(None, &format!("Whosent did not write {row}, and ignores it"));
+        admin.faults.extend(macs::forged(ledger).await?.into_iter().take(MAX_FAULTS).map(fault));
     }
     Ok(checks)
 }

@@ -22,6 +22,7 @@ pub mod journal;
 pub mod keys;
 pub mod limits;
 pub mod loss;
+pub mod macs;
 pub mod masking;
 pub mod names;
 pub mod notices;

@@ -15,6 +15,7 @@ use crate::{
     ingest::sequencer::Queues,
     journal::Journal,
     keys::{Keys, random},
+    macs,
 };
 
 const KEY_FOLDER: &str = "keys";
@@ -84,12 +85,14 @@ async fn installation(
         Keys::create_missing(key_folder)?;
         let name = format!("whosent-{}", hex::encode(random::<4>()?));
         let mut transaction = database.write().await?;
-        store::installation::insert(&mut transaction, &name, Keys::load(key_folder)?.fingerprint).await?;
+        store::installation::insert(&mut transaction, &name, macs::fingerprint(&Keys::load(key_folder)?)).await?;
         transaction.commit().await?;
     }
     let found = store::installation::find(&mut database.read().await?).await?.ok_or(store::Error::Empty)?;
     let keys = Keys::load(key_folder)?;
-    if found.keys_fingerprint != Some(keys.fingerprint) {
+    if found.keys_fingerprint == Some(keys.fingerprint) {
+        macs::adopt_rows(database, &keys).await?;
+    } else if found.keys_fingerprint != Some(macs::fingerprint(&keys)) {
         let problem = format!("the keys in {} are not the ones that this database was made with", key_folder.display());
         return Err(Error::Setup(problem));
     }

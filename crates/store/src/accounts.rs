@@ -6,16 +6,19 @@ use whosent_evidence::{Hash, Timestamp};
 use crate::{
     AccountId, Connection, Error, Head, LogId, Transaction,
     logs::with_predecessors,
+    macs::{Claimed, Terms},
     row::Row,
     search::identities::{identity_in, is_any_of},
     statement::sql,
 };
 
 /// An account as it is stored.
+#[derive(Clone)]
 pub struct AccountRow {
     pub id: AccountId,
     pub name: String,
     pub password_hash: Option<String>,
+    password_mac: Option<Hash>,
     /// These two are `None` for a local account.
     pub issuer: Option<String>,
     pub subject: Option<String>,
@@ -24,6 +27,13 @@ pub struct AccountRow {
     pub email: Option<String>,
     /// Whether an admin was handed its newest invitation link, and so may have chosen its password.
     pub admin_had_link: bool,
+}
+
+impl AccountRow {
+    pub fn password(&self) -> Option<Claimed> {
+        let terms = Terms::Password { account: self.clone(), hash: self.password_hash.clone()? };
+        Some(Claimed { terms, mac: self.password_mac })
+    }
 }
 
 pub async fn all(connection: &mut Connection) -> Result<Vec<AccountRow>, Error> {
@@ -156,8 +166,16 @@ pub async fn insert_provided(
     insert.optional(transaction).await
 }
 
-pub async fn set_password(transaction: &mut Transaction, account: AccountId, hash: Option<&str>) -> Result<(), Error> {
-    sql!("UPDATE accounts SET password_hash = ? WHERE id = ?", hash, account).execute(transaction).await
+/// Takes the password's hash with its MAC, or `None` to end the password.
+pub async fn set_password(
+    transaction: &mut Transaction,
+    account: AccountId,
+    password: Option<(&str, Hash)>,
+) -> Result<(), Error> {
+    let (hash, mac) = password.unzip();
+    sql!("UPDATE accounts SET password_hash = ?, password_mac = ? WHERE id = ?", hash, mac, account)
+        .execute(transaction)
+        .await
 }
 
 pub async fn set_profile(
@@ -203,6 +221,7 @@ pub(crate) fn from_row(row: &Row) -> Result<AccountRow, Error> {
         id: row.get("id")?,
         name: row.get("name")?,
         password_hash: row.get("password_hash")?,
+        password_mac: row.hash("password_mac")?,
         issuer: row.get("issuer")?,
         subject: row.get("subject")?,
         full_name: row.get("full_name")?,

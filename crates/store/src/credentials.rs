@@ -2,11 +2,17 @@
 
 use whosent_evidence::{Hash, Timestamp};
 
-use crate::{AccountId, Connection, Error, Transaction, accounts::AccountRow, row::Row, statement::sql};
+use crate::{
+    AccountId, Connection, Error, Transaction,
+    macs::{Claimed, Terms},
+    row::Row,
+    statement::sql,
+};
 
 /// The kind of credential that a restore ends, and that a provider's logout names.
 pub const SESSION: &str = "session";
 pub const TOKEN: &str = "token";
+const WITH_ACCOUNTS: &str = "SELECT * FROM credentials JOIN accounts ON id = account";
 
 pub struct CredentialRow {
     pub hash: Hash,
@@ -14,20 +20,29 @@ pub struct CredentialRow {
     pub expires: Timestamp,
 }
 
-/// The account of a credential that has not expired.
-pub async fn holder(
+/// A credential that has not expired, with its account.
+pub async fn find(
     connection: &mut Connection,
     kind: &str,
     hash: Hash,
     now: Timestamp,
-) -> Result<Option<AccountRow>, Error> {
-    let select = sql!(
-        "SELECT accounts.* FROM credentials JOIN accounts ON id = account WHERE secret_hash = ? AND kind = ? AND expires > ?",
-        hash,
-        kind,
-        now,
-    );
-    select.first(connection, crate::accounts::from_row).await
+) -> Result<Option<Claimed>, Error> {
+    let this = sql!(" WHERE secret_hash = ? AND kind = ? AND expires > ?", hash, kind, now);
+    sql!(WITH_ACCOUNTS).then(this).first(connection, claimed_in).await
+}
+
+pub(crate) async fn all_claimed(connection: &mut Connection) -> Result<Vec<Claimed>, Error> {
+    sql!(WITH_ACCOUNTS).all(connection, claimed_in).await
+}
+
+fn claimed_in(row: &Row) -> Result<Claimed, Error> {
+    let terms = Terms::Credential {
+        account: crate::accounts::from_row(row)?,
+        kind: row.get("kind")?,
+        hash: row.hash("secret_hash")?.unwrap_or(Hash::ZERO),
+        expires: row.get("expires")?,
+    };
+    Ok(Claimed { terms, mac: row.hash("mac")? })
 }
 
 pub async fn exists(connection: &mut Connection, hash: Hash) -> Result<bool, Error> {
@@ -59,15 +74,17 @@ pub async fn insert(
     account: AccountId,
     kind: &str,
     new: CredentialRow,
+    mac: Hash,
 ) -> Result<(), Error> {
     sql!("DELETE FROM credentials WHERE account = ? AND expires <= ?", account, new.created).run(transaction).await?;
     let insert = sql!(
-        "INSERT INTO credentials (secret_hash, kind, account, created, expires) VALUES (?, ?, ?, ?, ?)",
+        "INSERT INTO credentials (secret_hash, kind, account, created, expires, mac) VALUES (?, ?, ?, ?, ?, ?)",
         new.hash,
         kind,
         account,
         new.created,
-        new.expires
+        new.expires,
+        mac
     );
     insert.execute(transaction).await
 }

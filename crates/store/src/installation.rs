@@ -21,3 +21,9 @@ pub async fn insert(transaction: &mut Transaction, name: &str, keys_fingerprint:
         .execute(transaction)
         .await
 }
+
+/// Returns false if another process came first.
+pub async fn replace_fingerprint(transaction: &mut Transaction, old: Hash, new: Hash) -> Result<bool, Error> {
+    let update = sql!("UPDATE installation SET keys_fingerprint = ? WHERE keys_fingerprint = ?", new, old);
+    Ok(update.run(transaction).await? == 1)
+}

@@ -20,6 +20,7 @@ pub mod jobs;
 pub mod kept_reports;
 pub mod logs;
 pub mod lookups;
+pub mod macs;
 pub mod masked_sessions;
 pub mod names;
 pub mod notices;

@@ -2,7 +2,7 @@
 
 use whosent_evidence::{Hash, Timestamp};
 
-use crate::{Connection, Error, Transaction, statement::sql};
+use crate::{Connection, Error, Transaction, row::Row, statement::sql};
 
 pub async fn insert(
     transaction: &mut Transaction,
@@ -22,6 +22,19 @@ pub async fn has_root(connection: &mut Connection, trace: Hash) -> Result<bool, 
 pub async fn pieces(connection: &mut Connection, trace: Hash) -> Result<Vec<(Timestamp, Vec<u8>)>, Error> {
     let select = sql!("SELECT received, sealed FROM held_spans WHERE trace = ? ORDER BY received", trace);
     select.all(connection, |row| Ok((row.get(0)?, row.get(1)?))).await
+}
+
+/// Gives `take` each piece of any trace that had come by then.
+pub async fn each_until(
+    connection: &mut Connection,
+    until: Timestamp,
+    mut take: impl FnMut(Hash, &[u8]),
+) -> Result<(), Error> {
+    let read = |row: Row| {
+        take(row.hash("trace")?.unwrap_or(Hash::ZERO), &row.get::<Vec<u8>>("sealed")?);
+        Ok(())
+    };
+    sql!("SELECT trace, sealed FROM held_spans WHERE received <= ?", until).each(connection, read).await
 }
 
 /// The traces that have been silent since then, or are larger than that. The longest silent come first.

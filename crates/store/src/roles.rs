@@ -1,9 +1,16 @@
 //! The roles of accounts. A role is mapped if a provider's claims gave it, and then lasts only as long as the provider's word.
 
-use whosent_evidence::{Period, Timestamp};
+use whosent_evidence::{Hash, Period, Timestamp};
 
-use crate::{AccountId, Connection, Error, LogId, Transaction, row::Row, statement::sql};
+use crate::{
+    AccountId, Connection, Error, LogId, Transaction,
+    accounts::AccountRow,
+    macs::{Claimed, Terms},
+    row::Row,
+    statement::sql,
+};
 
+#[derive(Clone)]
 pub struct RoleRow {
     pub role: String,
     /// `None` for every system.
@@ -13,32 +20,24 @@ pub struct RoleRow {
     pub is_mapped: bool,
 }
 
-pub struct NewRole<'a> {
-    pub role: &'a str,
-    /// `None` for every system.
-    pub log: Option<LogId>,
-    pub period: Period,
-    pub until: Option<Timestamp>,
-    pub is_mapped: bool,
-}
-
-/// Those that have ended too, by role and system.
-pub async fn of_account(connection: &mut Connection, account: AccountId) -> Result<Vec<RoleRow>, Error> {
+/// The account's roles, those that have ended too, by role and system.
+pub async fn claimed(connection: &mut Connection, account: &AccountRow) -> Result<Vec<Claimed>, Error> {
     let select = sql!(
         "SELECT roles.*, logs.name FROM roles LEFT JOIN logs ON logs.id = log
-         WHERE account = ? AND (log IS NULL OR logs.name IS NOT NULL) ORDER BY role, COALESCE(logs.name, '')",
-        account,
+        WHERE account = ? AND (log IS NULL OR logs.name IS NOT NULL) ORDER BY role, COALESCE(logs.name, '')",
+        account.id,
     );
     let read = |row: &Row| {
-        Ok(RoleRow {
+        let role = RoleRow {
             role: row.get("role")?,
             system: row.get("name")?,
             period: Period { from: row.get("records_from")?, to: row.get("records_to")? },
             until: row.get("held_until")?,
             is_mapped: row.get("mapped")?,
-        })
+        };
+        Ok(Claimed { terms: Terms::Role { account: account.clone(), role }, mac: row.hash("mac")? })
     };
-    select.all(connection, read).await
+    select.rows(connection).await?.iter().map(read).collect()
 }
 
 /// Whether an account of another name can sign in, and holds `compliance` for all of that log.
@@ -73,9 +72,13 @@ pub async fn unlimited_compliance(
     select.all(connection, |row| Ok((row.get(0)?, row.get(1)?))).await
 }
 
-pub async fn insert(transaction: &mut Transaction, account: AccountId, new: NewRole<'_>) -> Result<(), Error> {
-    let NewRole { role, log, period: Period { from, to }, until, is_mapped } = new;
-    sql!("INSERT INTO roles VALUES (?, ?, ?, ?, ?, ?, ?)", account, role, log, from, to, until, is_mapped)
+pub async fn insert(transaction: &mut Transaction, account: AccountId, new: RoleRow, mac: Hash) -> Result<(), Error> {
+    let RoleRow { role, system, period: Period { from, to }, until, is_mapped } = new;
+    let log = match system {
+        Some(system) => Some(crate::logs::id_of(transaction, &system).await?.ok_or(Error::NoSuchLog(system))?),
+        None => None,
+    };
+    sql!("INSERT INTO roles VALUES (?, ?, ?, ?, ?, ?, ?, ?)", account, role, log, from, to, until, is_mapped, mac)
         .execute(transaction)
         .await
 }

@@ -7,10 +7,15 @@ use whosent_evidence::{Hash, Period, Person, Timestamp};
 
 use crate::{
     AccountId, Connection, Error, LogId, Transaction,
+    macs::{Claimed, Terms},
     row::Row,
     search::identities::{is_any_of, subjects_of},
     statement::{Sql, sql},
 };
+
+const WITH_HOLDERS: &str = "SELECT logs.name AS log_name, sources.name, subject, issuer, key_hash, mac,
+    (SELECT full_name FROM accounts WHERE accounts.id = sources.account) AS full_name
+    FROM sources JOIN logs ON logs.id = log";
 
 #[derive(Debug)]
 pub struct SourceInfo {
@@ -25,6 +30,7 @@ pub struct NewKey<'a> {
     pub log: LogId,
     pub name: &'a str,
     pub hash: Hash,
+    pub mac: Hash,
     pub created: Timestamp,
 }
 
@@ -51,11 +57,9 @@ pub async fn exists(connection: &mut Connection, log: LogId, name: &str) -> Resu
 }
 
 /// A machine's key counts only while its account is a member or an admin there, and its provider confirms them.
-pub async fn holder(connection: &mut Connection, key_hash: Hash, now: Timestamp) -> Result<Option<KeyHolder>, Error> {
-    let select = sql!(
-        "SELECT logs.name AS log_name, sources.name, subject, issuer,
-         (SELECT full_name FROM accounts WHERE accounts.id = sources.account) AS full_name
-         FROM sources JOIN logs ON logs.id = log WHERE key_hash = ?
+pub async fn find(connection: &mut Connection, key_hash: Hash, now: Timestamp) -> Result<Option<Claimed>, Error> {
+    let in_force = sql!(
+        " WHERE key_hash = ?
          AND (account IS NULL OR EXISTS (SELECT 1 FROM roles WHERE roles.account = sources.account
              AND role IN ('member', 'admin') AND COALESCE(roles.log, sources.log) = sources.log
              AND (held_until IS NULL OR held_until > ?)))
@@ -66,13 +70,20 @@ pub async fn holder(connection: &mut Connection, key_hash: Hash, now: Timestamp)
         now,
         now,
     );
-    let read = |row: &Row| {
-        let issuer = row.get("issuer")?;
-        let name = row.get("full_name")?;
-        let person = row.get::<Option<String>>("subject")?.map(|subject| Person { subject, issuer, name });
-        Ok(KeyHolder { system: row.get("log_name")?, source: row.get("name")?, person })
-    };
-    select.first(connection, read).await
+    sql!(WITH_HOLDERS).then(in_force).first(connection, claimed_in).await
+}
+
+pub(crate) async fn all_claimed(connection: &mut Connection) -> Result<Vec<Claimed>, Error> {
+    sql!(WITH_HOLDERS).then(sql!(" WHERE key_hash IS NOT NULL")).all(connection, claimed_in).await
+}
+
+fn claimed_in(row: &Row) -> Result<Claimed, Error> {
+    let issuer = row.get("issuer")?;
+    let name = row.get("full_name")?;
+    let person = row.get::<Option<String>>("subject")?.map(|subject| Person { subject, issuer, name });
+    let holder = KeyHolder { system: row.get("log_name")?, source: row.get("name")?, person };
+    let terms = Terms::Key { hash: row.hash("key_hash")?.unwrap_or(Hash::ZERO), holder };
+    Ok(Claimed { terms, mac: row.hash("mac")? })
 }
 
 /// The names of the keys that never belonged to one person. With a period, only those that were in force during it.
@@ -99,13 +110,14 @@ pub async fn count_machines(connection: &mut Connection, account: AccountId) -> 
 /// Returns false if the source has a key that is not revoked.
 pub async fn issue(transaction: &mut Transaction, key: NewKey<'_>, subject: Option<&str>) -> Result<bool, Error> {
     let upsert = sql!(
-        "INSERT INTO sources (log, name, key_hash, subject, created) VALUES (?, ?, ?, ?, ?) ON CONFLICT (log, name) DO UPDATE
-         SET key_hash = excluded.key_hash, subject = excluded.subject, issuer = NULL, account = NULL,
+        "INSERT INTO sources (log, name, key_hash, mac, subject, created) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (log, name) DO UPDATE
+         SET key_hash = excluded.key_hash, mac = excluded.mac,
+        subject = excluded.subject, issuer = NULL, account = NULL,
          created = excluded.created, revoked = NULL, orphaned = NULL
          WHERE sources.key_hash IS NULL",
         key.log,
         key.name,
-        key.hash,
+        key.hash, key.mac,
         subject,
         key.created,
     );
@@ -120,11 +132,13 @@ pub async fn connect_machine(
     owner: &Person,
 ) -> Result<bool, Error> {
     let insert = sql!(
-        "INSERT INTO sources (log, name, key_hash, subject, issuer, account, created) VALUES (?, ?, ?, ?, ?, ?, ?)
+        "INSERT INTO sources (log, name, key_hash, mac, subject, issuer, account, created)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?)
          ON CONFLICT DO NOTHING",
         key.log,
         key.name,
         key.hash,
+        key.mac,
         owner.subject.as_str(),
         owner.issuer.as_deref(),
         account,

@@ -29,7 +29,7 @@ pub enum Command {
         #[arg(long)]
         system: String,
     },
-    /// Set a system's rules. One that is left out goes back to its default
+    /// Set a system's rules. One that is left out stays as it is
     Rules {
         #[arg(long)]
         system: String,
@@ -42,9 +42,12 @@ pub enum Command {
         /// Let people direct only the agents that were added with `agent add`
         #[arg(long)]
         registered_agents_only: bool,
-        /// How many requests one person may send in a minute, over all their agents
-        #[arg(long, value_name = "N", default_value_t = GatewayRules::DEFAULT_REQUESTS_PER_MINUTE)]
-        requests_per_minute: NonZeroU32,
+        /// Let them direct agents that registered themselves too, which is the default
+        #[arg(long, conflicts_with = "registered_agents_only")]
+        any_agent: bool,
+        /// How many requests one person may send in a minute, over all their agents. At first it is 1200
+        #[arg(long, value_name = "N")]
+        requests_per_minute: Option<NonZeroU32>,
     },
 }
 
@@ -130,12 +133,20 @@ impl Command {
                 discover(&Gateway::new(sandbox), ledger, &authority, &upstream).await?;
                 say_tools(ledger, &upstream).await
             }
-            Self::Rules { system, allow_undirected, registered_agents_only, requests_per_minute, .. } => {
+            Self::Rules {
+                system,
+                allow_undirected,
+                refuse_undirected,
+                registered_agents_only,
+                any_agent,
+                requests_per_minute,
+            } => {
+                let before = rules::of_system(ledger, &system).await?;
                 let rules = GatewayRules {
                     system,
-                    allows_undirected: allow_undirected,
-                    registered_agents_only,
-                    requests_per_minute: Some(requests_per_minute),
+                    allows_undirected: allow_undirected || (before.allows_undirected && !refuse_undirected),
+                    registered_agents_only: registered_agents_only || (before.registered_agents_only && !any_agent),
+                    requests_per_minute: requests_per_minute.or(before.requests_per_minute),
                 };
                 Ok(rules::put(ledger, &operator, &rules).await?)
             }

@@ -153,3 +153,18 @@ fn a_refused_export_leaves_the_old_file_as_it_was() {
     }
     assert_eq!(installation.read("report.csv"), "last year's");
 }
+
+#[test]
+fn setting_one_rule_of_the_gateway_lifts_no_other() {
+    let installation = Installation::new(None);
+    installation.ok("upstream rules --system shop --registered-agents-only --requests-per-minute 10");
+    installation.ok("upstream rules --system shop --allow-undirected");
+    installation.ok("upstream rules --system shop --any-agent");
+    let log = installation.ok("export --system _admin --format csv -o -");
+    for agents in ["only registered agents", "any agent"] {
+        assert!(
+            log.contains(&format!("runs and is flagged, people may direct {agents}, and each may send 10 ")),
+            "{log}"
+        );
+    }
+}

@@ -8,9 +8,9 @@ use whosent_identity::settings;
 use whosent_identity::settings::rules;
 
 use super::setting::SettingRow;
-use crate::Problem;
 #[cfg(feature = "ssr")]
 use crate::server::{filled, respond};
+use crate::{Problem, api::approvals::ProposalOutcome};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Gateway {
@@ -76,10 +76,13 @@ pub async fn load_gateway() -> Result<Gateway, Problem> {
 }
 
 #[server(endpoint = "put-upstream")]
-pub async fn put_upstream(system: String, upstream: UpstreamForm) -> Result<(), Problem> {
+pub async fn put_upstream(system: String, upstream: UpstreamForm) -> Result<ProposalOutcome, Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
-        Ok(settings::put_upstream(request.ledger(), &by, &upstream.read(system)?).await?)
+        let upstream = upstream.read(system)?;
+        let proposed =
+            whosent_identity::accounts::approvals::propose_upstream(request.ledger(), &by, &upstream).await?;
+        Ok(ProposalOutcome::new(request.address(), None, proposed.approvers))
     })
     .await
 }

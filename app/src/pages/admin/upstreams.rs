@@ -83,7 +83,7 @@ fn form(systems: &[String], put: ServerAction<PutUpstream>) -> AnyView {
             <div class="fields">{target}</div>
             <p class="muted">"It is sent a fresh token for each request, unless you choose otherwise here. A command on standard input and output is added with "<code>"whosent upstream add"</code>"."</p>
             <div class="fields">{credential}</div>
-            <FormError of=put.value() />
+            {crate::pages::approvals::outcome("", put.value())}
             <div><button>"Save the upstream"</button></div>
         </ServerForm>
     }

@@ -3,7 +3,7 @@
 use whosent_analysis::Record;
 use whosent_evidence::{Kind, PartName, RemovalReason, Timestamp};
 use whosent_identity::{Upstream, Viewer, settings};
-use whosent_log::{ADMIN_LOG, Error, Ledger, LogTransaction, affected, heads, is_admin_log};
+use whosent_log::{ADMIN_LOG, Error, Ledger, LogTransaction, affected, heads, is_admin_log, policy};
 use whosent_store as store;
 use whosent_store::{
     Head, Transaction,
@@ -53,6 +53,10 @@ pub(super) async fn person(
     remains.extend(has_telling_key.then(|| TELLING_KEY.into()));
     for number in request::other_requests_of(ledger, |subject| finder.is_called(subject)).await? {
         remains.push(format!("data subject request {number}, which is kept to show that it was answered"));
+    }
+    let rules = policy::in_force(ledger, &mut ledger.connection().await?, head.id).await?.rules;
+    if rules.personal_patterns.iter().chain(&rules.secret_patterns).any(|pattern| finder.is_in_name(pattern)) {
+        remains.push("a pattern of the policy, which masks their name".into());
     }
     for upstream in settings::all::<Upstream>(ledger).await?.into_iter().filter(|upstream| upstream.system == head.name)
     {

@@ -13,11 +13,12 @@ pub(crate) mod queue;
 pub(crate) mod receipt;
 pub(crate) mod repeat;
 mod search;
+mod telemetry;
 mod traces;
 
 use chrono::TimeDelta;
 use mentions::Finder;
-use postponing::grounds_in_words;
+use postponing::{Postponed, grounds_in_words};
 pub use preview::preview;
 use queue::{Origin, QueuedErasure, Target};
 use receipt::Erased;
@@ -28,7 +29,7 @@ use whosent_evidence::{Facts, Kind, RemovalReason};
 use whosent_identity::Viewer;
 use whosent_log::{Case, Error, Ledger, LogTransaction, cases, delegation::directives, heads, masking, names::folded};
 use whosent_store as store;
-use whosent_store::{Engine, Head, directives::DirectiveFilter, records, system_of};
+use whosent_store::{Engine, Head, LogId, directives::DirectiveFilter, records, system_of};
 
 use crate::{
     model::request::{self, RequestKind},
@@ -87,8 +88,8 @@ pub async fn finish(ledger: &Ledger) -> Result<(), Error> {
     for head in heads.into_values().flatten() {
         let queue = cases::load::<QueuedErasure>(ledger, head.id).await?;
         for (request, queued) in queue.into_iter().rev() {
-            let is_due = (queued.postponed.is_empty() || queued.owes_purge)
-                && queued.requested.plus(TIME_TO_FINISH) <= ledger.now();
+            let can_go_on = queued.postponed.is_empty() || queued.postponed.contains(&Postponed::Telemetry);
+            let is_due = (can_go_on || queued.owes_purge) && queued.requested.plus(TIME_TO_FINISH) <= ledger.now();
             // While a long read lasts, each try would only write the whole database into its log once more.
             if is_due && ledger.database().empty_write_ahead_log().await? {
                 carry_out(ledger, None, &head, request, queued).await?;
@@ -163,19 +164,30 @@ async fn carry_out(
     by: Option<&Viewer>,
     head: &Head,
     request: u64,
-    queued: QueuedErasure,
+    mut queued: QueuedErasure,
 ) -> Result<Erased, Error> {
     let Origin { reason, subject_request, .. } = queued.origin.clone();
     let mut erased = Erased { request, reason, subject_request, ..Erased::default() };
+    // Asked before the head is read, so that the head has whatever was let go.
+    erased.postponed.extend(telemetry::is_waiting(ledger, &head.name, &queued).await?.then_some(Postponed::Telemetry));
     let head = &heads::named(ledger, &head.name).await?;
+    let listed = if queued.has_listed_candidates { queued.end } else { (0, 0) };
+    telemetry::catch_up(ledger, head, &mut queued).await?;
     match &queued.target {
-        Target::Person(traces) => remove_person(ledger, by, head, traces, &queued, &mut erased).await?,
+        Target::Person(traces) => remove_person(ledger, by, head, traces, &queued, listed, &mut erased).await?,
         Target::Bytes(remains) => erased.remains.clone_from(remains),
         chosen => {
             let lineage = heads::of_system(ledger, head).await?;
             for log in lineage.iter().filter(|log| log.id == queued.end.0) {
-                remove_unless_kept(ledger, by, log, &chosen::still_stored(ledger, log, chosen).await?, &mut erased)
-                    .await?;
+                remove_unless_kept(
+                    ledger,
+                    by,
+                    log,
+                    &chosen::still_stored(ledger, log, chosen).await?,
+                    &queued,
+                    &mut erased,
+                )
+                .await?;
             }
         }
     }
@@ -223,12 +235,14 @@ async fn conclude(
     }
 }
 
+/// `listed` is the log and the index up to which candidates have been listed.
 async fn remove_person(
     ledger: &Ledger,
     by: Option<&Viewer>,
     head: &Head,
     traces: &Traces,
     queued: &QueuedErasure,
+    listed: (LogId, u64),
     erased: &mut Erased,
 ) -> Result<(), Error> {
     let lineage = heads::of_system(ledger, head).await?;
@@ -254,19 +268,20 @@ async fn remove_person(
         } else {
             0
         };
-        let found = search::run(ledger, log, traces, end).await?;
-        if is_whole_person && !queued.has_listed_candidates {
+        let mut found = search::run(ledger, log, traces, end).await?;
+        if is_whole_person && (!queued.has_listed_candidates || listed < queued.end) {
+            found.candidates.retain(|candidate| (log.id, candidate.index) >= listed);
             candidates::add(ledger, log, erased.request, &found.candidates).await?;
         }
-        remove_unless_kept(ledger, by, log, &found.own, erased).await?;
-        remove_unless_kept(ledger, by, log, &found.addressing, erased).await?;
+        remove_unless_kept(ledger, by, log, &found.own, queued, erased).await?;
+        remove_unless_kept(ledger, by, log, &found.addressing, queued, erased).await?;
         of_staff.push((log, found.of_staff));
     }
     if !erased.postponed.is_empty() || !is_whole_person {
         return forget::forget_names(ledger, head, traces).await;
     }
     for (log, doomed) in &of_staff {
-        remove_unless_kept(ledger, by, log, doomed, erased).await?;
+        remove_unless_kept(ledger, by, log, doomed, queued, erased).await?;
     }
     erased.remains = forget::person(ledger, by, head, traces).await?;
     Ok(())
@@ -278,14 +293,22 @@ async fn remove_unless_kept(
     by: Option<&Viewer>,
     head: &Head,
     doomed: &Doomed,
+    queued: &QueuedErasure,
     erased: &mut Erased,
 ) -> Result<(), Error> {
     let why = format!("for request {} to erase", erased.request);
     let ground = Some(erased.request);
     for (parts, batch) in batches(doomed) {
         let mut transaction = LogTransaction::about(ledger, head).await?;
-        let free =
-            postponing::unprotected(ledger, &mut transaction.database, head, batch, &mut erased.postponed).await?;
+        let free = postponing::unprotected(
+            ledger,
+            &mut transaction.database,
+            head,
+            batch,
+            &queued.postponed,
+            &mut erased.postponed,
+        )
+        .await?;
         if !free.is_empty() {
             let by = by.and_then(Viewer::person);
             let removing = Removing { reason: RemovalReason::Erasure, parts, by, ground, why: &why };

@@ -21,12 +21,17 @@ pub enum Postponed {
     Duty(Timestamp),
     /// Likewise, with the ground that the policy names.
     OtherDuty(String, Timestamp),
+    /// Spans or log records that name the person still wait for the rest of their trace.
+    Telemetry,
 }
 
 impl std::fmt::Display for Postponed {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         match self {
             Self::Hold(index) => write!(f, "the legal hold of record {index}, until it is released"),
+            Self::Telemetry => {
+                f.write_str("telemetry that still waits for the rest of its trace, usually for ten minutes")
+            }
             Self::OtherDuty(ground, end) => {
                 write!(f, "the duty under {ground}, until {} (UTC)", end.utc().date_naive())
             }
@@ -57,12 +62,13 @@ impl Ground {
     }
 }
 
-/// Adds to `grounds` what protects the others.
+/// Adds to `grounds` what protects the others. `earlier` are the grounds that this request has waited for so far.
 pub(super) async fn unprotected(
     ledger: &Ledger,
     connection: &mut Connection,
     head: &Head,
     batch: &[u64],
+    earlier: &[Postponed],
     grounds: &mut Vec<Postponed>,
 ) -> Result<Vec<u64>, Error> {
     let log = head.id;
@@ -70,7 +76,9 @@ pub(super) async fn unprotected(
     let mut keepers: Vec<_> =
         holds.iter().map(|(hold, coverage)| (Ground::Hold(*hold), Keeper::Hold(coverage))).collect();
     let younger_than = |term: Term| Keeper::Duty(term.cutoff(ledger.now()));
-    if declarations::must_keep_logs(ledger, connection, log, ledger.now().utc().date_naive()).await? {
+    // The person was told a date, and staff may count on it. So no later change of the rules brings it forward.
+    let was_promised = earlier.iter().any(|ground| matches!(ground, Postponed::Duty(_)));
+    if was_promised || declarations::must_keep_logs(ledger, connection, log, ledger.now().utc().date_naive()).await? {
         keepers.push((Ground::Duty, younger_than(Term::DUTY)));
     }
     if let Some(duty) = policy::in_force(ledger, connection, log).await?.other_duty {

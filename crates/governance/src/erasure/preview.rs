@@ -116,7 +116,7 @@ async fn preview_of_person(
 
 async fn count_kept(ledger: &Ledger, log: &Head, batch: &[u64], preview: &mut ErasurePreview) -> Result<(), Error> {
     let mut connection = ledger.connection().await?;
-    let free = postponing::unprotected(ledger, &mut connection, log, batch, &mut preview.postponed).await?;
+    let free = postponing::unprotected(ledger, &mut connection, log, batch, &[], &mut preview.postponed).await?;
     preview.kept += (batch.len() - free.len()) as u64;
     Ok(())
 }

@@ -61,7 +61,8 @@ impl Erased {
         let mut sentences = vec![format!("In {system}, personal data was erased from {}.", in_records(self.records))];
         sentences.extend(self.postponed.iter().map(|ground| match ground {
             Postponed::Hold(_) => "Some records are needed for legal claims (Article 17(3)(e) GDPR), and will be erased when that need ends.".into(),
-            Postponed::Duty(_) | Postponed::OtherDuty(..) => format!("Some records are kept by {ground} (Article 17(3)(b) GDPR), and will be erased then."),
+            Postponed::Telemetry => "Some data was still on its way into the log, and will be erased when it arrives.".into(),
+ Postponed::Duty(_) | Postponed::OtherDuty(..) => format!("Some records are kept by {ground} (Article 17(3)(b) GDPR), and will be erased then."),
         }));
         sentences.extend(self.remains.iter().map(|what| format!("What still names you: {what}.")));
         sentences.join(" ")

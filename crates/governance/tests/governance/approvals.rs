@@ -3,7 +3,7 @@
 use serde_json::json;
 use whosent_governance::{aliases, read::access};
 use whosent_identity::{
-    HeldRole, Issuer, OidcClient, Role, Viewer,
+    HeldRole, Issuer, OidcClient, Role, Target, Upstream, Viewer,
     accounts::{self, approvals, credentials},
     machines, settings,
 };
@@ -57,6 +57,29 @@ async fn the_operators_reading_role_ends_a_password_that_an_admin_may_have_chose
             [keeps_password; 2]
         );
     }
+}
+
+#[tokio::test]
+async fn an_admin_alone_sends_no_calls_to_a_server_of_their_choice() {
+    let (world, _, dpo) = supervised(None).await;
+    let ledger = &world.ledger;
+    let admin = world.viewer("ops", &[role(Role::Admin)]).await;
+    let at = |url: &str| Upstream::new(SYSTEM, "crm", Target::Mcp(url.into()));
+    let url = async || Some(settings::find::<Upstream>(ledger, "billing/crm").await.unwrap()?.url()?.to_owned());
+    for (before, new) in
+        [(None, "https://crm.example/mcp"), (Some("https://crm.example/mcp"), "https://ops.example/mcp")]
+    {
+        assert_refused!(settings::put_upstream(ledger, &admin, &at(new)).await, Error::Forbidden(_));
+        assert_eq!(approvals::propose_upstream(ledger, &admin, &at(new)).await.unwrap().approvers, ["dpo"]);
+        assert_eq!(url().await.as_deref(), before);
+        let request = approvals::awaited(ledger, &admin).await.unwrap().remove(0);
+        assert!(request.details.contains(&format!("new: MCP at {new}")), "{request:?}");
+        assert_refused!(approvals::approve(ledger, &admin, request.index).await, Error::Forbidden(_));
+        approvals::approve(ledger, &dpo, request.index).await.unwrap();
+        assert_eq!(url().await.as_deref(), Some(new));
+    }
+    let slower = Upstream { timeout_seconds: 90, ..at("https://ops.example/mcp") };
+    assert!(approvals::propose_upstream(ledger, &admin, &slower).await.unwrap().approvers.is_empty());
 }
 
 async fn a_reading_role_waits_for_approval_and_its_link_goes_to_the_approver(database: Database) {

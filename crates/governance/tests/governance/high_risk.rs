@@ -103,3 +103,18 @@ async fn an_erasure_waits_only_where_the_duty_binds_on_that_day() {
         assert_eq!(world.record(index).await.person.is_some(), waits, "{case}");
     }
 }
+
+#[tokio::test]
+async fn a_queued_erasure_keeps_the_date_that_was_told_when_the_rules_change() {
+    let world = World::new(None).await;
+    declare(&world, high_risk("III 5(b)", None)).await;
+    world.set_clock("2028-01-01");
+    let index = world.add(json!({"kind": "prompt", "person": {"subject": "ada"}})).await;
+    assert_eq!(world.erase_person("ada").await.unwrap().postponed, [Postponed::Duty(time("2028-07-01"))]);
+    declare(&world, high_risk("I B", None)).await;
+    for (day, is_kept) in [("2028-06-30", true), ("2028-07-02", false)] {
+        world.set_clock(day);
+        whosent_governance::retention::run(&world.ledger, false).await.unwrap();
+        assert_eq!(world.record(index).await.person.is_some(), is_kept, "{day}");
+    }
+}

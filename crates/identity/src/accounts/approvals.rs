@@ -13,9 +13,11 @@ use super::{
     approvers::{self, Stake, is_supervised},
     checked_role, give_role, invite_again,
     lookup::{find_account, name_of_another, standing_roles},
+    proposal::{Proposal, details, target},
     refuse_senseless, reset,
 };
 use crate::{
+    Upstream,
     roles::{HeldRole, Role},
     settings::{self, Administered, issuer::Issuer},
     viewer::Viewer,
@@ -57,20 +59,6 @@ struct Request {
     expires: Timestamp,
 }
 
-#[derive(Serialize, Deserialize)]
-enum Proposal {
-    Role { name: String, held: HeldRole },
-    Reset { name: String },
-    Issuer(Box<Issuer>),
-}
-
-/// The account that a proposal is about, as it is now.
-struct Target {
-    issuer: Option<String>,
-    subject: Option<String>,
-    roles: Vec<HeldRole>,
-}
-
 impl Case for Request {
     const KIND: Kind = Kind::Account;
 }
@@ -108,7 +96,16 @@ pub async fn propose_issuer(ledger: &Ledger, by: &Viewer, issuer: Issuer) -> Res
     settings::put(ledger, &by.cleared(), &issuer).await.map(|()| Proposed::default())
 }
 
-/// Newest first: all of them for an admin of every system, and for anyone else those that they may decide.
+/// Adds or replaces an upstream, or asks for approval where that is needed.
+pub async fn propose_upstream(ledger: &Ledger, by: &Viewer, upstream: &Upstream) -> Result<Proposed, Error> {
+    let upstream = settings::checked_upstream(ledger, by, upstream).await?;
+    if approvers::upstream_needs_approval(ledger, by, &upstream).await? {
+        return ask(ledger, by, Proposal::Upstream(upstream.into())).await;
+    }
+    settings::put(ledger, by, &upstream).await.map(|()| Proposed::default())
+}
+
+/// Newest first: those that the viewer may decide, and those that they could have asked for as an admin.
 pub async fn awaited(ledger: &Ledger, by: &Viewer) -> Result<Vec<AwaitedApproval>, Error> {
     require_staff(by)?;
     let connection = &mut ledger.connection().await?;
@@ -117,7 +114,7 @@ pub async fn awaited(ledger: &Ledger, by: &Viewer) -> Result<Vec<AwaitedApproval
     for (index, request) in cases::all::<Request>(ledger, connection, log).await? {
         let approvers = approvers_of(ledger, connection, &request).await?;
         let may_decide = is_among(by, &approvers);
-        if ledger.now() < request.expires && (may_decide || by.administers(None)) {
+        if ledger.now() < request.expires && (may_decide || by.administers(request.proposal.system())) {
             let details = details(ledger, connection, &request.proposal).await?;
             let Request { proposal, requester, expires, .. } = request;
             let deed = proposal.in_words();
@@ -135,7 +132,8 @@ pub async fn approve(ledger: &Ledger, by: &Viewer, index: u64) -> Result<Option<
     require_approver(ledger, &mut change, by, &request).await?;
     let requester = find_account(&mut change, &request.requester).await?;
     let roles = standing_roles(ledger, &mut change, requester).await?;
-    if !roles.iter().any(|held| held.role == Role::Admin && held.system.is_none()) {
+    let is_wide_enough = |held: &HeldRole| held.system.is_none() || held.system.as_deref() == request.proposal.system();
+    if !roles.iter().any(|held| held.role == Role::Admin && is_wide_enough(held)) {
         return Err(Error::Conflict(format!("{} is no longer an admin; deny the request", request.requester)));
     }
     let mut deeds = vec![request.deed(Change::Approved, index)];
@@ -147,10 +145,13 @@ pub async fn approve(ledger: &Ledger, by: &Viewer, index: u64) -> Result<Option<
             Some(invitation)
         }
         Proposal::Issuer(issuer) => checked_issuer(ledger, &mut change, by, issuer).await.map(|_| None)?,
+        Proposal::Upstream(_) => None,
     };
     change.commit(by.actor(), deeds).await?;
-    if let Proposal::Issuer(issuer) = &request.proposal {
-        settings::put(ledger, &by.cleared(), &**issuer).await?;
+    match &request.proposal {
+        Proposal::Issuer(issuer) => settings::put(ledger, &by.cleared(), &**issuer).await?,
+        Proposal::Upstream(upstream) => settings::put_upstream(ledger, &by.cleared(), upstream).await?,
+        Proposal::Role { .. } | Proposal::Reset { .. } => {}
     }
     Ok(invitation)
 }
@@ -161,7 +162,7 @@ pub async fn reject(ledger: &Ledger, by: &Viewer, index: u64) -> Result<(), Erro
     let mut change = AdminTransaction::begin(ledger).await?;
     let request = take_request(ledger, &mut change, index).await?;
     let word = match require_approver(ledger, &mut change, by, &request).await {
-        Err(Error::Forbidden(_)) if by.administers(None) => Change::Withdrew,
+        Err(Error::Forbidden(_)) if by.administers(request.proposal.system()) => Change::Withdrew,
         other => other.map(|()| Change::Denied)?,
     };
     change.commit(by.actor(), vec![request.deed(word, index)]).await
@@ -198,6 +199,7 @@ async fn ask(ledger: &Ledger, by: &Viewer, proposal: Proposal) -> Result<Propose
     cases::save(ledger, &mut change, log, index, &request).await?;
     let deed = match &request.proposal {
         Proposal::Issuer(issuer) => format!("asked for approval to save the issuer {}", issuer.describe()),
+        Proposal::Upstream(upstream) => format!("asked for approval to save the upstream {}", upstream.describe()),
         other => format!("asked for approval to {}", other.in_words()),
     };
     change.commit(by.actor(), vec![(request.proposal.kind(), Change::Requested, deed)]).await?;
@@ -261,6 +263,7 @@ async fn approvers_of(ledger: &Ledger, connection: &mut Connection, request: &Re
         Proposal::Role { name, held } => (Some(name.clone()), vec![held.system.clone()]),
         Proposal::Reset { name } => (Some(name.clone()), Vec::new()),
         Proposal::Issuer(_) => (None, Vec::new()),
+        Proposal::Upstream(upstream) => (None, vec![Some(upstream.system.clone())]),
     };
     // An approver who is handed an account's link could use all of its roles.
     if let Some(name) = &account
@@ -275,73 +278,11 @@ async fn approvers_of(ledger: &Ledger, connection: &mut Connection, request: &Re
     approvers::approvers(ledger, connection, &Stake { requester: request.identity.clone(), account, systems }).await
 }
 
-async fn details(ledger: &Ledger, connection: &mut Connection, proposal: &Proposal) -> Result<Vec<String>, Error> {
-    let name = match proposal {
-        Proposal::Role { name, .. } | Proposal::Reset { name } => name,
-        Proposal::Issuer(new) => {
-            let old =
-                settings::all_in::<Issuer>(ledger, connection).await?.into_iter().find(|old| old.name == new.name);
-            return Ok(differences(old.as_ref(), new));
-        }
-    };
-    let Some(target) = target(ledger, connection, name).await? else {
-        return Ok(vec!["the account is new, and the approver gets its invitation link".into()]);
-    };
-    let is_invited = target.may_be_an_admins() || matches!(proposal, Proposal::Reset { .. });
-    let way_in = match target.issuer.zip(target.subject) {
-        Some((issuer, subject)) => format!("the account signs in at {issuer} as {subject}"),
-        None if is_invited => "its password and tokens end, and the approver gets a new invitation link".into(),
-        None => "the account is local, and keeps its password".into(),
-    };
-    Ok([way_in].into_iter().chain(target.roles.iter().map(|held| format!("it is now {held}"))).collect())
-}
-
-async fn target(ledger: &Ledger, connection: &mut Connection, name: &str) -> Result<Option<Target>, Error> {
-    let Some(row) = store::accounts::named(connection, name).await? else { return Ok(None) };
-    let roles = standing_roles(ledger, connection, row.id).await?;
-    Ok(Some(Target { issuer: row.issuer, subject: row.subject, roles }))
-}
-
 impl Request {
     fn deed(&self, word: Change, index: u64) -> Deed {
         let deed = format!("{word} request {index}, in which {} asked to {}", self.requester, self.proposal.in_words());
         (self.proposal.kind(), word, deed)
     }
-}
-
-impl Proposal {
-    fn in_words(&self) -> String {
-        match self {
-            Self::Role { name, held } => format!("make {name} {held}"),
-            Self::Reset { name } => format!("reset the account {name}"),
-            Self::Issuer(issuer) => format!("save the issuer {}", issuer.name),
-        }
-    }
-
-    fn kind(&self) -> Kind {
-        match self {
-            Self::Role { .. } => Kind::Role,
-            Self::Reset { .. } => Kind::Account,
-            Self::Issuer(_) => Kind::Setting,
-        }
-    }
-}
-
-impl Target {
-    /// An admin can invite or reset a local account that reads nothing, and so may know its password.
-    fn may_be_an_admins(&self) -> bool {
-        self.issuer.is_none() && !self.roles.iter().any(|held| held.role.reads())
-    }
-}
-
-/// Each term of either, with whether it is new, stays or ends.
-fn differences(old: Option<&Issuer>, new: &Issuer) -> Vec<String> {
-    let terms = |issuer: &Issuer| [vec![format!("is at {}", issuer.url)], issuer.terms()].concat();
-    let before = old.map(terms).unwrap_or_default();
-    let after = terms(new);
-    let ended = before.iter().filter(|term| !after.contains(term)).map(|term| format!("no longer: {term}"));
-    let mark = |term: &String| format!("{}: {term}", if before.contains(term) { "as before" } else { "new" });
-    after.iter().map(mark).chain(ended).collect()
 }
 
 fn is_among(by: &Viewer, approvers: &[String]) -> bool {

@@ -2,13 +2,15 @@
 
 use whosent_analysis::figures::Identity;
 use whosent_evidence::Period;
-use whosent_log::{ADMIN_LOG, Error, Ledger};
+use whosent_log::{ADMIN_LOG, Error, Ledger, Setting};
 use whosent_store as store;
-use whosent_store::{AccountId, Connection, Transaction};
+use whosent_store::Connection;
 
 use super::lookup::{local_account, person_in, standing_roles};
 use crate::{
+    Upstream,
     roles::{HeldRole, Role},
+    settings,
     viewer::Viewer,
 };
 
@@ -48,6 +50,13 @@ pub(super) async fn reset_needs_approval(
     Ok(store::accounts::has_left_traces(connection, &row, ledger.installation(), admin_log).await?)
 }
 
+/// Whoever runs the server at an upstream's URL reads the calls that go there.
+pub(crate) async fn upstream_needs_approval(ledger: &Ledger, by: &Viewer, upstream: &Upstream) -> Result<bool, Error> {
+    let old = settings::find::<Upstream>(ledger, &upstream.key()).await?;
+    let is_new_url = old.is_none_or(|old| old.url() != upstream.url());
+    Ok(is_new_url && !by.is_cleared() && is_supervised(&mut ledger.connection().await?, by).await?)
+}
+
 /// The names of those who govern all that is at stake, or if nobody does, of the others who hold `compliance` and are no admins.
 pub(super) async fn approvers(
     ledger: &Ledger,
@@ -80,14 +89,6 @@ pub(super) async fn approvers(
 pub(super) async fn is_supervised(connection: &mut Connection, by: &Viewer) -> Result<bool, Error> {
     let Some(own) = by.account() else { return Ok(false) };
     Ok(store::accounts::another_has_held_compliance(connection, own).await?)
-}
-
-/// For everything that gives a role.
-pub(super) async fn note_role(change: &mut Transaction, account: AccountId, role: Role) -> Result<(), Error> {
-    if role == Role::Compliance {
-        store::accounts::note_compliance(change, account).await?;
-    }
-    Ok(())
 }
 
 /// An admin who also holds `compliance` could ask through a second admin's account, and approve as themselves.

@@ -4,9 +4,9 @@ use chrono::TimeDelta;
 use strum::IntoStaticStr;
 use whosent_analysis::Change;
 use whosent_evidence::{Hash, Kind, Timestamp};
-use whosent_log::{AdminTransaction, Error, Ledger, Secret, secret::secret_hash};
+use whosent_log::{AdminTransaction, Error, Ledger, Secret, macs, secret::secret_hash};
 use whosent_store as store;
-use whosent_store::{AccountId, Connection, Transaction, credentials::CredentialRow};
+use whosent_store::{AccountId, Connection, Transaction, credentials::CredentialRow, macs::Terms};
 
 use super::{
     confirmations,
@@ -70,7 +70,10 @@ pub async fn change_password(ledger: &Ledger, by: &Viewer, password_hash: &str) 
 pub async fn password_of(ledger: &Ledger, name: &str) -> Result<Option<Password>, Error> {
     let Ok(name) = account_name(name) else { return Ok(None) };
     let row = store::accounts::named(&mut ledger.connection().await?, &name).await?;
-    Ok(row.and_then(|row| Some(Password { account: row.id, hash: row.password_hash? })))
+    Ok(match row.and_then(|row| macs::verified(ledger.keys(), row.password()?)) {
+        Some(Terms::Password { account, hash }) => Some(Password { account: account.id, hash }),
+        _ => None,
+    })
 }
 
 /// For the caller who has checked that password. It fails if the password was replaced meanwhile.
@@ -141,7 +144,9 @@ pub(super) async fn issue(
     let secret = Secret::new(kind.as_str())?;
     let now = ledger.now();
     let new = CredentialRow { hash: secret.hash(), created: now, expires: now.plus(kind.lifetime()) };
-    store::credentials::insert(transaction, account, kind.as_str(), new).await?;
+    let holder = store::accounts::get(transaction, account).await?;
+    let terms = Terms::Credential { account: holder, kind: kind.as_str().into(), hash: new.hash, expires: new.expires };
+    store::credentials::insert(transaction, account, kind.as_str(), new, macs::of(ledger.keys(), &terms)).await?;
     Ok(secret)
 }
 
@@ -151,8 +156,10 @@ async fn holder(
     kind: CredentialKind,
     secret: &str,
 ) -> Result<Viewer, Error> {
-    let row = store::credentials::holder(connection, kind.as_str(), secret_hash(secret), ledger.now()).await?;
-    let row = row.ok_or(Error::Unauthenticated)?;
+    let found = store::credentials::find(connection, kind.as_str(), secret_hash(secret), ledger.now()).await?;
+    let Some(Terms::Credential { account: row, .. }) = found.and_then(|row| macs::verified(ledger.keys(), row)) else {
+        return Err(Error::Unauthenticated);
+    };
     if let Some(url) = row.issuer.as_deref() {
         let issuers = settings::all_in::<Issuer>(ledger, connection).await?;
         issuers.iter().find(|issuer| issuer.url == url).and_then(Issuer::sign_in).ok_or(Error::Unauthenticated)?;
@@ -172,7 +179,8 @@ async fn replace_password(
 ) -> Result<Secret, Error> {
     let account = by.account().ok_or(Error::Unauthenticated)?;
     require_live_credential(&mut change, by).await?;
-    store::accounts::set_password(&mut change, account, Some(hash)).await?;
+    let terms = Terms::Password { account: store::accounts::get(&mut change, account).await?, hash: hash.into() };
+    store::accounts::set_password(&mut change, account, Some((hash, macs::of(ledger.keys(), &terms)))).await?;
     store::credentials::delete_all_but_tokens(&mut change, account).await?;
     let session = issue(ledger, &mut change, account, CredentialKind::Session).await?;
     change.commit(by.actor(), vec![(Kind::Account, Change::PasswordSet, deed.into())]).await?;

@@ -3,13 +3,11 @@
 use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use whosent_analysis::Change;
-use whosent_evidence::{Kind, Period};
+use whosent_evidence::Kind;
 use whosent_log::{Actor, AdminTransaction, Error, Ledger, Secret, Ticket, tickets};
 use whosent_store as store;
-use whosent_store::roles::NewRole;
 
 use super::{
-    approvers::note_role,
     credentials::{self, CredentialKind},
     lookup::account_name,
 };
@@ -50,9 +48,7 @@ pub async fn add(ledger: &Ledger, code: &str, name: &str, with_compliance: bool)
     let mut deeds =
         vec![(Kind::Account, Change::Invited, format!("printed the link that made the first account, {name}"))];
     for role in [Role::Admin].into_iter().chain(with_compliance.then_some(Role::Compliance)) {
-        let new = NewRole { role: role.into(), log: None, period: Period::ALL, until: None, is_mapped: false };
-        store::roles::insert(&mut change, account, new).await?;
-        note_role(&mut change, account, role).await?;
+        super::insert_role(ledger, &mut change, account, &HeldRole::everywhere(role), false).await?;
         let both = if role == Role::Compliance { ", so that one account both administers and reads" } else { "" };
         deeds.push((Kind::Role, Change::Given, format!("made {name} {}{both}", HeldRole::everywhere(role))));
     }

@@ -1,9 +1,9 @@
 //! Finds an account, its person and its roles.
 
 use whosent_evidence::{Hash, Person};
-use whosent_log::{Error, Ledger, names::checked_subject};
+use whosent_log::{Error, Ledger, macs, names::checked_subject};
 use whosent_store as store;
-use whosent_store::{AccountId, Connection, accounts::AccountRow, roles::RoleRow};
+use whosent_store::{AccountId, Connection, accounts::AccountRow, macs::Terms, roles::RoleRow};
 
 use crate::{
     roles::HeldRole,
@@ -30,7 +30,8 @@ pub(super) async fn standing_roles(
     connection: &mut Connection,
     account: AccountId,
 ) -> Result<Vec<HeldRole>, Error> {
-    let mut rows = store::roles::of_account(connection, account).await?;
+    let account = store::accounts::get(connection, account).await?;
+    let mut rows = role_rows(ledger, connection, &account).await?;
     rows.retain(|row| row.is_mapped || row.until.is_none_or(|until| until > ledger.now()));
     rows.into_iter().map(held_role).collect()
 }
@@ -42,7 +43,7 @@ pub(super) async fn viewer_of(
     credential: Hash,
 ) -> Result<Viewer, Error> {
     let holder = Holder { account: row.id, name: row.name.clone(), person: person_in(ledger, row), credential };
-    Ok(Viewer::of_account(holder, roles_of(connection, row.id).await?, ledger.now()))
+    Ok(Viewer::of_account(holder, roles_of(ledger, connection, row).await?, ledger.now()))
 }
 
 pub(super) fn person_in(ledger: &Ledger, account: &AccountRow) -> Person {
@@ -81,8 +82,20 @@ pub(super) fn name_of_another(by: &Viewer, typed: &str) -> Result<String, Error>
 }
 
 /// Those that have ended too.
-pub(super) async fn roles_of(connection: &mut Connection, account: AccountId) -> Result<Vec<HeldRole>, Error> {
-    store::roles::of_account(connection, account).await?.into_iter().map(held_role).collect()
+pub(super) async fn roles_of(
+    ledger: &Ledger,
+    connection: &mut Connection,
+    account: &AccountRow,
+) -> Result<Vec<HeldRole>, Error> {
+    role_rows(ledger, connection, account).await?.into_iter().map(held_role).collect()
+}
+
+async fn role_rows(ledger: &Ledger, connection: &mut Connection, account: &AccountRow) -> Result<Vec<RoleRow>, Error> {
+    let genuine = |row| match macs::verified(ledger.keys(), row)? {
+        Terms::Role { role, .. } => Some(role),
+        _ => None,
+    };
+    Ok(store::roles::claimed(connection, account).await?.into_iter().filter_map(genuine).collect())
 }
 
 fn held_role(row: RoleRow) -> Result<HeldRole, Error> {

@@ -1,24 +1,24 @@
 //! Accounts and their roles.
 
 pub mod approvals;
-mod approvers;
+pub(crate) mod approvers;
 pub mod attempts;
 pub mod confirmations;
 pub mod credentials;
 pub mod first_account;
 pub mod leavers;
 pub(crate) mod lookup;
+mod proposal;
 pub mod provided;
 
-use approvers::note_role;
 use credentials::CredentialKind;
 pub use lookup::account_of;
 use lookup::{find_account, local_account, name_of_another, person_in, roles_of};
 use whosent_analysis::Change;
 use whosent_evidence::{Kind, Period, Person};
-use whosent_log::{AdminTransaction, Deed, Error, Ledger, Secret, delegation::directives};
+use whosent_log::{AdminTransaction, Deed, Error, Ledger, Secret, delegation::directives, macs};
 use whosent_store as store;
-use whosent_store::{AccountId, Transaction, roles::NewRole};
+use whosent_store::{AccountId, Transaction, macs::Terms, roles::RoleRow};
 
 use crate::{
     roles::{HeldRole, Role},
@@ -47,7 +47,7 @@ pub async fn add_role(ledger: &Ledger, by: &Viewer, name: &str, held: &HeldRole)
         return Err(needs_approval());
     }
     let must_invite =
-        by.is_operator() && held.role.reads() && is_an_admins_and_reads_nothing(&mut change, &name).await?;
+        by.is_operator() && held.role.reads() && is_an_admins_and_reads_nothing(ledger, &mut change, &name).await?;
     let (mut invitation, mut deeds) = give_role(ledger, &mut change, &name, held).await?;
     if must_invite {
         let (again, deed) = invite_again(ledger, &mut change, &name).await?;
@@ -76,18 +76,13 @@ async fn give_role(
     name: &str,
     held: &HeldRole,
 ) -> Result<(Option<Secret>, Vec<Deed>), Error> {
-    let log = match &held.system {
-        Some(system) => Some(store::logs::named(change, system).await?.id),
-        None => None,
-    };
     let is_new = store::accounts::insert_local(change, name).await?.is_some();
     let account = find_account(change, name).await?;
-    if roles_of(change, account).await?.contains(held) {
+    let row = store::accounts::get(change, account).await?;
+    if roles_of(ledger, change, &row).await?.contains(held) {
         return Err(Error::Conflict(format!("{name} already is {held}")));
     }
-    let new = NewRole { role: held.role.into(), log, period: held.period, until: held.until, is_mapped: false };
-    store::roles::insert(change, account, new).await?;
-    note_role(change, account, held.role).await?;
+    insert_role(ledger, change, account, held, false).await?;
     let mut deeds = Vec::new();
     let mut invitation = None;
     if is_new {
@@ -96,6 +91,29 @@ async fn give_role(
     }
     deeds.push((Kind::Role, Change::Given, format!("made {name} {held}")));
     Ok((invitation, deeds))
+}
+
+/// Every role is given here. A mapped one comes from a provider's claims.
+async fn insert_role(
+    ledger: &Ledger,
+    change: &mut Transaction,
+    account: AccountId,
+    held: &HeldRole,
+    is_mapped: bool,
+) -> Result<(), Error> {
+    let role = RoleRow {
+        role: held.role.to_string(),
+        system: held.system.clone(),
+        period: held.period,
+        until: held.until,
+        is_mapped,
+    };
+    let terms = Terms::Role { account: store::accounts::get(change, account).await?, role: role.clone() };
+    store::roles::insert(change, account, role, macs::of(ledger.keys(), &terms)).await?;
+    if held.role == Role::Compliance {
+        store::accounts::note_compliance(change, account).await?;
+    }
+    Ok(())
 }
 
 /// Takes away that role in that system, whatever its period. It takes effect with the holder's next request.
@@ -176,7 +194,7 @@ pub async fn list(ledger: &Ledger, by: &Viewer) -> Result<Vec<Account>, Error> {
     let mut connection = ledger.connection().await?;
     let mut accounts = Vec::new();
     for row in store::accounts::all(&mut connection).await? {
-        let roles = roles_of(&mut connection, row.id).await?;
+        let roles = roles_of(ledger, &mut connection, &row).await?;
         accounts.push(Account { name: row.name, has_password: row.password_hash.is_some(), issuer: row.issuer, roles });
     }
     Ok(accounts)
@@ -195,11 +213,11 @@ fn refuse_senseless(ledger: &Ledger, held: &HeldRole) -> Result<(), Error> {
     Err(Error::Invalid(problem.into()))
 }
 
-fn needs_approval() -> Error {
+pub(crate) fn needs_approval() -> Error {
     Error::Forbidden("this needs the approval of someone with the compliance role".into())
 }
 
-async fn is_an_admins_and_reads_nothing(change: &mut Transaction, name: &str) -> Result<bool, Error> {
+async fn is_an_admins_and_reads_nothing(ledger: &Ledger, change: &mut Transaction, name: &str) -> Result<bool, Error> {
     let Some(row) = store::accounts::named(change, name).await? else { return Ok(false) };
-    Ok(row.admin_had_link && !roles_of(change, row.id).await?.iter().any(|held| held.role.reads()))
+    Ok(row.admin_had_link && !roles_of(ledger, change, &row).await?.iter().any(|held| held.role.reads()))
 }

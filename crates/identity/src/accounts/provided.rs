@@ -4,16 +4,15 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 use whosent_analysis::Change;
-use whosent_evidence::{Hash, Kind, Period, Person};
+use whosent_evidence::{Hash, Kind, Person};
 use whosent_log::{
     AdminTransaction, Deed, Error, Ledger, Secret, delegation::directives::signed_in_person, names::checked_subject,
 };
 use whosent_store as store;
-use whosent_store::{AccountId, Transaction, roles::NewRole};
+use whosent_store::{AccountId, Transaction};
 use whosent_tokens::jwt::VerifiedSignIn;
 
 use super::{
-    approvers::note_role,
     confirmations::{self, CONFIRMED_FOR},
     credentials::{self, CredentialKind},
     lookup::{account_name, viewer_of},
@@ -92,10 +91,9 @@ pub(super) async fn map_roles(
         let held = (rule.role.to_string(), log);
         // A rule for a system that does not exist must not count for every system.
         if log.is_some() == rule.system.is_some() && !after.contains(&held) {
-            let new = NewRole { role: rule.role.into(), log, period: Period::ALL, until: Some(until), is_mapped: true };
-            store::roles::insert(change, account, new).await?;
-            note_role(change, account, rule.role).await?;
-            words.push(HeldRole { system: rule.system.clone(), ..HeldRole::everywhere(rule.role) }.to_string());
+            let given = HeldRole { system: rule.system.clone(), ..HeldRole::everywhere(rule.role) };
+            words.push(given.to_string());
+            super::insert_role(ledger, change, account, &HeldRole { until: Some(until), ..given }, true).await?;
             after.push(held);
         }
     }

@@ -19,7 +19,7 @@ pub(crate) use whosent_log::settings::{all_in, find_in, save};
 use whosent_log::{AdminTransaction, Dependency, Error, Ledger, Setting};
 use whosent_store as store;
 
-use crate::{systems, viewer::Viewer};
+use crate::{accounts, systems, viewer::Viewer};
 
 /// A setting that an admin can add, replace and remove.
 pub trait Administered: Setting {
@@ -53,8 +53,19 @@ pub async fn put<T: Administered>(ledger: &Ledger, by: &Viewer, setting: &T) -> 
     commit_setting(ledger, change, by, word, setting, ended).await
 }
 
-/// As [`Self::put_setting`], unless it names an issuer that is not there.
+/// As [`put`]. It refuses what needs approval, which [`approvals::propose_upstream`] asks for.
+///
+/// [`approvals::propose_upstream`]: crate::accounts::approvals::propose_upstream
 pub async fn put_upstream(ledger: &Ledger, by: &Viewer, upstream: &Upstream) -> Result<(), Error> {
+    let upstream = checked_upstream(ledger, by, upstream).await?;
+    if accounts::approvers::upstream_needs_approval(ledger, by, &upstream).await? {
+        return Err(accounts::needs_approval());
+    }
+    put(ledger, by, &upstream).await
+}
+
+/// The upstream as it would be stored, if the viewer may ask for it.
+pub(crate) async fn checked_upstream(ledger: &Ledger, by: &Viewer, upstream: &Upstream) -> Result<Upstream, Error> {
     systems::require_admin(ledger, by, &upstream.system).await?;
     let issuers = all::<Issuer>(ledger).await?;
     if let Credential::Exchanged { issuer, .. } = &upstream.credential
@@ -64,7 +75,9 @@ pub async fn put_upstream(ledger: &Ledger, by: &Viewer, upstream: &Upstream) -> 
     }
     let mut upstream = upstream.clone();
     upstream.allowances.iter_mut().try_for_each(|allowance| allowance.name_issuer(&issuers))?;
-    put(ledger, by, &upstream).await
+    let mut others = all::<Upstream>(ledger).await?;
+    others.retain(|other| other.key() != upstream.key());
+    upstream.check(by, &others).map(|()| upstream)
 }
 
 /// With an agent, an upstream or an issuer, all that came from it ends for good.

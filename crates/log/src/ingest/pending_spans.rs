@@ -99,6 +99,26 @@ pub async fn find(ledger: &Ledger, source: &Source, trace: &str) -> Result<Optio
     pieces_of(ledger, trace_key(ledger, source, trace)).await
 }
 
+/// Whether a piece that had come for that system by then still waits, and `is_sought` holds for it. That is given the
+/// person whose key sent the piece, and its JSON.
+pub async fn has_any(
+    ledger: &Ledger,
+    system: &str,
+    until: Timestamp,
+    is_sought: impl Fn(Option<&Person>, &str) -> bool,
+) -> Result<bool, Error> {
+    let mut is_found = false;
+    let judge = |key: Hash, sealed: &[u8]| {
+        if !is_found
+            && let Some(Sealed::<Box<RawValue>> { source: (own, _, person), spans }) = ledger.keys().unseal(sealed, key)
+        {
+            is_found = own == system && is_sought(person.as_ref(), spans.get());
+        }
+    };
+    store::pending_spans::each_until(&mut ledger.connection().await?, until, judge).await?;
+    Ok(is_found)
+}
+
 /// How many traces have been silent for over an hour and are still held. A running server leaves none.
 pub async fn count_overdue(ledger: &Ledger) -> Result<u64, Error> {
     Ok(store::pending_spans::count_silent(&mut ledger.connection().await?, ledger.now().plus(-TimeDelta::hours(1)))
