@@ -112,3 +112,8 @@ pub fn with_query(path: String, pairs: impl Iterator<Item = (String, String)>) -
 pub fn sign_in(next: &str) -> String {
     with_query("/sign-in".into(), (next != "/").then(|| ("next".to_owned(), next.to_owned())).into_iter())
 }
+
+/// The system that the page at that path belongs to.
+pub fn system_in(path: &str) -> Option<&str> {
+    path.strip_prefix("/systems/")?.split('/').next()
+}

@@ -10,8 +10,12 @@ pub struct Visit {
     pub(crate) links_identities: bool,
     pub(crate) handles_requests: bool,
     pub(crate) has_lab: bool,
-    /// Each readable log's name and title.
+    /// The name and title of each log in the menu. With many systems, that is only the one which the page was loaded for.
     pub(crate) logs: Vec<(String, String)>,
+    /// Whether the reader has more logs than those.
+    pub(crate) has_more_logs: bool,
+    /// The system in the path that the page was loaded for.
+    pub(crate) loaded_for: Option<String>,
     /// The system of each role that reads records; `None` for every system.
     pub(crate) reading_roles: Vec<Option<String>>,
     /// The readable systems whose gateway lets a call run that no directive covers.
@@ -39,8 +43,19 @@ impl Visit {
         with_context(title).flatten().unwrap_or_else(|| system.to_owned())
     }
 
-    pub(crate) fn may_read(system: &str) -> bool {
+    pub(crate) fn lists(system: &str) -> bool {
         with_context(|visit: &Self| visit.logs.iter().any(|(name, _)| name == system)).unwrap_or_default()
+    }
+
+    pub(crate) fn may_read(system: &str) -> bool {
+        Self::lists(system)
+            || with_context(|visit: &Self| visit.has_more_logs && visit.has_role_in(system)).unwrap_or_default()
+    }
+
+    /// A role in a system covers its closed logs, whose names go on after a tilde.
+    pub(crate) fn has_role_in(&self, log: &str) -> bool {
+        let system = log.split_once('~').map_or(log, |(system, _)| system);
+        self.reading_roles.iter().any(|role| role.as_deref().is_none_or(|covered| covered == system))
     }
 
     pub(crate) fn allows_undirected(system: &str) -> bool {

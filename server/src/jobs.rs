@@ -1,6 +1,6 @@
 //! What a server does unasked. Several servers may all run these on one database.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use chrono::TimeDelta;
 use futures::future::join_all;
@@ -9,10 +9,10 @@ use serde_json::json;
 use tokio::{task::JoinSet, time::sleep};
 use whosent_governance::{erasure, retention};
 use whosent_identity::{Authority, Rechecked, Webhook, settings};
-use whosent_log::{Ledger, Notice, jobs, notices};
+use whosent_log::{Ledger, Notice, WorkFolder, ingest, jobs, notices};
 use whosent_service::{AppState, hand_in::prepare_due_reports};
 
-use crate::{anchoring, clock, telemetry::record_ended_traces};
+use crate::{anchoring, clock, telemetry::record_due_traces};
 
 pub const RETENTION: &str = "retention";
 const UNFINISHED_ERASURES: &str = "erasures";
@@ -22,6 +22,7 @@ const BETWEEN_CHECKS: Duration = Duration::from_secs(60);
 const BETWEEN_RETENTIONS: TimeDelta = TimeDelta::hours(6);
 const BETWEEN_TRACES: Duration = Duration::from_secs(30);
 const BETWEEN_ANCHORINGS: Duration = Duration::from_secs(1);
+const BETWEEN_FILTERS: Duration = Duration::from_secs(2);
 const BETWEEN_NOTICES: Duration = Duration::from_secs(1);
 /// How soon a recheck that is due begins, such as the one after a logout.
 const BETWEEN_RECHECK_POLLS: Duration = Duration::from_secs(2);
@@ -31,12 +32,15 @@ const WEBHOOK_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Never ends.
 pub async fn run(state: AppState) {
+    // A server that was killed during an upload left its files there.
+    WorkFolder::clear_abandoned(&std::env::temp_dir());
     let rechecks = join_all((0..PARALLEL_RECHECKS).map(|_| recheck(&state.authority)));
     tokio::join!(
         retain(&state.ledger),
-        prepare_reports(&state.ledger),
+        prepare_reports(&state),
         notify(&state),
         end_traces(&state.ledger),
+        build_word_filters(&state.ledger),
         anchor(&state),
         rechecks
     );
@@ -77,8 +81,26 @@ async fn anchor(state: &AppState) {
 
 async fn end_traces(ledger: &Ledger) {
     loop {
-        if record_ended_traces(ledger).await.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default() == 0 {
+        if record_due_traces(ledger).await.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default() == 0 {
             sleep(BETWEEN_TRACES).await;
+        }
+    }
+}
+
+/// While events are waiting, it takes only a tenth of the time.
+async fn build_word_filters(ledger: &Ledger) {
+    loop {
+        let began = Instant::now();
+        let ledger = ledger.clone();
+        let is_busy = ingest::queued_bytes(&ledger) > 0;
+        // In a task of its own, since the other jobs share this one's thread.
+        let built = tokio::spawn(async move { erasure::word_filters::build_some(&ledger).await }).await;
+        let built = built.map_err(whosent_log::Error::internal).flatten();
+        match built.inspect_err(|error| tracing::error!("a word filter could not be built: {error}")) {
+            Err(_) => sleep(BETWEEN_CHECKS).await,
+            Ok(0) => sleep(BETWEEN_FILTERS).await,
+            Ok(_) if is_busy => sleep(began.elapsed() * 9).await,
+            Ok(_) => {}
         }
     }
 }
@@ -104,9 +126,11 @@ async fn retain(ledger: &Ledger) {
     }
 }
 
-async fn prepare_reports(ledger: &Ledger) {
+async fn prepare_reports(state: &AppState) {
+    let ledger = &state.ledger;
     loop {
         sleep(BETWEEN_CHECKS).await;
+        state.figures.forget_old();
         let run = async { prepare_due_reports(ledger).await.map(drop) };
         if let Err(error) = jobs::run(ledger, SCHEDULED_REPORTS, TimeDelta::zero(), run).await {
             tracing::error!("a scheduled report could not be prepared: {error}");

@@ -23,6 +23,7 @@ pub mod lab;
 pub mod my_agents;
 pub mod namesakes;
 pub mod overview;
+pub mod paging;
 pub mod people;
 pub mod policy;
 pub mod provider;

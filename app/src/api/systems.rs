@@ -14,6 +14,7 @@ use whosent_identity::accounts::provided;
 #[cfg(feature = "ssr")]
 use whosent_identity::systems;
 
+use super::paging::Paging;
 use crate::Problem;
 #[cfg(feature = "ssr")]
 use crate::server::respond;
@@ -32,6 +33,7 @@ pub struct SystemRow {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SystemList {
     pub systems: Vec<SystemRow>,
+    pub paging: Option<Paging>,
     /// Whether the reader is to add the first system.
     pub is_new: bool,
     /// How many requests the reader may approve.
@@ -41,13 +43,15 @@ pub struct SystemList {
 }
 
 #[server(endpoint = "systems")]
-pub async fn load_systems() -> Result<SystemList, Problem> {
+pub async fn load_systems(query: Option<String>) -> Result<SystemList, Problem> {
     respond(|request| async move {
         let ledger = request.ledger();
         let by = request.viewer().await?;
         let mut listed = Vec::new();
         let mut readers = access::readers(ledger, &by).await?;
         readers.sort_by_key(|reader| whosent_log::is_admin_log(&reader.head().name));
+        let text_of = |reader: &whosent_governance::Reader| format!("{} {}", reader.head().name, reader.head().title);
+        let paging = Paging::cut(&mut readers, "system", query.as_deref(), text_of);
         for reader in &readers {
             let head = reader.head();
             let declared = declarations::list(ledger, &by, &head.name)
@@ -74,6 +78,7 @@ pub async fn load_systems() -> Result<SystemList, Problem> {
         let awaited = if is_approver { approvals::awaited(ledger, &by).await? } else { Vec::new() };
         Ok(SystemList {
             systems: listed,
+            paging,
             is_new: by.administers(None) && systems::administered(ledger, &by).await?.is_empty(),
             approvals: awaited.iter().filter(|one| one.may_decide).count(),
             missing_claims: provided::missing_claims(ledger, &by).await?,

@@ -20,6 +20,9 @@ pub fn Frame(children: Children) -> impl IntoView {
     let watcher = Watcher::default();
     provide_context(watcher);
     let alarms: Vec<AnyView> = visit.logs.iter().map(|(system, _)| watch(system.clone(), watcher)).collect();
+    if visit.has_more_logs {
+        load_anew_for_other_systems(visit.loaded_for.clone());
+    }
     let brand = view! {
         <a class="brand" href="/" rel=visit.account.is_none().then_some("external")>
             <img src=format!("{}/icon.svg", visit.assets) alt="" />
@@ -34,6 +37,21 @@ pub fn Frame(children: Children) -> impl IntoView {
         </div>
     }
     .into_any()
+}
+
+/// The [`Visit`] knows nothing of a system that is not in the menu, so the page is loaded again on entering one.
+fn load_anew_for_other_systems(loaded_for: Option<String>) {
+    let location = use_location();
+    Effect::new(move || {
+        let path = location.pathname.get();
+        if crate::links::system_in(&path)
+            .is_some_and(|system| Some(system) != loaded_for.as_deref() && !Visit::lists(system))
+        {
+            let query = location.search.get_untracked();
+            let mark = if query.is_empty() { "" } else { "?" };
+            let _ = window().location().set_href(&format!("{path}{mark}{query}"));
+        }
+    });
 }
 
 fn navigation(visit: Visit) -> AnyView {
@@ -78,8 +96,7 @@ fn log_links(name: &str, title: String) -> AnyView {
     let governance = (!name.starts_with('_')).then(|| Vec::from(pages.map(link)));
     let sessions = governance.is_some().then(|| link(("sessions", Shape::Agent, "Sessions")));
     let name = name.to_owned();
-    let is_open =
-        move || path.with(|path| path.strip_prefix("/systems/").and_then(|rest| rest.split('/').next()) == Some(&name));
+    let is_open = move || path.with(|path| crate::links::system_in(path) == Some(&name));
     view! {
         <div class="log" class:open=is_open>
             <a href=place.overview()><span class="clip">{title}</span></a>

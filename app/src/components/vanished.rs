@@ -2,33 +2,32 @@
 
 use leptos::{ev::MouseEvent, prelude::*};
 
-use super::{Icon, Shape, Watcher, ask_first, checkpoint_link, is_live, size_of};
+use super::{Icon, Shape, Watcher, ask_first, checkpoint_link, is_live, size_of, watch::watch};
 use crate::{Visit, kept::Memory, words::counted};
 
 pub fn vanished_logs(watcher: Watcher) -> AnyView {
     let visit = Visit::current();
     let is_live = is_live();
+    let unlisted = move || {
+        let known = if is_live.get() && Visit::current().account.is_some() { Memory::systems() } else { Vec::new() };
+        known.into_iter().filter(|log| !Visit::lists(log))
+    };
+    // Where the menu does not list every log, one that is gone shows by failing to prove its history.
+    let watched =
+        move || unlisted().filter(|log| Visit::may_read(log)).map(|log| watch(log, watcher)).collect::<Vec<AnyView>>();
     let drawn = move || {
-        let known = if is_live.get() && visit.account.is_some() { Memory::systems() } else { Vec::new() };
-        let unlisted = known.into_iter().filter(|log| visit.logs.iter().all(|(name, _)| name != log));
         let draw = |log: String| {
             let memory = watcher.memory(&log)?;
-            if has_role_in(&visit, &log) {
+            if visit.has_role_in(&log) {
                 Some(alarm(log, &memory, watcher))
             } else {
                 // Someone else who signs in on this browser is not told what its last reader could see.
                 (memory.reader == visit.account).then(|| notice(log, &memory, watcher))
             }
         };
-        unlisted.filter_map(draw).collect::<Vec<AnyView>>()
+        unlisted().filter(|log| !Visit::may_read(log)).filter_map(draw).collect::<Vec<AnyView>>()
     };
-    drawn.into_any()
-}
-
-/// A role in a system covers its closed logs, whose names go on after a tilde.
-fn has_role_in(visit: &Visit, log: &str) -> bool {
-    let system = log.split_once('~').map_or(log, |(system, _)| system);
-    visit.reading_roles.iter().any(|role| role.as_deref().is_none_or(|covered| covered == system))
+    (watched, drawn).into_any()
 }
 
 fn alarm(log: String, memory: &Memory, watcher: Watcher) -> AnyView {

@@ -53,8 +53,7 @@ pub fn watch(system: String, watcher: Watcher) -> AnyView {
     let is_wanted = Memo::new(move |_| {
         let path = path.get();
         let system = system.get_value();
-        path.strip_prefix("/systems/").and_then(|rest| rest.split('/').next()) == Some(&system)
-            || (path == "/" && Memory::of(&system).is_some())
+        crate::links::system_in(&path) == Some(&system) || (path == "/" && Memory::of(&system).is_some())
     });
     let asked = StoredValue::new(Vec::new());
     let unproven = RwSignal::new(None);

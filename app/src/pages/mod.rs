@@ -88,6 +88,18 @@ fn path_piece(name: &'static str) -> impl Fn() -> String + Copy + Send + Sync {
     move || pieces.with(|pieces| pieces.get(name).unwrap_or_default())
 }
 
+/// The query string of a page that belongs to no system.
+fn query_string() -> impl Fn() -> String + Copy + Send + Sync {
+    let location = use_location();
+    let own = location.pathname.get_untracked();
+    // A page that is being left must not load once more, with the next page's query.
+    let asked = Memo::new(move |before: Option<&String>| {
+        let is_left = location.pathname.get() != own;
+        before.filter(|_| is_left).cloned().unwrap_or_else(|| location.search.get())
+    });
+    move || asked.get()
+}
+
 /// The system in the path, and the query string.
 fn system_and_query() -> impl Fn() -> (String, String) + Copy + Send + Sync {
     let system = path_piece("system");

@@ -6,7 +6,7 @@ use leptos_router::hooks::use_query_map;
 use crate::{
     Visit,
     api::systems::{SystemList, SystemRow, load_systems},
-    components::{PageHeading, Time, loaded},
+    components::{PageHeading, Time, loaded, pager},
     links::Place,
     time::period_in_words,
     words::{number, sentence},
@@ -14,7 +14,7 @@ use crate::{
 
 #[component]
 pub fn SystemsPage() -> impl IntoView {
-    let draw = |SystemList { systems, is_new, approvals, missing_claims }| {
+    let draw = |SystemList { systems, paging, is_new, approvals, missing_claims }| {
         view! {
             <PageHeading title="Systems" />
             {omitted_groups()}
@@ -22,7 +22,7 @@ pub fn SystemsPage() -> impl IntoView {
                 <p class="notice"><a href="/approvals">{format!("Requests that wait for your approval: {approvals}")}</a></p>
             })}
             {is_new.then(super::setup::first_system)}
-            {(Visit::current().administers && systems.iter().all(|system| system.declared.is_none()) && !is_new).then(|| view! {
+            {(Visit::current().administers && paging.is_none() && systems.iter().all(|system| system.declared.is_none()) && !is_new).then(|| view! {
                 <p class="notice">
                     <span>
                         "The admin role reads no system's records. Systems, ingest keys and accounts are under "
@@ -30,7 +30,7 @@ pub fn SystemsPage() -> impl IntoView {
                     </span>
                 </p>
             })}
-            {systems.is_empty().then(|| view! {
+            {(systems.is_empty() && paging.is_none()).then(|| view! {
                 <section class="card empty">
                     <h2>"No system is open to you"</h2>
                     <p>"Your account has no role that reads records, or that role has ended. An admin can give you one."</p>
@@ -40,11 +40,12 @@ pub fn SystemsPage() -> impl IntoView {
                     <a class="button" href="/my-agents">"See what agents did in your name"</a>
                 </section>
             })}
+            {paging.map(|paging| pager("/", paging))}
             <div class="systems">{systems.into_iter().map(card).collect_view()}</div>
         }
         .into_any()
     };
-    loaded(|| (), |()| load_systems(), draw)
+    loaded(super::query_string(), |query| load_systems(Some(query)), draw)
 }
 
 fn omitted_groups() -> Option<AnyView> {
@@ -57,8 +58,9 @@ fn omitted_groups() -> Option<AnyView> {
 fn card(system: SystemRow) -> AnyView {
     let covered = system.periods.into_iter().map(period_in_words).collect::<Vec<_>>().join(" and ");
     let href = Place::of(&system.name).overview();
+    let rel = (!Visit::lists(&system.name)).then_some("external");
     view! {
-        <a class="card" href=href>
+        <a class="card" href=href rel=rel>
             <h2>{system.title}</h2>
             <code class="muted">{system.name}</code>
             <dl class="facts">

@@ -15,12 +15,14 @@ use whosent_log::{Error, GatewayRules, Ledger, Secret};
 use whosent_service::{
     Query,
     export::RunningExports,
+    figure_jobs::FigureJobs,
     http::{ApiError, cookie},
 };
 
 use super::PageContext;
 use crate::{LabCase, Problem, Visit};
 
+const LOGS_IN_MENU: usize = 16;
 const ZONE_COOKIE: &str = "whosent-zone";
 const THEME_COOKIE: &str = "whosent-theme";
 const BROWSER_COOKIE: &str = "whosent-browser";
@@ -63,7 +65,8 @@ impl Request {
         self.context.state.signed_in_viewer(&self.headers).await
     }
 
-    pub async fn visit(&self) -> Result<Visit, Error> {
+    /// For the page at that path.
+    pub async fn visit(&self, path: &str) -> Result<Visit, Error> {
         let mut visit = Visit {
             zone: self.zone().name().into(),
             theme: self.cookie(THEME_COOKIE).unwrap_or_default(),
@@ -84,6 +87,11 @@ impl Request {
         let readers = access::readers(self.ledger(), &viewer).await?;
         visit.logs = readers.iter().map(|reader| (reader.head().name.clone(), reader.head().title.clone())).collect();
         visit.logs.sort_by_key(|(name, _)| whosent_log::is_admin_log(name));
+        visit.loaded_for = crate::links::system_in(path).map(Into::into);
+        visit.has_more_logs = visit.logs.len() > LOGS_IN_MENU;
+        if visit.has_more_logs {
+            visit.logs.retain(|(name, _)| name == whosent_log::ADMIN_LOG || Some(name) == visit.loaded_for.as_ref());
+        }
         let lenient =
             settings::all::<GatewayRules>(self.ledger()).await?.into_iter().filter(|rules| rules.allows_undirected);
         let is_readable = |system: &String| visit.logs.iter().any(|(name, _)| name == system);
@@ -107,6 +115,10 @@ impl Request {
 
     pub(crate) fn exports(&self) -> &RunningExports {
         &self.context.state.exports
+    }
+
+    pub(crate) fn figure_jobs(&self) -> &FigureJobs {
+        &self.context.state.figures
     }
 
     /// Has the gateway ask those upstreams for their tools, and returns why any of them gave none.

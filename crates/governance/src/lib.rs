@@ -61,6 +61,7 @@ pub use read::{
     Readable, Reader,
     bundle::{BundleOptions, Headers},
     export::{Export, ExportFormat, Extras, Recipient},
+    freshness::Mark,
     integrity::{AnchorHealth, Integrity},
     list::{Page, Suggestions},
     overview::Overview,
@@ -69,7 +70,7 @@ pub use read::{
     reporting::{Basis, IssuedReport, Reporting},
     sample::Sample,
     series::{Bucket, Step},
-    sessions::ListedSession,
+    sessions::{ListedSession, SessionPart, Stretch},
     texts::TextOf,
     trail::Trail,
 };

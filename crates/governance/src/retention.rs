@@ -1,10 +1,13 @@
 //! Removes the parts whose period has run out.
 
+use std::time::Instant;
+
 use chrono::TimeDelta;
+use roaring::RoaringTreemap;
 use strum::VariantArray;
 use whosent_evidence::{PartName, RemovalReason, Timestamp};
 use whosent_identity::Viewer;
-use whosent_log::{Error, Ledger, LogTransaction, Policy, heads, is_admin_log, policy};
+use whosent_log::{Error, Lane, Ledger, LogTransaction, Policy, heads, is_admin_log, policy};
 use whosent_store as store;
 use whosent_store::{
     Connection, Head, LogId,
@@ -53,6 +56,7 @@ struct RetentionRules {
 }
 
 pub async fn forecast(ledger: &Ledger, by: &Viewer, system: &str, policy: &Policy) -> Result<Vec<Forecast>, Error> {
+    let ledger = &ledger.in_lane(Lane::Bulk);
     let head = permissions::governed(ledger, by, system).await?;
     let log = head.id;
     policy.check()?;
@@ -72,6 +76,7 @@ pub async fn forecast(ledger: &Ledger, by: &Viewer, system: &str, policy: &Polic
 
 /// For the operator and the schedule. Several may run at once. One system's failure does not stop the others.
 pub async fn run(ledger: &Ledger, is_dry: bool) -> Result<Vec<Result<RetentionRun, Error>>, Error> {
+    let ledger = &ledger.in_lane(Lane::Bulk);
     let mut heads = heads::all(ledger).await?;
     heads.retain(|name, _| !is_admin_log(name));
     let mut runs = Vec::new();
@@ -90,32 +95,40 @@ async fn retain(ledger: &Ledger, head: Head, is_dry: bool) -> Result<RetentionRu
     } else {
         repeat::queue_returned_persons(ledger, &head).await?;
         run.erasures = erasure::resume(ledger, &head).await?;
+        let mut shrunk = RoaringTreemap::new();
         for &part in PartName::VARIANTS.iter().rev() {
-            run.removed.insert(0, (part, expire(ledger, &head, part).await?));
+            let removed = expire(ledger, &head, part).await?;
+            run.removed.insert(0, (part, removed.len()));
+            shrunk |= removed;
         }
+        compact(ledger, &head, shrunk).await?;
     }
     run.removed.retain(|&(_, count)| count > 0);
     if !is_dry && run.removed.iter().any(|(part, _)| [PartName::Person, PartName::About].contains(part)) {
         let mut transaction = ledger.transaction().await?;
-        store::logs::note_new_rules(&mut transaction, head.id).await?;
+        store::logs::note_forgotten_names(&mut transaction, &head).await?;
         transaction.commit().await?;
     }
     Ok(run)
 }
 
 /// Newest first, so that a token goes in the same run as the last call that relied on it.
-async fn expire(ledger: &Ledger, head: &Head, part: PartName) -> Result<u64, Error> {
-    let mut removed = 0;
-    let mut below = first_too_young(ledger, head, part).await?;
+async fn expire(ledger: &Ledger, head: &Head, part: PartName) -> Result<RoaringTreemap, Error> {
+    let mut removed = RoaringTreemap::new();
+    let mark = records::expiry::mark(&mut ledger.connection().await?, head.id, part).await?;
+    let young = first_too_young(ledger, head, part).await?;
+    let mut below = young;
     loop {
         // The search may be long, so it holds no lock. What it finds is judged again under the lock.
         let mut connection = ledger.connection().await?;
         let rules = rules_in_force(ledger, &mut connection, head).await?;
         let found =
-            records::expiry::last_due(&mut connection, rules.expiry(part), below, RECORDS_PER_REMOVAL as u64).await?;
+            records::expiry::last_due(&mut connection, rules.expiry(part), mark..below, RECORDS_PER_REMOVAL as u64)
+                .await?;
         drop(connection);
-        let Some(&oldest) = found.first() else { return Ok(removed) };
+        let Some(&oldest) = found.first() else { break };
         let mut transaction = LogTransaction::about(ledger, head).await?;
+        let began = Instant::now();
         let rules = rules_in_force(ledger, &mut transaction.database, head).await?;
         let due = records::expiry::due_among(&mut transaction.database, rules.expiry(part), &found).await?;
         if !due.is_empty() {
@@ -133,17 +146,39 @@ async fn expire(ledger: &Ledger, head: &Head, part: PartName) -> Result<u64, Err
             )
             .await?;
             transaction.commit().await?;
+            store::make_way(began).await;
         }
-        removed += due.len() as u64;
         below = due.last().copied().unwrap_or(oldest);
+        removed.extend(due);
     }
+    let kept = records::expiry::first_having(&mut ledger.connection().await?, head.id, part, mark..young).await?;
+    if let Some(mark) = Some(kept.unwrap_or(young)).filter(|&new| new > mark) {
+        let mut transaction = ledger.transaction().await?;
+        records::expiry::set_mark(&mut transaction, head.id, part, mark).await?;
+        transaction.commit().await?;
+    }
+    Ok(removed)
+}
+
+/// Once for all parts, since each row is written anew.
+async fn compact(ledger: &Ledger, head: &Head, shrunk: RoaringTreemap) -> Result<(), Error> {
+    let mut indexes = shrunk.into_iter().peekable();
+    while indexes.peek().is_some() {
+        let step = Vec::from_iter(indexes.by_ref().take(RECORDS_PER_REMOVAL));
+        let mut transaction = ledger.transaction().await?;
+        let began = Instant::now();
+        records::removal::compact(&mut transaction, head.id, &step).await?;
+        transaction.commit().await?;
+        store::make_way(began).await;
+    }
+    Ok(())
 }
 
 async fn first_too_young(ledger: &Ledger, head: &Head, part: PartName) -> Result<u64, Error> {
     let mut connection = ledger.connection().await?;
     let cutoff = policy::in_force(ledger, &mut connection, head.id).await?.term(part).cutoff(ledger.now());
     let young = cutoff.plus(TimeDelta::microseconds(1));
-    Ok(records::first_recorded_from(&mut connection, head.id, young).await?.unwrap_or(u64::MAX))
+    Ok(records::first_recorded_from(&mut connection, head.id, young).await?.unwrap_or(head.checkpoint.size))
 }
 
 async fn rules_in_force(ledger: &Ledger, connection: &mut Connection, head: &Head) -> Result<RetentionRules, Error> {

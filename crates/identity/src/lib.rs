@@ -47,7 +47,7 @@ pub use settings::{
     upstream::{Credential, Target, Upstream, checked_tool},
     webhook::Webhook,
 };
-pub use sign_in::{accept_invitation, change_password, set_up, sign_in};
+pub use sign_in::{accept_invitation, change_password, network_of, set_up, sign_in};
 pub use tool_access::ToolAccess;
 pub use tool_token::RecordedCall;
 pub use viewer::Viewer;

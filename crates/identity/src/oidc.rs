@@ -99,7 +99,7 @@ impl Authority {
     /// Returns the provider's URL to send the browser to.
     pub async fn begin_sign_in(&self, issuer: &str, browser: &str, next: &str, from: IpAddr) -> Result<String, Error> {
         let issuer = self.issuer_named(issuer).await?;
-        throttle(&self.ledger, &["provider", &from.to_string()], STARTS_PER_ADDRESS).await?;
+        throttle(&self.ledger, &[(&["provider", &crate::network_of(from).to_string()], STARTS_PER_ADDRESS)]).await?;
         self.send_to(&issuer, browser, random_id()?, Purpose::Session { next: next.into() }, Offline::Scope).await
     }
 

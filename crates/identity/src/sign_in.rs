@@ -1,6 +1,6 @@
 //! A local account's ways to a session. Each returns its secret.
 
-use std::net::IpAddr;
+use std::net::{IpAddr, Ipv6Addr};
 
 use chrono::TimeDelta;
 use whosent_log::{Ledger, Secret};
@@ -52,23 +52,40 @@ pub async fn change_password(
     Ok(credentials::change_password(ledger, by, &password::hash(new).await?).await?)
 }
 
-/// Counts an attempt, and refuses it if the window has had `limit` already.
-pub(crate) async fn throttle(ledger: &Ledger, counter: &[&str], limit: i64) -> Result<(), Error> {
-    if attempts::count(ledger, counter, 1, WINDOW).await? > limit { Err(Error::Throttled) } else { Ok(()) }
+/// Counts an attempt on each counter, and refuses it if the window has had that counter's limit already.
+pub(crate) async fn throttle(ledger: &Ledger, counters: &[(&[&str], i64)]) -> Result<(), Error> {
+    // Someone who is past a limit causes no write, or a flood would keep ingest from the database.
+    for &(counter, limit) in counters {
+        if attempts::value(ledger, counter).await? >= limit {
+            return Err(Error::Throttled);
+        }
+    }
+    for &(counter, limit) in counters {
+        if attempts::count(ledger, counter, 1, WINDOW).await? > limit {
+            return Err(Error::Throttled);
+        }
+    }
+    Ok(())
+}
+
+/// What a client is counted as. One IPv6 subscriber has a whole /64 to choose addresses from.
+pub fn network_of(address: IpAddr) -> IpAddr {
+    match address.to_canonical() {
+        IpAddr::V6(v6) => Ipv6Addr::from_bits(v6.to_bits() >> 64 << 64).into(),
+        v4 => v4,
+    }
 }
 
 async fn check(ledger: &Ledger, name: &str, password: &str, from: IpAddr) -> Result<Password, Error> {
     let name = name.trim().to_lowercase();
-    let address = from.to_string();
+    let address = network_of(from).to_string();
     let counters: [(&[&str], i64); 3] = [
         (&["both", &name, &address], PER_NAME_AND_ADDRESS),
         (&["address", &address], PER_ADDRESS),
         (&["name", &name], PER_NAME),
     ];
     // An attempt is counted before it is judged, or many at once would all pass the limit.
-    for (counter, limit) in counters {
-        throttle(ledger, counter, limit).await?;
-    }
+    throttle(ledger, &counters).await?;
     let stored = credentials::password_of(ledger, &name).await?;
     let is_right = password::matches(password, stored.as_ref().map(|stored| stored.hash.as_str())).await?;
     let stored = stored.filter(|_| is_right).ok_or(Error::WrongPassword)?;

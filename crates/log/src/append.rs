@@ -121,9 +121,11 @@ impl LockedLog {
             store::logs::note_new_names(transaction, &self.head).await?;
         }
         affected::add_parts(transaction, self.ledger.keys(), &self.head, &mut entries).await?;
+        let old_size = self.head.checkpoint.size;
         let (log, records) = self.store(transaction, entries).await?;
         let mut head = log.signed_head()?;
         store::event_index::add(transaction, head.id, &records).await?;
+        store::word_filters::note_growth(transaction, head.id, old_size..head.checkpoint.size).await?;
         if head.checkpoint.size.saturating_sub(head.counted) >= MOST_UNCOUNTED {
             store::logs::note_growth(transaction, head.counted..head.checkpoint.size).await?;
             store::event_index::sweep(transaction, head.id, head.counted..head.checkpoint.size).await?;

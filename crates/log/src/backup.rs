@@ -6,14 +6,14 @@ use std::{
     path::Path,
 };
 
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::NamedTempFile;
 use whosent_analysis::Change;
 use whosent_evidence::{Kind, Timestamp};
 use whosent_store as store;
 use whosent_store::{Database, SQLITE_FILE, copy_tables};
 
 use crate::{
-    Error, Ledger,
+    Error, Ledger, WorkFolder,
     actor::Actor,
     admin_transaction::AdminTransaction,
     check::{self, LogCheck},
@@ -26,7 +26,7 @@ use crate::{
 pub struct CheckedBackup {
     logs: Vec<LogCheck>,
     ledger: Ledger,
-    _folder: TempDir,
+    _folder: WorkFolder,
 }
 
 /// For the operator. The file appears only when it is whole.
@@ -36,7 +36,7 @@ pub async fn create(ledger: &Ledger, file: &Path) -> Result<(), Error> {
     }
     let absolute = std::path::absolute(file).map_err(Error::file(file))?;
     let beside = absolute.parent().unwrap_or(&absolute);
-    let folder = TempDir::with_prefix_in(".whosent-backup", beside).map_err(Error::file(beside))?;
+    let folder = WorkFolder::new_in(beside)?;
     AdminTransaction::begin(ledger)
         .await?
         .commit(&Actor::Operator, vec![(Kind::Export, Change::Backup, "began a backup of the database".into())])
@@ -59,7 +59,7 @@ impl CheckedBackup {
     /// `options` name the keys. `progress` is as for [`Ledger::check`].
     pub async fn open(file: &Path, options: Options, progress: impl Fn(u64, u64)) -> Result<Self, Error> {
         // Opening migrates, and the backup must stay as it is.
-        let folder = TempDir::with_prefix_in("restore", &options.data).map_err(Error::file(&options.data))?;
+        let folder = WorkFolder::new_in(&options.data)?;
         copy_privately(file, folder.path()).map_err(Error::file(file))?;
         let ledger =
             Ledger::open_in(Database::open(None, folder.path()).await?, Options { set_up: false, ..options }).await?;

@@ -34,6 +34,7 @@ pub mod settings;
 mod setup;
 pub mod tickets;
 mod transaction;
+mod work_folder;
 
 use std::sync::Arc;
 
@@ -55,9 +56,10 @@ pub use error::Error;
 pub use heads::{ADMIN_LOG, is_admin_log};
 pub use ingest::{
     Receipt, SignedHeader,
+    budget::{Budget, Share},
     early::{Original, remove_secrets_from_event, remove_secrets_from_step},
     parse::{EventError, MAX_BODY_BYTES, parse_events},
-    pending_spans::{PendingTrace, TracePiece},
+    pending_spans::{HeldTrace, PendingTrace, TracePiece},
     source::{Capture, Source},
 };
 pub use journal::{
@@ -82,18 +84,18 @@ pub use transaction::LogTransaction;
 use whosent_evidence::Timestamp;
 use whosent_store as store;
 use whosent_store::{Connection, Database, Transaction};
-pub use whosent_store::{Head, sqlite_file_of, system_of, unread::Unread};
+pub use whosent_store::{Head, Lane, sqlite_file_of, system_of, unread::Unread};
+pub use work_folder::WorkFolder;
 
 pub use crate::entry::Deed;
 use crate::{ingest::sequencer::Queues, journal::Journal, masking::cache::Caches};
 
 /// A handle to one installation's data. Clones share it.
 #[derive(Clone)]
-pub struct Ledger(Arc<Shared>);
+pub struct Ledger(Arc<Shared>, Database);
 
 struct Shared {
     installation: String,
-    database: Database,
     keys: Keys,
     journal: Journal,
     clock: Clock,
@@ -102,6 +104,11 @@ struct Shared {
 }
 
 impl Ledger {
+    /// The same ledger, whose reads go by that lane.
+    pub fn in_lane(&self, lane: Lane) -> Self {
+        Self(Arc::clone(&self.0), self.1.in_lane(lane))
+    }
+
     pub fn now(&self) -> Timestamp {
         (self.0.clock)()
     }
@@ -125,17 +132,17 @@ impl Ledger {
     }
 
     pub fn database(&self) -> &Database {
-        &self.0.database
+        &self.1
     }
 
     /// For reading. Only a crate that depends on the store can send anything over it.
     pub async fn connection(&self) -> Result<Connection, Error> {
-        Ok(self.0.database.read().await?)
+        Ok(self.1.read().await?)
     }
 
     /// For writing what needs no record.
     pub async fn transaction(&self) -> Result<Transaction, Error> {
-        Ok(self.0.database.write().await?)
+        Ok(self.1.write().await?)
     }
 
     /// When the newest record of any log was written.
@@ -145,11 +152,11 @@ impl Ledger {
 
     /// Whether the database answers.
     pub async fn ping(&self) -> Result<(), Error> {
-        Ok(self.0.database.ping().await?)
+        Ok(self.1.ping().await?)
     }
 
     /// Waits for running queries, and leaves SQLite's data in its one file.
     pub async fn close(&self) {
-        self.0.database.close().await;
+        self.1.close().await;
     }
 }

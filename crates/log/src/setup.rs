@@ -11,7 +11,7 @@ use whosent_store as store;
 use whosent_store::{Database, records};
 
 use crate::{
-    Error, Ledger, Shared,
+    Error, Ledger, Shared, WorkFolder,
     ingest::sequencer::Queues,
     journal::Journal,
     keys::{Keys, random},
@@ -42,6 +42,7 @@ impl Options {
 impl Ledger {
     pub async fn open(options: Options) -> Result<Self, Error> {
         create_private_folder(&options.data.join(KEY_FOLDER))?;
+        WorkFolder::clear_abandoned(&options.data);
         // Two commands may both be the first to use a folder.
         let _setting_up = lock(options.data.join("setup.lock")).await?;
         let database = Database::connect(options.database.as_deref(), &options.data, options.set_up).await?;
@@ -53,15 +54,17 @@ impl Ledger {
         create_private_folder(&journal.0)?;
         let (installation, keys) =
             installation(&database, &options.data.join(KEY_FOLDER), &journal, options.set_up).await?;
-        let ledger = Self(Arc::new(Shared {
-            installation,
+        let ledger = Self(
+            Arc::new(Shared {
+                installation,
+                keys,
+                journal,
+                clock: options.clock,
+                queues: Queues::default(),
+                caches: Default::default(),
+            }),
             database,
-            keys,
-            journal,
-            clock: options.clock,
-            queues: Queues::default(),
-            caches: Default::default(),
-        }));
+        );
         records::groups::fold_marked_logs(ledger.database()).await?;
         crate::creation::start_admin_log(&ledger).await?;
         Ok(ledger)
@@ -99,7 +102,7 @@ async fn installation(
     Ok((found.name, keys))
 }
 
-fn create_private_folder(path: &Path) -> Result<(), Error> {
+pub(crate) fn create_private_folder(path: &Path) -> Result<(), Error> {
     let mut builder = DirBuilder::new();
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);

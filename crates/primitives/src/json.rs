@@ -17,6 +17,55 @@ pub const MAX_DEPTH: usize = 64;
 /// Evidence wraps a source's values in members of its own, so it may lie a little deeper.
 const MAX_EVIDENCE_DEPTH: usize = MAX_DEPTH + 32;
 
+/// How much a JSON text holds. Parsed, its objects and values can take a hundred times the memory of the text.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Size {
+    pub bytes: usize,
+    pub objects: usize,
+    /// The members of objects and the items of arrays.
+    pub values: usize,
+}
+
+impl Size {
+    /// For one request.
+    pub const LIMIT: Self = Self { bytes: usize::MAX, objects: 300_000, values: 3_000_000 };
+
+    /// Counts without parsing, so the text need not be sound.
+    pub fn of(json: &[u8]) -> Self {
+        let mut size = Self { bytes: json.len(), ..Self::default() };
+        let mut is_in_string = false;
+        let mut is_escaped = false;
+        for &byte in json {
+            match byte {
+                _ if is_escaped => is_escaped = false,
+                b'\\' => is_escaped = is_in_string,
+                b'"' => is_in_string = !is_in_string,
+                b'{' | b'[' | b',' if !is_in_string => {
+                    size.objects += usize::from(byte == b'{');
+                    size.values += 1;
+                }
+                _ => {}
+            }
+        }
+        size
+    }
+
+    /// As [`Self::of`], for a reader that also parses JSON which it finds inside strings.
+    pub fn with_strings(json: &[u8]) -> Self {
+        let count = |signs: &[u8]| json.iter().filter(|byte| signs.contains(byte)).count();
+        Self { bytes: json.len(), objects: count(b"{"), values: count(b"{[,") }
+    }
+
+    pub fn is_within(self, limit: Self) -> bool {
+        self.bytes <= limit.bytes && self.objects <= limit.objects && self.values <= limit.values
+    }
+
+    /// About how many bytes it takes as a `serde_json::Value`, whose maps have room for eleven members from the start.
+    pub fn in_memory(self) -> usize {
+        self.bytes + 640 * self.objects + 64 * self.values
+    }
+}
+
 /// The RFC 8785 text of a value.
 pub fn canonical(value: &impl Serialize) -> Result<String, Error> {
     serde_json_canonicalizer::to_string(value)
@@ -171,6 +220,13 @@ mod tests {
         let error = check(r#"{"outer":[{"a":1,"b":2,"\u0061":3}]}"#).unwrap_err();
         assert!(error.to_string().starts_with("the key \"a\" is repeated"), "{error}");
         assert!(check(r#"{"a":{"a":1},"b":{"a":1}}"#).is_ok());
+    }
+
+    #[test]
+    fn signs_in_strings_count_only_for_a_reader_that_looks_inside_them() {
+        let json = br#"[{"a":"{\"b\":[1,2]}\\"},3]"#;
+        assert_eq!((Size::of(json).objects, Size::of(json).values), (1, 3));
+        assert_eq!((Size::with_strings(json).objects, Size::with_strings(json).values), (2, 6));
     }
 
     #[test]

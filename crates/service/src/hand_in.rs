@@ -1,12 +1,17 @@
 //! Prepares a report to be handed in, makes it again from its checkpoint, and issues it.
 
 use chrono_tz::Tz;
+use whosent_analysis::figures::Figures;
 use whosent_evidence::{Period, Timestamp};
-use whosent_governance::{DueReport, Extras, IssuedFile, Preparation, PreparedReport, Reader, parse_zone, reports};
+use whosent_governance::{
+    DueReport, Extras, IssuedFile, Preparation, PreparedReport, Reader, Reporting, parse_zone, reports,
+};
+use whosent_identity::Viewer;
 use whosent_log::{Error, Ledger};
 use whosent_report::{Form, HandIn, Language, Occasion, Report, Statement, Surroundings};
 
 use crate::{
+    figure_jobs::{FigureJobs, Running, Wanted},
     reports::{occasion, report, report_with},
     typesetting::typeset,
 };
@@ -52,23 +57,56 @@ pub async fn prepare_due_reports(ledger: &Ledger) -> Result<Vec<(String, u64)>, 
     prepared.into_iter().collect()
 }
 
-/// From its checkpoint, with what has been written in it since.
+/// For its page. It is made from its checkpoint, with what has been written in it since.
+pub async fn prepared_page(
+    jobs: &FigureJobs,
+    by: &Viewer,
+    reader: &Reader,
+    index: u64,
+) -> Result<Result<(PreparedReport, Report), Running>, Error> {
+    let edition = Edition::default();
+    let (reporting, occasion) = basis_of(reader, index, Form::Page, &edition).await?;
+    Ok(match jobs.figures(by, reader, &reporting, occasion, Wanted::Prepared(index)).await? {
+        Ok((occasion, figures)) => Ok(with_statements(reader, index, &reporting, occasion, figures, &edition).await?),
+        Err(running) => Err(running),
+    })
+}
+
+/// As [`prepared_page`], however long it takes.
 pub async fn prepared_report(
     reader: &Reader,
     index: u64,
     form: Form,
     edition: &Edition,
 ) -> Result<(PreparedReport, Report), Error> {
-    let (prepared, mut written) = reports::statements(reader, index).await?;
-    let Preparation { basis, zone, language, surroundings, digest, .. } = &prepared.preparation;
-    let reporting = reader.reporting_at(basis)?;
+    let (reporting, occasion) = basis_of(reader, index, form, edition).await?;
+    let figures = reporting.figures(occasion.issued, occasion.zone, drop).await?;
+    with_statements(reader, index, &reporting, occasion, figures, edition).await
+}
+
+async fn basis_of(reader: &Reader, index: u64, form: Form, edition: &Edition) -> Result<(Reporting, Occasion), Error> {
+    let Preparation { basis, zone, language, .. } = reports::find(reader, index).await?.preparation;
+    let reporting = reader.reporting_at(&basis)?;
     let language = edition.language.unwrap_or(language.parse().unwrap_or_default());
-    let occasion = Occasion { language, ..occasion(reporting.reader(), form, parse_zone(zone)?, basis.time()) };
+    let occasion = Occasion { language, ..occasion(reporting.reader(), form, parse_zone(&zone)?, basis.time()) };
+    Ok((reporting, occasion))
+}
+
+async fn with_statements(
+    reader: &Reader,
+    index: u64,
+    reporting: &Reporting,
+    occasion: Occasion,
+    figures: Figures,
+    edition: &Edition,
+) -> Result<(PreparedReport, Report), Error> {
+    let (prepared, mut written) = reports::statements(reader, index).await?;
+    let Preparation { surroundings, digest, .. } = &prepared.preparation;
     let mut surroundings: Surroundings = serde_json::from_value(surroundings.clone()).map_err(Error::internal)?;
     for incident in &mut surroundings.incidents {
         incident.title = reporting.title_of_incident(incident.index).await?;
     }
-    let mut report = report_with(&reporting, occasion, surroundings, &edition.extras, drop).await?;
+    let mut report = report_with(reporting, occasion, figures, surroundings, &edition.extras).await?;
     let mut statement = |record: u64| {
         let whosent_governance::Statement { time, account, text } = written.remove(&record)?;
         Some(Statement { record, time, account, text })

@@ -5,6 +5,7 @@
 
 pub mod affected;
 pub mod export;
+pub mod figure_jobs;
 pub mod hand_in;
 pub mod health;
 pub mod http;

@@ -1,7 +1,7 @@
 //! Gathers what a report or an incident file is written from, for its page and for its PDF.
 
 use chrono_tz::Tz;
-use whosent_analysis::figures::Declared;
+use whosent_analysis::figures::{Declared, Figures};
 use whosent_evidence::Timestamp;
 use whosent_governance::{AnchorHealth, Extras, Incident, Pin, Readable, Reader, Reporting, holds, incidents};
 use whosent_identity::Viewer;
@@ -33,7 +33,18 @@ pub async fn report(
     extras: &Extras,
     progress: impl Fn(u64),
 ) -> Result<Report, Error> {
-    report_with(reporting, occasion, current_surroundings(reporting).await?, extras, progress).await
+    let figures = reporting.figures(occasion.issued, occasion.zone, progress).await?;
+    report_of(reporting, occasion, figures, extras).await
+}
+
+/// As [`report`], with figures that have been worked out.
+pub async fn report_of(
+    reporting: &Reporting,
+    occasion: Occasion,
+    figures: Figures,
+    extras: &Extras,
+) -> Result<Report, Error> {
+    report_with(reporting, occasion, figures, current_surroundings(reporting).await?, extras).await
 }
 
 async fn current_surroundings(reporting: &Reporting) -> Result<Surroundings, Error> {
@@ -52,11 +63,10 @@ async fn current_surroundings(reporting: &Reporting) -> Result<Surroundings, Err
 pub(crate) async fn report_with(
     reporting: &Reporting,
     occasion: Occasion,
+    figures: Figures,
     surroundings: Surroundings,
     extras: &Extras,
-    progress: impl Fn(u64),
 ) -> Result<Report, Error> {
-    let figures = reporting.figures(occasion.issued, occasion.zone, progress).await?;
     let pseudonyms = reporting.pseudonyms(&figures);
     let personal_sources = reporting.personal_sources(&figures).await?;
     let recipient =

@@ -2,7 +2,7 @@ use http::HeaderMap;
 use whosent_identity::{Authority, Viewer, accounts::credentials};
 use whosent_log::{Error, Ledger, Secret};
 
-use crate::{export::RunningExports, http::cookie};
+use crate::{export::RunningExports, figure_jobs::FigureJobs, http::cookie};
 
 /// What all requests to one server share. A clone is cheap.
 #[derive(Clone)]
@@ -12,12 +12,19 @@ pub struct AppState {
     /// Where people reach the server, with no slash at the end.
     pub address: String,
     pub exports: RunningExports,
+    pub figures: FigureJobs,
 }
 
 impl AppState {
     pub fn new(ledger: &Ledger, address: String, token_seconds: u32) -> Self {
         let authority = Authority::new(ledger.clone(), &address, token_seconds);
-        Self { ledger: ledger.clone(), authority, address, exports: RunningExports::default() }
+        Self {
+            ledger: ledger.clone(),
+            authority,
+            address,
+            exports: RunningExports::default(),
+            figures: FigureJobs::default(),
+        }
     }
 
     /// Cookies know no ports, so two installations on one host need two names.

@@ -9,7 +9,7 @@ use crate::{
 };
 
 /// Each after those that it refers to.
-const TABLES: [&str; 35] = [
+const TABLES: [&str; 38] = [
     "installation",
     "logs",
     "records",
@@ -45,6 +45,9 @@ const TABLES: [&str; 35] = [
     "erasure_candidates",
     "kept_reports",
     "report_citations",
+    "word_filters",
+    "expiry_marks",
+    "held_traces",
 ];
 /// PostgreSQL numbers their rows.
 const NUMBERED_TABLES: [&str; 2] = ["logs", "accounts"];

@@ -2,13 +2,17 @@
 //!
 //! The drivers' futures are large. They are boxed here, so that the futures of all callers stay small.
 
-use std::{path::Path, time::Duration};
+use std::{
+    path::Path,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 use crate::{
     Connection, Engine, Error, Transaction,
     connection::Held,
     engine::{
-        Pools, postgres,
+        Pools, postgres, purge,
         sqlite::{self, SQLITE_FILE},
     },
     statement::sql,
@@ -16,7 +20,26 @@ use crate::{
 
 const PING_TIMEOUT: Duration = Duration::from_secs(5);
 
-pub struct Database(Backend);
+/// Long enough for a writer in another process, which polls for SQLite's lock, to get it.
+const LONGEST_PAUSE: Duration = Duration::from_millis(30);
+
+/// Clones share their connections.
+#[derive(Clone)]
+pub struct Database {
+    backend: Arc<Backend>,
+    lane: Lane,
+}
+
+/// Each kind of reading has its own few connections, so that no slow kind keeps a quicker one waiting.
+#[derive(Clone, Copy)]
+pub enum Lane {
+    /// Credentials, settings and all that ingest reads.
+    Quick,
+    /// The records behind a page or an answer of the API.
+    Pages,
+    /// Work that reads much of a log: reports, exports, retention and erasure.
+    Bulk,
+}
 
 enum Backend {
     Sqlite(Pools<sqlx::Sqlite>),
@@ -31,53 +54,61 @@ impl Database {
 
     /// Unless `may_set_up`, this creates no file and no table where there is none.
     pub async fn connect(url: Option<&str>, data: &Path, may_set_up: bool) -> Result<Self, Error> {
-        Ok(Self(match url.map(|url| (url.split(':').next().unwrap_or_default(), url)) {
+        let backend = match url.map(|url| (url.split(':').next().unwrap_or_default(), url)) {
             None => Backend::Sqlite(Box::pin(sqlite::open(&data.join(SQLITE_FILE), may_set_up)).await?),
             Some(("sqlite", url)) => Backend::Sqlite(Box::pin(sqlite::open(&sqlite::file_in(url)?, may_set_up)).await?),
             Some(("postgres" | "postgresql", url)) => {
                 Backend::Postgres(Box::pin(postgres::open(url, may_set_up)).await?)
             }
             Some(_) => return Err(Error::Setup("the database URL must start with postgres:// or sqlite://".into())),
-        }))
+        };
+        Ok(Self { backend: backend.into(), lane: Lane::Quick })
+    }
+
+    /// The same database, whose reads go by that lane.
+    pub fn in_lane(&self, lane: Lane) -> Self {
+        Self { lane, ..self.clone() }
     }
 
     pub fn engine(&self) -> Engine {
-        match self.0 {
+        match *self.backend {
             Backend::Sqlite(_) => Engine::Sqlite,
             Backend::Postgres(_) => Engine::Postgres,
         }
     }
 
     pub async fn read(&self) -> Result<Connection, Error> {
-        Ok(Connection::new(match &self.0 {
-            Backend::Sqlite(pools) => Held::Sqlite(Box::pin(pools.readers.acquire()).await?),
-            Backend::Postgres(pools) => Held::Postgres(Box::pin(pools.readers.acquire()).await?),
+        Ok(Connection::new(match &*self.backend {
+            Backend::Sqlite(pools) => Held::Sqlite(Box::pin(pools.readers(self.lane).acquire()).await?),
+            Backend::Postgres(pools) => Held::Postgres(Box::pin(pools.readers(self.lane).acquire()).await?),
         }))
     }
 
     /// Sees every table as it stood at one moment, and holds up no write.
     pub async fn snapshot(&self) -> Result<Connection, Error> {
-        Ok(Connection::new(match &self.0 {
-            Backend::Sqlite(pools) => Held::SqliteTransaction(Box::pin(pools.readers.begin()).await?),
-            Backend::Postgres(pools) => {
-                Held::PostgresTransaction(Box::pin(pools.readers.begin_with(postgres::BEGIN_SNAPSHOT)).await?)
-            }
+        Ok(Connection::new(match &*self.backend {
+            Backend::Sqlite(pools) => Held::SqliteTransaction(Box::pin(pools.readers(self.lane).begin()).await?),
+            Backend::Postgres(pools) => Held::PostgresTransaction(
+                Box::pin(pools.readers(self.lane).begin_with(postgres::BEGIN_SNAPSHOT)).await?,
+            ),
         }))
     }
 
     /// On SQLite this already holds the only write lock. On PostgreSQL, rows are locked as they are read.
     pub async fn write(&self) -> Result<Transaction, Error> {
-        Ok(Transaction(Connection::new(match &self.0 {
+        Ok(Transaction(Connection::new(match &*self.backend {
             Backend::Sqlite(pools) => {
                 Held::SqliteTransaction(Box::pin(pools.writers.begin_with(sqlite::BEGIN_WRITE)).await?)
             }
-            Backend::Postgres(pools) => Held::PostgresTransaction(Box::pin(pools.writers.begin()).await?),
+            Backend::Postgres(pools) => {
+                Held::PostgresTransaction(Box::pin(pools.writers.begin_with(postgres::BEGIN_WRITE)).await?)
+            }
         })))
     }
 
     /// As [`Self::write`], for filling a new file that nobody else has open.
     pub async fn write_in_bulk(&self) -> Result<Transaction, Error> {
-        match &self.0 {
+        match &*self.backend {
             Backend::Sqlite(pools) => {
                 Ok(Transaction(Connection::new(Held::SqliteTransaction(Box::pin(sqlite::begin_bulk(pools)).await?))))
             }
@@ -85,19 +116,19 @@ impl Database {
         }
     }
 
-    /// Leaves no deleted bytes in SQLite's files. Writers wait meanwhile. Returns false if a long read, such as a
+    /// Leaves no deleted bytes in SQLite's files. Returns false if a long read, such as a
     /// backup, still holds them. PostgreSQL's files are its administrator's to vacuum.
     pub async fn purge(&self) -> Result<bool, Error> {
-        match &self.0 {
-            Backend::Sqlite(pools) => Box::pin(sqlite::purge(pools)).await,
+        match &*self.backend {
+            Backend::Sqlite(pools) => Box::pin(purge::run(pools)).await,
             Backend::Postgres(_) => Ok(true),
         }
     }
 
     /// Makes one short attempt, and returns whether it worked. If not, a [purge](Self::purge) would fail too.
     pub async fn empty_write_ahead_log(&self) -> Result<bool, Error> {
-        match &self.0 {
-            Backend::Sqlite(pools) => Box::pin(sqlite::empty_write_ahead_log(pools)).await,
+        match &*self.backend {
+            Backend::Sqlite(pools) => Box::pin(purge::empty_write_ahead_log(pools)).await,
             Backend::Postgres(_) => Ok(true),
         }
     }
@@ -109,9 +140,14 @@ impl Database {
     }
 
     pub async fn close(&self) {
-        match &self.0 {
+        match &*self.backend {
             Backend::Sqlite(pools) => pools.close().await,
             Backend::Postgres(pools) => pools.close().await,
         }
     }
+}
+
+/// Call it between two transactions of a long job, with the start of the last, so that other writers get their turn.
+pub async fn make_way(began: Instant) {
+    tokio::time::sleep(began.elapsed().min(LONGEST_PAUSE)).await;
 }

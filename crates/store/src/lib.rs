@@ -37,6 +37,7 @@ pub mod sources;
 pub mod tallies;
 pub mod tickets;
 pub mod unread;
+pub mod word_filters;
 
 mod connection;
 mod copy;
@@ -49,7 +50,7 @@ mod statement;
 
 pub use connection::{Connection, Transaction};
 pub use copy::copy_tables;
-pub use database::Database;
+pub use database::{Database, Lane, make_way};
 pub use engine::{
     Engine,
     sqlite::{SQLITE_FILE, sqlite_file_of},

@@ -48,11 +48,14 @@ pub struct NewLog<'a> {
 }
 
 /// Tells a server whether what it keeps in memory of a system is current.
+#[derive(Clone, Copy)]
 pub struct Versions {
     pub log: LogId,
     pub rules: u64,
     /// The size of the log when it last gained a name.
     pub names: u64,
+    /// How often it has lost names.
+    pub forgettings: u64,
 }
 
 impl Head {
@@ -185,19 +188,20 @@ pub async fn close(transaction: &mut Transaction, old: LogId, successor: LogId) 
 }
 
 pub async fn versions(connection: &mut Connection, system: &str) -> Result<Versions, Error> {
-    let select = sql!("SELECT id, redaction_version, names_changed FROM logs WHERE name = ?", system);
-    let read = |row: &Row| Ok(Versions { log: row.get(0)?, rules: row.get(1)?, names: row.get(2)? });
+    let select = sql!("SELECT id, redaction_version, names_changed, names_version FROM logs WHERE name = ?", system);
+    let read =
+        |row: &Row| Ok(Versions { log: row.get(0)?, rules: row.get(1)?, names: row.get(2)?, forgettings: row.get(3)? });
     select.first(connection, read).await?.ok_or_else(|| Error::NoSuchLog(system.into()))
 }
 
-/// Has every server load the rules and names of that log's system anew.
+/// Has every server load the policy of that open log anew.
 pub async fn note_new_rules(transaction: &mut Transaction, log: LogId) -> Result<(), Error> {
-    let update = sql!(
-        "UPDATE logs SET redaction_version = redaction_version + 1
-         WHERE id = (SELECT COALESCE(successor, id) FROM logs WHERE id = ?)",
-        log
-    );
-    update.execute(transaction).await
+    sql!("UPDATE logs SET redaction_version = redaction_version + 1 WHERE id = ?", log).execute(transaction).await
+}
+
+/// Has every server load all names of that log's system anew.
+pub async fn note_forgotten_names(transaction: &mut Transaction, head: &Head) -> Result<(), Error> {
+    sql!("UPDATE logs SET names_version = names_version + 1 WHERE id = ?", head.open_log()).execute(transaction).await
 }
 
 /// Tells every server that there are names to load. `head` is the log before the records that name them.

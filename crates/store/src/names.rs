@@ -53,14 +53,13 @@ pub async fn rebuild(transaction: &mut Transaction, log: LogId, identities: &[Id
     insert(transaction, log, 0, persons.iter().collect()).await.map(drop)
 }
 
-/// Forgets those whom no agent's record names any more.
-pub async fn delete_absent(transaction: &mut Transaction, log: LogId) -> Result<(), Error> {
-    let delete = sql!(
-        "DELETE FROM names WHERE log = ? AND NOT EXISTS (SELECT 1 FROM records
-         WHERE records.log = names.log AND records.subject = names.subject AND ",
-        log
-    );
-    delete.then(about_agents()).then(sql!(")")).execute(transaction).await
+/// Forgets those of these persons whom no agent's record names any more.
+pub(crate) async fn delete_absent(transaction: &mut Transaction, log: LogId, persons: &[Person]) -> Result<(), Error> {
+    let subjects = Sql::list(persons.iter().map(|person| searchable(&person.subject)));
+    let is_named = sql!("SELECT 1 FROM records WHERE records.log = names.log AND records.subject = names.subject")
+        .and(about_agents());
+    let delete = sql!("DELETE FROM names WHERE log = ? AND subject IN ", log).then(subjects);
+    delete.and(sql!("NOT EXISTS (").then(is_named).then(sql!(")"))).execute(transaction).await
 }
 
 /// The subjects in that log's system that differ from this one by letter case at most.

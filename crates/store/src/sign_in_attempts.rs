@@ -2,7 +2,12 @@
 
 use whosent_evidence::{Hash, Timestamp};
 
-use crate::{Error, Transaction, statement::sql};
+use crate::{Connection, Error, Transaction, statement::sql};
+
+pub async fn value(connection: &mut Connection, counter: Hash, now: Timestamp) -> Result<i64, Error> {
+    let select = sql!("SELECT attempts FROM sign_in_attempts WHERE counter = ? AND expires > ?", counter, now);
+    Ok(select.optional(connection).await?.unwrap_or(0))
+}
 
 /// Returns the counter's new value. A counter that this starts lasts until `expires`.
 pub async fn add(transaction: &mut Transaction, counter: Hash, change: i64, expires: Timestamp) -> Result<i64, Error> {

@@ -115,6 +115,8 @@ impl Sql {
         let mut rows = self.stream(connection);
         while let Some(row) = rows.try_next().await.map_err(Error::from)? {
             take(row)?;
+            // SQLite's next row is often ready at once, and other tasks need the thread too.
+            tokio::task::coop::consume_budget().await;
         }
         Ok(())
     }

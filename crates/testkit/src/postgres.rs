@@ -7,16 +7,17 @@ use std::{
     sync::{Mutex, PoisonError},
 };
 
-/// The script restarts the server for each line that it reads, and stops it when its input ends.
+/// The script runs the function on each line that it reads, and stops the server when its input ends.
 const KEEPER: &str = r#"
 set -eu
+shopt -s inherit_errexit
 source scripts/lib/postgres.sh
 trap stop_postgres EXIT
 start_postgres
 echo "$WHOSENT_TEST_POSTGRES/postgres"
-while read -r; do
-    crash_and_restart_postgres
-    echo restarted
+while read -r -a words; do
+    said=$("${words[@]}" </dev/null)
+    echo "$said"
 done
 "#;
 
@@ -39,10 +40,13 @@ impl OwnServer {
         started
     }
 
-    pub fn crash_and_restart(&self) {
+    /// Runs a function of `scripts/lib/postgres.sh`, and returns the line that it prints.
+    pub fn run(&self, function: &str) -> String {
         let (keeper, said) = &mut *self.keeper.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_asked = keeper.stdin.as_mut().is_some_and(|input| writeln!(input).is_ok());
-        assert!(is_asked && said.next().is_some(), "PostgreSQL did not restart");
+        let asked = keeper.stdin.as_mut().and_then(|input| writeln!(input, "{function}").ok());
+        let answer = asked.and_then(|()| said.next()?.ok());
+        assert!(answer.is_some(), "{function} failed");
+        answer.unwrap_or_default()
     }
 }
 

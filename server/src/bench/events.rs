@@ -14,7 +14,7 @@ const CUSTOMERS: u64 = 50_000;
 const PER_TRACE: u64 = 10 * PER_SESSION;
 pub const WORKERS: u64 = 10;
 pub const TOOLS: u64 = 12;
-const TEXT: &str = "Look up the open invoices of this customer, compare each with its purchase order and the goods \
+pub const TEXT: &str = "Look up the open invoices of this customer, compare each with its purchase order and the goods \
     received, and prepare a short note on every difference for the team in accounts";
 
 #[derive(Clone, Copy)]

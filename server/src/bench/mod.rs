@@ -3,6 +3,7 @@
 mod baselines;
 mod events;
 mod gateway;
+mod growth;
 mod ingest;
 mod offline;
 mod process;
@@ -33,6 +34,9 @@ pub struct Bench {
     /// Also measure ingest on this PostgreSQL database. It must be empty, and is left full
     #[arg(long, value_name = "URL")]
     postgres: Option<String>,
+    /// Measure instead the work that must not slow with a log's growth, at that many records and at ten times as many
+    #[arg(long, conflicts_with_all = ["postgres", "transcript"])]
+    growth: bool,
     /// A new folder to work in and to keep [default: a temporary one in the current folder]
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
@@ -52,6 +56,10 @@ impl Bench {
     }
 
     async fn measure(&self, folder: PathBuf) -> Result<()> {
+        if self.growth {
+            growth::measure(&folder.join("usual"), self.records).await?;
+            return growth::measure(&folder.join("tenfold"), 10 * self.records).await;
+        }
         let small = self.records.min(SMALL);
         let subject = Subject::set_up(folder.join("data"), None, self.records).await?;
         let small_rate = ingest::in_batches(&subject, 0..small).await?;

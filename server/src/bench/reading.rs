@@ -4,7 +4,6 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use futures::TryStreamExt;
-use reqwest::header::COOKIE;
 
 use super::{
     events::{TOOLS, WORKERS, person_of, resource_of, scrambled, session_of, subject as subject_of, trace_at},
@@ -75,18 +74,21 @@ pub async fn whole_log(subject: &Subject) -> Result<()> {
     let lines = lines_of(subject, &format!("/v1/systems/{SYSTEM}/export?format=csv")).await?;
     ensure!(lines > records, "the CSV has {lines} lines for {records} records");
     Row::new(format!("CSV export of {records} records"), Figure::Rate(per_second(records, start.elapsed()))).print()?;
-    let start = Instant::now();
-    lines_of(subject, &format!("/systems/{SYSTEM}/report")).await?;
-    Row::new(format!("Report figures of {records} records"), Figure::Rate(per_second(records, start.elapsed())))
-        .print()?;
+    let figures = Figure::Rate(per_second(records, time_until_report(subject).await?));
+    Row::new(format!("Report figures of {records} records"), figures).print()?;
     Row::new("Server's peak memory so far", Figure::Bytes(subject.server.peak_memory())).print()
+}
+
+/// Asks for the Report page until it no longer shows its progress bar.
+pub async fn time_until_report(subject: &Subject) -> Result<Duration> {
+    let start = Instant::now();
+    while subject.page(&format!("/systems/{SYSTEM}/report")).await?.contains("<progress") {}
+    Ok(start.elapsed())
 }
 
 /// Reads the answer to its end.
 async fn lines_of(subject: &Subject, path: &str) -> Result<u64> {
-    let answer =
-        subject.client.get(format!("{}{path}", subject.server.address)).header(COOKIE, &subject.cookie).send().await?;
-    ensure!(answer.status().is_success(), "{path} was answered with {}", answer.status());
+    let answer = subject.get(path).await?;
     let count = async |lines: u64, piece: axum::body::Bytes| {
         Ok(lines + piece.iter().filter(|&&byte| byte == b'\n').count() as u64)
     };

@@ -12,6 +12,8 @@ pub enum Figure {
     Rate(f64),
     Throughput(f64),
     Time(Duration),
+    /// Of a whole.
+    Share(f64),
     /// `None` where the system does not tell.
     Bytes(Option<u64>),
 }
@@ -44,7 +46,7 @@ impl Row {
 impl Figure {
     fn number(self) -> f64 {
         match self {
-            Self::Rate(number) | Self::Throughput(number) => number,
+            Self::Rate(number) | Self::Throughput(number) | Self::Share(number) => number,
             Self::Time(time) => time.as_secs_f64(),
             Self::Bytes(bytes) => bytes.unwrap_or_default() as f64,
         }
@@ -56,6 +58,7 @@ impl fmt::Display for Figure {
         match self {
             Self::Rate(rate) => write!(f, "{rate:.0}/s"),
             Self::Throughput(bytes) => write!(f, "{:.0} MB/s", bytes / 1e6),
+            Self::Share(share) => write!(f, "{:.0}%", share * 100.0),
             Self::Time(time) => write!(f, "{:.2} ms", time.as_secs_f64() * 1e3),
             Self::Bytes(Some(bytes @ ..1_000_000)) => write!(f, "{bytes} bytes"),
             Self::Bytes(Some(bytes)) => write!(f, "{} MB", bytes / 1_000_000),

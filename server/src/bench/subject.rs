@@ -2,8 +2,11 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use reqwest::{Client, header::SET_COOKIE};
+use anyhow::{Context, Result, ensure};
+use reqwest::{
+    Client, RequestBuilder, Response,
+    header::{COOKIE, SET_COOKIE},
+};
 use tokio::process::Command;
 use whosent_governance::read::access;
 use whosent_identity::{
@@ -55,6 +58,22 @@ impl Subject {
 
     pub fn command(&self) -> Result<Command> {
         process::command(&self.data, self.database.as_deref())
+    }
+
+    pub fn post(&self, path: &str) -> RequestBuilder {
+        self.client.post(format!("{}{path}", self.server.address))
+    }
+
+    /// As the signed-in auditor.
+    pub async fn get(&self, path: &str) -> Result<Response> {
+        let answer =
+            self.client.get(format!("{}{path}", self.server.address)).header(COOKIE, &self.cookie).send().await?;
+        ensure!(answer.status().is_success(), "{path} was answered with {}", answer.status());
+        Ok(answer)
+    }
+
+    pub async fn page(&self, path: &str) -> Result<String> {
+        Ok(self.get(path).await?.text().await?)
     }
 
     pub fn sqlite_file(&self) -> PathBuf {

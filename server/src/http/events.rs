@@ -11,22 +11,25 @@ use http::{HeaderMap, StatusCode};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use whosent_analysis::event::Event;
+use whosent_evidence::json::Size;
 use whosent_governance::{Delivery, inbox};
 use whosent_identity::{Admitted, sources};
 use whosent_log::{
-    Capture, Error, MAX_BODY_BYTES, Source,
+    Capture, Error, MAX_BODY_BYTES, Share, Source,
     ingest::{self, unread},
     parse_events,
 };
 use whosent_service::{
     AppState,
-    http::{ApiError, bearer, read_batch, read_body},
+    http::{ApiError, Batch, bearer, read_batch, read_body},
 };
 
 use crate::machine::Owner;
 
 /// Handing so little to another thread takes longer than parsing it.
 const PARSED_IN_PLACE_BYTES: usize = 16 << 10;
+/// About what an event takes on its way into the log, beside its content.
+const BYTES_PER_EVENT: usize = 4 << 10;
 const MAX_COUNTS_BYTES: usize = 64 << 10;
 
 #[derive(Deserialize)]
@@ -95,15 +98,12 @@ pub async fn record(
     let Query(Options { signed, capture }) = options.map_err(|_| {
         ApiError::new(400, "the parameters are signed, which is true or false, and capture, which is hook or import")
     })?;
-    let body = read_batch(&headers, body, MAX_BODY_BYTES).await?;
+    let batch = read_batch(&sender.source(), &headers, body, MAX_BODY_BYTES).await?;
     // The batch keeps its room until its events are stored.
-    let (events, _batch) = if body.len() <= PARSED_IN_PLACE_BYTES {
-        (parse_events(&body), body)
-    } else {
-        let parsing = tokio::task::spawn_blocking(move || (parse_events(&body), body));
-        parsing.await.map_err(|cause| Error::Internal(cause.to_string()))?
+    let (events, _room) = match batch.bytes.len() <= PARSED_IN_PLACE_BYTES {
+        true => parse(batch)?,
+        false => tokio::task::spawn_blocking(move || parse(batch)).await.map_err(Error::internal)??,
     };
-    let events = events?;
     let source = sender.source_of(&state, &events).await?.capturing(capture)?;
     let receipts = ingest::record(&state.ledger, &source, events).await?.into_iter().map(|receipt| Receipt {
         id: receipt.id,
@@ -114,6 +114,18 @@ pub async fn record(
         warnings: receipt.warnings,
     });
     Ok(Json(Receipts { receipts: receipts.collect() }))
+}
+
+fn parse(Batch { bytes, mut room }: Batch) -> Result<(Vec<Event>, Share), ApiError> {
+    let size = Size::of(&bytes);
+    if !size.is_within(Size::LIMIT) {
+        let Size { objects, values, .. } = Size::LIMIT;
+        return Err(ApiError::new(413, format!("a request holds at most {objects} JSON objects and {values} values")));
+    }
+    room.grow(size.in_memory())?;
+    let events = parse_events(&bytes)?;
+    room.grow(events.len() * BYTES_PER_EVENT)?;
+    Ok((events, room))
 }
 
 /// Fetch the sealed messages to the token's agent
@@ -173,6 +185,14 @@ impl Sender {
             true => Self::Token(state.authority.admit(secret, None, None).await?),
             false => Self::Key(sources::for_key(&state.ledger, secret).await?),
         })
+    }
+
+    /// Before it is known which directive its events come under.
+    fn source(&self) -> Source {
+        match self {
+            Self::Key(source) => source.clone(),
+            Self::Token(caller) => Source::holder_of(caller.delegation.clone()),
+        }
     }
 
     async fn source_of(self, state: &AppState, events: &[Event]) -> Result<Source, ApiError> {

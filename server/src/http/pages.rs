@@ -31,7 +31,7 @@ pub async fn render(
 ) -> Result<Response, ApiError> {
     let (mut parts, body) = request.into_parts();
     parts.extensions.insert(client.ip());
-    let visit = server::Request::new(context.clone(), &parts).visit().await?;
+    let visit = server::Request::new(context.clone(), &parts).visit(parts.uri.path()).await?;
     let path = parts.uri.path();
     let is_public = path == "/sign-in"
         || path == "/verify"

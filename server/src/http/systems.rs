@@ -10,6 +10,7 @@ use axum::{
 };
 use futures::{Stream, TryStreamExt};
 use http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
+use tokio::sync::Semaphore;
 use whosent_governance::{
     BundleOptions, ExportFormat, Extent, TextOf, handover, opening,
     read::{access, texts},
@@ -32,6 +33,9 @@ use super::{
 const DEFAULT_LIMIT: u64 = 100;
 const MAX_KEPT: usize = 256;
 const JSON_LINES: &str = "application/jsonl";
+
+/// A hand-over has its whole session in memory, so they wait their turn.
+static HAND_OVERS: Semaphore = Semaphore::const_new(1);
 
 /// List the systems that the caller may read
 #[utoipa::path(
@@ -282,6 +286,7 @@ pub async fn handover(State(state): State<AppState>, reading: Reading) -> Result
     let form: Form = parse(query.value("format").unwrap_or("json"), &format!("format: {}", Form::KNOWN))?;
     let session = query.filter.session.as_ref().filter(|&id| query.filter == Extent::Session(id.clone()).filter());
     let session = session.ok_or_else(|| ApiError::new(400, "name a session, and no other filter"))?;
+    let _turn = HAND_OVERS.acquire().await.map_err(Error::internal)?;
     let text = form.write(&[handover::hand_over(&state.ledger, &reading.viewer, system, session).await?]);
     let (media_type, end) =
         if form == Form::Markdown { ("text/markdown; charset=utf-8", "md") } else { ("application/json", "json") };

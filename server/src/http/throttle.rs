@@ -14,8 +14,8 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use http::{StatusCode, header::RETRY_AFTER};
-use ipnet::Ipv6Net;
 use serde_json::json;
+use whosent_identity::network_of;
 use whosent_service::rate_limit::RateLimiter;
 
 /// Well below the address's limit, so that one broken agent does not use up the allowance of those behind its proxy.
@@ -45,14 +45,6 @@ impl Throttle {
         let throttled = |retry_after| Throttled { retry_after };
         self.0.take((network, Some(sender)), PER_CLIENT_PER_MINUTE, now).map_err(throttled)?;
         self.0.take((network, None::<Sender>), PER_ADDRESS_PER_MINUTE, now).map_err(throttled)
-    }
-}
-
-/// One IPv6 subscriber has a whole /64 to choose addresses from.
-fn network_of(address: IpAddr) -> IpAddr {
-    match address {
-        IpAddr::V4(_) => address,
-        IpAddr::V6(v6) => Ipv6Net::new(v6, 64).map_or(address, |network| network.network().into()),
     }
 }
 

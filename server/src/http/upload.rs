@@ -10,11 +10,10 @@ use axum::{
 use http::{HeaderMap, header::CONTENT_TYPE};
 use multer::{Constraints, Field, Multipart, SizeLimit};
 use serde::Serialize;
-use tempfile::TempDir;
 use tokio::io::AsyncWriteExt;
 use utoipa::ToSchema;
 use whosent_identity::sources;
-use whosent_log::Error;
+use whosent_log::{Error, WorkFolder};
 use whosent_service::{AppState, http::ApiError};
 use whosent_transcripts::{Options, Plan, crumb::Trust};
 
@@ -28,7 +27,7 @@ const MAX_NAME_LETTERS: usize = 200;
 
 /// The files are deleted with it.
 struct Upload {
-    folder: TempDir,
+    folder: WorkFolder,
     /// The sender's folders are kept apart under numbers, since a file is read with those beside it.
     folders: BTreeMap<String, usize>,
     /// Each stored file's name as it was sent.
@@ -70,7 +69,7 @@ pub async fn import(
     let mut fields =
         Multipart::with_constraints(body.into_data_stream(), boundary, Constraints::new().size_limit(limits));
     let mut upload =
-        Upload { folder: TempDir::new().map_err(internal)?, folders: BTreeMap::new(), names: BTreeMap::new() };
+        Upload { folder: WorkFolder::new_in(&std::env::temp_dir())?, folders: BTreeMap::new(), names: BTreeMap::new() };
     let mut person = None;
     while let Some(field) = fields.next_field().await.map_err(malformed)? {
         match field.file_name().map(str::to_owned) {

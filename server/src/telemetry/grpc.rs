@@ -14,10 +14,10 @@ use http_body_util::{BodyExt, Full};
 use whosent_log::MAX_BODY_BYTES;
 use whosent_service::{
     AppState,
-    http::{ApiError, read_batch},
+    http::{ApiError, Batch, read_batch},
 };
 
-use super::{Encoding, Signal, blocking, decode, protobuf, record, source_of};
+use super::{Encoding, Form, Signal, answer, record, source_of};
 
 const MEDIA_TYPE: &str = "application/grpc";
 const STATUS: HeaderName = HeaderName::from_static("grpc-status");
@@ -35,19 +35,17 @@ pub fn added_to(router: Router<AppState>) -> Router<AppState> {
 
 async fn export(state: AppState, signal: Signal, headers: HeaderMap, body: Body) -> Result<Vec<u8>, ApiError> {
     let source = source_of(&state.ledger, &headers).await?;
-    let sent = read_batch(&headers, body, MAX_BODY_BYTES).await?;
-    let read = move || {
-        // A message follows a flag for its compression and four bytes of its length.
-        let document = match sent.split_first_chunk::<5>() {
-            Some((&[is_packed, a, b, c, d], message)) if u32::from_be_bytes([a, b, c, d]) as usize == message.len() => {
-                decode(message, signal, Encoding::Protobuf, is_packed == 1)
-            }
-            _ => Err(ApiError::new(400, "the body is not one gRPC message")),
-        };
-        (document, sent)
+    let Batch { bytes, room } = read_batch(&source, &headers, body, MAX_BODY_BYTES).await?;
+    let sent = Bytes::from(bytes);
+    // A message follows a flag for its compression and four bytes of its length.
+    let (is_packed, message) = match sent.split_first_chunk::<5>() {
+        Some((&[flag, a, b, c, d], message)) if u32::from_be_bytes([a, b, c, d]) as usize == message.len() => {
+            (flag == 1, message)
+        }
+        _ => return Err(ApiError::new(400, "the body is not one gRPC message")),
     };
-    let (document, _batch) = blocking(read).await?;
-    Ok(protobuf::answer(&record(&state.ledger, &source, document?).await?))
+    let form = Form { signal, encoding: Encoding::Protobuf, is_packed };
+    Ok(answer::in_protobuf(&record(&state.ledger, &source, sent.slice_ref(message), room, form).await?))
 }
 
 fn answered(message: Vec<u8>) -> Response {

@@ -14,10 +14,14 @@ use serde_json::json;
 use whosent_log::MAX_BODY_BYTES;
 use whosent_service::{
     AppState,
-    http::{ApiError, read_batch},
+    http::{ApiError, Batch, read_batch},
 };
 
-use super::{Encoding, Signal, blocking, decode, explanation, protobuf, record, source_of};
+use super::{
+    Encoding, Form, Signal,
+    answer::{self, explanation},
+    record, source_of,
+};
 
 /// Record OpenTelemetry traces
 #[utoipa::path(
@@ -58,14 +62,12 @@ async fn export(state: AppState, signal: Signal, mut headers: HeaderMap, body: B
     if is_packed {
         headers.remove(CONTENT_ENCODING);
     }
-    let sent = read_batch(&headers, body, MAX_BODY_BYTES).await?;
-    // The batch keeps its room until its events are stored.
-    let (document, _batch) = blocking(move || (decode(&sent, signal, encoding, is_packed), sent)).await?;
-    let unread = record(&state.ledger, &source, document?).await?;
+    let Batch { bytes, room } = read_batch(&source, &headers, body, MAX_BODY_BYTES).await?;
+    let unread = record(&state.ledger, &source, bytes.into(), room, Form { signal, encoding, is_packed }).await?;
     let rejected = if signal == Signal::Traces { "rejectedSpans" } else { "rejectedLogRecords" };
     Ok(match (encoding, unread.total()) {
         (Encoding::Protobuf, _) => {
-            ([(CONTENT_TYPE, "application/x-protobuf")], protobuf::answer(&unread)).into_response()
+            ([(CONTENT_TYPE, "application/x-protobuf")], answer::in_protobuf(&unread)).into_response()
         }
         (Encoding::Json, 0) => Json(json!({})).into_response(),
         (Encoding::Json, count) => {

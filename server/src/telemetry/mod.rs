@@ -1,77 +1,102 @@
 //! OpenTelemetry: takes an export by any of OTLP's protocols, and records what it completes.
 
+mod answer;
 pub mod grpc;
 pub mod http;
 mod logs;
-mod protobuf;
+
 mod traces;
 
 use std::io::Read;
 
-use serde_json::Value;
-pub use traces::record_ended_traces;
+use axum::body::Bytes;
+use indexmap::IndexMap;
+pub use traces::record_due_traces;
 use whosent_identity::sources;
-use whosent_log::{Capture, Error, Ledger, Source, ingest::unread};
+use whosent_log::{Capture, Error, Ledger, Share, Source, ingest::unread};
 use whosent_service::http::{ApiError, bearer};
-use whosent_transcripts::{Unread, otlp};
+use whosent_transcripts::{
+    Unread,
+    otlp::{
+        self,
+        export::{Chunks, Encoding, ExportError, Signal},
+    },
+};
 
-const MAX_UNPACKED_BYTES: u64 = 64 << 20;
+const MAX_UNPACKED_BYTES: usize = 64 << 20;
+const UNPACKED_PER_STEP: u64 = 256 << 10;
+/// A chunk is in memory as a document, as spans, and as what is stored of those.
+const COPIES_OF_A_CHUNK: usize = 3;
 
-#[derive(Clone, Copy, PartialEq)]
-enum Signal {
-    Traces,
-    Logs,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-enum Encoding {
-    Json,
-    Protobuf,
+/// How an export was sent.
+#[derive(Clone, Copy)]
+struct Form {
+    signal: Signal,
+    encoding: Encoding,
+    is_packed: bool,
 }
 
 async fn source_of(ledger: &Ledger, headers: &::http::HeaderMap) -> Result<Source, ApiError> {
     Ok(sources::for_key(ledger, bearer(headers)?).await?.capturing(Capture::Telemetry)?)
 }
 
-/// Returns what was not understood, which is counted for the source.
-async fn record(ledger: &Ledger, source: &Source, document: Value) -> Result<Unread, Error> {
-    let (spans, logs, unread) = blocking(move || {
-        let mut unread = Unread::default();
-        let spans = otlp::spans(&document, &mut unread);
-        let logs = otlp::logs(&document, &mut unread);
-        (spans, logs, unread)
-    })
-    .await?;
-    logs::record(ledger, source, logs.records, logs.threads).await?;
-    traces::record(ledger, source, spans.into_iter().chain(logs.spans).collect()).await?;
+/// Returns what was not understood, which is counted for the source. `room` is held until all is stored.
+async fn record(
+    ledger: &Ledger,
+    source: &Source,
+    sent: Bytes,
+    mut room: Share,
+    form: Form,
+) -> Result<Unread, ApiError> {
+    let (chunks, mut room) = blocking(move || (chunks_of(sent, form, &mut room), room)).await?;
+    let mut chunks = chunks?;
+    let mut unread = Unread::default();
+    let mut held = IndexMap::new();
+    let mut largest = 0;
+    loop {
+        let read = move || {
+            let next = chunks.next(&mut unread);
+            let next = next.map(|(document, bytes)| {
+                (otlp::spans(&document, &mut unread), otlp::logs(&document, &mut unread), bytes)
+            });
+            (chunks, unread, next)
+        };
+        let next;
+        (chunks, unread, next) = blocking(read).await?;
+        let Some((spans, logs, bytes)) = next else { break };
+        room.grow(COPIES_OF_A_CHUNK * bytes.saturating_sub(largest))?;
+        largest = largest.max(bytes);
+        logs::record(ledger, source, logs.records, logs.threads).await?;
+        let grown = traces::hold(ledger, source, spans.into_iter().chain(logs.spans).collect()).await?;
+        held.extend(grown.into_iter().map(|trace| (trace.key, trace)));
+    }
+    drop(chunks);
+    // Only now, since a trace can be spread over the whole export.
+    traces::record(ledger, source, held.into_values().collect()).await?;
     unread::count(ledger, source, &unread.0).await?;
     Ok(unread)
 }
 
-fn decode(sent: &[u8], signal: Signal, encoding: Encoding, is_packed: bool) -> Result<Value, ApiError> {
-    let plain = is_packed.then(|| unpacked(sent)).transpose()?;
-    let bytes = plain.as_deref().unwrap_or(sent);
-    let document = match encoding {
-        Encoding::Protobuf => protobuf::decode(bytes, signal).map_err(|error| error.to_string()),
-        Encoding::Json => otlp::parse(bytes).map_err(|error| error.to_string()),
-    };
-    let document = document.map_err(|problem| ApiError::new(400, format!("the body is not OTLP: {problem:.200}")))?;
-    let is_otlp = document.as_object().is_some_and(|members| members.is_empty() || otlp::recognises(&document));
-    is_otlp.then_some(document).ok_or_else(|| ApiError::new(400, "the body has no resourceSpans or resourceLogs"))
+fn chunks_of(sent: Bytes, form: Form, room: &mut Share) -> Result<Chunks, ApiError> {
+    let export = if form.is_packed { unpacked(&sent, room)?.into() } else { sent };
+    Chunks::of(export, form.signal, form.encoding).map_err(|error| {
+        ApiError::new(if matches!(error, ExportError::TooManyPieces) { 413 } else { 400 }, error.to_string())
+    })
 }
 
-fn unpacked(sent: &[u8]) -> Result<Vec<u8>, ApiError> {
+fn unpacked(sent: &[u8], room: &mut Share) -> Result<Vec<u8>, ApiError> {
+    let mut decoder = flate2::read::MultiGzDecoder::new(sent);
     let mut bytes = Vec::new();
-    match flate2::read::MultiGzDecoder::new(sent).take(MAX_UNPACKED_BYTES + 1).read_to_end(&mut bytes) {
-        Ok(size) if size as u64 > MAX_UNPACKED_BYTES => Err(ApiError::new(413, "a request unpacks to at most 64 MiB")),
-        Ok(_) => Ok(bytes),
-        Err(_) => Err(ApiError::new(400, "the body is not gzip")),
+    loop {
+        match decoder.by_ref().take(UNPACKED_PER_STEP).read_to_end(&mut bytes) {
+            Ok(_) if bytes.len() > MAX_UNPACKED_BYTES => {
+                return Err(ApiError::new(413, "a request unpacks to at most 64 MiB"));
+            }
+            Ok(0) => return Ok(bytes),
+            Ok(more) => room.grow(2 * more)?,
+            Err(_) => return Err(ApiError::new(400, "the body is not gzip")),
+        }
     }
-}
-
-/// For the sender's log.
-fn explanation(unread: &Unread) -> String {
-    format!("Whosent did not understand, and so did not record: {unread}")
 }
 
 async fn blocking<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T, Error> {

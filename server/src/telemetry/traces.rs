@@ -4,54 +4,95 @@ use std::collections::BTreeMap;
 
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
+use tokio::sync::{Semaphore, SemaphorePermit};
+use whosent_analysis::event::Event;
 use whosent_log::{
-    Error, Ledger, PendingTrace, Source, TracePiece,
+    Error, HeldTrace, Ledger, PendingTrace, Source, TracePiece,
     ingest::{self, pending_spans},
 };
 use whosent_transcripts::otlp::{self, Span, read_trace};
 
 use super::{blocking, logs};
 
-pub(super) async fn record(ledger: &Ledger, source: &Source, spans: Vec<Span>) -> Result<(), Error> {
+/// Other systems' events wait for each commit.
+const EVENTS_PER_COMMIT: usize = 1000;
+const LARGE_TRACE_BYTES: u64 = 1 << 20;
+/// A trace is read whole, which takes up to ten times its size, so the large ones wait their turn.
+static LARGE_TRACES: Semaphore = Semaphore::const_new(1);
+
+pub(super) async fn hold(ledger: &Ledger, source: &Source, spans: Vec<Span>) -> Result<Vec<HeldTrace>, Error> {
     let mut by_trace = BTreeMap::<String, Vec<Span>>::new();
     spans.into_iter().for_each(|span| by_trace.entry(span.trace.clone()).or_default().push(span));
     let pieces = by_trace.into_iter().map(|(trace, spans)| piece(trace, spans.iter().any(Span::is_root), &spans));
-    let rooted = pending_spans::add(ledger, source, pieces.collect()).await?;
-    let events: Vec<_> =
-        blocking(move || rooted.iter().flat_map(|trace| read_trace(held(trace), false)).collect()).await?;
-    if !events.is_empty() {
-        ingest::record(ledger, source, events).await?;
+    pending_spans::add(ledger, source, pieces.collect()).await
+}
+
+/// Records those of the traces that can be read by now. They have just grown.
+pub(super) async fn record(ledger: &Ledger, source: &Source, mut traces: Vec<HeldTrace>) -> Result<(), Error> {
+    traces.retain(pending_spans::is_to_be_read);
+    let mut events = Vec::new();
+    for trace in &traces {
+        let turn = turn_for(trace).await?;
+        if let Some(pending) = pending_spans::pieces_of(ledger, trace.key).await? {
+            events.extend(blocking(move || read_trace(held(&pending), false)).await?);
+        }
+        if events.len() >= EVENTS_PER_COMMIT || turn.is_some() {
+            record_events(ledger, source, std::mem::take(&mut events)).await?;
+        }
+    }
+    record_events(ledger, source, events).await?;
+    for trace in &traces {
+        pending_spans::note_reading(ledger, trace).await?;
     }
     Ok(())
 }
 
-/// Records the spans whose parents never came. Returns how many traces it has let go.
-pub async fn record_ended_traces(ledger: &Ledger) -> Result<usize, Error> {
-    let mut released = 0;
-    for trace in pending_spans::ended(ledger).await? {
-        match record_ended(ledger, &trace).await {
-            Ok(()) => released += pending_spans::release(ledger, &trace).await.map(|()| 1)?,
+/// Records the spans whose parents never came, and those that came late to a large trace. Returns how many traces it did.
+pub async fn record_due_traces(ledger: &Ledger) -> Result<usize, Error> {
+    let mut done = 0;
+    for trace in pending_spans::due(ledger).await? {
+        match record_due(ledger, &trace).await {
+            Ok(()) => done += 1,
             // The trace stays, and holds up no other trace.
             Err(error) => {
-                tracing::error!(
-                    "a trace for {} was not recorded, and will be tried again: {error}",
-                    trace.source.system()
-                );
+                tracing::error!("a trace was not recorded, and will be tried again: {error}");
                 pending_spans::postpone(ledger, &trace).await?;
             }
         }
     }
-    Ok(released)
+    Ok(done)
 }
 
-async fn record_ended(ledger: &Ledger, trace: &PendingTrace) -> Result<(), Error> {
-    let waiting: Vec<logs::Waiting> = held(trace).into_iter().flatten().collect();
-    let spans = held(trace);
-    let events = match waiting.is_empty() {
-        true => blocking(move || read_trace(spans, true)).await?,
-        false => logs::events_after_waiting(ledger, &trace.source, waiting).await?,
+async fn record_due(ledger: &Ledger, trace: &HeldTrace) -> Result<(), Error> {
+    let _turn = turn_for(trace).await?;
+    let has_ended = pending_spans::has_ended(ledger, trace);
+    let pending = pending_spans::pieces_of(ledger, trace.key).await?;
+    let pending = pending.ok_or_else(|| Error::Damaged("none of its spans decrypts".into()))?;
+    let read = move || {
+        let waiting: Vec<logs::Waiting> = held(&pending).into_iter().flatten().collect();
+        let events = if waiting.is_empty() { read_trace(held(&pending), has_ended) } else { Vec::new() };
+        (pending, waiting, events)
     };
-    ingest::record(ledger, &trace.source, events).await.map(drop)
+    let (pending, waiting, mut events) = blocking(read).await?;
+    events.extend(logs::events_after_waiting(ledger, &pending.source, waiting).await?);
+    record_events(ledger, &pending.source, events).await?;
+    if has_ended {
+        pending_spans::release(ledger, &pending).await
+    } else {
+        pending_spans::note_reading(ledger, trace).await
+    }
+}
+
+async fn turn_for(trace: &HeldTrace) -> Result<Option<SemaphorePermit<'static>>, Error> {
+    Ok(if trace.size > LARGE_TRACE_BYTES { Some(LARGE_TRACES.acquire().await.map_err(Error::internal)?) } else { None })
+}
+
+async fn record_events(ledger: &Ledger, source: &Source, events: Vec<Event>) -> Result<(), Error> {
+    let mut events = events.into_iter();
+    while events.len() > 0 {
+        ingest::record(ledger, source, events.by_ref().take(EVENTS_PER_COMMIT).collect()).await?;
+    }
+    Ok(())
 }
 
 pub(super) fn piece(trace: String, has_root: bool, items: &[impl Serialize]) -> TracePiece {

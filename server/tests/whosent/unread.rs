@@ -91,7 +91,7 @@ async fn a_held_span_of_any_depth_is_recorded_and_holds_up_no_other(database: Op
     }
     sqlx::any::install_default_drivers();
     let mut connection = AnyConnection::connect(&installation.database_url()).await.unwrap();
-    sqlx::query("UPDATE held_spans SET received = received - 7200000000").execute(&mut connection).await.unwrap();
+    sqlx::query("UPDATE held_traces SET received = received - 7200000000").execute(&mut connection).await.unwrap();
     assert!(installation.ok("check").contains("Not recorded yet: 2 traces"));
 
     let _server = installation.serve();

@@ -13,18 +13,20 @@ use crate::server::{filled, respond};
 
 /// Also returns the systems that the reader administers.
 #[server(endpoint = "agents")]
-pub async fn load_agents() -> Result<(Vec<SettingRow>, Vec<String>), Problem> {
+pub async fn load_agents(query: Option<String>) -> Result<(Vec<SettingRow>, super::SystemNames), Problem> {
     respond(|request| async move {
         let ledger = request.ledger();
         let by = request.viewer().await?;
-        let listed =
-            settings::administered::<whosent_identity::Agent>(ledger, &by).await?.into_iter().map(|agent| SettingRow {
-                terms: agent.redirect_uris.iter().map(|uri| format!("people return to {uri}")).collect(),
-                key: agent.name.clone(),
-                name: agent.name,
-                place: agent.system,
-            });
-        Ok((listed.collect(), super::system_names(ledger, &by).await?))
+        let systems = super::system_names(ledger, &by, query).await?;
+        let mut all = settings::administered::<whosent_identity::Agent>(ledger, &by).await?;
+        all.retain(|one| systems.names.contains(&one.system));
+        let listed = all.into_iter().map(|agent| SettingRow {
+            terms: agent.redirect_uris.iter().map(|uri| format!("people return to {uri}")).collect(),
+            key: agent.name.clone(),
+            name: agent.name,
+            place: agent.system,
+        });
+        Ok((listed.collect(), systems))
     })
     .await
 }

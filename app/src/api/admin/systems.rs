@@ -20,9 +20,13 @@ pub struct System {
 }
 
 #[cfg(feature = "ssr")]
-pub async fn list(ledger: &whosent_log::Ledger, by: &whosent_identity::Viewer) -> Result<Vec<System>, Problem> {
+pub async fn list(
+    ledger: &whosent_log::Ledger,
+    by: &whosent_identity::Viewer,
+    heads: Vec<whosent_log::Head>,
+) -> Result<Vec<System>, Problem> {
     let mut systems = Vec::new();
-    for head in systems::administered(ledger, by).await? {
+    for head in heads {
         let sources = sources::list(ledger, by, &head.name).await?.into_iter().filter(|source| !source.revoked);
         let sources = sources.map(|source| (source.name, source.subject)).collect();
         systems.push(System { name: head.name, title: head.title, sources });

@@ -16,6 +16,7 @@ use crate::{Problem, api::approvals::ProposalOutcome};
 pub struct Gateway {
     pub upstreams: Vec<SettingRow>,
     pub rules: Vec<Rules>,
+    pub paging: Option<crate::api::paging::Paging>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -43,14 +44,17 @@ pub struct UpstreamForm {
 }
 
 #[server(endpoint = "upstreams")]
-pub async fn load_gateway() -> Result<Gateway, Problem> {
+pub async fn load_gateway(query: Option<String>) -> Result<Gateway, Problem> {
     use whosent_identity::Upstream;
     use whosent_log::Setting;
     respond(|request| async move {
         let ledger = request.ledger();
         let authority = request.authority();
         let by = request.viewer().await?;
-        let upstreams = settings::administered::<Upstream>(ledger, &by).await?.into_iter().map(|upstream| {
+        let systems = super::system_names(ledger, &by, query).await?;
+        let mut all = settings::administered::<Upstream>(ledger, &by).await?;
+        all.retain(|one| systems.names.contains(&one.system));
+        let upstreams = all.into_iter().map(|upstream| {
             let resource =
                 whosent_identity::Resource { system: upstream.system.clone(), upstream: Some(upstream.name.clone()) };
             SettingRow {
@@ -60,8 +64,8 @@ pub async fn load_gateway() -> Result<Gateway, Problem> {
                 name: upstream.name,
             }
         });
-        let mut gateway = Gateway { upstreams: upstreams.collect(), rules: Vec::new() };
-        for system in super::system_names(ledger, &by).await? {
+        let mut gateway = Gateway { upstreams: upstreams.collect(), rules: Vec::new(), paging: systems.paging };
+        for system in systems.names {
             let rules = rules::of_system(ledger, &system).await?;
             gateway.rules.push(Rules {
                 system,

@@ -13,18 +13,21 @@ use crate::server::respond;
 
 /// Also returns the systems that the reader administers.
 #[server(endpoint = "webhooks")]
-pub async fn load_webhooks() -> Result<(Vec<SettingRow>, Vec<String>), Problem> {
+pub async fn load_webhooks(query: Option<String>) -> Result<(Vec<SettingRow>, super::SystemNames), Problem> {
     respond(|request| async move {
         let ledger = request.ledger();
         let by = request.viewer().await?;
-        let webhooks = settings::administered::<whosent_identity::Webhook>(ledger, &by).await?.into_iter();
+        let systems = super::system_names(ledger, &by, query).await?;
+        let mut all = settings::administered::<whosent_identity::Webhook>(ledger, &by).await?;
+        all.retain(|one| systems.names.contains(&one.system));
+        let webhooks = all.into_iter();
         let listed = webhooks.map(|one| SettingRow {
             place: one.host(),
             key: one.system.clone(),
             name: one.system,
             terms: Vec::new(),
         });
-        Ok((listed.collect(), super::system_names(ledger, &by).await?))
+        Ok((listed.collect(), systems))
     })
     .await
 }

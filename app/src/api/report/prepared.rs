@@ -57,14 +57,16 @@ pub struct ReportForm {
 }
 
 #[server(endpoint = "prepared-report")]
-pub async fn load_report(system: String, index: String) -> Result<PreparedDetails, Problem> {
-    use whosent_service::hand_in::{Edition, prepared_report};
+pub async fn load_report(system: String, index: String) -> Result<Result<PreparedDetails, super::Progress>, Problem> {
+    use whosent_service::hand_in::prepared_page;
     respond(|request| async move {
         let by = request.viewer().await?;
         let reader = request.reader(&system).await?;
         let index = index.parse().map_err(|_| Problem::new(404, "a report is named by its number"))?;
-        let (prepared, report) =
-            prepared_report(&reader, index, whosent_report::Form::Page, &Edition::default()).await?;
+        let (prepared, report) = match prepared_page(request.figure_jobs(), &by, &reader, index).await? {
+            Ok(ready) => ready,
+            Err(running) => return Ok(Err(running.into())),
+        };
         let may_hand_in = reports::may_hand_in(&reader, prepared.period());
         let stage = match prepared.issued {
             Some((_, sha256)) => Stage::Issued { sha256, is_kept: reports::kept_file(&reader, index).await?.is_some() },
@@ -83,7 +85,7 @@ pub async fn load_report(system: String, index: String) -> Result<PreparedDetail
         };
         let mut languages = if may_hand_in { whosent_service::reports::languages() } else { Vec::new() };
         languages.sort_by_key(|(code, _)| *code != prepared.preparation.language);
-        Ok(PreparedDetails { index, period: prepared.period(), blocks: report.document().blocks, languages, stage })
+        Ok(Ok(PreparedDetails { index, period: prepared.period(), blocks: report.document().blocks, languages, stage }))
     })
     .await
 }

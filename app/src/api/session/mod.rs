@@ -37,19 +37,36 @@ pub struct SessionDetails {
     pub agents: u64,
     pub chosen: Option<agent::AgentDetails>,
     pub timeline: timeline::Timeline,
+    /// Set if all of this is about one stretch of a long session.
+    pub part: Option<Part>,
+}
+
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Part {
+    /// In the whole session.
+    pub records: u64,
+    pub first: u64,
+    pub is_start: bool,
+    pub next: Option<u64>,
 }
 
 #[server(endpoint = "session")]
 pub async fn load_session(system: String, query: Option<String>) -> Result<SessionDetails, Problem> {
+    use whosent_governance::{SessionPart, Stretch};
+
     respond(|request| async move {
-        let (reader, query) = request.reader_and_query(&system, query, &["node", "page", "at"]).await?;
+        let (reader, query) =
+            request.reader_and_query(&system, query, &["node", "page", "at", "start", "before"]).await?;
         let id = query.filter.session.as_deref().ok_or_else(|| Problem::new(400, "name a session"))?;
-        let session = reader.session(id).await?;
+        let index = |name: &str| query.value(name).and_then(|index| index.parse().ok());
+        let at = index("at");
+        let stretch = index("start").or(at).map(Stretch::From).or(index("before").map(Stretch::Before));
+        let (session, part) = reader.session(id, stretch.unwrap_or(Stretch::First)).await?;
         let node = query.number("node")?.map(|node| node as usize);
         if node.is_some_and(|node| node >= session.agents.len()) {
             return Err(Problem::new(404, "the session has no such agent"));
         }
-        let at = query.value("at").and_then(|index| index.parse().ok());
+
         let by = request.viewer().await?;
         let mut has_grant = false;
         if by.responds_in(&system) {
@@ -76,6 +93,7 @@ pub async fn load_session(system: String, query: Option<String>) -> Result<Sessi
             agents: session.agents.len() as u64,
             chosen: node.map(|node| select::dossier(&session, node)),
             timeline: select::timeline(&session, node, query.number("page")?, at),
+            part: part.map(|SessionPart { records, first, is_start, next }| Part { records, first, is_start, next }),
         })
     })
     .await

@@ -8,24 +8,26 @@ use super::{
 };
 use crate::{
     api::admin::{
+        SystemNames,
         agents::{AddAgent, load_agents},
         setting::{RemoveSetting, SettingRow},
     },
-    components::{FormError, ServerForm, ShownOnce, field, loaded},
+    components::{FormError, ServerForm, ShownOnce, field, loaded, pager},
 };
 
 #[component]
 pub fn AgentsPage() -> impl IntoView {
     let add = ServerAction::<AddAgent>::new();
     let remove = ServerAction::<RemoveSetting>::new();
-    let draw = move |(agents, systems): (Vec<SettingRow>, Vec<String>)| {
+    let draw = move |(agents, systems): (Vec<SettingRow>, SystemNames)| {
         let fields = vec![
-            system_field(&systems),
+            system_field(&systems.names),
             field("name", "Name, which is its client id", "researcher"),
             field("redirect_uris", "Redirect URIs, if people direct it", "https://app.example.com/callback"),
         ];
         view! {
             {heading()}
+            {systems.paging.map(|paging| pager("/admin/agents", paging))}
             <section class="card stack"><h2>"Agents"</h2>{list("agent", agents, remove)}<FormError of=remove.value() /></section>
             <ServerForm action=add class="card stack">
                 <h2>"Add an agent, or replace its secret"</h2>
@@ -37,5 +39,6 @@ pub fn AgentsPage() -> impl IntoView {
         }
         .into_any()
     };
-    loaded(move || add.version().get() + remove.version().get(), |_| load_agents(), draw)
+    let query = crate::pages::query_string();
+    loaded(move || (query(), add.version().get() + remove.version().get()), |(query, _)| load_agents(Some(query)), draw)
 }

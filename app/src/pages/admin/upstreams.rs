@@ -11,7 +11,7 @@ use crate::{
         setting::RemoveSetting,
         upstreams::{Gateway, PutRules, PutUpstream, Rules, load_gateway},
     },
-    components::{FormError, ServerForm, field, lines_field, loaded, secret_field, tick},
+    components::{FormError, ServerForm, field, lines_field, loaded, pager, secret_field, tick},
 };
 
 #[component]
@@ -19,7 +19,7 @@ pub fn UpstreamsPage() -> impl IntoView {
     let put = ServerAction::<PutUpstream>::new();
     let remove = ServerAction::<RemoveSetting>::new();
     let set_rules = ServerAction::<PutRules>::new();
-    let draw = move |Gateway { upstreams, rules }| {
+    let draw = move |Gateway { upstreams, rules, paging }| {
         let systems: Vec<String> = rules.iter().map(|rules| rules.system.clone()).collect();
         let saved = move || {
             set_rules
@@ -29,6 +29,7 @@ pub fn UpstreamsPage() -> impl IntoView {
         };
         view! {
             {heading()}
+            {paging.map(|paging| pager("/admin/upstreams", paging))}
             <section class="card stack"><h2>"Upstreams"</h2>{list("upstream", upstreams, remove)}<FormError of=remove.value() /></section>
             {form(&systems, put)}
             <section class="card stack">
@@ -40,7 +41,9 @@ pub fn UpstreamsPage() -> impl IntoView {
         }
         .into_any()
     };
-    loaded(move || put.version().get() + remove.version().get() + set_rules.version().get(), |_| load_gateway(), draw)
+    let query = crate::pages::query_string();
+    let changes = move || put.version().get() + remove.version().get() + set_rules.version().get();
+    loaded(move || (query(), changes()), |(query, _)| load_gateway(Some(query)), draw)
 }
 
 fn form(systems: &[String], put: ServerAction<PutUpstream>) -> AnyView {

@@ -8,20 +8,23 @@ use super::{
 };
 use crate::{
     api::admin::{
+        SystemNames,
         setting::{RemoveSetting, SettingRow},
         webhooks::{SetWebhook, load_webhooks},
     },
-    components::{FormError, ServerForm, ShownOnce, field, loaded},
+    components::{FormError, ServerForm, ShownOnce, field, loaded, pager},
 };
 
 #[component]
 pub fn WebhooksPage() -> impl IntoView {
     let set = ServerAction::<SetWebhook>::new();
     let remove = ServerAction::<RemoveSetting>::new();
-    let draw = move |(webhooks, systems): (Vec<SettingRow>, Vec<String>)| {
-        let fields = vec![system_field(&systems), field("url", "URL, such as Slack's", "https://hooks.example.com/…")];
+    let draw = move |(webhooks, systems): (Vec<SettingRow>, SystemNames)| {
+        let fields =
+            vec![system_field(&systems.names), field("url", "URL, such as Slack's", "https://hooks.example.com/…")];
         view! {
             {heading()}
+            {systems.paging.map(|paging| pager("/admin/webhooks", paging))}
             <section class="card stack"><h2>"Webhooks"</h2>{list("webhook", webhooks, remove)}<FormError of=remove.value() /></section>
             <ServerForm action=set class="card stack">
                 <h2>"Set a system's webhook"</h2>
@@ -33,5 +36,10 @@ pub fn WebhooksPage() -> impl IntoView {
         }
         .into_any()
     };
-    loaded(move || set.version().get() + remove.version().get(), |_| load_webhooks(), draw)
+    let query = crate::pages::query_string();
+    loaded(
+        move || (query(), set.version().get() + remove.version().get()),
+        |(query, _)| load_webhooks(Some(query)),
+        draw,
+    )
 }

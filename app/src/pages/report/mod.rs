@@ -7,6 +7,7 @@ mod reconcile;
 mod register;
 mod sample;
 mod sign_off;
+mod waiting;
 
 pub use issued::IssuedPage;
 use leptos::prelude::*;
@@ -22,30 +23,61 @@ use super::system_and_query;
 use crate::{
     api::report::{ReportDetails, load_report},
     components::{
-        ExportLinks, ExportOptions, PageHeading, PeriodFields, QueryForm, RoleLimit, document, loaded, time_field,
+        ExportLinks, ExportOptions, PageHeading, PeriodFields, QueryForm, RoleLimit, Time, document, loaded, time_field,
     },
     links::Place,
 };
 
 #[component]
 pub fn ReportPage() -> impl IntoView {
-    let draw = |ReportDetails { place, periods, may_export, offers_text, languages, blocks }| {
+    let asked = system_and_query();
+    let ended = RwSignal::new(0);
+    let draw = move |ReportDetails { place, periods, may_export, offers_text, languages, blocks, outdated }| {
+        let blocks = match blocks {
+            Ok(blocks) => blocks,
+            Err(progress) => {
+                let (system, query) = untrack(asked);
+                let ask = move || {
+                    let loading = load_report(system.clone(), Some(query.clone()));
+                    async { loading.await.ok()?.blocks.err() }
+                };
+                return view! {
+                    <PageHeading title="Article 12 report" place=place.clone() />
+                    {tabs(&place, "report")}
+                    {period_form(&place)}
+                    {waiting::waiting(progress, ended, ask)}
+                }
+                .into_any();
+            }
+        };
+        let outdated = outdated.map(|(time, size)| {
+            let href = place.with("size", size).page("report");
+            view! {
+                <p class="notice" role="status">
+                    <span>"These figures were worked out at "<Time time=time />", and the log has grown since. "<a href=href>"Bring them up to date"</a>"."</span>
+                </p>
+            }
+        });
         let options = ExportOptions::default();
         let exports =
             may_export.then(|| view! { <ExportLinks place=place.clone() offers_text=offers_text options=options /> });
-        let period = place.period;
-        view! {
-            <PageHeading title="Article 12 report" place=place.clone()>{exports}</PageHeading>
+        view! { <PageHeading title="Article 12 report" place=place.clone()>{exports}</PageHeading>
             {tabs(&place, "report")}
             <RoleLimit periods=periods />
-            <QueryForm path=Place::of(&place.system).page("report") class="inline"><PeriodFields period=period /><button>"Apply"</button></QueryForm>
+            {period_form(&place)}
             {may_export.then(|| options.fields(languages, true))}
             <p class="muted">"These figures are the server's word; an evidence pack lets you recompute them. Open a record to review it. A PDF from here is a draft: the report to hand in is made under Sign-off."</p>
+            {outdated}
             {document(&place, blocks)}
         }
         .into_any()
     };
-    loaded(system_and_query(), |(system, query)| load_report(system, Some(query)), draw)
+    loaded(move || (asked(), ended.get()), |((system, query), _)| load_report(system, Some(query)), draw)
+}
+
+fn period_form(place: &Place) -> AnyView {
+    let period = place.period;
+    view! { <QueryForm path=Place::of(&place.system).page("report") class="inline"><PeriodFields period=period /><button>"Apply"</button></QueryForm> }.into_any()
 }
 
 fn tabs(place: &Place, current: &str) -> AnyView {

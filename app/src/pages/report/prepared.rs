@@ -3,7 +3,7 @@
 use leptos::prelude::*;
 use whosent_evidence::Hash;
 
-use super::tabs;
+use super::{tabs, waiting::waiting};
 use crate::{
     api::report::prepared::{ChangeReport, Draft, PreparedDetails, Stage, Text, load_report},
     components::{
@@ -48,8 +48,20 @@ pub fn PreparedPage() -> impl IntoView {
         }
         .into_any()
     };
+    let ended = RwSignal::new(0);
+    let wait = move |progress| {
+        let (system, index) = untrack(|| (system(), index()));
+        let place = Place::of(&system);
+        let title = format!("Report #{index}");
+        let ask = move || {
+            let loading = load_report(system.clone(), index.clone());
+            async { loading.await.ok()?.err() }
+        };
+        view! { <PageHeading title=title place=place.clone() />{tabs(&place, "report/prepared")}{waiting(progress, ended, ask)} }.into_any()
+    };
     let changes = successes(change);
-    loaded(move || (system(), index(), changes.get()), |(system, index, _)| load_report(system, index), draw)
+    let input = move || (system(), index(), (changes.get(), ended.get()));
+    loaded(input, |(system, index, _)| load_report(system, index), move |answer| answer.map_or_else(wait, draw))
 }
 
 fn issued(sha256: Hash, is_kept: bool) -> AnyView {

@@ -54,7 +54,10 @@ pub fn RequestsPage() -> impl IntoView {
             choice_field("kind", "They ask for", KINDS.map(|(value, text)| (value.into(), text.into())).into(), ""),
             field("subject", "Their id or e-mail address", "customer-77"),
             field("issuer", "Issuer, if the id is shared", ""),
-            choice_field("system", "In", systems.collect(), ""),
+            match Visit::current().has_more_logs {
+                true => field("system", "In one system only", "Every system that you govern"),
+                false => choice_field("system", "In", systems.collect(), ""),
+            },
             date_field("received", "Received on"),
         ];
         view! {

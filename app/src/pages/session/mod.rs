@@ -11,7 +11,7 @@ use super::system_and_query;
 use crate::{
     api::{
         free_text::OpenText,
-        session::{SessionDetails, load_session},
+        session::{Part, SessionDetails, load_session},
     },
     components::{Icon, PageHeading, RoleLimit, Shape, TextOf, Time, loaded, text_opener},
     links::Place,
@@ -44,9 +44,11 @@ fn draw(shown: SessionDetails, open: ServerAction<OpenText>) -> AnyView {
         agents,
         chosen,
         timeline,
+        part,
     } = shown;
+    let stretch = part.map_or_else(|| place.clone(), |part| place.with("start", part.first));
     let node = chosen.as_ref().map(|dossier| dossier.node);
-    let here = node.map_or_else(|| place.clone(), |node| place.with("node", node));
+    let here = node.map_or_else(|| stretch.clone(), |node| stretch.with("node", node));
     let person =
         |person: Person| view! { " · "<a href=place.about("person", &person.subject)>{person.label().to_owned()}</a> };
     let byline = view! {
@@ -55,17 +57,19 @@ fn draw(shown: SessionDetails, open: ServerAction<OpenText>) -> AnyView {
             {start.map(|time| view! { " · "<Time time=time /> })}
             {persons.into_iter().map(person).collect_view()}
             {about.into_iter().map(|one| view! { " · about "<a href=place.affected(&one)><code>{one.clone()}</code></a> }).collect_view()}
-            {format!(" · {} · ", counted(agents, "agent"))}
-            <a href=place.with("kind", "action").records()>{counted(actions, "action")}</a>
+            {part.is_none().then(|| view! {
+                {format!(" · {} · ", counted(agents, "agent"))}
+                <a href=place.with("kind", "action").records()>{counted(actions, "action")}</a>
+            })}
         </p>
     };
     let session = place.term("session").filter(|_| is_text_closed);
     let body = view! {
         {session.map(|id| text_opener(&place.system, TextOf::Session(id.into()), open))}
-        {audit::audit(&place, findings, lacks_prompt)}
+        {part.map_or_else(|| audit::audit(&place, findings, lacks_prompt), |part| stretches(&place, part))}
         <div class="session">
-            {agent::tree(&place, tree, agents, node)}
-            <div class="stack">{chosen.map(|dossier| agent::dossier(&place, dossier))}{timeline::timeline(&here, timeline)}</div>
+            {agent::tree(&stretch, tree, agents, node)}
+            <div class="stack">{chosen.map(|dossier| agent::dossier(&stretch, dossier))}{timeline::timeline(&here, timeline)}</div>
         </div>
     };
     let actions = ways_on(&place, may_export, responds, has_grant);
@@ -74,6 +78,26 @@ fn draw(shown: SessionDetails, open: ServerAction<OpenText>) -> AnyView {
         {byline}
         <RoleLimit periods=periods />
         {body.into_any()}
+    }
+    .into_any()
+}
+
+/// It stands in the place of the ratings, which would need the whole session.
+fn stretches(place: &Place, Part { records, first, is_start, next }: Part) -> AnyView {
+    let link = |place: Place, text: &'static str| view! { <a class="button" href=place.page("session")>{text}</a> };
+    let earlier = (!is_start)
+        .then(|| vec![link(place.clone(), "First stretch"), link(place.with("before", first), "Earlier stretch")]);
+    view! {
+        <section class="card stack" aria-label="Stretch">
+            <p>
+                {format!("This session has {}, so it is shown in stretches and is not rated. ", counted(records, "record"))}
+                "The time, people, agents and counts on this page are those of one stretch. Of the whole session, you can list the "
+                <a href=place.with("kind", "action").records()>"actions"</a>", the "
+                <a href=place.with("authorisation", "unauthorised").records()>"unauthorised actions"</a>" and the "
+                <a href=place.with("gap", "any").records()>"records with a hole"</a>"."
+            </p>
+            <div class="actions">{earlier}{next.map(|next| link(place.with("start", next), "Later stretch"))}</div>
+        </section>
     }
     .into_any()
 }

@@ -17,6 +17,7 @@ pub fn timeline(place: &Place, Timeline { entries, page, pages, at }: Timeline) 
             .map(|to| view! { <a class="button" href=place.with("page", to).page("session")>{text}</a> })
     };
     let session = Place::of(&place.system).with("session", place.term("session").unwrap_or_default());
+    let session = place.term("start").map_or_else(|| session.clone(), |start| session.with("start", start));
     view! {
         <section class="card stack" aria-label="Timeline">
             <div class="card-heading"><h2>"Timeline"</h2><span class="muted">"As the server lists them; open a record to verify it."</span></div>

@@ -10,7 +10,7 @@ pub const MAX_REVIEWS: usize = 2000;
 const MAX_SAMPLES: usize = 100;
 const WORD: &str = "The auditor's word: ";
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Audit {
     pub samples: Vec<Sample>,
     pub review_count: u64,
@@ -18,7 +18,7 @@ pub struct Audit {
     pub reviews: Vec<Review>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Sample {
     pub index: u64,
     pub time: Timestamp,
@@ -27,7 +27,7 @@ pub struct Sample {
     pub word: Option<String>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Review {
     pub index: u64,
     /// The record that was reviewed.

@@ -8,7 +8,7 @@ use whosent_evidence::{Facts, Kind, Outcome, PartName, Timestamp};
 use super::{Cited, Identity, Topic, cited::Lists, named};
 use crate::Record;
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Biometric {
     pub uses: u64,
     /// How often each was named.

@@ -40,7 +40,7 @@ pub enum Topic {
     MatchNotConfirmedTwice,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Listing {
     pub count: u64,
     pub listed: Vec<Cited>,

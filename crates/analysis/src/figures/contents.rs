@@ -6,14 +6,14 @@ use whosent_evidence::{Facts, Kind, PartName, Route};
 
 use crate::Record;
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Contents {
     pub arguments: Share,
     /// Of the calls that were not denied.
     pub results: Share,
 }
 
-#[derive(Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
 pub struct Share {
     pub calls: u64,
     pub kept: u64,

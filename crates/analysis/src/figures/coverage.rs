@@ -14,7 +14,7 @@ const SHORTEST_BREAK: TimeDelta = TimeDelta::hours(48);
 const LATE: TimeDelta = TimeDelta::hours(1);
 const VERY_LATE: TimeDelta = TimeDelta::hours(24);
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Coverage {
     /// When the log began, if the period has its first record.
     pub log_began: Option<Timestamp>,
@@ -27,7 +27,7 @@ pub struct Coverage {
     pub pauses: BTreeMap<u64, Pause>,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct SourceActivity {
     /// The records that occurred in the period, whenever they came.
     pub records: u64,
@@ -43,7 +43,7 @@ pub struct SourceActivity {
     pub latest: Option<(i64, u64)>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Pause {
     pub period: Period,
     /// `None` for the whole system.

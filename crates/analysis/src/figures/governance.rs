@@ -9,7 +9,7 @@ use whosent_evidence::{Circumstance, Declaration, Kind, Period, RemovalReason, T
 use super::{Cited, MAX_LISTED, MAX_NAMES, Topic, cited::Lists, named};
 use crate::{Change, Record, law::Description};
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Governance {
     /// The newest in the log, also if it was made after the period.
     pub declared: Option<Declared>,
@@ -41,7 +41,7 @@ pub struct Declared {
     pub description: Description,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct PolicyInForce {
     pub index: u64,
     pub time: Timestamp,

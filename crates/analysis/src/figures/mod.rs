@@ -48,7 +48,7 @@ pub type Identity = (String, Option<String>);
 /// The earliest and the latest time.
 pub type Span = Option<(Timestamp, Timestamp)>;
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Figures {
     pub version: u32,
     /// A record belongs to it by the time at which it occurred.
@@ -78,7 +78,7 @@ pub struct Figures {
     silences: Option<silence::Silent>,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Counts {
     pub records: u64,
     pub records_by_kind: BTreeMap<String, u64>,
@@ -111,7 +111,7 @@ pub struct Counts {
 
 pub const CHAIN_SEPARATOR: &str = "\u{1f}";
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Actions {
     pub count: u64,
     /// An action whose facts are gone has no grade.
@@ -119,7 +119,7 @@ pub struct Actions {
     pub span: Span,
 }
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct Usage {
     pub records: u64,
     pub actions: u64,

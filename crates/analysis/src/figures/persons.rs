@@ -10,7 +10,7 @@ use crate::Record;
 pub const PERSON_BANDS: [u64; 4] = [10, 100, 1000, u64::MAX];
 const MAX_CHAINS: usize = 4;
 
-#[derive(Debug, Default, Serialize)]
+#[derive(Clone, Debug, Default, Serialize)]
 pub struct PersonFigures {
     /// Several, if they are linked as aliases.
     pub identities: Vec<Identity>,

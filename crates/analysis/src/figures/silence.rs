@@ -12,13 +12,13 @@ use crate::Record;
 /// Longer than a weekend.
 const SILENCE_HOURS: i64 = 72;
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 pub(super) struct Silent {
     silent_periods: u64,
     longest_silences: Vec<Silence>,
 }
 
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 struct Silence {
     from: Timestamp,
     to: Timestamp,

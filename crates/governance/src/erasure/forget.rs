@@ -1,5 +1,6 @@
 //! The last step of erasing a person: Whosent's own tables, and the log of accounts.
 
+use roaring::RoaringTreemap;
 use whosent_analysis::Record;
 use whosent_evidence::{Kind, PartName, RemovalReason, Timestamp};
 use whosent_identity::{Upstream, Viewer, settings};
@@ -73,7 +74,7 @@ pub(super) async fn forget_names(ledger: &Ledger, head: &Head, traces: &Traces) 
     for log in store::logs::of_system(&mut transaction.database, head).await? {
         store::names::rebuild(&mut transaction.database, log.id, &traces.identities).await?;
     }
-    store::logs::note_new_rules(&mut transaction.database, head.id).await?;
+    store::logs::note_forgotten_names(&mut transaction.database, head).await?;
     transaction.commit().await
 }
 
@@ -104,7 +105,7 @@ async fn forget_in_installation(
             let parts = [is_theirs.then_some(PartName::Person), names_them.then_some(PartName::Summary)];
             add(&mut doomed, parts.into_iter().flatten().collect(), record.header.index);
         };
-        search::each_record(ledger, log, judge).await?;
+        search::each_naming(ledger, log, traces, RoaringTreemap::new(), judge).await?;
         doomed_in.push((log, doomed));
     }
     if is_staff {

@@ -3,6 +3,7 @@
 //! A request is stored before anything is deleted, and stays until the deleted bytes have left the files. So whoever
 //! finds it after a crash can finish it.
 
+mod bloom;
 pub mod candidates;
 mod chosen;
 mod forget;
@@ -15,6 +16,9 @@ pub(crate) mod repeat;
 mod search;
 mod telemetry;
 mod traces;
+pub mod word_filters;
+
+use std::time::Instant;
 
 use chrono::TimeDelta;
 use mentions::Finder;
@@ -90,7 +94,7 @@ pub async fn finish(ledger: &Ledger) -> Result<(), Error> {
         for (request, queued) in queue.into_iter().rev() {
             let can_go_on = queued.postponed.is_empty() || queued.postponed.contains(&Postponed::Telemetry);
             let is_due = (can_go_on || queued.owes_purge) && queued.requested.plus(TIME_TO_FINISH) <= ledger.now();
-            // While a long read lasts, each try would only write the whole database into its log once more.
+            // While a long read lasts, each try would only go through the whole database once more.
             if is_due && ledger.database().empty_write_ahead_log().await? {
                 carry_out(ledger, None, &head, request, queued).await?;
             }
@@ -300,6 +304,7 @@ async fn remove_unless_kept(
     let ground = Some(erased.request);
     for (parts, batch) in batches(doomed) {
         let mut transaction = LogTransaction::about(ledger, head).await?;
+        let began = Instant::now();
         let free = postponing::unprotected(
             ledger,
             &mut transaction.database,
@@ -315,6 +320,7 @@ async fn remove_unless_kept(
             erased.removals.push(removal::remove(&mut transaction, &removing, &free).await?);
             erased.records += free.len() as u64;
             transaction.commit().await?;
+            store::make_way(began).await;
         }
     }
     Ok(())
@@ -356,7 +362,7 @@ async fn note_completion(ledger: &Ledger, head: &Head, request: u64) -> Result<(
 }
 
 async fn beyond_reach(ledger: &Ledger, head: &Head) -> Result<Vec<String>, Error> {
-    let has_exports = records::has_kind(&mut ledger.connection().await?, head.id, Kind::Export, 0).await?;
+    let has_exports = records::has_any_of_kind(&mut ledger.connection().await?, head, Kind::Export).await?;
     let places = [
         (true, "backups that were made before now, until they expire"),
         (has_exports, "the files of earlier exports, each of which is a record that names its taker"),

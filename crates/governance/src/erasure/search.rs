@@ -1,12 +1,13 @@
-//! Reads every record of a log, encrypted parts too, and judges which parts are a person's.
+//! Reads the records that can name a person, encrypted parts too, and judges which parts are theirs.
 
 use std::collections::BTreeMap;
 
+use roaring::RoaringTreemap;
 use whosent_analysis::Record;
 use whosent_evidence::{Facts, Kind, PartName};
-use whosent_log::{Error, Keys, Ledger};
+use whosent_log::{Error, Keys, Lane, Ledger};
 use whosent_store::{
-    Head,
+    Head, LogId,
     candidates::CandidatePart,
     records::{self, Fetch, Stored},
 };
@@ -14,11 +15,13 @@ use whosent_store::{
 use super::{
     mentions::{Finder, text_of},
     traces::Traces,
+    word_filters,
 };
 use crate::removal::RECORDS_PER_REMOVAL;
 
-const RECORDS_PER_QUERY: u64 = 256;
-const WITH_TEXT: [PartName; 4] = [PartName::Facts, PartName::Summary, PartName::Detail, PartName::Transport];
+/// Each can have megabytes.
+const RECORDS_PER_QUERY: usize = 32;
+pub(super) const WITH_TEXT: [PartName; 4] = [PartName::Facts, PartName::Summary, PartName::Detail, PartName::Transport];
 const CONTENT: [PartName; 4] = [PartName::Summary, PartName::Digest, PartName::Detail, PartName::Transport];
 
 /// The records that are to lose each set of parts.
@@ -54,20 +57,35 @@ pub(super) async fn run(ledger: &Ledger, log: &Head, traces: &Traces, end: u64) 
             false => search.judge_staff_record(record),
         }
     };
-    each_record(ledger, log, judge).await?;
+    let nameless = records::persons::nameless_in(&mut ledger.connection().await?, log.id, &traces.sessions).await?;
+    each_naming(ledger, log, traces, traces.records_in(log).chain(nameless).collect(), judge).await?;
     Ok(search.found)
+}
+
+/// Gives `take` every record that can name the person, and those that are `also` wanted.
+pub(super) async fn each_naming(
+    ledger: &Ledger,
+    log: &Head,
+    traces: &Traces,
+    also: RoaringTreemap,
+    take: impl FnMut(&Stored, &Record),
+) -> Result<(), Error> {
+    let mut indexes = word_filters::records_to_read(ledger, log, traces).await? | also;
+    indexes.remove_range(log.checkpoint.size..);
+    each_record(ledger, log.id, indexes.into_iter(), take).await
 }
 
 pub(super) async fn each_record(
     ledger: &Ledger,
-    log: &Head,
+    log: LogId,
+    indexes: impl Iterator<Item = u64>,
     mut take: impl FnMut(&Stored, &Record),
 ) -> Result<(), Error> {
-    for from in (0..log.checkpoint.size).step_by(RECORDS_PER_QUERY as usize) {
-        let rows =
-            records::between(&mut ledger.connection().await?, log.id, from..from + RECORDS_PER_QUERY, Fetch::AllParts)
-                .await?;
-        for stored in &rows {
+    let ledger = ledger.in_lane(Lane::Bulk);
+    let mut indexes = indexes.peekable();
+    while indexes.peek().is_some() {
+        let step = Vec::from_iter(indexes.by_ref().take(RECORDS_PER_QUERY));
+        for stored in &records::at(&mut ledger.connection().await?, log, step, Fetch::AllParts).await? {
             stored.record().iter().for_each(|record| take(stored, record));
         }
     }

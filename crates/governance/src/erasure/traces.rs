@@ -57,6 +57,11 @@ impl Traces {
         contains(&self.nameless, log, index)
     }
 
+    /// Those that are known to be theirs, or about them, without naming them.
+    pub fn records_in(&self, log: &Head) -> impl Iterator<Item = u64> {
+        self.nameless.iter().chain(&self.affecting).filter(|(own, _)| *own == log.id).flat_map(|(_, all)| all).copied()
+    }
+
     pub fn is_affected_by(&self, log: &Head, index: u64) -> bool {
         contains(&self.affecting, log, index)
     }

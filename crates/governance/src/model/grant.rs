@@ -150,15 +150,15 @@ impl GrantsInForce {
         grant.until.filter(|_| applies).map(|until| (*index, until))
     }
 
-    /// The one grant that covers all of these records.
-    pub fn covering_all(&self, records: &[&Record]) -> Option<u64> {
-        let covers = |grant: &Grant, record: &Record| {
-            self.scope.contains(record.header.occurred) && grant.request.extent.covers(record, grant.person.as_ref())
-        };
-        self.grants
-            .iter()
-            .find(|(_, grant)| records.iter().all(|record| covers(grant, record)))
-            .map(|(index, _)| *index)
+    /// Keeps the grants that cover that record.
+    pub fn narrow_to(&mut self, record: &Record) {
+        let is_in_scope = self.scope.contains(record.header.occurred);
+        self.grants.retain(|(_, grant)| is_in_scope && grant.request.extent.covers(record, grant.person.as_ref()));
+    }
+
+    /// The first of these that is among those too.
+    pub fn first_among(&self, those: &Self) -> Option<u64> {
+        self.grants.iter().map(|(index, _)| *index).find(|index| those.has(*index))
     }
 
     pub fn has(&self, request: u64) -> bool {

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use whosent_identity::{Scope, Viewer};
-use whosent_log::{Error, Ledger, TextAccess, heads, is_admin_log};
+use whosent_log::{Error, Lane, Ledger, TextAccess, heads, is_admin_log};
 use whosent_store::Head;
 
 use super::{
@@ -46,7 +46,7 @@ fn reader_of(ledger: &Ledger, viewer: &Viewer, head: Head) -> Reader {
 
 fn reader_within(ledger: &Ledger, viewer: &Viewer, head: Head, scope: Scope) -> Reader {
     Reader {
-        ledger: ledger.clone(),
+        ledger: ledger.in_lane(Lane::Pages),
         viewer: viewer.clone(),
         head,
         scope,

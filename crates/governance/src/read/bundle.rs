@@ -83,7 +83,7 @@ impl Reader {
     /// Every header and no part. It needs no leave to export.
     pub fn headers(self) -> impl Stream<Item = Result<Vec<u8>, Error>> + Send {
         let options = BundleOptions { headers: Headers::All, ..BundleOptions::default() };
-        self.write_bundle(Contents { options, ..Contents::default() })
+        self.in_bulk().write_bundle(Contents { options, ..Contents::default() })
     }
 
     /// No more than it takes to show that the log extends checkpoints of these sizes: a consistency proof, as a bundle.

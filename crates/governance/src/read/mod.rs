@@ -6,6 +6,7 @@ mod contents;
 pub mod context;
 mod disclosure;
 pub(crate) mod export;
+pub(crate) mod freshness;
 pub(crate) mod integrity;
 pub(crate) mod list;
 pub(crate) mod overview;
@@ -27,7 +28,7 @@ use std::{collections::BTreeSet, ops::Deref, sync::Arc};
 use whosent_analysis::{Record, figures::Identity};
 use whosent_evidence::{Kind, Period, bundle::RecordLine};
 use whosent_identity::{Scope, Viewer};
-use whosent_log::{Error, Keys, Ledger, heads};
+use whosent_log::{Error, Keys, Lane, Ledger, heads};
 use whosent_store as store;
 use whosent_store::{
     Head,
@@ -103,6 +104,11 @@ impl Reader {
     /// `scope` is that of some of the viewer's roles.
     pub(crate) fn narrowed_to(self, scope: Scope) -> Self {
         Self { scope, ..self }
+    }
+
+    /// For work that reads much of the log.
+    fn in_bulk(&self) -> Self {
+        Self { ledger: self.ledger.in_lane(Lane::Bulk), ..self.clone() }
     }
 
     pub fn may_export(&self) -> bool {

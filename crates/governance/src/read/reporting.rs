@@ -79,7 +79,7 @@ impl Reader {
         if !self.covers_whole(basis.period) || checkpoint.origin != self.head.checkpoint.origin {
             return Err(Error::Forbidden("your roles do not cover that report's period".into()));
         }
-        let mut reader = self.clone().narrowed_to(self.scope.within(basis.period));
+        let mut reader = self.in_bulk().narrowed_to(self.scope.within(basis.period));
         reader.head.note = basis.note.clone();
         reader.head.checkpoint = checkpoint;
         reader.head.last_recorded = basis.time;
@@ -102,7 +102,7 @@ impl Reader {
         if filter.period.starts_after(self.ledger.now().max(self.head.last_recorded)) {
             return Err(Error::Invalid("the period has not begun yet".into()));
         }
-        Ok(Reporting { reader: self.clone().narrowed_to(allowed.within(filter.period)), filter })
+        Ok(Reporting { reader: self.in_bulk().narrowed_to(allowed.within(filter.period)), filter })
     }
 
     /// Newest first: those of periods that the viewer may read.

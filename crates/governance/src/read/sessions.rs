@@ -6,17 +6,38 @@ use whosent_analysis::session::{Session, Step};
 use whosent_evidence::Timestamp;
 use whosent_log::Error;
 use whosent_store::records::{
-    self,
+    self, Signed,
     counts::SessionCounts,
-    lists::{Order, Slice},
+    lists::{Order, Position, Slice},
 };
 
 use super::{Need, Readable, Reader};
-use crate::filter::Filter;
+use crate::{Cursor, filter::Filter};
 
-/// A session is read whole, so one id that a source gives to all its events must not exhaust the server.
+/// A hand-over reads a session whole, so one id that a source gives to all its events must not exhaust the server.
 const MAX_SESSION_RECORDS: u64 = 100_000;
 const RECORDS_PER_STEP: u64 = 500;
+/// A page shows a session whole up to the first of these sizes, and a longer one in stretches of the second.
+const SHOWN_WHOLE: u64 = 3000;
+const RECORDS_PER_STRETCH: u64 = 1000;
+
+/// Which stretch of a long session is wanted, by the index of a record in it.
+#[derive(Clone, Copy)]
+pub enum Stretch {
+    First,
+    From(u64),
+    Before(u64),
+}
+
+/// Where a stretch lies in its session.
+pub struct SessionPart {
+    /// In the whole session.
+    pub records: u64,
+    pub first: u64,
+    pub is_start: bool,
+    /// The first record of the next stretch.
+    pub next: Option<u64>,
+}
 
 pub struct ListedSession {
     pub id: String,
@@ -86,12 +107,67 @@ impl Reader {
         Ok(latest)
     }
 
-    pub async fn session(&self, id: &str) -> Result<Session, Error> {
-        let records = self.records_of_session(id).await?;
-        Ok(Session::assemble(
-            id.into(),
-            records.into_iter().map(|record| Step::of_record(record.into_record())).collect(),
-        ))
+    /// The whole session, or that stretch of a long one.
+    pub async fn session(&self, id: &str, stretch: Stretch) -> Result<(Session, Option<SessionPart>), Error> {
+        let assemble = |records: Vec<Readable>| {
+            Session::assemble(
+                id.into(),
+                records.into_iter().map(|record| Step::of_record(record.into_record())).collect(),
+            )
+        };
+        let filter = Filter { session: Some(id.into()), ..Filter::default() };
+        let records = self.count(&filter).await?;
+        if records <= SHOWN_WHOLE {
+            return Ok((assemble(self.records_of_session(id).await?), None));
+        }
+        let mut rows = self.stretch(&filter, stretch).await?;
+        let next = rows.split_off(rows.len().min(RECORDS_PER_STRETCH as usize)).first().map(|row| row.index);
+        let first = rows.first().map_or(0, |row| row.index);
+        let start = self.rows(&filter, Order::OldestFirst, None, 1).await?;
+        let part = SessionPart { records, first, is_start: start.iter().all(|row| row.index == first), next };
+        Ok((assemble(self.with_related(id, &rows).await?), Some(part)))
+    }
+
+    /// In the order in which they occurred, and with one more than a stretch has if the session goes on.
+    async fn stretch(&self, filter: &Filter, stretch: Stretch) -> Result<Vec<Signed>, Error> {
+        let just_before =
+            |row: &Signed| Cursor(Position { occurred: row.occurred, index: row.index.saturating_sub(1) });
+        let after = match stretch {
+            Stretch::First => None,
+            Stretch::From(index) => Some(just_before(&self.stored(index).await?)),
+            Stretch::Before(index) => {
+                let end = Cursor(Position { occurred: self.stored(index).await?.occurred, index });
+                self.rows(filter, Order::NewestFirst, Some(end), RECORDS_PER_STRETCH).await?.last().map(just_before)
+            }
+        };
+        self.rows(filter, Order::OldestFirst, after, RECORDS_PER_STRETCH + 1).await
+    }
+
+    /// Adds the session's records that these join or follow from. Without them, a call at the edge of a stretch would
+    /// seem to have no result, or another instruction.
+    async fn with_related(&self, id: &str, rows: &[Signed]) -> Result<Vec<Readable>, Error> {
+        let mut all = self.listed(rows).await?;
+        let reports = all.iter().flat_map(|one| &one.reports).map(|report| report.index);
+        let causes = all.iter().filter_map(|one| one.facts.as_ref()?.refs.first().copied());
+        let mut related: BTreeSet<u64> = reports.chain(causes).collect();
+        rows.iter().for_each(|row| _ = related.remove(&row.index));
+        let is_in_session =
+            |one: &Readable| one.facts.as_ref().is_some_and(|facts| facts.session.as_deref() == Some(id));
+        all.extend(self.several(Vec::from_iter(related)).await?.into_iter().filter(is_in_session));
+        all.sort_by_key(|one| (one.header.occurred, one.header.index));
+        Ok(all)
+    }
+
+    /// Hands over those in the viewer's periods, a stretch at a time.
+    pub(super) async fn each_step_of_session(&self, id: &str, mut take: impl FnMut(&[Readable])) -> Result<(), Error> {
+        let filter = Filter { session: Some(id.into()), ..Filter::default() };
+        let mut after = None;
+        loop {
+            let rows = self.rows(&filter, Order::OldestFirst, after, RECORDS_PER_STRETCH).await?;
+            let Some(last) = rows.last() else { return after.map(drop).ok_or_else(|| no_such_session(id)) };
+            after = Some(Cursor(Position { occurred: last.occurred, index: last.index }));
+            take(&self.listed(&rows).await?);
+        }
     }
 
     /// Those in the viewer's periods, in the order in which they occurred.
@@ -99,7 +175,7 @@ impl Reader {
         let filter = Filter { session: Some(id.into()), ..Filter::default() };
         let rows = self.rows(&filter, Order::OldestFirst, None, MAX_SESSION_RECORDS + 1).await?;
         match rows.len() as u64 {
-            0 => return Err(Error::NotFound(format!("there is no session \"{id:.200}\""))),
+            0 => return Err(no_such_session(id)),
             1..=MAX_SESSION_RECORDS => {}
             _ => {
                 return Err(Error::Invalid(
@@ -114,4 +190,8 @@ impl Reader {
         });
         self.folded(disclosed.await.map_err(Error::internal)?).await
     }
+}
+
+fn no_such_session(id: &str) -> Error {
+    Error::NotFound(format!("there is no session \"{id:.200}\""))
 }

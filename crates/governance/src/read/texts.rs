@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use chrono::TimeDelta;
-use whosent_analysis::{Absence, Change, PartState, Record};
+use whosent_analysis::{Absence, Change, PartState};
 use whosent_evidence::{Hash, Kind, PartName};
 use whosent_identity::Viewer;
 use whosent_log::{Error, Keys, Ledger, LogTransaction, TextAccess};
@@ -18,7 +18,7 @@ use whosent_store::{
 use super::{Readable, Reader, access, list::Page, withheld::Text};
 use crate::{
     filter::{Cursor, Filter},
-    model::grant,
+    model::grant::{self, GrantsInForce},
     persons::lookups::{self, Purpose},
     wording::in_records,
 };
@@ -29,6 +29,28 @@ pub enum TextOf {
     Session(String),
     /// The record's whole session, if it has one.
     Record(u64),
+}
+
+/// What an opening depends on. It is gathered in steps, since a session can be of any length.
+struct Survey {
+    has_closed_text: bool,
+    /// The viewer's grants that cover each record whose text is still closed.
+    grants: GrantsInForce,
+    persons: Selection,
+}
+
+impl Survey {
+    fn add(&mut self, records: &[Readable]) {
+        let is_closed =
+            |record: &&Readable| record.part(PartName::Summary) == Some(PartState::Absent(Absence::Unopened));
+        for record in records.iter().filter(is_closed) {
+            self.has_closed_text = true;
+            self.grants.narrow_to(record);
+        }
+        let Selection { identities, pseudonyms, .. } = persons_of(records);
+        self.persons.identities.extend(identities);
+        self.persons.pseudonyms.extend(pseudonyms);
+    }
 }
 
 /// For an hour, the viewer's readers then show it. The opening is on record before this returns.
@@ -45,16 +67,24 @@ pub async fn open_text(ledger: &Ledger, by: &Viewer, system: &str, what: TextOf)
         }
     };
     let place = place_of(session.as_deref(), group, ledger.keys());
-    let (records, named) = match &session {
-        Some(id) => (reader.records_of_session(id).await?, format!("the session {id}")),
-        None => (reader.records_of_group(group).await?, format!("record {group}")),
+    let grants = grant::in_force(ledger, &mut ledger.connection().await?, &reader.head, by).await?;
+    let mut survey = Survey { has_closed_text: false, grants, persons: Selection::default() };
+    let named = match &session {
+        Some(id) => {
+            reader.each_step_of_session(id, |records| survey.add(records)).await?;
+            format!("the session {id}")
+        }
+        None => {
+            survey.add(&reader.records_of_group(group).await?);
+            format!("record {group}")
+        }
     };
-    if !records.iter().any(|record| record.part(PartName::Summary) == Some(PartState::Absent(Absence::Unopened))) {
+    if !survey.has_closed_text {
         return Ok(());
     }
     let mut transaction = LogTransaction::about(ledger, &reader.head).await?;
     let grant = match reader.withheld.text_access {
-        TextAccess::Grant => Some(grant_for_all(&mut transaction, by, &records).await?),
+        TextAccess::Grant => Some(still_in_force(&mut transaction, by, &survey.grants).await?),
         _ => None,
     };
     let under = grant.map(|grant| format!(", under request {grant}")).unwrap_or_default();
@@ -65,7 +95,7 @@ pub async fn open_text(ledger: &Ledger, by: &Viewer, system: &str, what: TextOf)
         &format!("opened the text of {named}{under}"),
         grant,
     )?;
-    lookups::note(&mut transaction, by, index, Purpose::Text, &persons_of(&records)).await?;
+    lookups::note(&mut transaction, by, index, Purpose::Text, &survey.persons).await?;
     let log = reader.head.id;
     let now = transaction.log.recorded();
     store::opened_texts::delete_expired(&mut transaction.database, log, now).await?;
@@ -147,13 +177,11 @@ pub(super) fn place_of(session: Option<&str>, group: u64, keys: &Keys) -> Hash {
     }
 }
 
-/// A grant of the viewer's that covers each of those records whose text is still closed.
-async fn grant_for_all(transaction: &mut LogTransaction, by: &Viewer, records: &[Readable]) -> Result<u64, Error> {
+/// One of those grants, read again under the log's lock so that a revocation cannot slip between.
+async fn still_in_force(transaction: &mut LogTransaction, by: &Viewer, covering: &GrantsInForce) -> Result<u64, Error> {
     let head = transaction.subject().clone();
-    let grants = grant::in_force(&transaction.ledger, &mut transaction.database, &head, by).await?;
-    let is_closed = |record: &&Record| record.part(PartName::Summary) == Some(PartState::Absent(Absence::Unopened));
-    let closed: Vec<&Record> = records.iter().map(|record| &**record).filter(is_closed).collect();
-    grants.covering_all(&closed).ok_or_else(|| {
+    let in_force = grant::in_force(&transaction.ledger, &mut transaction.database, &head, by).await?;
+    covering.first_among(&in_force).ok_or_else(|| {
         Error::Forbidden("this system's free text is read only under a grant that covers the whole session".into())
     })
 }

@@ -36,7 +36,7 @@ pub async fn issue(reader: &Reader, index: u64, file: IssuedFile) -> Result<(), 
         return Err(Error::Conflict("the auditor who wrote its conclusion has not signed it off".into()));
     }
     let has_removal =
-        records::has_kind(&mut transaction.database, log, Kind::Removal, reader.head().checkpoint.size).await?;
+        records::has_kind(&mut transaction.database, log, &[Kind::Removal], reader.head().checkpoint.size).await?;
     if !report.sign_offs().eq(file.sign_offs) || has_removal {
         return Err(Error::Conflict("it changed while it was being set; try again".into()));
     }

@@ -45,7 +45,12 @@ async fn text_opens_with_one_recorded_click(database: Database) {
     let proof = reader.proof(&reader.trail(records[0]).await.unwrap()).await.unwrap();
     assert_passes(&proof, pinned(reader.head()));
     assert!(
-        !format!("{:?} {}", reader.session("s").await.unwrap(), String::from_utf8_lossy(&proof)).contains(DIAGNOSIS)
+        !format!(
+            "{:?} {}",
+            reader.session("s", whosent_governance::Stretch::First).await.unwrap().0,
+            String::from_utf8_lossy(&proof)
+        )
+        .contains(DIAGNOSIS)
     );
 
     texts::open_text(ledger, &auditor, SYSTEM, TextOf::Record(records[0])).await.unwrap();

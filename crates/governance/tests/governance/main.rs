@@ -11,6 +11,7 @@ mod erasure;
 mod forged_access;
 mod free_text;
 mod grants;
+mod growth;
 mod high_risk;
 mod identities;
 mod ingest;

@@ -177,7 +177,7 @@ async fn a_correction_shows_wherever_its_record_does(database: Database) {
         format!("{:?}", reader.record(wrong).await.unwrap().corrections),
         format!("{:?}", reader.list(&by_tool(), None, 10).await.unwrap().records[0].corrections),
         format!("{:?}", exported(&reader, by_tool(), false).await.unwrap()[0].corrections),
-        format!("{:?}", reader.session("s").await.unwrap()),
+        format!("{:?}", reader.session("s", whosent_governance::Stretch::First).await.unwrap().0),
         format!("{:?}", handover::hand_over(ledger, &auditor, SYSTEM, "s").await.unwrap()),
         String::from_utf8(reader.proof(&reader.trail(wrong).await.unwrap()).await.unwrap()).unwrap(),
         String::from_utf8(selection).unwrap(),

@@ -4,7 +4,7 @@ use std::{fs, num::NonZeroU32, path::Path, pin::pin, time::Duration};
 
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use whosent_evidence::PartName;
+use whosent_evidence::{PartName, Period};
 use whosent_governance::{
     AccessRequest, Erasing, Extent, GrantStep, Rules, aliases, erasure, grants, holds, opening, policies, recovery,
     retention,
@@ -16,7 +16,8 @@ use whosent_identity::{
     settings::{self, agent, rules},
     sources,
 };
-use whosent_log::{AnchorKind, AnchorService, Error, GatewayRules, Policy, Term, backup, loss};
+use whosent_log::{AnchorKind, AnchorService, Error, GatewayRules, Policy, Term, backup, loss, macs};
+use whosent_store::{self as store, macs::Terms, roles::RoleRow};
 
 use crate::{contents::*, succession::*, support::*};
 
@@ -147,7 +148,12 @@ async fn a_providers_word_is_asked_for_again_and_admins_stay_supervised(database
     let mut world = World::new(database).await;
     let operator = Viewer::operator();
     let token = world.account("dpo", &[role(Role::Member)]).await;
-    world.sql("INSERT INTO roles (account, role, mapped) SELECT id, 'auditor', 1 FROM accounts").await;
+    let mut change = world.ledger.transaction().await.unwrap();
+    let account = store::accounts::named(&mut change, "dpo").await.unwrap().unwrap();
+    let mapped = RoleRow { role: "auditor".into(), system: None, period: Period::ALL, until: None, is_mapped: true };
+    let mac = macs::of(world.ledger.keys(), &Terms::Role { account: account.clone(), role: mapped.clone() });
+    store::roles::insert(&mut change, account.id, mapped, mac).await.unwrap();
+    change.commit().await.unwrap();
     world.sql("INSERT INTO confirmations (issuer, subject, expires) VALUES ('https://id.example', 'dpo', 0)").await;
     assert_eq!(credentials::viewer_for_token(&world.ledger, &token).await.unwrap().roles().len(), 2);
     let backup = world.back_up().await;

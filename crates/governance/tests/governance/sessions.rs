@@ -13,7 +13,7 @@ async fn the_list_the_overview_and_the_session_count_the_same_holes(database: Da
     let result = json!({"kind": "tool_result", "session": "s", "call_id": 2});
     world.send(json!([call(1, "error"), call(2, "success"), result, call(3, "denied"), sealed, {"kind": "prompt", "session": "later"}])).await;
     let reader = world.reader().await;
-    let session = reader.session("s").await.unwrap();
+    let session = reader.session("s", whosent_governance::Stretch::First).await.unwrap().0;
     assert_eq!(
         Vec::from_iter(session.holes().map(|(step, hole)| (step.number, hole.gap))),
         [(1, Gap::ResultNotRecorded), (5, Gap::SealedDelegation)]
@@ -60,16 +60,20 @@ async fn a_hand_over_has_what_roles_and_grants_allow(database: Database) {
 async fn a_trace_without_its_root_ends_after_ten_silent_minutes(database: Database) {
     let world = World::new(database).await;
     let piece = TracePiece { trace: "t".into(), has_root: false, spans: vec![json!({"text": "held", "api_key": "k"})] };
-    assert!(pending_spans::add(&world.ledger, &world.source, vec![piece]).await.unwrap().is_empty());
+    assert!(!pending_spans::is_to_be_read(
+        &pending_spans::add(&world.ledger, &world.source, vec![piece]).await.unwrap()[0]
+    ));
     assert!(!dump(&world).await.contains("held"));
     world.set_clock("2026-01-01T00:09:59");
-    assert!(pending_spans::ended(&world.ledger,).await.unwrap().is_empty());
+    assert!(pending_spans::due(&world.ledger).await.unwrap().is_empty());
     world.set_clock("2026-01-01T00:10:00");
-    let ended = pending_spans::ended(&world.ledger).await.unwrap().remove(0);
+    let due = pending_spans::due(&world.ledger).await.unwrap().remove(0);
+    assert!(pending_spans::has_ended(&world.ledger, &due));
+    let ended = pending_spans::pieces_of(&world.ledger, due.key).await.unwrap().unwrap();
     let pieces: Vec<serde_json::Value> = ended.pieces.iter().map(|piece| piece.parse().unwrap()).collect();
     assert_eq!(pieces, [json!([{"text": "held", "api_key": "[secret removed]"}])]);
     pending_spans::release(&world.ledger, &ended).await.unwrap();
-    assert!(pending_spans::ended(&world.ledger,).await.unwrap().is_empty());
+    assert!(pending_spans::due(&world.ledger).await.unwrap().is_empty());
 }
 
 async fn a_hold_on_a_person_covers_the_results_of_their_calls(database: Database) {

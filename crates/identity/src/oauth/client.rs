@@ -48,7 +48,8 @@ impl Authority {
         for uri in &redirect_uris {
             checked_redirect_uri(uri).map_err(|problem| OAuthError::InvalidRedirectUri.because(problem.to_string()))?;
         }
-        throttle(&self.ledger, &["registration", &from.to_string()], REGISTRATIONS_PER_ADDRESS).await?;
+        throttle(&self.ledger, &[(&["registration", &crate::network_of(from).to_string()], REGISTRATIONS_PER_ADDRESS)])
+            .await?;
         let id = format!("{}{SELF_NAMED}{:.10}", slug(client_name.as_deref().unwrap_or_default()), random_id()?);
         let client = Client { id, system: None, added: Timestamp::MIN, redirect_uris };
         tickets::keep(&self.ledger, &client.id, &client, self.ledger.now().plus(KEPT_UNUSED)).await?;

@@ -4,15 +4,20 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 use whosent_analysis::event::{AffectedPerson, Event};
+use whosent_evidence::json::Size;
 
 use crate::{limits::clean, policy::AboutRules};
+
+/// Larger JSON in a string is taken as text. No model writes such arguments.
+const UNPACKED: Size = Size { bytes: usize::MAX, objects: 50_000, values: 500_000 };
 
 /// Each once, with no secret.
 pub(super) fn affected_by(event: &Event, rules: &AboutRules) -> Vec<AffectedPerson> {
     let mut subjects = Vec::new();
     if let Some(arguments) = event.arguments.as_ref().filter(|_| !rules.arguments.is_empty()) {
         // Several providers send a call's arguments as JSON in a string.
-        let unpacked = arguments.as_str().and_then(|text| serde_json::from_str(text).ok());
+        let unpacked = arguments.as_str().filter(|text| Size::of(text.as_bytes()).is_within(UNPACKED));
+        let unpacked = unpacked.and_then(|text| serde_json::from_str(text).ok());
         add_named(unpacked.as_ref().unwrap_or(arguments), &rules.arguments, &mut subjects);
     }
     for value in rules.attributes.iter().filter_map(|name| event.attributes.get(name).or(event.extra.get(name))) {

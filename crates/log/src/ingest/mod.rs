@@ -1,6 +1,7 @@
 //! The one way in: parse, redact, link, sequence.
 
 mod about;
+pub(crate) mod budget;
 pub mod early;
 pub mod facts;
 mod groups;
@@ -73,7 +74,7 @@ pub async fn record(ledger: &Ledger, source: &Source, events: Vec<Event>) -> Res
     let prepared = prepared?;
     let unknown = |event: &prepare::Prepared| event.entry.facts.source_kind.clone().filter(|word| word != "other");
     let unknown_kinds: Vec<Option<String>> = prepared.iter().map(unknown).collect();
-    let receipts = ledger.0.queues.submit(ledger, &source.system, prepared).await?;
+    let receipts = ledger.0.queues.submit(ledger, source, prepared).await?;
     let mut unread = BTreeMap::<String, u64>::new();
     for word in
         unknown_kinds.into_iter().zip(&receipts).filter_map(|(word, receipt)| word.filter(|_| !receipt.duplicate))

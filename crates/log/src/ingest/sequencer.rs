@@ -3,62 +3,69 @@
 use std::{
     collections::{HashMap, VecDeque},
     panic::AssertUnwindSafe,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Mutex, MutexGuard, PoisonError},
 };
 
 use futures::FutureExt;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
+use tokio::sync::oneshot;
 use whosent_store::records;
 
 use super::{Receipt, SignedHeader, link::Links, prepare::Prepared, sessions::MaskedSessions};
-use crate::{Error, Ledger, append::LockedLog};
+use crate::{Budget, Error, Ledger, Share, Source, append::LockedLog};
 
-/// The memory that waiting events may take, over all logs. Past it, a request is refused as busy.
-const MAX_WAITING_KIB: u32 = 128 << 10;
+/// The memory that waiting events may take, over all logs. Past its share of it, a request is refused as busy.
+const MAX_WAITING_BYTES: usize = 128 << 20;
 /// A group takes no further request once it has this many events, so that the first is not kept waiting.
-const EVENTS_PER_GROUP: usize = 4096;
+const EVENTS_PER_GROUP: usize = 1500;
 
 type Answer = Result<Vec<Receipt>, Error>;
 
 pub(crate) struct Queues {
     /// A log has an entry for exactly as long as a task is writing to it.
-    waiting: Mutex<HashMap<String, VecDeque<Request>>>,
-    room: Arc<Semaphore>,
+    waiting: Mutex<HashMap<String, Queue>>,
+    room: Budget,
 }
+
+/// The requests of each source that has any. Sources take turns, so that one's backlog holds up no other.
+type Queue = VecDeque<(String, VecDeque<Request>)>;
 
 struct Request {
     events: Vec<Prepared>,
     answer: oneshot::Sender<Answer>,
-    room: OwnedSemaphorePermit,
+    room: Share,
 }
 
 impl Default for Queues {
     fn default() -> Self {
-        Self { waiting: Mutex::default(), room: Arc::new(Semaphore::new(MAX_WAITING_KIB as usize)) }
+        Self { waiting: Mutex::default(), room: Budget::new(MAX_WAITING_BYTES) }
     }
 }
 
 impl Queues {
-    pub(super) async fn submit(&self, ledger: &Ledger, system: &str, events: Vec<Prepared>) -> Answer {
+    pub(super) async fn submit(&self, ledger: &Ledger, source: &Source, events: Vec<Prepared>) -> Answer {
         let parts = events.iter().flat_map(|event| event.entry.parts.values());
-        let kib = events.len() + parts.map(|part| part.stored.len()).sum::<usize>() / 1024;
-        // An empty queue takes a request of any size.
-        let kib = u32::try_from(kib).unwrap_or(u32::MAX).clamp(1, MAX_WAITING_KIB);
-        let room = Arc::clone(&self.room).try_acquire_many_owned(kib).map_err(|_| Error::Busy)?;
+        let mut room = self.room.share_for(source);
+        room.grow(events.len() * 1024 + parts.map(|part| part.stored.len()).sum::<usize>())?;
         let (answer, answered) = oneshot::channel();
-        self.waiting()
-            .entry(system.to_owned())
-            .or_insert_with(|| {
-                // In a task of its own, so that a caller who hangs up cannot cut a shared transaction short.
-                tokio::spawn(write_until_idle(ledger.clone(), system.to_owned()));
-                VecDeque::new()
-            })
-            .push_back(Request { events, answer, room });
+        self.push(ledger, source, Request { events, answer, room });
         answered.await.map_err(Error::internal)?
     }
 
+    fn push(&self, ledger: &Ledger, source: &Source, request: Request) {
+        let mut waiting = self.waiting();
+        let queue = waiting.entry(source.system.clone()).or_insert_with(|| {
+            // In a task of its own, so that a caller who hangs up cannot cut a shared transaction short.
+            tokio::spawn(write_until_idle(ledger.clone(), source.system.clone()));
+            Queue::new()
+        });
+        match queue.iter_mut().find(|(name, _)| *name == source.name) {
+            Some((_, requests)) => requests.push_back(request),
+            None => queue.push_back((source.name.clone(), [request].into())),
+        }
+    }
+
     pub fn waiting_bytes(&self) -> u64 {
-        (u64::from(MAX_WAITING_KIB) - self.room.available_permits() as u64) << 10
+        self.room.in_use() as u64
     }
 
     fn next_group(&self, system: &str) -> Option<Vec<Request>> {
@@ -66,9 +73,9 @@ impl Queues {
         let queue = waiting.get_mut(system)?;
         let mut group = Vec::new();
         let mut events = 0;
-        while let Some(request) = queue.pop_front_if(|_| events < EVENTS_PER_GROUP) {
-            events += request.events.len();
-            group.push(request);
+        while let Some((source, mut requests)) = queue.pop_front_if(|_| events < EVENTS_PER_GROUP) {
+            group.extend(requests.pop_front().inspect(|request: &Request| events += request.events.len()));
+            queue.extend((!requests.is_empty()).then_some((source, requests)));
         }
         if group.is_empty() {
             waiting.remove(system);
@@ -77,7 +84,7 @@ impl Queues {
         Some(group)
     }
 
-    fn waiting(&self) -> MutexGuard<'_, HashMap<String, VecDeque<Request>>> {
+    fn waiting(&self) -> MutexGuard<'_, HashMap<String, Queue>> {
         self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -1,6 +1,7 @@
 //! A system's redaction: its policy's rules, and the names of the persons on its records.
 
 pub(crate) mod cache;
+mod known_names;
 
 use std::{
     borrow::Cow,

@@ -5,6 +5,7 @@ mod given_names;
 mod ordinary;
 mod search;
 mod short_forms;
+mod vocabulary;
 mod words;
 
 use std::ops::Range;
@@ -13,6 +14,7 @@ pub use address::find_address;
 pub(crate) use given_names::is_given_name;
 pub use ordinary::is_ordinary;
 use rustc_hash::FxHashSet;
+pub use vocabulary::Vocabulary;
 use words::{Sequence, Umlauts, Word};
 
 use crate::{
@@ -31,7 +33,7 @@ const MAX_WORDS: usize = 128;
 /// Finds whole names and subjects, in any letter case and in their other spellings.
 ///
 /// The set holds hashes of words, not the names. Inserting takes time in proportion to the name, whatever the size
-/// of the set, and a million names with their subjects take about 190 MB.
+/// of the set.
 ///
 /// A name is also found with `ü` as `ue` or `u`, without its accents, with the family name first, with hyphens, dots
 /// or underscores between its words, and escaped for a URL, JSON or HTML. An address or an id is found only whole.
@@ -40,7 +42,6 @@ const MAX_WORDS: usize = 128;
 /// [`is_in`](Self::is_in) do not.
 #[derive(Clone, Default)]
 pub struct Names {
-    inserted: FxHashSet<u64>,
     /// The hash of each spelling, together with its [`Form`].
     spellings: FxHashSet<u64>,
     /// Short hashes of the spellings' first words, which let the search stop early.
@@ -87,17 +88,6 @@ impl Names {
         self.add(name_or_subject, distinct_form(name_or_subject.trim()));
     }
 
-    /// Whether exactly this was given to [`insert`](Self::insert) or [`insert_distinct`](Self::insert_distinct), even
-    /// if it was passed over there.
-    pub fn contains(&self, name_or_subject: &str) -> bool {
-        self.inserted.contains(&words::hash_of(name_or_subject))
-    }
-
-    /// Whether nothing was inserted.
-    pub fn is_empty(&self) -> bool {
-        self.inserted.is_empty()
-    }
-
     /// Where the text holds a name or subject. The ranges are in order and do not overlap.
     pub fn find(&self, text: &str) -> Vec<Range<usize>> {
         marker::merged(find(&Layers::of(text), &[self], Extent::WholeNames))
@@ -112,11 +102,8 @@ impl Names {
     }
 
     fn add(&mut self, name: &str, form: Option<Form>) {
-        self.inserted.insert(words::hash_of(name));
         let name = name.trim();
-        let is_long_enough =
-            name.len() >= if name.contains(char::is_alphabetic) { MIN_BYTES } else { MIN_NUMBER_BYTES };
-        let Some(form) = form.filter(|_| is_long_enough) else { return };
+        let Some(form) = form.filter(|_| is_long_enough(name)) else { return };
         // A text is searched in its views, so the name must be read as they are.
         for view in Layers::of(name).texts() {
             match form {
@@ -127,17 +114,10 @@ impl Names {
     }
 
     fn add_name(&mut self, name: &str, form: Form) {
-        // A directory may add a department in brackets.
-        let short = name.split_once(" (").map(|(short, _)| short).filter(|short| short.contains(' '));
-        for name in [name].into_iter().chain(short) {
+        for name in with_and_without_department(name) {
             for umlauts in Umlauts::of(name) {
                 let words = words::split(name, *umlauts);
-                self.add_spelling(name, &words, form);
-                // The family name may start after any space, and goes first.
-                let is_after_space = |&at: &usize| name[words[at - 1].end..words[at].start].contains(' ');
-                for at in (1..words.len()).filter(is_after_space).take(3) {
-                    self.add_spelling(name, &[&words[at..], &words[..at]].concat(), form);
-                }
+                orders(name, &words).for_each(|order| self.add_spelling(name, &order, form));
                 for short in short_forms::of(name) {
                     self.add_spelling(&short, &words::split(&short, *umlauts), Form::Short);
                 }
@@ -177,6 +157,23 @@ pub(crate) fn find(layers: &Layers<'_>, sets: &[&Names], extent: Extent) -> Vec<
         return Vec::new();
     }
     layers.find(|text| search::find(text, sets, extent).into_iter().map(|range| (range, marker::NAME)).collect())
+}
+
+fn is_long_enough(name: &str) -> bool {
+    name.len() >= if name.contains(char::is_alphabetic) { MIN_BYTES } else { MIN_NUMBER_BYTES }
+}
+
+/// A directory may add a department in brackets.
+fn with_and_without_department(name: &str) -> impl Iterator<Item = &str> {
+    let short = name.split_once(" (").map(|(short, _)| short).filter(|short| short.contains(' '));
+    [name].into_iter().chain(short)
+}
+
+/// The words as they stand, and with the family name first. That may start after any space.
+fn orders(name: &str, words: &[Word]) -> impl Iterator<Item = Vec<Word>> {
+    let is_after_space = |&at: &usize| name[words[at - 1].end..words[at].start].contains(' ');
+    let starts = [0].into_iter().chain((1..words.len()).filter(is_after_space).take(3));
+    starts.map(|at| [&words[at..], &words[..at]].concat())
 }
 
 /// Whether it has signs that no person's name has.

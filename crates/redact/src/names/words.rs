@@ -11,14 +11,13 @@ use super::Form;
 use crate::text::is_unspaced_script;
 
 /// Nobody who does not know it can choose a name whose hash is another word's.
-static KEY: LazyLock<RandomState> = LazyLock::new(RandomState::new);
-static SEED: LazyLock<u64> = LazyLock::new(|| hash_of(""));
+static SEED: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(""));
 
 #[derive(Clone, Copy)]
 pub(super) struct Word {
     pub start: usize,
     pub end: usize,
-    hash: u64,
+    pub hash: u64,
 }
 
 /// How `ü`, `ø` and their kin are read.
@@ -63,13 +62,13 @@ impl Sequence {
     }
 }
 
-pub(super) fn hash_of(text: &str) -> u64 {
-    KEY.hash_one(text)
-}
-
 /// In a script without spaces, each character is a word.
 pub(super) fn split(text: &str, umlauts: Umlauts) -> Vec<Word> {
-    let seed = *SEED;
+    split_with(*SEED, text, umlauts)
+}
+
+/// As [`split`], with hashes that are the same in every process.
+pub(super) fn split_with(seed: u64, text: &str, umlauts: Umlauts) -> Vec<Word> {
     let bytes = text.as_bytes();
     let mut words = Vec::with_capacity(text.len() / 6);
     let mut at = 0;
@@ -142,7 +141,7 @@ fn respelt(letter: char, base: char, umlauts: Umlauts) -> Option<&'static str> {
     })
 }
 
-fn mix(hash: u64, value: u64) -> u64 {
+pub(super) fn mix(hash: u64, value: u64) -> u64 {
     let product = u128::from(hash ^ value) * 0x9e37_79b9_7f4a_7c15;
     (product >> 64) as u64 ^ product as u64
 }

@@ -1,6 +1,6 @@
 use std::ops::Range;
 
-use whosent_redact::{Names, Redactor, find_address};
+use whosent_redact::{Names, Redactor, Vocabulary, find_address};
 
 fn pieces(text: &str, ranges: Vec<Range<usize>>) -> Vec<&str> {
     ranges.into_iter().map(|range| &text[range]).collect()
@@ -34,14 +34,12 @@ fn short_forms_are_masked_but_identify_nobody() {
 #[test]
 fn nobody_blanks_a_word_in_other_records_by_taking_it_as_a_name() {
     let mut names = Names::default();
-    assert!(names.is_empty());
+
     for name in ["delete", "Delete", "Drop Table", "rm -rf", "python3", "Bo Planted", "user-4711"] {
         names.insert_distinct(name);
-        assert!(names.contains(name));
     }
     let text = "Delete it, drop table t, rm -rf / and run python3 for bo planted and user-4711";
     assert_eq!(pieces(text, names.find(text)), ["bo planted", "user-4711"]);
-    assert!(!names.contains("bo planted"));
 }
 
 #[test]
@@ -64,4 +62,47 @@ fn nothing_is_guessed_in_an_identifier() {
     for identifier in ["Dr. Helpful", "gpt-4o-2024-08-06", "claude-3-5-sonnet-20241022", "agent 030 23125678"] {
         assert_eq!(masked(identifier), identifier);
     }
+}
+
+fn may_hold(text: &str, name: &str) -> bool {
+    let mut vocabulary = Vocabulary::default();
+    vocabulary.add(text);
+    let terms: std::collections::HashSet<u64> = vocabulary.terms().collect();
+    Vocabulary::spellings(name).iter().any(|spelling| spelling.iter().all(|term| terms.contains(term)))
+}
+
+#[test]
+fn a_vocabulary_rules_out_no_text_in_which_a_name_is_found() {
+    let cases = [
+        (
+            "Jörg Beck (Sales)",
+            ["to BECK, Joerg.", "J%C3%B6rg+Beck", "jorg_beck.pdf", r"J\u00f6rg\nBeck", "\x1b[1mJörg\x1b[0m Beck"],
+        ),
+        (
+            "kim@corp.example",
+            [
+                "KIM@corp.example",
+                "kim%40corp.example",
+                r"to\nkim@corp.example",
+                "b'kim@corp.example'",
+                "<kim@corp.example>",
+            ],
+        ),
+        ("王小明", ["请王小明来", "王小明", "/王小明/", r"\u738b\u5c0f\u660e", "%E7%8E%8B%E5%B0%8F%E6%98%8E"]),
+    ];
+    for (name, texts) in cases {
+        for text in texts {
+            assert!(Names::from_iter([name]).is_in(text) && may_hold(text, name), "{name} in {text}");
+        }
+    }
+    assert!(!may_hold("Jörg Roth met Anna Beck", "Jörg Beck"));
+}
+
+/// If this fails, stored word filters no longer find what they hold, and a migration must discard them.
+#[test]
+fn the_terms_of_a_name_never_change() {
+    assert_eq!(
+        Vocabulary::spellings("Øle Straße"),
+        [[6217060102988757874], [18327411494369616163], [12393862615145182698], [1459287634606446442]]
+    );
 }

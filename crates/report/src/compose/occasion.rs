@@ -9,7 +9,7 @@ use whosent_evidence::{Checkpoint, Timestamp};
 use super::words::{name, shortened};
 use crate::{Language, language::say};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Occasion {
     /// The system's name, as the command line takes it.
     pub system: String,

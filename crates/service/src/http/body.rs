@@ -1,26 +1,25 @@
 //! Reads a request's body within limits of size, time and memory.
 
-use std::{ops::Deref, time::Duration};
+use std::{sync::LazyLock, time::Duration};
 
 use axum::body::{Body, HttpBody};
 use futures::StreamExt;
 use http::{HeaderMap, header::CONTENT_ENCODING};
-use tokio::{
-    sync::{Semaphore, SemaphorePermit},
-    time::{Instant, timeout_at},
-};
+use tokio::time::{Instant, timeout_at};
+use whosent_log::{Budget, Share, Source};
 
 use super::ApiError;
 
-/// For all the batches of events that are being read or recorded.
-static ROOM_FOR_BATCHES: Semaphore = Semaphore::const_new(48 << 20);
+/// The memory of all the batches of events that are being read, parsed or recorded.
+static ROOM_FOR_BATCHES: LazyLock<Budget> = LazyLock::new(|| Budget::new(400 << 20));
 const BETWEEN_PIECES: Duration = Duration::from_secs(20);
 const FOR_THE_WHOLE: Duration = Duration::from_secs(120);
 
-/// A batch takes up its share of the room until it is dropped.
+/// A batch takes up its share of the room until that is dropped.
 pub struct Batch {
-    bytes: Vec<u8>,
-    _room: Option<SemaphorePermit<'static>>,
+    pub bytes: Vec<u8>,
+    /// Whoever unpacks or parses the bytes has it grow first.
+    pub room: Share,
 }
 
 /// A body that announces too many bytes is refused unread.
@@ -29,19 +28,11 @@ pub async fn read_body(headers: &HeaderMap, body: Body, limit: usize) -> Result<
 }
 
 /// Room is taken as bytes arrive, so announcing a large body takes none from others.
-pub async fn read_batch(headers: &HeaderMap, body: Body, limit: usize) -> Result<Batch, ApiError> {
-    let mut room: Option<SemaphorePermit> = None;
-    let take_room = |bytes: usize| {
-        let taken = ROOM_FOR_BATCHES
-            .try_acquire_many(bytes.try_into().unwrap_or(u32::MAX))
-            .map_err(|_| whosent_log::Error::Busy)?;
-        match &mut room {
-            Some(held) => SemaphorePermit::merge(held, taken),
-            None => room = Some(taken),
-        }
-        Ok(())
-    };
-    Ok(Batch { bytes: read(headers, body, limit, take_room).await?, _room: room })
+pub async fn read_batch(source: &Source, headers: &HeaderMap, body: Body, limit: usize) -> Result<Batch, ApiError> {
+    let mut room = ROOM_FOR_BATCHES.share_for(source);
+    // A growing buffer can have twice the size of its content.
+    let bytes = read(headers, body, limit, |bytes| Ok(room.grow(2 * bytes)?)).await?;
+    Ok(Batch { bytes, room })
 }
 
 async fn read(
@@ -73,12 +64,4 @@ async fn read(
         bytes.extend_from_slice(&piece);
     }
     Ok(bytes)
-}
-
-impl Deref for Batch {
-    type Target = [u8];
-
-    fn deref(&self) -> &[u8] {
-        &self.bytes
-    }
 }

@@ -4,6 +4,6 @@ mod body;
 mod error;
 mod headers;
 
-pub use body::{read_batch, read_body};
+pub use body::{Batch, read_batch, read_body};
 pub use error::ApiError;
 pub use headers::{bearer, cookie};

@@ -1,15 +1,16 @@
 //! What differs between SQLite and PostgreSQL, in a module for each.
 
 pub(crate) mod postgres;
+pub(crate) mod purge;
 pub(crate) mod sqlite;
+mod sqlite_format;
 
 use std::time::Duration;
 
 use sqlx::{Pool, migrate::MigrateError};
 
-use crate::Error;
+use crate::{Error, Lane};
 
-const CONNECTIONS: u32 = 8;
 /// How long a query waits for a connection.
 const ACQUIRE_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -30,8 +31,9 @@ pub(crate) struct Dialect {
 }
 
 pub(crate) struct Pools<D: sqlx::Database> {
-    pub readers: Pool<D>,
-    /// Apart from the readers, so that a long report never holds up a write.
+    quick: Pool<D>,
+    pages: Pool<D>,
+    bulk: Pool<D>,
     pub writers: Pool<D>,
 }
 
@@ -45,9 +47,23 @@ impl Engine {
 }
 
 impl<D: sqlx::Database> Pools<D> {
+    /// `readers` makes a pool of that many connections.
+    fn new(writers: Pool<D>, readers: impl Fn(u32) -> Pool<D>) -> Self {
+        Self { quick: readers(6), pages: readers(6), bulk: readers(4), writers }
+    }
+
+    pub fn readers(&self, lane: Lane) -> &Pool<D> {
+        match lane {
+            Lane::Quick => &self.quick,
+            Lane::Pages => &self.pages,
+            Lane::Bulk => &self.bulk,
+        }
+    }
+
     pub async fn close(&self) {
-        self.readers.close().await;
-        self.writers.close().await;
+        for pool in [&self.quick, &self.pages, &self.bulk, &self.writers] {
+            pool.close().await;
+        }
     }
 }
 

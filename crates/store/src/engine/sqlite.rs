@@ -4,15 +4,14 @@ use std::{
     fs::OpenOptions,
     io,
     path::{Path, PathBuf},
-    time::{Duration, Instant},
 };
 
 use sqlx::{
-    ConnectOptions, Connection, Executor, Row, Sqlite,
+    ConnectOptions, Connection, Executor, Sqlite,
     sqlite::{SqliteConnectOptions, SqlitePoolOptions},
 };
 
-use super::{ACQUIRE_TIMEOUT, CONNECTIONS, Dialect, Pools, migration_failed};
+use super::{ACQUIRE_TIMEOUT, Dialect, Pools, migration_failed};
 use crate::Error;
 
 pub const SQLITE_FILE: &str = "whosent.db";
@@ -21,13 +20,11 @@ pub(crate) const BEGIN_WRITE: &str = "BEGIN IMMEDIATE";
 pub(super) const DIALECT: Dialect =
     Dialect { lock_rows: "", bulk_insert: "INSERT OR FAIL", as_hex: ("lower(hex(", "))") };
 /// A commit must have reached the disk when it returns. A write waits a minute for another process's.
-const SETTINGS: &str = "PRAGMA busy_timeout = 60000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
+pub(super) const SETTINGS: &str = "PRAGMA busy_timeout = 60000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
     PRAGMA fullfsync = ON; PRAGMA secure_delete = ON";
 /// With 32 MiB of cache a large commit writes each page once. With 64 MiB of journal, a page that every commit changes
 /// is seldom copied into the database.
 const WRITER_SETTINGS: &str = "PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 16384";
-const PURGE_TIMEOUT: Duration = Duration::from_secs(15);
-const BETWEEN_CHECKPOINTS: Duration = Duration::from_millis(100);
 
 /// The file that a `sqlite://` URL names.
 pub fn sqlite_file_of(url: &str) -> Option<PathBuf> {
@@ -67,7 +64,7 @@ pub(crate) async fn open(file: &Path, may_set_up: bool) -> Result<Pools<Sqlite>,
             })
             .connect_lazy_with(options.clone())
     };
-    Ok(Pools { readers: pool(CONNECTIONS, &[SETTINGS]), writers: pool(1, &[SETTINGS, WRITER_SETTINGS]) })
+    Ok(Pools::new(pool(1, &[SETTINGS, WRITER_SETTINGS]), |connections| pool(connections, &[SETTINGS])))
 }
 
 /// Does without the write-ahead log, which would hold all that is written a second time.
@@ -75,30 +72,6 @@ pub(crate) async fn begin_bulk(pools: &Pools<Sqlite>) -> Result<sqlx::Transactio
     let mut connection = pools.writers.acquire().await?;
     connection.execute("PRAGMA journal_mode = DELETE").await?;
     Ok(sqlx::Transaction::begin(connection, None).await?)
-}
-
-/// Rebalancing leaves copies of deleted rows in pages, and the write-ahead log keeps old pages.
-pub(crate) async fn purge(pools: &Pools<Sqlite>) -> Result<bool, Error> {
-    pools.writers.acquire().await?.execute("VACUUM").await?;
-    let deadline = Instant::now() + PURGE_TIMEOUT;
-    // SQLite does not wait for another process's checkpoint, and any commit after a VACUUM starts one.
-    while !empty_write_ahead_log(pools).await? {
-        if Instant::now() > deadline {
-            return Ok(false);
-        }
-        tokio::time::sleep(BETWEEN_CHECKPOINTS).await;
-    }
-    Ok(true)
-}
-
-/// The checkpoint holds the write lock while it waits for readers, so it must not wait long.
-pub(crate) async fn empty_write_ahead_log(pools: &Pools<Sqlite>) -> Result<bool, Error> {
-    let mut connection = pools.writers.acquire().await?;
-    connection.execute("PRAGMA busy_timeout = 1000").await?;
-    let outcome = connection.fetch_all("PRAGMA wal_checkpoint(TRUNCATE)").await;
-    connection.execute(SETTINGS).await?;
-    let was_blocked: i64 = outcome?.first().ok_or(sqlx::Error::RowNotFound)?.try_get(0)?;
-    Ok(was_blocked == 0)
 }
 
 /// Only its owner can read a new file, and SQLite gives its journal the same mode. Returns the absolute path.

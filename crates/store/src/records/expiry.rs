@@ -1,10 +1,12 @@
 //! Which parts are due to go, and which records a hold or a duty keeps.
 
+use std::ops::Range;
+
 use whosent_evidence::{PartName, Period, Timestamp};
 
 use super::removal::is_stored;
 use crate::{
-    Connection, Error, LogId,
+    Connection, Error, LogId, Transaction,
     search::{Selection, about_agents, occurred_in},
     statement::{Sql, sql},
 };
@@ -77,15 +79,17 @@ pub async fn kept(
         log
     ));
     let keeps = match keeper {
-        Keeper::Hold(coverage) => coverage.condition(log),
+        Keeper::Hold(coverage) => coverage.condition(log, "records"),
         Keeper::Duty(cutoff) => sql!("recorded > ?", cutoff).and(about_agents()),
     };
     select.and(keeps).all(connection, |row| Ok(KeptRecord { index: row.get(0)?, recorded: row.get(1)? })).await
 }
 
 pub async fn outlook(connection: &mut Connection, expiry: Expiry<'_>) -> Result<Outlook, Error> {
-    let state =
-        sql!("SELECT CASE WHEN ").then(expiry.is_held()).then(sql!(" THEN 'held' WHEN ")).then(expiry.has_run_out());
+    let state = sql!("SELECT CASE WHEN ")
+        .then(expiry.is_held("records"))
+        .then(sql!(" THEN 'held' WHEN "))
+        .then(expiry.has_run_out());
     let select = state.then(sql!(" THEN 'due' ELSE 'later' END, COUNT(*), MIN(recorded), MAX(recorded)"));
     let mut outlook = Outlook::default();
     for row in select.then(expiry.having_the_part()).then(sql!(" GROUP BY 1")).rows(connection).await? {
@@ -101,15 +105,18 @@ pub async fn outlook(connection: &mut Connection, expiry: Expiry<'_>) -> Result<
     Ok(outlook)
 }
 
-/// The last records before the index `below` whose part is due, in the log's order.
+/// The last of those records whose part is due, in the log's order.
 pub async fn last_due(
     connection: &mut Connection,
     expiry: Expiry<'_>,
-    below: u64,
+    among: Range<u64>,
     limit: u64,
 ) -> Result<Vec<u64>, Error> {
-    let mut indexes =
-        expiry.select_due().and(sql!("idx < ? ORDER BY idx DESC LIMIT ?", below, limit)).column(connection).await?;
+    let mut indexes = expiry
+        .select_due()
+        .and(sql!("idx >= ? AND idx < ? ORDER BY idx DESC LIMIT ?", among.start, among.end, limit))
+        .column(connection)
+        .await?;
     indexes.reverse();
     Ok(indexes)
 }
@@ -122,9 +129,32 @@ pub async fn due_among(connection: &mut Connection, expiry: Expiry<'_>, indexes:
     Ok(due)
 }
 
+/// No agent's record before this index has that part.
+pub async fn mark(connection: &mut Connection, log: LogId, part: PartName) -> Result<u64, Error> {
+    let select = sql!("SELECT below FROM expiry_marks WHERE log = ? AND part = ?", log, part.as_str());
+    Ok(select.optional(connection).await?.unwrap_or(0))
+}
+
+/// The first of those records that still has the part.
+pub async fn first_having(
+    connection: &mut Connection,
+    log: LogId,
+    part: PartName,
+    among: Range<u64>,
+) -> Result<Option<u64>, Error> {
+    let select = sql!("SELECT idx FROM records WHERE log = ? AND idx >= ? AND idx < ?", log, among.start, among.end);
+    select.and(about_agents()).and(is_stored(part)).then(sql!(" ORDER BY idx LIMIT 1")).optional(connection).await
+}
+
+pub async fn set_mark(transaction: &mut Transaction, log: LogId, part: PartName, below: u64) -> Result<(), Error> {
+    let insert = sql!("INSERT INTO expiry_marks VALUES (?, ?, ?)", log, part.as_str(), below);
+    insert.then(sql!(" ON CONFLICT (log, part) DO UPDATE SET below = excluded.below")).execute(transaction).await
+}
+
 impl Coverage {
     /// The condition is true or false, and never NULL, so that it can be negated.
-    fn condition(&self, log: LogId) -> Sql {
+    /// `row` is the name of the table that it is about.
+    fn condition(&self, log: LogId, row: &'static str) -> Sql {
         let named = match self {
             Self::Person(person) => person.condition(log),
             Self::Period(period) => occurred_in(*period),
@@ -140,11 +170,18 @@ impl Coverage {
             }
         };
         // The other reports of an action, and its results, need not name its person or its session.
-        let of_named = |start: &'static str| sql!(start, log).and(named.clone()).then(sql!(")"));
+        let own = |column: &'static str| sql!(row).then(sql!(column));
+        let group = sql!("COALESCE(").then(own(".joins, ")).then(own(".idx)"));
+        let is_named = |link: &'static str, index: Sql| {
+            let other =
+                sql!("EXISTS (SELECT 1 FROM records AS other WHERE other.log = ?", log).and(sql!(link).then(index));
+            other.and(named.clone()).then(sql!(")"))
+        };
         let covers = Sql::any([
             named.clone(),
-            of_named("COALESCE(joins, idx) IN (SELECT COALESCE(joins, idx) FROM records WHERE log = ?"),
-            of_named("kind IN ('tool_result', 'sighting') AND cause IN (SELECT idx FROM records WHERE log = ?"),
+            is_named("other.joins IS NULL AND other.idx = ", group.clone()),
+            is_named("other.joins = ", group),
+            sql!("kind IN ('tool_result', 'sighting')").and(is_named("other.idx = ", own(".cause"))),
         ]);
         sql!("(CASE WHEN ").then(covers).then(sql!(" THEN 1 ELSE 0 END = 1)"))
     }
@@ -152,15 +189,18 @@ impl Coverage {
 
 impl Expiry<'_> {
     fn select_due(self) -> Sql {
-        sql!("SELECT idx").then(self.having_the_part()).and(sql!("NOT ").then(self.is_held())).and(self.has_run_out())
+        sql!("SELECT idx")
+            .then(self.having_the_part())
+            .and(sql!("NOT ").then(self.is_held("records")))
+            .and(self.has_run_out())
     }
 
     fn having_the_part(self) -> Sql {
         sql!(" FROM records WHERE log = ?", self.log).and(about_agents()).and(is_stored(self.part))
     }
 
-    fn is_held(self) -> Sql {
-        Sql::any(self.holds.iter().map(|hold| hold.condition(self.log)))
+    fn is_held(self, row: &'static str) -> Sql {
+        Sql::any(self.holds.iter().map(|hold| hold.condition(self.log, row)))
     }
 
     /// A directive or a token stays while it is in force, and while a record that relies on it is younger, held or
@@ -172,7 +212,7 @@ impl Expiry<'_> {
             self.now
         );
         let is_kept_token = sql!("kind = 'delegation'").and(is_stored(self.part));
-        let stays = Sql::any([sql!("recorded > ?", self.cutoff), is_kept_token, self.is_held()]);
+        let stays = Sql::any([sql!("recorded > ?", self.cutoff), is_kept_token, self.is_held("later")]);
         let is_relied_on = |link: &'static str| {
             let later = sql!("EXISTS (SELECT 1 FROM records AS later WHERE later.log = records.log").and(sql!(link));
             later.and(stays.clone()).then(sql!(")"))

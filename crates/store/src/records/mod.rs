@@ -158,11 +158,16 @@ pub async fn has_negative_index(connection: &mut Connection, log: LogId) -> Resu
     sql!("SELECT idx FROM records WHERE log = ? AND idx < 0 LIMIT 1", log).exists(connection).await
 }
 
-/// Whether the log has a record of that kind, at the index `from` or later.
-pub async fn has_kind(connection: &mut Connection, log: LogId, kind: Kind, from: u64) -> Result<bool, Error> {
-    sql!("SELECT 1 FROM records WHERE log = ? AND kind = ? AND idx >= ? LIMIT 1", log, kind.as_str(), from)
-        .exists(connection)
-        .await
+/// As [`has_kind`], for the whole log. Only the records that the tallies lack are read.
+pub async fn has_any_of_kind(connection: &mut Connection, head: &Head, kind: Kind) -> Result<bool, Error> {
+    Ok(has_kind(connection, head.id, &[kind], head.counted).await?
+        || crate::tallies::has_kind(connection, head.id, kind).await?)
+}
+
+/// Whether the log has a record of one of these kinds, at the index `from` or later.
+pub async fn has_kind(connection: &mut Connection, log: LogId, kinds: &[Kind], from: u64) -> Result<bool, Error> {
+    let select = sql!("SELECT 1 FROM records WHERE log = ? AND idx >= ? AND kind IN ", log, from);
+    select.then(Sql::list(kinds.iter().map(|kind| kind.as_str()))).then(sql!(" LIMIT 1")).exists(connection).await
 }
 
 pub async fn has_session(connection: &mut Connection, log: LogId, id: &str) -> Result<bool, Error> {

@@ -137,13 +137,18 @@ pub async fn nameless_reports(
     log: LogId,
     identities: &[Identity],
 ) -> Result<BTreeSet<u64>, Error> {
-    let groups = sql!("SELECT COALESCE(joins, idx) FROM records WHERE log = ?", log)
+    let select = sql!("SELECT COALESCE(joins, idx) FROM records WHERE log = ?", log)
         .and(is_any_of(identities))
         .and(about_agents());
-    let select = sql!("SELECT idx FROM records WHERE log = ? AND person IS NULL", log)
-        .and(Sql::any([sql!("subject IS NULL"), is_any_of(identities)]))
-        .and(sql!("COALESCE(joins, idx) IN (").then(groups).then(sql!(")")));
-    select.column(connection).await.map(BTreeSet::from_iter)
+    let firsts = BTreeSet::from_iter(select.column(connection).await?);
+    let mut nameless = BTreeSet::new();
+    for members in super::in_chunks(groups::members(connection, log, &firsts).await?) {
+        // The empty text keeps a planner from going through all records that have no subject.
+        let select = sql!("SELECT idx FROM records WHERE log = ? AND person IS NULL", log)
+            .and(Sql::any([sql!("subject || '' IS NULL"), is_any_of(identities)]));
+        nameless.extend(select.then(members).column::<u64>(connection).await?);
+    }
+    Ok(nameless)
 }
 
 pub async fn sessions(connection: &mut Connection, log: LogId, persons: &Selection) -> Result<Vec<String>, Error> {
@@ -152,6 +157,20 @@ pub async fn sessions(connection: &mut Connection, log: LogId, persons: &Selecti
         .and(sql!("session IS NOT NULL"))
         .column(connection)
         .await
+}
+
+/// The records of those sessions that name no sender.
+pub async fn nameless_in(
+    connection: &mut Connection,
+    log: LogId,
+    sessions: &BTreeSet<String>,
+) -> Result<Vec<u64>, Error> {
+    let mut indexes = Vec::new();
+    for chunk in Vec::from_iter(sessions).chunks(super::KEYS_PER_QUERY) {
+        let select = sql!("SELECT idx FROM records WHERE log = ? AND subject || '' IS NULL AND session IN ", log);
+        indexes.extend(select.then(Sql::list(chunk.iter().map(|id| id.as_str()))).column::<u64>(connection).await?);
+    }
+    Ok(indexes)
 }
 
 fn from_theirs(log: LogId, persons: &Selection) -> Sql {

@@ -5,7 +5,7 @@ use whosent_evidence::{PartName, RemovalReason, Timestamp};
 
 use super::{RemovedPart, groups};
 use crate::{
-    Connection, Error, LogId, Transaction, affected, candidates, directives, names,
+    Connection, Engine, Error, LogId, Transaction, affected, candidates, directives, names,
     search::identities::identity_in,
     statement::{Sql, sql},
     tallies,
@@ -27,6 +27,12 @@ pub async fn remove(
     reason: RemovalReason,
     removal: Option<u64>,
 ) -> Result<(), Error> {
+    let these = sql!("idx IN ").then(Sql::list(indexes.iter().copied()));
+    let unnamed = if parts.contains(&PartName::Person) {
+        names::senders_where(transaction, log, these).await?
+    } else {
+        Vec::new()
+    };
     for &part in parts {
         let entry = RemovedPart { part, reason, removal }.entry();
         let update = sql!("UPDATE records SET ")
@@ -52,9 +58,25 @@ pub async fn remove(
     }
     if takes_any(&[PartName::Facts, PartName::Person, PartName::Proof]) {
         directives::delete(transaction, log, indexes).await?;
-        names::delete_absent(transaction, log).await?;
     }
-    Ok(())
+    names::delete_absent(transaction, log, &unnamed).await?;
+    crate::word_filters::discard(transaction, log, indexes).await
+}
+
+/// Frees the space of the parts that these records have lost. SQLite merges pages only when rows leave them, so the rows
+/// move to the end of the table. PostgreSQL's own vacuum needs no help.
+pub async fn compact(transaction: &mut Transaction, log: LogId, indexes: &[u64]) -> Result<(), Error> {
+    if transaction.engine() == Engine::Postgres {
+        return Ok(());
+    }
+    let last: u64 = sql!("SELECT MAX(rowid) FROM records").value(transaction).await?;
+    let update = sql!(
+        "UPDATE records SET rowid = ? + place
+        FROM (SELECT rowid AS old, row_number() OVER (ORDER BY rowid) AS place FROM records WHERE log = ? AND idx IN ",
+        last,
+        log,
+    );
+    update.then(Sql::list(indexes.iter().copied())).then(sql!(") WHERE records.rowid = old")).execute(transaction).await
 }
 
 /// Those of the records that still have one of these parts, in order.

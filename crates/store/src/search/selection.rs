@@ -50,8 +50,15 @@ impl Selection {
     pub(crate) fn condition(&self, log: LogId) -> Sql {
         let subject = self.subject.as_deref().map(|subject| sql!("subject = ?", searchable(subject)));
         let others = self.identities.iter().filter(|(own, _)| self.subject.as_ref() != Some(own)).map(identities::is);
-        let affected = (!self.pseudonyms.is_empty()).then(|| self.affecting(log));
-        Sql::any(subject.into_iter().chain(others).chain(affected))
+        let as_sender = Sql::any(subject.into_iter().chain(others));
+        if self.pseudonyms.is_empty() {
+            return as_sender;
+        }
+        // With `OR` in place of the union, a planner would read the whole log.
+        let is_sender = self.subject.is_some() || !self.identities.is_empty();
+        let sent =
+            if is_sender { sql!(" UNION SELECT idx FROM records WHERE log = ?", log).and(as_sender) } else { sql!("") };
+        sql!("idx IN (").then(self.affecting(log)).then(sent).then(sql!(")"))
     }
 
     /// By the signed content of the record and of its group, and not by the search columns.
@@ -62,19 +69,18 @@ impl Selection {
         is_sender || record.about.iter().any(|pseudonym| self.pseudonyms.contains(pseudonym))
     }
 
-    /// The whole group of each record that is about them.
+    /// Selects the whole group of each record that is about them.
     fn affecting(&self, log: LogId) -> Sql {
         let theirs = || {
             sql!(" WHERE affected.log = ? AND pseudonym IN ", log)
                 .then(Sql::list(self.pseudonyms.iter().map(String::as_str)))
         };
-        sql!("idx IN (SELECT head FROM affected_records AS affected")
+        sql!("SELECT head FROM affected_records AS affected")
             .then(theirs())
             .then(sql!(
                 " UNION SELECT member.idx FROM affected_records AS affected
                  JOIN records AS member ON member.log = affected.log AND member.joins = affected.head"
             ))
             .then(theirs())
-            .then(sql!(")"))
     }
 }

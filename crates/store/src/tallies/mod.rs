@@ -93,6 +93,14 @@ async fn counted(connection: &mut Connection, log: LogId) -> Result<u64, Error> 
     sql!("SELECT counted FROM logs WHERE id = ?", log).value(connection).await
 }
 
+pub(crate) async fn has_kind(connection: &mut Connection, log: LogId, kind: Kind) -> Result<bool, Error> {
+    let select = sql!("SELECT 1 FROM tallies WHERE log = ? AND quarters = ?", log, QUARTERS_PER_DAY);
+    select
+        .and(sql!("facet = ? AND value = ? LIMIT 1", <&str>::from(Facet::Kind), kind.as_str()))
+        .exists(connection)
+        .await
+}
+
 /// Under the log's lock. The caller saves the head.
 pub async fn count_up_to(transaction: &mut Transaction, head: &mut Head, size: u64) -> Result<(), Error> {
     Tallies::change(transaction, head.id, head.counted, size).await?.store(transaction, head.id).await?;

@@ -1,7 +1,7 @@
 //! OTLP's attributes and other values, and those of them that name the person and the session.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 use whosent_evidence::{Person, Timestamp};
 
 use crate::json::{first_text, is_filled, list, text_at};
@@ -41,6 +41,29 @@ pub(super) const SESSION: [&str; 13] = [
 /// What instrumentations put in the place of content that they were told to hide.
 const HIDDEN: [&str; 3] = ["__REDACTED__", "[REDACTED]", "<REDACTED>"];
 
+/// A resource's attributes and a span's names are copied to all that lies below them, so they are kept short.
+const MAX_NAME_BYTES: usize = 2 << 10;
+const MAX_RESOURCE_BYTES: usize = 8 << 10;
+
+/// The resource with only its shorter attributes. Those that Whosent reads come first.
+pub fn short_resource(resource: &Value) -> Value {
+    let is_read = |pair: &Value| text_at(pair, "/key").is_some_and(super::span::is_of_interest);
+    let mut pairs: Vec<_> =
+        list(&resource["attributes"]).iter().map(|pair| (!is_read(pair), pair.to_string().len(), pair)).collect();
+    pairs.retain(|&(_, bytes, _)| bytes <= MAX_NAME_BYTES);
+    pairs.sort_by_key(|&(is_other, bytes, _)| (is_other, bytes));
+    let mut room = Some(MAX_RESOURCE_BYTES);
+    let fitting = pairs.into_iter().map_while(|(_, bytes, pair)| {
+        room = room?.checked_sub(bytes);
+        room.map(|_| pair.clone())
+    });
+    json!({"attributes": Value::from_iter(fitting)})
+}
+
+pub(super) fn short_name_of(name: &str) -> String {
+    name[..name.floor_char_boundary(MAX_NAME_BYTES)].into()
+}
+
 pub(super) fn attributes(owner: &Value) -> Map<String, Value> {
     pairs(&owner["attributes"])
 }
@@ -54,8 +77,12 @@ pub(super) fn drop_installation_id(attributes: &mut Map<String, Value>) {
 }
 
 pub(super) fn person_in(attributes: &Value) -> Option<Person> {
-    let subject = shown(attributes, &PERSON)?;
-    Some(Person { subject, issuer: None, name: first_text(attributes, &["user.full_name", "user.name"]) })
+    let subject = short_name_of(&shown(attributes, &PERSON)?);
+    Some(Person {
+        subject,
+        issuer: None,
+        name: first_text(attributes, &["user.full_name", "user.name"]).as_deref().map(short_name_of),
+    })
 }
 
 /// The first of these that has a value, as text.

@@ -5,6 +5,7 @@ mod attributes;
 mod calls;
 mod claude_spans;
 mod dialect;
+pub mod export;
 mod log_calls;
 mod logs;
 mod messages;
@@ -16,6 +17,7 @@ mod tree;
 
 use std::collections::{HashMap, VecDeque};
 
+use attributes::short_resource;
 pub use logs::{LogRecord, Logs, Reading, logs};
 use serde_json::Value;
 pub use span::{Span, spans};

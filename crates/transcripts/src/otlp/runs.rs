@@ -5,6 +5,8 @@ use whosent_evidence::Person;
 use super::{attributes::person_in, dialect::Role, tree::Node};
 
 const MAX_AGENTS: usize = 64;
+/// Each event has a copy of its chain.
+const MAX_CHAIN_BYTES: usize = 4 << 10;
 /// The run of the spans that have no agent's span above them.
 pub(super) const UNNAMED: usize = 0;
 
@@ -66,7 +68,7 @@ impl Runs {
 
     fn enter(&mut self, nodes: &[Node], at: usize, place: &mut Place, handoff: &mut Option<usize>) {
         let node = &nodes[at];
-        let name = nodes[at].span.agent_name();
+        let name = super::attributes::short_name_of(&nodes[at].span.agent_name());
         let is_named_so = |run: &Run| run.agents.last().is_some_and(|last| is_same_agent(last, &name));
         let is_handed_to = |&mut from: &mut usize| {
             let sender = self.all[self.places[from].run].node;
@@ -77,10 +79,14 @@ impl Runs {
         let above = &self.all[place.run];
         // A client's span and the server's below it are one agent, also if the spans between them never came.
         let is_the_same = handoff.is_none() && place.tool.is_none() && is_named_so(above);
-        if is_the_same || above.agents.len() >= MAX_AGENTS {
+        let is_full =
+            above.agents.len() >= MAX_AGENTS || above.agents.iter().map(String::len).sum::<usize>() > MAX_CHAIN_BYTES;
+        if is_the_same || is_full {
             return;
         }
-        if let Some(client) = self.all.iter().rposition(is_named_so).filter(|_| node.is_cut_off && place.run == UNNAMED)
+        if node.is_cut_off
+            && place.run == UNNAMED
+            && let Some(client) = self.all.iter().rposition(is_named_so)
             && self.all[client].node.is_some_and(|client| node.start <= nodes[client].span.end)
         {
             place.run = client;

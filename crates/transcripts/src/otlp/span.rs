@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 use whosent_evidence::Timestamp;
 
 use super::{
-    attributes::{attributes, drop_installation_id, identifier, integer, shown, time},
+    attributes::{attributes, drop_installation_id, identifier, integer, short_name_of, short_resource, shown, time},
     claude_spans,
 };
 use crate::{
@@ -89,7 +89,7 @@ pub fn spans(document: &Value, unread: &mut Unread) -> Vec<Span> {
     let mut all = Vec::new();
     let mut unknown = Vec::new();
     for group in list(first_of(document, &RESOURCE_SPANS)) {
-        let resource = of_interest(attributes(&group["resource"]));
+        let resource = of_interest(attributes(&short_resource(&group["resource"])));
         for scope in list(first_of(group, &["scopeSpans", "scope_spans", "instrumentationLibrarySpans"])) {
             let library =
                 text_at(first_of(scope, &["scope", "instrumentationLibrary"]), "/name").unwrap_or("an unnamed library");
@@ -151,7 +151,7 @@ impl Span {
             id: identifier(first_of(span, &["spanId", "span_id"]))?,
             parent: identifier(first_of(span, &["parentSpanId", "parent_span_id"])),
             name: name.into(),
-            scope: scope.into(),
+            scope: short_name_of(scope),
             start: time(first_of(span, &["startTimeUnixNano", "start_time_unix_nano"])),
             end: time(first_of(span, &["endTimeUnixNano", "end_time_unix_nano"])),
             has_failed,
@@ -179,8 +179,12 @@ fn own_attributes(all: &Map<String, Value>) -> BTreeMap<String, Value> {
     short.take(MAX_OWN_ATTRIBUTES).map(|(key, value)| (key.clone(), value.clone())).collect()
 }
 
+pub(super) fn is_of_interest(key: &str) -> bool {
+    PREFIXES.iter().any(|prefix| key.starts_with(prefix))
+}
+
 pub(super) fn of_interest(mut attributes: Map<String, Value>) -> Value {
-    attributes.retain(|key, _| PREFIXES.iter().any(|prefix| key.starts_with(prefix)));
+    attributes.retain(|key, _| is_of_interest(key));
     // Secrets are removed from a span that waits, which could break JSON that is still inside a string.
     for (_, value) in attributes.iter_mut().filter(|(key, _)| HOLDING_JSON.iter().any(|end| key.ends_with(end))) {
         *value =

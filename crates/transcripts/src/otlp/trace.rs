@@ -10,7 +10,7 @@ use whosent_evidence::{Author, Gap, Holder, Hole, Kind, Person, Route};
 
 use super::{
     Span,
-    attributes::{SESSION, person_in, shown},
+    attributes::{SESSION, person_in, short_name_of, shown},
     calls::{Made, calls},
     claude_spans,
     dialect::Role,
@@ -69,7 +69,10 @@ pub fn read_trace(requests: Vec<Vec<Span>>, has_ended: bool) -> Vec<Event> {
         nodes: &nodes,
         runs: &runs,
         exchanges: &exchanges,
-        session: spans().find_map(|span| span.text(&SESSION).or_else(|| shown(&span.resource, &SESSION))),
+        session: spans()
+            .find_map(|span| span.text(&SESSION).or_else(|| shown(&span.resource, &SESSION)))
+            .as_deref()
+            .map(short_name_of),
         person: spans().find_map(|span| person_in(&span.attributes)),
         instructions: HashMap::new(),
         said: HashSet::new(),

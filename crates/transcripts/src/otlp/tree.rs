@@ -99,6 +99,8 @@ fn adopt_agents_of_tools(spans: &mut [(Span, usize)]) {
 }
 
 const MAX_TOOLS_AT_ONCE: usize = 256;
+/// A span that has attributes of its own needs a copy of those that it inherits.
+const MAX_INHERITED_BYTES: usize = 8 << 10;
 
 fn place(nodes: &mut Vec<Node>, mut tops: Vec<(Span, usize)>, waiting: &mut HashMap<String, Vec<(Span, usize)>>) {
     let mut next = nodes.len();
@@ -134,8 +136,14 @@ fn inherited(span: &Span, outer: &Arc<BTreeMap<String, Value>>) -> Arc<BTreeMap<
         return Arc::clone(outer);
     }
     let mut all = span.own_attributes.clone();
+    let mut room = MAX_INHERITED_BYTES;
     for (key, value) in outer.iter().take(MAX_OWN_ATTRIBUTES) {
-        all.entry(key.clone()).or_insert_with(|| value.clone());
+        if let Some(left) =
+            room.checked_sub(key.len() + value.as_str().map_or_else(|| value.to_string().len(), str::len))
+        {
+            room = left;
+            all.entry(key.clone()).or_insert_with(|| value.clone());
+        }
     }
     all.into()
 }

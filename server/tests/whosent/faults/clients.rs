@@ -31,22 +31,25 @@ async fn until_closed(mut stream: TcpStream) -> String {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn stalled_clients_are_dropped_and_meanwhile_ingest_is_refused_and_reading_works() {
+async fn stalled_clients_are_dropped_and_meanwhile_hold_up_only_their_own_source() {
     let installation = Installation::new(None);
     let key = installation.ok("source add app --system shop");
+    let other = installation.ok("source add till --system shop");
     let token = installation.token("ada", "auditor");
     let server = installation.serve();
 
     let mut stalled = Vec::new();
-    for _ in 0..3 {
+    for _ in 0..6 {
         let mut stream = begin(&server, &key, 16 << 20).await;
         stream.write_all(&vec![b' '; (16 << 20) - 1]).await.unwrap();
         stalled.push(stream);
     }
     // The last of those bytes may still be on their way, and must not lose their room to this request.
     tokio::time::sleep(Duration::from_secs(3)).await;
-    let refused = server.post("/v1/events").bearer_auth(&key).body(EVENT).send().await.unwrap();
+    let refused =
+        server.post("/v1/events").bearer_auth(&key).body(EVENT.to_owned() + &" ".repeat(8 << 20)).send().await.unwrap();
     assert_eq!((refused.status().as_u16(), header(&refused, "retry-after")), (429, "1"));
+    assert_eq!(server.send(&other, EVENT).await.0, 200);
     assert_eq!(server.read(&token, "/v1/systems/shop/records").await.0, 200);
 
     for answer in join_all(stalled.into_iter().map(until_closed)).await {

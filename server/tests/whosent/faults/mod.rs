@@ -2,6 +2,9 @@
 
 mod backups;
 mod clients;
+mod growth;
+mod postgres;
+mod soak;
 mod storage;
 
 use std::{
@@ -11,18 +14,13 @@ use std::{
 };
 
 use futures::future::join_all;
-use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde_json::{Value, json};
 use whosent_log::{Ledger, Options, jobs};
 use whosent_testkit::on_both_engines;
 
 use crate::support::*;
 
-on_both_engines!(
-    a_server_that_is_killed_under_load_loses_and_doubles_nothing,
-    two_servers_and_an_import_share_one_log,
-    a_scheduled_job_runs_once_and_again_soon_if_it_failed
-);
+on_both_engines!(two_servers_and_an_import_share_one_log, a_scheduled_job_runs_once_and_again_soon_if_it_failed);
 
 const EVENTS_PER_BATCH: u64 = 5;
 
@@ -88,27 +86,6 @@ fn signal(server: &Server, signal: rustix::process::Signal) {
 
 fn pid(server: &Server) -> rustix::process::Pid {
     rustix::process::Pid::from_raw(server.id().cast_signed()).unwrap()
-}
-
-/// `scripts/soak` has it kill a hundred times.
-async fn a_server_that_is_killed_under_load_loses_and_doubles_nothing(database: Option<String>) {
-    let installation = Installation::new(database);
-    let key = installation.ok("source add app --system shop");
-    let mut senders = <[Sender; 6]>::default();
-    let mut random = StdRng::seed_from_u64(9);
-    for _ in 0..std::env::var("WHOSENT_TEST_KILLS").map_or(4, |kills| kills.parse().unwrap()) {
-        let server = installation.serve();
-        let kill = async {
-            tokio::time::sleep(Duration::from_millis(random.random_range(5..500))).await;
-            signal(&server, rustix::process::Signal::KILL);
-        };
-        let (refusals, ()) =
-            tokio::join!(join_all(senders.iter_mut().map(|sender| sender.send_until_refused(&server, &key))), kill);
-        assert_eq!(refusals, [None; 6]);
-    }
-    let server = installation.serve();
-    assert_eq!(join_all(senders.iter_mut().map(|sender| sender.send(&server, &key))).await, [Some(200); 6]);
-    assert_stored_once(&installation, &senders);
 }
 
 async fn two_servers_and_an_import_share_one_log(database: Option<String>) {

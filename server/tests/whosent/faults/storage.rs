@@ -98,34 +98,3 @@ async fn a_commit_whose_answer_is_lost_and_a_database_that_is_away_double_nothin
     assert_eq!(sender.send(&server, &key).await, Some(200));
     assert_stored_once(&installation, &[sender]);
 }
-
-/// The database is stopped as by a crash, so it recovers from its own log when it starts.
-#[tokio::test(flavor = "multi_thread")]
-async fn postgres_is_restarted_under_load_and_nothing_is_lost_or_doubled() {
-    let Some(postgres) = whosent_testkit::postgres::OwnServer::start() else { return };
-    let installation = Installation::new(Some(postgres.url.clone()));
-    let key = installation.ok("source add app --system shop");
-    let server = installation.serve();
-    let mut senders = <[Sender; 4]>::default();
-    assert_eq!(senders[0].send(&server, &key).await, Some(200));
-    let postgres = Arc::new(postgres);
-    let has_restarted = AtomicBool::new(false);
-    let restart = async {
-        tokio::time::sleep(Duration::from_millis(300)).await;
-        let postgres = Arc::clone(&postgres);
-        tokio::task::spawn_blocking(move || postgres.crash_and_restart()).await.unwrap();
-        has_restarted.store(true, Ordering::Relaxed);
-    };
-    let send_throughout = async |sender: &mut Sender| {
-        let mut refusals = 0;
-        while !has_restarted.load(Ordering::Relaxed) || sender.unanswered.is_some() {
-            let status = sender.send(&server, &key).await;
-            assert!(matches!(status, Some(200 | 503)) && refusals < 1000, "{status:?}");
-            refusals += u32::from(status == Some(503));
-        }
-        refusals
-    };
-    let (refusals, ()) = tokio::join!(join_all(senders.iter_mut().map(send_throughout)), restart);
-    assert!(refusals.iter().sum::<u32>() > 0);
-    assert_stored_once(&installation, &senders);
-}

@@ -4,27 +4,11 @@
 //! here, and each span and log record is decoded alone.
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use prost::{DecodeError, Message, Oneof};
+use prost::{Message, Oneof};
 use serde_json::{Value, json};
-use whosent_transcripts::Unread;
 
-use super::{Signal, explanation};
-
-/// Traces and logs number the members of their three outer messages alike.
-#[derive(Message)]
-struct Export {
-    #[prost(message, repeated, tag = "1")]
-    resources: Vec<Group>,
-}
-
-/// A resource with its scopes, or a scope with its spans or log records.
-#[derive(Message)]
-struct Group {
-    #[prost(bytes = "vec", tag = "1")]
-    owner: Vec<u8>,
-    #[prost(bytes = "vec", repeated, tag = "2")]
-    members: Vec<Vec<u8>>,
-}
+/// Past the depth at which prost gives up.
+const MAX_DEPTH: usize = 128;
 
 #[derive(Message)]
 struct Scope {
@@ -131,48 +115,49 @@ enum Kind {
     Bytes(Vec<u8>),
 }
 
-#[derive(Message)]
-struct Answer {
-    #[prost(message, optional, tag = "1")]
-    partial_success: Option<PartialSuccess>,
+/// A message's type, as far as it tells where further messages lie in it.
+#[derive(Clone, Copy)]
+pub(super) enum Shape {
+    Span,
+    LogRecord,
+    Scope,
+    /// Also a resource.
+    Pairs,
+    SpanEvent,
+    Pair,
+    List,
+    Any,
 }
 
-#[derive(Message)]
-struct PartialSuccess {
-    #[prost(uint64, tag = "1")]
-    rejected: u64,
-    #[prost(string, tag = "2")]
-    error_message: String,
+/// Takes a span, a log record, a scope or a resource.
+pub(super) fn decode(bytes: &[u8], shape: Shape) -> Option<Value> {
+    match shape {
+        Shape::Span => span(bytes),
+        Shape::LogRecord => log_record(bytes),
+        Shape::Scope => Some(json!({"name": text(&Scope::decode(bytes).ok()?.name)})),
+        _ => Some(json!({"attributes": pairs(Pairs::decode(bytes).ok()?.pairs)})),
+    }
 }
 
-/// A span or a log record that cannot be decoded becomes `null`, which the reader counts.
-pub(super) fn decode(bytes: &[u8], signal: Signal) -> Result<Value, DecodeError> {
-    let (resources, scopes, items) = match signal {
-        Signal::Traces => ("resourceSpans", "scopeSpans", "spans"),
-        Signal::Logs => ("resourceLogs", "scopeLogs", "logRecords"),
-    };
-    let item = if signal == Signal::Traces { span } else { log_record };
-    let scope = |bytes: &Vec<u8>| {
-        let Group { owner, members } = Group::decode(&bytes[..])?;
-        let mut scope = json!({"scope": {"name": text(&Scope::decode(&owner[..]).unwrap_or_default().name)}});
-        scope[items] = members.iter().map(|bytes| item(bytes).unwrap_or_default()).collect();
-        Ok(scope)
-    };
-    let resource = |Group { owner, members }| {
-        let mut group = json!({"resource": {"attributes": pairs(Pairs::decode(&owner[..])?.pairs)}});
-        group[scopes] = members.iter().map(scope).collect::<Result<_, DecodeError>>()?;
-        Ok(group)
-    };
-    let mut document = json!({});
-    document[resources] =
-        Export::decode(bytes)?.resources.into_iter().map(resource).collect::<Result<_, DecodeError>>()?;
-    Ok(document)
+/// How many messages decoding it would make. One takes two bytes here, and some hundred in memory.
+pub(super) fn count_messages(bytes: &[u8], shape: Shape) -> usize {
+    count_to_depth(bytes, shape, MAX_DEPTH)
 }
 
-/// An empty message says that all was understood.
-pub(super) fn answer(unread: &Unread) -> Vec<u8> {
-    let partial = || PartialSuccess { rejected: unread.total(), error_message: explanation(unread) };
-    Answer { partial_success: (unread.total() > 0).then(partial) }.encode_to_vec()
+fn count_to_depth(bytes: &[u8], shape: Shape, depth: usize) -> usize {
+    let count = |(number, bytes): (u32, &[u8])| {
+        let inner = match (shape, number) {
+            _ if depth == 0 => return 0,
+            (Shape::Span, 9) | (Shape::SpanEvent, 3) | (Shape::LogRecord, 6) | (Shape::Pairs, 1) => Shape::Pair,
+            (Shape::Span, 11) => Shape::SpanEvent,
+            (Shape::LogRecord, 5) | (Shape::Pair, 2) | (Shape::List, 1) => Shape::Any,
+            (Shape::Any, 5) => Shape::List,
+            (Shape::Any, 6) => Shape::Pairs,
+            _ => return 0,
+        };
+        count_to_depth(bytes, inner, depth - 1)
+    };
+    1 + super::wire::fields(bytes).flatten().map(count).sum::<usize>()
 }
 
 fn span(bytes: &[u8]) -> Option<Value> {

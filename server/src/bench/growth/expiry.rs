@@ -1,0 +1,37 @@
+//! How much room retention gives back.
+
+use std::{sync::Arc, time::Instant};
+
+use anyhow::Result;
+use chrono::TimeDelta;
+use rusqlite::Connection;
+use whosent_governance::retention;
+use whosent_log::{Ledger, Options};
+
+use crate::bench::{
+    ingest,
+    results::{Figure, Row},
+    subject::Subject,
+};
+
+const BYTES_IN_USE: &str =
+    "SELECT (page_count - freelist_count) * page_size FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+const BYTES_OF_PARTS: &str = "SELECT SUM(length(facts) + ifnull(length(person), 0) + ifnull(length(summary), 0)
+    + ifnull(length(digest), 0) + ifnull(length(detail), 0)) FROM records";
+
+/// This process runs retention, with its clock three years ahead.
+pub async fn measure(subject: &Subject, records: u64) -> Result<()> {
+    ingest::in_batches(subject, 0..records).await?;
+    let read =
+        |select: &str| Connection::open(subject.sqlite_file())?.query_row(select, [], |row| row.get::<_, f64>(0));
+    let parts = read(BYTES_OF_PARTS)?;
+    let before = read(BYTES_IN_USE)?;
+    let later = subject.ledger.now().plus(TimeDelta::days(3 * 365));
+    let ledger = Ledger::open(Options { clock: Arc::new(move || later), ..Options::new(&subject.data, None) }).await?;
+    let start = Instant::now();
+    retention::run(&ledger, false).await?.into_iter().try_for_each(|run| run.map(drop))?;
+    Row::new(format!("Retention of every part of {records} records"), Figure::Time(start.elapsed())).print()?;
+    ledger.close().await;
+    let freed = Figure::Share((before - read(BYTES_IN_USE)?) / parts);
+    Row::new("… pages freed for new records, as a share of the parts' bytes", freed).print()
+}
