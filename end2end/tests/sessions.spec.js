@@ -125,8 +125,28 @@ test("a session of 10,000 events is shown a page at a time", async ({ page, fres
   await page.goto(`${fresh.address}/systems/shop/session?session=long`);
   await live(page);
   await expect(page.getByLabel("Timeline").locator("li")).toHaveCount(100);
-  await page.getByRole("link", { name: "Last", exact: true }).click();
-  await expect(page.getByLabel("Timeline").locator("li").last()).toContainText("tool-4999");
+  const steps = page.getByLabel("Timeline").locator("li");
+  const follow = (name) => page.getByRole("link", { name, exact: true }).click();
+  for (const [stretch, first, last] of [
+    ["Later stretch", 500, 999],
+    ["Last stretch", 4500, 4999],
+    ["Earlier stretch", 4000, 4499],
+    ["First stretch", 0, 499],
+  ]) {
+    await follow(stretch);
+    await expect(steps.first()).toContainText(`tool-${first}`);
+    await follow("Last");
+    await expect(steps.last()).toContainText(`tool-${last}`);
+  }
+});
+
+test("a long report comes to its figures without a reload", async ({ page, fresh }) => {
+  const events = Array.from({ length: 40_000 }, () => ({ kind: "tool_call", tool: "pay" }));
+  await fresh.send(fresh.run("source", "add", "app", "--system", "shop"), events);
+  await enterAs(page, fresh, "auditor");
+  await page.goto(`${fresh.address}/systems/shop/report`);
+  await expect(page.getByRole("heading", { name: "What needs attention" })).toBeVisible({ timeout: 90_000 });
+  await expect(page.getByRole("progressbar")).toHaveCount(0);
 });
 
 test("a session of calls alone does not pass inspection, and says why", async ({ page, fresh }) => {

@@ -49,9 +49,13 @@ pub async fn load_systems(query: Option<String>) -> Result<SystemList, Problem> 
         let by = request.viewer().await?;
         let mut listed = Vec::new();
         let mut readers = access::readers(ledger, &by).await?;
-        readers.sort_by_key(|reader| whosent_log::is_admin_log(&reader.head().name));
+        let admin_logs =
+            Vec::from_iter(readers.extract_if(.., |reader| whosent_log::is_admin_log(&reader.head().name)));
         let text_of = |reader: &whosent_governance::Reader| format!("{} {}", reader.head().name, reader.head().title);
         let paging = Paging::cut(&mut readers, "system", query.as_deref(), text_of);
+        if paging.as_ref().is_none_or(|paging| paging.page == paging.pages && paging.sought.is_empty()) {
+            readers.extend(admin_logs);
+        }
         for reader in &readers {
             let head = reader.head();
             let declared = declarations::list(ledger, &by, &head.name)

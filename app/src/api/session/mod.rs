@@ -60,7 +60,8 @@ pub async fn load_session(system: String, query: Option<String>) -> Result<Sessi
         let id = query.filter.session.as_deref().ok_or_else(|| Problem::new(400, "name a session"))?;
         let index = |name: &str| query.value(name).and_then(|index| index.parse().ok());
         let at = index("at");
-        let stretch = index("start").or(at).map(Stretch::From).or(index("before").map(Stretch::Before));
+        let before = query.value("before").map(|end| end.parse().map_or(Stretch::Last, Stretch::Before));
+        let stretch = index("start").or(at).map(Stretch::From).or(before);
         let (session, part) = reader.session(id, stretch.unwrap_or(Stretch::First)).await?;
         let node = query.number("node")?.map(|node| node as usize);
         if node.is_some_and(|node| node >= session.agents.len()) {

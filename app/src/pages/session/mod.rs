@@ -87,6 +87,9 @@ fn stretches(place: &Place, Part { records, first, is_start, next }: Part) -> An
     let link = |place: Place, text: &'static str| view! { <a class="button" href=place.page("session")>{text}</a> };
     let earlier = (!is_start)
         .then(|| vec![link(place.clone(), "First stretch"), link(place.with("before", first), "Earlier stretch")]);
+    let later = next.map(|next| {
+        vec![link(place.with("start", next), "Later stretch"), link(place.with("before", "end"), "Last stretch")]
+    });
     view! {
         <section class="card stack" aria-label="Stretch">
             <p>
@@ -96,7 +99,7 @@ fn stretches(place: &Place, Part { records, first, is_start, next }: Part) -> An
                 <a href=place.with("authorisation", "unauthorised").records()>"unauthorised actions"</a>" and the "
                 <a href=place.with("gap", "any").records()>"records with a hole"</a>"."
             </p>
-            <div class="actions">{earlier}{next.map(|next| link(place.with("start", next), "Later stretch"))}</div>
+            <div class="actions">{earlier}{later}</div>
         </section>
     }
     .into_any()

@@ -18,7 +18,8 @@ use crate::Record;
 pub(super) struct OpenCalls {
     /// A source that reports no results leaves all its calls here, at a bit each.
     awaiting_result: RoaringTreemap,
-    awaiting_outcome: BTreeMap<u64, Action>,
+    /// Only in version 1. A folded call that has no outcome gets none later.
+    awaiting_outcome: Option<BTreeMap<u64, Action>>,
 }
 
 /// Where a failure counts.
@@ -32,6 +33,9 @@ struct Action {
 }
 
 impl OpenCalls {
+    pub fn of_version_1() -> Self {
+        Self { awaiting_outcome: Some(BTreeMap::new()), ..Self::default() }
+    }
     pub fn count(&mut self, record: &Record, facts: &Facts, counts: &mut Counts, lists: &mut Lists) {
         let is_call = record.header.is(Kind::ToolCall);
         let outcome = record.outcome();
@@ -50,7 +54,10 @@ impl OpenCalls {
             self.awaiting_result.insert(record.header.index);
         }
         if is_call && outcome.is_none() {
-            self.awaiting_outcome.insert(record.header.index, action(lists));
+            match &mut self.awaiting_outcome {
+                Some(awaiting) => drop(awaiting.insert(record.header.index, action(lists))),
+                None => counts.calls_without_outcome += 1,
+            }
         }
     }
 
@@ -59,8 +66,9 @@ impl OpenCalls {
         let Some(&call) = facts.refs.first() else { return };
         self.awaiting_result.remove(call);
         if let Some(outcome) = &facts.outcome
-            && self.awaiting_outcome.get(&call).is_some_and(|action| action.source == facts.source)
-            && let Some(action) = self.awaiting_outcome.remove(&call)
+            && let Some(awaiting) = &mut self.awaiting_outcome
+            && awaiting.get(&call).is_some_and(|action| action.source == facts.source)
+            && let Some(action) = awaiting.remove(&call)
             && Outcome::is_unsuccessful(outcome)
         {
             action.fail(outcome, counts, lists);
@@ -68,7 +76,7 @@ impl OpenCalls {
     }
 
     pub fn finish(self, counts: &mut Counts) {
-        counts.calls_without_outcome += self.awaiting_outcome.len() as u64;
+        counts.calls_without_outcome += self.awaiting_outcome.map_or(0, |awaiting| awaiting.len() as u64);
         if !self.awaiting_result.is_empty() {
             *counts.gaps.entry(Gap::ResultNotRecorded).or_default() += self.awaiting_result.len();
         }

@@ -1,4 +1,7 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use serde::Serialize;
 use whosent_evidence::{Attribution, Facts};
@@ -24,21 +27,48 @@ pub struct PersonFigures {
 }
 
 #[derive(Default)]
-pub(super) struct Persons(BTreeMap<Identity, PersonFigures>);
+pub(super) struct Persons {
+    by_identity: BTreeMap<Identity, Activity>,
+    /// Most people share their chains.
+    chains: BTreeSet<Arc<[String]>>,
+}
+
+/// What one identity did, in little memory, since a period can have millions of them.
+#[derive(Default)]
+struct Activity {
+    name: Option<Box<str>>,
+    by_attribution: Vec<(Attribution, u64)>,
+    chains: Vec<Arc<[String]>>,
+    has_more_chains: bool,
+    span: Span,
+}
 
 impl Persons {
     pub fn add(&mut self, record: &Record, facts: &Facts, grade: Attribution) {
         let Some(person) = &record.person else { return };
-        let figures = self.0.entry(person.identity()).or_default();
-        figures.actions += 1;
-        *figures.by_attribution.entry(grade).or_default() += 1;
-        figures.name = figures.name.take().or_else(|| person.name.clone().filter(|name| !name.trim().is_empty()));
-        figures.add_chain(&short_chain(&facts.agents));
-        extend(&mut figures.span, record.header.occurred);
+        let activity = self.by_identity.entry(person.identity()).or_default();
+        match activity.by_attribution.iter_mut().find(|(own, _)| *own == grade) {
+            Some((_, count)) => *count += 1,
+            None => push_exactly(&mut activity.by_attribution, (grade, 1)),
+        }
+        let name = || person.name.as_deref().filter(|name| !name.trim().is_empty()).map(Into::into);
+        activity.name = activity.name.take().or_else(name);
+        extend(&mut activity.span, record.header.occurred);
+        let chain = short_chain(&facts.agents);
+        if activity.chains.iter().any(|own| **own == *chain) {
+            return;
+        }
+        if activity.chains.len() == MAX_CHAINS {
+            activity.has_more_chains = true;
+            return;
+        }
+        let shared = self.chains.get(&*chain).cloned().unwrap_or_else(|| chain.into());
+        self.chains.insert(Arc::clone(&shared));
+        push_exactly(&mut activity.chains, shared);
     }
 
     pub fn has(&self, identity: &Identity) -> bool {
-        self.0.contains_key(identity)
+        self.by_identity.contains_key(identity)
     }
 
     /// How many there are in each band, and the first of them.
@@ -46,35 +76,47 @@ impl Persons {
         self,
         standing_for: &BTreeMap<&Identity, &Identity>,
     ) -> ([u64; PERSON_BANDS.len()], Vec<PersonFigures>) {
-        let mut merged = BTreeMap::<Identity, PersonFigures>::new();
-        for (identity, one) in self.0 {
-            let all = merged
-                .entry(standing_for.get(&identity).map_or_else(|| identity.clone(), |&first| first.clone()))
-                .or_default();
-            all.identities.push(identity);
-            all.name = all.name.take().or(one.name);
-            all.actions += one.actions;
-            one.by_attribution
-                .into_iter()
-                .for_each(|(grade, count)| *all.by_attribution.entry(grade).or_default() += count);
-            one.chains.iter().for_each(|chain| all.add_chain(chain));
-            all.has_more_chains |= one.has_more_chains;
-            one.span.into_iter().flat_map(<[_; 2]>::from).for_each(|time| extend(&mut all.span, time));
-        }
         let mut bands = [0; PERSON_BANDS.len()];
-        let mut persons = Vec::from_iter(merged.into_values());
-        for person in &persons {
+        let mut first = BTreeMap::new();
+        let mut count = |identity: Identity, person: PersonFigures| {
             bands[PERSON_BANDS.partition_point(|&most| most < person.actions)] += 1;
+            first.insert((person.label().to_ascii_lowercase(), identity), person);
+            if first.len() > MAX_PERSONS {
+                first.pop_last();
+            }
+        };
+
+        let mut merged = BTreeMap::<&Identity, PersonFigures>::new();
+        for (identity, activity) in self.by_identity {
+            if let Some(&group) = standing_for.get(&identity) {
+                merged.entry(group).or_default().add(identity, activity);
+            } else {
+                let mut person = PersonFigures::default();
+                person.add(identity.clone(), activity);
+                count(identity, person);
+            }
         }
-        persons.sort_by_cached_key(|person| person.label().to_ascii_lowercase());
-        persons.truncate(MAX_PERSONS);
-        (bands, persons)
+        merged.into_iter().for_each(|(group, person)| count(group.clone(), person));
+        (bands, first.into_values().collect())
     }
 }
 
 impl PersonFigures {
     pub fn label(&self) -> &str {
         self.name.as_deref().or(self.identities.first().map(|(subject, _)| subject.as_str())).unwrap_or_default()
+    }
+
+    fn add(&mut self, identity: Identity, mut activity: Activity) {
+        self.identities.push(identity);
+        self.name = self.name.take().or(activity.name.map(Into::into));
+        for (grade, count) in activity.by_attribution {
+            self.actions += count;
+            *self.by_attribution.entry(grade).or_default() += count;
+        }
+        activity.chains.sort();
+        activity.chains.iter().for_each(|chain| self.add_chain(chain));
+        self.has_more_chains |= activity.has_more_chains;
+        activity.span.into_iter().flat_map(<[_; 2]>::from).for_each(|time| extend(&mut self.span, time));
     }
 
     fn add_chain(&mut self, chain: &[String]) {
@@ -84,4 +126,10 @@ impl PersonFigures {
             false => self.has_more_chains = true,
         }
     }
+}
+
+/// A plain push would make room for four.
+fn push_exactly<T>(all: &mut Vec<T>, one: T) {
+    all.reserve_exact(1);
+    all.push(one);
 }

@@ -49,6 +49,7 @@ impl Tally {
             folder: Some(folder),
             zone,
             silences: None,
+            calls: OpenCalls::default(),
             governing: Governing::new(false),
             ..Self::of_version_1(period)
         }
@@ -63,7 +64,7 @@ impl Tally {
             counts: Counts::default(),
             lists: Lists::default(),
             persons: Persons::default(),
-            calls: OpenCalls::default(),
+            calls: OpenCalls::of_version_1(),
             silences: Some(Silences::new(period)),
             zone: Zone::default(),
             coverage: Coverage::default(),

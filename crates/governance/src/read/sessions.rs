@@ -27,6 +27,7 @@ pub enum Stretch {
     First,
     From(u64),
     Before(u64),
+    Last,
 }
 
 /// Where a stretch lies in its session.
@@ -132,13 +133,19 @@ impl Reader {
     async fn stretch(&self, filter: &Filter, stretch: Stretch) -> Result<Vec<Signed>, Error> {
         let just_before =
             |row: &Signed| Cursor(Position { occurred: row.occurred, index: row.index.saturating_sub(1) });
+        let ending_at = async |end: Option<Cursor>| {
+            self.rows(filter, Order::NewestFirst, end, RECORDS_PER_STRETCH)
+                .await
+                .map(|rows| rows.last().map(just_before))
+        };
         let after = match stretch {
             Stretch::First => None,
             Stretch::From(index) => Some(just_before(&self.stored(index).await?)),
             Stretch::Before(index) => {
                 let end = Cursor(Position { occurred: self.stored(index).await?.occurred, index });
-                self.rows(filter, Order::NewestFirst, Some(end), RECORDS_PER_STRETCH).await?.last().map(just_before)
+                ending_at(Some(end)).await?
             }
+            Stretch::Last => ending_at(None).await?,
         };
         self.rows(filter, Order::OldestFirst, after, RECORDS_PER_STRETCH + 1).await
     }
