@@ -13,6 +13,8 @@ pub struct Paging {
     pub matches: usize,
     pub page: usize,
     pub pages: usize,
+    /// The rest of the query, which may be that of another list on the page.
+    pub others: Vec<(String, String)>,
 }
 
 #[cfg(feature = "ssr")]
@@ -31,6 +33,7 @@ impl Paging {
         let page = value(&format!("{noun}_page")).parse().unwrap_or(1).clamp(1, pages);
         all.drain(..(page - 1) * PER_PAGE);
         all.truncate(PER_PAGE);
-        Some(Self { noun: noun.into(), sought: sought.into(), matches, page, pages })
+        let others = pairs.iter().filter(|(name, _)| !name.starts_with(noun)).cloned().collect();
+        Some(Self { noun: noun.into(), sought: sought.into(), matches, page, pages, others })
     }
 }

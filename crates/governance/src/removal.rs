@@ -1,7 +1,7 @@
 //! Deletes parts. Every deletion is in one transaction with the `removal` record that accounts for it.
 
 use whosent_evidence::{Facts, Kind, PartName, Person, RemovalReason};
-use whosent_log::{Erasure, Error, LogTransaction, Pointer};
+use whosent_log::{Erasure, Error, Head, Ledger, LogTransaction, Pointer};
 use whosent_store as store;
 use whosent_store::records;
 
@@ -56,4 +56,14 @@ pub(crate) async fn remove(
         store::kept_reports::delete_citing(&mut transaction.database, log, indexes).await?;
     }
     Ok(removal)
+}
+
+/// Has every server load the system's names again, if the parts that were removed can have held any.
+pub(crate) async fn note_names(ledger: &Ledger, head: &Head, removed: &[PartName]) -> Result<(), Error> {
+    if removed.contains(&PartName::Person) || removed.contains(&PartName::About) {
+        let mut transaction = ledger.transaction().await?;
+        store::logs::note_forgotten_names(&mut transaction, head).await?;
+        transaction.commit().await?;
+    }
+    Ok(())
 }

@@ -104,10 +104,8 @@ async fn retain(ledger: &Ledger, head: Head, is_dry: bool) -> Result<RetentionRu
         compact(ledger, &head, shrunk).await?;
     }
     run.removed.retain(|&(_, count)| count > 0);
-    if !is_dry && run.removed.iter().any(|(part, _)| [PartName::Person, PartName::About].contains(part)) {
-        let mut transaction = ledger.transaction().await?;
-        store::logs::note_forgotten_names(&mut transaction, &head).await?;
-        transaction.commit().await?;
+    if !is_dry {
+        removal::note_names(ledger, &head, &Vec::from_iter(run.removed.iter().map(|&(part, _)| part))).await?;
     }
     Ok(run)
 }

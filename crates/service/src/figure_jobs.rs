@@ -124,8 +124,8 @@ impl FigureJobs {
         let Some(job) = found.filter(|job| (job.is_running() || job.has_ended()) && is_new_enough(job)) else {
             return Ok(None);
         };
-        let vetted = *locked(&job.vetted);
-        Ok((!reader.has_withheld_since(vetted).await?).then_some(job))
+        let vetted = locked(&job.vetted).clone();
+        Ok((!reader.has_withheld_since(&vetted).await?).then_some(job))
     }
 
     fn start(&self, key: Key, reporting: Reporting, occasion: Occasion, mark: Mark) -> Result<(), Error> {

@@ -48,9 +48,16 @@ pub async fn insert(
 /// Keeps under their subjects only the names that records still have. Two people can share a subject.
 pub async fn rebuild(transaction: &mut Transaction, log: LogId, identities: &[Identity]) -> Result<(), Error> {
     let theirs = sql!("subject IN ").then(subjects_of(identities));
-    sql!("DELETE FROM names WHERE log = ? AND ", log).then(theirs.clone()).run(transaction).await?;
-    let persons = senders_where(transaction, log, theirs).await?;
-    insert(transaction, log, 0, persons.iter().collect()).await.map(drop)
+    let persons = senders_where(transaction, log, theirs.clone()).await?;
+    let select = sql!("SELECT subject, name FROM names WHERE log = ?", log).and(theirs);
+    // Those that stay keep their place in the order of arrival, by which a server loads what it lacks.
+    for (subject, name) in select.all(transaction, |row| Ok((row.get::<String>(0)?, row.get::<String>(1)?))).await? {
+        if !persons.iter().any(|person| searchable(&person.subject) == subject && person.label() == name) {
+            let delete = sql!("DELETE FROM names WHERE log = ? AND subject = ? AND name = ?", log, subject, name);
+            delete.execute(transaction).await?;
+        }
+    }
+    Ok(())
 }
 
 /// Forgets those of these persons whom no agent's record names any more.

@@ -183,15 +183,9 @@ async fn carry_out(
         chosen => {
             let lineage = heads::of_system(ledger, head).await?;
             for log in lineage.iter().filter(|log| log.id == queued.end.0) {
-                remove_unless_kept(
-                    ledger,
-                    by,
-                    log,
-                    &chosen::still_stored(ledger, log, chosen).await?,
-                    &queued,
-                    &mut erased,
-                )
-                .await?;
+                let doomed = chosen::still_stored(ledger, log, chosen).await?;
+                remove_unless_kept(ledger, by, log, &doomed, &queued, &mut erased).await?;
+                removal::note_names(ledger, head, &Vec::from_iter(doomed.into_keys().flatten())).await?;
             }
         }
     }

@@ -27,7 +27,7 @@ pub(super) struct Withheld {
     pub spares_persons: bool,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) enum Text {
     Shown,
     /// Only that of these sessions and groups, each up to the size that the log had when it was opened.

@@ -3,8 +3,8 @@
 use serde_json::{Value, json};
 use whosent_evidence::PartName;
 use whosent_governance::{
-    BundleOptions, Extent, Postponed, Purpose, aliases, holds, opening, person_search, persons::lookups, read::access,
-    retention,
+    BundleOptions, Erasing, Extent, Postponed, Purpose, aliases, erasure, holds, opening, person_search,
+    persons::lookups, read::access, retention,
 };
 use whosent_identity::{Role, Viewer};
 use whosent_log::{AboutRules, Error, Term};
@@ -17,6 +17,20 @@ pub fn erika() -> Value {
 
 pub fn assessment(about: &[Value], text: &str) -> Value {
     json!({"kind": "tool_call", "tool": "score", "session": "s", "person": {"subject": "officer", "name": "Olaf Beamter"}, "about": about, "text": text})
+}
+
+#[tokio::test]
+async fn a_name_is_forgotten_with_the_last_record_about_its_bearer() {
+    let world = World::new(None).await;
+    let only = world.add(assessment(&[erika()], "t")).await;
+    let shown = async || {
+        world.record(world.add(assessment(&[], "Ring Erika Musterfrau")).await).await.summary.clone().unwrap().text
+    };
+    assert_eq!(shown().await, "Ring [name]");
+    erasure::erase(&world.ledger, &Viewer::operator(), SYSTEM, Erasing::Records(vec![only]), "A mistake")
+        .await
+        .unwrap();
+    assert_eq!(shown().await, "Ring Erika Musterfrau");
 }
 
 async fn an_affected_person_is_a_pseudonym_to_auditors(database: Database) {

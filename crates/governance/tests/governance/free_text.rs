@@ -114,7 +114,11 @@ async fn a_policy_can_demand_a_grant(database: Database) {
     open("s").await.unwrap();
     assert_refused!(open("t").await, Error::Forbidden(_));
     assert_eq!(readable(&world, &reader, records).await, [true, false]);
+    let fresh = async || access::reader(ledger, &reader, SYSTEM).await.unwrap();
+    let while_open = fresh().await.mark().await.unwrap();
+    assert!(!fresh().await.has_withheld_since(&while_open).await.unwrap());
     grants::take_step(ledger, &reader, SYSTEM, grant, GrantStep::Released, None).await.unwrap();
+    assert!(fresh().await.has_withheld_since(&while_open).await.unwrap(), "kept figures quote that text");
     assert_eq!(readable(&world, &reader, records).await, [false, false]);
 }
 

@@ -4,6 +4,7 @@ pub(crate) mod postgres;
 pub(crate) mod purge;
 pub(crate) mod sqlite;
 mod sqlite_format;
+mod sweep;
 
 use std::time::Duration;
 

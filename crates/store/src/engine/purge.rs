@@ -3,41 +3,23 @@
 //! `secure_delete` blanks what is deleted. But when SQLite rebalances a b-tree, it can leave a copy of a row in the unused
 //! middle of a page, and the write-ahead log keeps old pages. So a purge blanks those middles, and empties the log.
 
-use std::{
-    collections::BTreeSet,
-    path::PathBuf,
-    time::{Duration, Instant},
-};
+use std::time::{Duration, Instant};
 
-use futures::TryStreamExt;
-use sqlx::{Executor, Row, Sqlite, SqliteConnection};
+use sqlx::{Executor, Row, Sqlite};
 
-use super::{
-    Pools,
-    sqlite::{BEGIN_WRITE, SETTINGS},
-    sqlite_format::{self, MAX_PAGES, leftovers},
-};
-use crate::{Error, Lane, make_way};
+use super::{Pools, sqlite::SETTINGS, sqlite_format::MAX_PAGES, sweep};
+use crate::{Error, Lane};
 
-const PAGES_PER_COMMIT: usize = 256;
-/// After this many tries to catch up with the other writers, they wait for the rest.
-const MOST_ROUNDS: usize = 20;
 const TIME_TO_EMPTY_LOG: Duration = Duration::from_secs(15);
 const BETWEEN_CHECKPOINTS: Duration = Duration::from_millis(100);
 
-/// Reads the write-ahead log as it grows.
-struct LogTail {
-    path: PathBuf,
-    page_bytes: usize,
-    salt: Option<[u8; 8]>,
-    frames_read: u64,
-}
-
 /// Returns false if a long read still keeps old pages in the log.
 pub(crate) async fn run(pools: &Pools<Sqlite>) -> Result<bool, Error> {
-    let can_sweep = "SELECT sqlite_compileoption_used('ENABLE_DBPAGE_VTAB') AND page_count < ? FROM pragma_page_count";
+    // `auto_vacuum` adds pages of another kind, which a sweep would take for a b-tree's.
+    let can_sweep = "SELECT sqlite_compileoption_used('ENABLE_DBPAGE_VTAB') AND page_count < ? AND auto_vacuum = 0
+        FROM pragma_page_count, pragma_auto_vacuum";
     match sqlx::query_scalar(can_sweep).bind(MAX_PAGES).fetch_one(pools.readers(Lane::Quick)).await? {
-        true => sweep(pools).await?,
+        true => sweep::run(pools).await?,
         false => rewrite(pools).await?,
     }
     let deadline = Instant::now() + TIME_TO_EMPTY_LOG;
@@ -65,88 +47,6 @@ pub(crate) async fn empty_write_ahead_log(pools: &Pools<Sqlite>) -> Result<bool,
 /// Writers wait for all of it.
 async fn rewrite(pools: &Pools<Sqlite>) -> Result<(), Error> {
     Ok(pools.writers.execute("VACUUM").await.map(drop)?)
-}
-
-async fn sweep(pools: &Pools<Sqlite>) -> Result<(), Error> {
-    // While this lasts, all that is written stays in the write-ahead log.
-    let mut snapshot = pools.readers(Lane::Bulk).begin().await?;
-    let mut pages = with_leftovers(&mut snapshot).await?;
-    let mut tail = LogTail::of(&mut snapshot).await?;
-    // A rebalancing can give a page another number before its turn comes. The log then has it under the new one.
-    for _ in 0..MOST_ROUNDS {
-        blank_in_steps(pools, pages).await?;
-        pages = tail.next_pages(pools).await?;
-        if pages.len() <= PAGES_PER_COMMIT {
-            break;
-        }
-    }
-    let mut transaction = pools.writers.begin_with(BEGIN_WRITE).await?;
-    pages.extend(tail.next_pages(pools).await?);
-    blank(&mut transaction, &Vec::from_iter(pages)).await?;
-    transaction.commit().await?;
-    Ok(snapshot.commit().await?)
-}
-
-async fn with_leftovers(snapshot: &mut SqliteConnection) -> Result<BTreeSet<i64>, Error> {
-    let mut found = BTreeSet::new();
-    let mut pages = snapshot.fetch("SELECT pgno, data FROM sqlite_dbpage");
-    while let Some(page) = pages.try_next().await? {
-        let number = page.try_get(0)?;
-        found.extend(leftovers(number, page.try_get(1)?).map(|_| number));
-        tokio::task::coop::consume_budget().await;
-    }
-    Ok(found)
-}
-
-async fn blank_in_steps(pools: &Pools<Sqlite>, pages: BTreeSet<i64>) -> Result<(), Error> {
-    for step in Vec::from_iter(pages).chunks(PAGES_PER_COMMIT) {
-        let mut transaction = pools.writers.begin_with(BEGIN_WRITE).await?;
-        let began = Instant::now();
-        blank(&mut transaction, step).await?;
-        transaction.commit().await?;
-        make_way(began).await;
-    }
-    Ok(())
-}
-
-/// Each page is judged again, since it may have changed.
-async fn blank(transaction: &mut SqliteConnection, pages: &[i64]) -> Result<(), Error> {
-    for &number in pages {
-        let read = sqlx::query_scalar("SELECT data FROM sqlite_dbpage WHERE pgno = ?").bind(number);
-        let mut page: Vec<u8> = read.fetch_optional(&mut *transaction).await?.unwrap_or_default();
-        if let Some(unused) = leftovers(number, &page) {
-            page[unused].fill(0);
-            transaction
-                .execute(sqlx::query("UPDATE sqlite_dbpage SET data = ? WHERE pgno = ?").bind(page).bind(number))
-                .await?;
-        }
-    }
-    Ok(())
-}
-
-impl LogTail {
-    async fn of(connection: &mut SqliteConnection) -> Result<Self, Error> {
-        let select = "SELECT file || '-wal', page_size FROM pragma_database_list, pragma_page_size WHERE name = 'main'";
-        let (path, page_bytes): (String, u32) = sqlx::query_as(select).fetch_one(connection).await?;
-        Ok(Self { path: path.into(), page_bytes: page_bytes as usize, salt: None, frames_read: 0 })
-    }
-
-    /// The pages that were committed with leftovers since the last call.
-    async fn next_pages(&mut self, pools: &Pools<Sqlite>) -> Result<BTreeSet<i64>, Error> {
-        let failed = |cause: std::io::Error| Error::File { path: self.path.clone(), cause: cause.into() };
-        let salt = sqlite_format::salt_of_log(&self.path).map_err(failed)?;
-        let start = if salt == self.salt { self.frames_read } else { 0 };
-        let state = pools.readers(Lane::Quick).fetch_one("PRAGMA wal_checkpoint(NOOP)").await?;
-        let end: u64 = state.try_get("log")?;
-        let path = self.path.clone();
-        let page_bytes = self.page_bytes;
-        let read =
-            tokio::task::spawn_blocking(move || sqlite_format::logged_with_leftovers(&path, page_bytes, start..end));
-        let pages = read.await.map_err(std::io::Error::other).flatten().map_err(failed)?;
-        self.salt = salt;
-        self.frames_read = end;
-        Ok(pages)
-    }
 }
 
 #[cfg(test)]
@@ -192,7 +92,7 @@ mod tests {
                 fill(&pools, "later", 500).await;
             }
         };
-        tokio::join!(sweep(&pools), write).0.unwrap();
+        tokio::join!(sweep::run(&pools), write).0.unwrap();
         assert!(empty_write_ahead_log(&pools).await.unwrap());
         assert!(!has_erased_bytes(folder.path()));
         let state = "SELECT integrity_check, (SELECT COUNT(*) FROM notes) FROM pragma_integrity_check";
@@ -201,28 +101,15 @@ mod tests {
     }
 
     #[tokio::test]
-    async fn a_build_that_cannot_sweep_rewrites_the_file() {
+    async fn a_file_with_auto_vacuum_is_rewritten_instead() {
         let folder = tempfile::tempdir().unwrap();
         let pools = after_a_deletion(&folder.path().join("db")).await;
-        rewrite(&pools).await.unwrap();
-        assert!(empty_write_ahead_log(&pools).await.unwrap());
-        assert!(!has_erased_bytes(folder.path()));
-    }
-
-    #[tokio::test]
-    async fn the_log_tells_of_every_page_that_gained_leftovers_since_the_snapshot() {
-        let folder = tempfile::tempdir().unwrap();
-        let pools = after_a_deletion(&folder.path().join("db")).await;
+        pools.writers.execute("PRAGMA auto_vacuum = INCREMENTAL; VACUUM").await.unwrap();
+        fill(&pools, "erased", 40_000).await;
+        pools.writers.execute("DELETE FROM notes WHERE text LIKE '%erased%'").await.unwrap();
         assert!(run(&pools).await.unwrap());
-        let mut snapshot = pools.readers(Lane::Bulk).begin().await.unwrap();
-        assert_eq!(with_leftovers(&mut snapshot).await.unwrap(), BTreeSet::new());
-        let mut tail = LogTail::of(&mut snapshot).await.unwrap();
-        let mut told = tail.next_pages(&pools).await.unwrap();
-        for _ in 0..3 {
-            fill(&pools, "later", 5000).await;
-            told.extend(tail.next_pages(&pools).await.unwrap());
-        }
-        let present = with_leftovers(&mut pools.writers.acquire().await.unwrap()).await.unwrap();
-        assert!(!present.is_empty() && present.is_subset(&told));
+        let state: String = sqlx::query_scalar("PRAGMA integrity_check").fetch_one(&pools.writers).await.unwrap();
+        assert_eq!(state, "ok");
+        assert!(!has_erased_bytes(folder.path()));
     }
 }

@@ -47,11 +47,7 @@ pub(super) fn logged_with_leftovers(path: &Path, page_bytes: usize, frames: Rang
     file.seek(SeekFrom::Start(LOG_HEADER_BYTES + frames.start * frame.len() as u64))?;
     let mut pages = BTreeSet::new();
     for _ in frames {
-        match file.read_exact(&mut frame) {
-            // Another process has emptied the log, which it can only do before anything new is written.
-            Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => break,
-            read => read?,
-        }
+        file.read_exact(&mut frame)?;
         let number = frame.first_chunk().map_or(0, |&number| u32::from_be_bytes(number)).into();
         pages.extend(leftovers(number, &frame[FRAME_HEADER_BYTES..]).map(|_| number));
     }

@@ -20,13 +20,18 @@ const MOST_SINGLE_EVENTS: u64 = 2000;
 
 pub async fn measure(subject: &Subject, records: u64) -> Result<()> {
     // Two records share a sender and an affected person.
-    load::in_batches(subject, 0..records, |number| event_of(number / 2)).await?;
+    load::in_batches(subject, 0..records, |number| event_of(number / 2, number / 2)).await?;
     while word_filters::build_some(&subject.ledger).await? > 0 {}
     let count = MOST_SINGLE_EVENTS.min(records / 10);
-    let known = load::one_by_one(subject, 0..count, event_of).await?;
-    let new = load::one_by_one(subject, records..records + count, event_of).await?;
-    let work = format!("Events of new persons among {records}, beside those of known ones");
-    Row::new(work, Figure::Rate(new)).beside(Figure::Rate(known)).print()?;
+    let rate = async |first: u64, event: &dyn Fn(u64) -> String| {
+        load::one_by_one(subject, first..first + count, event).await.map(Figure::Rate)
+    };
+    let known = rate(0, &|pair| event_of(pair, pair)).await?;
+    let new_sender = rate(records, &|pair| event_of(pair, count + pair - records)).await?;
+    let work = format!("Events from new persons among {records}, beside those from known ones");
+    Row::new(work, new_sender).beside(known).print()?;
+    let both_new = rate(2 * records, &|pair| event_of(pair, pair)).await?;
+    Row::new("… each also about a new affected person", both_new).beside(known).print()?;
     print_peak_memory(subject)?;
     erase(subject, &format!("one person among {records} records"), ["--person", &address_of(records / 2)]).await?;
     erase(subject, &format!("one record among {records}"), ["--record", &(records / 3).to_string()]).await?;
@@ -55,13 +60,14 @@ async fn report(subject: &Subject, records: u64) -> Result<()> {
     print_peak_memory(subject)
 }
 
-fn event_of(pair: u64) -> String {
-    let [sender, affected] = [2 * pair, 2 * pair + 1]
+/// Senders have the even numbers, and affected persons the odd ones.
+fn event_of(pair: u64, affected: u64) -> String {
+    let [sender, about] = [2 * pair, 2 * affected + 1]
         .map(|person| format!(r#"{{"subject":"{}","name":"{}"}}"#, address_of(person), name_of(person)));
     format!(
-        r#"{{"kind":"tool_call","tool":"lookup","session":"s-{pair}","person":{sender},"about":[{affected}],
+        r#"{{"kind":"tool_call","tool":"lookup","session":"s-{pair}","person":{sender},"about":[{about}],
 "agents":["planner"],"text":"{TEXT}, for {}."}}"#,
-        name_of(2 * pair + 1)
+        name_of(2 * affected + 1)
     )
 }
 
