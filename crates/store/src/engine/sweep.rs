@@ -26,6 +26,7 @@ const PAGES_PER_ROUND: i64 = 2048;
 const PAGES_PER_COMMIT: usize = 512;
 /// After this many tries to catch up with the other writers, they wait for the rest.
 const MOST_ROUNDS_TO_CATCH_UP: usize = 20;
+const CHECKPOINT: &str = "PRAGMA wal_checkpoint(PASSIVE)";
 const BEGIN_SNAPSHOT: &str = "BEGIN; SELECT 1 FROM sqlite_schema WHERE 0";
 
 type Step<T> = Result<T, Box<dyn AnyError + Send + Sync>>;
@@ -111,6 +112,8 @@ impl Sweep {
         writer.execute_batch(SETTINGS)?;
         // The purge ends with a checkpoint, which makes all of this durable.
         writer.execute_batch("PRAGMA synchronous = NORMAL; PRAGMA wal_autocheckpoint = 0")?;
+        // Otherwise the first renewal would copy a full log while the writers wait.
+        snapshot.query_row(CHECKPOINT, [], |_| Ok(()))?;
         snapshot.execute_batch(BEGIN_SNAPSHOT)?;
         let select = "SELECT file || '-wal', page_size FROM pragma_database_list, pragma_page_size WHERE name = 'main'";
         let (path, page_bytes): (String, u32) = snapshot.query_row(select, [], |row| row.try_into())?;
@@ -143,7 +146,7 @@ impl Sweep {
         let _lock = self.writer.transaction_with_behavior(TransactionBehavior::Immediate)?;
         self.snapshot.execute_batch("COMMIT")?;
         self.pending.extend(self.tail.next_pages(&self.snapshot)?);
-        self.snapshot.query_row("PRAGMA wal_checkpoint(PASSIVE)", [], |_| Ok(()))?;
+        self.snapshot.query_row(CHECKPOINT, [], |_| Ok(()))?;
         self.snapshot.execute_batch(BEGIN_SNAPSHOT)?;
         Ok(self.pending.len())
     }

@@ -80,8 +80,10 @@ async fn a_server_that_is_killed_under_load_loses_and_doubles_nothing(database: 
     for round in 0..kills {
         let server = installation.serve();
         let mut chore = begin_chore(&installation, round);
+        // Half of the kills come late, so that they also hit a chore's last steps.
+        let latest = if round % 2 == 0 { 3000 } else { 500 };
         let kill = async {
-            tokio::time::sleep(Duration::from_millis(random.random_range(5..500))).await;
+            tokio::time::sleep(Duration::from_millis(random.random_range(5..latest))).await;
             signal(&server, rustix::process::Signal::KILL);
             chore.kill().unwrap();
         };
@@ -105,6 +107,10 @@ async fn assert_chores_can_be_finished(installation: &Installation, database: Op
     installation.ok("retention run");
     let export = || installation.ok("export --system past --format csv --where kind=reply -o -");
     let left = export();
+    println!(
+        "{} of {leavers} erasures got on record",
+        (0..leavers).filter(|&leaver| !left.contains(&subject_of(leaver))).count()
+    );
     for leaver in (0..leavers).filter(|&leaver| left.contains(&subject_of(leaver))) {
         assert_eq!(left.matches(&subject_of(leaver)).count(), RECORDS_PER_LEAVER, "an erasure stopped half-way");
         installation.ok(&erase(leaver));
