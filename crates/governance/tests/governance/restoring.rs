@@ -267,7 +267,7 @@ async fn the_newest_policy_and_the_anchors_are_in_force_again(database: Database
 
 /// Whether a backup into that folder has written its first row, and so has its snapshot.
 fn is_copying(folder: &Path) -> bool {
-    fs::read_dir(folder).unwrap().any(|entry| entry.unwrap().path().join("whosent.db-journal").exists())
+    fs::read_dir(folder).unwrap().any(|entry| entry.unwrap().path().join("work/whosent.db-journal").exists())
 }
 
 async fn an_erasure_during_a_backup_holds_even_without_the_journal(database: Database) {
