@@ -1,12 +1,10 @@
 //! The time that records bear and retention goes by. A wrong one cannot be taken back: a log's times never fall.
 
-use std::{
-    sync::{Mutex, PoisonError},
-    time::Duration,
-};
+use std::{sync::Mutex, time::Duration};
 
 use chrono::{TimeDelta, Utc};
 use whosent_evidence::Timestamp;
+use whosent_log::locked;
 
 /// A correction is smaller than this.
 const LARGEST_STEP: TimeDelta = TimeDelta::days(1);
@@ -24,7 +22,7 @@ struct Steady {
 
 /// The machine's clock, unless that has jumped since this process began.
 pub fn now() -> Timestamp {
-    CLOCK.lock().unwrap_or_else(PoisonError::into_inner).read(Utc::now().into(), since_boot())
+    locked(&CLOCK).read(Utc::now().into(), since_boot())
 }
 
 /// How far the machine's clock is ahead of [`now`], if it is being ignored.
@@ -34,7 +32,7 @@ pub fn ignored_jump() -> Option<TimeDelta> {
 
 /// Says that the time is at least `newest`. A machine may boot in the past, and be set right later.
 pub fn not_before(newest: Timestamp) {
-    CLOCK.lock().unwrap_or_else(PoisonError::into_inner).earliest = newest;
+    locked(&CLOCK).earliest = newest;
 }
 
 impl Steady {

@@ -23,6 +23,7 @@ const BETWEEN_RETENTIONS: TimeDelta = TimeDelta::hours(6);
 const BETWEEN_TRACES: Duration = Duration::from_secs(30);
 const BETWEEN_ANCHORINGS: Duration = Duration::from_secs(1);
 const BETWEEN_FILTERS: Duration = Duration::from_secs(2);
+const BETWEEN_SWEEPS: Duration = Duration::from_secs(3600);
 const BETWEEN_NOTICES: Duration = Duration::from_secs(1);
 /// How soon a recheck that is due begins, such as the one after a logout.
 const BETWEEN_RECHECK_POLLS: Duration = Duration::from_secs(2);
@@ -41,6 +42,7 @@ pub async fn run(state: AppState) {
         notify(&state),
         end_traces(&state.ledger),
         build_word_filters(&state.ledger),
+        prepare_purges(&state.ledger),
         anchor(&state),
         rechecks
     );
@@ -102,6 +104,16 @@ async fn build_word_filters(ledger: &Ledger) {
             Ok(_) if is_busy => sleep(began.elapsed() * 9).await,
             Ok(_) => {}
         }
+    }
+}
+
+/// So that no erasure has to read the whole database.
+async fn prepare_purges(ledger: &Ledger) {
+    loop {
+        if let Err(error) = ledger.database().prepare_purge().await {
+            tracing::error!("the database could not be swept: {error}");
+        }
+        sleep(BETWEEN_SWEEPS).await;
     }
 }
 

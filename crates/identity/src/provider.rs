@@ -3,7 +3,7 @@
 use std::{
     collections::HashMap,
     fmt,
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{Arc, Mutex, OnceLock},
     time::{Duration, Instant},
 };
 
@@ -14,6 +14,7 @@ use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Map, Value};
 use url::{Url, form_urlencoded};
 use whosent_evidence::Hash;
+use whosent_log::locked;
 use whosent_tokens::{
     jwt::{self, ClaimRule, KeySet, Segment},
     proof::IssuerKey,
@@ -143,9 +144,7 @@ impl Providers {
     }
 
     async fn published_with(&self, issuer: &Issuer, key_id: Option<&str>, by: Asker) -> Result<Arc<Published>, Error> {
-        let cache = Arc::clone(
-            self.caches.lock().unwrap_or_else(PoisonError::into_inner).entry(issuer.url.clone()).or_default(),
-        );
+        let cache = Arc::clone(locked(&self.caches).entry(issuer.url.clone()).or_default());
         let mut cache = cache.lock().await;
         let is_current = cache.published.as_ref().is_some_and(|(fetched, published)| {
             let has_key = key_id.is_none_or(|id| published.keys.has_key_named(id));

@@ -36,7 +36,7 @@ pub mod tickets;
 mod transaction;
 mod work_folder;
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 pub use actor::Actor;
 pub use admin_transaction::AdminTransaction;
@@ -159,4 +159,9 @@ impl Ledger {
     pub async fn close(&self) {
         self.1.close().await;
     }
+}
+
+/// Locks a mutex even if a thread has panicked while holding it.
+pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -18,10 +18,8 @@ use whosent_analysis::figures::Figures;
 use whosent_evidence::Period;
 use whosent_governance::{Mark, Reader, Reporting};
 use whosent_identity::Viewer;
-use whosent_log::Error;
+use whosent_log::{Error, locked};
 use whosent_report::Occasion;
-
-use crate::locked;
 
 /// A period with no more records is worked out while its page waits, and is not kept.
 const WORKED_OUT_IN_PLACE: u64 = 10_000;

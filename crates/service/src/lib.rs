@@ -20,12 +20,5 @@ mod state;
 pub mod tasks;
 mod typesetting;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
-
 pub use query::Query;
 pub use state::{AppState, invitation_link};
-
-/// Locks a mutex even if a thread has panicked while holding it.
-pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}

@@ -8,7 +8,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use crate::locked;
+use whosent_log::locked;
 
 const MINUTE: Duration = Duration::from_secs(60);
 /// About 3 MiB.

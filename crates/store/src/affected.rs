@@ -8,6 +8,7 @@ use whosent_evidence::{Hash, Timestamp};
 use crate::{
     Connection, Error, Head, LogId, Transaction,
     logs::with_predecessors,
+    names::each_changed,
     row::Row,
     statement::{Sql, sql},
 };
@@ -50,10 +51,13 @@ pub async fn each<E: From<Error>>(
         let keyed = sql!("(SELECT pseudonym FROM affected_keys WHERE key IN ").then(Sql::list(keys.iter().copied()));
         sql!(" WHERE pseudonym IN ").then(keyed).then(sql!(")"))
     };
+    let mut read = |row: Row| take(&row.get::<String>(0)?, &row.get::<Vec<u8>>(1)?);
     let conditions: Vec<Sql> = match which {
         Which::Keys(keys) => keys.chunks(ROWS_PER_STATEMENT).map(with_keys).collect(),
         Which::Pseudonyms(pseudonyms) => in_chunks(pseudonyms),
-        Which::OfSystem(log, since) => vec![crate::names::changed_since(log, since)],
+        Which::OfSystem(log, since) => {
+            return each_changed(connection, ["pseudonym, sealed", "affected_persons"], log, since, read).await;
+        }
         Which::Until(log, time) => vec![sql!(
             " WHERE pseudonym IN (SELECT pseudonym FROM affected_records WHERE log = ?
              AND idx IN (SELECT idx FROM records WHERE log = ? AND occurred <= ?))",
@@ -63,8 +67,7 @@ pub async fn each<E: From<Error>>(
         )],
     };
     for condition in conditions {
-        let read = |row: Row| take(&row.get::<String>(0)?, &row.get::<Vec<u8>>(1)?);
-        sql!("SELECT pseudonym, sealed FROM affected_persons").then(condition).each(connection, read).await?;
+        sql!("SELECT pseudonym, sealed FROM affected_persons").then(condition).each(connection, &mut read).await?;
     }
     Ok(())
 }

@@ -12,7 +12,9 @@ use crate::{
     Connection, Engine, Error, Transaction,
     connection::Held,
     engine::{
-        Pools, postgres, purge,
+        Pools,
+        checkpoints::Checkpoints,
+        postgres, purge,
         sqlite::{self, SQLITE_FILE},
     },
     statement::sql,
@@ -42,8 +44,16 @@ pub enum Lane {
 }
 
 enum Backend {
-    Sqlite(Pools<sqlx::Sqlite>),
+    Sqlite(Pools<sqlx::Sqlite>, Checkpoints),
     Postgres(Pools<sqlx::Postgres>),
+}
+
+impl Backend {
+    async fn sqlite(file: &Path, may_set_up: bool) -> Result<Self, Error> {
+        let pools = Box::pin(sqlite::open(file, may_set_up)).await?;
+        let checkpoints = Checkpoints::new(pools.writers.clone());
+        Ok(Self::Sqlite(pools, checkpoints))
+    }
 }
 
 impl Database {
@@ -55,8 +65,8 @@ impl Database {
     /// Unless `may_set_up`, this creates no file and no table where there is none.
     pub async fn connect(url: Option<&str>, data: &Path, may_set_up: bool) -> Result<Self, Error> {
         let backend = match url.map(|url| (url.split(':').next().unwrap_or_default(), url)) {
-            None => Backend::Sqlite(Box::pin(sqlite::open(&data.join(SQLITE_FILE), may_set_up)).await?),
-            Some(("sqlite", url)) => Backend::Sqlite(Box::pin(sqlite::open(&sqlite::file_in(url)?, may_set_up)).await?),
+            None => Backend::sqlite(&data.join(SQLITE_FILE), may_set_up).await?,
+            Some(("sqlite", url)) => Backend::sqlite(&sqlite::file_in(url)?, may_set_up).await?,
             Some(("postgres" | "postgresql", url)) => {
                 Backend::Postgres(Box::pin(postgres::open(url, may_set_up)).await?)
             }
@@ -72,14 +82,14 @@ impl Database {
 
     pub fn engine(&self) -> Engine {
         match *self.backend {
-            Backend::Sqlite(_) => Engine::Sqlite,
+            Backend::Sqlite(..) => Engine::Sqlite,
             Backend::Postgres(_) => Engine::Postgres,
         }
     }
 
     pub async fn read(&self) -> Result<Connection, Error> {
         Ok(Connection::new(match &*self.backend {
-            Backend::Sqlite(pools) => Held::Sqlite(Box::pin(pools.readers(self.lane).acquire()).await?),
+            Backend::Sqlite(pools, _) => Held::Sqlite(Box::pin(pools.readers(self.lane).acquire()).await?),
             Backend::Postgres(pools) => Held::Postgres(Box::pin(pools.readers(self.lane).acquire()).await?),
         }))
     }
@@ -87,7 +97,7 @@ impl Database {
     /// Sees every table as it stood at one moment, and holds up no write.
     pub async fn snapshot(&self) -> Result<Connection, Error> {
         Ok(Connection::new(match &*self.backend {
-            Backend::Sqlite(pools) => Held::SqliteTransaction(Box::pin(pools.readers(self.lane).begin()).await?),
+            Backend::Sqlite(pools, _) => Held::SqliteTransaction(Box::pin(pools.readers(self.lane).begin()).await?),
             Backend::Postgres(pools) => Held::PostgresTransaction(
                 Box::pin(pools.readers(self.lane).begin_with(postgres::BEGIN_SNAPSHOT)).await?,
             ),
@@ -97,8 +107,10 @@ impl Database {
     /// On SQLite this already holds the only write lock. On PostgreSQL, rows are locked as they are read.
     pub async fn write(&self) -> Result<Transaction, Error> {
         Ok(Transaction(Connection::new(match &*self.backend {
-            Backend::Sqlite(pools) => {
-                Held::SqliteTransaction(Box::pin(pools.writers.begin_with(sqlite::BEGIN_WRITE)).await?)
+            Backend::Sqlite(pools, checkpoints) => {
+                let transaction = Box::pin(pools.writers.begin_with(sqlite::BEGIN_WRITE)).await?;
+                checkpoints.note_write();
+                Held::SqliteTransaction(transaction)
             }
             Backend::Postgres(pools) => {
                 Held::PostgresTransaction(Box::pin(pools.writers.begin_with(postgres::BEGIN_WRITE)).await?)
@@ -109,7 +121,7 @@ impl Database {
     /// As [`Self::write`], for filling a new file that nobody else has open.
     pub async fn write_in_bulk(&self) -> Result<Transaction, Error> {
         match &*self.backend {
-            Backend::Sqlite(pools) => {
+            Backend::Sqlite(pools, _) => {
                 Ok(Transaction(Connection::new(Held::SqliteTransaction(Box::pin(sqlite::begin_bulk(pools)).await?))))
             }
             Backend::Postgres(_) => self.write().await,
@@ -120,15 +132,24 @@ impl Database {
     /// backup, still holds them. PostgreSQL's files are its administrator's to vacuum.
     pub async fn purge(&self) -> Result<bool, Error> {
         match &*self.backend {
-            Backend::Sqlite(pools) => Box::pin(purge::run(pools)).await,
+            Backend::Sqlite(pools, _) => Box::pin(purge::run(pools)).await,
             Backend::Postgres(_) => Ok(true),
+        }
+    }
+
+    /// Does the part of a [purge](Self::purge) that grows with SQLite's file, unless it is done. Returns how many pages
+    /// it read.
+    pub async fn prepare_purge(&self) -> Result<i64, Error> {
+        match &*self.backend {
+            Backend::Sqlite(pools, _) => Box::pin(purge::prepare(pools)).await,
+            Backend::Postgres(_) => Ok(0),
         }
     }
 
     /// Makes one short attempt, and returns whether it worked. If not, a [purge](Self::purge) would fail too.
     pub async fn empty_write_ahead_log(&self) -> Result<bool, Error> {
         match &*self.backend {
-            Backend::Sqlite(pools) => Box::pin(purge::empty_write_ahead_log(pools)).await,
+            Backend::Sqlite(pools, _) => Box::pin(purge::empty_write_ahead_log(pools)).await,
             Backend::Postgres(_) => Ok(true),
         }
     }
@@ -141,7 +162,10 @@ impl Database {
 
     pub async fn close(&self) {
         match &*self.backend {
-            Backend::Sqlite(pools) => pools.close().await,
+            Backend::Sqlite(pools, checkpoints) => {
+                checkpoints.finish().await;
+                pools.close().await;
+            }
             Backend::Postgres(pools) => pools.close().await,
         }
     }

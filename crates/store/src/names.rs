@@ -15,6 +15,7 @@ use crate::{
 
 /// PostgreSQL cannot index much more. Only control characters, which grow when stored, take a pair past it.
 const MAX_PAIR_BYTES: usize = 2 << 10;
+const ROWS_PER_STEP: u64 = 500;
 
 /// Those of the open log and its predecessors. With `since`, only those that came once the open log had that size.
 pub async fn each(
@@ -28,7 +29,7 @@ pub async fn each(
         take(&row.get::<String>("name")?);
         Ok(())
     };
-    sql!("SELECT subject, name FROM names").then(changed_since(log, since)).each(connection, read).await
+    each_changed(connection, ["subject, name", "names"], log, since, read).await
 }
 
 /// `size` is that of the log before the records that name these persons. Returns whether any name was new.
@@ -87,11 +88,34 @@ pub async fn has_address(connection: &mut Connection, address: &str) -> Result<b
     select.exists(connection).await
 }
 
-pub(crate) fn changed_since(log: LogId, since: Option<u64>) -> Sql {
-    match since {
-        Some(size) => sql!(" WHERE log = ? AND since >= ?", log, size),
-        None => sql!(" WHERE log IN ").then(with_predecessors(log)),
+/// Reads in short steps, since one long read would keep an erasure's bytes in SQLite's write-ahead log. A row that
+/// changes meanwhile moves to the end, so none is missed.
+pub(crate) async fn each_changed<E: From<Error>>(
+    connection: &mut Connection,
+    [columns, table]: [&'static str; 2],
+    open_log: LogId,
+    since: Option<u64>,
+    mut take: impl FnMut(Row) -> Result<(), E>,
+) -> Result<(), E> {
+    let select = |columns: &'static str, log: LogId, since: u64| {
+        let from = sql!("SELECT ").then(sql!(columns)).then(sql!(" FROM ")).then(sql!(table));
+        from.then(sql!(" WHERE log = ? AND since >= ?", log, since))
+    };
+    if let Some(since) = since {
+        return select(columns, open_log, since).each(connection, take).await;
     }
+    let logs = sql!("SELECT id FROM logs WHERE id IN ").then(with_predecessors(open_log)).then(sql!(" ORDER BY id"));
+    for log in logs.column(connection).await? {
+        let last_of_step =
+            |start: u64| select("since", log, start).then(sql!(" ORDER BY since LIMIT 1 OFFSET ?", ROWS_PER_STEP));
+        let mut start = 0;
+        while let Some(last) = last_of_step(start).optional::<u64>(connection).await? {
+            select(columns, log, start).and(sql!("since <= ?", last)).each(connection, &mut take).await?;
+            start = last + 1;
+        }
+        select(columns, log, start).each(connection, &mut take).await?;
+    }
+    Ok(())
 }
 
 pub(crate) async fn senders_where(

@@ -42,18 +42,18 @@ impl Subject {
         let ledger = Ledger::open(Options::new(&data, database.clone())).await?;
         let operator = Viewer::operator();
         let ingest_key = add_system(&ledger, SYSTEM).await?;
-        let invitation = accounts::add_role(&ledger, &operator, ACCOUNT, &HeldRole::everywhere(Role::Auditor)).await?;
+
         let server = Server::start(process::command(&data, database.as_deref())?).await?;
         let client = whosent_identity::http_client().no_proxy().build()?;
-        let invitation = invitation.context("the account exists")?;
-        let password = whosent_identity::random_id()?;
-        let accept = client.post(format!("{}/api/accept-invitation", server.address));
-        let accepted = accept.form(&[("code", invitation.expose()), ("password", &password)]).send().await?;
-        let cookie = accepted.headers().get(SET_COOKIE).context("the invitation was refused")?.to_str()?;
-        let cookie = cookie.split(';').take(1).collect();
+        let cookie = sign_in(&ledger, &client, &server, ACCOUNT, Role::Auditor).await?;
         let api_token = credentials::add_token(&ledger, &operator, ACCOUNT).await?;
         let events = Events::up_to(ledger.now(), records);
         Ok(Self { data, database, ledger, server, client, events, ingest_key, api_token, cookie })
+    }
+
+    /// Returns the cookie of a new account.
+    pub async fn sign_in(&self, account: &str, role: Role) -> Result<String> {
+        sign_in(&self.ledger, &self.client, &self.server, account, role).await
     }
 
     pub fn command(&self) -> Result<Command> {
@@ -101,4 +101,14 @@ impl Subject {
 pub async fn add_system(ledger: &Ledger, name: &str) -> Result<Secret> {
     systems::add(ledger, &Viewer::operator(), name, None).await?;
     Ok(sources::add(ledger, &Viewer::operator(), name, "load", None).await?)
+}
+
+async fn sign_in(ledger: &Ledger, client: &Client, server: &Server, account: &str, role: Role) -> Result<String> {
+    let invitation = accounts::add_role(ledger, &Viewer::operator(), account, &HeldRole::everywhere(role)).await?;
+    let invitation = invitation.context("the account exists")?;
+    let password = whosent_identity::random_id()?;
+    let accept = client.post(format!("{}/api/accept-invitation", server.address));
+    let accepted = accept.form(&[("code", invitation.expose()), ("password", &password)]).send().await?;
+    let cookie = accepted.headers().get(SET_COOKIE).context("the invitation was refused")?.to_str()?;
+    Ok(cookie.split(';').take(1).collect())
 }

@@ -6,6 +6,7 @@ use std::{
 };
 
 use axum::{Router, extract::ConnectInfo};
+use futures::TryFutureExt;
 use hyper::{
     Request,
     server::conn::{http1, http2},
@@ -20,6 +21,8 @@ use tokio::{
     sync::watch,
     time::{sleep, timeout},
 };
+
+use super::unread_body;
 
 /// For a request's headers, and between two requests. A proxy must give up an idle connection first, or a request
 /// could cross its closing, and common ones keep it for up to two minutes.
@@ -42,7 +45,7 @@ async fn serve_with(idle_timeout: Duration, listener: TcpListener, routes: Route
             accepted = listener.accept() => accepted,
             () = &mut stop => break,
         };
-        let Ok((stream, client)) = accepted else {
+        let Ok((mut stream, client)) = accepted else {
             sleep(AFTER_FAILED_ACCEPT).await;
             continue;
         };
@@ -51,7 +54,8 @@ async fn serve_with(idle_timeout: Duration, listener: TcpListener, routes: Route
         let mut watching = watching.clone();
         let answer = service_fn(move |mut request: Request<hyper::body::Incoming>| {
             request.extensions_mut().insert(ConnectInfo(client));
-            routes.call(request)
+            let (request, reusable) = unread_body::watch(request);
+            routes.call(request).map_ok(move |response| reusable.tell(response))
         });
         tokio::spawn(async move {
             // gRPC speaks HTTP/2 from its first byte.
@@ -63,17 +67,22 @@ async fn serve_with(idle_timeout: Duration, listener: TcpListener, routes: Route
             if !has_spoken {
                 return;
             }
-            let stream = TokioIo::new(stream);
+
             if start == *HTTP2_START {
                 let mut builder = http2::Builder::new(TokioExecutor::new());
                 builder.timer(TokioTimer::new()).keep_alive_interval(idle_timeout);
-                until_stopped(builder.serve_connection(stream, answer), watching, http2::Connection::graceful_shutdown)
-                    .await;
+                until_stopped(
+                    builder.serve_connection(TokioIo::new(stream), answer),
+                    watching,
+                    http2::Connection::graceful_shutdown,
+                )
+                .await;
             } else {
                 let mut builder = http1::Builder::new();
                 builder.timer(TokioTimer::new()).header_read_timeout(idle_timeout);
-                until_stopped(builder.serve_connection(stream, answer), watching, http1::Connection::graceful_shutdown)
-                    .await;
+                let connection = builder.serve_connection(TokioIo::new(&mut stream), answer);
+                until_stopped(connection, watching, http1::Connection::graceful_shutdown).await;
+                unread_body::linger(stream).await;
             }
         });
     }

@@ -14,6 +14,7 @@ pub mod proxy;
 mod requests;
 mod systems;
 mod throttle;
+mod unread_body;
 mod upload;
 
 use std::sync::Arc;

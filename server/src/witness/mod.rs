@@ -4,7 +4,7 @@ mod memory;
 
 use std::{
     path::Path,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use anyhow::{Result, ensure};
@@ -19,6 +19,7 @@ use ed25519_dalek::SigningKey;
 use http::{StatusCode, header::CONTENT_TYPE};
 use memory::{Memory, place_of};
 use whosent_evidence::{CheckpointError, Hash, SignedCheckpoint, VerifiedCheckpoint, VerifierKey, merkle};
+use whosent_log::locked;
 
 const MAX_REQUEST_BYTES: usize = 64 << 10;
 const MAX_PROOF_HASHES: usize = 63;
@@ -67,7 +68,7 @@ impl Witness {
         if old_size > new.size {
             return Err(WitnessError::Malformed("the old size is larger than the checkpoint's".into()));
         }
-        let memory = self.memory.lock().unwrap_or_else(PoisonError::into_inner);
+        let memory = locked(&self.memory);
         let empty = (0, merkle::root_of(&[]));
         let kept = memory.newest(&place_of(&new.origin))?;
         let old = kept.as_ref().map_or(empty, |kept| (kept.claimed().size, kept.claimed().root));
@@ -136,7 +137,7 @@ async fn newest_checkpoint(
     UrlPath(place): UrlPath<String>,
 ) -> Result<String, WitnessError> {
     witness.logs.iter().find(|key| place_of(key.name()) == place).ok_or(WitnessError::UnknownLog)?;
-    let read = move || witness.memory.lock().unwrap_or_else(PoisonError::into_inner).newest(&place);
+    let read = move || locked(&witness.memory).newest(&place);
     let newest = tokio::task::spawn_blocking(read).await.map_err(anyhow::Error::from)??;
     Ok(newest.ok_or(WitnessError::UnknownLog)?.to_string())
 }

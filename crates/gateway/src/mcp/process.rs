@@ -18,7 +18,7 @@ use tokio::{
     sync::{mpsc, watch},
 };
 use whosent_identity::Upstream;
-use whosent_service::locked;
+use whosent_log::locked;
 
 use super::{INTERNAL_ERROR, Message, Request, cancellation, command::Running, roots, rpc_error};
 use crate::{events::Event, reply::Failure, sandbox::Sandbox};

@@ -7,7 +7,7 @@ use tokio::{
     sync::Notify,
     time::{Instant, sleep_until},
 };
-use whosent_service::locked;
+use whosent_log::locked;
 
 use super::message::comparable;
 

@@ -13,7 +13,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode, header::CONTE
 use serde_json::json;
 use whosent_evidence::Hash;
 use whosent_identity::{Credential, Upstream};
-use whosent_service::locked;
+use whosent_log::locked;
 
 use super::{
     Request,

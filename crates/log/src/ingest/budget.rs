@@ -2,10 +2,10 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
 };
 
-use crate::{Error, Source};
+use crate::{Error, Source, locked};
 
 /// A source may hold as much as stays free, and its system three times that. So one source gets at most half, one system
 /// three quarters, and whoever comes next half of the rest.
@@ -41,11 +41,7 @@ impl Budget {
     }
 
     pub fn in_use(&self) -> usize {
-        self.held().in_all
-    }
-
-    fn held(&self) -> MutexGuard<'_, Held> {
-        self.held.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.held).in_all
     }
 }
 
@@ -56,7 +52,7 @@ impl Share {
         if bytes == 0 {
             return Ok(());
         }
-        let mut held = self.budget.held();
+        let mut held = locked(&self.budget.held);
         let free = self.budget.total.saturating_sub(held.in_all + bytes);
         let [system, source] = self.senders.each_ref().map(|sender| held.by_sender.get(sender).unwrap_or(&0) + bytes);
         if source > free || system > 3 * free {
@@ -71,7 +67,7 @@ impl Share {
 
 impl Drop for Share {
     fn drop(&mut self) {
-        let mut held = self.budget.held();
+        let mut held = locked(&self.budget.held);
         held.in_all -= self.bytes;
         for sender in &self.senders {
             if let Some((sender, bytes)) = held.by_sender.remove_entry(sender).filter(|&(_, bytes)| bytes > self.bytes)
@@ -101,7 +97,7 @@ mod tests {
         assert_eq!(budget.in_use(), 750);
         assert!(take(&budget, "depot", "first", 125).is_some());
         drop((first, others));
-        assert_eq!((budget.in_use(), budget.held().by_sender.len()), (0, 0));
+        assert_eq!((budget.in_use(), locked(&budget.held).by_sender.len()), (0, 0));
     }
 
     #[test]

@@ -3,7 +3,7 @@
 use std::{
     collections::{HashMap, VecDeque},
     panic::AssertUnwindSafe,
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::Mutex,
 };
 
 use futures::FutureExt;
@@ -11,7 +11,7 @@ use tokio::sync::oneshot;
 use whosent_store::records;
 
 use super::{Receipt, SignedHeader, link::Links, prepare::Prepared, sessions::MaskedSessions};
-use crate::{Budget, Error, Ledger, Share, Source, append::LockedLog};
+use crate::{Budget, Error, Ledger, Share, Source, append::LockedLog, locked};
 
 /// The memory that waiting events may take, over all logs. Past its share of it, a request is refused as busy.
 const MAX_WAITING_BYTES: usize = 128 << 20;
@@ -52,7 +52,7 @@ impl Queues {
     }
 
     fn push(&self, ledger: &Ledger, source: &Source, request: Request) {
-        let mut waiting = self.waiting();
+        let mut waiting = locked(&self.waiting);
         let queue = waiting.entry(source.system.clone()).or_insert_with(|| {
             // In a task of its own, so that a caller who hangs up cannot cut a shared transaction short.
             tokio::spawn(write_until_idle(ledger.clone(), source.system.clone()));
@@ -69,7 +69,7 @@ impl Queues {
     }
 
     fn next_group(&self, system: &str) -> Option<Vec<Request>> {
-        let mut waiting = self.waiting();
+        let mut waiting = locked(&self.waiting);
         let queue = waiting.get_mut(system)?;
         let mut group = Vec::new();
         let mut events = 0;
@@ -82,10 +82,6 @@ impl Queues {
             return None;
         }
         Some(group)
-    }
-
-    fn waiting(&self) -> MutexGuard<'_, HashMap<String, Queue>> {
-        self.waiting.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 

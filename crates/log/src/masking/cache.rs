@@ -2,14 +2,14 @@
 
 use std::{
     collections::HashMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Mutex},
 };
 
 use whosent_store as store;
 use whosent_store::{Connection, LogId, logs::Versions};
 
 use super::{Redactor, known_names::NameCache};
-use crate::{Error, Ledger, policy, policy::Policy};
+use crate::{Error, Ledger, locked, policy, policy::Policy};
 
 #[derive(Default)]
 pub(crate) struct Caches {
@@ -57,8 +57,4 @@ async fn rules_at(
         Arc::new(SystemRules { version: versions.rules, redactor: Redactor { policy: policy.into(), ..redactor } });
     locked(&ledger.0.caches.rules).insert(versions.log, Arc::clone(&rules));
     Ok(rules)
-}
-
-pub(super) fn locked<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
-    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -8,8 +8,7 @@ use std::sync::{
 use whosent_redact::Names;
 use whosent_store::{self as store, Lane, affected::Which, logs::Versions};
 
-use super::cache::locked;
-use crate::{Error, Ledger, affected};
+use crate::{Error, Ledger, affected, locked};
 
 /// With more names, loading them all again takes too long for ingest to wait. Meanwhile it masks the forgotten ones too.
 const RELOADED_IN_PLACE: u64 = 10_000;

@@ -6,8 +6,7 @@ use std::{
 };
 
 use whosent_identity::Viewer;
-
-use crate::locked;
+use whosent_log::locked;
 
 /// The newest export of each account.
 #[derive(Clone, Default)]

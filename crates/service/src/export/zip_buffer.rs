@@ -7,9 +7,8 @@ use std::{
 
 use chrono::{Datelike, Timelike};
 use whosent_evidence::Timestamp;
+use whosent_log::locked;
 use zip::{CompressionMethod, DateTime, write::SimpleFileOptions};
-
-use crate::locked;
 
 /// A file with more records could pass 4 GiB, and needs a form of ZIP that some programs do not open.
 const RECORDS_OF_A_SMALL_FILE: u64 = 500_000;

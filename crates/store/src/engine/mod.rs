@@ -1,5 +1,6 @@
 //! What differs between SQLite and PostgreSQL, in a module for each.
 
+pub(crate) mod checkpoints;
 pub(crate) mod postgres;
 pub(crate) mod purge;
 pub(crate) mod sqlite;

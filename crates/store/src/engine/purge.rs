@@ -5,56 +5,54 @@
 
 use std::time::{Duration, Instant};
 
-use sqlx::{Executor, Row, Sqlite};
+use sqlx::{Executor, Sqlite};
 
-use super::{Pools, sqlite::SETTINGS, sqlite_format::MAX_PAGES, sweep};
+use super::{Pools, sqlite_format::CAN_SWEEP, sweep::Sweep};
 use crate::{Error, Lane};
 
 const TIME_TO_EMPTY_LOG: Duration = Duration::from_secs(15);
-const BETWEEN_CHECKPOINTS: Duration = Duration::from_millis(100);
+const BETWEEN_TRIES: Duration = Duration::from_millis(50);
 
 /// Returns false if a long read still keeps old pages in the log.
 pub(crate) async fn run(pools: &Pools<Sqlite>) -> Result<bool, Error> {
-    // `auto_vacuum` adds pages of another kind, which a sweep would take for a b-tree's.
-    let can_sweep = "SELECT sqlite_compileoption_used('ENABLE_DBPAGE_VTAB') AND page_count < ? AND auto_vacuum = 0
-        FROM pragma_page_count, pragma_auto_vacuum";
-    match sqlx::query_scalar(can_sweep).bind(MAX_PAGES).fetch_one(pools.readers(Lane::Quick)).await? {
-        true => sweep::run(pools).await?,
-        false => rewrite(pools).await?,
+    if !sqlx::query_scalar(CAN_SWEEP).fetch_one(pools.readers(Lane::Quick)).await? {
+        // Writers wait for all of it.
+        pools.writers.execute("VACUUM").await?;
     }
+    let sweep = Sweep::begin(&pools.writers).await?;
+    sweep.whole_file().await?;
+    sweep.blank_all().await?;
     let deadline = Instant::now() + TIME_TO_EMPTY_LOG;
-    while !empty_write_ahead_log(pools).await? {
-        if Instant::now() > deadline {
-            return Ok(false);
-        }
-        tokio::time::sleep(BETWEEN_CHECKPOINTS).await;
+    let mut is_empty = sweep.empty_log().await?;
+    while !is_empty && Instant::now() < deadline {
+        tokio::time::sleep(BETWEEN_TRIES).await;
+        is_empty = sweep.empty_log().await?;
     }
-    Ok(true)
+    sweep.end().await.map(|()| is_empty)
+}
+
+/// Does the part of a purge that grows with the file. Returns how many pages that took.
+pub(crate) async fn prepare(pools: &Pools<Sqlite>) -> Result<i64, Error> {
+    let sweep = Sweep::begin(&pools.writers).await?;
+    let pages = sweep.whole_file().await?;
+    sweep.end().await.map(|()| pages)
 }
 
 /// Makes one short attempt.
 pub(crate) async fn empty_write_ahead_log(pools: &Pools<Sqlite>) -> Result<bool, Error> {
-    // This copies most pages and holds up no writer. The checkpoint after it does, also while it waits for readers.
-    pools.readers(Lane::Bulk).execute("PRAGMA wal_checkpoint(PASSIVE)").await?;
-    let mut connection = pools.writers.acquire().await?;
-    // In one go, so that a caller who gives up cannot leave the short timeout behind.
-    let truncate = format!("PRAGMA busy_timeout = 50; PRAGMA wal_checkpoint(TRUNCATE); {SETTINGS}");
-    let rows = connection.fetch_all(sqlx::AssertSqlSafe(truncate)).await?;
-    let was_blocked: i64 = rows.iter().find_map(|row| row.try_get("busy").ok()).ok_or(sqlx::Error::RowNotFound)?;
-    Ok(was_blocked == 0)
-}
-
-/// Writers wait for all of it.
-async fn rewrite(pools: &Pools<Sqlite>) -> Result<(), Error> {
-    Ok(pools.writers.execute("VACUUM").await.map(drop)?)
+    let sweep = Sweep::begin(&pools.writers).await?;
+    let is_empty = sweep.empty_log().await?;
+    sweep.end().await.map(|()| is_empty)
 }
 
 #[cfg(test)]
 mod tests {
-    use std::path::Path;
+    use std::{collections::BTreeSet, path::Path};
 
     use super::*;
-    use crate::engine::sqlite;
+    use crate::engine::{checkpoints::Checkpoints, sqlite, sqlite_format};
+
+    const DELETE: &str = "DELETE FROM notes WHERE text LIKE '%erased%'";
 
     /// Rows of many sizes in no order, which has SQLite rebalance.
     async fn fill(pools: &Pools<Sqlite>, mark: &str, rows: u32) {
@@ -72,7 +70,7 @@ mod tests {
             .unwrap();
         fill(&pools, "kept", 20_000).await;
         fill(&pools, "erased", 20_000).await;
-        pools.writers.execute("DELETE FROM notes WHERE text LIKE '%erased%'").await.unwrap();
+        pools.writers.execute(DELETE).await.unwrap();
         assert!(empty_write_ahead_log(&pools).await.unwrap());
         pools
     }
@@ -92,12 +90,69 @@ mod tests {
                 fill(&pools, "later", 500).await;
             }
         };
-        tokio::join!(sweep::run(&pools), write).0.unwrap();
-        assert!(empty_write_ahead_log(&pools).await.unwrap());
+        assert!(tokio::join!(run(&pools), write).0.unwrap());
         assert!(!has_erased_bytes(folder.path()));
         let state = "SELECT integrity_check, (SELECT COUNT(*) FROM notes) FROM pragma_integrity_check";
         let state: (String, i64) = sqlx::query_as(state).fetch_one(&pools.writers).await.unwrap();
         assert_eq!(state, ("ok".into(), 30_000));
+    }
+
+    /// Returns how often the log started again.
+    async fn fill_with_checkpoints(pools: &Pools<Sqlite>, file: &Path) -> usize {
+        let checkpoints = Checkpoints::new(pools.writers.clone());
+        let mut salts = BTreeSet::new();
+        for round in 0..120 {
+            fill(pools, ["kept", "erased"][round % 2], 400).await;
+            checkpoints.note_write();
+            salts.insert(sqlite_format::salt_of_log(&sqlite::beside(file, "-wal")).unwrap());
+            if round % 10 == 0 {
+                checkpoints.finish().await;
+            }
+        }
+        checkpoints.finish().await;
+        salts.len() - 1
+    }
+
+    #[tokio::test(flavor = "multi_thread")]
+    async fn checkpoints_keep_a_swept_file_swept_so_that_a_purge_reads_none_of_it() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("db");
+        let pools = after_a_deletion(&file).await;
+        assert!(prepare(&pools).await.unwrap() > 1000);
+        assert!(fill_with_checkpoints(&pools, &file).await > 0, "the log never started again");
+        pools.writers.execute(DELETE).await.unwrap();
+        assert_eq!(prepare(&pools).await.unwrap(), 0);
+        assert!(run(&pools).await.unwrap());
+        assert!(!has_erased_bytes(folder.path()));
+        let with_leftovers = |(number, page): &(i64, Vec<u8>)| sqlite_format::leftovers(*number, page).is_some();
+        let pages = sqlx::query_as("SELECT pgno, data FROM sqlite_dbpage").fetch_all(&pools.writers).await.unwrap();
+        assert!(!pages.iter().any(with_leftovers));
+    }
+
+    #[tokio::test]
+    async fn another_programs_checkpoint_has_the_next_purge_read_the_whole_file() {
+        let folder = tempfile::tempdir().unwrap();
+        let pools = after_a_deletion(&folder.path().join("db")).await;
+        assert!(run(&pools).await.unwrap());
+        fill(&pools, "erased", 20_000).await;
+        pools.writers.execute(DELETE).await.unwrap();
+        pools.writers.execute("PRAGMA wal_checkpoint(TRUNCATE)").await.unwrap();
+        assert!(has_erased_bytes(folder.path()));
+        assert!(run(&pools).await.unwrap());
+        assert!(!has_erased_bytes(folder.path()));
+    }
+
+    #[tokio::test]
+    async fn a_mark_counts_only_while_the_database_has_stayed_open() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("db");
+        let first = after_a_deletion(&file).await;
+        assert!(run(&first).await.unwrap());
+        let second = sqlite::open(&file, false).await.unwrap();
+        assert_eq!(prepare(&second).await.unwrap(), 0);
+        first.close().await;
+        second.close().await;
+        assert!(prepare(&sqlite::open(&file, false).await.unwrap()).await.unwrap() > 1000);
     }
 
     #[tokio::test]
@@ -106,7 +161,7 @@ mod tests {
         let pools = after_a_deletion(&folder.path().join("db")).await;
         pools.writers.execute("PRAGMA auto_vacuum = INCREMENTAL; VACUUM").await.unwrap();
         fill(&pools, "erased", 40_000).await;
-        pools.writers.execute("DELETE FROM notes WHERE text LIKE '%erased%'").await.unwrap();
+        pools.writers.execute(DELETE).await.unwrap();
         assert!(run(&pools).await.unwrap());
         let state: String = sqlx::query_scalar("PRAGMA integrity_check").fetch_one(&pools.writers).await.unwrap();
         assert_eq!(state, "ok");

@@ -11,7 +11,7 @@ use sqlx::{
     sqlite::{SqliteConnectOptions, SqlitePoolOptions},
 };
 
-use super::{ACQUIRE_TIMEOUT, Dialect, Pools, migration_failed};
+use super::{ACQUIRE_TIMEOUT, Dialect, Pools, migration_failed, sweep};
 use crate::Error;
 
 pub const SQLITE_FILE: &str = "whosent.db";
@@ -22,9 +22,11 @@ pub(super) const DIALECT: Dialect =
 /// A commit must have reached the disk when it returns. A write waits a minute for another process's.
 pub(super) const SETTINGS: &str = "PRAGMA busy_timeout = 60000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
     PRAGMA fullfsync = ON; PRAGMA secure_delete = ON";
-/// With 32 MiB of cache a large commit writes each page once. With 64 MiB of journal, a page that every commit changes
-/// is seldom copied into the database.
-const WRITER_SETTINGS: &str = "PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 16384";
+/// With 32 MiB of cache a large commit writes each page once. The writer checkpoints only if the
+/// [checkpoints beside it](super::checkpoints) have let the log grow to 1 GiB.
+const WRITER_SETTINGS: &str = "PRAGMA cache_size = -32768; PRAGMA wal_autocheckpoint = 262144";
+/// Says how many frames the write-ahead log has, and how many of them are in the database's file.
+pub(super) const LOOK_AT_LOG: &str = "PRAGMA wal_checkpoint(NOOP)";
 
 /// The file that a `sqlite://` URL names.
 pub fn sqlite_file_of(url: &str) -> Option<PathBuf> {
@@ -39,8 +41,9 @@ pub(crate) async fn open(file: &Path, may_set_up: bool) -> Result<Pools<Sqlite>,
     if !may_set_up && !file.exists() {
         return Err(Error::Empty);
     }
-    let path = create_privately(file).map_err(|cause| Error::File { path: file.into(), cause: cause.into() })?;
-    let options = SqliteConnectOptions::new().filename(path);
+    let unusable = |cause: io::Error| Error::File { path: file.into(), cause: cause.into() };
+    let path = create_privately(file).map_err(unusable)?;
+    let options = SqliteConnectOptions::new().filename(&path);
     // A pool would try again for a minute, and then hide the cause.
     let mut first = options.connect().await?;
     if !may_set_up && first.fetch_optional("SELECT 1 FROM sqlite_schema WHERE name = 'installation'").await?.is_none() {
@@ -49,6 +52,10 @@ pub(crate) async fn open(file: &Path, may_set_up: bool) -> Result<Pools<Sqlite>,
     first.execute(SETTINGS).await?;
     sqlx::migrate!("../../migrations/sqlite").run(&mut first).await.map_err(migration_failed)?;
     first.close().await?;
+    // The last connection to close deletes the log. If nobody had the database open, a power cut may lie behind it.
+    if !beside(&path, "-wal").exists() {
+        sweep::discard_mark(&path).map_err(unusable)?;
+    }
     let pool = |connections: u32, settings: &'static [&'static str]| {
         SqlitePoolOptions::new()
             .max_connections(connections)
@@ -74,14 +81,27 @@ pub(crate) async fn begin_bulk(pools: &Pools<Sqlite>) -> Result<sqlx::Transactio
     Ok(sqlx::Transaction::begin(connection, None).await?)
 }
 
-/// Only its owner can read a new file, and SQLite gives its journal the same mode. Returns the absolute path.
+/// The file whose name is the database's, followed by `suffix`.
+pub(super) fn beside(database: &Path, suffix: &str) -> PathBuf {
+    let mut name = database.as_os_str().to_owned();
+    name.push(suffix);
+    name.into()
+}
+
+/// Only its owner can read a file that this creates.
+pub(super) fn private_file() -> OpenOptions {
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.create(true);
+    options
+}
+
+/// SQLite gives its journal the same mode. Returns the absolute path.
 fn create_privately(path: &Path) -> io::Result<PathBuf> {
     // Closing any descriptor of the file would drop the locks that SQLite holds on it in this process.
     if !path.exists() {
-        let mut options = OpenOptions::new();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        options.create(true).append(true).open(path)?;
+        private_file().append(true).open(path)?;
     }
     std::path::absolute(path)
 }

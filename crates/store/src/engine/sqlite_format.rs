@@ -8,9 +8,10 @@ use std::{
     path::Path,
 };
 
-/// Every page that is no part of a b-tree starts with a page's number. Below this, that cannot look like a b-tree page's
-/// first byte. The margin is for what the file grows by during a purge.
-pub(super) const MAX_PAGES: i64 = (1 << 25) - (1 << 21);
+/// Every page that is no part of a b-tree starts with a page's number. Below 2²⁵ pages, that cannot look like a b-tree
+/// page's first byte. The margin is for what the file grows by during a sweep. `auto_vacuum` adds pages of another kind.
+pub(super) const CAN_SWEEP: &str = "SELECT sqlite_compileoption_used('ENABLE_DBPAGE_VTAB')
+    AND page_count < (1 << 25) - (1 << 21) AND auto_vacuum = 0 FROM pragma_page_count, pragma_auto_vacuum";
 const FILE_HEADER_BYTES: usize = 100;
 const LOG_HEADER_BYTES: u64 = 32;
 const FRAME_HEADER_BYTES: usize = 24;

@@ -4,7 +4,10 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde_json::{Map, Value, json};
 use whosent_evidence::{Person, Timestamp};
 
-use crate::json::{first_text, is_filled, list, text_at};
+use crate::{
+    Unread,
+    json::{first_text, is_filled, list, text_at},
+};
 
 const PERSON: [&str; 15] = [
     "user.email",
@@ -45,19 +48,23 @@ const HIDDEN: [&str; 3] = ["__REDACTED__", "[REDACTED]", "<REDACTED>"];
 const MAX_NAME_BYTES: usize = 2 << 10;
 const MAX_RESOURCE_BYTES: usize = 8 << 10;
 
-/// The resource with only its shorter attributes. Those that Whosent reads come first.
-pub fn short_resource(resource: &Value) -> Value {
+/// The resource with only its shorter attributes. Those that Whosent reads come first, and are counted if they do not fit.
+pub fn short_resource(resource: &Value, unread: &mut Unread) -> Value {
     let is_read = |pair: &Value| text_at(pair, "/key").is_some_and(super::span::is_of_interest);
     let mut pairs: Vec<_> =
         list(&resource["attributes"]).iter().map(|pair| (!is_read(pair), pair.to_string().len(), pair)).collect();
-    pairs.retain(|&(_, bytes, _)| bytes <= MAX_NAME_BYTES);
     pairs.sort_by_key(|&(is_other, bytes, _)| (is_other, bytes));
-    let mut room = Some(MAX_RESOURCE_BYTES);
-    let fitting = pairs.into_iter().map_while(|(_, bytes, pair)| {
-        room = room?.checked_sub(bytes);
-        room.map(|_| pair.clone())
-    });
-    json!({"attributes": Value::from_iter(fitting)})
+    let mut room = MAX_RESOURCE_BYTES;
+    let mut fitting = Vec::new();
+    for (is_other, bytes, pair) in pairs {
+        if bytes <= MAX_NAME_BYTES.min(room) {
+            room -= bytes;
+            fitting.push(pair.clone());
+        } else if !is_other {
+            unread.add("a resource's attribute of over 2 KiB, or past 8 KiB of them".into());
+        }
+    }
+    json!({"attributes": fitting})
 }
 
 pub(super) fn short_name_of(name: &str) -> String {

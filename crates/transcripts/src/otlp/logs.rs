@@ -94,7 +94,7 @@ pub enum Reading {
 pub fn logs(document: &Value, unread: &mut Unread) -> Logs {
     let mut logs = Logs::default();
     for group in list(first_of(document, &RESOURCE_LOGS)) {
-        let resource = attributes(&super::short_resource(&group["resource"]));
+        let resource = attributes(&super::short_resource(&group["resource"], unread));
         let scopes = list(first_of(group, &["scopeLogs", "scope_logs", "instrumentationLibraryLogs"]));
         for sent in scopes.iter().flat_map(|scope| list(first_of(scope, &["logRecords", "log_records"]))) {
             let Some(record) = LogRecord::read(sent, &resource) else {

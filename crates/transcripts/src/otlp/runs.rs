@@ -7,6 +7,8 @@ use super::{attributes::person_in, dialect::Role, tree::Node};
 const MAX_AGENTS: usize = 64;
 /// Each event has a copy of its chain.
 const MAX_CHAIN_BYTES: usize = 4 << 10;
+/// Stands in a chain for the agents that it has no room for.
+const LEFT_OUT: &str = "(further agents)";
 /// The run of the spans that have no agent's span above them.
 pub(super) const UNNAMED: usize = 0;
 
@@ -79,9 +81,7 @@ impl Runs {
         let above = &self.all[place.run];
         // A client's span and the server's below it are one agent, also if the spans between them never came.
         let is_the_same = handoff.is_none() && place.tool.is_none() && is_named_so(above);
-        let is_full =
-            above.agents.len() >= MAX_AGENTS || above.agents.iter().map(String::len).sum::<usize>() > MAX_CHAIN_BYTES;
-        if is_the_same || is_full {
+        if is_the_same {
             return;
         }
         if node.is_cut_off
@@ -94,9 +94,7 @@ impl Runs {
         }
         let is_started_by_agent = place.run != UNNAMED || place.tool.is_some();
         let parent = handoff.map(|from| self.places[from].run).or(is_started_by_agent.then_some(place.run));
-        let mut agents = parent.map(|parent| self.agents(parent, node)).unwrap_or_default();
-        agents.truncate(MAX_AGENTS - 1);
-        agents.push(name);
+        let agents = extended(parent.map(|parent| self.agents(parent, node)).unwrap_or_default(), name);
         place.run = self.all.len();
         place.tool = None;
         self.all.push(Run { node: Some(at), agents, parent, handoff });
@@ -107,4 +105,15 @@ impl Runs {
 pub(super) fn is_same_agent(one: &str, other: &str) -> bool {
     let plain = |name: &str| name.to_lowercase().replace(|letter: char| !letter.is_alphanumeric(), "");
     plain(one) == plain(other)
+}
+
+/// A full chain loses the agents before the last, so that it still ends with the one that acts.
+fn extended(mut agents: Vec<String>, name: String) -> Vec<String> {
+    let is_full = agents.len() >= MAX_AGENTS || agents.iter().map(String::len).sum::<usize>() > MAX_CHAIN_BYTES;
+    if is_full || agents.iter().any(|agent| agent == LEFT_OUT) {
+        agents.truncate(agents.len().saturating_sub(2).max(1));
+        agents.push(LEFT_OUT.into());
+    }
+    agents.push(name);
+    agents
 }

@@ -89,7 +89,7 @@ pub fn spans(document: &Value, unread: &mut Unread) -> Vec<Span> {
     let mut all = Vec::new();
     let mut unknown = Vec::new();
     for group in list(first_of(document, &RESOURCE_SPANS)) {
-        let resource = of_interest(attributes(&short_resource(&group["resource"])));
+        let resource = of_interest(attributes(&short_resource(&group["resource"], unread)));
         for scope in list(first_of(group, &["scopeSpans", "scope_spans", "instrumentationLibrarySpans"])) {
             let library =
                 text_at(first_of(scope, &["scope", "instrumentationLibrary"]), "/name").unwrap_or("an unnamed library");

@@ -131,19 +131,20 @@ fn place(nodes: &mut Vec<Node>, mut tops: Vec<(Span, usize)>, waiting: &mut Hash
     }
 }
 
+/// The shortest come first, since an id that says whom the work is about is short.
 fn inherited(span: &Span, outer: &Arc<BTreeMap<String, Value>>) -> Arc<BTreeMap<String, Value>> {
     if span.own_attributes.is_empty() {
         return Arc::clone(outer);
     }
+    let bytes_of = |value: &Value| value.as_str().map_or_else(|| value.to_string().len(), str::len);
+    let mut sized = Vec::from_iter(outer.iter().map(|(key, value)| (key.len() + bytes_of(value), key, value)));
+    sized.sort_by_key(|&(bytes, ..)| bytes);
     let mut all = span.own_attributes.clone();
     let mut room = MAX_INHERITED_BYTES;
-    for (key, value) in outer.iter().take(MAX_OWN_ATTRIBUTES) {
-        if let Some(left) =
-            room.checked_sub(key.len() + value.as_str().map_or_else(|| value.to_string().len(), str::len))
-        {
-            room = left;
-            all.entry(key.clone()).or_insert_with(|| value.clone());
-        }
+    for (bytes, key, value) in sized.into_iter().take(MAX_OWN_ATTRIBUTES) {
+        let Some(left) = room.checked_sub(bytes) else { break };
+        room = left;
+        all.entry(key.clone()).or_insert_with(|| value.clone());
     }
     all.into()
 }

@@ -1,9 +1,12 @@
-//! A log that names as many persons as it has records: a new one's events, an erasure, and the report.
+//! A log that names as many persons as it has records: a new one's events, erasures, the report and an export.
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use reqwest::{RequestBuilder, header::COOKIE};
+use serde_json::Value;
 use whosent_governance::erasure::word_filters;
+use whosent_identity::Role;
 
 use super::{load, print_peak_memory};
 use crate::bench::{
@@ -16,6 +19,7 @@ use crate::bench::{
 
 const SYLLABLES: [&str; 16] =
     ["bar", "cel", "dun", "fio", "gra", "hol", "jas", "kem", "lor", "mab", "nuv", "pel", "qui", "ros", "tav", "wen"];
+const REASON: &str = "A benchmark";
 const MOST_SINGLE_EVENTS: u64 = 2000;
 
 pub async fn measure(subject: &Subject, records: u64) -> Result<()> {
@@ -33,19 +37,40 @@ pub async fn measure(subject: &Subject, records: u64) -> Result<()> {
     let both_new = rate(2 * records, &|pair| event_of(pair, pair)).await?;
     Row::new("… each also about a new affected person", both_new).beside(known).print()?;
     print_peak_memory(subject)?;
-    erase(subject, &format!("one person among {records} records"), ["--person", &address_of(records / 2)]).await?;
-    erase(subject, &format!("one record among {records}"), ["--record", &(records / 3).to_string()]).await?;
-    report(subject, records).await
+    let [person, record] = [address_of(records / 2), (records / 3).to_string()];
+    let cookie = subject.sign_in("officer", Role::Compliance).await?;
+    for (what, field, value) in [("person", "subject", &person), ("record", "record", &record)] {
+        let form = [("system", SYSTEM), ("reason", REASON), (field, value)];
+        let request = subject.post("/api/erase").header(COOKIE, &cookie).form(&form);
+        let work = format!("Erasing one {what} among {records} records");
+        time_erasure(subject, what, work, erase_by(request)).await?;
+    }
+    let mut command = subject.command()?;
+    command.args(["erase", "--system", SYSTEM, "--reason", REASON, "--person", &address_of(records / 4)]);
+    let work = "Erasing a person with the command, which first loads the system's names".into();
+    time_erasure(subject, "command", work, async { process::measure(&mut command).await.map(drop) }).await?;
+    report(subject, records).await?;
+    export(subject, records).await
 }
 
-async fn erase(subject: &Subject, what: &str, [option, value]: [&str; 2]) -> Result<()> {
-    let other = add_system(&subject.ledger, &format!("beside{option}")).await?;
-    let mut command = subject.command()?;
-    command.args(["erase", "--system", SYSTEM, "--reason", "A benchmark", option, value]);
+async fn erase_by(request: RequestBuilder) -> Result<()> {
+    let receipt: Value = request.send().await?.error_for_status()?.json().await?;
+    ensure!(receipt["is_complete"] == true, "the erasure was not completed: {receipt}");
+    Ok(())
+}
+
+async fn time_erasure(
+    subject: &Subject,
+    name: &str,
+    work: String,
+    erase: impl Future<Output = Result<()>>,
+) -> Result<()> {
+    let other = add_system(&subject.ledger, &format!("beside-{name}")).await?;
+    let start = Instant::now();
     let mut time = Duration::ZERO;
-    let erase = async { process::measure(&mut command).await.map(|(taken, _)| time = taken) };
-    let longest = load::longest_write_during(subject, &other, erase).await?;
-    Row::new(format!("Erasing {what}"), Figure::Time(time)).print()?;
+    let timed = async { erase.await.map(|()| time = start.elapsed()) };
+    let longest = load::longest_write_during(subject, &other, timed).await?;
+    Row::new(work, Figure::Time(time)).print()?;
     Row::new("… the longest write to another system meanwhile", Figure::Time(longest)).print()
 }
 
@@ -57,6 +82,17 @@ async fn report(subject: &Subject, records: u64) -> Result<()> {
     Row::new(format!("The Report page of {records} records, first answer"), Figure::Time(first)).print()?;
     let again = Figure::Time(time_until_report(subject).await?);
     Row::new("… a second view, beside working out its figures", again).beside(Figure::Time(whole)).print()?;
+    print_peak_memory(subject)
+}
+
+async fn export(subject: &Subject, records: u64) -> Result<()> {
+    let start = Instant::now();
+    let mut answer = subject.get(&format!("/v1/systems/{SYSTEM}/export?format=csv")).await?;
+    answer.chunk().await?;
+    let first = Figure::Time(start.elapsed());
+    while answer.chunk().await?.is_some() {}
+    let work = format!("A CSV of {records} records: its first bytes, beside all of it");
+    Row::new(work, first).beside(Figure::Time(start.elapsed())).print()?;
     print_peak_memory(subject)
 }
 

@@ -59,6 +59,26 @@ async fn stalled_clients_are_dropped_and_meanwhile_hold_up_only_their_own_source
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_client_whose_body_is_refused_unread_gets_its_answer_and_is_told_to_connect_again() {
+    let installation = Installation::new(None);
+    let key = installation.ok("source add app --system shop");
+    let server = installation.serve();
+
+    // Like most clients, it sends everything before it reads.
+    let length = 17 << 20;
+    let mut stream = connect(&server).await.unwrap();
+    let head = format!(
+        "POST /v1/events HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer {key}\r\nContent-Length: {length}\r\n\r\n"
+    );
+    stream.write_all((head + &" ".repeat(length)).as_bytes()).await.unwrap();
+    let answer = until_closed(stream).await;
+    assert!(answer.starts_with("HTTP/1.1 413") && answer.contains("connection: close\r\n"), "{answer}");
+
+    let taken = server.post("/v1/events").bearer_auth(&key).body(EVENT).send().await.unwrap();
+    assert_eq!((taken.status().as_u16(), taken.headers().get("connection")), (200, None));
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_server_that_is_told_to_stop_finishes_what_it_has_accepted() {
     let installation = Installation::new(None);
     let key = installation.ok("source add app --system shop");

@@ -75,7 +75,9 @@ impl Chunks {
 
     fn enter_resource(&mut self, signal: Signal, bytes: &[u8], unread: &mut Unread) {
         self.signal = signal;
-        self.resource = otlp::short_resource(&self.read(bytes, protobuf::Shape::Pairs, unread).unwrap_or_default().0);
+        let (resource, _) = self.read(bytes, protobuf::Shape::Pairs, unread).unwrap_or_default();
+        // Here already, since each chunk gets a copy.
+        self.resource = otlp::short_resource(&resource, unread);
         self.resource_bytes = Size::of(self.resource.to_string().as_bytes()).in_memory();
     }
 
