@@ -129,7 +129,9 @@ impl Reader {
                 fold.expect(index, group);
             }
         };
-        records::references::each_joined(&mut self.ledger.connection().await?, self.head.id, expect).await?;
+        let is_small_share = records.len() < self.head.checkpoint.size / 16;
+        let among = is_small_share.then(|| records.iter().collect());
+        records::references::each_joined(&mut self.ledger.connection().await?, self.head.id, among, expect).await?;
         Ok(fold)
     }
 

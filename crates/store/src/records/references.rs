@@ -68,13 +68,29 @@ pub async fn corrections(connection: &mut Connection, log: LogId) -> Result<Vec<
     sql!("SELECT idx, joins, cause FROM records WHERE log = ? AND kind = 'correction'", log).all(connection, read).await
 }
 
-/// Gives `take` each record that joins another, with the first record of its group.
-pub async fn each_joined(connection: &mut Connection, log: LogId, mut take: impl FnMut(u64, u64)) -> Result<(), Error> {
-    let read = |row: Row| {
+/// Gives `take` each record that joins another, with the first record of its group. Without `among`, it reads the
+/// whole log's from an index, which is quicker for many.
+pub async fn each_joined(
+    connection: &mut Connection,
+    log: LogId,
+    among: Option<Vec<u64>>,
+    mut take: impl FnMut(u64, u64),
+) -> Result<(), Error> {
+    let mut read = |row: Row| {
         take(row.get(0)?, row.get(1)?);
-        Ok(())
+        Ok::<_, Error>(())
     };
-    sql!("SELECT idx, joins FROM records WHERE log = ? AND joins IS NOT NULL", log).each(connection, read).await
+    let conditions = match among {
+        // The sum keeps a planner from going through the index.
+        Some(indexes) => {
+            super::in_chunks(indexes).into_iter().map(|chunk| sql!("joins + 0 IS NOT NULL").then(chunk)).collect()
+        }
+        None => vec![sql!("joins IS NOT NULL")],
+    };
+    for condition in conditions {
+        sql!("SELECT idx, joins FROM records WHERE log = ?", log).and(condition).each(connection, &mut read).await?;
+    }
+    Ok(())
 }
 
 /// Whether one of these records lost, after its log was closed, a part that a run must disclose or account for.

@@ -85,3 +85,27 @@ fn the_logs_of_codex_and_claude_code_give_prompts_and_calls() {
         (5, "ada@example.com")
     );
 }
+
+#[test]
+fn a_chain_that_is_too_long_still_ends_with_the_agent_that_acted() {
+    let id = |depth: u32| format!("{depth:02}");
+    let parent = |depth: u32| if depth == 1 { String::new() } else { id(depth - 1) };
+    let mut spans = Vec::from_iter((1..=70).map(|depth| agent(&id(depth), &parent(depth), &format!("a{depth}"), "Go")));
+    spans.push(span("71", "70", json!({"gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": "pay"})));
+    let events = read(&[("t", jsonl(&[export(&spans)]))]);
+    let chain = &events.iter().find(|event| event.tool.as_deref() == Some("pay")).unwrap().agents;
+    assert_eq!((chain.len(), &*chain[0]), (64, "a1"));
+    assert_eq!(chain[61..], ["a62", "(further agents)", "a70"]);
+}
+
+#[test]
+fn an_attribute_of_a_resource_is_counted_if_it_is_left_out_and_would_have_been_read() {
+    let long = "x".repeat(3000);
+    let resource = json!({"attributes": attributes(json!({"user.id": long, "process.command_args": long}))});
+    let mut unread = whosent_transcripts::Unread::default();
+    assert_eq!(
+        whosent_transcripts::otlp::spans(&json!({"resourceSpans": [{"resource": resource}]}), &mut unread).len(),
+        0
+    );
+    assert_eq!(unread.0.values().sum::<u64>(), 1);
+}

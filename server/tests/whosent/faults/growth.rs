@@ -152,3 +152,26 @@ async fn a_long_report_is_worked_out_once_and_a_long_session_comes_in_stretches(
     while page("report?size=11002").await.contains("<progress") {}
     assert!(!page("report").await.contains("size=11002"));
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_export_goes_no_faster_than_its_reader_and_ends_when_they_leave() {
+    let installation = Installation::new(None);
+    let key = installation.ok("source add app --system shop");
+    let server = installation.serve();
+    let cookie = server.accept(&installation.ok("user add ada --role auditor")).await;
+    // Far more than the sockets between the two can hold.
+    let events = json!(vec![json!({"kind": "reply", "text": "word ".repeat(390)}); 4000]).to_string();
+    for _ in 0..4 {
+        assert_eq!(server.send(&key, &events).await.0, 200);
+    }
+    let progress = async || answer(server.post("/api/export-progress").header("cookie", &cookie)).await.1;
+    let request = server.get("/v1/systems/shop/export?format=csv").header("cookie", &cookie);
+    let mut download = request.send().await.unwrap();
+    assert!(download.chunk().await.unwrap().is_some());
+    tokio::time::sleep(Duration::from_secs(3)).await;
+    let (done, all): (u64, u64) = serde_json::from_value(progress().await).unwrap();
+    assert!(done < all, "{done} of {all}");
+    drop(download);
+    let end = async { while !progress().await.is_null() {} };
+    tokio::time::timeout(Duration::from_secs(60), end).await.unwrap();
+}
