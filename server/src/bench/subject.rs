@@ -43,9 +43,11 @@ impl Subject {
         let operator = Viewer::operator();
         let ingest_key = add_system(&ledger, SYSTEM).await?;
 
+        // Without an account, the server would offer to make one.
+        let invitation = invite(&ledger, ACCOUNT, Role::Auditor).await?;
         let server = Server::start(process::command(&data, database.as_deref())?).await?;
         let client = whosent_identity::http_client().no_proxy().build()?;
-        let cookie = sign_in(&ledger, &client, &server, ACCOUNT, Role::Auditor).await?;
+        let cookie = accept(&client, &server, invitation).await?;
         let api_token = credentials::add_token(&ledger, &operator, ACCOUNT).await?;
         let events = Events::up_to(ledger.now(), records);
         Ok(Self { data, database, ledger, server, client, events, ingest_key, api_token, cookie })
@@ -53,7 +55,7 @@ impl Subject {
 
     /// Returns the cookie of a new account.
     pub async fn sign_in(&self, account: &str, role: Role) -> Result<String> {
-        sign_in(&self.ledger, &self.client, &self.server, account, role).await
+        accept(&self.client, &self.server, invite(&self.ledger, account, role).await?).await
     }
 
     pub fn command(&self) -> Result<Command> {
@@ -103,9 +105,13 @@ pub async fn add_system(ledger: &Ledger, name: &str) -> Result<Secret> {
     Ok(sources::add(ledger, &Viewer::operator(), name, "load", None).await?)
 }
 
-async fn sign_in(ledger: &Ledger, client: &Client, server: &Server, account: &str, role: Role) -> Result<String> {
+async fn invite(ledger: &Ledger, account: &str, role: Role) -> Result<Secret> {
     let invitation = accounts::add_role(ledger, &Viewer::operator(), account, &HeldRole::everywhere(role)).await?;
-    let invitation = invitation.context("the account exists")?;
+    invitation.context("the account exists")
+}
+
+/// Returns the cookie.
+async fn accept(client: &Client, server: &Server, invitation: Secret) -> Result<String> {
     let password = whosent_identity::random_id()?;
     let accept = client.post(format!("{}/api/accept-invitation", server.address));
     let accepted = accept.form(&[("code", invitation.expose()), ("password", &password)]).send().await?;

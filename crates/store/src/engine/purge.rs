@@ -21,6 +21,7 @@ pub(crate) async fn run(pools: &Pools<Sqlite>) -> Result<bool, Error> {
     }
     let sweep = Sweep::begin(&pools.writers).await?;
     sweep.whole_file().await?;
+    sweep.checkpoint().await?;
     sweep.blank_all().await?;
     let deadline = Instant::now() + TIME_TO_EMPTY_LOG;
     let mut is_empty = sweep.empty_log().await?;
@@ -140,6 +141,23 @@ mod tests {
         assert!(has_erased_bytes(folder.path()));
         assert!(run(&pools).await.unwrap());
         assert!(!has_erased_bytes(folder.path()));
+    }
+
+    #[tokio::test]
+    async fn a_log_that_has_grown_long_is_cut_back_and_loses_nothing() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("db");
+        let pools = after_a_deletion(&file).await;
+        let length = || std::fs::metadata(sqlite::beside(&file, "-wal")).unwrap().len() >> 20;
+        pools.writers.execute("CREATE TABLE large AS SELECT zeroblob(260 << 20)").await.unwrap();
+        for (rows, least_mebibytes) in [(100, 260), (200, 160)] {
+            Sweep::begin(&pools.writers).await.unwrap().checkpoint().await.unwrap();
+            assert!((least_mebibytes..least_mebibytes + 5).contains(&length()), "{}", length());
+            fill(&pools, "later", rows).await;
+        }
+        let state = "SELECT integrity_check, (SELECT COUNT(*) FROM notes) FROM pragma_integrity_check";
+        let state: (String, i64) = sqlx::query_as(state).fetch_one(pools.readers(Lane::Quick)).await.unwrap();
+        assert_eq!(state, ("ok".into(), 20_300));
     }
 
     #[tokio::test]

@@ -41,11 +41,16 @@ pub(super) fn salt_of_log(path: &Path) -> io::Result<Option<[u8; 8]>> {
     Ok(header.get(16..).and_then(<[u8]>::first_chunk).copied())
 }
 
+/// Frames count from 0.
+pub(super) fn start_of_frame(frame: u64, page_bytes: usize) -> u64 {
+    LOG_HEADER_BYTES + frame * (FRAME_HEADER_BYTES + page_bytes) as u64
+}
+
 /// The pages that those frames of the write-ahead log hold with leftovers.
 pub(super) fn logged_with_leftovers(path: &Path, page_bytes: usize, frames: Range<u64>) -> io::Result<BTreeSet<i64>> {
     let mut frame = vec![0; FRAME_HEADER_BYTES + page_bytes];
     let mut file = BufReader::with_capacity(1 << 20, File::open(path)?);
-    file.seek(SeekFrom::Start(LOG_HEADER_BYTES + frames.start * frame.len() as u64))?;
+    file.seek(SeekFrom::Start(start_of_frame(frames.start, page_bytes)))?;
     let mut pages = BTreeSet::new();
     for _ in frames {
         file.read_exact(&mut frame)?;

@@ -16,16 +16,18 @@ use std::{
 use mark::Turn;
 pub(super) use mark::discard as discard_mark;
 use sqlx::SqlitePool;
-use steps::{PAGES_PER_COMMIT, Steps};
+use steps::Steps;
 
 use crate::{Error, make_way};
 
 /// The write-ahead log is checkpointed after so many.
 const PAGES_PER_ROUND: i64 = 2048;
 /// So few frames are copied while the other writers wait.
-const FEW_FRAMES: u64 = 1024;
+const FEW_FRAMES: u64 = 2048;
+/// So few pages are blanked at once while they wait.
+const FEW_PAGES: usize = 1024;
 /// After this many tries to catch up with the other writers, they wait for the rest.
-const MOST_ROUNDS_TO_CATCH_UP: usize = 8;
+const MOST_ROUNDS_TO_CATCH_UP: usize = 3;
 
 type Step<T> = Result<T, Box<dyn AnyError + Send + Sync>>;
 
@@ -69,7 +71,7 @@ impl<'a> Sweep<'a> {
     pub async fn blank_all(&self) -> Result<(), Error> {
         for _ in 0..MOST_ROUNDS_TO_CATCH_UP {
             self.blank_pending().await?;
-            if self.read(Steps::read_ahead).await? <= PAGES_PER_COMMIT {
+            if self.read(Steps::read_ahead).await? <= FEW_PAGES {
                 break;
             }
         }
@@ -81,7 +83,9 @@ impl<'a> Sweep<'a> {
         if self.copy_most().await? {
             self.write(Steps::copy_rest).await?;
         }
-        self.blank_pending().await
+        self.blank_pending().await?;
+        while self.read(|steps| steps.has_oversized_log()).await? && self.write(Steps::shorten_log).await? {}
+        Ok(())
     }
 
     /// Makes one short attempt, and returns whether it worked.
@@ -106,7 +110,6 @@ impl<'a> Sweep<'a> {
     async fn copy_most(&self) -> Result<bool, Error> {
         for _ in 0..MOST_ROUNDS_TO_CATCH_UP {
             self.read(Steps::read_ahead).await?;
-            self.blank_pending().await?;
             let end = self.write(Steps::renew_snapshot).await?;
             match self.read(move |steps| steps.copy_up_to(end)).await? {
                 None => return Ok(false),

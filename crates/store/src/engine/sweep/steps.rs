@@ -2,6 +2,7 @@
 
 use std::{
     collections::BTreeSet,
+    fs::{self, OpenOptions},
     ops::Range,
     path::{Path, PathBuf},
     thread::sleep,
@@ -20,7 +21,11 @@ use crate::engine::{
     sqlite_format::{self, CAN_SWEEP, leftovers},
 };
 
-pub(super) const PAGES_PER_COMMIT: usize = 512;
+/// A commit takes about as long again. A busy server gives the sweep one turn for each of its own large commits.
+const BLANKING_PER_COMMIT: Duration = Duration::from_millis(30);
+/// The log's file keeps this size. Freeing much more at once would hold the writers up.
+const USUAL_LOG_BYTES: u64 = 160 << 20;
+const BYTES_PER_CUT: u64 = 64 << 20;
 /// A read that takes longer counts as a long one.
 const WAIT_FOR_READERS: Duration = Duration::from_millis(50);
 const BETWEEN_CHECKPOINTS: Duration = Duration::from_millis(2);
@@ -95,7 +100,11 @@ impl Steps {
 
     pub fn blank_some(&mut self) -> Step<()> {
         let transaction = Transaction::new(&mut self.writer, Immediate)?;
-        blank(&transaction, std::iter::from_fn(|| self.tail.pending.pop_first()).take(PAGES_PER_COMMIT))?;
+        let deadline = Instant::now() + BLANKING_PER_COMMIT;
+        blank(
+            &transaction,
+            std::iter::from_fn(|| (Instant::now() < deadline).then(|| self.tail.pending.pop_first())?),
+        )?;
         Ok(transaction.commit()?)
     }
 
@@ -129,6 +138,26 @@ impl Steps {
         let was_blocked: bool = self.writer.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get("busy"))?;
         self.writer.busy_timeout(ACQUIRE_TIMEOUT)?;
         Ok(!was_blocked)
+    }
+
+    pub fn has_oversized_log(&self) -> Step<bool> {
+        Ok(fs::metadata(&self.tail.path)?.len() > USUAL_LOG_BYTES)
+    }
+
+    /// Cuts off some of what lies past the log's last frame, as `journal_size_limit` would all at once. Returns whether
+    /// there was any.
+    pub fn shorten_log(&mut self) -> Step<bool> {
+        let page_bytes = self.tail.page_bytes;
+        let file = OpenOptions::new().write(true).open(&self.tail.path)?;
+        self.with_log_read(|idle, _, _| {
+            let length = file.metadata()?.len();
+            let in_use = sqlite_format::start_of_frame(frames_in_log(idle)?, page_bytes);
+            let shorter = length.saturating_sub(BYTES_PER_CUT).max(in_use).max(USUAL_LOG_BYTES);
+            if shorter < length {
+                file.set_len(shorter)?;
+            }
+            Ok(shorter < length)
+        })
     }
 
     pub fn leave_mark(&mut self) -> Step<()> {
