@@ -1,4 +1,12 @@
 import init, { hydrate } from "./whosent_pages.js";
 
-await init();
-hydrate();
+try {
+  await init();
+  hydrate();
+} catch (error) {
+  document.documentElement.classList.add("scriptless");
+  throw error;
+} finally {
+  // After the page's first effects.
+  setTimeout(() => dispatchEvent(new Event("started")));
+}

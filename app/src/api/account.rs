@@ -16,6 +16,8 @@ pub struct Account {
     /// Each one's number, and when it was made and ends.
     pub tokens: Vec<(String, Timestamp, Timestamp)>,
     pub zones: Vec<String>,
+ /// Whether its holder signs in with a password here, and not at a provider.
+ pub is_local: bool,
 }
 
 #[server(endpoint = "account")]
@@ -23,7 +25,7 @@ pub async fn load_account() -> Result<Account, Problem> {
     respond(|request| async move {
         let viewer = request.viewer().await?;
         let tokens = credentials::tokens(request.ledger(), &viewer, viewer.name().unwrap_or_default()).await?;
-        Ok(Account {
+        Ok(Account { is_local: viewer.person().and_then(|person| person.issuer).as_deref() == Some(request.ledger().installation()),
             roles: viewer.roles().iter().map(HeldRole::from).collect(),
             tokens: tokens.into_iter().map(|token| (token.id, token.created, token.expires)).collect(),
             zones: chrono_tz::TZ_VARIANTS.iter().map(|zone| zone.name().into()).collect(),
@@ -54,14 +56,13 @@ pub async fn change_password(old: String, new: String) -> Result<(), Problem> {
     .await
 }
 
+/// Returns its id, and the token.
 #[server(endpoint = "add-token")]
-pub async fn add_token() -> Result<Option<String>, Problem> {
+pub async fn add_token() -> Result<(String, String), Problem> {
     respond(|request| async move {
         let viewer = request.viewer().await?;
-        Ok(Some(
-            credentials::add_token(request.ledger(), &viewer, viewer.name().unwrap_or_default()).await?.expose().into(),
-        ))
-    })
+        let token = credentials::add_token(request.ledger(), &viewer, viewer.name().unwrap_or_default()).await?;
+        Ok((credentials::token_id(token.hash()), token.expose().into())) })
     .await
 }
 

@@ -53,12 +53,14 @@ pub async fn load_approvals() -> Result<Vec<PendingApproval>, Problem> {
     .await
 }
 
-/// Returns the invitation link, if there is one.
+/// Returns the account and its invitation link, if there is one.
 #[server(endpoint = "approve")]
-pub async fn approve(index: u64) -> Result<Option<String>, Problem> {
+pub async fn approve(index: u64) -> Result<Option<(String, String)>, Problem> {
     respond(|request| async move {
         let code = approvals::approve(request.ledger(), &request.viewer().await?, index).await?;
-        Ok(code.map(|code| whosent_service::invitation_link(request.address(), &code)))
+        let Some(code) = code else { return Ok(None) };
+        let name = whosent_identity::accounts::credentials::invited_name(request.ledger(), code.expose()).await?;
+        Ok(Some((name, whosent_service::invitation_link(request.address(), &code))))
     })
     .await
 }

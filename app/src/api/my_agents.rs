@@ -21,6 +21,7 @@ use crate::server::respond;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct MyAgents {
     pub directives: Vec<DirectiveRow>,
+ pub machines: Vec<Machine>,
     pub actions: Vec<Actions>,
     /// When someone looked at them, and for what. Newest first.
     pub openings: Vec<(Timestamp, String)>,
@@ -37,6 +38,15 @@ pub struct DirectiveRow {
     pub is_in_force: bool,
     pub is_revoked: bool,
     pub end: Timestamp,
+}
+
+/// One that `whosent connect` gave a key.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Machine {
+    pub system: String,
+    pub name: String,
+    pub connected: Timestamp,
+    pub is_revoked: bool,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -79,7 +89,9 @@ pub async fn load_mine(system: Option<String>, cursor: Option<String>) -> Result
         });
         let lookups = lookups::own(ledger, &viewer).await?.into_iter();
         let lookups = lookups.map(|one| (one.time, format!("In {}: {}.", one.system, one.purpose.told_to_person())));
-        let mut mine = MyAgents {
+        let machines = whosent_identity::sources::own_machines(ledger, &viewer).await?.into_iter();
+        let machines = machines.map(|(system, key)| Machine { system, name: key.name, connected: key.created, is_revoked: key.revoked });
+        let mut mine = MyAgents { machines: machines.collect(),
             directives: directives.collect(),
             actions: Vec::new(),
             openings: openings.chain(lookups).collect(),

@@ -2,18 +2,23 @@
 
 use leptos::prelude::*;
 
-use super::{FormError, ServerForm, ask_first, field, hidden};
-use crate::{
+use super::{Call, Notice, ServerForm, hidden, required_field};
+use crate::{Visit,
     api::erasure::{Erase, PreviewErasure, Receipt},
     links::Place,
 };
 
 impl Receipt {
-    pub fn shown(self) -> AnyView {
-        let Self { system, request, is_complete, has_candidates, lines } = self;
+    /// `whom` says who or what was erased.
+    pub fn notice(self, whom: String) -> Notice {
+        Notice::new(move || self.clone().shown(&whom))
+    }
+
+    fn shown(self, whom: &str) -> AnyView { let Self { system, request, is_complete, has_candidates, lines } = self;
         let place = Place::of(&system);
         view! {
             <div class="notice stack" class:warn=!is_complete || has_candidates role="status">
+                <strong>{format!("Erasure of {whom} in {}", Visit::title_of(&system))}</strong>
                 {lines.into_iter().map(|line| view! { <p>{line}</p> }).collect_view()}
                 <a href=place.record(request)>{format!("Request #{request}, with its removals")}</a>
                 {has_candidates.then(|| view! { <a href=place.page("candidates")>"Review the candidates"</a> })}
@@ -25,18 +30,17 @@ impl Receipt {
 
 /// `person` has the fields that say who would be erased.
 pub fn erasure_preview(system: String, person: AnyView) -> AnyView {
-    let preview = ServerAction::<PreviewErasure>::new();
-    let counts = move || {
-        let lines = preview.value().get()?.ok()?.into_iter().map(|line| view! { <p>{line}</p> });
+    let previewed = RwSignal::new(None::<Vec<String>>);
+ let preview = Call::asking::<PreviewErasure>(move |lines| _ = previewed.try_set(Some(lines)));
+ let counts = move || { let lines = previewed.get()?.into_iter().map(|line| view! { <p>{line}</p> });
         Some(view! { <div class="notice stack" role="status">{lines.collect_view()}</div> })
     };
     view! {
-        <ServerForm action=preview class="inline">
+        <ServerForm call=preview class="inline">
             {hidden("system", system)}
             {person}
-            <button disabled=preview.pending()>"Preview the erasure"</button>
+            <button>"Preview the erasure"</button>
         </ServerForm>
-        <FormError of=preview.value() />
         {counts}
     }
     .into_any()
@@ -48,20 +52,19 @@ pub fn erase_form(
     target: AnyView,
     button: &'static str,
     question: String,
-    erase: ServerAction<Erase>,
 ) -> AnyView {
-    view! {
-        <ServerForm action=erase class="inline">
+    let erase = Call::telling(|sent: Erase, receipt| {
+        let record = sent.record.map(|index| format!("record #{index}"));
+        Some(receipt.notice(sent.subject.or(record).unwrap_or_default()))
+    });
+    view! { <ServerForm call=erase question=question class="inline">
             {hidden("system", system)}
             {target}
-            {field("reason", "Reason for erasing", "")}
-            <button disabled=erase.pending() on:click=ask_first(question)>{button}</button>
+            {required_field("reason", "Reason for erasing", "")}
+            <button>{button}</button>
         </ServerForm>
     }
     .into_any()
 }
 
-pub fn erasure_receipt(erase: ServerAction<Erase>) -> AnyView {
-    let receipt = move || erase.value().get()?.ok().map(Receipt::shown);
-    view! { <FormError of=erase.value() /> {receipt} }.into_any()
-}
+

@@ -1,10 +1,12 @@
 //! What stands around every page.
 
+use std::time::Duration;
+
 use leptos::prelude::*;
 use leptos_meta::Title;
 use leptos_router::{components::A, hooks::use_location};
 
-use super::{Icon, ServerForm, Shape, Watcher, follow, watch::watch};
+use super::{Changes, Icon, Notices, ServerForm, Shape, Watcher, leave, watch::watch};
 use crate::{Visit, api::sign_out::SignOut, links::Place};
 
 /// Turns true once the page's WASM has taken it over.
@@ -14,15 +16,24 @@ pub fn is_live() -> ReadSignal<bool> {
     is_live
 }
 
+/// Does `work` at that interval, until the page is drawn anew.
+pub fn every(interval: Duration, work: impl Fn() + Clone + 'static) {
+    Effect::new(move || {
+        let timer = set_interval_with_handle(work.clone(), interval).ok();
+        on_cleanup(move || timer.iter().for_each(IntervalHandle::clear));
+    });
+}
+
 #[component]
 pub fn Frame(children: Children) -> impl IntoView {
     let visit = Visit::current();
     let watcher = Watcher::default();
     provide_context(watcher);
+ provide_context(Changes::default());
+ let notices = Notices::default();
+ provide_context(notices);
     let alarms: Vec<AnyView> = visit.logs.iter().map(|(system, _)| watch(system.clone(), watcher)).collect();
-    if visit.has_more_logs {
-        load_anew_for_other_systems(visit.loaded_for.clone());
-    }
+    load_anew_for_other_systems(visit.loaded_for.clone());
     let brand = view! {
         <a class="brand" href="/" rel=visit.account.is_none().then_some("external")>
             <img src=format!("{}/icon.svg", visit.assets) alt="" />
@@ -33,7 +44,7 @@ pub fn Frame(children: Children) -> impl IntoView {
         <div class=if visit.account.is_some() { "frame" } else { "frame public" } data-live=is_live()>
             <a class="skip" href="#content" rel="external">"Skip to the content"</a>
             <header class="sidebar">{brand} {visit.account.is_some().then(|| navigation(visit.clone()))}</header>
-            <main id="content" tabindex="-1">{alarms} {super::vanished::vanished_logs(watcher)} {children()}</main>
+            <main id="content" tabindex="-1">{alarms} {super::vanished::vanished_logs(watcher)} {notices.shown()} {children()}</main>
         </div>
     }
     .into_any()
@@ -55,8 +66,6 @@ fn load_anew_for_other_systems(loaded_for: Option<String>) {
 }
 
 fn navigation(visit: Visit) -> AnyView {
-    let leave = ServerAction::<SignOut>::new();
-    follow(leave.value());
     view! {
         <nav aria-label="Main">
             <A href="/" exact=true><Icon shape=Shape::Grid />"Systems"</A>
@@ -73,7 +82,7 @@ fn navigation(visit: Visit) -> AnyView {
         </nav>
         <nav class="account" aria-label="Account">
             <A href="/account"><Icon shape=Shape::Person /><span class="clip">{visit.account}</span></A>
-            <ServerForm action=leave><button class="link">"Sign out"</button></ServerForm>
+            <ServerForm call={leave::<SignOut>()}><button class="link">"Sign out"</button></ServerForm>
         </nav>
     }
     .into_any()

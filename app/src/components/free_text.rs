@@ -4,7 +4,7 @@ use leptos::prelude::*;
 use whosent_analysis::{Absence, PartState, Record};
 use whosent_evidence::PartName;
 
-use super::{FormError, Icon, ServerForm, Shape, hidden};
+use super::{Icon, ServerForm, Shape, call, hidden};
 use crate::api::free_text::OpenText;
 
 pub enum TextOf {
@@ -16,20 +16,19 @@ pub fn is_unopened(record: &Record) -> bool {
     record.part(PartName::Summary) == Some(PartState::Absent(Absence::Unopened))
 }
 
-pub fn text_opener(system: &str, of: TextOf, open: ServerAction<OpenText>) -> AnyView {
+pub fn text_opener(system: &str, of: TextOf) -> AnyView {
     let target = match of {
         TextOf::Session(id) => hidden("session", id),
         TextOf::Record(index) => hidden("index", index),
     };
     let fields = vec![hidden("system", system), target];
     view! {
-        <ServerForm action=open class="notice opener">
+        <ServerForm call={call::<OpenText>()} class="notice opener">
             {fields}
             <Icon shape=Shape::Lock />
             <span>"Free text can hold personal data that no rule masks, so it is closed. Opening it for an hour is recorded, and the people concerned can see that it happened."</span>
-            <button disabled=open.pending()>"Open the text"</button>
+            <button>"Open the text"</button>
         </ServerForm>
-        <FormError of=open.value() />
     }
     .into_any()
 }

@@ -4,12 +4,13 @@
 
 use std::{any::Any, fmt::Debug, pin::Pin, sync::Arc};
 
-use leptos::prelude::*;
+use leptos::{either::Either, prelude::*};
 use leptos_meta::Title;
 use leptos_router::hooks::use_location;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::value::{RawValue, to_raw_value};
 
+use super::form::{Changes, Drafts, refusal};
 use crate::{Problem, links, words::sentence};
 
 type Fetching = Pin<Box<dyn Future<Output = Result<Payload, Problem>> + Send>>;
@@ -29,7 +30,8 @@ struct Payload {
     text: Box<RawValue>,
 }
 
-/// Draws what `load` returns, and again whenever `input` changes. The old view stays until the new one is ready.
+/// Draws what `load` returns, and again whenever `input` changes or a form has changed something. The old view stays
+/// until the new one is ready.
 pub fn loaded<Input, Data, Loading>(
     input: impl Fn() -> Input + Send + Sync + 'static,
     load: impl Fn(Input) -> Loading + Copy + Send + Sync + 'static,
@@ -40,9 +42,8 @@ where
     Data: Serialize + DeserializeOwned + Clone + Send + Sync + 'static,
     Loading: Future<Output = Result<Data, Problem>> + Send + 'static,
 {
-    let request = move || {
-        let input = input();
-        let key = format!("{input:?}");
+    let changes = Changes::current();
+ let request = move || { let input = input(); let key = format!("{input:?} {}", changes.count());
         let send = move || -> Fetching {
             let loading = load(input.clone());
             Box::pin(async move { loading.await.map(Payload::of) })
@@ -57,7 +58,27 @@ fn transition(
     draw: Arc<dyn Fn(Payload) -> Result<AnyView, Problem> + Send + Sync>,
 ) -> AnyView {
     let resource = Resource::new(request, |request| (request.send)());
-    let drawn = move || resource.get().map(|answer| untrack(|| answer.and_then(&*draw).unwrap_or_else(refused_page)));
+    let path = use_location().pathname;
+    let last_drawn = StoredValue::new(None::<(String, Payload)>);
+    let drawings = StoredValue::new(0_usize);
+    let redraw = move |answer: Result<Payload, Problem>| {
+        let earlier = last_drawn.get_value().filter(|(drawn_at, _)| *drawn_at == path.get()).map(|(_, payload)| payload);
+        // A mistake in a filter, or a server that is away, must not take the page and its forms.
+        let (answer, problem) = match (answer, earlier) {
+            (Err(problem), Some(earlier)) if matches!(problem.status, 400 | 429 | 503) => (Ok(earlier), Some(problem)),
+            (answer, _) => (answer, None),
+        };
+        last_drawn.set_value(answer.clone().ok().map(|payload| (path.get(), payload)));
+        drawings.update_value(|count| *count += 1);
+        if !cfg!(feature = "ssr") && drawings.get_value() > 1 {
+            let drafts = Drafts::of_page(problem.is_some());
+            Effect::new(move || untrack(|| drafts.restore()));
+        }
+        let page = (problem.map(unchanged), answer.and_then(&*draw).unwrap_or_else(refused_page)).into_any();
+        // Leptos would reuse the elements by their place, and leave what was typed or chosen in another thing's form.
+        if drawings.get_value().is_multiple_of(2) { Either::Left(page) } else { Either::Right(page) }
+    };
+    let drawn = move || resource.get().map(|answer| untrack(|| redraw(answer)));
     view! { <Transition fallback=|| view! { <p class="loading" role="status">"Loading…"</p> }>{drawn}</Transition> }
         .into_any()
 }
@@ -79,6 +100,10 @@ impl Payload {
         let data = held.or_else(|| serde_json::from_slice(self.text.get().as_bytes()).ok());
         data.ok_or_else(|| Problem::new(500, "the page's data cannot be read"))
     }
+}
+
+fn unchanged(problem: Problem) -> AnyView {
+    refusal(&Problem::new(problem.status, format!("{} The page still shows what it did before", sentence(&problem.detail))))
 }
 
 fn refused_page(problem: Problem) -> AnyView {

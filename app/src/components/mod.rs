@@ -6,10 +6,10 @@ mod document;
 mod erasure;
 mod export;
 mod export_options;
-mod feedback;
-mod fields;
+
+
 mod findings;
-mod forms;
+mod form;
 mod frame;
 mod free_text;
 mod hole;
@@ -19,7 +19,8 @@ mod loading;
 mod namesakes;
 mod pager;
 mod record_table;
-mod server_form;
+
+mod role_limit;
 mod vanished;
 mod verdict;
 mod watch;
@@ -27,14 +28,14 @@ mod watch;
 pub use badges::{AttributionBadge, AuthorisationBadge, Time, badge_of_outcome, outcome_badge};
 pub use corrections::corrections;
 pub use document::{blocks, document};
-pub use erasure::{erase_form, erasure_preview, erasure_receipt};
+pub use erasure::{erase_form, erasure_preview};
 pub use export::ExportLinks;
 pub use export_options::ExportOptions;
-pub use feedback::{FormError, RoleLimit, ShownOnce};
-pub use fields::{ask_first, choice_field, date_field, field, hidden, lines_field, secret_field, tick, time_field};
+pub use role_limit::RoleLimit;
+pub use form::{Call, Changes, ExtentForm, Notice, Notices, PeriodFields, QueryForm, ServerForm, call, choice_field, confirms, date_field, field, filled_field, hidden, leave, lines_field, refusal, required_field, secret_field, tick, time_field};
 pub use findings::findings;
-pub use forms::{ExtentForm, PeriodFields, QueryForm, follow};
-pub use frame::{Frame, PageHeading, is_live};
+
+pub use frame::{Frame, PageHeading, every, is_live};
 pub use free_text::{TextOf, is_unopened, text_opener};
 pub use hole::hole_notice;
 pub use icon::{Icon, Shape};
@@ -43,6 +44,6 @@ pub use loading::loaded;
 pub use namesakes::namesakes;
 pub use pager::pager;
 pub use record_table::RecordTable;
-pub use server_form::{ServerForm, successes};
+
 pub use verdict::{KeyForm, PolicyForm, VerdictBanner, step};
 pub use watch::{Watcher, checkpoint_link, size_of};

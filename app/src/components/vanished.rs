@@ -2,7 +2,7 @@
 
 use leptos::{ev::MouseEvent, prelude::*};
 
-use super::{Icon, Shape, Watcher, ask_first, checkpoint_link, is_live, size_of, watch::watch};
+use super::{Icon, Shape, Watcher, confirms, checkpoint_link, is_live, size_of, watch::watch};
 use crate::{Visit, kept::Memory, words::counted};
 
 pub fn vanished_logs(watcher: Watcher) -> AnyView {
@@ -59,10 +59,8 @@ fn notice(log: String, memory: &Memory, watcher: Watcher) -> AnyView {
 
 fn actions(log: String, memory: &Memory, watcher: Watcher) -> AnyView {
     let kept = checkpoint_link("The checkpoint that this browser kept", &format!("{log}-kept"), &memory.checkpoint);
-    let confirm = ask_first("This browser then no longer misses the log. Have you saved the checkpoint?".into());
-    let forget = move |click: MouseEvent| {
-        confirm(click.clone());
-        if !click.default_prevented() {
+    let forget = move |_| {
+ if confirms("This browser then no longer misses the log. Have you saved the checkpoint?") {
             watcher.save(&log, None);
         }
     };

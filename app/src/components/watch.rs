@@ -7,7 +7,7 @@ use whosent_evidence::{
     verify::{Status, Verdict},
 };
 
-use super::{Icon, Shape, ask_first};
+use super::{Icon, Shape, confirms};
 use crate::{
     Visit,
     kept::{Conflict, Memory},
@@ -145,10 +145,8 @@ fn alarm(system: String, kept: String, conflict: Conflict, watcher: Watcher) -> 
         .map(|note| checkpoint_link("The checkpoint shown now", &format!("{system}-shown"), note))
         .collect();
     let kept_link = checkpoint_link("The checkpoint that this browser kept", &format!("{system}-kept"), &kept);
-    let confirm = ask_first("This browser then trusts the log as it is now. Have you saved the checkpoints?".into());
-    let forget = move |click: leptos::ev::MouseEvent| {
-        confirm(click.clone());
-        if !click.default_prevented() {
+    let forget = move |_| {
+ if confirms("This browser then trusts the log as it is now. Have you saved the checkpoints?") {
             watcher.save(&system, None);
             watcher.shown.set(None);
         }

@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
-use leptos::prelude::*;
+use leptos::{prelude::*, task::spawn_local};
 
 use super::system_and_query;
 use crate::{
     api::access::{Access, GrantRow, GrantState, GrantStep, RequestAccess, RequestedExtent, TakeStep, load_access},
-    components::{ExtentForm, FormError, Icon, PageHeading, RoleLimit, ServerForm, Shape, Time, field, loaded, tick},
+    components::{Changes, every, call, leave, required_field, Call, Notice, ExtentForm, Icon, PageHeading, RoleLimit, ServerForm, Shape, Time, field, loaded, tick},
     links::Place,
     time::Local,
     words::{counted, label, number, sentence},
@@ -17,65 +17,59 @@ const BETWEEN_POLLS: Duration = Duration::from_secs(3);
 
 #[component]
 pub fn AccessPage() -> impl IntoView {
-    let ask = ServerAction::<RequestAccess>::new();
-    let step = ServerAction::<TakeStep>::new();
     let asked = system_and_query();
-    let is_waiting = StoredValue::new(false);
-    let polls = poll_while(is_waiting);
+    
     let draw = move |Access { place, periods, may_request, asked, grants }| {
-        let any_offers = |step: GrantStep| {
-            grants.iter().any(|grant| grant.state == GrantState::Pending && grant.next_steps.contains(&step))
-        };
-        // Not for an approver, since a new request could then slip under the button that they are about to press.
-        is_waiting.set_value(any_offers(GrantStep::Released) && !any_offers(GrantStep::Approved));
+        watch_states(&place.system, &grants);
         let is_open =
             |grant: &GrantRow| grant.awaits_review || [GrantState::Pending, GrantState::Active].contains(&grant.state);
         let (open, past): (Vec<_>, Vec<_>) = grants.into_iter().partition(is_open);
         view! {
             <PageHeading title="Privileged access" place=place.clone() />
             <RoleLimit periods=periods />
-            {may_request.then(|| request(&place, asked, ask))}
-            <FormError of=step.value() />
-            {list("Waiting or in force", open, &place, step)}
-            {list("History", past, &place, step)}
+            {may_request.then(|| request(&place, asked))}
+            {list("Waiting or in force", open, &place)}
+            {list("History", past, &place)}
         }
         .into_any()
     };
-    let input = move || (asked(), ask.version().get() + step.version().get() + polls.get());
-    loaded(input, |((system, query), _)| load_access(system, Some(query)), draw)
+    loaded(asked, |(system, query)| load_access(system, Some(query)), draw)
 }
 
-/// Counts up, so that the page loads again and a responder sees the decision without reloading.
-fn poll_while(is_waiting: StoredValue<bool>) -> RwSignal<usize> {
-    let polls = RwSignal::new(0);
-    Effect::new(move || {
-        let timer = set_interval_with_handle(
-            move || {
-                if is_waiting.get_value() {
-                    *polls.write() += 1
-                }
-            },
-            BETWEEN_POLLS,
-        );
-        let timer = timer.ok();
-        on_cleanup(move || timer.iter().for_each(IntervalHandle::clear));
+/// Loads the page again when a request on it is decided or runs out. A new request does not, since it could slip under
+/// the button that an approver is about to press.
+fn watch_states(system: &str, grants: &[GrantRow]) {
+    let is_open = |grant: &&GrantRow| [GrantState::Pending, GrantState::Active].contains(&grant.state);
+    let shown = Vec::from_iter(grants.iter().filter(is_open).map(|grant| (grant.index, grant.state)));
+    if shown.is_empty() {
+        return;
+    }
+    let asked = StoredValue::new((system.to_owned(), shown));
+    let changes = Changes::current();
+    every(BETWEEN_POLLS, move || {
+        let (system, shown) = asked.get_value();
+        spawn_local(async move {
+            let Ok(now) = load_access(system, None).await else { return };
+            if !shown.iter().all(|&was| now.grants.iter().any(|grant| (grant.index, grant.state) == was)) {
+                changes.note();
+            }
+        });
     });
-    polls
 }
 
-fn request(place: &Place, asked: Option<RequestedExtent>, ask: ServerAction<RequestAccess>) -> AnyView {
+fn request(place: &Place, asked: Option<RequestedExtent>) -> AnyView {
+ let form = asked.map(|asked| request_form(place.system.clone(), asked));
     view! {
         <section class="card stack">
             <h2>"Ask to read the detail and digests"</h2>
             <p class="muted">"First name a session, a person or a period. The next step asks for your reason, and offers to break the glass."</p>
-            <ExtentForm place=place.clone() page="access" button="See what is there" />
-            {asked.map(|asked| request_form(place.system.clone(), asked, ask))}
+            <ExtentForm place=place.clone() page="access" button="See what is there">{form}</ExtentForm>
         </section>
     }
     .into_any()
 }
 
-fn request_form(system: String, asked: RequestedExtent, ask: ServerAction<RequestAccess>) -> AnyView {
+fn request_form(system: String, asked: RequestedExtent) -> AnyView {
     let RequestedExtent { query, extent, records, details, digests, first_expiry, has_approver } = asked;
     let expiry = first_expiry.map(|time| format!(" The oldest detail is due to go on {}.", Local::of(time).long()));
     let found = format!(
@@ -87,29 +81,28 @@ fn request_form(system: String, asked: RequestedExtent, ask: ServerAction<Reques
     let durations = [(900, "15 minutes"), (3600, "1 hour"), (4 * 3600, "4 hours"), (24 * 3600, "24 hours")];
     let durations =
         durations.map(|(seconds, text)| view! { <option value=seconds selected=seconds == 3600>{text}</option> });
-    let fields = vec![field("reason", "Reason, which the person can read", ""), field("ticket", "Ticket", "INC-1234")];
+    let fields = vec![required_field("reason", "Reason, which the person can read", ""), required_field("ticket", "Ticket", "INC-1234")];
     view! {
         <p class="notice" class:warn=details + digests == 0 role="status">{found}{expiry}</p>
         {(!has_approver).then(|| view! { <p class="notice warn">"No other account is known to hold the compliance role here, so a request may wait for nobody. In an emergency, break the glass."</p> })}
-        <ServerForm action=ask class="stack">
+        <ServerForm call={call::<RequestAccess>()} class="stack">
             <input type="hidden" name="system" value=system />
             <input type="hidden" name="query" value=query />
             <div class="fields">{fields}<label><span>"For"</span><select name="seconds">{Vec::from(durations)}</select></label></div>
             {tick("breaks_glass", "Break the glass: up to an hour at once, with no approver. It alerts them, and is reviewed.", false)}
-            <FormError of=ask.value() />
-            <div><button class="primary" disabled=ask.pending()>"Request access"</button></div>
+            <div><button class="primary">"Request access"</button></div>
         </ServerForm>
     }
     .into_any()
 }
 
-fn list(title: &'static str, grants: Vec<GrantRow>, place: &Place, step: ServerAction<TakeStep>) -> AnyView {
+fn list(title: &'static str, grants: Vec<GrantRow>, place: &Place) -> AnyView {
     let none = grants.is_empty().then(|| view! { <p class="muted">"None."</p> });
-    let items = grants.into_iter().map(|grant| item(grant, place, step)).collect_view();
+    let items = grants.into_iter().map(|grant| item(grant, place)).collect_view();
     view! { <section class="card stack" aria-label=title><h2>{title}</h2>{none}<ul class="cases">{items}</ul></section> }.into_any()
 }
 
-fn item(grant: GrantRow, place: &Place, step: ServerAction<TakeStep>) -> AnyView {
+fn item(grant: GrantRow, place: &Place) -> AnyView {
     let class = match grant.state {
         GrantState::Active => "badge good",
         GrantState::Pending => "badge warn",
@@ -126,7 +119,7 @@ fn item(grant: GrantRow, place: &Place, step: ServerAction<TakeStep>) -> AnyView
     );
     let until = grant.until.filter(|_| [GrantState::Active, GrantState::Expired].contains(&grant.state));
     let buttons =
-        grant.next_steps.iter().map(|next| step_form(place.system.clone(), grant.index, *next, step)).collect_view();
+        grant.next_steps.iter().map(|next| step_form(place.system.clone(), grant.index, *next)).collect_view();
     view! {
         <li>
             <div class="step-heading">
@@ -149,7 +142,7 @@ fn item(grant: GrantRow, place: &Place, step: ServerAction<TakeStep>) -> AnyView
     .into_any()
 }
 
-fn step_form(system: String, index: u64, next: GrantStep, step: ServerAction<TakeStep>) -> AnyView {
+fn step_form(system: String, index: u64, next: GrantStep) -> AnyView {
     let text = match next {
         GrantStep::Approved => "Approve",
         GrantStep::Denied => "Deny",
@@ -157,9 +150,10 @@ fn step_form(system: String, index: u64, next: GrantStep, step: ServerAction<Tak
         GrantStep::Released => "Release",
         GrantStep::Reviewed => "Mark as reviewed",
     };
-    let note = (next == GrantStep::Reviewed).then(|| field("note", "What you found", ""));
+    let question = if next == GrantStep::Revoked { format!("Revoke request #{index}? Its holder must then ask again.") } else { String::new() };
+ let note = (next == GrantStep::Reviewed).then(|| required_field("note", "What you found", ""));
     view! {
-        <ServerForm action=step class="inline">
+        <ServerForm call={call::<TakeStep>()} question=question class="inline">
             <input type="hidden" name="system" value=system />
             <input type="hidden" name="index" value=index />
             <input type="hidden" name="step" value=next.to_string() />

@@ -10,7 +10,7 @@ use crate::{
         affected::{Affected, SessionRecords, load_affected},
         free_text::OpenText,
     },
-    components::{
+    components::{call, leave, required_field, Call, Notice, 
         ExportLinks, PageHeading, RecordTable, RoleLimit, TextOf, Time, is_unopened, loaded, namesakes, text_opener,
     },
     links::Place,
@@ -19,13 +19,11 @@ use crate::{
 
 #[component]
 pub fn AffectedPage() -> impl IntoView {
-    let asked = system_and_query();
-    let open = ServerAction::<OpenText>::new();
-    let input = move || (asked(), open.version().get());
-    loaded(input, |((system, query), _)| load_affected(system, Some(query)), move |affected| draw(affected, open))
+    
+    loaded(system_and_query(), |(system, query)| load_affected(system, Some(query)), draw)
 }
 
-fn draw(affected: Affected, open: ServerAction<OpenText>) -> AnyView {
+fn draw(affected: Affected) -> AnyView {
     let Affected { place, periods, may_export, offers_text, responds, pseudonyms, records, sessions, next, .. } =
         affected;
     if let Some(choice) = namesakes(&place, "affected", &affected.namesakes) {
@@ -37,7 +35,7 @@ fn draw(affected: Affected, open: ServerAction<OpenText>) -> AnyView {
     let older = next.map(
         |cursor| view! { <div><a class="button" href=place.with("cursor", cursor).page("affected")>"Older"</a></div> },
     );
-    let matters: Vec<AnyView> = sessions.into_iter().map(|one| matter(&place, one, open)).collect();
+    let matters: Vec<AnyView> = sessions.into_iter().map(|one| matter(&place, one)).collect();
     view! {
         <PageHeading title="Affected person" place=place.clone()>{exports}</PageHeading>
         <p class="byline muted"><code>{pseudonyms.join(", ")}</code>" · "<a href=place.records()>{counted(records, "record")}</a>{request}</p>
@@ -49,9 +47,9 @@ fn draw(affected: Affected, open: ServerAction<OpenText>) -> AnyView {
     .into_any()
 }
 
-fn matter(place: &Place, SessionRecords { session, records }: SessionRecords, open: ServerAction<OpenText>) -> AnyView {
+fn matter(place: &Place, SessionRecords { session, records }: SessionRecords) -> AnyView {
     let closed = records.iter().find(|record| is_unopened(record));
-    let opener = closed.map(|record| text_opener(&place.system, TextOf::Record(record.header.index), open));
+    let opener = closed.map(|record| text_opener(&place.system, TextOf::Record(record.header.index)));
     let start = records.first().map(|record| view! { <Time time=record.header.occurred /> });
     let title = match &session {
         Some(id) => view! { "Session "<a href=place.about("session", id)><code>{id.clone()}</code></a> }.into_any(),

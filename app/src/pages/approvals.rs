@@ -3,50 +3,53 @@
 use leptos::prelude::*;
 
 use crate::{
-    Problem,
+    
     api::approvals::{Approve, PendingApproval, ProposalOutcome, Reject, load_approvals},
-    components::{FormError, PageHeading, ServerForm, ShownOnce, Time, ask_first, hidden, loaded},
+    components::{call, leave, required_field, Call, Notice, PageHeading, ServerForm, Time, hidden, loaded},
     words::sentence,
 };
 
 #[component]
 pub fn ApprovalsPage() -> impl IntoView {
-    let approve = ServerAction::<Approve>::new();
-    let reject = ServerAction::<Reject>::new();
     let draw = move |all: Vec<PendingApproval>| {
         view! {
             <PageHeading title="Approvals" />
             <p class="muted">"An admin's change that would let someone read records waits here until another person with the compliance role approves it."</p>
-            <ShownOnce what="Give this link to the account's holder yourself, and not to an admin. It sets their password, once." of=approve.value() />
-            <FormError of=reject.value() />
             {all.is_empty().then(|| view! { <section class="card empty"><h2>"Nothing is waiting for approval"</h2></section> })}
-            {all.into_iter().map(|one| card(one, approve, reject)).collect_view()}
+            {all.into_iter().map(card).collect_view()}
         }
         .into_any()
     };
-    loaded(move || approve.version().get() + reject.version().get(), |_| load_approvals(), draw)
+    loaded(|| (), |()| load_approvals(), draw)
 }
 
-/// The link that a form has just made, or who must approve first. `what` says what the link does.
-pub fn outcome(what: &'static str, of: MappedSignal<Option<Result<ProposalOutcome, Problem>>>) -> AnyView {
-    let shown = move || {
-        let ProposalOutcome { link, approvers } = of.get()?.ok()?;
-        let secret = link.map(|link| {
-            view! { <div class="secret" role="status"><p>{what}" Copy it now: it is not shown again."</p><code>{link}</code></div> }
-        });
-        let waiting = (!approvers.is_empty()).then(|| {
-            let text = format!("Nothing has changed yet. {} must first approve it under ", in_words(&approvers));
-            view! { <p class="notice" role="status"><span>{text}<a href="/approvals">"Approvals"</a>"."</span></p> }
-        });
-        Some(view! { {secret} {waiting} })
-    };
-    view! { <FormError of=of /> {shown} }.into_any()
+impl ProposalOutcome {
+    /// The link that a form has just made for that account, or who must approve first.
+    pub fn notice(self, account: &str) -> Option<Notice> {
+        if let Some(link) = self.link {
+            let text = format!("This link lets {account} choose a password, once.");
+            return Some(Notice::secret(invitation_of(account), text, link));
+        }
+        let text = format!("Nothing has changed yet. {} must first approve it under ", in_words(&self.approvers));
+        let draw = move || view! { <p class="notice" role="status"><span>{text.clone()}<a href="/approvals">"Approvals"</a>"."</span></p> }.into_any();
+        (!self.approvers.is_empty()).then(|| Notice::new(draw))
+    }
 }
 
-fn card(awaited: PendingApproval, approve: ServerAction<Approve>, reject: ServerAction<Reject>) -> AnyView {
+/// What the notice of that account's invitation is about.
+pub fn invitation_of(account: &str) -> String {
+    format!("invitation of {}", account.to_lowercase())
+}
+
+fn card(awaited: PendingApproval) -> AnyView {
     let PendingApproval { index, requester, expires, deed, details, approvers, may_decide } = awaited;
     let title = format!("Request {index}: {deed}");
-    // The list moves up after each decision, so a second click could land on another request.
+    let asked = title.clone();
+    let approve = Call::telling(move |_: Approve, link: Option<(String, String)>| {
+        let (name, link) = link?;
+        let text = format!("{asked} is approved. Give this link to {name} yourself, and not to an admin. It sets their password, once.");
+        Some(Notice::secret(invitation_of(&name), text, link))
+    });
     let question = format!("Approve the request to {deed}?");
     let approvers = if approvers.is_empty() { "Nobody is left".into() } else { approvers.join(", ") };
     view! {
@@ -59,8 +62,8 @@ fn card(awaited: PendingApproval, approve: ServerAction<Approve>, reject: Server
                 <dt>"Lapses"</dt><dd><Time time=expires /></dd>
             </dl>
             <div class="actions">
-                {may_decide.then(|| view! { <ServerForm action=approve>{hidden("index", index)}<button class="primary" on:click=ask_first(question)>"Approve"</button></ServerForm> })}
-                <ServerForm action=reject>
+                {may_decide.then(|| view! { <ServerForm call=approve question=question>{hidden("index", index)}<button class="primary">"Approve"</button></ServerForm> })}
+                <ServerForm call={call::<Reject>()}>
                     {hidden("index", index)}
                     <button>{if may_decide { "Deny" } else { "Withdraw" }}</button>
                 </ServerForm>

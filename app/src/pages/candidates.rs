@@ -8,7 +8,7 @@ use crate::{
         candidates::{Candidate, CandidateList, DecideCandidates, PendingReview, ReadCandidates, load_waiting},
         erasure::Receipt,
     },
-    components::{FormError, PageHeading, ServerForm, Time, ask_first, hidden, loaded},
+    components::{call, leave, required_field, Call, Notice, PageHeading, ServerForm, Time, hidden, loaded},
     links::Place,
     words::{counted, label},
 };
@@ -16,63 +16,50 @@ use crate::{
 #[component]
 pub fn CandidatesPage() -> impl IntoView {
     let system = path_piece("system");
-    let read = ServerAction::<ReadCandidates>::new();
-    let decide = ServerAction::<DecideCandidates>::new();
-    // What was decided on is no longer a candidate.
-    Effect::new(move || {
-        if decide.value().with(|answer| matches!(answer, Some(Ok(_)))) {
-            read.value().set(None);
-        }
-    });
     let draw = move |waiting: Vec<PendingReview>| {
         let place = Place::of(&system());
         let none = waiting.is_empty().then(|| view! { <p class="muted">"None are waiting."</p> });
-        let items: Vec<AnyView> = waiting.into_iter().map(|one| item(&place, one, read)).collect();
+        let excerpts = RwSignal::new(None);
+        let read = Call::asking::<ReadCandidates>(move |list| _ = excerpts.try_set(Some(list)));
+        let items: Vec<AnyView> = waiting.into_iter().map(|one| item(&place, one, read.clone())).collect();
         view! {
             <PageHeading title="Candidates for erasure" place=place />
             <section class="card stack">
                 <p class="muted">"An erasure takes only what is the person's beyond doubt. These records match by a name, which others can have too, or name nobody and are in one of the person's sessions. Nothing of them is erased until you confirm it."</p>
                 {none}
                 <ul class="cases">{items}</ul>
-                <FormError of=read.value() />
             </section>
-        }
-        .into_any()
-    };
-    let list = loaded(move || (system(), decide.version().get()), |(system, _)| load_waiting(system), draw);
-    let receipt = move || decide.value().get()?.ok()?.map(Receipt::shown);
-    let form = move || read.value().get()?.ok().map(|read| form(read, decide));
-    view! { {list} {receipt} {form} }.into_any()
+            {move || excerpts.get().map(form)}
+ } .into_any() }; loaded(system, load_waiting, draw)
 }
 
 fn item(
     place: &Place,
-    PendingReview { log, request, records }: PendingReview,
-    read: ServerAction<ReadCandidates>,
+    PendingReview { log, request, records }: PendingReview, read: Call,
 ) -> AnyView {
     let closed = (log != place.system).then(|| format!(" of the closed log {log}"));
     let fields = vec![hidden("system", &log), hidden("index", request)];
     view! {
         <li>
             <div class="step-heading"><a href=place.record(request)>{format!("Request #{request}")}</a><span>{counted(records, "record")}{closed}</span></div>
-            <ServerForm action=read>{fields}<button disabled=read.pending()>"Read the excerpts, on record"</button></ServerForm>
+            <ServerForm call=read>{fields}<button>"Read the excerpts, on record"</button></ServerForm>
         </li>
     }
     .into_any()
 }
 
-fn form(CandidateList { log, request, candidates }: CandidateList, decide: ServerAction<DecideCandidates>) -> AnyView {
+fn form(CandidateList { log, request, candidates }: CandidateList) -> AnyView {
     let place = Place::of(&log);
     let fields = vec![hidden("system", &log), hidden("index", request)];
     let items: Vec<AnyView> = candidates.into_iter().map(|one| candidate(&place, one)).collect();
-    let question = "Erase the parts that you marked? This cannot be undone.".into();
+    let question = "Erase the parts that you marked? This cannot be undone.";
+ let decide = Call::telling(|_: DecideCandidates, receipt: Option<Receipt>| Some(receipt?.notice("the candidates that you marked".into())));
     view! {
-        <ServerForm action=decide class="card stack">
+        <ServerForm call=decide question=question class="card stack">
             <h2>{format!("Candidates of request #{request}")}</h2>
             {fields}
             <ul class="cases">{items}</ul>
-            <FormError of=decide.value() />
-            <div><button class="primary" disabled=decide.pending() on:click=ask_first(question)>"Carry out these decisions"</button></div>
+            <div><button class="primary">"Carry out these decisions"</button></div>
         </ServerForm>
     }
     .into_any()

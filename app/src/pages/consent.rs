@@ -7,32 +7,25 @@ use leptos_router::hooks::use_location;
 use crate::{
     Visit,
     api::consent::{DeclineConsent, GiveConsent, Offer, Tool, load_offer},
-    components::{FormError, Icon, ServerForm, Shape, follow, is_live, loaded},
+    components::{call, leave, required_field, Call, Notice, Icon, ServerForm, Shape, hidden, loaded},
     time::Local,
 };
 
 #[component]
 pub fn ConsentPage() -> impl IntoView {
     let query = use_location().search;
-    let give = ServerAction::<GiveConsent>::new();
-    let decline = ServerAction::<DeclineConsent>::new();
-    follow(give.value());
-    follow(decline.value());
-    loaded(move || query.get(), |query| load_offer(Some(query)), move |offer| draw(offer, query.get(), give, decline))
+    loaded(move || query.get(), |query| load_offer(Some(query)), move |offer| draw(offer, query.get()))
 }
 
 fn draw(
     offer: Offer,
     query: String,
-    give: ServerAction<GiveConsent>,
-    decline: ServerAction<DeclineConsent>,
 ) -> AnyView {
-    // The answer is a URL of another site, to which the page's policy lets no plain form lead.
-    let is_ready = is_live();
+    
     let example = format!("{}/*", offer.upstream.as_deref().unwrap_or("crm"));
     let tools = offer.tools.clone().into_iter().map(Some).chain(offer.takes_other_tools.then_some(None));
     let rows = tools.enumerate().map(|(at, tool)| row(at, tool, &example)).collect_view();
-    let declined = query.clone();
+    let declined = hidden("query", &query);
     let explanation = explanation(&offer);
     let end = view! {
         <label class="time">
@@ -45,18 +38,14 @@ fn draw(
         <section class="card stack consent">
             <h1>"Authorise "<bdi>{offer.agent.clone()}</bdi></h1>
             {explanation}
-            <ServerForm action=give class="stack">
+            <ServerForm call={leave::<GiveConsent>()} class="stack">
                 <input type="hidden" name="query" value=query />
                 <input type="hidden" name="zone" value=Visit::zone() />
                 <fieldset class="stack"><legend>"It may use"</legend>{rows}</fieldset>
                 {end}
-                <FormError of=give.value() />
-                <div class="actions">
-                    <button class="primary" disabled=move || !is_ready.get() || give.pending().get()>"Authorise"</button>
-                    <button type="button" on:click=move |_| drop(decline.dispatch(DeclineConsent { query: declined.clone() }))>"Decline"</button>
-                </div>
+                <div class="actions"><button class="primary">"Authorise"</button><button form="decline">"Decline"</button></div>
             </ServerForm>
-            <FormError of=decline.value() />
+            <ServerForm call={leave::<DeclineConsent>()} attr:id="decline">{declined}</ServerForm>
             <noscript>"This page needs JavaScript and WebAssembly."</noscript>
         </section>
     }
@@ -98,15 +87,13 @@ fn row(at: usize, offered: Option<Tool>, example: &str) -> AnyView {
     let tool = match offered {
         Some(tool) => tick(field("tool"), tool),
         None => {
-            view! { <label><span>"Another tool, by name"</span><input name=field("tool") spellcheck="false" /></label> }
+            view! { <label><span>"Another tool, by name"</span><input class="other-tool" name=field("tool") placeholder="" spellcheck="false" /></label> }
                 .into_any()
         }
     };
     let limit = |name: &str, text: &'static str, example: &str| {
         view! {
-            <label>
-                <span>{text}</span>
-                <input name=field(name) aria-label=format!("{text}, for {what}") placeholder=format!("Any; or such as {example}") spellcheck="false" />
+            <label class="limit"><span>{text}</span><input name=field(name) aria-label=format!("{text}, for {what}") placeholder=format!("Any; or such as {example}") spellcheck="false" />
             </label>
         }
         .into_any()

@@ -11,9 +11,9 @@ use crate::{
         erasure::Erase,
         people::{PersonMatch, Restrict, Search, find_person},
     },
-    components::{
-        FormError, Icon, PageHeading, QueryForm, ServerForm, Shape, Time, date_field, erase_form, erasure_preview,
-        erasure_receipt, field, hidden, loaded,
+    components::{call, leave, required_field, Call, Notice, 
+        Icon, PageHeading, QueryForm, ServerForm, Shape, Time, date_field, erase_form, erasure_preview,
+        field, hidden, loaded,
     },
     links::{Place, with_query},
     time::Local,
@@ -25,8 +25,6 @@ const LOOKS_LISTED: usize = 10;
 #[component]
 pub fn PeoplePage() -> impl IntoView {
     let query = use_query_map();
-    let erase = ServerAction::<Erase>::new();
-    let restrict = ServerAction::<Restrict>::new();
     let asked = move || query.with(|query| (query.get("subject"), query.get("issuer")));
     let draw = move |Search { found, similar }| {
         let (typed, _) = asked();
@@ -41,17 +39,14 @@ pub fn PeoplePage() -> impl IntoView {
                 <button class="primary">"Find"</button>
                 <span class="muted">"Each look is on record, and the person can see when it was."</span>
             </QueryForm>
-            {erasure_receipt(erase)}
-            <FormError of=restrict.value() />
             {nobody}
             {(!similar.is_empty()).then(|| others(similar))}
             {is_shared.then(|| view! { <p class="notice warn">"Several people match. Each is listed apart, so check the issuer before you act."</p> })}
-            {found.into_iter().map(|found| card(found, erase, restrict)).collect_view()}
+            {found.into_iter().map(card).collect_view()}
         }
         .into_any()
     };
-    let input = move || (asked(), erase.version().get() + restrict.version().get());
-    loaded(input, |((subject, issuer), _)| find_person(subject, issuer), draw)
+    loaded(asked, |(subject, issuer)| find_person(subject, issuer), draw)
 }
 
 fn others(similar: Vec<String>) -> AnyView {
@@ -62,7 +57,7 @@ fn others(similar: Vec<String>) -> AnyView {
     view! { <p class="notice"><span>"These may be the same person, though nothing shows it:"{similar.into_iter().map(link).collect_view()}</span></p> }.into_any()
 }
 
-fn card(found: PersonMatch, erase: ServerAction<Erase>, restrict: ServerAction<Restrict>) -> AnyView {
+fn card(found: PersonMatch) -> AnyView {
     let (subject, issuer) = found.chosen.clone();
     let place = Place::of(&found.system).with_person("person", &subject, issuer.as_deref());
     let span = found.period.from.zip(found.period.to);
@@ -89,11 +84,11 @@ fn card(found: PersonMatch, erase: ServerAction<Erase>, restrict: ServerAction<R
             <h3>"When someone looked at them"</h3>
             {looks(&place, &found.looks)}
             <h3>"Restriction"</h3>
-            {restriction(&found, target(), restrict)}
+            {restriction(&found, target())}
             <h3>"Erasure"</h3>
             <p class="muted">"Erasing keeps the masked facts, and ends their directives and keys. It also takes the parts of others' records that hold their e-mail address. What only matches their name is listed for you to review."</p>
             {erasure_preview(found.system.clone(), target())}
-            {erase_form(found.system.clone(), target(), "Erase this person", question, erase)}
+            {erase_form(found.system.clone(), target(), "Erase this person", question)}
         </section>
     }
     .into_any()
@@ -113,7 +108,7 @@ fn looks(place: &Place, looks: &[(Timestamp, u64, String)]) -> AnyView {
     .into_any()
 }
 
-fn restriction(found: &PersonMatch, person: AnyView, restrict: ServerAction<Restrict>) -> AnyView {
+fn restriction(found: &PersonMatch, person: AnyView) -> AnyView {
     if found.is_restricted {
         let holds = Place::of(&found.system).page("holds");
         return view! { <p class="notice warn"><span>"The use of their records is restricted. It is lifted on the "<a href=holds>"Holds"</a>" page. Tell the person before you do."</span></p> }.into_any();
@@ -121,12 +116,12 @@ fn restriction(found: &PersonMatch, person: AnyView, restrict: ServerAction<Rest
     let fields = vec![
         hidden("system", &found.system),
         person,
-        field("reason", "Reason for restricting", ""),
+        required_field("reason", "Reason for restricting", ""),
         date_field("review", "To be reviewed by"),
     ];
     view! {
         <p class="muted">"A restriction keeps their records, and shows nobody more of them than the masked facts."</p>
-        <ServerForm action=restrict class="inline">{fields}<button disabled=restrict.pending()>"Restrict"</button></ServerForm>
+        <ServerForm call={call::<Restrict>()} class="inline">{fields}<button>"Restrict"</button></ServerForm>
     }
     .into_any()
 }

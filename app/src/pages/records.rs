@@ -41,7 +41,7 @@ fn draw(listing: RecordList) -> AnyView {
     let list = if records.is_empty() {
         view! {
             <section class="card empty">
-                <h2>"No record matches"</h2>
+                <h2>{if periods == [Period::ALL] { "No record matches" } else { "No record that your role covers matches" }}</h2>
                 <p>"Values are matched whole, and by case. A person is found by their subject, which that field suggests, or by their e-mail address, and not by their name."</p>
             </section>
         }
@@ -101,7 +101,9 @@ fn filters(listing: &RecordList) -> AnyView {
     let clear = (place.has_terms() || period != Period::ALL)
         .then(|| view! { <a class="button" href=unfiltered.clone()>"Clear"</a> });
     view! {
-        <QueryForm path=unfiltered class="card filters">
+        <input type="checkbox" id="filters" class="unseen fold" />
+        <label for="filters" class="button fold">{if clear.is_some() { "Change the filters" } else { "Filter the records" }}</label>
+        <QueryForm path=unfiltered class="card filters folded">
             <PeriodFields period=period />
             {Vec::from(typed)}
             {Vec::from(chosen)}

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Visit,
     api::setup::{AddFirstAccount, AddFirstSystem, load_setup},
-    components::{FormError, ServerForm, follow, hidden, loaded, tick},
+    components::{call, leave, required_field, Call, Notice, ServerForm, hidden, loaded, tick},
     links::Place,
     words::first_event,
 };
@@ -18,8 +18,6 @@ use crate::{
 #[component]
 pub fn SetupPage() -> impl IntoView {
     let code = path_piece("code");
-    let action = ServerAction::<AddFirstAccount>::new();
-    follow(action.value());
     loaded(code, load_setup, move |shortest| {
         let code = code();
         view! {
@@ -27,14 +25,13 @@ pub fn SetupPage() -> impl IntoView {
             <section class="card door">
                 <h1>"Make the first account"</h1>
                 <p class="muted">"It administers systems, keys and accounts. That role alone reads no records."</p>
-                <ServerForm action=action class="stack">
+                <ServerForm call={leave::<AddFirstAccount>()} class="stack">
                     <label><span>"Name"</span><input name="name" required autofocus autocomplete="username" autocapitalize="none" /></label>
                     {new_password(shortest)}
                     {tick("compliance", "Also give it the compliance role, which reads, exports and erases records. The log will say that one account holds both.", true)}
                     {hidden("code", code)}
                     <DeviceZone />
-                    <FormError of=action.value() />
-                    <button class="primary" disabled=action.pending()>"Make the account"</button>
+                    <button class="primary">"Make the account"</button>
                 </ServerForm>
             </section>
         }
@@ -43,22 +40,19 @@ pub fn SetupPage() -> impl IntoView {
 }
 
 pub fn first_system() -> AnyView {
-    let action = ServerAction::<AddFirstSystem>::new();
-    let step = move || match action.value().get() {
-        Some(Ok((system, key))) => first_record(&system, &key),
-        _ => ().into_any(),
-    };
-    let is_added = move || action.value().with(|answer| matches!(answer, Some(Ok(_))));
+    let added = RwSignal::new(None::<(String, String)>);
+    let add = Call::asking::<AddFirstSystem>(move |answer| _ = added.try_set(Some(answer)));
+    let step = move || added.get().map(|(system, key)| first_record(&system, &key));
+    let is_added = move || added.read().is_some();
     view! {
         <section class="card stack" hidden=is_added>
             <h2>"Add your first system"</h2>
             <p class="muted">"A system is one AI product or team of agents. Each has a signed log of its own."</p>
-            <ServerForm action=action class="inline">
+            <ServerForm call=add class="inline">
                 <label><span>"Name, for URLs and commands"</span><input name="name" required placeholder="support" /></label>
                 <label><span>"Title"</span><input name="title" placeholder="Support assistant" /></label>
                 <button class="primary">"Add it, with an ingest key"</button>
             </ServerForm>
-            <FormError of=action.value() />
         </section>
         {step}
     }

@@ -7,15 +7,13 @@ use leptos_router::hooks::use_query_map;
 use super::path_piece;
 use crate::{
     api::sign_in::{AcceptInvitation, SignIn, load_invitation, load_providers},
-    components::{FormError, ServerForm, follow, loaded},
+    components::{call, leave, required_field, Call, Notice, ServerForm, loaded},
     links::with_query,
     time::device_zone,
 };
 
 #[component]
 pub fn SignInPage() -> impl IntoView {
-    let action = ServerAction::<SignIn>::new();
-    follow(action.value());
     let next = use_query_map().with_untracked(|query| query.get("next"));
     view! {
         <Title text="Sign in" />
@@ -23,13 +21,12 @@ pub fn SignInPage() -> impl IntoView {
             <h1>"Sign in"</h1>
             <p class="muted">"Who sent it? The signed record of what your AI agents did, and for whom."</p>
             {loaded(|| (), |()| load_providers(), providers)}
-            <ServerForm action=action class="stack">
+            <ServerForm call={leave::<SignIn>()} class="stack">
                 <label><span>"Name"</span><input name="name" required autofocus autocomplete="username" autocapitalize="none" /></label>
                 <label><span>"Password"</span><input name="password" type="password" required autocomplete="current-password" /></label>
                 <input type="hidden" name="next" value=next />
                 <DeviceZone />
-                <FormError of=action.value() />
-                <button class="primary" disabled=action.pending()>"Sign in"</button>
+                <button class="primary">"Sign in"</button>
             </ServerForm>
         </section>
         <p class="below-door">"Were you handed a bundle? "<a href="/verify">"Verify it without an account"</a>"."</p>
@@ -40,7 +37,8 @@ fn providers(names: Vec<String>) -> AnyView {
     let next = use_query_map().with_untracked(|query| query.get("next"));
     let zone = zone_of_device();
     let link = |name: &String| {
-        let path = format!("/auth/{name}");
+        // The provider sends the browser back to this address, which must be where its cookie was set.
+ let path = format!("{}/auth/{name}", crate::Visit::current().address);
         let next = next.clone();
         let href = move || {
             let asked = [("next", next.clone()), ("zone", zone.get())];
@@ -57,8 +55,6 @@ fn providers(names: Vec<String>) -> AnyView {
 #[component]
 pub fn InvitationPage() -> impl IntoView {
     let code = path_piece("code");
-    let action = ServerAction::<AcceptInvitation>::new();
-    follow(action.value());
     loaded(code, load_invitation, move |(name, shortest)| {
         let code = code();
         view! {
@@ -66,13 +62,12 @@ pub fn InvitationPage() -> impl IntoView {
             <section class="card door">
                 <h1>"Choose a password"</h1>
                 <p class="muted">"You have been invited to Whosent. This link works once."</p>
-                <ServerForm action=action class="stack">
+                <ServerForm call={leave::<AcceptInvitation>()} class="stack">
                     <label><span>"Name"</span><input value=name readonly autocomplete="username" /></label>
                     {new_password(shortest)}
                     <input type="hidden" name="code" value=code />
                     <DeviceZone />
-                    <FormError of=action.value() />
-                    <button class="primary" disabled=action.pending()>"Set the password and sign in"</button>
+                    <button class="primary">"Set the password and sign in"</button>
                 </ServerForm>
             </section>
         }

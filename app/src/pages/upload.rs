@@ -8,10 +8,12 @@ use super::path_piece;
 use crate::{
     Problem,
     api::upload::may_import,
-    components::{FormError, PageHeading, field, loaded},
+    components::{confirms, refusal, PageHeading, field, loaded},
     links::Place,
     words::sentence,
 };
+
+const NO_PERSON: &str = "You have named no person. Unless the transcripts do, their records will trace to nobody, for good. Import them all the same?";
 
 #[derive(Clone, Deserialize)]
 struct Imported {
@@ -32,7 +34,9 @@ fn draw(place: Place) -> AnyView {
     let target = url.clone();
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        if let Ok(form) = FormData::new_with_form(&event_target(&event)) {
+        let Ok(form) = FormData::new_with_form(&event_target(&event)) else { return };
+        let has_person = form.get("person").as_string().is_some_and(|person| !person.trim().is_empty());
+        if !upload.pending().get_untracked() && (has_person || confirms(NO_PERSON)) {
             upload.dispatch_local((target.clone(), form));
         }
     };
@@ -46,7 +50,7 @@ fn draw(place: Place) -> AnyView {
     };
     view! {
         <PageHeading title="Import transcripts" place=place />
-        <form class="card stack consent" method="post" action=url enctype="multipart/form-data" on:submit=submit>
+        <form class="card stack consent" method="post" action=url enctype="multipart/form-data" data-needs-script on:submit=submit>
             <p class="muted">
                 "Claude Code and Codex sessions, logs of OpenAI's, Anthropic's and Google's APIs, OTLP traces and Crumb ledgers, \
                  up to 2 GiB at a time. Give a session's files together. Importing again adds only what is new, and a record \
@@ -58,7 +62,7 @@ fn draw(place: Place) -> AnyView {
                 {field("person", "Who directed these sessions", "ada@example.com")}
             </div>
             <div><button class="primary" disabled=upload.pending()>"Import"</button></div>
-            <FormError of=upload.value() />
+            {move || upload.value().get()?.err().map(|problem| refusal(&problem))}
             {outcome}
         </form>
     }

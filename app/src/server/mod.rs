@@ -42,6 +42,7 @@ pub fn document() -> impl IntoView {
                 <meta name="viewport" content="width=device-width, initial-scale=1" />
                 <link rel="icon" href=format!("{assets}/icon.svg") />
                 <link rel="stylesheet" href=format!("{assets}/style.css") />
+                <script src=format!("{assets}/forms.js")></script>
                 <script type="module" src=format!("{assets}/start.js")></script>
                 <MetaTags />
             </head>
@@ -50,6 +51,31 @@ pub fn document() -> impl IntoView {
             </body>
         </html>
     }
+}
+
+/// For a browser that followed a link to the API, such as that of an export, and was refused.
+pub fn problem_page(assets: &str, detail: &str, back: &str) -> String {
+    let page = view! {
+        <!DOCTYPE html>
+        <html lang="en">
+            <head>
+                <meta charset="utf-8" />
+                <meta name="viewport" content="width=device-width, initial-scale=1" />
+                <title>"Nothing was downloaded · Whosent"</title>
+                <link rel="stylesheet" href=format!("{assets}/style.css") />
+            </head>
+            <body>
+                <main>
+                    <section class="card empty" role="alert">
+                        <h1>"Nothing was downloaded"</h1>
+                        <p>{crate::words::sentence(detail)}</p>
+                        <a class="button" href=local_path(back).to_owned()>"Go back"</a>
+                    </section>
+                </main>
+            </body>
+        </html>
+    };
+    page.to_html()
 }
 
 /// A form's field without the space around it, unless it was left blank.

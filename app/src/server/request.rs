@@ -1,3 +1,4 @@
+use whosent_evidence::Timestamp;
 use std::net::{IpAddr, Ipv4Addr};
 
 use chrono_tz::Tz;
@@ -61,8 +62,17 @@ impl Request {
         Self { context, headers: parts.headers.clone(), client, response: ResponseOptions::default() }
     }
 
-    pub async fn viewer(&self) -> Result<Viewer, Error> {
-        self.context.state.signed_in_viewer(&self.headers).await
+pub(crate) async fn viewer(&self) -> Result<Viewer, Problem> {
+        match self.context.state.signed_in_viewer(&self.headers).await {
+            Err(Error::Unauthenticated) => Err(Problem::new(401, Problem::SIGNED_OUT)),
+            found => Ok(found?),
+        }
+    }
+
+    /// A time that was typed into that field, on the reader's clocks.
+    pub(crate) fn time(&self, field: &str, typed: Option<String>) -> Result<Option<Timestamp>, Problem> {
+        let time = super::filled(typed).map(|text| whosent_governance::parse_recent_time(&text, self.zone()));
+        time.transpose().map_err(|error| Problem::from(error).at(field))
     }
 
     /// For the page at that path.
@@ -74,7 +84,7 @@ impl Request {
             assets: self.context.assets.clone(),
             ..Visit::default()
         };
-        let viewer = match self.viewer().await {
+        let viewer = match self.context.state.signed_in_viewer(&self.headers).await {
             Err(Error::Unauthenticated) => return Ok(visit),
             found => found?,
         };
@@ -146,8 +156,7 @@ impl Request {
         self.client
     }
 
-    pub(crate) async fn reader(&self, system: &str) -> Result<Reader, Error> {
-        access::reader(self.ledger(), &self.viewer().await?, system).await
+    pub(crate) async fn reader(&self, system: &str) -> Result<Reader, Problem> { Ok(access::reader(self.ledger(), &self.viewer().await?, system).await?)
     }
 
     /// `own` names the page's parameters that are not filters.
@@ -156,7 +165,7 @@ impl Request {
         system: &str,
         query: Option<String>,
         own: &[&str],
-    ) -> Result<(Reader, Query), Error> {
+    ) -> Result<(Reader, Query), Problem> {
         Ok((self.reader(system).await?, Query::parse(&query.unwrap_or_default(), self.zone(), own)?))
     }
 

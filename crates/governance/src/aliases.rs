@@ -45,6 +45,21 @@ pub async fn list(ledger: &Ledger, by: &Viewer) -> Result<Vec<Vec<Identity>>, Er
     Ok(store::aliases::all(&mut ledger.connection().await?).await?)
 }
 
+/// Where someone signs in under that subject. Empty if a record has the subject with no issuer, which a link would match.
+pub async fn issuers_of_account(ledger: &Ledger, by: &Viewer, subject: &str) -> Result<Vec<String>, Error> {
+    by.require_linker()?;
+    let subject = subject.trim();
+    let mut connection = ledger.connection().await?;
+    if store::records::persons::is_on_record_without_issuer(&mut connection, subject).await? {
+        return Ok(Vec::new());
+    }
+    let issuer_of = |account: store::accounts::AccountRow| match account.subject {
+        Some(own) => account.issuer.filter(|_| own == subject),
+        None => (account.name == subject).then(|| ledger.installation().into()),
+    };
+    Ok(store::accounts::all(&mut connection).await?.into_iter().filter_map(issuer_of).collect())
+}
+
 fn checked((subject, issuer): &Identity) -> Result<Identity, Error> {
     let issuer = issuer.as_deref().filter(|issuer| !issuer.trim().is_empty()).map(checked_subject).transpose()?;
     Ok((checked_subject(subject)?.into(), issuer.map(Into::into)))

@@ -87,6 +87,6 @@ pub use requests::{
     steps::RequestStep,
 };
 pub use retention::{Forecast, RetentionRun};
-pub use time::{parse_end, parse_time, parse_zone};
+pub use time::{parse_end, parse_recent_time, parse_time, parse_zone};
 pub use whosent_redact::Rules;
 pub use whosent_store::{candidates::WaitingCandidates, records::counts::Arrivals};

@@ -40,12 +40,23 @@ pub async fn set(
     ledger: &Ledger,
     by: &Viewer,
     system: &str,
-    mut policy: Policy,
-    reason: Option<&str>,
-) -> Result<u64, Error> {
+    policy: Policy, reason: Option<&str>, ) -> Result<u64, Error> {
+    replace(ledger, by, system, None, policy, reason).await
+}
+
+/// As [`set`]. With `seen`, only if the policy of that record is still in force; 0 stands for the defaults.
+pub async fn replace(ledger: &Ledger, by: &Viewer, system: &str, seen: Option<u64>, mut policy: Policy, reason: Option<&str>) -> Result<u64, Error> {
     let head = permissions::governed(ledger, by, system).await?;
     policy.check()?;
     let mut transaction = LogTransaction::begin(ledger, system).await?;
+    if let Some((index, newer)) = cases::newest::<PolicyVersion>(ledger, &mut transaction.database, head.id).await?
+        && seen.is_some_and(|seen| seen != index)
+    {
+        return Err(Error::Conflict(format!(
+            "{} has saved policy {index} since you opened this page, so nothing was saved. Open it in another tab to see what changed",
+            newer.by
+        )));
+    }
     let redactor = transaction.redactor.clone().with_rules(&policy.rules)?;
     let reason = reason.map(|reason| stated(&redactor, "a reason", reason)).transpose()?;
     if let (Some(why), None) =

@@ -1,6 +1,6 @@
 //! Times as people type them.
 
-use chrono::{NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta, TimeZone};
+use chrono::{Datelike, NaiveDate, NaiveDateTime, NaiveTime, Offset, TimeDelta, TimeZone};
 use chrono_tz::Tz;
 use whosent_analysis::figures::Zone;
 use whosent_evidence::{Period, Timestamp};
@@ -21,6 +21,13 @@ pub fn parse_time(text: &str, zone: Tz) -> Result<Timestamp, Error> {
     exact.or_else(|| instant_of(local().filter(|_| text.find('-') == Some(4))?, zone)).ok_or_else(|| {
         Error::Invalid(format!("\"{text:.40}\" is not a time such as 2026-12-01 or 2026-12-01T09:30:00+01:00"))
     })
+}
+
+/// As [`parse_time`], for what goes on record. An earlier year is a slip, such as 0026 for 2026.
+pub fn parse_recent_time(text: &str, zone: Tz) -> Result<Timestamp, Error> {
+    let time = parse_time(text, zone)?;
+    let is_recent = time.utc().with_timezone(&zone).year() >= 2000;
+    is_recent.then_some(time).ok_or_else(|| Error::Invalid(format!("\"{text:.40}\" lies before the year 2000")))
 }
 
 /// The end of a period. A time is the first moment left out, and a date includes its day.

@@ -1,5 +1,6 @@
 //! Whosent as an OAuth issuer: its address, its key, and the resources that its tokens are for.
 
+use crate::settings::issuer::{Issuer, checked_provider_url};
 use std::sync::Arc;
 
 use chrono::TimeDelta;
@@ -51,6 +52,15 @@ impl Authority {
 
     pub fn http(&self) -> Result<&reqwest::Client, Error> {
         self.providers.http()
+    }
+
+    /// Fails unless the issuer answers under its URL. One that only has fixed keys is never asked.
+    pub async fn try_issuer(&self, issuer: &Issuer) -> Result<(), Error> {
+        if issuer.keys.is_some() && issuer.sign_in().is_none() {
+            return Ok(());
+        }
+        checked_provider_url(&issuer.url)?;
+        self.providers.discover(issuer).await.map(drop)
     }
 
     pub(crate) fn resource_at(&self, url: &str) -> Option<Resource> {

@@ -163,7 +163,7 @@ impl Providers {
         usable.map(|(_, published)| Arc::clone(published)).ok_or_else(problem)
     }
 
-    async fn discover(&self, issuer: &Issuer) -> Result<Published, Error> {
+    pub async fn discover(&self, issuer: &Issuer) -> Result<Published, Error> {
         let url = format!("{}/.well-known/openid-configuration", issuer.url.trim_end_matches('/'));
         let metadata: Metadata = fetch(self.http()?.get(url)).await.map_err(|problem| failure(issuer, problem))?;
         if metadata.issuer != issuer.url {

@@ -54,6 +54,11 @@ pub async fn revoke(ledger: &Ledger, by: &Viewer, system: &str, name: &str) -> R
     change.commit(by.actor(), vec![(Kind::Source, Change::Revoked, deed)]).await
 }
 
+/// The keys of the viewer's machines, each with its system. The newest comes first.
+pub async fn own_machines(ledger: &Ledger, by: &Viewer) -> Result<Vec<(String, SourceInfo)>, Error> {
+    Ok(store::sources::of_account(&mut ledger.connection().await?, by.account_id()).await?)
+}
+
 pub async fn list(ledger: &Ledger, by: &Viewer, system: &str) -> Result<Vec<SourceInfo>, Error> {
     let head = systems::require_admin(ledger, by, system).await?;
     Ok(store::sources::all(&mut ledger.connection().await?, head.id).await?)

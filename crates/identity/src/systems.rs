@@ -1,15 +1,31 @@
-//! Adds systems, and finds those that an admin manages.
+//! Adds, renames and retires systems, and finds those that an admin manages.
 
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
 use whosent_analysis::Change;
 use whosent_evidence::Kind;
 use whosent_log::{
-    ADMIN_LOG, AdminTransaction, Error, Ledger, creation, heads,
+    ADMIN_LOG, AdminTransaction, Error, Ledger, Setting, creation, heads,
     names::{checked_name, checked_subject},
     rotation,
 };
-use whosent_store::Head;
+use whosent_store::{self as store, Head};
 
-use crate::viewer::Viewer;
+use crate::{settings, viewer::Viewer};
+
+#[derive(Serialize, Deserialize)]
+struct Retirement {
+    system: String,
+}
+
+impl Setting for Retirement {
+    const KIND: &str = "retirement";
+
+    fn key(&self) -> String {
+        self.system.clone()
+    }
+}
 
 /// Creates a system and its log, whose first record says so.
 pub async fn add(ledger: &Ledger, by: &Viewer, name: &str, title: Option<&str>) -> Result<Head, Error> {
@@ -18,12 +34,47 @@ pub async fn add(ledger: &Ledger, by: &Viewer, name: &str, title: Option<&str>) 
     let title = checked_subject(title.filter(|title| !title.trim().is_empty()).unwrap_or(name))?;
     let deed = format!("created the system {name}, titled \"{title}\"");
     let mut change = AdminTransaction::begin(ledger).await?;
+    let open = store::logs::all_open(&mut change).await?;
+    if let Some(twin) = open.keys().find(|other| *other != name && other.eq_ignore_ascii_case(name)) {
+        return Err(Error::Conflict(format!("there already is a system named \"{twin}\"")));
+    }
     let head = creation::create_log(ledger, &mut change, by.actor(), name, title, &deed).await?;
     let head = head.ok_or_else(|| Error::Conflict(format!("there already is a system named \"{name}\"")))?;
     change
         .commit(by.actor(), vec![(Kind::System, Change::Created, format!("{deed}, with the key {}", head.key))])
         .await?;
     ledger.journal().keep_checkpoint(&head).map(|()| head)
+}
+
+/// Its name stays, since it is part of the log's origin.
+pub async fn retitle(ledger: &Ledger, by: &Viewer, name: &str, title: &str) -> Result<(), Error> {
+    let head = require_admin(ledger, by, name).await?;
+    let title = checked_subject(title)?;
+    let mut change = AdminTransaction::begin(ledger).await?;
+    store::logs::rename(&mut change, head.id, name, title).await?;
+    let deed = format!("changed the title of the system {name} from \"{}\" to \"{title}\"", head.title);
+    change.commit(by.actor(), vec![(Kind::System, Change::Replaced, deed)]).await
+}
+
+/// A retired system loses its ingest keys, and nobody is told that it is silent. Its records stay under its policy.
+pub async fn set_retired(ledger: &Ledger, by: &Viewer, name: &str, is_retired: bool) -> Result<(), Error> {
+    let head = require_admin(ledger, by, name).await?;
+    let mut change = AdminTransaction::begin(ledger).await?;
+    if !is_retired {
+        store::settings::delete(&mut change, Retirement::KIND, name).await?;
+        let deed = format!("took the system {name} into use again");
+        return change.commit(by.actor(), vec![(Kind::System, Change::Reopened, deed)]).await;
+    }
+    for source in store::sources::all(&mut change, head.id).await? {
+        store::sources::revoke(&mut change, head.id, &source.name, ledger.now()).await?;
+    }
+    settings::save(ledger, &mut change, &Retirement { system: name.into() }).await?;
+    let deed = format!("retired the system {name}, and revoked its ingest keys");
+    change.commit(by.actor(), vec![(Kind::System, Change::Closed, deed)]).await
+}
+
+pub async fn retired(ledger: &Ledger) -> Result<BTreeSet<String>, Error> {
+    Ok(settings::all::<Retirement>(ledger).await?.into_iter().map(|retirement| retirement.system).collect())
 }
 
 /// The systems whose ingest keys the viewer manages.

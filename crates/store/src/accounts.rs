@@ -197,6 +197,20 @@ pub async fn note_compliance(transaction: &mut Transaction, account: AccountId) 
     sql!("UPDATE accounts SET has_held_compliance = 1 WHERE id = ?", account).execute(transaction).await
 }
 
+/// Returns false if it has a password or a role, or has held `compliance`, which admins' need of approval goes by.
+pub async fn delete_unused(transaction: &mut Transaction, account: AccountId) -> Result<bool, Error> {
+    let is_unused = sql!(
+        "SELECT 1 FROM accounts WHERE id = ? AND password_hash IS NULL AND has_held_compliance = 0
+         AND NOT EXISTS (SELECT 1 FROM roles WHERE account = id)",
+        account
+    );
+    if !is_unused.exists(transaction).await? {
+        return Ok(false);
+    }
+    crate::credentials::delete_of_account(transaction, account).await?;
+    sql!("DELETE FROM accounts WHERE id = ?", account).execute(transaction).await.map(|()| true)
+}
+
 /// Deletes their accounts with all credentials, and their aliases.
 pub async fn delete_identities(transaction: &mut Transaction, identities: &[Identity]) -> Result<(), Error> {
     let credentials = sql!("DELETE FROM credentials WHERE account IN (SELECT id FROM accounts WHERE ");

@@ -123,3 +123,8 @@ pub async fn delete_sessions(
 pub async fn delete_all_sessions(transaction: &mut Transaction) -> Result<(), Error> {
     sql!("DELETE FROM credentials WHERE kind = ?", SESSION).execute(transaction).await
 }
+
+/// The accounts that have one of that kind which has not expired.
+pub async fn holders(connection: &mut Connection, kind: &str, now: Timestamp) -> Result<Vec<AccountId>, Error> {
+    sql!("SELECT account FROM credentials WHERE kind = ? AND expires > ?", kind, now).column(connection).await
+}

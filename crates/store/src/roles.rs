@@ -83,14 +83,17 @@ pub async fn insert(transaction: &mut Transaction, account: AccountId, new: Role
         .await
 }
 
-/// Deletes that role in that log, whatever its period. Returns whether the account had it.
+/// Deletes that role in that log: `only` the one with that period and end, or else all. Returns whether the account had it.
 pub async fn delete(
     transaction: &mut Transaction,
     account: AccountId,
     role: &str,
-    log: Option<LogId>,
-) -> Result<bool, Error> {
-    let place = log.map_or(sql!(" AND log IS NULL"), |log| sql!(" AND log = ?", log));
+    log: Option<LogId>, only: Option<(Period, Option<Timestamp>)>, ) -> Result<bool, Error> {
+    let mut place = log.map_or(sql!(" AND log IS NULL"), |log| sql!(" AND log = ?", log));
+    let terms = only.map(|(period, until)| [("records_from", period.from), ("records_to", period.to), ("held_until", until)]);
+    for (column, time) in terms.into_iter().flatten() {
+        place = place.and(sql!(column).then(time.map_or(sql!(" IS NULL"), |time| sql!(" = ?", time))));
+    }
     Ok(sql!("DELETE FROM roles WHERE account = ? AND role = ?", account, role).then(place).run(transaction).await? > 0)
 }
 

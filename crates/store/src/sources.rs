@@ -40,16 +40,30 @@ pub struct KeyHolder {
     pub person: Option<Person>,
 }
 
-pub async fn all(connection: &mut Connection, log: LogId) -> Result<Vec<SourceInfo>, Error> {
-    let read = |row: &Row| {
-        Ok(SourceInfo {
+impl SourceInfo {
+ fn from_row(row: &Row) -> Result<Self, Error> {
+        Ok(Self {
             name: row.get("name")?,
             subject: row.get("subject")?,
             created: row.get("created")?,
             revoked: row.get::<Option<Vec<u8>>>("key_hash")?.is_none(),
         })
-    };
-    sql!("SELECT * FROM sources WHERE log = ? ORDER BY name", log).all(connection, read).await
+    }
+}
+
+/// Each with its system's name, the newest first.
+pub async fn of_account(connection: &mut Connection, account: AccountId) -> Result<Vec<(String, SourceInfo)>, Error> {
+    let select = sql!(
+        "SELECT sources.*, logs.name AS system FROM sources JOIN logs ON logs.id = log
+         WHERE account = ? AND successor IS NULL ORDER BY created DESC",
+        account
+    );
+    select.all(connection, |row| Ok((row.get("system")?, SourceInfo::from_row(row)?))).await
+}
+
+pub async fn all(connection: &mut Connection, log: LogId) -> Result<Vec<SourceInfo>, Error> {
+    
+    sql!("SELECT * FROM sources WHERE log = ? ORDER BY name", log).all(connection, SourceInfo::from_row).await
 }
 
 pub async fn exists(connection: &mut Connection, log: LogId, name: &str) -> Result<bool, Error> {

@@ -10,6 +10,7 @@ mod events;
 mod logout;
 mod oauth;
 mod pages;
+mod problem_page;
 pub mod proxy;
 mod requests;
 mod systems;
@@ -23,7 +24,7 @@ pub use api::document as openapi;
 pub use assets::asset;
 use axum::{
     Extension, Router,
-    middleware::from_fn_with_state,
+    middleware::{from_fn, from_fn_with_state},
     response::IntoResponse,
     routing::{any, get, post},
 };
@@ -71,7 +72,8 @@ pub fn routes(
         .layer(Extension(pages::context(&state, &gateway, lab)))
         .layer(Extension(gateway))
         .layer(Extension(Arc::new(throttle::Throttle::default())))
-        .layer(same_origin_only)
+        .layer(from_fn(problem_page::around))
+.layer(same_origin_only)
         .layer(from_fn_with_state(Arc::new(edge), edge::around));
     Ok(routes.with_state(state))
 }

@@ -2,6 +2,7 @@
 
 use leptos::server;
 use serde::{Deserialize, Serialize};
+use whosent_evidence::Timestamp;
 #[cfg(feature = "ssr")]
 use whosent_identity::accounts;
 #[cfg(feature = "ssr")]
@@ -14,20 +15,35 @@ use crate::{Problem, api::approvals::ProposalOutcome, role::HeldRole};
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Account {
     pub name: String,
-    pub has_password: bool,
-    pub is_local: bool,
-    pub roles: Vec<HeldRole>,
+    pub state: SignInState, pub roles: Vec<HeldRole>, }
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum SignInState {
+    Password,
+    Provider,
+    Invited,
+    /// Its access was ended, or its invitation has lapsed.
+    Ended,
 }
 
 #[cfg(feature = "ssr")]
 pub async fn list(ledger: &whosent_log::Ledger, by: &whosent_identity::Viewer) -> Result<Vec<Account>, Problem> {
-    let accounts = accounts::list(ledger, by).await?.into_iter().map(|account| Account {
-        name: account.name,
-        has_password: account.has_password,
-        is_local: account.issuer.is_none(),
-        roles: account.roles.iter().map(HeldRole::from).collect(),
-    });
-    Ok(accounts.collect())
+    let listed = |account: whosent_identity::Account| {
+        let state = match (&account.issuer, account.has_password, account.is_invited) {
+            (Some(_), ..) => SignInState::Provider,
+            (_, true, _) => SignInState::Password,
+            (_, _, true) => SignInState::Invited,
+            _ => SignInState::Ended,
+        };
+        let role = |held: &whosent_identity::HeldRole| {
+            let mut role = HeldRole::from(held);
+            role.has_ended = held.until.is_some_and(|until| until <= ledger.now());
+            role.is_mapped = account.mapped_roles.contains(held);
+            role
+        };
+        Account { roles: account.roles.iter().map(role).collect(), name: account.name, state }
+    };
+    Ok(accounts::list(ledger, by).await?.into_iter().map(listed).collect())
 }
 
 #[cfg(feature = "ssr")]
@@ -45,26 +61,31 @@ pub async fn add_role(
     until: Option<String>,
 ) -> Result<ProposalOutcome, Problem> {
     respond(|request| async move {
-        let time = |field| filled(field).map(|text| whosent_governance::parse_time(&text, request.zone())).transpose();
-        let period = whosent_evidence::Period { from: time(from)?, to: time(to)? };
+        let period = whosent_evidence::Period { from: request.time("from", from)?, to: request.time("to", to)? };
         let held = whosent_identity::HeldRole {
             role: parse_role(&role)?,
             system: filled(system),
             period,
-            until: time(until)?,
+            until: request.time("until", until)?,
         };
-        let proposed = approvals::propose_role(request.ledger(), &request.viewer().await?, &name, &held).await?;
+        let by = request.viewer().await?;
+        if let Some(provided) = accounts::provided::twin_of(request.ledger(), &by, &name).await? {
+            let problem = format!("this would make a second account beside the one from their provider; give the role to \"{provided}\"");
+            return Err(Problem::in_field("name", problem));
+        }
+        let proposed = approvals::propose_role(request.ledger(), &by, &name, &held).await?;
         Ok(ProposalOutcome::new(request.address(), proposed.invitation, proposed.approvers))
     })
     .await
 }
 
 #[server(endpoint = "remove-role")]
-pub async fn remove_role(name: String, role: String, system: Option<String>) -> Result<(), Problem> {
+pub async fn remove_role(name: String, role: String, system: Option<String>, from: Option<Timestamp>, to: Option<Timestamp>, until: Option<Timestamp>) -> Result<(), Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
-        let system = filled(system);
-        Ok(accounts::remove_role(request.ledger(), &by, &name, parse_role(&role)?, system.as_deref()).await?)
+        let period = whosent_evidence::Period { from, to };
+        let held = whosent_identity::HeldRole { role: parse_role(&role)?, system: filled(system), period, until };
+        Ok(accounts::remove_held_role(request.ledger(), &by, &name, &held).await?)
     })
     .await
 }
@@ -82,4 +103,9 @@ pub async fn reset_account(name: String) -> Result<ProposalOutcome, Problem> {
 pub async fn end_access(name: String) -> Result<(), Problem> {
     respond(|request| async move { Ok(accounts::end_access(request.ledger(), &request.viewer().await?, &name).await?) })
         .await
+}
+
+#[server(endpoint = "delete-account")]
+pub async fn delete_account(name: String) -> Result<(), Problem> {
+    respond(|request| async move { Ok(accounts::delete_unused(request.ledger(), &request.viewer().await?, &name).await?) }).await
 }

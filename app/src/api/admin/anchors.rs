@@ -27,7 +27,7 @@ pub async fn load_anchors() -> Result<(Vec<SettingRow>, Vec<String>), Problem> {
             };
             let every =
                 format!("at most one checkpoint of a log in {}", crate::time::span_in_words(every_seconds.into()));
-            SettingRow { key: name.clone(), name, place: url, terms: vec![what, every] }
+            SettingRow { is_fixed: false, key: name.clone(), name, place: url, terms: vec![what, every] }
         };
         Ok((settings::administered(ledger, &by).await?.into_iter().map(listed).collect(), keys))
     })

@@ -16,6 +16,41 @@ pub struct SettingRow {
     pub name: String,
     pub place: String,
     pub terms: Vec<String>,
+ /// Whether only the command line can change it.
+ pub is_fixed: bool, }
+
+/// A setting as its form holds it, without its secrets.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Edited<Form> {
+    pub form: Form,
+    pub version: String,
+    pub has_secret: bool,
+}
+
+/// The setting that a form asks to edit.
+#[cfg(feature = "ssr")]
+pub async fn to_edit<T: whosent_identity::Administered>(request: &crate::server::Request, key: &str) -> Result<(T, String), Problem> {
+    let all = settings::administered::<T>(request.ledger(), &request.viewer().await?).await?;
+    let found = all.into_iter().find(|setting| setting.key() == key);
+    let setting = found.ok_or_else(|| Problem::new(404, format!("there is no {} \"{key:.140}\"", T::KIND)))?;
+    let version = settings::version_of(request.ledger(), &setting)?;
+    Ok((setting, version))
+}
+
+/// The setting that a form replaces. One that adds has no `version`, and must replace none.
+#[cfg(feature = "ssr")]
+pub async fn replaced<T: whosent_identity::Administered>(
+    request: &crate::server::Request,
+    key: &str,
+    version: Option<String>,
+) -> Result<Option<T>, Problem> {
+    match (to_edit::<T>(request, key).await, version) {
+        (Err(problem), None) if problem.status == 404 => Ok(None),
+        (Err(problem), _) => Err(problem),
+        (Ok(_), None) => Err(Problem::new(409, format!("the {} {key} exists already; edit it in the list", T::KIND))),
+        (Ok((setting, now)), Some(seen)) if now == seen => Ok(Some(setting)),
+        (Ok(_), Some(_)) => Err(Problem::changed_meanwhile(T::KIND)),
+    }
 }
 
 #[server(endpoint = "remove-setting")]

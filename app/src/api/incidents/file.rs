@@ -3,7 +3,7 @@
 use leptos::server;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
-use whosent_analysis::law::Assessment;
+use whosent_analysis::law::{Assessment, Duty};
 #[cfg(feature = "ssr")]
 use whosent_analysis::law::Major;
 use whosent_document::Block;
@@ -27,6 +27,9 @@ pub struct IncidentDetails {
     pub offers_text: bool,
     pub is_closed: bool,
     pub assessment: Option<Assessment>,
+ /// It changes whenever the assessment does.
+ pub assessed: String,
+ pub reported: Vec<Duty>,
     pub declaration: Option<Declaration>,
     /// The records and sessions, each as `record` or `session` and its name.
     pub pins: Vec<(String, String)>,
@@ -48,6 +51,8 @@ pub struct IncidentForm {
     pub major: Option<String>,
     pub significant: Option<String>,
     pub classified: Option<String>,
+ /// The assessment that the form was filled with.
+ pub seen: Option<String>,
 }
 
 /// Which of the page's forms was sent.
@@ -59,8 +64,7 @@ pub enum IncidentAction {
     Hold,
     Note,
     Assess,
-    Reported,
-    Close,
+    Reported, WithdrawReport, Close,
     Reopen,
 }
 
@@ -79,7 +83,8 @@ pub async fn load_file(system: String, index: String) -> Result<IncidentDetails,
             Pin::Session(id) => Some(("session".into(), id.clone())),
             Pin::Note { .. } => None,
         };
-        let pins = incident.pins.iter().filter_map(named).collect();
+        let reported = incident.reported.keys().copied().collect();
+ let pins = incident.pins.iter().filter_map(named).collect();
         let occasion = occasion(&reader, whosent_report::Form::Page, request.zone(), ledger.now());
         let file = incident_file(ledger, &by, &reader, occasion, (index, incident)).await?;
         let may_change = by.keeps_incidents(&system);
@@ -93,7 +98,7 @@ pub async fn load_file(system: String, index: String) -> Result<IncidentDetails,
             may_export,
             offers_text: reader.text_access() == whosent_log::TextAccess::OnRecord,
             is_closed: file.state.closed.is_some(),
-            assessment: file.state.assessment,
+            assessed: version_of(file.state.assessment), assessment: file.state.assessment, reported,
             declaration: file.state.declaration,
             pins,
         })
@@ -106,9 +111,13 @@ pub async fn change_incident(system: String, index: u64, typed: IncidentForm) ->
     respond(|request| async move {
         let ledger = request.ledger();
         let by = request.viewer().await?;
-        Ok(match typed.step.parse().ok() {
-            Some(IncidentAction::Hold) => incidents::hold(ledger, &by, &system, index).await,
-            _ => incidents::change(ledger, &by, &system, index, typed.into_step(request.zone())?).await,
+        if let Some(seen) = &typed.seen
+            && *seen != version_of(incidents::find(ledger, &by, &system, index).await?.assessment)
+        {
+            return Err(Problem::changed_meanwhile("assessment"));
+        }
+        Ok(match typed.step.parse().ok() { Some(IncidentAction::Hold) => incidents::hold(ledger, &by, &system, index).await,
+            _ => incidents::change(ledger, &by, &system, index, typed.into_step(&request)?).await,
         }?)
     })
     .await
@@ -116,14 +125,14 @@ pub async fn change_incident(system: String, index: u64, typed: IncidentForm) ->
 
 #[cfg(feature = "ssr")]
 impl IncidentForm {
-    fn into_step(self, zone: chrono_tz::Tz) -> Result<whosent_governance::IncidentStep, Problem> {
+    fn into_step(self, request: &crate::server::Request) -> Result<whosent_governance::IncidentStep, Problem> {
         use whosent_governance::{IncidentStep, Pin};
         let missing = |what: &str| Problem::new(400, format!("give {what}"));
-        let time = filled(self.time).map(|time| whosent_governance::parse_time(&time, zone)).transpose()?;
+        let time = request.time("typed[time]", self.time)?;
         let record = filled(self.record)
-            .map(|index| index.trim_start_matches('#').parse().map_err(|_| missing("the record's number")))
+            .map(|index| index.trim_start_matches('#').parse().map_err(|_| missing("the record's number").at("typed[record]")))
             .transpose()?;
-        let classified = filled(self.classified).map(|time| whosent_governance::parse_time(&time, zone)).transpose()?;
+        let classified = request.time("typed[classified]", self.classified)?;
         let answer = |typed: Option<String>| filled(typed).map(|word| word == "yes");
         let choice = self.choice.unwrap_or_default();
         Ok(match (self.step.parse().ok(), filled(self.session), record) {
@@ -133,7 +142,7 @@ impl IncidentForm {
             (Some(IncidentAction::Unpin), None, Some(index)) => IncidentStep::Unpin(Pin::Record(index)),
             (Some(IncidentAction::Note), ..) => IncidentStep::Note(self.text.unwrap_or_default(), time),
             (Some(IncidentAction::Assess), ..) => IncidentStep::Assess(Assessment {
-                aware: time.ok_or_else(|| missing("the time of awareness"))?,
+                aware: time.ok_or_else(|| missing("the time of awareness").at("typed[time]"))?,
                 severity: choice.parse().map_err(|_| missing("how serious it is"))?,
                 is_breach: self.breach.is_some(),
                 infringes_rights: answer(self.rights),
@@ -147,11 +156,17 @@ impl IncidentForm {
             }),
             (Some(IncidentAction::Reported), ..) => IncidentStep::Reported(
                 choice.parse().map_err(|_| missing("the duty"))?,
-                time.ok_or_else(|| missing("when it was sent"))?,
+                time.ok_or_else(|| missing("when it was sent").at("typed[time]"))?,
             ),
-            (Some(IncidentAction::Close), ..) => IncidentStep::Close,
+            (Some(IncidentAction::WithdrawReport), ..) => IncidentStep::WithdrawReport(choice.parse().map_err(|_| missing("the duty"))?),
+(Some(IncidentAction::Close), ..) => IncidentStep::Close,
             (Some(IncidentAction::Reopen), ..) => IncidentStep::Reopen,
             _ => return Err(missing("a record's number or a session's id")),
         })
     }
+}
+
+#[cfg(feature = "ssr")]
+fn version_of(assessment: Option<Assessment>) -> String {
+    whosent_evidence::Hash::of(&[format!("{assessment:?}").as_bytes()]).to_string()
 }

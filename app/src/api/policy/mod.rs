@@ -43,8 +43,17 @@ pub struct PolicyFields {
 pub struct Policies {
     pub current: PolicyFields,
     pub may_edit: bool,
-    /// Each version's record, author, time and reason.
-    pub history: Vec<(u64, String, Timestamp, Option<String>)>,
+    /// Newest first.
+    pub history: Vec<Version>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Version {
+    pub index: u64,
+    pub by: String,
+    pub time: Timestamp,
+    pub reason: Option<String>,
+    pub policy: PolicyFields,
 }
 
 #[server(endpoint = "policy")]
@@ -57,7 +66,7 @@ pub async fn load_policies(system: String) -> Result<Policies, Problem> {
             may_edit: by.governs(&system),
             history: versions
                 .into_iter()
-                .map(|(index, version)| (index, version.by, version.time, version.reason))
+                .map(|(index, version)| Version { index, policy: PolicyFields::of(&version.policy), by: version.by, time: version.time, reason: version.reason })
                 .collect(),
         })
     })
@@ -121,7 +130,7 @@ impl PolicyFields {
         };
         PartName::VARIANTS.iter().try_fold(policy, |policy, &part| {
             let term = self.terms.get(part.as_str()).map_or("", String::as_str).parse();
-            Ok(policy.with_term(part, term.map_err(|problem| Problem::new(400, format!("{part}: {problem}")))?))
+            Ok(policy.with_term(part, term.map_err(|problem| Problem::in_field(&format!("policy[terms][{part}]"), format!("{part}: {problem}")))?))
         })
     }
 }

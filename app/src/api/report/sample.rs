@@ -17,6 +17,8 @@ pub struct SampleDetails {
     pub draw: SampleDraw,
     pub may_record: bool,
     pub actions: Vec<Record>,
+ /// Those of them that someone has reviewed.
+ pub reviewed: Vec<u64>,
 }
 
 #[server(endpoint = "sample")]
@@ -31,10 +33,12 @@ pub async fn load_sample(system: String, query: Option<String>) -> Result<Sample
             .map(|size| size.parse().map_err(|_| Problem::new(400, "size: it must be a number")))
             .transpose()?;
         let whosent_governance::Sample { draw, actions } = reader.sample(period, count as usize, size, word).await?;
-        let actions = actions.into_iter().map(whosent_governance::Readable::into_record).collect();
+        let mut reviewed = Vec::new();
+ for &index in &draw.actions { reviewed.extend((!reader.reviews(index).await?.is_empty()).then_some(index)); }
+ let actions = actions.into_iter().map(whosent_governance::Readable::into_record).collect();
         let place = Place::of(&system).during(period);
         let may_record = reader.may_export();
-        Ok(SampleDetails { place, count, word: word.into(), draw, may_record, actions })
+        Ok(SampleDetails { place, count, word: word.into(), draw, may_record, actions, reviewed })
     })
     .await
 }
@@ -52,18 +56,20 @@ pub async fn record_sample(
     respond(|request| async move {
         let reader = request.reader(&system).await?;
         let period = super::read_period(from, to, request.zone())?;
-        let draw = reader.record_sample(period, count, size, word.unwrap_or_default().trim()).await?;
-        Ok(request.continue_at(&record_link(
-            &Place::of(&system),
-            &draw,
+        let word = word.unwrap_or_default();
+ let draw = reader.record_sample(period, count, size, word.trim()).await?;
+        let place = Place::of(&system).during(period).with("count", count).with("size", size).with("word", word.trim());
+ Ok(request.continue_at(&record_link( &place, &draw,
             draw.actions.first().copied().unwrap_or_default(),
         )))
     })
     .await
 }
 
-/// A record's page, which leads on through the sample.
+/// A record's page, which leads on through the sample and back to it. `place` has all that draws it again.
 pub fn record_link(place: &Place, draw: &SampleDraw, index: u64) -> String {
     let indexes: Vec<String> = draw.actions.iter().map(u64::to_string).collect();
-    format!("{}?sample={}", place.record(index), indexes.join("."))
+    let page = place.page("report/sample");
+    let drawn = page.split_once('?').map(|(_, query)| ("drawn".into(), query.into()));
+    crate::links::with_query(place.record(index), [("sample".into(), indexes.join("."))].into_iter().chain(drawn))
 }

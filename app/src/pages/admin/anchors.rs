@@ -8,14 +8,11 @@ use crate::{
         anchors::{AddRekor, AddWitness, load_anchors},
         setting::{RemoveSetting, SettingRow},
     },
-    components::{FormError, ServerForm, field, lines_field, loaded},
+    components::{call, leave, required_field, Call, Notice, ServerForm, field, lines_field, loaded},
 };
 
 #[component]
 pub fn AnchorsPage() -> impl IntoView {
-    let witness = ServerAction::<AddWitness>::new();
-    let rekor = ServerAction::<AddRekor>::new();
-    let remove = ServerAction::<RemoveSetting>::new();
     let draw = move |(anchors, keys): (Vec<SettingRow>, Vec<String>)| {
         let witness_fields = vec![
             field("name", "Witness's name", "internal-audit"),
@@ -29,24 +26,22 @@ pub fn AnchorsPage() -> impl IntoView {
         ];
         view! {
             {heading()}
-            <section class="card stack"><h2>"Anchors"</h2>{list("anchor", anchors, remove)}<FormError of=remove.value() /></section>
-            <ServerForm action=witness class="card stack">
+            <section class="card stack"><h2>"Anchors"</h2>{list("anchor", anchors, None)}</section>
+            <ServerForm call={call::<AddWitness>()} class="card stack">
                 <h2>"Add a witness"</h2>
                 <p class="muted">"Someone whom the operator cannot overrule runs "<code>"whosent witness --log FILE"</code>", with these keys in the file. A witness sees each log's name, size and root hash, and no record."</p>
                 <pre tabindex="0">{keys.join("\n")}</pre>
                 <div class="fields">{witness_fields}</div>
-                <FormError of=witness.value() />
                 <div><button>"Add the witness"</button></div>
             </ServerForm>
-            <ServerForm action=rekor class="card stack">
+            <ServerForm call={call::<AddRekor>()} class="card stack">
                 <h2>"Add a Rekor"</h2>
                 <p class="muted">"It signs a time for a digest of each checkpoint, which stays in its log for good. It does not refuse a rewritten history."</p>
                 <div class="fields">{rekor_fields}</div>
-                <FormError of=rekor.value() />
                 <div><button>"Add the Rekor"</button></div>
             </ServerForm>
         }
         .into_any()
     };
-    loaded(move || witness.version().get() + rekor.version().get() + remove.version().get(), |_| load_anchors(), draw)
+    loaded(|| (), |()| load_anchors(), draw)
 }

@@ -25,25 +25,20 @@ use crate::{
 
 #[component]
 pub fn AdminPage() -> impl IntoView {
-    let system_forms = systems::Forms::new();
-    let account_forms = accounts::Forms::new();
+    
     let draw = move |Administration { systems, accounts, system_paging, account_paging }| {
         let names: Vec<String> = systems.iter().map(|system| system.name.clone()).collect();
         view! {
             {heading()}
             {system_paging.map(|paging| pager("/admin", paging))}
-            {systems::draw(systems, accounts.is_some(), system_forms)}
+            {systems::draw(systems, accounts.is_some())}
             {account_paging.map(|paging| pager("/admin", paging))}
-            {accounts.map(|accounts| accounts::draw(accounts, &names, account_forms))}
+            {accounts.map(|accounts| accounts::draw(accounts, &names))}
         }
         .into_any()
     };
-    let query = super::query_string();
-    loaded(
-        move || (query(), system_forms.changes() + account_forms.changes()),
-        |(query, _)| load_administered(Some(query)),
-        draw,
-    )
+    
+    loaded(super::query_string(), |query| load_administered(Some(query)), draw)
 }
 
 fn heading() -> AnyView {

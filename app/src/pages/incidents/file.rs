@@ -8,9 +8,9 @@ use whosent_evidence::Circumstance;
 use crate::{
     Visit,
     api::incidents::file::{ChangeIncident, IncidentAction, IncidentDetails, load_file},
-    components::{
-        FormError, Icon, PageHeading, ServerForm, Shape, choice_field, document, field, hidden, lines_field, loaded,
-        successes, tick, time_field,
+    components::{call, leave, required_field, Call, Notice, 
+        Icon, PageHeading, ServerForm, Shape, choice_field, document, field, hidden, lines_field, loaded,
+        tick, time_field,
     },
     links::Place,
     pages::path_piece,
@@ -20,8 +20,6 @@ use crate::{
 pub fn IncidentPage() -> impl IntoView {
     let system = path_piece("system");
     let index = path_piece("index");
-    let change = ServerAction::<ChangeIncident>::new();
-    let changes = successes(change);
     let draw = move |file: IncidentDetails| {
         let place = Place::of(&system());
         let link = |place: Place, text: &'static str| {
@@ -34,20 +32,25 @@ pub fn IncidentPage() -> impl IntoView {
             .then(|| view! { <div class="actions">{link(place.clone(), "PDF with its bundle")}{with_text}</div> });
         let forms = file
             .may_change
-            .then(|| view! { <div class="stack"><FormError of=change.value() />{forms(&place, &file, change)}</div> });
+            .then(|| view! { <div class="stack">{forms(&place, &file)}</div> });
         view! {
             <PageHeading title=file.title place=place.clone()>{export}</PageHeading>
             <div class="incident"><div class="stack">{document(&place, file.blocks)}</div>{forms}</div>
         }
         .into_any()
     };
-    loaded(move || (system(), index(), changes.get()), |(system, index, _)| load_file(system, index), draw)
+    loaded(move || (system(), index()), |(system, index)| load_file(system, index), draw)
 }
 
-fn forms(place: &Place, file: &IncidentDetails, change: ServerAction<ChangeIncident>) -> Vec<AnyView> {
+fn forms(place: &Place, file: &IncidentDetails) -> Vec<AnyView> {
     let form = |class: &'static str, step: IncidentAction, mut fields: Vec<AnyView>, button: String| {
         fields.extend([hidden("system", &place.system), hidden("index", file.index), hidden("typed[step]", step)]);
-        view! { <ServerForm action=change class=class resets={step != IncidentAction::Assess}>{fields}<div><button class:link={step == IncidentAction::Unpin}>{button}</button></div></ServerForm> }.into_any()
+        let question = match step {
+            IncidentAction::Unpin | IncidentAction::WithdrawReport => format!("{button}?"),
+            _ => String::new(),
+        };
+        let is_minor = !question.is_empty();
+        view! { <ServerForm call={call::<ChangeIncident>()} class=class question=question>{fields}<div><button class:link=is_minor>{button}</button></div></ServerForm> }.into_any()
     };
     let card = |step, fields, button: &str| form("card stack", step, fields, button.into());
     if file.is_closed {
@@ -61,6 +64,10 @@ fn forms(place: &Place, file: &IncidentDetails, change: ServerAction<ChangeIncid
             format!("Unpin {what} {name:.24}"),
         )
     });
+    let withdraw = |duty: &Duty| {
+        form("", IncidentAction::WithdrawReport, vec![hidden("typed[choice]", duty)], format!("Withdraw the report under {}", duty.title()))
+    };
+    let withdrawals = Vec::from_iter(file.reported.iter().map(withdraw));
     let (unpin, duties): (Vec<_>, _) = (
         unpin.collect(),
         Duty::of(file.declaration.as_ref()).iter().map(|duty| (duty.to_string(), duty.title().into())).collect(),
@@ -69,8 +76,8 @@ fn forms(place: &Place, file: &IncidentDetails, change: ServerAction<ChangeIncid
         card(IncidentAction::Assess, assessment_fields(file), "Record the assessment"),
         view! {
             <div class="card stack">
-                {form("stack", IncidentAction::Pin, vec![field("typed[record]", "A record's number", "")], "Pin the record".into())}
-                {form("stack", IncidentAction::Pin, vec![field("typed[session]", "A session's id", "")], "Pin the session".into())}
+                {form("stack", IncidentAction::Pin, vec![required_field("typed[record]", "A record's number", "")], "Pin the record".into())}
+                {form("stack", IncidentAction::Pin, vec![required_field("typed[session]", "A session's id", "")], "Pin the session".into())}
                 {unpin}
                 {form("", IncidentAction::Hold, Vec::new(), "Place a hold on what is pinned".into())}
             </div>
@@ -92,14 +99,13 @@ fn forms(place: &Place, file: &IncidentDetails, change: ServerAction<ChangeIncid
         card(
             IncidentAction::Reported,
             vec![choice_field("typed[choice]", "Reported under", duties, ""), time_field("typed[time]", "Sent", None)],
-            "Record the report",
-        ),
+            "Record the report", ), withdrawals.into_any(),
         card(IncidentAction::Close, Vec::new(), "Close the file"),
     ]
 }
 
 /// The form asks what the regimes that the system declares turn on.
-fn assessment_fields(IncidentDetails { assessment, declaration, .. }: &IncidentDetails) -> Vec<AnyView> {
+fn assessment_fields(IncidentDetails { assessment, assessed, declaration, .. }: &IncidentDetails) -> Vec<AnyView> {
     let has = |circumstance| declaration.as_ref().is_some_and(|declared| declared.has(circumstance));
     let question = |name, text, answer: Option<bool>| {
         let answers =
@@ -108,8 +114,7 @@ fn assessment_fields(IncidentDetails { assessment, declaration, .. }: &IncidentD
     };
     let severities = Severity::VARIANTS.iter().map(|severity| (severity.to_string(), severity.meaning().into()));
     let severity = assessment.map(|found| found.severity.to_string()).unwrap_or_default();
-    let mut fields = vec![
-        time_field("typed[time]", "Aware since", assessment.map(|found| found.aware)),
+    let mut fields = vec![ hidden("typed[seen]", assessed), time_field("typed[time]", "Aware since", assessment.map(|found| found.aware)),
         choice_field("typed[choice]", "How serious it is", severities.collect(), &severity),
         tick("typed[breach]", "Personal data was breached", assessment.is_some_and(|found| found.is_breach)),
     ];

@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use super::path_piece;
 use crate::{
     api::incidents::{IncidentRow, OpenIncident, load_incidents},
-    components::{FormError, PageHeading, ServerForm, Time, field, follow, hidden, loaded},
+    components::{call, leave, required_field, Call, Notice, PageHeading, ServerForm, Time, field, hidden, loaded},
     links::Place,
     words::counted,
 };
@@ -16,21 +16,18 @@ use crate::{
 #[component]
 pub fn IncidentsPage() -> impl IntoView {
     let system = path_piece("system");
-    let open = ServerAction::<OpenIncident>::new();
-    follow(open.value());
     let draw = move |(all, may_open): (Vec<IncidentRow>, bool)| {
         let place = Place::of(&system());
         let none = all.is_empty().then(|| view! { <p class="muted">"None."</p> });
         let items: Vec<AnyView> = all.into_iter().map(|listed| item(&place, listed)).collect();
-        let fields = vec![hidden("system", &place.system), field("title", "What happened, in a line", "")];
+        let fields = vec![hidden("system", &place.system), required_field("title", "What happened, in a line", "")];
         view! {
             <PageHeading title="Incidents" place=place />
             <section class="card stack" aria-label="Incident files"><h2>"Incident files"</h2>{none}<ul class="cases">{items}</ul></section>
             {may_open.then(|| view! {
-                <ServerForm action=open class="card stack">
+                <ServerForm call={leave::<OpenIncident>()} class="card stack">
                     <h2>"Open a file"</h2>
                     {fields}
-                    <FormError of=open.value() />
                     <div><button class="primary">"Open the file"</button></div>
                 </ServerForm>
             })}

@@ -42,10 +42,13 @@ pub fn headlines(overview: &Overview) -> AnyView {
             {tile(
                 "Unauthorised",
                 if unauthorised > 0 { "bad" } else { "" },
-                link(actions.with("authorisation", Authorisation::Unauthorised), number(unauthorised)),
+                match unauthorised + of_grade(Authorisation::Authorised) {
+                    0 => "Not judged".into_any(),
+                    _ => link(actions.with("authorisation", Authorisation::Unauthorised), number(unauthorised)),
+                },
                 link(
                     actions.with("authorisation", Authorisation::Unknown),
-                    format!("{} with no directive to judge by", number(unjudged)),
+                    format!("{} with no authorisation to judge by", number(unjudged)),
                 ),
             )}
             {tile(
@@ -111,7 +114,7 @@ pub fn gaps(overview: &Overview) -> AnyView {
     let row = |(&gap, &count): (&Gap, &u64)| {
         view! {
             <li>
-                <a href=overview.place.with("gap", gap).page("sessions")>
+                <a href=overview.place.with("gap", gap).records()>
                     <span>{label(gap.into())}</span>
                     <span class="count">{number(count)}</span>
                     {bar(count, most, "none")}

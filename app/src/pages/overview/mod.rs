@@ -75,7 +75,9 @@ fn no_actions(overview: &Overview) -> AnyView {
     let link = view! { <a class="button" href=place.records()>{format!("See {}", counted(*records, "record"))}</a> };
     let (title, text) = if overview.is_admin_log {
         ("Whosent's own log", "It records every change to systems, ingest keys, accounts and roles.")
-    } else if place.period != Period::ALL || overview.periods != [Period::ALL] {
+    } else if overview.periods != [Period::ALL] {
+        ("No actions that your role covers", "Any that occurred outside the period of your role are withheld from you.")
+    } else if place.period != Period::ALL {
         ("No actions in this period", "No agent's call was recorded as having occurred in it.")
     } else {
         return first_steps(&place.system, (*records > 1).then(|| link.into_any()));
@@ -108,7 +110,7 @@ fn checkpoint(overview: &Overview) -> AnyView {
             <h2>"Newest checkpoint"</h2>
             <dl class="facts">
                 <dt>"Covers"</dt><dd><a href=system.records()>{counted(overview.size, "record")}</a></dd>
-                <dt>"Last written"</dt><dd><Time time=overview.last_recorded /></dd>
+                <dt>"Signed"</dt><dd><Time time=overview.last_recorded /></dd>
                 <dt>"Witnessed"</dt><dd>{overview.integrity.reach_in_words(true)}</dd>
                 <dt>"Timestamped"</dt><dd>{overview.integrity.reach_in_words(false)}</dd>
                 <dt>"Root hash"</dt><dd><code>{overview.root.to_string()}</code></dd>

@@ -9,7 +9,7 @@ use crate::{
         PolicyFields,
         editor::{Forecast, Preview, PutPolicy},
     },
-    components::{FormError, Icon, ServerForm, Shape, choice_field, field, lines_field, tick},
+    components::{Changes, hidden, call, leave, required_field, Call, Notice, Icon, ServerForm, Shape, choice_field, field, lines_field, tick},
     time::Local,
     words::{label, number},
 };
@@ -21,14 +21,13 @@ const TEXT_ACCESS: [(&str, &str); 4] = [
     ("open", "At once, with no record of it"),
 ];
 
-/// Adds one to `saves` when a policy has been saved.
-pub fn editor(system: String, policy: PolicyFields, saves: RwSignal<u32>) -> AnyView {
-    let put = ServerAction::<PutPolicy>::new();
+/// `version` is the record of the policy in force, or 0.
+pub fn editor(system: String, policy: PolicyFields, version: u64) -> AnyView {
     let preview = RwSignal::new(None);
-    Effect::new(move || match put.value().get() {
-        Some(Ok(None)) => *saves.write() += 1,
-        Some(Ok(previewed)) => preview.set(previewed),
-        _ => {}
+    let changes = Changes::current();
+    let put = Call::asking::<PutPolicy>(move |previewed| match previewed {
+        None => changes.note(),
+        previewed => _ = preview.try_set(previewed),
     });
     let term = |part: PartName, term: String| {
         view! { <input name=format!("policy[terms][{part}]") value=term required aria-label=format!("Keep {part} for") /> }.into_any()
@@ -92,12 +91,12 @@ pub fn editor(system: String, policy: PolicyFields, saves: RwSignal<u32>) -> Any
         lines_field("sample", "Sample text to try them on. It is not stored", "", String::new()),
     ];
     view! {
-        <ServerForm action=put class="card stack">
-            <input type="hidden" name="system" value=system />
+        <ServerForm call=put class="card stack">
+            {hidden("system", system)}
+            {hidden("version", version)}
             <div class="stack" on:input=move |_| preview.set(None)>{form}<div class="pairs">{rules}</div></div>
-            <div><button disabled=put.pending()>"Preview"</button></div>
+            <div><button>"Preview"</button></div>
             {move || preview.get().map(previewed)}
-            <FormError of=put.value() />
         </ServerForm>
     }
     .into_any()

@@ -8,7 +8,7 @@ use whosent_evidence::{PartName, Timestamp};
 
 use super::path_piece;
 use crate::{
-    api::policy::{Policies, PolicyFields, load_policies},
+    api::policy::{Policies, PolicyFields, Version, load_policies},
     components::{PageHeading, Time, loaded},
     links::Place,
     words::{contents, label, sentence},
@@ -17,17 +17,17 @@ use crate::{
 #[component]
 pub fn PolicyPage() -> impl IntoView {
     let system = path_piece("system");
-    let saves = RwSignal::new(0);
+    
     let draw = move |Policies { current, may_edit, history }| {
         let place = Place::of(&system());
         view! {
             <PageHeading title="Retention and redaction" place=place.clone() />
-            {if may_edit { editor::editor(place.system.clone(), current, saves) } else { shown(&current) }}
+            {if may_edit { editor::editor(place.system.clone(), current, history.first().map_or(0, |version| version.index)) } else { shown(&current) }}
             {versions(&place, history)}
         }
         .into_any()
     };
-    loaded(move || (system(), saves.get()), |(system, _)| load_policies(system), draw)
+    loaded(system, load_policies, draw)
 }
 
 fn shown(policy: &PolicyFields) -> AnyView {
@@ -71,13 +71,14 @@ fn redaction() -> AnyView {
     view! { <p class="muted">{text}</p> }.into_any()
 }
 
-fn versions(place: &Place, history: Vec<(u64, String, Timestamp, Option<String>)>) -> AnyView {
+fn versions(place: &Place, history: Vec<Version>) -> AnyView {
     let none = history.is_empty().then(|| view! { <p class="muted">"The defaults have never been changed."</p> });
-    let item = |(index, by, time, reason): (u64, String, Timestamp, Option<String>)| {
+    let item = |Version { index, by, time, reason, policy }: Version| {
         view! {
             <li>
                 <div class="step-heading"><a href=place.record(index)>{format!("Policy #{index}")}</a><strong>{by}</strong><Time time=time /></div>
                 {reason.map(|reason| view! { <p>{sentence(&reason)}</p> })}
+                <details><summary>{format!("What policy #{index} says")}</summary>{settings(&policy)}</details>
             </li>
         }
     };
@@ -89,4 +90,23 @@ fn versions(place: &Place, history: Vec<(u64, String, Timestamp, Option<String>)
         </section>
     }
     .into_any()
+}
+
+/// Only someone with the compliance role is sent the patterns.
+fn settings(policy: &PolicyFields) -> AnyView {
+    let terms = Vec::from_iter(policy.terms.iter().map(|(part, term)| format!("{part}: {term}"))).join("\n");
+    let all = [
+        ("Kept", &Some(terms)),
+        ("Patterns of secrets", &policy.secret_patterns),
+        ("Fields that hold secrets", &policy.secret_fields),
+        ("Patterns of personal data", &policy.personal_patterns),
+        ("Fields that hold personal data", &policy.personal_fields),
+        ("Arguments that name affected persons", &policy.about_arguments),
+        ("Attributes that name them", &policy.about_attributes),
+        ("Resources that name them", &policy.about_resources),
+    ];
+    let pair = |(name, value): (&'static str, &Option<String>)| {
+        value.clone().filter(|text| !text.is_empty()).map(|text| view! { <dt>{name}</dt><dd><samp>{text}</samp></dd> })
+    };
+    view! { <dl class="facts">{Vec::from(all.map(pair))}</dl> }.into_any()
 }

@@ -44,7 +44,7 @@ fn drawn(place: &Place, record: &Record, facts: &Facts) -> AnyView {
     });
     let is_message = record.header.known_kind().is_some_and(Kind::is_agent_message);
     let end = match (&facts.recipient, &facts.tool) {
-        (Some(to), _) if is_message => Some(node("", Shape::Agent, "Recipient", to, filtered("agent", to))),
+        (Some(to), _) if is_message => Some(node("", Shape::Agent, "Recipient", to, None)),
         (_, Some(tool)) => Some(node("", Shape::Tool, "Tool", tool, filtered("tool", tool))),
         _ => None,
     };

@@ -1,19 +1,23 @@
 //! A record's detail and digest: asking for them, reading them under a grant, and erasing the record's content.
 
-use leptos::prelude::*;
+use std::{collections::BTreeMap, time::Duration};
+
+use leptos::{prelude::*, task::spawn_local};
 use serde_json::Value;
 use whosent_analysis::{Absence, PartState, Record};
 use whosent_evidence::{Header, Part, PartName, Timestamp};
 
 use crate::{
-    api::{
+    api::{access::{GrantState, load_access},
         erasure::Erase,
         record::guarded::{OpenRecord, Rights},
     },
-    components::{FormError, Icon, ServerForm, Shape, Time, erase_form, erasure_receipt},
+    components::{Changes, every, call, leave, required_field, Call, Notice, Icon, ServerForm, Shape, Time, erase_form},
     links::Place,
     words::label,
 };
+
+const BETWEEN_CHECKS: Duration = Duration::from_secs(5);
 
 pub fn guarded(place: &Place, record: &Record, rights: Rights) -> Option<AnyView> {
     let is_there = |part| record.part(part) == Some(PartState::Absent(Absence::Privileged));
@@ -27,15 +31,14 @@ pub fn guarded(place: &Place, record: &Record, rights: Rights) -> Option<AnyView
     })
 }
 
-pub fn eraser(place: &Place, record: &Record, erase: ServerAction<Erase>) -> AnyView {
+pub fn eraser(place: &Place, record: &Record) -> AnyView {
     let is_sourced = record.header.known_kind().is_some_and(whosent_evidence::Kind::is_sourced);
-    let form = (is_sourced && record.facts.is_some()).then(|| {
+    (is_sourced && record.facts.is_some()).then(|| {
         let target = view! { <input type="hidden" name="record" value=record.header.index /> }.into_any();
         let question = "Erase this record's facts, text, digest and detail? This cannot be undone.".into();
-        let form = erase_form(place.system.clone(), target, "Erase its content", question, erase);
+        let form = erase_form(place.system.clone(), target, "Erase its content", question);
         view! { <details class="card"><summary>"Erase this record, for someone whom it mentions"</summary>{form}</details> }
-    });
-    (erasure_receipt(erase), form).into_any()
+    }).into_any()
 }
 
 fn ways_to_ask(place: &Place, record: &Record) -> AnyView {
@@ -59,24 +62,41 @@ fn ways_to_ask(place: &Place, record: &Record) -> AnyView {
 }
 
 fn opener(place: &Place, header: Header, (request, until): (u64, Timestamp)) -> AnyView {
-    let open = ServerAction::<OpenRecord>::new();
     let system = place.system.clone();
     let index = header.index;
-    let opened = move || {
-        let parts = open.value().get()?.ok()?;
+    let parts = RwSignal::new(None::<BTreeMap<String, Part>>);
+    let open = Call::asking::<OpenRecord>(move |opened| _ = parts.try_set(Some(opened)));
+    close_with_grant(system.clone(), request, move || parts.with_untracked(Option::is_some));
+    let opened = move || { let parts = parts.get()?;
         Some(parts.iter().map(|(name, part)| shown(&header, name, part)).collect_view())
     };
     view! {
         <p class="muted">{format!("Request #{request} covers this record until ")}<Time time=until />". Each read is recorded, and the person can see it."</p>
-        <ServerForm action=open>
+        <ServerForm call=open>
             <input type="hidden" name="system" value=system />
             <input type="hidden" name="index" value=index />
-            <button class="primary" disabled=open.pending()>"Open them"</button>
+            <button class="primary">"Open them"</button>
         </ServerForm>
-        <FormError of=open.value() />
         {opened}
     }
     .into_any()
+}
+
+/// What was opened must not stay on a tab once its grant has ended.
+fn close_with_grant(system: String, request: u64, is_open: impl Fn() -> bool + Clone + 'static) {
+    let changes = Changes::current();
+    every(BETWEEN_CHECKS, move || {
+        if !is_open() {
+            return;
+        }
+        let system = system.clone();
+        spawn_local(async move {
+            let grants = load_access(system, None).await.map(|access| access.grants).unwrap_or_default();
+            if !grants.iter().any(|grant| grant.index == request && grant.state == GrantState::Active) {
+                changes.note();
+            }
+        });
+    });
 }
 
 /// Only what matches the signed header is shown.

@@ -21,7 +21,7 @@ use crate::{
         free_text::OpenText,
         record::{RecordDetails, casework::ReviewFinding, correction::CorrectRecord, load_record},
     },
-    components::{PageHeading, RecordTable, TextOf, corrections, is_live, is_unopened, loaded, text_opener},
+    components::{call, leave, required_field, Call, Notice, PageHeading, RecordTable, TextOf, corrections, is_live, is_unopened, loaded, text_opener},
     kept::kept_issuers,
     links::Place,
     verification::State,
@@ -33,44 +33,11 @@ pub fn RecordPage() -> impl IntoView {
     let system = path_piece("system");
     let index = path_piece("index");
     // What was asked for comes from the address bar, so that no answer can pass as another record's.
-    let actions = Actions {
-        erase: ServerAction::new(),
-        review: ServerAction::new(),
-        correct: ServerAction::new(),
-        open: ServerAction::new(),
-    };
-    let input = move || (system(), index(), actions.version());
-    loaded(
-        input,
-        |(system, index, _)| load_record(system, index),
-        move |answer| draw(Place::of(&system()), index(), answer, actions),
-    )
+    let draw = move |answer| draw(Place::of(&system()), index(), answer);
+    loaded(move || (system(), index()), |(system, index)| load_record(system, index), draw)
 }
 
-/// The forms after which the page is loaded again.
-#[derive(Clone, Copy)]
-struct Actions {
-    erase: ServerAction<Erase>,
-    review: ServerAction<ReviewFinding>,
-    correct: ServerAction<CorrectRecord>,
-    open: ServerAction<OpenText>,
-}
-
-impl Actions {
-    fn version(self) -> usize {
-        [self.erase.version(), self.review.version(), self.correct.version(), self.open.version()]
-            .iter()
-            .map(Get::get)
-            .sum()
-    }
-}
-
-fn draw(
-    place: Place,
-    index: String,
-    answer: RecordDetails,
-    Actions { erase, review, correct, open }: Actions,
-) -> AnyView {
+fn draw(place: Place, index: String, answer: RecordDetails) -> AnyView {
     let trail = index.parse().ok().and_then(|index| Trail::read(&answer.proof, index, &answer.parts));
     let title = match &trail {
         Some(trail) => format!("{} #{index}", label(&trail.record.header.kind)),
@@ -82,12 +49,12 @@ fn draw(
     let has_failed = move || matches!(state.get(), State::Verdict(verdict) if verdict.status == Status::Failed);
     let record = trail.as_ref().map(|trail| &trail.record);
     let guarded = record.and_then(|record| guarded::guarded(&place, record, answer.rights));
-    let eraser = record.filter(|_| answer.rights.governs).map(|record| guarded::eraser(&place, record, erase));
+    let eraser = record.filter(|_| answer.rights.governs).map(|record| guarded::eraser(&place, record));
     let corrector =
-        record.filter(|_| answer.rights.governs).and_then(|record| correction::form(&place, record, correct));
+        record.filter(|_| answer.rights.governs).and_then(|record| correction::form(&place, record));
     let closed = trail.as_ref().and_then(|trail| trail.all().find(|record| is_unopened(record)));
-    let opener = closed.map(|record| text_opener(&place.system, TextOf::Record(record.header.index), open));
-    let reviews = record.and_then(|record| casework::reviews(&place, record, &answer.casework, review));
+    let opener = closed.map(|record| text_opener(&place.system, TextOf::Record(record.header.index)));
+    let reviews = record.and_then(|record| casework::reviews(&place, record, &answer.casework));
     let stepper = casework::stepper(&place, &index);
     let pin = record.and_then(|record| casework::pin(&place, record, answer.casework));
     let heading_in = place.clone();

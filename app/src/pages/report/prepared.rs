@@ -6,9 +6,9 @@ use whosent_evidence::Hash;
 use super::{tabs, waiting::waiting};
 use crate::{
     api::report::prepared::{ChangeReport, Draft, PreparedDetails, Stage, Text, load_report},
-    components::{
-        ExportOptions, FormError, Icon, PageHeading, ServerForm, Shape, ask_first, document, field, hidden, loaded,
-        successes,
+    components::{call, leave, required_field, Call, Notice, 
+        ExportOptions, Icon, PageHeading, ServerForm, Shape, document, field, hidden, loaded,
+       
     },
     links::Place,
     pages::path_piece,
@@ -18,9 +18,7 @@ use crate::{
 pub fn PreparedPage() -> impl IntoView {
     let system = path_piece("system");
     let index = path_piece("index");
-    let change = ServerAction::<ChangeReport>::new();
-    // So that a refusal shows beside the form that was sent.
-    let sent = RwSignal::new(String::new());
+    
     let options = ExportOptions::default();
     let draw = move |PreparedDetails { index, period, blocks, languages, stage }| {
         let place = Place::of(&system());
@@ -37,7 +35,7 @@ pub fn PreparedPage() -> impl IntoView {
         let exports = may_hand_in.then(|| view! { <div class="actions">{link(place.clone(), if is_issued { "PDF" } else { "PDF of the draft" })}{again}</div> });
         let progress = match stage {
             Stage::Issued { sha256, is_kept } => issued(sha256, is_kept),
-            Stage::Draft(draft) => Forms { system: place.system.clone(), index, change, sent }.all(draft, may_hand_in),
+            Stage::Draft(draft) => Forms { system: place.system.clone(), index }.all(draft, may_hand_in),
         };
         view! {
             <PageHeading title=format!("Report #{index}") place=place.clone()>{exports}</PageHeading>
@@ -59,8 +57,7 @@ pub fn PreparedPage() -> impl IntoView {
         };
         view! { <PageHeading title=title place=place.clone() />{tabs(&place, "report/prepared")}{waiting(progress, ended, ask)} }.into_any()
     };
-    let changes = successes(change);
-    let input = move || (system(), index(), (changes.get(), ended.get()));
+    let input = move || (system(), index(), ended.get());
     loaded(input, |(system, index, _)| load_report(system, index), move |answer| answer.map_or_else(wait, draw))
 }
 
@@ -78,8 +75,7 @@ fn issued(sha256: Hash, is_kept: bool) -> AnyView {
 struct Forms {
     system: String,
     index: u64,
-    change: ServerAction<ChangeReport>,
-    sent: RwSignal<String>,
+    
 }
 
 impl Forms {
@@ -94,35 +90,28 @@ impl Forms {
         };
         let text = |Text { step, label, written }: Text| {
             let field = view! { <label class="wide"><span>{label}</span><textarea class="prose" name="typed[text]" required maxlength="2000">{written}</textarea></label> };
-            self.form(step, vec![field.into_any()], view! { <button>"Save"</button> }.into_any())
+            self.form(step, vec![field.into_any()], view! { <button>"Save"</button> }.into_any(), "")
         };
         let seen = || vec![hidden("typed[digest]", draft.digest), hidden("typed[revision]", draft.revision)];
         let sign = (draft.may_sign && draft.lacks.is_none()).then(|| {
             let fields = seen().into_iter().chain([field("typed[text]", "Your name and post", "")]).collect();
-            self.form("sign".into(), fields, view! { <button class="primary">"Sign it off"</button> }.into_any())
+            self.form("sign".into(), fields, view! { <button class="primary">"Sign it off"</button> }.into_any(), "")
         });
         let issue = (may_hand_in && draft.is_signed).then(|| {
             let question =
-                ask_first("An issued report cannot be changed, and takes no more sign-offs. Issue it?".into());
+                "An issued report cannot be changed, and takes no more sign-offs. Issue it?";
             self.form(
                 "issue".into(),
                 seen(),
-                view! { <button class="primary" on:click=question>"Issue the report"</button> }.into_any(),
+                view! { <button class="primary" >"Issue the report"</button> }.into_any(), question,
             )
         });
         let texts: Vec<AnyView> = draft.texts.into_iter().map(text).collect();
         view! { <section class="card stack" aria-label="Handing it in"><h2>"Handing it in"</h2><p role="status">{state}</p>{texts}{sign}{issue}</section> }.into_any()
     }
 
-    fn form(&self, step: String, mut fields: Vec<AnyView>, button: AnyView) -> AnyView {
-        let Self { change, sent, .. } = *self;
+fn form(&self, step: String, mut fields: Vec<AnyView>, button: AnyView, question: &'static str) -> AnyView {
         fields.extend([hidden("system", &self.system), hidden("index", self.index), hidden("typed[step]", &step)]);
-        let own = step.clone();
-        let refusal = move || sent.with(|sent| *sent == own).then(|| view! { <FormError of=change.value() /> });
-        let note = move |_| {
-            change.value().set(None);
-            sent.set(step.clone());
-        };
-        view! { <div on:submit=note><ServerForm action=change class="stack">{fields}{refusal}<div>{button}</div></ServerForm></div> }.into_any()
+        view! { <ServerForm call={call::<ChangeReport>()} class="stack" question=question>{fields}<div>{button}</div></ServerForm> }.into_any()
     }
 }

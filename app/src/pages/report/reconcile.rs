@@ -6,7 +6,7 @@ use whosent_evidence::Period;
 use super::{period_fields, tabs};
 use crate::{
     api::report::reconcile::{Reconcile, load_period},
-    components::{FormError, PageHeading, ServerForm, blocks, choice_field, field, hidden, lines_field, loaded},
+    components::{call, leave, required_field, Call, Notice, PageHeading, ServerForm, blocks, choice_field, field, hidden, lines_field, loaded},
     links::Place,
     pages::system_and_query,
 };
@@ -14,7 +14,6 @@ use crate::{
 #[component]
 pub fn ReconcilePage() -> impl IntoView {
     let asked = system_and_query();
-    let compare = ServerAction::<Reconcile>::new();
     let system = crate::pages::path_piece("system");
     let draw = move |period: Period| {
         let place = Place::of(&system()).during(period);
@@ -37,17 +36,17 @@ pub fn ReconcilePage() -> impl IntoView {
             String::new(),
         ));
         let shown_in = place.clone();
-        let found = move || {
-            compare.value().get().and_then(Result::ok).map(|found| view! { <section class="card stack document" role="status">{blocks(&shown_in, found)}</section> })
+        let compared = RwSignal::new(None);
+ let compare = Call::asking::<Reconcile>(move |found| _ = compared.try_set(Some(found)));
+ let found = move || { compared.get().map(|found| view! { <section class="card stack document" role="status">{blocks(&shown_in, found)}</section> })
         };
         view! {
             <PageHeading title="Reconcile" place=place.clone() />
             {tabs(&place, "report/reconcile")}
-            <ServerForm action=compare class="card stack">
+            <ServerForm call=compare class="card stack">
                 <p class="muted">"A log cannot show what never reached it. Paste the source's own account of what it sent, and Whosent lists what is missing on either side. Nothing is stored."</p>
                 <div class="fields">{fields}</div>
-                <FormError of=compare.value() />
-                <div><button class="primary" disabled=compare.pending()>"Compare"</button></div>
+                <div><button class="primary">"Compare"</button></div>
             </ServerForm>
             {found}
         }

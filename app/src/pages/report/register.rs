@@ -8,7 +8,7 @@ use whosent_evidence::{Circumstance, Operator, Timestamp};
 use super::tabs;
 use crate::{
     api::report::register::{DeclarationDefaults, Declare, Register, load_register},
-    components::{FormError, PageHeading, ServerForm, Time, blocks, choice_field, hidden, loaded, successes, tick},
+    components::{call, leave, required_field, Call, Notice, PageHeading, ServerForm, Time, blocks, choice_field, hidden, loaded, tick},
     links::Place,
     pages::path_piece,
     words::label,
@@ -17,10 +17,10 @@ use crate::{
 #[component]
 pub fn RegisterPage() -> impl IntoView {
     let system = path_piece("system");
-    let declare = ServerAction::<Declare>::new();
     let draw = move |register: Register| {
         let place = Place::of(&system());
-        let none = register.entries.is_empty().then(|| view! { <p class="muted">"Nothing has been declared. Someone with the compliance role does that here."</p> });
+        let newest = register.entries.first().map_or(0, |(index, ..)| *index);
+ let none = register.entries.is_empty().then(|| view! { <p class="muted">"Nothing has been declared. Someone with the compliance role does that here."</p> });
         let item = |(index, time, pairs): (u64, Timestamp, Block)| {
             view! {
                 <li><div class="step-heading"><a href=place.record(index)>{format!("Record #{index}")}</a><Time time=time /></div>{blocks(&place, vec![pairs])}</li>
@@ -34,7 +34,7 @@ pub fn RegisterPage() -> impl IntoView {
             <PageHeading title="Declaration" place=place.clone() />
             {tabs(&place, "report/register")}
             {provisions}
-            {register.form.map(|filled| form(&place, filled, declare))}
+            {register.form.map(|filled| form(&place, filled, newest))}
             <section class="card stack" aria-label="Declarations">
                 <h2>"What the organisation has declared, the newest first"</h2>
                 {none}
@@ -43,14 +43,12 @@ pub fn RegisterPage() -> impl IntoView {
         }
         .into_any()
     };
-    let accepted = successes(declare);
-    loaded(move || (system(), accepted.get()), |(system, _)| load_register(system), draw)
+    loaded(system, load_register, draw)
 }
 
 fn form(
     place: &Place,
-    DeclarationDefaults { declaration: declared, description, points, circumstances }: DeclarationDefaults,
-    declare: ServerAction<Declare>,
+    DeclarationDefaults { declaration: declared, description, points, circumstances }: DeclarationDefaults, newest: u64,
 ) -> AnyView {
     let text = |name: &str, text: &'static str, value: Option<String>, is_required: bool| {
         view! { <label class:wide=is_required><span>{text}</span><input name=format!("typed[description][{name}]") value=value required=is_required maxlength="900" /></label> }.into_any()
@@ -65,7 +63,7 @@ fn form(
     let points = [(String::new(), "None".into())].into_iter().chain(points).collect();
     let hours = declared.hours.as_ref().map(ToString::to_string);
     let fields = vec![
-        hidden("system", &place.system),
+        hidden("system", &place.system), hidden("version", newest),
         text("purpose", "Intended purpose", description.purpose, true),
         text("entity", "Your legal entity", description.entity, false),
         choice_field("typed[role]", "Your role", roles, &declared.operator.to_string()),
@@ -88,13 +86,12 @@ fn form(
         declared.two_verifiers_waived,
     );
     view! {
-        <ServerForm action=declare class="card stack">
+        <ServerForm call={call::<Declare>()} class="card stack">
             <h2>"Declare the system"</h2>
             <div class="fields">{fields}</div>
             {circumstances}
             {waived}
             <p class="muted">"A high-risk system keeps the arguments and results of its calls for six months, encrypted and behind a grant. To keep less, change its policy and give a reason."</p>
-            <FormError of=declare.value() />
             <div><button class="primary">"Put it on record"</button></div>
         </ServerForm>
     }

@@ -9,7 +9,7 @@ use super::tabs;
 use crate::{
     account::account_of,
     api::report::sample::{RecordSample, SampleDetails, load_sample, record_link},
-    components::{FormError, PageHeading, PeriodFields, QueryForm, ServerForm, Time, follow, hidden, loaded},
+    components::{call, leave, required_field, Call, Notice, PageHeading, PeriodFields, QueryForm, ServerForm, Time, hidden, loaded},
     links::Place,
     pages::system_and_query,
     words::counted,
@@ -17,26 +17,24 @@ use crate::{
 
 #[component]
 pub fn SamplePage() -> impl IntoView {
-    let record = ServerAction::<RecordSample>::new();
-    follow(record.value());
-    loaded(system_and_query(), |(system, query)| load_sample(system, Some(query)), move |drawn| page(drawn, record))
+    loaded(system_and_query(), |(system, query)| load_sample(system, Some(query)), page)
 }
 
 fn page(
-    SampleDetails { place, count, word, draw, may_record, actions }: SampleDetails,
-    record: ServerAction<RecordSample>,
+    SampleDetails { place, count, word, draw, may_record, actions, reviewed }: SampleDetails,
 ) -> AnyView {
     let SampleDraw { size, root, population, .. } = draw;
-    let again = place.with("count", count).with("size", size).with("word", &word).page("report/sample");
+    let drawn = place.with("count", count).with("size", size).with("word", &word);
+ let again = drawn.page("report/sample");
     // So that reloading, or copying the address, draws the same after the log has grown.
     let repeatable = again.clone();
     let show_in_address_bar = move || window().history()?.replace_state_with_url(&JsValue::NULL, "", Some(&repeatable));
     Effect::new(move |_| _ = show_in_address_bar());
-    let step = |action: &Record| record_link(&place, &draw, action.header.index);
+    let step = |action: &Record| record_link(&drawn, &draw, action.header.index);
     let item = |action: &Record| {
         view! {
             <li>
-                <div class="step-heading"><a href=step(action)>{format!("Record #{}", action.header.index)}</a><Time time=action.header.occurred /></div>
+                <div class="step-heading"><a href=step(action)>{format!("Record #{}", action.header.index)}</a>{reviewed.contains(&action.header.index).then(|| view! { <span class="badge good">"Reviewed"</span> })}<Time time=action.header.occurred /></div>
                 <p>{account_of(action)}</p>
             </li>
         }
@@ -48,19 +46,18 @@ fn page(
         .chain([hidden("system", &place.system), hidden("count", count), hidden("size", size), hidden("word", &word)])
         .collect();
     let start = actions.first().map(|first| match may_record {
-        true => view! { <ServerForm action=record>{fields}<button class="primary">"Put it on record, and step through it"</button></ServerForm> }.into_any(),
+        true => view! { <ServerForm call={leave::<RecordSample>()}>{fields}<button class="primary">"Put it on record, and step through it"</button></ServerForm> }.into_any(),
         false => view! { <a class="button primary" href=step(first)>"Step through them"</a> }.into_any(),
     });
     view! {
         <PageHeading title="Sample" place=place.clone()>{start}</PageHeading>
         {tabs(&place, "report/sample")}
-        <FormError of=record.value() />
         <QueryForm path=Place::of(&place.system).page("report/sample") class="inline">
             <label><span>"Actions"</span><input type="number" name="count" min="1" max="200" value=count /></label>
             <PeriodFields period=period />
             <label><span>"Checkpoint's size"</span><input type="number" name="size" min="1" value=size /></label>
             <label><span>"A word of your own"</span><input name="word" value=word /></label>
-            <button>"SampleDraw"</button>
+            <button>"Draw"</button>
         </QueryForm>
         <section class="card stack" aria-label="Sample">
             <h2>{format!("{} of {}", items.len(), counted(population, "action"))}</h2>

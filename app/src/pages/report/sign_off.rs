@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use super::{period_fields, tabs};
 use crate::{
     api::report::sign_off::{Prepare, PreparedList, PreparedRow, Schedule, load_prepared},
-    components::{FormError, PageHeading, ServerForm, Time, choice_field, follow, hidden, loaded, successes},
+    components::{call, leave, required_field, Call, Notice, PageHeading, ServerForm, Time, choice_field, hidden, loaded},
     pages::system_and_query,
     time::period_in_words,
 };
@@ -14,9 +14,6 @@ const CADENCES: [(&str, &str); 3] = [("never", "Never"), ("month", "For each mon
 
 #[component]
 pub fn SignOffPage() -> impl IntoView {
-    let prepare = ServerAction::<Prepare>::new();
-    let schedule = ServerAction::<Schedule>::new();
-    follow(prepare.value());
     let draw = move |page: PreparedList| {
         let place = &page.place;
         let none = page.all.is_empty().then(|| view! { <p class="muted">"No report has been prepared yet."</p> });
@@ -31,36 +28,34 @@ pub fn SignOffPage() -> impl IntoView {
         view! {
             <PageHeading title="Reports to hand in" place=place.clone() />
             {tabs(place, "report/prepared")}
-            {page.may_prepare.then(|| prepare_form(&page, prepare))}
+            {page.may_prepare.then(|| prepare_form(&page))}
             <section class="card stack" aria-label="Prepared reports"><h2>"Prepared reports"</h2>{none}<ul class="cases">{page.all.iter().map(item).collect_view()}</ul></section>
-            {schedule_card(&page, schedule)}
+            {schedule_card(&page)}
         }
         .into_any()
     };
-    let asked = system_and_query();
-    let changes = successes(schedule);
-    loaded(move || (asked(), changes.get()), |((system, query), _)| load_prepared(system, Some(query)), draw)
+    
+    loaded(system_and_query(), |(system, query)| load_prepared(system, Some(query)), draw)
 }
 
-fn prepare_form(page: &PreparedList, prepare: ServerAction<Prepare>) -> AnyView {
+fn prepare_form(page: &PreparedList) -> AnyView {
     let mut fields = Vec::from(period_fields(page.place.period));
     fields.extend([
         hidden("system", &page.place.system),
         choice_field("language", "Language", page.languages.clone(), ""),
     ]);
     view! {
-        <ServerForm action=prepare class="card stack">
+        <ServerForm call={leave::<Prepare>()} class="card stack">
             <h2>"Prepare a report"</h2>
             <p class="muted">"This fixes the report at the log's present checkpoint, so finish your samples and reviews first. It then needs its scope, an auditor's conclusion, a response to each finding, and a sign-off."</p>
             <div class="fields">{fields}</div>
-            <FormError of=prepare.value() />
-            <div><button class="primary" disabled=prepare.pending()>"Prepare it"</button></div>
+            <div><button class="primary">"Prepare it"</button></div>
         </ServerForm>
     }
     .into_any()
 }
 
-fn schedule_card(page: &PreparedList, schedule: ServerAction<Schedule>) -> AnyView {
+fn schedule_card(page: &PreparedList) -> AnyView {
     let (cadence, language) =
         page.schedule.as_ref().map_or(("never", ""), |(cadence, language, ..)| (cadence, language));
     let state = page.schedule.as_ref().map_or("No report is scheduled.".into(), |(cadence, _, zone, next)| {
@@ -79,6 +74,6 @@ fn schedule_card(page: &PreparedList, schedule: ServerAction<Schedule>) -> AnyVi
         ),
         choice_field("language", "Language of scheduled reports", page.languages.clone(), language),
     ];
-    let form = page.may_schedule.then(|| view! { <ServerForm action=schedule class="inline">{fields}<button>"Set the schedule"</button></ServerForm> });
-    view! { <section class="card stack" aria-label="Schedule"><h2>"Schedule"</h2><p>{state}</p>{form}<FormError of=schedule.value() /></section> }.into_any()
+    let form = page.may_schedule.then(|| view! { <ServerForm call={call::<Schedule>()} class="inline">{fields}<button>"Set the schedule"</button></ServerForm> });
+    view! { <section class="card stack" aria-label="Schedule"><h2>"Schedule"</h2><p>{state}</p>{form}</section> }.into_any()
 }

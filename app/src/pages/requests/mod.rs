@@ -8,7 +8,7 @@ pub use request::RequestPage;
 use crate::{
     Visit,
     api::requests::{RegisterRequest, RequestRow, RequestState, load_requests},
-    components::{FormError, PageHeading, ServerForm, choice_field, date_field, field, follow, loaded},
+    components::{call, leave, required_field, Call, Notice, PageHeading, ServerForm, choice_field, date_field, field, loaded},
     words::label,
 };
 
@@ -43,8 +43,6 @@ impl RequestState {
 
 #[component]
 pub fn RequestsPage() -> impl IntoView {
-    let register = ServerAction::<RegisterRequest>::new();
-    follow(register.value());
     let draw = move |mut all: Vec<RequestRow>| {
         all.sort_by_key(|one| (one.state.is_closed(), (!one.state.is_closed()).then(|| one.due.clone())));
         let readable =
@@ -52,7 +50,7 @@ pub fn RequestsPage() -> impl IntoView {
         let systems = [(String::new(), "Every system that you govern".into())].into_iter().chain(readable);
         let fields = vec![
             choice_field("kind", "They ask for", KINDS.map(|(value, text)| (value.into(), text.into())).into(), ""),
-            field("subject", "Their id or e-mail address", "customer-77"),
+            required_field("subject", "Their id or e-mail address", "customer-77"),
             field("issuer", "Issuer, if the id is shared", ""),
             match Visit::current().has_more_logs {
                 true => field("system", "In one system only", "Every system that you govern"),
@@ -63,11 +61,10 @@ pub fn RequestsPage() -> impl IntoView {
         view! {
             <PageHeading title="Data subject requests" />
             {list(all)}
-            <ServerForm action=register class="card stack">
+            <ServerForm call={leave::<RegisterRequest>()} class="card stack">
                 <h2>"Enter a request"</h2>
                 <p class="muted">"You have one month from the day that it arrived. The register is encrypted, and the log's records of it do not say who asked."</p>
                 <div class="fields">{fields}</div>
-                <FormError of=register.value() />
                 <div><button class="primary">"Enter the request"</button></div>
             </ServerForm>
         }

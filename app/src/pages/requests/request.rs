@@ -9,9 +9,9 @@ use crate::{
         RequestKind, RequestRow,
         request::{RequestAction, RequestDetails, TakeRequestStep, load_request},
     },
-    components::{
-        FormError, Icon, PageHeading, ServerForm, Shape, Time, ask_first, choice_field, field, hidden, loaded,
-        successes,
+    components::{call, leave, required_field, Call, Notice, 
+        Icon, PageHeading, ServerForm, Shape, Time, choice_field, field, hidden, loaded,
+       
     },
     links::with_query,
     pages::path_piece,
@@ -21,8 +21,6 @@ use crate::{
 #[component]
 pub fn RequestPage() -> impl IntoView {
     let index = path_piece("index");
-    let step = ServerAction::<TakeRequestStep>::new();
-    let changes = successes(step);
     let draw = move |shown: RequestDetails| {
         let title = format!("{} request #{}", label(&shown.listed.kind.to_string()), shown.listed.number);
         let downloads = downloads(&shown);
@@ -30,12 +28,12 @@ pub fn RequestPage() -> impl IntoView {
             <PageHeading title=title>{downloads}</PageHeading>
             <div class="incident">
                 <div class="stack">{particulars(&shown)}{to_do(&shown)}{history(&shown)}</div>
-                <div class="stack"><FormError of=step.value() />{forms(&shown, step)}</div>
+                <div class="stack">{forms(&shown)}</div>
             </div>
         }
         .into_any()
     };
-    loaded(move || (index(), changes.get()), |(index, _)| load_request(index), draw)
+    loaded(index, load_request, draw)
 }
 
 fn downloads(shown: &RequestDetails) -> AnyView {
@@ -100,11 +98,16 @@ fn history(shown: &RequestDetails) -> Option<AnyView> {
     })
 }
 
-fn forms(shown: &RequestDetails, action: ServerAction<TakeRequestStep>) -> Vec<AnyView> {
+fn forms(shown: &RequestDetails) -> Vec<AnyView> {
     let RequestRow { number, owner, state, person, kind, .. } = &shown.listed;
     let form = |step: RequestAction, input: AnyView, button: AnyView| {
         let fields = vec![input, hidden("index", number), hidden("step", step)];
-        view! { <ServerForm action=action class="card stack" resets=true>{fields}<div>{button}</div></ServerForm> }
+        let question = match step {
+            RequestAction::Close if *kind == RequestKind::Erasure => "Close the request? The register then forgets who asked, and your notes. This cannot be undone.",
+            RequestAction::Extend => "Extend the time to answer? This can be done only once.",
+            _ => "",
+        };
+        view! { <ServerForm call={call::<TakeRequestStep>()} question=question class="card stack">{fields}<div>{button}</div></ServerForm> }
             .into_any()
     };
     let button = |text: &'static str| view! { <button>{text}</button> }.into_any();
@@ -115,33 +118,26 @@ fn forms(shown: &RequestDetails, action: ServerAction<TakeRequestStep>) -> Vec<A
             .collect();
     }
     let confirm = shown.confirmed_by.is_none().then(|| match shown.may_confirm {
-        true => form(RequestAction::Confirm, field("text", "How you checked who is asking", "They signed in to their account"), button("Confirm the identity")),
+        true => form(RequestAction::Confirm, required_field("text", "How you checked who is asking", "They signed in to their account"), button("Confirm the identity")),
         false => view! { <p class="card muted">"A colleague with the compliance role confirms who is asking, since you entered the request."</p> }.into_any(),
     });
     let handlers = shown.handlers.iter().map(|name| (name.clone(), name.clone())).collect();
-    let close = match kind {
-        RequestKind::Erasure => {
-            let question =
-                "Close the request? The register then forgets who asked, and your notes. This cannot be undone.".into();
-            view! { <button class="primary" on:click=ask_first(question)>"Close as answered"</button> }.into_any()
-        }
-        _ => view! { <button class="primary">"Close as answered"</button> }.into_any(),
-    };
-    let forms = [
+    let close = view! { <button class="primary">"Close as answered"</button> }.into_any();
+ let forms = [
         confirm,
         (shown.handlers.len() > 1)
             .then(|| form(RequestAction::Assign, choice_field("text", "Owner", handlers, owner), button("Assign"))),
-        Some(form(RequestAction::Note, field("text", "Note", ""), button("Add the note"))),
+        Some(form(RequestAction::Note, required_field("text", "Note", ""), button("Add the note"))),
         shown.may_extend.then(|| {
             form(
                 RequestAction::Extend,
-                field("text", "Why more time is needed. The person must be told", ""),
+                required_field("text", "Why more time is needed. The person must be told", ""),
                 button("Extend by two months"),
             )
         }),
         Some(form(
             RequestAction::Refuse,
-            field("text", "Ground for refusing, which stands in the letter", ""),
+            required_field("text", "Ground for refusing, which stands in the letter", ""),
             button("Refuse"),
         )),
         Some(form(RequestAction::Close, ().into_any(), close)),

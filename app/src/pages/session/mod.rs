@@ -13,20 +13,18 @@ use crate::{
         free_text::OpenText,
         session::{Part, SessionDetails, load_session},
     },
-    components::{Icon, PageHeading, RoleLimit, Shape, TextOf, Time, loaded, text_opener},
+    components::{call, leave, required_field, Call, Notice, Icon, PageHeading, RoleLimit, Shape, TextOf, Time, loaded, text_opener},
     links::Place,
     words::counted,
 };
 
 #[component]
 pub fn SessionPage() -> impl IntoView {
-    let asked = system_and_query();
-    let open = ServerAction::<OpenText>::new();
-    let input = move || (asked(), open.version().get());
-    loaded(input, |((system, query), _)| load_session(system, Some(query)), move |shown| draw(shown, open))
+    
+    loaded(system_and_query(), |(system, query)| load_session(system, Some(query)), draw)
 }
 
-fn draw(shown: SessionDetails, open: ServerAction<OpenText>) -> AnyView {
+fn draw(shown: SessionDetails) -> AnyView {
     let SessionDetails {
         place,
         periods,
@@ -65,7 +63,7 @@ fn draw(shown: SessionDetails, open: ServerAction<OpenText>) -> AnyView {
     };
     let session = place.term("session").filter(|_| is_text_closed);
     let body = view! {
-        {session.map(|id| text_opener(&place.system, TextOf::Session(id.into()), open))}
+        {session.map(|id| text_opener(&place.system, TextOf::Session(id.into())))}
         {part.map_or_else(|| audit::audit(&place, findings, lacks_prompt), |part| stretches(&place, part))}
         <div class="session">
             {agent::tree(&stretch, tree, agents, node)}

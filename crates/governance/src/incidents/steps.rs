@@ -25,6 +25,8 @@ pub enum IncidentStep {
     Unpin(Pin),
     Assess(Assessment),
     Reported(Duty, Timestamp),
+ /// For one that was recorded by mistake.
+ WithdrawReport(Duty),
     Close,
     Reopen,
 }
@@ -85,10 +87,20 @@ impl Incident {
                 {
                     return Err(Error::Invalid("it cannot have been classified before anyone was aware of it".into()));
                 }
+                if self.reported.values().any(|&sent| sent < assessment.aware) {
+                    return Err(Error::Invalid("a report was sent before that time; withdraw it first".into()));
+                }
                 self.assessment = Some(assessment);
                 (Change::Assessed, assessment_in_words(&assessment))
             }
+            IncidentStep::WithdrawReport(duty) => {
+                self.reported.remove(&duty).ok_or_else(|| Error::NotFound("no such report is on record".into()))?;
+                (Change::Withdrew, format!("withdrew the record of a report under {}", duty.title()))
+            }
             IncidentStep::Reported(duty, time) => {
+                if self.assessment.is_some_and(|found| time < found.aware) {
+                    return Err(Error::Invalid("it cannot have been reported before anyone was aware of it".into()));
+                }
                 self.reported.insert(duty, past(time)?);
                 (Change::Reported, format!("recorded a report under {}, sent at {}", duty.title(), time.brief()))
             }

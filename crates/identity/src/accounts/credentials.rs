@@ -200,7 +200,7 @@ async fn require_live_credential(change: &mut AdminTransaction, by: &Viewer) -> 
     store::credentials::exists(change, credential).await?.then_some(()).ok_or(Error::Unauthenticated)
 }
 
-fn token_id(secret_hash: Hash) -> String {
+pub fn token_id(secret_hash: Hash) -> String {
     hex::encode(secret_hash.0).chars().take(8).collect()
 }
 

@@ -90,7 +90,7 @@ pub(super) async fn roles_of(
     role_rows(ledger, connection, account).await?.into_iter().map(held_role).collect()
 }
 
-async fn role_rows(ledger: &Ledger, connection: &mut Connection, account: &AccountRow) -> Result<Vec<RoleRow>, Error> {
+pub(super) async fn role_rows(ledger: &Ledger, connection: &mut Connection, account: &AccountRow) -> Result<Vec<RoleRow>, Error> {
     let genuine = |row| match macs::verified(ledger.keys(), row)? {
         Terms::Role { role, .. } => Some(role),
         _ => None,
@@ -98,7 +98,7 @@ async fn role_rows(ledger: &Ledger, connection: &mut Connection, account: &Accou
     Ok(store::roles::claimed(connection, account).await?.into_iter().filter_map(genuine).collect())
 }
 
-fn held_role(row: RoleRow) -> Result<HeldRole, Error> {
+pub(super) fn held_role(row: RoleRow) -> Result<HeldRole, Error> {
     let role = row.role.parse().map_err(|_| Error::Damaged("a role is unknown".into()))?;
     Ok(HeldRole { role, system: row.system, period: row.period, until: row.until })
 }

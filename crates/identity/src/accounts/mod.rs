@@ -30,10 +30,14 @@ use crate::{
 pub struct Account {
     pub name: String,
     pub has_password: bool,
+ /// Whether it has an invitation that can still be accepted.
+ pub is_invited: bool,
     /// The provider at which its holder signs in; `None` for a local account.
     pub issuer: Option<String>,
     /// Those that have ended too.
     pub roles: Vec<HeldRole>,
+ /// Those of them that a provider's claims give.
+ pub mapped_roles: Vec<HeldRole>,
 }
 
 /// Gives an account a role. Returns the code of a one-time invitation if the account is new, or if the operator
@@ -122,18 +126,26 @@ pub async fn remove_role(
     by: &Viewer,
     name: &str,
     role: Role,
-    system: Option<&str>,
-) -> Result<(), Error> {
+    system: Option<&str>, ) -> Result<(), Error> {
+    take_role(ledger, by, name, role, system, None).await
+}
+
+/// As [`remove_role`], but leaves the same role for other periods.
+pub async fn remove_held_role(ledger: &Ledger, by: &Viewer, name: &str, held: &HeldRole) -> Result<(), Error> {
+    take_role(ledger, by, name, held.role, held.system.as_deref(), Some(held)).await
+}
+
+async fn take_role(ledger: &Ledger, by: &Viewer, name: &str, role: Role, system: Option<&str>, only: Option<&HeldRole>) -> Result<(), Error> {
     by.require_installation_admin()?;
     let name = name_of_another(by, name)?;
     let log = match system {
         Some(system) => Some(systems::require_admin(ledger, by, system).await?.id),
         None => None,
     };
-    let described = format!("{role} of {}", system.unwrap_or("every system"));
+    let described = only.map_or_else(|| format!("{role} of {}", system.unwrap_or("every system")), ToString::to_string);
     let mut change = AdminTransaction::begin(ledger).await?;
     let account = find_account(&mut change, &name).await?;
-    if !store::roles::delete(&mut change, account, role.into(), log).await? {
+    if !store::roles::delete(&mut change, account, role.into(), log, only.map(|held| (held.period, held.until))).await? {
         return Err(Error::NotFound(format!("{name} is not {described}")));
     }
     if matches!(role, Role::Member | Role::Admin) {
@@ -179,6 +191,22 @@ pub async fn end_access(ledger: &Ledger, by: &Viewer, name: &str) -> Result<(), 
     directives::revoke_of_person(ledger, by.actor(), &person).await
 }
 
+/// For a local account that was made by mistake. Whoever took the name of one that was used would read its records.
+pub async fn delete_unused(ledger: &Ledger, by: &Viewer, name: &str) -> Result<(), Error> {
+    by.require_installation_admin()?;
+    let name = name_of_another(by, name)?;
+    let mut change = AdminTransaction::begin(ledger).await?;
+    let account = local_account(&mut change, &name).await?;
+    let row = store::accounts::get(&mut change, account).await?;
+    let admin_log = change.log_id();
+    let is_used = store::accounts::has_left_traces(&mut change, &row, ledger.installation(), admin_log).await?;
+    if is_used || !store::accounts::delete_unused(&mut change, account).await? {
+        let problem = "only an account that has no password, role or record, and never held compliance, can be deleted";
+        return Err(Error::Conflict(problem.into()));
+    }
+    change.commit(by.actor(), vec![(Kind::Account, Change::Removed, format!("deleted the unused account {name}"))]).await
+}
+
 /// Ends every secret of the account. Returns its person, whose directives the caller revokes after the commit.
 async fn end_credentials(ledger: &Ledger, change: &mut Transaction, account: AccountId) -> Result<Person, Error> {
     store::credentials::delete_of_account(change, account).await?;
@@ -192,10 +220,19 @@ async fn end_credentials(ledger: &Ledger, change: &mut Transaction, account: Acc
 pub async fn list(ledger: &Ledger, by: &Viewer) -> Result<Vec<Account>, Error> {
     by.require_installation_admin()?;
     let mut connection = ledger.connection().await?;
+    let invited = store::credentials::holders(&mut connection, CredentialKind::Invitation.into(), ledger.now()).await?;
     let mut accounts = Vec::new();
     for row in store::accounts::all(&mut connection).await? {
-        let roles = roles_of(ledger, &mut connection, &row).await?;
-        accounts.push(Account { name: row.name, has_password: row.password_hash.is_some(), issuer: row.issuer, roles });
+        let rows = lookup::role_rows(ledger, &mut connection, &row).await?;
+        let held = |rows: Vec<RoleRow>| rows.into_iter().map(lookup::held_role).collect::<Result<Vec<_>, _>>();
+        accounts.push(Account {
+            has_password: row.password_hash.is_some(),
+            is_invited: invited.contains(&row.id),
+            mapped_roles: held(rows.iter().filter(|role| role.is_mapped).cloned().collect())?,
+            roles: held(rows)?,
+            name: row.name,
+            issuer: row.issuer,
+        });
     }
     Ok(accounts)
 }

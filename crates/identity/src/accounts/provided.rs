@@ -126,3 +126,16 @@ async fn create(
     }
     Err(Error::Conflict("another account has that name".into()))
 }
+
+/// The provider's account that someone probably means by a name which no account has.
+pub async fn twin_of(ledger: &Ledger, by: &Viewer, name: &str) -> Result<Option<String>, Error> {
+    by.require_installation_admin()?;
+    let name = name.trim().to_lowercase();
+    let mut connection = ledger.connection().await?;
+    if store::accounts::named(&mut connection, &name).await?.is_some() {
+        return Ok(None);
+    }
+    let start = format!("{name} (");
+    let mut provided = store::accounts::all(&mut connection).await?.into_iter().filter(|row| row.issuer.is_some());
+    Ok(provided.find(|row| row.name.starts_with(&start) || row.email.as_ref() == Some(&name)).map(|row| row.name))
+}

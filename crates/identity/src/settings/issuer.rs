@@ -57,6 +57,13 @@ impl Issuer {
         self
     }
 
+    /// For an edit that gives no new secret. Another URL does not get the old one, or an admin could have it sent there.
+    pub fn keep_secret_of(&mut self, old: Self) -> Result<(), Error> {
+        let Some(client) = self.client.as_mut().filter(|client| client.secret.is_none()) else { return Ok(()) };
+        client.secret = old.client.and_then(|client| client.secret);
+        require(client.secret.is_none() || self.url == old.url, "give the client secret again, since the URL has changed")
+    }
+
     pub fn sign_in(&self) -> Option<(&OidcClient, &ClaimRule)> {
         self.client.as_ref().zip(self.human.as_ref())
     }

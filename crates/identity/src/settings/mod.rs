@@ -90,6 +90,12 @@ pub async fn remove<T: Administered>(ledger: &Ledger, by: &Viewer, key: &str) ->
     commit_setting(ledger, change, by, Change::Removed, &setting, ended).await
 }
 
+/// It changes whenever the setting does, and tells nothing of its secrets.
+pub fn version_of<T: Setting>(ledger: &Ledger, setting: &T) -> Result<String, Error> {
+    let content = serde_json::to_string(setting).map_err(Error::internal)?;
+    Ok(ledger.keys().identify(&["version", T::KIND, &content]).to_string())
+}
+
 pub async fn administered<T: Administered>(ledger: &Ledger, by: &Viewer) -> Result<Vec<T>, Error> {
     let mut all = all::<T>(ledger).await?;
     all.retain(|setting| by.administers(setting.system()));

@@ -83,6 +83,13 @@ impl Upstream {
         }
     }
 
+    /// The credential that `old` has stored. Another URL does not get it, or an admin could have it sent there.
+    pub fn stored_credential_of(&self, old: Self) -> Result<Option<String>, Error> {
+        let is_same_place = self.url() == old.url();
+        let Credential::Stored { value, .. } = old.credential else { return Ok(None) };
+        require(is_same_place, "give the credential again, since the URL has changed").map(|()| Some(value))
+    }
+
     /// Takes `NAME` for every tool, or `TOOL=NAME,NAME` for one.
     pub fn add_resource_argument(&mut self, text: &str) -> Result<(), Error> {
         let form = "a resource argument is NAME for every tool, or TOOL=NAME,NAME for one, and each is given once";

@@ -85,6 +85,11 @@ pub async fn has_sent(connection: &mut Connection, log: LogId, identities: &[Ide
         .await
 }
 
+pub async fn is_on_record_without_issuer(connection: &mut Connection, subject: &str) -> Result<bool, Error> {
+    let select = sql!("SELECT 1 FROM records WHERE log IN (SELECT id FROM logs) AND subject = ? AND issuer IS NULL LIMIT 1", searchable(subject));
+    select.exists(connection).await
+}
+
 pub async fn presence(connection: &mut Connection, log: LogId, persons: &Selection) -> Result<Presence, Error> {
     let select =
         sql!("SELECT COUNT(*), MIN(occurred), MAX(occurred)").then(from_theirs(log, persons)).and(about_agents());

@@ -99,6 +99,10 @@ impl Condition {
     fn matches(&self, value: &Value) -> bool {
         match value {
             Value::Null => false,
+            // Providers keep an address as it was typed, and deliver to it in any letter case.
+            Value::String(text) if self.claim == EMAIL => {
+                !text.is_empty() && pattern::matches(&self.pattern.to_ascii_lowercase(), &text.to_ascii_lowercase())
+            }
             Value::String(text) => !text.is_empty() && pattern::matches(&self.pattern, text),
             Value::Array(items) => items.iter().any(|item| self.matches(item)),
             Value::Object(members) => members.keys().any(|name| pattern::matches(&self.pattern, name)),

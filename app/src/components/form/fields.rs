@@ -9,6 +9,15 @@ pub fn field(name: &'static str, text: &'static str, example: &'static str) -> A
     view! { <label><span>{text}</span><input name=name placeholder=example spellcheck="false" autocomplete="off" /></label> }.into_any()
 }
 
+pub fn required_field(name: &'static str, text: &'static str, example: &'static str) -> AnyView {
+    view! { <label><span>{text}</span><input name=name placeholder=example required autocomplete="off" /></label> }.into_any()
+}
+
+/// For a form that edits something.
+pub fn filled_field(name: &'static str, text: &'static str, example: &'static str, value: Option<String>) -> AnyView {
+    view! { <label><span>{text}</span><input name=name placeholder=example value=value spellcheck="false" autocomplete="off" /></label> }.into_any()
+}
+
 pub fn secret_field(name: &'static str, text: &'static str) -> AnyView {
     view! { <label><span>{text}</span><input name=name type="password" autocomplete="new-password" /></label> }
         .into_any()
@@ -23,17 +32,10 @@ pub fn tick(name: &'static str, text: &'static str, is_set: bool) -> AnyView {
 }
 
 pub fn date_field(name: &'static str, text: &'static str) -> AnyView {
-    view! { <label><span>{text}</span><input type="date" name=name required max="9999-12-31" /></label> }.into_any()
+    view! { <label><span>{text}</span><input type="date" name=name required min="2000-01-01" max="9999-12-31" /></label> }.into_any()
 }
 
-/// For a button whose effect cannot be taken back.
-pub fn ask_first(question: String) -> impl Fn(leptos::ev::MouseEvent) {
-    move |click| {
-        if window().confirm_with_message(&question) != Ok(true) {
-            click.prevent_default();
-        }
-    }
-}
+
 
 /// On the reader's clocks.
 pub fn time_field(name: &'static str, text: &'static str, value: Option<Timestamp>) -> AnyView {
