@@ -28,7 +28,7 @@ pub fn account_of(record: &Record) -> String {
         return format!("{gap}: {first} {steps}.");
     };
     if facts.authorisation == Some(Authorisation::Unauthorised) {
-        return format!("{person} did not direct this: outside their directive, {first} {steps}.");
+        return format!("{person} did not direct this: outside their authorisation, {first} {steps}.");
     }
     if facts.attribution == Some(Attribution::Verified) && facts.authorisation != Some(Authorisation::Authorised) {
         return format!("With a token in the name of {person}, {first} {steps}.");
@@ -37,7 +37,7 @@ pub fn account_of(record: &Record) -> String {
         Some(Attribution::Verified) if record.token_agents.is_empty() => "By the token chain,",
         Some(Attribution::Verified) => "A token proves the person, and a source says that",
         Some(Attribution::Imported) => "Whoever imported the transcript says that",
-        _ if facts.authorisation == Some(Authorisation::Authorised) => "On the operator's word,",
+        _ if facts.authorisation == Some(Authorisation::Authorised) => "On this server's word,",
         _ => "The source says that",
     };
     format!("{basis} {person} directed {first}, which {steps}.")
@@ -117,7 +117,7 @@ mod tests {
         );
         assert_eq!(
             account(facts("authorisation", "unauthorised"), ada(), json!({})),
-            "Ada did not direct this: outside their directive, a delegated to b, which called pay."
+            "Ada did not direct this: outside their authorisation, a delegated to b, which called pay."
         );
         assert_eq!(
             account(facts("outcome", "denied"), Value::Null, json!({})),

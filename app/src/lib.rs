@@ -39,6 +39,10 @@ fn App() -> impl IntoView {
             <Frame>
                 <Routes fallback=NotFoundPage>
                     <Route path=path!("") view=page(|| SystemsPage().into_any()) />
+                    <Route path=path!("inbox") view=page(|| InboxPage().into_any()) />
+                    <Route path=path!("findings") view=page(|| AllFindingsPage().into_any()) />
+                    <Route path=path!("systems/:system/findings") view=page(|| FindingsPage().into_any()) />
+                    <Route path=path!("systems/:system/findings/:index") view=page(|| FindingPage().into_any()) />
                     <Route path=path!("sign-in") view=page(|| SignInPage().into_any()) />
                     <Route path=path!("setup/:code") view=page(|| SetupPage().into_any()) />
                     <Route path=path!("invitation/:code") view=page(|| InvitationPage().into_any()) />

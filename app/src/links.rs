@@ -78,6 +78,10 @@ impl Place {
         format!("/systems/{}/records/{index}", self.system)
     }
 
+    pub fn finding(&self, index: u64) -> String {
+        format!("/systems/{}/findings/{index}", self.system)
+    }
+
     pub fn incident(&self, index: u64) -> String {
         format!("/systems/{}/incidents/{index}", self.system)
     }

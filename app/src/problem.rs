@@ -19,7 +19,7 @@ pub struct Problem {
 }
 
 impl Problem {
-pub const SIGNED_OUT: &str = "your session has ended";
+    pub const SIGNED_OUT: &str = "your session has ended";
 
     pub fn new(status: u16, detail: impl Into<String>) -> Self {
         Self { status, detail: detail.into(), field: None }
@@ -34,7 +34,12 @@ pub const SIGNED_OUT: &str = "your session has ended";
     }
 
     pub fn changed_meanwhile(what: &str) -> Self {
-        Self::new(409, format!("the {what} has changed since you opened this page, so nothing was saved. Open it in another tab to see how"))
+        Self::new(
+            409,
+            format!(
+                "the {what} has changed since you opened this page, so nothing was saved. Open it in another tab to see how"
+            ),
+        )
     }
 
     /// `cause` is serde's, and names the field in backquotes if one is missing.
@@ -52,7 +57,7 @@ impl FromServerFnError for Problem {
     fn from_server_fn_error(error: ServerFnErrorErr) -> Self {
         match error {
             ServerFnErrorErr::Request(_) => Self::new(503, "the server cannot be reached; try again in a moment"),
- ServerFnErrorErr::Args(cause) => Self::unreadable_form(&cause),
+            ServerFnErrorErr::Args(cause) => Self::unreadable_form(&cause),
             other => Self::new(400, other.to_string()),
         }
     }

@@ -2,7 +2,8 @@ use leptos::prelude::AnyView;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::{Period, Timestamp};
 
-use crate::{components::hidden,
+use crate::{
+    components::hidden,
     time::{Local, period_in_words},
     words::label,
 };
@@ -14,9 +15,9 @@ pub struct HeldRole {
     pub system: Option<String>,
     period: Period,
     until: Option<Timestamp>,
- pub has_ended: bool,
- /// Whether a provider's claims give it.
- pub is_mapped: bool,
+    pub has_ended: bool,
+    /// Whether a provider's claims give it.
+    pub is_mapped: bool,
 }
 
 impl HeldRole {
@@ -39,6 +40,13 @@ impl HeldRole {
 #[cfg(feature = "ssr")]
 impl From<&whosent_identity::HeldRole> for HeldRole {
     fn from(held: &whosent_identity::HeldRole) -> Self {
-        Self { role: held.role.to_string(), system: held.system.clone(), period: held.period, until: held.until, has_ended: false, is_mapped: false }
+        Self {
+            role: held.role.to_string(),
+            system: held.system.clone(),
+            period: held.period,
+            until: held.until,
+            has_ended: false,
+            is_mapped: false,
+        }
     }
 }

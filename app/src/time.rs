@@ -1,6 +1,6 @@
 //! Times on the reader's clocks. Each says its distance from UTC.
 
-use chrono::{DateTime, Datelike, FixedOffset, Offset, Timelike, Utc};
+use chrono::{DateTime, Datelike, FixedOffset, NaiveDate, Offset, Timelike, Utc};
 use whosent_evidence::{Period, Timestamp};
 
 use crate::{Visit, words::counted};
@@ -27,6 +27,11 @@ impl Local {
     /// `1 Dec`
     pub fn day(self) -> String {
         format!("{} {}", self.0.day(), self.month())
+    }
+
+    /// `1 Dec 2026`
+    pub fn date(self) -> String {
+        day_in_words(self.0.date_naive())
     }
 
     pub fn month(self) -> &'static str {
@@ -57,6 +62,11 @@ impl Local {
     pub fn field(self) -> String {
         self.date_and_time().replace(' ', "T")
     }
+}
+
+/// `2 Dec 2027`
+pub fn day_in_words(day: NaiveDate) -> String {
+    format!("{} {} {}", day.day(), MONTHS.get(day.month0() as usize).copied().unwrap_or_default(), day.year())
 }
 
 /// In the largest unit of which there are at least two, rounded up.

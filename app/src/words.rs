@@ -18,9 +18,9 @@ pub fn first_event(address: &str) -> String {
     format!("curl {address}/v1/events -H \"Authorization: Bearer $KEY\" \\\n  -d '{event}'")
 }
 
-/// `tool_call` as `Tool call`.
+/// `tool_call` as `Tool call`. What the format calls a directive is an authorisation on screen.
 pub fn label(word: &str) -> String {
-    capitalised(&word.replace('_', " "))
+    capitalised(&if word == "directive" { "authorisation".into() } else { word.replace('_', " ") })
 }
 
 /// A record's kind. A text that is not the person's is named by who wrote it.
@@ -48,7 +48,7 @@ pub fn contents(name: PartName) -> &'static str {
         PartName::Person => "Who the person is",
         PartName::About => "Pseudonyms of the people whom it affects",
         PartName::Summary => "The readable text",
-        PartName::Proof => "Directive and tokens",
+        PartName::Proof => "Authorisation and tokens",
         PartName::Digest => "A hash of the arguments or result",
         PartName::Detail => "Fuller text, arguments and results",
         PartName::Transport => "The message's ciphertext",

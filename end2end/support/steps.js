@@ -42,8 +42,14 @@ export async function pinKey(page, key) {
   await page.getByRole("button", { name: "Use this key" }).click();
 }
 
+export async function openExportMenu(page) {
+  const closed = page.getByRole("group", { name: "Export" }).locator("details:not([open]) summary");
+  if (await closed.count()) await closed.click();
+}
+
 /** Returns the path of the saved file. */
 export async function download(page, link) {
+  await openExportMenu(page);
   const started = page.waitForEvent("download");
   await page.getByRole("link", { name: link, exact: true }).click();
   return (await started).path();

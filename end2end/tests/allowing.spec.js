@@ -69,7 +69,7 @@ test("a call outside the directive is refused, until an admin lets it run in pla
   await page.context().clearCookies();
   await company.signIn(page, "audrey", company.at(`/systems/shop/records/${denied.index}`));
   await expect(page.locator(".sentence")).toHaveText(/^Alice Example did not direct this.*tried to call export_record/);
-  const notice = page.getByText("Calls outside a directive run");
+  const notice = page.getByText("Calls outside an authorisation run");
   await expect(notice).toHaveCount(0);
 
   company.setRules("--allow-undirected");

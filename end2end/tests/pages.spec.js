@@ -10,13 +10,13 @@ const inSystem = (...pages) => pages.map((page) => `systems/:system${page}`);
 /** By the demo's account that sees the most of each. */
 const PAGES = {
   auditor: [
-    ...["", "verify", "lab", "account", "my-agents"],
+    ...["", "inbox", "findings", "verify", "lab", "account", "my-agents"],
     ...inSystem("", "/records", "/records/:index", "/sessions", "/session", "/person", "/agent", "/sources"),
     ...inSystem("/affected"),
   ],
   compliance: [
     ...["people", "aliases", "approvals", "requests", "requests/:index"],
-    ...inSystem("/data", "/candidates"),
+    ...inSystem("/data", "/candidates", "/findings", "/findings/:index"),
     ...inSystem("/report", "/report/sample", "/report/issued", "/report/register", "/policy", "/holds"),
     ...inSystem("/report/pauses", "/report/reconcile", "/report/prepared", "/report/prepared/:index"),
   ],
@@ -34,9 +34,9 @@ const DOORS = [
 ];
 const ALL = Object.values(PAGES).flat();
 const WITHOUT_DATA = ["verify"];
-const OPEN_TO_ANYONE = ["", "verify", "account", "my-agents", "connect"];
+const OPEN_TO_ANYONE = ["", "inbox", "findings", "verify", "account", "my-agents", "connect"];
 
-function pathOf(route, { system, index, incident, request, report, session, person, about, agent }) {
+function pathOf(route, { system, index, incident, finding, request, report, session, person, about, agent }) {
   const query = {
     people: { subject: person },
     connect: { key: "ab".repeat(32) },
@@ -50,6 +50,7 @@ function pathOf(route, { system, index, incident, request, report, session, pers
     {
       "systems/:system/incidents/:index": incident,
       "systems/:system/report/prepared/:index": report,
+      "systems/:system/findings/:index": finding,
       "requests/:index": request,
     }[route] ?? index;
   const path = route.replace(":system", system).replace(":index", number);
@@ -64,11 +65,13 @@ async function namesInDemo(demo) {
   const incident = (await records("incident_file")).at(-1).index;
   const request = (await records("subject_request", "_admin")).at(-1).index;
   const report = (await records("prepared_report")).at(-1).index;
+  const finding = (await records("finding")).at(-1).index;
   const [session, agent] = [facts.session, facts.agents[0]];
   return {
     system: "lending",
     index,
     incident,
+    finding,
     request,
     report,
     session,
@@ -151,6 +154,7 @@ test("every page of an empty system has its heading, and every other is denied t
     system: "shop",
     index: 0,
     incident: 0,
+    finding: 0,
     request: 0,
     report: 0,
     session: "s",
@@ -176,6 +180,7 @@ test("every page of an empty system has its heading, and every other is denied t
     "lab",
     "requests/:index",
     ...inSystem("/session", "/person", "/affected", "/agent", "/incidents/:index", "/report/prepared/:index"),
+    ...inSystem("/findings/:index"),
   ];
   for (const route of ALL) expect.soft(await visit(route), route).toBe(absent.includes(route) ? "Not found" : "");
 });

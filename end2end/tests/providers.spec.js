@@ -100,7 +100,7 @@ test("an admin sets it all up in the pages, and a local account directs as asser
   await page.getByLabel("Stored credential").fill("Bearer k-123");
   await page.getByRole("button", { name: "Save the upstream" }).click();
   await expect(page.getByRole("row", { name: /files/ })).toContainText("stored credential in Authorization");
-  await page.getByLabel("Let a call that no directive covers run").check();
+  await page.getByLabel("Let a call that no authorisation covers run").check();
   await page.getByRole("button", { name: "Save the rules" }).click();
   await expect(page.getByText("Saved.")).toBeVisible();
 

@@ -60,7 +60,7 @@ test("an agent's page names its first action outside the directive", async ({ pa
   await signIn(page, demo, "auditor", "/systems/support/sessions?authorisation=unauthorised");
   await openFirstSession(page);
   await tree(page).getByRole("link", { name: "unauthorised" }).first().click();
-  await expect(page.getByLabel("First action outside the directive")).toContainText("Unauthorised");
+  await expect(page.getByLabel("First action outside the authorisation")).toContainText("Unauthorised");
 });
 
 test("an uploaded folder of real rollouts becomes a tree", async ({ page, fresh }) => {

@@ -7,7 +7,7 @@ use futures::future::join_all;
 use http::header::CONTENT_TYPE;
 use serde_json::json;
 use tokio::{task::JoinSet, time::sleep};
-use whosent_governance::{erasure, retention};
+use whosent_governance::{erasure, findings, retention};
 use whosent_identity::{Authority, Rechecked, Webhook, settings};
 use whosent_log::{Ledger, Notice, WorkFolder, ingest, jobs, notices};
 use whosent_service::{AppState, hand_in::prepare_due_reports};
@@ -16,6 +16,7 @@ use crate::{anchoring, clock, telemetry::record_due_traces};
 
 pub const RETENTION: &str = "retention";
 const UNFINISHED_ERASURES: &str = "erasures";
+const FINDINGS: &str = "findings";
 const SCHEDULED_REPORTS: &str = "reports";
 const BETWEEN_CHECKS: Duration = Duration::from_secs(60);
 /// Each run writes a record for each part that it removes, so running more often would fill the log with those.
@@ -39,6 +40,7 @@ pub async fn run(state: AppState) {
     tokio::join!(
         retain(&state.ledger),
         prepare_reports(&state),
+        scan_for_findings(&state.ledger),
         notify(&state),
         end_traces(&state.ledger),
         build_word_filters(&state.ledger),
@@ -134,6 +136,21 @@ async fn retain(ledger: &Ledger) {
         let run = async { retention::run(ledger, false).await?.into_iter().try_for_each(|run| run.map(drop)) };
         if let Err(error) = jobs::run(ledger, RETENTION, BETWEEN_RETENTIONS, run).await {
             tracing::error!("retention failed: {error}");
+        }
+    }
+}
+
+async fn scan_for_findings(ledger: &Ledger) {
+    loop {
+        sleep(BETWEEN_CHECKS).await;
+        let ledger = ledger.clone();
+        // In a task of its own, since the other jobs share this one's thread.
+        let scan =
+            tokio::spawn(
+                async move { jobs::run(&ledger, FINDINGS, TimeDelta::zero(), findings::scan::run(&ledger)).await },
+            );
+        if let Err(error) = scan.await.map_err(whosent_log::Error::internal).flatten() {
+            tracing::error!("the scan for findings failed: {error}");
         }
     }
 }

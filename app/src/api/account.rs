@@ -16,8 +16,8 @@ pub struct Account {
     /// Each one's number, and when it was made and ends.
     pub tokens: Vec<(String, Timestamp, Timestamp)>,
     pub zones: Vec<String>,
- /// Whether its holder signs in with a password here, and not at a provider.
- pub is_local: bool,
+    /// Whether its holder signs in with a password here, and not at a provider.
+    pub is_local: bool,
 }
 
 #[server(endpoint = "account")]
@@ -25,7 +25,9 @@ pub async fn load_account() -> Result<Account, Problem> {
     respond(|request| async move {
         let viewer = request.viewer().await?;
         let tokens = credentials::tokens(request.ledger(), &viewer, viewer.name().unwrap_or_default()).await?;
-        Ok(Account { is_local: viewer.person().and_then(|person| person.issuer).as_deref() == Some(request.ledger().installation()),
+        Ok(Account {
+            is_local: viewer.person().and_then(|person| person.issuer).as_deref()
+                == Some(request.ledger().installation()),
             roles: viewer.roles().iter().map(HeldRole::from).collect(),
             tokens: tokens.into_iter().map(|token| (token.id, token.created, token.expires)).collect(),
             zones: chrono_tz::TZ_VARIANTS.iter().map(|zone| zone.name().into()).collect(),
@@ -62,7 +64,8 @@ pub async fn add_token() -> Result<(String, String), Problem> {
     respond(|request| async move {
         let viewer = request.viewer().await?;
         let token = credentials::add_token(request.ledger(), &viewer, viewer.name().unwrap_or_default()).await?;
-        Ok((credentials::token_id(token.hash()), token.expose().into())) })
+        Ok((credentials::token_id(token.hash()), token.expose().into()))
+    })
     .await
 }
 

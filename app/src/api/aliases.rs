@@ -12,7 +12,10 @@ use crate::server::{filled, respond};
 /// Also returns the issuer of local accounts.
 #[server(endpoint = "aliases")]
 pub async fn load_aliases() -> Result<(Vec<Vec<Identity>>, String), Problem> {
-    respond(|request| async move { Ok((aliases::list(request.ledger(), &request.viewer().await?).await?, request.ledger().installation().into())) }).await
+    respond(|request| async move {
+        Ok((aliases::list(request.ledger(), &request.viewer().await?).await?, request.ledger().installation().into()))
+    })
+    .await
 }
 
 #[server(endpoint = "link-identities")]
@@ -24,10 +27,14 @@ pub async fn link_identities(
 ) -> Result<(), Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
-        for (field, subject, issuer) in [("issuer", &subject, &issuer), ("other_issuer", &other_subject, &other_issuer)] {
+        for (field, subject, issuer) in [("issuer", &subject, &issuer), ("other_issuer", &other_subject, &other_issuer)]
+        {
             let issuers = aliases::issuers_of_account(request.ledger(), &by, subject).await?;
             if filled(issuer.clone()).is_none() && !issuers.is_empty() {
-                let problem = format!("{subject} signs in at {}, and with no issuer the link would match none of their records", issuers.join(" and "));
+                let problem = format!(
+                    "{subject} signs in at {}, and with no issuer the link would match none of their records",
+                    issuers.join(" and ")
+                );
                 return Err(Problem::in_field(field, problem));
             }
         }

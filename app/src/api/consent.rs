@@ -78,11 +78,18 @@ pub async fn load_offer(query: Option<String>) -> Result<Offer, Problem> {
 }
 
 #[server(endpoint = "consent")]
-pub async fn give_consent(query: String, #[server(default)] choices: Vec<Choice>, until: String, zone: String) -> Result<String, Problem> {
+pub async fn give_consent(
+    query: String,
+    #[server(default)] choices: Vec<Choice>,
+    until: String,
+    zone: String,
+) -> Result<String, Problem> {
     respond(|request| async move {
         let permissions = choices.into_iter().filter_map(|choice| choice.permission().transpose());
- let permissions: Vec<_> = permissions.collect::<Result<_, _>>()?;
- if permissions.is_empty() { return Err(Problem::new(400, "tick at least one tool, or decline")); }
+        let permissions: Vec<_> = permissions.collect::<Result<_, _>>()?;
+        if permissions.is_empty() {
+            return Err(Problem::new(400, "tick at least one tool, or decline"));
+        }
         let until = whosent_governance::parse_time(&until, whosent_governance::parse_zone(&zone)?)?;
         let consent = whosent_identity::Consent { permissions, until };
         Ok(request.authority().consent(&request.viewer().await?, &query, consent, &request.browser()?).await?)
@@ -105,7 +112,10 @@ impl Choice {
         let Some(tool) = filled(self.tool) else {
             // Dropping the limit would authorise more than the person meant.
             return match filled(self.resource).or(filled(self.arguments)) {
-                Some(limit) => Err(Problem::new(400, format!("the limit {limit:.80} belongs to no tool; tick or name its tool, or delete it"))),
+                Some(limit) => Err(Problem::new(
+                    400,
+                    format!("the limit {limit:.80} belongs to no tool; tick or name its tool, or delete it"),
+                )),
                 None => Ok(None),
             };
         };

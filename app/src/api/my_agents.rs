@@ -21,7 +21,7 @@ use crate::server::respond;
 #[derive(Clone, Serialize, Deserialize)]
 pub struct MyAgents {
     pub directives: Vec<DirectiveRow>,
- pub machines: Vec<Machine>,
+    pub machines: Vec<Machine>,
     pub actions: Vec<Actions>,
     /// When someone looked at them, and for what. Newest first.
     pub openings: Vec<(Timestamp, String)>,
@@ -90,8 +90,14 @@ pub async fn load_mine(system: Option<String>, cursor: Option<String>) -> Result
         let lookups = lookups::own(ledger, &viewer).await?.into_iter();
         let lookups = lookups.map(|one| (one.time, format!("In {}: {}.", one.system, one.purpose.told_to_person())));
         let machines = whosent_identity::sources::own_machines(ledger, &viewer).await?.into_iter();
-        let machines = machines.map(|(system, key)| Machine { system, name: key.name, connected: key.created, is_revoked: key.revoked });
-        let mut mine = MyAgents { machines: machines.collect(),
+        let machines = machines.map(|(system, key)| Machine {
+            system,
+            name: key.name,
+            connected: key.created,
+            is_revoked: key.revoked,
+        });
+        let mut mine = MyAgents {
+            machines: machines.collect(),
             directives: directives.collect(),
             actions: Vec::new(),
             openings: openings.chain(lookups).collect(),

@@ -1,92 +1,136 @@
-//! The first page: every log that the reader may open.
+//! The first page: what waits for the reader, and all of their systems.
 
 use leptos::server;
 use serde::{Deserialize, Serialize};
-use whosent_evidence::{Period, Timestamp};
+use whosent_analysis::findings::{Rule, Severity};
+use whosent_evidence::{Declaration, Period, Timestamp};
 #[cfg(feature = "ssr")]
-use whosent_governance::declarations;
-#[cfg(feature = "ssr")]
-use whosent_governance::read::access;
-#[cfg(feature = "ssr")]
-use whosent_identity::accounts::approvals;
-#[cfg(feature = "ssr")]
-use whosent_identity::accounts::provided;
-#[cfg(feature = "ssr")]
-use whosent_identity::systems;
+use whosent_service::portfolio::{self, Entry};
 
-use super::paging::Paging;
+use super::{inbox::TaskRow, integrity::Integrity, paging::Paging};
 use crate::Problem;
 #[cfg(feature = "ssr")]
-use crate::server::respond;
+use crate::server::{Request, respond};
+
+#[cfg(feature = "ssr")]
+const TASKS_SHOWN: usize = 5;
+#[cfg(feature = "ssr")]
+const FINDINGS_SHOWN: usize = 2;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SystemRow {
     pub name: String,
     pub title: String,
-    pub size: u64,
-    pub last_recorded: Timestamp,
+    pub is_retired: bool,
     pub periods: Vec<Period>,
-    /// The declared role and risk class, its leading article, and whether that binds. `None` for Whosent's own log.
-    pub declared: Option<[String; 3]>,
+    pub owner: Option<String>,
+    pub declaration: Option<Declaration>,
+    /// The start of that day, in UTC.
+    pub legal_date: Option<Timestamp>,
+    /// The actions of each of the last days, and how many of them all name a person.
+    pub by_day: Vec<u64>,
+    pub traced: u64,
+    pub last_action: Option<Timestamp>,
+    /// The gravest, each with its record.
+    pub findings: Vec<(Severity, Rule, u64)>,
+    pub open_findings: usize,
+    pub integrity: Integrity,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct SystemList {
+pub struct Portfolio {
     pub systems: Vec<SystemRow>,
     pub paging: Option<Paging>,
+    /// How many systems the reader has, and how many of them have an open finding.
+    pub total: usize,
+    pub with_findings: usize,
+    pub now: Timestamp,
+    /// Whosent's own log and the closed ones, each with its title.
+    pub other_logs: Vec<(String, String)>,
+    pub tasks: Vec<TaskRow>,
+    pub all_tasks: usize,
     /// Whether the reader is to add the first system.
     pub is_new: bool,
-    /// How many requests the reader may approve.
-    pub approvals: usize,
     /// Those that would give roles, and that the reader's provider did not send.
     pub missing_claims: Vec<String>,
 }
 
 #[server(endpoint = "systems")]
-pub async fn load_systems(query: Option<String>) -> Result<SystemList, Problem> {
+pub async fn load_systems(query: Option<String>) -> Result<Portfolio, Problem> {
+    use whosent_identity::{accounts::provided, systems};
     respond(|request| async move {
         let ledger = request.ledger();
         let by = request.viewer().await?;
-        let mut listed = Vec::new();
-        let mut readers = access::readers(ledger, &by).await?;
-        let admin_logs =
-            Vec::from_iter(readers.extract_if(.., |reader| whosent_log::is_admin_log(&reader.head().name)));
-        let text_of = |reader: &whosent_governance::Reader| format!("{} {}", reader.head().name, reader.head().title);
-        let paging = Paging::cut(&mut readers, "system", query.as_deref(), text_of);
-        if paging.as_ref().is_none_or(|paging| paging.page == paging.pages && paging.sought.is_empty()) {
-            readers.extend(admin_logs);
+        let mut entries = portfolio::entries(ledger, &by).await?;
+        let total = entries.len();
+        let with_findings = entries.iter().filter(|entry| !entry.open_findings.is_empty()).count();
+        let paging = choose(&mut entries, query.as_deref()).await?;
+        let mut rows = Vec::new();
+        for entry in entries {
+            rows.push(SystemRow::of(&request, entry).await?);
         }
-        for reader in &readers {
-            let head = reader.head();
-            let declared = declarations::list(ledger, &by, &head.name)
-                .await?
-                .into_iter()
-                .next()
-                .map(|declared| declared.declaration);
-            let english = whosent_report::Language::default();
-            let class = declared.as_ref().map_or("Not declared".into(), |declared| {
-                format!("{}. {}", english.role(declared), english.risk_class(declared))
-            });
-            let (article, binding) = english.headline(declared.as_ref(), ledger.now().utc().date_naive());
-            let binding = binding.into_iter().next().map(|answer| answer.text).unwrap_or_default();
-            listed.push(SystemRow {
-                name: head.name.clone(),
-                title: head.title.clone(),
-                size: head.checkpoint.size,
-                last_recorded: head.last_recorded,
-                periods: reader.periods().into(),
-                declared: (!whosent_log::is_admin_log(&head.name)).then_some([class, article, binding]),
-            });
-        }
-        let is_approver = by.roles().iter().any(|held| held.role == whosent_identity::Role::Compliance);
-        let awaited = if is_approver { approvals::awaited(ledger, &by).await? } else { Vec::new() };
-        Ok(SystemList {
-            systems: listed,
+        let readers = whosent_governance::read::access::readers(ledger, &by).await?;
+        let others = readers
+            .iter()
+            .map(|reader| reader.head())
+            .filter(|head| whosent_log::is_admin_log(&head.name) || head.is_closed());
+        let tasks = whosent_service::inbox::all(ledger, &by).await?;
+        Ok(Portfolio {
+            systems: rows,
             paging,
+            total,
+            with_findings,
+            now: ledger.now(),
+            other_logs: others.map(|head| (head.name.clone(), head.title.clone())).collect(),
+            all_tasks: tasks.len(),
+            tasks: tasks.into_iter().take(TASKS_SHOWN).map(|task| TaskRow::of(task, ledger.now())).collect(),
             is_new: by.administers(None) && systems::administered(ledger, &by).await?.is_empty(),
-            approvals: awaited.iter().filter(|one| one.may_decide).count(),
             missing_claims: provided::missing_claims(ledger, &by).await?,
         })
     })
     .await
+}
+
+/// Filters and sorts as the query says, and keeps one page.
+#[cfg(feature = "ssr")]
+async fn choose(entries: &mut Vec<Entry>, query: Option<&str>) -> Result<Option<Paging>, Problem> {
+    let pairs: std::collections::BTreeMap<String, String> =
+        serde_urlencoded::from_str(query.unwrap_or_default()).unwrap_or_default();
+    let value = |name: &str| pairs.get(name).map_or("", String::as_str);
+    entries.retain(|entry| match value("only") {
+        "findings" => !entry.open_findings.is_empty(),
+        "high_risk" => entry.declared.as_ref().is_some_and(|declared| declared.declaration.high_risk),
+        "undeclared" => entry.declared.is_none(),
+        _ => true,
+    });
+    portfolio::sort(entries, value("order").parse().unwrap_or_default()).await?;
+    let text_of = |entry: &Entry| {
+        format!("{} {} {}", entry.reader.head().name, entry.reader.head().title, entry.owner().unwrap_or_default())
+    };
+    let paging = Paging::cut(entries, "system", query, text_of);
+    portfolio::add_activity(entries).await?;
+    Ok(paging)
+}
+
+#[cfg(feature = "ssr")]
+impl SystemRow {
+    async fn of(request: &Request, entry: Entry) -> Result<Self, Problem> {
+        let head = entry.reader.head();
+        let activity = entry.activity.as_ref();
+        Ok(Self {
+            name: head.name.clone(),
+            title: head.title.clone(),
+            is_retired: entry.is_retired,
+            periods: entry.reader.periods().into(),
+            owner: entry.owner().map(Into::into),
+            legal_date: entry.legal_date().map(|day| day.and_time(chrono::NaiveTime::MIN).and_utc().into()),
+            by_day: activity.map(|one| one.by_day.clone()).unwrap_or_default(),
+            traced: activity.map_or(0, |one| one.traced),
+            last_action: activity.and_then(|one| one.last_action),
+            findings: entry.open_findings.iter().take(FINDINGS_SHOWN).copied().collect(),
+            open_findings: entry.open_findings.len(),
+            integrity: Integrity::of(&entry.reader, request.ledger().now()).await?,
+            declaration: entry.declared.map(|declared| declared.declaration),
+        })
+    }
 }

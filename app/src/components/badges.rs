@@ -17,7 +17,7 @@ pub fn AuthorisationBadge(grade: Authorisation) -> impl IntoView {
     let (class, text) = match grade {
         Authorisation::Authorised => ("badge good", "Authorised"),
         Authorisation::Unauthorised => ("badge bad", "Unauthorised"),
-        Authorisation::Unknown => ("badge", "No directive"),
+        Authorisation::Unknown => ("badge", "Not judged"),
     };
     view! { <span class=class title=grade.meaning()>{text}</span> }
 }

@@ -3,7 +3,8 @@
 use leptos::prelude::*;
 
 use super::{Call, Notice, ServerForm, hidden, required_field};
-use crate::{Visit,
+use crate::{
+    Visit,
     api::erasure::{Erase, PreviewErasure, Receipt},
     links::Place,
 };
@@ -14,7 +15,8 @@ impl Receipt {
         Notice::new(move || self.clone().shown(&whom))
     }
 
-    fn shown(self, whom: &str) -> AnyView { let Self { system, request, is_complete, has_candidates, lines } = self;
+    fn shown(self, whom: &str) -> AnyView {
+        let Self { system, request, is_complete, has_candidates, lines } = self;
         let place = Place::of(&system);
         view! {
             <div class="notice stack" class:warn=!is_complete || has_candidates role="status">
@@ -31,8 +33,9 @@ impl Receipt {
 /// `person` has the fields that say who would be erased.
 pub fn erasure_preview(system: String, person: AnyView) -> AnyView {
     let previewed = RwSignal::new(None::<Vec<String>>);
- let preview = Call::asking::<PreviewErasure>(move |lines| _ = previewed.try_set(Some(lines)));
- let counts = move || { let lines = previewed.get()?.into_iter().map(|line| view! { <p>{line}</p> });
+    let preview = Call::asking::<PreviewErasure>(move |lines| _ = previewed.try_set(Some(lines)));
+    let counts = move || {
+        let lines = previewed.get()?.into_iter().map(|line| view! { <p>{line}</p> });
         Some(view! { <div class="notice stack" role="status">{lines.collect_view()}</div> })
     };
     view! {
@@ -47,12 +50,7 @@ pub fn erasure_preview(system: String, person: AnyView) -> AnyView {
 }
 
 /// `target` has the fields that say what is erased.
-pub fn erase_form(
-    system: String,
-    target: AnyView,
-    button: &'static str,
-    question: String,
-) -> AnyView {
+pub fn erase_form(system: String, target: AnyView, button: &'static str, question: String) -> AnyView {
     let erase = Call::telling(|sent: Erase, receipt| {
         let record = sent.record.map(|index| format!("record #{index}"));
         Some(receipt.notice(sent.subject.or(record).unwrap_or_default()))
@@ -66,5 +64,3 @@ pub fn erase_form(
     }
     .into_any()
 }
-
-

@@ -16,11 +16,15 @@ pub fn ExportLinks(
     #[prop(optional)] options: ExportOptions,
 ) -> impl IntoView {
     let formats = [
-        ("pack", "Evidence pack", "The report, the CSV and the signed records, for anyone to verify and recompute"),
-        ("pdf", "PDF report", "A draft of the report, with its findings, provisions and checkpoint"),
-        ("csv", "CSV", "One row for each record"),
-        ("bundle", "Bundle", "The signed records, for anyone to verify offline"),
-        ("ocsf", "OCSF", "JSON Lines for a SIEM"),
+        (
+            "pack",
+            "Evidence pack",
+            "For an outside auditor or an authority: the report, the CSV and the signed records, which anyone can verify and recompute",
+        ),
+        ("pdf", "PDF report", "For reading: a draft of the report, with its findings, provisions and checkpoint"),
+        ("csv", "CSV", "For a spreadsheet: one row for each record"),
+        ("bundle", "Bundle", "For proof: the signed records alone, which anyone can verify offline"),
+        ("ocsf", "OCSF", "For a security monitoring system: the records as JSON Lines"),
     ];
     let progress = RwSignal::new(None);
     let with_text = RwSignal::new(false);
@@ -39,10 +43,7 @@ pub fn ExportLinks(
             }
         };
         view! {
-            <a class="button" rel="external" href=move || chosen().api("export") on:click=click title=format!("{about}. The export is recorded in the log.")>
-                <Icon shape=Shape::Download />
-                {text}
-            </a>
+            <div class="choice"><a rel="external" href=move || chosen().api("export") on:click=click>{text}</a><span>{format!("{about}.")}</span></div>
         }
     };
     let links: Vec<_> = formats.into_iter().skip(usize::from(place.has_terms())).map(link).collect();
@@ -54,7 +55,15 @@ pub fn ExportLinks(
     let text = offers_text.then(|| {
         view! { <label class="tick" title="Otherwise it is left out. The export's record says which."><input type="checkbox" bind:checked=with_text />"With free text"</label> }
     });
-    view! { <div class="actions" role="group" aria-label="Export">{bar}{text}{links}</div> }
+    view! {
+        <div class="actions" role="group" aria-label="Export">
+            {bar}
+            <details class="menu">
+                <summary class="button"><Icon shape=Shape::Download />"Export"</summary>
+                <div class="stack">{links}{text}<p class="muted">"Each export is recorded in the log."</p></div>
+            </details>
+        </div>
+    }
 }
 
 /// The browser may have verified a newer checkpoint since the page was drawn, so those are added at the click.

@@ -6,7 +6,7 @@ use leptos::prelude::*;
 use leptos_meta::Title;
 use leptos_router::{components::A, hooks::use_location};
 
-use super::{Changes, Icon, Notices, ServerForm, Shape, Watcher, leave, watch::watch};
+use super::{Changes, Icon, Notices, QueryForm, ServerForm, Shape, Watcher, leave, watch::watch};
 use crate::{Visit, api::sign_out::SignOut, links::Place};
 
 /// Turns true once the page's WASM has taken it over.
@@ -29,9 +29,9 @@ pub fn Frame(children: Children) -> impl IntoView {
     let visit = Visit::current();
     let watcher = Watcher::default();
     provide_context(watcher);
- provide_context(Changes::default());
- let notices = Notices::default();
- provide_context(notices);
+    provide_context(Changes::default());
+    let notices = Notices::default();
+    provide_context(notices);
     let alarms: Vec<AnyView> = visit.logs.iter().map(|(system, _)| watch(system.clone(), watcher)).collect();
     load_anew_for_other_systems(visit.loaded_for.clone());
     let brand = view! {
@@ -66,10 +66,18 @@ fn load_anew_for_other_systems(loaded_for: Option<String>) {
 }
 
 fn navigation(visit: Visit) -> AnyView {
+    let reads = !visit.reading_roles.is_empty();
+    let (logs, has_more) = (visit.logs.clone(), visit.has_more_logs);
+    let path = use_location().pathname;
+    let listed = visit.logs;
+    let current = Memo::new(move |_| {
+        path.with(|path| listed.iter().find(|(name, _)| crate::links::system_in(path) == Some(name)).cloned())
+    });
     view! {
         <nav aria-label="Main">
             <A href="/" exact=true><Icon shape=Shape::Grid />"Systems"</A>
-            {visit.logs.into_iter().map(|(name, title)| log_links(&name, title)).collect_view()}
+            {reads.then(|| view! { <A href="/inbox"><Icon shape=Shape::Tick />"Inbox"</A><A href="/findings"><Icon shape=Shape::Alert />"All findings"</A> })}
+            <For each=move || current.get() key=|(name, _)| name.clone() children=move |(name, title)| (switcher(title, &logs, has_more), log_links(&name)) />
             <div class="group">
                 <A href="/my-agents"><Icon shape=Shape::Agent />"My agents"</A>
                 {visit.handles_requests.then(|| view! { <A href="/requests"><Icon shape=Shape::List />"Data subject requests"</A><A href="/people"><Icon shape=Shape::Eye />"Find a person"</A> })}
@@ -88,11 +96,21 @@ fn navigation(visit: Visit) -> AnyView {
     .into_any()
 }
 
-/// A log's pages are listed while the reader is in one of them.
-fn log_links(name: &str, title: String) -> AnyView {
+/// With many systems, it offers a search of them all in place of a list.
+fn switcher(title: String, logs: &[(String, String)], has_more: bool) -> AnyView {
+    let link = |(name, title): &(String, String)| view! { <a href=Place::of(name).overview()><span class="clip">{title.clone()}</span></a> };
+    let choices = match has_more {
+        true => view! { <QueryForm path="/".into() class="stack"><input type="search" name="system" aria-label="Find a system" placeholder="Find a system" /></QueryForm> }.into_any(),
+        false => logs.iter().map(link).collect_view().into_any(),
+    };
+    view! { <details class="switcher"><summary title="Go to another system"><span class="clip">{title}</span></summary>{choices}</details> }.into_any()
+}
+
+/// The pages of the log that the reader is in.
+fn log_links(name: &str) -> AnyView {
     let place = Place::of(name);
-    let path = use_location().pathname;
     let pages = [
+        ("findings", Shape::Alert, "Findings"),
         ("sources", Shape::Tool, "Sources"),
         ("report", Shape::File, "Report"),
         ("incidents", Shape::Alert, "Incidents"),
@@ -104,19 +122,14 @@ fn log_links(name: &str, title: String) -> AnyView {
     let link = |(page, shape, text)| view! { <A href=place.page(page)><Icon shape=shape />{text}</A> };
     let governance = (!name.starts_with('_')).then(|| Vec::from(pages.map(link)));
     let sessions = governance.is_some().then(|| link(("sessions", Shape::Agent, "Sessions")));
-    let name = name.to_owned();
-    let is_open = move || path.with(|path| crate::links::system_in(path) == Some(&name));
     view! {
-        <div class="log" class:open=is_open>
-            <a href=place.overview()><span class="clip">{title}</span></a>
-            <div>
+        <div class="log">
                 <A href=place.overview() exact=true><Icon shape=Shape::Chart />"Overview"</A>
                 {sessions}
                 <A href=place.records()><Icon shape=Shape::List />"Records"</A>
                 <A href=place.verify()><Icon shape=Shape::Shield />"Verify"</A>
                 <A href=place.page("integrity")><Icon shape=Shape::Eye />"Integrity"</A>
                 {governance}
-            </div>
         </div>
     }
     .into_any()
@@ -131,7 +144,7 @@ pub fn PageHeading(
     #[prop(optional)] children: Option<Children>,
 ) -> impl IntoView {
     let lenience = place.as_ref().filter(|place| Visit::allows_undirected(&place.system)).map(|_| {
-        view! { <p class="notice warn">"Calls outside a directive run in this system, and are only flagged."</p> }
+        view! { <p class="notice warn">"Calls outside an authorisation run in this system, and are only flagged."</p> }
     });
     let system = place.map(|place| (Visit::title_of(&place.system), Place::of(&place.system).overview()));
     let full_title = system.as_ref().map_or(title.clone(), |(system, _)| format!("{title} · {system}"));

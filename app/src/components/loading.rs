@@ -43,7 +43,9 @@ where
     Loading: Future<Output = Result<Data, Problem>> + Send + 'static,
 {
     let changes = Changes::current();
- let request = move || { let input = input(); let key = format!("{input:?} {}", changes.count());
+    let request = move || {
+        let input = input();
+        let key = format!("{input:?} {}", changes.count());
         let send = move || -> Fetching {
             let loading = load(input.clone());
             Box::pin(async move { loading.await.map(Payload::of) })
@@ -62,7 +64,8 @@ fn transition(
     let last_drawn = StoredValue::new(None::<(String, Payload)>);
     let drawings = StoredValue::new(0_usize);
     let redraw = move |answer: Result<Payload, Problem>| {
-        let earlier = last_drawn.get_value().filter(|(drawn_at, _)| *drawn_at == path.get()).map(|(_, payload)| payload);
+        let earlier =
+            last_drawn.get_value().filter(|(drawn_at, _)| *drawn_at == path.get()).map(|(_, payload)| payload);
         // A mistake in a filter, or a server that is away, must not take the page and its forms.
         let (answer, problem) = match (answer, earlier) {
             (Err(problem), Some(earlier)) if matches!(problem.status, 400 | 429 | 503) => (Ok(earlier), Some(problem)),
@@ -103,7 +106,10 @@ impl Payload {
 }
 
 fn unchanged(problem: Problem) -> AnyView {
-    refusal(&Problem::new(problem.status, format!("{} The page still shows what it did before", sentence(&problem.detail))))
+    refusal(&Problem::new(
+        problem.status,
+        format!("{} The page still shows what it did before", sentence(&problem.detail)),
+    ))
 }
 
 fn refused_page(problem: Problem) -> AnyView {

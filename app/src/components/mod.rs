@@ -7,7 +7,6 @@ mod erasure;
 mod export;
 mod export_options;
 
-
 mod findings;
 mod form;
 mod frame;
@@ -21,6 +20,7 @@ mod pager;
 mod record_table;
 
 mod role_limit;
+mod sparkline;
 mod vanished;
 mod verdict;
 mod watch;
@@ -31,10 +31,12 @@ pub use document::{blocks, document};
 pub use erasure::{erase_form, erasure_preview};
 pub use export::ExportLinks;
 pub use export_options::ExportOptions;
-pub use role_limit::RoleLimit;
-pub use form::{Call, Changes, ExtentForm, Notice, Notices, PeriodFields, QueryForm, ServerForm, call, choice_field, confirms, date_field, field, filled_field, hidden, leave, lines_field, refusal, required_field, secret_field, tick, time_field};
 pub use findings::findings;
-
+pub use form::{
+    Call, Changes, ExtentForm, Notice, Notices, PeriodFields, QueryForm, ServerForm, call, choice_field, confirms,
+    date_field, field, filled_field, hidden, leave, lines_field, refusal, required_field, secret_field, tick,
+    time_field,
+};
 pub use frame::{Frame, PageHeading, every, is_live};
 pub use free_text::{TextOf, is_unopened, text_opener};
 pub use hole::hole_notice;
@@ -44,6 +46,7 @@ pub use loading::loaded;
 pub use namesakes::namesakes;
 pub use pager::pager;
 pub use record_table::RecordTable;
-
+pub use role_limit::RoleLimit;
+pub use sparkline::sparkline;
 pub use verdict::{KeyForm, PolicyForm, VerdictBanner, step};
 pub use watch::{Watcher, checkpoint_link, size_of};

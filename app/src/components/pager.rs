@@ -6,7 +6,8 @@ use super::QueryForm;
 use crate::{api::paging::Paging, links::with_query, words::counted};
 
 /// `path` is that of the page which it stands on.
-pub fn pager(path: &'static str, Paging { noun, sought, matches, page, pages, others }: Paging) -> AnyView {
+pub fn pager(path: &str, Paging { noun, sought, matches, page, pages, others }: Paging) -> AnyView {
+    let action = path.to_owned();
     let turn = |to: usize, text: &'static str| {
         let pairs = [(noun.clone(), sought.clone()), (format!("{noun}_page"), to.to_string())];
         let href =
@@ -20,7 +21,7 @@ pub fn pager(path: &'static str, Paging { noun, sought, matches, page, pages, ot
     let label = format!("Find {noun}s by name");
     view! {
         <div class="pager">
-            <QueryForm path=path.into() class="inline">
+            <QueryForm path=action class="inline">
                 <label><span>{label}</span><input type="search" name=noun value=sought /></label>
                 {kept}
                 <button>"Find"</button>

@@ -1,8 +1,8 @@
 //! The logs that this browser knew, and that the server no longer lists.
 
-use leptos::{ev::MouseEvent, prelude::*};
+use leptos::prelude::*;
 
-use super::{Icon, Shape, Watcher, confirms, checkpoint_link, is_live, size_of, watch::watch};
+use super::{Icon, Shape, Watcher, checkpoint_link, confirms, is_live, size_of, watch::watch};
 use crate::{Visit, kept::Memory, words::counted};
 
 pub fn vanished_logs(watcher: Watcher) -> AnyView {
@@ -60,7 +60,7 @@ fn notice(log: String, memory: &Memory, watcher: Watcher) -> AnyView {
 fn actions(log: String, memory: &Memory, watcher: Watcher) -> AnyView {
     let kept = checkpoint_link("The checkpoint that this browser kept", &format!("{log}-kept"), &memory.checkpoint);
     let forget = move |_| {
- if confirms("This browser then no longer misses the log. Have you saved the checkpoint?") {
+        if confirms("This browser then no longer misses the log. Have you saved the checkpoint?") {
             watcher.save(&log, None);
         }
     };

@@ -146,7 +146,7 @@ fn alarm(system: String, kept: String, conflict: Conflict, watcher: Watcher) -> 
         .collect();
     let kept_link = checkpoint_link("The checkpoint that this browser kept", &format!("{system}-kept"), &kept);
     let forget = move |_| {
- if confirms("This browser then trusts the log as it is now. Have you saved the checkpoints?") {
+        if confirms("This browser then trusts the log as it is now. Have you saved the checkpoints?") {
             watcher.save(&system, None);
             watcher.shown.set(None);
         }

@@ -7,7 +7,10 @@ use leptos::{prelude::*, task::spawn_local};
 use super::system_and_query;
 use crate::{
     api::access::{Access, GrantRow, GrantState, GrantStep, RequestAccess, RequestedExtent, TakeStep, load_access},
-    components::{Changes, every, call, leave, required_field, Call, Notice, ExtentForm, Icon, PageHeading, RoleLimit, ServerForm, Shape, Time, field, loaded, tick},
+    components::{
+        Changes, ExtentForm, Icon, PageHeading, RoleLimit, ServerForm, Shape, Time, call, every, loaded,
+        required_field, tick,
+    },
     links::Place,
     time::Local,
     words::{counted, label, number, sentence},
@@ -18,7 +21,7 @@ const BETWEEN_POLLS: Duration = Duration::from_secs(3);
 #[component]
 pub fn AccessPage() -> impl IntoView {
     let asked = system_and_query();
-    
+
     let draw = move |Access { place, periods, may_request, asked, grants }| {
         watch_states(&place.system, &grants);
         let is_open =
@@ -58,7 +61,7 @@ fn watch_states(system: &str, grants: &[GrantRow]) {
 }
 
 fn request(place: &Place, asked: Option<RequestedExtent>) -> AnyView {
- let form = asked.map(|asked| request_form(place.system.clone(), asked));
+    let form = asked.map(|asked| request_form(place.system.clone(), asked));
     view! {
         <section class="card stack">
             <h2>"Ask to read the detail and digests"</h2>
@@ -81,7 +84,10 @@ fn request_form(system: String, asked: RequestedExtent) -> AnyView {
     let durations = [(900, "15 minutes"), (3600, "1 hour"), (4 * 3600, "4 hours"), (24 * 3600, "24 hours")];
     let durations =
         durations.map(|(seconds, text)| view! { <option value=seconds selected=seconds == 3600>{text}</option> });
-    let fields = vec![required_field("reason", "Reason, which the person can read", ""), required_field("ticket", "Ticket", "INC-1234")];
+    let fields = vec![
+        required_field("reason", "Reason, which the person can read", ""),
+        required_field("ticket", "Ticket", "INC-1234"),
+    ];
     view! {
         <p class="notice" class:warn=details + digests == 0 role="status">{found}{expiry}</p>
         {(!has_approver).then(|| view! { <p class="notice warn">"No other account is known to hold the compliance role here, so a request may wait for nobody. In an emergency, break the glass."</p> })}
@@ -150,8 +156,12 @@ fn step_form(system: String, index: u64, next: GrantStep) -> AnyView {
         GrantStep::Released => "Release",
         GrantStep::Reviewed => "Mark as reviewed",
     };
-    let question = if next == GrantStep::Revoked { format!("Revoke request #{index}? Its holder must then ask again.") } else { String::new() };
- let note = (next == GrantStep::Reviewed).then(|| required_field("note", "What you found", ""));
+    let question = if next == GrantStep::Revoked {
+        format!("Revoke request #{index}? Its holder must then ask again.")
+    } else {
+        String::new()
+    };
+    let note = (next == GrantStep::Reviewed).then(|| required_field("note", "What you found", ""));
     view! {
         <ServerForm call={call::<TakeStep>()} question=question class="inline">
             <input type="hidden" name="system" value=system />

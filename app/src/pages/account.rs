@@ -6,7 +6,7 @@ use whosent_evidence::Timestamp;
 use crate::{
     Visit,
     api::account::{Account, AddToken, ChangePassword, RevokeToken, SetPreferences, load_account},
-    components::{call, leave, required_field, Call, Notice, PageHeading, ServerForm, Time, loaded},
+    components::{Call, Notice, PageHeading, ServerForm, Time, leave, loaded},
 };
 
 #[component]
@@ -50,27 +50,28 @@ fn preferences(zones: Vec<String>) -> AnyView {
 
 fn password() -> AnyView {
     let name = Visit::current().account;
-    let change = Call::telling(|_: ChangePassword, ()| Some(Notice::text("Your password is changed. Your other sessions have ended.")));
+    let change = Call::telling(|_: ChangePassword, ()| {
+        Some(Notice::text("Your password is changed. Your other sessions have ended."))
+    });
     view! {
         <ServerForm call=change class="card stack">
             <h2>"Password"</h2>
             <input hidden readonly autocomplete="username" value=name />
             <label><span>"Present password"</span><input name="old" type="password" required autocomplete="current-password" /></label>
             <label><span>"New password"</span><input name="new" type="password" required autocomplete="new-password" /></label>
-            
+
             <div><button>"Change the password"</button></div>
         </ServerForm>
     }
     .into_any()
 }
 
-fn tokens(
-    tokens: Vec<(String, Timestamp, Timestamp)>,
-) -> AnyView {
+fn tokens(tokens: Vec<(String, Timestamp, Timestamp)>) -> AnyView {
     let row = move |(id, created, expires): (String, Timestamp, Timestamp)| {
         let field = id.clone();
         let question = format!("Revoke the token {id}? A script that uses it is refused from now on.");
-        let revoke = Call::telling(|RevokeToken { id }, ()| Some(Notice::text(format!("The token {id} is revoked.")).about(id)));
+        let revoke =
+            Call::telling(|RevokeToken { id }, ()| Some(Notice::text(format!("The token {id} is revoked.")).about(id)));
         view! {
             <tr>
                 <td><code>{id}</code></td>
@@ -82,7 +83,9 @@ fn tokens(
             </tr>
         }
     };
-    let add = Call::telling(|_: AddToken, (id, token): (String, String)| Some(Notice::secret(id.clone(), format!("This is your new token, {id}."), token)));
+    let add = Call::telling(|_: AddToken, (id, token): (String, String)| {
+        Some(Notice::secret(id.clone(), format!("This is your new token, {id}."), token))
+    });
     view! { <section class="card stack"> <div class="card-heading">
                 <h2>"API tokens"</h2>
                 <ServerForm call=add><button>"Make a token"</button></ServerForm>

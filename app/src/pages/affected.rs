@@ -6,11 +6,8 @@ use whosent_evidence::Kind;
 
 use super::system_and_query;
 use crate::{
-    api::{
-        affected::{Affected, SessionRecords, load_affected},
-        free_text::OpenText,
-    },
-    components::{call, leave, required_field, Call, Notice, 
+    api::affected::{Affected, SessionRecords, load_affected},
+    components::{
         ExportLinks, PageHeading, RecordTable, RoleLimit, TextOf, Time, is_unopened, loaded, namesakes, text_opener,
     },
     links::Place,
@@ -19,7 +16,6 @@ use crate::{
 
 #[component]
 pub fn AffectedPage() -> impl IntoView {
-    
     loaded(system_and_query(), |(system, query)| load_affected(system, Some(query)), draw)
 }
 

@@ -5,7 +5,7 @@ use whosent_analysis::figures::Identity;
 
 use crate::{
     api::aliases::{LinkIdentities, UnlinkIdentity, load_aliases},
-    components::{call, leave, required_field, Call, Notice, PageHeading, ServerForm, loaded},
+    components::{PageHeading, ServerForm, call, loaded},
 };
 
 #[component]
@@ -40,7 +40,7 @@ pub fn AliasesPage() -> impl IntoView {
 
 fn identity((subject, issuer): Identity) -> AnyView {
     let shown = subject.clone();
- let question = format!("Unlink {subject} from this person's other identities?");
+    let question = format!("Unlink {subject} from this person's other identities?");
     let place = issuer.as_ref().map_or("with no issuer".into(), |issuer| format!("at {issuer}"));
     view! {
         <ServerForm call={call::<UnlinkIdentity>()} question=question class="item">

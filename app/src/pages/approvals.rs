@@ -3,9 +3,8 @@
 use leptos::prelude::*;
 
 use crate::{
-    
     api::approvals::{Approve, PendingApproval, ProposalOutcome, Reject, load_approvals},
-    components::{call, leave, required_field, Call, Notice, PageHeading, ServerForm, Time, hidden, loaded},
+    components::{Call, Notice, PageHeading, ServerForm, Time, call, hidden, loaded},
     words::sentence,
 };
 
@@ -31,7 +30,9 @@ impl ProposalOutcome {
             return Some(Notice::secret(invitation_of(account), text, link));
         }
         let text = format!("Nothing has changed yet. {} must first approve it under ", in_words(&self.approvers));
-        let draw = move || view! { <p class="notice" role="status"><span>{text.clone()}<a href="/approvals">"Approvals"</a>"."</span></p> }.into_any();
+        let draw = move || {
+            view! { <p class="notice" role="status"><span>{text.clone()}<a href="/approvals">"Approvals"</a>"."</span></p> }.into_any()
+        };
         (!self.approvers.is_empty()).then(|| Notice::new(draw))
     }
 }
@@ -47,7 +48,9 @@ fn card(awaited: PendingApproval) -> AnyView {
     let asked = title.clone();
     let approve = Call::telling(move |_: Approve, link: Option<(String, String)>| {
         let (name, link) = link?;
-        let text = format!("{asked} is approved. Give this link to {name} yourself, and not to an admin. It sets their password, once.");
+        let text = format!(
+            "{asked} is approved. Give this link to {name} yourself, and not to an admin. It sets their password, once."
+        );
         Some(Notice::secret(invitation_of(&name), text, link))
     });
     let question = format!("Approve the request to {deed}?");

@@ -8,7 +8,7 @@ use crate::{
         candidates::{Candidate, CandidateList, DecideCandidates, PendingReview, ReadCandidates, load_waiting},
         erasure::Receipt,
     },
-    components::{call, leave, required_field, Call, Notice, PageHeading, ServerForm, Time, hidden, loaded},
+    components::{Call, PageHeading, ServerForm, Time, hidden, loaded},
     links::Place,
     words::{counted, label},
 };
@@ -30,13 +30,12 @@ pub fn CandidatesPage() -> impl IntoView {
                 <ul class="cases">{items}</ul>
             </section>
             {move || excerpts.get().map(form)}
- } .into_any() }; loaded(system, load_waiting, draw)
+ } .into_any()
+    };
+    loaded(system, load_waiting, draw)
 }
 
-fn item(
-    place: &Place,
-    PendingReview { log, request, records }: PendingReview, read: Call,
-) -> AnyView {
+fn item(place: &Place, PendingReview { log, request, records }: PendingReview, read: Call) -> AnyView {
     let closed = (log != place.system).then(|| format!(" of the closed log {log}"));
     let fields = vec![hidden("system", &log), hidden("index", request)];
     view! {
@@ -53,7 +52,9 @@ fn form(CandidateList { log, request, candidates }: CandidateList) -> AnyView {
     let fields = vec![hidden("system", &log), hidden("index", request)];
     let items: Vec<AnyView> = candidates.into_iter().map(|one| candidate(&place, one)).collect();
     let question = "Erase the parts that you marked? This cannot be undone.";
- let decide = Call::telling(|_: DecideCandidates, receipt: Option<Receipt>| Some(receipt?.notice("the candidates that you marked".into())));
+    let decide = Call::telling(|_: DecideCandidates, receipt: Option<Receipt>| {
+        Some(receipt?.notice("the candidates that you marked".into()))
+    });
     view! {
         <ServerForm call=decide question=question class="card stack">
             <h2>{format!("Candidates of request #{request}")}</h2>

@@ -5,7 +5,7 @@ use leptos_router::hooks::use_query_map;
 
 use crate::{
     api::connect::{ConnectMachine, connectable},
-    components::{call, leave, required_field, Call, Notice, PageHeading, ServerForm, loaded},
+    components::{Call, PageHeading, ServerForm, loaded},
     words::connection_code,
 };
 
@@ -15,8 +15,9 @@ pub fn ConnectPage() -> impl IntoView {
     let draw = move |systems: Vec<(String, String)>| {
         let key = query.with(|query| query.get("key")).unwrap_or_default();
         let is_connected = RwSignal::new(false);
- let connect = Call::asking::<ConnectMachine>(move |()| _ = is_connected.try_set(true));
- let body = move || { match is_connected.get() { true => view! { <p class="notice" role="status">"This machine is connected. Go back to your terminal."</p> }.into_any(),
+        let connect = Call::asking::<ConnectMachine>(move |()| _ = is_connected.try_set(true));
+        let body = move || {
+            match is_connected.get() { true => view! { <p class="notice" role="status">"This machine is connected. Go back to your terminal."</p> }.into_any(),
             _ if systems.is_empty() => {
                 view! { <p class="notice warn">"You are a member of no system. An admin can give you the member role."</p> }.into_any()
             }

@@ -7,7 +7,7 @@ use leptos_router::hooks::use_location;
 use crate::{
     Visit,
     api::consent::{DeclineConsent, GiveConsent, Offer, Tool, load_offer},
-    components::{call, leave, required_field, Call, Notice, Icon, ServerForm, Shape, hidden, loaded},
+    components::{Icon, ServerForm, Shape, hidden, leave, loaded},
     time::Local,
 };
 
@@ -17,11 +17,7 @@ pub fn ConsentPage() -> impl IntoView {
     loaded(move || query.get(), |query| load_offer(Some(query)), move |offer| draw(offer, query.get()))
 }
 
-fn draw(
-    offer: Offer,
-    query: String,
-) -> AnyView {
-    
+fn draw(offer: Offer, query: String) -> AnyView {
     let example = format!("{}/*", offer.upstream.as_deref().unwrap_or("crm"));
     let tools = offer.tools.clone().into_iter().map(Some).chain(offer.takes_other_tools.then_some(None));
     let rows = tools.enumerate().map(|(at, tool)| row(at, tool, &example)).collect_view();

@@ -6,9 +6,7 @@ use whosent_evidence::{Period, Timestamp};
 use super::system_and_query;
 use crate::{
     api::holds::{HoldRow, Holds, PlaceHold, ReviewHold, load_holds},
-    components::{call, leave, required_field, Call, Notice, 
-        ExtentForm, PageHeading, RoleLimit, ServerForm, Time, date_field, field, loaded,
-    },
+    components::{ExtentForm, PageHeading, RoleLimit, ServerForm, Time, call, date_field, loaded, required_field},
     links::Place,
     words::{counted, sentence},
 };
@@ -19,8 +17,8 @@ pub fn HoldsPage() -> impl IntoView {
     let draw = move |Holds { place, periods, query, chosen, may_review, mut holds, erasures }| {
         holds.sort_by_key(|hold| hold.released.is_some());
         let in_force = holds.iter().filter(|hold| hold.released.is_none());
- let in_force = Vec::from_iter(in_force.map(|hold| format!("hold #{}", hold.index)));
- let none = if periods == [Period::ALL] { "None." } else { "None was placed in the period of your role." };
+        let in_force = Vec::from_iter(in_force.map(|hold| format!("hold #{}", hold.index)));
+        let none = if periods == [Period::ALL] { "None." } else { "None was placed in the period of your role." };
         let none = holds.is_empty().then(|| view! { <p class="muted">{none}</p> });
         let items = holds.into_iter().map(|hold| item(hold, &place, may_review)).collect_view();
         view! {
@@ -81,7 +79,10 @@ fn item(hold: HoldRow, place: &Place, may_review: bool) -> AnyView {
 fn queue(place: &Place, erasures: Vec<(u64, Timestamp, Vec<String>)>, in_force: &[String]) -> AnyView {
     let if_free = match in_force {
         [] => "Nothing keeps it any more. The next retention run, within six hours, carries it out.".into(),
-        holds => format!("What kept it has ended. The next retention run, within six hours, carries out as much as these do not cover: {}.", holds.join(", ")),
+        holds => format!(
+            "What kept it has ended. The next retention run, within six hours, carries out as much as these do not cover: {}.",
+            holds.join(", ")
+        ),
     };
     let item = |(index, time, grounds): (u64, Timestamp, Vec<String>)| {
         view! {

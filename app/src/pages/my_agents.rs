@@ -6,7 +6,7 @@ use whosent_evidence::Timestamp;
 
 use crate::{
     api::my_agents::{Actions, DirectiveRow, Machine, MyAgents, RevokeDirective, load_mine},
-    components::{call, leave, required_field, Call, Notice, AttributionBadge, PageHeading, RecordTable, ServerForm, Time, loaded},
+    components::{AttributionBadge, PageHeading, RecordTable, ServerForm, Time, call, loaded},
     links::{Place, with_query},
 };
 
@@ -38,10 +38,7 @@ fn directed(mut directives: Vec<DirectiveRow>) -> AnyView {
             view! { <p class="muted">"None yet. An agent's application sends you here when it needs your consent."</p> }
                 .into_any()
         }
-        false => {
-            view! { <ul class="directives">{directives.into_iter().map(row).collect_view()}</ul> }
-                .into_any()
-        }
+        false => view! { <ul class="directives">{directives.into_iter().map(row).collect_view()}</ul> }.into_any(),
     };
     view! { <section class="card stack"><h2>"What you have authorised"</h2>{list}</section> }.into_any()
 }
@@ -54,7 +51,7 @@ fn row(one: DirectiveRow) -> AnyView {
     };
     let place = one.upstream.map_or(one.system.clone(), |upstream| format!("{upstream} of {}", one.system));
     let question = format!("Revoke what you authorised {} to do? Its calls are refused from now on.", one.agent);
- let button = one.is_in_force.then(|| {
+    let button = one.is_in_force.then(|| {
         view! {
             <ServerForm call={call::<RevokeDirective>()} question=question>
                 <input type="hidden" name="system" value=one.system />

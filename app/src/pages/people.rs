@@ -7,13 +7,10 @@ use whosent_evidence::Timestamp;
 
 use crate::{
     Visit,
-    api::{
-        erasure::Erase,
-        people::{PersonMatch, Restrict, Search, find_person},
-    },
-    components::{call, leave, required_field, Call, Notice, 
-        Icon, PageHeading, QueryForm, ServerForm, Shape, Time, date_field, erase_form, erasure_preview,
-        field, hidden, loaded,
+    api::people::{PersonMatch, Restrict, Search, find_person},
+    components::{
+        Icon, PageHeading, QueryForm, ServerForm, Shape, Time, call, date_field, erase_form, erasure_preview, hidden,
+        loaded, required_field,
     },
     links::{Place, with_query},
     time::Local,
@@ -86,7 +83,7 @@ fn card(found: PersonMatch) -> AnyView {
             <h3>"Restriction"</h3>
             {restriction(&found, target())}
             <h3>"Erasure"</h3>
-            <p class="muted">"Erasing keeps the masked facts, and ends their directives and keys. It also takes the parts of others' records that hold their e-mail address. What only matches their name is listed for you to review."</p>
+            <p class="muted">"Erasing keeps the masked facts, and ends their authorisations and keys. It also takes the parts of others' records that hold their e-mail address. What only matches their name is listed for you to review."</p>
             {erasure_preview(found.system.clone(), target())}
             {erase_form(found.system.clone(), target(), "Erase this person", question)}
         </section>

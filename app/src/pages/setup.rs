@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Visit,
     api::setup::{AddFirstAccount, AddFirstSystem, load_setup},
-    components::{call, leave, required_field, Call, Notice, ServerForm, hidden, loaded, tick},
+    components::{Call, ServerForm, hidden, leave, loaded, tick},
     links::Place,
     words::first_event,
 };

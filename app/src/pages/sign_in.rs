@@ -7,7 +7,7 @@ use leptos_router::hooks::use_query_map;
 use super::path_piece;
 use crate::{
     api::sign_in::{AcceptInvitation, SignIn, load_invitation, load_providers},
-    components::{call, leave, required_field, Call, Notice, ServerForm, loaded},
+    components::{ServerForm, leave, loaded},
     links::with_query,
     time::device_zone,
 };
@@ -38,7 +38,7 @@ fn providers(names: Vec<String>) -> AnyView {
     let zone = zone_of_device();
     let link = |name: &String| {
         // The provider sends the browser back to this address, which must be where its cookie was set.
- let path = format!("{}/auth/{name}", crate::Visit::current().address);
+        let path = format!("{}/auth/{name}", crate::Visit::current().address);
         let next = next.clone();
         let href = move || {
             let asked = [("next", next.clone()), ("zone", zone.get())];

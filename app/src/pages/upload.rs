@@ -8,7 +8,7 @@ use super::path_piece;
 use crate::{
     Problem,
     api::upload::may_import,
-    components::{confirms, refusal, PageHeading, field, loaded},
+    components::{PageHeading, confirms, field, loaded, refusal},
     links::Place,
     words::sentence,
 };

@@ -1,4 +1,3 @@
-use whosent_evidence::Timestamp;
 use std::net::{IpAddr, Ipv4Addr};
 
 use chrono_tz::Tz;
@@ -10,6 +9,7 @@ use http::{
 };
 use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
+use whosent_evidence::Timestamp;
 use whosent_governance::{Reader, read::access};
 use whosent_identity::{Authority, CredentialKind, Role, Upstream, Viewer, accounts::credentials, settings};
 use whosent_log::{Error, GatewayRules, Ledger, Secret};
@@ -62,7 +62,7 @@ impl Request {
         Self { context, headers: parts.headers.clone(), client, response: ResponseOptions::default() }
     }
 
-pub(crate) async fn viewer(&self) -> Result<Viewer, Problem> {
+    pub(crate) async fn viewer(&self) -> Result<Viewer, Problem> {
         match self.context.state.signed_in_viewer(&self.headers).await {
             Err(Error::Unauthenticated) => Err(Problem::new(401, Problem::SIGNED_OUT)),
             found => Ok(found?),
@@ -156,7 +156,8 @@ pub(crate) async fn viewer(&self) -> Result<Viewer, Problem> {
         self.client
     }
 
-    pub(crate) async fn reader(&self, system: &str) -> Result<Reader, Problem> { Ok(access::reader(self.ledger(), &self.viewer().await?, system).await?)
+    pub(crate) async fn reader(&self, system: &str) -> Result<Reader, Problem> {
+        Ok(access::reader(self.ledger(), &self.viewer().await?, system).await?)
     }
 
     /// `own` names the page's parameters that are not filters.

@@ -3,6 +3,7 @@
 
 pub mod event;
 pub mod figures;
+pub mod findings;
 pub mod fold;
 pub mod gaps;
 pub mod law;

@@ -96,6 +96,8 @@ pub enum Kind {
     Declaration,
     /// A file was issued. This record holds its digest.
     IssuedReport,
+    /// A step in a finding that Whosent opened itself.
+    Finding,
     /// An auditor looked into a finding.
     FindingReview,
     /// A stretch in which a system or a source is meant to send nothing.

@@ -7,6 +7,7 @@ pub mod aliases;
 pub mod declarations;
 pub mod erasure;
 mod filter;
+pub mod findings;
 pub mod grants;
 pub mod handover;
 pub mod holds;
@@ -44,6 +45,7 @@ pub use incidents::{Timeline, steps::IncidentStep};
 pub use inventory::{DataField, Destination, Inventory};
 pub use model::{
     extent::Extent,
+    finding::{DAYS_OF_TREND, Finding, Occurrences},
     grant::{AccessRequest, Grant, GrantState, GrantStep},
     hold::Hold,
     incident::{Incident, Pin},
@@ -59,6 +61,7 @@ pub use persons::{
 pub use policies::Tried;
 pub use read::{
     Readable, Reader,
+    activity::Activity,
     bundle::{BundleOptions, Headers},
     export::{Export, ExportFormat, Extras, Recipient},
     freshness::Mark,

@@ -40,12 +40,21 @@ pub async fn set(
     ledger: &Ledger,
     by: &Viewer,
     system: &str,
-    policy: Policy, reason: Option<&str>, ) -> Result<u64, Error> {
+    policy: Policy,
+    reason: Option<&str>,
+) -> Result<u64, Error> {
     replace(ledger, by, system, None, policy, reason).await
 }
 
 /// As [`set`]. With `seen`, only if the policy of that record is still in force; 0 stands for the defaults.
-pub async fn replace(ledger: &Ledger, by: &Viewer, system: &str, seen: Option<u64>, mut policy: Policy, reason: Option<&str>) -> Result<u64, Error> {
+pub async fn replace(
+    ledger: &Ledger,
+    by: &Viewer,
+    system: &str,
+    seen: Option<u64>,
+    mut policy: Policy,
+    reason: Option<&str>,
+) -> Result<u64, Error> {
     let head = permissions::governed(ledger, by, system).await?;
     policy.check()?;
     let mut transaction = LogTransaction::begin(ledger, system).await?;

@@ -5,7 +5,12 @@ use whosent_evidence::{Kind, PartName};
 use whosent_identity::Viewer;
 use whosent_log::{Entry, Error, Ledger, LogTransaction, cases, limits::summarise};
 
-use crate::{grants, model::grant::{Grant, GrantStep}, read::access, wording::stated};
+use crate::{
+    grants,
+    model::grant::{Grant, GrantStep},
+    read::access,
+    wording::stated,
+};
 
 pub async fn add(ledger: &Ledger, by: &Viewer, system: &str, index: u64, note: &str) -> Result<(), Error> {
     let reader = access::reader(ledger, by, system).await?;

@@ -1,6 +1,5 @@
 //! Whosent as an OAuth issuer: its address, its key, and the resources that its tokens are for.
 
-use crate::settings::issuer::{Issuer, checked_provider_url};
 use std::sync::Arc;
 
 use chrono::TimeDelta;
@@ -13,7 +12,13 @@ use whosent_tokens::{
     proof::IssuerKey,
 };
 
-use crate::{Error, provider::Providers, random_id, turns::Turns};
+use crate::{
+    Error,
+    provider::Providers,
+    random_id,
+    settings::issuer::{Issuer, checked_provider_url},
+    turns::Turns,
+};
 
 pub const DEFAULT_TOKEN_SECONDS: u32 = 600;
 const GATEWAY: &str = "/gateway/";

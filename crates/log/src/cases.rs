@@ -1,9 +1,11 @@
 //! The present state of what a record began, such as a grant or a hold.
 
+use std::collections::HashSet;
+
 use serde::{Serialize, de::DeserializeOwned};
 use whosent_evidence::{Declaration, Hash, Kind, SampleDraw};
 use whosent_store as store;
-use whosent_store::{Connection, LogId, Transaction, cases::Which};
+use whosent_store::{Connection, Head, LogId, Transaction, cases::Which};
 
 use crate::{Error, Ledger};
 
@@ -11,6 +13,19 @@ use crate::{Error, Ledger};
 /// index, and each change to it is a further record.
 pub trait Case: Serialize + DeserializeOwned + Send + Sync {
     const KIND: Kind;
+}
+
+/// Which logs have cases of which kinds. It spares a page about many systems a query for each.
+pub struct Presence(HashSet<(LogId, String)>);
+
+impl Presence {
+    pub async fn load(ledger: &Ledger) -> Result<Self, Error> {
+        Ok(Self(store::cases::kinds_by_log(&mut ledger.connection().await?).await?))
+    }
+
+    pub fn has(&self, log: &Head, kind: Kind) -> bool {
+        self.0.contains(&(log.id, kind.to_string()))
+    }
 }
 
 /// As [`all`], on a connection of its own.

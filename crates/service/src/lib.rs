@@ -6,18 +6,21 @@
 pub mod affected;
 pub mod export;
 pub mod figure_jobs;
+pub mod findings;
 pub mod hand_in;
 pub mod health;
 pub mod http;
+pub mod inbox;
 pub mod inventory;
 mod letter;
 pub mod period;
+pub mod portfolio;
 mod query;
 pub mod rate_limit;
 pub mod reconciliation;
 pub mod reports;
 mod state;
-pub mod tasks;
+
 mod typesetting;
 
 pub use query::Query;

@@ -29,6 +29,12 @@ pub async fn select(
     select.all(connection, |row| Ok((row.get(0)?, row.get(1)?))).await
 }
 
+/// Each log that has a case, with the kinds that it has.
+pub async fn kinds_by_log(connection: &mut Connection) -> Result<HashSet<(LogId, String)>, Error> {
+    let select = sql!("SELECT DISTINCT log, kind FROM cases");
+    select.all(connection, |row| Ok((row.get(0)?, row.get(1)?))).await.map(HashSet::from_iter)
+}
+
 /// The log and the index of each case of that kind.
 pub async fn places_of(connection: &mut Connection, kind: Kind) -> Result<HashSet<(LogId, u64)>, Error> {
     let select = sql!("SELECT log, idx FROM cases WHERE kind = ?", kind.as_str());

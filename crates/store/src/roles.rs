@@ -88,9 +88,12 @@ pub async fn delete(
     transaction: &mut Transaction,
     account: AccountId,
     role: &str,
-    log: Option<LogId>, only: Option<(Period, Option<Timestamp>)>, ) -> Result<bool, Error> {
+    log: Option<LogId>,
+    only: Option<(Period, Option<Timestamp>)>,
+) -> Result<bool, Error> {
     let mut place = log.map_or(sql!(" AND log IS NULL"), |log| sql!(" AND log = ?", log));
-    let terms = only.map(|(period, until)| [("records_from", period.from), ("records_to", period.to), ("held_until", until)]);
+    let terms =
+        only.map(|(period, until)| [("records_from", period.from), ("records_to", period.to), ("held_until", until)]);
     for (column, time) in terms.into_iter().flatten() {
         place = place.and(sql!(column).then(time.map_or(sql!(" IS NULL"), |time| sql!(" = ?", time))));
     }

@@ -41,7 +41,7 @@ pub struct KeyHolder {
 }
 
 impl SourceInfo {
- fn from_row(row: &Row) -> Result<Self, Error> {
+    fn from_row(row: &Row) -> Result<Self, Error> {
         Ok(Self {
             name: row.get("name")?,
             subject: row.get("subject")?,
@@ -62,7 +62,6 @@ pub async fn of_account(connection: &mut Connection, account: AccountId) -> Resu
 }
 
 pub async fn all(connection: &mut Connection, log: LogId) -> Result<Vec<SourceInfo>, Error> {
-    
     sql!("SELECT * FROM sources WHERE log = ? ORDER BY name", log).all(connection, SourceInfo::from_row).await
 }
 

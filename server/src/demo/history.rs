@@ -10,6 +10,7 @@ use chrono::{DateTime, Datelike, NaiveTime, TimeDelta, Utc};
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use whosent_analysis::event::Event;
 use whosent_evidence::Timestamp;
+use whosent_governance::findings;
 use whosent_identity::{HeldRole, Viewer, accounts, sources, systems};
 use whosent_log::{Ledger, Options, Source, ingest};
 
@@ -17,6 +18,7 @@ use super::{
     biometric,
     company::{ENGINEERING, LENDING, Story, System},
     directed::{self, Support},
+    fleet::{self, Fleet},
     privacy, register,
     script::Script,
 };
@@ -59,6 +61,7 @@ pub async fn write(options: Options, records: u64, staff: &[(&str, HeldRole)]) -
     for system in [LENDING.name, ENGINEERING.name, directed::SYSTEM] {
         register::declare(&ledger, &Viewer::operator(), system).await?;
     }
+    let fleet = Fleet::set_up(&ledger).await?;
     let days: Vec<DateTime<Utc>> = (0..=DAYS).map(|day| first_day + TimeDelta::days(day)).collect();
     let mut random = StdRng::seed_from_u64(1);
     let loads: Vec<u64> =
@@ -76,6 +79,13 @@ pub async fn write(options: Options, records: u64, staff: &[(&str, HeldRole)]) -
                 ingest::record(&ledger, &writer.source, batch).await?;
             }
         }
+        fleet.play(&ledger, &clock, day, (now - day).num_days()).await?;
+        let night = day + TimeDelta::hours(23);
+        // Today's stories are still to be played, at their own times.
+        if night + TimeDelta::days(1) < now {
+            clock.set(night.into());
+            findings::scan::run(&ledger).await?;
+        }
         bar.inc(1);
     }
     bar.finish_and_clear();
@@ -84,6 +94,9 @@ pub async fn write(options: Options, records: u64, staff: &[(&str, HeldRole)]) -
     if let Some(lending) = writers.first() {
         privacy::play(&ledger, &clock, &lending.source, now).await?;
     }
+    clock.set(now.into());
+    findings::scan::run(&ledger).await?;
+    fleet::handle_findings(&ledger, &privacy::staff(&ledger, "compliance").await?).await?;
     ledger.close().await;
     Ok(())
 }

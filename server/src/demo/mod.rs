@@ -4,6 +4,7 @@ mod audit;
 mod biometric;
 mod company;
 mod directed;
+mod fleet;
 mod folder;
 mod forgery;
 mod history;

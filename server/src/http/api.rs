@@ -44,6 +44,7 @@ pub fn router() -> OpenApiRouter<AppState> {
         .routes(routes!(otlp::traces))
         .routes(routes!(otlp::logs))
         .routes(routes!(upload::import))
+        .routes(routes!(super::findings::list))
         .routes(routes!(systems::list))
         .routes(routes!(systems::records))
         .routes(routes!(systems::record))

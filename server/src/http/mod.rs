@@ -7,6 +7,7 @@ mod caller;
 pub mod connections;
 mod edge;
 mod events;
+mod findings;
 mod logout;
 mod oauth;
 mod pages;
@@ -73,7 +74,7 @@ pub fn routes(
         .layer(Extension(gateway))
         .layer(Extension(Arc::new(throttle::Throttle::default())))
         .layer(from_fn(problem_page::around))
-.layer(same_origin_only)
+        .layer(same_origin_only)
         .layer(from_fn_with_state(Arc::new(edge), edge::around));
     Ok(routes.with_state(state))
 }

@@ -28,7 +28,7 @@ const ROLES: [(&str, &str); 8] = [
 
 /// A route as its source spells it, what to add to it, and the parts that it shows to someone who may read them all.
 /// A page's HTML includes its hydration data.
-const WAYS_OUT: [(&str, &str, &str); 38] = [
+const WAYS_OUT: [(&str, &str, &str); 44] = [
     ("GET /v1/systems/{system}/records", "", OPEN),
     ("GET /v1/systems/{system}/records/{index}", "", "facts person summary digest detail"),
     ("GET /v1/systems/{system}/records/{index}/proof", "", PROOF),
@@ -66,6 +66,12 @@ const WAYS_OUT: [(&str, &str, &str); 38] = [
     ("CALL record", "", PROOF),
     ("CALL open-record", "", GUARDED),
     ("CALL find-person", "", "person"),
+    ("GET /v1/findings", "", "facts"),
+    ("PAGE findings", "", "facts"),
+    ("PAGE systems/:system/findings", "", "facts"),
+    ("CALL findings", "", "facts"),
+    ("PAGE systems/:system/findings/:index", "", OPEN),
+    ("CALL finding", "", OPEN),
     ("CALL sign-out", "", ""),
 ];
 
@@ -90,7 +96,7 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          admin/anchors systems/:system/integrity systems/:system/report/issued systems/:system/report/register
          systems/:system/incidents systems/:system/sources setup/:code approvals requests requests/:index
          systems/:system/data systems/:system/candidates systems/:system/affected systems/:system/report/prepared
-         systems/:system/report/pauses systems/:system/report/reconcile",
+         systems/:system/report/pauses systems/:system/report/reconcile inbox",
     ),
     (
         "CALL",
@@ -104,7 +110,8 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          setup add-first-account add-first-system sources approvals approve reject open-text data-inventory affected
          candidates read-candidates decide-candidates subject-requests register-request subject-request
          take-request-step restrict correct-record record-sample pauses plan-pause withdraw-pause reconcilable reconcile
-         prepared-reports prepare-report schedule-reports change-report",
+         prepared-reports prepare-report schedule-reports change-report inbox delete-account retitle-system retire-system agent
+         edit-agent issuer upstream change-finding assign-finding close-findings",
     ),
 ];
 
@@ -148,7 +155,7 @@ async fn each_role_gets_exactly_its_parts_by_every_way_out() {
     let event = json!({"kind": "tool_call", "session": "s", "agents": ["a"], "tool": "markfacts", "outcome": "denied", "transport": "marktransport",
         "person": {"subject": "u-1", "name": "Markperson"}, "text": format!("marksummary {PERSONAL} {SECRET}"),
         "resource": PERSONAL, "arguments": 7, "note": "markdetail", "model": SECRET});
-    let index = server.send(&key, event).await.1["receipts"][0]["index"].to_string();
+    let index = server.send(&key, &event).await.1["receipts"][0]["index"].to_string();
     assert_eq!(server.send(&key, format!(r#"{{"kind":"reply","time":"{SECRET}"}}"#)).await.0, 400);
     let digest = Hash::of(&[b"7"]).to_string();
     let marks = [
@@ -166,6 +173,7 @@ async fn each_role_gets_exactly_its_parts_by_every_way_out() {
     let incident = path.trim_matches('"').rsplit('/').next().unwrap();
     let pin = [("system", "shop"), ("index", incident), ("typed[step]", "pin"), ("typed[record]", &index)];
     text(server.form("change-incident", &pin).header("cookie", &keeper)).await;
+    let finding = finding_about(&installation, &server, &key, event).await;
     let prepared = installation.ok("report prepare --system shop");
     tokio::time::sleep(Duration::from_secs(2)).await;
 
@@ -180,6 +188,7 @@ async fn each_role_gets_exactly_its_parts_by_every_way_out() {
             {
                 let index = match &route {
                     route if route.contains("incident") => incident,
+                    route if route.contains("finding") => &finding,
                     route if route.contains("reports/") || route.contains("prepared") => &prepared,
                     _ => index,
                 };
@@ -212,6 +221,18 @@ async fn each_role_gets_exactly_its_parts_by_every_way_out() {
         let bytes = std::fs::read(installation.path(file)).unwrap();
         assert!(![SECRET, PERSONAL].iter().any(|planted| String::from_utf8_lossy(&bytes).contains(planted)), "{file}");
     }
+}
+
+/// Has that denied call repeated. Returns the finding's number.
+async fn finding_about(installation: &Installation, server: &Server, key: &str, event: serde_json::Value) -> String {
+    assert_eq!(server.send(key, json!(vec![event; 4])).await.0, 200);
+    let ledger = whosent_log::Ledger::open(whosent_log::Options::new(installation.path("data"), None)).await.unwrap();
+    whosent_governance::findings::scan::run(&ledger).await.unwrap();
+    ledger.close().await;
+    let token = installation.token("reader", "auditor");
+    let (_, listed) = server.read(&token, "/v1/findings?system=shop&status=open").await;
+    assert_eq!((&listed["findings"][0]["rule"], &listed["next"]), (&json!("repeatedly_denied"), &json!(null)));
+    listed["findings"][0]["index"].to_string()
 }
 
 /// Returns the session's cookie.

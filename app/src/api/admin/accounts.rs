@@ -15,7 +15,9 @@ use crate::{Problem, api::approvals::ProposalOutcome, role::HeldRole};
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Account {
     pub name: String,
-    pub state: SignInState, pub roles: Vec<HeldRole>, }
+    pub state: SignInState,
+    pub roles: Vec<HeldRole>,
+}
 
 #[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub enum SignInState {
@@ -70,7 +72,9 @@ pub async fn add_role(
         };
         let by = request.viewer().await?;
         if let Some(provided) = accounts::provided::twin_of(request.ledger(), &by, &name).await? {
-            let problem = format!("this would make a second account beside the one from their provider; give the role to \"{provided}\"");
+            let problem = format!(
+                "this would make a second account beside the one from their provider; give the role to \"{provided}\""
+            );
             return Err(Problem::in_field("name", problem));
         }
         let proposed = approvals::propose_role(request.ledger(), &by, &name, &held).await?;
@@ -80,7 +84,14 @@ pub async fn add_role(
 }
 
 #[server(endpoint = "remove-role")]
-pub async fn remove_role(name: String, role: String, system: Option<String>, from: Option<Timestamp>, to: Option<Timestamp>, until: Option<Timestamp>) -> Result<(), Problem> {
+pub async fn remove_role(
+    name: String,
+    role: String,
+    system: Option<String>,
+    from: Option<Timestamp>,
+    to: Option<Timestamp>,
+    until: Option<Timestamp>,
+) -> Result<(), Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
         let period = whosent_evidence::Period { from, to };
@@ -107,5 +118,8 @@ pub async fn end_access(name: String) -> Result<(), Problem> {
 
 #[server(endpoint = "delete-account")]
 pub async fn delete_account(name: String) -> Result<(), Problem> {
-    respond(|request| async move { Ok(accounts::delete_unused(request.ledger(), &request.viewer().await?, &name).await?) }).await
+    respond(
+        |request| async move { Ok(accounts::delete_unused(request.ledger(), &request.viewer().await?, &name).await?) },
+    )
+    .await
 }

@@ -20,7 +20,8 @@ pub async fn load_agents(query: Option<String>) -> Result<(Vec<SettingRow>, supe
         let systems = super::system_names(ledger, &by, query).await?;
         let mut all = settings::administered::<whosent_identity::Agent>(ledger, &by).await?;
         all.retain(|one| systems.names.contains(&one.system));
-        let listed = all.into_iter().map(|agent| SettingRow { is_fixed: false,
+        let listed = all.into_iter().map(|agent| SettingRow {
+            is_fixed: false,
             terms: agent.redirect_uris.iter().map(|uri| format!("people return to {uri}")).collect(),
             key: agent.name.clone(),
             name: agent.name,
@@ -57,12 +58,14 @@ pub async fn edit_agent(name: String, redirect_uris: Option<String>, version: St
 pub async fn add_agent(
     system: String,
     name: Option<String>,
-    redirect_uris: Option<String>, version: Option<String>, ) -> Result<Option<String>, Problem> {
+    redirect_uris: Option<String>,
+    version: Option<String>,
+) -> Result<Option<String>, Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
         let name = filled(name).unwrap_or_default();
         super::setting::replaced::<whosent_identity::Agent>(&request, &name, version).await?;
- let uris = uris_in(redirect_uris);
+        let uris = uris_in(redirect_uris);
         Ok(Some(agent::add(request.ledger(), &by, &system, &name, uris).await?.expose().into()))
     })
     .await

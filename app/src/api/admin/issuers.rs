@@ -26,7 +26,8 @@ pub async fn load_issuers() -> Result<Vec<SettingRow>, Problem> {
                     format!("its back-channel logout URI is {}", request.authority().logout_url(&issuer.name)),
                 ]
             });
-            SettingRow { is_fixed: false,
+            SettingRow {
+                is_fixed: false,
                 terms: issuer.terms().into_iter().chain(uris.into_iter().flatten()).collect(),
                 key: issuer.name.clone(),
                 name: issuer.name,
@@ -64,7 +65,10 @@ pub async fn load_issuer(name: String) -> Result<Edited<IssuerForm>, Problem> {
 }
 
 #[server(endpoint = "put-issuer")]
-pub async fn put_issuer(#[server(default)] issuer: IssuerForm, version: Option<String>) -> Result<ProposalOutcome, Problem> {
+pub async fn put_issuer(
+    #[server(default)] issuer: IssuerForm,
+    version: Option<String>,
+) -> Result<ProposalOutcome, Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
         by.require_installation_admin()?;

@@ -16,8 +16,9 @@ pub struct SettingRow {
     pub name: String,
     pub place: String,
     pub terms: Vec<String>,
- /// Whether only the command line can change it.
- pub is_fixed: bool, }
+    /// Whether only the command line can change it.
+    pub is_fixed: bool,
+}
 
 /// A setting as its form holds it, without its secrets.
 #[derive(Clone, Serialize, Deserialize)]
@@ -29,7 +30,10 @@ pub struct Edited<Form> {
 
 /// The setting that a form asks to edit.
 #[cfg(feature = "ssr")]
-pub async fn to_edit<T: whosent_identity::Administered>(request: &crate::server::Request, key: &str) -> Result<(T, String), Problem> {
+pub async fn to_edit<T: whosent_identity::Administered>(
+    request: &crate::server::Request,
+    key: &str,
+) -> Result<(T, String), Problem> {
     let all = settings::administered::<T>(request.ledger(), &request.viewer().await?).await?;
     let found = all.into_iter().find(|setting| setting.key() == key);
     let setting = found.ok_or_else(|| Problem::new(404, format!("there is no {} \"{key:.140}\"", T::KIND)))?;

@@ -15,7 +15,7 @@ use crate::server::{filled, respond};
 pub struct System {
     pub name: String,
     pub title: String,
- pub is_retired: bool,
+    pub is_retired: bool,
     /// Those that have a key, each with whose it is.
     pub sources: Vec<(String, Option<String>)>,
 }
@@ -27,7 +27,7 @@ pub async fn list(
     heads: Vec<whosent_log::Head>,
 ) -> Result<Vec<System>, Problem> {
     let retired = systems::retired(ledger).await?;
- let mut systems = Vec::new();
+    let mut systems = Vec::new();
     for head in heads {
         let sources = sources::list(ledger, by, &head.name).await?.into_iter().filter(|source| !source.revoked);
         let sources = sources.map(|source| (source.name, source.subject)).collect();
@@ -39,7 +39,9 @@ pub async fn list(
 #[server(endpoint = "add-system")]
 pub async fn add_system(name: String, title: Option<String>) -> Result<(), Problem> {
     respond(|request| async move {
-        systems::add(request.ledger(), &request.viewer().await?, name.trim(), title.as_deref()).await.map_err(|error| Problem::from(error).at("name"))?;
+        systems::add(request.ledger(), &request.viewer().await?, name.trim(), title.as_deref())
+            .await
+            .map_err(|error| Problem::from(error).at("name"))?;
         Ok(())
     })
     .await

@@ -25,7 +25,7 @@ pub struct Rules {
     pub allows_undirected: bool,
     pub registered_agents_only: bool,
     pub rate: u32,
- pub version: String,
+    pub version: String,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -39,7 +39,7 @@ pub struct UpstreamForm {
     pub timeout: Option<String>,
     pub header: Option<String>,
     pub credential: Option<String>,
- pub forgets_credential: Option<String>,
+    pub forgets_credential: Option<String>,
     pub exchange_at: Option<String>,
     pub audience: Option<String>,
     pub scope: Option<String>,
@@ -59,7 +59,9 @@ pub async fn load_gateway(query: Option<String>) -> Result<Gateway, Problem> {
         let upstreams = all.into_iter().map(|upstream| {
             let resource =
                 whosent_identity::Resource { system: upstream.system.clone(), upstream: Some(upstream.name.clone()) };
-            SettingRow { is_fixed: upstream.url().is_none(), key: upstream.key(),
+            SettingRow {
+                is_fixed: upstream.url().is_none(),
+                key: upstream.key(),
                 terms: upstream.terms(),
                 place: authority.url_of(&resource),
                 name: upstream.name,
@@ -68,7 +70,8 @@ pub async fn load_gateway(query: Option<String>) -> Result<Gateway, Problem> {
         let mut gateway = Gateway { upstreams: upstreams.collect(), rules: Vec::new(), paging: systems.paging };
         for system in systems.names {
             let rules = rules::of_system(ledger, &system).await?;
-            gateway.rules.push(Rules { version: settings::version_of(ledger, &rules)?,
+            gateway.rules.push(Rules {
+                version: settings::version_of(ledger, &rules)?,
                 system,
                 allows_undirected: rules.allows_undirected,
                 registered_agents_only: rules.registered_agents_only,
@@ -92,7 +95,11 @@ pub async fn load_upstream(key: String) -> Result<Edited<(String, UpstreamForm)>
 }
 
 #[server(endpoint = "put-upstream")]
-pub async fn put_upstream(system: String, upstream: UpstreamForm, version: Option<String>) -> Result<ProposalOutcome, Problem> {
+pub async fn put_upstream(
+    system: String,
+    upstream: UpstreamForm,
+    version: Option<String>,
+) -> Result<ProposalOutcome, Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
         let key = whosent_identity::Upstream::key_of(&system, &filled(upstream.name.clone()).unwrap_or_default());
@@ -110,7 +117,9 @@ pub async fn put_rules(
     system: String,
     undirected: Option<String>,
     registered: Option<String>,
-    rate: Option<String>, version: Option<String>, ) -> Result<(), Problem> {
+    rate: Option<String>,
+    version: Option<String>,
+) -> Result<(), Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
         if by.administers(Some(&system)) {
@@ -139,15 +148,20 @@ impl UpstreamForm {
         let (protocol, url) = match upstream.target {
             Target::Mcp(url) => ("mcp", url),
             Target::Functions(url) => ("functions", url),
-            Target::Command(_) => return Err(Problem::new(403, "only the operator, at the command line, changes a command")),
+            Target::Command(_) => {
+                return Err(Problem::new(403, "only the operator, at the command line, changes a command"));
+            }
         };
-        let own_arguments = upstream.resource_arguments.iter().map(|(tool, names)| format!("{tool}={}", names.join(",")));
+        let own_arguments =
+            upstream.resource_arguments.iter().map(|(tool, names)| format!("{tool}={}", names.join(",")));
         let form = Self {
             name: Some(upstream.name),
             protocol: protocol.into(),
             url: Some(url),
             tools: Some(upstream.tools.join(" ")),
-            resource_argument: Some(Vec::from_iter(upstream.resource_argument.into_iter().chain(own_arguments)).join("\n")),
+            resource_argument: Some(
+                Vec::from_iter(upstream.resource_argument.into_iter().chain(own_arguments)).join("\n"),
+            ),
             allow: Some(Vec::from_iter(upstream.allowances.iter().map(ToString::to_string)).join("\n")),
             timeout: Some(upstream.timeout_seconds.to_string()),
             ..Self::default()
@@ -155,11 +169,17 @@ impl UpstreamForm {
         Ok(match upstream.credential {
             Credential::Fresh => form,
             Credential::Stored { name, .. } => Self { header: Some(name), ..form },
-            Credential::Exchanged { issuer, audience, scope } => Self { exchange_at: Some(issuer), audience, scope, ..form },
+            Credential::Exchanged { issuer, audience, scope } => {
+                Self { exchange_at: Some(issuer), audience, scope, ..form }
+            }
         })
     }
 
-    fn read(self, system: String, old: Option<whosent_identity::Upstream>) -> Result<whosent_identity::Upstream, Problem> {
+    fn read(
+        self,
+        system: String,
+        old: Option<whosent_identity::Upstream>,
+    ) -> Result<whosent_identity::Upstream, Problem> {
         use whosent_identity::{Credential, Target, Upstream};
 
         let url = filled(self.url).unwrap_or_default();
@@ -180,9 +200,12 @@ impl UpstreamForm {
                 Credential::Exchanged { issuer, audience: filled(self.audience), scope: filled(self.scope) }
             }
             (None, None) => Credential::Fresh,
-            (Some(_), Some(_)) => return Err(Problem::new(400, "give a stored credential or an issuer, not both")), };
+            (Some(_), Some(_)) => return Err(Problem::new(400, "give a stored credential or an issuer, not both")),
+        };
         let timeout = filled(self.timeout).map(|seconds| seconds.parse());
-        let timeout = timeout.transpose().map_err(|_| Problem::in_field("upstream[timeout]", "the timeout is a number of seconds"))?;
+        let timeout = timeout
+            .transpose()
+            .map_err(|_| Problem::in_field("upstream[timeout]", "the timeout is a number of seconds"))?;
         let lines = |field: Option<String>| -> Vec<String> {
             field.unwrap_or_default().lines().filter_map(|line| filled(Some(line.into()))).collect()
         };

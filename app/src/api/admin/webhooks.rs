@@ -21,7 +21,8 @@ pub async fn load_webhooks(query: Option<String>) -> Result<(Vec<SettingRow>, su
         let mut all = settings::administered::<whosent_identity::Webhook>(ledger, &by).await?;
         all.retain(|one| systems.names.contains(&one.system));
         let webhooks = all.into_iter();
-        let listed = webhooks.map(|one| SettingRow { is_fixed: false,
+        let listed = webhooks.map(|one| SettingRow {
+            is_fixed: false,
             place: one.host(),
             key: one.system.clone(),
             name: one.system,

@@ -3,9 +3,9 @@
 use leptos::server;
 use serde::{Deserialize, Serialize};
 use strum::{Display, EnumString};
-use whosent_analysis::law::{Assessment, Duty};
 #[cfg(feature = "ssr")]
 use whosent_analysis::law::Major;
+use whosent_analysis::law::{Assessment, Duty};
 use whosent_document::Block;
 use whosent_evidence::Declaration;
 #[cfg(feature = "ssr")]
@@ -27,9 +27,9 @@ pub struct IncidentDetails {
     pub offers_text: bool,
     pub is_closed: bool,
     pub assessment: Option<Assessment>,
- /// It changes whenever the assessment does.
- pub assessed: String,
- pub reported: Vec<Duty>,
+    /// It changes whenever the assessment does.
+    pub assessed: String,
+    pub reported: Vec<Duty>,
     pub declaration: Option<Declaration>,
     /// The records and sessions, each as `record` or `session` and its name.
     pub pins: Vec<(String, String)>,
@@ -51,8 +51,8 @@ pub struct IncidentForm {
     pub major: Option<String>,
     pub significant: Option<String>,
     pub classified: Option<String>,
- /// The assessment that the form was filled with.
- pub seen: Option<String>,
+    /// The assessment that the form was filled with.
+    pub seen: Option<String>,
 }
 
 /// Which of the page's forms was sent.
@@ -64,7 +64,9 @@ pub enum IncidentAction {
     Hold,
     Note,
     Assess,
-    Reported, WithdrawReport, Close,
+    Reported,
+    WithdrawReport,
+    Close,
     Reopen,
 }
 
@@ -84,7 +86,7 @@ pub async fn load_file(system: String, index: String) -> Result<IncidentDetails,
             Pin::Note { .. } => None,
         };
         let reported = incident.reported.keys().copied().collect();
- let pins = incident.pins.iter().filter_map(named).collect();
+        let pins = incident.pins.iter().filter_map(named).collect();
         let occasion = occasion(&reader, whosent_report::Form::Page, request.zone(), ledger.now());
         let file = incident_file(ledger, &by, &reader, occasion, (index, incident)).await?;
         let may_change = by.keeps_incidents(&system);
@@ -98,7 +100,9 @@ pub async fn load_file(system: String, index: String) -> Result<IncidentDetails,
             may_export,
             offers_text: reader.text_access() == whosent_log::TextAccess::OnRecord,
             is_closed: file.state.closed.is_some(),
-            assessed: version_of(file.state.assessment), assessment: file.state.assessment, reported,
+            assessed: version_of(file.state.assessment),
+            assessment: file.state.assessment,
+            reported,
             declaration: file.state.declaration,
             pins,
         })
@@ -116,7 +120,8 @@ pub async fn change_incident(system: String, index: u64, typed: IncidentForm) ->
         {
             return Err(Problem::changed_meanwhile("assessment"));
         }
-        Ok(match typed.step.parse().ok() { Some(IncidentAction::Hold) => incidents::hold(ledger, &by, &system, index).await,
+        Ok(match typed.step.parse().ok() {
+            Some(IncidentAction::Hold) => incidents::hold(ledger, &by, &system, index).await,
             _ => incidents::change(ledger, &by, &system, index, typed.into_step(&request)?).await,
         }?)
     })
@@ -130,7 +135,9 @@ impl IncidentForm {
         let missing = |what: &str| Problem::new(400, format!("give {what}"));
         let time = request.time("typed[time]", self.time)?;
         let record = filled(self.record)
-            .map(|index| index.trim_start_matches('#').parse().map_err(|_| missing("the record's number").at("typed[record]")))
+            .map(|index| {
+                index.trim_start_matches('#').parse().map_err(|_| missing("the record's number").at("typed[record]"))
+            })
             .transpose()?;
         let classified = request.time("typed[classified]", self.classified)?;
         let answer = |typed: Option<String>| filled(typed).map(|word| word == "yes");
@@ -158,8 +165,10 @@ impl IncidentForm {
                 choice.parse().map_err(|_| missing("the duty"))?,
                 time.ok_or_else(|| missing("when it was sent").at("typed[time]"))?,
             ),
-            (Some(IncidentAction::WithdrawReport), ..) => IncidentStep::WithdrawReport(choice.parse().map_err(|_| missing("the duty"))?),
-(Some(IncidentAction::Close), ..) => IncidentStep::Close,
+            (Some(IncidentAction::WithdrawReport), ..) => {
+                IncidentStep::WithdrawReport(choice.parse().map_err(|_| missing("the duty"))?)
+            }
+            (Some(IncidentAction::Close), ..) => IncidentStep::Close,
             (Some(IncidentAction::Reopen), ..) => IncidentStep::Reopen,
             _ => return Err(missing("a record's number or a session's id")),
         })

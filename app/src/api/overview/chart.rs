@@ -10,4 +10,7 @@ pub struct Column {
     pub from: Timestamp,
     pub to: Timestamp,
     pub by_attribution: BTreeMap<Attribution, u64>,
+    pub unauthorised: u64,
+    pub denied: u64,
+    pub overrides: u64,
 }

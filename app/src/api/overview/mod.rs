@@ -37,6 +37,8 @@ pub struct Overview {
     pub gaps: BTreeMap<Gap, u64>,
     pub step: Interval,
     pub series: Vec<chart::Column>,
+    /// When each was first used.
+    pub new_models: Vec<(Timestamp, String)>,
     pub size: u64,
     pub root: Hash,
     pub key: String,
@@ -80,11 +82,11 @@ pub async fn load_overview(system: String, query: Option<String>) -> Result<Over
         let losses = reader.losses_bearing_on(filter.period).await?.into_iter();
         let losses = losses.map(|(log, index, loss)| (loss.to_string(), Place::of(&log).record(index))).collect();
         let arrivals = reader.arrivals().await?.into_iter().map(Into::into).collect();
-        let mut waiting = waiting(&request, &system).await?;
+        let (mut waiting, new_models) = attention(&request, &reader).await?;
         let unread: u64 = reader.unread().await?.iter().map(|unread| unread.count).sum();
         let unread = (unread > 0).then(|| format!("Spans and lines that were not understood: {unread}"));
         waiting.extend(unread.map(|text| (text, Place::of(&system).page("sources"))));
-        Ok(Overview { waiting, losses, arrivals, ..figures })
+        Ok(Overview { waiting, new_models, losses, arrivals, ..figures })
     })
     .await
 }
@@ -103,6 +105,9 @@ async fn figures_of(
         from: bucket.from,
         to: bucket.to,
         by_attribution: bucket.by_attribution,
+        unauthorised: bucket.unauthorised,
+        denied: bucket.denied,
+        overrides: bucket.overrides,
     };
     Ok(Overview {
         place,
@@ -110,6 +115,7 @@ async fn figures_of(
         may_export: reader.may_export(),
         offers_text: reader.text_access() == whosent_log::TextAccess::OnRecord,
         waiting: Vec::new(),
+        new_models: Vec::new(),
         losses: Vec::new(),
         arrivals: Vec::new(),
         is_admin_log: whosent_log::is_admin_log(&head.name),
@@ -131,15 +137,32 @@ async fn figures_of(
     })
 }
 
+/// What waits for the reader here, and the open findings. Also returns when each new model was first used.
 #[cfg(feature = "ssr")]
-async fn waiting(request: &crate::server::Request, system: &str) -> Result<Vec<(String, String)>, Problem> {
-    let tasks = whosent_service::tasks::open_tasks(request.ledger(), &request.viewer().await?, system).await?;
-    let counts = [
-        ("Erasures whose candidates are to be reviewed", "candidates", tasks.erasures),
-        ("Break-glass access to be reviewed", "access", tasks.break_glass_reviews),
-        ("Requests for access to be decided", "access", tasks.access_requests),
-        ("Holds whose review is overdue", "holds", tasks.overdue_holds),
-    ];
-    let some = counts.into_iter().filter(|&(.., count)| count > 0);
-    Ok(some.map(|(what, page, count)| (format!("{what}: {count}"), Place::of(system).page(page))).collect())
+async fn attention(
+    request: &crate::server::Request,
+    reader: &whosent_governance::Reader,
+) -> Result<(Vec<(String, String)>, Vec<(Timestamp, String)>), Problem> {
+    use whosent_analysis::findings::{Rule, Status};
+    use whosent_governance::findings;
+    const TASKS_SHOWN: usize = 3;
+
+    let ledger = request.ledger();
+    let presence = whosent_log::cases::Presence::load(ledger).await?;
+    let mut tasks = whosent_service::inbox::of_system(ledger, &request.viewer().await?, reader, &presence).await?;
+    tasks.sort_by_key(|task| task.due);
+    let more = (tasks.len() > TASKS_SHOWN)
+        .then(|| (format!("{} more in your inbox", tasks.len() - TASKS_SHOWN), "/inbox".into()));
+    let rows = tasks.into_iter().take(TASKS_SHOWN).map(|task| super::inbox::TaskRow::of(task, ledger.now()));
+    let mut waiting = Vec::from_iter(rows.map(|task| (task.text, task.href)).chain(more));
+    let all = findings::list(reader).await?;
+    let open = all.iter().filter(|(_, finding)| finding.status == Status::Open).count();
+    waiting.extend(
+        (open > 0).then(|| (format!("Open findings: {open}"), Place::of(&reader.head().name).page("findings"))),
+    );
+    let mut models = Vec::new();
+    for (_, finding) in all.iter().rev().filter(|(_, finding)| finding.rule == Rule::NewModel) {
+        models.extend(findings::subject(reader, finding).await?.map(|model| (finding.seen.first, model)));
+    }
+    Ok((waiting, models))
 }

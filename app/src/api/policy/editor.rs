@@ -37,13 +37,17 @@ pub async fn put_policy(
     policy: PolicyFields,
     sample: Option<String>,
     reason: Option<String>,
-    save: Option<String>, version: Option<u64>, ) -> Result<Option<Preview>, Problem> {
+    save: Option<String>,
+    version: Option<u64>,
+) -> Result<Option<Preview>, Problem> {
     respond(|request| async move {
         let ledger = request.ledger();
         let by = request.viewer().await?;
         let policy = policy.read()?;
         if save.is_some() {
-            return Ok(policies::replace(ledger, &by, &system, version, policy, filled(reason).as_deref()).await.map(|_| None)?);
+            return Ok(policies::replace(ledger, &by, &system, version, policy, filled(reason).as_deref())
+                .await
+                .map(|_| None)?);
         }
         let sample = filled(sample);
         let tried =

@@ -66,7 +66,13 @@ pub async fn load_policies(system: String) -> Result<Policies, Problem> {
             may_edit: by.governs(&system),
             history: versions
                 .into_iter()
-                .map(|(index, version)| Version { index, policy: PolicyFields::of(&version.policy), by: version.by, time: version.time, reason: version.reason })
+                .map(|(index, version)| Version {
+                    index,
+                    policy: PolicyFields::of(&version.policy),
+                    by: version.by,
+                    time: version.time,
+                    reason: version.reason,
+                })
                 .collect(),
         })
     })
@@ -130,7 +136,12 @@ impl PolicyFields {
         };
         PartName::VARIANTS.iter().try_fold(policy, |policy, &part| {
             let term = self.terms.get(part.as_str()).map_or("", String::as_str).parse();
-            Ok(policy.with_term(part, term.map_err(|problem| Problem::in_field(&format!("policy[terms][{part}]"), format!("{part}: {problem}")))?))
+            Ok(policy.with_term(
+                part,
+                term.map_err(|problem| {
+                    Problem::in_field(&format!("policy[terms][{part}]"), format!("{part}: {problem}"))
+                })?,
+            ))
         })
     }
 }

@@ -75,7 +75,8 @@ pub async fn load_register(system: String) -> Result<Register, Problem> {
 }
 
 #[server(endpoint = "declare")]
-pub async fn declare(system: String, typed: DeclarationForm, version: Option<u64>) -> Result<(), Problem> { respond(|request| async move {
+pub async fn declare(system: String, typed: DeclarationForm, version: Option<u64>) -> Result<(), Problem> {
+    respond(|request| async move {
         let declared = declarations::list(request.ledger(), &request.viewer().await?, &system).await?;
         if declared.first().zip(version).is_some_and(|(newest, seen)| newest.index != seen) {
             return Err(Problem::changed_meanwhile("declaration"));

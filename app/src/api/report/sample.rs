@@ -17,8 +17,8 @@ pub struct SampleDetails {
     pub draw: SampleDraw,
     pub may_record: bool,
     pub actions: Vec<Record>,
- /// Those of them that someone has reviewed.
- pub reviewed: Vec<u64>,
+    /// Those of them that someone has reviewed.
+    pub reviewed: Vec<u64>,
 }
 
 #[server(endpoint = "sample")]
@@ -34,8 +34,10 @@ pub async fn load_sample(system: String, query: Option<String>) -> Result<Sample
             .transpose()?;
         let whosent_governance::Sample { draw, actions } = reader.sample(period, count as usize, size, word).await?;
         let mut reviewed = Vec::new();
- for &index in &draw.actions { reviewed.extend((!reader.reviews(index).await?.is_empty()).then_some(index)); }
- let actions = actions.into_iter().map(whosent_governance::Readable::into_record).collect();
+        for &index in &draw.actions {
+            reviewed.extend((!reader.reviews(index).await?.is_empty()).then_some(index));
+        }
+        let actions = actions.into_iter().map(whosent_governance::Readable::into_record).collect();
         let place = Place::of(&system).during(period);
         let may_record = reader.may_export();
         Ok(SampleDetails { place, count, word: word.into(), draw, may_record, actions, reviewed })
@@ -57,11 +59,9 @@ pub async fn record_sample(
         let reader = request.reader(&system).await?;
         let period = super::read_period(from, to, request.zone())?;
         let word = word.unwrap_or_default();
- let draw = reader.record_sample(period, count, size, word.trim()).await?;
+        let draw = reader.record_sample(period, count, size, word.trim()).await?;
         let place = Place::of(&system).during(period).with("count", count).with("size", size).with("word", word.trim());
- Ok(request.continue_at(&record_link( &place, &draw,
-            draw.actions.first().copied().unwrap_or_default(),
-        )))
+        Ok(request.continue_at(&record_link(&place, &draw, draw.actions.first().copied().unwrap_or_default())))
     })
     .await
 }

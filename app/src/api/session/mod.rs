@@ -31,6 +31,7 @@ pub struct SessionDetails {
     pub about: Vec<String>,
     pub start: Option<Timestamp>,
     pub actions: u64,
+    pub trouble: Trouble,
     pub findings: Vec<audit::Finding>,
     pub lacks_prompt: bool,
     pub tree: Vec<agent::Node>,
@@ -39,6 +40,16 @@ pub struct SessionDetails {
     pub timeline: timeline::Timeline,
     /// Set if all of this is about one stretch of a long session.
     pub part: Option<Part>,
+}
+
+/// How many of the actions were each of these.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Trouble {
+    pub unauthorised: u64,
+    pub denied: u64,
+    /// In another way than by a denial.
+    pub failed: u64,
+    pub without_outcome: u64,
 }
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
@@ -88,6 +99,7 @@ pub async fn load_session(system: String, query: Option<String>) -> Result<Sessi
             about: select::affected(&session),
             start: session.steps.first().and_then(|step| step.time),
             actions: session.steps.iter().filter(|step| step.is_action()).count() as u64,
+            trouble: select::trouble(&session),
             findings: select::findings(&session),
             lacks_prompt: session.lacks_prompt(),
             tree: select::tree(&session),

@@ -123,3 +123,14 @@ pub fn affected(session: &Session) -> Vec<String> {
     let all: BTreeSet<&String> = session.steps.iter().flat_map(|step| &step.about).collect();
     all.into_iter().take(LISTED).cloned().collect()
 }
+
+pub fn trouble(session: &Session) -> super::Trouble {
+    let count = |is: fn(&Step) -> bool| session.steps.iter().filter(|step| step.is_action() && is(step)).count() as u64;
+    let denied = count(|step| step.outcome.as_deref() == Some(whosent_evidence::Outcome::Denied.into()));
+    super::Trouble {
+        unauthorised: count(|step| step.is_unauthorised),
+        denied,
+        failed: count(Step::has_failed) - denied,
+        without_outcome: count(|step| step.outcome.is_none()),
+    }
+}

@@ -10,7 +10,8 @@ pub fn field(name: &'static str, text: &'static str, example: &'static str) -> A
 }
 
 pub fn required_field(name: &'static str, text: &'static str, example: &'static str) -> AnyView {
-    view! { <label><span>{text}</span><input name=name placeholder=example required autocomplete="off" /></label> }.into_any()
+    view! { <label><span>{text}</span><input name=name placeholder=example required autocomplete="off" /></label> }
+        .into_any()
 }
 
 /// For a form that edits something.
@@ -34,8 +35,6 @@ pub fn tick(name: &'static str, text: &'static str, is_set: bool) -> AnyView {
 pub fn date_field(name: &'static str, text: &'static str) -> AnyView {
     view! { <label><span>{text}</span><input type="date" name=name required min="2000-01-01" max="9999-12-31" /></label> }.into_any()
 }
-
-
 
 /// On the reader's clocks.
 pub fn time_field(name: &'static str, text: &'static str, value: Option<Timestamp>) -> AnyView {

@@ -1,11 +1,11 @@
 //! Forms that change the URL.
 
-use wasm_bindgen::JsCast;
-use web_sys::{HtmlFormElement, HtmlInputElement};
 use std::collections::BTreeMap;
 
 use leptos::{ev::SubmitEvent, form::FromFormData, prelude::*};
 use leptos_router::hooks::use_navigate;
+use wasm_bindgen::JsCast;
+use web_sys::{HtmlFormElement, HtmlInputElement};
 use whosent_evidence::{Period, Timestamp};
 
 use crate::{
@@ -39,7 +39,8 @@ fn keep_exact_times(form: &HtmlFormElement, fields: &mut BTreeMap<String, String
     for name in ["from", "to"] {
         let input = form.query_selector(&format!("[name={name}]")).ok().flatten();
         let input = input.and_then(|input| input.dyn_into::<HtmlInputElement>().ok());
-        let untouched = input.filter(|input| input.default_value().starts_with(&input.value()) && fields.contains_key(name));
+        let untouched =
+            input.filter(|input| input.default_value().starts_with(&input.value()) && fields.contains_key(name));
         fields.extend(untouched.and_then(|input| Some((name.into(), input.get_attribute("data-exact")?))));
     }
 }
@@ -67,16 +68,16 @@ pub fn PeriodFields(period: Period) -> impl IntoView {
 /// hidden while the fields show another.
 #[component]
 pub fn ExtentForm(place: Place, page: &'static str, button: &'static str, children: Children) -> impl IntoView {
- let is_changed = RwSignal::new(false);
+    let is_changed = RwSignal::new(false);
     let typed = ["session", "person", "issuer"].map(|name| {
         let value = place.term(name).or(place.term("about").filter(|_| name == "person"));
         let text = if name == "issuer" { "Issuer, if the subject is shared".into() } else { label(name) };
         view! { <label><span>{text}</span><input name=name value=value.map(str::to_owned) spellcheck="false" /></label> }
     });
     let period = place.period;
- // The address can stay the same, and the page must still be drawn anew.
- let changes = super::Changes::current();
- view! { <div on:input=move |_| is_changed.set(true) on:submit=move |_| changes.note()>
+    // The address can stay the same, and the page must still be drawn anew.
+    let changes = super::Changes::current();
+    view! { <div on:input=move |_| is_changed.set(true) on:submit=move |_| changes.note()>
             <QueryForm path=Place::of(&place.system).page(page) class="inline">
                 {Vec::from(typed)}
                 <PeriodFields period=period />
@@ -87,5 +88,3 @@ pub fn ExtentForm(place: Place, page: &'static str, button: &'static str, childr
         <div class="stack" hidden=is_changed>{children()}</div>
     }
 }
-
-

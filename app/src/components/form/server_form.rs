@@ -1,6 +1,8 @@
 //! A form that calls a server function. It keeps its text if it is refused, and says why beside the field.
 
-use leptos::{ev::SubmitEvent, prelude::*, server::ServerActionError, server_fn::error::ServerFnUrlError, task::spawn_local};
+use leptos::{
+    ev::SubmitEvent, prelude::*, server::ServerActionError, server_fn::error::ServerFnUrlError, task::spawn_local,
+};
 use web_sys::HtmlFormElement;
 
 use super::{Call, Changes, Notices, call::After, refusal};

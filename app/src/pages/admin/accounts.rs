@@ -5,10 +5,13 @@ use leptos::prelude::*;
 use super::options;
 use crate::{
     Visit,
-    api::{admin::accounts::{Account, AddRole, DeleteAccount, EndAccess, RemoveRole, ResetAccount, SignInState}, approvals::ProposalOutcome},
-    components::{hidden, call, leave, required_field, Call, Notice, ServerForm},
-    
-    pages::approvals::invitation_of, role::HeldRole,
+    api::{
+        admin::accounts::{Account, AddRole, DeleteAccount, EndAccess, RemoveRole, ResetAccount, SignInState},
+        approvals::ProposalOutcome,
+    },
+    components::{Call, Notice, ServerForm, call, hidden},
+    pages::approvals::invitation_of,
+    role::HeldRole,
     words::label,
 };
 
@@ -16,7 +19,7 @@ pub fn draw(accounts: Vec<Account>, systems: &[String]) -> AnyView {
     let roles = ["auditor", "responder", "compliance", "admin", "member"];
     let roles = roles.map(|role| view! { <option value=role>{label(role)}</option> });
     let systems = options(systems);
- let add = Call::telling(|sent: AddRole, outcome: ProposalOutcome| outcome.notice(sent.name.trim()));
+    let add = Call::telling(|sent: AddRole, outcome: ProposalOutcome| outcome.notice(sent.name.trim()));
     let date = |name: &'static str, text: &'static str| {
         view! { <label><span>{text}</span><input type="date" name=name min="2000-01-01" max="9999-12-31" /></label> }
     };
@@ -82,7 +85,8 @@ fn role(name: &str, held: &HeldRole, is_other: bool) -> AnyView {
 fn steps(Account { name, state, roles }: &Account) -> Vec<AnyView> {
     let step = |call: Call, text: &'static str, question: String| {
         let field = hidden("name", name);
-        view! { <ServerForm call=call question=question>{field}<button class="link">{text}</button></ServerForm> }.into_any()
+        view! { <ServerForm call=call question=question>{field}<button class="link">{text}</button></ServerForm> }
+            .into_any()
     };
     let void = |name: String, text: &str| Some(Notice::text(format!("{text} {name}.")).about(invitation_of(&name)));
     let reset = Call::telling(|ResetAccount { name }, outcome: ProposalOutcome| outcome.notice(&name));
@@ -92,8 +96,9 @@ fn steps(Account { name, state, roles }: &Account) -> Vec<AnyView> {
     let steps = [
         (*state != SignInState::Provider)
             .then(|| step(reset, "Invite again", format!("End the password, sessions and tokens of {name}?"))),
-        (*state != SignInState::Ended)
-            .then(|| step(end, "End access", format!("End the password, sessions, tokens and authorisations of {name}?"))),
+        (*state != SignInState::Ended).then(|| {
+            step(end, "End access", format!("End the password, sessions, tokens and authorisations of {name}?"))
+        }),
         is_unused.then(|| step(delete, "Delete", format!("Delete the account {name}?"))),
     ];
     steps.into_iter().flatten().collect()

@@ -55,7 +55,12 @@ fn editor(Edited { form: (system, name, uris), version, .. }: Edited<(String, St
         hidden("name", &name),
         redirect_uris(Some(uris.clone())),
     ];
-    let replace = vec![hidden("system", system), hidden("name", &name), hidden("redirect_uris", uris), hidden("version", version)];
+    let replace = vec![
+        hidden("system", system),
+        hidden("name", &name),
+        hidden("redirect_uris", uris),
+        hidden("version", version),
+    ];
     let question = format!("Replace the secret of {name}? The present one stops working at once.");
     view! {
         <ServerForm call=save class="card stack">{edit}<div><button class="primary">"Save the agent"</button></div></ServerForm>
@@ -71,6 +76,10 @@ fn redirect_uris(value: Option<String>) -> AnyView {
 fn new_secret() -> Call {
     Call::telling(|sent: AddAgent, secret: Option<String>| {
         let name = sent.name.unwrap_or_default();
-        Some(Notice::secret(secret_of("agent", &name), format!("This is the client secret of the agent {name}."), secret?))
+        Some(Notice::secret(
+            secret_of("agent", &name),
+            format!("This is the client secret of the agent {name}."),
+            secret?,
+        ))
     })
 }

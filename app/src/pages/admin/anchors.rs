@@ -6,9 +6,9 @@ use super::{heading, setting::list};
 use crate::{
     api::admin::{
         anchors::{AddRekor, AddWitness, load_anchors},
-        setting::{RemoveSetting, SettingRow},
+        setting::SettingRow,
     },
-    components::{call, leave, required_field, Call, Notice, ServerForm, field, lines_field, loaded},
+    components::{ServerForm, call, field, lines_field, loaded},
 };
 
 #[component]

@@ -15,7 +15,9 @@ use crate::{
         },
         approvals::ProposalOutcome,
     },
-    components::{Call, Notice, ServerForm, filled_field, hidden, lines_field, loaded, required_field, secret_field, tick},
+    components::{
+        Call, Notice, ServerForm, filled_field, hidden, lines_field, loaded, required_field, secret_field, tick,
+    },
 };
 
 const PATH: &str = "/admin/issuers";
@@ -29,7 +31,9 @@ pub fn IssuersPage() -> impl IntoView {
     let all = |issuers: Vec<SettingRow>| {
         view! { <section class="card stack"><h2>"Issuers"</h2>{list("issuer", issuers, Some(PATH))}</section>{form(None)} }.into_any()
     };
-    let draw = move |answer: Result<_, _>| view! { {heading()} {answer.map_or_else(|edited| form(Some(edited)), all)} }.into_any();
+    let draw = move |answer: Result<_, _>| {
+        view! { {heading()} {answer.map_or_else(|edited| form(Some(edited)), all)} }.into_any()
+    };
     loaded(edited_key(), load, draw)
 }
 
@@ -46,18 +50,38 @@ fn form(edited: Option<Edited<IssuerForm>>) -> AnyView {
         name,
         filled_field("issuer[url]", "URL, exactly as in its tokens", "https://id.example.com", old.url),
         filled_field("issuer[client_id]", "Whosent's client id there", "", old.client_id),
-        secret_field("issuer[client_secret]", if has_secret { "Client secret, if it is a new one" } else { "Client secret" }),
+        secret_field(
+            "issuer[client_secret]",
+            if has_secret { "Client secret, if it is a new one" } else { "Client secret" },
+        ),
         filled_field("issuer[human]", "Rule for who is a human", "email=*@example.com && groups=staff", old.human),
         filled_field("issuer[scopes]", "Further scopes", "groups", old.scopes),
-        lines_field("issuer[roles]", "Roles by claim, one on each line", "auditor:groups=audit", old.roles.unwrap_or_default()),
+        lines_field(
+            "issuer[roles]",
+            "Roles by claim, one on each line",
+            "auditor:groups=audit",
+            old.roles.unwrap_or_default(),
+        ),
     ];
     let tokens = vec![
         tick("issuer[accepts_tokens]", "Accept its access tokens", old.accepts_tokens.is_some()),
-        filled_field("issuer[audience]", "Audience that stands for the gateway", "Only if it cannot name a URL", old.audience),
-        filled_field("issuer[vouches_for]", "Subjects that it may vouch for", "All if it signs people in, else none", old.vouches_for),
+        filled_field(
+            "issuer[audience]",
+            "Audience that stands for the gateway",
+            "Only if it cannot name a URL",
+            old.audience,
+        ),
+        filled_field(
+            "issuer[vouches_for]",
+            "Subjects that it may vouch for",
+            "All if it signs people in, else none",
+            old.vouches_for,
+        ),
         lines_field("issuer[keys]", "Its JWK Set, if it publishes none", "", old.keys.unwrap_or_default()),
     ];
-    let put = Call::telling(|_: PutIssuer, outcome: ProposalOutcome| outcome.notice("").or(Some(Notice::text("The issuer is saved."))));
+    let put = Call::telling(|_: PutIssuer, outcome: ProposalOutcome| {
+        outcome.notice("").or(Some(Notice::text("The issuer is saved.")))
+    });
     view! {
         <ServerForm call=put class="card stack">
             {title}

@@ -25,7 +25,6 @@ use crate::{
 
 #[component]
 pub fn AdminPage() -> impl IntoView {
-    
     let draw = move |Administration { systems, accounts, system_paging, account_paging }| {
         let names: Vec<String> = systems.iter().map(|system| system.name.clone()).collect();
         view! {
@@ -37,7 +36,7 @@ pub fn AdminPage() -> impl IntoView {
         }
         .into_any()
     };
-    
+
     loaded(super::query_string(), |query| load_administered(Some(query)), draw)
 }
 

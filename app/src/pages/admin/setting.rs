@@ -5,8 +5,9 @@ use leptos::prelude::*;
 use super::options;
 use crate::{
     api::admin::setting::{RemoveSetting, SettingRow},
-    components::{hidden, call, leave, required_field, Call, Notice, ServerForm},
-    links::with_query, words::sentence,
+    components::{Call, Notice, ServerForm, hidden},
+    links::with_query,
+    words::sentence,
 };
 
 /// With `editor`, each row that can be edited links to that page, which then shows its form.
@@ -15,7 +16,9 @@ pub fn list(kind: &'static str, settings: Vec<SettingRow>, editor: Option<&'stat
         return view! { <p class="muted">"None yet."</p> }.into_any();
     }
     let row = |SettingRow { key, name, place, terms, is_fixed }| {
-        let href = editor.filter(|_| !is_fixed).map(|path| with_query(path.into(), [("edit".into(), key.clone())].into_iter()));
+        let href = editor
+            .filter(|_| !is_fixed)
+            .map(|path| with_query(path.into(), [("edit".into(), key.clone())].into_iter()));
         let edit = href.map(|href| view! { <a href=href aria-label=format!("Edit {name}")>"Edit"</a> });
         let remove = Call::telling(|RemoveSetting { kind, key }, ()| {
             Some(Notice::text(format!("The {kind} {key} is removed.")).about(secret_of(&kind, &key)))

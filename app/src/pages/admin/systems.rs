@@ -80,7 +80,10 @@ fn changes(System { name, title, is_retired, .. }: &System) -> AnyView {
     let retire = vec![hidden("system", name), hidden("is_retired", !is_retired)];
     let (button, question) = match is_retired {
         true => ("Take it into use again", String::new()),
-        false => ("Retire it", format!("Retire {title}? All its ingest keys are revoked. Its records stay, under its policy.")),
+        false => (
+            "Retire it",
+            format!("Retire {title}? All its ingest keys are revoked. Its records stay, under its policy."),
+        ),
     };
     view! {
         <details class="menu">

@@ -14,7 +14,10 @@ use crate::{
         },
         approvals::ProposalOutcome,
     },
-    components::{Call, Notice, ServerForm, choice_field, filled_field, hidden, lines_field, loaded, pager, required_field, secret_field, tick},
+    components::{
+        Call, Notice, ServerForm, choice_field, filled_field, hidden, lines_field, loaded, pager, required_field,
+        secret_field, tick,
+    },
 };
 
 const PATH: &str = "/admin/upstreams";
@@ -55,7 +58,12 @@ fn form(title: AnyView, mut target: Vec<AnyView>, old: UpstreamForm, has_secret:
     target.extend([
         choice_field("upstream[protocol]", "Protocol", protocols, &old.protocol),
         filled_field("upstream[url]", "URL", "https://crm.example.com/mcp", old.url),
-        filled_field("upstream[tools]", "Tools to offer, if it lists none itself", "read_record export_record", old.tools),
+        filled_field(
+            "upstream[tools]",
+            "Tools to offer, if it lists none itself",
+            "read_record export_record",
+            old.tools,
+        ),
         filled_field("upstream[timeout]", "Seconds to answer", "60", old.timeout),
         lines_field(
             "upstream[allow]",
@@ -70,7 +78,8 @@ fn form(title: AnyView, mut target: Vec<AnyView>, old: UpstreamForm, has_secret:
             old.resource_argument.unwrap_or_default(),
         ),
     ]);
-    let stored = if has_secret { "Stored credential, if it is a new one" } else { "Stored credential, as the header's value" };
+    let stored =
+        if has_secret { "Stored credential, if it is a new one" } else { "Stored credential, as the header's value" };
     let mut credential = vec![
         secret_field("upstream[credential]", stored),
         filled_field("upstream[header]", "Its header", "Authorization", old.header),
@@ -78,8 +87,12 @@ fn form(title: AnyView, mut target: Vec<AnyView>, old: UpstreamForm, has_secret:
         filled_field("upstream[audience]", "For the audience", "The URL, as the resource", old.audience),
         filled_field("upstream[scope]", "With the scope", "", old.scope),
     ];
-    credential.extend(has_secret.then(|| tick("upstream[forgets_credential]", "Delete the credential that is stored", false)));
-    let put = Call::telling(|_: PutUpstream, outcome: ProposalOutcome| outcome.notice("").or(Some(Notice::text("The upstream is saved."))));
+    credential.extend(
+        has_secret.then(|| tick("upstream[forgets_credential]", "Delete the credential that is stored", false)),
+    );
+    let put = Call::telling(|_: PutUpstream, outcome: ProposalOutcome| {
+        outcome.notice("").or(Some(Notice::text("The upstream is saved.")))
+    });
     view! {
         <ServerForm call=put class="card stack">
             {title}
@@ -92,11 +105,9 @@ fn form(title: AnyView, mut target: Vec<AnyView>, old: UpstreamForm, has_secret:
     .into_any()
 }
 
-fn rules_form(
-    Rules { system, allows_undirected, registered_agents_only, rate, version }: Rules,
-) -> AnyView {
+fn rules_form(Rules { system, allows_undirected, registered_agents_only, rate, version }: Rules) -> AnyView {
     let name = system.clone();
- let save = Call::telling(|sent: PutRules, ()| Some(Notice::text(format!("Saved the rules of {}.", sent.system))));
+    let save = Call::telling(|sent: PutRules, ()| Some(Notice::text(format!("Saved the rules of {}.", sent.system))));
     view! {
         <ServerForm call=save class="inline rules">
             <code>{name}</code>

@@ -9,10 +9,10 @@ use super::{
 use crate::{
     api::admin::{
         SystemNames,
-        setting::{RemoveSetting, SettingRow},
+        setting::SettingRow,
         webhooks::{SetWebhook, load_webhooks},
     },
-    components::{call, leave, required_field, Call, Notice, ServerForm, field, loaded, pager},
+    components::{Call, Notice, ServerForm, loaded, pager, required_field},
 };
 
 #[component]
@@ -22,8 +22,10 @@ pub fn WebhooksPage() -> impl IntoView {
             let text = format!("This is the secret that the messages of {system} are signed with.");
             Some(Notice::secret(secret_of("webhook", &system), text, secret?))
         });
-        let fields =
-            vec![system_field(&systems.names), required_field("url", "URL, such as Slack's", "https://hooks.example.com/…")];
+        let fields = vec![
+            system_field(&systems.names),
+            required_field("url", "URL, such as Slack's", "https://hooks.example.com/…"),
+        ];
         view! {
             {heading()}
             {systems.paging.map(|paging| pager("/admin/webhooks", paging))}
@@ -37,6 +39,6 @@ pub fn WebhooksPage() -> impl IntoView {
         }
         .into_any()
     };
-    
+
     loaded(crate::pages::query_string(), |query| load_webhooks(Some(query)), draw)
 }

@@ -8,9 +8,9 @@ use whosent_evidence::Circumstance;
 use crate::{
     Visit,
     api::incidents::file::{ChangeIncident, IncidentAction, IncidentDetails, load_file},
-    components::{call, leave, required_field, Call, Notice, 
-        Icon, PageHeading, ServerForm, Shape, choice_field, document, field, hidden, lines_field, loaded,
-        tick, time_field,
+    components::{
+        Icon, PageHeading, ServerForm, Shape, call, choice_field, document, hidden, lines_field, loaded,
+        required_field, tick, time_field,
     },
     links::Place,
     pages::path_piece,
@@ -30,9 +30,7 @@ pub fn IncidentPage() -> impl IntoView {
         let export = file
             .may_export
             .then(|| view! { <div class="actions">{link(place.clone(), "PDF with its bundle")}{with_text}</div> });
-        let forms = file
-            .may_change
-            .then(|| view! { <div class="stack">{forms(&place, &file)}</div> });
+        let forms = file.may_change.then(|| view! { <div class="stack">{forms(&place, &file)}</div> });
         view! {
             <PageHeading title=file.title place=place.clone()>{export}</PageHeading>
             <div class="incident"><div class="stack">{document(&place, file.blocks)}</div>{forms}</div>
@@ -65,7 +63,12 @@ fn forms(place: &Place, file: &IncidentDetails) -> Vec<AnyView> {
         )
     });
     let withdraw = |duty: &Duty| {
-        form("", IncidentAction::WithdrawReport, vec![hidden("typed[choice]", duty)], format!("Withdraw the report under {}", duty.title()))
+        form(
+            "",
+            IncidentAction::WithdrawReport,
+            vec![hidden("typed[choice]", duty)],
+            format!("Withdraw the report under {}", duty.title()),
+        )
     };
     let withdrawals = Vec::from_iter(file.reported.iter().map(withdraw));
     let (unpin, duties): (Vec<_>, _) = (
@@ -114,7 +117,9 @@ fn assessment_fields(IncidentDetails { assessment, assessed, declaration, .. }: 
     };
     let severities = Severity::VARIANTS.iter().map(|severity| (severity.to_string(), severity.meaning().into()));
     let severity = assessment.map(|found| found.severity.to_string()).unwrap_or_default();
-    let mut fields = vec![ hidden("typed[seen]", assessed), time_field("typed[time]", "Aware since", assessment.map(|found| found.aware)),
+    let mut fields = vec![
+        hidden("typed[seen]", assessed),
+        time_field("typed[time]", "Aware since", assessment.map(|found| found.aware)),
         choice_field("typed[choice]", "How serious it is", severities.collect(), &severity),
         tick("typed[breach]", "Personal data was breached", assessment.is_some_and(|found| found.is_breach)),
     ];

@@ -8,7 +8,7 @@ use leptos::prelude::*;
 use super::path_piece;
 use crate::{
     api::incidents::{IncidentRow, OpenIncident, load_incidents},
-    components::{call, leave, required_field, Call, Notice, PageHeading, ServerForm, Time, field, hidden, loaded},
+    components::{PageHeading, ServerForm, Time, hidden, leave, loaded, required_field},
     links::Place,
     words::counted,
 };

@@ -42,6 +42,17 @@ impl Integrity {
         }
     }
 
+    /// A badge's class and text. It is the server's word.
+    pub fn in_a_word(&self) -> (&'static str, &'static str) {
+        match self.warning() {
+            None => ("badge good", "Witnessed"),
+            Some(("bad", _)) => ("badge bad", "Refused by a witness"),
+            Some(_) if self.anchors.is_empty() => ("badge", "No anchor"),
+            Some(_) if self.reach(true).is_none() => ("badge", "No witness"),
+            Some(_) => ("badge warn", "Anchor at fault"),
+        }
+    }
+
     /// The furthest that a witness has signed; without `by_witness`, a Rekor.
     fn reach(&self, by_witness: bool) -> Option<(u64, Timestamp)> {
         let anchors =

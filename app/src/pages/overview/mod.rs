@@ -28,11 +28,13 @@ fn draw(overview: Overview) -> AnyView {
     let place = overview.place.clone();
     let exports =
         overview.may_export.then(|| view! { <ExportLinks place=place.clone() offers_text=overview.offers_text /> });
+    let link = |(text, href): &(String, String)| view! { <a href=href.clone()>{text.clone()}</a> };
     let body = match overview.actions {
         0 => view! { {no_actions(&overview)} {(!overview.gaps.is_empty()).then(|| figures::gaps(&overview))} {checkpoint(&overview)} }.into_any(),
         _ => view! {
             {figures::headlines(&overview)}
             {chart::activity(&overview)}
+            {chart::interventions(&overview)}
             <div class="columns">{figures::grades(&overview)} {figures::tools(&overview)} {figures::gaps(&overview)}</div>
             {arrivals::table(&overview.arrivals)}
             {checkpoint(&overview)}
@@ -42,7 +44,8 @@ fn draw(overview: Overview) -> AnyView {
     view! {
         <PageHeading title="Overview" place=place>{exports}</PageHeading>
         <RoleLimit periods=overview.periods.clone() />
-        {overview.losses.iter().chain(&overview.waiting).map(|(text, href)| view! { <p class="notice warn"><a href=href.clone()>{text.clone()}</a></p> }).collect_view()}
+        {overview.losses.iter().map(|loss| view! { <p class="notice warn">{link(loss)}</p> }).collect_view()}
+        {(!overview.waiting.is_empty()).then(|| view! { <p class="notice warn why">{overview.waiting.iter().map(link).collect_view()}</p> })}
         {overview.integrity.warning().filter(|&(severity, _)| severity == "bad").map(|(_, text)| view! { <p class="notice bad" role="alert">{text}</p> })}
         {period_choice(&overview)}
         {body}

@@ -9,7 +9,7 @@ use crate::{
         PolicyFields,
         editor::{Forecast, Preview, PutPolicy},
     },
-    components::{Changes, hidden, call, leave, required_field, Call, Notice, Icon, ServerForm, Shape, choice_field, field, lines_field, tick},
+    components::{Call, Changes, Icon, ServerForm, Shape, choice_field, field, hidden, lines_field, tick},
     time::Local,
     words::{label, number},
 };

@@ -4,7 +4,7 @@ mod editor;
 
 use leptos::prelude::*;
 use strum::VariantArray;
-use whosent_evidence::{PartName, Timestamp};
+use whosent_evidence::PartName;
 
 use super::path_piece;
 use crate::{
@@ -17,7 +17,7 @@ use crate::{
 #[component]
 pub fn PolicyPage() -> impl IntoView {
     let system = path_piece("system");
-    
+
     let draw = move |Policies { current, may_edit, history }| {
         let place = Place::of(&system());
         view! {

@@ -9,7 +9,7 @@ use crate::{
         incidents::file::{ChangeIncident, IncidentAction},
         record::casework::{Casework, ReviewFinding},
     },
-    components::{call, leave, required_field, Call, Notice, ServerForm, Time, choice_field, field, hidden},
+    components::{Call, Notice, ServerForm, Time, call, choice_field, hidden, required_field},
     links::{Place, with_query},
 };
 
@@ -18,7 +18,8 @@ pub fn stepper(place: &Place, index: &str) -> Option<AnyView> {
     let [sample, drawn] = ["sample", "drawn"].map(|name| use_query_map().with_untracked(|query| query.get(name)));
     let sample = sample?;
     let back = drawn.as_ref().map(|query| view! { <a class="button" href=format!("{}?{query}", place.page("report/sample"))>"Back to the sample"</a> });
-    let kept = [("sample", Some(sample.clone())), ("drawn", drawn)].map(|(name, value)| Some((name.to_owned(), value?)));
+    let kept =
+        [("sample", Some(sample.clone())), ("drawn", drawn)].map(|(name, value)| Some((name.to_owned(), value?)));
     let indexes: Vec<u64> = sample.split('.').map(str::parse).collect::<Result<_, _>>().ok()?;
     let at = indexes.iter().position(|one| one.to_string() == index)?;
     let link = |to: Option<usize>, text: &'static str| {
@@ -32,11 +33,7 @@ pub fn stepper(place: &Place, index: &str) -> Option<AnyView> {
     Some(view! { <nav class="card card-heading" aria-label="Sample"><strong>{title}</strong><div class="actions">{back}{previous}{next}</div></nav> }.into_any())
 }
 
-pub fn reviews(
-    place: &Place,
-    record: &Record,
-    work: &Casework,
-) -> Option<AnyView> {
+pub fn reviews(place: &Place, record: &Record, work: &Casework) -> Option<AnyView> {
     let item = |one: &Record| {
         let by = one.person.as_ref().map_or("the operator", |person| person.label());
         view! {
@@ -69,7 +66,9 @@ pub fn pin(place: &Place, record: &Record, work: Casework) -> Option<AnyView> {
     ];
     fields.extend([choice_field("index", "Incident file", work.incidents, &first)].into_iter().chain(session));
     let files = place.page("incidents");
-    let draw = move || view! { <p class="notice" role="status"><span>"Pinned. "<a href=files.clone()>"See the incident files"</a></span></p> }.into_any();
+    let draw = move || {
+        view! { <p class="notice" role="status"><span>"Pinned. "<a href=files.clone()>"See the incident files"</a></span></p> }.into_any()
+    };
     let pin = Call::telling(move |_: ChangeIncident, ()| Some(Notice::new(draw.clone())));
     Some(view! { <section class="card stack"><ServerForm call=pin class="inline">{fields}<button>"Pin it"</button></ServerForm></section> }.into_any())
 }

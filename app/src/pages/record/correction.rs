@@ -6,7 +6,7 @@ use whosent_evidence::Kind;
 
 use crate::{
     api::record::correction::CorrectRecord,
-    components::{call, leave, required_field, Call, Notice, ServerForm, field, hidden},
+    components::{ServerForm, call, hidden, required_field},
     links::Place,
 };
 

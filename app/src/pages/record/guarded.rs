@@ -8,11 +8,11 @@ use whosent_analysis::{Absence, PartState, Record};
 use whosent_evidence::{Header, Part, PartName, Timestamp};
 
 use crate::{
-    api::{access::{GrantState, load_access},
-        erasure::Erase,
+    api::{
+        access::{GrantState, load_access},
         record::guarded::{OpenRecord, Rights},
     },
-    components::{Changes, every, call, leave, required_field, Call, Notice, Icon, ServerForm, Shape, Time, erase_form},
+    components::{Call, Changes, Icon, ServerForm, Shape, Time, erase_form, every},
     links::Place,
     words::label,
 };
@@ -67,7 +67,8 @@ fn opener(place: &Place, header: Header, (request, until): (u64, Timestamp)) -> 
     let parts = RwSignal::new(None::<BTreeMap<String, Part>>);
     let open = Call::asking::<OpenRecord>(move |opened| _ = parts.try_set(Some(opened)));
     close_with_grant(system.clone(), request, move || parts.with_untracked(Option::is_some));
-    let opened = move || { let parts = parts.get()?;
+    let opened = move || {
+        let parts = parts.get()?;
         Some(parts.iter().map(|(name, part)| shown(&header, name, part)).collect_view())
     };
     view! {

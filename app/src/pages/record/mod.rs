@@ -16,12 +16,8 @@ use whosent_evidence::verify::Status;
 use self::trail::Trail;
 use super::path_piece;
 use crate::{
-    api::{
-        erasure::Erase,
-        free_text::OpenText,
-        record::{RecordDetails, casework::ReviewFinding, correction::CorrectRecord, load_record},
-    },
-    components::{call, leave, required_field, Call, Notice, PageHeading, RecordTable, TextOf, corrections, is_live, is_unopened, loaded, text_opener},
+    api::record::{RecordDetails, load_record},
+    components::{PageHeading, RecordTable, TextOf, corrections, is_live, is_unopened, loaded, text_opener},
     kept::kept_issuers,
     links::Place,
     verification::State,
@@ -50,8 +46,7 @@ fn draw(place: Place, index: String, answer: RecordDetails) -> AnyView {
     let record = trail.as_ref().map(|trail| &trail.record);
     let guarded = record.and_then(|record| guarded::guarded(&place, record, answer.rights));
     let eraser = record.filter(|_| answer.rights.governs).map(|record| guarded::eraser(&place, record));
-    let corrector =
-        record.filter(|_| answer.rights.governs).and_then(|record| correction::form(&place, record));
+    let corrector = record.filter(|_| answer.rights.governs).and_then(|record| correction::form(&place, record));
     let closed = trail.as_ref().and_then(|trail| trail.all().find(|record| is_unopened(record)));
     let opener = closed.map(|record| text_opener(&place.system, TextOf::Record(record.header.index)));
     let reviews = record.and_then(|record| casework::reviews(&place, record, &answer.casework));

@@ -70,7 +70,7 @@ fn steps(record: &Record, chain: CheckedChain) -> AnyView {
             "The operator's word: this is a local account.".into(),
         ),
         (None, _) => {
-            step("skipped", "No directive is on record".into(), "No sign-in stands behind these tokens.".into())
+            step("skipped", "No authorisation is on record".into(), "No sign-in stands behind these tokens.".into())
         }
     };
     let hops = chain.hops.iter().enumerate().map(|(at, hop)| {
@@ -111,7 +111,7 @@ fn vouched(title: String, SignedBy { issuer, thumbprint, basis }: &SignedBy) -> 
 fn verdict(recomputed: Recomputed, record: &Record) -> AnyView {
     let is_authorised =
         record.facts.as_ref().is_some_and(|facts| facts.authorisation == Some(Authorisation::Authorised));
-    let fits = "This browser found that its tool, resource and time lie within the directive.";
+    let fits = "This browser found that its tool, resource and time lie within the authorisation.";
     let by_recorder = "This browser found that its tool and time fit, and its resource unless that is masked. Limits on arguments or a masked resource were checked by the recorder.".to_owned();
     match recomputed {
         Recomputed::Within => step("good", "Authorised".into(), fits.into()),

@@ -6,7 +6,7 @@ use whosent_evidence::Period;
 use super::{period_fields, tabs};
 use crate::{
     api::report::pauses::{Pauses, PlanPause, WithdrawPause, load_pauses},
-    components::{call, leave, required_field, Call, Notice, PageHeading, ServerForm, field, hidden, loaded},
+    components::{PageHeading, ServerForm, call, field, hidden, loaded, required_field},
     links::Place,
     pages::path_piece,
     time::period_in_words,

@@ -6,10 +6,7 @@ use whosent_evidence::Hash;
 use super::{tabs, waiting::waiting};
 use crate::{
     api::report::prepared::{ChangeReport, Draft, PreparedDetails, Stage, Text, load_report},
-    components::{call, leave, required_field, Call, Notice, 
-        ExportOptions, Icon, PageHeading, ServerForm, Shape, document, field, hidden, loaded,
-       
-    },
+    components::{ExportOptions, Icon, PageHeading, ServerForm, Shape, call, document, field, hidden, loaded},
     links::Place,
     pages::path_piece,
 };
@@ -18,7 +15,7 @@ use crate::{
 pub fn PreparedPage() -> impl IntoView {
     let system = path_piece("system");
     let index = path_piece("index");
-    
+
     let options = ExportOptions::default();
     let draw = move |PreparedDetails { index, period, blocks, languages, stage }| {
         let place = Place::of(&system());
@@ -75,7 +72,6 @@ fn issued(sha256: Hash, is_kept: bool) -> AnyView {
 struct Forms {
     system: String,
     index: u64,
-    
 }
 
 impl Forms {
@@ -98,19 +94,19 @@ impl Forms {
             self.form("sign".into(), fields, view! { <button class="primary">"Sign it off"</button> }.into_any(), "")
         });
         let issue = (may_hand_in && draft.is_signed).then(|| {
-            let question =
-                "An issued report cannot be changed, and takes no more sign-offs. Issue it?";
+            let question = "An issued report cannot be changed, and takes no more sign-offs. Issue it?";
             self.form(
                 "issue".into(),
                 seen(),
-                view! { <button class="primary" >"Issue the report"</button> }.into_any(), question,
+                view! { <button class="primary" >"Issue the report"</button> }.into_any(),
+                question,
             )
         });
         let texts: Vec<AnyView> = draft.texts.into_iter().map(text).collect();
         view! { <section class="card stack" aria-label="Handing it in"><h2>"Handing it in"</h2><p role="status">{state}</p>{texts}{sign}{issue}</section> }.into_any()
     }
 
-fn form(&self, step: String, mut fields: Vec<AnyView>, button: AnyView, question: &'static str) -> AnyView {
+    fn form(&self, step: String, mut fields: Vec<AnyView>, button: AnyView, question: &'static str) -> AnyView {
         fields.extend([hidden("system", &self.system), hidden("index", self.index), hidden("typed[step]", &step)]);
         view! { <ServerForm call={call::<ChangeReport>()} class="stack" question=question>{fields}<div>{button}</div></ServerForm> }.into_any()
     }

@@ -6,7 +6,7 @@ use whosent_evidence::Period;
 use super::{period_fields, tabs};
 use crate::{
     api::report::reconcile::{Reconcile, load_period},
-    components::{call, leave, required_field, Call, Notice, PageHeading, ServerForm, blocks, choice_field, field, hidden, lines_field, loaded},
+    components::{Call, PageHeading, ServerForm, blocks, choice_field, field, hidden, lines_field, loaded},
     links::Place,
     pages::system_and_query,
 };
@@ -37,8 +37,9 @@ pub fn ReconcilePage() -> impl IntoView {
         ));
         let shown_in = place.clone();
         let compared = RwSignal::new(None);
- let compare = Call::asking::<Reconcile>(move |found| _ = compared.try_set(Some(found)));
- let found = move || { compared.get().map(|found| view! { <section class="card stack document" role="status">{blocks(&shown_in, found)}</section> })
+        let compare = Call::asking::<Reconcile>(move |found| _ = compared.try_set(Some(found)));
+        let found = move || {
+            compared.get().map(|found| view! { <section class="card stack document" role="status">{blocks(&shown_in, found)}</section> })
         };
         view! {
             <PageHeading title="Reconcile" place=place.clone() />

@@ -8,7 +8,7 @@ use whosent_evidence::{Circumstance, Operator, Timestamp};
 use super::tabs;
 use crate::{
     api::report::register::{DeclarationDefaults, Declare, Register, load_register},
-    components::{call, leave, required_field, Call, Notice, PageHeading, ServerForm, Time, blocks, choice_field, hidden, loaded, tick},
+    components::{PageHeading, ServerForm, Time, blocks, call, choice_field, hidden, loaded, tick},
     links::Place,
     pages::path_piece,
     words::label,
@@ -20,7 +20,7 @@ pub fn RegisterPage() -> impl IntoView {
     let draw = move |register: Register| {
         let place = Place::of(&system());
         let newest = register.entries.first().map_or(0, |(index, ..)| *index);
- let none = register.entries.is_empty().then(|| view! { <p class="muted">"Nothing has been declared. Someone with the compliance role does that here."</p> });
+        let none = register.entries.is_empty().then(|| view! { <p class="muted">"Nothing has been declared. Someone with the compliance role does that here."</p> });
         let item = |(index, time, pairs): (u64, Timestamp, Block)| {
             view! {
                 <li><div class="step-heading"><a href=place.record(index)>{format!("Record #{index}")}</a><Time time=time /></div>{blocks(&place, vec![pairs])}</li>
@@ -48,7 +48,8 @@ pub fn RegisterPage() -> impl IntoView {
 
 fn form(
     place: &Place,
-    DeclarationDefaults { declaration: declared, description, points, circumstances }: DeclarationDefaults, newest: u64,
+    DeclarationDefaults { declaration: declared, description, points, circumstances }: DeclarationDefaults,
+    newest: u64,
 ) -> AnyView {
     let text = |name: &str, text: &'static str, value: Option<String>, is_required: bool| {
         view! { <label class:wide=is_required><span>{text}</span><input name=format!("typed[description][{name}]") value=value required=is_required maxlength="900" /></label> }.into_any()

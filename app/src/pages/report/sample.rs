@@ -9,7 +9,7 @@ use super::tabs;
 use crate::{
     account::account_of,
     api::report::sample::{RecordSample, SampleDetails, load_sample, record_link},
-    components::{call, leave, required_field, Call, Notice, PageHeading, PeriodFields, QueryForm, ServerForm, Time, hidden, loaded},
+    components::{PageHeading, PeriodFields, QueryForm, ServerForm, Time, hidden, leave, loaded},
     links::Place,
     pages::system_and_query,
     words::counted,
@@ -20,12 +20,10 @@ pub fn SamplePage() -> impl IntoView {
     loaded(system_and_query(), |(system, query)| load_sample(system, Some(query)), page)
 }
 
-fn page(
-    SampleDetails { place, count, word, draw, may_record, actions, reviewed }: SampleDetails,
-) -> AnyView {
+fn page(SampleDetails { place, count, word, draw, may_record, actions, reviewed }: SampleDetails) -> AnyView {
     let SampleDraw { size, root, population, .. } = draw;
     let drawn = place.with("count", count).with("size", size).with("word", &word);
- let again = drawn.page("report/sample");
+    let again = drawn.page("report/sample");
     // So that reloading, or copying the address, draws the same after the log has grown.
     let repeatable = again.clone();
     let show_in_address_bar = move || window().history()?.replace_state_with_url(&JsValue::NULL, "", Some(&repeatable));

@@ -5,7 +5,7 @@ use leptos::prelude::*;
 use super::{period_fields, tabs};
 use crate::{
     api::report::sign_off::{Prepare, PreparedList, PreparedRow, Schedule, load_prepared},
-    components::{call, leave, required_field, Call, Notice, PageHeading, ServerForm, Time, choice_field, hidden, loaded},
+    components::{PageHeading, ServerForm, Time, call, choice_field, hidden, leave, loaded},
     pages::system_and_query,
     time::period_in_words,
 };
@@ -34,7 +34,7 @@ pub fn SignOffPage() -> impl IntoView {
         }
         .into_any()
     };
-    
+
     loaded(system_and_query(), |(system, query)| load_prepared(system, Some(query)), draw)
 }
 
@@ -75,5 +75,6 @@ fn schedule_card(page: &PreparedList) -> AnyView {
         choice_field("language", "Language of scheduled reports", page.languages.clone(), language),
     ];
     let form = page.may_schedule.then(|| view! { <ServerForm call={call::<Schedule>()} class="inline">{fields}<button>"Set the schedule"</button></ServerForm> });
-    view! { <section class="card stack" aria-label="Schedule"><h2>"Schedule"</h2><p>{state}</p>{form}</section> }.into_any()
+    view! { <section class="card stack" aria-label="Schedule"><h2>"Schedule"</h2><p>{state}</p>{form}</section> }
+        .into_any()
 }

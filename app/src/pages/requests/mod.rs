@@ -8,7 +8,7 @@ pub use request::RequestPage;
 use crate::{
     Visit,
     api::requests::{RegisterRequest, RequestRow, RequestState, load_requests},
-    components::{call, leave, required_field, Call, Notice, PageHeading, ServerForm, choice_field, date_field, field, loaded},
+    components::{PageHeading, ServerForm, choice_field, date_field, field, leave, loaded, required_field},
     words::label,
 };
 

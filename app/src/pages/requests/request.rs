@@ -9,10 +9,7 @@ use crate::{
         RequestKind, RequestRow,
         request::{RequestAction, RequestDetails, TakeRequestStep, load_request},
     },
-    components::{call, leave, required_field, Call, Notice, 
-        Icon, PageHeading, ServerForm, Shape, Time, choice_field, field, hidden, loaded,
-       
-    },
+    components::{Icon, PageHeading, ServerForm, Shape, Time, call, choice_field, hidden, loaded, required_field},
     links::with_query,
     pages::path_piece,
     words::{counted, label},
@@ -103,7 +100,9 @@ fn forms(shown: &RequestDetails) -> Vec<AnyView> {
     let form = |step: RequestAction, input: AnyView, button: AnyView| {
         let fields = vec![input, hidden("index", number), hidden("step", step)];
         let question = match step {
-            RequestAction::Close if *kind == RequestKind::Erasure => "Close the request? The register then forgets who asked, and your notes. This cannot be undone.",
+            RequestAction::Close if *kind == RequestKind::Erasure => {
+                "Close the request? The register then forgets who asked, and your notes. This cannot be undone."
+            }
             RequestAction::Extend => "Extend the time to answer? This can be done only once.",
             _ => "",
         };
@@ -123,7 +122,7 @@ fn forms(shown: &RequestDetails) -> Vec<AnyView> {
     });
     let handlers = shown.handlers.iter().map(|name| (name.clone(), name.clone())).collect();
     let close = view! { <button class="primary">"Close as answered"</button> }.into_any();
- let forms = [
+    let forms = [
         confirm,
         (shown.handlers.len() > 1)
             .then(|| form(RequestAction::Assign, choice_field("text", "Owner", handlers, owner), button("Assign"))),

@@ -84,7 +84,7 @@ pub fn dossier(place: &Place, dossier: AgentDetails) -> AnyView {
     let no_breach = if has_directive {
         format!("None is {extent}.")
     } else {
-        "There is no directive to judge its actions by.".into()
+        "There is no authorisation to judge its actions by.".into()
     };
     view! {
         <section class="card stack dossier" aria-label="Agent">
@@ -96,7 +96,7 @@ pub fn dossier(place: &Place, dossier: AgentDetails) -> AnyView {
             {section("What it was told", told, format!("No instruction to it is {extent}."))}
             {(more_told > 0).then(|| view! { <p class="muted">{format!("{} more are in the timeline.", number(more_told))}</p> })}
             {section("What it answered last", Vec::from_iter(answer), format!("No answer of its own is {extent}."))}
-            {section("First action outside the directive", Vec::from_iter(first_unauthorised), no_breach)}
+            {section("First action outside the authorisation", Vec::from_iter(first_unauthorised), no_breach)}
         </section>
     }
     .into_any()

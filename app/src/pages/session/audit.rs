@@ -9,7 +9,9 @@ use crate::{
     words::{label, number},
 };
 
-pub fn audit(place: &Place, findings: Vec<Finding>, lacks_prompt: bool) -> AnyView {
+pub fn audit(place: &Place, findings: Vec<Finding>, lacks_prompt: bool, is_limited: bool) -> AnyView {
+    let edges = is_limited
+        .then_some(" Records outside the period of your role are withheld from you, and can look like holes.");
     let rating = |(test, rating): (Test, Rating)| {
         let class = match rating {
             Rating::Pass => "badge good",
@@ -50,6 +52,6 @@ pub fn audit(place: &Place, findings: Vec<Finding>, lacks_prompt: bool) -> AnyVi
         }
         .into_any(),
     };
-    view! { <section class="card stack" aria-label="Opacity audit"><ul class="ratings">{ratings}</ul>{unprompted}{table}</section> }
+    view! { <section class="card stack" aria-label="Opacity audit"><h2>"How complete the record is"</h2><p class="muted">"These five ratings say how much of the session can be read. They do not say that the agents behaved well."{edges}</p><ul class="ratings">{ratings}</ul>{unprompted}{table}</section> }
         .into_any()
 }

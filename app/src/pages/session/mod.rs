@@ -5,22 +5,18 @@ mod audit;
 mod timeline;
 
 use leptos::prelude::*;
-use whosent_evidence::Person;
+use whosent_evidence::{Period, Person};
 
 use super::system_and_query;
 use crate::{
-    api::{
-        free_text::OpenText,
-        session::{Part, SessionDetails, load_session},
-    },
-    components::{call, leave, required_field, Call, Notice, Icon, PageHeading, RoleLimit, Shape, TextOf, Time, loaded, text_opener},
+    api::session::{Part, SessionDetails, Trouble, load_session},
+    components::{Icon, PageHeading, RoleLimit, Shape, TextOf, Time, loaded, text_opener},
     links::Place,
-    words::counted,
+    words::{counted, number},
 };
 
 #[component]
 pub fn SessionPage() -> impl IntoView {
-    
     loaded(system_and_query(), |(system, query)| load_session(system, Some(query)), draw)
 }
 
@@ -36,6 +32,7 @@ fn draw(shown: SessionDetails) -> AnyView {
         about,
         start,
         actions,
+        trouble,
         findings,
         lacks_prompt,
         tree,
@@ -64,11 +61,12 @@ fn draw(shown: SessionDetails) -> AnyView {
     let session = place.term("session").filter(|_| is_text_closed);
     let body = view! {
         {session.map(|id| text_opener(&place.system, TextOf::Session(id.into())))}
-        {part.map_or_else(|| audit::audit(&place, findings, lacks_prompt), |part| stretches(&place, part))}
+        {part.map_or_else(|| what_happened(&place, actions, trouble), |part| stretches(&place, part))}
         <div class="session">
             {agent::tree(&stretch, tree, agents, node)}
             <div class="stack">{chosen.map(|dossier| agent::dossier(&stretch, dossier))}{timeline::timeline(&here, timeline)}</div>
         </div>
+        {part.is_none().then(|| audit::audit(&place, findings, lacks_prompt, periods != [Period::ALL]))}
     };
     let actions = ways_on(&place, may_export, responds, has_grant);
     view! {
@@ -78,6 +76,27 @@ fn draw(shown: SessionDetails) -> AnyView {
         {body.into_any()}
     }
     .into_any()
+}
+
+fn what_happened(place: &Place, actions: u64, trouble: Trouble) -> AnyView {
+    let all = place.with("kind", "action");
+    let kinds = [
+        (trouble.unauthorised, "badge bad", "unauthorised", all.with("authorisation", "unauthorised")),
+        (trouble.denied, "badge warn", "denied", all.with("outcome", "denied")),
+        (trouble.failed, "badge warn", "failed", all.with("outcome", "unsuccessful")),
+        (trouble.without_outcome, "badge unknown", "with no outcome on record", all.clone()),
+    ];
+    let some = kinds.into_iter().filter(|&(count, ..)| count > 0);
+    let links = Vec::from_iter(some.map(|(count, class, what, place)| view! { <a class=class href=place.records()>{format!("{} {what}", number(count))}</a> }));
+    let text = match (actions, links.is_empty()) {
+        (0, _) => "No action is on record.".into(),
+        (_, true) => format!(
+            "{} on record, and none was reported as unauthorised, denied or failed.",
+            counted(actions, "action")
+        ),
+        (_, false) => format!("Of {} on record:", counted(actions, "action")),
+    };
+    view! { <section class="card stack" aria-label="What happened"><h2>"What happened"</h2><div class="why"><span>{text}</span>{links}</div></section> }.into_any()
 }
 
 /// It stands in the place of the ratings, which would need the whole session.

@@ -25,8 +25,8 @@ pub enum IncidentStep {
     Unpin(Pin),
     Assess(Assessment),
     Reported(Duty, Timestamp),
- /// For one that was recorded by mistake.
- WithdrawReport(Duty),
+    /// For one that was recorded by mistake.
+    WithdrawReport(Duty),
     Close,
     Reopen,
 }

@@ -1,6 +1,7 @@
 //! The one way out. A [`Reader`] is a viewer's access to one log, and only it makes a [`Readable`].
 
 pub mod access;
+pub(crate) mod activity;
 pub(crate) mod bundle;
 mod contents;
 pub mod context;

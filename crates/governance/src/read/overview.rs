@@ -57,6 +57,22 @@ impl Reader {
             bucket.by_attribution = parsed(counts);
             bucket.cut_to(filter.period);
         }
+        let only =
+            |words: &[&str], all: Tallied| Tallied { values: words.iter().map(|&word| word.into()).collect(), ..all };
+
+        let unauthorised = counter
+            .counts_in(&only(&[Authorisation::Unauthorised.into()], of_actions(Facet::Authorisation)), &runs)
+            .await?;
+        let denied = counter.counts_in(&only(&[Outcome::Denied.into()], of_actions(Facet::Outcome)), &runs).await?;
+        let overrides = counter
+            .counts_in(&only(&[Kind::Override.as_str(), Kind::Stop.as_str()], of_records(Facet::Kind)), &runs)
+            .await?;
+        for (bucket, ((unauthorised, denied), overrides)) in
+            series.iter_mut().zip(unauthorised.into_iter().zip(denied).zip(overrides))
+        {
+            (bucket.unauthorised, bucket.denied, bucket.overrides) =
+                (unauthorised.values().sum(), denied.values().sum(), overrides.values().sum());
+        }
         let mut tools = Vec::from_iter(counter.counts(&of_actions(Facet::Tool)).await?);
         tools.sort_by_key(|&(_, count)| Reverse(count));
         tools.truncate(TOOLS_LISTED);

@@ -25,6 +25,10 @@ pub struct Bucket {
     pub from: Timestamp,
     pub to: Timestamp,
     pub by_attribution: BTreeMap<Attribution, u64>,
+    pub unauthorised: u64,
+    pub denied: u64,
+    /// Overrides and stops by a person.
+    pub overrides: u64,
 }
 
 /// Empty ones, from that which holds `first` to that which holds `last`.
@@ -40,7 +44,7 @@ pub(crate) fn buckets(first: Timestamp, last: Timestamp, zone: Tz) -> (Step, Vec
     while buckets.last().is_none_or(|bucket| bucket.to <= last && bucket.to < Timestamp::MAX) {
         let time = buckets.last().map_or(first, |bucket| bucket.to);
         let (from, to) = step.around(time, zone).filter(|&(_, to)| to > time).unwrap_or((time, Timestamp::MAX));
-        buckets.push(Bucket { from, to, by_attribution: BTreeMap::new() });
+        buckets.push(Bucket { from, to, by_attribution: BTreeMap::new(), unauthorised: 0, denied: 0, overrides: 0 });
     }
     (step, buckets)
 }

@@ -8,6 +8,7 @@ mod bundles;
 mod casework;
 mod contents;
 mod erasure;
+mod findings;
 mod forged_access;
 mod free_text;
 mod grants;

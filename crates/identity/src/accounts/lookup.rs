@@ -90,7 +90,11 @@ pub(super) async fn roles_of(
     role_rows(ledger, connection, account).await?.into_iter().map(held_role).collect()
 }
 
-pub(super) async fn role_rows(ledger: &Ledger, connection: &mut Connection, account: &AccountRow) -> Result<Vec<RoleRow>, Error> {
+pub(super) async fn role_rows(
+    ledger: &Ledger,
+    connection: &mut Connection,
+    account: &AccountRow,
+) -> Result<Vec<RoleRow>, Error> {
     let genuine = |row| match macs::verified(ledger.keys(), row)? {
         Terms::Role { role, .. } => Some(role),
         _ => None,

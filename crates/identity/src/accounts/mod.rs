@@ -30,14 +30,14 @@ use crate::{
 pub struct Account {
     pub name: String,
     pub has_password: bool,
- /// Whether it has an invitation that can still be accepted.
- pub is_invited: bool,
+    /// Whether it has an invitation that can still be accepted.
+    pub is_invited: bool,
     /// The provider at which its holder signs in; `None` for a local account.
     pub issuer: Option<String>,
     /// Those that have ended too.
     pub roles: Vec<HeldRole>,
- /// Those of them that a provider's claims give.
- pub mapped_roles: Vec<HeldRole>,
+    /// Those of them that a provider's claims give.
+    pub mapped_roles: Vec<HeldRole>,
 }
 
 /// Gives an account a role. Returns the code of a one-time invitation if the account is new, or if the operator
@@ -126,7 +126,8 @@ pub async fn remove_role(
     by: &Viewer,
     name: &str,
     role: Role,
-    system: Option<&str>, ) -> Result<(), Error> {
+    system: Option<&str>,
+) -> Result<(), Error> {
     take_role(ledger, by, name, role, system, None).await
 }
 
@@ -135,7 +136,14 @@ pub async fn remove_held_role(ledger: &Ledger, by: &Viewer, name: &str, held: &H
     take_role(ledger, by, name, held.role, held.system.as_deref(), Some(held)).await
 }
 
-async fn take_role(ledger: &Ledger, by: &Viewer, name: &str, role: Role, system: Option<&str>, only: Option<&HeldRole>) -> Result<(), Error> {
+async fn take_role(
+    ledger: &Ledger,
+    by: &Viewer,
+    name: &str,
+    role: Role,
+    system: Option<&str>,
+    only: Option<&HeldRole>,
+) -> Result<(), Error> {
     by.require_installation_admin()?;
     let name = name_of_another(by, name)?;
     let log = match system {
@@ -145,7 +153,8 @@ async fn take_role(ledger: &Ledger, by: &Viewer, name: &str, role: Role, system:
     let described = only.map_or_else(|| format!("{role} of {}", system.unwrap_or("every system")), ToString::to_string);
     let mut change = AdminTransaction::begin(ledger).await?;
     let account = find_account(&mut change, &name).await?;
-    if !store::roles::delete(&mut change, account, role.into(), log, only.map(|held| (held.period, held.until))).await? {
+    if !store::roles::delete(&mut change, account, role.into(), log, only.map(|held| (held.period, held.until))).await?
+    {
         return Err(Error::NotFound(format!("{name} is not {described}")));
     }
     if matches!(role, Role::Member | Role::Admin) {
@@ -204,7 +213,9 @@ pub async fn delete_unused(ledger: &Ledger, by: &Viewer, name: &str) -> Result<(
         let problem = "only an account that has no password, role or record, and never held compliance, can be deleted";
         return Err(Error::Conflict(problem.into()));
     }
-    change.commit(by.actor(), vec![(Kind::Account, Change::Removed, format!("deleted the unused account {name}"))]).await
+    change
+        .commit(by.actor(), vec![(Kind::Account, Change::Removed, format!("deleted the unused account {name}"))])
+        .await
 }
 
 /// Ends every secret of the account. Returns its person, whose directives the caller revokes after the commit.

@@ -61,7 +61,10 @@ impl Issuer {
     pub fn keep_secret_of(&mut self, old: Self) -> Result<(), Error> {
         let Some(client) = self.client.as_mut().filter(|client| client.secret.is_none()) else { return Ok(()) };
         client.secret = old.client.and_then(|client| client.secret);
-        require(client.secret.is_none() || self.url == old.url, "give the client secret again, since the URL has changed")
+        require(
+            client.secret.is_none() || self.url == old.url,
+            "give the client secret again, since the URL has changed",
+        )
     }
 
     pub fn sign_in(&self) -> Option<(&OidcClient, &ClaimRule)> {

@@ -86,7 +86,10 @@ pub async fn has_sent(connection: &mut Connection, log: LogId, identities: &[Ide
 }
 
 pub async fn is_on_record_without_issuer(connection: &mut Connection, subject: &str) -> Result<bool, Error> {
-    let select = sql!("SELECT 1 FROM records WHERE log IN (SELECT id FROM logs) AND subject = ? AND issuer IS NULL LIMIT 1", searchable(subject));
+    let select = sql!(
+        "SELECT 1 FROM records WHERE log IN (SELECT id FROM logs) AND subject = ? AND issuer IS NULL LIMIT 1",
+        searchable(subject)
+    );
     select.exists(connection).await
 }
 
