@@ -7,7 +7,7 @@ const api = async (page, demo, path) => (await page.request.get(`${demo.address}
 
 test("an auditor of one system and quarter reads nothing else, and can verify their bundle", async ({ page, demo }) => {
   await signIn(page, demo, "guest");
-  await expect(page.locator(".systems h2")).toHaveText(["Loan assessment"]);
+  await expect(page.locator(".portfolio tbody th a")).toHaveText(["Loan assessment"]);
   const [{ from, to }] = (await api(page, demo, "")).systems[0].periods;
   const exported = (...period) =>
     demo
@@ -122,6 +122,7 @@ test("the chosen zone and theme are kept, and a token reads until it is revoked"
   const headers = { authorization: `Bearer ${await page.locator(".secret code").innerText()}` };
   const status = async () => (await request.get(`${demo.address}/v1/systems`, { headers })).status();
   expect(await status()).toBe(200);
+  page.once("dialog", (question) => question.accept());
   await page.getByRole("button", { name: "Revoke" }).click();
   await expect.poll(status).toBe(401);
 });

@@ -2,6 +2,7 @@
 import { join } from "node:path";
 import { expect, test } from "../support/fixtures.js";
 import { expectSoundLooks } from "../support/looks.js";
+import { Provider } from "../support/provider.js";
 import { acceptInvitation, open } from "../support/steps.js";
 
 const request = (page, text) => page.getByRole("region").filter({ hasText: text });
@@ -28,7 +29,8 @@ test("an admin asks, another person decides, and only they see the link", async 
   const questions = [];
   officer.on("dialog", (dialog) => questions.push(dialog.message()) && dialog.accept());
   await open(officer, fresh.address);
-  await officer.getByRole("link", { name: "Requests that wait for your approval: 3" }).click();
+  await expect(officer.getByRole("link", { name: /^Decide whether to make/ })).toHaveCount(3);
+  await officer.getByRole("link", { name: /^Decide whether to make typo/ }).click();
   await expect(request(officer, "typo")).toBeVisible();
   await expectSoundLooks(officer, "approvals");
   await page.getByRole("link", { name: "Approvals" }).click();
@@ -39,12 +41,12 @@ test("an admin asks, another person decides, and only they see the link", async 
 
   await request(officer, "typo").getByRole("button", { name: "Approve" }).click();
   await expect(officer.getByRole("alert")).toContainText("has been decided");
-  await expect(request(officer, "typo")).toHaveCount(0);
   await request(officer, "puppet").getByRole("button", { name: "Deny" }).click();
+  await expect(request(officer, "typo")).toHaveCount(0);
   await expect(request(officer, "puppet")).toHaveCount(0);
   await request(officer, "ines").getByRole("button", { name: "Approve" }).click();
   await acceptInvitation(auditor, await officer.locator(".secret code").innerText());
-  await expect(auditor.getByRole("heading", { name: "Shop assistant" })).toBeVisible();
+  await expect(auditor.getByRole("rowheader", { name: "Shop assistant" })).toBeVisible();
   expect(questions.at(-1)).toBe("Approve the request to make ines auditor of every system?");
   expect(fresh.run("user", "list")).not.toMatch(/puppet|typo/);
 
@@ -72,6 +74,7 @@ test("an issuer waits for an officer who signs in there, even while their role h
     ...["--client-id", "whosent", "--client-secret-file", join(whosent.folder, "secret")],
     ...["--role", "compliance:groups=audit"],
   );
+  const second = await Provider.start();
   const officer = await browser.newPage();
   await company.signIn(officer, "audrey");
   await expect(officer.getByRole("link", { name: "Approvals" })).toBeVisible();
@@ -80,7 +83,7 @@ test("an issuer waits for an officer who signs in there, even while their role h
   await acceptInvitation(page, whosent.run("user", "add", "root", "--role", "admin"));
   await open(page, company.at("/admin/issuers"));
   await page.getByLabel("Name", { exact: true }).fill("second");
-  await page.getByLabel("URL, exactly").fill("https://id.second.example");
+  await page.getByLabel("URL, exactly").fill(second.issuer);
   await page.getByLabel("Whosent's client id").fill("whosent");
   await page.getByLabel("Rule for who is a human").fill("email=*@second.example && groups");
   await page.getByLabel("Roles by claim").fill("auditor:groups=audit");
@@ -98,5 +101,5 @@ test("an issuer waits for an officer who signs in there, even while their role h
   await officer.getByRole("button", { name: "Approve" }).click();
   await expect(officer.getByText("Nothing is waiting for approval")).toBeVisible();
   expect(whosent.run("issuer", "list")).toContain("email=*@second.example && groups=staff");
-  await officer.close();
+  await Promise.all([officer.close(), second.stop()]);
 });

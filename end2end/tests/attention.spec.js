@@ -9,7 +9,7 @@ test("the first page puts what needs attention first, and says why", async ({ pa
   await expect(systems(page)).toHaveCount(12);
   await expect(systems(page).first().locator(".badge.bad")).not.toHaveCount(0);
   await expect(systems(page).filter({ hasText: "Applicant screening" })).toContainText("A source has gone silent");
-  await expect(systems(page).last()).toContainText("Translation pilot");
+  await expect(systems(page).last().locator(".why")).toHaveText("None");
   await page.getByRole("link", { name: "Not declared", exact: true }).click();
   await expect(systems(page)).toHaveText([/Translation pilot/]);
   await page.getByRole("link", { name: "High-risk", exact: true }).click();

@@ -81,7 +81,7 @@ test("every figure of the overview leads to as many records", async ({ page, dem
         (link.querySelector(".count")?.firstChild ?? link).textContent.match(/[\d,]+/)[0],
       ]),
     );
-  const column = page.locator("details tbody a").last();
+  const column = page.locator("details tbody a[href]").last();
   figures.push([demo.address + (await column.getAttribute("href")), await column.textContent()]);
   expect(figures.length).toBeGreaterThan(12);
   for (const [href, count] of figures) {

@@ -87,6 +87,7 @@ test("limits hold, and Alice sees it all and revokes", async ({ company, page })
   await open(page, company.at("/my-agents"));
   await expect(page.getByText("export_record where id is 1 or 2")).toBeVisible();
   await expect(rows(page)).toHaveText([/UnauthorisedDenied/, /UnauthorisedDenied/, /Success/, /Success/]);
+  page.once("dialog", (question) => question.accept());
   await page.getByRole("button", { name: "Revoke" }).click();
   await expect(page.getByText("Revoked", { exact: true })).toBeVisible();
   await expect(call(planner.client, "read_record", { id: "43" })).rejects.toThrow();

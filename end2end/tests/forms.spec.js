@@ -91,7 +91,7 @@ test("filters follow the address, and an hour that the clocks repeat stays the s
 
   await page.context().addCookies([{ name: "whosent-zone", value: "Europe/Berlin", url: fresh.address }]);
   await open(page, `${fresh.address}/systems/shop/records?from=2026-10-25T01:30:00Z`);
-  await page.getByLabel("Tool").fill("pay");
+  await page.getByLabel("Tool", { exact: true }).fill("pay");
   await button(page, "Filter").click();
   await expect(page).toHaveURL(/from=2026-10-25T01%3A30%3A00Z.*tool=pay/);
 });
@@ -189,7 +189,8 @@ test("a form keeps its text when the network is cut or the session has ended", a
 test("a form that is sent before the WASM has loaded shows its key, or asks first", async ({ page, fresh }) => {
   await enter(page, fresh, "root", "admin", "/admin");
   const early = async (act) => {
-    const { promise, resolve } = Promise.withResolvers();
+    let resolve;
+    const promise = new Promise((settle) => (resolve = settle));
     await page.route("**/*.wasm", (request) => promise.then(() => request.continue()), { times: 1 });
     await page.reload({ waitUntil: "commit" });
     await act();

@@ -138,7 +138,7 @@ test("a provider's own trouble is no sign of leaving, and its invalid_grant is",
   const { provider } = company;
   provider.claimsInIdToken = false;
   await company.signIn(page, "audrey");
-  await expect(page.getByRole("heading", { name: "Shop assistant" })).toBeVisible();
+  await expect(page.getByRole("rowheader", { name: "Shop assistant" })).toBeVisible();
   for (const [path, status, error] of [
     ["/token", 503, "temporarily_unavailable"],
     ["/token", 401, "invalid_client"],
@@ -185,6 +185,6 @@ test("a logout has its person checked at once, and a directive outlasts it while
 test("a provider that refuses offline access still signs people in", async ({ company, page }) => {
   company.provider.refusesOffline = true;
   await company.signIn(page, "audrey");
-  await expect(page.getByRole("heading", { name: "Shop assistant" })).toBeVisible();
+  await expect(page.getByRole("rowheader", { name: "Shop assistant" })).toBeVisible();
   expect(await recheck(company)).toContain("1 without a refresh token");
 });

@@ -60,8 +60,9 @@ test("a request is approved by someone else, the detail is read, and access expi
     await open(approver, access);
     await expect(approver.getByLabel("History")).toContainText("Expired", { timeout: 1000 });
   }).toPass({ intervals: [2000] });
-  await page.getByRole("button", { name: "Open them" }).click();
-  await expect(page.getByRole("alert")).toContainText("You hold no grant in force");
+  // What was opened leaves the tab unasked.
+  await expect(page.getByLabel("Guarded parts")).toContainText("These need a grant");
+  await expect(page.getByLabel("Guarded parts").locator("pre")).toHaveCount(0);
   await open(approver, at("records?kind=access"));
   await expect(rows(approver)).toHaveText([/rita.*read the detail of record 1/]);
 });
@@ -91,7 +92,8 @@ test("break-glass opens at once, alerts, and stays flagged until it is reviewed"
   expect(body).not.toMatch(/rita|refund|INC-7|s-1/i);
 
   await open(approver, `${fresh.address}/systems/shop`);
-  await approver.getByRole("link", { name: "Break-glass access to be reviewed: 1" }).click();
+  await approver.getByRole("link", { name: /^Review break-glass access #/ }).click();
+  approver.once("dialog", (question) => question.accept());
   await approver.getByRole("button", { name: "Revoke" }).click();
   await expect(approver.getByLabel("Waiting or in force")).toContainText(/Revoked.*not reviewed/);
   await approver.getByLabel("What you found").fill("Justified");

@@ -14,7 +14,7 @@ test("roles follow the claims, and a service account never signs in", async ({ c
     await company.signIn(page, login);
   };
   await signInAgain("audrey");
-  await expect(page.getByRole("heading", { name: "Shop assistant" })).toBeVisible();
+  await expect(page.getByRole("rowheader", { name: "Shop assistant" })).toBeVisible();
 
   // As Entra writes it for someone in over 200 groups.
   accounts.set("audrey", { email: "audrey@corp.example", _claim_names: { groups: "src1" } });
@@ -44,7 +44,7 @@ test("claims that only userinfo has are read, and a missing one is named", async
   provider.claimsInIdToken = false;
   provider.lifetime = 5;
   await company.signIn(page, "audrey");
-  await expect(page.getByRole("heading", { name: "Shop assistant" })).toBeVisible();
+  await expect(page.getByRole("rowheader", { name: "Shop assistant" })).toBeVisible();
   await page.context().clearCookies();
   provider.accounts.set("alice", { email: "alice@corp.example" });
   company.addUpstream("crm", "--mcp", company.tools.url, "--allow", "email=alice@corp.example");

@@ -61,6 +61,8 @@ test("an access request takes two officers, and gives a letter with the data", a
   await expect(page.getByRole("button", { name: "Confirm the identity" })).toHaveCount(0);
   expect(await letterOf(page)).toContain("This is a draft");
   await page.getByLabel("Note").fill("She wrote by post");
+  await page.getByLabel("Why more time is needed").fill(" ");
+  page.once("dialog", (question) => question.accept());
   await page.getByRole("button", { name: "Extend by two months" }).click();
   await expect(page.getByRole("alert")).toContainText("Give a reason");
   await expect(page.getByLabel("Note")).toHaveValue("She wrote by post");
@@ -120,7 +122,7 @@ test("an erasure lists its candidates, and its request closes only after their r
   await expect(page.getByRole("alert")).toContainText("yet to be reviewed");
 
   await open(page, `${fresh.address}/systems/shop`);
-  await page.getByRole("link", { name: /candidates are to be reviewed/ }).click();
+  await page.getByRole("link", { name: /^Review the candidates of erasure/ }).click();
   await page.getByRole("button", { name: "Read the excerpts" }).click();
   await expect(page.locator("samp").first()).toContainText("Assess Erika Musterfrau");
   await expectSoundLooks(page, "candidates");

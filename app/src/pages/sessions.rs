@@ -26,7 +26,7 @@ fn draw(SessionList { place, periods, may_import, rows, page, has_more }: Sessio
     let turn = |page: u32, text: &'static str| view! { <a class="button" href=place.with("page", page).page("sessions")>{text}</a> };
     let list = match rows.is_empty() {
         true => view! {
-            <section class="card empty"><h2>"No session matches"</h2><p>"A record belongs to a session if its source named one."</p></section>
+            <section class="card empty"><h2>"No session matches"</h2><p>"A record belongs to a session if its source named one."</p><a class="button" href=place.records()>"See the records that match"</a></section>
         }
         .into_any(),
         false => view! {

@@ -53,7 +53,7 @@ const fn system(
 
 const SYSTEMS: [System; 8] = [
     System {
-        annex: Some("III 4(a)"),
+        annex: Some("III 4"),
         ..system("hiring", "Applicant screening", "Head of People", "rank_applications", Trouble::GoesSilent)
     },
     system("payments", "Payment investigations", "Head of Payments", "recall_transfer", Trouble::IsDenied),

@@ -62,9 +62,10 @@ impl Notices {
 
     pub fn shown(self) -> AnyView {
         let location = use_location();
-        Effect::watch(move || location.pathname.track(), move |(), _, _| self.0.write().clear(), false);
-        let keep_secrets = move |(): &(), _: Option<&()>, _| self.0.write().retain(|notice| notice.about.is_some());
-        Effect::watch(move || location.search.track(), keep_secrets, false);
+        Effect::watch(move || location.pathname.get(), move |_, _, _| self.0.write().clear(), false);
+        let keep_secrets =
+            move |_: &String, _: Option<&String>, _| self.0.write().retain(|notice| notice.about.is_some());
+        Effect::watch(move || location.search.get(), keep_secrets, false);
         let element = NodeRef::<Div>::new();
         let show_newest = move || {
             let newest = element.get_untracked().and_then(|all| all.first_element_child());

@@ -84,6 +84,8 @@ fn draw(overview: &Overview, Chart { title, class, noun, legend, place, stack }:
     let total = |column: &Column| stack(column).iter().map(|(_, count)| count).sum::<u64>();
     let spacing = grid_spacing(series.iter().map(total).max().unwrap_or_default());
     let href = |column: &Column| place.during(column.period()).records();
+    // No one filter selects both denials and overrides.
+    let lists_all_counted = place.term("kind").is_some();
     let label_every = series.len().div_ceil(LABELS).max(1);
     let drawn = series.iter().enumerate().map(|(at, column)| {
         let start = Local::of(column.from);
@@ -96,7 +98,7 @@ fn draw(overview: &Overview, Chart { title, class, noun, legend, place, stack }:
         }
     });
     let rows = series.iter().filter(|column| total(column) > 0).map(|column| {
-        view! { <tr><td>{Local::of(column.from).long()}</td><td><a href=href(column)>{number(total(column))}</a></td></tr> }
+        view! { <tr><td>{Local::of(column.from).long()}</td><td><a href=lists_all_counted.then(|| href(column))>{number(total(column))}</a></td></tr> }
     });
     let marked = new_models.iter().filter(|(time, _)| series.iter().any(|column| column.period().contains(*time)));
     let marked = Vec::from_iter(marked.map(|(time, model)| format!("{model} on {}", Local::of(*time).date())));

@@ -114,7 +114,7 @@ pub fn gaps(overview: &Overview) -> AnyView {
     let row = |(&gap, &count): (&Gap, &u64)| {
         view! {
             <li>
-                <a href=overview.place.with("gap", gap).records()>
+                <a href=overview.place.with("gap", gap).page("sessions")>
                     <span>{label(gap.into())}</span>
                     <span class="count">{number(count)}</span>
                     {bar(count, most, "none")}
