@@ -7,8 +7,8 @@ export default [
   { ignores: ["end2end/test-results/", "examples/typescript/dist/"] },
   js.configs.recommended,
   ...typescript.configs.strict.map((config) => ({ ...config, files: ["examples/**/*.ts"] })),
-  { files: ["public/*.js"], languageOptions: { globals: globals.worker } },
-  { files: ["offline/*.js"], languageOptions: { globals: globals.browser } },
+  { files: ["public/*-worker.js"], languageOptions: { globals: globals.worker } },
+  { files: ["offline/*.js", "public/{forms,start}.js"], languageOptions: { globals: globals.browser } },
   {
     files: ["end2end/**/*.js"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },

@@ -62,7 +62,6 @@ test("an access request takes two officers, and gives a letter with the data", a
   expect(await letterOf(page)).toContain("This is a draft");
   await page.getByLabel("Note").fill("She wrote by post");
   await page.getByLabel("Why more time is needed").fill(" ");
-  page.once("dialog", (question) => question.accept());
   await page.getByRole("button", { name: "Extend by two months" }).click();
   await expect(page.getByRole("alert")).toContainText("Give a reason");
   await expect(page.getByLabel("Note")).toHaveValue("She wrote by post");

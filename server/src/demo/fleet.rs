@@ -61,7 +61,7 @@ const SYSTEMS: [System; 8] = [
     system("treasury", "Liquidity forecasts", "Treasurer", "read_balances", Trouble::NamesNobody),
     system("branches", "Branch assistant", "Head of Branches", "find_form", Trouble::SendsLate),
     system("contracts", "Contract review", "General Counsel", "compare_clauses", Trouble::None),
-    system("helpdesk", "IT help desk", "Head of IT", "reset_device", Trouble::None),
+    system("devices", "Device support", "Head of IT", "reset_device", Trouble::None),
     System { overseer: None, ..system("translation", "Translation pilot", "", "translate", Trouble::None) },
 ];
 

@@ -129,7 +129,7 @@ fn every_route_is_in_the_table() {
     let source: String = files.filter_map(|file| std::fs::read_to_string(file.unwrap().path()).ok()).collect();
     let source: String = source.split_whitespace().collect();
     let mut routes = BTreeSet::new();
-    let source = source.replace("path(get,", "path(").replace("path(post,", "path(");
+    let source = source.replace("path(get,", "path(").replace("path(post,", "path(").replace("#[server(default)]", "");
     for (any, named) in
         [(".route(", "\""), ("#[utoipa::path(", "path=\""), ("<Routepath=", "path!(\""), ("#[server", "(endpoint=\"")]
     {

@@ -2,7 +2,6 @@
 
 use leptos::server;
 use serde::{Deserialize, Serialize};
-use whosent_evidence::Timestamp;
 #[cfg(feature = "ssr")]
 use whosent_identity::accounts;
 #[cfg(feature = "ssr")]
@@ -88,14 +87,20 @@ pub async fn remove_role(
     name: String,
     role: String,
     system: Option<String>,
-    from: Option<Timestamp>,
-    to: Option<Timestamp>,
-    until: Option<Timestamp>,
+    from: Option<String>,
+    to: Option<String>,
+    until: Option<String>,
 ) -> Result<(), Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
-        let period = whosent_evidence::Period { from, to };
-        let held = whosent_identity::HeldRole { role: parse_role(&role)?, system: filled(system), period, until };
+        let time = |field| filled(field).map(|text| whosent_governance::parse_time(&text, request.zone())).transpose();
+        let period = whosent_evidence::Period { from: time(from)?, to: time(to)? };
+        let held = whosent_identity::HeldRole {
+            role: parse_role(&role)?,
+            system: filled(system),
+            period,
+            until: time(until)?,
+        };
         Ok(accounts::remove_held_role(request.ledger(), &by, &name, &held).await?)
     })
     .await

@@ -2,6 +2,7 @@
 
 use chrono::{Datelike, NaiveDate};
 use leptos::prelude::*;
+use whosent_analysis::law::Binding;
 use whosent_evidence::Period;
 
 use super::{asked, href_with};
@@ -63,6 +64,9 @@ fn row(system: &SystemRow, today: NaiveDate) -> AnyView {
         .legal_date
         .map(|start| start.utc().date_naive())
         .map(|day| format!("{} {}", if day > today { "From" } else { "Since" }, day_in_words(day)));
+    let after_change =
+        system.declaration.as_ref().is_some_and(|declared| matches!(Binding::of(declared), Binding::AfterChange(_)));
+    let binds = binds.or(after_change.then(|| "After a change".into()));
     let actions = system.by_day.iter().sum();
     let last = system.last_action.map(Local::of).map(|time| {
         if time.year() == today.year() { format!("{}, {}", time.day(), time.minute()) } else { time.date() }

@@ -103,7 +103,7 @@ impl Occurrences {
 
     /// A count for each of the days up to `today`, the oldest first.
     pub fn trend(&self, today: NaiveDate) -> Vec<u64> {
-        let days = today.iter_days().rev().take(DAYS_OF_TREND);
+        let days = std::iter::successors(Some(today), NaiveDate::pred_opt).take(DAYS_OF_TREND);
         let mut counts =
             Vec::from_iter(days.map(|day| self.by_day.get(&day.num_days_from_ce()).copied().unwrap_or_default()));
         counts.reverse();
