@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, atomic::AtomicBool};
 
+use sqlx::{Connection, PgConnection};
 use whosent_testkit::postgres::OwnServer;
 
 use super::*;
@@ -12,6 +13,7 @@ async fn assert_nothing_is_lost_under_load(postgres: OwnServer, fault: &'static 
     let server = installation.serve();
     let mut senders = <[Sender; 4]>::default();
     assert_eq!(senders[0].send(&server, &key).await, Some(200));
+    let mut bystander = PgConnection::connect(&postgres.url).await.unwrap();
     let postgres = Arc::new(postgres);
     let is_over = AtomicBool::new(false);
     let strike = async {
@@ -27,10 +29,10 @@ async fn assert_nothing_is_lost_under_load(postgres: OwnServer, fault: &'static 
             assert!(matches!(status, Some(200 | 503)) && refusals < 1000, "{status:?}");
             refusals += u32::from(status == Some(503));
         }
-        refusals
     };
-    let (refusals, ()) = tokio::join!(join_all(senders.iter_mut().map(send_throughout)), strike);
-    assert!(refusals.iter().sum::<u32>() > 0);
+    tokio::join!(join_all(senders.iter_mut().map(send_throughout)), strike);
+    // No request need be refused: one that has no connection at that moment waits for the next.
+    assert!(bystander.ping().await.is_err(), "the fault ended no connection");
     assert_stored_once(&installation, &senders);
 }
 
