@@ -42,15 +42,20 @@ export async function pinKey(page, key) {
   await page.getByRole("button", { name: "Use this key" }).click();
 }
 
-export async function openExportMenu(page) {
+/** Opens the Export menu if the link is in it. The page may still be loading. */
+async function reveal(page, link) {
   const closed = page.getByRole("group", { name: "Export" }).locator("details:not([open]) summary");
-  if (await closed.count()) await closed.click();
+  await expect(async () => {
+    if (!(await link.isVisible()) && (await closed.count())) await closed.click();
+    await expect(link).toBeVisible({ timeout: 500 });
+  }).toPass();
 }
 
 /** Returns the path of the saved file. */
-export async function download(page, link) {
-  await openExportMenu(page);
+export async function download(page, name) {
+  const link = page.getByRole("link", { name, exact: true });
+  await reveal(page, link);
   const started = page.waitForEvent("download");
-  await page.getByRole("link", { name: link, exact: true }).click();
+  await link.click();
   return (await started).path();
 }
