@@ -39,6 +39,7 @@ fn App() -> impl IntoView {
             <Frame>
                 <Routes fallback=NotFoundPage>
                     <Route path=path!("") view=page(|| SystemsPage().into_any()) />
+                    <Route path=path!("search") view=page(|| SearchPage().into_any()) />
                     <Route path=path!("inbox") view=page(|| InboxPage().into_any()) />
                     <Route path=path!("findings") view=page(|| AllFindingsPage().into_any()) />
                     <Route path=path!("systems/:system/findings") view=page(|| FindingsPage().into_any()) />
@@ -64,10 +65,13 @@ fn App() -> impl IntoView {
                     <Route path=path!("admin/agents") view=page(|| AgentsPage().into_any()) />
                     <Route path=path!("admin/upstreams") view=page(|| UpstreamsPage().into_any()) />
                     <Route path=path!("admin/anchors") view=page(|| AnchorsPage().into_any()) />
+                    <Route path=path!("admin/mail") view=page(|| MailPage().into_any()) />
                     <Route path=path!("admin/webhooks") view=page(|| WebhooksPage().into_any()) />
                     <Route path=path!("systems/:system/access") view=page(|| AccessPage().into_any()) />
                     <Route path=path!("systems/:system/holds") view=page(|| HoldsPage().into_any()) />
                     <Route path=path!("systems/:system/policy") view=page(|| PolicyPage().into_any()) />
+                    <Route path=path!("systems/:system/expiry") view=page(|| ExpiryPage().into_any()) />
+                    <Route path=path!("systems/:system/touched") view=page(|| TouchedPage().into_any()) />
                     <Route path=path!("systems/:system/data") view=page(|| InventoryPage().into_any()) />
                     <Route path=path!("systems/:system/candidates") view=page(|| CandidatesPage().into_any()) />
                     <Route path=path!("systems/:system/affected") view=page(|| AffectedPage().into_any()) />

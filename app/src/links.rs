@@ -16,6 +16,10 @@ impl Place {
         Self { system: system.into(), period: Period::ALL, terms: Vec::new() }
     }
 
+    pub fn in_system(&self, system: &str) -> Self {
+        Self { system: system.into(), ..self.clone() }
+    }
+
     pub fn during(&self, period: Period) -> Self {
         Self { period, ..self.clone() }
     }
@@ -30,6 +34,17 @@ impl Place {
         let mut place = self.clone();
         place.terms.push((name.into(), value.to_string()));
         place
+    }
+
+    pub fn without(mut self, name: &str) -> Self {
+        self.terms.retain(|(set, _)| set != name);
+        self
+    }
+
+    /// The search for the same, in its system or with an empty one in all.
+    pub fn search(&self) -> String {
+        let place = if self.system.is_empty() { self.clone() } else { self.with("system", &self.system) };
+        place.url("/search".into())
     }
 
     /// `name` is the filter `person` or `about`.
@@ -110,6 +125,12 @@ pub fn with_query(path: String, pairs: impl Iterator<Item = (String, String)>) -
         query if query.is_empty() => path,
         query => format!("{path}?{query}"),
     }
+}
+
+/// The first value of that name in a query string.
+pub fn value_in(query: &str, name: &str) -> Option<String> {
+    let pairs: Vec<(String, String)> = serde_urlencoded::from_str(query).unwrap_or_default();
+    pairs.into_iter().find(|(own, _)| own == name).map(|(_, value)| value)
 }
 
 /// The sign-in page, which then leads on to `next`.

@@ -84,7 +84,7 @@ test("a call outside the directive is refused, until an admin lets it run in pla
     ["denied", "success", "denied"].map((end) => `export_record unauthorised ${end}`),
   );
   expect((await company.summaries("setting")).slice(-2)).toEqual([
-    expect.stringContaining("let calls that no directive covers run"),
+    expect.stringContaining("let calls that no authorisation covers run"),
     expect.stringContaining("refused again"),
   ]);
 });

@@ -139,13 +139,13 @@ test.describe(() => {
     await pinIssuer(page, provider.issuer, keys);
     await expect(tokens(page).locator("li")).toHaveText([
       /Alice Example \(alice\) signed in and authorised planner~\w+ for read_record at crm.*under a key that you gave/,
-      /planner~\w+ was given a token.*The operator's word/,
-      /passed it on to researcher.*The operator's word/,
+      /planner~\w+ was given a token.*The recorder's word/,
+      /passed it on to researcher.*The recorder's word/,
       /Authorised.*This browser found/,
     ]);
     await open(page, company.at(`/systems/shop/records/${exported.index}`));
     await expect(page.locator(".sentence")).toHaveText(/^Alice Example did not direct this.*planner~.*researcher/);
-    await expect(tokens(page)).toContainText("This browser found that the directive does not name that tool");
+    await expect(tokens(page)).toContainText("This browser found that the authorisation does not name that tool");
 
     await open(page, company.at("/verify"));
     await pinKey(page, key);
@@ -167,7 +167,7 @@ test("the demo tells the story, and one across two issuers", async ({ demo, page
   await signIn(page, demo, "auditor", "/systems/support/records?kind=tool_call&authorisation=unauthorised");
   await rows(page).getByRole("link").click();
   await expect(chain(page)).toHaveText(["Alice Invented", "planner", "researcher", "export_record"]);
-  await expect(tokens(page)).toContainText("This browser found that the directive does not name that tool");
+  await expect(tokens(page)).toContainText("This browser found that the authorisation does not name that tool");
 
   await open(page, `${demo.address}/systems/support/records?kind=tool_call&agent=claims-assessor`);
   await rows(page).getByRole("link").click();

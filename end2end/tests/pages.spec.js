@@ -10,18 +10,27 @@ const inSystem = (...pages) => pages.map((page) => `systems/:system${page}`);
 /** By the demo's account that sees the most of each. */
 const PAGES = {
   auditor: [
-    ...["", "inbox", "findings", "verify", "lab", "account", "my-agents"],
+    ...["", "search", "inbox", "findings", "verify", "lab", "account", "my-agents"],
     ...inSystem("", "/records", "/records/:index", "/sessions", "/session", "/person", "/agent", "/sources"),
-    ...inSystem("/affected"),
+    ...inSystem("/affected", "/touched"),
   ],
   compliance: [
     ...["people", "aliases", "approvals", "requests", "requests/:index"],
-    ...inSystem("/data", "/candidates", "/findings", "/findings/:index"),
+    ...inSystem("/data", "/expiry", "/candidates", "/findings", "/findings/:index"),
     ...inSystem("/report", "/report/sample", "/report/issued", "/report/register", "/policy", "/holds"),
     ...inSystem("/report/pauses", "/report/reconcile", "/report/prepared", "/report/prepared/:index"),
   ],
   responder: inSystem("/access", "/incidents", "/incidents/:index", "/import", "/integrity", "/verify"),
-  admin: ["admin", "admin/issuers", "admin/agents", "admin/upstreams", "admin/webhooks", "admin/anchors", "connect"],
+  admin: [
+    "admin",
+    "admin/issuers",
+    "admin/agents",
+    "admin/upstreams",
+    "admin/webhooks",
+    "admin/mail",
+    "admin/anchors",
+    "connect",
+  ],
 };
 /** They have tests of their own below, or in first-run.spec.js. */
 const DOORS = [
@@ -34,11 +43,12 @@ const DOORS = [
 ];
 const ALL = Object.values(PAGES).flat();
 const WITHOUT_DATA = ["verify"];
-const OPEN_TO_ANYONE = ["", "inbox", "findings", "verify", "account", "my-agents", "connect"];
+const OPEN_TO_ANYONE = ["", "search", "inbox", "findings", "verify", "account", "my-agents", "connect"];
 
 function pathOf(route, { system, index, incident, finding, request, report, session, person, about, agent }) {
   const query = {
     people: { subject: person },
+    search: { q: "loan" },
     connect: { key: "ab".repeat(32) },
     "systems/:system/session": { session },
     "systems/:system/access": { session },

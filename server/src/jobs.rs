@@ -4,33 +4,32 @@ use std::time::{Duration, Instant};
 
 use chrono::TimeDelta;
 use futures::future::join_all;
-use http::header::CONTENT_TYPE;
-use serde_json::json;
 use tokio::{task::JoinSet, time::sleep};
 use whosent_governance::{erasure, findings, retention};
-use whosent_identity::{Authority, Rechecked, Webhook, settings};
-use whosent_log::{Ledger, Notice, WorkFolder, ingest, jobs, notices};
-use whosent_service::{AppState, hand_in::prepare_due_reports};
+use whosent_identity::{Authority, Rechecked};
+use whosent_log::{Lane, Ledger, WorkFolder, ingest, jobs, outbox, search};
+use whosent_service::{AppState, hand_in::prepare_due_reports, messages};
 
-use crate::{anchoring, clock, telemetry::record_due_traces};
+use crate::{anchoring, clock, delivery, telemetry::record_due_traces};
 
 pub const RETENTION: &str = "retention";
 const UNFINISHED_ERASURES: &str = "erasures";
 const FINDINGS: &str = "findings";
+const REMINDERS: &str = "reminders";
 const SCHEDULED_REPORTS: &str = "reports";
 const BETWEEN_CHECKS: Duration = Duration::from_secs(60);
 /// Each run writes a record for each part that it removes, so running more often would fill the log with those.
 const BETWEEN_RETENTIONS: TimeDelta = TimeDelta::hours(6);
 const BETWEEN_TRACES: Duration = Duration::from_secs(30);
 const BETWEEN_ANCHORINGS: Duration = Duration::from_secs(1);
-const BETWEEN_FILTERS: Duration = Duration::from_secs(2);
+const BETWEEN_CATCHING_UP: Duration = Duration::from_secs(2);
 const BETWEEN_SWEEPS: Duration = Duration::from_secs(3600);
 const BETWEEN_NOTICES: Duration = Duration::from_secs(1);
 /// How soon a recheck that is due begins, such as the one after a logout.
 const BETWEEN_RECHECK_POLLS: Duration = Duration::from_secs(2);
 const PARALLEL_RECHECKS: usize = 4;
-/// Shorter than the first wait for a retry, after which another server would send it too.
-const WEBHOOK_TIMEOUT: Duration = Duration::from_secs(10);
+const BEFORE_REMINDERS: Duration = Duration::from_secs(2);
+const BETWEEN_REMINDERS: Duration = Duration::from_secs(300);
 
 /// Never ends.
 pub async fn run(state: AppState) {
@@ -41,9 +40,16 @@ pub async fn run(state: AppState) {
         retain(&state.ledger),
         prepare_reports(&state),
         scan_for_findings(&state.ledger),
-        notify(&state),
+        address_notices(&state.ledger),
+        remind(&state.ledger),
+        send_messages(&state),
         end_traces(&state.ledger),
-        build_word_filters(&state.ledger),
+        catch_up(
+            &state.ledger,
+            "a word filter",
+            |ledger| async move { erasure::word_filters::build_some(&ledger).await }
+        ),
+        catch_up(&state.ledger, "the search index", |ledger| async move { search::index::build_some(&ledger).await }),
         prepare_purges(&state.ledger),
         anchor(&state),
         rechecks
@@ -91,18 +97,21 @@ async fn end_traces(ledger: &Ledger) {
     }
 }
 
-/// While events are waiting, it takes only a tenth of the time.
-async fn build_word_filters(ledger: &Ledger) {
+/// Repeats `step`, which returns how much it did. While events are waiting, it takes only a tenth of the time.
+async fn catch_up<Step>(ledger: &Ledger, what: &str, step: fn(Ledger) -> Step)
+where
+    Step: Future<Output = Result<usize, whosent_log::Error>> + Send + 'static,
+{
     loop {
         let began = Instant::now();
         let ledger = ledger.clone();
         let is_busy = ingest::queued_bytes(&ledger) > 0;
         // In a task of its own, since the other jobs share this one's thread.
-        let built = tokio::spawn(async move { erasure::word_filters::build_some(&ledger).await }).await;
+        let built = tokio::spawn(step(ledger)).await;
         let built = built.map_err(whosent_log::Error::internal).flatten();
-        match built.inspect_err(|error| tracing::error!("a word filter could not be built: {error}")) {
+        match built.inspect_err(|error| tracing::error!("{what} could not be built: {error}")) {
             Err(_) => sleep(BETWEEN_CHECKS).await,
-            Ok(0) => sleep(BETWEEN_FILTERS).await,
+            Ok(0) => sleep(BETWEEN_CATCHING_UP).await,
             Ok(_) if is_busy => sleep(began.elapsed() * 9).await,
             Ok(_) => {}
         }
@@ -167,55 +176,38 @@ async fn prepare_reports(state: &AppState) {
     }
 }
 
-async fn notify(state: &AppState) {
+async fn address_notices(ledger: &Ledger) {
     loop {
-        let notices =
-            notices::take_due(&state.ledger).await.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default();
-        join_all(notices.iter().map(|notice| deliver(state, notice))).await;
-        sleep(BETWEEN_NOTICES).await;
+        match messages::events::address(ledger).await.inspect_err(|error| tracing::error!("{error}")) {
+            Err(_) => sleep(BETWEEN_CHECKS).await,
+            Ok(0) => sleep(BETWEEN_NOTICES).await,
+            Ok(_) => {}
+        }
     }
 }
 
-async fn deliver(state: &AppState, notice: &Notice) {
-    let sent = send(state, notice).await;
-    if let Err(error) = &sent {
-        let next = if notice.is_last_attempt { "is given up" } else { "will be tried again" };
-        tracing::warn!("the notice of record {} of {} failed, and {next}: {error}", notice.index, notice.system);
-    }
-    if sent.is_ok() || notice.is_last_attempt {
-        let _ = notices::settle(&state.ledger, notice).await.inspect_err(|error| tracing::error!("{error}"));
+async fn remind(ledger: &Ledger) {
+    loop {
+        sleep(BEFORE_REMINDERS).await;
+        let ledger = &ledger.in_lane(Lane::Bulk);
+        let run = async {
+            let outcome = messages::reminders::post(ledger).await.and(messages::digest::post(ledger).await);
+            // A failed job would stay taken for longer than the next turn takes to come.
+            outcome.inspect_err(|error| tracing::error!("a reminder could not be made: {error}")).or(Ok(()))
+        };
+        let _ =
+            jobs::run(ledger, REMINDERS, TimeDelta::zero(), run).await.inspect_err(|error| tracing::error!("{error}"));
+        sleep(BETWEEN_REMINDERS).await;
     }
 }
 
-/// As Standard Webhooks specifies, with the `text` that Slack shows.
-async fn send(state: &AppState, notice: &Notice) -> anyhow::Result<()> {
-    let Notice { system, index, event, count, .. } = notice;
-    let Some(webhook) = settings::find::<Webhook>(&state.ledger, system).await? else { return Ok(()) };
-    let (what, page) = match event.as_str() {
-        "unauthorised" if *count > 1 => {
-            (format!("{count} unauthorised actions"), "records?authorisation=unauthorised".into())
+async fn send_messages(state: &AppState) {
+    loop {
+        let due =
+            outbox::take_due(&state.ledger).await.inspect_err(|error| tracing::error!("{error}")).unwrap_or_default();
+        join_all(due.iter().map(|attempt| delivery::deliver(state, attempt))).await;
+        if due.is_empty() {
+            sleep(BETWEEN_NOTICES).await;
         }
-        "unauthorised" => ("An unauthorised action".into(), format!("records/{index}")),
-        "prepared" => {
-            ("A scheduled report is ready to be concluded and signed off".into(), format!("report/prepared/{index}"))
-        }
-        "break_glass" => ("Break-glass access was taken, and needs a review".into(), "access".into()),
-        step => (format!("Privileged access was {step}"), "access".into()),
-    };
-    let url = format!("{}/systems/{system}/{page}", state.address);
-    let body = json!({"text": format!("{what} in {system}: {url}"), "event": event, "system": system, "record": index, "url": url}).to_string();
-    let id = format!("{}_{}_{index}", state.ledger.installation(), system.replace('.', "+"));
-    let seconds = state.ledger.now().utc().timestamp();
-    let request =
-        state.authority.http()?.post(&webhook.url).timeout(WEBHOOK_TIMEOUT).header(CONTENT_TYPE, "application/json");
-    let request = request.header("webhook-signature", webhook.sign(&id, seconds, &body)?).header("webhook-id", id);
-    let status = request
-        .header("webhook-timestamp", seconds)
-        .body(body)
-        .send()
-        .await
-        .map_err(reqwest::Error::without_url)?
-        .status();
-    anyhow::ensure!(status.is_success(), "it answered {status}");
-    Ok(())
+    }
 }

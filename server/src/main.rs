@@ -5,6 +5,7 @@ mod bench;
 mod clock;
 mod commands;
 mod config;
+mod delivery;
 mod demo;
 mod http;
 mod import;
@@ -23,7 +24,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use commands::{
     agent, anchor, backup, check, connect, doctor, erase, export, handover, hook, import as import_command, inspect,
-    issuer, key, recover, retention, serve, source, system, token, upstream, user, verifier, verify, webhook,
+    issuer, key, mail, recover, retention, serve, source, system, token, upstream, user, verifier, verify, webhook,
     witness as witness_command,
 };
 use store::Store;
@@ -98,6 +99,9 @@ enum Command {
     /// Say where a system's notifications go
     #[command(subcommand)]
     Webhook(webhook::Command),
+    /// Set the server through which e-mail is sent
+    #[command(subcommand)]
+    Mail(mail::Command),
     /// Show a log's verifier key or its newest checkpoint, or rotate the signing key
     #[command(subcommand)]
     Key(key::Command),
@@ -226,6 +230,7 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Export(export) => store.with_existing(async |ledger| export.run(ledger).await).await,
         Command::Retention(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
         Command::Erase(erase) => store.with_existing(async |ledger| erase.run(ledger).await).await,
+        Command::Mail(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
         Command::Webhook(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
         Command::Anchor(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
         Command::Witness(witness) => witness.run(store).await,

@@ -1,13 +1,18 @@
-//! The reader's own roles, preferences, password and API tokens.
+//! The reader's own roles, preferences, e-mails, password and API tokens.
+
+use std::collections::{BTreeMap, BTreeSet};
 
 use leptos::server;
 use serde::{Deserialize, Serialize};
+use whosent_analysis::Topic;
 use whosent_evidence::Timestamp;
 #[cfg(feature = "ssr")]
-use whosent_identity::accounts::credentials;
+use whosent_identity::accounts::{credentials, subscriptions};
+#[cfg(feature = "ssr")]
+use whosent_service::messages;
 
 #[cfg(feature = "ssr")]
-use crate::server::respond;
+use crate::server::{filled, respond, ticked_topics};
 use crate::{Problem, role::HeldRole};
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -18,6 +23,30 @@ pub struct Account {
     pub zones: Vec<String>,
     /// Whether its holder signs in with a password here, and not at a provider.
     pub is_local: bool,
+    /// `None` for someone who is not staff, and so is never written to.
+    pub mail: Option<MailChoice>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct MailChoice {
+    pub has_server: bool,
+    pub address: Option<String>,
+    pub topics: BTreeSet<Topic>,
+    pub trouble: Option<String>,
+}
+
+#[cfg(feature = "ssr")]
+impl MailChoice {
+    async fn of(ledger: &whosent_log::Ledger, viewer: &whosent_identity::Viewer) -> Result<Self, Problem> {
+        let own = subscriptions::own(ledger, viewer).await?;
+        let failures = whosent_log::outbox::failures(ledger).await?;
+        Ok(Self {
+            has_server: messages::sends_mail(ledger).await?,
+            address: own.address,
+            topics: own.topics,
+            trouble: messages::trouble(&failures, |to| *to == messages::Addressee::of_person(viewer)),
+        })
+    }
 }
 
 #[server(endpoint = "account")]
@@ -25,7 +54,9 @@ pub async fn load_account() -> Result<Account, Problem> {
     respond(|request| async move {
         let viewer = request.viewer().await?;
         let tokens = credentials::tokens(request.ledger(), &viewer, viewer.name().unwrap_or_default()).await?;
+        let is_staff = viewer.roles().iter().any(|held| held.role != whosent_identity::Role::Member);
         Ok(Account {
+            mail: if is_staff { Some(MailChoice::of(request.ledger(), &viewer).await?) } else { None },
             is_local: viewer.person().and_then(|person| person.issuer).as_deref()
                 == Some(request.ledger().installation()),
             roles: viewer.roles().iter().map(HeldRole::from).collect(),
@@ -44,6 +75,22 @@ pub async fn set_preferences(zone: String, theme: Option<String>) -> Result<Stri
         Ok(request.continue_at("/account"))
     })
     .await
+}
+
+#[server(endpoint = "choose-mail")]
+pub async fn choose_mail(address: Option<String>, topics: Option<BTreeMap<String, String>>) -> Result<(), Problem> {
+    respond(|request| async move {
+        let by = request.viewer().await?;
+        let chosen =
+            subscriptions::choose(request.ledger(), &by, filled(address).as_deref(), &ticked_topics(topics)).await;
+        chosen.map_err(|error| Problem::from(error).at("address"))
+    })
+    .await
+}
+
+#[server(endpoint = "test-mail")]
+pub async fn test_mail() -> Result<(), Problem> {
+    respond(|request| async move { Ok(messages::send_test(request.ledger(), &request.viewer().await?).await?) }).await
 }
 
 #[server(endpoint = "change-password")]

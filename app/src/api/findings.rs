@@ -12,7 +12,7 @@ use whosent_evidence::Timestamp;
 #[cfg(feature = "ssr")]
 use whosent_governance::{Finding, Reader, findings, findings::FindingStep};
 
-use super::paging::Paging;
+use super::{paging::Paging, rules::Rules};
 use crate::Problem;
 #[cfg(feature = "ssr")]
 use crate::server::{filled, respond};
@@ -43,6 +43,8 @@ pub struct FindingList {
     pub paging: Option<Paging>,
     /// `None` for all.
     pub status: Option<Status>,
+    /// `None` in the list over all systems.
+    pub rules: Option<Rules>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -89,10 +91,10 @@ impl FindingRow {
 pub async fn load_findings(system: Option<String>, query: Option<String>) -> Result<FindingList, Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
-        let pairs: BTreeMap<String, String> =
-            serde_urlencoded::from_str(query.as_deref().unwrap_or_default()).unwrap_or_default();
-        let status = pairs.get("status").map_or(Some(Status::Open), |word| word.parse().ok());
-        let mut all = whosent_service::findings::list(request.ledger(), &by, filled(system).as_deref(), status).await?;
+        let system = filled(system);
+        let status = crate::links::value_in(query.as_deref().unwrap_or_default(), "status")
+            .map_or(Some(Status::Open), |word| word.parse().ok());
+        let mut all = whosent_service::findings::list(request.ledger(), &by, system.as_deref(), status).await?;
         all.sort_by_key(|(_, _, finding)| {
             (finding.status != Status::Open, finding.severity, std::cmp::Reverse(finding.seen.last))
         });
@@ -105,7 +107,11 @@ pub async fn load_findings(system: Option<String>, query: Option<String>) -> Res
             let may_change = by.keeps_incidents(&reader.head().name);
             rows.push(FindingRow::of(&request, &reader, index, finding, may_change).await?);
         }
-        Ok(FindingList { rows, paging, status })
+        let rules = match &system {
+            Some(system) => Some(Rules::of(&request, system).await?),
+            None => None,
+        };
+        Ok(FindingList { rows, paging, status, rules })
     })
     .await
 }

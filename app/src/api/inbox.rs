@@ -4,12 +4,15 @@ use leptos::server;
 use serde::{Deserialize, Serialize};
 use whosent_evidence::Timestamp;
 #[cfg(feature = "ssr")]
-use whosent_service::inbox::{self, Matter, Task};
+use whosent_service::{
+    inbox::{self, Task},
+    messages::Link,
+};
 
 use super::paging::Paging;
 use crate::Problem;
 #[cfg(feature = "ssr")]
-use crate::{links::Place, server::respond};
+use crate::server::{path_of, respond};
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct TaskRow {
@@ -23,17 +26,7 @@ pub struct TaskRow {
 #[cfg(feature = "ssr")]
 impl TaskRow {
     pub fn of(Task { system, matter, text, due }: Task, now: Timestamp) -> Self {
-        let place = Place::of(system.as_deref().unwrap_or_default());
-        let href = match matter {
-            Matter::Approval => "/approvals".into(),
-            Matter::SubjectRequest(number) => format!("/requests/{number}"),
-            Matter::Access => place.page("access"),
-            Matter::Hold => place.page("holds"),
-            Matter::Candidates => place.page("candidates"),
-            Matter::Incident(index) => place.incident(index),
-            Matter::Report(index) => place.prepared_report(index),
-            Matter::Finding(index) => place.finding(index),
-        };
+        let href = path_of(system.as_deref(), Link::Matter(matter));
         Self { system, text, href, due: due.map(|due| (due, (due.utc() - now.utc()).num_seconds())) }
     }
 }

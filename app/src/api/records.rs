@@ -17,6 +17,7 @@ pub struct RecordList {
     pub periods: Vec<Period>,
     pub may_export: bool,
     pub offers_text: bool,
+    pub has_closed_text: bool,
     pub namesakes: Vec<Namesake>,
     /// `None` if counting would take too long.
     pub matching: Option<u64>,
@@ -42,6 +43,7 @@ pub async fn load_records(system: String, query: Option<String>) -> Result<Recor
             periods: reader.periods().into(),
             may_export: reader.may_export(),
             offers_text: reader.text_access() == whosent_log::TextAccess::OnRecord,
+            has_closed_text: reader.text_access() != whosent_log::TextAccess::Open,
             namesakes: Namesake::all(&reader, &query.filter).await?,
             matching: match (cursor, page.next) {
                 (None, None) => Some(page.records.len() as u64),

@@ -97,7 +97,7 @@ pub fn findings(verdict: &Verdict) -> AnyView {
             {verdict.checks.contains_key(&Check::Manifest).then(|| step(verdict, Check::Manifest, "Manifest", "The log's key signed for every file in the pack."))}
             {verdict.checks.contains_key(&Check::Figures).then(|| step(verdict, Check::Figures, "Figures", figures))}
         </ol>
-        {(!verdict.only_signed.is_empty()).then(|| view! { <h3>"On the operator's signature alone"</h3><ul class="plain">{only_signed.collect_view()}</ul> })}
+        {(!verdict.only_signed.is_empty()).then(|| view! { <h3>"On the recorder's signature alone"</h3><ul class="plain">{only_signed.collect_view()}</ul> })}
         {(!verdict.not_checked.is_empty()).then(|| view! { <h3>"Not checked"</h3><ul class="plain">{unchecked.collect_view()}</ul> })}
         {verdict.log.clone().map(|log| view! {
             <dl class="facts">

@@ -75,6 +75,7 @@ fn navigation(visit: Visit) -> AnyView {
     });
     view! {
         <nav aria-label="Main">
+            {reads.then(|| view! { <A href="/search"><Icon shape=Shape::Lens />"Search"</A> })}
             <A href="/" exact=true><Icon shape=Shape::Grid />"Systems"</A>
             {reads.then(|| view! { <A href="/inbox"><Icon shape=Shape::Tick />"Inbox"</A><A href="/findings"><Icon shape=Shape::Alert />"All findings"</A> })}
             <For each=move || current.get() key=|(name, _)| name.clone() children=move |(name, title)| (switcher(title, &logs, has_more), log_links(&name)) />

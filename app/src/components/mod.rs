@@ -21,6 +21,7 @@ mod record_table;
 
 mod role_limit;
 mod sparkline;
+mod topics;
 mod vanished;
 mod verdict;
 mod watch;
@@ -45,8 +46,9 @@ pub use issuer_keys::IssuerKeysForm;
 pub use loading::loaded;
 pub use namesakes::namesakes;
 pub use pager::pager;
-pub use record_table::RecordTable;
+pub use record_table::{RecordTable, table_across_systems};
 pub use role_limit::RoleLimit;
 pub use sparkline::sparkline;
+pub use topics::topic_ticks;
 pub use verdict::{KeyForm, PolicyForm, VerdictBanner, step};
 pub use watch::{Watcher, checkpoint_link, size_of};

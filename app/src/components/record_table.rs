@@ -11,28 +11,49 @@ use crate::{
 
 #[component]
 pub fn RecordTable(place: Place, records: Vec<Record>) -> impl IntoView {
+    let has_agents = records.iter().any(has_agent);
+    table(records.into_iter().map(|record| row(&place, record, false)).collect(), has_agents, false)
+}
+
+/// Each record comes with its system.
+pub fn table_across_systems(records: Vec<(String, Record)>) -> AnyView {
+    let has_agents = records.iter().any(|(_, record)| has_agent(record));
+    table(
+        records.into_iter().map(|(system, record)| row(&Place::of(&system), record, true)).collect(),
+        has_agents,
+        true,
+    )
+}
+
+fn has_agent(record: &Record) -> bool {
+    record.facts.as_ref().is_some_and(|facts| !facts.agents.is_empty())
+}
+
+fn table(rows: Vec<AnyView>, has_agents: bool, shows_systems: bool) -> AnyView {
     let headings = ["Record", "Occurred", "Kind", "Person", "Agent", "What", "Outcome"];
-    let has_agents = records.iter().flat_map(|record| &record.facts).any(|facts| !facts.agents.is_empty());
+
     view! {
         <div class="scroll">
-            <table class="records" class:no-agents=!has_agents>
+            <table class="records" class:no-agents=!has_agents class:across=shows_systems>
                 <thead><tr>{headings.map(|text| view! { <th scope="col">{text}</th> }).into_iter().collect_view()}</tr></thead>
-                <tbody>{records.into_iter().map(|record| row(&place, record)).collect_view()}</tbody>
+                <tbody>{rows}</tbody>
             </table>
         </div>
     }
     .into_any()
 }
 
-fn row(place: &Place, record: Record) -> AnyView {
+fn row(place: &Place, record: Record, shows_system: bool) -> AnyView {
     let facts = record.facts.clone().unwrap_or_default();
     let index = record.header.index;
     let href = Visit::may_read(&place.system).then(|| place.record(index));
+    let system =
+        shows_system.then(|| view! { <div class="clip muted" title=place.system.clone()>{place.system.clone()}</div> });
     let person = record.person.as_ref();
     let judged = facts.authorisation.filter(|&grade| grade != Authorisation::Unknown);
     view! {
         <tr>
-            <td><a class="index" href=href aria-label=format!("Record {index}")>{format!("#{index}")}</a></td>
+            <td><a class="index" href=href aria-label=format!("Record {index}")>{format!("#{index}")}</a>{system}</td>
             <td><Time time=record.header.occurred /></td>
             <td>{kind(&record.header.kind, facts.author)}</td>
             <td>

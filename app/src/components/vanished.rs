@@ -36,7 +36,7 @@ fn alarm(log: String, memory: &Memory, watcher: Watcher) -> AnyView {
         <section class="alarm" role="alert" aria-label="History alarm">
             <h2><Icon shape=Shape::Alert />{format!("The log of {log} has vanished")}</h2>
             <p>{format!("This browser kept a signed checkpoint of {kept}. Your role still covers that log, and the server no longer lists it.")}</p>
-            <p>"Whosent never deletes a log, so it was removed or hidden by other means. Save the checkpoint: it is the operator's own signature that the log existed."</p>
+            <p>"Whosent never deletes a log, so it was removed or hidden by other means. Save the checkpoint: it is the recorder's own signature that the log existed."</p>
             {actions(log, memory, watcher)}
         </section>
     }

@@ -155,7 +155,7 @@ fn alarm(system: String, kept: String, conflict: Conflict, watcher: Watcher) -> 
         <section class="alarm" role="alert" aria-label="History alarm">
             <h2><Icon shape=Shape::Alert />{title}</h2>
             <p>{format!("It kept a signed checkpoint of {}. {}", counted(size_of(&kept), "record"), sentence(&conflict.problem))}</p>
-            <p>"The log was rewritten, cut short, replaced, or restored from an older backup. Do not rely on its pages. Save both checkpoints: they are the operator's own signatures."</p>
+            <p>"The log was rewritten, cut short, replaced, or restored from an older backup. Do not rely on its pages. Save both checkpoints: they are the recorder's own signatures."</p>
             <div class="actions">{kept_link} {shown} <button on:click=forget>"Forget what this browser saw"</button></div>
         </section>
     }

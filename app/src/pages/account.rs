@@ -1,12 +1,16 @@
-//! The reader's own roles, preferences, password and API tokens.
+//! The reader's own roles, preferences, e-mails, password and API tokens.
 
 use leptos::prelude::*;
+use whosent_analysis::Topic;
 use whosent_evidence::Timestamp;
 
 use crate::{
     Visit,
-    api::account::{Account, AddToken, ChangePassword, RevokeToken, SetPreferences, load_account},
-    components::{Call, Notice, PageHeading, ServerForm, Time, leave, loaded},
+    api::account::{
+        Account, AddToken, ChangePassword, ChooseMail, MailChoice, RevokeToken, SetPreferences, TestMail, load_account,
+    },
+    components::{Call, Notice, PageHeading, ServerForm, Time, filled_field, leave, loaded, topic_ticks},
+    words::sentence,
 };
 
 #[component]
@@ -24,6 +28,7 @@ pub fn AccountPage() -> impl IntoView {
                 {preferences(account.zones)}
                 {account.is_local.then(password)}
             </div>
+            {account.mail.map(mail)}
             {tokens(account.tokens)}
         }
         .into_any()
@@ -44,6 +49,32 @@ fn preferences(zones: Vec<String>) -> AnyView {
             <label><span>"Theme"</span><select name="theme">{Vec::from(themes)}</select></label>
             <div><button>"Save"</button></div>
         </ServerForm>
+    }
+    .into_any()
+}
+
+fn mail(MailChoice { has_server, address, topics, trouble }: MailChoice) -> AnyView {
+    let save = Call::telling(|_: ChooseMail, ()| Some(Notice::text("Your choice of e-mails is saved.")));
+    let test = Call::telling(|_: TestMail, ()| {
+        Some(Notice::text("A test is on its way. If it fails, this page says why when you load it again."))
+    });
+    let warning = match (has_server, &address) {
+        (false, _) => Some("Nothing is sent until an admin sets a mail server.".into()),
+        (true, None) => Some("Nothing is sent to you until you give an address.".into()),
+        (true, Some(_)) => trouble.as_deref().map(sentence),
+    };
+    let can_test = has_server && address.is_some();
+    view! {
+        <section class="card stack" aria-label="E-mail">
+            <div class="card-heading"><h2>"E-mail"</h2>{can_test.then(|| view! { <ServerForm call=test><button>"Send me a test"</button></ServerForm> })}</div>
+            <p class="muted">"You are told only of what your roles let you act on. An e-mail has a link and no content."</p>
+            {warning.map(|text: String| view! { <p class="notice warn">{text}</p> })}
+            <ServerForm call=save class="stack">
+                <div class="fields">{filled_field("address", "Your address", "", address)}</div>
+                {topic_ticks("Tell me of", Topic::FOR_PEOPLE, &topics)}
+                <div><button>"Keep this choice"</button></div>
+            </ServerForm>
+        </section>
     }
     .into_any()
 }

@@ -7,7 +7,9 @@ use whosent_evidence::{Attribution, Authorisation, Gap, Kind, Outcome, Period};
 use super::system_and_query;
 use crate::{
     api::records::{RecordList, load_records},
-    components::{ExportLinks, PageHeading, PeriodFields, QueryForm, RecordTable, RoleLimit, loaded, namesakes},
+    components::{
+        ExportLinks, PageHeading, PeriodFields, QueryForm, RecordTable, RoleLimit, filled_field, loaded, namesakes,
+    },
     links::Place,
     words::{counted, label},
 };
@@ -25,6 +27,7 @@ fn draw(listing: RecordList) -> AnyView {
         periods,
         may_export,
         offers_text,
+        has_closed_text,
         matching,
         follows_aliases,
         records,
@@ -32,7 +35,14 @@ fn draw(listing: RecordList) -> AnyView {
         next,
         ..
     } = listing;
-    let uncounted = "More than one page of records. Choose a shorter period to have them counted.";
+    let uncounted = match place.term("q") {
+        Some(_) => "More than one page of records",
+        None => "More than one page of records. Choose a shorter period to have them counted.",
+    };
+    let touched = (place.has_terms() && !records.is_empty() && choice.is_none())
+        .then(|| view! { <a class="aside" href=place.page("touched")>"What these touched"</a> });
+    let is_closed = has_closed_text && place.term("q").is_some();
+    let closed = is_closed.then(|| view! { <p class="notice"><span>"What people and agents wrote is closed here, and was searched only where you have opened it. "<a href=place.search()>"Search"</a>" has more."</span></p> });
     let total = matching.map_or(uncounted.into(), |count| counted(count, "record"));
     let exports = (may_export && matching != Some(0) && choice.is_none())
         .then(|| view! { <ExportLinks place=place.clone() offers_text=offers_text /> });
@@ -42,7 +52,7 @@ fn draw(listing: RecordList) -> AnyView {
         view! {
             <section class="card empty">
                 <h2>{if periods == [Period::ALL] { "No record matches" } else { "No record that your role covers matches" }}</h2>
-                <p>"Values are matched whole, and by case. A person is found by their subject, which that field suggests, or by their e-mail address, and not by their name."</p>
+                <p>"To find a name, or a part of a value, type it under Words. The other filters match whole values, by case."</p>
             </section>
         }
         .into_any()
@@ -64,7 +74,8 @@ fn draw(listing: RecordList) -> AnyView {
         <RoleLimit periods=periods />
         {filters}
         {choice}
-        <p class="matching" role="status">{total}{follows_aliases.then_some(", under all of this person's linked identities")}{account}</p>
+        <p class="matching" role="status">{total}{follows_aliases.then_some(", under all of this person's linked identities")}{account}{touched}</p>
+        {closed}
         {list}
     }
     .into_any()
@@ -72,11 +83,11 @@ fn draw(listing: RecordList) -> AnyView {
 
 fn filters(listing: &RecordList) -> AnyView {
     let place = &listing.place;
-    let typed = ["person", "about", "agent", "tool", "resource", "session", "trace"].map(|name| {
+    let typed = ["q", "person", "about", "agent", "tool", "resource", "session", "trace"].map(|name| {
         let options = listing.suggestions.get(name).cloned().unwrap_or_default();
         view! {
             <label>
-                <span>{if name == "about" { "Affected person".into() } else { label(name) }}</span>
+                <span>{match name { "q" => "Words".into(), "about" => "Affected person".into(), _ => label(name) }}</span>
                 <input name=name value=place.term(name).map(str::to_owned) list=format!("seen-{name}") autocomplete="off" />
             </label>
             <datalist id=format!("seen-{name}")>
@@ -85,17 +96,10 @@ fn filters(listing: &RecordList) -> AnyView {
         }
         .into_any()
     });
-    let kinds = Kind::VARIANTS.iter().map(|kind| kind.as_str());
-    let chosen = [
-        choice(place, "kind", ["action"].into_iter().chain(kinds)),
-        choice(place, "outcome", ["unsuccessful"].into_iter().chain(Outcome::VARIANTS.iter().map(Into::into))),
-        gap_choice(place),
-        choice(place, "attribution", Attribution::VARIANTS.iter().map(Into::into)),
-        choice(place, "authorisation", Authorisation::VARIANTS.iter().map(Into::into)),
-    ];
-    let issuer = place
-        .term("issuer")
-        .map(|issuer| view! { <label><span>"Issuer"</span><input name="issuer" value=issuer.to_owned() /></label> });
+
+    let chosen = choices(place);
+    let brought = [("issuer", "Issuer"), ("token", "Token")]
+        .map(|(name, text)| place.term(name).map(|value| filled_field(name, text, "", Some(value.into()))));
     let unfiltered = Place::of(&place.system).records();
     let period = place.period;
     let clear = (place.has_terms() || period != Period::ALL)
@@ -106,12 +110,24 @@ fn filters(listing: &RecordList) -> AnyView {
         <QueryForm path=unfiltered class="card filters folded">
             <PeriodFields period=period />
             {Vec::from(typed)}
-            {Vec::from(chosen)}
-            {issuer}
+            {chosen}
+            {Vec::from(brought)}
             <div class="actions"><button class="primary">"Filter"</button>{clear}</div>
         </QueryForm>
     }
     .into_any()
+}
+
+/// The filters that take one of a few words.
+pub fn choices(place: &Place) -> Vec<AnyView> {
+    let kinds = Kind::VARIANTS.iter().map(|kind| kind.as_str());
+    vec![
+        choice(place, "kind", ["action"].into_iter().chain(kinds)),
+        choice(place, "outcome", ["unsuccessful"].into_iter().chain(Outcome::VARIANTS.iter().map(Into::into))),
+        gap_choice(place),
+        choice(place, "attribution", Attribution::VARIANTS.iter().map(Into::into)),
+        choice(place, "authorisation", Authorisation::VARIANTS.iter().map(Into::into)),
+    ]
 }
 
 pub fn gap_choice(place: &Place) -> AnyView {

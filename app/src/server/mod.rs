@@ -2,16 +2,21 @@
 
 mod request;
 
-use std::{pin::Pin, sync::Arc};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    pin::Pin,
+    sync::Arc,
+};
 
 use leptos::{nonce::use_nonce, prelude::*};
 use leptos_axum::ResponseOptions;
 use leptos_meta::MetaTags;
 pub use request::Request;
 pub(crate) use request::respond;
+use whosent_analysis::Topic;
 use whosent_governance::Extent;
 use whosent_identity::Upstream;
-use whosent_service::{AppState, Query};
+use whosent_service::{AppState, Query, inbox::Matter, messages::Link};
 
 pub use crate::links::sign_in as sign_in_link;
 use crate::{App, LabCase, Visit, links::Place};
@@ -83,6 +88,11 @@ pub(crate) fn filled(field: Option<String>) -> Option<String> {
     field.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty())
 }
 
+/// What [`topic_ticks`](crate::components::topic_ticks) sent.
+pub(crate) fn ticked_topics(ticks: Option<BTreeMap<String, String>>) -> BTreeSet<Topic> {
+    ticks.iter().flat_map(BTreeMap::keys).filter_map(|word| word.parse().ok()).collect()
+}
+
 /// The system's place with the filters of that query, and without its paging.
 pub(crate) fn place_of_query(system: &str, query: &Query) -> Place {
     let is_term = |name: &str| !["from", "to", "zone", "cursor", "page", "at"].contains(&name);
@@ -95,6 +105,27 @@ pub(crate) fn place_of_extent(system: &str, extent: &Extent) -> Place {
         Extent::Person(person) => Place::of(system).with_person("person", &person.subject, person.issuer.as_deref()),
         Extent::Session(id) => Place::of(system).with("session", id),
         Extent::Period(period) => Place::of(system).during(*period),
+    }
+}
+
+/// The page that a task or a message leads to.
+pub fn path_of(system: Option<&str>, link: Link) -> String {
+    let place = Place::of(system.unwrap_or_default());
+    match link {
+        Link::Matter(Matter::Approval) => "/approvals".into(),
+        Link::Matter(Matter::SubjectRequest(number)) => format!("/requests/{number}"),
+        Link::Matter(Matter::Access) => place.page("access"),
+        Link::Matter(Matter::Hold) => place.page("holds"),
+        Link::Matter(Matter::Candidates) => place.page("candidates"),
+        Link::Matter(Matter::Incident(index)) => place.incident(index),
+        Link::Matter(Matter::Report(index)) => place.prepared_report(index),
+        Link::Matter(Matter::Finding(index)) => place.finding(index),
+        Link::Record(index) => place.record(index),
+        Link::UnauthorisedActions => place.with("authorisation", "unauthorised").records(),
+        Link::Findings if system.is_some() => place.page("findings"),
+        Link::Findings => "/findings".into(),
+        Link::Inbox => "/inbox".into(),
+        Link::Account => "/account".into(),
     }
 }
 

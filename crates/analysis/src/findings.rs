@@ -22,6 +22,9 @@ pub enum Rule {
     FailingAnchor,
     OtherHistory,
     DamagedRecord,
+    FailedCheck,
+    /// A search and a threshold that staff have set.
+    TeamRule,
 }
 
 #[derive(
@@ -64,10 +67,15 @@ impl Severity {
 impl Rule {
     pub fn severity(self) -> Severity {
         match self {
-            Self::SilentSource | Self::Unauthorised | Self::ChangedTool | Self::OtherHistory | Self::DamagedRecord => {
-                Severity::High
+            Self::SilentSource
+            | Self::Unauthorised
+            | Self::ChangedTool
+            | Self::OtherHistory
+            | Self::DamagedRecord
+            | Self::FailedCheck => Severity::High,
+            Self::RepeatedlyDenied | Self::NoPerson | Self::Contradiction | Self::FailingAnchor | Self::TeamRule => {
+                Severity::Medium
             }
-            Self::RepeatedlyDenied | Self::NoPerson | Self::Contradiction | Self::FailingAnchor => Severity::Medium,
             Self::LateSource | Self::NotUnderstood | Self::NewTool | Self::NewModel => Severity::Low,
         }
     }
@@ -87,6 +95,8 @@ impl Rule {
             Self::FailingAnchor => "An anchor is failing",
             Self::OtherHistory => "A witness has seen another history",
             Self::DamagedRecord => "A record is damaged",
+            Self::FailedCheck => "A check of the log failed",
+            Self::TeamRule => "A rule of your team matched",
         }
     }
 
@@ -130,6 +140,12 @@ impl Rule {
             Self::DamagedRecord => {
                 "A stored record does not match its hashes. Run whosent check, and keep your backups."
             }
+            Self::FailedCheck => {
+                "The last run of whosent check found that what is stored differs from what was signed. Run it again to see each fault, and keep your backups."
+            }
+            Self::TeamRule => {
+                "In one day, as many records matched this rule's search as its threshold asks for. The system's list of findings shows its rules."
+            }
         }
     }
 
@@ -143,7 +159,9 @@ impl Rule {
             | Self::Contradiction
             | Self::FailingAnchor
             | Self::OtherHistory
-            | Self::DamagedRecord => None,
+            | Self::DamagedRecord
+            | Self::FailedCheck
+            | Self::TeamRule => None,
         }
     }
 }

@@ -14,7 +14,9 @@ pub mod spreadsheet;
 mod change;
 mod ciphertext;
 mod record;
+mod topic;
 pub mod verdict_words;
 
 pub use change::Change;
 pub use record::{Absence, Correction, PartState, Record};
+pub use topic::Topic;

@@ -464,9 +464,9 @@ impl Authorisation {
     /// What the verdict says, in words for a reader.
     pub fn meaning(self) -> &'static str {
         match self {
-            Self::Authorised => "The action lay within the person's directive.",
-            Self::Unauthorised => "The action lay outside the person's directive.",
-            Self::Unknown => "No directive is on record to judge the action by.",
+            Self::Authorised => "The action lay within the person's authorisation.",
+            Self::Unauthorised => "The action lay outside the person's authorisation.",
+            Self::Unknown => "No authorisation is on record to judge the action by.",
         }
     }
 }

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use chrono_tz::Tz;
 use strum::VariantArray;
 use whosent_evidence::{Attribution, Authorisation, Gap, Kind, Outcome, Period, Timestamp};
-use whosent_log::Error;
+use whosent_log::{Error, search::Words};
 use whosent_store::{
     records::lists::Position,
     search::{Conditions, searchable},
@@ -21,6 +21,8 @@ use crate::{
 pub struct Filter {
     /// By the time at which records occurred.
     pub period: Period,
+    /// They are sought in the parts that the reader may read.
+    pub words: Option<Words>,
     /// A subject, an e-mail address or a pseudonym. It finds what was done in their name, and what is about them.
     pub person: Option<String>,
     /// Likewise, and it finds only what is about them.
@@ -34,6 +36,8 @@ pub struct Filter {
     /// As it is shown, masks included.
     pub resource: Option<String>,
     pub trace: Option<String>,
+    /// The record of a token that they rely on.
+    pub token: Option<u64>,
     /// Empty for every kind.
     pub kinds: Vec<Kind>,
     /// Empty for any outcome, or none.
@@ -50,13 +54,14 @@ pub struct Cursor(pub(crate) Position);
 
 impl Filter {
     /// Each name that [`Self::set`] takes, with its words if it takes only some.
-    pub fn parameters() -> [(&'static str, Vec<String>); 15] {
+    pub fn parameters() -> [(&'static str, Vec<String>); 17] {
         fn words<T: fmt::Display + VariantArray>(groups: &[&str]) -> Vec<String> {
             T::VARIANTS.iter().map(T::to_string).chain(groups.iter().map(|&group| group.into())).collect()
         }
         [
             ("from", Vec::new()),
             ("to", Vec::new()),
+            ("q", Vec::new()),
             ("person", Vec::new()),
             ("about", Vec::new()),
             ("issuer", Vec::new()),
@@ -65,6 +70,7 @@ impl Filter {
             ("resource", Vec::new()),
             ("session", Vec::new()),
             ("trace", Vec::new()),
+            ("token", Vec::new()),
             ("kind", words::<Kind>(&["action"])),
             ("outcome", words::<Outcome>(&["unsuccessful"])),
             ("gap", words::<Gap>(&["any"])),
@@ -85,6 +91,16 @@ impl Filter {
         match name {
             "from" => self.period.from = time(parse_time)?,
             "to" => self.period.to = time(parse_end)?,
+            "q" => {
+                self.words =
+                    text().map(|_| word.parse()).transpose().map_err(|error: Error| invalid(&error.to_string()))?
+            }
+            "token" => {
+                self.token = text()
+                    .map(|_| word.parse())
+                    .transpose()
+                    .map_err(|_| invalid("it is the number of a token's record"))?
+            }
             "person" => self.person = text(),
             "about" => self.about = text(),
             "issuer" => self.issuer = text().map(|_| word.into()),
@@ -123,6 +139,7 @@ impl Filter {
             kinds => either(kinds),
         };
         let named = [
+            ("q", self.words.as_ref().map(Words::to_string)),
             ("agent", self.agent.clone()),
             ("gap", either(&self.gaps)),
             ("kind", kinds),
@@ -133,6 +150,7 @@ impl Filter {
             ("session", self.session.clone()),
             ("resource", self.resource.clone()),
             ("trace", self.trace.clone()),
+            ("token", self.token.map(|index| index.to_string())),
             ("attribution", self.attribution.map(|grade| grade.to_string())),
             ("authorisation", self.authorisation.map(|grade| grade.to_string())),
         ];
@@ -173,12 +191,16 @@ impl Filter {
     /// Whether an index leads to few enough records to read them all.
     pub(crate) fn is_narrow(&self) -> bool {
         [&self.person, &self.about, &self.session, &self.trace, &self.resource].iter().any(|term| term.is_some())
+            || self.token.is_some()
+            || self.words.is_some()
     }
 
     /// The one tally that counts it, if there is one.
     pub(crate) fn tallied_alone(&self, follows_aliases: bool) -> Option<Tallied> {
         let has_no_other =
-            [&self.about, &self.issuer, &self.session, &self.trace, &self.resource].iter().all(|term| term.is_none());
+            [&self.about, &self.issuer, &self.session, &self.trace, &self.resource].iter().all(|term| term.is_none())
+                && self.token.is_none()
+                && self.words.is_none();
         let [what] = <[Tallied; 1]>::try_from(self.tallied()).ok().filter(|_| has_no_other)?;
         let Some(subject) = &self.person else { return Some(what) };
         let is_person_alone = what.facet == Facet::Kind && (what.only_actions || what.values.is_empty());
@@ -189,11 +211,23 @@ impl Filter {
         })
     }
 
-    /// Everything but the period and the persons, which the reader settles first.
+    /// Everything but the period, the persons and the words, which the reader settles first.
     pub(crate) fn conditions(&self) -> Conditions {
         let Self { agent, tool, session, resource, trace, kinds, outcomes, gaps, attribution, authorisation, .. } =
             self.clone();
-        Conditions { agent, tool, session, resource, trace, kinds, outcomes, gaps, attribution, authorisation }
+        Conditions {
+            agent,
+            tool,
+            session,
+            resource,
+            trace,
+            token: self.token,
+            kinds,
+            outcomes,
+            gaps,
+            attribution,
+            authorisation,
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use whosent_evidence::{PartName, Timestamp};
-use whosent_identity::{Target, Upstream, Viewer, Webhook, settings};
+use whosent_identity::{MailServer, Target, Upstream, Viewer, Webhook, settings};
 use whosent_log::{AnchorService, Error, Ledger, Policy, TextAccess, policy};
 use whosent_store::system_of;
 
@@ -57,7 +57,7 @@ async fn destinations(ledger: &Ledger, system: &str, text_access: TextAccess) ->
     let text = match text_access {
         TextAccess::Open => "Free text is in them.",
         TextAccess::OnRecord => "Free text is in them only if it is asked for, on record.",
-        TextAccess::Grant => "Free text is in them only if the operator asks for it at the command line.",
+        TextAccess::Grant => "Free text is in them only if it is asked for at the command line.",
     };
     let exports = format!(
         "The masked facts, the sender and the pseudonyms of affected persons. {text} Each export is on record."
@@ -71,6 +71,10 @@ async fn destinations(ledger: &Ledger, system: &str, text_access: TextAccess) ->
         let receives =
             "The whole arguments of each call that the gateway passes on, and a token that can name the sender.";
         all.push((format!("The tool server {}, {place}", upstream.name), receives.into()));
+    }
+    for server in settings::all::<MailServer>(ledger).await? {
+        let receives = "The addresses of staff, that something happened, and a link. It gets no content.";
+        all.push((format!("The mail server at {}", server.endpoint()?.host), receives.into()));
     }
     for webhook in settings::all::<Webhook>(ledger).await?.into_iter().filter(|webhook| webhook.system == system) {
         all.push((
@@ -86,7 +90,8 @@ async fn destinations(ledger: &Ledger, system: &str, text_access: TextAccess) ->
     }
     all.push((
         "Backups".into(),
-        "Everything, as it was stored when each was made. The operator decides how long they are kept.".into(),
+        "Everything, as it was stored when each was made. Whoever runs the server decides how long they are kept."
+            .into(),
     ));
     Ok(all.into_iter().map(|(name, receives)| Destination { name, receives }).collect())
 }

@@ -6,6 +6,7 @@
 pub mod aliases;
 pub mod declarations;
 pub mod erasure;
+pub mod expiry_timeline;
 mod filter;
 pub mod findings;
 pub mod grants;
@@ -28,6 +29,7 @@ pub mod reports;
 pub mod requests;
 pub mod retention;
 pub mod reviews;
+pub mod saved_searches;
 mod time;
 mod wording;
 

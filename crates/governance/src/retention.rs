@@ -83,6 +83,9 @@ pub async fn run(ledger: &Ledger, is_dry: bool) -> Result<Vec<Result<RetentionRu
     for head in heads.into_values() {
         runs.push(async { retain(ledger, head?, is_dry).await }.await);
     }
+    if !is_dry {
+        whosent_log::search::index::forget_removed(ledger).await?;
+    }
     Ok(runs)
 }
 
@@ -190,7 +193,11 @@ async fn rules_in_force(ledger: &Ledger, connection: &mut Connection, head: &Hea
     })
 }
 
-async fn coverages(ledger: &Ledger, connection: &mut Connection, head: &Head) -> Result<Vec<Coverage>, Error> {
+pub(crate) async fn coverages(
+    ledger: &Ledger,
+    connection: &mut Connection,
+    head: &Head,
+) -> Result<Vec<Coverage>, Error> {
     Ok(hold::in_force(ledger, connection, head).await?.into_iter().map(|(_, coverage)| coverage).collect())
 }
 

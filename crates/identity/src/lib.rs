@@ -44,6 +44,7 @@ pub use settings::{
     allowance::{Allowance, Allowed},
     catalogue::{Catalogue, Listing, Offering},
     issuer::{Issuer, OidcClient, RoleRule, checked_provider_url},
+    mail::MailServer,
     upstream::{Credential, Target, Upstream, checked_tool},
     webhook::Webhook,
 };

@@ -24,7 +24,7 @@ impl Actor {
     pub(crate) fn in_words(&self) -> &'static str {
         match self {
             Self::Account(_) => "The account holder",
-            Self::Operator => "The operator, at the command line,",
+            Self::Operator => "Someone at the command line",
             Self::Whosent => "Whosent",
         }
     }

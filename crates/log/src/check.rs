@@ -22,7 +22,7 @@ use crate::{
     anchoring::anchors_for,
     append::{log_key, signed_tree},
     heads::{self, ADMIN_LOG, is_admin_log},
-    macs,
+    macs, search,
 };
 
 const RECORDS_PER_QUERY: u64 = 512;
@@ -103,7 +103,11 @@ async fn check_log(ledger: &Ledger, head: &Head, progress: impl Fn(u64)) -> Resu
         let mut rows = records::between(&mut snapshot, head.id, from..to, Fetch::AllParts).await?;
         let others = records::groups::others(&mut snapshot, head.id, &rows).await?;
         let misfiled = affected::first_misfiled(&mut snapshot, head.id, &rows).await?;
+        let unfound = search::index::first_misfiled(&mut snapshot, ledger.keys(), head.id, from..to, &rows).await?;
         drop(snapshot);
+        if unfound.is_some() {
+            checker.fault(unfound, "the search index differs from its words");
+        }
         if misfiled.is_some() {
             checker.fault(misfiled, "the index of affected persons differs from its about part");
         }

@@ -26,9 +26,12 @@ pub mod macs;
 pub mod masking;
 pub mod names;
 pub mod notices;
+pub mod outbox;
 pub mod policy;
+pub mod preferences;
 pub mod protection;
 pub mod rotation;
+pub mod search;
 pub mod secret;
 pub mod settings;
 mod setup;
@@ -69,7 +72,6 @@ pub use journal::{
 pub use keys::{Keys, key_in_file};
 pub use loss::{Kept, Loss};
 pub use masking::{OwnNames, Redactor};
-pub use notices::Notice;
 pub use policy::{AboutRules, OtherDuty, Policy, PolicyVersion, TextAccess, term::Term};
 pub use rotation::Rotation;
 pub use secret::Secret;
@@ -148,6 +150,13 @@ impl Ledger {
     /// When the newest record of any log was written.
     pub async fn last_recorded(&self) -> Result<Timestamp, Error> {
         Ok(store::logs::last_recorded(&mut self.connection().await?).await?)
+    }
+
+    /// Has removed parts leave the search index, and then deleted bytes the database's files. Returns false if a long
+    /// read keeps some there for now.
+    pub async fn purge(&self) -> Result<bool, Error> {
+        search::index::forget_removed(self).await?;
+        Ok(self.database().purge().await?)
     }
 
     /// Whether the database answers.

@@ -34,7 +34,7 @@ use std::{borrow::Cow, sync::Arc};
 
 pub use marker::REMOVED;
 use names::Extent;
-pub use names::{Names, Vocabulary, find_address, is_ordinary};
+pub use names::{Names, Vocabulary, find_address, is_ordinary, push_plain, words_of};
 use personal::Scope;
 pub use policy::{RuleError, Rules};
 pub use secrets::is_secret_member;

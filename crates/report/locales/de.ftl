@@ -149,6 +149,7 @@ column-share = Anteil
 column-signer = Name und Funktion
 column-silent = Tage ohne Daten
 column-source = Quelle
+column-severity = Schwere
 column-state = Stand
 column-time = Zeitpunkt
 column-to = Bis
@@ -861,6 +862,31 @@ names-heading = Anlage: Personen mit Namen
 names-meaning = Diese Anlage wurde angefordert, und das ist aufgezeichnet. Sie ist alphabetisch geordnet. Eine Zahl sagt, wie viele Aktionen Agenten im Namen einer Person ausführten, ob ermächtigt oder nicht. Sie misst niemandes Leistung. Wer zwei Kennungen hat, erscheint zweimal, sofern sie nicht verknüpft wurden.
 
 ## The auditors' work
+
+tracked-heading = Vom Server eröffnete Feststellungen
+tracked-note = Der Server beobachtet neue Einträge und eröffnet diese Feststellungen selbst. Aufgeführt sind jene, die bis zum Ende des Zeitraums begannen und nicht vor ihm erledigt waren. Ihr Stand ist eine Angabe des Servers zum Zeitpunkt der Erstellung dieses Berichts. Der Eintrag in der ersten Spalte hat die Feststellung eröffnet, und jeder weitere Schritt ist ebenfalls ein Eintrag.
+tracked-rule-silent_source = Eine Quelle ist verstummt
+tracked-rule-late_source = Eine Quelle sendet verspätet
+tracked-rule-not_understood = Eingaben wurden nicht verstanden
+tracked-rule-unauthorised = Nicht autorisierte Aktionen
+tracked-rule-repeatedly_denied = Wiederholt abgelehnte Aufrufe
+tracked-rule-no_person = Aktionen ohne Person
+tracked-rule-new_tool = Ein neues Werkzeug
+tracked-rule-new_model = Ein neues Modell
+tracked-rule-changed_tool = Die Beschreibung eines Werkzeugs hat sich geändert
+tracked-rule-contradiction = Meldungen widersprechen einander
+tracked-rule-failing_anchor = Ein Anker schlägt fehl
+tracked-rule-other_history = Ein Zeuge hat einen anderen Verlauf gesehen
+tracked-rule-damaged_record = Ein Eintrag ist beschädigt
+tracked-rule-failed_check = Eine Prüfung des Protokolls ist fehlgeschlagen
+tracked-rule-team_rule = Eine Regel des Teams hat angeschlagen
+tracked-severity-high = Hoch
+tracked-severity-medium = Mittel
+tracked-severity-low = Niedrig
+tracked-status-open = Offen, fällig bis { $day }
+tracked-status-accepted = Akzeptiert am { $day }
+tracked-status-closed = Geschlossen am { $day }
+tracked-status-incident = Als Vorfall geführt seit { $day }
 
 audit-heading = Stichproben und Prüfvermerke
 no-samples = Zu diesem Zeitraum ist keine Stichprobe aufgezeichnet.

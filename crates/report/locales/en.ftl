@@ -155,6 +155,7 @@ column-share = Share
 column-signer = Name and post
 column-silent = Silent days
 column-source = Source
+column-severity = Severity
 column-state = State
 column-time = Time
 column-to = To
@@ -871,6 +872,31 @@ names-heading = Annex: persons by name
 names-meaning = This annex was asked for, and that is on record. It is in alphabetical order. A count says how many actions agents took in a person's name, whether authorised or not. It is no measure of anyone's work. Someone known under two identities appears twice, unless those were linked as aliases.
 
 ## The auditors' work
+
+tracked-heading = Findings that the server opened
+tracked-note = The server watches new records and opens these findings itself. Listed are those that began by the end of the period and were not settled before it. Their state is the server's word, as of the making of this report. The record in the first column opened the finding, and each step since is a record too.
+tracked-rule-silent_source = A source has gone silent
+tracked-rule-late_source = A source sends late
+tracked-rule-not_understood = Input was not understood
+tracked-rule-unauthorised = Unauthorised actions
+tracked-rule-repeatedly_denied = Repeatedly denied calls
+tracked-rule-no_person = Actions with no person
+tracked-rule-new_tool = A new tool
+tracked-rule-new_model = A new model
+tracked-rule-changed_tool = A tool's description changed
+tracked-rule-contradiction = Reports contradict each other
+tracked-rule-failing_anchor = An anchor is failing
+tracked-rule-other_history = A witness has seen another history
+tracked-rule-damaged_record = A record is damaged
+tracked-rule-failed_check = A check of the log failed
+tracked-rule-team_rule = A rule of the team matched
+tracked-severity-high = High
+tracked-severity-medium = Medium
+tracked-severity-low = Low
+tracked-status-open = Open, due by { $day }
+tracked-status-accepted = Accepted on { $day }
+tracked-status-closed = Closed on { $day }
+tracked-status-incident = Made an incident on { $day }
 
 audit-heading = Samples and reviews
 no-samples = No sample of this period is on record.

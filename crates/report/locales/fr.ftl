@@ -153,6 +153,7 @@ column-share = Part
 column-signer = Nom et fonction
 column-silent = Jours de silence
 column-source = Source
+column-severity = Gravité
 column-state = État
 column-time = Date
 column-to = Au
@@ -873,6 +874,31 @@ names-heading = Annexe : liste nominative
 names-meaning = Cette annexe a été demandée, et cette demande est enregistrée. Elle suit l’ordre alphabétique. Un nombre indique combien d’actions des agents ont menées au nom d’une personne, autorisées ou non. Il ne mesure le travail de personne. Qui a deux identités figure deux fois, sauf si elles ont été rapprochées.
 
 ## The auditors' work
+
+tracked-heading = Constats ouverts par le serveur
+tracked-note = Le serveur surveille les nouvelles entrées et ouvre lui-même ces constats. Sont cités ceux qui ont commencé avant la fin de la période et n’étaient pas réglés avant son début. Leur état est déclaré par le serveur, à la date d’établissement de ce rapport. L’entrée de la première colonne a ouvert le constat, et chaque étape ultérieure est aussi une entrée.
+tracked-rule-silent_source = Une source est devenue silencieuse
+tracked-rule-late_source = Une source envoie en retard
+tracked-rule-not_understood = Des données reçues n’ont pas été comprises
+tracked-rule-unauthorised = Actions non autorisées
+tracked-rule-repeatedly_denied = Appels refusés à plusieurs reprises
+tracked-rule-no_person = Actions sans personne
+tracked-rule-new_tool = Un nouvel outil
+tracked-rule-new_model = Un nouveau modèle
+tracked-rule-changed_tool = La description d’un outil a changé
+tracked-rule-contradiction = Des signalements se contredisent
+tracked-rule-failing_anchor = Un ancrage échoue
+tracked-rule-other_history = Un témoin a vu un autre historique
+tracked-rule-damaged_record = Une entrée est endommagée
+tracked-rule-failed_check = Une vérification du journal a échoué
+tracked-rule-team_rule = Une règle de l’équipe s’est déclenchée
+tracked-severity-high = Élevée
+tracked-severity-medium = Moyenne
+tracked-severity-low = Faible
+tracked-status-open = Ouvert, échéance le { $day }
+tracked-status-accepted = Accepté le { $day }
+tracked-status-closed = Clos le { $day }
+tracked-status-incident = Devenu un incident le { $day }
 
 audit-heading = Échantillons et examens
 no-samples = Aucun échantillon de cette période n’est enregistré.

@@ -10,7 +10,7 @@ mod spreadsheet;
 
 pub use compose::{
     AnchorState, Form, HandIn, IncidentFile, IncidentState, Occasion, People, Recipient, Report, Statement,
-    Surroundings, table,
+    Surroundings, TrackedFinding, table,
 };
 pub use language::Language;
 pub use ocsf::ocsf_lines;

@@ -1,6 +1,7 @@
 //! What waits for one reader, in all of their systems.
 
 use chrono::TimeDelta;
+use serde::{Deserialize, Serialize};
 use whosent_analysis::{findings::Status, law};
 use whosent_evidence::{Kind, Timestamp};
 use whosent_governance::{
@@ -21,7 +22,7 @@ pub struct Task {
 }
 
 /// Each number is that of the record which began it.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Matter {
     Approval,
     SubjectRequest(u64),

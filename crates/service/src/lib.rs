@@ -13,6 +13,7 @@ pub mod http;
 pub mod inbox;
 pub mod inventory;
 mod letter;
+pub mod messages;
 pub mod period;
 pub mod portfolio;
 mod query;

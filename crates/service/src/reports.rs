@@ -1,13 +1,17 @@
 //! Gathers what a report or an incident file is written from, for its page and for its PDF.
 
 use chrono_tz::Tz;
-use whosent_analysis::figures::{Declared, Figures};
+use whosent_analysis::{
+    figures::{Declared, Figures},
+    findings::Status,
+};
 use whosent_evidence::Timestamp;
-use whosent_governance::{AnchorHealth, Extras, Incident, Pin, Readable, Reader, Reporting, holds, incidents};
+use whosent_governance::{AnchorHealth, Extras, Finding, Incident, Pin, Readable, Reader, Reporting, holds, incidents};
 use whosent_identity::Viewer;
 use whosent_log::{Error, Ledger};
 use whosent_report::{
     AnchorState, Form, IncidentFile, IncidentState, Language, Occasion, People, Recipient, Report, Surroundings,
+    TrackedFinding,
 };
 
 /// In English, and for nobody in particular.
@@ -56,6 +60,7 @@ async fn current_surroundings(reporting: &Reporting) -> Result<Surroundings, Err
         losses: losses.iter().map(|(.., loss)| loss.to_string()).collect(),
         incidents: incidents.iter().map(|(index, incident)| state_of(*index, incident, &declared)).collect(),
         expected_sources: reporting.expected_sources().await?,
+        tracked: reporting.findings().await?.into_iter().map(tracked).collect(),
     })
 }
 
@@ -120,6 +125,17 @@ async fn anchors(reader: &Reader) -> Result<Vec<AnchorState>, Error> {
         is_conflict,
     };
     Ok(reader.integrity().await?.anchors.into_iter().map(state).collect())
+}
+
+fn tracked((index, Finding { rule, severity, status, due, changed, seen, .. }): (u64, Finding)) -> TrackedFinding {
+    TrackedFinding {
+        index,
+        rule,
+        severity,
+        status,
+        first: seen.first,
+        date: if status == Status::Open { due } else { changed },
+    }
 }
 
 fn state_of(index: u64, incident: &Incident, declared: &[Declared]) -> IncidentState {

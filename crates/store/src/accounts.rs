@@ -40,6 +40,13 @@ pub async fn all(connection: &mut Connection) -> Result<Vec<AccountRow>, Error> 
     sql!("SELECT * FROM accounts ORDER BY name").all(connection, from_row).await
 }
 
+/// Those with a role that does more than use tools, by name.
+pub async fn staff(connection: &mut Connection) -> Result<Vec<AccountRow>, Error> {
+    let select =
+        sql!("SELECT * FROM accounts WHERE id IN (SELECT account FROM roles WHERE role <> 'member') ORDER BY name");
+    select.all(connection, from_row).await
+}
+
 pub async fn has_any(connection: &mut Connection) -> Result<bool, Error> {
     sql!("SELECT id FROM accounts LIMIT 1").exists(connection).await
 }

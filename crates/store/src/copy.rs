@@ -8,8 +8,8 @@ use crate::{
     statement::{Sql, Value, sql},
 };
 
-/// Each after those that it refers to.
-const TABLES: [&str; 38] = [
+/// Each after those that it refers to. The search index is left out, since a server builds it again.
+const TABLES: [&str; 40] = [
     "installation",
     "logs",
     "records",
@@ -48,6 +48,8 @@ const TABLES: [&str; 38] = [
     "word_filters",
     "expiry_marks",
     "held_traces",
+    "preferences",
+    "outbox",
 ];
 /// PostgreSQL numbers their rows.
 const NUMBERED_TABLES: [&str; 2] = ["logs", "accounts"];
@@ -101,8 +103,9 @@ mod tests {
     async fn no_table_is_left_out() {
         let folder = tempfile::tempdir().unwrap();
         let database = Database::open(None, folder.path()).await.unwrap();
-        let select =
-            sql!("SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE '%sql%' ORDER BY rowid");
+        let select = sql!(
+            "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE '%sql%' AND name NOT LIKE 'search%' ORDER BY rowid"
+        );
         assert_eq!(select.column::<String>(&mut database.read().await.unwrap()).await.unwrap(), TABLES);
     }
 }

@@ -11,4 +11,8 @@ pub struct AccountId(pub(crate) i64);
 impl AccountId {
     /// Stands for the operator, or Whosent itself, where a table notes who did something.
     pub const NONE: Self = Self(0);
+
+    pub fn number(self) -> i64 {
+        self.0
+    }
 }

@@ -1,22 +1,24 @@
-//! What is waiting to be sent to a system's webhook.
-
-use whosent_evidence::Timestamp;
+//! The records of which webhooks and people are yet to be told.
 
 use crate::{Connection, Error, Head, LogId, Transaction, row::Row, statement::sql};
 
-/// The kind of the setting without which no notice is queued.
+/// The kinds of the settings without which no notice is queued.
 pub const WEBHOOK: &str = "webhook";
+pub const MAIL_SERVER: &str = "mail server";
 
-pub struct QueuedNotice {
+/// It names a record, and holds nothing of it.
+#[derive(Debug)]
+pub struct Notice {
     pub log: LogId,
     pub system: String,
     pub index: u64,
+    /// `unauthorised`, `finding`, or the `change` of a `grant` or a `prepared_report`.
     pub event: String,
+    /// How many came together with the first.
     pub count: u64,
-    pub attempts: u64,
 }
 
-/// Queues nothing for a system without a webhook.
+/// Queues nothing if the system has no webhook, and the installation no mail server.
 pub async fn queue(
     transaction: &mut Transaction,
     head: &Head,
@@ -24,50 +26,36 @@ pub async fn queue(
     event: &str,
     count: u64,
 ) -> Result<(), Error> {
-    let insert = sql!(
-        "INSERT INTO notices SELECT ?, ?, ?, ?, 0, 0 FROM settings WHERE kind = ? AND name = ?",
-        head.id,
-        index,
-        event,
-        count,
+    let own = format!("{}/", head.name);
+    let is_wanted = sql!(
+        " WHERE EXISTS (SELECT 1 FROM settings WHERE kind = ? OR (kind = ? AND substr(name || '/', 1, length(?)) = ?))",
+        MAIL_SERVER,
         WEBHOOK,
-        head.name.as_str()
+        own.as_str(),
+        own.as_str()
     );
-    insert.execute(transaction).await
+    sql!("INSERT INTO notices SELECT ?, ?, ?, ?", head.id, index, event, count)
+        .then(is_wanted)
+        .execute(transaction)
+        .await
 }
 
-/// Those that were tried least come first.
-pub async fn due(connection: &mut Connection, now: Timestamp, limit: u64) -> Result<Vec<QueuedNotice>, Error> {
-    let select = sql!(
-        "SELECT notices.*, name FROM notices JOIN logs ON id = log WHERE due <= ? ORDER BY attempts, due, idx LIMIT ?",
-        now,
-        limit
-    );
+/// In the order of each log.
+pub async fn first(connection: &mut Connection, limit: u64) -> Result<Vec<Notice>, Error> {
+    let select = sql!("SELECT notices.*, name FROM notices JOIN logs ON id = log ORDER BY log, idx LIMIT ?", limit);
     let read = |row: &Row| {
-        Ok(QueuedNotice {
+        Ok(Notice {
             log: row.get("log")?,
             system: row.get("name")?,
             index: row.get("idx")?,
             event: row.get("event")?,
             count: row.get("count")?,
-            attempts: row.get("attempts")?,
         })
     };
     select.all(connection, read).await
 }
 
-/// Counts an attempt. Returns false if another server has counted it.
-pub async fn attempt(transaction: &mut Transaction, notice: &QueuedNotice, next: Timestamp) -> Result<bool, Error> {
-    let update = sql!(
-        "UPDATE notices SET attempts = attempts + 1, due = ? WHERE log = ? AND idx = ? AND attempts = ?",
-        next,
-        notice.log,
-        notice.index,
-        notice.attempts
-    );
-    Ok(update.run(transaction).await? == 1)
-}
-
-pub async fn delete(transaction: &mut Transaction, log: LogId, index: u64) -> Result<(), Error> {
-    sql!("DELETE FROM notices WHERE log = ? AND idx = ?", log, index).execute(transaction).await
+/// Returns false if another server has taken it.
+pub async fn take(transaction: &mut Transaction, notice: &Notice) -> Result<bool, Error> {
+    Ok(sql!("DELETE FROM notices WHERE log = ? AND idx = ?", notice.log, notice.index).run(transaction).await? == 1)
 }

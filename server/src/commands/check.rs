@@ -3,12 +3,17 @@ use std::process::ExitCode;
 use anyhow::Result;
 use indicatif::ProgressFinish;
 use whosent_document::numbers::counted;
+use whosent_governance::findings;
 use whosent_log::{Ledger, LogCheck, check, ingest::pending_spans, loss};
 
-use super::{progress_bar, say};
+use super::{progress_bar, say, warn};
 
 pub async fn run(ledger: &Ledger) -> Result<ExitCode> {
-    let is_sound = report(&check::run(ledger, progress()).await?)?;
+    let checks = check::run(ledger, progress()).await?;
+    let is_sound = report(&checks)?;
+    if let Err(error) = findings::checks::note(ledger, &checks).await {
+        warn(format!("the findings will not follow this check: {error}"));
+    }
     let is_whole = loss::require_none(ledger).await.map(|()| true).or_else(|error| say(error).map(|()| false))?;
     let overdue = pending_spans::count_overdue(ledger).await?;
     if overdue > 0 {

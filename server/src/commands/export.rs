@@ -26,7 +26,7 @@ pub struct Export {
     format: ExportFormat,
     #[command(flatten)]
     period: PeriodArguments,
-    /// Only matching records, by person, about, issuer, agent, tool, resource, session, trace, kind, outcome, gap, attribution or authorisation
+    /// Only matching records, by q (words), person, about, issuer, agent, tool, resource, session, trace, token, kind, outcome, gap, attribution or authorisation
     #[arg(long = "where", value_name = "NAME=VALUE")]
     filters: Vec<String>,
     /// Also the free text, which a high-risk system or one with affected persons leaves out. The record says so

@@ -15,6 +15,7 @@ pub mod import;
 pub mod inspect;
 pub mod issuer;
 pub mod key;
+pub mod mail;
 mod output;
 pub mod reconcile;
 pub mod recover;

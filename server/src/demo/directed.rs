@@ -4,7 +4,7 @@
 use std::{fs, path::Path};
 
 use anyhow::{Result, anyhow};
-use chrono::{DateTime, TimeDelta, Utc};
+use chrono::{DateTime, Datelike, TimeDelta, Utc};
 use serde_json::{Value, json};
 use whosent_analysis::event::Event;
 use whosent_evidence::{Hash, Kind, Outcome, json};
@@ -29,6 +29,9 @@ const UPSTREAM: &str = "crm";
 const CLIENT_ID: &str = "whosent";
 /// One of the demo's accounts, so that its page "My agents" has something to show.
 const LOCAL_ACCOUNT: &str = "responder";
+const CLERKS: [&str; 3] = ["Alice Invented", "Bela Fabled", "Cora Supposed"];
+/// The last days have stories of their own.
+const DAYS_OF_STORIES: i64 = 4;
 pub const TRUST_SET: &str = "issuers.json";
 
 pub struct Support<'a> {
@@ -74,6 +77,22 @@ impl<'a> Support<'a> {
         let planner = register("planner").await?;
         let researcher = register("researcher").await?;
         Ok(Self { ledger, clock, authority, home, partner, planner, researcher })
+    }
+
+    /// An ordinary day at the desk, which lies so many days back. Each clerk authorises the planner for their shift.
+    pub async fn routine(&self, day: DateTime<Utc>, days_ago: i64) -> Result<()> {
+        let is_weekend = day.weekday().num_days_from_monday() >= 5;
+        if days_ago <= DAYS_OF_STORIES || is_weekend {
+            return Ok(());
+        }
+        self.clock.set((day + TimeDelta::hours(9)).into());
+        let clerk = CLERKS[days_ago as usize % CLERKS.len()];
+        let directive = self.direct(clerk, vec![permission("read_record", None)]).await?;
+        let token = self.authority.directed_token(&self.planner, SYSTEM, directive, &TokenRequest::default()).await?;
+        for call in 0..1 + days_ago % 4 {
+            self.call(&token.access_token, "read_record", &format!("case-{}", 4100 - days_ago * 4 + call)).await?;
+        }
+        Ok(())
     }
 
     /// Leaves the providers' public keys in `folder`, for `verify --issuers`.

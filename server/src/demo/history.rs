@@ -79,6 +79,7 @@ pub async fn write(options: Options, records: u64, staff: &[(&str, HeldRole)]) -
                 ingest::record(&ledger, &writer.source, batch).await?;
             }
         }
+        support.routine(day, (now - day).num_days()).await?;
         fleet.play(&ledger, &clock, day, (now - day).num_days()).await?;
         let night = day + TimeDelta::hours(23);
         // Today's stories are still to be played, at their own times.

@@ -94,14 +94,14 @@ async fn forge(sound: &Forgery, key: &SigningKey, witness: &DemoWitness) -> Resu
         case(
             "Swap a middle agent",
             format!(
-                "The operator names another agent in the middle of the token in record {token}, and signs the log again. The token's own signature is not the operator's to make."
+                "Whoever runs the server names another agent in the middle of the token in record {token}, and signs the log again. The token's own signature is not theirs to make."
             ),
             &swapped,
         )?,
         case(
             "Cut off the tail",
             format!(
-                "The operator ends the log just before record {exported}, and signs a checkpoint for what is left. All that remains is genuine."
+                "Whoever runs the server ends the log just before record {exported}, and signs a checkpoint for what is left. All that remains is genuine."
             ),
             &cut,
         )?,
@@ -110,7 +110,7 @@ async fn forge(sound: &Forgery, key: &SigningKey, witness: &DemoWitness) -> Resu
             ..case(
                 "Rewrite and sign again",
                 format!(
-                    "The operator changes record {refund} to say that a refund failed, and signs every record and the checkpoint again with the real key."
+                    "Whoever runs the server changes record {refund} to say that a refund failed, and signs every record and the checkpoint again with the real key."
                 ),
                 &rewritten,
             )?

@@ -45,6 +45,7 @@ pub fn router() -> OpenApiRouter<AppState> {
         .routes(routes!(otlp::logs))
         .routes(routes!(upload::import))
         .routes(routes!(super::findings::list))
+        .routes(routes!(super::search::search))
         .routes(routes!(systems::list))
         .routes(routes!(systems::records))
         .routes(routes!(systems::record))
@@ -105,6 +106,8 @@ impl IntoParams for Filters {
             let text = ObjectBuilder::new().schema_type(Type::String).enum_values((!words.is_empty()).then_some(words));
             let meaning = match name {
                 "from" | "to" => Some("An RFC 3339 time, or a date or a local time in the zone"),
+                "q" => Some("Words, whatever their case or accents. To find a person by them is recorded as a look"),
+                "token" => Some("The index of a token's record. It finds what relies on that token"),
                 "person" => Some("A subject, an e-mail address or a pseudonym. The look is recorded"),
                 "about" => Some("Likewise, and it finds only the records that are about that person"),
                 "issuer" => Some("Chooses among people who share a subject; none chooses the one with no issuer"),

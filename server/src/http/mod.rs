@@ -14,6 +14,7 @@ mod pages;
 mod problem_page;
 pub mod proxy;
 mod requests;
+mod search;
 mod systems;
 mod throttle;
 mod unread_body;

@@ -30,7 +30,7 @@ use super::{
     caller::{Caller, Reading},
 };
 
-const DEFAULT_LIMIT: u64 = 100;
+pub(super) const DEFAULT_LIMIT: u64 = 100;
 const MAX_KEPT: usize = 256;
 const JSON_LINES: &str = "application/jsonl";
 

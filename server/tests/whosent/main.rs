@@ -15,6 +15,7 @@ mod hooks;
 #[cfg(unix)]
 mod manual;
 mod messages;
+mod notifications;
 mod operations;
 mod packs;
 mod privacy;

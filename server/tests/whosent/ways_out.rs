@@ -28,7 +28,7 @@ const ROLES: [(&str, &str); 8] = [
 
 /// A route as its source spells it, what to add to it, and the parts that it shows to someone who may read them all.
 /// A page's HTML includes its hydration data.
-const WAYS_OUT: [(&str, &str, &str); 44] = [
+const WAYS_OUT: [(&str, &str, &str); 51] = [
     ("GET /v1/systems/{system}/records", "", OPEN),
     ("GET /v1/systems/{system}/records/{index}", "", "facts person summary digest detail"),
     ("GET /v1/systems/{system}/records/{index}/proof", "", PROOF),
@@ -66,6 +66,13 @@ const WAYS_OUT: [(&str, &str, &str); 44] = [
     ("CALL record", "", PROOF),
     ("CALL open-record", "", GUARDED),
     ("CALL find-person", "", "person"),
+    ("GET /v1/search", "?q=marksumm", OPEN),
+    ("GET /v1/search", "?q=markdet", ""),
+    ("GET /v1/systems/{system}/export", "?format=csv&q=marksumm", OPEN),
+    ("PAGE search", "?session=s", OPEN),
+    ("CALL search", "", OPEN),
+    ("PAGE systems/:system/touched", "?session=s", "facts person"),
+    ("CALL touched", "", "facts person"),
     ("GET /v1/findings", "", "facts"),
     ("PAGE findings", "", "facts"),
     ("PAGE systems/:system/findings", "", "facts"),
@@ -96,7 +103,7 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          admin/anchors systems/:system/integrity systems/:system/report/issued systems/:system/report/register
          systems/:system/incidents systems/:system/sources setup/:code approvals requests requests/:index
          systems/:system/data systems/:system/candidates systems/:system/affected systems/:system/report/prepared
-         systems/:system/report/pauses systems/:system/report/reconcile inbox",
+         systems/:system/report/pauses systems/:system/report/reconcile inbox admin/mail systems/:system/expiry",
     ),
     (
         "CALL",
@@ -104,14 +111,15 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          account preferences change-password add-token revoke-token my-agents revoke-directive systems verify aliases
          link-identities unlink-identity admin add-system add-source revoke-source add-role remove-role reset-account
          end-access issuers put-issuer agents add-agent upstreams put-upstream put-gateway-rules remove-setting webhooks
-         set-webhook access request-access take-grant-step holds place-hold review-hold policy put-policy erase
+         access request-access take-grant-step holds place-hold review-hold policy put-policy erase
          preview-erasure connectable connect-machine may-import lab integrity anchors add-witness add-rekor
          export-progress issued-reports register declare review-finding incidents open-incident change-incident
          setup add-first-account add-first-system sources approvals approve reject open-text data-inventory affected
          candidates read-candidates decide-candidates subject-requests register-request subject-request
          take-request-step restrict correct-record record-sample pauses plan-pause withdraw-pause reconcilable reconcile
          prepared-reports prepare-report schedule-reports change-report inbox delete-account retitle-system retire-system agent
-         edit-agent issuer upstream change-finding assign-finding close-findings",
+         edit-agent issuer upstream change-finding assign-finding close-findings add-webhook edit-webhook webhook
+         mail-server put-mail-server choose-mail test-mail save-search delete-search add-rule remove-rule expiry",
     ),
 ];
 
@@ -173,7 +181,13 @@ async fn each_role_gets_exactly_its_parts_by_every_way_out() {
     let incident = path.trim_matches('"').rsplit('/').next().unwrap();
     let pin = [("system", "shop"), ("index", incident), ("typed[step]", "pin"), ("typed[record]", &index)];
     text(server.form("change-incident", &pin).header("cookie", &keeper)).await;
+    let notices = webhook_of(&installation).await;
     let finding = finding_about(&installation, &server, &key, event).await;
+    let notice = notices.await.unwrap();
+    assert!(
+        notice.contains("/systems/shop/findings/") && marks.iter().all(|(_, mark)| !notice.contains(mark)),
+        "{notice}"
+    );
     let prepared = installation.ok("report prepare --system shop");
     tokio::time::sleep(Duration::from_secs(2)).await;
 
@@ -221,6 +235,16 @@ async fn each_role_gets_exactly_its_parts_by_every_way_out() {
         let bytes = std::fs::read(installation.path(file)).unwrap();
         assert!(![SECRET, PERSONAL].iter().any(|planted| String::from_utf8_lossy(&bytes).contains(planted)), "{file}");
     }
+}
+
+/// Its task ends with the first message that the webhook is sent.
+async fn webhook_of(installation: &Installation) -> tokio::task::JoinHandle<String> {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    installation.ok(&format!("webhook set http://{} --system shop --event finding", listener.local_addr().unwrap()));
+    let (sender, mut received) = tokio::sync::mpsc::unbounded_channel();
+    let take = axum::Router::new().fallback(async move |body: String| _ = sender.send(body));
+    tokio::spawn(axum::serve(listener, take).into_future());
+    tokio::spawn(async move { tokio::time::timeout(Duration::from_secs(60), received.recv()).await.unwrap().unwrap() })
 }
 
 /// Has that denied call repeated. Returns the finding's number.

@@ -1,10 +1,11 @@
-//! Systems, ingest keys, accounts, issuers, agents, upstreams, webhooks and anchors.
+//! Systems, ingest keys, accounts, issuers, agents, upstreams, webhooks, e-mail and anchors.
 //! The ledger decides who may change them, and records each change.
 
 pub mod accounts;
 pub mod agents;
 pub mod anchors;
 pub mod issuers;
+pub mod mail;
 pub mod setting;
 pub mod systems;
 pub mod upstreams;

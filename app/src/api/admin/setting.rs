@@ -59,7 +59,7 @@ pub async fn replaced<T: whosent_identity::Administered>(
 
 #[server(endpoint = "remove-setting")]
 pub async fn remove_setting(kind: String, key: String) -> Result<(), Problem> {
-    use whosent_identity::{Agent, Issuer, Upstream, Webhook};
+    use whosent_identity::{Agent, Issuer, MailServer, Upstream, Webhook};
     use whosent_log::{AnchorService, Setting};
     respond(|request| async move {
         let ledger = request.ledger();
@@ -69,6 +69,7 @@ pub async fn remove_setting(kind: String, key: String) -> Result<(), Problem> {
             Agent::KIND => settings::remove::<Agent>(ledger, &by, &key).await,
             Upstream::KIND => settings::remove::<Upstream>(ledger, &by, &key).await,
             AnchorService::KIND => settings::remove::<AnchorService>(ledger, &by, &key).await,
+            MailServer::KIND => settings::remove::<MailServer>(ledger, &by, &key).await,
             Webhook::KIND => settings::remove::<Webhook>(ledger, &by, &key).await,
             _ => return Err(Problem::new(400, "there is no such kind of setting")),
         }?)

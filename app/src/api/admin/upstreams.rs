@@ -149,7 +149,7 @@ impl UpstreamForm {
             Target::Mcp(url) => ("mcp", url),
             Target::Functions(url) => ("functions", url),
             Target::Command(_) => {
-                return Err(Problem::new(403, "only the operator, at the command line, changes a command"));
+                return Err(Problem::new(403, "a command can be changed only at the command line"));
             }
         };
         let own_arguments =

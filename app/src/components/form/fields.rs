@@ -6,7 +6,7 @@ use whosent_evidence::Timestamp;
 use crate::{Visit, time::Local};
 
 pub fn field(name: &'static str, text: &'static str, example: &'static str) -> AnyView {
-    view! { <label><span>{text}</span><input name=name placeholder=example spellcheck="false" autocomplete="off" /></label> }.into_any()
+    filled_field(name, text, example, None)
 }
 
 pub fn required_field(name: &'static str, text: &'static str, example: &'static str) -> AnyView {

@@ -29,7 +29,7 @@ pub fn AnchorsPage() -> impl IntoView {
             <section class="card stack"><h2>"Anchors"</h2>{list("anchor", anchors, None)}</section>
             <ServerForm call={call::<AddWitness>()} class="card stack">
                 <h2>"Add a witness"</h2>
-                <p class="muted">"Someone whom the operator cannot overrule runs "<code>"whosent witness --log FILE"</code>", with these keys in the file. A witness sees each log's name, size and root hash, and no record."</p>
+                <p class="muted">"Someone whom you cannot overrule runs "<code>"whosent witness --log FILE"</code>", with these keys in the file. A witness sees each log's name, size and root hash, and no record."</p>
                 <pre tabindex="0">{keys.join("\n")}</pre>
                 <div class="fields">{witness_fields}</div>
                 <div><button>"Add the witness"</button></div>

@@ -1,10 +1,11 @@
-//! Systems, ingest keys, accounts, issuers, agents, upstreams, webhooks and anchors.
+//! Systems, ingest keys, accounts, issuers, agents, upstreams, webhooks, e-mail and anchors.
 //! The ledger decides who may change them, and records each change.
 
 mod accounts;
 mod agents;
 mod anchors;
 mod issuers;
+mod mail;
 mod setting;
 mod systems;
 mod upstreams;
@@ -15,6 +16,7 @@ pub use anchors::AnchorsPage;
 pub use issuers::IssuersPage;
 use leptos::prelude::*;
 use leptos_router::components::A;
+pub use mail::MailPage;
 pub use upstreams::UpstreamsPage;
 pub use webhooks::WebhooksPage;
 
@@ -47,6 +49,7 @@ fn heading() -> AnyView {
         ("/admin/agents", "Agents"),
         ("/admin/upstreams", "Upstreams"),
         ("/admin/webhooks", "Webhooks"),
+        ("/admin/mail", "E-mail"),
         ("/admin/anchors", "Anchors"),
     ];
     let tabs = tabs.map(|(href, text)| view! { <A href=href exact=true>{text}</A> });

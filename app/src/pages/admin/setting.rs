@@ -59,8 +59,5 @@ pub fn editing(title: String, version: &str, list: &'static str) -> AnyView {
 /// The key of the setting that the address asks to edit.
 pub fn edited_key() -> impl Fn() -> Option<String> + Copy + Send + Sync {
     let query = crate::pages::query_string();
-    move || {
-        let pairs: Vec<(String, String)> = serde_urlencoded::from_str(&query()).unwrap_or_default();
-        pairs.into_iter().find(|(name, _)| name == "edit").map(|(_, key)| key)
-    }
+    move || crate::links::value_in(&query(), "edit")
 }

@@ -86,7 +86,8 @@ fn way_on(place: &Place, row: &FindingRow) -> (String, &'static str) {
         }
         Rule::SilentSource | Rule::LateSource | Rule::NotUnderstood => (place.page("sources"), "See the sources"),
         Rule::FailingAnchor | Rule::OtherHistory => (place.page("integrity"), "See the anchors"),
-        Rule::DamagedRecord => (place.verify(), "Verify the log"),
+        Rule::TeamRule => (place.page("findings"), "See the rules"),
+        Rule::DamagedRecord | Rule::FailedCheck => (place.verify(), "Verify the log"),
         Rule::NewModel | Rule::Contradiction => (place.overview(), "See the overview"),
     }
 }

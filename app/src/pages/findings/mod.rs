@@ -1,6 +1,7 @@
 //! The findings of one system, or of all that the reader may read.
 
 mod finding;
+mod rules;
 
 pub use finding::FindingPage;
 use leptos::prelude::*;
@@ -31,7 +32,7 @@ pub fn FindingsPage() -> impl IntoView {
     )
 }
 
-fn draw(place: Option<Place>, FindingList { rows, paging, status }: FindingList) -> AnyView {
+fn draw(place: Option<Place>, FindingList { rows, paging, status, rules }: FindingList) -> AnyView {
     let path = place.as_ref().map_or("/findings".into(), |place| place.page("findings"));
     let tab = |own: Option<Status>| {
         let href =
@@ -43,6 +44,7 @@ fn draw(place: Option<Place>, FindingList { rows, paging, status }: FindingList)
         true => view! { <section class="card empty"><h2>"No finding is here"</h2><p>"A running server looks at new records once a minute."</p></section> }.into_any(),
         false => table(&rows, place.is_none()),
     };
+    let rules = place.as_ref().zip(rules).map(|(place, own)| rules::rules(place, own));
     let heading = match place {
         Some(place) => view! { <PageHeading title="Findings" place=place /> }.into_any(),
         None => view! { <PageHeading title="Findings" /> }.into_any(),
@@ -53,6 +55,7 @@ fn draw(place: Option<Place>, FindingList { rows, paging, status }: FindingList)
         <nav class="tabs" aria-label="Status">{tabs}</nav>
         {paging.map(|paging| pager(&path, paging))}
         {body}
+        {rules}
     }
     .into_any()
 }

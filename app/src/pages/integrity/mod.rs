@@ -35,7 +35,7 @@ impl Integrity {
         } else if self.anchors.is_empty() {
             Some(("warn", "No anchor is set up. Whoever holds the signing key could rewrite this log, or cut off its end, and sign it again. Only someone who kept a checkpoint would notice.".into()))
         } else if !has_witness {
-            Some(("warn", "No witness has cosigned this log. A timestamp shows when a history existed, but the operator could have a rewritten one timestamped too.".into()))
+            Some(("warn", "No witness has cosigned this log. A timestamp shows when a history existed, but whoever runs this server could have a rewritten one timestamped too.".into()))
         } else {
             let failing = self.anchors.iter().find(|anchor| anchor.problem.is_some())?;
             Some(("warn", format!("The anchor {} is failing, so newer records lack its signature.", failing.name)))
@@ -107,7 +107,7 @@ fn tiles(integrity: &Integrity) -> AnyView {
         (
             "Signed",
             number(integrity.size),
-            format!("By the operator's own key. Last on {}.", Local::of(integrity.last_recorded).long()),
+            format!("By the recorder's own key. Last on {}.", Local::of(integrity.last_recorded).long()),
         ),
         anchored("Witnessed", true, "A witness refuses any other history of these records."),
         anchored("Timestamped", false, "Rekor signed that these records existed."),
@@ -155,7 +155,7 @@ fn anchors(integrity: &Integrity) -> AnyView {
         <section class="card stack" aria-label="Anchors">
             <h2>"Anchors"</h2>
             {table}
-            <p class="muted">"These figures, and the four above, are the server's word. The operator chose these anchors, so ask who runs them. "{how}</p>
+            <p class="muted">"These figures, and the four above, are the server's word. Whoever runs this server chose these anchors, so ask who runs them. "{how}</p>
         </section>
     }
     .into_any()

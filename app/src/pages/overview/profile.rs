@@ -31,11 +31,12 @@ fn draw(Profile { title, namesakes: people, overview, others, sessions }: Profil
     let exports =
         overview.may_export.then(|| view! { <ExportLinks place=place.clone() offers_text=overview.offers_text /> });
     let all = place.page("sessions");
+    let touched = place.page("touched");
     let table = sessions::table(&place, sessions);
     view! {
         <PageHeading title=title place=place>{exports}</PageHeading>
         <RoleLimit periods=overview.periods.clone() />
-        <p class="muted">{about}</p>
+        <p class="muted">{about}" "<a href=touched>"See what was touched"</a>"."</p>
         {figures::headlines(&overview)}
         {(overview.actions > 0).then(|| chart::activity(&overview))}
         <div class="columns">{figures::ranking(heading, "None is on record.", others)} {figures::tools(&overview)} {figures::gaps(&overview)}</div>

@@ -20,8 +20,9 @@ pub fn PolicyPage() -> impl IntoView {
 
     let draw = move |Policies { current, may_edit, history }| {
         let place = Place::of(&system());
+        let timeline = may_edit.then(|| view! { <a class="button" href=place.page("expiry")>"What expires when"</a> });
         view! {
-            <PageHeading title="Retention and redaction" place=place.clone() />
+            <PageHeading title="Retention and redaction" place=place.clone()>{timeline}</PageHeading>
             {if may_edit { editor::editor(place.system.clone(), current, history.first().map_or(0, |version| version.index)) } else { shown(&current) }}
             {versions(&place, history)}
         }

@@ -35,7 +35,7 @@ pub fn stepper(place: &Place, index: &str) -> Option<AnyView> {
 
 pub fn reviews(place: &Place, record: &Record, work: &Casework) -> Option<AnyView> {
     let item = |one: &Record| {
-        let by = one.person.as_ref().map_or("the operator", |person| person.label());
+        let by = one.person.as_ref().map_or("someone at the command line", |person| person.label());
         view! {
             <li>
                 <div class="step-heading"><a href=place.record(one.header.index)>{format!("Reviewed by {by}")}</a><Time time=one.header.occurred /></div>

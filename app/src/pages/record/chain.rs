@@ -11,7 +11,8 @@ use crate::{
     words::{label, sentence},
 };
 
-pub fn chain(place: &Place, record: &Record) -> AnyView {
+/// `token` is the record of the one that it was made with.
+pub fn chain(place: &Place, record: &Record, token: Option<u64>) -> AnyView {
     let withheld = record.part(PartName::Facts).filter(|_| record.facts.is_none());
     view! {
         <section class="card stack">
@@ -19,9 +20,28 @@ pub fn chain(place: &Place, record: &Record) -> AnyView {
             <p class="sentence">{account_of(record)}</p>
             {withheld.map(|state| view! { <p class="notice warn"><Icon shape=Shape::Lock />{state.explanation()}</p> })}
             {record.facts.as_ref().map(|facts| drawn(place, record, facts))}
+            {what_else(place, record, token)}
         </section>
     }
     .into_any()
+}
+
+fn what_else(place: &Place, record: &Record, token: Option<u64>) -> Option<AnyView> {
+    record.header.known_kind().filter(|kind| kind.is_about_agents())?;
+    let agent = record.facts.as_ref().and_then(|facts| facts.agents.last());
+    let all = [
+        (
+            "this person",
+            record.person.as_ref().map(|person| place.with_person("person", &person.subject, person.issuer.as_deref())),
+        ),
+        ("this agent", agent.map(|agent| place.with("agent", agent))),
+        ("this token", token.map(|token| place.with("token", token))),
+    ];
+    let links = Vec::from_iter(all.into_iter().filter_map(|(text, place)| {
+        let href = place?.page("touched");
+        Some(view! { <a class="aside" href=href>{text}</a> })
+    }));
+    (!links.is_empty()).then(|| view! { <p class="muted">"See what else was touched by:"{links}</p> }.into_any())
 }
 
 fn drawn(place: &Place, record: &Record, facts: &Facts) -> AnyView {

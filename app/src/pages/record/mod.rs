@@ -96,7 +96,7 @@ fn story(place: &Place, trail: Option<&Trail>, tokens: Option<AnyView>) -> AnyVi
     let reports = reports::reports(place, trail);
     (
         corrections(place, &trail.record.corrections),
-        chain::chain(place, &trail.record),
+        chain::chain(place, &trail.record, trail.token()),
         tokens,
         steps,
         reports,

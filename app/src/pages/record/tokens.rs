@@ -67,7 +67,7 @@ fn steps(record: &Record, chain: CheckedChain) -> AnyView {
         (Some(directive), None) => step(
             "skipped",
             format!("{person} {}", authorised(directive)),
-            "The operator's word: this is a local account.".into(),
+            "The recorder's word: this is a local account.".into(),
         ),
         (None, _) => {
             step("skipped", "No authorisation is on record".into(), "No sign-in stands behind these tokens.".into())
@@ -103,7 +103,7 @@ fn vouched(title: String, SignedBy { issuer, thumbprint, basis }: &SignedBy) -> 
             step("partial", title, format!("Signed by {issuer}, under the key {thumbprint:.12}… in the log. {basis}"))
         }
         KeyBasis::Operator => {
-            step("partial", title, format!("The operator's word: Whosent signed this token itself, as {issuer}."))
+            step("partial", title, format!("The recorder's word: Whosent signed this token itself, as {issuer}."))
         }
     }
 }

@@ -31,6 +31,13 @@ pub struct Trail {
 }
 
 impl Trail {
+    /// The record of the token that this one was made with, or that it is.
+    pub fn token(&self) -> Option<u64> {
+        let relied_on = self.record.facts.iter().flat_map(|facts| facts.refs.iter().take(2).copied());
+        let mut indexes = [self.record.header.index].into_iter().chain(relied_on);
+        indexes.find(|index| self.signed.get(index).is_some_and(|record| record.header.is(Kind::Delegation)))
+    }
+
     /// Follows the links in the signed facts. Any other record in the proof is ignored.
     pub fn read(proof: &str, index: u64, said: &BTreeMap<u64, BTreeMap<String, PartState>>) -> Option<Self> {
         // The verifier takes the first line for the head, whatever else it may hold.

@@ -142,7 +142,7 @@ fn only_signed(manifest: &Manifest, is_version_1: bool) -> Vec<String> {
         }
         CSV => Some(format!("in {CSV}, why a part is absent")),
         REPORT if !is_version_1 => Some(format!(
-            "that the pages of {REPORT} show the figures that it names, and what it says of incidents and idle sources"
+            "that the pages of {REPORT} show the figures that it names, and what it says of incidents, idle sources and the server's own findings"
         )),
         name => Some(format!("all of {name:.80}")),
     };

@@ -4,7 +4,7 @@ use roaring::RoaringTreemap;
 use whosent_analysis::Record;
 use whosent_evidence::{Kind, PartName, RemovalReason, Timestamp};
 use whosent_identity::{Upstream, Viewer, settings};
-use whosent_log::{ADMIN_LOG, Error, Ledger, LogTransaction, affected, heads, is_admin_log, policy};
+use whosent_log::{ADMIN_LOG, Error, Ledger, LogTransaction, affected, heads, is_admin_log, policy, search::Passages};
 use whosent_store as store;
 use whosent_store::{
     Head, Transaction,
@@ -18,9 +18,11 @@ use super::{
     traces::Traces,
 };
 use crate::{
+    findings,
     model::{grant::Grant, hold::Hold, incident::Incident, request},
     persons::lookups,
     removal::{self, Removing},
+    saved_searches,
 };
 
 const STAFF_HISTORY: &str =
@@ -50,6 +52,9 @@ pub(super) async fn person(
     store::affected::delete(&mut transaction.database, &traces.pseudonyms).await?;
     transaction.commit().await?;
     forget_names(ledger, head, traces).await?;
+    let subjects = traces.identities.iter().map(|(subject, _)| subject);
+    let names = Passages::of_names(subjects.chain(&traces.names).chain(&traces.pseudonyms));
+    saved_searches::forget(ledger, &names, |text| finder.is_called(text) || finder.is_in_name(text)).await?;
     let mut remains = Vec::from_iter(forget_in_installation(ledger, by, head, traces, &finder).await?);
     remains.extend(has_telling_key.then(|| TELLING_KEY.into()));
     for number in request::other_requests_of(ledger, |subject| finder.is_called(subject)).await? {
@@ -58,6 +63,11 @@ pub(super) async fn person(
     let rules = policy::in_force(ledger, &mut ledger.connection().await?, head.id).await?.rules;
     if rules.personal_patterns.iter().chain(&rules.secret_patterns).any(|pattern| finder.is_in_name(pattern)) {
         remains.push("a pattern of the policy, which masks their name".into());
+    }
+    for rule in findings::rules::of_system(ledger, &head.name).await? {
+        if finder.is_in_name(&rule.name) || rule.pairs.iter().any(|(_, value)| finder.is_in_name(value)) {
+            remains.push("a rule for findings, which has their name".into());
+        }
     }
     for upstream in settings::all::<Upstream>(ledger).await?.into_iter().filter(|upstream| upstream.system == head.name)
     {

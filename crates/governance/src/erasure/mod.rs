@@ -222,7 +222,7 @@ async fn conclude(
     if !queued.owes_purge {
         return Ok(());
     }
-    erased.is_unfinished = !ledger.database().purge().await?;
+    erased.is_unfinished = !ledger.purge().await?;
     erased.is_complete = !erased.is_unfinished && !is_postponed;
     match erased.is_complete {
         true => note_completion(ledger, head, request).await,

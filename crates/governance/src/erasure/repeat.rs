@@ -106,7 +106,7 @@ pub(crate) async fn repeat_erasures(ledger: &Ledger) -> Result<u64, Error> {
     for head in &heads {
         erased += resume(ledger, head).await?.iter().map(|resumed| resumed.records).sum::<u64>();
     }
-    if erased > 0 && !ledger.database().purge().await? {
+    if erased > 0 && !ledger.purge().await? {
         return Err(Error::Conflict(
             "another process is reading the database, so erased bytes are still in its files; stop it and try again"
                 .into(),

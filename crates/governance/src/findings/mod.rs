@@ -1,11 +1,13 @@
 //! Findings, as staff read and handle them. Each change of one is a record.
 
+pub mod checks;
+pub mod rules;
 pub mod scan;
 mod watch;
 
 use whosent_analysis::{
     Change,
-    findings::{Severity, Status},
+    findings::{Rule, Severity, Status},
 };
 use whosent_evidence::{Kind, Timestamp};
 use whosent_identity::{Role, Viewer};
@@ -54,8 +56,12 @@ pub async fn examples(reader: &Reader, finding: &Finding) -> Result<Vec<Readable
     reader.several(finding.seen.examples.clone()).await
 }
 
-/// The tool, model or source that it is about, for as long as an example still says so.
+/// The tool, model or source that it is about, for as long as an example still says so. Or the name of a team's rule.
 pub async fn subject(reader: &Reader, finding: &Finding) -> Result<Option<String>, Error> {
+    if finding.rule == Rule::TeamRule {
+        let mut names = rules::list(reader).await?.into_iter().map(|rule| rule.name);
+        return Ok(names.find(|name| watch::key_of(reader.ledger(), finding.rule, name) == finding.key));
+    }
     let examples = examples(reader, finding).await?;
     let subjects = examples.iter().filter_map(|record| finding.rule.subject_in(record.facts.as_ref()?));
     let mut own = subjects.filter(|subject| watch::key_of(reader.ledger(), finding.rule, subject) == finding.key);

@@ -9,19 +9,24 @@ use whosent_analysis::{
 };
 use whosent_evidence::{Hash, Kind};
 use whosent_identity::{Viewer, settings, systems};
-use whosent_log::{AnchorService, Error, Head, Lane, Ledger, LogTransaction, cases, heads, is_admin_log};
+use whosent_log::{AnchorService, Error, Head, Lane, Ledger, LogTransaction, cases, heads, is_admin_log, tickets};
 use whosent_store::{
     self as store,
     records::{self, Fetch},
 };
 
-use super::watch::{self, Hits, Watch, brief, key_of};
+use super::{
+    checks::FailedCheck,
+    rules::TeamRule,
+    watch::{self, Hits, Watch, brief, key_of},
+};
 use crate::{
     model::{
         finding::{Finding, Occurrences},
         incident::Incident,
     },
     pauses,
+    read::access,
 };
 
 /// A log's first scan goes no further back.
@@ -39,14 +44,22 @@ pub async fn run(ledger: &Ledger) -> Result<(), Error> {
     let ledger = &ledger.in_lane(Lane::Bulk);
     let retired = systems::retired(ledger).await?;
     let anchors = settings::all::<AnchorService>(ledger).await?;
+    let rules = settings::all::<TeamRule>(ledger).await?;
     let mut outcome = Ok(());
     for head in heads::all_open(ledger).await?.into_values().flatten().filter(|head| !is_admin_log(&head.name)) {
-        outcome = outcome.and(scan(ledger, &head, &anchors, retired.contains(&head.name)).await);
+        let own = Vec::from_iter(rules.iter().filter(|rule| rule.system == head.name));
+        outcome = outcome.and(scan(ledger, &head, &anchors, &own, retired.contains(&head.name)).await);
     }
     outcome
 }
 
-async fn scan(ledger: &Ledger, head: &Head, anchors: &[AnchorService], is_retired: bool) -> Result<(), Error> {
+async fn scan(
+    ledger: &Ledger,
+    head: &Head,
+    anchors: &[AnchorService],
+    rules: &[&TeamRule],
+    is_retired: bool,
+) -> Result<(), Error> {
     let mut stored = cases::at::<Watch>(ledger, &mut ledger.connection().await?, head.id, 0).await?;
     loop {
         let mut watch = match stored.clone() {
@@ -54,12 +67,23 @@ async fn scan(ledger: &Ledger, head: &Head, anchors: &[AnchorService], is_retire
             None => first_watch(ledger, head).await?,
         };
         let mut hits = Hits::new();
+        let start = watch.next;
         judge_records(ledger, head, &mut watch, &mut hits).await?;
+        if !rules.is_empty() && start < watch.next {
+            let reader = access::scheduled_reader(ledger, head.clone()).await?;
+            for rule in rules {
+                let matches = reader.matching_rule(&rule.filter()?, start..watch.next).await?;
+                watch.note_matches(ledger, rule, matches, &mut hits);
+            }
+        }
         let has_caught_up = watch.next >= head.checkpoint.size;
         let mut ended = BTreeSet::new();
         if has_caught_up {
             count_unread(ledger, head, &mut watch, &mut hits).await?;
             let mut conditions = failing_anchors(ledger, head, anchors).await?;
+            let failed = tickets::find::<FailedCheck>(ledger, &head.name).await?;
+            conditions
+                .extend(failed.map(|check| (Rule::FailedCheck, key_of(ledger, Rule::FailedCheck, ""), check.index)));
             if !is_retired {
                 conditions.extend(silences(ledger, head, &watch).await?);
             }

@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use chrono::{Datelike, TimeDelta};
+use chrono::TimeDelta;
 use serde::{Deserialize, Serialize};
 use whosent_analysis::{Change, Record, findings::Rule};
 use whosent_evidence::{Attribution, Authorisation, Facts, Hash, Kind, Outcome, Timestamp};
 use whosent_log::{Case, Ledger};
 use whosent_store::records::{Columns, Stored};
 
+use super::rules::TeamRule;
 use crate::model::finding::Occurrences;
 
 /// What occurred longer ago than this is learnt from, and opens no finding.
@@ -21,8 +22,9 @@ const LONGEST_SILENCE: TimeDelta = TimeDelta::days(7);
 /// After this, a source's longest pause no longer counts as usual.
 const MEMORY_OF_PAUSE: TimeDelta = TimeDelta::days(60);
 const DENIALS_IN_A_DAY: u64 = 5;
-/// Of each: tools and models, sources, and tools that were denied today.
+/// Of tools and models, and of sources.
 const MAX_REMEMBERED: usize = 5000;
+const MAX_DAILY_COUNTS: usize = 1000;
 
 /// What has occurred since the last scan, by its rule and key.
 pub(super) type Hits = HashMap<(Rule, Hash), Occurrences>;
@@ -39,8 +41,15 @@ pub(super) struct Watch {
     first_event: Option<Timestamp>,
     known: BTreeSet<String>,
     sources: BTreeMap<String, Habits>,
-    denials: (Option<i32>, BTreeMap<String, u64>),
+    #[serde(default, rename = "denials_by_day")]
+    denials: DailyCounts,
+    #[serde(default)]
+    matches: DailyCounts,
 }
+
+/// How often something occurred on each day of UTC. Sources send late, so an earlier day can still grow.
+#[derive(Default, PartialEq, Clone, Serialize, Deserialize)]
+struct DailyCounts(BTreeMap<String, u64>);
 
 #[derive(PartialEq, Clone, Serialize, Deserialize)]
 struct Habits {
@@ -131,7 +140,7 @@ impl Watch {
         rules.into_iter().flatten().filter(|rule| is_new(rule) && has_settled).collect()
     }
 
-    /// How many denials to add to the finding. The one that reaches the day's limit brings those before it along.
+    /// How many denials to add to the finding.
     fn denials(&mut self, ledger: &Ledger, record: &Record, facts: &Facts) -> Option<u64> {
         let is_denied = facts.outcome.as_deref() == Some(Outcome::Denied.into());
         let is_of_call = record.header.is(Kind::ToolCall) || record.header.is(Kind::ToolResult);
@@ -140,15 +149,30 @@ impl Watch {
             .tool
             .as_deref()
             .filter(|_| is_denied && is_of_call && facts.authorisation != Some(Authorisation::Unauthorised))?;
-        let day = Some(record.header.occurred.utc().num_days_from_ce());
-        if self.denials.0 < day || self.denials.1.len() >= MAX_REMEMBERED {
-            self.denials = (day, BTreeMap::new());
+        self.denials.count(key_of(ledger, Rule::RepeatedlyDenied, tool), record.header.occurred, DENIALS_IN_A_DAY)
+    }
+
+    /// `matches` are the new records that the rule's search finds, each with when it occurred.
+    pub fn note_matches(&mut self, ledger: &Ledger, rule: &TeamRule, matches: Vec<(u64, Timestamp)>, hits: &mut Hits) {
+        let key = key_of(ledger, Rule::TeamRule, &rule.name);
+        for (index, time) in matches.into_iter().filter(|(_, time)| time.plus(RECENT) > ledger.now()) {
+            if let Some(count) = self.matches.count(key, time, rule.threshold) {
+                add(hits, (Rule::TeamRule, key), Occurrences::new(count, time, Some(index)));
+            }
         }
-        let (today, counts) = &mut self.denials;
-        let count =
-            (*today == day).then(|| counts.entry(brief(key_of(ledger, Rule::RepeatedlyDenied, tool))).or_default())?;
+    }
+}
+
+impl DailyCounts {
+    /// How many to add to the finding. The one that reaches the day's threshold brings those before it along.
+    fn count(&mut self, key: Hash, time: Timestamp, threshold: u64) -> Option<u64> {
+        if self.0.len() >= MAX_DAILY_COUNTS {
+            self.0.pop_first();
+        }
+        // The day comes first, so that the oldest counts are the ones to go.
+        let count = self.0.entry(format!("{} {}", time.utc().date_naive(), brief(key))).or_default();
         *count += 1;
-        (*count >= DENIALS_IN_A_DAY).then_some(if *count == DENIALS_IN_A_DAY { DENIALS_IN_A_DAY } else { 1 })
+        (*count >= threshold).then_some(if *count == threshold { threshold } else { 1 })
     }
 }
 

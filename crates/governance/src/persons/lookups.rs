@@ -13,11 +13,13 @@ use whosent_store::{
     search::Selection,
 };
 
-use super::{KnownPerson, identify::identities_of, marks};
+use super::{KnownPerson, PersonQuery, identify::identities_of, marks};
 
 /// Paging through a list, or going back to it, is one look.
 const SAME_LOOK: TimeDelta = TimeDelta::minutes(15);
 const MAX_LISTED: u64 = 200;
+/// Past so many, the record of a look only counts them. Each is still told of it.
+const MAX_NAMED: usize = 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, EnumString, IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]
@@ -86,7 +88,47 @@ pub(crate) async fn record(
 ) -> Result<(), Error> {
     let mut selection = Selection::default();
     people.iter().for_each(|person| selection.add(person.selection()));
-    let keys = lookup_keys(ledger, &selection);
+    // What was typed is not kept, since it may name someone of whom nothing else is on record.
+    let whom = in_words(people.iter().map(KnownPerson::label).collect());
+    record_once(ledger, by, head, purpose, &selection, &whom).await
+}
+
+/// As [`record`], for those whom the words of a search named. With nobody it writes nothing.
+pub(crate) async fn record_matches(
+    ledger: &Ledger,
+    by: &Viewer,
+    head: &Head,
+    purpose: Purpose,
+    named: &Selection,
+) -> Result<(), Error> {
+    let senders = named
+        .identities
+        .iter()
+        .map(|(subject, issuer)| PersonQuery { subject: subject.clone(), issuer: issuer.clone() });
+    let labels = Vec::from_iter(senders.chain(named.pseudonyms.iter().map(|pseudonym| pseudonym.as_str().into())));
+    if labels.is_empty() {
+        return Ok(());
+    }
+    record_once(ledger, by, head, purpose, named, &in_words(labels)).await
+}
+
+fn in_words(people: Vec<PersonQuery>) -> String {
+    match people.len() {
+        0 => "a person who is not on record".into(),
+        1..=MAX_NAMED => Vec::from_iter(people.iter().map(|label| format!("the person {label}"))).join(" and "),
+        count => format!("{count} persons"),
+    }
+}
+
+async fn record_once(
+    ledger: &Ledger,
+    by: &Viewer,
+    head: &Head,
+    purpose: Purpose,
+    selection: &Selection,
+    whom: &str,
+) -> Result<(), Error> {
+    let keys = lookup_keys(ledger, selection);
     let look = Look { log: head.open_log(), account: by.account_id(), purpose: purpose.into() };
     let recent =
         store::lookups::count_since(&mut ledger.connection().await?, look, &keys, ledger.now().plus(-SAME_LOOK))
@@ -94,12 +136,10 @@ pub(crate) async fn record(
     if recent == keys.len() as u64 {
         return Ok(());
     }
-    // What was typed is not kept, since it may name someone of whom nothing else is on record.
-    let named: Vec<String> = people.iter().map(|person| format!("the person {}", person.label())).collect();
-    let whom = if named.is_empty() { "a person who is not on record".into() } else { named.join(" and ") };
+
     let mut transaction = LogTransaction::about(ledger, head).await?;
-    let index = transaction.deed(Kind::Access, Change::LookedUp, by.actor(), &purpose.deed(&whom), None)?;
-    note(&mut transaction, by, index, purpose, &selection).await?;
+    let index = transaction.deed(Kind::Access, Change::LookedUp, by.actor(), &purpose.deed(whom), None)?;
+    note(&mut transaction, by, index, purpose, selection).await?;
     transaction.commit().await
 }
 

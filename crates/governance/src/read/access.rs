@@ -14,8 +14,12 @@ use super::{
 use crate::{permissions, persons};
 
 pub async fn reader(ledger: &Ledger, viewer: &Viewer, log: &str) -> Result<Reader, Error> {
-    let reader = counting_reader(ledger, viewer, log).await?;
-    Ok(Reader { withheld: Withheld::load(ledger, viewer, &reader.head).await?, ..reader })
+    disclosing(counting_reader(ledger, viewer, log).await?).await
+}
+
+/// Turns one of [`readers`] into a full one.
+pub(super) async fn disclosing(reader: Reader) -> Result<Reader, Error> {
+    Ok(Reader { withheld: Withheld::load(&reader.ledger, &reader.viewer, &reader.head).await?, ..reader })
 }
 
 /// One for each log that the viewer may read, by name. They count and list, and withhold all that is personal.
@@ -54,6 +58,7 @@ fn reader_within(ledger: &Ledger, viewer: &Viewer, head: Head, scope: Scope) -> 
         withheld: Withheld::everything(),
         is_historic: false,
         looked_up: Arc::default(),
+        found: Arc::default(),
     }
 }
 

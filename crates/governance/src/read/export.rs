@@ -137,10 +137,18 @@ impl Reader {
         // A person's label is on their records anyway, and an erasure must be able to find it here.
         let redactor = masking::redactor(&self.ledger, system_of(&self.head.name)).await?;
         let is_label = |term: &str| term.starts_with("person") || term.starts_with("about");
-        let shown = |term: String| if is_label(&term) { term } else { redactor.readable(&term) };
+        let shown = |term: String| match term {
+            term if is_label(&term) => term,
+            // No rule could tell a first name among them, and this record never expires.
+            term if term.starts_with("q =") => "with some words".into(),
+            term => redactor.readable(&term),
+        };
         let terms: String = labelled.terms().into_iter().map(|term| format!(", {}", shown(term))).collect();
         reader.withheld.spares_persons =
             terms.is_empty() && matches!(format, ExportFormat::Bundle | ExportFormat::Pack);
+        // Too many matches are refused before the export is on record.
+        reader.withheld.text = reader.text_for(extras)?.0;
+        reader.all_with_words(&filter, Purpose::Export).await?;
         let reader = reader.recording(format, &format!("the records {}{terms}", filter.period), extras).await?;
         Ok(Export { reporting: Reporting { reader, filter }, format, chosen: None })
     }
@@ -186,8 +194,9 @@ impl Reader {
         self.within(&self.viewer.export_scope(&self.head.name), filter, "export")
     }
 
-    async fn recording(mut self, format: ExportFormat, what: &str, extras: &Extras) -> Result<Self, Error> {
-        let (text, remark) = match (self.text_access(), extras.text) {
+    /// The free text that an export has, and how its record says so.
+    fn text_for(&self, extras: &Extras) -> Result<(Text, &'static str), Error> {
+        Ok(match (self.text_access(), extras.text) {
             (TextAccess::Open, _) => (Text::Shown, ""),
             (TextAccess::Grant, true) if !self.viewer.is_operator() => {
                 return Err(Error::Forbidden(
@@ -196,7 +205,11 @@ impl Reader {
             }
             (_, true) => (Text::Shown, ", with the free text"),
             (_, false) => (Text::Opened(Default::default()), ", without the free text"),
-        };
+        })
+    }
+
+    async fn recording(mut self, format: ExportFormat, what: &str, extras: &Extras) -> Result<Self, Error> {
+        let (text, remark) = self.text_for(extras)?;
         self.withheld.text = text;
         let deed = format!("exported {what}, as {format}{remark}{}", extras.remark());
         let entry = Entry::own(Kind::Export, format.into(), self.viewer.actor(), &deed, self.ledger.keys())?;

@@ -9,7 +9,7 @@ use whosent_store::records::{
     lists::{Combination, Order, Position, Slice},
 };
 
-use super::{Need, Readable, Reader};
+use super::{Need, Readable, Reader, search};
 use crate::filter::{Cursor, Filter};
 
 const MAX_PAGE: u64 = 1000;
@@ -34,8 +34,14 @@ pub struct Suggestions {
 impl Reader {
     /// Newest first, by the time at which they occurred.
     pub async fn list(&self, filter: &Filter, after: Option<Cursor>, limit: u64) -> Result<Page, Error> {
-        if !(1..=MAX_PAGE).contains(&limit) {
-            return Err(Error::Invalid(format!("limit: it must be a number from 1 to {MAX_PAGE}")));
+        require_page_size(limit)?;
+        if filter.words.is_some() {
+            let after = after.map(|after| after.rank_in(&self.head.name));
+            let (matches, last) = Box::pin(search::page(std::slice::from_ref(self), filter, after, limit)).await?;
+            return Ok(Page {
+                records: matches.into_iter().map(|(_, record)| record).collect(),
+                next: last.map(Into::into),
+            });
         }
         let mut rows = Vec::new();
         for period in self.whereabouts(filter, after, limit + 1).await? {
@@ -101,4 +107,9 @@ pub(super) fn cut_to_page(rows: &mut Vec<Signed>, limit: u64) -> Option<Cursor> 
     let has_more = rows.len() as u64 > limit;
     rows.truncate(limit as usize);
     rows.last().filter(|_| has_more).map(|last| Cursor(Position { occurred: last.occurred, index: last.index }))
+}
+
+pub(super) fn require_page_size(limit: u64) -> Result<(), Error> {
+    let fits = (1..=MAX_PAGE).contains(&limit);
+    fits.then_some(()).ok_or_else(|| Error::Invalid(format!("limit: it must be a number from 1 to {MAX_PAGE}")))
 }

@@ -17,12 +17,15 @@ mod prefetch;
 pub(crate) mod reconcile;
 pub(crate) mod reporting;
 pub(crate) mod sample;
+pub mod search;
 pub(crate) mod series;
 pub(crate) mod sessions;
 pub(crate) mod surroundings;
 pub mod texts;
+pub mod touched;
 pub(crate) mod trail;
 mod withheld;
+mod words;
 
 use std::{collections::BTreeSet, ops::Deref, sync::Arc};
 
@@ -38,7 +41,7 @@ use whosent_store::{
 };
 use withheld::Withheld;
 
-use crate::filter::Filter;
+use crate::{filter::Filter, persons::lookups::Purpose};
 
 /// One log as it stood at one checkpoint, limited to what one viewer may read. Records added later are not seen.
 #[derive(Clone)]
@@ -54,6 +57,8 @@ pub struct Reader {
     is_historic: bool,
     /// The persons that filters have named. Each is on record.
     looked_up: Arc<persons::LookedUp>,
+    /// The records that the last words were found in.
+    found: Arc<words::LastFound>,
 }
 
 /// A record with no more than the viewer may read.
@@ -99,7 +104,7 @@ impl Reader {
 
     /// The same, at the log's newest checkpoint.
     pub(crate) async fn refreshed(&self) -> Result<Self, Error> {
-        Ok(Self { head: heads::named(&self.ledger, &self.head.name).await?, ..self.clone() })
+        Ok(Self { head: heads::named(&self.ledger, &self.head.name).await?, found: Arc::default(), ..self.clone() })
     }
 
     /// `scope` is that of some of the viewer's roles.
@@ -175,6 +180,11 @@ impl Reader {
 
     /// The records that match and occurred in the viewer's periods. Every list, count and export goes by this.
     pub(crate) async fn query(&self, filter: &Filter) -> Result<Query, Error> {
+        let among = Box::pin(self.all_with_words(filter, Purpose::Search)).await?;
+        Ok(Query { among, ..self.query_but_words(filter).await? })
+    }
+
+    async fn query_but_words(&self, filter: &Filter) -> Result<Query, Error> {
         Ok(Query {
             log: self.head.id,
             size: self.head.checkpoint.size,
@@ -182,6 +192,7 @@ impl Reader {
             senders: self.only.clone(),
             persons: self.selections(filter).await?,
             conditions: filter.conditions(),
+            among: None,
         })
     }
 }

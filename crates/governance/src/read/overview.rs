@@ -113,6 +113,10 @@ impl Reader {
     /// `None` if it would take reading more than `most` records.
     pub async fn count_within(&self, filter: &Filter, most: u64) -> Result<Option<u64>, Error> {
         let is_scan = filter.tallied_alone(false).is_none() && !filter.is_narrow();
+        // Words are counted by reading each match.
+        if filter.words.is_some() {
+            return Ok(None);
+        }
         if is_scan && self.count(&Filter { period: filter.period, ..Filter::default() }).await? > most {
             return Ok(None);
         }

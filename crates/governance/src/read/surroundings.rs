@@ -2,14 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use whosent_analysis::figures::{Figures, Identity, OTHERS};
+use whosent_analysis::{
+    figures::{Figures, Identity, OTHERS},
+    findings::Status,
+};
 use whosent_evidence::{GATEWAY_SOURCE, Period, TOKEN_SOURCE};
 use whosent_log::{Error, cases};
 use whosent_store as store;
 use whosent_store::system_of;
 
 use super::{Reader, reporting::Reporting};
-use crate::model::incident::Incident;
+use crate::model::{finding::Finding, incident::Incident};
 
 /// Whether the source is no ingest key.
 pub(crate) fn is_built_in(source: &str) -> bool {
@@ -70,6 +73,19 @@ impl Reporting {
             }
         }
         all.reverse();
+        Ok(all)
+    }
+
+    /// Those that began by the period's end, and were not settled before its start.
+    pub async fn findings(&self) -> Result<Vec<(u64, Finding)>, Error> {
+        let Reader { ledger, head, .. } = &self.reader;
+        let period = self.filter.period;
+        let mut all = cases::load::<Finding>(ledger, head.id).await?;
+        all.retain(|(index, finding)| {
+            let is_settled =
+                finding.status != Status::Open && period.starts_after(finding.changed.max(finding.seen.last));
+            *index < head.checkpoint.size && !period.has_ended_at(finding.seen.first) && !is_settled
+        });
         Ok(all)
     }
 

@@ -144,9 +144,14 @@ impl Reader {
         }
         let page = self.clone().with_all_text().list(filter, after, limit).await?;
         let indexes: Vec<String> = page.records.iter().map(|record| record.header.index.to_string()).collect();
-        if !indexes.is_empty() {
+        // That no text has those words is something read from it too.
+        if !indexes.is_empty() || filter.words.is_some() {
             let mut transaction = LogTransaction::about(&self.ledger, &self.head).await?;
-            let deed = format!("opened the text of {}: {}", in_records(indexes.len() as u64), indexes.join(", "));
+            let searched = if filter.words.is_some() { "searched the closed text, and " } else { "" };
+            let deed = match indexes.len() {
+                0 => format!("{searched}found nothing"),
+                count => format!("{searched}opened the text of {}: {}", in_records(count as u64), indexes.join(", ")),
+            };
             let index = transaction.deed(Kind::Access, Change::TextOpened, self.viewer.actor(), &deed, None)?;
             lookups::note(&mut transaction, &self.viewer, index, Purpose::Text, &persons_of(&page.records)).await?;
             transaction.commit().await?;

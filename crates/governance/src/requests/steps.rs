@@ -57,7 +57,7 @@ pub async fn take_step(ledger: &Ledger, by: &Viewer, number: u64, step: RequestS
     transaction.save(number, &request).await?;
     transaction.commit().await?;
     if request.person.is_none() {
-        ledger.database().purge().await?;
+        ledger.purge().await?;
     }
     Ok(())
 }

@@ -28,7 +28,9 @@ pub async fn dump(world: &World) -> String {
     };
     let mut all = String::new();
     for table in world.sql(tables).await {
-        for row in world.sql(&format!("SELECT * FROM {}", table.get::<String, _>(0))).await {
+        let table: String = table.get(0);
+        let columns = if table == "search_index" { "CAST(codes AS TEXT)" } else { "*" };
+        for row in world.sql(&format!("SELECT {columns} FROM {table}")).await {
             for column in 0..row.len() {
                 let bytes = row.try_get::<Vec<u8>, _>(column).or(row.try_get(column).map(String::into_bytes));
                 all += &String::from_utf8_lossy(&bytes.unwrap_or_default());

@@ -1,7 +1,7 @@
 use serde_json::json;
 use whosent_governance::{AccessRequest, Extent, GrantState, GrantStep::*, grants, opening, retention};
-use whosent_identity::{HeldRole, Role, Viewer, settings::webhook};
-use whosent_log::{Error, notices};
+use whosent_identity::{HeldRole, Role, Viewer};
+use whosent_log::Error;
 
 use crate::support::*;
 
@@ -108,27 +108,7 @@ async fn access_ends_at_once_and_its_history_stays(database: Database) {
     assert_eq!(world.faults().await, []);
 }
 
-async fn a_notice_comes_up_until_it_is_settled(database: Database) {
-    let (world, responder, _) = with_details(database).await;
-    let ledger = &world.ledger;
-    ask(&world, &responder, Extent::Person("bob".into()), false).await.unwrap();
-    webhook::set(ledger, &Viewer::operator(), SYSTEM, "https://hooks.example/T1/secret").await.unwrap();
-    let request = ask(&world, &responder, Extent::Person("bob".into()), true).await.unwrap();
-    let first = notices::take_due(ledger).await.unwrap();
-    assert_eq!(
-        first.iter().map(|notice| (notice.index, notice.event.as_str())).collect::<Vec<_>>(),
-        [(request, "break_glass")]
-    );
-    assert!(notices::take_due(ledger,).await.unwrap().is_empty());
-    world.set_clock("2026-03-01T00:00:15Z");
-    notices::settle(ledger, &notices::take_due(ledger).await.unwrap()[0]).await.unwrap();
-    world.set_clock("2026-04-01");
-    assert!(notices::take_due(ledger,).await.unwrap().is_empty());
-    assert!(!crate::contents::dump(&world).await.contains("T1/secret"));
-}
-
 whosent_testkit::on_both_engines!(
     access_needs_someone_elses_approval_and_ends_on_time,
     access_ends_at_once_and_its_history_stays,
-    a_notice_comes_up_until_it_is_settled,
 );

@@ -28,6 +28,7 @@ mod requests;
 mod restoring;
 mod retention;
 mod rotation;
+mod search;
 mod secrets;
 mod sessions;
 mod succession;

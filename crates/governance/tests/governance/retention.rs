@@ -119,7 +119,26 @@ async fn a_policy_is_previewed_and_a_short_one_needs_a_reason() {
     }
 }
 
+async fn the_timeline_says_when_each_part_goes_and_what_a_hold_keeps(database: Database) {
+    let world = World::new(database).await;
+    world
+        .change_policy(|policy| *policy = policy.clone().with_term(PartName::Summary, "200 days".parse().unwrap()))
+        .await;
+    let reply = |session: &str| json!({"kind": "reply", "session": session, "text": "Done"});
+    world.send(json!([reply("s"), reply("s"), reply("held"), {"kind": "reply"}])).await;
+    world.set_clock("2026-03-01");
+    world.send(reply("s")).await;
+    let operator = Viewer::operator();
+    let held = whosent_governance::Extent::Session("held".into());
+    holds::place(&world.ledger, &operator, SYSTEM, held, "A case", time("2027-01-01")).await.unwrap();
+    let timeline = whosent_governance::expiry_timeline::timeline(&world.ledger, &operator, SYSTEM).await.unwrap();
+    let summary = timeline.iter().find(|one| one.part == PartName::Summary).unwrap();
+    let days = Vec::from_iter(summary.by_day.iter().map(|(day, count)| format!("{day}: {count}")));
+    assert_eq!((days, summary.held), (vec!["2026-07-20: 2".to_owned(), "2026-09-17: 1".to_owned()], 1));
+}
+
 whosent_testkit::on_both_engines!(
+    the_timeline_says_when_each_part_goes_and_what_a_hold_keeps,
     a_part_goes_at_its_second_unless_it_is_held,
     proofs_hold_when_all_has_expired,
     a_part_that_no_removal_accounts_for_fails_the_check,

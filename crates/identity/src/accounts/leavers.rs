@@ -109,7 +109,7 @@ pub async fn end_leaver(ledger: &Ledger, recheck: &Recheck, reason: &str) -> Res
         name = account.name;
     }
     let deed = format!(
-        "ended the sessions, tokens, machines' keys, mapped roles and directives of {name}, because {} {reason}",
+        "ended the sessions, tokens, machines' keys, mapped roles and authorisations of {name}, because {} {reason}",
         issuer.name
     );
     let by = Viewer::automatic();
@@ -134,7 +134,7 @@ pub async fn log_out(ledger: &Ledger, issuer: &Issuer, subject: Option<&str>, si
     store::confirmations::hasten(&mut change, whose, ledger.now()).await?;
     // With no refresh token to ask by, the end of their last session is the provider's last word.
     let has_lapsed = store::confirmations::lapse_if_signed_out(&mut change, whose, id, ledger.now()).await?;
-    let paused = if has_lapsed { ", and paused their keys, tokens and directives" } else { "" };
+    let paused = if has_lapsed { ", and paused their keys, tokens and authorisations" } else { "" };
     let deed = format!("ended {ended} of the sessions of {name}{paused}, because {} signed them out", issuer.name);
     let deed = (ended > 0 || has_lapsed).then_some((Kind::Account, Change::LoggedOut, deed));
     change.commit(&Actor::Whosent, deed.into_iter().collect()).await

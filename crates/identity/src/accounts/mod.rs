@@ -10,6 +10,7 @@ pub mod leavers;
 pub(crate) mod lookup;
 mod proposal;
 pub mod provided;
+pub mod subscriptions;
 
 use credentials::CredentialKind;
 pub use lookup::account_of;
@@ -195,7 +196,7 @@ pub async fn end_access(ledger: &Ledger, by: &Viewer, name: &str) -> Result<(), 
     let mut change = AdminTransaction::begin(ledger).await?;
     let account = find_account(&mut change, &name).await?;
     let person = end_credentials(ledger, &mut change, account).await?;
-    let deed = format!("ended the password, sessions, tokens, machines' keys and directives of {name}");
+    let deed = format!("ended the password, sessions, tokens, machines' keys and authorisations of {name}");
     change.commit(by.actor(), vec![(Kind::Account, Change::AccessEnded, deed)]).await?;
     directives::revoke_of_person(ledger, by.actor(), &person).await
 }

@@ -87,7 +87,7 @@ impl Authority {
             .unless((1..=MAX_PERMISSIONS).contains(&permissions.len()), "choose at least one tool, and at most 200")?;
         permissions.iter().try_for_each(|permission| checked_tool(&permission.tool).map(drop))?;
         let latest = from.plus(TimeDelta::days(MAX_DIRECTIVE_DAYS));
-        invalid.unless(from < until && until <= latest, "a directive ends in the future, within 90 days")?;
+        invalid.unless(from < until && until <= latest, "an authorisation ends in the future, within 90 days")?;
         Ok(Directive {
             log: directives::directable_system(&self.ledger, &resource.system).await?.1,
             issuer: issuer.into(),

@@ -1,10 +1,11 @@
-//! What an admin configures: issuers, agents, upstreams, anchors and the gateway's rules.
+//! What an admin configures: issuers, agents, upstreams, anchors, webhooks, the mail server and the gateway's rules.
 
 pub mod agent;
 pub(crate) mod allowance;
 mod anchor;
 pub mod catalogue;
 pub(crate) mod issuer;
+pub mod mail;
 mod removal;
 pub mod rules;
 pub(crate) mod upstream;

@@ -18,12 +18,12 @@ pub async fn put(ledger: &Ledger, by: &Viewer, rules: &GatewayRules) -> Result<(
     let before = of_system(ledger, &rules.system).await?;
     // In this order, a crash between two steps leaves no call running while the log says that they are refused.
     if rules.allows_undirected && !before.allows_undirected {
-        let deed = "let calls that no directive covers run, and be flagged";
+        let deed = "let calls that no authorisation covers run, and be flagged";
         record_rule(ledger, by, rules, Change::UndirectedAllowed, deed).await?;
     }
     super::put(ledger, by, rules).await?;
     if before.allows_undirected && !rules.allows_undirected {
-        let deed = "had calls that no directive covers refused again";
+        let deed = "had calls that no authorisation covers refused again";
         record_rule(ledger, by, rules, Change::UndirectedRefused, deed).await?;
     }
     Ok(())

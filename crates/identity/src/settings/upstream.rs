@@ -173,7 +173,7 @@ impl Administered for Upstream {
         match (&self.target, &self.credential) {
             // The program would run on the server, as its user.
             (Target::Command(_), _) if !by.is_operator() => {
-                Err(Error::Forbidden("only the operator, at the command line, adds a command".into()))
+                Err(Error::Forbidden("a command can be added only at the command line".into()))
             }
             (Target::Command(words), _) if words.is_empty() => Err(Error::Invalid("the command is empty".into())),
             (Target::Command(_), Credential::Exchanged { .. }) => {

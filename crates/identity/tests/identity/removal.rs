@@ -107,14 +107,20 @@ async fn a_resource_is_judged_before_it_is_masked() {
         )
         .await
         .unwrap();
-    webhook::set(ledger, &Viewer::operator(), SYSTEM, "https://hooks.example").await.unwrap();
+    whosent_identity::settings::put(
+        ledger,
+        &Viewer::operator(),
+        &webhook::Webhook::new(SYSTEM, None, "https://hooks.example", webhook::usual_topics()).unwrap(),
+    )
+    .await
+    .unwrap();
     for (to, verdict) in [("bo@home.example", "authorised"), ("bo@away.example", "unauthorised")] {
         let index = company.send(&gateway, json!({"kind": "tool_call", "tool": "send", "resource": to})).await.unwrap();
         let facts = json!(company.facts(index).await);
         assert_eq!([&facts["resource"], &facts["authorisation"]], ["[email]", verdict]);
     }
     assert_eq!(
-        notices::take_due(ledger,).await.unwrap().iter().map(|notice| notice.event.as_str()).collect::<Vec<_>>(),
+        notices::waiting(ledger).await.unwrap().iter().map(|notice| notice.event.as_str()).collect::<Vec<_>>(),
         ["unauthorised"]
     );
     company.assert_proves(0, 2).await;

@@ -90,7 +90,7 @@ pub async fn revoke(ledger: &Ledger, by: &Actor, system: &str, index: u64) -> Re
     let own = [by.person().ok_or(Error::Unauthenticated)?.identity()];
     let this = DirectiveFilter { system: Some(system), index: Some(index), ..given_by(&own) };
     let given = find_directives(ledger, this, 1).await?.pop();
-    revoke_given(ledger, by, &given.ok_or_else(|| Error::NotFound("you gave no such directive".into()))?).await
+    revoke_given(ledger, by, &given.ok_or_else(|| Error::NotFound("you gave no such authorisation".into()))?).await
 }
 
 /// For a revocation that nobody's account asked for. `cause` continues a sentence after "since".
@@ -99,7 +99,7 @@ pub async fn revoke_because(ledger: &Ledger, given: &GivenDirective, cause: &str
     let facts = Facts { change: Some(Change::Revoked.to_string()), refs: vec![given.index], ..Facts::default() };
     let index = given.index;
     let agent = &given.directive.agent;
-    let text = format!("Whosent revoked directive {index}, which was given to {agent}, since {cause}.");
+    let text = format!("Whosent revoked authorisation {index}, which was given to {agent}, since {cause}.");
     let entry = transaction.entry(Kind::Directive, facts, None, &text)?;
     transaction.push(entry);
     transaction.commit().await
@@ -203,7 +203,7 @@ async fn mark_revoked(ledger: &Ledger, given: &GivenDirective) -> Result<Option<
 
 async fn revoke_given(ledger: &Ledger, by: &Actor, given: &GivenDirective) -> Result<(), Error> {
     let Some(mut transaction) = mark_revoked(ledger, given).await? else { return Ok(()) };
-    let deed = format!("revoked directive {}, which was given to {}", given.index, given.directive.agent);
+    let deed = format!("revoked authorisation {}, which was given to {}", given.index, given.directive.agent);
     let mut entry = Entry::own(Kind::Directive, Change::Revoked, by, &deed, ledger.keys())?;
     entry.facts.refs = vec![given.index];
     transaction.push(entry);

@@ -16,6 +16,7 @@ pub use ordinary::is_ordinary;
 use rustc_hash::FxHashSet;
 pub use vocabulary::Vocabulary;
 use words::{Sequence, Umlauts, Word};
+pub use words::{push_plain, words_of};
 
 use crate::{
     marker::{self, Finding},

@@ -62,6 +62,25 @@ impl Sequence {
     }
 }
 
+/// The words of a text, as they stand in it. In a script without spaces, each character is one.
+pub fn words_of(text: &str) -> impl Iterator<Item = &str> {
+    split(text, Umlauts::Plain).into_iter().map(|word| &text[word.start..word.end])
+}
+
+/// Appends a word in lower case, and without its accents.
+pub fn push_plain(word: &str, to: &mut String) {
+    for letter in word.chars() {
+        decompose_compatible(letter, |part| {
+            for part in part.to_lowercase() {
+                match respelt(part, ' ', Umlauts::Plain) {
+                    Some(letters) => to.push_str(letters),
+                    None => to.push(as_within_word(part)),
+                }
+            }
+        });
+    }
+}
+
 /// In a script without spaces, each character is a word.
 pub(super) fn split(text: &str, umlauts: Umlauts) -> Vec<Word> {
     split_with(*SEED, text, umlauts)
@@ -111,7 +130,7 @@ fn beyond_ascii(text: &str, start: usize, umlauts: Umlauts, mut hash: u64) -> (u
             for part in part.to_lowercase() {
                 hash = match respelt(part, base, umlauts) {
                     Some(letters) => letters.bytes().map(u64::from).fold(hash, mix),
-                    None => mix(hash, if part == 'ς' { 'σ' } else { part }.into()),
+                    None => mix(hash, as_within_word(part).into()),
                 };
                 base = part;
             }
@@ -119,6 +138,10 @@ fn beyond_ascii(text: &str, start: usize, umlauts: Umlauts, mut hash: u64) -> (u
         end += letter.len_utf8();
     }
     (end, hash)
+}
+
+fn as_within_word(letter: char) -> char {
+    if letter == 'ς' { 'σ' } else { letter }
 }
 
 /// How ASCII writes a letter that Unicode does not decompose, or an accent on `base`.

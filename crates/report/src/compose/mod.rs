@@ -18,6 +18,7 @@ mod provisions;
 mod records;
 mod silences;
 mod standard;
+mod tracked;
 mod words;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -28,6 +29,7 @@ pub use incident::IncidentFile;
 pub use occasion::{AnchorState, Form, Occasion};
 use serde::{Deserialize, Serialize};
 use silences::Silences;
+pub use tracked::TrackedFinding;
 use whosent_analysis::figures::{Figures, Identity};
 use whosent_document::{Document, Line};
 use whosent_evidence::{Declaration, Hash};
@@ -58,6 +60,9 @@ pub struct Surroundings {
     pub incidents: Vec<IncidentState>,
     /// These sources count as silent if they sent nothing at all.
     pub expected_sources: BTreeSet<String>,
+    /// Left out when empty, so that a report which was prepared without any keeps its digest.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tracked: Vec<TrackedFinding>,
 }
 
 /// How a report speaks of the people in whose names agents acted.
@@ -95,7 +100,7 @@ impl Report {
             blocks.extend([records::blocks(self), exceptions::blocks(self), persons::blocks(self)].concat());
         }
         if is_whole {
-            blocks.extend([audit::blocks(self), changes::blocks(self)].concat());
+            blocks.extend([tracked::blocks(self), audit::blocks(self), changes::blocks(self)].concat());
         }
         blocks.extend(checkpoint::blocks(&self.occasion, &self.surroundings.anchors));
         blocks.extend([checkpoint::how_to_verify(self), checkpoint::limits(&self.occasion)].concat());

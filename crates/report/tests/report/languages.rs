@@ -7,7 +7,10 @@ use std::{
 };
 
 use strum::VariantArray;
-use whosent_analysis::law::{ANNEX_POINTS, Duty, Exemption, Ground, Limit, Provision, Severity};
+use whosent_analysis::{
+    findings,
+    law::{ANNEX_POINTS, Duty, Exemption, Ground, Limit, Provision, Severity},
+};
 use whosent_evidence::{Attribution, Authorisation, Circumstance, Gap, Operator};
 use whosent_report::Language;
 
@@ -65,6 +68,9 @@ fn each_message_that_the_code_asks_for_exists() {
         each::<Limit>("limit-*"),
         each::<Exemption>("exempt-*"),
         each::<Gap>("gap-*"),
+        each::<findings::Rule>("tracked-rule-*"),
+        each::<findings::Severity>("tracked-severity-*"),
+        each::<findings::Status>("tracked-status-*"),
         each::<Attribution>("grade-*-meaning"),
         each::<Authorisation>("grade-*-meaning"),
     ];

@@ -30,6 +30,8 @@ pub(crate) struct Dialect {
     pub bulk_insert: &'static str,
     /// What stands before and after a column, to give its bytes as lower-case hex.
     pub as_hex: (&'static str, &'static str),
+    /// A subquery for the numbers in one value, which is a JSON array.
+    pub numbers_in_json: &'static str,
 }
 
 pub(crate) struct Pools<D: sqlx::Database> {

@@ -11,8 +11,12 @@ use super::{ACQUIRE_TIMEOUT, Dialect, Pools, migration_failed};
 use crate::Error;
 
 pub(crate) const BEGIN_SNAPSHOT: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
-pub(super) const DIALECT: Dialect =
-    Dialect { lock_rows: " FOR NO KEY UPDATE", bulk_insert: "INSERT", as_hex: ("encode(", ", 'hex')") };
+pub(super) const DIALECT: Dialect = Dialect {
+    lock_rows: " FOR NO KEY UPDATE",
+    bulk_insert: "INSERT",
+    as_hex: ("encode(", ", 'hex')"),
+    numbers_in_json: "(SELECT CAST(value AS BIGINT) FROM json_array_elements_text(CAST(? AS json)))",
+};
 /// A commit must have reached the disk when it returns, whatever the server's own default is. It is said for each
 /// transaction, since a pooler does not keep a session's settings.
 pub(crate) const BEGIN_WRITE: &str = "BEGIN ISOLATION LEVEL READ COMMITTED;

@@ -2,11 +2,13 @@
 
 use std::ops::Range;
 
+use strum::VariantArray;
 use whosent_evidence::{PartName, Period, Timestamp};
 
 use super::removal::is_stored;
 use crate::{
     Connection, Error, LogId, Transaction,
+    row::Row,
     search::{Selection, about_agents, occurred_in},
     statement::{Sql, sql},
 };
@@ -58,6 +60,14 @@ pub struct Outlook {
     pub span: Option<(Timestamp, Timestamp)>,
 }
 
+/// The records that were written on one day of UTC, and that a hold covers or not.
+pub struct Stock {
+    pub first: Timestamp,
+    pub is_held: bool,
+    /// How many of them still have each part.
+    pub parts: Vec<(PartName, u64)>,
+}
+
 /// Those among the records that must stay. A directive or a token stays with all that relies on it, whose proof would
 /// go with it.
 pub async fn kept(
@@ -103,6 +113,25 @@ pub async fn outlook(connection: &mut Connection, expiry: Expiry<'_>) -> Result<
         }
     }
     Ok(outlook)
+}
+
+/// Reads all of the log's records about agents, in one pass.
+pub async fn stock(connection: &mut Connection, log: LogId, holds: &[Coverage]) -> Result<Vec<Stock>, Error> {
+    let is_held = Sql::any(holds.iter().map(|hold| hold.condition(log, "records")));
+    let select = sql!("SELECT recorded / 86400000000, CASE WHEN ").then(is_held);
+    let select = select.then(sql!(" THEN CAST(1 AS BIGINT) ELSE 0 END, MIN(recorded)"));
+    let count = |&part: &PartName| sql!(", COUNT(CASE WHEN ").then(is_stored(part)).then(sql!(" THEN 1 END)"));
+    let select = PartName::VARIANTS.iter().map(count).fold(select, Sql::then);
+    let read = |row: &Row| {
+        let counts = PartName::VARIANTS.iter().zip(3..).map(|(&part, column)| Ok((part, row.get(column)?)));
+        Ok(Stock { is_held: row.get(1)?, first: row.get(2)?, parts: counts.collect::<Result<_, Error>>()? })
+    };
+    select
+        .then(sql!(" FROM records WHERE log = ?", log))
+        .and(about_agents())
+        .then(sql!(" GROUP BY 1, 2"))
+        .all(connection, read)
+        .await
 }
 
 /// The last of those records whose part is due, in the log's order.

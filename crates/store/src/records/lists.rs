@@ -64,6 +64,12 @@ pub async fn slice(connection: &mut Connection, query: &Query, slice: Slice) -> 
     Signed::select(connection, slice.where_clause(query).then(slice.order_clause())).await
 }
 
+/// As [`slice`], with only their places.
+pub async fn positions(connection: &mut Connection, query: &Query, slice: Slice) -> Result<Vec<Position>, Error> {
+    let select = sql!("SELECT occurred, idx FROM records").then(slice.where_clause(query)).then(slice.order_clause());
+    select.all(connection, |row| Ok(Position { occurred: row.get(0)?, index: row.get(1)? })).await
+}
+
 /// Gives `take` the index of each match from the index `start` on, in no order.
 pub async fn each_index(
     connection: &mut Connection,

@@ -59,6 +59,9 @@ pub async fn remove(
     if takes_any(&[PartName::Facts, PartName::Person, PartName::Proof]) {
         directives::delete(transaction, log, indexes).await?;
     }
+    if takes_any(&super::OPEN_PARTS) {
+        crate::search_index::note_removal(transaction, log, indexes).await?;
+    }
     names::delete_absent(transaction, log, &unnamed).await?;
     crate::word_filters::discard(transaction, log, indexes).await
 }

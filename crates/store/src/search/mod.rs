@@ -4,7 +4,7 @@ pub(crate) mod identities;
 mod query;
 mod selection;
 
-pub use query::{Conditions, Query};
+pub use query::{Among, Conditions, Query};
 pub(crate) use query::{about_agents, occurred_in};
 pub use selection::Selection;
 

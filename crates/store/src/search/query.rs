@@ -6,7 +6,7 @@ use whosent_evidence::{Attribution, Authorisation, Gap, Kind, Outcome, Period};
 
 use super::{Selection, searchable};
 use crate::{
-    LogId,
+    Engine, LogId,
     search::{agents_column, identities::is_any_of},
     statement::{Sql, sql},
 };
@@ -24,6 +24,19 @@ pub struct Query {
     /// A record must be in each of these.
     pub persons: Vec<Selection>,
     pub conditions: Conditions,
+    pub among: Option<Among>,
+}
+
+/// Some records of a log.
+#[derive(Clone)]
+pub struct Among(pub(crate) Sql);
+
+impl Among {
+    /// They go as one value, since there can be more of them than a statement takes.
+    pub fn these(engine: Engine, indexes: impl IntoIterator<Item = u64>) -> Self {
+        let list = format!("[{}]", Vec::from_iter(indexes.into_iter().map(|index| index.to_string())).join(","));
+        Self(sql!("idx IN ").then(sql!(engine.dialect().numbers_in_json, list)))
+    }
 }
 
 /// What the search columns must hold. A member that is `None` or empty matches anything.
@@ -35,6 +48,8 @@ pub struct Conditions {
     pub session: Option<String>,
     pub resource: Option<String>,
     pub trace: Option<String>,
+    /// The record of a token that it relies on.
+    pub token: Option<u64>,
     pub kinds: Vec<Kind>,
     pub outcomes: Vec<Outcome>,
     pub gaps: Vec<Gap>,
@@ -45,7 +60,10 @@ pub struct Conditions {
 impl Query {
     /// Whether it goes by time alone, so that the tallies can answer it.
     pub(crate) fn is_by_time_alone(&self) -> bool {
-        self.senders.is_none() && self.persons.is_empty() && self.conditions == Conditions::default()
+        self.senders.is_none()
+            && self.persons.is_empty()
+            && self.among.is_none()
+            && self.conditions == Conditions::default()
     }
 
     pub(crate) fn where_clause(&self) -> Sql {
@@ -54,13 +72,15 @@ impl Query {
         let periods = Sql::any(self.periods.iter().map(|&period| occurred_in(period)));
         let senders = self.senders.as_ref().map(is_any_of);
         let persons = self.persons.iter().map(|person| person.condition(self.log));
-        let all = [periods].into_iter().chain(senders).chain(persons).chain(self.conditions.each());
+        let among = self.among.clone().map(|among| among.0);
+        let all =
+            [periods].into_iter().chain(senders).chain(persons).chain(among).chain(self.conditions.each(self.log));
         all.fold(start, Sql::and)
     }
 }
 
 impl Conditions {
-    fn each(&self) -> impl Iterator<Item = Sql> {
+    fn each(&self, log: LogId) -> impl Iterator<Item = Sql> {
         let equal = |condition: &'static str, value: &Option<String>| {
             value.as_deref().map(|value| sql!(condition, searchable(value)))
         };
@@ -72,6 +92,14 @@ impl Conditions {
             equal("session = ?", &self.session),
             equal("resource = ?", &self.resource),
             equal("trace = ?", &self.trace),
+            self.token.map(|token| {
+                let first = sql!("idx IN (SELECT idx FROM records WHERE log = ? AND cause = ?", log, token);
+                first.then(sql!(
+                    " UNION SELECT idx FROM records WHERE log = ? AND second_ref = ?)",
+                    log,
+                    token.to_string()
+                ))
+            }),
             self.attribution.map(|grade| sql!("attribution = ?", grade.to_string())),
             self.authorisation.map(|grade| sql!("authorisation = ?", grade.to_string())),
             // This is the one exact test for a substring that both engines spell alike.

@@ -1,0 +1,105 @@
+//! A team's own rules. Each opens a finding when enough new records in one day match its search.
+
+use chrono_tz::UTC;
+use serde::{Deserialize, Serialize};
+use whosent_analysis::Change;
+use whosent_evidence::Kind;
+use whosent_identity::Viewer;
+use whosent_log::{Error, Ledger, LogTransaction, Setting, settings};
+use whosent_store::{self as store, system_of};
+
+use super::require_keeper;
+use crate::{Reader, filter::Filter, saved_searches::checked_name};
+
+const MAX_RULES: usize = 50;
+const MAX_THRESHOLD: u64 = 1_000_000;
+/// A rule watches what a system does, and no person. Nor has it a period.
+const FILTERS: [&str; 9] = ["q", "agent", "tool", "resource", "kind", "outcome", "gap", "attribution", "authorisation"];
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TeamRule {
+    pub system: String,
+    pub name: String,
+    /// The names and values of its filters.
+    pub pairs: Vec<(String, String)>,
+    /// How many records must match in one day of UTC.
+    pub threshold: u64,
+}
+
+impl Setting for TeamRule {
+    const KIND: &str = "finding rule";
+
+    fn key(&self) -> String {
+        format!("{}/{}", self.system, self.name)
+    }
+}
+
+impl TeamRule {
+    pub(super) fn filter(&self) -> Result<Filter, Error> {
+        let mut filter = Filter::default();
+        for (name, value) in &self.pairs {
+            if !FILTERS.contains(&name.as_str()) {
+                return Err(Error::Invalid(format!(
+                    "a rule cannot go by {name:.40}, but only by {}",
+                    FILTERS.join(", ")
+                )));
+            }
+            filter.set(name, value, UTC)?;
+        }
+        if filter.terms().is_empty() {
+            return Err(Error::Invalid("a rule needs words or a filter".into()));
+        }
+        Ok(filter)
+    }
+}
+
+/// By name.
+pub async fn list(reader: &Reader) -> Result<Vec<TeamRule>, Error> {
+    of_system(reader.ledger(), system_of(&reader.head().name)).await
+}
+
+pub(crate) async fn of_system(ledger: &Ledger, system: &str) -> Result<Vec<TeamRule>, Error> {
+    let mut all = settings::all::<TeamRule>(ledger).await?;
+    all.retain(|rule| rule.system == system);
+    Ok(all)
+}
+
+pub async fn add(ledger: &Ledger, by: &Viewer, rule: TeamRule) -> Result<(), Error> {
+    require_keeper(ledger, by, &rule.system).await?;
+    let rule = TeamRule { name: checked_name(&rule.name)?, ..rule };
+    let terms = rule.filter()?.terms().join(", ");
+    if !(1..=MAX_THRESHOLD).contains(&rule.threshold) {
+        return Err(Error::Invalid(format!("threshold: it is a number from 1 to {MAX_THRESHOLD}")));
+    }
+    let mut transaction = LogTransaction::begin(ledger, &rule.system).await?;
+    // Every reader of the system sees the rule, and its record never expires.
+    let mut texts = rule.pairs.iter().map(|(_, value)| value).chain([&rule.name]);
+    if texts.any(|text| transaction.redactor.readable(text) != *text) {
+        return Err(Error::Invalid("a rule cannot hold a person's name, personal data or a secret".into()));
+    }
+    let mut others = settings::all_in::<TeamRule>(ledger, &mut transaction.database).await?;
+    others.retain(|other| other.system == rule.system);
+    if others.iter().any(|other| other.name == rule.name) {
+        return Err(Error::Conflict("this system has a rule of that name".into()));
+    }
+    if others.len() >= MAX_RULES {
+        return Err(Error::Conflict(format!("a system can have {MAX_RULES} rules; remove one first")));
+    }
+    settings::save(ledger, &mut transaction.database, &rule).await?;
+    let deed = format!("added the rule \"{}\": a finding opens at {} a day with {terms}", rule.name, rule.threshold);
+    transaction.deed(Kind::Setting, Change::Added, by.actor(), &deed, None)?;
+    transaction.commit().await
+}
+
+/// Its findings stay.
+pub async fn remove(ledger: &Ledger, by: &Viewer, system: &str, name: &str) -> Result<(), Error> {
+    require_keeper(ledger, by, system).await?;
+    let key = format!("{system}/{name}");
+    let mut transaction = LogTransaction::begin(ledger, system).await?;
+    if settings::find_in::<TeamRule>(ledger, &mut transaction.database, &key).await?.is_none() {
+        return Err(Error::NotFound("this system has no rule of that name".into()));
+    }
+    store::settings::delete(&mut transaction.database, TeamRule::KIND, &key).await?;
+    transaction.deed(Kind::Setting, Change::Removed, by.actor(), &format!("removed the rule \"{name}\""), None)?;
+    transaction.commit().await
+}

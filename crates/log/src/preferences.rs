@@ -1,0 +1,40 @@
+//! What an account chooses for itself. It is stored encrypted, and goes when the account does.
+
+use serde::{Serialize, de::DeserializeOwned};
+use whosent_evidence::Hash;
+use whosent_store::{self as store, AccountId, Connection};
+
+use crate::{Error, Ledger};
+
+pub trait Preference: Default + Serialize + DeserializeOwned + Send + Sync {
+    const KIND: &str;
+}
+
+pub async fn of<T: Preference>(ledger: &Ledger, account: AccountId) -> Result<T, Error> {
+    read(ledger, &mut ledger.connection().await?, account).await
+}
+
+/// Loses no change that another tab makes meanwhile.
+pub async fn change<T: Preference>(
+    ledger: &Ledger,
+    account: AccountId,
+    change: impl FnOnce(&mut T) -> Result<(), Error>,
+) -> Result<(), Error> {
+    let mut transaction = ledger.transaction().await?;
+    store::preferences::lock(&mut transaction, account).await?;
+    let mut preference = read(ledger, &mut transaction, account).await?;
+    change(&mut preference)?;
+    let sealed = ledger.keys().seal(&preference, place::<T>(account))?;
+    store::preferences::save(&mut transaction, account, T::KIND, sealed).await?;
+    Ok(transaction.commit().await?)
+}
+
+async fn read<T: Preference>(ledger: &Ledger, connection: &mut Connection, account: AccountId) -> Result<T, Error> {
+    let Some(sealed) = store::preferences::find(connection, account, T::KIND).await? else { return Ok(T::default()) };
+    let preference = ledger.keys().unseal(&sealed, place::<T>(account));
+    preference.ok_or_else(|| Error::Damaged(format!("the {} of an account were altered", T::KIND)))
+}
+
+fn place<T: Preference>(account: AccountId) -> Hash {
+    Hash::of(&[format!("preference/{}/{}", T::KIND, account.number()).as_bytes()])
+}

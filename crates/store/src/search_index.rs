@@ -1,0 +1,153 @@
+//! The engine's own full-text index, with a row of codes for each record. What a code stands for is not known here.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
+
+use crate::{
+    Connection, Engine, Error, Head, LogId, Transaction,
+    search::Among,
+    statement::{Sql, sql},
+};
+
+/// SQLite's index knows a row by one number, which has the record's index in its lower bits.
+const INDEX_BITS: u32 = 40;
+/// Up to so many candidates are fetched and sorted. Past that, it is quicker to go through the log in order.
+const FEW: u64 = 2000;
+
+/// Lower-case letters and digits.
+pub struct Code {
+    pub text: String,
+    pub is_prefix: bool,
+}
+
+/// The records that have a code of each of those lists, and all that are not indexed yet.
+pub async fn candidates(connection: &mut Connection, head: &Head, sought: &[Vec<Code>]) -> Result<Among, Error> {
+    let engine = connection.engine();
+    let size = head.checkpoint.size;
+    let below = mark(connection, head.id).await?.min(size);
+    let matches = match engine {
+        Engine::Sqlite => sql!(
+            "SELECT rowid - ? FROM search_index WHERE search_index MATCH ?",
+            row_id(head.id, 0),
+            expression(sought, ["*", " OR ", " AND "])
+        ),
+        Engine::Postgres => sql!(
+            "SELECT idx FROM search_index WHERE codes @@ CAST(? AS tsquery)",
+            expression(sought, [":*", " | ", " & "])
+        ),
+    };
+    let first: Vec<u64> = matches.clone().then(sql!(" LIMIT ?", FEW + 1)).column(connection).await?;
+    if first.len() as u64 + (size - below) <= FEW {
+        return Ok(Among::these(engine, first.into_iter().chain(below..size)));
+    }
+    // The sum keeps SQLite from fetching every candidate in order to sort them.
+    let is_in = sql!(if engine == Engine::Sqlite { "idx + 0 IN (" } else { "idx IN (" });
+    let unindexed = sql!(" UNION ALL SELECT idx FROM records WHERE log = ? AND idx >= ?)", head.id, below);
+    Ok(Among(is_in.then(matches).then(unindexed)))
+}
+
+/// Every record before this one is indexed.
+pub async fn mark(connection: &mut Connection, log: LogId) -> Result<u64, Error> {
+    Ok(sql!("SELECT below FROM search_marks WHERE log = ?", log).optional(connection).await?.unwrap_or(0))
+}
+
+/// As [`mark`], for each log that has one.
+pub async fn marks(connection: &mut Connection) -> Result<BTreeMap<LogId, u64>, Error> {
+    let marks = sql!("SELECT log, below FROM search_marks").all(connection, |row| Ok((row.get(0)?, row.get(1)?)));
+    marks.await.map(BTreeMap::from_iter)
+}
+
+/// `rows` are the records from the mark up to `below`, each with its codes in order and set apart by spaces.
+pub async fn extend(
+    transaction: &mut Transaction,
+    log: LogId,
+    rows: Vec<(u64, String)>,
+    below: u64,
+) -> Result<(), Error> {
+    insert(transaction, log, rows).await?;
+    let upsert = sql!("INSERT INTO search_marks VALUES (?, ?)", log, below);
+    upsert.then(sql!(" ON CONFLICT (log) DO UPDATE SET below = excluded.below")).execute(transaction).await
+}
+
+/// A log with records whose codes tell of parts that are gone.
+pub async fn log_with_backlog(connection: &mut Connection) -> Result<Option<(LogId, String)>, Error> {
+    let select = sql!("SELECT id, name FROM logs WHERE id = (SELECT MIN(log) FROM search_backlog)");
+    select.first(connection, |row| Ok((row.get(0)?, row.get(1)?))).await
+}
+
+/// The first of those records.
+pub async fn backlog(connection: &mut Connection, log: LogId, limit: u64) -> Result<Vec<u64>, Error> {
+    sql!("SELECT idx FROM search_backlog WHERE log = ? ORDER BY idx LIMIT ?", log, limit).column(connection).await
+}
+
+/// Takes those records off the backlog, and gives them the codes in `rows`.
+pub async fn replace(
+    transaction: &mut Transaction,
+    log: LogId,
+    indexes: &[u64],
+    rows: Vec<(u64, String)>,
+) -> Result<(), Error> {
+    let these = sql!(" WHERE log = ? AND idx IN ", log).then(Sql::list(indexes.iter().copied()));
+    let entries = match transaction.engine() {
+        Engine::Sqlite => sql!(" WHERE rowid IN ").then(Sql::list(indexes.iter().map(|&index| row_id(log, index)))),
+        Engine::Postgres => these.clone(),
+    };
+    sql!("DELETE FROM search_index").then(entries).execute(transaction).await?;
+    sql!("DELETE FROM search_backlog").then(these).execute(transaction).await?;
+    insert(transaction, log, rows).await
+}
+
+/// The codes of each of those records that is indexed and not in the backlog. `None` where its row is missing.
+pub async fn settled(
+    connection: &mut Connection,
+    log: LogId,
+    indexes: Range<u64>,
+) -> Result<BTreeMap<u64, Option<String>>, Error> {
+    let Range { start, end } = indexes.start..indexes.end.min(mark(connection, log).await?);
+    let these = sql!(" WHERE log = ? AND idx >= ? AND idx < ?", log, start, end);
+    let select = match connection.engine() {
+        Engine::Sqlite => sql!(
+            "SELECT rowid - ?, codes FROM search_index WHERE rowid >= ? AND rowid < ?",
+            row_id(log, 0),
+            row_id(log, start),
+            row_id(log, end)
+        ),
+        Engine::Postgres => {
+            sql!("SELECT idx, array_to_string(tsvector_to_array(codes), ' ') FROM search_index").then(these.clone())
+        }
+    };
+    let mut rows = BTreeMap::from_iter(select.all(connection, |row| Ok((row.get::<u64>(0)?, row.get(1)?))).await?);
+    let waiting =
+        BTreeSet::<u64>::from_iter(sql!("SELECT idx FROM search_backlog").then(these).column(connection).await?);
+    Ok((start..end).filter(|index| !waiting.contains(index)).map(|index| (index, rows.remove(&index))).collect())
+}
+
+/// For records that have lost a part. To take their codes out at once would hold other writers up.
+pub(crate) async fn note_removal(transaction: &mut Transaction, log: LogId, indexes: &[u64]) -> Result<(), Error> {
+    let below = mark(transaction, log).await?;
+    let rows = indexes.iter().filter(|&&index| index < below).map(|&index| sql!("(?, ?)", log, index)).collect();
+    sql!("INSERT INTO search_backlog").insert(rows, " ON CONFLICT DO NOTHING", transaction).await.map(drop)
+}
+
+async fn insert(transaction: &mut Transaction, log: LogId, rows: Vec<(u64, String)>) -> Result<(), Error> {
+    let engine = transaction.engine();
+    let row = |(index, codes): (u64, String)| match engine {
+        Engine::Sqlite => sql!("(?, ?)", row_id(log, index), codes),
+        Engine::Postgres => sql!("(?, ?, array_to_tsvector(string_to_array(?, ' ')))", log, index, codes),
+    };
+    let columns = sql!(if engine == Engine::Sqlite { " (rowid, codes)" } else { "" });
+    let insert = sql!("INSERT INTO search_index").then(columns);
+    insert.insert(rows.into_iter().map(row).collect(), "", transaction).await.map(drop)
+}
+
+fn expression(sought: &[Vec<Code>], [any_ending, or, and]: [&str; 3]) -> String {
+    let term = |code: &Code| format!("{}{}", code.text, if code.is_prefix { any_ending } else { "" });
+    let either = |codes: &Vec<Code>| format!("({})", Vec::from_iter(codes.iter().map(term)).join(or));
+    Vec::from_iter(sought.iter().map(either)).join(and)
+}
+
+fn row_id(log: LogId, index: u64) -> i64 {
+    (log << INDEX_BITS).saturating_add_unsigned(index)
+}
