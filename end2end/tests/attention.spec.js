@@ -48,3 +48,13 @@ test("a finding is assigned, closed with a reason and opened again, and an audit
   await expect(heading(page)).toHaveText("A new tool: export_contacts");
   await expect(page.getByRole("main").getByRole("button")).toHaveCount(0);
 });
+
+test("a session that only the gateway saw does not pass for one whose instructions can be read", async ({
+  page,
+  demo,
+}) => {
+  await signIn(page, demo, "auditor", "/systems/support/sessions");
+  await page.locator("table.sessions tbody").getByRole("link").first().click();
+  await expect(page.getByText("Nothing that it was told is on record").first()).toBeVisible();
+  await expect(page.getByRole("listitem").filter({ hasText: "Inspection" })).toContainText("Fail");
+});

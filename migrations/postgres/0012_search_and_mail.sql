@@ -47,3 +47,7 @@ CREATE INDEX outbox_by_expiry ON outbox (expires) WHERE due IS NULL;
 -- A notice now only waits to be addressed.
 ALTER TABLE notices DROP COLUMN attempts;
 ALTER TABLE notices DROP COLUMN due;
+
+-- A second filter for each block, of the names of its senders and affected persons. All filters are built again.
+ALTER TABLE word_filters ADD COLUMN sealed_names BYTEA;
+UPDATE word_filters SET sealed = NULL;

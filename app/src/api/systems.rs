@@ -61,7 +61,9 @@ pub async fn load_systems(query: Option<String>) -> Result<Portfolio, Problem> {
     respond(|request| async move {
         let ledger = request.ledger();
         let by = request.viewer().await?;
-        let mut entries = portfolio::entries(ledger, &by).await?;
+        let readers = whosent_governance::read::access::readers(ledger, &by).await?;
+        let presence = whosent_log::cases::Presence::load(ledger).await?;
+        let mut entries = portfolio::entries(ledger, &readers, &presence).await?;
         let total = entries.len();
         let with_findings = entries.iter().filter(|entry| !entry.open_findings.is_empty()).count();
         let paging = choose(&mut entries, query.as_deref()).await?;
@@ -69,12 +71,12 @@ pub async fn load_systems(query: Option<String>) -> Result<Portfolio, Problem> {
         for entry in entries {
             rows.push(SystemRow::of(&request, entry).await?);
         }
-        let readers = whosent_governance::read::access::readers(ledger, &by).await?;
+
         let others = readers
             .iter()
             .map(|reader| reader.head())
             .filter(|head| whosent_log::is_admin_log(&head.name) || head.is_closed());
-        let tasks = whosent_service::inbox::all(ledger, &by).await?;
+        let tasks = whosent_service::inbox::among(ledger, &by, &readers, &presence).await?;
         Ok(Portfolio {
             systems: rows,
             paging,
@@ -94,10 +96,9 @@ pub async fn load_systems(query: Option<String>) -> Result<Portfolio, Problem> {
 /// Filters and sorts as the query says, and keeps one page.
 #[cfg(feature = "ssr")]
 async fn choose(entries: &mut Vec<Entry>, query: Option<&str>) -> Result<Option<Paging>, Problem> {
-    let pairs: std::collections::BTreeMap<String, String> =
-        serde_urlencoded::from_str(query.unwrap_or_default()).unwrap_or_default();
-    let value = |name: &str| pairs.get(name).map_or("", String::as_str);
-    entries.retain(|entry| match value("only") {
+    let value = |name: &str| crate::links::value_in(query.unwrap_or_default(), name).unwrap_or_default();
+    let only = value("only");
+    entries.retain(|entry| match only.as_str() {
         "findings" => !entry.open_findings.is_empty(),
         "high_risk" => entry.declared.as_ref().is_some_and(|declared| declared.declaration.high_risk),
         "undeclared" => entry.declared.is_none(),

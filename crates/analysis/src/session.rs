@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use whosent_evidence::{
-    Author, Authorisation, Gap, Hash, Holder, Hole, Kind, Outcome, PartName, Person, Route, Timestamp,
+    Author, Authorisation, GATEWAY_SOURCE, Gap, Hash, Holder, Hole, Kind, Outcome, PartName, Person, Route,
+    TOKEN_SOURCE, Timestamp,
 };
 
 use crate::{
@@ -31,6 +32,8 @@ pub struct Step {
     pub route: Option<Route>,
     /// The other records that report the same.
     pub further_reports: Vec<u64>,
+    /// Whether a result is on record, even one that the reader may not read.
+    pub has_result: bool,
     /// The members on which its reports disagree.
     pub contradicts: Vec<String>,
     pub person: Option<Person>,
@@ -113,11 +116,18 @@ impl Session {
         self.steps.iter().flat_map(Step::with_answer).filter_map(|step| Some((step, step.hole?)))
     }
 
-    /// Whether agents acted with no prompt, token or directive before them. No one step holds that hole.
+    /// Whether agents acted, and nothing says what they were told. No one step holds that hole.
     pub fn lacks_prompt(&self) -> bool {
         let first_action = self.steps.iter().find(|step| step.is_action());
-        first_action.is_some_and(|step| step.instruction.is_none())
+        first_action.is_some_and(|step| step.instruction.is_none() || self.follows_only_a_token(step))
             && !self.steps.iter().any(|step| step.is(Kind::Prompt))
+    }
+
+    /// A token says what an agent may do, and not what it was asked for.
+    fn follows_only_a_token(&self, action: &Step) -> bool {
+        let is_by_token = |source: &str| source == GATEWAY_SOURCE || source.starts_with(TOKEN_SOURCE);
+        action.source.as_deref().is_some_and(is_by_token)
+            && self.steps.iter().all(|step| Some(step.number) != action.instruction)
     }
 
     pub fn ratings(&self) -> Ratings {
@@ -218,6 +228,7 @@ impl Step {
         let facts = record.facts.unwrap_or_default();
         Self {
             further_reports: alike.filter(|&index| index != record.header.index).collect(),
+            has_result: record.reports.iter().any(|report| report.is_result),
             has_approximate_chain: facts.is_approximate("agents"),
             route: facts.route,
             contradicts: facts.contradicts,
@@ -333,6 +344,7 @@ fn with_answers(steps: Vec<Step>) -> Vec<Step> {
         step.answer = answers.remove(&Some(step.number)).map(Box::new);
         match &step.answer {
             Some(answer) => step.outcome = step.outcome.take().or(answer.outcome.clone()),
+            None if step.has_result => {}
             None if step.kind.parse().is_ok_and(|kind: Kind| {
                 kind.awaits_result(step.outcome.as_deref().and_then(|word| word.parse().ok()))
             }) =>

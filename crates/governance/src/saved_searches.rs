@@ -65,17 +65,24 @@ pub(crate) fn checked_name(typed: &str) -> Result<String, Error> {
     name.ok_or_else(|| Error::Invalid(format!("name: give one, of up to {MAX_NAME_BYTES} bytes")))
 }
 
-/// Deletes everyone's searches that would find a person by those names, or in which `names_them` finds one.
+/// Whether a search would find a person by those names, or `names_them` finds one in its filters.
+pub(crate) fn would_find(pairs: &[(String, String)], names: &Passages, names_them: impl Fn(&str) -> bool) -> bool {
+    pairs.iter().any(|(name, value)| {
+        names_them(value) || (name == "q" && value.parse::<Words>().is_ok_and(|words| words.name_sender(names)))
+    })
+}
+
+/// Deletes everyone's searches that [would find](would_find) the person in that system.
 pub(crate) async fn forget(
     ledger: &Ledger,
+    system: &str,
     names: &Passages,
     names_them: impl Fn(&str) -> bool + Sync,
 ) -> Result<(), Error> {
     let is_for_them = |search: &SavedSearch| {
-        let finds_them = |(name, value): &(String, String)| {
-            names_them(value) || (name == "q" && value.parse::<Words>().is_ok_and(|words| words.name_sender(names)))
-        };
-        names_them(&search.name) || search.pairs.iter().any(finds_them)
+        let is_elsewhere =
+            search.pairs.iter().any(|(name, value)| name == "system" && store::system_of(value.trim()) != system);
+        !is_elsewhere && (names_them(&search.name) || would_find(&search.pairs, names, &names_them))
     };
     let accounts = store::preferences::accounts_with(&mut ledger.connection().await?, SavedSearches::KIND).await?;
     for account in accounts {

@@ -64,7 +64,7 @@ impl Affected {
             | add(&mut self.emails, person.email.as_deref().map(str::to_lowercase))
     }
 
-    fn unseal(pseudonym: &str, sealed: &[u8], keys: &Keys) -> Result<Self, Error> {
+    pub(crate) fn unseal(pseudonym: &str, sealed: &[u8], keys: &Keys) -> Result<Self, Error> {
         let person = keys.unseal(sealed, place(pseudonym));
         person.ok_or_else(|| Error::Damaged(format!("the entry of the affected person {pseudonym} was altered")))
     }
@@ -76,16 +76,17 @@ pub fn is_pseudonym(text: &str) -> bool {
 }
 
 /// Gives each entry that is about someone its `about` part. The entries are about to be appended to that log.
+/// Returns whether anyone is new, or has a new name.
 pub(crate) async fn add_parts(
     transaction: &mut Transaction,
     keys: &Keys,
     head: &Head,
     entries: &mut [Entry],
-) -> Result<(), Error> {
+) -> Result<bool, Error> {
     let subjects: BTreeSet<&str> =
         entries.iter().flat_map(|entry| &entry.about).map(|one| one.subject.as_str()).collect();
     if subjects.is_empty() {
-        return Ok(());
+        return Ok(false);
     }
     let key_of = |subject: &str, issuer: &Option<String>| (folded(subject), issuer.clone());
     let found =
@@ -112,8 +113,10 @@ pub(crate) async fn add_parts(
         let about = (!pseudonyms.is_empty()).then(|| About { pseudonyms: Vec::from_iter(pseudonyms) });
         entry.add(PartName::About, about, keys)?;
     }
+    let has_changed = !changed.is_empty();
     save(transaction, keys, head, Vec::from_iter(changed.into_values())).await?;
-    Ok(store::affected::link(transaction, head.id, rows).await?)
+    store::affected::link(transaction, head.id, rows).await?;
+    Ok(has_changed)
 }
 
 /// Those whose subject or address is one of these texts, in any letter case.
@@ -170,8 +173,7 @@ pub async fn save(
         })
     };
     let sealed = persons.iter().map(seal).collect::<Result<_, Error>>()?;
-    store::affected::save(transaction, head, sealed).await?;
-    Ok(store::logs::note_new_names(transaction, head).await?)
+    Ok(store::affected::save(transaction, head, sealed).await?)
 }
 
 /// The first of these rows, which are in order, whose `about` part and rows in `affected_records` differ.

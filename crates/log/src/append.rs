@@ -117,10 +117,9 @@ impl LockedLog {
         notices::queue(transaction, &self.head, &entries).await?;
         let graded = entries.iter().filter(|entry| entry.facts.attribution.is_some());
         let senders = graded.filter_map(|entry| entry.person.as_ref()).collect();
-        if store::names::insert(transaction, self.head.id, self.head.checkpoint.size, senders).await? {
-            store::logs::note_new_names(transaction, &self.head).await?;
-        }
-        affected::add_parts(transaction, self.ledger.keys(), &self.head, &mut entries).await?;
+        let has_new_sender =
+            store::names::insert(transaction, self.head.id, self.head.checkpoint.size, senders).await?;
+        let has_new_affected = affected::add_parts(transaction, self.ledger.keys(), &self.head, &mut entries).await?;
         let old_size = self.head.checkpoint.size;
         let (log, records) = self.store(transaction, entries).await?;
         let mut head = log.signed_head()?;
@@ -132,7 +131,7 @@ impl LockedLog {
             let size = head.checkpoint.size;
             store::tallies::count_up_to(transaction, &mut head, size).await?;
         }
-        store::logs::save(transaction, &head).await?;
+        store::logs::save(transaction, &head, (has_new_sender || has_new_affected).then_some(old_size)).await?;
         Ok((head, records))
     }
 

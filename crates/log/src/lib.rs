@@ -94,7 +94,14 @@ use crate::{ingest::sequencer::Queues, journal::Journal, masking::cache::Caches}
 
 /// A handle to one installation's data. Clones share it.
 #[derive(Clone)]
-pub struct Ledger(Arc<Shared>, Database);
+pub struct Ledger(Arc<Shared>, Database, OwnSentences);
+
+/// What the sentences of Whosent's own records are masked by.
+#[derive(Clone, Copy, PartialEq)]
+enum OwnSentences {
+    RulesAndNames,
+    Rules,
+}
 
 struct Shared {
     installation: String,
@@ -108,7 +115,12 @@ struct Shared {
 impl Ledger {
     /// The same ledger, whose reads go by that lane.
     pub fn in_lane(&self, lane: Lane) -> Self {
-        Self(Arc::clone(&self.0), self.1.in_lane(lane))
+        Self(Arc::clone(&self.0), self.1.in_lane(lane), self.2)
+    }
+
+    /// The same ledger, for work whose own records hold no text that could name a person. It need not load the names.
+    pub fn writing_no_names(&self) -> Self {
+        Self(Arc::clone(&self.0), self.1.clone(), OwnSentences::Rules)
     }
 
     pub fn now(&self) -> Timestamp {

@@ -57,6 +57,7 @@ pub async fn add(
 ) -> Result<(), Error> {
     let sealed = ledger.keys().seal(message, once.id)?;
     store::outbox::delete_expired(transaction, ledger.now()).await?;
+    store::outbox::delete_given_up(transaction, once.id).await?;
     store::outbox::insert(transaction, once.id, Some((sealed, ledger.now())), ledger.now().plus(once.lasts)).await?;
     Ok(())
 }

@@ -29,10 +29,10 @@ pub async fn change<T: Preference>(
     Ok(transaction.commit().await?)
 }
 
+/// One that was altered counts as deleted, so that it stops neither an erasure nor the messages to others.
 async fn read<T: Preference>(ledger: &Ledger, connection: &mut Connection, account: AccountId) -> Result<T, Error> {
-    let Some(sealed) = store::preferences::find(connection, account, T::KIND).await? else { return Ok(T::default()) };
-    let preference = ledger.keys().unseal(&sealed, place::<T>(account));
-    preference.ok_or_else(|| Error::Damaged(format!("the {} of an account were altered", T::KIND)))
+    let sealed = store::preferences::find(connection, account, T::KIND).await?;
+    Ok(sealed.and_then(|sealed| ledger.keys().unseal(&sealed, place::<T>(account))).unwrap_or_default())
 }
 
 fn place<T: Preference>(account: AccountId) -> Hash {

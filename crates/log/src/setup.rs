@@ -64,6 +64,7 @@ impl Ledger {
                 caches: Default::default(),
             }),
             database,
+            crate::OwnSentences::RulesAndNames,
         );
         records::groups::fold_marked_logs(ledger.database()).await?;
         crate::creation::start_admin_log(&ledger).await?;

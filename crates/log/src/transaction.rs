@@ -5,7 +5,7 @@ use whosent_evidence::{Facts, Kind, PartName, Person};
 use whosent_store::{Head, Transaction, system_of};
 
 use crate::{
-    Error, Ledger,
+    Error, Ledger, OwnSentences,
     actor::Actor,
     append::LockedLog,
     cases::{self, Case},
@@ -26,7 +26,10 @@ pub struct LogTransaction {
 
 impl LogTransaction {
     pub async fn begin(ledger: &Ledger, system: &str) -> Result<Self, Error> {
-        let redactor = masking::redactor(ledger, system).await?;
+        let redactor = match ledger.2 {
+            OwnSentences::RulesAndNames => masking::redactor(ledger, system).await?,
+            OwnSentences::Rules => masking::redactor_without_names(ledger, system).await?,
+        };
         Ok(Self { redactor, ..Self::within(ledger, ledger.transaction().await?, system).await? })
     }
 

@@ -883,6 +883,7 @@ tracked-rule-team_rule = Eine Regel des Teams hat angeschlagen
 tracked-severity-high = Hoch
 tracked-severity-medium = Mittel
 tracked-severity-low = Niedrig
+tracked-status-later = Nach dem Zeitraum geändert
 tracked-status-open = Offen, fällig bis { $day }
 tracked-status-accepted = Akzeptiert am { $day }
 tracked-status-closed = Geschlossen am { $day }

@@ -893,6 +893,7 @@ tracked-rule-team_rule = A rule of the team matched
 tracked-severity-high = High
 tracked-severity-medium = Medium
 tracked-severity-low = Low
+tracked-status-later = It changed after the period
 tracked-status-open = Open, due by { $day }
 tracked-status-accepted = Accepted on { $day }
 tracked-status-closed = Closed on { $day }

@@ -895,6 +895,7 @@ tracked-rule-team_rule = Une règle de l’équipe s’est déclenchée
 tracked-severity-high = Élevée
 tracked-severity-medium = Moyenne
 tracked-severity-low = Faible
+tracked-status-later = Modifié après la période
 tracked-status-open = Ouvert, échéance le { $day }
 tracked-status-accepted = Accepté le { $day }
 tracked-status-closed = Clos le { $day }

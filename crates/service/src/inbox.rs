@@ -36,10 +36,14 @@ pub enum Matter {
 
 /// What has no due date holds someone up now, and comes first. The rest is in the order of its dates.
 pub async fn all(ledger: &Ledger, by: &Viewer) -> Result<Vec<Task>, Error> {
+    among(ledger, by, &access::readers(ledger, by).await?, &Presence::load(ledger).await?).await
+}
+
+/// As [`all`], for a caller that has all of the viewer's readers.
+pub async fn among(ledger: &Ledger, by: &Viewer, readers: &[Reader], presence: &Presence) -> Result<Vec<Task>, Error> {
     let mut tasks = of_installation(ledger, by).await?;
-    let presence = Presence::load(ledger).await?;
-    for reader in access::readers(ledger, by).await? {
-        tasks.extend(of_system(ledger, by, &reader, &presence).await?);
+    for reader in readers {
+        tasks.extend(of_system(ledger, by, reader, presence).await?);
     }
     tasks.sort_by_key(|task| task.due);
     Ok(tasks)

@@ -10,8 +10,8 @@ use whosent_analysis::{
     law::Binding,
 };
 use whosent_evidence::{Kind, Timestamp};
-use whosent_governance::{Activity, Reader, findings, read::access};
-use whosent_identity::{Viewer, systems};
+use whosent_governance::{Activity, Reader, findings};
+use whosent_identity::systems;
 use whosent_log::{Error, Ledger, cases::Presence, is_admin_log};
 
 /// What is known of every system. Its [`Activity`] costs more, and is read only when it is needed.
@@ -39,18 +39,17 @@ pub enum Order {
     Traced,
 }
 
-/// One for each system's open log, by name.
-pub async fn entries(ledger: &Ledger, by: &Viewer) -> Result<Vec<Entry>, Error> {
-    let presence = Presence::load(ledger).await?;
+/// One for each of the readers that has a system's open log.
+pub async fn entries(ledger: &Ledger, readers: &[Reader], presence: &Presence) -> Result<Vec<Entry>, Error> {
     let retired = systems::retired(ledger).await?;
     let mut entries = Vec::new();
-    for reader in access::readers(ledger, by).await? {
+    for reader in readers {
         let head = reader.head();
         if is_admin_log(&head.name) || head.is_closed() {
             continue;
         }
         let declared = if presence.has(head, Kind::Declaration) { reader.declarations().await? } else { Vec::new() };
-        let all = if presence.has(head, Kind::Finding) { findings::list(&reader).await? } else { Vec::new() };
+        let all = if presence.has(head, Kind::Finding) { findings::list(reader).await? } else { Vec::new() };
         let open = all.into_iter().filter(|(_, finding)| finding.status == Status::Open);
         let mut open_findings = Vec::from_iter(open.map(|(index, finding)| (finding.severity, finding.rule, index)));
         open_findings.sort_by_key(|&(severity, ..)| severity);
@@ -60,7 +59,7 @@ pub async fn entries(ledger: &Ledger, by: &Viewer) -> Result<Vec<Entry>, Error> 
             is_retired,
             open_findings,
             activity: None,
-            reader,
+            reader: reader.clone(),
         });
     }
     Ok(entries)

@@ -127,14 +127,15 @@ async fn anchors(reader: &Reader) -> Result<Vec<AnchorState>, Error> {
     Ok(reader.integrity().await?.anchors.into_iter().map(state).collect())
 }
 
-fn tracked((index, Finding { rule, severity, status, due, changed, seen, .. }): (u64, Finding)) -> TrackedFinding {
+fn tracked((index, finding, is_known): (u64, Finding, bool)) -> TrackedFinding {
+    let Finding { rule, severity, status, due, changed, seen, .. } = finding;
+    let state = is_known.then_some((status, if status == Status::Open { due } else { changed }));
     TrackedFinding {
         index,
         rule,
-        severity,
-        status,
+        severity: if is_known { severity } else { rule.severity() },
         first: seen.first,
-        date: if status == Status::Open { due } else { changed },
+        state,
     }
 }
 

@@ -8,7 +8,7 @@ use whosent_evidence::{Hash, Timestamp};
 use crate::{
     Connection, Error, Head, LogId, Transaction,
     logs::with_predecessors,
-    names::each_changed,
+    names::each_in_steps,
     row::Row,
     statement::{Sql, sql},
 };
@@ -19,8 +19,8 @@ pub enum Which<'a> {
     /// Those whom one of these keyed hashes finds.
     Keys(&'a [Hash]),
     Pseudonyms(&'a BTreeSet<String>),
-    /// Those of an open log and its predecessors. With a size, only those that changed once the open log had it.
-    OfSystem(LogId, Option<u64>),
+    /// Those of an open log and its predecessors.
+    OfSystem(LogId),
     /// Those whom that log's records up to that time are about.
     Until(LogId, Timestamp),
 }
@@ -55,8 +55,8 @@ pub async fn each<E: From<Error>>(
     let conditions: Vec<Sql> = match which {
         Which::Keys(keys) => keys.chunks(ROWS_PER_STATEMENT).map(with_keys).collect(),
         Which::Pseudonyms(pseudonyms) => in_chunks(pseudonyms),
-        Which::OfSystem(log, since) => {
-            return each_changed(connection, ["pseudonym, sealed", "affected_persons"], log, since, read).await;
+        Which::OfSystem(log) => {
+            return each_in_steps(connection, ["pseudonym, sealed", "affected_persons"], log, read).await;
         }
         Which::Until(log, time) => vec![sql!(
             " WHERE pseudonym IN (SELECT pseudonym FROM affected_records WHERE log = ?

@@ -161,15 +161,18 @@ pub async fn insert(transaction: &mut Transaction, log: NewLog<'_>) -> Result<bo
     Ok(insert.run(transaction).await? == 1)
 }
 
-/// Stores what an append has changed.
-pub async fn save(transaction: &mut Transaction, head: &Head) -> Result<(), Error> {
+/// Stores what an append has changed. If it brought names, `named_after` is the log's size before it, which tells every
+/// server that there are names to load.
+pub async fn save(transaction: &mut Transaction, head: &Head, named_after: Option<u64>) -> Result<(), Error> {
     let update = sql!(
-        "UPDATE logs SET checkpoint = ?, frontier = ?, last_leaf = ?, last_recorded = ?, counted = ? WHERE id = ?",
+        "UPDATE logs SET checkpoint = ?, frontier = ?, last_leaf = ?, last_recorded = ?, counted = ?,
+         names_changed = COALESCE(? + 1, names_changed) WHERE id = ?",
         head.note.as_str(),
         head.frontier.clone(),
         head.last_leaf,
         head.last_recorded,
         head.counted,
+        named_after,
         head.id,
     );
     update.execute(transaction).await
@@ -202,11 +205,6 @@ pub async fn note_new_rules(transaction: &mut Transaction, log: LogId) -> Result
 /// Has every server load all names of that log's system anew.
 pub async fn note_forgotten_names(transaction: &mut Transaction, head: &Head) -> Result<(), Error> {
     sql!("UPDATE logs SET names_version = names_version + 1 WHERE id = ?", head.open_log()).execute(transaction).await
-}
-
-/// Tells every server that there are names to load. `head` is the log before the records that name them.
-pub async fn note_new_names(transaction: &mut Transaction, head: &Head) -> Result<(), Error> {
-    sql!("UPDATE logs SET names_changed = ? WHERE id = ?", head.checkpoint.size + 1, head.id).execute(transaction).await
 }
 
 /// A list of the ids of an open log and its predecessors.

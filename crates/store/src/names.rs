@@ -17,19 +17,34 @@ use crate::{
 const MAX_PAIR_BYTES: usize = 2 << 10;
 const ROWS_PER_STEP: u64 = 500;
 
-/// Those of the open log and its predecessors. With `since`, only those that came once the open log had that size.
-pub async fn each(
-    connection: &mut Connection,
-    log: LogId,
-    since: Option<u64>,
-    take: impl Fn(&str),
-) -> Result<(), Error> {
+pub enum Named {
+    Sender { subject: String, name: String },
+    Affected { pseudonym: String, sealed: Vec<u8> },
+}
+
+/// Those of the open log and its predecessors.
+pub async fn each(connection: &mut Connection, log: LogId, take: impl Fn(&str)) -> Result<(), Error> {
     let read = |row: Row| {
         take(&row.get::<String>("subject")?);
         take(&row.get::<String>("name")?);
         Ok(())
     };
-    each_changed(connection, ["subject, name", "names"], log, since, read).await
+    each_in_steps(connection, ["subject, name", "names"], log, read).await
+}
+
+/// The senders and affected persons who came or changed once the open log had that size. Ingest waits for this after
+/// each new person, so it is one statement.
+pub async fn since(connection: &mut Connection, log: LogId, size: u64) -> Result<Vec<Named>, Error> {
+    let senders = sql!("SELECT subject, name, NULL FROM names WHERE log = ? AND since >= ?", log, size);
+    let affected =
+        sql!(" UNION ALL SELECT pseudonym, NULL, sealed FROM affected_persons WHERE log = ? AND since >= ?", log, size);
+    let read = |row: &Row| {
+        Ok(match row.get(2)? {
+            Some(sealed) => Named::Affected { pseudonym: row.get(0)?, sealed },
+            None => Named::Sender { subject: row.get(0)?, name: row.get(1)? },
+        })
+    };
+    senders.then(affected).all(connection, read).await
 }
 
 /// `size` is that of the log before the records that name these persons. Returns whether any name was new.
@@ -90,20 +105,17 @@ pub async fn has_address(connection: &mut Connection, address: &str) -> Result<b
 
 /// Reads in short steps, since one long read would keep an erasure's bytes in SQLite's write-ahead log. A row that
 /// changes meanwhile moves to the end, so none is missed.
-pub(crate) async fn each_changed<E: From<Error>>(
+pub(crate) async fn each_in_steps<E: From<Error>>(
     connection: &mut Connection,
     [columns, table]: [&'static str; 2],
     open_log: LogId,
-    since: Option<u64>,
     mut take: impl FnMut(Row) -> Result<(), E>,
 ) -> Result<(), E> {
     let select = |columns: &'static str, log: LogId, since: u64| {
         let from = sql!("SELECT ").then(sql!(columns)).then(sql!(" FROM ")).then(sql!(table));
         from.then(sql!(" WHERE log = ? AND since >= ?", log, since))
     };
-    if let Some(since) = since {
-        return select(columns, open_log, since).each(connection, take).await;
-    }
+
     let logs = sql!("SELECT id FROM logs WHERE id IN ").then(with_predecessors(open_log)).then(sql!(" ORDER BY id"));
     for log in logs.column(connection).await? {
         let last_of_step =

@@ -34,6 +34,11 @@ pub async fn insert(
     Ok(insert.then(sql!(" ON CONFLICT DO NOTHING")).run(transaction).await? == 1)
 }
 
+/// Makes room for another message of that id, if the last one was given up.
+pub async fn delete_given_up(transaction: &mut Transaction, id: Hash) -> Result<(), Error> {
+    sql!("DELETE FROM outbox WHERE id = ? AND due IS NULL AND problem IS NOT NULL", id).execute(transaction).await
+}
+
 /// Those that were tried least come first.
 pub async fn due(connection: &mut Connection, now: Timestamp, limit: u64) -> Result<Vec<Waiting>, Error> {
     let select =

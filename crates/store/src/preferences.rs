@@ -20,3 +20,7 @@ pub async fn save(transaction: &mut Transaction, account: AccountId, kind: &str,
     let insert = sql!("INSERT INTO preferences VALUES (?, ?, ?)", account, kind, sealed);
     insert.then(sql!(" ON CONFLICT (account, kind) DO UPDATE SET sealed = excluded.sealed")).execute(transaction).await
 }
+
+pub async fn delete(transaction: &mut Transaction, account: AccountId, kind: &str) -> Result<(), Error> {
+    sql!("DELETE FROM preferences WHERE account = ? AND kind = ?", account, kind).execute(transaction).await
+}

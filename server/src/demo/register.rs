@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use whosent_analysis::law::Description;
-use whosent_evidence::{Circumstance, Declaration, Operator, Timestamp};
+use whosent_evidence::{Circumstance, Declaration, Operator};
 use whosent_governance::declarations;
 use whosent_identity::Viewer;
 use whosent_log::Ledger;
@@ -10,37 +10,38 @@ use whosent_log::Ledger;
 use super::{biometric, company, directed};
 
 pub async fn declare(ledger: &Ledger, by: &Viewer, system: &str) -> Result<()> {
-    let (operator, annex, placed, purpose, overseer) = match system {
+    let (operator, annex, is_in_use, purpose, overseer) = match system {
         biometric::SYSTEM => (
             Operator::Both,
             Some("III 1(a)"),
-            None,
+            false,
             "A trial that looks in recorded branch footage for people who are barred for fraud.",
             "Head of Security",
         ),
         directed::SYSTEM => (
             Operator::Deployer,
             None,
-            Some("2026-05-04"),
+            true,
             "Looks up customers' cases and issues refunds, as support staff direct.",
             "Head of Customer Support",
         ),
         _ if system == company::LENDING.name => (
             Operator::Both,
             Some("III 5(b)"),
-            Some("2026-03-02"),
+            true,
             "Assesses loan applications, and drafts recommendations for loan officers.",
             "Head of Credit Risk",
         ),
         _ => (
             Operator::Deployer,
             None,
-            Some("2026-01-12"),
+            true,
             "Mends tests and reviews changes in the company's own code.",
             "Head of Engineering",
         ),
     };
-    let placed = placed.map(|day| Timestamp::from_rfc3339(&format!("{day}T00:00:00Z"))).transpose()?;
+    // Its history begins now. An earlier date would show as a long silence.
+    let placed = is_in_use.then(|| ledger.now());
     let declaration = Declaration {
         operator,
         high_risk: annex.is_some(),

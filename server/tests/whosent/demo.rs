@@ -25,7 +25,9 @@ async fn a_second_start_keeps_the_records_and_renews_the_passwords() {
     installation.ok("export --system support --format bundle -o support.jsonl");
     installation.write("key", installation.ok("key show --system support"));
     let verdict = installation.ok("verify support.jsonl --key key --issuers data/issuers.json");
-    assert!(verdict.contains("that you pinned: 4\n") && verdict.contains("recorder's word: 1 asserted"), "{verdict}");
+    let proven = verdict.lines().find_map(|line| line.split_once("that you pinned: ")?.1.parse::<u64>().ok());
+    // How many there are depends on the day of the week.
+    assert!(proven > Some(200) && verdict.contains("recorder's word: 1 asserted\n"), "{verdict}");
 }
 
 #[test]

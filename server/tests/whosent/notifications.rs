@@ -55,7 +55,8 @@ impl Office {
     async fn hire(&self, name: &str, role: Role, system: &str) -> Viewer {
         let name = format!("{name}@example.com");
         let held = HeldRole { role, system: Some(system.into()), period: Period::ALL, until: None };
-        accounts::add_role(&self.ledger, &Viewer::operator(), &name, &held).await.unwrap();
+        let invitation = accounts::add_role(&self.ledger, &Viewer::operator(), &name, &held).await.unwrap().unwrap();
+        credentials::accept_invitation(&self.ledger, invitation.expose(), "a hash").await.unwrap();
         let token = credentials::add_token(&self.ledger, &Viewer::operator(), &name).await.unwrap();
         credentials::viewer_for_token(&self.ledger, token.expose()).await.unwrap()
     }
@@ -104,6 +105,10 @@ async fn each_is_told_of_what_they_can_act_on_and_chose(database: Option<String>
     {
         office.hire(name, role, system).await;
     }
+    let leaver = office.hire("lena", Role::Compliance, "shop").await;
+    subscriptions::choose(ledger, &leaver, Some("lena@home.example"), &Topic::FOR_PEOPLE.into()).await.unwrap();
+    accounts::end_access(ledger, &Viewer::operator(), "lena@example.com").await.unwrap();
+    assert_eq!(subscriptions::own(ledger, &leaver).await.unwrap().address.as_deref(), Some("lena@example.com"));
     subscriptions::choose(ledger, &cleo, None, &[Topic::Finding].into()).await.unwrap();
     office.add_webhook("shop", None, &[Topic::Access]).await;
     office.add_webhook("shop", Some("triage"), &[Topic::Finding]).await;
@@ -158,9 +163,24 @@ async fn a_deadline_is_told_once_at_each_stage_and_the_digest_once_a_week(databa
 async fn a_message_is_tried_for_a_day_and_its_failure_shown(database: Option<String>) {
     let office = Office::new(database).await;
     let ledger = &office.ledger;
-    messages::send_test(ledger, &office.hire("carl", Role::Compliance, "shop").await).await.unwrap();
+    let add = async || {
+        let to = Addressee::Webhook("shop".into());
+        let message = Message { to, event: "test".into(), record: None, subject: String::new(), lines: Vec::new() };
+        let mut transaction = ledger.transaction().await.unwrap();
+        outbox::add(
+            ledger,
+            &mut transaction,
+            outbox::Once::new(ledger, &["same"], chrono::TimeDelta::hours(1)),
+            &message,
+        )
+        .await
+        .unwrap();
+        transaction.commit().await.unwrap();
+    };
+    add().await;
+    add().await;
     let mut attempts = 0;
-    for day in 2..20 {
+    for day in 2..13 {
         office.set_clock(&format!("2030-01-{day:02}"));
         for attempt in outbox::take_due::<Message>(ledger).await.unwrap() {
             assert!(
@@ -174,4 +194,6 @@ async fn a_message_is_tried_for_a_day_and_its_failure_shown(database: Option<Str
     let trouble = messages::trouble(&outbox::failures(ledger).await.unwrap(), |_| true).unwrap();
     assert_eq!(attempts, 9);
     assert_eq!(trouble, "Sending failed: it answered 503. Messages to be tried again: 0. Given up in the last week: 1");
+    add().await;
+    assert_eq!(office.sent().await.len(), 1, "a failure holds no later message back");
 }

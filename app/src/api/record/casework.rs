@@ -14,7 +14,8 @@ use crate::server::respond;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Casework {
-    pub reviews: Vec<Record>,
+    /// Whether the reader may open each one's own page, and the review.
+    pub reviews: Vec<(bool, Record)>,
     pub may_review: bool,
     /// The open files that the reader may pin it to, each with its number and title.
     pub incidents: Vec<(String, String)>,
@@ -39,7 +40,7 @@ impl Casework {
                 .reviews(record.header.index)
                 .await?
                 .into_iter()
-                .map(whosent_governance::Readable::into_record)
+                .map(|review| (reader.covers(&review), review.into_record()))
                 .collect(),
             may_review: reader.may_review(record),
             incidents: files

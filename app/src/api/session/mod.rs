@@ -34,6 +34,8 @@ pub struct SessionDetails {
     pub trouble: Trouble,
     pub findings: Vec<audit::Finding>,
     pub lacks_prompt: bool,
+    /// Whether some of it lies outside the reader's periods.
+    pub is_partly_withheld: bool,
     pub tree: Vec<agent::Node>,
     pub agents: u64,
     pub chosen: Option<agent::AgentDetails>,
@@ -102,6 +104,7 @@ pub async fn load_session(system: String, query: Option<String>) -> Result<Sessi
             trouble: select::trouble(&session),
             findings: select::findings(&session),
             lacks_prompt: session.lacks_prompt(),
+            is_partly_withheld: reader.withholds_some_of_session(id).await?,
             tree: select::tree(&session),
             agents: session.agents.len() as u64,
             chosen: node.map(|node| select::dossier(&session, node)),

@@ -34,11 +34,11 @@ pub fn stepper(place: &Place, index: &str) -> Option<AnyView> {
 }
 
 pub fn reviews(place: &Place, record: &Record, work: &Casework) -> Option<AnyView> {
-    let item = |one: &Record| {
+    let item = |(may_open, one): &(bool, Record)| {
         let by = one.person.as_ref().map_or("someone at the command line", |person| person.label());
         view! {
             <li>
-                <div class="step-heading"><a href=place.record(one.header.index)>{format!("Reviewed by {by}")}</a><Time time=one.header.occurred /></div>
+                <div class="step-heading"><a href=may_open.then(|| place.record(one.header.index))>{format!("Reviewed by {by}")}</a><Time time=one.header.occurred /></div>
                 <p>{one.summary.as_ref().map(|summary| summary.text.clone())}</p>
             </li>
         }

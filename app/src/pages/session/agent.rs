@@ -15,9 +15,9 @@ use crate::{
 /// The styles indent this far.
 const DEEPEST_INDENT: usize = 6;
 
-pub fn tree(place: &Place, nodes: Vec<Node>, all: u64, chosen: Option<usize>) -> AnyView {
+pub fn tree(place: &Place, nodes: Vec<Node>, all: u64, chosen: Option<usize>, extent: &'static str) -> AnyView {
     let unlisted = all - nodes.len() as u64;
-    let extent = extent_of(place);
+
     let branch = |Node { node, name, depth, task, calls, unauthorised, unreadable }: Node| {
         view! {
             <li class=format!("depth-{}", depth.min(DEEPEST_INDENT))>
@@ -43,7 +43,7 @@ pub fn tree(place: &Place, nodes: Vec<Node>, all: u64, chosen: Option<usize>) ->
     .into_any()
 }
 
-pub fn dossier(place: &Place, dossier: AgentDetails) -> AnyView {
+pub fn dossier(place: &Place, dossier: AgentDetails, extent: &'static str) -> AnyView {
     let AgentDetails {
         mut chain,
         parent,
@@ -57,7 +57,7 @@ pub fn dossier(place: &Place, dossier: AgentDetails) -> AnyView {
         has_directive,
         ..
     } = dossier;
-    let extent = extent_of(place);
+
     let name = chain.pop().unwrap_or_default();
     let starter = match (parent.zip(chain.pop()), person) {
         (Some((node, name)), _) => view! { <a href=place.with("node", node).page("session")>{name}</a> }.into_any(),
@@ -100,9 +100,4 @@ pub fn dossier(place: &Place, dossier: AgentDetails) -> AnyView {
         </section>
     }
     .into_any()
-}
-
-/// How far the page has looked, for saying that it found nothing.
-fn extent_of(place: &Place) -> &'static str {
-    if place.term("start").is_some() { "in this stretch" } else { "on record" }
 }

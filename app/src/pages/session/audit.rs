@@ -9,9 +9,15 @@ use crate::{
     words::{label, number},
 };
 
-pub fn audit(place: &Place, findings: Vec<Finding>, lacks_prompt: bool, is_limited: bool) -> AnyView {
-    let edges = is_limited
-        .then_some(" Records outside the period of your role are withheld from you, and can look like holes.");
+pub fn audit(place: &Place, findings: Vec<Finding>, lacks_prompt: bool, is_partly_withheld: bool) -> AnyView {
+    let about = match is_partly_withheld {
+        true => {
+            "Part of this session lies outside the period of your role. It is on record and withheld from you, so the session is not rated."
+        }
+        false => {
+            "These five ratings say how much of the session can be read. They do not say that the agents behaved well."
+        }
+    };
     let rating = |(test, rating): (Test, Rating)| {
         let class = match rating {
             Rating::Pass => "badge good",
@@ -25,8 +31,11 @@ pub fn audit(place: &Place, findings: Vec<Finding>, lacks_prompt: bool, is_limit
             </li>
         }
     };
-    let ratings =
-        ratings(findings.iter().map(|finding| finding.hole.gap), lacks_prompt).into_iter().map(rating).collect_view();
+    let ratings = ratings(findings.iter().map(|finding| finding.hole.gap), lacks_prompt)
+        .into_iter()
+        .filter(|_| !is_partly_withheld)
+        .map(rating)
+        .collect_view();
     let unprompted = lacks_prompt.then(|| view! { <p class="notice warn">{NO_PROMPT}</p> });
     let row = |&Finding { hole, first, count }: &Finding| {
         view! {
@@ -52,6 +61,6 @@ pub fn audit(place: &Place, findings: Vec<Finding>, lacks_prompt: bool, is_limit
         }
         .into_any(),
     };
-    view! { <section class="card stack" aria-label="Opacity audit"><h2>"How complete the record is"</h2><p class="muted">"These five ratings say how much of the session can be read. They do not say that the agents behaved well."{edges}</p><ul class="ratings">{ratings}</ul>{unprompted}{table}</section> }
+    view! { <section class="card stack" aria-label="Opacity audit"><h2>"How complete the record is"</h2><p class="muted">{about}</p><ul class="ratings">{ratings}</ul>{unprompted}{table}</section> }
         .into_any()
 }

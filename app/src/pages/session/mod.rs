@@ -5,7 +5,7 @@ mod audit;
 mod timeline;
 
 use leptos::prelude::*;
-use whosent_evidence::{Period, Person};
+use whosent_evidence::Person;
 
 use super::system_and_query;
 use crate::{
@@ -35,6 +35,7 @@ fn draw(shown: SessionDetails) -> AnyView {
         trouble,
         findings,
         lacks_prompt,
+        is_partly_withheld,
         tree,
         agents,
         chosen,
@@ -42,6 +43,12 @@ fn draw(shown: SessionDetails) -> AnyView {
         part,
     } = shown;
     let stretch = part.map_or_else(|| place.clone(), |part| place.with("start", part.first));
+    // How far the page has looked, for saying that it found nothing.
+    let extent = match (part, is_partly_withheld) {
+        (Some(_), _) => "in this stretch",
+        (None, true) => "in the period of your role",
+        (None, false) => "on record",
+    };
     let node = chosen.as_ref().map(|dossier| dossier.node);
     let here = node.map_or_else(|| stretch.clone(), |node| stretch.with("node", node));
     let person =
@@ -61,12 +68,12 @@ fn draw(shown: SessionDetails) -> AnyView {
     let session = place.term("session").filter(|_| is_text_closed);
     let body = view! {
         {session.map(|id| text_opener(&place.system, TextOf::Session(id.into())))}
-        {part.map_or_else(|| what_happened(&place, actions, trouble), |part| stretches(&place, part))}
+        {part.map_or_else(|| what_happened(&place, actions, trouble, extent), |part| stretches(&place, part))}
         <div class="session">
-            {agent::tree(&stretch, tree, agents, node)}
-            <div class="stack">{chosen.map(|dossier| agent::dossier(&stretch, dossier))}{timeline::timeline(&here, timeline)}</div>
+            {agent::tree(&stretch, tree, agents, node, extent)}
+            <div class="stack">{chosen.map(|dossier| agent::dossier(&stretch, dossier, extent))}{timeline::timeline(&here, timeline)}</div>
         </div>
-        {part.is_none().then(|| audit::audit(&place, findings, lacks_prompt, periods != [Period::ALL]))}
+        {part.is_none().then(|| audit::audit(&place, findings, lacks_prompt && !is_partly_withheld, is_partly_withheld))}
     };
     let actions = ways_on(&place, may_export, responds, has_grant);
     view! {
@@ -78,7 +85,7 @@ fn draw(shown: SessionDetails) -> AnyView {
     .into_any()
 }
 
-fn what_happened(place: &Place, actions: u64, trouble: Trouble) -> AnyView {
+fn what_happened(place: &Place, actions: u64, trouble: Trouble, extent: &str) -> AnyView {
     let all = place.with("kind", "action");
     let kinds = [
         (trouble.unauthorised, "badge bad", "unauthorised", all.with("authorisation", "unauthorised")),
@@ -89,12 +96,11 @@ fn what_happened(place: &Place, actions: u64, trouble: Trouble) -> AnyView {
     let some = kinds.into_iter().filter(|&(count, ..)| count > 0);
     let links = Vec::from_iter(some.map(|(count, class, what, place)| view! { <a class=class href=place.records()>{format!("{} {what}", number(count))}</a> }));
     let text = match (actions, links.is_empty()) {
-        (0, _) => "No action is on record.".into(),
-        (_, true) => format!(
-            "{} on record, and none was reported as unauthorised, denied or failed.",
-            counted(actions, "action")
-        ),
-        (_, false) => format!("Of {} on record:", counted(actions, "action")),
+        (0, _) => format!("No action is {extent}."),
+        (_, true) => {
+            format!("{} {extent}, and none was reported as unauthorised, denied or failed.", counted(actions, "action"))
+        }
+        (_, false) => format!("Of {} {extent}:", counted(actions, "action")),
     };
     view! { <section class="card stack" aria-label="What happened"><h2>"What happened"</h2><div class="why"><span>{text}</span>{links}</div></section> }.into_any()
 }

@@ -54,7 +54,8 @@ pub(super) async fn person(
     forget_names(ledger, head, traces).await?;
     let subjects = traces.identities.iter().map(|(subject, _)| subject);
     let names = Passages::of_names(subjects.chain(&traces.names).chain(&traces.pseudonyms));
-    saved_searches::forget(ledger, &names, |text| finder.is_called(text) || finder.is_in_name(text)).await?;
+    saved_searches::forget(ledger, &head.name, &names, |text| finder.is_called(text) || finder.is_in_name(text))
+        .await?;
     let mut remains = Vec::from_iter(forget_in_installation(ledger, by, head, traces, &finder).await?);
     remains.extend(has_telling_key.then(|| TELLING_KEY.into()));
     for number in request::other_requests_of(ledger, |subject| finder.is_called(subject)).await? {
@@ -65,7 +66,9 @@ pub(super) async fn person(
         remains.push("a pattern of the policy, which masks their name".into());
     }
     for rule in findings::rules::of_system(ledger, &head.name).await? {
-        if finder.is_in_name(&rule.name) || rule.pairs.iter().any(|(_, value)| finder.is_in_name(value)) {
+        if finder.is_in_name(&rule.name)
+            || saved_searches::would_find(&rule.pairs, &names, |text| finder.is_in_name(text))
+        {
             remains.push("a rule for findings, which has their name".into());
         }
     }

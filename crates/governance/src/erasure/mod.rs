@@ -11,6 +11,7 @@ mod mentions;
 pub(crate) mod postponing;
 pub(crate) mod preview;
 pub(crate) mod queue;
+mod reason;
 pub(crate) mod receipt;
 pub(crate) mod repeat;
 mod search;
@@ -31,7 +32,7 @@ use traces::Traces;
 use whosent_analysis::Change;
 use whosent_evidence::{Facts, Kind, RemovalReason};
 use whosent_identity::Viewer;
-use whosent_log::{Case, Error, Ledger, LogTransaction, cases, delegation::directives, heads, masking, names::folded};
+use whosent_log::{Case, Error, Ledger, LogTransaction, cases, delegation::directives, heads, names::folded};
 use whosent_store as store;
 use whosent_store::{Engine, Head, LogId, directives::DirectiveFilter, records, system_of};
 
@@ -40,7 +41,6 @@ use crate::{
     permissions,
     persons::PersonQuery,
     removal::{self, Removing},
-    wording::stated,
 };
 
 /// Until then, the process that took a request is taken to be still at it.
@@ -62,6 +62,8 @@ pub async fn erase(
     erasing: Erasing,
     reason: &str,
 ) -> Result<Erased, Error> {
+    // Apart from the reason, its records have only numbers.
+    let ledger = &ledger.writing_no_names();
     let named = permissions::governed(ledger, by, system).await?;
     match erasing {
         Erasing::Person { subject, issuer } => {
@@ -70,10 +72,7 @@ pub async fn erase(
         }
         Erasing::Records(indexes) => {
             let indexes = chosen::records_to_erase(ledger, by, &named, indexes).await?;
-            let origin = Origin {
-                reason: stated(&masking::redactor(ledger, system_of(system)).await?, "a reason", reason)?,
-                ..Origin::default()
-            };
+            let origin = Origin { reason: reason::masked(ledger, &named, reason).await?, ..Origin::default() };
             let what = format!("the records {}", listed(&named, &indexes));
             request_erasure(ledger, by, &named, Target::Records(indexes), &what, origin).await
         }
@@ -131,7 +130,7 @@ async fn erase_person(
         }
         traces => traces?,
     };
-    let mut reason = stated(&masking::redactor(ledger, &head.name).await?, "a reason", reason)?;
+    let mut reason = reason::masked(ledger, head, reason).await?;
     Finder::new(&traces).forget_in(&mut reason);
     let subject_request = request::open_request_of(ledger, RequestKind::Erasure, head, &traces.selection()).await?;
     let similar = traces::similar_persons(ledger, head, query, &traces).await?;

@@ -2,16 +2,23 @@
 //!
 //! A block without a filter is read. So a filter that is missing or damaged costs time, and never hides a mention.
 
+use std::collections::BTreeSet;
+
 use roaring::RoaringTreemap;
 use whosent_analysis::Record;
 use whosent_evidence::{Hash, Kind};
 use whosent_log::{Error, Head, Lane, Ledger};
 use whosent_redact::Vocabulary;
-use whosent_store::{self as store, LogId, records::Stored, word_filters::records_of};
+use whosent_store::{
+    self as store, LogId,
+    records::Stored,
+    word_filters::{Filter, records_of},
+};
 
 use super::{
     bloom,
     mentions::text_of,
+    reason::Persons,
     search::{self, WITH_TEXT},
     traces::Traces,
 };
@@ -25,13 +32,14 @@ pub async fn build_some(ledger: &Ledger) -> Result<usize, Error> {
     let mut built = Vec::new();
     let unbuilt = store::word_filters::unbuilt(&mut ledger.connection().await?, BLOCKS_PER_COMMIT).await?;
     for block in &unbuilt {
-        let filter = filter_of(ledger, block.log, block.block).await?;
-        built.push(ledger.keys().encrypt(&filter, place(block.log, block.block))?);
+        let (words, names) = filters_of(ledger, block.log, block.block).await?;
+        let seal = |filter: &[u8], which| ledger.keys().encrypt(filter, place(which, block.log, block.block));
+        built.push((seal(&words, Filter::Words)?, seal(&names, Filter::Names)?));
     }
     if !unbuilt.is_empty() {
         let mut transaction = ledger.transaction().await?;
-        for (block, sealed) in unbuilt.iter().zip(built) {
-            store::word_filters::save(&mut transaction, block, sealed).await?;
+        for (block, (words, names)) in unbuilt.iter().zip(built) {
+            store::word_filters::save(&mut transaction, block, words, names).await?;
         }
         transaction.commit().await?;
     }
@@ -41,22 +49,41 @@ pub async fn build_some(ledger: &Ledger) -> Result<usize, Error> {
 /// All records but those of the blocks whose filters rule the person out.
 pub(super) async fn records_to_read(ledger: &Ledger, log: &Head, traces: &Traces) -> Result<RoaringTreemap, Error> {
     let spellings = spellings_of(traces);
+    let may_hold =
+        |filter: &[u8]| spellings.iter().any(|terms| terms.iter().all(|&term| bloom::may_hold(filter, term)));
+    not_ruled_out(ledger, log, Filter::Words, may_hold).await
+}
+
+/// All records but those of the blocks none of whose persons has a name that would be masked in the text.
+pub(super) async fn records_of_persons_in(ledger: &Ledger, log: &Head, text: &str) -> Result<RoaringTreemap, Error> {
+    let cues = Vocabulary::cues_in(text);
+    not_ruled_out(ledger, log, Filter::Names, |filter| cues.iter().any(|&cue| bloom::may_hold(filter, cue))).await
+}
+
+async fn not_ruled_out(
+    ledger: &Ledger,
+    log: &Head,
+    which: Filter,
+    may_hold: impl Fn(&[u8]) -> bool,
+) -> Result<RoaringTreemap, Error> {
     let mut indexes = RoaringTreemap::new();
     indexes.insert_range(0..log.checkpoint.size);
     let rule_out = |block: u64, sealed: &[u8]| {
-        let Some(filter) = ledger.keys().decrypt(sealed, place(log.id, block)) else { return };
-        if !spellings.iter().any(|terms| terms.iter().all(|&term| bloom::may_hold(&filter, term))) {
+        if ledger.keys().decrypt(sealed, place(which, log.id, block)).is_some_and(|filter| !may_hold(&filter)) {
             indexes.remove_range(records_of(block));
         }
     };
-    store::word_filters::each(&mut ledger.in_lane(Lane::Bulk).connection().await?, log.id, rule_out).await?;
+    store::word_filters::each(&mut ledger.in_lane(Lane::Bulk).connection().await?, log.id, which, rule_out).await?;
     Ok(indexes)
 }
 
-async fn filter_of(ledger: &Ledger, log: LogId, block: u64) -> Result<Vec<u8>, Error> {
+/// That of its words, and that of its names.
+async fn filters_of(ledger: &Ledger, log: LogId, block: u64) -> Result<(Vec<u8>, Vec<u8>), Error> {
+    let mut persons = Persons::default();
     let mut texts = Vocabulary::default();
     let mut exact = Vocabulary::default();
     let add = |stored: &Stored, record: &Record| {
+        persons.add(record);
         record.person.iter().for_each(|person| exact.add(&person.subject));
         let vocabulary =
             if record.header.known_kind().is_some_and(Kind::is_about_agents) { &mut texts } else { &mut exact };
@@ -66,7 +93,9 @@ async fn filter_of(ledger: &Ledger, log: LogId, block: u64) -> Result<Vec<u8>, E
             .for_each(|text| vocabulary.add(&text));
     };
     search::each_record(ledger, log, records_of(block), add).await?;
-    Ok(bloom::of(&Vec::from_iter(texts.terms().chain(exact.terms().map(|term| term ^ EXACT)))))
+    let words = Vec::from_iter(texts.terms().chain(exact.terms().map(|term| term ^ EXACT)));
+    let cues = BTreeSet::from_iter(persons.names(ledger).await?.iter().flat_map(|name| Vocabulary::cues_of(name)));
+    Ok((bloom::of(&words), bloom::of(&Vec::from_iter(cues))))
 }
 
 fn spellings_of(traces: &Traces) -> Vec<Vec<u64>> {
@@ -77,6 +106,10 @@ fn spellings_of(traces: &Traces) -> Vec<Vec<u64>> {
     in_texts.chain(exact.map(|terms| terms.into_iter().map(|term| term ^ EXACT).collect())).collect()
 }
 
-fn place(log: LogId, block: u64) -> Hash {
-    Hash::of(&[format!("word filter/{log}/{block}").as_bytes()])
+fn place(which: Filter, log: LogId, block: u64) -> Hash {
+    let of = match which {
+        Filter::Words => "word",
+        Filter::Names => "name",
+    };
+    Hash::of(&[format!("{of} filter/{log}/{block}").as_bytes()])
 }

@@ -53,8 +53,11 @@ impl TeamRule {
     }
 }
 
-/// By name.
+/// By name. They are those in force now, so a reader whose period is over gets none.
 pub async fn list(reader: &Reader) -> Result<Vec<TeamRule>, Error> {
+    if !reader.periods().iter().any(|period| period.contains(reader.ledger().now())) {
+        return Ok(Vec::new());
+    }
     of_system(reader.ledger(), system_of(&reader.head().name)).await
 }
 
@@ -67,12 +70,12 @@ pub(crate) async fn of_system(ledger: &Ledger, system: &str) -> Result<Vec<TeamR
 pub async fn add(ledger: &Ledger, by: &Viewer, rule: TeamRule) -> Result<(), Error> {
     require_keeper(ledger, by, &rule.system).await?;
     let rule = TeamRule { name: checked_name(&rule.name)?, ..rule };
-    let terms = rule.filter()?.terms().join(", ");
+    rule.filter()?;
     if !(1..=MAX_THRESHOLD).contains(&rule.threshold) {
         return Err(Error::Invalid(format!("threshold: it is a number from 1 to {MAX_THRESHOLD}")));
     }
     let mut transaction = LogTransaction::begin(ledger, &rule.system).await?;
-    // Every reader of the system sees the rule, and its record never expires.
+    // Every reader of the system sees the rule.
     let mut texts = rule.pairs.iter().map(|(_, value)| value).chain([&rule.name]);
     if texts.any(|text| transaction.redactor.readable(text) != *text) {
         return Err(Error::Invalid("a rule cannot hold a person's name, personal data or a secret".into()));
@@ -86,7 +89,8 @@ pub async fn add(ledger: &Ledger, by: &Viewer, rule: TeamRule) -> Result<(), Err
         return Err(Error::Conflict(format!("a system can have {MAX_RULES} rules; remove one first")));
     }
     settings::save(ledger, &mut transaction.database, &rule).await?;
-    let deed = format!("added the rule \"{}\": a finding opens at {} a day with {terms}", rule.name, rule.threshold);
+    // No rule could tell a first name among its words, and this record never expires.
+    let deed = format!("added the rule \"{}\" for findings, with a threshold of {} a day", rule.name, rule.threshold);
     transaction.deed(Kind::Setting, Change::Added, by.actor(), &deed, None)?;
     transaction.commit().await
 }

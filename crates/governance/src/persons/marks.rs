@@ -51,7 +51,7 @@ pub(crate) async fn person_marked(
     marks: &[Hash],
 ) -> Result<KnownPerson, Error> {
     let senders = records::persons::all_identities(connection, head).await?;
-    marked_among(ledger, connection, senders, Which::OfSystem(head.open_log(), None), marks).await
+    marked_among(ledger, connection, senders, Which::OfSystem(head.open_log()), marks).await
 }
 
 /// Likewise, among the persons of that log's records that occurred by then.

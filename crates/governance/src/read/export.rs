@@ -153,10 +153,11 @@ impl Reader {
         Ok(Export { reporting: Reporting { reader, filter }, format, chosen: None })
     }
 
-    /// Whether an export would hold more, after that record, than the records of earlier exports.
+    /// Whether an export may hold more, after that record, than the records of earlier exports.
     pub async fn has_news(&self, filter: Filter, after: u64) -> Result<bool, Error> {
         let Reporting { reader, filter } = self.exportable(filter)?;
-        let query = reader.query(&filter).await?;
+        // Words are sought only by the export itself, which is on record with the text that it read.
+        let query = reader.query(&Filter { words: None, ..filter }).await?;
         Ok(records::lists::has_news(&mut self.ledger.connection().await?, &query, after).await?)
     }
 

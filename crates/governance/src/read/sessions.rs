@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use whosent_analysis::session::{Session, Step};
-use whosent_evidence::Timestamp;
+use whosent_evidence::{Period, Timestamp};
+use whosent_identity::Scope;
 use whosent_log::Error;
 use whosent_store::records::{
     self, Signed,
@@ -127,6 +128,15 @@ impl Reader {
         let start = self.rows(&filter, Order::OldestFirst, None, 1).await?;
         let part = SessionPart { records, first, is_start: start.iter().all(|row| row.index == first), next };
         Ok((assemble(self.with_related(id, &rows).await?), Some(part)))
+    }
+
+    /// Whether the session has records outside the viewer's periods. The caller has read some of its others.
+    pub async fn withholds_some_of_session(&self, id: &str) -> Result<bool, Error> {
+        if self.periods() == [Period::ALL] {
+            return Ok(false);
+        }
+        let filter = Filter { session: Some(id.into()), ..Filter::default() };
+        Ok(self.clone().narrowed_to(Scope::always()).count(&filter).await? > self.count(&filter).await?)
     }
 
     /// In the order in which they occurred, and with one more than a stretch has if the session goes on.

@@ -6,7 +6,7 @@ use whosent_analysis::{
     figures::{Figures, Identity, OTHERS},
     findings::Status,
 };
-use whosent_evidence::{GATEWAY_SOURCE, Period, TOKEN_SOURCE};
+use whosent_evidence::{GATEWAY_SOURCE, Period, TOKEN_SOURCE, Timestamp};
 use whosent_log::{Error, cases};
 use whosent_store as store;
 use whosent_store::system_of;
@@ -55,20 +55,18 @@ impl Reporting {
     /// Oldest first: those that were under way in the period, and later ones that are still open if the viewer may
     /// know of them. A report must not hide one, but it has the title only if the viewer may read that.
     pub async fn incidents(&self) -> Result<Vec<(u64, Incident)>, Error> {
-        let Reader { ledger, head, viewer, is_historic, .. } = &self.reader;
+        let Reader { ledger, head, .. } = &self.reader;
         let period = self.filter.period;
-        // A prepared report is the same for all its readers.
-        let may_read = |time| period.contains(time) || (!is_historic && viewer.export_scope(&head.name).contains(time));
         let mut all = cases::load::<Incident>(ledger, head.id).await?;
         all.retain(|(index, incident)| {
             let began = incident.assessment.map_or(incident.opened, |found| found.aware.min(incident.opened));
             let is_over = incident.closed.is_some_and(|closed| period.starts_after(closed));
-            let is_pending = incident.closed.is_none() && may_read(incident.opened);
+            let is_pending = incident.closed.is_none() && self.may_read(incident.opened);
             *index < head.checkpoint.size && (is_pending || (!period.has_ended_at(began) && !is_over))
         });
         for (_, incident) in &mut all {
             incident.pins.clear();
-            if !may_read(incident.opened) {
+            if !self.may_read(incident.opened) {
                 incident.title.clear();
             }
         }
@@ -76,8 +74,9 @@ impl Reporting {
         Ok(all)
     }
 
-    /// Those that began by the period's end, and were not settled before its start.
-    pub async fn findings(&self) -> Result<Vec<(u64, Finding)>, Error> {
+    /// Those that began by the period's end, and were not settled before its start. Each comes with whether the viewer
+    /// may know its present state.
+    pub async fn findings(&self) -> Result<Vec<(u64, Finding, bool)>, Error> {
         let Reader { ledger, head, .. } = &self.reader;
         let period = self.filter.period;
         let mut all = cases::load::<Finding>(ledger, head.id).await?;
@@ -86,7 +85,14 @@ impl Reporting {
                 finding.status != Status::Open && period.starts_after(finding.changed.max(finding.seen.last));
             *index < head.checkpoint.size && !period.has_ended_at(finding.seen.first) && !is_settled
         });
-        Ok(all)
+        let may_know = |time| period.starts_after(time) || self.may_read(time);
+        Ok(all.into_iter().map(|(index, finding)| (index, finding.clone(), may_know(finding.changed))).collect())
+    }
+
+    /// A prepared report is the same for all its readers.
+    fn may_read(&self, time: Timestamp) -> bool {
+        let Reader { head, viewer, is_historic, .. } = &self.reader;
+        self.filter.period.contains(time) || (!is_historic && viewer.export_scope(&head.name).contains(time))
     }
 
     /// As it reads now. It is empty unless the file was opened in the period.

@@ -198,11 +198,11 @@ impl Reader {
         among: Range<u64>,
     ) -> Result<Vec<(u64, Timestamp)>, Error> {
         let query = Query { size: among.end, ..self.query_but_words(filter).await? };
-        let mut indexes = Vec::new();
-        let mut connection = self.ledger.connection().await?;
-        records::lists::each_index(&mut connection, &query, among.start, |index| indexes.push(index)).await?;
-        drop(connection);
-        indexes.sort_unstable();
+        let mut indexes = self.indexes_from(&query, among.start).await?;
+        if !filter.outcomes.is_empty() {
+            let ended = Among::these(self.ledger.database().engine(), self.calls_that_ended(filter, among).await?);
+            indexes.splice(..0, self.indexes_from(&Query { among: Some(ended), ..query }, 0).await?);
+        }
         let is_match = |record: &Readable| {
             record.header.known_kind().is_some_and(Kind::is_open_to_sources)
                 && filter.words.as_ref().is_none_or(|words| words.are_in(&Passages::of(record).without_persons()))
@@ -214,6 +214,33 @@ impl Reader {
             matches.extend(found.map(|row| (row.index, row.occurred)));
         }
         Ok(matches)
+    }
+
+    /// The earlier calls that have their outcome from a result among those records. A rule saw them without it.
+    async fn calls_that_ended(&self, filter: &Filter, among: Range<u64>) -> Result<Vec<u64>, Error> {
+        let results = Filter { kinds: vec![Kind::ToolResult], outcomes: filter.outcomes.clone(), ..Filter::default() };
+        let query = Query { size: among.end, ..self.query_but_words(&results).await? };
+        let mut calls = Vec::new();
+        for step in self.indexes_from(&query, among.start).await?.chunks(RECORDS_PER_QUERY) {
+            let groups =
+                self.rows_at(step.into()).await?.into_iter().map(|row| row.group).filter(|&call| call < among.start);
+            let rows = self.rows_at(groups.collect()).await?;
+            for (row, call) in rows.iter().zip(self.listed(&rows).await?) {
+                let had_outcome = row.record().and_then(|own| own.facts?.outcome).is_some();
+                let had_result = call.reports.iter().any(|report| report.is_result && report.index < among.start);
+                calls.extend((!had_outcome && !had_result).then_some(row.index));
+            }
+        }
+        Ok(calls)
+    }
+
+    /// In order.
+    async fn indexes_from(&self, query: &Query, start: u64) -> Result<Vec<u64>, Error> {
+        let mut indexes = Vec::new();
+        records::lists::each_index(&mut self.ledger.connection().await?, query, start, |index| indexes.push(index))
+            .await?;
+        indexes.sort_unstable();
+        Ok(indexes)
     }
 
     fn has_open_text(&self) -> bool {

@@ -183,3 +183,29 @@ async fn a_finding_tells_no_more_than_its_records_do_and_only_staff_change_it() 
     assert_eq!(findings::subject(&world.reader().await, &finding).await.unwrap(), None);
     assert!(!world.sentences("finding").await.concat().contains("export"));
 }
+
+#[tokio::test]
+async fn a_report_has_a_findings_later_state_only_for_a_reader_of_that_time() {
+    let world = World::new(None).await;
+    world.set_clock("2030-01-10");
+    world.send(json!({"kind": "tool_call"})).await;
+    let (index, _) = scan(&world).await.remove(0);
+    world.set_clock("2030-02-10");
+    take(&world, index, FindingStep::Close("Mended".into())).await;
+    world.set_clock("2030-04-01");
+    let guest = world.reader_with("guest", &[role_for(Role::Auditor, period("2030-01-01", "2030-02-01"))]).await;
+    let everything = world.reader().await;
+    for (reader, from, to, expected) in [
+        (&guest, "2030-01-01", "2030-01-31", vec![(index, false)]),
+        (&everything, "2030-01-01", "2030-01-31", vec![(index, true)]),
+        (&everything, "2029-12-01", "2029-12-31", vec![]),
+        (&everything, "2030-03-01", "2030-03-31", vec![]),
+    ] {
+        let listed = reader.reporting(filter(&[("from", from), ("to", to)])).unwrap().findings().await.unwrap();
+        assert_eq!(
+            Vec::from_iter(listed.into_iter().map(|(index, _, is_known)| (index, is_known))),
+            expected,
+            "{from}"
+        );
+    }
+}

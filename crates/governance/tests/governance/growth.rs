@@ -84,7 +84,24 @@ async fn an_erasure_discards_the_filters_that_knew_the_person(database: Database
     assert_eq!(Vec::from_iter(unbuilt.iter().map(|row| row.get::<i64, _>(0))), [1, 3, 5, 7, 9, 11, 13, 15]);
 }
 
+async fn a_command_masks_its_reason_without_loading_every_name(database: Database) {
+    let world = World::new(database).await;
+    let mut events = vec![json!({"kind": "reply", "person": {"subject": "bob"}}); 40 * BLOCK];
+    events[5]["person"] = json!({"subject": "u-1", "name": "Jörg Straßer"});
+    events[9 * BLOCK]["about"] = json!([{"subject": "c-1", "name": "Quilla Vexley"}]);
+    world.send(json!(events)).await;
+    build_filters(&world).await;
+    world.send(json!({"kind": "reply", "person": {"subject": "u-2", "name": "Odile Newcomer"}})).await;
+    let command = world.another_handle().await.unwrap();
+    let reason = "J. Straßer, Vexley, Quilla and Odile Newcomer asked for Anna Other";
+    let erased =
+        erasure::erase(&command, &Viewer::operator(), SYSTEM, Erasing::Records(vec![300]), reason).await.unwrap();
+    assert_eq!(erased.reason, "[name], [name] and [name] asked for Anna Other");
+    assert!(!whosent_log::masking::has_names_loaded(&command, world.reader().await.head()));
+}
+
 whosent_testkit::on_both_engines!(
+    a_command_masks_its_reason_without_loading_every_name,
     word_filters_hide_no_mention_and_spare_the_other_blocks,
     an_erasure_discards_the_filters_that_knew_the_person
 );

@@ -162,7 +162,8 @@ async fn nothing_is_found_that_the_reader_may_not_read(database: Database) {
     let ledger = &world.ledger;
     let other = world.add_system("archive").await;
     let event = |name: &str, session: &str| {
-        let person = json!({"subject": name.to_lowercase(), "name": format!("{name} Vexley")});
+        let person =
+            json!({"subject": format!("{}@corp.example", name.to_lowercase()), "name": format!("{name} Vexley")});
         json!({"kind": "tool_call", "tool": "lookup", "session": session, "person": person, "text": "has lupus", "arguments": {"x": "guarded"}})
     };
     world.send_from(&other, event("Nobody", "elsewhere")).await.unwrap();
@@ -183,11 +184,13 @@ async fn nothing_is_found_that_the_reader_may_not_read(database: Database) {
     );
     assert_refused!(search(None, &filter(&[("person", "odile")])).run(ledger, &auditor).await, Error::Invalid(_));
 
+    assert_eq!(found(&world, &auditor, "corp.example").await, [early, late]);
     assert_eq!(world.sentences("access").await, [""; 0], "no word was a name");
+    assert_eq!(found(&world, &auditor, "odile@corp.example").await, [early]);
     assert_eq!(found(&world, &auditor, "odi").await, [early]);
-    assert_eq!(world.sentences("access").await, ["The account holder looked up the person odile."]);
+    assert_eq!(world.sentences("access").await, ["The account holder looked up the person odile@corp.example."]);
 
-    holds::restrict(ledger, &dpo, SYSTEM, "quilla".into(), "Contested", time("2030-01-01")).await.unwrap();
+    holds::restrict(ledger, &dpo, SYSTEM, "quilla@corp.example".into(), "Contested", time("2030-01-01")).await.unwrap();
     assert_eq!([found(&world, &auditor, "vexley").await, found(&world, &auditor, "lupus").await], [[early]; 2]);
 
     world.change_policy(|policy| policy.is_high_risk = true).await;
@@ -196,6 +199,7 @@ async fn nothing_is_found_that_the_reader_may_not_read(database: Database) {
     let closed = search(None, &lupus).run(ledger, &auditor).await.unwrap();
     assert_eq!((closed.records.len(), closed.closed.len(), reader.count(&lupus).await.unwrap()), (0, 1, 0));
     assert_eq!(exported(&reader, lupus.clone(), false).await.unwrap().len(), 0);
+    assert!(reader.has_news(lupus.clone(), 0).await.unwrap());
     assert_eq!(indexes(&exported(&reader, lupus.clone(), true).await.unwrap()), [early]);
     for (words, deed) in [("lupus", "opened the text of 1 record: 1."), ("gout", "found nothing.")] {
         let filter = filter(&[("q", words)]);
@@ -235,6 +239,9 @@ async fn what_is_erased_or_expires_leaves_the_index(database: Database) {
     for (name, words) in [("Her", "wilhelmina"), ("Money", "reimbursement")] {
         saved_searches::save(ledger, &auditor, name, pairs(&[("q", words)])).await.unwrap();
     }
+    saved_searches::save(ledger, &auditor, "Elsewhere", pairs(&[("q", "wilhelmina"), ("system", "other")]))
+        .await
+        .unwrap();
     assert_eq!(found(&world, &auditor, "wilhelmina").await, [hers]);
     // The index shortens a code by what it shares with the one before, so only its end is sure to stand there.
     let is_in_files = |code: &String| {
@@ -258,7 +265,7 @@ async fn what_is_erased_or_expires_leaves_the_index(database: Database) {
     assert_eq!(found(&world, &auditor, "reimbursement").await, [hers, other]);
     assert_eq!(world.sentences("access").await, [""; 0], "the look at her has lost its sentence");
     let saved = saved_searches::list(ledger, &auditor).await.unwrap();
-    assert_eq!(Vec::from_iter(saved.iter().map(|one| one.name.as_str())), ["Money"]);
+    assert_eq!(Vec::from_iter(saved.iter().map(|one| one.name.as_str())), ["Money", "Elsewhere"]);
 
     let before = codes(&world, other).await;
     world
@@ -333,6 +340,16 @@ async fn a_teams_rule_opens_a_finding_at_its_threshold(database: Database) {
     rules::remove(ledger, &responder, SYSTEM, "Wages").await.unwrap();
     world.send(call("payrolls/5")).await;
     assert_eq!(counts().await, [(String::new(), 4)]);
+    assert!(world.sentences("setting").await.iter().all(|text| !text.contains("payroll")));
+
+    let failures = rule("Failures", &[("kind", "action"), ("outcome", "error")]);
+    rules::add(ledger, &responder, TeamRule { threshold: 1, ..failures }).await.unwrap();
+    world.send(json!({"kind": "tool_call", "call_id": "slow"})).await;
+    assert_eq!(counts().await.len(), 1);
+    for text in ["It failed", "It failed for good"] {
+        world.send(json!({"kind": "tool_result", "call_id": "slow", "outcome": "error", "text": text})).await;
+        assert_eq!(counts().await[0], ("Failures".into(), 1), "a call counts once, when its outcome comes");
+    }
 }
 
 #[tokio::test]

@@ -93,3 +93,23 @@ whosent_testkit::on_both_engines!(
     a_trace_without_its_root_ends_after_ten_silent_minutes,
     a_hold_on_a_person_covers_the_results_of_their_calls,
 );
+
+#[tokio::test]
+async fn what_lies_outside_a_readers_period_is_withheld_and_no_hole() {
+    let world = World::new(None).await;
+    world.set_clock("2026-03-01");
+    let step =
+        |kind: &str, time: &str| json!({"kind": kind, "session": "s", "call_id": "c", "text": "t", "time": time});
+    world.send(step("tool_call", "2026-01-31T23:59:59Z")).await;
+    world.send(step("tool_result", "2026-02-01T00:00:01Z")).await;
+    let guest = world
+        .reader_with("guest", &[role_for(whosent_identity::Role::Auditor, period("2026-01-01", "2026-02-01"))])
+        .await;
+    let (session, _) = guest.session("s", whosent_governance::Stretch::First).await.unwrap();
+    assert_eq!((session.steps.len(), session.holes().count()), (1, 0));
+    assert!(session.steps[0].answer.is_none() && guest.withholds_some_of_session("s").await.unwrap());
+    let whole = world
+        .reader_with("whole", &[role_for(whosent_identity::Role::Auditor, period("2026-01-01", "2026-03-01"))])
+        .await;
+    assert!(!whole.withholds_some_of_session("s").await.unwrap());
+}

@@ -6,7 +6,9 @@ use whosent_analysis::Change;
 use whosent_evidence::{Hash, Kind, Timestamp};
 use whosent_log::{AdminTransaction, Error, Ledger, Secret, macs, secret::secret_hash};
 use whosent_store as store;
-use whosent_store::{AccountId, Connection, Transaction, credentials::CredentialRow, macs::Terms};
+use whosent_store::{
+    AccountId, Connection, Transaction, accounts::AccountRow, credentials::CredentialRow, macs::Terms,
+};
 
 use super::{
     confirmations,
@@ -160,14 +162,22 @@ async fn holder(
     let Some(Terms::Credential { account: row, .. }) = found.and_then(|row| macs::verified(ledger.keys(), row)) else {
         return Err(Error::Unauthenticated);
     };
-    if let Some(url) = row.issuer.as_deref() {
-        let issuers = settings::all_in::<Issuer>(ledger, connection).await?;
-        issuers.iter().find(|issuer| issuer.url == url).and_then(Issuer::sign_in).ok_or(Error::Unauthenticated)?;
-        confirmations::claims_in(ledger, connection, url, row.subject.as_deref().unwrap_or_default())
-            .await?
-            .ok_or(Error::Unauthenticated)?;
+    if row.issuer.is_some() && !is_vouched_for(ledger, connection, &row).await? {
+        return Err(Error::Unauthenticated);
     }
     viewer_of(ledger, connection, &row, secret_hash(secret)).await
+}
+
+/// Whether the account's provider still signs people in, and has confirmed its holder lately.
+pub(super) async fn is_vouched_for(
+    ledger: &Ledger,
+    connection: &mut Connection,
+    account: &AccountRow,
+) -> Result<bool, Error> {
+    let Some((url, subject)) = account.issuer.as_deref().zip(account.subject.as_deref()) else { return Ok(false) };
+    let issuers = settings::all_in::<Issuer>(ledger, connection).await?;
+    let signs_in = issuers.iter().find(|issuer| issuer.url == url).and_then(Issuer::sign_in).is_some();
+    Ok(signs_in && confirmations::claims_in(ledger, connection, url, subject).await?.is_some())
 }
 
 async fn replace_password(

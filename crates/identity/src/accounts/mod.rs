@@ -184,6 +184,7 @@ async fn invite_again(ledger: &Ledger, change: &mut Transaction, name: &str) -> 
     store::accounts::set_password(change, account, None).await?;
     store::accounts::set_admin_had_link(change, name, false).await?;
     store::credentials::delete_of_account(change, account).await?;
+    subscriptions::forget(change, account).await?;
     let invitation = credentials::issue(ledger, change, account, CredentialKind::Invitation).await?;
     let deed = format!("ended the password, sessions and tokens of {name}, and invited them again");
     Ok((invitation, (Kind::Account, Change::Reset, deed)))
@@ -223,6 +224,7 @@ pub async fn delete_unused(ledger: &Ledger, by: &Viewer, name: &str) -> Result<(
 async fn end_credentials(ledger: &Ledger, change: &mut Transaction, account: AccountId) -> Result<Person, Error> {
     store::credentials::delete_of_account(change, account).await?;
     store::sources::revoke_machines(change, account).await?;
+    subscriptions::forget(change, account).await?;
     store::accounts::set_password(change, account, None).await?;
     let person = person_in(ledger, &store::accounts::get(change, account).await?);
     store::confirmations::delete(change, &person.identity()).await?;

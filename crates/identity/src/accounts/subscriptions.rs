@@ -9,9 +9,9 @@ use whosent_log::{
     Error, Ledger,
     preferences::{self, Preference},
 };
-use whosent_store::{self as store, AccountId, accounts::AccountRow};
+use whosent_store::{self as store, AccountId, Transaction, accounts::AccountRow};
 
-use super::lookup::viewer_of;
+use super::{credentials::is_vouched_for, lookup::viewer_of};
 use crate::{Viewer, settings::mail::checked_address};
 
 /// Until its holder chooses, an account gets every e-mail, at the address that it is known by.
@@ -58,6 +58,11 @@ pub async fn choose(
     preferences::change(ledger, by.account_id(), replace).await
 }
 
+/// Whoever had the account until now may have chosen its address.
+pub(super) async fn forget(transaction: &mut Transaction, account: AccountId) -> Result<(), Error> {
+    Ok(store::preferences::delete(transaction, account, Choice::KIND).await?)
+}
+
 /// For the server's own use.
 pub async fn subscribers(ledger: &Ledger) -> Result<Vec<Subscriber>, Error> {
     let staff = store::accounts::staff(&mut ledger.connection().await?).await?;
@@ -81,8 +86,11 @@ async fn subscriber_of(ledger: &Ledger, account: &AccountRow) -> Result<Option<S
     let Subscription { address: Some(address), topics } = subscription_of(ledger, account).await? else {
         return Ok(None);
     };
-    let viewer = viewer_of(ledger, &mut ledger.connection().await?, account, Hash::ZERO).await?;
-    Ok((!viewer.roles().is_empty()).then_some(Subscriber { viewer, address, topics }))
+    let mut connection = ledger.connection().await?;
+    // Roles outlast an account's access, and whoever cannot sign in is told nothing.
+    let can_sign_in = account.password_hash.is_some() || is_vouched_for(ledger, &mut connection, account).await?;
+    let viewer = viewer_of(ledger, &mut connection, account, Hash::ZERO).await?;
+    Ok((can_sign_in && !viewer.roles().is_empty()).then_some(Subscriber { viewer, address, topics }))
 }
 
 async fn subscription_of(ledger: &Ledger, account: &AccountRow) -> Result<Subscription, Error> {

@@ -6,7 +6,7 @@ use std::{
 };
 
 use whosent_store as store;
-use whosent_store::{Connection, LogId, logs::Versions};
+use whosent_store::{Connection, Head, LogId, logs::Versions};
 
 use super::{Redactor, known_names::NameCache};
 use crate::{Error, Ledger, locked, policy, policy::Policy};
@@ -33,6 +33,17 @@ pub async fn redactor(ledger: &Ledger, system: &str) -> Result<Redactor, Error> 
     drop(connection);
     let names = Arc::clone(locked(&ledger.0.caches.names).entry(versions.log).or_default());
     Ok(Redactor { known: names.at(ledger, versions).await?, ..rules.redactor.clone() })
+}
+
+pub async fn redactor_without_names(ledger: &Ledger, system: &str) -> Result<Redactor, Error> {
+    let mut connection = ledger.connection().await?;
+    let versions = store::logs::versions(&mut connection, system).await?;
+    Ok(rules_at(ledger, &mut connection, &versions).await?.redactor.clone())
+}
+
+/// Whether [`redactor`] would answer without loading all names of that log's system.
+pub fn has_names_loaded(ledger: &Ledger, head: &Head) -> bool {
+    locked(&ledger.0.caches.names).get(&head.open_log()).is_some_and(|names| names.is_loaded())
 }
 
 /// The system's policy in force.

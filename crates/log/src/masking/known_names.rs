@@ -6,9 +6,9 @@ use std::sync::{
 };
 
 use whosent_redact::Names;
-use whosent_store::{self as store, Lane, affected::Which, logs::Versions};
+use whosent_store::{self as store, Lane, affected::Which, logs::Versions, names::Named};
 
-use crate::{Error, Ledger, affected, locked};
+use crate::{Affected, Error, Ledger, affected, locked};
 
 /// With more names, loading them all again takes too long for ingest to wait. Meanwhile it masks the forgotten ones too.
 const RELOADED_IN_PLACE: u64 = 10_000;
@@ -80,6 +80,10 @@ impl NameCache {
         Ok(())
     }
 
+    pub fn is_loaded(&self) -> bool {
+        locked(&self.loaded).is_some()
+    }
+
     fn loaded(&self) -> Option<Loaded> {
         locked(&self.loaded).clone()
     }
@@ -94,10 +98,19 @@ impl Loaded {
             self.names.write().unwrap_or_else(PoisonError::into_inner).insert_distinct(name);
         };
         let mut connection = ledger.connection().await?;
-        store::names::each(&mut connection, log, since, add).await?;
-        affected::each(&mut connection, ledger.keys(), Which::OfSystem(log, since), |person| {
-            person.names().for_each(add)
-        })
-        .await
+        let add_affected = |person: Affected| person.names().for_each(add);
+        let Some(since) = since else {
+            store::names::each(&mut connection, log, add).await?;
+            return affected::each(&mut connection, ledger.keys(), Which::OfSystem(log), add_affected).await;
+        };
+        for named in store::names::since(&mut connection, log, since).await? {
+            match named {
+                Named::Sender { subject, name } => [subject, name].iter().for_each(|name| add(name)),
+                Named::Affected { pseudonym, sealed } => {
+                    add_affected(Affected::unseal(&pseudonym, &sealed, ledger.keys())?)
+                }
+            }
+        }
+        Ok(())
     }
 }

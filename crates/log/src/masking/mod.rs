@@ -10,7 +10,7 @@ use std::{
     sync::{Arc, PoisonError, RwLock},
 };
 
-pub use cache::{cached_policy, redactor};
+pub use cache::{cached_policy, has_names_loaded, redactor, redactor_without_names};
 use serde_json::Value;
 use whosent_analysis::event::AffectedPerson;
 use whosent_evidence::Person;

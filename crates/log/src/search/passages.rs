@@ -12,6 +12,8 @@ pub struct Passages {
     /// Its ids, tools, resources and agents, and the sentence of one of Whosent's own records.
     pub(super) facts: Vec<Passage>,
     pub(super) sender: Vec<Passage>,
+    /// That of the sender's address. Many share it, so it names nobody.
+    domain: Vec<Passage>,
     pub(super) affected: Vec<Passage>,
     /// What a source wrote, which a system can keep closed.
     pub(super) free_text: Vec<Passage>,
@@ -33,23 +35,32 @@ impl Passages {
         let sender = record.person.iter().flat_map(|person| [Some(&person.subject), person.name.as_ref()]).flatten();
         Self {
             facts: record.facts.iter().flat_map(texts_in).chain(sentence).map(Passage::of).collect(),
-            sender: sender.map(|text| Passage::of(text)).collect(),
             affected: record.about.iter().map(|pseudonym| Passage::of(pseudonym)).collect(),
             free_text: free_text.into_iter().map(Passage::of).collect(),
+            ..Self::of_names(sender)
         }
     }
 
     /// As those of a record whose sender goes by these names.
     pub fn of_names<'a>(names: impl IntoIterator<Item = &'a String>) -> Self {
-        Self { sender: names.into_iter().map(|name| Passage::of(name)).collect(), ..Self::default() }
+        let mut passages = Self::default();
+        for name in names {
+            let mut whole = Passage::of(name);
+            if let Some((own, domain)) = name.split_once('@') {
+                whole.starts.truncate(Passage::of(own).starts.len());
+                passages.domain.push(Passage::of(domain));
+            }
+            passages.sender.push(whole);
+        }
+        passages
     }
 
     pub fn without_persons(self) -> Self {
-        Self { sender: Vec::new(), affected: Vec::new(), ..self }
+        Self { facts: self.facts, free_text: self.free_text, ..Self::default() }
     }
 
     pub(super) fn but_free_text(&self) -> impl Iterator<Item = &Passage> {
-        self.facts.iter().chain(&self.sender).chain(&self.affected)
+        self.facts.iter().chain(&self.sender).chain(&self.domain).chain(&self.affected)
     }
 }
 

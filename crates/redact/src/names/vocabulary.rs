@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::{
-    MAX_WORDS, orders, with_and_without_department,
+    MAX_WORDS, orders, short_forms, with_and_without_department,
     words::{self, Umlauts, Word},
 };
 use crate::view::Layers;
@@ -49,6 +49,28 @@ impl Vocabulary {
         spellings
     }
 
+    /// One term for each form in which that name is masked. A text in which it is masked has one among its
+    /// [`cues_in`](Self::cues_in).
+    pub fn cues_of(name: &str) -> Vec<u64> {
+        let layers = Layers::of(name.trim());
+        let short = layers.texts().flat_map(with_and_without_department).flat_map(short_forms::of);
+        let spellings = Self::spellings(name).into_iter().chain(short.flat_map(|form| Self::spellings(&form)));
+        spellings.filter_map(|terms| terms.first().copied()).collect()
+    }
+
+    /// The text's terms, and those that it would have without a middle name.
+    pub fn cues_in(text: &str) -> Vec<u64> {
+        let mut cues = Vec::new();
+        for view in Layers::of(text).texts() {
+            for &umlauts in Umlauts::of(view) {
+                let words = words::split_with(SEED, view, umlauts);
+                let around_one = words.array_windows().map(|[one, _, next]| pair(one, next));
+                cues.extend(words.iter().map(|word| word.hash).chain(pairs(&words)).chain(around_one));
+            }
+        }
+        cues
+    }
+
     /// Whether [`Names`](super::Names) would seek it at all.
     pub fn is_sought(name: &str) -> bool {
         super::is_long_enough(name.trim()) && name.contains(char::is_alphanumeric)
@@ -56,5 +78,9 @@ impl Vocabulary {
 }
 
 fn pairs(words: &[Word]) -> impl Iterator<Item = u64> {
-    words.array_windows().map(|[one, next]| words::mix(one.hash.rotate_left(1), next.hash))
+    words.array_windows().map(|[one, next]| pair(one, next))
+}
+
+fn pair(one: &Word, next: &Word) -> u64 {
+    words::mix(one.hash.rotate_left(1), next.hash)
 }

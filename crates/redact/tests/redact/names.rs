@@ -98,6 +98,28 @@ fn a_vocabulary_rules_out_no_text_in_which_a_name_is_found() {
     assert!(!may_hold("Jörg Roth met Anna Beck", "Jörg Beck"));
 }
 
+#[test]
+fn a_text_in_which_a_name_is_masked_has_one_of_its_cues() {
+    let has_cue =
+        |text: &str, name: &str| Vocabulary::cues_of(name).iter().any(|cue| Vocabulary::cues_in(text).contains(cue));
+    let cases: [(&str, &[&str]); 4] = [
+        (
+            "Jörg Beck (Sales)",
+            &["to BECK, Joerg.", "J. Beck", "Jörg P. Beck", "Jörg Peter Beck", "JörgBeck", "J%C3%B6rg+Beck"],
+        ),
+        ("Anna Maria Roth-Beck", &["Anna Beck", "Roth-Beck", "A. Roth-Beck", "Roth-Beck, Anna Maria"]),
+        ("user-4711", &["for user-4711."]),
+        ("王小明", &["请王小明来"]),
+    ];
+    for (name, texts) in cases {
+        for text in texts {
+            let masked = Redactor::default().masked(text, &[&Names::from_iter([name])]);
+            assert!(masked.contains("[name]") && has_cue(text, name), "{name} in {text}");
+        }
+    }
+    assert!(!has_cue("Anna asked by e-mail, as user 12", "Anna Beck") && !has_cue("as user 12", "user-4711"));
+}
+
 /// If this fails, stored word filters no longer find what they hold, and a migration must discard them.
 #[test]
 fn the_terms_of_a_name_never_change() {

@@ -16,10 +16,10 @@ pub struct TrackedFinding {
     pub index: u64,
     pub rule: Rule,
     pub severity: Severity,
-    pub status: Status,
     pub first: Timestamp,
-    /// While it is open, its due date. Otherwise, when it got its status.
-    pub date: Timestamp,
+    /// With its due date while it is open, and otherwise with when it got that status. `None` if that was after the
+    /// period, at a time that the reader may not read.
+    pub state: Option<(Status, Timestamp)>,
 }
 
 pub fn blocks(report: &Report) -> Vec<Block> {
@@ -28,21 +28,24 @@ pub fn blocks(report: &Report) -> Vec<Block> {
         return Vec::new();
     }
     let row = |finding: &TrackedFinding| {
-        let tone = match finding.status {
-            Status::Open if finding.date < occasion.issued => Tone::Bad,
-            Status::Open => Tone::Warn,
-            _ => Tone::Plain,
+        let state = match finding.state {
+            None => Tone::Quiet.cell(say!(report, "tracked-status-later")),
+            Some((status, date)) => {
+                let open = if date < occasion.issued { Tone::Bad } else { Tone::Warn };
+                let tone = if status == Status::Open { open } else { Tone::Plain };
+                tone.cell(say!(report, format!("tracked-status-{status}"), day = occasion.date(date)))
+            }
         };
         vec![
             vec![record(finding.index)],
             Tone::Plain.cell(say!(report, format!("tracked-rule-{}", finding.rule))),
             Tone::Plain.cell(say!(report, format!("tracked-severity-{}", finding.severity))),
             Tone::Plain.cell(occasion.date(finding.first)),
-            tone.cell(say!(report, format!("tracked-status-{}", finding.status), day = occasion.date(finding.date))),
+            state,
         ]
     };
     let mut all = Vec::from_iter(&surroundings.tracked);
-    all.sort_by_key(|finding| (finding.status != Status::Open, finding.severity, finding.index));
+    all.sort_by_key(|finding| (!matches!(finding.state, Some((Status::Open, _))), finding.severity, finding.index));
     let language = report.language();
     let columns = [("record", 10), ("finding", 34), ("severity", 12), ("first", 16), ("state", 28)];
     let mut blocks = vec![

@@ -128,7 +128,12 @@ pub async fn send_test(ledger: &Ledger, by: &Viewer) -> Result<(), Error> {
     }
     let line = Line { text: "E-mail from Whosent reaches you".into(), system: None, link: Link::Account };
     let message = Message::of_line(Addressee::of_person(by), "test", line);
-    message.post(ledger, message.to.once(ledger, "test", TimeDelta::minutes(1))).await
+    message
+        .post(
+            ledger,
+            message.to.once(ledger, &format!("test {}", ledger.now().utc().timestamp() / 60), TimeDelta::minutes(1)),
+        )
+        .await
 }
 
 /// In words: what could not be sent to the addressees that `is_theirs` picks, if anything.

@@ -22,6 +22,7 @@ const BYTES_OF_PARTS: &str = "SELECT SUM(length(facts) + ifnull(length(person), 
 /// This process runs retention, with its clock three years ahead.
 pub async fn measure(subject: &Subject, records: u64) -> Result<()> {
     ingest::in_batches(subject, 0..records).await?;
+    super::search::complete_index(subject).await?;
     let read =
         |select: &str| Connection::open(subject.sqlite_file())?.query_row(select, [], |row| row.get::<_, f64>(0));
     let parts = read(BYTES_OF_PARTS)?;

@@ -4,6 +4,7 @@ mod expiry;
 mod load;
 mod pages;
 mod persons;
+mod search;
 mod sign_in;
 mod telemetry;
 

@@ -8,7 +8,7 @@ use serde_json::Value;
 use whosent_governance::erasure::word_filters;
 use whosent_identity::Role;
 
-use super::{load, print_peak_memory};
+use super::{load, print_peak_memory, search};
 use crate::bench::{
     events::{TEXT, scrambled},
     process,
@@ -20,21 +20,32 @@ use crate::bench::{
 const SYLLABLES: [&str; 16] =
     ["bar", "cel", "dun", "fio", "gra", "hol", "jas", "kem", "lor", "mab", "nuv", "pel", "qui", "ros", "tav", "wen"];
 const REASON: &str = "A benchmark";
-const MOST_SINGLE_EVENTS: u64 = 2000;
+const MOST_SINGLE_EVENTS: u64 = 4000;
+const TURNS: u64 = 10;
 
 pub async fn measure(subject: &Subject, records: u64) -> Result<()> {
     // Two records share a sender and an affected person.
     load::in_batches(subject, 0..records, |number| event_of(number / 2, number / 2)).await?;
     while word_filters::build_some(&subject.ledger).await? > 0 {}
+    search::measure(subject, records, &name_of(records / 8)).await?;
     let count = MOST_SINGLE_EVENTS.min(records / 10);
-    let rate = async |first: u64, event: &dyn Fn(u64) -> String| {
-        load::one_by_one(subject, first..first + count, event).await.map(Figure::Rate)
-    };
-    let known = rate(0, &|pair| event_of(pair, pair)).await?;
-    let new_sender = rate(records, &|pair| event_of(pair, count + pair - records)).await?;
+
+    // The three take turns, so that a slow moment of the machine falls on each alike.
+    let mut seconds = [0.0; 3];
+    let turn = count.div_ceil(TURNS);
+    for first in (0..count).step_by(turn as usize) {
+        let events: [&dyn Fn(u64) -> String; 3] =
+            [&|pair| event_of(pair, pair), &|pair| event_of(records + pair, count + pair), &|pair| {
+                event_of(2 * records + pair, 2 * records + pair)
+            }];
+        for (seconds, event) in seconds.iter_mut().zip(events) {
+            *seconds += turn as f64 / load::one_by_one(subject, first..first + turn, event).await?;
+        }
+    }
+    let sent = (count.div_ceil(turn) * turn) as f64;
+    let [known, new_sender, both_new] = seconds.map(|seconds| Figure::Rate(sent / seconds));
     let work = format!("Events from new persons among {records}, beside those from known ones");
     Row::new(work, new_sender).beside(known).print()?;
-    let both_new = rate(2 * records, &|pair| event_of(pair, pair)).await?;
     Row::new("… each also about a new affected person", both_new).beside(known).print()?;
     print_peak_memory(subject)?;
     let [person, record] = [address_of(records / 2), (records / 3).to_string()];
@@ -47,7 +58,7 @@ pub async fn measure(subject: &Subject, records: u64) -> Result<()> {
     }
     let mut command = subject.command()?;
     command.args(["erase", "--system", SYSTEM, "--reason", REASON, "--person", &address_of(records / 4)]);
-    let work = "Erasing a person with the command, which first loads the system's names".into();
+    let work = "Erasing a person with the command".into();
     time_erasure(subject, "command", work, async { process::measure(&mut command).await.map(drop) }).await?;
     report(subject, records).await?;
     export(subject, records).await
