@@ -6,6 +6,7 @@ pub use whosent_document::{
     text::sentence,
 };
 use whosent_evidence::{Author, PartName, Route};
+use whosent_tokens::directive::Breach;
 
 /// What the terminal and the page both show of a new key's hash, so that a person can tell that the link is theirs.
 pub fn connection_code(hash: &str) -> String {
@@ -21,6 +22,10 @@ pub fn first_event(address: &str) -> String {
 /// `tool_call` as `Tool call`. What the format calls a directive is an authorisation on screen.
 pub fn label(word: &str) -> String {
     capitalised(&if word == "directive" { "authorisation".into() } else { word.replace('_', " ") })
+}
+
+pub fn breach(breach: Breach) -> String {
+    breach.meaning().replace("directive", "authorisation")
 }
 
 /// A record's kind. A text that is not the person's is named by who wrote it.

@@ -47,6 +47,9 @@ pub fn document() -> impl IntoView {
                 <meta name="viewport" content="width=device-width, initial-scale=1" />
                 <link rel="icon" href=format!("{assets}/icon.svg") />
                 <link rel="stylesheet" href=format!("{assets}/style.css") />
+                // Otherwise the browser would learn of the WASM only after two scripts.
+                <link rel="modulepreload" href=format!("{assets}/whosent_pages.js") />
+                <link rel="preload" r#as="fetch" crossorigin="anonymous" href=format!("{assets}/whosent_pages_bg.wasm") />
                 <script src=format!("{assets}/forms.js")></script>
                 <script type="module" src=format!("{assets}/start.js")></script>
                 <MetaTags />

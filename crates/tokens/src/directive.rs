@@ -175,13 +175,14 @@ impl fmt::Display for Permission {
 }
 
 impl Breach {
+    /// A CSV has these words, and a pack's check compares them, so they must not change.
     pub fn meaning(self) -> &'static str {
         match self {
-            Self::Time => "the authorisation was not in force at that time",
-            Self::Tool => "the authorisation does not name that tool",
-            Self::Resource => "the authorisation does not cover that resource",
+            Self::Time => "the directive was not in force at that time",
+            Self::Tool => "the directive does not name that tool",
+            Self::Resource => "the directive does not cover that resource",
             Self::Scope => "that tool was not passed on to this agent",
-            Self::Arguments => "the authorisation does not allow those arguments",
+            Self::Arguments => "the directive does not allow those arguments",
         }
     }
 }

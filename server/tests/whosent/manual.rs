@@ -26,7 +26,7 @@ const PRELUDE: &str = r#"
 set -eu -o pipefail
 whosent() {
     case "$*" in
-        serve* | demo* | bench* | witness* | anchor\ add* | *https://* | *--policy* | token* | *ledger.jsonl*) "$BINARY" "$@" --help ;;
+        serve* | demo* | bench* | witness* | anchor\ add* | mail* | *https://* | *--policy* | token* | *ledger.jsonl*) "$BINARY" "$@" --help ;;
         restore\ monday.db) "$BINARY" "$@" --database sqlite://restored.db ;;
         *) "$BINARY" "$@" ;;
     esac

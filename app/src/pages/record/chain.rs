@@ -79,7 +79,7 @@ fn drawn(place: &Place, record: &Record, facts: &Facts) -> AnyView {
         let named = record.token_agents.join(" → ");
         view! { <p class="muted">{format!("The token names the agent {named}. The chain above is the word of another source.")}</p> }
     });
-    let breach = facts.breach.map(|breach| format!(" {}", sentence(breach.meaning())));
+    let breach = facts.breach.map(|breach| format!(" {}", sentence(&crate::words::breach(breach))));
     view! {
         <ol class="chain" aria-label="Delegation chain">{nodes}</ol>
         {unproven}

@@ -118,7 +118,7 @@ fn verdict(recomputed: Recomputed, record: &Record) -> AnyView {
         Recomputed::TurnsOnHidden if is_authorised => step("partial", "Authorised".into(), by_recorder),
         Recomputed::TurnsOnHidden => step("bad", "Unauthorised, by the recorder's check".into(), by_recorder),
         Recomputed::Outside(breach) => {
-            step("bad", "Unauthorised".into(), format!("This browser found that {}.", breach.meaning()))
+            step("bad", "Unauthorised".into(), format!("This browser found that {}.", crate::words::breach(breach)))
         }
     }
 }

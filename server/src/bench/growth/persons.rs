@@ -27,7 +27,7 @@ pub async fn measure(subject: &Subject, records: u64) -> Result<()> {
     // Two records share a sender and an affected person.
     load::in_batches(subject, 0..records, |number| event_of(number / 2, number / 2)).await?;
     while word_filters::build_some(&subject.ledger).await? > 0 {}
-    search::measure(subject, records, &name_of(records / 8)).await?;
+    search::measure(subject, records, &name_of(records / 16 * 2)).await?;
     let count = MOST_SINGLE_EVENTS.min(records / 10);
 
     // The three take turns, so that a slow moment of the machine falls on each alike.

@@ -58,13 +58,16 @@ impl Relay {
         let mut down = vec![0; 1 << 16];
         let mut is_down = self.is_down.subscribe();
         [&server, &database].into_iter().try_for_each(|stream| stream.set_nodelay(true))?;
+        // The server's jobs commit too, and the answer to lose is that of an event.
+        let mut has_records = false;
         loop {
             let (sent, answered) = tokio::select! {
                 sent = server.read(&mut up) => (&up[..sent?], &down[..0]),
                 answered = database.read(&mut down) => (&up[..0], &down[..answered?]),
                 _ = is_down.wait_for(|&is_down| is_down) => return Ok(()),
             };
-            let is_committed = answered.windows(7).any(|tag| tag == b"COMMIT\0");
+            has_records |= sent.windows(12).any(|words| words == b"INTO records");
+            let is_committed = has_records && answered.windows(7).any(|tag| tag == b"COMMIT\0");
             if sent.len() + answered.len() == 0 || (is_committed && self.loses_commit.swap(false, Ordering::Relaxed)) {
                 return Ok(());
             }
