@@ -245,3 +245,47 @@ test("what cannot work is refused: an issuer's wrong URL or system, and a report
   await page.getByRole("button", { name: /^Withdraw the report/ }).click();
   await expect(page.getByText(/withdrew the record of a report/)).toBeVisible();
 });
+
+test("a system is renamed in the menu too, and a retired one takes no events", async ({ page, fresh }) => {
+  const key = fresh.run("source", "add", "app", "--system", "shop");
+  await enter(page, fresh, "root", "admin", "/admin");
+  page.on("dialog", (question) => question.accept());
+  await page.getByText("Change shop").click();
+  await page.getByLabel("New title").fill("Till assistant");
+  await button(page, "Rename").click();
+  await expect(page.getByRole("rowheader", { name: "Till assistant shop" })).toBeVisible();
+  await expect(page.getByText("Shop assistant")).toHaveCount(0);
+
+  await live(page);
+  await page.getByText("Change shop").click();
+  await button(page, "Retire it").click();
+  await expect(page.getByRole("rowheader", { name: /Till assistant/ })).toContainText("Retired");
+  await expect(fresh.send(key, [call("one")])).rejects.toThrow(/401/);
+});
+
+test("a provider's user gets no password form, no second account and no alias that matches nothing", async ({
+  page,
+  company,
+}) => {
+  const { whosent, provider } = company;
+  provider.accounts.set("audrey", { email: "Audrey@Corp.Example", groups: ["audit"] });
+  // The server listens at 127.0.0.1.
+  await company.signIn(page, "audrey", company.at("/account").replace("127.0.0.1", "localhost"));
+  await expect(button(page, "Make a token")).toBeVisible();
+  await expect(page.getByLabel("New password")).toHaveCount(0);
+
+  await enter(page, whosent, "root", "admin", "/admin");
+  await page.getByLabel("Account, new or present").fill("audrey@corp.example");
+  await button(page, "Give the role").click();
+  await expect(page.getByRole("alert")).toContainText("second account");
+  expect(whosent.run("user", "list").split("\n")).toHaveLength(2);
+
+  await enter(page, whosent, "cora", "compliance", "/aliases");
+  await page.getByLabel("Subject", { exact: true }).fill("audrey");
+  await page.getByLabel("Other subject").fill("a-17");
+  await button(page, "Link them").click();
+  await expect(page.getByRole("alert")).toContainText(`signs in at ${provider.issuer}`);
+  await page.getByLabel("Its issuer, if it has one").fill(provider.issuer);
+  await button(page, "Link them").click();
+  await expect(button(page, "Unlink")).toHaveCount(2);
+});

@@ -115,6 +115,12 @@ test("a member connects their machine by signing in", async ({ page, fresh }) =>
     connect.kill();
   }
   expect(readFileSync(join(home, ".codex/hooks.json"), "utf8")).toContain("hook --data");
+
+  await open(page, `${fresh.address}/my-agents`);
+  await expect(page.getByLabel("Machines").locator("li")).toContainText(["Connected"]);
+  fresh.run("source", "revoke", await page.getByLabel("Machines").locator("li code").innerText(), "--system", "shop");
+  await page.reload();
+  await expect(page.getByLabel("Machines").locator("li")).toContainText(["No longer records"]);
 });
 
 test("a session of 10,000 events is shown a page at a time", async ({ page, fresh }) => {

@@ -22,7 +22,7 @@ use crate::{
 
 const PING_TIMEOUT: Duration = Duration::from_secs(5);
 
-/// Long enough for a writer in another process, which polls for SQLite's lock, to get it.
+/// Long enough for several commits of events.
 const LONGEST_PAUSE: Duration = Duration::from_millis(30);
 
 /// Clones share their connections.
@@ -108,7 +108,7 @@ impl Database {
     pub async fn write(&self) -> Result<Transaction, Error> {
         Ok(Transaction(Connection::new(match &*self.backend {
             Backend::Sqlite(pools, checkpoints) => {
-                let transaction = Box::pin(pools.writers.begin_with(sqlite::BEGIN_WRITE)).await?;
+                let transaction = Box::pin(sqlite::begin_write(&pools.writers)).await?;
                 checkpoints.note_write();
                 Held::SqliteTransaction(transaction)
             }

@@ -86,9 +86,9 @@ impl Sandbox {
         let entries = |folder: PathBuf| fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path());
         let file =
             self.database.as_deref().and_then(whosent_log::sqlite_file_of).and_then(|file| file.canonicalize().ok());
-        let files = file
-            .iter()
-            .flat_map(|file| ["", "-wal", "-shm"].map(|ending| PathBuf::from(format!("{}{ending}", file.display()))));
+        let files = file.iter().flat_map(|file| {
+            ["", "-wal", "-shm", "-sweep", "-queue"].map(|ending| PathBuf::from(format!("{}{ending}", file.display())))
+        });
         let all =
             [self.data.clone()].into_iter().chain(entries(self.data.clone())).chain(entries(self.data.join("keys")));
         let all = all.chain(files).chain(self.config.clone()).chain(SOCKET_FOLDERS.map(PathBuf::from));

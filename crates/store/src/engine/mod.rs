@@ -6,6 +6,7 @@ pub(crate) mod purge;
 pub(crate) mod sqlite;
 mod sqlite_format;
 mod sweep;
+mod turnstile;
 
 use std::time::Duration;
 

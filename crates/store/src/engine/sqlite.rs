@@ -7,15 +7,14 @@ use std::{
 };
 
 use sqlx::{
-    ConnectOptions, Connection, Executor, Sqlite,
+    ConnectOptions, Connection, Executor, SqlStr, Sqlite, SqlitePool,
     sqlite::{SqliteConnectOptions, SqlitePoolOptions},
 };
 
-use super::{ACQUIRE_TIMEOUT, Dialect, Pools, migration_failed, sweep};
+use super::{ACQUIRE_TIMEOUT, Dialect, Pools, migration_failed, sweep, turnstile::Turnstile};
 use crate::Error;
 
 pub const SQLITE_FILE: &str = "whosent.db";
-pub(crate) const BEGIN_WRITE: &str = "BEGIN IMMEDIATE";
 /// With `OR FAIL`, SQLite keeps no journal of the statement.
 pub(super) const DIALECT: Dialect = Dialect {
     lock_rows: "",
@@ -78,11 +77,21 @@ pub(crate) async fn open(file: &Path, may_set_up: bool) -> Result<Pools<Sqlite>,
     Ok(Pools::new(pool(1, &[SETTINGS, WRITER_SETTINGS]), |connections| pool(connections, &[SETTINGS])))
 }
 
+pub(crate) async fn begin_write(writers: &SqlitePool) -> Result<sqlx::Transaction<'static, Sqlite>, Error> {
+    let connection = writers.acquire().await?;
+    let _turn = Turnstile::enter(writers).await?;
+    Ok(sqlx::Transaction::begin(connection, Some(SqlStr::from_static("BEGIN IMMEDIATE"))).await?)
+}
+
 /// Does without the write-ahead log, which would hold all that is written a second time.
 pub(crate) async fn begin_bulk(pools: &Pools<Sqlite>) -> Result<sqlx::Transaction<'static, Sqlite>, Error> {
     let mut connection = pools.writers.acquire().await?;
     connection.execute("PRAGMA journal_mode = DELETE").await?;
     Ok(sqlx::Transaction::begin(connection, None).await?)
+}
+
+pub(super) fn file_of(pool: &SqlitePool) -> PathBuf {
+    pool.connect_options().get_filename().into()
 }
 
 /// The file whose name is the database's, followed by `suffix`.

@@ -1,6 +1,6 @@
 //! How much room retention gives back.
 
-use std::{sync::Arc, time::Instant};
+use std::sync::Arc;
 
 use anyhow::Result;
 use chrono::TimeDelta;
@@ -19,7 +19,7 @@ const BYTES_IN_USE: &str =
 const BYTES_OF_PARTS: &str = "SELECT SUM(length(facts) + ifnull(length(person), 0) + ifnull(length(summary), 0)
     + ifnull(length(digest), 0) + ifnull(length(detail), 0)) FROM records";
 
-/// This process runs retention, with its clock three years ahead.
+/// This process runs retention, with its clock three years ahead. The writes beside it take some of the freed pages.
 pub async fn measure(subject: &Subject, records: u64) -> Result<()> {
     ingest::in_batches(subject, 0..records).await?;
     super::search::complete_index(subject).await?;
@@ -29,9 +29,9 @@ pub async fn measure(subject: &Subject, records: u64) -> Result<()> {
     let before = read(BYTES_IN_USE)?;
     let later = subject.ledger.now().plus(TimeDelta::days(3 * 365));
     let ledger = Ledger::open(Options { clock: Arc::new(move || later), ..Options::new(&subject.data, None) }).await?;
-    let start = Instant::now();
-    retention::run(&ledger, false).await?.into_iter().try_for_each(|run| run.map(drop))?;
-    Row::new(format!("Retention of every part of {records} records"), Figure::Time(start.elapsed())).print()?;
+    let run = async { Ok(retention::run(&ledger, false).await?.into_iter().try_for_each(|run| run.map(drop))?) };
+    let work = format!("Retention of every part of {records} records");
+    super::load::time_beside_writes(subject, "retention", work, run).await?;
     ledger.close().await;
     let freed = Figure::Share((before - read(BYTES_IN_USE)?) / parts);
     Row::new("… pages freed for new records, as a share of the parts' bytes", freed).print()

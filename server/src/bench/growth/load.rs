@@ -9,7 +9,11 @@ use anyhow::{Result, ensure};
 use futures::{FutureExt, StreamExt, TryStreamExt, stream};
 use whosent_log::Secret;
 
-use crate::bench::{ingest::BATCH, results::per_second, subject::Subject};
+use crate::bench::{
+    ingest::BATCH,
+    results::{Figure, Row, per_second},
+    subject::{Subject, add_system},
+};
 
 const CONNECTIONS: usize = 4;
 const BETWEEN_WRITES: Duration = Duration::from_millis(10);
@@ -39,8 +43,24 @@ pub async fn one_by_one(subject: &Subject, numbers: Range<u64>, event: impl Fn(u
     Ok(per_second(numbers.end - numbers.start, start.elapsed()))
 }
 
+/// Prints the time that `task` takes, and the longest that a write to a new system takes meanwhile.
+pub async fn time_beside_writes(
+    subject: &Subject,
+    name: &str,
+    work: String,
+    task: impl Future<Output = Result<()>>,
+) -> Result<()> {
+    let other = add_system(&subject.ledger, &format!("beside-{name}")).await?;
+    let start = Instant::now();
+    let mut time = Duration::ZERO;
+    let timed = async { task.await.map(|()| time = start.elapsed()) };
+    let longest = longest_write_during(subject, &other, timed).await?;
+    Row::new(work, Figure::Time(time)).print()?;
+    Row::new("… the longest write to another system meanwhile", Figure::Time(longest)).print()
+}
+
 /// Keeps sending events with that key until `work` ends. Returns the longest that one took.
-pub async fn longest_write_during(
+async fn longest_write_during(
     subject: &Subject,
     key: &Secret,
     work: impl Future<Output = Result<()>>,

@@ -1,6 +1,6 @@
 //! A log that names as many persons as it has records: a new one's events, erasures, the report and an export.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use reqwest::{RequestBuilder, header::COOKIE};
@@ -14,7 +14,7 @@ use crate::bench::{
     process,
     reading::time_until_report,
     results::{Figure, Row},
-    subject::{SYSTEM, Subject, add_system},
+    subject::{SYSTEM, Subject},
 };
 
 const SYLLABLES: [&str; 16] =
@@ -54,12 +54,13 @@ pub async fn measure(subject: &Subject, records: u64) -> Result<()> {
         let form = [("system", SYSTEM), ("reason", REASON), (field, value)];
         let request = subject.post("/api/erase").header(COOKIE, &cookie).form(&form);
         let work = format!("Erasing one {what} among {records} records");
-        time_erasure(subject, what, work, erase_by(request)).await?;
+        load::time_beside_writes(subject, what, work, erase_by(request)).await?;
     }
     let mut command = subject.command()?;
     command.args(["erase", "--system", SYSTEM, "--reason", REASON, "--person", &address_of(records / 4)]);
     let work = "Erasing a person with the command".into();
-    time_erasure(subject, "command", work, async { process::measure(&mut command).await.map(drop) }).await?;
+    load::time_beside_writes(subject, "command", work, async { process::measure(&mut command).await.map(drop) })
+        .await?;
     report(subject, records).await?;
     export(subject, records).await
 }
@@ -68,21 +69,6 @@ async fn erase_by(request: RequestBuilder) -> Result<()> {
     let receipt: Value = request.send().await?.error_for_status()?.json().await?;
     ensure!(receipt["is_complete"] == true, "the erasure was not completed: {receipt}");
     Ok(())
-}
-
-async fn time_erasure(
-    subject: &Subject,
-    name: &str,
-    work: String,
-    erase: impl Future<Output = Result<()>>,
-) -> Result<()> {
-    let other = add_system(&subject.ledger, &format!("beside-{name}")).await?;
-    let start = Instant::now();
-    let mut time = Duration::ZERO;
-    let timed = async { erase.await.map(|()| time = start.elapsed()) };
-    let longest = load::longest_write_during(subject, &other, timed).await?;
-    Row::new(work, Figure::Time(time)).print()?;
-    Row::new("… the longest write to another system meanwhile", Figure::Time(longest)).print()
 }
 
 async fn report(subject: &Subject, records: u64) -> Result<()> {

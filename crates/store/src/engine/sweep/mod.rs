@@ -18,6 +18,7 @@ pub(super) use mark::discard as discard_mark;
 use sqlx::SqlitePool;
 use steps::Steps;
 
+use super::{sqlite::file_of, turnstile::Turnstile};
 use crate::{Error, make_way};
 
 /// The write-ahead log is checkpointed after so many.
@@ -138,16 +139,14 @@ impl<'a> Sweep<'a> {
     async fn write<T: Send + 'static>(&self, step: fn(&mut Steps) -> Step<T>) -> Result<T, Error> {
         // It queues with this process's other writers, or a busy server would never leave it a turn.
         let turn = self.writers.acquire().await?;
+        // Another process that is waiting goes first.
+        drop(Turnstile::enter(self.writers).await?);
         let began = Instant::now();
         let done = self.read(step).await?;
         drop(turn);
         make_way(began).await;
         Ok(done)
     }
-}
-
-fn file_of(pool: &SqlitePool) -> PathBuf {
-    pool.connect_options().get_filename().into()
 }
 
 async fn blocking<T: Send + 'static>(file: &Path, step: impl FnOnce() -> Step<T> + Send + 'static) -> Result<T, Error> {
