@@ -201,7 +201,9 @@ test.describe("the offline page, with the network off", () => {
       .setInputFiles(["issuers.json", "nowhere.jwks.json", "elsewhere.jwks.json"].map(inDemo));
     await verify.click();
     await expect(verification(page)).toContainText("Passed under your key");
-    await expect(verification(page)).toContainText(/that you pinned4.*by audit\.nowhere\.example/);
+    await expect(verification(page)).toContainText(
+      /that you pinned\d{3}other.*word1 asserted.*by audit\.nowhere\.example/,
+    );
 
     writeFileSync(
       inDemo("edited.jsonl"),

@@ -40,7 +40,7 @@ fn draw(listing: RecordList) -> AnyView {
         None => "More than one page of records. Choose a shorter period to have them counted.",
     };
     let touched = (place.has_terms() && !records.is_empty() && choice.is_none())
-        .then(|| view! { <a class="aside" href=place.page("touched")>"What these touched"</a> });
+        .then(|| view! { <a href=place.page("touched")>"What these touched"</a> });
     let is_closed = has_closed_text && place.term("q").is_some();
     let closed = is_closed.then(|| view! { <p class="notice"><span>"What people and agents wrote is closed here, and was searched only where you have opened it. "<a href=place.search()>"Search"</a>" has more."</span></p> });
     let total = matching.map_or(uncounted.into(), |count| counted(count, "record"));
@@ -74,7 +74,10 @@ fn draw(listing: RecordList) -> AnyView {
         <RoleLimit periods=periods />
         {filters}
         {choice}
-        <p class="matching" role="status">{total}{follows_aliases.then_some(", under all of this person's linked identities")}{account}{touched}</p>
+        <div class="above-list">
+            <p class="matching" role="status">{total}{follows_aliases.then_some(", under all of this person's linked identities")}{account}</p>
+            {touched}
+        </div>
         {closed}
         {list}
     }
@@ -105,8 +108,7 @@ fn filters(listing: &RecordList) -> AnyView {
     let clear = (place.has_terms() || period != Period::ALL)
         .then(|| view! { <a class="button" href=unfiltered.clone()>"Clear"</a> });
     view! {
-        <input type="checkbox" id="filters" class="unseen fold" />
-        <label for="filters" class="button fold">{if clear.is_some() { "Change the filters" } else { "Filter the records" }}</label>
+        {filter_switch(place, "Filter the records")}
         <QueryForm path=unfiltered class="card filters folded">
             <PeriodFields period=period />
             {Vec::from(typed)}
@@ -116,6 +118,13 @@ fn filters(listing: &RecordList) -> AnyView {
         </QueryForm>
     }
     .into_any()
+}
+
+/// On a phone, it shows the folded form that follows it.
+pub fn filter_switch(place: &Place, unfiltered: &'static str) -> AnyView {
+    let text = if place.has_terms() || place.period != Period::ALL { "Change the filters" } else { unfiltered };
+    view! { <input type="checkbox" id="filters" class="unseen fold" /><label for="filters" class="button fold">{text}</label> }
+        .into_any()
 }
 
 /// The filters that take one of a few words.

@@ -22,6 +22,7 @@ fn draw(SessionList { place, periods, may_import, rows, page, has_more }: Sessio
         view! { <label><span>{label(name)}</span><input name=name value=place.term(name).map(str::to_owned) autocomplete="off" /></label> }
     });
     let gap = super::records::gap_choice(&place);
+    let switch = super::records::filter_switch(&place, "Filter the sessions");
     let period = place.period;
     let turn = |page: u32, text: &'static str| view! { <a class="button" href=place.with("page", page).page("sessions")>{text}</a> };
     let list = match rows.is_empty() {
@@ -44,7 +45,8 @@ fn draw(SessionList { place, periods, may_import, rows, page, has_more }: Sessio
     view! {
         <PageHeading title="Sessions" place=place>{import}</PageHeading>
         <RoleLimit periods=periods />
-        <QueryForm path=system.page("sessions") class="card filters">
+        {switch}
+        <QueryForm path=system.page("sessions") class="card filters folded">
             <PeriodFields period=period />
             {Vec::from(typed)}
             {gap}
@@ -68,7 +70,7 @@ pub fn table(place: &Place, rows: Vec<SessionRow>) -> AnyView {
                     {agent.map(|agent| view! { <a class="clip" href=place.about("agent", &agent)>{agent.clone()}</a> })}
                     {(delegations > 0).then(|| view! { <span class="muted">{counted(delegations, "delegation")}</span> })}
                 </td>
-                <td class="end">{number(actions)}</td>
+                <td class="end" data-label="Actions">{number(actions)}</td>
                 <td>
                     {(unauthorised > 0).then(|| view! { <span class="badge bad">{format!("{} unauthorised", number(unauthorised))}</span> })}
                     {(holes > 0).then(|| view! { <span class="badge warn">{counted(holes, "hole")}</span> })}
@@ -77,11 +79,11 @@ pub fn table(place: &Place, rows: Vec<SessionRow>) -> AnyView {
         }
         .into_any()
     };
-    let headings = ["It began with", "Last record", "Person", "Agent", "Actions", "Findings"]
+    let headings = ["It began with", "Last record", "Person", "Agent", "Actions", "Problems"]
         .map(|text| view! { <th scope="col">{text}</th> });
     view! {
         <div class="scroll">
-            <table class="sessions"><thead><tr>{Vec::from(headings)}</tr></thead><tbody>{rows.into_iter().map(row).collect_view()}</tbody></table>
+            <table class="sessions cards-on-phone"><thead><tr>{Vec::from(headings)}</tr></thead><tbody>{rows.into_iter().map(row).collect_view()}</tbody></table>
         </div>
     }
     .into_any()

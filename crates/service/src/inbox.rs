@@ -34,7 +34,7 @@ pub enum Matter {
     Finding(u64),
 }
 
-/// What has no due date holds someone up now, and comes first. The rest is in the order of its dates.
+/// First what is overdue. Then what has no due date, since it holds someone up now. Then the rest, by its dates.
 pub async fn all(ledger: &Ledger, by: &Viewer) -> Result<Vec<Task>, Error> {
     among(ledger, by, &access::readers(ledger, by).await?, &Presence::load(ledger).await?).await
 }
@@ -45,7 +45,8 @@ pub async fn among(ledger: &Ledger, by: &Viewer, readers: &[Reader], presence: &
     for reader in readers {
         tasks.extend(of_system(ledger, by, reader, presence).await?);
     }
-    tasks.sort_by_key(|task| task.due);
+    let now = ledger.now();
+    tasks.sort_by_key(|task| (task.due.is_none_or(|due| due >= now), task.due));
     Ok(tasks)
 }
 

@@ -12,7 +12,10 @@ use whosent_identity::{
     settings, sources, systems,
 };
 use whosent_log::{Ledger, Options, ingest, outbox, parse_events};
-use whosent_service::messages::{self, Addressee, Message};
+use whosent_service::{
+    inbox::{self, Matter},
+    messages::{self, Addressee, Message},
+};
 use whosent_testkit::on_both_engines;
 
 on_both_engines!(
@@ -158,6 +161,30 @@ async fn a_deadline_is_told_once_at_each_stage_and_the_digest_once_a_week(databa
     assert_eq!(office.sent_at("2030-01-12T01:00:00Z").await, both("is overdue"));
     assert_eq!(office.sent_at("2030-01-13").await, [""; 0]);
     assert_eq!(office.sent_at("2030-01-15").await, digest("1 task (1 overdue)", 0));
+}
+
+#[tokio::test]
+async fn the_inbox_has_what_is_overdue_first_and_then_what_someone_waits_for() {
+    let office = Office::new(None).await;
+    let ledger = &office.ledger;
+    let carl = office.hire("carl", Role::Compliance, "shop").await;
+    let rita = office.hire("rita", Role::Responder, "shop").await;
+    let extent = || Extent::Session("marksession".into());
+    for review in ["2030-01-09", "2030-01-04"] {
+        holds::place(ledger, &carl, "shop", extent(), "A dispute", time(review)).await.unwrap();
+    }
+    office.set_clock("2030-01-05");
+    let request = AccessRequest {
+        extent: extent(),
+        reason: "A leak".into(),
+        ticket: "T-1".into(),
+        seconds: 60,
+        breaks_glass: false,
+    };
+    grants::request(ledger, &rita, "shop", request).await.unwrap();
+    let tasks = Vec::from_iter(inbox::all(ledger, &carl).await.unwrap().iter().map(|task| (task.matter, task.due)));
+    let hold = |review| (Matter::Hold, Some(time(review)));
+    assert_eq!(tasks, [hold("2030-01-04"), (Matter::Access, None), hold("2030-01-09")]);
 }
 
 async fn a_message_is_tried_for_a_day_and_its_failure_shown(database: Option<String>) {
