@@ -8,7 +8,7 @@ use whosent_evidence::Timestamp;
 /// Ten million then span a year.
 const SECONDS_APART: i64 = 3;
 const PER_SESSION: u64 = 20;
-const PERSONS: u64 = 200;
+const PERSONS: u64 = 50_000;
 const CUSTOMERS: u64 = 50_000;
 /// One session in ten is a trace.
 const PER_TRACE: u64 = 10 * PER_SESSION;

@@ -9,6 +9,7 @@ mod offline;
 mod process;
 mod reading;
 mod results;
+mod search;
 mod subject;
 
 use std::{fs, path::PathBuf};
@@ -72,9 +73,10 @@ impl Bench {
             .beside(Figure::Rate(1.0 / commit.as_secs_f64()))
             .print()?;
         gateway::added_time(&subject, small / 100, commit).await?.print()?;
-        offline::verify(&subject, &folder).await?;
+        search::complete_index(&subject).await?;
+        let bare_verification = offline::verify(&subject, &folder).await?;
         let pages = reading::pages(&subject, small, &[]).await?;
-        reading::whole_log(&subject).await?;
+        reading::whole_log(&subject, bare_verification).await?;
         if self.records > small {
             let last = (self.records - small).max(small);
             if last > small {
@@ -87,13 +89,17 @@ impl Bench {
             Row::new(format!("Ingest at {} records", self.records), large_rate)
                 .beside(Figure::Rate(small_rate))
                 .print()?;
+            search::complete_index(&subject).await?;
             reading::pages(&subject, self.records, &pages).await?;
-            reading::whole_log(&subject).await?;
+            reading::whole_log(&subject, bare_verification).await?;
         }
-        let on_disk = Figure::Bytes(Some(subject.bytes_per_record().await?));
+        let stored = subject.all_records().await?;
+        let of_index = search::bytes_of_index(&subject)?;
+        let on_disk = Figure::Bytes(Some((baselines::database_bytes(&subject)? - of_index) / stored));
         Row::new("On disk for each record, beside its row alone", on_disk)
             .beside(Figure::Bytes(Some(row_bytes as u64)))
             .print()?;
+        Row::new("The search index besides", Figure::Bytes(Some(of_index / stored))).print()?;
         subject.close().await;
         offline::inspect(&folder, self.transcript * 1_000_000).await?;
         if let Some(url) = &self.postgres {

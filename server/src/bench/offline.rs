@@ -22,8 +22,8 @@ use super::{
 /// With it, lines are 1.8 kB long on average, as in real sessions.
 const LINES_PER_RESULT: usize = 14;
 
-/// The benchmark leaves `bundle.jsonl` in the folder.
-pub async fn verify(subject: &Subject, folder: &Path) -> Result<()> {
+/// The benchmark leaves `bundle.jsonl` in the folder. Returns the baseline.
+pub async fn verify(subject: &Subject, folder: &Path) -> Result<Figure> {
     let bundle = folder.join("bundle.jsonl");
     measure(subject.command()?.args(["export", "--system", SYSTEM, "--format", "bundle", "-o"]).arg(&bundle)).await?;
     let head = access::reader(&subject.ledger, &Viewer::operator(), SYSTEM).await?.head().clone();
@@ -32,7 +32,8 @@ pub async fn verify(subject: &Subject, folder: &Path) -> Result<()> {
     Row::new("`whosent verify`", Figure::Rate(per_second(head.checkpoint.size, time))).beside(bare).print()?;
     Row::new("Its peak memory, beside the bundle's size", Figure::Bytes(memory))
         .beside(Figure::Bytes(Some(fs::metadata(bundle)?.len())))
-        .print()
+        .print()?;
+    Ok(bare)
 }
 
 pub async fn inspect(folder: &Path, bytes: u64) -> Result<()> {

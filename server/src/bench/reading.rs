@@ -26,7 +26,7 @@ pub async fn pages(subject: &Subject, records: u64, earlier: &[Figure]) -> Resul
     let person = |pick: u64| subject_of(person_of(pick % records));
     let agent = |pick: u64| format!("worker-{}", pick % WORKERS);
     let proof = |index: u64| format!("/v1/systems/{SYSTEM}/records/{index}/proof");
-    let works: [(&str, Paths<'_>); 18] = [
+    let works: [(&str, Paths<'_>); 21] = [
         ("Overview", &|_| page(String::new())),
         ("Records, no filter", &|_| list(String::new())),
         ("Records of one day", &|pick| list(format!("from={0}&to={0}", day(pick)))),
@@ -47,6 +47,9 @@ pub async fn pages(subject: &Subject, records: u64, earlier: &[Figure]) -> Resul
         ("Sessions", &|_| page("/sessions".into())),
         ("Records by tool and outcome", &|pick| list(format!("tool=tool_{}&outcome=error", pick % TOOLS))),
         ("A person's page", &|pick| page(format!("/person?person={}", person(pick)))),
+        ("Search for a resource", &|pick| vec![format!("/search?q={}", resource_of(pick % records))]),
+        ("Portfolio", &|_| vec!["/".into()]),
+        ("Inbox", &|_| vec!["/inbox".into()]),
     ];
     let mut figures = Vec::new();
     for (at, (work, paths)) in works.into_iter().enumerate() {
@@ -68,14 +71,16 @@ pub async fn pages(subject: &Subject, records: u64, earlier: &[Figure]) -> Resul
     Ok(figures)
 }
 
-pub async fn whole_log(subject: &Subject) -> Result<()> {
+/// `bare` is the rate at which signatures alone are verified.
+pub async fn whole_log(subject: &Subject, bare: Figure) -> Result<()> {
     let records = subject.size_of(SYSTEM).await?;
     let start = Instant::now();
     let lines = lines_of(subject, &format!("/v1/systems/{SYSTEM}/export?format=csv")).await?;
     ensure!(lines > records, "the CSV has {lines} lines for {records} records");
-    Row::new(format!("CSV export of {records} records"), Figure::Rate(per_second(records, start.elapsed()))).print()?;
+    let exported = Figure::Rate(per_second(records, start.elapsed()));
+    Row::new(format!("CSV export of {records} records"), exported).beside(bare).print()?;
     let figures = Figure::Rate(per_second(records, time_until_report(subject).await?));
-    Row::new(format!("Report figures of {records} records"), figures).print()?;
+    Row::new(format!("Report figures of {records} records"), figures).beside(bare).print()?;
     Row::new("Server's peak memory so far", Figure::Bytes(subject.server.peak_memory())).print()
 }
 

@@ -86,11 +86,10 @@ impl Subject {
         Ok(access::reader(&self.ledger, &Viewer::operator(), system).await?.head().checkpoint.size)
     }
 
-    /// With its share of the indexes and of every other table.
-    pub async fn bytes_per_record(&self) -> Result<u64> {
+    /// The number of records in all logs.
+    pub async fn all_records(&self) -> Result<u64> {
         let logs = access::readers(&self.ledger, &Viewer::operator()).await?;
-        let records: u64 = logs.iter().map(|log| log.head().checkpoint.size).sum();
-        Ok(super::baselines::database_bytes(self)? / records.max(1))
+        Ok(logs.iter().map(|log| log.head().checkpoint.size).sum())
     }
 
     pub async fn close(self) {

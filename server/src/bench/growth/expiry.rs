@@ -11,6 +11,7 @@ use whosent_log::{Ledger, Options};
 use crate::bench::{
     ingest,
     results::{Figure, Row},
+    search,
     subject::Subject,
 };
 
@@ -22,7 +23,7 @@ const BYTES_OF_PARTS: &str = "SELECT SUM(length(facts) + ifnull(length(person), 
 /// This process runs retention, with its clock three years ahead. The writes beside it take some of the freed pages.
 pub async fn measure(subject: &Subject, records: u64) -> Result<()> {
     ingest::in_batches(subject, 0..records).await?;
-    super::search::complete_index(subject).await?;
+    search::complete_index(subject).await?;
     let read =
         |select: &str| Connection::open(subject.sqlite_file())?.query_row(select, [], |row| row.get::<_, f64>(0));
     let parts = read(BYTES_OF_PARTS)?;

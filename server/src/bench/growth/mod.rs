@@ -4,7 +4,6 @@ mod expiry;
 mod load;
 mod pages;
 mod persons;
-mod search;
 mod sign_in;
 mod telemetry;
 

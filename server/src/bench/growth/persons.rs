@@ -8,12 +8,13 @@ use serde_json::Value;
 use whosent_governance::erasure::word_filters;
 use whosent_identity::Role;
 
-use super::{load, print_peak_memory, search};
+use super::{load, print_peak_memory};
 use crate::bench::{
     events::{TEXT, scrambled},
     process,
     reading::time_until_report,
     results::{Figure, Row},
+    search,
     subject::{SYSTEM, Subject},
 };
 

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use rusqlite::Connection;
 use whosent_log::search::index;
 
-use crate::bench::{
+use super::{
     results::{Figure, Row},
     subject::Subject,
 };
@@ -29,8 +29,12 @@ pub async fn measure(subject: &Subject, records: u64, name: &str) -> Result<()> 
         ensure!(page.contains("Newest first") == is_found, "the search for {what} gave a wrong answer");
         Row::new(format!("The Search page for {what}, among {records} records"), time).print()?;
     }
+    Row::new("… the index on disk, for each record", Figure::Bytes(Some(bytes_of_index(subject)? / records))).print()
+}
+
+pub fn bytes_of_index(subject: &Subject) -> Result<u64> {
     let bytes: i64 = Connection::open(subject.sqlite_file())?.query_row(BYTES_OF_INDEX, [], |row| row.get(0))?;
-    Row::new("… the index on disk, for each record", Figure::Bytes(Some(bytes.unsigned_abs() / records))).print()
+    Ok(bytes.unsigned_abs())
 }
 
 /// A server that is under load leaves most of this for later.
