@@ -67,6 +67,10 @@ impl Place {
         !self.terms.is_empty()
     }
 
+    pub fn is_filtered(&self) -> bool {
+        self.has_terms() || self.period != Period::ALL
+    }
+
     pub fn overview(&self) -> String {
         self.url(format!("/systems/{}", self.system))
     }

@@ -21,6 +21,12 @@ const cutOff = (page) =>
     .locator("main :is(.scroll, pre, table)")
     .evaluateAll((all) => all.filter((one) => one.scrollWidth > one.clientWidth + 1).map((one) => one.className));
 
+const scrollingTables = (page) =>
+  page.locator("main table").evaluateAll((all) => {
+    const isTooWide = (table) => table.offsetWidth > table.parentElement.clientWidth + 1;
+    return all.filter(isTooWide).map((table) => table.innerText.slice(0, 60));
+  });
+
 export async function expectSoundLooks(page, name) {
   await page.evaluate(axe.source);
   for (const [colorScheme, size] of [
@@ -32,6 +38,7 @@ export async function expectSoundLooks(page, name) {
     expect.soft(await seriousFindings(page), `${name}, ${colorScheme}`).toEqual([]);
     expect.soft(await overflow(page), `${name}, at ${size.width} px`).toBeLessThanOrEqual(0);
   }
+  expect.soft(await scrollingTables(page), `${name}, on a phone`).toEqual([]);
   await page.emulateMedia({ media: "print" });
   await page.setViewportSize(PAPER);
   expect.soft(await overflow(page), `${name}, printed`).toBeLessThanOrEqual(0);

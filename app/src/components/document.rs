@@ -93,15 +93,16 @@ fn table(place: &Place, columns: &[Column], rows: Vec<Vec<Cell>>) -> AnyView {
                 .attr("width", format!("{}%", column.width))
         })
         .collect();
+    let is_wide = columns.len() > 3;
     let row = |cells: Vec<Cell>| {
-        let cells = cells
-            .into_iter()
-            .zip(columns)
-            .map(|(lines, column)| view! { <td class:end=column.is_number>{cell(place, lines)}</td> });
+        let cells = cells.into_iter().zip(columns).enumerate().map(|(at, (lines, column))| {
+            let label = (is_wide && at > 0 && !lines.is_empty()).then(|| column.title.clone());
+            view! { <td class:end=column.is_number data-label=label>{cell(place, lines)}</td> }
+        });
         view! { <tr>{cells.collect_view()}</tr> }
     };
     let rows: Vec<_> = rows.into_iter().map(row).collect();
-    view! { <div class="scroll" tabindex="0"><table><thead><tr>{heads}</tr></thead><tbody>{rows}</tbody></table></div> }
+    view! { <div class="scroll" tabindex="0"><table class:cards-on-phone=is_wide><thead><tr>{heads}</tr></thead><tbody>{rows}</tbody></table></div> }
         .into_any()
 }
 

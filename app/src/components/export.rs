@@ -55,15 +55,18 @@ pub fn ExportLinks(
     let text = offers_text.then(|| {
         view! { <label class="tick" title="Otherwise it is left out. The export's record says which."><input type="checkbox" bind:checked=with_text />"With free text"</label> }
     });
+    let choices = view! { {links}{text}<p class="muted">"Each export is recorded in the log."</p> };
+    view! { <div class="actions" role="group" aria-label="Export">{bar}{export_menu(choices.into_any())}</div> }
+}
+
+pub fn export_menu(choices: AnyView) -> AnyView {
     view! {
-        <div class="actions" role="group" aria-label="Export">
-            {bar}
-            <details class="menu">
-                <summary class="button"><Icon shape=Shape::Download />"Export"</summary>
-                <div class="stack">{links}{text}<p class="muted">"Each export is recorded in the log."</p></div>
-            </details>
-        </div>
+        <details class="menu">
+            <summary class="button"><Icon shape=Shape::Download />"Export"</summary>
+            <div class="stack">{choices}</div>
+        </details>
     }
+    .into_any()
 }
 
 /// The browser may have verified a newer checkpoint since the page was drawn, so those are added at the click.

@@ -30,7 +30,7 @@ pub use badges::{AttributionBadge, AuthorisationBadge, Time, badge_of_outcome, o
 pub use corrections::corrections;
 pub use document::{blocks, document};
 pub use erasure::{erase_form, erasure_preview};
-pub use export::ExportLinks;
+pub use export::{ExportLinks, export_menu};
 pub use export_options::ExportOptions;
 pub use findings::findings;
 pub use form::{

@@ -105,8 +105,7 @@ fn filters(listing: &RecordList) -> AnyView {
         .map(|(name, text)| place.term(name).map(|value| filled_field(name, text, "", Some(value.into()))));
     let unfiltered = Place::of(&place.system).records();
     let period = place.period;
-    let clear = (place.has_terms() || period != Period::ALL)
-        .then(|| view! { <a class="button" href=unfiltered.clone()>"Clear"</a> });
+    let clear = place.is_filtered().then(|| view! { <a class="button" href=unfiltered.clone()>"Clear"</a> });
     view! {
         {filter_switch(place, "Filter the records")}
         <QueryForm path=unfiltered class="card filters folded">
@@ -122,7 +121,7 @@ fn filters(listing: &RecordList) -> AnyView {
 
 /// On a phone, it shows the folded form that follows it.
 pub fn filter_switch(place: &Place, unfiltered: &'static str) -> AnyView {
-    let text = if place.has_terms() || place.period != Period::ALL { "Change the filters" } else { unfiltered };
+    let text = if place.is_filtered() { "Change the filters" } else { unfiltered };
     view! { <input type="checkbox" id="filters" class="unseen fold" /><label for="filters" class="button fold">{text}</label> }
         .into_any()
 }

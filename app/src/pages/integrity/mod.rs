@@ -132,15 +132,15 @@ fn anchors(integrity: &Integrity) -> AnyView {
         view! {
             <tr>
                 <th scope="row"><div>{anchor.name.clone()}</div><code class="muted">{anchor.witness.clone().unwrap_or("Rekor".into())}</code></th>
-                <td>{number(anchor.reach.map_or(0, |(size, _)| size))}</td>
-                <td>{anchor.reach.map(|(_, time)| view! { <Time time=time /> })}</td>
+                <td data-label="Records">{number(anchor.reach.map_or(0, |(size, _)| size))}</td>
+                <td data-label="Signed">{anchor.reach.map(|(_, time)| view! { <Time time=time /> })}</td>
                 <td><span class=class>{state}</span><div class="muted">{anchor.problem.as_deref().map(sentence)}</div></td>
             </tr>
         }
     };
     let table = (!integrity.anchors.is_empty()).then(|| {
         view! {
-            <div class="scroll" tabindex="0"><table>
+            <div class="scroll" tabindex="0"><table class="cards-on-phone">
                 <thead><tr><th>"Anchor"</th><th>"Records"</th><th>"Signed"</th><th>"Health"</th></tr></thead>
                 <tbody>{integrity.anchors.iter().map(row).collect_view()}</tbody>
             </table></div>

@@ -28,9 +28,9 @@ pub fn reports(place: &Place, trail: &Trail) -> Option<AnyView> {
             <tr>
                 <th scope="row">{name}</th>
                 <td>{if report.is_result { "The result" } else { what }}</td>
-                <td><code>{report.source.clone()}</code>" "<span class="muted">{report.route.map(route)}</span></td>
-                <td><bdi>{facts.agents.join(" → ")}</bdi></td>
-                <td>{facts.outcome.as_deref().map(label)}</td>
+                <td data-label="Source"><code>{report.source.clone()}</code>" "<span class="muted">{report.route.map(route)}</span></td>
+                <td data-label="Agents"><bdi>{facts.agents.join(" → ")}</bdi></td>
+                <td data-label={facts.outcome.is_some().then_some("Outcome")}>{facts.outcome.as_deref().map(label)}</td>
             </tr>
         }
     };
@@ -44,7 +44,7 @@ pub fn reports(place: &Place, trail: &Trail) -> Option<AnyView> {
                 "That no other record reports it is the server's word, unless you verify the whole log."
             </p>
             <div class="scroll">
-                <table>
+                <table class="cards-on-phone">
                     <thead><tr>{Vec::from(headings)}</tr></thead>
                     <tbody>{reports.iter().map(row).collect_view()}</tbody>
                 </table>

@@ -83,16 +83,16 @@ fn list(all: Vec<RequestRow>) -> AnyView {
         view! {
             <tr>
                 <td><a href=format!("/requests/{}", one.number)>{format!("{} #{}", label(&one.kind.to_string()), one.number)}</a></td>
-                <td>{one.person.unwrap_or_else(|| "Erased".into())}</td>
-                <td>{one.received}</td>
-                <td>{one.due}</td>
-                <td>{one.owner}</td>
+                <td data-label="Person">{one.person.unwrap_or_else(|| "Erased".into())}</td>
+                <td data-label="Received" class="date">{one.received}</td>
+                <td data-label="Answer by" class="date">{one.due}</td>
+                <td data-label="Owner">{one.owner}</td>
                 <td>{one.state.badge()}</td>
             </tr>
         }
     };
     view! {
-        <section class="card flush"><div class="scroll"><table>
+        <section class="card flush"><div class="scroll"><table class="cards-on-phone">
             <thead><tr>{Vec::from(headings)}</tr></thead>
             <tbody>{all.into_iter().map(row).collect_view()}</tbody>
         </table></div></section>

@@ -44,8 +44,8 @@ pub fn audit(place: &Place, findings: Vec<Finding>, lacks_prompt: bool, is_partl
                     <a href=place.step(place.term("session").unwrap_or_default(), first)>{format!("{} × {}", number(count), label(hole.gap.into()))}</a>
                 </th>
                 <td>{gaps::description(hole.gap)}</td>
-                <td>{gaps::custody(hole)}</td>
-                <td>{gaps::remedy(hole).replace('`', "")}</td>
+                <td data-label="Who holds it">{gaps::custody(hole)}</td>
+                <td data-label="Next time">{gaps::remedy(hole).replace('`', "")}</td>
             </tr>
         }
     };
@@ -56,7 +56,7 @@ pub fn audit(place: &Place, findings: Vec<Finding>, lacks_prompt: bool, is_partl
         true => view! { <p class="muted">"No hole was found in what was recorded. What no source sent cannot be judged."</p> }.into_any(),
         false => view! {
             <div class="scroll">
-                <table class="findings"><thead><tr>{Vec::from(headings)}</tr></thead><tbody>{findings.iter().map(row).collect_view()}</tbody></table>
+                <table class="findings cards-on-phone"><thead><tr>{Vec::from(headings)}</tr></thead><tbody>{findings.iter().map(row).collect_view()}</tbody></table>
             </div>
         }
         .into_any(),

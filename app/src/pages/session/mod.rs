@@ -10,7 +10,7 @@ use whosent_evidence::Person;
 use super::system_and_query;
 use crate::{
     api::session::{Part, SessionDetails, Trouble, load_session},
-    components::{Icon, PageHeading, RoleLimit, Shape, TextOf, Time, loaded, text_opener},
+    components::{Icon, PageHeading, RoleLimit, Shape, TextOf, Time, export_menu, loaded, text_opener},
     links::Place,
     words::{counted, number},
 };
@@ -129,17 +129,22 @@ fn stretches(place: &Place, Part { records, first, is_start, next }: Part) -> An
 }
 
 fn ways_on(place: &Place, may_export: bool, responds: bool, has_grant: bool) -> AnyView {
-    let forms =
-        [("markdown", "Markdown"), ("json", "JSON"), ("chat", "Chat messages"), ("anthropic", "Anthropic messages")];
-    let about = match may_export {
-        true => "A transcript that needs no provider to be read. The export is recorded in the log.",
-        false => "It needs a grant for this session. The export and each read are recorded in the log.",
+    let forms = [
+        ("markdown", "Markdown", "For reading: the session as a transcript"),
+        ("json", "JSON", "For a program: every step and hole of the session"),
+        ("chat", "Chat messages", "For continuing with a model that takes OpenAI's chat messages"),
+        ("anthropic", "Anthropic messages", "For continuing with a model that takes Anthropic's messages"),
+    ];
+    let note = match may_export {
+        true => "Each export is recorded in the log.",
+        false => "You export under your grant. The export and each read are recorded in the log.",
     };
-    let link = |(form, text): (&'static str, &'static str)| {
-        view! { <a class="button" rel="external" href=place.with("format", form).api("handover") title=about><Icon shape=Shape::Download />{text}</a> }
+    let link = |(form, text, about): (&'static str, &'static str, &'static str)| {
+        view! { <div class="choice"><a rel="external" href=place.with("format", form).api("handover")>{text}</a><span>{about}"."</span></div> }
     };
+    let menu = (may_export || has_grant)
+        .then(|| export_menu(view! { {Vec::from(forms.map(link))}<p class="muted">{note}</p> }.into_any()));
     let request = responds
         .then(|| view! { <a class="button" href=place.page("access")><Icon shape=Shape::Lock />"Request access"</a> });
-    view! { <div class="actions" role="group" aria-label="Hand over">{request}{(may_export || has_grant).then(|| Vec::from(forms.map(link)))}</div> }
-        .into_any()
+    view! { <div class="actions" role="group" aria-label="Hand over">{request}{menu}</div> }.into_any()
 }
