@@ -58,14 +58,14 @@ export class Installation {
     return (await response.json()).receipts.map((receipt) => receipt.index);
   }
 
-  /** Changes the case of one letter of a record's stored summary, behind the server's back. */
+  /** Changes one bit of a record's stored summary, behind the server's back. */
   alterSummary(index) {
     const program = `
 import sqlite3, sys
 with sqlite3.connect(sys.argv[1]) as store:
     row = "idx = ? AND kind = 'tool_call'"
     part = bytearray(store.execute(f"SELECT summary FROM records WHERE {row}", [sys.argv[2]]).fetchone()[0])
-    part[max(at for at, byte in enumerate(part) if 97 <= byte <= 122)] ^= 0x20
+    part[-1] ^= 1
     store.execute(f"UPDATE records SET summary = ? WHERE {row}", [part, sys.argv[2]])`;
     this.#python(program, String(index));
   }

@@ -13,6 +13,8 @@ test("a first run leads to the first account, system and record", async ({ page 
     await expectSoundLooks(page, "setup");
     await page.getByLabel("Name", { exact: true }).fill("ada");
     await page.getByLabel("Password").fill(PASSWORD);
+    await expect(page.getByRole("radio", { checked: true })).toHaveCount(0);
+    await page.getByRole("radio", { name: "I will. This account" }).check();
     await page.getByRole("button", { name: "Make the account" }).click();
     await expect(heading(page)).toHaveText("Systems");
     await live(page);

@@ -14,7 +14,7 @@ use crate::store::Store;
 
 const FILE: &str = "whosent.toml";
 const SERVE: &str = "serve";
-const KEYS: [&str; 9] = [
+const KEYS: [&str; 10] = [
     "data",
     "database",
     "public_url",
@@ -22,6 +22,7 @@ const KEYS: [&str; 9] = [
     "token_seconds",
     "trusted_proxies",
     "metrics_listen",
+    "metrics_token_file",
     "log_level",
     "log_format",
 ];
@@ -53,7 +54,7 @@ fn set(command: Command, key: &str, value: &DeValue, file: &Path) -> Result<Comm
     let flag = find(&command).or_else(|| find(command.find_subcommand(SERVE)?)).filter(|_| KEYS.contains(&key));
     let flag = flag.with_context(|| format!("there is no such key; the keys are {}", KEYS.join(", ")))?;
     let words = match (key, value) {
-        ("data", _) => vec![file.with_file_name(word(value)?).to_string_lossy().into_owned()],
+        ("data" | "metrics_token_file", _) => vec![file.with_file_name(word(value)?).to_string_lossy().into_owned()],
         (_, DeValue::Array(items)) if flag.get_value_delimiter().is_some() => {
             items.iter().map(|item| word(item.get_ref())).collect::<Result<_>>()?
         }

@@ -7,7 +7,7 @@ use futures::future::join_all;
 use tokio::{task::JoinSet, time::sleep};
 use whosent_governance::{erasure, findings, retention};
 use whosent_identity::{Authority, Rechecked};
-use whosent_log::{Lane, Ledger, WorkFolder, ingest, jobs, outbox, search};
+use whosent_log::{Lane, Ledger, WorkFolder, ingest, jobs, outbox, search, summaries};
 use whosent_service::{AppState, hand_in::prepare_due_reports, messages};
 
 use crate::{anchoring, clock, delivery, telemetry::record_due_traces};
@@ -50,6 +50,7 @@ pub async fn run(state: AppState) {
             |ledger| async move { erasure::word_filters::build_some(&ledger).await }
         ),
         catch_up(&state.ledger, "the search index", |ledger| async move { search::index::build_some(&ledger).await }),
+        catch_up(&state.ledger, "an encrypted summary", |ledger| async move { summaries::encrypt_some(&ledger).await }),
         prepare_purges(&state.ledger),
         anchor(&state),
         rechecks

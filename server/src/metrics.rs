@@ -1,12 +1,16 @@
 //! Prometheus metrics. They name the systems, so they have a listener of their own.
 
 use std::{
+    fs,
+    future::pending,
+    path::Path,
     sync::{LazyLock, atomic::AtomicU64},
     time::Duration,
 };
 
+use anyhow::{Context, ensure};
 use axum::{Router, extract::State, response::IntoResponse, routing::get};
-use http::header::CONTENT_TYPE;
+use http::{HeaderMap, header::CONTENT_TYPE};
 use prometheus_client::{
     encoding::{EncodeLabelSet, text::encode},
     metrics::{
@@ -17,15 +21,17 @@ use prometheus_client::{
     },
     registry::Registry,
 };
-use whosent_evidence::Timestamp;
-use whosent_log::{Error, Ledger};
+use tokio::net::TcpListener;
+use whosent_evidence::{Hash, Timestamp};
+use whosent_log::{Error, Ledger, secret::secret_hash};
 use whosent_service::{
     health::{self, Health, LogHealth},
-    http::ApiError,
+    http::{ApiError, bearer},
 };
 
-use crate::jobs::RETENTION;
+use crate::{http::connections, jobs::RETENTION};
 
+const MIN_TOKEN_BYTES: usize = 16;
 const MEDIA_TYPE: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
 const BUCKETS_IN_SECONDS: [f64; 9] = [0.002, 0.005, 0.01, 0.025, 0.1, 0.25, 1.0, 5.0, 30.0];
 
@@ -58,11 +64,43 @@ pub fn count_request(route: &str, status: u16, took: Duration) {
     REQUESTS.get_or_create(&Answered { route: route.into(), status }).observe(took.as_secs_f64());
 }
 
-pub fn routes(ledger: Ledger) -> Router {
-    Router::new().route("/metrics", get(scrape)).with_state(ledger)
+pub struct Endpoint {
+    pub listener: TcpListener,
+    /// The hash of the token that a request must bear, if there is one.
+    token: Option<Hash>,
 }
 
-async fn scrape(State(ledger): State<Ledger>) -> Result<impl IntoResponse, ApiError> {
+impl Endpoint {
+    pub fn new(listener: TcpListener, token_file: Option<&Path>) -> anyhow::Result<Self> {
+        let token = token_file.map(read_token).transpose()?;
+        ensure!(
+            token.is_some() || listener.local_addr()?.ip().is_loopback(),
+            "other machines could read the metrics, which name every system; give --metrics-token-file"
+        );
+        Ok(Self { listener, token })
+    }
+
+    /// Never ends.
+    pub async fn serve(self, ledger: Ledger) {
+        let routes = Router::new().route("/metrics", get(scrape)).with_state((ledger, self.token));
+        connections::serve(self.listener, routes, pending()).await;
+    }
+}
+
+fn read_token(file: &Path) -> anyhow::Result<Hash> {
+    let text = fs::read_to_string(file).with_context(|| format!("cannot read {}", file.display()))?;
+    let token = text.trim_start_matches('\u{feff}').trim();
+    ensure!(token.len() >= MIN_TOKEN_BYTES, "the token in {} needs {MIN_TOKEN_BYTES} characters", file.display());
+    Ok(secret_hash(token))
+}
+
+async fn scrape(
+    State((ledger, token)): State<(Ledger, Option<Hash>)>,
+    headers: HeaderMap,
+) -> Result<impl IntoResponse, ApiError> {
+    if token.is_some() && token != Some(secret_hash(bearer(&headers)?)) {
+        return Err(Error::Unauthenticated.into());
+    }
     let mut text = String::new();
     encode(&mut text, &registry(&health::measure(&ledger).await?))
         .map_err(|cause| Error::Internal(cause.to_string()))?;

@@ -26,11 +26,12 @@ pub async fn add_first_account(
     code: String,
     name: String,
     password: String,
-    compliance: Option<String>,
+    reader: Option<String>,
     zone: Option<String>,
 ) -> Result<String, Problem> {
     respond(|request| async move {
-        let session = whosent_identity::set_up(request.ledger(), &code, (&name, &password), compliance.is_some());
+        let with_compliance = reader.as_deref() == Some("self");
+        let session = whosent_identity::set_up(request.ledger(), &code, (&name, &password), with_compliance);
         request.begin_session(&session.await?);
         request.suggest_zone(&zone.unwrap_or_default());
         Ok(request.continue_at("/"))

@@ -10,7 +10,7 @@ use super::{
 use crate::{
     Visit,
     api::setup::{AddFirstAccount, AddFirstSystem, load_setup},
-    components::{Call, ServerForm, hidden, leave, loaded, tick},
+    components::{Call, ServerForm, hidden, leave, loaded},
     links::Place,
     words::first_event,
 };
@@ -28,7 +28,11 @@ pub fn SetupPage() -> impl IntoView {
                 <ServerForm call={leave::<AddFirstAccount>()} class="stack">
                     <label><span>"Name"</span><input name="name" required autofocus autocomplete="username" autocapitalize="none" /></label>
                     {new_password(shortest)}
-                    {tick("compliance", "Also give it the compliance role, which reads, exports and erases records. The log will say that one account holds both.", true)}
+                    <fieldset class="options stack">
+                        <legend>"Who will read the records?"</legend>
+                        <label class="tick"><input type="radio" name="reader" value="other" required />"Someone else, whom I will invite."</label>
+                        <label class="tick"><input type="radio" name="reader" value="self" />"I will. This account also gets the compliance role, which reads, exports and erases records. The log will say that one account holds both."</label>
+                    </fieldset>
                     {hidden("code", code)}
                     <DeviceZone />
                     <button class="primary">"Make the account"</button>

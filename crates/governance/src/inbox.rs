@@ -49,7 +49,7 @@ pub async fn fetch(
 
 /// Goes by the signed record, since whoever can write to the database can change the columns that found it.
 fn transport_for(ledger: &Ledger, holder: &Delegation, head: &Head, stored: &Stored) -> Option<String> {
-    let record = stored.record()?;
+    let record = stored.record_without_summary()?;
     let is_theirs = record.facts.as_ref()?.recipient.as_ref() == holder.agents().last()
         && holder.person().is_none_or(|own| {
             record

@@ -102,9 +102,10 @@ fn record_fields(policy: &Policy, text_access: TextAccess) -> Vec<DataField> {
         TextAccess::OnRecord => format!("{ALL_READERS}, who open one session at a time, on record"),
         TextAccess::Grant => UNDER_A_GRANT.into(),
     };
-    let arguments = match policy.keeps_arguments {
-        true => "the arguments and results of every call",
-        false => "the arguments and results that a hook or an import sent",
+    let arguments = match (policy.keeps_arguments, policy.drops_captured_arguments) {
+        (true, _) => "the arguments and results of every call",
+        (false, false) => "the arguments and results that a hook or an import sent",
+        (false, true) => "no arguments or results",
     };
     let detail = format!("Texts and facts before masking, and {arguments}. It is encrypted, and secrets are removed");
     let about_readers =

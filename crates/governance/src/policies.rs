@@ -116,6 +116,7 @@ pub(crate) async fn add_policy(
         "terms": terms,
         "high_risk": is_high_risk,
         "keeps_arguments": keeps_arguments,
+        "drops_captured_arguments": policy.drops_captured_arguments,
         "rules": policy.rules.count(),
         "about_rules": policy.about.all().count(),
         "text_access": policy.text_access,

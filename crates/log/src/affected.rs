@@ -185,7 +185,11 @@ pub(crate) async fn first_misfiled(
     let (Some(first), Some(last)) = (rows.first(), rows.last()) else { return Ok(None) };
     let filed = store::affected::links(connection, log, first.index..last.index + 1).await?;
     let mut signed = BTreeSet::new();
-    for record in rows.iter().filter(|row| row.parts.contains_key(&PartName::About)).filter_map(|row| row.record()) {
+    for record in rows
+        .iter()
+        .filter(|row| row.parts.contains_key(&PartName::About))
+        .filter_map(|row| row.record_without_summary())
+    {
         signed.extend(record.about.iter().map(|pseudonym| Link {
             index: record.header.index,
             pseudonym: pseudonym.clone(),

@@ -14,7 +14,7 @@ use whosent_evidence::{
 use whosent_store as store;
 use whosent_store::{
     Head,
-    records::{self, Columns, Fetch, OPEN_PARTS, RemovedPart, Stored, is_encrypted},
+    records::{self, Columns, Fetch, OPEN_PARTS, RemovedPart, Stored},
 };
 
 use crate::{
@@ -161,7 +161,7 @@ async fn removals_since_closing(ledger: &Ledger, head: &Head) -> Result<Vec<Fact
     let mut removals = Vec::new();
     for later in store::logs::of_system(&mut connection, head).await?.iter().filter(|log| log.id > head.id) {
         let rows = records::of_kind(&mut connection, later.id, Kind::Succession).await?;
-        let facts = rows.iter().filter_map(|row| row.record()?.facts);
+        let facts = rows.iter().filter_map(|row| row.record_without_summary()?.facts);
         removals.extend(facts.filter(|facts| facts.resource.as_ref() == Some(&head.checkpoint.origin)));
     }
     Ok(removals)
@@ -223,24 +223,27 @@ impl<'a> Checker<'a> {
 
     /// `others` are the rest of the groups that these rows are in.
     fn read(&mut self, rows: &[Stored], others: &[Stored]) -> Result<(), Error> {
-        let records: Vec<Record> = rows.iter().chain(others).filter_map(|row| row.record()).collect();
+        let records: Vec<Record> = rows.iter().chain(others).filter_map(|row| row.record_without_summary()).collect();
         // An altered part is reported at its own record, and not again at each of its group.
         let damaged: BTreeSet<u64> = rows
             .iter()
             .chain(others)
-            .filter(|row| row.record().is_none_or(|record| record.is_damaged()))
+            .filter(|row| row.record_without_summary().is_none_or(|record| record.is_damaged()))
             .map(|row| row.group)
             .collect();
         let columns = records::groups::derive(records);
         for stored in rows {
-            let mut line = stored.line(&OPEN_PARTS);
-            // The verifier reports a header that cannot be read.
-            if let Ok(record) = Record::read(&line, |_| Absence::Unexplained) {
-                let due = columns.get(&stored.index).filter(|_| !damaged.contains(&stored.group));
-                self.compare_derived(stored, &record, due);
-                self.account_for_parts(stored, &record);
-                line.parts.extend(self.decrypt_parts(stored, &record.header));
-            }
+            let Ok(header) = Header::parse(&stored.header) else {
+                // The verifier reports a header that cannot be read.
+                self.feed(&Line::Record(stored.line(&[])))?;
+                continue;
+            };
+            let mut line = self.ledger.keys().line(stored, &header, &OPEN_PARTS);
+            let record = Record::with_header(header, &line, |_| Absence::Unexplained);
+            let due = columns.get(&stored.index).filter(|_| !damaged.contains(&stored.group));
+            self.compare_derived(stored, &record, due);
+            self.account_for_parts(stored, &record);
+            line.parts.extend(self.decrypt_parts(stored, &record.header));
             self.feed(&Line::Record(line))?;
         }
         let batches: Vec<SignatureBatch> = std::iter::from_fn(|| self.verifier.take_batch()).collect();
@@ -304,7 +307,7 @@ impl<'a> Checker<'a> {
 
     fn decrypt_parts(&mut self, stored: &Stored, header: &Header) -> Vec<(String, whosent_evidence::Part)> {
         let mut parts = Vec::new();
-        for &name in stored.parts.keys().filter(|&&name| is_encrypted(name)) {
+        for &name in stored.parts.keys().filter(|name| !OPEN_PARTS.contains(name)) {
             match self.ledger.keys().decrypt_part(stored, name, header) {
                 Some(part) => parts.push((name.to_string(), part)),
                 None => self.fault(Some(stored.index), &format!("its encrypted {name} part was altered")),

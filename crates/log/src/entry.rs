@@ -6,7 +6,7 @@ use serde::Serialize;
 use whosent_analysis::{Change, PartState, Record, event::AffectedPerson};
 use whosent_evidence::{Facts, Hash, Header, Kind, Part, PartName, Person, SALT_BYTES, Timestamp};
 use whosent_redact::without_secrets;
-use whosent_store::records::{Columns, EventKeys, is_encrypted};
+use whosent_store::records::{Columns, EventKeys};
 
 use crate::{
     Error,
@@ -113,6 +113,6 @@ impl SaltedPart {
         let salt = random::<SALT_BYTES>()?;
         let commitment = Part::commit(&salt, &data);
         let plain = [&salt, data.as_bytes()].concat();
-        Ok(Self { commitment, stored: if is_encrypted(name) { keys.encrypt(&plain, commitment)? } else { plain } })
+        Ok(Self { commitment, stored: keys.store_part(name, plain, commitment)? })
     }
 }

@@ -35,6 +35,7 @@ pub mod search;
 pub mod secret;
 pub mod settings;
 mod setup;
+pub mod summaries;
 pub mod tickets;
 mod transaction;
 mod work_folder;

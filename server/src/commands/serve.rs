@@ -1,5 +1,7 @@
+use std::path::PathBuf;
+
 use anyhow::{Context, Result};
-use futures::future::{OptionFuture, pending};
+use futures::future::OptionFuture;
 use ipnet::IpNet;
 use tokio::net::TcpListener;
 #[cfg(unix)]
@@ -33,16 +35,19 @@ pub struct Serve {
     /// The addresses or networks of the proxies whose X-Forwarded-For names the client
     #[arg(long, env = "WHOSENT_TRUSTED_PROXIES", value_name = "NETS", value_delimiter = ',', value_parser = proxy::network)]
     trusted_proxies: Vec<IpNet>,
-    /// Where to serve /metrics, which asks for no credential [default: nowhere]
+    /// Where to serve /metrics [default: nowhere]
     #[arg(long, env = "WHOSENT_METRICS_LISTEN", value_name = "ADDR", value_parser = address)]
     metrics_listen: Option<String>,
+    /// A file with the bearer token that /metrics asks for. It is needed unless that address is on loopback
+    #[arg(long, env = "WHOSENT_METRICS_TOKEN_FILE", value_name = "FILE")]
+    metrics_token_file: Option<PathBuf>,
     #[command(flatten)]
     logging: Logging,
 }
 
 pub struct Listening {
     listener: TcpListener,
-    metrics: Option<TcpListener>,
+    metrics: Option<metrics::Endpoint>,
     pub address: String,
     options: Serve,
     sandbox: Sandbox,
@@ -55,7 +60,7 @@ impl Serve {
             let address = &listening.address;
             store.note_address(address)?;
             let mut lines = vec![format!("Whosent is at {address}")];
-            if let Some(listener) = &listening.metrics {
+            if let Some(metrics::Endpoint { listener, .. }) = &listening.metrics {
                 lines.push(format!("Its metrics are at http://{}/metrics", listener.local_addr()?));
             }
             if let Some(code) = first_account::offer_setup(ledger).await? {
@@ -72,6 +77,8 @@ impl Serve {
         let listener = bind(&self.listen, "--listen").await?;
         let metrics = self.metrics_listen.as_deref().map(|address| bind(address, "--metrics-listen"));
         let metrics = OptionFuture::from(metrics).await.transpose()?;
+        let token_file = self.metrics_token_file.as_deref();
+        let metrics = metrics.map(|listener| metrics::Endpoint::new(listener, token_file)).transpose()?;
         let bound = listener.local_addr()?;
         let address = store.public_url.clone().unwrap_or_else(|| format!("http://{bound}"));
         Ok(Listening { listener, metrics, address, options: self, sandbox: store.sandbox()? })
@@ -90,8 +97,7 @@ impl Listening {
         // disk.
         #[cfg(unix)]
         let _past_the_file_size_limit = signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?;
-        let metrics =
-            self.metrics.map(|listener| connections::serve(listener, metrics::routes(ledger.clone()), pending()));
+        let metrics = self.metrics.map(|endpoint| endpoint.serve(ledger.clone()));
         let routes = http::routes(state.clone(), Gateway::new(self.sandbox), lab, self.options.trusted_proxies)?;
         tokio::select! {
             () = connections::serve(self.listener, routes, stop_signal()?) => {}

@@ -126,6 +126,22 @@ async fn logs_and_metrics_count_requests_and_hold_no_content_or_credential() {
 }
 
 #[tokio::test]
+async fn metrics_that_other_machines_could_read_need_a_token() {
+    let installation = Installation::new(None);
+    let open = installation.run("serve --listen 127.0.0.1:0 --metrics-listen 0.0.0.0:0");
+    assert!(open.code == 1 && open.err.contains("give --metrics-token-file"), "{}", open.err);
+
+    installation.write("data/scraper.txt", "\u{feff}an-invented-token-for-prometheus\r\n");
+    installation.write("data/whosent.toml", "metrics_listen = '127.0.0.1:0'\nmetrics_token_file = 'scraper.txt'");
+    let mut server = installation.serve();
+    let url = server.out.next().unwrap().unwrap().rsplit(' ').next().unwrap().to_owned();
+    assert_eq!(status(server.client.get(&url)).await, 401);
+    assert_eq!(status(server.client.get(&url).bearer_auth("another")).await, 401);
+    let metrics = text(server.client.get(&url).bearer_auth("an-invented-token-for-prometheus")).await;
+    assert!(metrics.contains("whosent_records_total"));
+}
+
+#[tokio::test]
 async fn the_openapi_document_is_served_and_refers_to_nothing_that_it_lacks() {
     let installation = Installation::new(None);
     let printed = installation.ok("openapi");

@@ -90,6 +90,29 @@ async fn a_released_data_folder_opens_whole_and_goes_on() {
     }
 }
 
+#[tokio::test]
+async fn a_server_encrypts_the_summaries_that_the_first_release_left_readable() {
+    let first = releases().into_iter().find(|release| release.folder.ends_with("0.1.0")).unwrap();
+    let installation = first.copy(None);
+    sqlx::any::install_default_drivers();
+    let mut store = AnyConnection::connect(&installation.database_url()).await.unwrap();
+    let mut readable = async || -> i64 {
+        let count = "SELECT COUNT(*) FROM records WHERE instr(summary, CAST('\"text\":' AS BLOB))";
+        sqlx::query_scalar(count).fetch_one(&mut store).await.unwrap()
+    };
+    assert!(readable().await > 20);
+    let server = installation.start("serve --accept-clock");
+    for _ in 0..600 {
+        if readable().await == 0 {
+            break;
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(100)).await;
+    }
+    assert_eq!(readable().await, 0);
+    drop(server);
+    first.assert_is_whole_in(&installation).await;
+}
+
 async fn a_released_backup_is_restored_whole(database: Option<String>) {
     // One database takes one backup, and the oldest has the most migrations to pass.
     let release = releases().into_iter().min_by_key(|release| release.text("made").to_owned()).unwrap();

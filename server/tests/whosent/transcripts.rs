@@ -51,7 +51,7 @@ async fn one_changed_byte_fails_every_checker_at_its_record(database: Option<Str
     let mut store = AnyConnection::connect(&installation.database_url()).await.unwrap();
     let find = "SELECT idx, summary FROM records WHERE kind = 'spawn_agent' AND summary IS NOT NULL ORDER BY idx";
     let (index, mut part): (i64, Vec<u8>) = sqlx::query_as(find).fetch_one(&mut store).await.unwrap();
-    *part.iter_mut().rfind(|byte| byte.is_ascii_lowercase()).unwrap() ^= 0x20;
+    *part.last_mut().unwrap() ^= 1;
     let change = sqlx::query("UPDATE records SET summary = $1 WHERE kind = 'spawn_agent' AND idx = $2");
     change.bind(part).bind(index).execute(&mut store).await.unwrap();
 

@@ -25,7 +25,8 @@ pub struct PolicyFields {
     /// By part.
     pub terms: BTreeMap<String, String>,
     pub high_risk: Option<String>,
-    pub keeps_arguments: Option<String>,
+    /// `all`, `none`, or empty for those of hooks and imports.
+    pub arguments: Option<String>,
     pub secret_patterns: Option<String>,
     pub secret_fields: Option<String>,
     pub personal_patterns: Option<String>,
@@ -86,7 +87,10 @@ impl PolicyFields {
         Self {
             terms: PartName::VARIANTS.iter().map(|&part| (part.to_string(), policy.term(part).to_string())).collect(),
             high_risk: policy.is_high_risk.then(String::new),
-            keeps_arguments: policy.keeps_arguments.then(String::new),
+            arguments: match policy.keeps_arguments {
+                true => Some("all".into()),
+                false => policy.drops_captured_arguments.then(|| "none".into()),
+            },
             secret_patterns: lines(&rules.secret_patterns),
             secret_fields: lines(&rules.secret_fields),
             personal_patterns: lines(&rules.personal_patterns),
@@ -112,7 +116,8 @@ impl PolicyFields {
         };
         let mut policy = whosent_log::Policy::default();
         policy.is_high_risk = self.high_risk.is_some();
-        policy.keeps_arguments = self.keeps_arguments.is_some();
+        policy.keeps_arguments = self.arguments.as_deref() == Some("all");
+        policy.drops_captured_arguments = self.arguments.as_deref() == Some("none");
         policy.rules = whosent_governance::Rules {
             secret_patterns: lines(self.secret_patterns),
             secret_fields: lines(self.secret_fields),

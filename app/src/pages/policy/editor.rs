@@ -14,6 +14,8 @@ use crate::{
     words::{label, number},
 };
 
+const ARGUMENTS: [(&str, &str); 3] =
+    [("", "From hooks and imports only"), ("all", "From every source"), ("none", "Never: keep only their digests")];
 const TEXT_ACCESS: [(&str, &str); 4] = [
     ("", "On record if the system is high-risk or has affected persons, and otherwise at once"),
     ("on_record", "With one click for each session, on record"),
@@ -43,10 +45,11 @@ pub fn editor(system: String, policy: PolicyFields, version: u64) -> AnyView {
             "This is a high-risk system, whose logs must be kept for six months",
             policy.high_risk.is_some(),
         ),
-        tick(
-            "policy[keeps_arguments]",
-            "Keep arguments and results in the detail, and not only their digest",
-            policy.keeps_arguments.is_some(),
+        choice_field(
+            "policy[arguments]",
+            "Keep arguments and results in the detail",
+            ARGUMENTS.map(|(value, text)| (value.into(), text.into())).into(),
+            policy.arguments.as_deref().unwrap_or_default(),
         ),
         choice_field(
             "policy[text_access]",
@@ -106,7 +109,7 @@ fn previewed(Preview { forecasts, tried, needs_reason }: Preview) -> AnyView {
     let row = |Forecast { part, due, held, later, span }| {
         let when =
             span.map(|(first, last)| format!(", from {} to {}", Local::of(first).long(), Local::of(last).long()));
-        view! { <tr><th scope="row">{label(&part)}</th><td class:failed=due != 0>{number(due)}</td><td>{number(later)}{when}</td><td>{number(held)}</td></tr> }
+        view! { <tr><th scope="row">{label(&part)}</th><td data-label="Removed at the next run" class:failed=due != 0>{number(due)}</td><td data-label="Removed later">{number(later)}{when}</td><td data-label="Under a hold">{number(held)}</td></tr> }
     };
     let headings = ["Part", "Removed at the next run", "Removed later", "Under a hold"]
         .map(|text| view! { <th scope="col">{text}</th> });
@@ -115,7 +118,7 @@ fn previewed(Preview { forecasts, tried, needs_reason }: Preview) -> AnyView {
     });
     view! {
         <section class="stack" aria-label="Preview">
-            <div class="scroll"><table><thead><tr>{Vec::from(headings)}</tr></thead><tbody>{forecasts.into_iter().map(row).collect_view()}</tbody></table></div>
+            <div class="scroll"><table class="cards-on-phone"><thead><tr>{Vec::from(headings)}</tr></thead><tbody>{forecasts.into_iter().map(row).collect_view()}</tbody></table></div>
             {tried}
             <p class="muted">"Periods apply to the records that are there. Redaction applies only to new ones."</p>
             {needs_reason.map(|why| view! { <p class="notice warn"><Icon shape=Shape::Alert />{format!("This needs a reason, since {why}.")}</p> })}

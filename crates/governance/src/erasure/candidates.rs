@@ -82,7 +82,7 @@ pub async fn read(ledger: &Ledger, by: &Viewer, log: &str, request: u64) -> Resu
     transaction.commit().await?;
     let candidate = |record: Readable| {
         let stored = rows.iter().find(|stored| record.is_stored_in(stored, &head, ledger.keys()))?;
-        let signed = stored.record()?;
+        let signed = ledger.keys().record(stored)?;
         let places = places.remove(&stored.index)?;
         let excerpt_of = |(&part, place): (&PartName, &Option<Range<usize>>)| {
             let text = text_of(stored, &signed, part, ledger.keys()).filter(|_| !is_restricted(&record));

@@ -86,7 +86,7 @@ pub(super) async fn each_record(
     while indexes.peek().is_some() {
         let step = Vec::from_iter(indexes.by_ref().take(RECORDS_PER_QUERY));
         for stored in &records::at(&mut ledger.connection().await?, log, step, Fetch::AllParts).await? {
-            stored.record().iter().for_each(|record| take(stored, record));
+            ledger.keys().record(stored).iter().for_each(|record| take(stored, record));
         }
     }
     Ok(())

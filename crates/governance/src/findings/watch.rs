@@ -85,7 +85,7 @@ impl Watch {
                 add(hits, (rule, key_of(ledger, rule, subject)), seen);
             }
         };
-        let Some(record) = stored.record().filter(|record| !record.is_damaged()) else {
+        let Some(record) = ledger.keys().record(stored).filter(|record| !record.is_damaged()) else {
             return hit(Rule::DamagedRecord, "", 1, ledger.now());
         };
         let Some(own) = &record.facts else { return };

@@ -35,8 +35,10 @@ impl Reader {
     pub(super) fn line(&self, stored: &Signed, header: &Header, need: Need) -> (RecordLine, bool) {
         let mut allowed = self.disclosed_parts(header, need).to_vec();
         allowed.retain(|&part| self.withheld.reason(stored, header, part, self.ledger.keys()).is_none());
-        let mut line = stored.line(&allowed);
-        let proof = self.ledger.keys().decrypt_part(stored, PartName::Proof, header);
+        let keys = self.ledger.keys();
+        let mut line = keys.line(stored, header, &allowed);
+        // An altered header could pass a guarded part off as the proof.
+        let proof = keys.decrypt_part(stored, PartName::Proof, header).filter(|_| keys.has_signed(stored));
         let Some(part) = proof.filter(|_| allowed.contains(&PartName::Proof)) else { return (line, false) };
         let is_spent = |proof: Proof| proof.token.is_none_or(|token| token.spent <= self.ledger.now());
         let is_live = !serde_json::from_str(&part.data).is_ok_and(is_spent);

@@ -226,7 +226,7 @@ impl Reader {
                 self.rows_at(step.into()).await?.into_iter().map(|row| row.group).filter(|&call| call < among.start);
             let rows = self.rows_at(groups.collect()).await?;
             for (row, call) in rows.iter().zip(self.listed(&rows).await?) {
-                let had_outcome = row.record().and_then(|own| own.facts?.outcome).is_some();
+                let had_outcome = row.record_without_summary().and_then(|own| own.facts?.outcome).is_some();
                 let had_result = call.reports.iter().any(|report| report.is_result && report.index < among.start);
                 calls.extend((!had_outcome && !had_result).then_some(row.index));
             }

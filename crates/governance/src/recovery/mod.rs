@@ -163,7 +163,7 @@ async fn carry<T: Case>(transaction: &mut LogTransaction, old: &Head, index: u64
     let keys = transaction.ledger.keys();
     let stored = records::signed_at(&mut transaction.database, old.id, [index]).await?.pop();
     let stored = stored.filter(|stored| keys.has_signed(stored));
-    let record = stored.and_then(|stored| stored.record());
+    let record = stored.and_then(|stored| keys.record(&stored));
     let is_it = |record: &Record| record.header.index == index && record.header.log == old.checkpoint.origin;
     let Some(Record { facts: Some(facts), person, summary, .. }) = record.filter(is_it) else {
         return Err(Error::Damaged(format!("record {index} of {} cannot be carried over", old.name)));

@@ -20,8 +20,13 @@ fn decrypt(world: &World, stored: &[u8], place: Hash) -> Vec<u8> {
     cipher.decrypt(&(*nonce).into(), Payload { msg: sealed, aad: &place.0 }).unwrap()
 }
 
-/// Every text and every byte string in every table.
+/// The tables, and the summaries that every reader is shown.
 pub async fn dump(world: &World) -> String {
+    tables(world).await + &String::from_utf8_lossy(&decrypted_parts(world, "summary").await)
+}
+
+/// Every text and every byte string in every table.
+pub async fn tables(world: &World) -> String {
     let tables = match world.database {
         Some(_) => "SELECT tablename::text FROM pg_tables WHERE schemaname = 'public' AND tablename NOT LIKE '%sqlx%'",
         None => "SELECT name FROM sqlite_schema WHERE type = 'table' AND name NOT LIKE '%sqlx%'",
@@ -40,20 +45,26 @@ pub async fn dump(world: &World) -> String {
     all
 }
 
-/// Every encrypted part, case and affected person.
-pub async fn decrypted(world: &World) -> String {
+async fn decrypted_parts(world: &World, columns: &str) -> Vec<u8> {
     let mut all = Vec::new();
-    for row in world.sql("SELECT header, proof, digest, detail, transport FROM records").await {
+    for row in world.sql(&format!("SELECT header, {columns} FROM records")).await {
         for (part, commitment) in Header::parse(str::from_utf8(row.get(0)).unwrap()).unwrap().parts {
+            let place = if part == "summary" { Hash::of(&[b"summary/", &commitment.0]) } else { commitment };
             all.extend(
                 row.try_get(part.as_str())
                     .ok()
                     .flatten()
                     .iter()
-                    .flat_map(|stored: &Vec<u8>| decrypt(world, stored, commitment)),
+                    .flat_map(|stored: &Vec<u8>| decrypt(world, stored, place)),
             );
         }
     }
+    all
+}
+
+/// Every encrypted part, case and affected person.
+pub async fn decrypted(world: &World) -> String {
+    let mut all = decrypted_parts(world, "summary, proof, digest, detail, transport").await;
     for row in world.sql("SELECT kind, log, idx, sealed FROM cases").await {
         let place = format!("case/{}/{}/{}", row.get::<String, _>(0), row.get::<i64, _>(1), row.get::<i64, _>(2));
         all.extend(decrypt(world, row.get(3), Hash::of(&[place.as_bytes()])));

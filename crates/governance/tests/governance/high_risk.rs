@@ -13,7 +13,10 @@ use whosent_testkit::on_both_engines;
 
 use crate::support::*;
 
-on_both_engines!(it_keeps_arguments_and_results_for_six_months_and_says_how_many_are_there);
+on_both_engines!(
+    it_keeps_arguments_and_results_for_six_months_and_says_how_many_are_there,
+    a_policy_can_keep_the_arguments_of_no_source,
+);
 
 fn high_risk(annex: &str, placed: Option<&str>) -> Declaration {
     Declaration { high_risk: true, annex: Some(annex.into()), placed: placed.map(time), ..Declaration::default() }
@@ -116,5 +119,15 @@ async fn a_queued_erasure_keeps_the_date_that_was_told_when_the_rules_change() {
         world.set_clock(day);
         whosent_governance::retention::run(&world.ledger, false).await.unwrap();
         assert_eq!(world.record(index).await.person.is_some(), is_kept, "{day}");
+    }
+}
+
+async fn a_policy_can_keep_the_arguments_of_no_source(database: Database) {
+    let world = World::new(database).await;
+    let call = json!({"kind": "tool_call", "arguments": {"limit": 5}});
+    for (drops, parts) in [(false, "detail digest facts"), (true, "digest facts")] {
+        world.change_policy(|policy| policy.drops_captured_arguments = drops).await;
+        let receipts = world.send_from(&whosent_log::Source::import(SYSTEM), call.clone()).await.unwrap();
+        assert_eq!(world.parts_of(receipts[0].index).await, parts);
     }
 }

@@ -4,7 +4,10 @@ use whosent_evidence::verify::verify;
 use whosent_governance::BundleOptions;
 use whosent_log::{ADMIN_LOG, Error};
 
-use crate::support::*;
+use crate::{
+    contents::{files, tables},
+    support::*,
+};
 
 const TARGET: i64 = 3;
 
@@ -143,7 +146,30 @@ async fn an_altered_head_fails_the_check_and_nothing_is_signed_on_top_of_it(data
     assert_eq!(damaged_logs(&world).await, [ADMIN_LOG]);
 }
 
+async fn whoever_reads_the_database_finds_no_text_in_it(database: Database) {
+    let world = World::new(database).await;
+    let index = world.add(json!({"kind": "prompt", "session": "visible", "text": "My zeppelin has a leak"})).await;
+    let stored = [files(&world), tables(&world).await].concat();
+    assert!(stored.contains("visible") && !stored.contains("zeppelin"));
+    assert_eq!(world.record(index).await.summary.as_ref().unwrap().text, "My zeppelin has a leak");
+}
+
+async fn an_altered_header_cannot_pass_the_detail_off_as_a_part_that_auditors_read(database: Database) {
+    let world = World::new(database).await;
+    for part in ["summary", "proof"] {
+        let index = world.add(json!({"kind": "tool_call", "note": "zeppelin"})).await;
+        let header = world.record(index).await.line().header.replace("\"detail\"", &format!("\"{part}\""));
+        let update = format!("UPDATE records SET header = $1, {part} = detail WHERE {}", row(index as i64));
+        sqlx::query(AssertSqlSafe(update)).bind(header.into_bytes()).execute(&mut world.connect().await).await.unwrap();
+        let shown = world.record(index).await;
+        assert!(shown.header.parts.contains_key(part) && shown.is_damaged(), "{part}");
+        assert!(shown.line().parts.values().all(|part| !part.data.contains("zeppelin")), "{part}");
+    }
+}
+
 whosent_testkit::on_both_engines!(
+    whoever_reads_the_database_finds_no_text_in_it,
+    an_altered_header_cannot_pass_the_detail_off_as_a_part_that_auditors_read,
     one_changed_byte_fails_the_check_at_its_record,
     one_changed_byte_fails_the_exported_bundle_at_its_record,
     a_changed_search_column_or_a_lost_part_fails_the_check_at_its_record,

@@ -139,7 +139,7 @@ async fn authentic(ledger: &Ledger, system: &str, which: Which) -> Result<Option
         }
     };
     let Some(stored) = stored else { return Ok(None) };
-    let record = stored.record().filter(|record| {
+    let record = ledger.keys().record(&stored).filter(|record| {
         let is_in_place = record.header.log == head.checkpoint.origin && record.header.index == stored.index;
         is_in_place && ledger.keys().has_signed(&stored) && !record.is_damaged()
     });

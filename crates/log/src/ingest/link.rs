@@ -258,7 +258,8 @@ fn is_duplicate_report(new: &Report, first: &Report) -> bool {
 
 impl Known {
     fn of(stored: &Stored, is_closed: bool) -> Self {
-        let is_duplicate_report = stored.record().is_some_and(|record| record.header.is(Kind::DuplicateReport));
+        let is_duplicate_report =
+            stored.record_without_summary().is_some_and(|record| record.header.is(Kind::DuplicateReport));
         let sighted = stored.columns.cause.filter(|_| is_duplicate_report);
         Self {
             index: stored.index,

@@ -140,7 +140,7 @@ pub(crate) fn prepare(
         &mut prepared.entry,
         event,
         unmasked,
-        source.keeps_arguments() || redactor.policy.keeps_arguments,
+        source.keeps_arguments(&redactor.policy),
         (redactor, &own),
         keys,
     )?;

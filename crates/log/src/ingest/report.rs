@@ -44,7 +44,7 @@ impl Report {
     }
 
     pub fn of_stored(stored: &Stored, keys: &Keys) -> Option<Self> {
-        let record = stored.record()?;
+        let record = stored.record_without_summary()?;
         let digests = keys.decrypt_part(stored, PartName::Digest, &record.header);
         Some(Self {
             keys: stored.keys,

@@ -7,7 +7,7 @@ use whosent_evidence::{
 };
 use whosent_tokens::directive::Breach;
 
-use crate::{Error, delegation::Delegation};
+use crate::{Error, Policy, delegation::Delegation};
 
 /// The holder of an ingest key or of a token, the gateway, or the operator's import.
 #[derive(Clone, Debug, Default)]
@@ -99,9 +99,10 @@ impl Source {
         }
     }
 
-    /// An incident or a hand-over needs them, whatever the policy says.
-    pub(super) fn keeps_arguments(&self) -> bool {
-        matches!(self.capture, Capture::Hook | Capture::Import)
+    /// Whether that policy keeps the arguments and results that this source sends.
+    pub(super) fn keeps_arguments(&self, policy: &Policy) -> bool {
+        let is_captured = matches!(self.capture, Capture::Hook | Capture::Import);
+        policy.keeps_arguments || (is_captured && !policy.drops_captured_arguments)
     }
 
     /// Within this, its ids are unique. One agent serves many people, and must not link one's events to another's.

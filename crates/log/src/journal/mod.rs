@@ -15,7 +15,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use whosent_evidence::{Hash, SignedCheckpoint, Timestamp};
 use whosent_store::{Head, records::removal::Pointed};
 
-use crate::Error;
+use crate::{Error, keys::sync_folder};
 
 const CHECKPOINT: &str = "checkpoint";
 const ERASURES: &str = "erasures.jsonl";
@@ -57,20 +57,21 @@ impl Pointer {
 }
 
 impl Journal {
-    /// Call it after the commit. It is not flushed, which would double the cost of every commit: after a power cut the
-    /// journal may be some seconds behind, and is never ahead.
+    /// Call it after the commit, so that the journal is never ahead. The checkpoint is on disk when this returns.
     pub fn keep_checkpoint(&self, head: &Head) -> Result<(), Error> {
         let path = self.file_of(&head.checkpoint.origin);
         let write = || {
             let mut file = OpenOptions::new().read(true).write(true).create(true).truncate(false).open(&path)?;
             file.lock()?;
+            let kept = read_note(&mut file)?.map(|(_, kept)| kept.claimed().size);
             // Another process may have committed later, and come here first.
-            if read_note(&mut file)?.is_none_or(|(_, kept)| kept.claimed().size < head.checkpoint.size) {
+            if kept.is_none_or(|size| size < head.checkpoint.size) {
                 // A later note of a log is never shorter, so this leaves no tail and needs no room on a full disk.
                 file.rewind()?;
                 file.write_all(head.note.as_bytes())?;
+                file.sync_data()?;
             }
-            Ok(())
+            if kept.is_none() { sync_folder(&self.0) } else { Ok(()) }
         };
         write().map_err(Error::file(&path))
     }
@@ -125,7 +126,7 @@ impl Journal {
             // The first break ends a line that a crash cut short.
             file.write_all(format!("\n{}\n", lines.join("\n")).as_bytes())?;
             file.sync_all()?;
-            if cfg!(unix) { File::open(&self.0)?.sync_all() } else { Ok(()) }
+            sync_folder(&self.0)
         };
         write().map_err(Error::file(&path))
     }

@@ -1,5 +1,6 @@
 //! The installation's secrets. They live in owner-only files, never in the database.
 
+mod parts;
 pub mod signing;
 
 use std::{
@@ -18,8 +19,7 @@ use hmac::{Hmac, Mac};
 use serde::{Serialize, de::DeserializeOwned};
 use sha2::Sha256;
 use signing::{Generation, Retired};
-use whosent_evidence::{Hash, Header, Part, PartName};
-use whosent_store::records::{self, Signed};
+use whosent_evidence::Hash;
 
 use crate::Error;
 
@@ -101,11 +101,6 @@ impl Keys {
         serde_json::from_slice(&self.decrypt(stored, place)?).ok()
     }
 
-    /// `None` if the record lacks that part, or it does not decrypt.
-    pub fn decrypt_part(&self, stored: &Signed, name: PartName, header: &Header) -> Option<Part> {
-        Some(records::split_part(&self.decrypt(stored.parts.get(&name)?, *header.parts.get(name.as_str())?)?))
-    }
-
     /// Recognises the same pieces again without revealing them.
     pub fn identify(&self, pieces: &[&str]) -> Hash {
         let mut mac = self.identifier.clone();
@@ -150,6 +145,6 @@ fn write_durably(folder: &Path, path: &Path, text: &str) -> io::Result<()> {
     sync_folder(folder)
 }
 
-fn sync_folder(folder: &Path) -> io::Result<()> {
+pub(crate) fn sync_folder(folder: &Path) -> io::Result<()> {
     if cfg!(unix) { File::open(folder)?.sync_all() } else { Ok(()) }
 }

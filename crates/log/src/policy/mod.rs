@@ -29,8 +29,11 @@ pub struct Policy {
     terms: BTreeMap<String, Term>,
     /// Whether the system is high-risk, and so is to keep its logs for six months.
     pub is_high_risk: bool,
-    /// Whether arguments and results go into the `detail`. A hook's and an import's always do.
+    /// Whether arguments and results go into the `detail`.
     pub keeps_arguments: bool,
+    /// Without this, a hook's and an import's go there in any case, since a hand-over needs them.
+    #[serde(default)]
+    pub drops_captured_arguments: bool,
     pub rules: Rules,
     #[serde(default)]
     pub about: AboutRules,

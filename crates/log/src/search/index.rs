@@ -53,7 +53,7 @@ pub(crate) async fn first_misfiled(
     let differs = |row: &&Stored| {
         let Some(codes) = stored.get(&row.index) else { return false };
         // An altered part is reported as that.
-        let sound = row.record().filter(|record| !record.is_damaged());
+        let sound = keys.record(row).filter(|record| !record.is_damaged());
         sound.is_some_and(|record| *codes != Some(coder.of_record(&Passages::of(&record))))
     };
     Ok(rows.iter().find(differs).map(|row| row.index))
@@ -99,6 +99,7 @@ async fn coded(
     indexes: impl IntoIterator<Item = u64>,
 ) -> Result<Vec<(u64, String)>, Error> {
     let coder = Coder::new(ledger.keys(), log);
-    let codes = |row: &Signed| row.record().map(|record| coder.of_record(&Passages::of(&record))).unwrap_or_default();
+    let record = |row: &Signed| ledger.keys().record(row);
+    let codes = |row: &Signed| record(row).map(|record| coder.of_record(&Passages::of(&record))).unwrap_or_default();
     Ok(records::signed_at(transaction, log, indexes).await?.iter().map(|row| (row.index, codes(row))).collect())
 }

@@ -36,13 +36,14 @@ pub async fn others(connection: &mut Connection, log: LogId, rows: &[Stored]) ->
 
 /// Those records, and the others that report the same: an action's reports, or else those of its result.
 pub async fn alike(connection: &mut Connection, log: LogId, indexes: &BTreeSet<u64>) -> Result<Vec<u64>, Error> {
-    let subject = |row: &Stored| Some((row.group, row.record()?.reported_kind() == Some(Kind::ToolResult)));
+    let subject =
+        |row: &Stored| Some((row.group, row.record_without_summary()?.reported_kind() == Some(Kind::ToolResult)));
     let rows = at(connection, log, indexes.iter().copied(), Fetch::OpenParts).await?;
     let subjects: BTreeSet<(u64, bool)> = rows.iter().filter_map(subject).collect();
     let mut further = others(connection, log, &rows).await?;
     // In a log from before `joins`, a group may hold another person's report.
     let is_anothers = |facts: Facts| facts.contradicts.iter().any(|member| member == "person");
-    further.retain(|row| !row.record().and_then(|record| record.facts).is_some_and(is_anothers));
+    further.retain(|row| !row.record_without_summary().and_then(|record| record.facts).is_some_and(is_anothers));
     further.retain(|row| subject(row).is_some_and(|subject| subjects.contains(&subject)));
     Ok(indexes.iter().copied().chain(further.iter().map(|row| row.index)).collect())
 }
@@ -61,7 +62,7 @@ pub(super) async fn refold(transaction: &mut Transaction, log: LogId, indexes: &
     rows.extend(others(transaction, log, &rows).await?);
     // An old result can name as its cause a record that is in another group, which is not here in full.
     rows.retain(|row| asked.contains(&row.group));
-    let mut due = derive(rows.iter().filter_map(|row| row.record()).collect());
+    let mut due = derive(rows.iter().filter_map(|row| row.record_without_summary()).collect());
     let changed = |row: &Stored| due.remove_entry(&row.index).filter(|(_, columns)| *columns != row.columns);
     update(transaction, log, rows.iter().filter_map(changed).collect()).await
 }

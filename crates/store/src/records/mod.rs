@@ -11,6 +11,7 @@ pub mod persons;
 
 pub mod references;
 pub mod removal;
+pub mod summaries;
 
 mod signed;
 mod stored;

@@ -48,12 +48,12 @@ pub struct RemovedPart {
 }
 
 impl Signed {
-    /// As it was signed, with its open parts. `None` if its header cannot be read.
-    pub fn record(&self) -> Option<Record> {
+    /// As it was signed, with the parts that need no key. `None` if its header cannot be read.
+    pub fn record_without_summary(&self) -> Option<Record> {
         Record::read(&self.line(&OPEN_PARTS), |_| Absence::Unexplained).ok()
     }
 
-    /// The record with those open parts. Altered bytes go out as they are, for any verifier to find.
+    /// The record with those of these parts that need no key. Altered bytes go out as they are, for any verifier to find.
     pub fn line(&self, disclosed: &[PartName]) -> RecordLine {
         let parts = self.parts.iter().filter(|(name, _)| disclosed.contains(name) && !is_encrypted(**name));
         RecordLine {
@@ -117,9 +117,9 @@ impl RemovedPart {
     }
 }
 
-/// Whether that part is stored encrypted.
+/// Whether that part is stored encrypted. The others say no more than the columns that lists are filtered by.
 pub fn is_encrypted(name: PartName) -> bool {
-    !OPEN_PARTS.contains(&name)
+    !matches!(name, PartName::Facts | PartName::Person | PartName::About)
 }
 
 /// A part is stored as its salt, followed by its text.

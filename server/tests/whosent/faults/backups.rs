@@ -113,8 +113,8 @@ fn an_unsound_backup_is_not_restored_and_nothing_is_replaced() {
 
     let sound = std::fs::read(installation.path("copy.db")).unwrap();
     let mut edited = sound.clone();
-    let at = sound.windows(23).position(|text| text == b"created the system shop").unwrap();
-    edited[at] = b'C';
+    let at = sound.windows(18).rposition(|text| text == br#""change":"created""#).unwrap();
+    edited[at + 1] = b'C';
     let stranger = Installation::new(None);
     stranger.ok("backup -o copy.db");
     let restored = with_keys_of(&installation, None);
