@@ -22,9 +22,22 @@ async function headOf(bundle) {
 /** The bytes that the pages' WASM took on the wire. */
 async function wasmTransferred(page, url) {
   await open(page, url);
-  const isIt = ({ name }) => /whosent_pages.*\.wasm$/.test(name);
+  const isIt = ({ name }) => /(whosent_pages_bg|split_\w+)\.wasm$/.test(name);
   const loaded = await page.evaluate(() => performance.getEntriesByType("resource").map((entry) => entry.toJSON()));
-  return loaded.find(isIt).transferSize;
+  return loaded.filter(isIt).reduce((sum, { transferSize }) => sum + transferSize, 0);
+}
+
+/** What a first visit to a page of each chunk fetches, the smallest first. */
+async function wasmOfEachChunk(page) {
+  const main = await page.locator("link[href$='whosent_pages_bg.wasm']").evaluate((link) => link.href);
+  const sizeOf = async (file) => {
+    const answer = await page.request.head(new URL(file, main).href, { headers: { "accept-encoding": "br" } });
+    return Number(answer.headers()["content-length"]);
+  };
+  const loader = await (await page.request.get(new URL("__wasm_split.js", main).href)).text();
+  const chunks = [...loader.matchAll(/split_(\w+)\.wasm/g)];
+  const sizes = await Promise.all(chunks.map(async ([file, name]) => [name, (await sizeOf(main)) + (await sizeOf(file))]));
+  return sizes.sort((one, other) => one[1] - other[1]);
 }
 
 /** Runs in the page. It keeps the file that is dropped, and the longest time for which no frame was drawn. */
@@ -64,6 +77,7 @@ try {
   const [page, url] = [await browser.newPage({ bypassCSP: true }), `${installation.address}/verify`];
   row("The pages' WASM, first load", `${await wasmTransferred(page, url)} bytes`);
   row("The same, second load", `${await wasmTransferred(page, url)} bytes`);
+  for (const [chunk, bytes] of await wasmOfEachChunk(page)) row(`A first load of ${chunk}`, `${bytes} bytes`);
 
   await pinKey(page, key);
   await page.evaluate(watchPage);

@@ -2,7 +2,7 @@ import init, { hydrate } from "./whosent_pages.js";
 
 try {
   await init();
-  hydrate();
+  await hydrate(document.querySelector("meta[name=chunk]")?.getAttribute("content") ?? "");
 } catch (error) {
   document.documentElement.classList.add("scriptless");
   throw error;

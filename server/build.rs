@@ -1,5 +1,8 @@
 //! Builds the two WASM modules, and gathers them with the scripts, styles and fonts for the binary to embed.
 
+#[path = "build/chunks.rs"]
+mod chunks;
+
 use std::{
     collections::BTreeMap,
     env,
@@ -9,8 +12,9 @@ use std::{
     process::Command,
 };
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use sha2::{Digest, Sha256};
+use wasm_bindgen_cli_support::Bindgen;
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
 const INPUTS: [&str; 12] = [
@@ -57,11 +61,12 @@ fn main() -> Result<()> {
         // One invocation gives both modules the same features, so what they share is compiled once.
         build(&root, &target, "dev", &[PAGES, VERIFIER])?
     };
-    for wasm in modules {
-        let mut bindgen = wasm_bindgen_cli_support::Bindgen::new();
-        bindgen.input_path(wasm).web(true)?.omit_default_module_path(false).remove_name_section(true).typescript(true);
-        bindgen.generate(&bindings)?;
-    }
+    let [pages, verifier] = &modules[..] else { bail!("there must be two modules") };
+    let main = out.join(pages.file_name().context("the pages' module has no name")?);
+    chunks::split(pages, &main, &bindings)?;
+    // The chunks call the main module through its exports.
+    bindgen(&main)?.keep_lld_exports(true).generate(&bindings)?;
+    bindgen(verifier)?.generate(&bindings)?;
     let mut assets = read_folder(&bindings)?;
     assets.retain(|name, _| !name.ends_with(".d.ts"));
     assets.extend(read_folder(&root.join("public"))?);
@@ -85,6 +90,12 @@ fn build(root: &Path, target: &Path, profile: &str, packages: &[&str]) -> Result
     ensure!(status.success(), "{} did not build for {WASM_TARGET}", packages.join(" and "));
     let folder = target.join(WASM_TARGET).join(if profile == "dev" { "debug" } else { profile });
     Ok(packages.iter().map(|package| folder.join(package.replace('-', "_")).with_extension("wasm")).collect())
+}
+
+fn bindgen(module: &Path) -> Result<Bindgen> {
+    let mut bindgen = Bindgen::new();
+    bindgen.input_path(module).web(true)?.omit_default_module_path(false).remove_name_section(true).typescript(true);
+    Ok(bindgen)
 }
 
 /// A page can be hydrated only if both builds agree on `erase_components`. `.cargo/config.toml` sets it, but

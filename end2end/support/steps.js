@@ -44,7 +44,7 @@ export async function pinKey(page, key) {
 
 /** Opens the Export menu if the link is in it. The page may still be loading. */
 async function reveal(page, link) {
-  const closed = page.getByRole("group", { name: "Export" }).locator("details:not([open]) summary");
+  const closed = page.locator("details:not([open]) > summary", { hasText: /^Export$/ });
   await expect(async () => {
     if (!(await link.isVisible()) && (await closed.count())) await closed.click();
     await expect(link).toBeVisible({ timeout: 500 });

@@ -191,7 +191,7 @@ test("a form that is sent before the WASM has loaded shows its key, or asks firs
   const early = async (act) => {
     let resolve;
     const promise = new Promise((settle) => (resolve = settle));
-    await page.route("**/*.wasm", (request) => promise.then(() => request.continue()), { times: 1 });
+    await page.route("**/whosent_pages_bg.wasm", (request) => promise.then(() => request.continue()), { times: 1 });
     await page.reload({ waitUntil: "commit" });
     await act();
     resolve();

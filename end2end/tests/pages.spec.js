@@ -100,8 +100,8 @@ const follow = (page, path) =>
   }, path);
 
 test("these lists have every route", () => {
-  const source = readFileSync(join(import.meta.dirname, "../../app/src/lib.rs"), "utf8");
-  const routes = [...source.matchAll(/path!\("(.*?)"\)/g)].map(([, route]) => route);
+  const source = readFileSync(join(import.meta.dirname, "../../app/src/routes.rs"), "utf8");
+  const routes = [...source.matchAll(/"(.*?)" => /g)].map(([, route]) => route);
   expect([...ALL, ...DOORS].sort()).toEqual(routes.sort());
 });
 

@@ -10,7 +10,7 @@ use std::{
 
 use leptos::{nonce::use_nonce, prelude::*};
 use leptos_axum::ResponseOptions;
-use leptos_meta::MetaTags;
+use leptos_meta::{Link as HeadLink, Meta, MetaTags};
 pub use request::Request;
 pub(crate) use request::respond;
 use whosent_analysis::Topic;
@@ -49,6 +49,8 @@ pub fn document() -> impl IntoView {
                 <link rel="stylesheet" href=format!("{assets}/style.css") />
                 // Otherwise the browser would learn of the WASM only after two scripts.
                 <link rel="modulepreload" href=format!("{assets}/whosent_pages.js") />
+                <link rel="modulepreload" href=format!("{assets}/__wasm_split.js") />
+                <link rel="modulepreload" href=format!("{assets}/chunks.js") />
                 <link rel="preload" r#as="fetch" crossorigin="anonymous" href=format!("{assets}/whosent_pages_bg.wasm") />
                 <script src=format!("{assets}/forms.js")></script>
                 <script type="module" src=format!("{assets}/start.js")></script>
@@ -59,6 +61,14 @@ pub fn document() -> impl IntoView {
             </body>
         </html>
     }
+}
+
+/// Tells `public/start.js` which chunk the page needs, and has the browser fetch it beside the main module.
+pub(crate) fn announce_chunk(chunk: &'static str) {
+    let Some(PageContext { assets, .. }) = use_context() else { return };
+    let href = format!("{assets}/split_{chunk}.wasm");
+    // These tags add themselves to the document's head when they are rendered.
+    let _ = view! { <Meta name="chunk" content=chunk /><HeadLink rel="preload" as_="fetch" crossorigin="anonymous" href=href /> }.to_html();
 }
 
 /// For a browser that followed a link to the API, such as that of an export, and was refused.

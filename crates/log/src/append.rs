@@ -167,8 +167,9 @@ impl LockedLog {
 
     fn signed_head(mut self) -> Result<Head, Error> {
         self.head.checkpoint = Checkpoint { size: self.tree.size(), root: self.tree.root(), ..self.head.checkpoint };
-        self.head.note =
-            self.head.checkpoint.sign(self.next_key.as_ref().unwrap_or(&self.key)).map_err(Error::internal)?;
+        let key = self.next_key.as_ref().unwrap_or(&self.key);
+        self.head.note = self.head.checkpoint.sign(key).map_err(Error::internal)?;
+        self.ledger.keys().remember_note(&self.head.note, key.verifying_key());
         self.head.frontier = self.tree.to_bytes();
         self.head.last_recorded = self.recorded;
         Ok(self.head)
@@ -233,7 +234,7 @@ pub fn signed_tree(ledger: &Ledger, head: &Head) -> Result<(Frontier, VerifyingK
     let note: SignedCheckpoint = head.note.parse().map_err(|error| store::Error::unsound_head(&head.name, error))?;
     let Checkpoint { origin, size, root } = note.claimed();
     let keys = ledger.keys();
-    let key = keys.public_key(|key| log_key(origin, key).is_ok_and(|key| note.verify(&key).is_ok()))?;
+    let key = keys.signer_of_note(&head.note, &note)?;
     let key = key
         .ok_or_else(|| damaged("no key in the key folder signed its checkpoint; is the file of a rotation missing?"))?;
     let first_key = keys.public_key(|key| log_key(origin, key).is_ok_and(|key| key.to_string() == head.key))?;

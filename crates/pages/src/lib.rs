@@ -3,7 +3,7 @@
 #![cfg(target_family = "wasm")]
 
 #[wasm_bindgen::prelude::wasm_bindgen]
-pub fn hydrate() {
+pub async fn hydrate(chunk: &str) -> Result<(), wasm_bindgen::JsError> {
     console_error_panic_hook::set_once();
-    whosent_app::hydrate();
+    Ok(whosent_app::hydrate(chunk).await?)
 }

@@ -2,9 +2,9 @@
 
 use std::ops::{Deref, DerefMut};
 
-use sqlx::{PgConnection, Postgres, Sqlite, SqliteConnection, pool::PoolConnection};
+use sqlx::{PgConnection, Postgres, pool::PoolConnection};
 
-use crate::{Engine, Error};
+use crate::{Engine, Error, engine::sqlite::Lease};
 
 /// Goes back to its pool when it is dropped.
 // Boxed, because every future that holds a connection would otherwise grow by its size.
@@ -14,15 +14,14 @@ pub struct Connection(Box<Held>);
 pub struct Transaction(pub(crate) Connection);
 
 pub(crate) enum Held {
-    Sqlite(PoolConnection<Sqlite>),
-    SqliteTransaction(sqlx::Transaction<'static, Sqlite>),
+    Sqlite(Lease),
     Postgres(PoolConnection<Postgres>),
     PostgresTransaction(sqlx::Transaction<'static, Postgres>),
 }
 
 /// The engine's own connection, for an operation that uses what only that engine has.
 pub(crate) enum Driver<'a> {
-    Sqlite(&'a mut SqliteConnection),
+    Sqlite(&'a Lease),
     Postgres(&'a mut PgConnection),
 }
 
@@ -33,8 +32,7 @@ impl Connection {
 
     pub(crate) fn driver(&mut self) -> Driver<'_> {
         match &mut *self.0 {
-            Held::Sqlite(connection) => Driver::Sqlite(connection),
-            Held::SqliteTransaction(transaction) => Driver::Sqlite(transaction),
+            Held::Sqlite(lease) => Driver::Sqlite(lease),
             Held::Postgres(connection) => Driver::Postgres(connection),
             Held::PostgresTransaction(transaction) => Driver::Postgres(transaction),
         }
@@ -42,7 +40,7 @@ impl Connection {
 
     pub(crate) fn engine(&self) -> Engine {
         match *self.0 {
-            Held::Sqlite(_) | Held::SqliteTransaction(_) => Engine::Sqlite,
+            Held::Sqlite(_) => Engine::Sqlite,
             Held::Postgres(_) | Held::PostgresTransaction(_) => Engine::Postgres,
         }
     }
@@ -52,10 +50,10 @@ impl Transaction {
     /// When this returns `Ok`, the changes are on disk. After an error, nobody knows whether they are.
     pub async fn commit(self) -> Result<(), Error> {
         match *self.0.0 {
-            Held::SqliteTransaction(transaction) => Ok(Box::pin(transaction.commit()).await?),
+            Held::Sqlite(lease) => lease.execute("COMMIT").await,
             Held::PostgresTransaction(transaction) => Ok(Box::pin(transaction.commit()).await?),
             // Each statement was committed by itself.
-            Held::Sqlite(_) | Held::Postgres(_) => Ok(()),
+            Held::Postgres(_) => Ok(()),
         }
     }
 }

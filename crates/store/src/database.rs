@@ -8,15 +8,17 @@ use std::{
     time::{Duration, Instant},
 };
 
+use sqlx::{Postgres, SqlStr, pool::PoolConnection};
+
 use crate::{
     Connection, Engine, Error, Transaction,
     connection::Held,
     engine::{
-        Pools,
         checkpoints::Checkpoints,
         postgres, purge,
         sqlite::{self, SQLITE_FILE},
     },
+    own_thread,
     statement::sql,
 };
 
@@ -44,14 +46,31 @@ pub enum Lane {
 }
 
 enum Backend {
-    Sqlite(Pools<sqlx::Sqlite>, Checkpoints),
-    Postgres(Pools<sqlx::Postgres>),
+    Sqlite(sqlite::Pools, Checkpoints),
+    Postgres(postgres::Pools),
+}
+
+enum TurnToWrite {
+    Sqlite(sqlite::Turn),
+    Postgres(Box<PoolConnection<Postgres>>),
+}
+
+impl TurnToWrite {
+    async fn begin(self) -> Result<Transaction, Error> {
+        Ok(Transaction(Connection::new(match self {
+            Self::Sqlite(turn) => Held::Sqlite(turn.begin().await?),
+            Self::Postgres(connection) => {
+                let begin = Some(SqlStr::from_static(postgres::BEGIN_WRITE));
+                Held::PostgresTransaction(sqlx::Transaction::begin(*connection, begin).await?)
+            }
+        })))
+    }
 }
 
 impl Backend {
     async fn sqlite(file: &Path, may_set_up: bool) -> Result<Self, Error> {
         let pools = Box::pin(sqlite::open(file, may_set_up)).await?;
-        let checkpoints = Checkpoints::new(pools.writers.clone());
+        let checkpoints = Checkpoints::new(pools.writer.clone());
         Ok(Self::Sqlite(pools, checkpoints))
     }
 }
@@ -89,40 +108,61 @@ impl Database {
 
     pub async fn read(&self) -> Result<Connection, Error> {
         Ok(Connection::new(match &*self.backend {
-            Backend::Sqlite(pools, _) => Held::Sqlite(Box::pin(pools.readers(self.lane).acquire()).await?),
-            Backend::Postgres(pools) => Held::Postgres(Box::pin(pools.readers(self.lane).acquire()).await?),
+            Backend::Sqlite(pools, _) => Held::Sqlite(pools.readers.of(self.lane).acquire().await?),
+            Backend::Postgres(pools) => Held::Postgres(Box::pin(pools.readers.of(self.lane).acquire()).await?),
         }))
     }
 
     /// Sees every table as it stood at one moment, and holds up no write.
     pub async fn snapshot(&self) -> Result<Connection, Error> {
         Ok(Connection::new(match &*self.backend {
-            Backend::Sqlite(pools, _) => Held::SqliteTransaction(Box::pin(pools.readers(self.lane).begin()).await?),
+            Backend::Sqlite(pools, _) => {
+                let lease = pools.readers.of(self.lane).acquire().await?;
+                lease.execute("BEGIN").await?;
+                Held::Sqlite(lease)
+            }
             Backend::Postgres(pools) => Held::PostgresTransaction(
-                Box::pin(pools.readers(self.lane).begin_with(postgres::BEGIN_SNAPSHOT)).await?,
+                Box::pin(pools.readers.of(self.lane).begin_with(postgres::BEGIN_SNAPSHOT)).await?,
             ),
         }))
     }
 
     /// On SQLite this already holds the only write lock. On PostgreSQL, rows are locked as they are read.
     pub async fn write(&self) -> Result<Transaction, Error> {
-        Ok(Transaction(Connection::new(match &*self.backend {
+        self.turn_to_write().await?.begin().await
+    }
+
+    /// As [`Self::write`], for many short statements. `work` runs on a thread of its own, and may block.
+    ///
+    /// The thread is taken only once there is a connection for it, so the writers that wait hold none.
+    pub async fn write_on_own_thread<T, Work>(
+        &self,
+        work: impl FnOnce(Transaction) -> Work + Send + 'static,
+    ) -> Result<T, Error>
+    where
+        T: Send + 'static,
+        Work: Future<Output = T> + Send,
+    {
+        let turn = self.turn_to_write().await?;
+        own_thread::run(async move { Ok(work(turn.begin().await?).await) }).await?
+    }
+
+    async fn turn_to_write(&self) -> Result<TurnToWrite, Error> {
+        Ok(match &*self.backend {
             Backend::Sqlite(pools, checkpoints) => {
-                let transaction = Box::pin(sqlite::begin_write(&pools.writers)).await?;
+                let turn = pools.writer.turn().await?;
                 checkpoints.note_write();
-                Held::SqliteTransaction(transaction)
+                TurnToWrite::Sqlite(turn)
             }
-            Backend::Postgres(pools) => {
-                Held::PostgresTransaction(Box::pin(pools.writers.begin_with(postgres::BEGIN_WRITE)).await?)
-            }
-        })))
+            Backend::Postgres(pools) => TurnToWrite::Postgres(Box::new(Box::pin(pools.writers.acquire()).await?)),
+        })
     }
 
     /// As [`Self::write`], for filling a new file that nobody else has open.
     pub async fn write_in_bulk(&self) -> Result<Transaction, Error> {
         match &*self.backend {
             Backend::Sqlite(pools, _) => {
-                Ok(Transaction(Connection::new(Held::SqliteTransaction(Box::pin(sqlite::begin_bulk(pools)).await?))))
+                Ok(Transaction(Connection::new(Held::Sqlite(sqlite::begin_bulk(pools).await?))))
             }
             Backend::Postgres(_) => self.write().await,
         }

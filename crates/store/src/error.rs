@@ -9,7 +9,7 @@ pub enum Error {
     #[error("the database is empty: it was lost, or another one is meant")]
     Empty,
     #[error("the database failed: {0}")]
-    Database(Arc<sqlx::Error>),
+    Database(Arc<dyn std::error::Error + Send + Sync>),
     #[error("cannot use {}: {cause}", path.display())]
     File { path: PathBuf, cause: Arc<io::Error> },
     #[error("{0}")]
@@ -30,6 +30,18 @@ impl Error {
 
 impl From<sqlx::Error> for Error {
     fn from(cause: sqlx::Error) -> Self {
+        Self::Database(Arc::new(cause))
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(cause: rusqlite::Error) -> Self {
+        Self::Database(Arc::new(cause))
+    }
+}
+
+impl From<tokio::task::JoinError> for Error {
+    fn from(cause: tokio::task::JoinError) -> Self {
         Self::Database(Arc::new(cause))
     }
 }

@@ -48,6 +48,7 @@ mod database;
 mod engine;
 mod error;
 mod ids;
+mod own_thread;
 mod row;
 mod statement;
 

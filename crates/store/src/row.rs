@@ -2,10 +2,11 @@
 
 use std::convert::identity;
 
-use sqlx::{ColumnIndex, Decode, Postgres, Row as _, Sqlite, Type, postgres::PgRow, sqlite::SqliteRow};
+use rusqlite::types::FromSql;
+use sqlx::{ColumnIndex, Decode, Postgres, Row as _, Type, postgres::PgRow};
 use whosent_evidence::{Hash, Timestamp};
 
-use crate::{AccountId, Error};
+use crate::{AccountId, Error, engine::sqlite::SqliteRow};
 
 pub(crate) enum Row {
     Sqlite(SqliteRow),
@@ -14,16 +15,32 @@ pub(crate) enum Row {
 
 /// The schema has only integers, text and bytes, and every other type is read from one of those.
 pub(crate) trait FromColumn: Sized {
-    type Stored: for<'r> Decode<'r, Sqlite> + Type<Sqlite> + for<'r> Decode<'r, Postgres> + Type<Postgres>;
+    type Stored: FromSql + for<'r> Decode<'r, Postgres> + Type<Postgres>;
 
     fn from_stored(stored: Self::Stored) -> Self;
 }
 
+/// A column's name or its place.
+pub(crate) trait Column: ColumnIndex<PgRow> {
+    fn place_in(self, row: &SqliteRow) -> Result<usize, Error>;
+}
+
+impl Column for usize {
+    fn place_in(self, _: &SqliteRow) -> Result<usize, Error> {
+        Ok(self)
+    }
+}
+
+impl Column for &str {
+    fn place_in(self, row: &SqliteRow) -> Result<usize, Error> {
+        row.place_of(self)
+    }
+}
+
 impl Row {
-    /// A column goes by its name or by its place.
-    pub fn get<T: FromColumn>(&self, column: impl ColumnIndex<SqliteRow> + ColumnIndex<PgRow>) -> Result<T, Error> {
+    pub fn get<T: FromColumn>(&self, column: impl Column) -> Result<T, Error> {
         Ok(T::from_stored(match self {
-            Self::Sqlite(row) => row.try_get(column)?,
+            Self::Sqlite(row) => row.get(column.place_in(row)?)?,
             Self::Postgres(row) => row.try_get(column)?,
         }))
     }

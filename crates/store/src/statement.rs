@@ -1,25 +1,20 @@
 //! SQL text and its values. Text can only be `'static`, so nothing that a user typed becomes SQL.
 
-use std::fmt::Write;
-
 use futures::{StreamExt, TryStreamExt, stream::BoxStream};
-use sqlx::{AssertSqlSafe, Encode, Type, query::Query};
 use whosent_evidence::{Hash, Timestamp};
 
 use crate::{
     AccountId, Connection, Error, Transaction,
     connection::Driver,
+    engine::{postgres, sqlite},
     row::{FromColumn, Row},
 };
-
-/// Well below the number of values that either engine takes in one statement.
-const ROWS_PER_INSERT: usize = 200;
 
 /// A statement with `?` for each value.
 #[derive(Clone)]
 pub(crate) struct Sql {
-    text: String,
-    values: Vec<Value>,
+    pub text: String,
+    pub values: Vec<Value>,
 }
 
 /// PostgreSQL wants to know the type of a NULL too.
@@ -70,39 +65,41 @@ impl Sql {
 
     /// Returns how many rows changed.
     pub async fn run(self, transaction: &mut Transaction) -> Result<u64, Error> {
-        Ok(match transaction.driver() {
-            Driver::Sqlite(connection) => query(self.text, self.values).execute(connection).await?.rows_affected(),
-            Driver::Postgres(connection) => {
-                query(number_places(&self.text), self.values).execute(connection).await?.rows_affected()
-            }
-        })
+        match transaction.driver() {
+            Driver::Sqlite(lease) => sqlite::statements::run(lease, self).await,
+            Driver::Postgres(connection) => postgres::statements::run(connection, self).await,
+        }
     }
 
     pub async fn execute(self, transaction: &mut Transaction) -> Result<(), Error> {
         self.run(transaction).await.map(drop)
     }
 
-    /// Runs `self VALUES rows ending` in as many statements as it takes. Returns how many rows changed.
+    /// Runs `self VALUES rows ending`, where only the rows have values. Returns how many rows changed.
     pub async fn insert(
         self,
         rows: Vec<Self>,
         ending: &'static str,
         transaction: &mut Transaction,
     ) -> Result<u64, Error> {
-        let mut rows = rows.into_iter();
+        let mut rest = rows;
         let mut changed = 0;
-        while let Some(values) = Self::join(rows.by_ref().take(ROWS_PER_INSERT), ", ") {
-            changed += self.clone().then(sql!(" VALUES ")).then(values).then(sql!(ending)).run(transaction).await?;
+        while let Some(first) = rest.first() {
+            let count = rest.iter().take_while(|row| row.text == first.text).count();
+            let others = rest.split_off(count);
+            let alike = std::mem::replace(&mut rest, others);
+            changed += match transaction.driver() {
+                Driver::Sqlite(lease) => sqlite::statements::insert(lease, &self.text, alike, ending).await?,
+                Driver::Postgres(open) => postgres::statements::insert(open, &self.text, alike, ending).await?,
+            };
         }
         Ok(changed)
     }
 
-    pub fn stream(self, connection: &mut Connection) -> BoxStream<'_, Result<Row, sqlx::Error>> {
+    pub fn stream(self, connection: &mut Connection) -> BoxStream<'_, Result<Row, Error>> {
         match connection.driver() {
-            Driver::Sqlite(connection) => query(self.text, self.values).fetch(connection).map_ok(Row::Sqlite).boxed(),
-            Driver::Postgres(connection) => {
-                query(number_places(&self.text), self.values).fetch(connection).map_ok(Row::Postgres).boxed()
-            }
+            Driver::Sqlite(lease) => sqlite::statements::stream(lease, self).boxed(),
+            Driver::Postgres(connection) => postgres::statements::stream(connection, self).boxed(),
         }
     }
 
@@ -113,7 +110,7 @@ impl Sql {
         mut take: impl FnMut(Row) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut rows = self.stream(connection);
-        while let Some(row) = rows.try_next().await.map_err(Error::from)? {
+        while let Some(row) = rows.try_next().await? {
             take(row)?;
             // SQLite's next row is often ready at once, and other tasks need the thread too.
             tokio::task::coop::consume_budget().await;
@@ -122,7 +119,10 @@ impl Sql {
     }
 
     pub async fn rows(self, connection: &mut Connection) -> Result<Vec<Row>, Error> {
-        Ok(self.stream(connection).try_collect().await?)
+        match connection.driver() {
+            Driver::Sqlite(lease) => sqlite::statements::rows(lease, self).await,
+            Driver::Postgres(_) => self.stream(connection).try_collect().await,
+        }
     }
 
     /// Reads each row as a `T`.
@@ -167,27 +167,6 @@ impl Sql {
     }
 }
 
-fn query<'q, D: sqlx::Database>(text: String, values: Vec<Value>) -> Query<'q, D, D::Arguments>
-where
-    Option<i64>: Encode<'q, D> + Type<D>,
-    Option<String>: Encode<'q, D> + Type<D>,
-    Option<Vec<u8>>: Encode<'q, D> + Type<D>,
-{
-    values.into_iter().fold(sqlx::query(AssertSqlSafe(text)), |query, value| match value {
-        Value::Integer(value) => query.bind(value),
-        Value::Text(value) => query.bind(value),
-        Value::Bytes(value) => query.bind(value),
-    })
-}
-
-fn number_places(text: &str) -> String {
-    let mut numbered = String::new();
-    for (number, piece) in text.split('?').enumerate() {
-        let _ = if number == 0 { numbered.write_str(piece) } else { write!(numbered, "${number}{piece}") };
-    }
-    numbered
-}
-
 macro_rules! values {
     ($($from:ty => $variant:ident $convert:expr;)*) => {$(
         impl From<Option<$from>> for Value {
@@ -212,7 +191,7 @@ values! {
     AccountId => Integer |account| account.0;
     // PostgreSQL's text cannot hold NUL. The signed bytes keep it.
     &str => Text |text| text.replace('\0', "\u{fffd}");
-    String => Text |text| text.replace('\0', "\u{fffd}");
+    String => Text |text| if text.contains('\0') { text.replace('\0', "\u{fffd}") } else { text };
     Vec<u8> => Bytes std::convert::identity;
     Hash => Bytes |hash| hash.0.to_vec();
 }

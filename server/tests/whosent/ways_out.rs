@@ -138,9 +138,10 @@ fn every_route_is_in_the_table() {
     let source: String = source.split_whitespace().collect();
     let mut routes = BTreeSet::new();
     let source = source.replace("path(get,", "path(").replace("path(post,", "path(").replace("#[server(default)]", "");
-    for (any, named) in
-        [(".route(", "\""), ("#[utoipa::path(", "path=\""), ("<Routepath=", "path!(\""), ("#[server", "(endpoint=\"")]
-    {
+    let pages = std::fs::read_to_string(root.join("../app/src/routes.rs")).unwrap();
+    routes.extend(pages.split('"').skip(1).step_by(2).map(|path| if path.is_empty() { "/" } else { path }.to_owned()));
+    assert_eq!(source.matches("<Routepath=").count(), 1, "every page's route is made from that list");
+    for (any, named) in [(".route(", "\""), ("#[utoipa::path(", "path=\""), ("#[server", "(endpoint=\"")] {
         for rest in source.split(any).skip(1) {
             let rest = rest
                 .strip_prefix(named)

@@ -8,7 +8,7 @@ use std::{
 
 use futures::FutureExt;
 use tokio::sync::oneshot;
-use whosent_store::records;
+use whosent_store::{Transaction, records};
 
 use super::{Receipt, SignedHeader, link::Links, prepare::Prepared, sessions::MaskedSessions};
 use crate::{Budget, Error, Ledger, Share, Source, append::LockedLog, locked};
@@ -90,9 +90,13 @@ async fn write_until_idle(ledger: Ledger, system: String) {
         let (requests, callers): (Vec<_>, Vec<_>) =
             group.into_iter().map(|request| (request.events, (request.answer, request.room))).unzip();
         // If a panic ended this task, the log's queue would have no writer, and every later request would wait for ever.
-        let committed = AssertUnwindSafe(commit(&ledger, &system, requests)).catch_unwind().await;
-        let committed =
-            committed.unwrap_or_else(|_| Err(Error::internal("the log's writer panicked; send the events again")));
+        let panicked = |_| Err(Error::internal("the log's writer panicked; send the events again"));
+        let handle = ledger.clone();
+        let log = system.clone();
+        let write = async move |transaction| {
+            AssertUnwindSafe(commit(&handle, transaction, &log, requests)).catch_unwind().await.unwrap_or_else(panicked)
+        };
+        let committed = ledger.database().write_on_own_thread(write).await.map_err(Error::from).flatten();
         let answers = committed.unwrap_or_else(|error| vec![Err(error); callers.len()]);
         for ((caller, room), answer) in callers.into_iter().zip(answers) {
             drop(room);
@@ -104,8 +108,12 @@ async fn write_until_idle(ledger: Ledger, system: String) {
 
 /// No state outlives a group: each reads the head under the lock. So a failed commit, a commit whose outcome is
 /// unknown, a panic and another process's writes all need no recovery.
-async fn commit(ledger: &Ledger, system: &str, mut requests: Vec<Vec<Prepared>>) -> Result<Vec<Answer>, Error> {
-    let mut transaction = ledger.transaction().await?;
+async fn commit(
+    ledger: &Ledger,
+    mut transaction: Transaction,
+    system: &str,
+    mut requests: Vec<Vec<Prepared>>,
+) -> Result<Vec<Answer>, Error> {
     let log = LockedLog::lock(ledger, &mut transaction, system).await?;
     let first_new = log.head().checkpoint.size;
     let sessions = MaskedSessions::settle(&mut transaction, log.head().id, &mut requests).await?;

@@ -1,6 +1,7 @@
 //! The installation's secrets. They live in owner-only files, never in the database.
 
 mod parts;
+mod signers;
 pub mod signing;
 
 use std::{
@@ -30,6 +31,7 @@ pub struct Keys {
     folder: PathBuf,
     /// Oldest first. Another process may have added or destroyed one since they were read.
     signing: RwLock<Vec<Generation>>,
+    signers: signers::Signers,
     pub tokens: SigningKey,
     /// Signs what goes to Rekor, and nothing else.
     pub anchor: SigningKey,
@@ -75,6 +77,7 @@ impl Keys {
             anchor: SigningKey::from_bytes(&anchor?),
             folder: folder.into(),
             signing: vec![first].into(),
+            signers: Default::default(),
             storage: XChaCha20Poly1305::new(&storage.into()),
             identifier: Hmac::new_from_slice(&identifier).map_err(Error::internal)?,
         })

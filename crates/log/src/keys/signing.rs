@@ -10,8 +10,7 @@ use std::{
 use ed25519_dalek::{SigningKey, VerifyingKey};
 use serde::{Deserialize, Serialize};
 use whosent_analysis::pack::NextKey;
-use whosent_evidence::{Hash, signing_message};
-use whosent_store::records::Signed;
+use whosent_evidence::Hash;
 
 use super::{Keys, key_in_file, read_key, sync_folder, write_durably};
 use crate::Error;
@@ -46,13 +45,6 @@ impl Keys {
         let find = |all: &[Generation]| all.iter().map(LogKey::public).rfind(|key| fits(key));
         let known = find(&self.signing.read().unwrap_or_else(PoisonError::into_inner));
         Ok(if known.is_some() { known } else { find(&self.generations()?) })
-    }
-
-    /// Whether one of this installation's keys signed that record's header.
-    pub fn has_signed(&self, stored: &Signed) -> bool {
-        let Ok(signature) = ed25519_dalek::Signature::from_slice(&stored.signature) else { return false };
-        let message = signing_message(&stored.header);
-        matches!(self.public_key(|key| key.verify_strict(&message, &signature).is_ok()), Ok(Some(_)))
     }
 
     /// All that there have been, oldest first.

@@ -5,10 +5,12 @@ use std::{
     time::{Duration, Instant},
 };
 
-use sqlx::{Executor, Row, SqlitePool};
 use tokio::sync::Mutex;
 
-use super::{sqlite::LOOK_AT_LOG, sweep::Sweep};
+use super::{
+    sqlite::{LOOK_AT_LOG, Writer},
+    sweep::Sweep,
+};
 use crate::Error;
 
 /// With 64 MiB of log, a page that every commit changes is seldom copied into the database.
@@ -18,7 +20,7 @@ const FRAMES_BETWEEN_TRIES: u64 = 4096;
 const BETWEEN_LOOKS: Duration = Duration::from_millis(50);
 
 pub(crate) struct Checkpoints {
-    writers: SqlitePool,
+    writer: Writer,
     /// Whoever checkpoints holds this.
     last: Arc<Mutex<Last>>,
 }
@@ -29,17 +31,17 @@ struct Last {
 }
 
 impl Checkpoints {
-    pub fn new(writers: SqlitePool) -> Self {
-        Self { writers, last: Arc::new(Mutex::new(Last { look: Instant::now(), frames_at_try: 0 })) }
+    pub fn new(writer: Writer) -> Self {
+        Self { writer, last: Arc::new(Mutex::new(Last { look: Instant::now(), frames_at_try: 0 })) }
     }
 
     /// Call it with each write. It starts a checkpoint in the background, if one is due.
     pub fn note_write(&self) {
         let last = Arc::clone(&self.last).try_lock_owned().ok();
         let Some(mut last) = last.filter(|last| last.look.elapsed() > BETWEEN_LOOKS) else { return };
-        let writers = self.writers.clone();
+        let writer = self.writer.clone();
         tokio::spawn(async move {
-            if let Err(error) = run_if_due(&writers, &mut last.frames_at_try).await {
+            if let Err(error) = run_if_due(&writer, &mut last.frames_at_try).await {
                 tracing::warn!("the write-ahead log could not be checkpointed: {error}");
             }
             last.look = Instant::now();
@@ -52,13 +54,14 @@ impl Checkpoints {
     }
 }
 
-async fn run_if_due(writers: &SqlitePool, frames_at_try: &mut i64) -> Result<(), Error> {
-    let frames: i64 = writers.fetch_one(LOOK_AT_LOG).await?.try_get("log")?;
+async fn run_if_due(writer: &Writer, frames_at_try: &mut i64) -> Result<(), Error> {
+    let look = |connection: &rusqlite::Connection| connection.query_row(LOOK_AT_LOG, [], |row| row.get("log"));
+    let frames: i64 = writer.pool.acquire().await?.call(look).await?;
     if frames < FRAMES_PER_CHECKPOINT {
         *frames_at_try = 0;
     } else if frames.abs_diff(*frames_at_try) >= FRAMES_BETWEEN_TRIES {
         *frames_at_try = frames;
-        if let Some(sweep) = Sweep::try_begin(writers).await? {
+        if let Some(sweep) = Sweep::try_begin(writer).await? {
             sweep.checkpoint().await?;
             sweep.end().await?;
         }

@@ -6,11 +6,10 @@ pub(crate) mod purge;
 pub(crate) mod sqlite;
 mod sqlite_format;
 mod sweep;
-mod turnstile;
 
 use std::time::Duration;
 
-use sqlx::{Pool, migrate::MigrateError};
+use sqlx::migrate::MigrateError;
 
 use crate::{Error, Lane};
 
@@ -35,11 +34,11 @@ pub(crate) struct Dialect {
     pub numbers_in_json: &'static str,
 }
 
-pub(crate) struct Pools<D: sqlx::Database> {
-    quick: Pool<D>,
-    pages: Pool<D>,
-    bulk: Pool<D>,
-    pub writers: Pool<D>,
+/// A pool of connections for each lane.
+pub(crate) struct Readers<Pool> {
+    quick: Pool,
+    pages: Pool,
+    bulk: Pool,
 }
 
 impl Engine {
@@ -51,13 +50,13 @@ impl Engine {
     }
 }
 
-impl<D: sqlx::Database> Pools<D> {
-    /// `readers` makes a pool of that many connections.
-    fn new(writers: Pool<D>, readers: impl Fn(u32) -> Pool<D>) -> Self {
-        Self { quick: readers(6), pages: readers(6), bulk: readers(4), writers }
+impl<Pool> Readers<Pool> {
+    /// `pool` makes one with that many connections.
+    fn new(pool: impl Fn(Lane, u32) -> Pool) -> Self {
+        Self { quick: pool(Lane::Quick, 6), pages: pool(Lane::Pages, 6), bulk: pool(Lane::Bulk, 4) }
     }
 
-    pub fn readers(&self, lane: Lane) -> &Pool<D> {
+    pub fn of(&self, lane: Lane) -> &Pool {
         match lane {
             Lane::Quick => &self.quick,
             Lane::Pages => &self.pages,
@@ -65,10 +64,8 @@ impl<D: sqlx::Database> Pools<D> {
         }
     }
 
-    pub async fn close(&self) {
-        for pool in [&self.quick, &self.pages, &self.bulk, &self.writers] {
-            pool.close().await;
-        }
+    fn all(&self) -> [&Pool; 3] {
+        [&self.quick, &self.pages, &self.bulk]
     }
 }
 

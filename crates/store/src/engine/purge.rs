@@ -5,21 +5,21 @@
 
 use std::time::{Duration, Instant};
 
-use sqlx::{Executor, Sqlite};
-
-use super::{Pools, sqlite_format::CAN_SWEEP, sweep::Sweep};
+use super::{sqlite::Pools, sqlite_format::CAN_SWEEP, sweep::Sweep};
 use crate::{Error, Lane};
 
 const TIME_TO_EMPTY_LOG: Duration = Duration::from_secs(15);
 const BETWEEN_TRIES: Duration = Duration::from_millis(50);
 
 /// Returns false if a long read still keeps old pages in the log.
-pub(crate) async fn run(pools: &Pools<Sqlite>) -> Result<bool, Error> {
-    if !sqlx::query_scalar(CAN_SWEEP).fetch_one(pools.readers(Lane::Quick)).await? {
+pub(crate) async fn run(pools: &Pools) -> Result<bool, Error> {
+    let ask = |connection: &rusqlite::Connection| connection.query_row(CAN_SWEEP, [], |row| row.get::<_, bool>(0));
+    let can_sweep = pools.readers.of(Lane::Quick).acquire().await?.call(ask).await?;
+    if !can_sweep {
         // Writers wait for all of it.
-        pools.writers.execute("VACUUM").await?;
+        pools.writer.pool.acquire().await?.execute("VACUUM").await?;
     }
-    let sweep = Sweep::begin(&pools.writers).await?;
+    let sweep = Sweep::begin(&pools.writer).await?;
     sweep.whole_file().await?;
     sweep.checkpoint().await?;
     sweep.blank_all().await?;
@@ -33,15 +33,15 @@ pub(crate) async fn run(pools: &Pools<Sqlite>) -> Result<bool, Error> {
 }
 
 /// Does the part of a purge that grows with the file. Returns how many pages that took.
-pub(crate) async fn prepare(pools: &Pools<Sqlite>) -> Result<i64, Error> {
-    let sweep = Sweep::begin(&pools.writers).await?;
+pub(crate) async fn prepare(pools: &Pools) -> Result<i64, Error> {
+    let sweep = Sweep::begin(&pools.writer).await?;
     let pages = sweep.whole_file().await?;
     sweep.end().await.map(|()| pages)
 }
 
 /// Makes one short attempt.
-pub(crate) async fn empty_write_ahead_log(pools: &Pools<Sqlite>) -> Result<bool, Error> {
-    let sweep = Sweep::begin(&pools.writers).await?;
+pub(crate) async fn empty_write_ahead_log(pools: &Pools) -> Result<bool, Error> {
+    let sweep = Sweep::begin(&pools.writer).await?;
     let is_empty = sweep.empty_log().await?;
     sweep.end().await.map(|()| is_empty)
 }
@@ -50,28 +50,41 @@ pub(crate) async fn empty_write_ahead_log(pools: &Pools<Sqlite>) -> Result<bool,
 mod tests {
     use std::{collections::BTreeSet, path::Path};
 
+    use rusqlite::{Connection, types::FromSql};
+
     use super::*;
     use crate::engine::{checkpoints::Checkpoints, sqlite, sqlite_format};
 
     const DELETE: &str = "DELETE FROM notes WHERE text LIKE '%erased%'";
 
-    /// Rows of many sizes in no order, which has SQLite rebalance.
-    async fn fill(pools: &Pools<Sqlite>, mark: &str, rows: u32) {
-        let insert = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?2)
-            INSERT INTO notes SELECT (i * 7919 % 10007) || ?1 || substr(hex(zeroblob(200)), 1, i * 31 % 300) FROM n";
-        pools.writers.execute(sqlx::query(insert).bind(mark).bind(rows)).await.unwrap();
+    const STATE: &str = "SELECT integrity_check, (SELECT COUNT(*) FROM notes) FROM pragma_integrity_check";
+
+    async fn execute(pools: &Pools, statements: &'static str) {
+        pools.writer.pool.acquire().await.unwrap().execute(statements).await.unwrap();
     }
 
-    async fn after_a_deletion(file: &Path) -> Pools<Sqlite> {
+    async fn pairs<A, B>(pools: &Pools, select: &'static str) -> Vec<(A, B)>
+    where
+        A: FromSql + Send + 'static,
+        B: FromSql + Send + 'static,
+    {
+        let read = move |open: &Connection| open.prepare(select)?.query_map([], |row| row.try_into())?.collect();
+        pools.readers.of(Lane::Bulk).acquire().await.unwrap().call(read).await.unwrap()
+    }
+
+    /// Rows of many sizes in no order, which has SQLite rebalance.
+    async fn fill(pools: &Pools, mark: &'static str, rows: u32) {
+        let insert = "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ?2)
+            INSERT INTO notes SELECT (i * 7919 % 10007) || ?1 || substr(hex(zeroblob(200)), 1, i * 31 % 300) FROM n";
+        pools.writer.pool.acquire().await.unwrap().call(move |open| open.execute(insert, (mark, rows))).await.unwrap();
+    }
+
+    async fn after_a_deletion(file: &Path) -> Pools {
         let pools = sqlite::open(file, true).await.unwrap();
-        pools
-            .writers
-            .execute("CREATE TABLE notes (text TEXT); CREATE INDEX notes_by_text ON notes (text)")
-            .await
-            .unwrap();
+        execute(&pools, "CREATE TABLE notes (text TEXT); CREATE INDEX notes_by_text ON notes (text)").await;
         fill(&pools, "kept", 20_000).await;
         fill(&pools, "erased", 20_000).await;
-        pools.writers.execute(DELETE).await.unwrap();
+        execute(&pools, DELETE).await;
         assert!(empty_write_ahead_log(&pools).await.unwrap());
         pools
     }
@@ -93,14 +106,12 @@ mod tests {
         };
         assert!(tokio::join!(run(&pools), write).0.unwrap());
         assert!(!has_erased_bytes(folder.path()));
-        let state = "SELECT integrity_check, (SELECT COUNT(*) FROM notes) FROM pragma_integrity_check";
-        let state: (String, i64) = sqlx::query_as(state).fetch_one(&pools.writers).await.unwrap();
-        assert_eq!(state, ("ok".into(), 30_000));
+        assert_eq!(pairs::<String, i64>(&pools, STATE).await, [("ok".into(), 30_000)]);
     }
 
     /// Returns how often the log started again.
-    async fn fill_with_checkpoints(pools: &Pools<Sqlite>, file: &Path) -> usize {
-        let checkpoints = Checkpoints::new(pools.writers.clone());
+    async fn fill_with_checkpoints(pools: &Pools, file: &Path) -> usize {
+        let checkpoints = Checkpoints::new(pools.writer.clone());
         let mut salts = BTreeSet::new();
         for round in 0..120 {
             fill(pools, ["kept", "erased"][round % 2], 400).await;
@@ -121,12 +132,12 @@ mod tests {
         let pools = after_a_deletion(&file).await;
         assert!(prepare(&pools).await.unwrap() > 1000);
         assert!(fill_with_checkpoints(&pools, &file).await > 0, "the log never started again");
-        pools.writers.execute(DELETE).await.unwrap();
+        execute(&pools, DELETE).await;
         assert_eq!(prepare(&pools).await.unwrap(), 0);
         assert!(run(&pools).await.unwrap());
         assert!(!has_erased_bytes(folder.path()));
         let with_leftovers = |(number, page): &(i64, Vec<u8>)| sqlite_format::leftovers(*number, page).is_some();
-        let pages = sqlx::query_as("SELECT pgno, data FROM sqlite_dbpage").fetch_all(&pools.writers).await.unwrap();
+        let pages = pairs(&pools, "SELECT pgno, data FROM sqlite_dbpage").await;
         assert!(!pages.iter().any(with_leftovers));
     }
 
@@ -136,8 +147,8 @@ mod tests {
         let pools = after_a_deletion(&folder.path().join("db")).await;
         assert!(run(&pools).await.unwrap());
         fill(&pools, "erased", 20_000).await;
-        pools.writers.execute(DELETE).await.unwrap();
-        pools.writers.execute("PRAGMA wal_checkpoint(TRUNCATE)").await.unwrap();
+        execute(&pools, DELETE).await;
+        execute(&pools, "PRAGMA wal_checkpoint(TRUNCATE)").await;
         assert!(has_erased_bytes(folder.path()));
         assert!(run(&pools).await.unwrap());
         assert!(!has_erased_bytes(folder.path()));
@@ -149,15 +160,13 @@ mod tests {
         let file = folder.path().join("db");
         let pools = after_a_deletion(&file).await;
         let length = || std::fs::metadata(sqlite::beside(&file, "-wal")).unwrap().len() >> 20;
-        pools.writers.execute("CREATE TABLE large AS SELECT zeroblob(260 << 20)").await.unwrap();
+        execute(&pools, "CREATE TABLE large AS SELECT zeroblob(260 << 20)").await;
         for (rows, least_mebibytes) in [(100, 260), (200, 160)] {
-            Sweep::begin(&pools.writers).await.unwrap().checkpoint().await.unwrap();
+            Sweep::begin(&pools.writer).await.unwrap().checkpoint().await.unwrap();
             assert!((least_mebibytes..least_mebibytes + 5).contains(&length()), "{}", length());
             fill(&pools, "later", rows).await;
         }
-        let state = "SELECT integrity_check, (SELECT COUNT(*) FROM notes) FROM pragma_integrity_check";
-        let state: (String, i64) = sqlx::query_as(state).fetch_one(pools.readers(Lane::Quick)).await.unwrap();
-        assert_eq!(state, ("ok".into(), 20_300));
+        assert_eq!(pairs::<String, i64>(&pools, STATE).await, [("ok".into(), 20_300)]);
     }
 
     #[tokio::test]
@@ -177,12 +186,11 @@ mod tests {
     async fn a_file_with_auto_vacuum_is_rewritten_instead() {
         let folder = tempfile::tempdir().unwrap();
         let pools = after_a_deletion(&folder.path().join("db")).await;
-        pools.writers.execute("PRAGMA auto_vacuum = INCREMENTAL; VACUUM").await.unwrap();
+        execute(&pools, "PRAGMA auto_vacuum = INCREMENTAL; VACUUM").await;
         fill(&pools, "erased", 40_000).await;
-        pools.writers.execute(DELETE).await.unwrap();
+        execute(&pools, DELETE).await;
         assert!(run(&pools).await.unwrap());
-        let state: String = sqlx::query_scalar("PRAGMA integrity_check").fetch_one(&pools.writers).await.unwrap();
-        assert_eq!(state, "ok");
+        assert_eq!(pairs::<String, i64>(&pools, STATE).await, [("ok".into(), 20_000)]);
         assert!(!has_erased_bytes(folder.path()));
     }
 }

@@ -34,18 +34,13 @@ use crate::{
 
 const ROWS_PER_QUERY: usize = 1000;
 const KEYS_PER_QUERY: usize = 200;
-/// Well below the number of values that either engine takes in one statement.
-const ROWS_PER_INSERT: usize = 100;
 
 /// The parts move out of the records and into the statement, since a batch of them can be large.
 pub async fn insert(transaction: &mut Transaction, log: LogId, records: &mut [Stored]) -> Result<(), Error> {
     let columns = sql!(" INTO records (log, ").then(sql!(Stored::COLUMNS)).then(sql!(columns::NAMES)).then(sql!(")"));
     let insert = sql!(transaction.engine().dialect().bulk_insert).then(columns);
-    for chunk in records.chunks_mut(ROWS_PER_INSERT) {
-        let rows = chunk.iter_mut().map(|record| record.take_values(log)).collect();
-        insert.clone().insert(rows, "", transaction).await?;
-    }
-    Ok(())
+    let rows = records.iter_mut().map(|record| record.take_values(log)).collect();
+    insert.insert(rows, "", transaction).await.map(drop)
 }
 
 /// In the log's order. A row that is not there is left out.

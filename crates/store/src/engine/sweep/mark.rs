@@ -1,7 +1,7 @@
 //! The small file beside the database that says how far it is swept. Its lock gives one sweep at a time its turn.
 
 use std::{
-    fs::{self, File, OpenOptions, TryLockError},
+    fs::{self, File, OpenOptions},
     io::{self, ErrorKind, Seek},
     path::{Path, PathBuf},
     time::SystemTime,
@@ -9,7 +9,7 @@ use std::{
 
 use serde::{Deserialize, Serialize};
 
-use crate::engine::sqlite::{beside, private_file};
+use crate::engine::sqlite::{beside, open_beside, try_lock};
 
 const SUFFIX: &str = "-sweep";
 
@@ -41,11 +41,7 @@ impl Turn {
 
     pub(super) fn if_free(database: &Path) -> io::Result<Option<Self>> {
         let turn = Self::open(database)?;
-        match turn.lock.try_lock() {
-            Ok(()) => Ok(Some(turn)),
-            Err(TryLockError::WouldBlock) => Ok(None),
-            Err(TryLockError::Error(error)) => Err(error),
-        }
+        Ok(try_lock(&turn.lock)?.then_some(turn))
     }
 
     /// `None` unless there is a whole mark that still holds.
@@ -63,8 +59,7 @@ impl Turn {
     }
 
     fn open(database: &Path) -> io::Result<Self> {
-        let lock = private_file().read(true).write(true).open(beside(database, SUFFIX))?;
-        Ok(Self { lock, database: database.into() })
+        Ok(Self { lock: open_beside(database, SUFFIX)?, database: database.into() })
     }
 
     fn modified(&self) -> io::Result<SystemTime> {

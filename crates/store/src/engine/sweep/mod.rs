@@ -15,10 +15,9 @@ use std::{
 
 use mark::Turn;
 pub(super) use mark::discard as discard_mark;
-use sqlx::SqlitePool;
 use steps::Steps;
 
-use super::{sqlite::file_of, turnstile::Turnstile};
+use super::sqlite::Writer;
 use crate::{Error, make_way};
 
 /// The write-ahead log is checkpointed after so many.
@@ -34,26 +33,26 @@ type Step<T> = Result<T, Box<dyn AnyError + Send + Sync>>;
 
 /// Runs the steps on threads that may block. Only one process at a time has one.
 pub(super) struct Sweep<'a> {
-    writers: &'a SqlitePool,
+    writer: &'a Writer,
     file: PathBuf,
     steps: Arc<Mutex<Steps>>,
 }
 
 impl<'a> Sweep<'a> {
     /// Waits for any other sweep to end.
-    pub async fn begin(writers: &'a SqlitePool) -> Result<Self, Error> {
-        let file = file_of(writers);
+    pub async fn begin(writer: &'a Writer) -> Result<Self, Error> {
+        let file = writer.pool.file().to_owned();
         let path = file.clone();
         let turn = blocking(&file, move || Ok(Turn::wait(&path)?)).await?;
-        Self::in_turn(writers, turn).await
+        Self::in_turn(writer, turn).await
     }
 
     /// `None` while there is another sweep.
-    pub async fn try_begin(writers: &'a SqlitePool) -> Result<Option<Self>, Error> {
-        let file = file_of(writers);
+    pub async fn try_begin(writer: &'a Writer) -> Result<Option<Self>, Error> {
+        let file = writer.pool.file().to_owned();
         let path = file.clone();
         match blocking(&file, move || Ok(Turn::if_free(&path)?)).await? {
-            Some(turn) => Self::in_turn(writers, turn).await.map(Some),
+            Some(turn) => Self::in_turn(writer, turn).await.map(Some),
             None => Ok(None),
         }
     }
@@ -100,11 +99,11 @@ impl<'a> Sweep<'a> {
         self.read(Steps::leave_mark).await
     }
 
-    async fn in_turn(writers: &'a SqlitePool, turn: Turn) -> Result<Self, Error> {
-        let file = file_of(writers);
+    async fn in_turn(writer: &'a Writer, turn: Turn) -> Result<Self, Error> {
+        let file = writer.pool.file().to_owned();
         let path = file.clone();
         let steps = blocking(&file, move || Steps::begin(&path, turn)).await?;
-        Ok(Self { writers, file, steps: Arc::new(Mutex::new(steps)) })
+        Ok(Self { writer, file, steps: Arc::new(Mutex::new(steps)) })
     }
 
     /// Holds up no writer. Returns false if a long read is in the way.
@@ -138,9 +137,7 @@ impl<'a> Sweep<'a> {
 
     async fn write<T: Send + 'static>(&self, step: fn(&mut Steps) -> Step<T>) -> Result<T, Error> {
         // It queues with this process's other writers, or a busy server would never leave it a turn.
-        let turn = self.writers.acquire().await?;
-        // Another process that is waiting goes first.
-        drop(Turnstile::enter(self.writers).await?);
+        let turn = self.writer.turn().await?.hold_up_others();
         let began = Instant::now();
         let done = self.read(step).await?;
         drop(turn);

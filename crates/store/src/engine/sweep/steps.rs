@@ -1,4 +1,4 @@
-//! The steps of a sweep. Its connections go round sqlx, which would copy each page and pass it between threads.
+//! The steps of a sweep, which has two connections of its own.
 
 use std::{
     collections::BTreeSet,

@@ -1,13 +1,15 @@
 //! PostgreSQL: several writers, locks on rows, and a planner that must be told how large a log is.
 
+pub(crate) mod statements;
+
 use std::ops::Range;
 
 use sqlx::{
-    ConnectOptions, Connection, Executor, PgConnection, Postgres,
+    ConnectOptions, Connection, Executor, PgConnection, PgPool,
     postgres::{PgConnectOptions, PgPoolOptions},
 };
 
-use super::{ACQUIRE_TIMEOUT, Dialect, Pools, migration_failed};
+use super::{ACQUIRE_TIMEOUT, Dialect, Readers, migration_failed};
 use crate::Error;
 
 pub(crate) const BEGIN_SNAPSHOT: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
@@ -30,7 +32,20 @@ const STATEMENT_MIX_UPS: [&str; 2] = ["26000", "42P05"];
 /// From this size on, the planner no longer takes a log for a few rows.
 const GROWN_LOG: u64 = 1 << 20;
 
-pub(crate) async fn open(url: &str, may_set_up: bool) -> Result<Pools<Postgres>, Error> {
+pub(crate) struct Pools {
+    pub readers: Readers<PgPool>,
+    pub writers: PgPool,
+}
+
+impl Pools {
+    pub async fn close(&self) {
+        for pool in self.readers.all().into_iter().chain([&self.writers]) {
+            pool.close().await;
+        }
+    }
+}
+
+pub(crate) async fn open(url: &str, may_set_up: bool) -> Result<Pools, Error> {
     // PgBouncer refuses this parameter, and no table has floats.
     let options = url.parse::<PgConnectOptions>()?.extra_float_digits(None);
     // A pool would try again for a minute, and then hide the cause.
@@ -55,7 +70,7 @@ pub(crate) async fn open(url: &str, may_set_up: bool) -> Result<Pools<Postgres>,
             .after_connect(|connection, _| Box::pin(async move { connection.execute(SETTINGS).await.map(drop) }))
             .connect_lazy_with(options.clone())
     };
-    Ok(Pools::new(pool(WRITERS), pool))
+    Ok(Pools { readers: Readers::new(|_, size| pool(size)), writers: pool(WRITERS) })
 }
 
 /// A pooler that shares sessions, and does not track prepared statements, would run one client's under another's name.
