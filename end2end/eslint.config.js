@@ -1,12 +1,12 @@
-// Run from the repository's root, so that it covers offline/, public/ and examples/ too.
+// Run from the repository's root, so that it covers offline/, public/, examples/ and sdk/ too.
 import js from "@eslint/js";
 import globals from "globals";
 import typescript from "typescript-eslint";
 
 export default [
-  { ignores: ["end2end/test-results/", "examples/typescript/dist/"] },
+  { ignores: ["end2end/test-results/", "{examples,sdk}/typescript/dist/"] },
   js.configs.recommended,
-  ...typescript.configs.strict.map((config) => ({ ...config, files: ["examples/**/*.ts"] })),
+  ...typescript.configs.strict.map((config) => ({ ...config, files: ["{examples,sdk}/**/*.ts"] })),
   { files: ["public/*-worker.js"], languageOptions: { globals: globals.worker } },
   { files: ["offline/*.js", "public/{forms,start}.js"], languageOptions: { globals: globals.browser } },
   {

@@ -4,31 +4,42 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
+import { pathToFileURL } from "node:url";
 import { promisify } from "node:util";
 import { BINARY, PYTHON_WITH_SDKS } from "./installation.js";
 
 const ROOT = join(import.meta.dirname, "../..");
+
+/** Lets Python import the SDK from its source, which is not installed among the tests' packages. */
+export const PYTHON_SDK = { PYTHONPATH: join(ROOT, "sdk/python/src"), PYTHONDONTWRITEBYTECODE: "1" };
+const TYPESCRIPT_SDK = pathToFileURL(join(ROOT, "sdk/typescript/dist/index.js"));
 
 const COMMANDS = {
   rust: () => [join(dirname(BINARY), "examples/tool_server")],
   python: () => [PYTHON_WITH_SDKS, join(ROOT, "examples/python/tool_server.py")],
   asking: () => [PYTHON_WITH_SDKS, join(import.meta.dirname, "asking_server.py")],
   resumable: () => [...COMMANDS.asking(), "resumable"],
-  // Node 20 runs no TypeScript. Code given to --eval finds its imports from the working folder.
-  async typescript() {
-    const { default: ts } = await import("typescript");
-    const source = readFileSync(join(ROOT, "examples/typescript/tool-server.ts"), "utf8");
-    const code = ts.transpile(source, { module: ts.ModuleKind.ES2022, target: ts.ScriptTarget.ES2022 });
-    return [process.execPath, "--input-type=module", "--eval", code];
-  },
+  typescript: () => typescriptCommand(readFileSync(join(ROOT, "examples/typescript/tool-server.ts"), "utf8")),
 };
 
-export async function startExample(language, issuer) {
+/** Node 20 runs no TypeScript. Code given to --eval finds its other imports from the working folder. */
+export async function typescriptCommand(source) {
+  const { default: ts } = await import("typescript");
+  const code = ts.transpile(source, { module: ts.ModuleKind.ES2022, target: ts.ScriptTarget.ES2022 });
+  return [
+    process.execPath,
+    "--input-type=module",
+    "--eval",
+    code.replace('from "whosent"', `from "${TYPESCRIPT_SDK}"`),
+  ];
+}
+
+export async function startExample(language, issuer, env = {}) {
   const [program, ...words] = await COMMANDS[language]();
   const keys = await (await fetch(`${issuer}/oauth/jwks`)).text();
   const server = spawn(program, words, {
     cwd: import.meta.dirname,
-    env: { WHOSENT_ISSUER: issuer, WHOSENT_JWKS: keys, PORT: "0" },
+    env: { ...PYTHON_SDK, WHOSENT_ISSUER: issuer, WHOSENT_JWKS: keys, PORT: "0", ...env },
     stdio: ["ignore", "pipe", "inherit"],
   });
   await once(server, "spawn");

@@ -58,6 +58,13 @@ need_test_packages() {
     [[ end2end/node_modules/.package-lock.json -nt end2end/package-lock.json ]] || npm ci --prefix end2end --no-audit --no-fund
 }
 
+# The build is also the SDK's type check.
+build_typescript_sdk() {
+    local sdk=sdk/typescript
+    [[ $sdk/node_modules/.package-lock.json -nt $sdk/package-lock.json ]] || npm ci --prefix $sdk --ignore-scripts --no-audit --no-fund
+    npm run --silent --prefix $sdk prepare
+}
+
 target_folder() {
     cargo metadata --no-deps --format-version 1 | node -p 'JSON.parse(fs.readFileSync(0)).target_directory'
 }
