@@ -32,6 +32,8 @@ chunked_routes! {
     }
     records {
         "systems/:system/records" => RecordsPage,
+    }
+    record {
         "systems/:system/records/:index" => RecordPage,
     }
     sessions {
@@ -49,10 +51,14 @@ chunked_routes! {
         "systems/:system/report/sample" => SamplePage,
         "systems/:system/report/pauses" => PausesPage,
         "systems/:system/report/reconcile" => ReconcilePage,
+    }
+    sign_off {
         "systems/:system/report/prepared" => SignOffPage,
         "systems/:system/report/prepared/:index" => PreparedPage,
         "systems/:system/report/issued" => IssuedPage,
         "systems/:system/report/register" => RegisterPage,
+    }
+    incidents {
         "systems/:system/incidents" => IncidentsPage,
         "systems/:system/incidents/:index" => IncidentPage,
     }
@@ -67,16 +73,20 @@ chunked_routes! {
         "people" => PeoplePage,
         "requests" => RequestsPage,
         "requests/:index" => RequestPage,
+    }
+    identities {
         "systems/:system/candidates" => CandidatesPage,
         "systems/:system/affected" => AffectedPage,
         "aliases" => AliasesPage,
         "approvals" => ApprovalsPage,
     }
-    settings {
+    account {
         "account" => AccountPage,
         "my-agents" => MyAgentsPage,
         "connect" => ConnectPage,
         "systems/:system/import" => UploadPage,
+    }
+    administration {
         "admin" => AdminPage,
         "admin/issuers" => IssuersPage,
         "admin/agents" => AgentsPage,

@@ -16,7 +16,7 @@ test("a page preloads its own chunk alone, and a link fetches the next once", as
   await signIn(page, demo, "auditor");
   await open(page, `${demo.address}/account`);
   const first = [
-    ["split_settings.wasm", "link"],
+    ["split_account.wasm", "link"],
     ["whosent_pages_bg.wasm", "link"],
   ];
   expect(await fetched(page)).toEqual(first);

@@ -1,5 +1,6 @@
 // What every form must do: act on what it shows, keep its text to itself, and lose nothing when it fails.
 import { expect, test } from "../support/fixtures.js";
+import { expectSoundLooks } from "../support/looks.js";
 import { acceptInvitation, live, open } from "../support/steps.js";
 
 const button = (page, name) => page.getByRole("button", { name, exact: true });
@@ -125,6 +126,7 @@ test("an edit keeps what was not retyped, and no stored credential goes to a new
   await button(page, "Save the upstream").click();
   await page.getByRole("link", { name: "Edit crm" }).click();
   await expect(page.getByLabel("Tools to offer")).toHaveValue("read_record");
+  await expectSoundLooks(page, "the edit of crm");
   expect(await page.content()).not.toContain("made-up");
   await page.getByLabel("Seconds to answer").fill("5");
   await button(page, "Save the upstream").click();
@@ -217,6 +219,7 @@ test("what cannot work is refused: an issuer's wrong URL or system, and a report
   await enter(page, whosent, "root", "admin", "/admin/issuers");
   await page.getByRole("link", { name: "Edit corp" }).click();
   const url = page.getByLabel("URL, exactly as in its tokens");
+  await expectSoundLooks(page, "the edit of corp");
   const roles = page.getByLabel("Roles by claim");
   await expect(url).not.toHaveValue("");
   await url.fill(`${await url.inputValue()}/`);

@@ -1,10 +1,14 @@
 //! Splits the pages' module where `app/src/chunks.rs` marks it, and packs the pieces for `public/chunks.js`.
 
-use std::{fs, path::Path};
+use std::{convert::Infallible, fs, path::Path};
 
 use anyhow::{Result, anyhow, ensure};
-use wasm_encoder::{CustomSection, Module, RawSection, SectionId};
+use wasm_encoder::{
+    CustomSection, Module,
+    reencode::{self, Reencode},
+};
 use wasm_split_cli_support::{Options, transform};
+use wasmparser::{CustomSectionReader, Parser};
 
 const LOADER: &str = "__wasm_split.js";
 
@@ -23,8 +27,9 @@ pub fn split(module: &Path, main: &Path, assets: &Path) -> Result<()> {
         ensure!(stems.contains(&own), "the chunk {chunk} has no code of its own");
         let mut packed = Module::new();
         for name in stems.into_iter().map(|stem| stem + ".wasm") {
-            let data = without_names(&fs::read(pieces.join(&name))?)?;
-            packed.section(&CustomSection { name: name.into(), data: data.into() });
+            let mut piece = Module::new();
+            Compactor.parse_core_module(&mut piece, Parser::new(0), &fs::read(pieces.join(&name))?)?;
+            packed.section(&CustomSection { name: name.into(), data: piece.as_slice().into() });
         }
         fs::write(assets.join(own + ".wasm"), packed.finish())?;
     }
@@ -33,14 +38,13 @@ pub fn split(module: &Path, main: &Path, assets: &Path) -> Result<()> {
     Ok(fs::remove_dir_all(pieces)?)
 }
 
-/// Leaves out the custom sections, which hold the names of the functions.
-fn without_names(module: &[u8]) -> Result<Vec<u8>> {
-    let mut stripped = Module::new();
-    for payload in wasmparser::Parser::new(0).parse_all(module) {
-        if let Some((id, range)) = payload?.as_section().filter(|(id, _)| *id != u8::from(SectionId::Custom)) {
-            let data = &module[usize::try_from(range.start)?..usize::try_from(range.end)?];
-            stripped.section(&RawSection { id, data });
-        }
+/// Writes a module anew, without the names of its functions and without the padding that the linker gives each index.
+struct Compactor;
+
+impl Reencode for Compactor {
+    type Error = Infallible;
+
+    fn parse_custom_section(&mut self, _: &mut Module, _: CustomSectionReader<'_>) -> Result<(), reencode::Error> {
+        Ok(())
     }
-    Ok(stripped.finish())
 }

@@ -29,7 +29,7 @@ pub fn csv_rows<'a>(records: impl IntoIterator<Item = &'a Record>, zone: Tz) -> 
 pub fn plain_csv(rows: impl IntoIterator<Item = impl IntoIterator<Item = String>>) -> Result<Vec<u8>, Error> {
     let mut writer = WriterBuilder::new().terminator(Terminator::CRLF).from_writer(Vec::new());
     for row in rows {
-        writer.write_record(row.into_iter().map(|cell| inert(&cell)))?;
+        writer.write_record(row.into_iter().map(inert))?;
     }
     writer.into_inner().map_err(|error| Error::Csv(error.into_error().into()))
 }
@@ -42,9 +42,13 @@ pub fn csv_time(time: Timestamp, zone: Tz) -> String {
 }
 
 /// Puts an apostrophe before whatever a spreadsheet could take for a formula.
-fn inert(text: &str) -> String {
+fn inert(text: String) -> String {
+    let is_one_piece = !text.bytes().any(|byte| matches!(byte, b';' | b'\n' | b'\r'));
+    if is_one_piece && text.bytes().next().is_none_or(|first| first.is_ascii_alphanumeric()) {
+        return text;
+    }
     let mut safe = String::with_capacity(text.len());
-    if text.starts_with(['\t', '\r']) || starts_with_sign(text) {
+    if text.starts_with(['\t', '\r']) || starts_with_sign(&text) {
         safe.push('\'');
     }
     // Where lists are separated by semicolons, as in much of Europe, Excel starts a cell after each of these, quoted

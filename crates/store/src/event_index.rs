@@ -17,7 +17,7 @@ use crate::{
 const PREFIX_BITS: u32 = 47;
 /// Every key has been settled once the log has grown by this much.
 const RECORDS_PER_SWEEP: u64 = 1 << 19;
-const KEYS_PER_STATEMENT: usize = 250;
+const KEYS_PER_STATEMENT: usize = 256;
 
 pub async fn add(transaction: &mut Transaction, log: LogId, records: &[Stored]) -> Result<(), Error> {
     let mut rows = rows_of(records);
@@ -46,7 +46,7 @@ pub async fn find(connection: &mut Connection, log: LogId, keys: &[Hash]) -> Res
     let mut found = Vec::new();
     for chunk in keys.chunks(KEYS_PER_STATEMENT) {
         let select = sql!("SELECT idx FROM event_index WHERE log = ? AND is_settled IN (0, 1) AND prefix IN ", log);
-        let indexes = select.then(Sql::list(chunk.iter().copied().map(prefix))).column(connection).await?;
+        let indexes = select.then(Sql::set(chunk.iter().copied().map(prefix))).column(connection).await?;
         let candidates = records::at(connection, log, indexes, records::Fetch::OpenParts).await?.into_iter();
         found.extend(candidates.filter(|stored| stored.keys.event.is_some_and(|key| chunk.contains(&key))));
     }

@@ -23,7 +23,7 @@ pub async fn spellings(
              FROM masked_sessions WHERE log = ? AND tag IN ",
             log
         );
-        for row in select.then(Sql::list(chunk.iter().copied())).rows(connection).await? {
+        for row in select.then(Sql::set(chunk.iter().copied())).rows(connection).await? {
             let tag: String = row.get("tag")?;
             let spelling = row.get::<Option<String>>("spelling")?.filter(|spelling| spelling.ends_with(&tag));
             found.extend(spelling.map(|spelling| (tag, spelling)));

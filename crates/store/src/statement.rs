@@ -58,6 +58,15 @@ impl Sql {
         Self { text: format!("({places})"), values }
     }
 
+    /// A [list](Self::list) for `IN`, padded to a power of two so that a few prepared statements serve every length.
+    pub fn set(values: impl IntoIterator<Item = impl Into<Value>>) -> Self {
+        let mut values: Vec<Value> = values.into_iter().map(Into::into).collect();
+        if let Some(last) = values.last().cloned() {
+            values.resize(values.len().next_power_of_two(), last);
+        }
+        Self::list(values)
+    }
+
     /// `(a OR b)`. With no conditions it is false.
     pub fn any(conditions: impl IntoIterator<Item = Self>) -> Self {
         sql!("(").then(Self::join(conditions, " OR ").unwrap_or(sql!("1 = 0"))).then(sql!(")"))

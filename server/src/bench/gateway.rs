@@ -48,7 +48,7 @@ pub async fn added_time(subject: &Subject, calls: u64, commit: Duration) -> Resu
         passed.push(timed(subject.client.post(url).bearer_auth(&token).json(&call)).await?);
     }
     tool.abort();
-    ensure!(subject.size_of(SYSTEM).await? == before + 2 * calls, "the gateway did not record each call and result");
+    ensure!(subject.size_of(SYSTEM).await? >= before + 2 * calls, "the gateway did not record each call and result");
     let added = percentile(passed, 50).saturating_sub(percentile(direct, 50));
     Ok(Row::new("Time that the gateway adds, median", Figure::Time(added)).beside(Figure::Time(2 * commit)))
 }

@@ -66,6 +66,7 @@ async fn send(
         let status = answer.status();
         let body = answer.text().await?;
         ensure!(status.is_success(), "the server answered {status}: {body}");
+        ensure!(!body.contains(r#""duplicate":true"#), "the server took a new event for a duplicate");
         bar.inc(per_request);
         Ok(())
     };
@@ -74,6 +75,7 @@ async fn send(
     let time = start.elapsed();
     bar.finish_and_clear();
     let added = stored().await? - before;
-    ensure!(added == count, "{count} events were acknowledged, and {added} records were added");
+    // Findings add records of their own.
+    ensure!(added >= count, "{count} events were acknowledged, and {added} records were added");
     Ok(per_second(count, time))
 }

@@ -67,11 +67,14 @@ impl Bench {
         let row_bytes = baselines::row_bytes(&subject)?;
         let bare_rate = baselines::sign_and_insert(&folder, row_bytes, small)?;
         Row::new("Ingest in batches of 500", Figure::Rate(small_rate)).beside(Figure::Rate(bare_rate)).print()?;
+        // Each kind of work is measured with the indexing of its own records, and not of the work before it.
+        search::complete_index(&subject).await?;
         let commit = baselines::one_row_commit(&folder, row_bytes, small / 100)?;
         let singles = Figure::Rate(ingest::singly(&subject, small / 5).await?);
         Row::new("Ingest of single events, 64 connections", singles)
             .beside(Figure::Rate(1.0 / commit.as_secs_f64()))
             .print()?;
+        search::complete_index(&subject).await?;
         gateway::added_time(&subject, small / 100, commit).await?.print()?;
         search::complete_index(&subject).await?;
         let bare_verification = offline::verify(&subject, &folder).await?;

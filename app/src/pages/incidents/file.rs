@@ -9,7 +9,7 @@ use crate::{
     Visit,
     api::incidents::file::{ChangeIncident, IncidentAction, IncidentDetails, load_file},
     components::{
-        Icon, PageHeading, ServerForm, Shape, call, choice_field, document, hidden, lines_field, loaded,
+        PageHeading, ServerForm, call, choice_field, document, export_menu, hidden, lines_field, loaded,
         required_field, tick, time_field,
     },
     links::Place,
@@ -22,14 +22,19 @@ pub fn IncidentPage() -> impl IntoView {
     let index = path_piece("index");
     let draw = move |file: IncidentDetails| {
         let place = Place::of(&system());
-        let link = |place: Place, text: &'static str| {
+        let link = |place: Place, text: &'static str, about: &'static str| {
             let href = place.with("zone", Visit::zone()).api(&format!("incidents/{}/export", file.index));
-            view! { <a class="button" rel="external" href=href title="The export is recorded in the log"><Icon shape=Shape::Download />{text}</a> }
+            view! { <div class="choice"><a rel="external" href=href>{text}</a><span>{about}</span></div> }
         };
-        let with_text = file.offers_text.then(|| link(place.with("text", "include"), "The same, with free text"));
-        let export = file
-            .may_export
-            .then(|| view! { <div class="actions">{link(place.clone(), "PDF with its bundle")}{with_text}</div> });
+        let plain = link(
+            place.clone(),
+            "PDF with its bundle",
+            "This file, with the signed records that anyone can verify it by.",
+        );
+        let about_text = "The same, with what the pinned records' prompts, messages and replies say.";
+        let with_text = file.offers_text.then(|| link(place.with("text", "include"), "With free text", about_text));
+        let choices = view! { {plain}{with_text}<p class="muted">"Each export is recorded in the log."</p> };
+        let export = file.may_export.then(|| export_menu(choices.into_any()));
         let forms = file.may_change.then(|| view! { <div class="stack">{forms(&place, &file)}</div> });
         view! {
             <PageHeading title=file.title place=place.clone()>{export}</PageHeading>

@@ -1,8 +1,10 @@
 //! Leave to take records away. It is given only once the export is itself on record.
 
+use std::sync::Arc;
+
 use base64::{Engine, prelude::BASE64_STANDARD};
 use ed25519_dalek::Signer;
-use futures::Stream;
+use futures::{Stream, StreamExt};
 use roaring::RoaringTreemap;
 use strum::{Display, EnumString, VariantArray};
 use whosent_analysis::{
@@ -20,13 +22,13 @@ use whosent_store::{
 use super::{
     Readable, Reader,
     list::cut_to_page,
-    prefetch::prefetch,
+    prefetch::{in_parallel, prefetch},
     reporting::{IssuedReport, Reporting},
     withheld::Text,
 };
 use crate::{filter::Filter, permissions::name_of, persons::lookups::Purpose, wording::one_line};
 
-const RECORDS_PER_QUERY: u64 = 1000;
+const RECORDS_PER_QUERY: u64 = 256;
 const MAX_RECIPIENT_BYTES: usize = 200;
 
 #[derive(Clone, Copy, Debug, PartialEq, Display, EnumString, VariantArray)]
@@ -250,7 +252,7 @@ impl Export {
     /// Every matching record, oldest first, a batch at a time.
     pub fn records(&self) -> impl Stream<Item = Result<Vec<Readable>, Error>> + Send + use<> {
         let Reporting { reader, filter } = self.reporting.clone();
-        let shown_to = reader.clone();
+        let shown_to = Arc::new(reader.clone());
         let batches = prefetch(async_stream::try_stream! {
             let mut after = None;
             loop {
@@ -262,12 +264,10 @@ impl Export {
                 }
             }
         });
-        prefetch(async_stream::try_stream! {
-            for await rows in batches {
-                let rows: Result<Vec<Signed>, Error> = rows;
-                yield shown_to.listed(&rows?).await?;
-            }
-        })
+        in_parallel(batches.map(move |rows: Result<Vec<Signed>, Error>| {
+            let reader = Arc::clone(&shown_to);
+            async move { reader.listed(&rows?).await }
+        }))
     }
 
     /// In the log's order, so that a reader who resumes after the last index misses no late import.

@@ -1,19 +1,25 @@
 //! Feeds a period's records to the figures, and lists the reports that were issued.
 
+use std::sync::Arc;
+
 use chrono_tz::Tz;
-use futures::TryStreamExt;
+use futures::{StreamExt, TryStreamExt, stream};
 use serde::{Deserialize, Serialize};
 use whosent_analysis::{
+    Record,
     figures::{Figures, Tally},
     fold::StreamingFold,
 };
 use whosent_evidence::{Checkpoint, Issued, Kind, Period, SignedCheckpoint, Timestamp};
 use whosent_identity::Scope;
 use whosent_log::{Case, Error, cases};
-use whosent_store as store;
+use whosent_store::{self as store, records::Signed};
 
-use super::{Need, Reader, bundle::LINES_PER_QUERY, prefetch::prefetch, withheld::Text};
+use super::{Need, Reader, contents::Contents, prefetch::in_parallel, withheld::Text};
 use crate::{filter::Filter, time::offsets_of};
+
+/// So few stay in the processor's cache.
+const RECORDS_PER_BATCH: usize = 256;
 
 /// A reader, narrowed to one period that the viewer's roles cover.
 #[derive(Clone)]
@@ -131,29 +137,46 @@ impl Reporting {
         records.remove_range(reader.head.checkpoint.size..);
         let fold = if is_selection { StreamingFold::default() } else { reader.fold_for(&records).await? };
         let mut tally = Tally::new(filter.period, fold, offsets_of(zone, filter.period, now));
-        let mut indexes = records.into_iter().peekable();
-        let source = reader.clone();
-        let mut batches = std::pin::pin!(prefetch(async_stream::stream! {
-            while indexes.peek().is_some() {
-                yield source.unchanged_rows(indexes.by_ref().take(LINES_PER_QUERY).collect()).await;
+        let mut indexes = records.into_iter();
+        let chunks = std::iter::repeat_with(|| Vec::from_iter(indexes.by_ref().take(RECORDS_PER_BATCH)));
+        let shared = Arc::new((reader.clone(), contents));
+        let jobs = stream::iter(chunks.take_while(|chunk| !chunk.is_empty())).map(|chunk| {
+            let shared = Arc::clone(&shared);
+            async move { shared.0.for_figures(chunk, &shared.1, is_selection).await }
+        });
+        let mut batches = in_parallel(jobs).boxed();
+        while let Some(batch) = batches.try_next().await? {
+            let count = batch.len() as u64;
+            for (record, counts) in batch {
+                if counts { tally.add(record) } else { tally.see(record) }
             }
-        }));
-        while let Some(rows) = batches.try_next().await? {
-            // A selection does not hold whole groups, so its records are folded as in a list.
-            let mut listed = if is_selection { reader.listed(&rows).await? } else { Vec::new() }.into_iter();
-            for row in &rows {
-                let disclosed = || reader.disclose(row, contents.need(row.index).unwrap_or(Need::Asked));
-                match listed.next() {
-                    None => tally.add(disclosed().into_record()),
-                    Some(record) if contents.asked.contains(row.index) => tally.add(record.into_record()),
-                    Some(_) => tally.see(disclosed().into_record()),
-                }
-            }
-            progress(rows.len() as u64);
+            progress(count);
         }
         // What came after a log was closed is no silence of its sources.
         let now = if reader.head.is_closed() { reader.head.last_recorded } else { now };
         let aliases = store::aliases::all(&mut reader.ledger.connection().await?).await?;
         Ok(tally.finish(now, aliases))
+    }
+}
+
+impl Reader {
+    /// Each record with whether it is counted, or only bears on those that are.
+    async fn for_figures(
+        &self,
+        indexes: Vec<u64>,
+        contents: &Contents,
+        is_selection: bool,
+    ) -> Result<Vec<(Record, bool)>, Error> {
+        let rows = self.unchanged_rows(indexes).await?;
+        // A selection does not hold whole groups, so its records are folded as in a list.
+        let mut listed = if is_selection { self.listed(&rows).await? } else { Vec::new() }.into_iter();
+        let disclosed =
+            |row: &Signed| self.disclose(row, contents.need(row.index).unwrap_or(Need::Asked)).into_record();
+        let read = |row: &Signed| match listed.next() {
+            None => (disclosed(row), true),
+            Some(record) if contents.asked.contains(row.index) => (record.into_record(), true),
+            Some(_) => (disclosed(row), false),
+        };
+        Ok(rows.iter().map(read).collect())
     }
 }

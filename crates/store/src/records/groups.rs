@@ -13,7 +13,7 @@ use crate::{
     tallies,
 };
 
-const GROUPS_PER_QUERY: usize = 1000;
+const GROUPS_PER_QUERY: usize = 1024;
 const RECORDS_PER_STEP: u64 = 2000;
 
 /// The records of those groups, each of which is named by its first record.
@@ -21,7 +21,7 @@ pub async fn members(connection: &mut Connection, log: LogId, groups: &BTreeSet<
     let mut members = groups.clone();
     for chunk in Vec::from_iter(groups).chunks(GROUPS_PER_QUERY) {
         let select = sql!("SELECT idx FROM records WHERE log = ? AND joins IN ", log);
-        members.extend(select.then(Sql::list(chunk.iter().map(|&&group| group))).column::<u64>(connection).await?);
+        members.extend(select.then(Sql::set(chunk.iter().map(|&&group| group))).column::<u64>(connection).await?);
     }
     Ok(members)
 }

@@ -32,8 +32,8 @@ use crate::{
     statement::{Sql, Value, sql},
 };
 
-const ROWS_PER_QUERY: usize = 1000;
-const KEYS_PER_QUERY: usize = 200;
+const ROWS_PER_QUERY: usize = 1024;
+const KEYS_PER_QUERY: usize = 256;
 
 /// The parts move out of the records and into the statement, since a batch of them can be large.
 pub async fn insert(transaction: &mut Transaction, log: LogId, records: &mut [Stored]) -> Result<(), Error> {
@@ -186,7 +186,7 @@ pub async fn first_of_session(connection: &mut Connection, log: LogId, id: &str)
 
 fn in_chunks(indexes: impl IntoIterator<Item = u64>) -> Vec<Sql> {
     let ordered = Vec::from_iter(BTreeSet::from_iter(indexes));
-    let among = |chunk: &[u64]| sql!(" AND idx IN ").then(Sql::list(chunk.iter().copied())).then(sql!(" ORDER BY idx"));
+    let among = |chunk: &[u64]| sql!(" AND idx IN ").then(Sql::set(chunk.iter().copied())).then(sql!(" ORDER BY idx"));
     ordered.chunks(ROWS_PER_QUERY).map(among).collect()
 }
 
@@ -198,7 +198,7 @@ async fn with_values<T: Copy + Into<Value>>(
 ) -> Result<Vec<Stored>, Error> {
     let mut found = Vec::new();
     for chunk in values.chunks(KEYS_PER_QUERY) {
-        let these = sql!(column_in).then(Sql::list(chunk.iter().copied()));
+        let these = sql!(column_in).then(Sql::set(chunk.iter().copied()));
         found.extend(Stored::select(connection, log, Fetch::OpenParts, these).await?);
     }
     Ok(found)

@@ -84,7 +84,7 @@ impl Signed {
             kind: row.get("kind")?,
             recorded: row.get("recorded")?,
             occurred: row.get("occurred")?,
-            header: String::from_utf8_lossy(&row.get::<Vec<u8>>("header")?).into_owned(),
+            header: text_of(row.get("header")?),
             signature: row.get("signature")?,
             removed: RemovedPart::all_in(row)?,
             parts,
@@ -125,5 +125,10 @@ pub fn is_encrypted(name: PartName) -> bool {
 /// A part is stored as its salt, followed by its text.
 pub fn split_part(bytes: &[u8]) -> Part {
     let (salt, data) = bytes.split_at(SALT_BYTES.min(bytes.len()));
-    Part::new(salt, String::from_utf8_lossy(data).into_owned())
+    Part::new(salt, text_of(data.into()))
+}
+
+/// Checking sound text is several times quicker than looking for what to replace.
+fn text_of(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|altered| String::from_utf8_lossy(altered.as_bytes()).into_owned())
 }
