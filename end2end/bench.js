@@ -36,7 +36,9 @@ async function wasmOfEachChunk(page) {
   };
   const loader = await (await page.request.get(new URL("__wasm_split.js", main).href)).text();
   const chunks = [...loader.matchAll(/split_(\w+)\.wasm/g)];
-  const sizes = await Promise.all(chunks.map(async ([file, name]) => [name, (await sizeOf(main)) + (await sizeOf(file))]));
+  const sizes = await Promise.all(
+    chunks.map(async ([file, name]) => [name, (await sizeOf(main)) + (await sizeOf(file))]),
+  );
   return sizes.sort((one, other) => one[1] - other[1]);
 }
 

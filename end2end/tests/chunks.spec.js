@@ -24,7 +24,9 @@ test("a page preloads its own chunk alone, and a link fetches the next once", as
     await page.getByRole("navigation", { name: "Main" }).getByRole("link", { name }).click();
     await expect(heading(page)).toHaveText(name);
   }
-  expect(await fetched(page)).toEqual([["split_portfolio.wasm", "fetch"], ["split_search.wasm", "fetch"], ...first].sort());
+  expect(await fetched(page)).toEqual(
+    [["split_portfolio.wasm", "fetch"], ["split_search.wasm", "fetch"], ...first].sort(),
+  );
 });
 
 test("a tab whose build the server no longer has loads the next page as a document", async ({ browser, demo }) => {

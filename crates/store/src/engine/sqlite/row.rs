@@ -24,7 +24,7 @@ enum Cell {
 impl SqliteRow {
     /// The rows of one answer share `names`, which the first of them sets.
     pub fn copy(row: &rusqlite::Row<'_>, names: &mut Option<Arc<[String]>>) -> rusqlite::Result<Self> {
-        let names = names.get_or_insert_with(|| row.as_ref().column_names().into_iter().map(Into::into).collect());
+        let names = names.get_or_insert_with(|| row.as_ref().column_names().map(Into::into).collect());
         let values = (0..names.len()).map(|column| row.get_ref(column)).collect::<rusqlite::Result<Vec<_>>>()?;
         let mut bytes = Vec::with_capacity(values.iter().flat_map(ValueRef::as_bytes).map(<[u8]>::len).sum());
         let mut keep = |value: &[u8]| {
