@@ -32,7 +32,7 @@ async function shell(commands, cwd, env) {
 async function prepareServer(company, language) {
   const example = await startExample(language, company.whosent.address);
   company.closeLater(example.stop);
-  const commands = blocks(HOW_TO, "Prepare the server", "sh")[0]
+  const commands = blocks(HOW_TO, "Prepare the server", "bash")[0]
     .replace(/^whosent system add shop .*\n/, "") // The company has it.
     .replace("https://crm.example.com/mcp", example.url);
   const script = `whosent() { "$BINARY" "$@"; }\n${commands}printenv PLANNER_SECRET RESEARCHER_SECRET`;

@@ -81,7 +81,7 @@ start_pgbouncer() {
     echo "\"whosent\" \"$(<"$postgres_folder/password")\"" >"$settings.users"
     printf '%s\n' '[databases]' "* = host=127.0.0.1 port=$postgres_port" '[pgbouncer]' 'listen_addr = 127.0.0.1' \
         "listen_port = $port" 'unix_socket_dir =' 'auth_type = scram-sha-256' "auth_file = $settings.users" \
-        'pool_mode = transaction' "pidfile = $settings.pid" "logfile = $settings.log" "$*" >"$settings.ini"
+        'pool_mode = transaction' 'default_pool_size = 60' "pidfile = $settings.pid" "logfile = $settings.log" "$*" >"$settings.ini"
     as_database_owner "$(pgbouncer_program)" --daemon --quiet "$settings.ini" >/dev/null
     until pg_isready --quiet --host 127.0.0.1 --port "$port"; do sleep 0.1; done
     echo "${WHOSENT_TEST_POSTGRES%:*}:$port/postgres"
