@@ -1,10 +1,2 @@
-import { defineConfig } from "@playwright/test";
-import pages from "../playwright.config.js";
-
-export default defineConfig({
-  ...pages,
-  testDir: ".",
-  outputDir: "../test-results",
-  fullyParallel: true,
-  timeout: 300_000,
-});
+// Playwright takes the paths in it from this folder.
+export { default } from "../agents/playwright.config.js";
