@@ -9,7 +9,8 @@ import config from "./playwright.config.js";
 import { Installation } from "./support/installation.js";
 import { open, pinKey, verification } from "./support/steps.js";
 
-const BASELINE = { batches: 100, signaturesInEach: 256 };
+/** As in the native baseline, a batch is of the same size whatever the verifier does. */
+const BASELINE = { batches: 40, signaturesInEach: 256 };
 const TIMEOUT_MS = 600_000;
 
 const row = (work, measured, baseline = "", ratio = "") =>
@@ -58,9 +59,19 @@ async function bareRate([module, wanted]) {
   const { default: init, Verifier, checkBatch } = await import(module);
   await init();
   const [verifier, reader, batches] = [new Verifier("{}"), window.dropped.stream().getReader(), []];
+  // A batch is its number and its key, and then for each record an index, a signature, a length and a message.
+  const [START, BEFORE_LENGTH, LENGTH] = [8 + 32, 8 + 64, 8];
+  const cutToSize = (batch) => {
+    const view = new DataView(batch.buffer, batch.byteOffset);
+    let end = START;
+    for (let count = 0; count < wanted.signaturesInEach; count++) {
+      end += BEFORE_LENGTH + LENGTH + view.getUint32(end + BEFORE_LENGTH, true);
+    }
+    return batch.slice(0, end);
+  };
   for (let piece = await reader.read(); !piece.done && batches.length < wanted.batches; piece = await reader.read()) {
     verifier.feed(piece.value);
-    for (let batch = verifier.takeBatch(); batch; batch = verifier.takeBatch()) batches.push(batch);
+    for (let batch = verifier.takeBatch(); batch; batch = verifier.takeBatch()) batches.push(cutToSize(batch));
   }
   const pass = () => {
     const start = performance.now();

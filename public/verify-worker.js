@@ -13,7 +13,7 @@ import init, { Verifier, verifyPack } from "./whosent_verifier.js";
 const MAX_PACK_BYTES = 1 << 30;
 const MAX_WORKERS = 8;
 /** Enough to keep a worker busy while the next piece of the file is read, and few enough to keep memory flat. */
-const BATCHES_PER_WORKER = 6;
+const BATCHES_PER_WORKER = 2;
 const PROGRESS_EVERY_MS = 100;
 
 class SignatureWorker {

@@ -84,7 +84,7 @@ fn build(root: &Path, target: &Path, profile: &str, packages: &[&str]) -> Result
         .arg(target)
         .args(packages.iter().flat_map(|package| ["--package", package]))
         // The outer build's other flags are for the host, and so is its wrapper of the compiler.
-        .env("CARGO_ENCODED_RUSTFLAGS", shared_flags())
+        .env("CARGO_ENCODED_RUSTFLAGS", flags_for(packages))
         .env_remove("RUSTC_WORKSPACE_WRAPPER")
         .status()?;
     ensure!(status.success(), "{} did not build for {WASM_TARGET}", packages.join(" and "));
@@ -98,10 +98,13 @@ fn bindgen(module: &Path) -> Result<Bindgen> {
     Ok(bindgen)
 }
 
-/// A page can be hydrated only if both builds agree on `erase_components`. `.cargo/config.toml` sets it, but
-/// `cargo install --git` does not read that file.
-fn shared_flags() -> &'static str {
-    if env::var_os("CARGO_CFG_ERASE_COMPONENTS").is_some() { "--cfg=erase_components" } else { "" }
+fn flags_for(packages: &[&str]) -> String {
+    // A page can be hydrated only if both builds agree on this. `.cargo/config.toml` sets it, but `cargo install --git`
+    // does not read that file.
+    let erased = env::var_os("CARGO_CFG_ERASE_COMPONENTS").map(|_| "--cfg=erase_components");
+    // SHA-2 and the search for line breaks have code for it, and every browser since 2023 runs that.
+    let simd = packages.contains(&VERIFIER).then_some("-Ctarget-feature=+simd128");
+    Vec::from_iter(erased.into_iter().chain(simd)).join("\x1f")
 }
 
 fn require_wasm_target() -> Result<()> {

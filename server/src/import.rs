@@ -73,7 +73,7 @@ impl Destination {
             Self::Here(ledger, source) => ingest::record(ledger, source, events)
                 .await?
                 .into_iter()
-                .map(|one| (one.duplicate, one.signed.header))
+                .map(|one| (one.duplicate, one.signed.header()))
                 .collect(),
             Self::Server(connection) => {
                 let lines = events.into_iter().map(sendable).collect::<Result<Vec<_>>>()?;

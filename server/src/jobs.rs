@@ -98,17 +98,18 @@ async fn end_traces(ledger: &Ledger) {
     }
 }
 
-/// Repeats `step`, which returns how much it did. While events are waiting, it takes only a tenth of the time.
+/// Repeats `step`, which returns how much it did. While events are coming in, it takes only a tenth of the time. It would
+/// otherwise follow each with a commit of its own, for which the next event waits.
 async fn catch_up<Step>(ledger: &Ledger, what: &str, step: fn(Ledger) -> Step)
 where
     Step: Future<Output = Result<usize, whosent_log::Error>> + Send + 'static,
 {
     loop {
         let began = Instant::now();
-        let ledger = ledger.clone();
-        let is_busy = ingest::queued_bytes(&ledger) > 0;
+        let requests = ingest::requests_so_far(ledger);
         // In a task of its own, since the other jobs share this one's thread.
-        let built = tokio::spawn(step(ledger)).await;
+        let built = tokio::spawn(step(ledger.clone())).await;
+        let is_busy = ingest::requests_so_far(ledger) > requests || ingest::queued_bytes(ledger) > 0;
         let built = built.map_err(whosent_log::Error::internal).flatten();
         match built.inspect_err(|error| tracing::error!("{what} could not be built: {error}")) {
             Err(_) => sleep(BETWEEN_CHECKS).await,

@@ -46,25 +46,23 @@ struct Claim<'a> {
 }
 
 /// Makes the records of one group show what all of them say. They are in the log's order.
-pub fn fold(group: &mut [Record]) {
+pub fn fold<'a>(group: impl IntoIterator<Item = &'a mut Record>) {
     // A correction joins the group so that it travels with it, and reports nothing itself.
-    let is_correction = |record: &Record| record.header.is(Kind::Correction);
-    group.sort_by_key(is_correction);
-    let (reports, corrections) = group.split_at_mut(group.partition_point(|record| !is_correction(record)));
-    fold_reports(reports);
-    share_persons(reports);
-    let correction = |record: &Record| Correction {
+    let (corrections, mut reports): (Vec<_>, Vec<_>) =
+        group.into_iter().partition(|record| record.header.is(Kind::Correction));
+    fold_reports(&mut reports);
+    share_persons(&mut reports);
+    let correction = |record: &&mut Record| Correction {
         index: record.header.index,
         text: record.summary.as_ref().map(|summary| summary.text.clone()),
     };
     for report in reports {
         report.corrections = corrections.iter().map(correction).collect();
     }
-    group.sort_by_key(|record| record.header.index);
 }
 
 /// A result or a duplicate report that names nobody belongs to the persons of its action.
-fn share_persons(group: &mut [Record]) {
+fn share_persons(group: &mut [&mut Record]) {
     let main =
         group.iter().find(|record| !record.header.is(Kind::DuplicateReport) && !record.header.is(Kind::ToolResult));
     let sender = main.and_then(|main| Some((main.person.clone()?, main.facts.as_ref()?.attribution?)));
@@ -88,14 +86,16 @@ fn share_persons(group: &mut [Record]) {
 
 /// The last record that is no duplicate report and no result stands for the action or the message, and the last result stands
 /// for the results. Each of the two gets the folded facts. The others are shown as duplicate reports, with their own.
-fn fold_reports(group: &mut [Record]) {
+fn fold_reports(group: &mut [&mut Record]) {
     if group.len() < 2 {
         return;
     }
     let main =
         group.iter().rfind(|record| !record.header.is(Kind::DuplicateReport) && !record.header.is(Kind::ToolResult));
-    let (foreign, signed): (Vec<Record>, Vec<Record>) =
-        group.iter().cloned().partition(|record| main.is_some_and(|main| is_foreign(record, main)));
+    let (foreign, signed): (Vec<Record>, Vec<Record>) = group
+        .iter()
+        .map(|record| (**record).clone())
+        .partition(|record| main.is_some_and(|main| is_foreign(record, main)));
     let main = main.map(|main| main.header.index).and_then(|index| signed.iter().find(|one| one.header.index == index));
     let claims: Vec<Claim> = signed.iter().filter_map(Claim::of).collect();
     let (results, others): (Vec<Claim>, Vec<Claim>) = claims.iter().partition(|claim| claim.is_result());
@@ -130,16 +130,13 @@ fn fold_reports(group: &mut [Record]) {
     }
 }
 
-/// Folds records of any groups, which are in the log's order.
-pub fn fold_all(records: Vec<Record>) -> Vec<Record> {
-    let mut groups = BTreeMap::<u64, Vec<Record>>::new();
-    for record in records {
-        groups.entry(record.group()).or_default().push(record);
+/// Folds records of any groups, and leaves each where it is.
+pub fn fold_all<'a>(records: impl IntoIterator<Item = &'a mut Record>) {
+    let mut records = Vec::from_iter(records.into_iter().map(|record| (record.group(), record)));
+    records.sort_by_key(|(group, record)| (*group, record.header.index));
+    for group in records.chunk_by_mut(|one, next| one.0 == next.0) {
+        fold(group.iter_mut().map(|(_, record)| &mut **record));
     }
-    groups.values_mut().for_each(|group| fold(group));
-    let mut folded: Vec<Record> = groups.into_values().flatten().collect();
-    folded.sort_by_key(|record| record.header.index);
-    folded
 }
 
 /// Folds a stream of records, and holds each group only until its last record has come.
@@ -175,7 +172,10 @@ impl StreamingFold {
 
     /// The groups whose last record never came.
     pub fn finish(&mut self) -> Vec<Record> {
-        fold_all(std::mem::take(&mut self.open).into_values().flatten().collect())
+        let mut records = Vec::from_iter(std::mem::take(&mut self.open).into_values().flatten());
+        fold_all(&mut records);
+        records.sort_by_key(|record| record.header.index);
+        records
     }
 }
 
@@ -392,13 +392,18 @@ mod tests {
         serde_json::from_value(record).unwrap()
     }
 
+    fn first_when_folded(mut records: [Record; 2]) -> Record {
+        fold_all(&mut records);
+        records[0].clone()
+    }
+
     #[test]
     fn an_old_sighting_of_another_person_changes_nothing_and_is_flagged() {
         let sighting = json!({"refs": [1], "tool": "zap", "outcome": "error", "attribution": "asserted"});
         for (source, attribution, subject) in [("gateway", "none", None), ("app", "imported", Some("bo"))] {
             let call =
                 old(1, "tool_call", json!({"source": source, "tool": "pay", "attribution": attribution}), subject);
-            let folded = fold_all(vec![call.clone(), old(2, "sighting", sighting.clone(), Some("ada"))]).remove(0);
+            let folded = first_when_folded([call.clone(), old(2, "sighting", sighting.clone(), Some("ada"))]);
             assert_eq!(folded.person, call.person);
             assert_eq!(folded.facts, call.facts.map(|facts| Facts { contradicts: vec!["person".into()], ..facts }));
         }
@@ -408,7 +413,7 @@ mod tests {
     fn the_tokens_agent_stays_known_beside_a_hooks_chain() {
         let call = old(1, "tool_call", json!({"source": "gateway", "agents": ["bot"]}), Some("ada"));
         let hook = old(2, "sighting", json!({"refs": [1], "route": "hook", "agents": ["main", "a"]}), Some("ada"));
-        let folded = fold_all(vec![call, hook]).remove(0);
+        let folded = first_when_folded([call, hook]);
         assert_eq!(
             (folded.facts.unwrap().agents, folded.token_agents),
             (vec!["main".into(), "a".into()], vec!["bot".into()])

@@ -18,5 +18,5 @@ mod topic;
 pub mod verdict_words;
 
 pub use change::Change;
-pub use record::{Absence, Correction, PartState, Record};
+pub use record::{Absence, Correction, GivenPart, PartState, Record};
 pub use topic::Topic;

@@ -68,26 +68,46 @@ pub enum Absence {
     Unexplained,
 }
 
+/// A part that came with a header, and has not been compared with it.
+pub struct GivenPart<'a> {
+    pub name: &'a str,
+    /// The hash of its salt and its data. `None` if the salt is malformed.
+    pub commitment: Option<Hash>,
+    pub data: &'a [u8],
+}
+
 impl Record {
     pub fn read(line: &RecordLine, absence: impl Fn(&str) -> Absence) -> Result<Self, HeaderError> {
-        Ok(Self::with_header(Header::parse(&line.header)?, line, absence))
+        let parts = line.parts.iter();
+        let given =
+            parts.map(|(name, part)| GivenPart { name, commitment: part.commitment(), data: part.data.as_bytes() });
+        let leaf_hash = merkle::leaf_hash(line.header.as_bytes());
+        Ok(Self::of_parts(Header::parse(&line.header)?, leaf_hash, &Vec::from_iter(given), |_, name| absence(name)))
     }
 
-    /// For a caller who has already parsed the line's header.
-    pub fn with_header(header: Header, line: &RecordLine, absence: impl Fn(&str) -> Absence) -> Self {
-        let state = |name: &String| match (line.parts.get(name), header.parts.get(name)) {
-            (Some(part), Some(&commitment)) if part.matches(commitment) => PartState::Disclosed,
-            (Some(_), _) => PartState::Altered,
-            (None, _) => PartState::Absent(absence(name)),
-        };
-        let absent = header.parts.keys().filter(|name| !line.parts.contains_key(*name));
-        let parts = line.parts.keys().chain(absent).map(|name| (name.clone(), state(name))).collect();
+    pub fn of_parts(
+        header: Header,
+        leaf_hash: Hash,
+        given: &[GivenPart],
+        absence: impl Fn(&Header, &str) -> Absence,
+    ) -> Self {
+        let is_sound = |part: &GivenPart| header.parts.get(part.name).is_some_and(|&due| part.commitment == Some(due));
+        let mut parts = BTreeMap::new();
+        for part in given {
+            parts.insert(part.name.to_owned(), if is_sound(part) { PartState::Disclosed } else { PartState::Altered });
+        }
+        for name in header.parts.keys() {
+            if !parts.contains_key(name) {
+                parts.insert(name.clone(), PartState::Absent(absence(&header, name)));
+            }
+        }
+        let data = |name: PartName| Some(given.iter().find(|part| part.name == name.as_str() && is_sound(part))?.data);
         Self {
-            leaf_hash: merkle::leaf_hash(line.header.as_bytes()),
-            facts: open(line, &parts, PartName::Facts),
-            person: open(line, &parts, PartName::Person),
-            about: open::<About>(line, &parts, PartName::About).unwrap_or_default().pseudonyms,
-            summary: open(line, &parts, PartName::Summary),
+            leaf_hash,
+            facts: data(PartName::Facts).and_then(parse),
+            person: data(PartName::Person).and_then(parse),
+            about: data(PartName::About).and_then(parse::<About>).unwrap_or_default().pseudonyms,
+            summary: data(PartName::Summary).and_then(parse),
             corrections: Vec::new(),
             reports: Vec::new(),
             token_agents: Vec::new(),
@@ -195,7 +215,6 @@ impl PartState {
     }
 }
 
-fn open<T: DeserializeOwned>(line: &RecordLine, states: &BTreeMap<String, PartState>, name: PartName) -> Option<T> {
-    let part = line.parts.get(name.as_str()).filter(|_| states.get(name.as_str()) == Some(&PartState::Disclosed))?;
-    serde_json::from_str(&part.data).ok()
+fn parse<T: DeserializeOwned>(data: &[u8]) -> Option<T> {
+    serde_json::from_str(str::from_utf8(data).ok()?).ok()
 }

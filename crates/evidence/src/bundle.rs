@@ -102,6 +102,9 @@ impl Run {
 impl Line {
     /// Reads the line, and checks no signature.
     pub fn parse(text: &str) -> Result<Self, json::Error> {
+        if let Ok(Object(usual)) = serde_json::from_str::<Object<UsualLine>>(text) {
+            return Ok(Self::Record(usual.into()));
+        }
         match json::parse_object(text)? {
             Members { skip: Some(skip), hash: Some(hash), header: None, .. } => Ok(Self::Skip { skip, hash }),
             Members { skip: None, header: Some(header), signature: Some(signature), parts, .. } => {
@@ -123,4 +126,51 @@ struct Members {
     #[serde(default, deserialize_with = "json::present")]
     skip: Option<u64>,
     hash: Option<Hash>,
+}
+
+/// A record's line that has just the members that this release writes. Reading it as that refuses whatever
+/// [`json::check`] would, so it needs no pass of its own for that.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct UsualLine {
+    header: String,
+    signature: String,
+    parts: json::Members<Object<UsualPart>>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct UsualPart {
+    salt: String,
+    data: String,
+}
+
+impl From<UsualLine> for RecordLine {
+    fn from(UsualLine { header, signature, parts }: UsualLine) -> Self {
+        let parts = parts.0.into_iter().map(|(name, Object(UsualPart { salt, data }))| (name, Part { salt, data }));
+        Self { header, signature, parts: parts.collect() }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_of_the_usual_members_is_checked_as_strictly_as_any_other() {
+        let line = |parts: &str, more: &str| format!(r#"{{"header":"h","signature":"s","parts":{{{parts}}}{more}}}"#);
+        let facts = r#""facts":{"salt":"a","data":"b"}"#;
+        assert_eq!(Line::parse(&line(facts, "")).unwrap(), Line::parse(&line(facts, r#","later":1"#)).unwrap());
+        for (text, problem) in [
+            (line(facts, r#","h\u0065ader":"i""#), r#"the key "header" is repeated"#),
+            (line(&format!("{facts},{facts}"), ""), r#"the key "facts" is repeated"#),
+            (line(r#""facts":{"salt":"a","data":"b","data":"c"}"#, ""), r#"the key "data" is repeated"#),
+            (line(&facts.replace("facts", json::RESERVED_KEYS), ""), "is reserved"),
+            (line(r#""facts":["a","b"]"#, ""), "expected an object"),
+            (r#"["h","s",{}]"#.into(), "expected an object"),
+        ] {
+            let error = Line::parse(&text).unwrap_err().to_string();
+            assert!(error.contains(problem), "{text}: {error}");
+        }
+    }
 }

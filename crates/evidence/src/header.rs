@@ -54,25 +54,32 @@ impl Header {
 
     /// Reads a header and checks its form. It checks no signature.
     pub fn parse(text: &str) -> Result<Self, HeaderError> {
-        let header: Self = json::parse_object(text).map_err(|error| HeaderError::Json(error.to_string()))?;
-        if header.v != Self::VERSION {
-            return Err(HeaderError::Version(header.v));
+        json::parse_object::<Self>(text).map_err(|error| HeaderError::Json(error.to_string()))?.in_form()
+    }
+
+    /// The header itself, if its members agree with each other.
+    pub fn in_form(self) -> Result<Self, HeaderError> {
+        if self.v != Self::VERSION {
+            return Err(HeaderError::Version(self.v));
         }
-        if header.occurred > header.recorded {
+        if self.occurred > self.recorded {
             return Err(HeaderError::OccurredAfterRecorded);
         }
-        if header.next_key.is_some() != header.is(Kind::KeyRotation) {
+        if self.next_key.is_some() != self.is(Kind::KeyRotation) {
             return Err(HeaderError::MisplacedNextKey);
         }
-        if header.joins > Some(header.index) {
+        if self.joins > Some(self.index) {
             return Err(HeaderError::JoinsLater);
         }
-        Ok(header)
+        Ok(self)
     }
 
     /// The header's RFC 8785 text. The members are declared in that order, which spares sorting them for every record.
     pub fn text(&self) -> Result<String, json::Error> {
-        serde_json::to_string(self)
+        // Room for the usual parts, so that the text need not grow four times.
+        let mut text = Vec::with_capacity(768);
+        serde_json::to_writer(&mut text, self)?;
+        String::from_utf8(text).map_err(serde::ser::Error::custom)
     }
 
     /// `None` for a kind that a later release names.

@@ -61,10 +61,15 @@ impl Part {
         Hash::of(&[salt, data.as_bytes()])
     }
 
+    /// What a header must hold for this part. `None` if its salt is malformed.
+    pub fn commitment(&self) -> Option<Hash> {
+        // A salt of free length would let bytes move between it and the data under one commitment.
+        let salt = BASE64_STANDARD.decode(&self.salt).ok()?.try_into().ok()?;
+        Some(Self::commit(&salt, &self.data))
+    }
+
     /// Whether this is the part that a header commits to.
     pub fn matches(&self, commitment: Hash) -> bool {
-        // A salt of free length would let bytes move between it and the data under one commitment.
-        let salt = BASE64_STANDARD.decode(&self.salt).ok().and_then(|salt| salt.try_into().ok());
-        salt.is_some_and(|salt| Self::commit(&salt, &self.data) == commitment)
+        self.commitment() == Some(commitment)
     }
 }

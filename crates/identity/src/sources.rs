@@ -65,11 +65,7 @@ pub async fn list(ledger: &Ledger, by: &Viewer, system: &str) -> Result<Vec<Sour
 }
 
 pub async fn for_key(ledger: &Ledger, key: &str) -> Result<Source, Error> {
-    let found = store::sources::find(&mut ledger.connection().await?, secret_hash(key), ledger.now()).await?;
-    match found.and_then(|row| macs::verified(ledger.keys(), row)) {
-        Some(Terms::Key { holder, .. }) => Ok(Source::named(holder.system, holder.source, holder.person)),
-        _ => Err(Error::Unauthenticated),
-    }
+    Source::with_key(ledger, secret_hash(key)).await
 }
 
 pub(crate) fn new_key<'a>(

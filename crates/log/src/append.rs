@@ -11,7 +11,7 @@ use whosent_evidence::{
 use whosent_store as store;
 use whosent_store::{
     Head, Transaction,
-    records::{self, Columns, Signed, Stored},
+    records::{self, Columns, NewRows, Signed, Stored, StoredHeader},
     system_of,
 };
 
@@ -137,32 +137,30 @@ impl LockedLog {
 
     /// While one step's records are inserted, the next step's are signed.
     async fn store(mut self, transaction: &mut Transaction, entries: Vec<Entry>) -> Result<(Self, Vec<Stored>), Error> {
-        let log = self.head.id;
         let mut entries = entries.into_iter();
-        let mut records = Vec::new();
-        let mut sealed =
-            if entries.len() <= SEALED_IN_PLACE { self.seal(entries.by_ref().collect())? } else { Vec::new() };
+        let (mut records, mut rows) =
+            if entries.len() <= SEALED_IN_PLACE { self.seal(entries.by_ref().collect())? } else { Default::default() };
         while entries.len() > 0 {
             let step = entries.by_ref().take(SEALED_PER_STEP).collect();
             let sealing = tokio::task::spawn_blocking(move || self.seal(step).map(|sealed| (self, sealed)));
-            records::insert(transaction, log, &mut sealed).await?;
-            records.append(&mut sealed);
-            (self, sealed) = sealing.await.map_err(Error::internal)??;
+            records::insert(transaction, rows).await?;
+            let sealed;
+            (self, (sealed, rows)) = sealing.await.map_err(Error::internal)??;
+            records.extend(sealed);
         }
-        records::insert(transaction, log, &mut sealed).await?;
-        records.append(&mut sealed);
+        records::insert(transaction, rows).await?;
         Ok((self, records))
     }
 
-    fn seal(&mut self, entries: Vec<Entry>) -> Result<Vec<Stored>, Error> {
-        let recorded = self.recorded;
-        let mut records: Vec<Stored> =
-            entries.into_iter().map(|entry| self.place(entry, recorded)).collect::<Result<_, _>>()?;
+    fn seal(&mut self, entries: Vec<Entry>) -> Result<(Vec<Stored>, NewRows), Error> {
+        let (mut records, headers): (Vec<Stored>, Vec<String>) =
+            entries.into_iter().map(|entry| self.place(entry)).collect::<Result<_, _>>()?;
         let key = &self.key;
-        records.par_iter_mut().with_min_len(SEALED_IN_PLACE).for_each(|record| {
-            record.signed.signature = key.sign(&signing_message(&record.header)).to_bytes().into();
+        records.par_iter_mut().zip(headers).with_min_len(SEALED_IN_PLACE).for_each(|(record, header)| {
+            record.signed.signature = key.sign(&signing_message(&header)).to_bytes().into();
         });
-        Ok(records)
+        let rows = NewRows::take_from(self.head.id, &mut records);
+        Ok((records, rows))
     }
 
     fn signed_head(mut self) -> Result<Head, Error> {
@@ -175,7 +173,9 @@ impl LockedLog {
         Ok(self.head)
     }
 
-    fn place(&mut self, mut entry: Entry, recorded: Timestamp) -> Result<Stored, Error> {
+    /// Returns the record, and the text of its header, which is yet to be signed.
+    fn place(&mut self, mut entry: Entry) -> Result<(Stored, String), Error> {
+        let recorded = self.recorded;
         entry.facts.claimed_time = entry.time.filter(|&time| time > recorded);
         entry.parts.insert(PartName::Facts, SaltedPart::new(PartName::Facts, &entry.facts, self.ledger.keys())?);
         let header = Header {
@@ -202,15 +202,15 @@ impl LockedLog {
             let alone = entry.preview(header.index);
             Columns::derive(&alone, &alone)
         });
-        Ok(Stored {
+        let record = Stored {
             keys: entry.keys,
             hashes: hashes.iter().flat_map(|hash| hash.0).collect(),
             signed: Signed {
                 index: header.index,
+                header: StoredHeader::new(&header, &text),
                 kind: header.kind,
                 recorded,
                 occurred: header.occurred,
-                header: text,
                 signature: Vec::new(),
                 removed: Vec::new(),
                 session: columns.session.clone(),
@@ -218,7 +218,8 @@ impl LockedLog {
                 parts: entry.parts.into_iter().map(|(name, part)| (name, part.stored)).collect(),
             },
             columns,
-        })
+        };
+        Ok((record, text))
     }
 }
 

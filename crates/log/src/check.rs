@@ -8,7 +8,7 @@ use whosent_analysis::{Absence, Change, Record};
 use whosent_evidence::{
     Facts, Header, Kind, PartName, RemovalReason,
     bundle::{self, Anchor, Line, Run},
-    merkle::{Frontier, leaf_hash},
+    merkle::Frontier,
     verify::{BundleVerifier, Expected, SignatureBatch},
 };
 use whosent_store as store;
@@ -127,7 +127,7 @@ async fn check_log(ledger: &Ledger, head: &Head, progress: impl Fn(u64)) -> Resu
     }
     if last
         .filter(|last| last.index + 1 == head.checkpoint.size)
-        .is_some_and(|last| (leaf_hash(last.header.as_bytes()), last.recorded) != (head.last_leaf, head.last_recorded))
+        .is_some_and(|last| (last.header.leaf_hash(), last.recorded) != (head.last_leaf, head.last_recorded))
     {
         checker.fault(None, "the log's head does not describe its last record");
     }
@@ -223,23 +223,24 @@ impl<'a> Checker<'a> {
 
     /// `others` are the rest of the groups that these rows are in.
     fn read(&mut self, rows: &[Stored], others: &[Stored]) -> Result<(), Error> {
-        let records: Vec<Record> = rows.iter().chain(others).filter_map(|row| row.record_without_summary()).collect();
+        let mut records = Vec::new();
         // An altered part is reported at its own record, and not again at each of its group.
-        let damaged: BTreeSet<u64> = rows
-            .iter()
-            .chain(others)
-            .filter(|row| row.record_without_summary().is_none_or(|record| record.is_damaged()))
-            .map(|row| row.group)
-            .collect();
+        let mut damaged = BTreeSet::new();
+        for row in rows.iter().chain(others) {
+            let record = row.record_without_summary();
+            damaged.extend(record.as_ref().is_none_or(Record::is_damaged).then_some(row.group));
+            records.extend(record);
+        }
         let columns = records::groups::derive(records);
         for stored in rows {
-            let Ok(header) = Header::parse(&stored.header) else {
+            let Ok(header) = stored.header.parse() else {
                 // The verifier reports a header that cannot be read.
                 self.feed(&Line::Record(stored.line(&[])))?;
                 continue;
             };
-            let mut line = self.ledger.keys().line(stored, &header, &OPEN_PARTS);
-            let record = Record::with_header(header, &line, |_| Absence::Unexplained);
+            let parts = self.ledger.keys().open_parts(stored, &header, &OPEN_PARTS);
+            let record = stored.record(header, &parts, |_, _| Absence::Unexplained);
+            let mut line = stored.line(&parts);
             let due = columns.get(&stored.index).filter(|_| !damaged.contains(&stored.group));
             self.compare_derived(stored, &record, due);
             self.account_for_parts(stored, &record);

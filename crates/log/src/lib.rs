@@ -35,6 +35,7 @@ pub mod search;
 pub mod secret;
 pub mod settings;
 mod setup;
+mod shared_reads;
 pub mod summaries;
 pub mod tickets;
 mod transaction;
@@ -84,14 +85,14 @@ pub use settings::{
 pub use setup::{Clock, Options};
 pub use tickets::Ticket;
 pub use transaction::LogTransaction;
-use whosent_evidence::Timestamp;
+use whosent_evidence::{Hash, Timestamp};
 use whosent_store as store;
 use whosent_store::{Connection, Database, Transaction};
 pub use whosent_store::{Head, Lane, sqlite_file_of, system_of, unread::Unread};
 pub use work_folder::WorkFolder;
 
 pub use crate::entry::Deed;
-use crate::{ingest::sequencer::Queues, journal::Journal, masking::cache::Caches};
+use crate::{ingest::sequencer::Queues, journal::Journal, masking::cache::Caches, shared_reads::SharedReads};
 
 /// A handle to one installation's data. Clones share it.
 #[derive(Clone)]
@@ -111,6 +112,7 @@ struct Shared {
     clock: Clock,
     queues: Queues,
     caches: Caches,
+    key_holders: SharedReads<Hash, Source>,
 }
 
 impl Ledger {

@@ -62,6 +62,7 @@ impl Ledger {
                 clock: options.clock,
                 queues: Queues::default(),
                 caches: Default::default(),
+                key_holders: Default::default(),
             }),
             database,
             crate::OwnSentences::RulesAndNames,

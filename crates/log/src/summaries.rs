@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use whosent_evidence::{Header, PartName};
+use whosent_evidence::PartName;
 use whosent_store::{
     self as store,
     records::{self, Signed, split_part, summaries},
@@ -32,7 +32,7 @@ pub async fn encrypt_some(ledger: &Ledger) -> Result<usize, Error> {
 }
 
 fn encrypt_if_plain(keys: &Keys, row: &Signed) -> Option<Result<(u64, Vec<u8>), Error>> {
-    let commitment = *Header::parse(&row.header).ok()?.parts.get(PartName::Summary.as_str())?;
+    let commitment = *row.header.parse().ok()?.parts.get(PartName::Summary.as_str())?;
     let plain = row.parts.get(&PartName::Summary).filter(|bytes| split_part(bytes).matches(commitment))?;
     Some(keys.store_part(PartName::Summary, plain.clone(), commitment).map(|bytes| (row.index, bytes)))
 }

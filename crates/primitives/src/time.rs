@@ -56,6 +56,10 @@ impl Timestamp {
     pub fn plus(self, delta: TimeDelta) -> Self {
         Self::from_micros(self.0.saturating_add(delta.num_microseconds().unwrap_or(i64::MAX)))
     }
+
+    fn canonical(self) -> String {
+        self.utc().to_rfc3339_opts(SecondsFormat::Micros, true)
+    }
 }
 
 impl<Zone: chrono::TimeZone> From<DateTime<Zone>> for Timestamp {
@@ -80,7 +84,7 @@ impl FromStr for Timestamp {
 
 impl fmt::Display for Timestamp {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.utc().to_rfc3339_opts(SecondsFormat::Micros, true))
+        f.write_str(&self.canonical())
     }
 }
 
@@ -92,7 +96,7 @@ impl fmt::Debug for Timestamp {
 
 impl Serialize for Timestamp {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
+        serializer.serialize_str(&self.canonical())
     }
 }
 

@@ -43,7 +43,7 @@ pub fn csv_time(time: Timestamp, zone: Tz) -> String {
 
 /// Puts an apostrophe before whatever a spreadsheet could take for a formula.
 fn inert(text: String) -> String {
-    let is_one_piece = !text.bytes().any(|byte| matches!(byte, b';' | b'\n' | b'\r'));
+    let is_one_piece = memchr::memchr3(b';', b'\n', b'\r', text.as_bytes()).is_none();
     if is_one_piece && text.bytes().next().is_none_or(|first| first.is_ascii_alphanumeric()) {
         return text;
     }

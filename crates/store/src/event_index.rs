@@ -22,9 +22,8 @@ const KEYS_PER_STATEMENT: usize = 256;
 pub async fn add(transaction: &mut Transaction, log: LogId, records: &[Stored]) -> Result<(), Error> {
     let mut rows = rows_of(records);
     rows.sort_unstable();
-    let rows = rows.into_iter().map(|(prefix, index)| sql!("(?, 0, ?, ?)", log, prefix, index)).collect();
-    let insert = sql!(transaction.engine().dialect().bulk_insert).then(sql!(" INTO event_index"));
-    insert.insert(rows, "", transaction).await.map(drop)
+    let rows = rows.into_iter().map(|(prefix, index)| vec![log.into(), false.into(), prefix.into(), index.into()]);
+    sql!("event_index (log, is_settled, prefix, idx)").load(rows.collect(), transaction).await
 }
 
 /// Settles the keys whose turn came as the log grew through these sizes.

@@ -17,35 +17,29 @@ const INDEX_BITS: u32 = 40;
 const FEW: u64 = 2000;
 
 /// Lower-case letters and digits.
+#[derive(Clone)]
 pub struct Code {
     pub text: String,
     pub is_prefix: bool,
 }
 
-/// The records that have a code of each of those lists, and all that are not indexed yet.
+/// The records that have a code of each of those lists, all that are not indexed yet, and perhaps a few others.
 pub async fn candidates(connection: &mut Connection, head: &Head, sought: &[Vec<Code>]) -> Result<Among, Error> {
     let engine = connection.engine();
     let size = head.checkpoint.size;
     let below = mark(connection, head.id).await?.min(size);
-    let matches = match engine {
-        Engine::Sqlite => sql!(
-            "SELECT rowid - ? FROM search_index WHERE search_index MATCH ?",
-            row_id(head.id, 0),
-            expression(sought, ["*", " OR ", " AND "])
-        ),
-        Engine::Postgres => sql!(
-            "SELECT idx FROM search_index WHERE codes @@ CAST(? AS tsquery)",
-            expression(sought, [":*", " | ", " & "])
-        ),
-    };
-    let first: Vec<u64> = matches.clone().then(sql!(" LIMIT ?", FEW + 1)).column(connection).await?;
-    if first.len() as u64 + (size - below) <= FEW {
-        return Ok(Among::these(engine, first.into_iter().chain(below..size)));
+    let rarer = without_common_words(connection, sought).await?;
+    for words in [&rarer[..], sought].into_iter().filter(|words| !words.is_empty()) {
+        let first: Vec<u64> =
+            matches(engine, head.id, words).then(sql!(" LIMIT ?", FEW + 1)).column(connection).await?;
+        if first.len() as u64 + (size - below) <= FEW {
+            return Ok(Among::these(engine, first.into_iter().chain(below..size)));
+        }
     }
     // The sum keeps SQLite from fetching every candidate in order to sort them.
     let is_in = sql!(if engine == Engine::Sqlite { "idx + 0 IN (" } else { "idx IN (" });
     let unindexed = sql!(" UNION ALL SELECT idx FROM records WHERE log = ? AND idx >= ?)", head.id, below);
-    Ok(Among(is_in.then(matches).then(unindexed)))
+    Ok(Among(is_in.then(matches(engine, head.id, sought)).then(unindexed)))
 }
 
 /// Every record before this one is indexed.
@@ -140,6 +134,39 @@ async fn insert(transaction: &mut Transaction, log: LogId, rows: Vec<(u64, Strin
     let columns = sql!(if engine == Engine::Sqlite { " (rowid, codes)" } else { "" });
     let insert = sql!("INSERT INTO search_index").then(columns);
     insert.insert(rows.into_iter().map(row).collect(), "", transaction).await.map(drop)
+}
+
+/// The other words, if some that may go on are in many records. Otherwise none.
+///
+/// SQLite reads all the records of a word that may go on, however few the other words leave. It reads a whole word only
+/// as far as is needed, so it is quick to ask whether that is common.
+async fn without_common_words(connection: &mut Connection, sought: &[Vec<Code>]) -> Result<Vec<Vec<Code>>, Error> {
+    if connection.engine() != Engine::Sqlite || sought.len() < 2 {
+        return Ok(Vec::new());
+    }
+    let mut rarer = Vec::new();
+    for codes in sought {
+        let whole = codes.iter().map(|code| Code { is_prefix: false, ..code.clone() }).collect();
+        let beyond_few = matches(Engine::Sqlite, 0, &[whole]).then(sql!(" LIMIT 1 OFFSET ?", FEW));
+        if !codes.iter().any(|code| code.is_prefix) || !beyond_few.exists(connection).await? {
+            rarer.push(codes.clone());
+        }
+    }
+    Ok(if rarer.len() < sought.len() { rarer } else { Vec::new() })
+}
+
+fn matches(engine: Engine, log: LogId, sought: &[Vec<Code>]) -> Sql {
+    match engine {
+        Engine::Sqlite => sql!(
+            "SELECT rowid - ? FROM search_index WHERE search_index MATCH ?",
+            row_id(log, 0),
+            expression(sought, ["*", " OR ", " AND "])
+        ),
+        Engine::Postgres => sql!(
+            "SELECT idx FROM search_index WHERE codes @@ CAST(? AS tsquery)",
+            expression(sought, [":*", " | ", " & "])
+        ),
+    }
 }
 
 fn expression(sought: &[Vec<Code>], [any_ending, or, and]: [&str; 3]) -> String {

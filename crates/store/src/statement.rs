@@ -105,6 +105,15 @@ impl Sql {
         Ok(changed)
     }
 
+    /// Adds rows to the table and columns that `self` names, as fast as the engine can. After an error the transaction
+    /// must be given up.
+    pub async fn load(self, rows: Vec<Vec<Value>>, transaction: &mut Transaction) -> Result<(), Error> {
+        match transaction.driver() {
+            Driver::Sqlite(lease) => sqlite::statements::load(lease, &self.text, rows).await,
+            Driver::Postgres(connection) => postgres::copy::load(connection, &self.text, rows).await,
+        }
+    }
+
     pub fn stream(self, connection: &mut Connection) -> BoxStream<'_, Result<Row, Error>> {
         match connection.driver() {
             Driver::Sqlite(lease) => sqlite::statements::stream(lease, self).boxed(),

@@ -24,6 +24,7 @@ mod link;
 mod naming;
 pub mod otlp;
 mod plan;
+mod read_ahead;
 mod report;
 mod survey;
 

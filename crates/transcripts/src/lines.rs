@@ -12,7 +12,7 @@ use serde::{
 };
 use serde_json::Value;
 
-use crate::{Format, json::cut_to_depth};
+use crate::{Format, json::cut_to_depth, read_ahead::ReadAhead};
 
 pub(crate) const MAX_LINE_BYTES: u64 = 128 << 20;
 
@@ -22,7 +22,7 @@ const REPAIRED: &str = "holds NUL bytes or broken characters; read without them"
 const TOO_DEEP: &str = "is nested too deeply; read without what lies deepest";
 /// Below the 128 at which the parser gives up, with room for what a value is later put into.
 const MAX_DEPTH: usize = 100;
-const UNREADABLE: &str = "the file cannot be read from here on";
+pub(crate) const UNREADABLE: &str = "the file cannot be read from here on";
 
 /// A line that was not as its writer meant it.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
@@ -35,8 +35,9 @@ pub struct Damage {
 }
 
 pub(crate) struct Lines<'a> {
-    input: Box<dyn BufRead + 'a>,
-    buffer: Vec<u8>,
+    input: ReadAhead<'a>,
+    /// Of the line that was read last.
+    is_unfinished: bool,
     /// The elements of an array, or the documents of an indented file.
     waiting: VecDeque<Value>,
     number: u64,
@@ -45,7 +46,13 @@ pub(crate) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn new(input: Box<dyn BufRead + 'a>) -> Self {
-        Self { input, buffer: Vec::new(), waiting: VecDeque::new(), number: 0, damage: Vec::new() }
+        Self {
+            input: ReadAhead::new(input),
+            is_unfinished: false,
+            waiting: VecDeque::new(),
+            number: 0,
+            damage: Vec::new(),
+        }
     }
 
     pub fn of_documents(mut input: impl Read) -> Self {
@@ -78,36 +85,18 @@ impl<'a> Lines<'a> {
     }
 
     pub fn note(&mut self, problem: &'static str) {
-        let is_unfinished = (1..=MAX_LINE_BYTES).contains(&(self.buffer.len() as u64)) && !self.buffer.ends_with(b"\n");
-        self.damage.push(Damage { line: self.number, problem, is_unfinished });
+        self.damage.push(Damage { line: self.number, problem, is_unfinished: self.is_unfinished });
     }
 
     pub fn next(&mut self) -> Option<Value> {
         while self.waiting.is_empty() {
-            self.buffer.clear();
             self.number += 1;
-            let (value, problem) = match self.read_line() {
-                Ok(0) => return None,
-                Ok(bytes) if bytes as u64 > MAX_LINE_BYTES => (None, Some("longer than 128 MiB; skipped")),
-                Ok(_) => parse(&self.buffer),
-                Err(_) => {
-                    self.input = Box::new(io::empty());
-                    self.buffer.clear();
-                    (None, Some(UNREADABLE))
-                }
-            };
-            problem.into_iter().for_each(|problem| self.note(problem));
-            value.into_iter().for_each(|value| self.queue(value));
+            let line = self.input.next()?;
+            self.is_unfinished = line.is_unfinished;
+            line.problem.into_iter().for_each(|problem| self.note(problem));
+            line.value.into_iter().for_each(|value| self.queue(value));
         }
         self.waiting.pop_front()
-    }
-
-    fn read_line(&mut self) -> io::Result<usize> {
-        let bytes = self.input.by_ref().take(MAX_LINE_BYTES + 1).read_until(b'\n', &mut self.buffer)?;
-        if bytes as u64 > MAX_LINE_BYTES && !self.buffer.ends_with(b"\n") {
-            self.input.skip_until(b'\n')?;
-        }
-        Ok(bytes)
     }
 
     fn queue(&mut self, value: Value) {

@@ -19,8 +19,9 @@ use super::{
     subject::Subject,
 };
 
-/// About those of a record's header, and of the verifier's batches.
+/// About those of a record's header.
 const SIGNED_BYTES: usize = 600;
+/// It stays the same whatever the verifier does, so that ratios can be compared between versions.
 const SIGNATURES_PER_BATCH: usize = 256;
 
 /// The mean size of the values in one of the newest records' rows.

@@ -28,11 +28,12 @@ pub async fn singly(subject: &Subject, count: u64) -> Result<f64> {
     send(subject, &["singles"], &[(&subject.server, &key)], 0..count, (1, SINGLE_CONNECTIONS)).await
 }
 
-pub async fn on_several_servers(subject: &Subject, count: u64) -> Result<()> {
+/// `on_sqlite` is the rate of batches there.
+pub async fn on_several_servers(subject: &Subject, count: u64, on_sqlite: Figure) -> Result<()> {
     let first = &subject.server;
     let second = &Server::start(subject.command()?).await?;
     let alone = Figure::Rate(in_batches(subject, 0..count).await?);
-    Row::new("PostgreSQL: batches, one server", alone).print()?;
+    Row::new("PostgreSQL: batches, one server", alone).beside(on_sqlite).print()?;
     let [shared, left, right] = ["shared", "left", "right"];
     let ledger = &subject.ledger;
     let batches = (BATCH, BATCH_CONNECTIONS);

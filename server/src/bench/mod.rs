@@ -74,6 +74,7 @@ impl Bench {
         Row::new("Ingest of single events, 64 connections", singles)
             .beside(Figure::Rate(1.0 / commit.as_secs_f64()))
             .print()?;
+        Row::new("The same, beside batches", singles).beside(Figure::Rate(small_rate)).print()?;
         search::complete_index(&subject).await?;
         gateway::added_time(&subject, small / 100, commit).await?.print()?;
         search::complete_index(&subject).await?;
@@ -107,7 +108,7 @@ impl Bench {
         offline::inspect(&folder, self.transcript * 1_000_000).await?;
         if let Some(url) = &self.postgres {
             let subject = Subject::set_up(folder.join("postgres"), Some(url.clone()), small).await?;
-            ingest::on_several_servers(&subject, small).await?;
+            ingest::on_several_servers(&subject, small, Figure::Rate(small_rate)).await?;
             subject.close().await;
         }
         Ok(())

@@ -26,7 +26,7 @@ pub async fn pages(subject: &Subject, records: u64, earlier: &[Figure]) -> Resul
     let person = |pick: u64| subject_of(person_of(pick % records));
     let agent = |pick: u64| format!("worker-{}", pick % WORKERS);
     let proof = |index: u64| format!("/v1/systems/{SYSTEM}/records/{index}/proof");
-    let works: [(&str, Paths<'_>); 21] = [
+    let works: [(&str, Paths<'_>); 22] = [
         ("Overview", &|_| page(String::new())),
         ("Records, no filter", &|_| list(String::new())),
         ("Records of one day", &|pick| list(format!("from={0}&to={0}", day(pick)))),
@@ -48,6 +48,7 @@ pub async fn pages(subject: &Subject, records: u64, earlier: &[Figure]) -> Resul
         ("Records by tool and outcome", &|pick| list(format!("tool=tool_{}&outcome=error", pick % TOOLS))),
         ("A person's page", &|pick| page(format!("/person?person={}", person(pick)))),
         ("Search for a resource", &|pick| vec![format!("/search?q={}", resource_of(pick % records))]),
+        ("Search for a common word and a person", &|pick| vec![format!("/search?q=invoices+{}", person(pick))]),
         ("Portfolio", &|_| vec!["/".into()]),
         ("Inbox", &|_| vec!["/inbox".into()]),
     ];

@@ -1,25 +1,27 @@
 use std::{
+    collections::VecDeque,
     fs::File,
     io::{self, BufRead, BufReader, Read},
     path::{Path, PathBuf},
     process::ExitCode,
     str::FromStr,
+    sync::mpsc,
 };
 
 use anyhow::{Context, Result, ensure};
 use chrono::{TimeDelta, Utc};
-use rayon::prelude::*;
 use whosent_analysis::pack;
 use whosent_evidence::{
     Period, Timestamp, VerifierKey,
-    verify::{BundleVerifier, Expected, Failure, Observer, SignatureBatch, Status, Verdict},
+    verify::{BundleVerifier, Expected, Failure, Observer, Status, Verdict},
 };
 
 use super::{
     PeriodArguments, progress_bar, read_checkpoint, read_keys, read_text, say, trust_set::read_trust_set, verify_crumb,
 };
 
-const BYTES_PER_READ: u64 = 4 << 20;
+/// So few stay in the processor's cache.
+const BYTES_PER_READ: u64 = 256 << 10;
 const EXIT_INCOMPLETE: u8 = 3;
 
 #[derive(clap::Args)]
@@ -130,17 +132,27 @@ fn verify_file(path: &Path, expected: Expected) -> io::Result<Verdict> {
     feed(&mut file, &mut verifier).map(|()| verifier.finish())
 }
 
-/// While one piece is parsed, the signatures of the piece before it are checked on the other cores.
+/// This thread parses, and the others check the signatures that it has gathered.
 fn feed(bundle: &mut dyn Read, verifier: &mut BundleVerifier<impl Observer>) -> io::Result<()> {
+    let mut unsettled = VecDeque::new();
     let mut piece = Vec::new();
-    while !verifier.has_stopped() && bundle.take(BYTES_PER_READ).read_to_end(&mut piece)? > 0 {
-        let batches: Vec<SignatureBatch> = std::iter::from_fn(|| verifier.take_batch()).collect();
-        let ((), checked): ((), Vec<_>) =
-            rayon::join(|| verifier.feed(&piece), || batches.par_iter().map(SignatureBatch::check).collect());
-        checked.into_iter().for_each(|batch| verifier.settle(batch));
+    loop {
         piece.clear();
+        let is_over = verifier.has_stopped() || bundle.take(BYTES_PER_READ).read_to_end(&mut piece)? == 0;
+        verifier.feed(&piece);
+        while let Some(batch) = verifier.take_batch() {
+            let (answer, answered) = mpsc::channel();
+            rayon::spawn(move || drop(answer.send(batch.check())));
+            unsettled.push_back(answered);
+        }
+        let kept_busy = if is_over { 0 } else { 2 * rayon::current_num_threads() };
+        for answered in unsettled.drain(..unsettled.len().saturating_sub(kept_busy)) {
+            verifier.settle(answered.recv().map_err(io::Error::other)?);
+        }
+        if is_over {
+            return Ok(());
+        }
     }
-    Ok(())
 }
 
 pub(super) fn opening_lines(

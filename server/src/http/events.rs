@@ -109,8 +109,8 @@ pub async fn record(
         id: receipt.id,
         index: receipt.index,
         duplicate: receipt.duplicate,
-        header: signed.then_some(receipt.signed.header),
-        signature: signed.then_some(receipt.signed.signature),
+        header: signed.then(|| receipt.signed.header()),
+        signature: signed.then(|| receipt.signed.signature()),
         warnings: receipt.warnings,
     });
     Ok(Json(Receipts { receipts: receipts.collect() }))

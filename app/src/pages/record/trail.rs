@@ -62,7 +62,8 @@ impl Trail {
             Some((index, Record::read(line, absence).ok()?))
         };
         let signed: BTreeMap<u64, Record> = lines.iter().filter_map(read).collect();
-        let folded = fold_all(signed.values().cloned().collect());
+        let mut folded = Vec::from_iter(signed.values().cloned());
+        fold_all(&mut folded);
         let mut records: BTreeMap<u64, Record> = folded.into_iter().map(|one| (one.header.index, one)).collect();
         let with_proof = || records.values().filter(|record| record.part(PartName::Proof).is_some());
         let has_proofs = with_proof().next().is_some();

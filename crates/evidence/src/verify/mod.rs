@@ -112,9 +112,8 @@ impl<O: Observer> BundleVerifier<O> {
             if self.unfinished_line.len() + piece.len() > MAX_LINE_BYTES {
                 return self.stop(Problem::LineTooLong(self.lines_read + 1));
             }
-            self.unfinished_line.extend_from_slice(piece);
-            let Some(end) = end else { return };
-            self.end_line();
+            let Some(end) = end else { return self.unfinished_line.extend_from_slice(piece) };
+            self.end_line(piece);
             bytes = &bytes[end + 1..];
         }
     }
@@ -150,7 +149,7 @@ impl<O: Observer> BundleVerifier<O> {
     /// As [`Self::finish`], and hands the observer back.
     pub fn finish_with_observer(mut self) -> (Verdict, O) {
         if !self.stopped {
-            self.end_line();
+            self.end_line(&[]);
         }
         while let Some(batch) = self.signatures.take_any() {
             self.settle(batch.check());
@@ -168,15 +167,14 @@ impl<O: Observer> BundleVerifier<O> {
         (verdict.decide(MAX_FAILURES), self.observer)
     }
 
-    fn end_line(&mut self) {
-        let mut line = std::mem::take(&mut self.unfinished_line);
+    fn end_line(&mut self, last_piece: &[u8]) {
+        let start = std::mem::take(&mut self.unfinished_line);
+        let line = if start.is_empty() { last_piece } else { &[&start, last_piece].concat() };
         self.lines_read += 1;
-        if let Err(cause) = self.read_line(&line) {
+        if let Err(cause) = self.read_line(line) {
             self.stop(Problem::Line { number: self.lines_read, cause });
         }
         self.stopped |= self.failures.len() >= MAX_FAILURES;
-        line.clear();
-        self.unfinished_line = line;
     }
 
     fn read_line(&mut self, line: &[u8]) -> Result<(), LineError> {

@@ -7,14 +7,20 @@ use serde::{Deserialize, Serialize};
 
 use crate::signing_message;
 
-/// Larger batches gain little speed, and take longer to search when one signature is wrong.
-const BATCH_SIZE: usize = 256;
+/// Each signature costs a sixth less than in a batch of 256. Larger ones no longer fit the processor's cache.
+const BATCH_SIZE: usize = 2048;
+/// Real headers are a few hundred bytes. This keeps memory bounded when they are not.
+const BATCH_BYTES: usize = 2 << 20;
+/// Among so few, a wrong signature is sought one by one.
+const CHECKED_SINGLY: usize = 16;
 
 /// Signatures that should all be by one key.
 pub struct SignatureBatch {
     number: u64,
     key: VerifyingKey,
     items: Vec<Item>,
+    /// Of all the messages.
+    bytes: usize,
 }
 
 /// The result of [`SignatureBatch::check`]. It can be serialised, to come back from a Web Worker.
@@ -41,11 +47,23 @@ pub(super) struct SignatureQueue {
 impl SignatureBatch {
     /// Checks them all at once, and only after a failure one by one.
     pub fn check(&self) -> CheckedBatch {
-        let messages: Vec<&[u8]> = self.items.iter().map(|item| &item.message[..]).collect();
-        let signatures: Vec<Signature> = self.items.iter().map(|item| item.signature).collect();
-        let all_good = ed25519_dalek::verify_batch(&messages, &signatures, &vec![self.key; messages.len()]).is_ok();
-        let is_bad = |item: &&Item| !all_good && self.key.verify_strict(&item.message, &item.signature).is_err();
-        CheckedBatch { number: self.number, failed: self.items.iter().filter(is_bad).map(|item| item.index).collect() }
+        CheckedBatch { number: self.number, failed: self.failed_among(&self.items) }
+    }
+
+    fn failed_among(&self, items: &[Item]) -> Vec<u64> {
+        let messages: Vec<&[u8]> = items.iter().map(|item| &item.message[..]).collect();
+        let signatures: Vec<Signature> = items.iter().map(|item| item.signature).collect();
+        if ed25519_dalek::verify_batch(&messages, &signatures, &vec![self.key; items.len()]).is_ok() {
+            return Vec::new();
+        }
+        if items.len() > CHECKED_SINGLY {
+            return items
+                .chunks(items.len().div_ceil(CHECKED_SINGLY))
+                .flat_map(|some| self.failed_among(some))
+                .collect();
+        }
+        let is_bad = |item: &&Item| self.key.verify_strict(&item.message, &item.signature).is_err();
+        items.iter().filter(is_bad).map(|item| item.index).collect()
     }
 
     /// One buffer, which a browser moves to another worker without copying.
@@ -64,34 +82,41 @@ impl SignatureBatch {
     pub fn from_bytes(bytes: &[u8]) -> Option<Self> {
         let (number, rest) = bytes.split_first_chunk()?;
         let (key, mut rest) = rest.split_first_chunk()?;
-        let mut items = Vec::new();
+        let mut batch = Self::new(u64::from_le_bytes(*number), VerifyingKey::from_bytes(key).ok()?);
         while !rest.is_empty() {
             let (index, after) = rest.split_first_chunk()?;
             let (signature, after) = after.split_first_chunk()?;
             let (length, after) = after.split_first_chunk()?;
             let (message, after) = after.split_at_checked(u64::from_le_bytes(*length).try_into().ok()?)?;
             let signature = Signature::from_bytes(signature);
-            items.push(Item { index: u64::from_le_bytes(*index), signature, message: message.into() });
+            batch.push(Item { index: u64::from_le_bytes(*index), signature, message: message.into() });
             rest = after;
         }
-        Some(Self { number: u64::from_le_bytes(*number), key: VerifyingKey::from_bytes(key).ok()?, items })
+        Some(batch)
     }
 
-    /// Real headers are a few hundred bytes. The byte limit keeps memory bounded when they are not.
+    fn new(number: u64, key: VerifyingKey) -> Self {
+        Self { number, key, items: Vec::new(), bytes: 0 }
+    }
+
+    fn push(&mut self, item: Item) {
+        self.bytes += item.message.len();
+        self.items.push(item);
+    }
+
     fn is_full(&self) -> bool {
-        self.items.len() >= BATCH_SIZE || self.items.last().is_some_and(|item| item.message.len() > 16 << 10)
+        self.items.len() >= BATCH_SIZE || self.bytes >= BATCH_BYTES
     }
 }
 
 impl SignatureQueue {
     pub fn push(&mut self, key: VerifyingKey, index: u64, header: &str, signature: Signature) {
-        let item = Item { index, signature, message: signing_message(header) };
-        match self.waiting.back_mut() {
-            Some(batch) if batch.key == key && !batch.is_full() => batch.items.push(item),
-            _ => {
-                self.waiting.push_back(SignatureBatch { number: self.batches_made, key, items: vec![item] });
-                self.batches_made += 1;
-            }
+        if self.waiting.back().is_none_or(|batch| batch.key != key || batch.is_full()) {
+            self.waiting.push_back(SignatureBatch::new(self.batches_made, key));
+            self.batches_made += 1;
+        }
+        if let Some(batch) = self.waiting.back_mut() {
+            batch.push(Item { index, signature, message: signing_message(header) });
         }
     }
 

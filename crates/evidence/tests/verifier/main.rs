@@ -308,8 +308,10 @@ fn only_a_removal_excuses_missing_facts() {
 
 #[test]
 fn batches_checked_elsewhere_count_only_once_settled() {
-    let mut bundle = Log::of(600).bundle(1);
-    bundle[301]["signature"] = bundle[1]["signature"].clone();
+    let mut bundle = Log::of(2100).bundle(1);
+    for line in [301, 302, 2048] {
+        bundle[line]["signature"] = bundle[1]["signature"].clone();
+    }
     let finish = |settle: bool| {
         let mut verifier = BundleVerifier::new(pinned());
         text(&bundle).as_bytes().chunks(1000).for_each(|piece| verifier.feed(piece));
@@ -321,8 +323,9 @@ fn batches_checked_elsewhere_count_only_once_settled() {
         }
         verifier.finish()
     };
-    assert_eq!(finish(true).failures.iter().map(|failure| failure.index).collect::<Vec<_>>(), [Some(300)]);
-    assert_eq!(finish(false).not_checked, ["512 record signatures"]);
+    let failed = Vec::from_iter(finish(true).failures.iter().flat_map(|failure| failure.index));
+    assert_eq!(failed, [300, 301, 2047]);
+    assert_eq!(finish(false).not_checked, ["2048 record signatures"]);
 }
 
 #[test]

@@ -6,7 +6,6 @@ use futures::{Stream, TryStreamExt};
 use serde::Serialize;
 use strum::EnumString;
 use whosent_evidence::{
-    Header,
     bundle::{self, Line},
     merkle::{self, Subtree},
 };
@@ -153,10 +152,8 @@ impl Reader {
     }
 
     fn record_line(&self, stored: &Signed, contents: &Contents) -> Line {
-        let shown = contents
-            .need(stored.index)
-            .and_then(|need| Some(self.line(stored, &Header::parse(&stored.header).ok()?, need).0));
-        Line::Record(shown.unwrap_or_else(|| stored.line(&[])))
+        let shown = |need| Some(self.parts(stored, &stored.header.parse().ok()?, need).0);
+        Line::Record(stored.line(&contents.need(stored.index).and_then(shown).unwrap_or_default()))
     }
 }
 

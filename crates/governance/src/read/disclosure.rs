@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use whosent_analysis::{Absence, PartState, Record, fold::fold_all};
-use whosent_evidence::{Hash, Header, Kind, PartName, bundle::RecordLine, merkle::leaf_hash};
+use whosent_evidence::{Hash, Header, Kind, PartName};
 use whosent_log::Error;
-use whosent_store::records::{self, Signed};
+use whosent_store::records::{self, PlainPart, Signed, split_part};
 use whosent_tokens::proof::Proof;
 
 use super::{Need, Readable, Reader};
@@ -32,18 +32,22 @@ impl Reader {
     }
 
     /// Also returns whether the proof is held back because a token in it could still be used.
-    pub(super) fn line(&self, stored: &Signed, header: &Header, need: Need) -> (RecordLine, bool) {
-        let mut allowed = self.disclosed_parts(header, need).to_vec();
-        allowed.retain(|&part| self.withheld.reason(stored, header, part, self.ledger.keys()).is_none());
+    pub(super) fn parts<'a>(&self, stored: &'a Signed, header: &Header, need: Need) -> (Vec<PlainPart<'a>>, bool) {
         let keys = self.ledger.keys();
-        let mut line = keys.line(stored, header, &allowed);
+        let mut allowed = self.disclosed_parts(header, need).to_vec();
+        allowed.retain(|&part| {
+            stored.parts.contains_key(&part) && self.withheld.reason(stored, header, part, keys).is_none()
+        });
+        let mut parts = keys.open_parts(stored, header, &allowed);
         // An altered header could pass a guarded part off as the proof.
-        let proof = keys.decrypt_part(stored, PartName::Proof, header).filter(|_| keys.has_signed(stored));
-        let Some(part) = proof.filter(|_| allowed.contains(&PartName::Proof)) else { return (line, false) };
+        let has_proof = allowed.contains(&PartName::Proof) && keys.has_signed(stored);
+        let Some(proof) = has_proof.then(|| keys.decrypted(stored, PartName::Proof, header)).flatten() else {
+            return (parts, false);
+        };
         let is_spent = |proof: Proof| proof.token.is_none_or(|token| token.spent <= self.ledger.now());
-        let is_live = !serde_json::from_str(&part.data).is_ok_and(is_spent);
-        line.parts.extend((!is_live).then(|| (PartName::Proof.to_string(), part)));
-        (line, is_live)
+        let is_live = !serde_json::from_str(&split_part(&proof).data).is_ok_and(is_spent);
+        parts.extend((!is_live).then(|| (PartName::Proof, proof.into())));
+        (parts, is_live)
     }
 
     /// Rows that were asked for, each as all the reports in its group show it.
@@ -56,23 +60,16 @@ impl Reader {
         let is_folded = |one: &Readable| self.covers(one) && one.header.known_kind().is_some_and(Kind::is_sourced);
         let groups = records.iter().filter(|one| is_folded(one)).map(|one| one.group()).collect();
         let members = records::groups::members(&mut self.ledger.connection().await?, self.head.id, &groups).await?;
-        let mut missing: BTreeSet<u64> = members.range(..self.head.checkpoint.size).copied().collect();
-        let joined: BTreeSet<u64> = members.difference(&groups).copied().collect();
-        if joined.is_empty() {
+        if members.is_subset(&groups) {
             return Ok(records);
         }
-        let mut all: Vec<Record> = records.iter().filter(|one| is_folded(one)).map(|one| one.record.clone()).collect();
-        all.iter().for_each(|record| _ = missing.remove(&record.header.index));
-        all.extend(self.disclose_all(&missing, Need::Background).await?.into_iter().map(Readable::into_record));
-        all.sort_by_key(|record| record.header.index);
-        let mut shown: BTreeMap<u64, Record> = fold_all(all).into_iter().map(|one| (one.header.index, one)).collect();
-        for one in records.iter_mut().filter(|one| is_folded(one)) {
-            if let Some(record) = shown.remove(&one.header.index) {
-                one.record = record;
-            }
-        }
+        let mut missing: BTreeSet<u64> = members.range(..self.head.checkpoint.size).copied().collect();
+        records.iter().filter(|one| is_folded(one)).for_each(|one| _ = missing.remove(&one.header.index));
+        let mut others = self.disclose_all(&missing, Need::Background).await?;
+        fold_all(records.iter_mut().filter(|one| is_folded(one)).chain(&mut others).map(|one| &mut one.record));
         Ok(records)
     }
+
     pub(super) async fn disclose_all(&self, indexes: &BTreeSet<u64>, need: Need) -> Result<Vec<Readable>, Error> {
         let mut records = Vec::new();
         for chunk in Vec::from_iter(indexes.iter().copied()).chunks(bundle::LINES_PER_QUERY) {
@@ -81,20 +78,21 @@ impl Reader {
         }
         Ok(records)
     }
+
     pub(super) fn disclose(&self, stored: &Signed, need: Need) -> Readable {
         let removals = stored.removed.iter().copied().filter_map(|removed| removed.removal).collect();
-        let Ok(header) = Header::parse(&stored.header) else {
-            return Readable { record: self.unreadable(stored), line: stored.line(&[]), removals };
+        let Ok(header) = stored.header.parse() else {
+            return Readable { record: self.unreadable(stored), removals };
         };
         let allowed = self.disclosed_parts(&header, need);
-        let (line, holds_live_token) = self.line(stored, &header, need);
+        let (parts, holds_live_token) = self.parts(stored, &header, need);
         let removed = |part| {
             stored.removed.iter().copied().find(|removed| removed.part == part).map(|removed| removed.reason.into())
         };
-        let withheld = |part| self.withheld.reason(stored, &header, part, self.ledger.keys());
-        let absence = |name: &str| match name.parse::<PartName>() {
+        let withheld = |header: &Header, part| self.withheld.reason(stored, header, part, self.ledger.keys());
+        let absence = |header: &Header, name: &str| match name.parse::<PartName>() {
             Ok(part) if let Some(reason) = removed(part) => reason,
-            Ok(part) if let Some(reason) = withheld(part).filter(|_| !allowed.is_empty()) => reason,
+            Ok(part) if let Some(reason) = withheld(header, part).filter(|_| !allowed.is_empty()) => reason,
             Ok(PartName::Transport) => Absence::RecipientOnly,
             Ok(PartName::Proof) if holds_live_token => Absence::TokenStillLive,
             Ok(name) if allowed.contains(&name) => Absence::Lost,
@@ -102,7 +100,7 @@ impl Reader {
             Ok(_) => Absence::OutsidePeriod,
             Err(_) => Absence::Unexplained,
         };
-        Readable { record: Record::with_header(header.clone(), &line, absence), line, removals }
+        Readable { record: stored.record(header, &parts, absence), removals }
     }
 
     /// Stands in for a record whose header is broken, so that it shows as damaged and hides no other.
@@ -122,7 +120,7 @@ impl Reader {
         let parts = BTreeMap::from([("header".into(), PartState::Altered)]);
         Record {
             header,
-            leaf_hash: leaf_hash(stored.header.as_bytes()),
+            leaf_hash: stored.header.leaf_hash(),
             facts: None,
             person: None,
             about: Vec::new(),

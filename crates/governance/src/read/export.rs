@@ -251,6 +251,15 @@ impl Export {
 
     /// Every matching record, oldest first, a batch at a time.
     pub fn records(&self) -> impl Stream<Item = Result<Vec<Readable>, Error>> + Send + use<> {
+        self.records_as(Ok)
+    }
+
+    /// As [`Self::records`]. Each batch is rendered by the thread that read it, while it is in that core's cache.
+    pub fn records_as<T, Render>(&self, render: Render) -> impl Stream<Item = Result<T, Error>> + Send + use<T, Render>
+    where
+        T: Send + 'static,
+        Render: Fn(Vec<Readable>) -> Result<T, Error> + Copy + Send + Sync + 'static,
+    {
         let Reporting { reader, filter } = self.reporting.clone();
         let shown_to = Arc::new(reader.clone());
         let batches = prefetch(async_stream::try_stream! {
@@ -266,7 +275,7 @@ impl Export {
         });
         in_parallel(batches.map(move |rows: Result<Vec<Signed>, Error>| {
             let reader = Arc::clone(&shown_to);
-            async move { reader.listed(&rows?).await }
+            async move { render(reader.listed(&rows?).await?) }
         }))
     }
 

@@ -54,7 +54,7 @@ impl Reader {
             anchors: services.into_iter().map(health).collect(),
             longest_wait: all.values().filter_map(|progress| progress.longest_wait).max().map(TimeDelta::microseconds),
             waiting_since: waiting_since(&mut connection, &self.head, &all).await?,
-            rotations: rotations.iter().flat_map(|stored| Header::parse(&stored.header)).collect(),
+            rotations: rotations.iter().flat_map(|stored| stored.header.parse()).collect(),
         })
     }
 }

@@ -30,7 +30,7 @@ mod words;
 use std::{collections::BTreeSet, ops::Deref, sync::Arc};
 
 use whosent_analysis::{Record, figures::Identity};
-use whosent_evidence::{Kind, Period, bundle::RecordLine};
+use whosent_evidence::{Kind, Period};
 use whosent_identity::{Scope, Viewer};
 use whosent_log::{Error, Keys, Lane, Ledger, heads};
 use whosent_store as store;
@@ -65,7 +65,6 @@ pub struct Reader {
 #[derive(Clone, Debug)]
 pub struct Readable {
     record: Record,
-    line: RecordLine,
     removals: BTreeSet<u64>,
 }
 
@@ -198,11 +197,6 @@ impl Reader {
 }
 
 impl Readable {
-    /// The exact bytes that a verifier needs.
-    pub fn line(&self) -> &RecordLine {
-        &self.line
-    }
-
     /// The records that account for its parts that are gone.
     pub fn removals(&self) -> &BTreeSet<u64> {
         &self.removals
@@ -210,7 +204,7 @@ impl Readable {
 
     /// Whoever can write to the database could otherwise put a guarded part under a header that the reader may open.
     pub(crate) fn is_stored_in(&self, row: &Signed, log: &Head, keys: &Keys) -> bool {
-        self.header.log == log.checkpoint.origin && row.header == self.line.header && keys.has_signed(row)
+        self.header.log == log.checkpoint.origin && row.header.leaf_hash() == self.leaf_hash && keys.has_signed(row)
     }
 
     pub fn into_record(self) -> Record {

@@ -139,11 +139,9 @@ impl Reporting {
         let mut tally = Tally::new(filter.period, fold, offsets_of(zone, filter.period, now));
         let mut indexes = records.into_iter();
         let chunks = std::iter::repeat_with(|| Vec::from_iter(indexes.by_ref().take(RECORDS_PER_BATCH)));
-        let shared = Arc::new((reader.clone(), contents));
-        let jobs = stream::iter(chunks.take_while(|chunk| !chunk.is_empty())).map(|chunk| {
-            let shared = Arc::clone(&shared);
-            async move { shared.0.for_figures(chunk, &shared.1, is_selection).await }
-        });
+        let source = Arc::new(FigureSource { reader: reader.clone(), contents, is_selection });
+        let batches = stream::iter(chunks.take_while(|chunk| !chunk.is_empty()));
+        let jobs = batches.map(|indexes| Arc::clone(&source).read(indexes));
         let mut batches = in_parallel(jobs).boxed();
         while let Some(batch) = batches.try_next().await? {
             let count = batch.len() as u64;
@@ -159,19 +157,22 @@ impl Reporting {
     }
 }
 
-impl Reader {
+/// What the tasks that read a report's records share.
+struct FigureSource {
+    reader: Reader,
+    contents: Contents,
+    is_selection: bool,
+}
+
+impl FigureSource {
     /// Each record with whether it is counted, or only bears on those that are.
-    async fn for_figures(
-        &self,
-        indexes: Vec<u64>,
-        contents: &Contents,
-        is_selection: bool,
-    ) -> Result<Vec<(Record, bool)>, Error> {
-        let rows = self.unchanged_rows(indexes).await?;
+    async fn read(self: Arc<Self>, indexes: Vec<u64>) -> Result<Vec<(Record, bool)>, Error> {
+        let Self { reader, contents, is_selection } = &*self;
+        let rows = reader.unchanged_rows(indexes).await?;
         // A selection does not hold whole groups, so its records are folded as in a list.
-        let mut listed = if is_selection { self.listed(&rows).await? } else { Vec::new() }.into_iter();
+        let mut listed = if *is_selection { reader.listed(&rows).await? } else { Vec::new() }.into_iter();
         let disclosed =
-            |row: &Signed| self.disclose(row, contents.need(row.index).unwrap_or(Need::Asked)).into_record();
+            |row: &Signed| reader.disclose(row, contents.need(row.index).unwrap_or(Need::Asked)).into_record();
         let read = |row: &Signed| match listed.next() {
             None => (disclosed(row), true),
             Some(record) if contents.asked.contains(row.index) => (record.into_record(), true),

@@ -9,7 +9,7 @@ use chacha20poly1305::{
 use serde_json::Value;
 use sqlx::Row;
 use strum::VariantArray;
-use whosent_evidence::{Hash, Header, PartName, SALT_BYTES};
+use whosent_evidence::{Hash, PartName, SALT_BYTES};
 
 use crate::support::*;
 
@@ -47,8 +47,9 @@ pub async fn tables(world: &World) -> String {
 
 async fn decrypted_parts(world: &World, columns: &str) -> Vec<u8> {
     let mut all = Vec::new();
-    for row in world.sql(&format!("SELECT header, {columns} FROM records")).await {
-        for (part, commitment) in Header::parse(str::from_utf8(row.get(0)).unwrap()).unwrap().parts {
+    for row in world.sql(&format!("SELECT log, idx, {columns} FROM records")).await {
+        let stored = world.stored(row.get(0), row.get::<i64, _>(1) as u64).await;
+        for (part, commitment) in stored.header.parse().unwrap().parts {
             let place = if part == "summary" { Hash::of(&[b"summary/", &commitment.0]) } else { commitment };
             all.extend(
                 row.try_get(part.as_str())

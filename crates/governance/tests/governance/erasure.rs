@@ -176,7 +176,7 @@ async fn an_erasure_reaches_no_further_than_it_was_asked_to() {
         Error::NotFound(_)
     );
     erasure::erase(ledger, &compliance, SYSTEM, Erasing::Records(vec![2]), "A customer is mentioned").await.unwrap();
-    assert_eq!(Vec::from_iter(world.record(2).await.line().parts.keys()), ["person"]);
+    assert_eq!(given_parts(&world.record(2).await), ["person"]);
     assert!(erase(&world, "dpo").await.unwrap().remains[0].contains("member of staff"));
     assert_eq!(world.faults().await, []);
 }

@@ -4,7 +4,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use futures::future::join_all;
 use serde_json::{Value, json};
 use whosent_analysis::event::Event;
-use whosent_evidence::{Attribution, Authorisation, Header, Kind, signing_message};
+use whosent_evidence::{Attribution, Authorisation, Header, Kind, merkle::leaf_hash, signing_message};
 use whosent_identity::{Viewer, sources};
 use whosent_log::{Error, ingest, parse_events};
 
@@ -20,10 +20,10 @@ async fn a_receipt_is_the_signed_header_of_the_stored_record(database: Database)
     let key = BASE64_STANDARD.decode(world.reader().await.head().key.splitn(3, '+').last().unwrap()).unwrap();
     let key = ed25519_dalek::VerifyingKey::try_from(&key[1..]).unwrap();
     for receipt in &receipts {
-        assert_eq!(world.record(receipt.index).await.line().header, receipt.signed.header);
-        let signature = BASE64_STANDARD.decode(&receipt.signed.signature).unwrap();
+        assert_eq!(world.record(receipt.index).await.leaf_hash, leaf_hash(receipt.signed.header().as_bytes()));
+        let signature = BASE64_STANDARD.decode(receipt.signed.signature()).unwrap();
         let signature = ed25519_dalek::Signature::from_slice(&signature).unwrap();
-        assert!(key.verify_strict(&signing_message(&receipt.signed.header), &signature).is_ok());
+        assert!(key.verify_strict(&signing_message(&receipt.signed.header()), &signature).is_ok());
     }
     let record = world.record(1).await.into_record();
     let facts = record.facts.unwrap();
@@ -125,8 +125,12 @@ async fn writers_on_two_handles_never_fork_the_log(database: Database) {
     assert_eq!(new, Vec::from_iter(1..=170));
 
     let stored = world.reader().await.list(&filter(&[]), None, 1000).await.unwrap().records;
-    let stored: BTreeSet<_> = stored.iter().map(|record| (record.header.index, &record.line().header)).collect();
-    assert!(receipts.iter().all(|receipt| stored.contains(&(receipt.index, &receipt.signed.header))));
+    let stored: BTreeSet<_> = stored.iter().map(|record| (record.header.index, record.leaf_hash.0)).collect();
+    assert!(
+        receipts
+            .iter()
+            .all(|receipt| stored.contains(&(receipt.index, leaf_hash(receipt.signed.header().as_bytes()).0)))
+    );
     assert_eq!(world.faults().await, []);
 }
 
@@ -144,7 +148,7 @@ async fn a_clock_that_is_set_back_does_not_turn_the_log_back(database: Database)
     let world = World::new(database).await;
     world.set_clock("2025-01-01");
     let receipts = world.send(json!({"kind": "reply"})).await;
-    assert_eq!(Header::parse(&receipts[0].signed.header).unwrap().recorded, time("2026-01-01"));
+    assert_eq!(Header::parse(&receipts[0].signed.header()).unwrap().recorded, time("2026-01-01"));
     assert_eq!(world.faults().await, []);
 }
 

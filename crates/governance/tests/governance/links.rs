@@ -36,8 +36,8 @@ async fn a_sighting_that_contradicts_is_kept_and_flagged(database: Database) {
     assert_eq!(receipts[0].warnings, ["record 1 reports this call otherwise, in: tool, arguments"]);
     assert_eq!(facts(&world, 2).await.contradicts, ["tool", "arguments"]);
     assert_eq!(facts(&world, 1).await.contradicts, ["arguments", "tool"]);
-    let signed = world.record(1).await.line().parts["facts"].data.clone();
-    assert!(signed.contains(r#""tool":"pay""#), "{signed}");
+    let signed = world.stored(world.reader().await.head().id, 1).await.record_without_summary().unwrap();
+    assert_eq!(signed.facts.unwrap().tool.unwrap(), "pay");
 }
 
 async fn a_result_is_linked_to_the_call_of_its_own_session(database: Database) {

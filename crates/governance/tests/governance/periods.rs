@@ -67,7 +67,7 @@ async fn a_record_outside_the_period_is_its_header_alone(database: Database) {
     let (_world, reader) = three_quarters(database).await;
     for index in [1, 2, 3, 5, 6, 7, 9] {
         let trail = reader.trail(index).await.unwrap();
-        assert!(trail.record.line().parts.is_empty() && trail.causes.is_empty());
+        assert!(given_parts(&trail.record).is_empty() && trail.causes.is_empty());
         assert_eq!(trail.record.part(PartName::Facts), Some(PartState::Absent(Absence::OutsidePeriod)));
         assert_discloses(&reader.proof(&trail).await.unwrap(), &[(index, "")]);
     }
@@ -146,7 +146,7 @@ async fn an_altered_search_column_does_not_open_a_record(database: Database) {
     let inside = time("2026-05-01").micros();
     world.sql(&format!("UPDATE records SET occurred = {inside} WHERE {}", row(1))).await;
     let moved = reader.list(&filter(&[("tool", "hidden-first")]), None, 10).await.unwrap().records;
-    assert!(moved[0].line().parts.is_empty());
+    assert!(given_parts(&moved[0]).is_empty());
 }
 
 whosent_testkit::on_both_engines!(

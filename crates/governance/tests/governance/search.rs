@@ -28,6 +28,7 @@ use crate::support::*;
 
 on_both_engines!(
     words_are_found_as_people_type_them_with_the_index_and_without,
+    a_word_that_most_records_have_still_counts_beside_a_rare_one,
     pages_over_several_systems_have_each_match_once_and_in_order,
     nothing_is_found_that_the_reader_may_not_read,
     what_is_erased_or_expires_leaves_the_index,
@@ -113,6 +114,16 @@ async fn words_are_found_as_people_type_them_with_the_index_and_without(database
     assert!(
         world.sentences("export").await.iter().all(|text| text.contains("with some words") && !text.contains("zelda"))
     );
+}
+
+async fn a_word_that_most_records_have_still_counts_beside_a_rare_one(database: Database) {
+    let world = World::new(database).await;
+    let call = |tool: &str, resource: &str| json!({"kind": "tool_call", "tool": tool, "resource": resource});
+    let rare = [call("lookup", "zeppelin"), call("delete", "zeppelin"), call("lookups", "zeppelins")];
+    world.send(rare.into_iter().chain(vec![call("lookup", "airship"); 2010]).collect()).await;
+    build_index(&world).await;
+    assert_eq!(found(&world, &Viewer::operator(), "lookup zeppelin").await, [1, 3]);
+    assert_eq!(found(&world, &Viewer::operator(), "lookup airship").await.len(), 1000);
 }
 
 async fn pages_over_several_systems_have_each_match_once_and_in_order(database: Database) {

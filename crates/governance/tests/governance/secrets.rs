@@ -41,7 +41,7 @@ async fn privileged_parts_are_encrypted_and_shown_to_no_reader(database: Databas
     assert_eq!(decrypted_detail(&world, 1).await, json!({"extra": {"note": "plain-extra"}}));
 
     let record = world.record(1).await;
-    assert_eq!(Vec::from_iter(record.line().parts.keys()), ["facts"]);
+    assert_eq!(given_parts(&record), ["facts"]);
     assert_eq!(
         [PartName::Digest, PartName::Detail, PartName::Transport].map(|name| record.part(name)),
         [Absence::Privileged, Absence::Privileged, Absence::RecipientOnly].map(|why| Some(PartState::Absent(why)))

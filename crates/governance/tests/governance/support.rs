@@ -100,6 +100,12 @@ impl World {
         self.reader().await.record(index).await.unwrap()
     }
 
+    /// A record of any log, as its row holds it.
+    pub async fn stored(&self, log: i64, index: u64) -> whosent_store::records::Signed {
+        let mut connection = self.ledger.connection().await.unwrap();
+        whosent_store::records::signed_at(&mut connection, log, [index]).await.unwrap().remove(0)
+    }
+
     pub async fn size(&self) -> u64 {
         self.reader().await.head().checkpoint.size
     }
@@ -213,6 +219,12 @@ pub fn filter(terms: &[(&str, &str)]) -> Filter {
         filter.set(name, value, chrono_tz::UTC).unwrap();
     }
     filter
+}
+
+/// The names of the parts that came with the record.
+pub fn given_parts(record: &Readable) -> Vec<&str> {
+    let given = record.parts.iter().filter(|(_, state)| !matches!(state, whosent_analysis::PartState::Absent(_)));
+    given.map(|(name, _)| name.as_str()).collect()
 }
 
 pub fn indexes(records: &[Readable]) -> Vec<u64> {

@@ -54,13 +54,15 @@ async fn one_changed_byte_fails_the_check_at_its_record(database: Database) {
 
 async fn one_changed_byte_fails_the_exported_bundle_at_its_record(database: Database) {
     let world = five_records(database).await;
-    for column in ["facts", "person", "summary", "header", "signature"] {
-        flip(&world, column, 100).await;
+    // A header ends with the commitment to a part that no reader is shown, so only its signature tells of that change.
+    let seen_by_readers = [("facts", 100), ("person", 100), ("summary", 100), ("header", 0)];
+    for (column, percent) in seen_by_readers.into_iter().chain([("header", 100), ("signature", 100)]) {
+        flip(&world, column, percent).await;
         let reader = world.reader().await;
         let verdict = verify(&bundle(&reader, filter(&[]), BundleOptions::default()).await, pinned(reader.head()));
         assert_eq!(verdict.failures[0].index, Some(3), "{column}");
-        assert_eq!(world.record(3).await.is_damaged(), column != "signature", "{column}");
-        flip(&world, column, 100).await;
+        assert_eq!(world.record(3).await.is_damaged(), seen_by_readers.contains(&(column, percent)), "{column}");
+        flip(&world, column, percent).await;
     }
 }
 
@@ -158,12 +160,13 @@ async fn an_altered_header_cannot_pass_the_detail_off_as_a_part_that_auditors_re
     let world = World::new(database).await;
     for part in ["summary", "proof"] {
         let index = world.add(json!({"kind": "tool_call", "note": "zeppelin"})).await;
-        let header = world.record(index).await.line().header.replace("\"detail\"", &format!("\"{part}\""));
+        let header = world.record(index).await.header.text().unwrap().replace("\"detail\"", &format!("\"{part}\""));
         let update = format!("UPDATE records SET header = $1, {part} = detail WHERE {}", row(index as i64));
         sqlx::query(AssertSqlSafe(update)).bind(header.into_bytes()).execute(&mut world.connect().await).await.unwrap();
         let shown = world.record(index).await;
         assert!(shown.header.parts.contains_key(part) && shown.is_damaged(), "{part}");
-        assert!(shown.line().parts.values().all(|part| !part.data.contains("zeppelin")), "{part}");
+        let exported = bundle(&world.reader().await, filter(&[]), BundleOptions::default()).await;
+        assert!(!format!("{shown:?}{}", String::from_utf8_lossy(&exported)).contains("zeppelin"), "{part}");
     }
 }
 

@@ -205,7 +205,8 @@ async fn a_proof_is_withheld_until_its_tokens_have_expired(database: Database) {
     for bundle in [proof, selection, company.bundle(&reader, Filter::default()).await] {
         assert_eq!(company.verdict(&bundle).await.proven, 1);
     }
-    assert!(reader.record(directive).await.unwrap().line().parts.is_empty());
+    let outside = reader.record(directive).await.unwrap();
+    assert!(outside.parts.values().all(|state| matches!(state, whosent_analysis::PartState::Absent(_))));
 }
 
 async fn events_sent_with_a_token_are_graded_by_it(database: Database) {

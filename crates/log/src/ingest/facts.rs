@@ -4,19 +4,18 @@ use serde_json::{Map, Value};
 use whosent_analysis::event::Event;
 use whosent_evidence::{Authorisation, Facts, Kind, Outcome, Person};
 
-use super::source::Source;
-use crate::{
-    keys::Keys,
-    limits,
-    masking::{OwnNames, Redactor},
+use super::{
+    masks::{Fact, Masked, OwnMasks},
+    source::Source,
 };
+use crate::{keys::Keys, limits, masking::Redactor};
 
 /// The members that name a tool, a model or an agent, which are evidence of what was done.
 const IDENTIFIERS: [&str; 5] = ["agents", "recipient", "tool", "model", "source_kind"];
 
 pub(super) struct Masking<'a> {
     redactor: &'a Redactor,
-    own: &'a OwnNames,
+    own: &'a mut OwnMasks,
     masked: Vec<String>,
     originals: Map<String, Value>,
 }
@@ -88,7 +87,7 @@ pub fn session_tag(id: &str, keys: &Keys) -> String {
 }
 
 impl<'a> Masking<'a> {
-    pub fn new(redactor: &'a Redactor, own: &'a OwnNames) -> Self {
+    pub fn new(redactor: &'a Redactor, own: &'a mut OwnMasks) -> Self {
         Self { redactor, own, masked: Vec::new(), originals: Map::new() }
     }
 
@@ -97,11 +96,13 @@ impl<'a> Masking<'a> {
     }
 
     fn all(&mut self, member: &str, texts: &[String]) -> Vec<String> {
-        let originals: Vec<_> = texts.iter().map(|text| self.redactor.without_secrets(text)).collect();
-        let mask = if IDENTIFIERS.contains(&member) { Redactor::masked_identifier } else { Redactor::masked };
-        let masked: Vec<_> = originals.iter().map(|text| mask(self.redactor, text, self.own)).collect();
-        let stored: Vec<String> = masked.iter().map(|text| limits::cut_name(text)).collect();
-        if masked != originals {
+        let fact = if IDENTIFIERS.contains(&member) { Fact::Identifier } else { Fact::Text };
+        let changes: Vec<Masked> = texts.iter().map(|text| self.own.mask(self.redactor, fact, text)).collect();
+        let originals: Vec<&str> =
+            changes.iter().zip(texts).map(|(change, text)| change.without_secrets.as_deref().unwrap_or(text)).collect();
+        let masked = changes.iter().zip(&originals).map(|(change, text)| change.masked.as_deref().unwrap_or(text));
+        let stored: Vec<String> = masked.map(limits::cut_name).collect();
+        if changes.iter().any(|change| change.masked.is_some()) {
             self.masked.push(member.into());
         }
         if stored != originals {

@@ -270,10 +270,3 @@ impl Known {
         }
     }
 }
-
-impl SignedHeader {
-    pub(super) fn of(stored: &Stored) -> Self {
-        let line = stored.line(&[]);
-        Self { header: line.header, signature: line.signature }
-    }
-}

@@ -6,6 +6,7 @@ pub mod early;
 pub mod facts;
 mod groups;
 mod link;
+mod masks;
 pub(crate) mod parse;
 pub mod pending_spans;
 mod prepare;
@@ -17,10 +18,13 @@ pub mod unread;
 
 use std::collections::BTreeMap;
 
+use base64::{Engine, prelude::BASE64_STANDARD};
+use masks::Masks;
 use rayon::prelude::*;
 use source::Source;
 use whosent_analysis::event::Event;
 use whosent_evidence::Authorisation;
+use whosent_store::records::{Stored, StoredHeader};
 use whosent_tokens::directive::Breach;
 
 use crate::{
@@ -30,6 +34,8 @@ use crate::{
 
 /// Handing one such event to another thread takes longer than preparing it.
 const PREPARED_IN_PLACE_BYTES: usize = 4096;
+/// Events that one thread prepares together share their [`Masks`].
+const PREPARED_TOGETHER: usize = 48;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Receipt {
@@ -46,9 +52,24 @@ pub struct Receipt {
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct SignedHeader {
-    pub header: String,
+    header: StoredHeader,
+    signature: Vec<u8>,
+}
+
+impl SignedHeader {
+    fn of(stored: &Stored) -> Self {
+        Self { header: stored.header.clone(), signature: stored.signature.clone() }
+    }
+
+    /// The text that was signed.
+    pub fn header(&self) -> String {
+        self.header.text()
+    }
+
     /// Base64.
-    pub signature: String,
+    pub fn signature(&self) -> String {
+        BASE64_STANDARD.encode(&self.signature)
+    }
 }
 
 /// Stores all the events or none, and returns a receipt for each, in order.
@@ -58,15 +79,15 @@ pub struct SignedHeader {
 pub async fn record(ledger: &Ledger, source: &Source, events: Vec<Event>) -> Result<Vec<Receipt>, Error> {
     let handle = ledger.clone();
     let from = source.clone();
-    let redactor = masking::redactor(ledger, &source.system).await?;
+    let redactor = masking::cache::shared_redactor(ledger, &source.system).await?;
     let is_small = events.len() == 1 && serde_json::to_writer(&mut [0; PREPARED_IN_PLACE_BYTES][..], &events).is_ok();
     let prepare = move || {
         let senders = events.iter().flat_map(|event| &event.person).chain(&from.person).flat_map(names_of_sender);
         let affected = events.iter().flat_map(|event| &event.about).flat_map(names_of_affected);
         let redactor = redactor.knowing(senders.chain(affected));
-        let numbered = events.into_par_iter().with_min_len(16).enumerate();
-        let all: Vec<_> =
-            numbered.map(|(at, event)| prepare::prepare(event, at + 1, &from, &redactor, handle.keys())).collect();
+        let numbered = events.into_par_iter().with_min_len(PREPARED_TOGETHER).enumerate();
+        let prepare = |masks: &mut Masks, (at, event)| prepare::prepare(event, at + 1, &from, masks, handle.keys());
+        let all: Vec<_> = numbered.map_init(|| Masks::new(&redactor), prepare).collect();
         all.into_iter().collect::<Result<Vec<_>, Error>>()
     };
     let prepared =
@@ -89,4 +110,9 @@ pub async fn record(ledger: &Ledger, source: &Source, events: Vec<Event>) -> Res
 /// What this process has accepted and not yet written.
 pub fn queued_bytes(ledger: &Ledger) -> u64 {
     ledger.0.queues.waiting_bytes()
+}
+
+/// How many requests this process has accepted since it started.
+pub fn requests_so_far(ledger: &Ledger) -> u64 {
+    ledger.0.queues.requests_so_far()
 }

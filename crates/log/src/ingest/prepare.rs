@@ -11,6 +11,7 @@ use super::{
     about::affected_by,
     early::Original,
     facts::{Masking, facts, session_tag},
+    masks::Masks,
     report::{Class, is_unique_id},
     sessions::SentSession,
     source::{Capture, Source},
@@ -75,13 +76,14 @@ pub(crate) fn kind(word: &str) -> Result<Kind, String> {
 }
 
 /// `number` is the event's place in its request, for errors.
-pub(crate) fn prepare(
+pub(super) fn prepare(
     event: Event,
     number: usize,
     source: &Source,
-    redactor: &Redactor,
+    masks: &mut Masks,
     keys: &Keys,
 ) -> Result<Prepared, Error> {
+    let redactor = masks.redactor;
     let mut event = event.judged();
     let original = Original::take_from(&mut event, source.capture);
     let refusal = |field: &str, problem: String| format!("event {number}, field \"{field}\": {problem}");
@@ -89,7 +91,7 @@ pub(crate) fn prepare(
     let person = person(&event, source).map_err(|problem| Error::Forbidden(refusal("person", problem)))?;
     let mut warnings = warnings(&event, source, kind);
     let mut about = affected_by(&event, &redactor.policy.about);
-    let own = OwnNames::of(person.as_ref(), &about);
+    let own = masks.of(person.as_ref(), &about);
     if about.len() > limits::MAX_AFFECTED {
         warnings.push(format!(
             "it affects {} people, and is linked to the first {}",
@@ -98,7 +100,7 @@ pub(crate) fn prepare(
         ));
         about.truncate(limits::MAX_AFFECTED);
     }
-    let (facts, unmasked) = facts(&event, kind, person.as_ref(), source, Masking::new(redactor, &own), keys);
+    let (facts, unmasked) = facts(&event, kind, person.as_ref(), source, Masking::new(redactor, own), keys);
     let mut entry = Entry { about, ..Entry::new(kind, facts, person, keys)? };
     let id_space = source.id_space();
     let event_key = |id: &String| keys.identify(&["event", &id_space, id]);
@@ -141,7 +143,7 @@ pub(crate) fn prepare(
         event,
         unmasked,
         source.keeps_arguments(&redactor.policy),
-        (redactor, &own),
+        (redactor, &own.names),
         keys,
     )?;
     Ok(prepared)

@@ -3,7 +3,10 @@
 use std::{
     collections::{HashMap, VecDeque},
     panic::AssertUnwindSafe,
-    sync::Mutex,
+    sync::{
+        Mutex,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use futures::FutureExt;
@@ -24,6 +27,7 @@ pub(crate) struct Queues {
     /// A log has an entry for exactly as long as a task is writing to it.
     waiting: Mutex<HashMap<String, Queue>>,
     room: Budget,
+    requests: AtomicU64,
 }
 
 /// The requests of each source that has any. Sources take turns, so that one's backlog holds up no other.
@@ -37,7 +41,7 @@ struct Request {
 
 impl Default for Queues {
     fn default() -> Self {
-        Self { waiting: Mutex::default(), room: Budget::new(MAX_WAITING_BYTES) }
+        Self { waiting: Mutex::default(), room: Budget::new(MAX_WAITING_BYTES), requests: AtomicU64::new(0) }
     }
 }
 
@@ -46,6 +50,7 @@ impl Queues {
         let parts = events.iter().flat_map(|event| event.entry.parts.values());
         let mut room = self.room.share_for(source);
         room.grow(events.len() * 1024 + parts.map(|part| part.stored.len()).sum::<usize>())?;
+        self.requests.fetch_add(1, Ordering::Relaxed);
         let (answer, answered) = oneshot::channel();
         self.push(ledger, source, Request { events, answer, room });
         answered.await.map_err(Error::internal)?
@@ -66,6 +71,10 @@ impl Queues {
 
     pub fn waiting_bytes(&self) -> u64 {
         self.room.in_use() as u64
+    }
+
+    pub fn requests_so_far(&self) -> u64 {
+        self.requests.load(Ordering::Relaxed)
     }
 
     fn next_group(&self, system: &str) -> Option<Vec<Request>> {
@@ -123,7 +132,7 @@ async fn commit(
     records::groups::update(&mut transaction, log.head().id, changed).await?;
     sessions.remember(&mut transaction, log.head().id, first_new, &entries).await?;
     let (_, records) = log.commit_events(transaction, entries).await?;
-    for receipt in answers.iter_mut().flatten().flatten().filter(|receipt| receipt.signed.header.is_empty()) {
+    for receipt in answers.iter_mut().flatten().flatten().filter(|receipt| receipt.signed.signature.is_empty()) {
         if let Some(record) = receipt.index.checked_sub(first_new).and_then(|at| records.get(at as usize)) {
             receipt.signed = SignedHeader::of(record);
         }

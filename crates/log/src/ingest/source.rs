@@ -3,11 +3,13 @@
 use serde::Deserialize;
 use whosent_analysis::event::Event;
 use whosent_evidence::{
-    Attribution, Authorisation, Facts, GATEWAY_SOURCE, IMPORT_SOURCE, Kind, Person, Route, TOKEN_SOURCE, Timestamp,
+    Attribution, Authorisation, Facts, GATEWAY_SOURCE, Hash, IMPORT_SOURCE, Kind, Person, Route, TOKEN_SOURCE,
+    Timestamp,
 };
+use whosent_store::{self as store, macs::Terms};
 use whosent_tokens::directive::Breach;
 
-use crate::{Error, Policy, delegation::Delegation};
+use crate::{Error, Ledger, Policy, delegation::Delegation, macs};
 
 /// The holder of an ingest key or of a token, the gateway, or the operator's import.
 #[derive(Clone, Debug, Default)]
@@ -40,6 +42,20 @@ impl Source {
     /// For transcripts that the operator or a member of staff imports.
     pub fn import(system: &str) -> Self {
         Self { capture: Capture::Import, ..Self::named(system.into(), IMPORT_SOURCE.into(), None) }
+    }
+
+    /// The holder of the ingest key that has that hash, if the key is in force.
+    pub async fn with_key(ledger: &Ledger, hash: Hash) -> Result<Self, Error> {
+        let handle = ledger.clone();
+        ledger.0.key_holders.ask(hash, move || Self::read_holder(handle.clone(), hash)).await
+    }
+
+    async fn read_holder(ledger: Ledger, hash: Hash) -> Result<Self, Error> {
+        let found = store::sources::find(&mut ledger.connection().await?, hash, ledger.now()).await?;
+        match found.and_then(|row| macs::verified(ledger.keys(), row)) {
+            Some(Terms::Key { holder, .. }) => Ok(Self::named(holder.system, holder.source, holder.person)),
+            _ => Err(Error::Unauthenticated),
+        }
     }
 
     /// The holder of an ingest key.

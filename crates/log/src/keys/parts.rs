@@ -1,8 +1,8 @@
 //! Encrypts a record's parts for its row, and reads them back.
 
 use whosent_analysis::{Absence, Record};
-use whosent_evidence::{Hash, Header, Part, PartName, bundle::RecordLine};
-use whosent_store::records::{OPEN_PARTS, Signed, is_encrypted, split_part};
+use whosent_evidence::{Hash, Header, Part, PartName};
+use whosent_store::records::{OPEN_PARTS, PlainPart, Signed, is_encrypted, split_part};
 
 use super::Keys;
 use crate::Error;
@@ -15,26 +15,30 @@ impl Keys {
 
     /// `None` if the record lacks that part, or it does not decrypt.
     pub fn decrypt_part(&self, stored: &Signed, name: PartName, header: &Header) -> Option<Part> {
-        let place = place_of(name, *header.parts.get(name.as_str())?);
-        Some(split_part(&self.decrypt(stored.parts.get(&name)?, place)?))
+        Some(split_part(&self.decrypted(stored, name, header)?))
     }
 
-    /// As [`Signed::line`], with the summary too if it is among `disclosed`.
-    pub fn line(&self, stored: &Signed, header: &Header, disclosed: &[PartName]) -> RecordLine {
-        let mut line = stored.line(disclosed);
-        if let Some(bytes) = stored.parts.get(&PartName::Summary).filter(|_| disclosed.contains(&PartName::Summary)) {
+    /// As [`Self::decrypt_part`]: the salt, followed by the text.
+    pub fn decrypted(&self, stored: &Signed, name: PartName, header: &Header) -> Option<Vec<u8>> {
+        self.decrypt(stored.parts.get(&name)?, place_of(name, *header.parts.get(name.as_str())?))
+    }
+
+    /// As [`Signed::unencrypted`], with the summary too if it is among `names`.
+    pub fn open_parts<'a>(&self, stored: &'a Signed, header: &Header, names: &[PartName]) -> Vec<PlainPart<'a>> {
+        let mut parts = stored.unencrypted(names);
+        if let Some(bytes) = stored.parts.get(&PartName::Summary).filter(|_| names.contains(&PartName::Summary)) {
             // Bytes that do not decrypt are from the first release, or were altered. The commitment tells which.
-            let summary = self.decrypt_part(stored, PartName::Summary, header).unwrap_or_else(|| split_part(bytes));
-            line.parts.insert(PartName::Summary.to_string(), summary);
+            let summary = self.decrypted(stored, PartName::Summary, header).map_or(bytes.into(), Into::into);
+            parts.push((PartName::Summary, summary));
         }
-        line
+        parts
     }
 
     /// The record as it was signed, with its open parts. `None` if its header cannot be read.
     pub fn record(&self, stored: &Signed) -> Option<Record> {
-        let header = Header::parse(&stored.header).ok()?;
-        let line = self.line(stored, &header, &OPEN_PARTS);
-        Some(Record::with_header(header, &line, |_| Absence::Unexplained))
+        let header = stored.header.parse().ok()?;
+        let parts = self.open_parts(stored, &header, &OPEN_PARTS);
+        Some(stored.record(header, &parts, |_, _| Absence::Unexplained))
     }
 }
 

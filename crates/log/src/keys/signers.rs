@@ -21,7 +21,7 @@ impl Keys {
     /// Whether one of this installation's keys signed that record's header.
     pub fn has_signed(&self, stored: &Signed) -> bool {
         let Ok(signature) = Signature::from_slice(&stored.signature) else { return false };
-        let message = signing_message(&stored.header);
+        let message = signing_message(&stored.header.text());
         let signed = Hash::of(&[b"record\n", &stored.signature, &message]);
         matches!(self.signer(signed, |key| key.verify_strict(&message, &signature).is_ok()), Ok(Some(_)))
     }

@@ -9,13 +9,15 @@ use whosent_store as store;
 use whosent_store::{Connection, Head, LogId, logs::Versions};
 
 use super::{Redactor, known_names::NameCache};
-use crate::{Error, Ledger, locked, policy, policy::Policy};
+use crate::{Error, Ledger, locked, policy, policy::Policy, shared_reads::SharedReads};
 
 #[derive(Default)]
 pub(crate) struct Caches {
     /// Each is by the id of an open log.
     rules: Mutex<HashMap<LogId, Arc<SystemRules>>>,
     names: Mutex<HashMap<LogId, Arc<NameCache>>>,
+    /// By the system's name.
+    for_ingest: SharedReads<String, Redactor>,
 }
 
 /// What governs a system's records.
@@ -33,6 +35,16 @@ pub async fn redactor(ledger: &Ledger, system: &str) -> Result<Redactor, Error> 
     drop(connection);
     let names = Arc::clone(locked(&ledger.0.caches.names).entry(versions.log).or_default());
     Ok(Redactor { known: names.at(ledger, versions).await?, ..rules.redactor.clone() })
+}
+
+/// As [`redactor`], for requests that come many at once.
+pub(crate) async fn shared_redactor(ledger: &Ledger, system: &str) -> Result<Redactor, Error> {
+    let asked = (ledger.clone(), system.to_owned());
+    let read = move || {
+        let (ledger, system) = asked.clone();
+        async move { redactor(&ledger, &system).await }
+    };
+    ledger.0.caches.for_ingest.ask(system.into(), read).await
 }
 
 pub async fn redactor_without_names(ledger: &Ledger, system: &str) -> Result<Redactor, Error> {

@@ -132,23 +132,20 @@ impl ExportJob {
 
     fn csv(self: Arc<Self>) -> Bytes {
         let zone = self.request.zone;
-        let batches = self.export.records();
-        let rows = self.counted(batches).map(move |batch| {
-            whosent_report::csv_rows(batch?.iter().map(|record| &**record), zone).map_err(Error::internal)
+        let rows = self.export.records_as(move |batch| {
+            let rows = whosent_report::csv_rows(batch.iter().map(|record| &**record), zone).map_err(Error::internal)?;
+            Ok((batch.len() as u64, rows))
+        });
+        let rows = rows.map_ok(move |(count, rows)| {
+            self.advance(count);
+            rows
         });
         stream::iter([Ok(whosent_report::csv_heading())]).chain(rows).boxed()
     }
 
     fn ocsf(self: Arc<Self>) -> Bytes {
         let batches = self.export.records_after(self.request.after);
-        as_ocsf(self.counted(batches))
-    }
-
-    fn counted(
-        self: Arc<Self>,
-        batches: impl Stream<Item = Result<Vec<Readable>, Error>> + Send + 'static,
-    ) -> BoxStream<'static, Result<Vec<Readable>, Error>> {
-        batches.inspect_ok(move |batch| self.advance(batch.len() as u64)).boxed()
+        as_ocsf(batches.inspect_ok(move |batch| self.advance(batch.len() as u64)))
     }
 
     async fn pdf(self: Arc<Self>) -> Result<Vec<u8>, Error> {

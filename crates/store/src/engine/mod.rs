@@ -26,8 +26,6 @@ pub enum Engine {
 pub(crate) struct Dialect {
     /// Ends a `SELECT` whose rows nobody else may change until the commit.
     pub lock_rows: &'static str,
-    /// Begins an `INSERT` of many rows, in a transaction that is given up if one of them fails.
-    pub bulk_insert: &'static str,
     /// What stands before and after a column, to give its bytes as lower-case hex.
     pub as_hex: (&'static str, &'static str),
     /// A subquery for the numbers in one value, which is a JSON array.

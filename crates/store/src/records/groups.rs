@@ -49,9 +49,9 @@ pub async fn alike(connection: &mut Connection, log: LogId, indexes: &BTreeSet<u
 }
 
 /// The search columns that those records should have, by index. They are whole groups.
-pub fn derive(mut records: Vec<Record>) -> BTreeMap<u64, Columns> {
-    records.sort_by_key(|record| record.header.index);
-    let folded = fold_all(records.clone());
+pub fn derive(records: Vec<Record>) -> BTreeMap<u64, Columns> {
+    let mut folded = records.clone();
+    fold_all(&mut folded);
     records.iter().zip(&folded).map(|(own, shown)| (own.header.index, Columns::derive(own, shown))).collect()
 }
 

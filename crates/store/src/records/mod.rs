@@ -13,6 +13,8 @@ pub mod references;
 pub mod removal;
 pub mod summaries;
 
+mod facts;
+mod header;
 mod signed;
 mod stored;
 
@@ -22,7 +24,8 @@ use std::{
 };
 
 pub use columns::Columns;
-pub use signed::{OPEN_PARTS, RemovedPart, Signed, is_encrypted, split_part};
+pub use header::StoredHeader;
+pub use signed::{OPEN_PARTS, PlainPart, RemovedPart, Signed, is_encrypted, split_part};
 pub use stored::{EventKeys, Fetch, Stored};
 use whosent_evidence::{Hash, Kind, Timestamp, merkle::Subtree};
 
@@ -35,12 +38,20 @@ use crate::{
 const ROWS_PER_QUERY: usize = 1024;
 const KEYS_PER_QUERY: usize = 256;
 
-/// The parts move out of the records and into the statement, since a batch of them can be large.
-pub async fn insert(transaction: &mut Transaction, log: LogId, records: &mut [Stored]) -> Result<(), Error> {
-    let columns = sql!(" INTO records (log, ").then(sql!(Stored::COLUMNS)).then(sql!(columns::NAMES)).then(sql!(")"));
-    let insert = sql!(transaction.engine().dialect().bulk_insert).then(columns);
-    let rows = records.iter_mut().map(|record| record.take_values(log)).collect();
-    insert.insert(rows, "", transaction).await.map(drop)
+/// Records as the values of their rows. Making these needs no connection, so another thread can do it.
+#[derive(Default)]
+pub struct NewRows(Vec<Vec<Value>>);
+
+impl NewRows {
+    /// The parts move out of the records, since a batch of them can be large.
+    pub fn take_from(log: LogId, records: &mut [Stored]) -> Self {
+        Self(records.iter_mut().map(|record| record.take_values(log)).collect())
+    }
+}
+
+pub async fn insert(transaction: &mut Transaction, NewRows(rows): NewRows) -> Result<(), Error> {
+    let table = sql!("records (log, ").then(sql!(Stored::COLUMNS)).then(sql!(columns::NAMES)).then(sql!(")"));
+    table.load(rows, transaction).await
 }
 
 /// In the log's order. A row that is not there is left out.
@@ -83,7 +94,9 @@ pub async fn between(
 
 /// In the log's order, with their open parts.
 pub async fn of_kind(connection: &mut Connection, log: LogId, kind: Kind) -> Result<Vec<Stored>, Error> {
-    Stored::select(connection, log, Fetch::OpenParts, sql!(" AND kind = ? ORDER BY idx", kind.as_str())).await
+    // Only a kind that stands in the text lets the planner take the index of that kind.
+    let of_kind = sql!(" AND kind = '").then(sql!(kind.as_str())).then(sql!("' ORDER BY idx"));
+    Stored::select(connection, log, Fetch::OpenParts, of_kind).await
 }
 
 /// The records after which another key is in force, up to that head.

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use whosent_evidence::{Facts, Kind, PartName, Period, RemovalReason, Timestamp};
 
-use super::{RemovedPart, columns::second_ref_in, signed::IN_SUCCESSOR, split_part};
+use super::{RemovedPart, columns::second_ref_in, facts, signed::IN_SUCCESSOR, split_part};
 use crate::{
     Connection, Error, LogId,
     row::Row,
@@ -35,7 +35,7 @@ pub async fn of(connection: &mut Connection, log: LogId, indexes: Vec<u64>) -> R
         log
     );
     let read = |row: &Row| {
-        let facts = row.get::<Option<Vec<u8>>>("facts")?;
+        let facts = row.get::<Option<Vec<u8>>>("facts")?.map(facts::in_full);
         let facts = facts.and_then(|part| serde_json::from_str::<Facts>(&split_part(&part).data).ok());
         let later = facts.into_iter().flat_map(|facts| facts.refs).skip(2);
         Ok(References {

@@ -1,11 +1,12 @@
 //! The columns of a record's row that hold its signed bytes.
 
-use std::collections::BTreeMap;
+use std::{borrow::Cow, collections::BTreeMap};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use whosent_analysis::{Absence, Record};
-use whosent_evidence::{Part, PartName, RemovalReason, SALT_BYTES, Timestamp, bundle::RecordLine};
+use whosent_analysis::{Absence, GivenPart, Record};
+use whosent_evidence::{Hash, Header, Part, PartName, RemovalReason, SALT_BYTES, Timestamp, bundle::RecordLine};
 
+use super::{StoredHeader, facts};
 use crate::{
     Connection, Error,
     row::Row,
@@ -28,7 +29,7 @@ pub struct Signed {
     pub kind: String,
     pub recorded: Timestamp,
     pub occurred: Timestamp,
-    pub header: String,
+    pub header: StoredHeader,
     pub signature: Vec<u8>,
     pub parts: BTreeMap<PartName, Vec<u8>>,
     /// The parts that are gone, by the row's own account.
@@ -37,6 +38,9 @@ pub struct Signed {
     pub session: Option<String>,
     pub group: u64,
 }
+
+/// A part that is not encrypted, or no longer: its salt, followed by its text.
+pub type PlainPart<'a> = (PartName, Cow<'a, [u8]>);
 
 /// One entry of a row's `removed` column.
 #[derive(Clone, Copy)]
@@ -50,16 +54,31 @@ pub struct RemovedPart {
 impl Signed {
     /// As it was signed, with the parts that need no key. `None` if its header cannot be read.
     pub fn record_without_summary(&self) -> Option<Record> {
-        Record::read(&self.line(&OPEN_PARTS), |_| Absence::Unexplained).ok()
+        Some(self.record(self.header.parse().ok()?, &self.unencrypted(&OPEN_PARTS), |_, _| Absence::Unexplained))
     }
 
-    /// The record with those of these parts that need no key. Altered bytes go out as they are, for any verifier to find.
-    pub fn line(&self, disclosed: &[PartName]) -> RecordLine {
-        let parts = self.parts.iter().filter(|(name, _)| disclosed.contains(name) && !is_encrypted(**name));
+    /// Those of these parts that need no key.
+    pub fn unencrypted(&self, names: &[PartName]) -> Vec<PlainPart<'_>> {
+        let parts = self.parts.iter().filter(|(name, _)| names.contains(name) && !is_encrypted(**name));
+        parts.map(|(&name, bytes)| (name, bytes.into())).collect()
+    }
+
+    /// `header` is this row's.
+    pub fn record(&self, header: Header, parts: &[PlainPart], absence: impl Fn(&Header, &str) -> Absence) -> Record {
+        let given = parts.iter().map(|(name, bytes)| GivenPart {
+            name: name.as_str(),
+            commitment: (bytes.len() >= SALT_BYTES).then(|| Hash::of(&[bytes])),
+            data: bytes.get(SALT_BYTES..).unwrap_or_default(),
+        });
+        Record::of_parts(header, self.header.leaf_hash(), &Vec::from_iter(given), absence)
+    }
+
+    /// Altered bytes go out as they are, for any verifier to find.
+    pub fn line(&self, parts: &[PlainPart]) -> RecordLine {
         RecordLine {
-            header: self.header.clone(),
+            header: self.header.text(),
             signature: BASE64_STANDARD.encode(&self.signature),
-            parts: parts.map(|(name, bytes)| (name.to_string(), split_part(bytes))).collect(),
+            parts: parts.iter().map(|(name, bytes)| (name.to_string(), split_part(bytes))).collect(),
         }
     }
 
@@ -74,7 +93,9 @@ impl Signed {
     pub(super) fn from_row(row: &Row, names: &[PartName]) -> Result<Self, Error> {
         let mut parts = BTreeMap::new();
         for &name in names {
-            parts.extend(row.get::<Option<Vec<u8>>>(name.as_str())?.map(|bytes| (name, bytes)));
+            if let Some(bytes) = row.get::<Option<Vec<u8>>>(name.as_str())? {
+                parts.insert(name, if name == PartName::Facts { facts::in_full(bytes) } else { bytes });
+            }
         }
         let index = row.get("idx")?;
         Ok(Self {
@@ -84,7 +105,7 @@ impl Signed {
             kind: row.get("kind")?,
             recorded: row.get("recorded")?,
             occurred: row.get("occurred")?,
-            header: text_of(row.get("header")?),
+            header: StoredHeader(row.get("header")?),
             signature: row.get("signature")?,
             removed: RemovedPart::all_in(row)?,
             parts,
@@ -129,6 +150,6 @@ pub fn split_part(bytes: &[u8]) -> Part {
 }
 
 /// Checking sound text is several times quicker than looking for what to replace.
-fn text_of(bytes: Vec<u8>) -> String {
+pub(super) fn text_of(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).unwrap_or_else(|altered| String::from_utf8_lossy(altered.as_bytes()).into_owned())
 }

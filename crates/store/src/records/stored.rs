@@ -5,7 +5,7 @@ use std::ops::Deref;
 use strum::VariantArray;
 use whosent_evidence::{Hash, PartName};
 
-use super::{Columns, Signed, columns};
+use super::{Columns, Signed, columns, facts};
 use crate::{
     Connection, Error, LogId,
     row::Row,
@@ -67,7 +67,7 @@ impl Stored {
         rows.into_iter().map(|row| Self::from_row(&row, fetch)).collect()
     }
 
-    pub(super) fn take_values(&mut self, log: LogId) -> Sql {
+    pub(super) fn take_values(&mut self, log: LogId) -> Vec<Value> {
         let Self { signed, columns, keys, hashes } = self;
         let own: [Value; 10] = [
             log.into(),
@@ -77,12 +77,15 @@ impl Stored {
             keys.event.into(),
             keys.call.into(),
             keys.fingerprint.into(),
-            signed.header.clone().into_bytes().into(),
+            signed.header.0.clone().into(),
             signed.signature.clone().into(),
             hashes.clone().into(),
         ];
-        let parts = PartName::VARIANTS.iter().map(|name| signed.parts.remove(name).into());
-        Sql::list(own.into_iter().chain(parts).chain(columns.values()))
+        let parts = PartName::VARIANTS.iter().map(|name| match name {
+            PartName::Facts => signed.parts.remove(name).map(facts::abbreviated).into(),
+            _ => signed.parts.remove(name).into(),
+        });
+        own.into_iter().chain(parts).chain(columns.values()).collect()
     }
 
     fn from_row(row: &Row, fetch: Fetch) -> Result<Self, Error> {

@@ -1,5 +1,6 @@
 //! PostgreSQL: several writers, locks on rows, and a planner that must be told how large a log is.
 
+pub(crate) mod copy;
 pub(crate) mod statements;
 
 use std::ops::Range;
@@ -15,7 +16,6 @@ use crate::Error;
 pub(crate) const BEGIN_SNAPSHOT: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY";
 pub(super) const DIALECT: Dialect = Dialect {
     lock_rows: " FOR NO KEY UPDATE",
-    bulk_insert: "INSERT",
     as_hex: ("encode(", ", 'hex')"),
     numbers_in_json: "(SELECT CAST(value AS BIGINT) FROM json_array_elements_text(CAST(? AS json)))",
 };

@@ -22,13 +22,8 @@ use super::{Dialect, Readers, migration_failed, sweep};
 use crate::{Error, Lane};
 
 pub const SQLITE_FILE: &str = "whosent.db";
-/// With `OR FAIL`, SQLite keeps no journal of the statement.
-pub(super) const DIALECT: Dialect = Dialect {
-    lock_rows: "",
-    bulk_insert: "INSERT OR FAIL",
-    as_hex: ("lower(hex(", "))"),
-    numbers_in_json: "(SELECT value FROM json_each(?))",
-};
+pub(super) const DIALECT: Dialect =
+    Dialect { lock_rows: "", as_hex: ("lower(hex(", "))"), numbers_in_json: "(SELECT value FROM json_each(?))" };
 /// A commit must have reached the disk when it returns. A write waits a minute for another process's.
 pub(super) const SETTINGS: &str = "PRAGMA busy_timeout = 60000; PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;
     PRAGMA fullfsync = ON; PRAGMA secure_delete = ON";

@@ -10,7 +10,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use rusqlite::{Connection, ErrorCode};
+use rusqlite::{Connection, ErrorCode, config::DbConfig};
 use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore},
     task::{JoinHandle, coop, spawn_blocking},
@@ -95,6 +95,8 @@ impl Pool {
         self.0.settings.iter().try_for_each(|settings| connection.execute_batch(settings))?;
         connection.set_prepared_statement_cache_capacity(CACHED_STATEMENTS);
         if self.0.is_quick {
+            // Otherwise SQLite plans many statements anew for each set of values, which takes longer than running them.
+            connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
             let is_late = || DEADLINE.get().is_some_and(|deadline| deadline < Instant::now());
             connection.progress_handler(STEPS_BETWEEN_LOOKS, Some(is_late))?;
         }

@@ -31,6 +31,17 @@ pub(crate) async fn insert(lease: &Lease, start: &str, rows: Vec<Sql>, ending: &
     lease.call(insert_each).await
 }
 
+pub(crate) async fn load(lease: &Lease, table: &str, rows: Vec<Vec<Value>>) -> Result<(), Error> {
+    let Some(first) = rows.first() else { return Ok(()) };
+    // With `OR FAIL`, SQLite keeps no journal of each statement.
+    let text = format!("INSERT OR FAIL INTO {table} VALUES ({})", vec!["?"; first.len()].join(", "));
+    let insert_each = move |connection: &Connection| {
+        let mut statement = connection.prepare_cached(&text)?;
+        rows.into_iter().try_for_each(|row| change(connection, &mut statement, &row).map(drop))
+    };
+    lease.call(insert_each).await
+}
+
 pub(crate) async fn rows(lease: &Lease, sql: Sql) -> Result<Vec<Row>, Error> {
     let read_all = move |connection: &Connection| {
         let mut all = Vec::new();
