@@ -122,12 +122,14 @@ test("one changed stored byte fails its record, the log and the bundle at that r
   await expect(verification(page)).toContainText(failure);
 });
 
-test("a stranger verifies a dropped file, and nothing is uploaded", async ({ page, demo, context }, { outputDir }) => {
+test("a stranger verifies a dropped file, and nothing is uploaded", async ({ page, fresh, context }, { outputDir }) => {
   const file = `${outputDir}.jsonl`;
-  demo.run("export", "--system", "engineering", "--format", "bundle", "-o", file);
-  await open(page, `${demo.address}/verify`);
+  // More than one batch of signatures, so that the first goes to a worker.
+  await fresh.send(fresh.run("source", "add", "app", "--system", "shop"), Array(2100).fill({ kind: "reply" }));
+  fresh.run("export", "--system", "shop", "--format", "bundle", "-o", file);
+  await open(page, `${fresh.address}/verify`);
   const requests = [];
-  context.on("request", (request) => requests.push(`${request.method()} ${request.url().slice(demo.address.length)}`));
+  context.on("request", (request) => requests.push(`${request.method()} ${request.url().slice(fresh.address.length)}`));
   const drop = async (text) => {
     const dataTransfer = await page.evaluateHandle((text) => {
       const dragged = new DataTransfer();
@@ -140,8 +142,13 @@ test("a stranger verifies a dropped file, and nothing is uploaded", async ({ pag
   const bundle = readFileSync(file, "utf8");
   await drop(bundle);
   await expect(verification(page)).toContainText("Verified against the key in the file");
-  await drop(bundle.split("\n").toSpliced(700, 1).join("\n"));
+  const lines = bundle.split("\n");
+  const signature = (line) => JSON.parse(lines[line]).signature;
+  await drop(bundle.replace(signature(701), signature(702)));
+  await expect(verification(page)).toContainText("Signatures: failed");
+  await drop(lines.toSpliced(700, 1).join("\n"));
   await expect(verification(page)).toContainText("Verification failed");
+  await expect(verification(page)).not.toContainText("Signatures: failed");
   await drop("Dear auditor,");
   await expect(verification(page)).toContainText("Format: failed");
 
