@@ -1,4 +1,4 @@
-# Put POSTGRES_PASSWORD, of letters and digits, into .env beside this file.
+# Run it in an unpacked release archive. Put POSTGRES_PASSWORD, of letters and digits, into .env beside this file.
 name: whosent
 
 services:
@@ -19,8 +19,6 @@ services:
     depends_on:
       postgres:
         condition: service_healthy
-    healthcheck:
-      test: [CMD, curl, --fail, --silent, "http://127.0.0.1:7380/healthz"]
     # Requests under way get ten seconds.
     stop_grace_period: 15s
     restart: unless-stopped

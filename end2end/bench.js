@@ -11,6 +11,7 @@ import { open, pinKey, verification } from "./support/steps.js";
 
 /** As in the native baseline, a batch is of the same size whatever the verifier does. */
 const BASELINE = { batches: 40, signaturesInEach: 256 };
+const VERDICT = "Verified against your key";
 const TIMEOUT_MS = 600_000;
 
 const row = (work, measured, baseline = "", ratio = "") =>
@@ -43,13 +44,18 @@ async function wasmOfEachChunk(page) {
   return sizes.sort((one, other) => one[1] - other[1]);
 }
 
-/** Runs in the page. It keeps the file that is dropped, and the longest time for which no frame was drawn. */
-function watchPage() {
-  addEventListener("change", (event) => (window.dropped = event.target.files[0]), { capture: true });
+/**
+ * Runs in the page. It keeps the file that is dropped, the time until the first frame that has the verdict, and the
+ * longest time for which no frame was drawn. Playwright looks only twice a second.
+ */
+function watchPage(verdict) {
+  const keep = (event) => Object.assign(window, { dropped: event.target.files[0], began: performance.now() });
+  addEventListener("change", keep, { capture: true });
   const watch = (before) =>
     requestAnimationFrame((now) => {
       window.longestPause = Math.max(window.longestPause ?? 0, now - before);
-      watch(now);
+      if (document.body.textContent.includes(verdict)) window.took = performance.now() - window.began;
+      else watch(now);
     });
   watch(performance.now());
 }
@@ -93,11 +99,12 @@ try {
   for (const [chunk, bytes] of await wasmOfEachChunk(page)) row(`A first load of ${chunk}`, `${bytes} bytes`);
 
   await pinKey(page, key);
-  await page.evaluate(watchPage);
-  const [worker, start] = [page.waitForEvent("worker"), performance.now()];
+  await page.evaluate(watchPage, VERDICT);
+  const worker = page.waitForEvent("worker");
   await page.getByLabel("Drop a bundle").setInputFiles(bundle);
-  await verification(page).getByText("Verified against your key").waitFor({ timeout: TIMEOUT_MS });
-  const rate = (run.last - run.first + 1) / ((performance.now() - start) / 1000);
+  await verification(page).getByText(VERDICT).waitFor({ timeout: TIMEOUT_MS });
+  const took = await (await page.waitForFunction(() => window.took)).jsonValue();
+  const rate = (run.last - run.first + 1) / (took / 1000);
   const pause = await page.evaluate(() => window.longestPause);
   const bare = await page.evaluate(bareRate, [new URL("whosent_verifier.js", (await worker).url()).href, BASELINE]);
   row("Verifying in Chromium", `${rate.toFixed(0)}/s`, `${bare.toFixed(0)}/s`, (rate / bare).toFixed(2));

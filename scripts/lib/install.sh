@@ -80,12 +80,12 @@ need_python_environment() {
     echo "$pins" >"$folder/pins"
 }
 
-# Prints its path. Debian has no veraPDF, so without micromamba it prints nothing.
-find_verapdf() {
-    local folder=$cache/verapdf
-    command -v verapdf && return
-    if [[ ! -x $folder/bin/verapdf ]] && has micromamba; then
-        micromamba create --yes --quiet --prefix "$folder" --channel conda-forge verapdf >&2
+# Takes a program that Debian lacks, and its package in conda-forge. Prints its path, or without micromamba nothing.
+find_in_conda() {
+    local folder=$cache/$1
+    command -v "$1" && return
+    if [[ ! -x $folder/bin/$1 ]] && has micromamba; then
+        micromamba create --yes --quiet --prefix "$folder" --channel conda-forge "$2" >&2
     fi
-    [[ ! -x $folder/bin/verapdf ]] || echo "$folder/bin/verapdf"
+    [[ ! -x $folder/bin/$1 ]] || echo "$folder/bin/$1"
 }

@@ -8,10 +8,11 @@ use walkdir::WalkDir;
 use crate::support::*;
 
 /// Those that build, install or need a real peer. Other tests, or the scripts themselves, cover them.
-const NOT_RUN: [&str; 10] = [
+const NOT_RUN: [&str; 11] = [
     "cargo ",
     "cd ",
     "docker ",
+    "helm ",
     "node ",
     "rustup ",
     "scripts/",
