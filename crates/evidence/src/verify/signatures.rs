@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::signing_message;
 
-/// Each signature costs a sixth less than in a batch of 256. Larger ones no longer fit the processor's cache.
+/// A signature costs less in a larger batch. But a bundle needs several batches to keep several cores busy.
 const BATCH_SIZE: usize = 2048;
 /// Real headers are a few hundred bytes. This keeps memory bounded when they are not.
 const BATCH_BYTES: usize = 2 << 20;
