@@ -249,12 +249,8 @@ impl Export {
         }
     }
 
-    /// Every matching record, oldest first, a batch at a time.
-    pub fn records(&self) -> impl Stream<Item = Result<Vec<Readable>, Error>> + Send + use<> {
-        self.records_as(Ok)
-    }
-
-    /// As [`Self::records`]. Each batch is rendered by the thread that read it, while it is in that core's cache.
+    /// Every matching record, oldest first, a batch at a time. Each batch is rendered by the thread that read it, while
+    /// it is in that core's cache.
     pub fn records_as<T, Render>(&self, render: Render) -> impl Stream<Item = Result<T, Error>> + Send + use<T, Render>
     where
         T: Send + 'static,

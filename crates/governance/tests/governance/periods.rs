@@ -119,7 +119,7 @@ async fn no_way_out_holds_a_word_of_another_quarter(database: Database) {
     }
     let export = reader.export(ExportFormat::Csv, filter(&[])).await.unwrap();
     assert_eq!(export.filter().period, second_quarter());
-    assert_eq!(indexes(&export.records().try_concat().await.unwrap()), [4, 8]);
+    assert_eq!(indexes(&export.records_as(Ok).try_concat().await.unwrap()), [4, 8]);
     assert_refused!(reader.export(ExportFormat::Csv, filter(&[("to", "2026-03-31")])).await, Error::Forbidden(_));
 }
 

@@ -85,7 +85,7 @@ async fn an_export_of_several_batches_gives_each_record_once_oldest_first(databa
     let world = World::new(database).await;
     world.send(vec![json!({"kind": "reply"}); 1100].into()).await;
     let export = world.reader().await.export(ExportFormat::Csv, filter(&[("kind", "reply")])).await.unwrap();
-    assert_eq!(indexes(&export.records().try_concat().await.unwrap()), Vec::from_iter(1..=1100));
+    assert_eq!(indexes(&export.records_as(Ok).try_concat().await.unwrap()), Vec::from_iter(1..=1100));
 }
 
 async fn the_effects_of_a_record_are_cut_short_and_say_so(database: Database) {

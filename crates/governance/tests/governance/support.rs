@@ -240,7 +240,7 @@ pub async fn exported(reader: &Reader, filter: Filter, wants_text: bool) -> Resu
     reader
         .export_with(ExportFormat::Csv, filter, &Extras { text: wants_text, ..Extras::default() })
         .await?
-        .records()
+        .records_as(Ok)
         .try_concat()
         .await
 }

@@ -24,22 +24,14 @@ pub(crate) async fn run(lease: &Lease, sql: Sql) -> Result<u64, Error> {
 pub(crate) async fn insert(lease: &Lease, start: &str, rows: Vec<Sql>, ending: &str) -> Result<u64, Error> {
     let Some(first) = rows.first() else { return Ok(0) };
     let text = format!("{start} VALUES {}{ending}", first.text);
-    let insert_each = move |connection: &Connection| {
-        let mut statement = connection.prepare_cached(&text)?;
-        rows.iter().map(|row| change(connection, &mut statement, &row.values)).sum()
-    };
-    lease.call(insert_each).await
+    run_for_each(lease, text, rows.into_iter().map(|row| row.values).collect()).await
 }
 
 pub(crate) async fn load(lease: &Lease, table: &str, rows: Vec<Vec<Value>>) -> Result<(), Error> {
     let Some(first) = rows.first() else { return Ok(()) };
     // With `OR FAIL`, SQLite keeps no journal of each statement.
     let text = format!("INSERT OR FAIL INTO {table} VALUES ({})", vec!["?"; first.len()].join(", "));
-    let insert_each = move |connection: &Connection| {
-        let mut statement = connection.prepare_cached(&text)?;
-        rows.into_iter().try_for_each(|row| change(connection, &mut statement, &row).map(drop))
-    };
-    lease.call(insert_each).await
+    run_for_each(lease, text, rows).await.map(drop)
 }
 
 pub(crate) async fn rows(lease: &Lease, sql: Sql) -> Result<Vec<Row>, Error> {
@@ -76,6 +68,15 @@ pub(crate) fn stream(lease: &Lease, sql: Sql) -> impl Stream<Item = Result<Row, 
         let failure = batch.as_ref().err().cloned();
         stream::iter(batch.into_iter().flatten().map(Ok).chain(failure.map(Err)))
     })
+}
+
+/// Returns how many rows changed in all.
+async fn run_for_each(lease: &Lease, text: String, rows: Vec<Vec<Value>>) -> Result<u64, Error> {
+    let run_each = move |connection: &Connection| {
+        let mut statement = connection.prepare_cached(&text)?;
+        rows.into_iter().map(|row| change(connection, &mut statement, &row)).sum()
+    };
+    lease.call(run_each).await
 }
 
 fn change(connection: &Connection, statement: &mut CachedStatement<'_>, values: &[Value]) -> rusqlite::Result<u64> {
