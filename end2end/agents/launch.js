@@ -8,14 +8,14 @@ import { createInterface } from "node:readline";
 
 const HERE = import.meta.dirname;
 /** Where `scripts/real-agents` has installed them. */
-const INSTALLED = process.env.WHOSENT_TEST_AGENTS ?? join(HERE, "../../target/agents");
+export const INSTALLED = process.env.WHOSENT_TEST_AGENTS ?? join(HERE, "../../target/agents");
 const CLAUDE = join(INSTALLED, `node_modules/@anthropic-ai/claude-code-${platform()}-${arch()}/claude`);
 const CODEX = join(INSTALLED, "node_modules/.bin/codex");
 
 export const python = (environment) => join(INSTALLED, environment, "bin/python");
 
 /** The stand-in is also the proxy, and refuses, so that a program reaches nothing else. */
-const shutIn = (model) => ({ HTTPS_PROXY: model, HTTP_PROXY: model, NO_PROXY: "127.0.0.1" });
+export const shutIn = (model) => ({ HTTPS_PROXY: model, HTTP_PROXY: model, NO_PROXY: "127.0.0.1" });
 
 /** `to` has the `model`'s URL, and `telemetry`, `key`, `gateway` and `token` for Whosent. Returns what it printed. */
 export function launch(run, machine, to) {

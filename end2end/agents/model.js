@@ -1,5 +1,6 @@
-// A stand-in for the model providers. It answers Anthropic's Messages and OpenAI's Responses and Chat Completions from
-// scripts. A marker such as [[nested]] in the newest task picks the script, and the calls made since pick the step.
+// A stand-in for the model providers. It answers Anthropic's Messages, OpenAI's Responses and Chat Completions, and
+// Google's generateContent from scripts. A marker such as [[nested]] in the newest task picks the script, and the calls
+// made since pick the step.
 import { randomUUID } from "node:crypto";
 import { listen, readBody } from "./http.js";
 
@@ -23,7 +24,7 @@ export async function startModel(scripts) {
     const step = (body.tools?.length !== 0 && nextStep(scripts, api.turns(body))) || UNSCRIPTED;
     const input = typeof step.input === "function" ? step.input(JSON.stringify(body)) : step.input;
     const answer = api.answer({ ...step, input }, body.model);
-    if (!body.stream) return json(response, answer);
+    if (!body.stream && !api.isAlwaysStreamed) return json(response, answer);
     response.writeHead(200, { "content-type": "text/event-stream" });
     for (const event of api.stream(answer)) {
       response.write(`${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
@@ -157,4 +158,31 @@ const CHAT_COMPLETIONS = {
   ],
 };
 
-const APIS = [MESSAGES, RESPONSES, CHAT_COMPLETIONS];
+const GENERATE_CONTENT = {
+  path: ":generateContent",
+  // A request for a summary repeats the markers, and offers no tools.
+  turns: ({ contents, tools }) =>
+    (tools ? contents : []).map(({ role, parts }) =>
+      role === "model" ? { calls: parts.filter((part) => part.functionCall).length } : { told: textOf(parts) },
+    ),
+  answer: ({ say, tool, input }) => ({
+    responseId: newId("response"),
+    candidates: [
+      {
+        index: 0,
+        content: { role: "model", parts: [tool ? { functionCall: { name: tool, args: input } } : { text: say }] },
+        finishReason: "STOP",
+      },
+    ],
+    usageMetadata: { promptTokenCount: 1, candidatesTokenCount: 1, totalTokenCount: 2 },
+  }),
+};
+
+const STREAM_GENERATE_CONTENT = {
+  ...GENERATE_CONTENT,
+  path: ":streamGenerateContent",
+  isAlwaysStreamed: true,
+  stream: (response) => [response],
+};
+
+const APIS = [MESSAGES, RESPONSES, CHAT_COMPLETIONS, GENERATE_CONTENT, STREAM_GENERATE_CONTENT];

@@ -5,7 +5,7 @@ import { BINARY } from "../support/installation.js";
 
 /** Stands for the machine's folder. */
 export const ROOT = "/machine";
-const CUT = "[cut]";
+export const CUT = "[cut]";
 /** The members in which the agents keep their makers' words. */
 const MAKERS = /^(tools|system|systemPrompt|rendered|addedLines|base_instructions|instructions|shape|world_state)$/;
 const LONGEST_OWN_TEXT = 160;

@@ -24,7 +24,7 @@ fn read_spans(spans: &[Value]) -> Vec<whosent_analysis::event::Event> {
 fn every_real_framework_keeps_the_name_of_a_lone_argument() {
     let captures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../end2end/agents/captures");
     let runs = std::fs::read_dir(captures).unwrap().map(|run| run.unwrap().path());
-    let frameworks = Vec::from_iter(runs.filter(|run| !run.join("hooks.jsonl").exists()));
+    let frameworks = Vec::from_iter(runs.filter(|run| !run.join("home").exists()));
     assert_eq!(frameworks.len(), 9);
     for run in frameworks {
         let events = events(&[run.join("traces.jsonl")]);
