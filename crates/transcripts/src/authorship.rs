@@ -19,8 +19,8 @@ pub(crate) enum Stated {
 }
 
 /// The harness puts these before or after the person's words.
-const ADDED_TAGS: [&str; 5] =
-    ["system-reminder", "system_reminder", "ide_", "local-command-caveat", "user-prompt-submit-hook"];
+const ADDED_TAGS: [&str; 6] =
+    ["hook_context", "system-reminder", "system_reminder", "ide_", "local-command-caveat", "user-prompt-submit-hook"];
 /// These wrap what the person typed or pasted.
 const PERSONS_TAGS: [&str; 4] = ["command-", "bash-input", "pasted_content", "image"];
 const AGENTS_STARTS: [&str; 7] = [

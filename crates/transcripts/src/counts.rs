@@ -9,8 +9,9 @@ use serde_json::Value;
 use crate::{
     Format,
     api::{chat, gemini, request_and_response},
+    copilot_cli,
     json::{first_of, is_filled, list, members_named, text_at, unpacked},
-    otlp,
+    opencode, otlp,
 };
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -34,6 +35,19 @@ impl Counts {
             Format::ClaudeCode => Self::default(),
             Format::AnthropicMessages => blocks(response),
             Format::Codex => codex(line),
+            // Its lines repeat each call, so the file's reader counts them.
+            Format::GeminiCli => Self::default(),
+            Format::CopilotCli if line["type"] == "assistant.message" => Self {
+                tool_calls: list(&line["data"]["toolRequests"]).len() as u64,
+                opaque_items: is_filled(first_of(&line["data"], &copilot_cli::SEALED_REASONING)).into(),
+            },
+            Format::CopilotCli => Self::default(),
+            Format::Opencode => {
+                let parts = Vec::from_iter(list(&line["messages"]).iter().flat_map(|message| list(&message["parts"])));
+                let is_sealed =
+                    |part: &&Value| part["type"] == "reasoning" && opencode::sealed_reasoning(part).is_some();
+                tally(&parts, |part| part["type"] == "tool", is_sealed)
+            }
             Format::OpenaiResponses => tally(list(&response["output"]), is_call, |item| {
                 is_filled(&item["encrypted_content"])
                     || (item["type"] == "web_search_call" && !is_filled(&item["results"]))

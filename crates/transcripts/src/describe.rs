@@ -14,8 +14,9 @@ const CHANGES: [(&str, &str); 4] = [
 
 /// For a patch, all its files.
 pub(crate) fn resource(arguments: &Value) -> Option<String> {
-    let named =
-        ["/file_path", "/notebook_path", "/url", "/uri", "/path"].iter().find_map(|key| owned_at(arguments, key));
+    let named = ["/file_path", "/filePath", "/notebook_path", "/url", "/uri", "/path"]
+        .iter()
+        .find_map(|key| owned_at(arguments, key));
     let files = || changes(arguments).map(|(_, file)| file).collect::<Vec<_>>().join(", ");
     named.or_else(|| Some(files()).filter(|files| !files.is_empty()))
 }
@@ -34,7 +35,7 @@ pub(crate) fn text(arguments: &Value) -> Option<String> {
 
 /// Each with its verb. A patch may also stand inside a shell command.
 fn changes(arguments: &Value) -> impl Iterator<Item = (&'static str, &str)> {
-    let members = ["input", "patch", "command", "cmd"].into_iter().map(|key| &arguments[key]);
+    let members = ["input", "patch", "patchText", "command", "cmd"].into_iter().map(|key| &arguments[key]);
     let texts = [arguments].into_iter().chain(members).chain(list(&arguments["command"])).filter_map(Value::as_str);
     let lines = texts.filter_map(|text| Some(text.split_once(PATCH_START)?.1)).flat_map(str::lines);
     lines.filter_map(|line| CHANGES.iter().find_map(|&(mark, verb)| Some((verb, line.strip_prefix(mark)?.trim_end()))))

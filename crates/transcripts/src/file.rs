@@ -2,17 +2,21 @@
 
 use std::{io, path::PathBuf};
 
+use serde_json::Value;
+
 use crate::{
-    Counts, Format, Unread, api, claude_code, codex, crumb,
+    Counts, Format, Unread, api, claude_code, codex, copilot_cli, crumb, gemini_cli,
     input::Input,
     item::{Body, Item},
     json::time_of,
     lines::Damage,
-    otlp,
+    opencode, otlp,
 };
 
 /// Claude Code may write many bookkeeping lines before the first that names its session.
 const MAX_LINES_TO_RECOGNISE: usize = 2000;
+/// Under a session that is made up, its events would be recorded again once a sound copy is imported.
+const NO_HEADER: &str = "it lacks the first line, which names its session";
 
 pub(crate) struct TranscriptFile {
     pub input: Input,
@@ -35,6 +39,16 @@ pub(crate) struct Remarks {
     pub unread: Unread,
 }
 
+impl Remarks {
+    /// A line's items. If its reader gave none, the line is counted as not understood.
+    fn understood(&mut self, format: Format, items: Option<Vec<Item>>) -> Vec<Item> {
+        items.unwrap_or_else(|| {
+            self.unread.add(format!("a line that {} is not known to write", format.name()));
+            Vec::new()
+        })
+    }
+}
+
 /// What is read across files, since an API's log or a trace may be split anywhere.
 #[derive(Default)]
 pub(crate) struct Shared {
@@ -52,6 +66,9 @@ impl Shared {
 enum Reader {
     ClaudeCode(Box<claude_code::Reader>),
     Codex(Box<codex::Reader>),
+    GeminiCli(Box<gemini_cli::Reader>),
+    CopilotCli(Box<copilot_cli::Reader>),
+    Opencode,
     Api,
     Otlp,
     Crumb(crumb::Reader),
@@ -60,6 +77,9 @@ enum Reader {
 impl TranscriptFile {
     /// `None` if the file is in no known format.
     pub fn recognise(path: PathBuf) -> io::Result<Option<Self>> {
+        if opencode::is_database(&path) {
+            return Err(io::Error::other(opencode::NOT_EXPORTED));
+        }
         let input = Input::at(path)?;
         let mut lines = input.lines(&|_| {})?;
         let first_known = std::iter::from_fn(|| lines.next())
@@ -113,6 +133,15 @@ impl TranscriptFile {
                     continue;
                 }
                 Reader::Codex(reader) => reader.read(&line),
+                Reader::GeminiCli(reader) => {
+                    let items = remarks.understood(format, reader.read(&line));
+                    let calls = items.iter().filter(|item| matches!(item.body, Body::Call(_)));
+                    remarks.counts.tool_calls += calls.count() as u64;
+                    items
+                }
+                Reader::CopilotCli(reader) => remarks.understood(format, reader.read(&line)),
+                Reader::Opencode if opencode::is_sanitized(&line) => return Err(io::Error::other(opencode::SANITIZED)),
+                Reader::Opencode => remarks.understood(format, opencode::read(&line)),
                 Reader::Api => {
                     // One log may hold several providers' exchanges. One that failed has only its request to go by.
                     let Some(own) = Format::of_exchange(&line).or(line.get("request").map(|_| format)) else {
@@ -130,10 +159,15 @@ impl TranscriptFile {
                 return Ok(remarks);
             }
         }
-        if let Reader::Codex(mut reader) = reader {
-            reader.finish().into_iter().all(take);
-            remarks.has_unmarked_copy = reader.has_unmarked_copy;
-        }
+        let waiting = match reader {
+            Reader::Codex(mut reader) => {
+                remarks.has_unmarked_copy = reader.has_unmarked_copy;
+                reader.finish()
+            }
+            Reader::GeminiCli(mut reader) => reader.finish(),
+            _ => Vec::new(),
+        };
+        waiting.into_iter().all(take);
         Ok(Remarks { damage: lines.damage, ..remarks })
     }
 
@@ -146,10 +180,21 @@ impl TranscriptFile {
                 let reader = claude_code::Reader::new(&self.input.path, self.session.clone());
                 Reader::ClaudeCode(reader.knowing(origins).into())
             }
+            (Format::GeminiCli, _) => {
+                Reader::GeminiCli(self.with_header(|header| gemini_cli::Reader::new(header, &self.input.path))?)
+            }
+            (Format::CopilotCli, _) => Reader::CopilotCli(self.with_header(copilot_cli::Reader::new)?),
+            (Format::Opencode, _) => Reader::Opencode,
             (Format::Otlp, _) => Reader::Otlp,
             (Format::Crumb, _) => Reader::Crumb(crumb::Reader::default()),
             _ => Reader::Api,
         })
+    }
+
+    fn with_header<R>(&self, new: impl Fn(&Value) -> Option<R>) -> io::Result<Box<R>> {
+        let mut lines = self.input.lines(&|_| {})?;
+        let header = std::iter::from_fn(|| lines.next()).find(|line| Format::of(line).is_some());
+        header.as_ref().and_then(new).map(Box::new).ok_or_else(|| io::Error::other(NO_HEADER))
     }
 }
 

@@ -4,7 +4,9 @@ use serde::Serialize;
 use serde_json::Value;
 use strum::{IntoStaticStr, VariantArray};
 
-use crate::{api::request_and_response, claude_code, codex, crumb, json::text_at, otlp};
+use crate::{
+    api::request_and_response, claude_code, codex, copilot_cli, crumb, gemini_cli, json::text_at, opencode, otlp,
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, IntoStaticStr, VariantArray)]
 #[serde(rename_all = "kebab-case")]
@@ -12,6 +14,12 @@ pub enum Format {
     #[strum(serialize = "Claude Code")]
     ClaudeCode,
     Codex,
+    #[strum(serialize = "Gemini CLI")]
+    GeminiCli,
+    #[strum(serialize = "Copilot CLI")]
+    CopilotCli,
+    #[strum(serialize = "OpenCode")]
+    Opencode,
     #[strum(serialize = "OpenAI Responses")]
     OpenaiResponses,
     #[strum(serialize = "Chat Completions")]
@@ -30,13 +38,16 @@ impl Format {
     }
 
     pub(crate) fn is_an_api_log(self) -> bool {
-        !matches!(self, Self::ClaudeCode | Self::Codex | Self::Otlp | Self::Crumb)
+        matches!(self, Self::OpenaiResponses | Self::ChatCompletions | Self::AnthropicMessages | Self::Gemini)
     }
 
     pub(crate) fn of(line: &Value) -> Option<Self> {
         match line {
             _ if claude_code::recognises(line) => Some(Self::ClaudeCode),
             _ if codex::recognises(line) => Some(Self::Codex),
+            _ if gemini_cli::recognises(line) => Some(Self::GeminiCli),
+            _ if copilot_cli::recognises(line) => Some(Self::CopilotCli),
+            _ if opencode::recognises(line) => Some(Self::Opencode),
             _ if otlp::recognises(line) => Some(Self::Otlp),
             _ if crumb::recognises(line) => Some(Self::Crumb),
             _ => Self::of_exchange(line),

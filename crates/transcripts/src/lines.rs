@@ -6,13 +6,15 @@ use std::{
 };
 
 use regex::Captures;
-use serde::{
-    Deserializer, Serialize,
-    de::{SeqAccess, Visitor},
-};
+use serde::{Deserializer, Serialize};
 use serde_json::Value;
 
-use crate::{Format, json::cut_to_depth, read_ahead::ReadAhead};
+use crate::{
+    Format,
+    json::cut_to_depth,
+    partial::{self, Elements},
+    read_ahead::ReadAhead,
+};
 
 pub(crate) const MAX_LINE_BYTES: u64 = 128 << 20;
 
@@ -75,6 +77,9 @@ impl<'a> Lines<'a> {
         if let Err(error) = read {
             lines.number = error.line() as u64;
             lines.note(UNREADABLE);
+            if lines.waiting.is_empty() {
+                lines.waiting.extend(partial::session(&text));
+            }
         }
         lines
     }
@@ -104,24 +109,6 @@ impl<'a> Lines<'a> {
             Value::Array(items) => self.waiting.extend(items),
             other => self.waiting.push_back(other),
         }
-    }
-}
-
-/// Keeps the elements that stand before any damage.
-struct Elements<'a>(&'a mut VecDeque<Value>);
-
-impl<'de> Visitor<'de> for Elements<'_> {
-    type Value = ();
-
-    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.write_str("an array")
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut array: A) -> Result<(), A::Error> {
-        while let Some(element) = array.next_element()? {
-            self.0.push_back(element);
-        }
-        Ok(())
     }
 }
 

@@ -16,6 +16,7 @@ use crate::{
     claude_code::results::SIDE_FOLDER,
     crumb,
     file::{Remarks, Shared, TranscriptFile},
+    gemini_cli,
     inherit::{self, OwnItems},
     item::{Fingerprint, fingerprint, short_name},
     link::Linker,
@@ -227,6 +228,12 @@ fn survey(
         readable.push(Surveyed { file, first_thread: first_thread.unwrap_or_default(), damage });
     }
     survey.resolve();
+    // A record cannot be moved to its session later.
+    let is_unplaced = |one: &mut Surveyed| survey.session(&one.first_thread) == gemini_cli::UNKNOWN_PARENT;
+    for Surveyed { file, .. } in readable.extract_if(.., is_unplaced) {
+        let reason = "it is a sub-agent's and does not name its session; give it together with that session's file";
+        report.skipped.push(Skipped::new(&file.input.path, reason));
+    }
     (survey, histories, readable)
 }
 

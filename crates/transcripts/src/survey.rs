@@ -310,3 +310,9 @@ impl Survey {
 pub(crate) fn numbered(kind: &str, thread: &str) -> String {
     format!("{kind}-{:.7}", thread.rsplit('/').next().unwrap_or(thread))
 }
+
+/// For ids that all start alike.
+pub(crate) fn numbered_by_end(kind: &str, id: &str) -> String {
+    let start = id.char_indices().rev().take(7).last().map_or(0, |(at, _)| at);
+    format!("{kind}-{}", &id[start..])
+}
