@@ -52,7 +52,8 @@ fn draw(place: Place) -> AnyView {
         <PageHeading title="Import transcripts" place=place />
         <form class="card stack consent" method="post" action=url enctype="multipart/form-data" data-needs-script on:submit=submit>
             <p class="muted">
-                "Claude Code and Codex sessions, logs of OpenAI's, Anthropic's and Google's APIs, OTLP traces and Crumb ledgers, \
+                "Sessions of Claude Code, Codex, Gemini CLI and Copilot CLI, OpenCode's exports, \
+                 logs of OpenAI's, Anthropic's and Google's APIs, OTLP traces and Crumb ledgers, \
                  up to 2 GiB at a time. Give a session's files together. Importing again adds only what is new, and a record \
                  cannot be changed later."
             </p>
