@@ -1,3 +1,5 @@
 -- A new record's header and facts are stored packed: see header.rs and facts.rs in crates/store/src/records. No row
--- changes. This migration is here so that a program which cannot read such rows refuses the database.
-SELECT 1;
+-- changes, and a program that cannot read such rows refuses the database for this migration.
+
+-- The search index tells a record's fields apart. It is built again.
+TRUNCATE search_index, search_marks, search_backlog;

@@ -13,26 +13,29 @@ use crate::{
 
 /// SQLite's index knows a row by one number, which has the record's index in its lower bits.
 const INDEX_BITS: u32 = 40;
-/// Up to so many candidates are fetched and sorted. Past that, it is quicker to go through the log in order.
-const FEW: u64 = 2000;
+const FEW_AT_LEAST: u64 = 2000;
 
 /// Lower-case letters and digits.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Code {
     pub text: String,
     pub is_prefix: bool,
 }
 
-/// The records that have a code of each of those lists, all that are not indexed yet, and perhaps a few others.
-pub async fn candidates(connection: &mut Connection, head: &Head, sought: &[Vec<Code>]) -> Result<Among, Error> {
+/// A record has a term if it has every code of one of these lists.
+pub type Term = Vec<Vec<Code>>;
+
+/// The records that have each term, all that are not indexed yet, and perhaps a few others.
+pub async fn candidates(connection: &mut Connection, head: &Head, sought: &[Term]) -> Result<Among, Error> {
     let engine = connection.engine();
     let size = head.checkpoint.size;
+    let few = few_among(size);
     let below = mark(connection, head.id).await?.min(size);
-    let rarer = without_common_words(connection, sought).await?;
-    for words in [&rarer[..], sought].into_iter().filter(|words| !words.is_empty()) {
+    let rarer = without_common_words(connection, sought, few).await?;
+    for terms in [&rarer[..], sought].into_iter().filter(|terms| !terms.is_empty()) {
         let first: Vec<u64> =
-            matches(engine, head.id, words).then(sql!(" LIMIT ?", FEW + 1)).column(connection).await?;
-        if first.len() as u64 + (size - below) <= FEW {
+            matches(engine, head.id, terms).then(sql!(" LIMIT ?", few + 1)).column(connection).await?;
+        if first.len() as u64 + (size - below) <= few {
             return Ok(Among::these(engine, first.into_iter().chain(below..size)));
         }
     }
@@ -136,26 +139,34 @@ async fn insert(transaction: &mut Transaction, log: LogId, rows: Vec<(u64, Strin
     insert.insert(rows.into_iter().map(row).collect(), "", transaction).await.map(drop)
 }
 
-/// The other words, if some that may go on are in many records. Otherwise none.
+/// Up to so many candidates are fetched and sorted. Past that, it is quicker to go through the log in order until a page
+/// is full. The first takes longer with more candidates, and the second with fewer, so they meet near the square root.
+fn few_among(records: u64) -> u64 {
+    FEW_AT_LEAST.max(2 * records.isqrt())
+}
+
+/// The rest of the terms, if some words that may go on are in more than a few records. Otherwise none.
 ///
 /// SQLite reads all the records of a word that may go on, however few the other words leave. It reads a whole word only
 /// as far as is needed, so it is quick to ask whether that is common.
-async fn without_common_words(connection: &mut Connection, sought: &[Vec<Code>]) -> Result<Vec<Vec<Code>>, Error> {
-    if connection.engine() != Engine::Sqlite || sought.len() < 2 {
+async fn without_common_words(connection: &mut Connection, sought: &[Term], few: u64) -> Result<Vec<Term>, Error> {
+    if connection.engine() != Engine::Sqlite {
         return Ok(Vec::new());
     }
-    let mut rarer = Vec::new();
-    for codes in sought {
-        let whole = codes.iter().map(|code| Code { is_prefix: false, ..code.clone() }).collect();
-        let beyond_few = matches(Engine::Sqlite, 0, &[whole]).then(sql!(" LIMIT 1 OFFSET ?", FEW));
-        if !codes.iter().any(|code| code.is_prefix) || !beyond_few.exists(connection).await? {
-            rarer.push(codes.clone());
+    let mut rarer = sought.to_vec();
+    for codes in rarer.iter_mut().flatten() {
+        let Some(last) = codes.last().filter(|code| code.is_prefix) else { continue };
+        let whole = vec![vec![Code { is_prefix: false, ..last.clone() }]];
+        if matches(Engine::Sqlite, 0, &[whole]).then(sql!(" LIMIT 1 OFFSET ?", few)).exists(connection).await? {
+            codes.pop();
         }
     }
-    Ok(if rarer.len() < sought.len() { rarer } else { Vec::new() })
+    // Every record has all the codes of an empty list.
+    rarer.retain(|term| !term.iter().any(Vec::is_empty));
+    Ok(if rarer == sought { Vec::new() } else { rarer })
 }
 
-fn matches(engine: Engine, log: LogId, sought: &[Vec<Code>]) -> Sql {
+fn matches(engine: Engine, log: LogId, sought: &[Term]) -> Sql {
     match engine {
         Engine::Sqlite => sql!(
             "SELECT rowid - ? FROM search_index WHERE search_index MATCH ?",
@@ -169,10 +180,11 @@ fn matches(engine: Engine, log: LogId, sought: &[Vec<Code>]) -> Sql {
     }
 }
 
-fn expression(sought: &[Vec<Code>], [any_ending, or, and]: [&str; 3]) -> String {
-    let term = |code: &Code| format!("{}{}", code.text, if code.is_prefix { any_ending } else { "" });
-    let either = |codes: &Vec<Code>| format!("({})", Vec::from_iter(codes.iter().map(term)).join(or));
-    Vec::from_iter(sought.iter().map(either)).join(and)
+fn expression(sought: &[Term], [any_ending, or, and]: [&str; 3]) -> String {
+    let word = |code: &Code| format!("{}{}", code.text, if code.is_prefix { any_ending } else { "" });
+    let all = |codes: &Vec<Code>| format!("({})", Vec::from_iter(codes.iter().map(word)).join(and));
+    let any = |term: &Term| format!("({})", Vec::from_iter(term.iter().map(all)).join(or));
+    Vec::from_iter(sought.iter().map(any)).join(and)
 }
 
 fn row_id(log: LogId, index: u64) -> i64 {

@@ -29,6 +29,7 @@ use crate::support::*;
 on_both_engines!(
     words_are_found_as_people_type_them_with_the_index_and_without,
     a_word_that_most_records_have_still_counts_beside_a_rare_one,
+    the_index_proposes_no_record_that_has_a_terms_words_in_different_fields,
     pages_over_several_systems_have_each_match_once_and_in_order,
     nothing_is_found_that_the_reader_may_not_read,
     what_is_erased_or_expires_leaves_the_index,
@@ -124,6 +125,30 @@ async fn a_word_that_most_records_have_still_counts_beside_a_rare_one(database: 
     build_index(&world).await;
     assert_eq!(found(&world, &Viewer::operator(), "lookup zeppelin").await, [1, 3]);
     assert_eq!(found(&world, &Viewer::operator(), "lookup airship").await.len(), 1000);
+}
+
+async fn the_index_proposes_no_record_that_has_a_terms_words_in_different_fields(database: Database) {
+    let world = World::new(database).await;
+    let call =
+        |number: u32| json!({"kind": "tool_call", "tool": "tool_8", "resource": format!("customers/c-{number}")});
+    world.send((1..100).map(call).collect()).await;
+    build_index(&world).await;
+    let head = whosent_log::heads::named(&world.ledger, SYSTEM).await.unwrap();
+    let among = index::candidates(&world.ledger, &head, &"customers/c-8".parse().unwrap(), true).await.unwrap();
+    let query = whosent_store::search::Query {
+        log: head.id,
+        size: head.checkpoint.size,
+        periods: vec![whosent_evidence::Period::ALL],
+        senders: None,
+        persons: Default::default(),
+        conditions: Default::default(),
+        among: Some(among),
+    };
+    let mut proposed = Vec::new();
+    let mut connection = world.ledger.connection().await.unwrap();
+    whosent_store::records::lists::each_index(&mut connection, &query, 0, |index| proposed.push(index)).await.unwrap();
+    // The codes are keyed, and two words share one by a chance of one in 32,768.
+    assert!(proposed.contains(&8) && proposed.len() <= 2, "{proposed:?}");
 }
 
 async fn pages_over_several_systems_have_each_match_once_and_in_order(database: Database) {

@@ -4,19 +4,19 @@
 //! letter for each of its own, which is a keyed hash of the word up to there. So the code of its beginning is the
 //! beginning of its code. Codes are stored: a change here or in the passages needs a migration that empties the index.
 
-use std::{collections::BTreeSet, hash::Hasher};
+use std::{collections::BTreeSet, hash::Hasher, iter};
 
 use siphasher::sip::SipHasher13;
-use whosent_store::{LogId, search_index::Code};
+use whosent_store::{
+    LogId,
+    search_index::{Code, Term},
+};
 
-use super::{Passages, Words, passages::Passage};
+use super::{Passages, Words, passages::Field, words::SHORTEST_BEGINNING};
 use crate::Keys;
 
 const LETTERS: &[u8; 32] = b"abcdefghijklmnopqrstuvwxyz234567";
 const MAX_LETTERS: usize = 16;
-/// They keep the two apart, so that closed text proposes no record.
-const FREE_TEXT: char = 't';
-const OTHER_TEXT: char = 'f';
 
 /// For one log, whose codes no other log has.
 pub(super) struct Coder {
@@ -32,32 +32,42 @@ impl Coder {
 
     /// In order, and set apart by spaces.
     pub fn of_record(&self, record: &Passages) -> String {
-        let free_text = record.free_text.iter().map(|passage| (FREE_TEXT, passage));
         let mut words = BTreeSet::new();
-        for (class, passage) in free_text.chain(record.but_free_text().map(|passage| (OTHER_TEXT, passage))) {
-            words.extend(Passage::tails(passage).filter_map(|tail| Some((class, tail.split_once(' ')?.0))));
+        for (field, passage) in record.all() {
+            words.extend(passage.tails().filter_map(|tail| Some((field, tail.split_once(' ')?.0))));
         }
-        let codes = BTreeSet::from_iter(words.into_iter().map(|(class, word)| self.code(class, word)));
+        let codes = BTreeSet::from_iter(words.into_iter().map(|(field, word)| self.code(field, word)));
         Vec::from_iter(codes).join(" ")
     }
 
-    /// For each word, the codes of which a match has one.
-    pub fn of_search(&self, words: &Words, in_free_text: bool) -> Vec<Vec<Code>> {
-        let classes = [Some(OTHER_TEXT), in_free_text.then_some(FREE_TEXT)];
-        let codes = |word: &str| {
-            let code = |class| Code { text: self.code(class, word.trim_end()), is_prefix: !word.ends_with(' ') };
-            classes.into_iter().flatten().map(code).collect()
-        };
-        words.terms.iter().flat_map(|term| term.split_inclusive(' ')).map(codes).collect()
+    /// Without `in_free_text`, that text proposes no record, since the reader may not learn what it says.
+    pub fn of_search(&self, words: &Words, in_free_text: bool) -> Vec<Term> {
+        let fields = Field::ALL.into_iter().filter(|&field| in_free_text || field != Field::FreeText);
+        let code =
+            |field, word: &str| Code { text: self.code(field, word.trim_end()), is_prefix: !word.ends_with(' ') };
+        let codes = |field, term: &str| term.split_inclusive(' ').map(|word| code(field, word)).collect();
+        words.terms.iter().map(|term| fields.clone().map(|field| codes(field, term)).collect()).collect()
     }
 
-    fn code(&self, class: char, word: &str) -> String {
-        let mut code = format!("{}{class}", self.log);
+    fn code(&self, field: Field, word: &str) -> String {
+        let mut code = format!("{}{}", self.log, letter_of(field));
         let mut hasher = self.hasher;
-        for letter in word.chars().take(MAX_LETTERS) {
+        // With only a letter or two, a rare word would often have the code of a common one.
+        let length = word.chars().count().clamp(SHORTEST_BEGINNING, MAX_LETTERS);
+        for letter in word.chars().chain(iter::repeat(' ')).take(length) {
             hasher.write(&u32::from(letter).to_le_bytes());
             code.push(LETTERS[(hasher.finish() % 32) as usize].into());
         }
         code
+    }
+}
+
+fn letter_of(field: Field) -> char {
+    match field {
+        Field::Ids => 'i',
+        Field::Resources => 'r',
+        Field::OtherFacts => 'f',
+        Field::Persons => 'p',
+        Field::FreeText => 't',
     }
 }

@@ -9,14 +9,30 @@ const MAX_INNER_WORDS: usize = 5;
 
 #[derive(Default)]
 pub struct Passages {
-    /// Its ids, tools, resources and agents, and the sentence of one of Whosent's own records.
-    pub(super) facts: Vec<Passage>,
+    ids: Vec<Passage>,
+    resources: Vec<Passage>,
+    /// The names of its tools, agents and the like, and the sentence of one of Whosent's own records.
+    other_facts: Vec<Passage>,
     pub(super) sender: Vec<Passage>,
     /// That of the sender's address. Many share it, so it names nobody.
     domain: Vec<Passage>,
     pub(super) affected: Vec<Passage>,
     /// What a source wrote, which a system can keep closed.
-    pub(super) free_text: Vec<Passage>,
+    free_text: Vec<Passage>,
+}
+
+/// The words of a term must stand together, so the index looks for all of them in one field.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Field {
+    Ids,
+    Resources,
+    OtherFacts,
+    Persons,
+    FreeText,
+}
+
+impl Field {
+    pub const ALL: [Self; 5] = [Self::Ids, Self::Resources, Self::OtherFacts, Self::Persons, Self::FreeText];
 }
 
 /// One text as its words, in lower case, without accents, and each followed by one space.
@@ -33,8 +49,11 @@ impl Passages {
         let is_sourced = record.header.known_kind().is_some_and(Kind::is_sourced);
         let (free_text, sentence): (Vec<&str>, Vec<&str>) = summary.partition(|_| is_sourced);
         let sender = record.person.iter().flat_map(|person| [Some(&person.subject), person.name.as_ref()]).flatten();
+        let facts = || record.facts.iter();
         Self {
-            facts: record.facts.iter().flat_map(texts_in).chain(sentence).map(Passage::of).collect(),
+            ids: facts().flat_map(ids_in).map(Passage::of).collect(),
+            resources: facts().flat_map(resources_in).map(Passage::of).collect(),
+            other_facts: facts().flat_map(names_in).chain(sentence).map(Passage::of).collect(),
             affected: record.about.iter().map(|pseudonym| Passage::of(pseudonym)).collect(),
             free_text: free_text.into_iter().map(Passage::of).collect(),
             ..Self::of_names(sender)
@@ -56,11 +75,20 @@ impl Passages {
     }
 
     pub fn without_persons(self) -> Self {
-        Self { facts: self.facts, free_text: self.free_text, ..Self::default() }
+        Self { sender: Vec::new(), domain: Vec::new(), affected: Vec::new(), ..self }
     }
 
-    pub(super) fn but_free_text(&self) -> impl Iterator<Item = &Passage> {
-        self.facts.iter().chain(&self.sender).chain(&self.domain).chain(&self.affected)
+    pub(super) fn all(&self) -> impl Iterator<Item = (Field, &Passage)> {
+        let fields = [
+            (Field::Ids, &self.ids),
+            (Field::Resources, &self.resources),
+            (Field::OtherFacts, &self.other_facts),
+            (Field::Persons, &self.sender),
+            (Field::Persons, &self.domain),
+            (Field::Persons, &self.affected),
+            (Field::FreeText, &self.free_text),
+        ];
+        fields.into_iter().flat_map(|(field, passages)| passages.iter().map(move |passage| (field, passage)))
     }
 }
 
@@ -86,11 +114,16 @@ impl Passage {
     }
 }
 
-fn texts_in(facts: &Facts) -> impl Iterator<Item = &str> {
-    let Facts { source, id, call_id, session, recipient, tool, upstream, resource, model, agents, resources, .. } =
-        facts;
-    let single = [source, id, call_id, session, recipient, tool, upstream, resource, model];
-    single.into_iter().flatten().chain(agents).chain(resources).map(String::as_str)
+fn ids_in(Facts { id, call_id, session, .. }: &Facts) -> impl Iterator<Item = &str> {
+    [id, call_id, session].into_iter().flatten().map(String::as_str)
+}
+
+fn resources_in(Facts { resource, resources, .. }: &Facts) -> impl Iterator<Item = &str> {
+    resource.iter().chain(resources).map(String::as_str)
+}
+
+fn names_in(Facts { source, recipient, tool, upstream, model, agents, .. }: &Facts) -> impl Iterator<Item = &str> {
+    [source, recipient, tool, upstream, model].into_iter().flatten().chain(agents).map(String::as_str)
 }
 
 fn inner_starts(word: &str) -> Vec<usize> {

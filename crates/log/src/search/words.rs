@@ -7,7 +7,7 @@ use crate::Error;
 
 const MAX_BYTES: usize = 500;
 /// A shorter word would be the beginning of too many others, so it must stand whole.
-const SHORTEST_BEGINNING: usize = 3;
+pub(super) const SHORTEST_BEGINNING: usize = 3;
 /// Phones and word processors put the curved ones in.
 const QUOTES: [char; 6] = ['"', '“', '”', '„', '«', '»'];
 
@@ -21,7 +21,7 @@ pub struct Words {
 
 impl Words {
     pub fn are_in(&self, record: &Passages) -> bool {
-        self.terms.iter().all(|term| has(record.but_free_text().chain(&record.free_text), term))
+        self.terms.iter().all(|term| has(record.all().map(|(_, passage)| passage), term))
     }
 
     /// Whether any of them is in the name or the subject of the record's sender.
