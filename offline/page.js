@@ -99,6 +99,7 @@ async function given(form) {
     cosignedSince: hours && new Date(Date.now() - Number(hours) * 3_600_000).toISOString(),
     issuers: await trustSet(files(form, "issuers")),
     rekorRoot: (await texts("rekor"))[0],
+    tsaRoots: (await texts("roots")).join("\n") || undefined,
     acceptSelection: form.has("selection"),
   });
 }

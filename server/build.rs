@@ -17,13 +17,14 @@ use sha2::{Digest, Sha256};
 use wasm_bindgen_cli_support::Bindgen;
 
 const WASM_TARGET: &str = "wasm32-unknown-unknown";
-const INPUTS: [&str; 12] = [
+const INPUTS: [&str; 13] = [
     "app",
     "crates/analysis/src",
     "crates/document",
     "crates/evidence/src",
     "crates/pages",
     "crates/primitives/src",
+    "crates/timestamps/src",
     "crates/tokens/src",
     "crates/verifier",
     "public",

@@ -84,6 +84,11 @@ pub fn kept_policy() -> RwSignal<Option<String>> {
     kept("whosent.policy".into())
 }
 
+/// The certificates of the timestamp authorities that the reader trusts.
+pub fn kept_tsa_roots() -> RwSignal<Option<String>> {
+    kept("whosent.tsa-roots".into())
+}
+
 fn kept(name: String) -> RwSignal<Option<String>> {
     let value = RwSignal::new(read(&name));
     Effect::new(move || write(&name, value.get()));

@@ -139,7 +139,16 @@ pub fn value_in(query: &str, name: &str) -> Option<String> {
 
 /// The sign-in page, which then leads on to `next`.
 pub fn sign_in(next: &str) -> String {
-    with_query("/sign-in".into(), (next != "/").then(|| ("next".to_owned(), next.to_owned())).into_iter())
+    leading_to("/sign-in", next)
+}
+
+/// Likewise, the page that follows the password.
+pub fn second_factor(next: &str) -> String {
+    leading_to("/second-factor", next)
+}
+
+fn leading_to(path: &str, next: &str) -> String {
+    with_query(path.into(), (next != "/").then(|| ("next".to_owned(), next.to_owned())).into_iter())
 }
 
 /// The system that the page at that path belongs to.

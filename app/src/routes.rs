@@ -82,6 +82,7 @@ chunked_routes! {
     }
     account {
         "account" => AccountPage,
+        "second-factor" => SecondFactorPage,
         "my-agents" => MyAgentsPage,
         "connect" => ConnectPage,
         "systems/:system/import" => UploadPage,

@@ -32,11 +32,13 @@ pub enum Bundle {
 
 /// What the reader obtained from somewhere other than the bundle, each as its text.
 #[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Given {
     pub key: Option<String>,
     pub issuers: Option<String>,
     pub kept: Vec<String>,
     pub policy: Option<String>,
+    pub tsa_roots: Option<String>,
 }
 
 #[derive(Clone)]

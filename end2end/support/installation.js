@@ -31,6 +31,12 @@ export class Installation {
     throw new Error("the server did not start");
   }
 
+  /** Serves at the same port again, with those flags. */
+  async restart(...words) {
+    await this.#stop();
+    await this.serve(...words);
+  }
+
   /** Returns the link that makes the first account. */
   async serveForTheFirstTime() {
     for await (const line of this.#start("serve")) {

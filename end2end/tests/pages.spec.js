@@ -32,9 +32,10 @@ const PAGES = {
     "connect",
   ],
 };
-/** They have tests of their own below, or in first-run.spec.js. */
+/** They have tests of their own below, in first-run.spec.js or in second-factors.spec.js. */
 const DOORS = [
   "sign-in",
+  "second-factor",
   "setup/:code",
   "invitation/:code",
   "auth/:issuer",

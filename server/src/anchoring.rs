@@ -1,13 +1,16 @@
-//! Sends checkpoints to witnesses and to Rekor. It runs beside ingest, which never waits for it.
+//! Sends checkpoints to witnesses, Rekor and timestamp authorities. It runs beside ingest, which never waits for it.
 
 use std::{collections::BTreeMap, time::Duration};
 
 use anyhow::{Context, Result, bail, ensure};
 use base64::{Engine, prelude::BASE64_STANDARD};
-use http::{StatusCode, header::LOCATION};
+use http::{
+    StatusCode,
+    header::{CONTENT_TYPE, LOCATION},
+};
 use reqwest::{Client, RequestBuilder, Url};
-use whosent_evidence::{Hash, SignedCheckpoint, VerifierKey, rekor::Receipt};
-use whosent_log::{AnchorKind, Anchoring, Ledger, rotation};
+use whosent_evidence::{Hash, SignedCheckpoint, VerifierKey, rekor::Receipt, rfc3161};
+use whosent_log::{AnchorKind, Anchoring, Ledger, TimestampAuthority, keys::random, rotation};
 
 /// Three requests must fit into the lease that an attempt holds.
 const TIMEOUT: Duration = Duration::from_secs(20);
@@ -22,7 +25,7 @@ struct Conflict(String);
 struct Answer {
     status: StatusCode,
     location: Option<String>,
-    text: String,
+    body: Vec<u8>,
 }
 
 /// A failure is noted for the integrity page too, and tried again later.
@@ -30,6 +33,7 @@ pub async fn attempt(client: &Client, anchoring: &Anchoring) -> Result<()> {
     let sent = match &anchoring.service.vouching {
         AnchorKind::Witness(key) => to_witness(client, anchoring, key).await,
         AnchorKind::Rekor(_) => to_rekor(client, anchoring).await,
+        AnchorKind::Tsa(authority) => to_authority(client, anchoring, authority).await,
     };
     if let Err(error) = &sent {
         anchoring.failed(&format!("{error:#}"), error.is::<Conflict>()).await?;
@@ -97,12 +101,12 @@ async fn to_witness(client: &Client, anchoring: &Anchoring, key: &VerifierKey) -
     }
     // litewitness says this with 403.
     if answer.status == StatusCode::NOT_FOUND
-        || (answer.status == StatusCode::FORBIDDEN && answer.text.trim() == "unknown log")
+        || (answer.status == StatusCode::FORBIDDEN && answer.text().trim() == "unknown log")
     {
         bail!("it does not know this log; give its operator the log's verifier key");
     }
     match answer.status {
-        StatusCode::OK => Ok(anchoring.cosigned(&answer.text, key, takes_retired_key).await?),
+        StatusCode::OK => Ok(anchoring.cosigned(&answer.text(), key, takes_retired_key).await?),
         StatusCode::FORBIDDEN => {
             bail!("it does not know the log's key; give its operator the one from `whosent key list`")
         }
@@ -125,8 +129,23 @@ async fn to_rekor(client: &Client, anchoring: &Anchoring) -> Result<()> {
     if !answer.status.is_success() {
         return Err(answer.unexpected());
     }
-    let receipts: BTreeMap<String, Receipt> = serde_json::from_str(&answer.text).context("its answer is no receipt")?;
-    Ok(anchoring.timestamped(receipts.into_values().next().context("its answer is empty")?).await?)
+    let receipts: BTreeMap<String, Receipt> =
+        serde_json::from_slice(&answer.body).context("its answer is no receipt")?;
+    Ok(anchoring.logged(receipts.into_values().next().context("its answer is empty")?).await?)
+}
+
+async fn to_authority(client: &Client, anchoring: &Anchoring, authority: &TimestampAuthority) -> Result<()> {
+    let query = rfc3161::Request::new(anchoring.checkpoint()?.text().as_bytes(), u64::from_be_bytes(random()?))?;
+    let mut request = client.post(&anchoring.service.url).header(CONTENT_TYPE, "application/timestamp-query");
+    if let Some((user, password)) = &authority.login {
+        request = request.basic_auth(user, Some(password));
+    }
+    let answer = ask(request.body(query.to_der()?)).await?;
+    if !answer.status.is_success() {
+        return Err(answer.unexpected());
+    }
+    let token = query.token_in(&answer.body).context("its answer is refused")?;
+    Ok(anchoring.timestamped(&token, authority).await?)
 }
 
 async fn ask(request: RequestBuilder) -> Result<Answer> {
@@ -139,10 +158,14 @@ async fn ask(request: RequestBuilder) -> Result<Answer> {
         ensure!(bytes.len() <= MAX_ANSWER_BYTES, "its answer is longer than 64 KiB");
     }
     let location = response.headers().get(LOCATION).and_then(|location| location.to_str().ok()).map(Into::into);
-    Ok(Answer { status: response.status(), location, text: String::from_utf8_lossy(&bytes).into() })
+    Ok(Answer { status: response.status(), location, body: bytes })
 }
 
 impl Answer {
+    fn text(&self) -> String {
+        String::from_utf8_lossy(&self.body).into()
+    }
+
     /// C2SP has 403 for that, and omniwitness answers 500.
     fn may_mean_unknown_key(&self) -> bool {
         [StatusCode::FORBIDDEN, StatusCode::INTERNAL_SERVER_ERROR].contains(&self.status)
@@ -150,11 +173,11 @@ impl Answer {
 
     /// The size of the newest checkpoint that a witness has, if it answered with that.
     fn size_seen(&self) -> Option<u64> {
-        self.text.trim().parse().ok().filter(|_| self.status == StatusCode::CONFLICT)
+        self.text().trim().parse().ok().filter(|_| self.status == StatusCode::CONFLICT)
     }
 
     fn unexpected(&self) -> anyhow::Error {
-        anyhow::anyhow!("it answered {}: {:.200}", self.status, self.text.trim())
+        anyhow::anyhow!("it answered {}: {:.200}", self.status, self.text().trim())
     }
 }
 

@@ -14,9 +14,10 @@ use crate::store::Store;
 
 const FILE: &str = "whosent.toml";
 const SERVE: &str = "serve";
-const KEYS: [&str; 10] = [
+const KEYS: [&str; 11] = [
     "data",
     "database",
+    "key_command",
     "public_url",
     "listen",
     "token_seconds",

@@ -10,7 +10,7 @@ use whosent_identity::{Authority, Rechecked};
 use whosent_log::{Lane, Ledger, WorkFolder, ingest, jobs, outbox, search, summaries};
 use whosent_service::{AppState, hand_in::prepare_due_reports, messages};
 
-use crate::{anchoring, clock, delivery, telemetry::record_due_traces};
+use crate::{anchoring, clock, delivery, siem, telemetry::record_due_traces};
 
 pub const RETENTION: &str = "retention";
 const UNFINISHED_ERASURES: &str = "erasures";
@@ -53,6 +53,7 @@ pub async fn run(state: AppState) {
         catch_up(&state.ledger, "an encrypted summary", |ledger| async move { summaries::encrypt_some(&ledger).await }),
         prepare_purges(&state.ledger),
         anchor(&state),
+        siem::keep_forwarding(&state.ledger),
         rechecks
     );
 }

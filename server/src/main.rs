@@ -5,15 +5,18 @@ mod bench;
 mod clock;
 mod commands;
 mod config;
+mod configuration;
 mod delivery;
 mod demo;
 mod http;
 mod import;
 mod jobs;
+mod key_command;
 mod logging;
 mod machine;
 mod metrics;
 mod offline;
+mod siem;
 mod stop;
 mod store;
 mod telemetry;
@@ -54,6 +57,9 @@ enum Command {
     Demo(demo::Demo),
     /// Serve the web app, the API and the gateway
     Serve(serve::Serve),
+    /// Write the installation's configuration as one file, or apply such a file
+    #[command(subcommand)]
+    Config(commands::config::Command),
     /// Add, declare and list the AI systems, each of which has its own log
     #[command(subcommand)]
     System(system::Command),
@@ -63,6 +69,8 @@ enum Command {
     /// Manage accounts, their roles and their API tokens
     #[command(subcommand)]
     User(user::Command),
+    /// Show or set who needs a second factor, and whether passwords count at all
+    SignIn(commands::sign_in::SignIn),
     /// Manage the identity providers that sign people in, and whose tokens count
     #[command(subcommand)]
     Issuer(issuer::Command),
@@ -99,13 +107,16 @@ enum Command {
     /// Say where a system's notifications go
     #[command(subcommand)]
     Webhook(webhook::Command),
+    /// Forward records to a SIEM
+    #[command(subcommand)]
+    Siem(commands::siem::Command),
     /// Set the server through which e-mail is sent
     #[command(subcommand)]
     Mail(mail::Command),
-    /// Show a log's verifier key or its newest checkpoint, or rotate the signing key
+    /// Show a log's verifier key or its newest checkpoint, rotate the signing key, or encrypt the key folder
     #[command(subcommand)]
     Key(key::Command),
-    /// Manage the witnesses and Rekor logs that sign for the checkpoints
+    /// Manage the witnesses, Rekor logs and timestamp authorities that sign for the checkpoints
     #[command(subcommand)]
     Anchor(anchor::Command),
     /// Be a witness for someone else's logs. It keeps its key and what it saw in the data folder
@@ -230,6 +241,9 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Export(export) => store.with_existing(async |ledger| export.run(ledger).await).await,
         Command::Retention(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
         Command::Erase(erase) => store.with_existing(async |ledger| erase.run(ledger).await).await,
+        Command::Config(command) => command.run(store).await,
+        Command::Siem(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
+        Command::SignIn(sign_in) => store.with_existing(async |ledger| sign_in.run(ledger).await).await,
         Command::Mail(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
         Command::Webhook(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
         Command::Anchor(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
@@ -245,7 +259,7 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Openapi => commands::say(http::openapi().to_pretty_json()?),
         Command::Licenses => commands::say(LICENSES.join("\n")),
         Command::Verifier(verifier) => verifier.run(),
-        Command::Key(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
+        Command::Key(command) => command.run(store).await,
     }?;
     Ok(ExitCode::SUCCESS)
 }

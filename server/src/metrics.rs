@@ -48,7 +48,7 @@ type BySystem<Metric> = Family<[(&'static str, String); 1], Metric>;
 /// A gauge's name and meaning, and its value for a log that has one.
 type LogGauge = (&'static str, &'static str, fn(&LogHealth) -> Option<f64>);
 
-const LOG_GAUGES: [LogGauge; 5] = [
+const LOG_GAUGES: [LogGauge; 6] = [
     ("last_record_timestamp_seconds", "When the newest record was written", |log| Some(seconds(log.last_recorded))),
     ("ingest_delay_seconds", "The longest time from a live event to its record, among the newest", |log| {
         Some(log.ingest_delay.as_seconds_f64())
@@ -56,8 +56,11 @@ const LOG_GAUGES: [LogGauge; 5] = [
     ("anchor_lag_seconds", "The age of the oldest record that no anchor covers", |log| {
         log.anchor_lag.map(|lag| lag.as_seconds_f64())
     }),
-    ("anchors_failing", "Witnesses and Rekor logs whose last attempt failed", |log| Some(log.failing_anchors as f64)),
+    ("anchors_failing", "Anchors whose last attempt failed", |log| Some(log.failing_anchors as f64)),
     ("erasures_queued", "Erasures that wait for a hold or a duty to end", |log| Some(log.queued_erasures as f64)),
+    ("siem_lag_seconds", "The age of the oldest record that a SIEM has yet to take", |log| {
+        log.siem_lag.map(|lag| lag.as_seconds_f64())
+    }),
 ];
 
 pub fn count_request(route: &str, status: u16, took: Duration) {

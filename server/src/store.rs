@@ -7,7 +7,7 @@ use whosent_gateway::sandbox::Sandbox;
 use whosent_identity::{Authority, DEFAULT_TOKEN_SECONDS};
 use whosent_log::{Ledger, Options, loss};
 
-use crate::{clock, config};
+use crate::{clock, config, key_command::KeyCommand};
 
 pub const DEFAULT_LISTEN: &str = "127.0.0.1:7380";
 /// A server leaves its address here, for the links that commands print.
@@ -28,6 +28,10 @@ pub struct Store {
     /// Where people reach the web app [default: the address that the server listens on]
     #[arg(long, global = true, env = "WHOSENT_PUBLIC_URL", value_name = "URL", value_parser = origin)]
     pub public_url: Option<String>,
+    /// A command that prints the key under which the key folder is encrypted
+    #[arg(long, global = true, env = "WHOSENT_KEY_COMMAND", value_name = "COMMAND", hide_env_values = true,
+        value_parser = KeyCommand::parse)]
+    pub key_command: Option<KeyCommand>,
     /// Go on although the clock is more than a year past the newest record
     #[arg(long, global = true)]
     pub accept_clock: bool,
@@ -39,7 +43,11 @@ impl Store {
     }
 
     pub fn options(&self) -> Result<Options> {
-        Ok(Options { clock: Arc::new(clock::now), ..Options::new(self.folder()?, self.database.clone()) })
+        let options = Options::new(self.folder()?, self.database.clone());
+        let has_keys = fs::read_dir(options.key_folder().path).is_ok_and(|mut files| files.next().is_some());
+        let run = if has_keys { KeyCommand::key } else { KeyCommand::repeatable_key };
+        let wrapping_key = self.key_command.as_ref().map(run).transpose()?;
+        Ok(Options { clock: Arc::new(clock::now), wrapping_key, ..options })
     }
 
     /// Opens the ledger for `work`, and closes it whatever comes of that. It sets up a new data folder, so it is only

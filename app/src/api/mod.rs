@@ -36,6 +36,7 @@ pub mod report;
 pub mod requests;
 pub mod rules;
 pub mod search;
+pub mod second_factor;
 pub mod session;
 pub mod sessions;
 pub mod setup;

@@ -31,10 +31,11 @@ pub async fn add_first_account(
 ) -> Result<String, Problem> {
     respond(|request| async move {
         let with_compliance = reader.as_deref() == Some("self");
-        let session = whosent_identity::set_up(request.ledger(), &code, (&name, &password), with_compliance);
-        request.begin_session(&session.await?);
+        let signed_in =
+            whosent_identity::set_up(request.authority(), &code, (&name, &password), with_compliance).await?;
+        let next = request.let_in(&signed_in, "/");
         request.suggest_zone(&zone.unwrap_or_default());
-        Ok(request.continue_at("/"))
+        Ok(next)
     })
     .await
 }

@@ -16,16 +16,23 @@ pub async fn sign_in(
     zone: Option<String>,
 ) -> Result<String, Problem> {
     respond(|request| async move {
-        request.begin_session(&whosent_identity::sign_in(request.ledger(), &name, &password, request.client()).await?);
+        let signed_in = whosent_identity::sign_in(request.authority(), &name, &password, request.client()).await?;
+        let next = request.let_in(&signed_in, &next.unwrap_or_default());
         request.suggest_zone(&zone.unwrap_or_default());
-        Ok(request.continue_at(&next.unwrap_or_default()))
+        Ok(next)
     })
     .await
 }
 
+/// Their names, and whether everyone but the emergency account must use one.
 #[server(endpoint = "providers")]
-pub async fn load_providers() -> Result<Vec<String>, Problem> {
-    respond(|request| async move { Ok(request.authority().sign_in_issuers().await?) }).await
+pub async fn load_providers() -> Result<(Vec<String>, bool), Problem> {
+    use whosent_log::{SignInRules, settings};
+    respond(|request| async move {
+        let rules = settings::find::<SignInRules>(request.ledger(), SignInRules::KEY).await?.unwrap_or_default();
+        Ok((request.authority().sign_in_issuers().await?, rules.emergency_account.is_some()))
+    })
+    .await
 }
 
 #[server(endpoint = "invitation")]
@@ -45,9 +52,10 @@ pub async fn load_invitation(code: String) -> Result<(String, usize), Problem> {
 #[server(endpoint = "accept-invitation")]
 pub async fn accept_invitation(code: String, password: String, zone: Option<String>) -> Result<String, Problem> {
     respond(|request| async move {
-        request.begin_session(&whosent_identity::accept_invitation(request.ledger(), &code, &password).await?);
+        let next =
+            request.let_in(&whosent_identity::accept_invitation(request.authority(), &code, &password).await?, "/");
         request.suggest_zone(&zone.unwrap_or_default());
-        Ok(request.continue_at("/"))
+        Ok(next)
     })
     .await
 }

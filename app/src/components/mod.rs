@@ -50,5 +50,5 @@ pub use record_table::{RecordTable, table_across_systems};
 pub use role_limit::RoleLimit;
 pub use sparkline::sparkline;
 pub use topics::topic_ticks;
-pub use verdict::{KeyForm, PolicyForm, VerdictBanner, step};
+pub use verdict::{KeyForm, PolicyForm, RootsForm, VerdictBanner, step};
 pub use watch::{Watcher, checkpoint_link, size_of};

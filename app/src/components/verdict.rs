@@ -116,25 +116,53 @@ pub fn KeyForm(key: RwSignal<Option<String>>) -> impl IntoView {
 
 #[component]
 pub fn PolicyForm(policy: RwSignal<Option<String>>) -> impl IntoView {
+    let words = TrustWords {
+        unset: "Give a witness policy",
+        set: "Your witness policy applies",
+        label: "The witnesses that you trust, with keys that you had from them",
+        example: "witness audit NAME+ID+KEY\nquorum audit",
+        button: "Use this policy",
+    };
+    trust_form(policy, words)
+}
+
+#[component]
+pub fn RootsForm(roots: RwSignal<Option<String>>) -> impl IntoView {
+    let words = TrustWords {
+        unset: "Give the roots of timestamp authorities",
+        set: "Your roots for timestamps apply",
+        label: "The certificates of the timestamp authorities that you trust, in PEM",
+        example: "-----BEGIN CERTIFICATE-----",
+        button: "Use these roots",
+    };
+    trust_form(roots, words)
+}
+
+struct TrustWords {
+    unset: &'static str,
+    set: &'static str,
+    label: &'static str,
+    example: &'static str,
+    button: &'static str,
+}
+
+fn trust_form(text: RwSignal<Option<String>>, words: TrustWords) -> AnyView {
+    let TrustWords { unset, set, label, example, button } = words;
     let field = NodeRef::<Textarea>::new();
     let is_live = super::is_live();
     let submit = move |event: SubmitEvent| {
         event.prevent_default();
-        policy.set(field.get().map(|field| field.value()).filter(|typed| !typed.trim().is_empty()));
-    };
-    let summary = move || {
-        if is_live.get() && policy.get().is_some() { "Your witness policy applies" } else { "Give a witness policy" }
+        text.set(field.get().map(|field| field.value()).filter(|typed| !typed.trim().is_empty()));
     };
     view! {
         <details>
-            <summary>{summary}</summary>
+            <summary>{move || if is_live.get() && text.get().is_some() { set } else { unset }}</summary>
             <form class="stack" on:submit=submit>
                 <label>
-                    <span>"The witnesses that you trust, with keys that you had from them"</span>
-                    <textarea node_ref=field prop:value=move || policy.get().unwrap_or_default()
-                        placeholder="witness audit NAME+ID+KEY\nquorum audit" spellcheck="false"></textarea>
+                    <span>{label}</span>
+                    <textarea node_ref=field prop:value=move || text.get().unwrap_or_default() placeholder=example spellcheck="false"></textarea>
                 </label>
-                <div><button>"Use this policy"</button></div>
+                <div><button>{button}</button></div>
             </form>
         </details>
     }

@@ -9,6 +9,7 @@ use crate::{
     api::account::{
         Account, AddToken, ChangePassword, ChooseMail, MailChoice, RevokeToken, SetPreferences, TestMail, load_account,
     },
+    api::second_factor::ManageSecondFactors,
     components::{Call, Notice, PageHeading, ServerForm, Time, filled_field, leave, loaded, topic_ticks},
     words::sentence,
 };
@@ -27,6 +28,7 @@ pub fn AccountPage() -> impl IntoView {
                 </section>
                 {preferences(account.zones)}
                 {account.is_local.then(password)}
+                {account.is_local.then(second_factors)}
             </div>
             {account.mail.map(mail)}
             {tokens(account.tokens)}
@@ -92,6 +94,20 @@ fn password() -> AnyView {
             <label><span>"New password"</span><input name="new" type="password" required autocomplete="new-password" /></label>
 
             <div><button>"Change the password"</button></div>
+        </ServerForm>
+    }
+    .into_any()
+}
+
+fn second_factors() -> AnyView {
+    let name = Visit::current().account;
+    view! {
+        <ServerForm call={leave::<ManageSecondFactors>()} class="card stack">
+            <h2>"Second factors"</h2>
+            <p class="muted">"With a passkey or an authenticator app, a stolen password is not enough to sign in as you."</p>
+            <input hidden readonly autocomplete="username" value=name />
+            <label><span>"Confirm with your password"</span><input name="password" type="password" required autocomplete="current-password" /></label>
+            <div><button>"See or change them"</button></div>
         </ServerForm>
     }
     .into_any()

@@ -27,6 +27,7 @@ mod records;
 mod report;
 mod requests;
 mod search;
+mod second_factor;
 mod session;
 mod sessions;
 mod setup;
@@ -69,6 +70,7 @@ pub use report::{
 };
 pub use requests::{RequestPage, RequestsPage};
 pub use search::SearchPage;
+pub use second_factor::SecondFactorPage;
 pub use session::SessionPage;
 pub use sessions::SessionsPage;
 pub use setup::SetupPage;

@@ -33,7 +33,7 @@ pub fn SignInPage() -> impl IntoView {
     }
 }
 
-fn providers(names: Vec<String>) -> AnyView {
+fn providers((names, are_required): (Vec<String>, bool)) -> AnyView {
     let next = use_query_map().with_untracked(|query| query.get("next"));
     let zone = zone_of_device();
     let link = |name: &String| {
@@ -47,8 +47,12 @@ fn providers(names: Vec<String>) -> AnyView {
         view! { <a class="button primary" rel="external" href=href>{format!("Continue with {name}")}</a> }
     };
     let links = names.iter().map(link).collect_view();
-    (!names.is_empty())
-        .then(|| view! { <div class="stack">{links}<p class="muted">"Or with a local account, as when the provider is down. That is recorded."</p></div> })
+    let otherwise = match are_required {
+        true => "Only the emergency account signs in with a password. That is recorded.",
+        false => "Or with a local account, as when the provider is down. That is recorded.",
+    };
+    (are_required || !names.is_empty())
+        .then(|| view! { <div class="stack">{links}<p class="muted">{otherwise}</p></div> })
         .into_any()
 }
 

@@ -8,8 +8,10 @@ use whosent_evidence::Period;
 use super::path_piece;
 use crate::{
     api::verify::{VerifiableLog, load_offer},
-    components::{Icon, IssuerKeysForm, KeyForm, PageHeading, PolicyForm, Shape, VerdictBanner, findings, loaded},
-    kept::{kept_issuers, kept_key, kept_policy},
+    components::{
+        Icon, IssuerKeysForm, KeyForm, PageHeading, PolicyForm, RootsForm, Shape, VerdictBanner, findings, loaded,
+    },
+    kept::{kept_issuers, kept_key, kept_policy, kept_tsa_roots},
     links::Place,
     time::period_in_words,
     verification::{Bundle, Given, Job, State, verify},
@@ -80,8 +82,16 @@ fn verify_log(place: Place, offer: VerifiableLog) -> AnyView {
 fn trust(key: RwSignal<Option<String>>) -> (impl Fn() -> Given, AnyView) {
     let issuers = kept_issuers();
     let policy = kept_policy();
-    let forms = view! { <section class="card stack"><KeyForm key=key /><IssuerKeysForm issuers=issuers /><PolicyForm policy=policy /></section> };
-    (move || Given { key: key.get(), issuers: issuers.get(), policy: policy.get(), kept: Vec::new() }, forms.into_any())
+    let roots = kept_tsa_roots();
+    let forms = view! { <section class="card stack"><KeyForm key=key /><IssuerKeysForm issuers=issuers /><PolicyForm policy=policy /><RootsForm roots=roots /></section> };
+    let given = move || Given {
+        key: key.get(),
+        issuers: issuers.get(),
+        policy: policy.get(),
+        tsa_roots: roots.get(),
+        kept: Vec::new(),
+    };
+    (given, forms.into_any())
 }
 
 fn drop_zone(chosen: RwSignal<Option<Bundle>>) -> AnyView {

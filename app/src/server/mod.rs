@@ -54,6 +54,7 @@ pub fn document() -> impl IntoView {
                 <link rel="preload" r#as="fetch" crossorigin="anonymous" href=format!("{assets}/whosent_pages_bg.wasm") />
                 <script src=format!("{assets}/forms.js")></script>
                 <script type="module" src=format!("{assets}/start.js")></script>
+                <script type="module" src=format!("{assets}/passkeys.js")></script>
                 <MetaTags />
             </head>
             <body>

@@ -11,7 +11,12 @@ use leptos::prelude::*;
 use leptos_axum::ResponseOptions;
 use whosent_evidence::Timestamp;
 use whosent_governance::{Reader, read::access};
-use whosent_identity::{Authority, CredentialKind, Role, Upstream, Viewer, accounts::credentials, settings};
+use whosent_identity::{
+    Authority, CredentialKind, Role, SignedIn, Upstream, Viewer,
+    accounts::credentials,
+    second_factor::{STEP_LIFETIME, SecondStep},
+    settings,
+};
 use whosent_log::{Error, GatewayRules, Ledger, Secret};
 use whosent_service::{
     Query,
@@ -173,6 +178,32 @@ impl Request {
     pub(crate) fn begin_session(&self, session: &Secret) {
         let lifetime = Duration::seconds(CredentialKind::Session.lifetime().num_seconds());
         self.set_cookie(&self.context.state.session_cookie_name(), session.expose(), lifetime);
+    }
+
+    /// After the right password. Returns where the browser goes: to `next`, or first to its second factor.
+    pub(crate) fn let_in(&self, signed_in: &SignedIn, next: &str) -> String {
+        match signed_in {
+            SignedIn::Session(session) => {
+                self.begin_session(session);
+                self.continue_at(next)
+            }
+            SignedIn::SecondStep(step) => {
+                self.set_cookie(
+                    &self.step_cookie_name(),
+                    step.expose(),
+                    Duration::seconds(STEP_LIFETIME.num_seconds()),
+                );
+                self.continue_at(&crate::links::second_factor(super::local_path(next)))
+            }
+        }
+    }
+
+    pub(crate) async fn second_step(&self) -> Result<SecondStep, Problem> {
+        Ok(SecondStep::resume(self.authority(), &self.cookie(&self.step_cookie_name()).unwrap_or_default()).await?)
+    }
+
+    fn step_cookie_name(&self) -> String {
+        format!("{}-second-step", self.ledger().installation())
     }
 
     pub(crate) async fn end_session(&self) -> Result<(), Error> {

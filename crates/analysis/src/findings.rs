@@ -23,6 +23,7 @@ pub enum Rule {
     OtherHistory,
     DamagedRecord,
     FailedCheck,
+    LaggingSiem,
     /// A search and a threshold that staff have set.
     TeamRule,
 }
@@ -73,9 +74,12 @@ impl Rule {
             | Self::OtherHistory
             | Self::DamagedRecord
             | Self::FailedCheck => Severity::High,
-            Self::RepeatedlyDenied | Self::NoPerson | Self::Contradiction | Self::FailingAnchor | Self::TeamRule => {
-                Severity::Medium
-            }
+            Self::RepeatedlyDenied
+            | Self::NoPerson
+            | Self::Contradiction
+            | Self::FailingAnchor
+            | Self::LaggingSiem
+            | Self::TeamRule => Severity::Medium,
             Self::LateSource | Self::NotUnderstood | Self::NewTool | Self::NewModel => Severity::Low,
         }
     }
@@ -96,6 +100,7 @@ impl Rule {
             Self::OtherHistory => "A witness has seen another history",
             Self::DamagedRecord => "A record is damaged",
             Self::FailedCheck => "A check of the log failed",
+            Self::LaggingSiem => "A SIEM is behind",
             Self::TeamRule => "A rule of your team matched",
         }
     }
@@ -143,6 +148,9 @@ impl Rule {
             Self::FailedCheck => {
                 "The last run of whosent check found that what is stored differs from what was signed. Run it again to see each fault, and keep your backups."
             }
+            Self::LaggingSiem => {
+                "A record has waited over 15 minutes to be forwarded to a SIEM, so alerts there may be missing. Nothing is lost. The command whosent siem list says why."
+            }
             Self::TeamRule => {
                 "In one day, as many records matched this rule's search as its threshold asks for. The system's list of findings shows its rules."
             }
@@ -161,6 +169,7 @@ impl Rule {
             | Self::OtherHistory
             | Self::DamagedRecord
             | Self::FailedCheck
+            | Self::LaggingSiem
             | Self::TeamRule => None,
         }
     }

@@ -70,6 +70,10 @@ fn anchor_findings(verdict: &Verdict) -> Vec<(&'static str, String)> {
     if verdict.unknown_receipts > 0 {
         found.push(("receipts passed over", format!("{} of a Rekor that you did not name", verdict.unknown_receipts)));
     }
+    if verdict.unknown_timestamps > 0 {
+        let count = verdict.unknown_timestamps;
+        found.push(("timestamps passed over", format!("{count} of an authority whose root you did not give")));
+    }
     if verdict.earlier_checkpoints == 0 && verdict.witnessed.is_none() {
         found.push((
             "history",

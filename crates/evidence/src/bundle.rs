@@ -41,6 +41,9 @@ pub struct Anchor {
     /// Set if a Rekor has logged the checkpoint.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rekor: Option<Receipt>,
+    /// Set if a timestamp authority has signed for it: the token, in base64.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub rfc3161: Option<String>,
 }
 
 /// The claim that the records `first` to `last` hold everything recorded in a period.
@@ -89,6 +92,13 @@ impl Head {
     /// Reads the line, and checks no signature.
     pub fn parse(text: &str) -> Result<Self, json::Error> {
         json::parse_object(text)
+    }
+}
+
+impl Anchor {
+    /// One that has no more than what its note holds.
+    pub fn of(checkpoint: String) -> Self {
+        Self { checkpoint, rekor: None, rfc3161: None }
     }
 }
 

@@ -32,3 +32,4 @@ pub use key::{KeyError, VerifierKey};
 pub use kind::Kind;
 pub use part::{Part, PartName, SALT_BYTES};
 pub use whosent_primitives::{Hash, Period, TimeError, Timestamp, json};
+pub use whosent_timestamps as rfc3161;

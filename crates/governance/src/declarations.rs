@@ -23,14 +23,8 @@ pub async fn declare(
     description: Description,
 ) -> Result<(), Error> {
     let head = permissions::governed(ledger, by, system).await?;
-    let declaration = validate_declaration(declaration).map_err(Error::Invalid)?;
-    if let Some(hours) = &declaration.hours {
-        parse_zone(&hours.zone)?;
-    }
-    let summary = summarise(&in_single_lines(description)?.summary());
-    if summary.cut {
-        return Err(Error::Invalid("the texts of a declaration have up to 2,000 bytes together".into()));
-    }
+    let (declaration, description) = checked(declaration, description)?;
+    let summary = summarise(&description.summary());
     let mut entry = Entry::own(Kind::Declaration, Change::Declared, by.actor(), "declared the system", ledger.keys())?;
     entry.facts.declaration = Some(declaration.clone().into());
     entry.add(PartName::Summary, Some(summary), ledger.keys())?;
@@ -45,6 +39,20 @@ pub async fn declare(
     transaction.commit().await
 }
 
+/// As [`declare`] would store them.
+pub fn checked(declaration: Declaration, description: Description) -> Result<(Declaration, Description), Error> {
+    let declaration = validate_declaration(declaration).map_err(Error::Invalid)?;
+    if let Some(hours) = &declaration.hours {
+        parse_zone(&hours.zone)?;
+    }
+    let description = in_single_lines(description)?;
+    if summarise(&description.summary()).cut {
+        return Err(Error::Invalid("the texts of a declaration have up to 2,000 bytes together".into()));
+    }
+    Ok((declaration, description))
+}
+
+/// Newest first.
 pub async fn list(ledger: &Ledger, by: &Viewer, system: &str) -> Result<Vec<Declared>, Error> {
     access::reader(ledger, by, system).await?.declarations().await
 }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use whosent_evidence::{PartName, Timestamp};
-use whosent_identity::{MailServer, Target, Upstream, Viewer, Webhook, settings};
+use whosent_identity::{MailServer, Siem, Target, Upstream, Viewer, Webhook, settings};
 use whosent_log::{AnchorService, Error, Ledger, Policy, TextAccess, policy};
 use whosent_store::system_of;
 
@@ -63,6 +63,16 @@ async fn destinations(ledger: &Ledger, system: &str, text_access: TextAccess) ->
         "The masked facts, the sender and the pseudonyms of affected persons. {text} Each export is on record."
     );
     let mut all = vec![("Exports, and any SIEM that reads them".to_owned(), exports)];
+    for siem in settings::all::<Siem>(ledger).await?.into_iter().filter(|siem| siem.gets(system)) {
+        let text = if text_access == TextAccess::Open { "and the masked free text" } else { "and no free text" };
+        all.push((
+            format!("The SIEM {}, {}", siem.name, siem.receiver.in_words()),
+            format!(
+                "Of every record the masked facts, the sender, the pseudonyms of affected persons, {text}. \
+                 No erasure or retention here reaches that copy."
+            ),
+        ));
+    }
     for upstream in settings::all::<Upstream>(ledger).await?.into_iter().filter(|upstream| upstream.system == system) {
         let place = match &upstream.target {
             Target::Mcp(url) | Target::Functions(url) => format!("at {}", host_of(url)),

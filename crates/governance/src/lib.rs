@@ -9,6 +9,7 @@ pub mod erasure;
 pub mod expiry_timeline;
 mod filter;
 pub mod findings;
+pub mod forwarding;
 pub mod grants;
 pub mod handover;
 pub mod holds;

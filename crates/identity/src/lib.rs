@@ -11,6 +11,7 @@ mod password;
 mod provider;
 mod recheck;
 mod roles;
+pub mod second_factor;
 pub mod settings;
 mod sign_in;
 pub mod sources;
@@ -35,7 +36,7 @@ pub use oauth::{
 };
 pub use oidc::Returned;
 pub use password::MIN_PASSWORD_CHARS;
-pub use provider::{http_client, root_cause};
+pub use provider::{http_client, root_cause, tls_provider};
 pub use recheck::Rechecked;
 pub use roles::{HeldRole, Role, Scope};
 pub use settings::{
@@ -45,10 +46,11 @@ pub use settings::{
     catalogue::{Catalogue, Listing, Offering},
     issuer::{Issuer, OidcClient, RoleRule, checked_provider_url},
     mail::MailServer,
+    siem::Siem,
     upstream::{Credential, Target, Upstream, checked_tool},
     webhook::Webhook,
 };
-pub use sign_in::{accept_invitation, change_password, network_of, set_up, sign_in};
+pub use sign_in::{SignedIn, accept_invitation, change_password, manage_second_factors, network_of, set_up, sign_in};
 pub use tool_access::ToolAccess;
 pub use tool_token::RecordedCall;
 pub use viewer::Viewer;
@@ -62,6 +64,10 @@ pub enum Error {
     Throttled,
     #[error("a password has {MIN_PASSWORD_CHARS} to {} characters", password::MAX_PASSWORD_CHARS)]
     PasswordLength,
+    #[error("{0}")]
+    SecondFactor(String),
+    #[error("this step has ended; give your password again")]
+    StepEnded,
     /// A provider is down, or answered what it should not.
     #[error("{0}")]
     Provider(String),
@@ -78,6 +84,12 @@ pub enum Error {
     OAuth(OAuthError, String),
     #[error(transparent)]
     Ledger(#[from] whosent_log::Error),
+}
+
+impl From<whosent_store::Error> for Error {
+    fn from(error: whosent_store::Error) -> Self {
+        whosent_log::Error::from(error).into()
+    }
 }
 
 fn internal(cause: impl ToString) -> Error {

@@ -179,9 +179,13 @@ impl Providers {
 
 /// The client follows no redirect, so that it reaches only what it is told to.
 pub fn http_client() -> ClientBuilder {
-    #[expect(deprecated, reason = "the database driver uses ring, and the other provider is a second C library")]
-    let _already_installed = rustls::crypto::ring::default_provider().install_default();
+    let _already_installed = tls_provider().install_default();
     Client::builder().redirect(Policy::none()).connect_timeout(TIMEOUT).pool_idle_timeout(IDLE_CONNECTION)
+}
+
+#[expect(deprecated, reason = "the database driver uses ring, and the other provider is a second C library")]
+pub fn tls_provider() -> rustls::crypto::CryptoProvider {
+    rustls::crypto::ring::default_provider()
 }
 
 /// The key that signed `token`, with the rules under which it is trusted now.

@@ -26,10 +26,7 @@ pub async fn add(
     subject: Option<&str>,
 ) -> Result<Secret, Error> {
     let head = systems::require_admin(ledger, by, system).await?;
-    let name = checked_name("source", name)?;
-    if [IMPORT_SOURCE, OWN_SOURCE, GATEWAY_SOURCE].iter().any(|own| own.eq_ignore_ascii_case(name)) {
-        return Err(Error::Invalid(format!("Whosent itself writes as the source \"{name}\"; choose another name")));
-    }
+    let name = checked_source_name(name)?;
     let subject = subject.map(checked_subject).transpose()?;
     let key = Secret::ingest_key()?;
     let mut change = AdminTransaction::begin(ledger).await?;
@@ -42,6 +39,13 @@ pub async fn add(
     let deed = format!("issued an ingest key for the source {name} of {system}{owner}");
     change.commit(by.actor(), vec![(Kind::Source, Change::Issued, deed)]).await?;
     Ok(key)
+}
+
+pub fn checked_source_name(name: &str) -> Result<&str, Error> {
+    if [IMPORT_SOURCE, OWN_SOURCE, GATEWAY_SOURCE].iter().any(|own| own.eq_ignore_ascii_case(name)) {
+        return Err(Error::Invalid(format!("Whosent itself writes as the source \"{name}\"; choose another name")));
+    }
+    checked_name("source", name)
 }
 
 pub async fn revoke(ledger: &Ledger, by: &Viewer, system: &str, name: &str) -> Result<(), Error> {

@@ -1,7 +1,8 @@
-//! Which checkpoints are due at which witness or Rekor, and what came back. Nothing is kept that does not verify.
+//! Which checkpoints are due at which anchor, and what came back. Nothing is kept that does not verify.
 
 use std::collections::BTreeMap;
 
+use base64::{Engine, prelude::BASE64_STANDARD};
 use chrono::TimeDelta;
 use serde_json::Value;
 use whosent_evidence::{
@@ -9,6 +10,7 @@ use whosent_evidence::{
     bundle::{Anchor, MAX_ANCHORS},
     merkle::{self, Subtree},
     rekor::{self, Receipt},
+    rfc3161,
 };
 use whosent_store as store;
 use whosent_store::{Connection, Head, anchors::Progress, records};
@@ -19,7 +21,7 @@ use crate::{
     heads,
     settings::{
         self,
-        anchor::{AnchorKind, AnchorService},
+        anchor::{AnchorKind, AnchorService, TimestampAuthority},
     },
 };
 
@@ -117,19 +119,21 @@ impl Anchoring {
         let cosigned = self.checkpoint()?.with_cosignature(answer, witness);
         let (note, seconds) =
             cosigned.map_err(|error| Error::Invalid(format!("its answer is no cosignature by its key: {error}")))?;
-        self.keep(
-            Anchor { checkpoint: note.to_string(), rekor: None },
-            Timestamp::from_seconds(seconds),
-            takes_retired_key,
-        )
-        .await
+        self.keep(Anchor::of(note.to_string()), Timestamp::from_seconds(seconds), takes_retired_key).await
     }
 
-    pub async fn timestamped(&self, receipt: Receipt) -> Result<(), Error> {
+    pub async fn logged(&self, receipt: Receipt) -> Result<(), Error> {
         let root = self.service.vouching.trusted_root()?;
         let verified = receipt.timestamp_of(&self.checkpoint()?, &root);
         let (time, _) = verified.map_err(|error| Error::Invalid(format!("its receipt is refused: {error}")))?;
-        self.keep(Anchor { checkpoint: self.head.note.clone(), rekor: Some(receipt) }, time, false).await
+        self.keep(Anchor { rekor: Some(receipt), ..Anchor::of(self.head.note.clone()) }, time, false).await
+    }
+
+    pub async fn timestamped(&self, token: &[u8], by: &TimestampAuthority) -> Result<(), Error> {
+        let verified = rfc3161::verify(token, self.checkpoint()?.text().as_bytes(), &by.roots()?);
+        let verified = verified.map_err(|error| Error::Invalid(format!("its timestamp is refused: {error}")))?;
+        let anchor = Anchor { rfc3161: Some(BASE64_STANDARD.encode(token)), ..Anchor::of(self.head.note.clone()) };
+        self.keep(anchor, verified.time, false).await
     }
 
     /// A conflict means that the service has seen another history. Only a later success clears it.

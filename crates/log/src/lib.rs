@@ -71,7 +71,7 @@ pub use journal::{
     Erasure, Pointer,
     protection::{ErasureRequest, Measure, PlacedHold, PointedExtent, PointedTarget, Protection},
 };
-pub use keys::{Keys, key_in_file};
+pub use keys::{KeyFolder, Keys, WrappingKey};
 pub use loss::{Kept, Loss};
 pub use masking::{OwnNames, Redactor};
 pub use policy::{AboutRules, OtherDuty, Policy, PolicyVersion, TextAccess, term::Term};
@@ -79,8 +79,9 @@ pub use rotation::Rotation;
 pub use secret::Secret;
 pub use settings::{
     Setting,
-    anchor::{AnchorKind, AnchorService},
+    anchor::{AnchorKind, AnchorService, TimestampAuthority},
     gateway_rules::GatewayRules,
+    sign_in_rules::{SecondFactorFor, SignInRules},
 };
 pub use setup::{Clock, Options};
 pub use tickets::Ticket;

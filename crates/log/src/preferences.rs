@@ -2,7 +2,7 @@
 
 use serde::{Serialize, de::DeserializeOwned};
 use whosent_evidence::Hash;
-use whosent_store::{self as store, AccountId, Connection};
+use whosent_store::{self as store, AccountId, Connection, Transaction};
 
 use crate::{Error, Ledger};
 
@@ -24,13 +24,22 @@ pub async fn change<T: Preference>(
     store::preferences::lock(&mut transaction, account).await?;
     let mut preference = read(ledger, &mut transaction, account).await?;
     change(&mut preference)?;
-    let sealed = ledger.keys().seal(&preference, place::<T>(account))?;
-    store::preferences::save(&mut transaction, account, T::KIND, sealed).await?;
+    save(ledger, &mut transaction, account, &preference).await?;
     Ok(transaction.commit().await?)
 }
 
+pub async fn save<T: Preference>(
+    ledger: &Ledger,
+    transaction: &mut Transaction,
+    account: AccountId,
+    preference: &T,
+) -> Result<(), Error> {
+    let sealed = ledger.keys().seal(preference, place::<T>(account))?;
+    Ok(store::preferences::save(transaction, account, T::KIND, sealed).await?)
+}
+
 /// One that was altered counts as deleted, so that it stops neither an erasure nor the messages to others.
-async fn read<T: Preference>(ledger: &Ledger, connection: &mut Connection, account: AccountId) -> Result<T, Error> {
+pub async fn read<T: Preference>(ledger: &Ledger, connection: &mut Connection, account: AccountId) -> Result<T, Error> {
     let sealed = store::preferences::find(connection, account, T::KIND).await?;
     Ok(sealed.and_then(|sealed| ledger.keys().unseal(&sealed, place::<T>(account))).unwrap_or_default())
 }

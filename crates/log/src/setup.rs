@@ -14,7 +14,7 @@ use crate::{
     Error, Ledger, Shared, WorkFolder,
     ingest::sequencer::Queues,
     journal::Journal,
-    keys::{Keys, random},
+    keys::{KeyFolder, Keys, WrappingKey, random},
     macs,
 };
 
@@ -28,6 +28,8 @@ pub struct Options {
     pub data: PathBuf,
     /// A `postgres://` or `sqlite://` URL.
     pub database: Option<String>,
+    /// What the key folder is encrypted under, if it is.
+    pub wrapping_key: Option<WrappingKey>,
     pub clock: Clock,
     /// Whether an empty database is set up, rather than refused.
     pub set_up: bool,
@@ -35,7 +37,17 @@ pub struct Options {
 
 impl Options {
     pub fn new(data: impl Into<PathBuf>, database: Option<String>) -> Self {
-        Self { data: data.into(), database, clock: Arc::new(|| chrono::Utc::now().into()), set_up: true }
+        Self {
+            data: data.into(),
+            database,
+            wrapping_key: None,
+            clock: Arc::new(|| chrono::Utc::now().into()),
+            set_up: true,
+        }
+    }
+
+    pub fn key_folder(&self) -> KeyFolder {
+        KeyFolder { path: self.data.join(KEY_FOLDER), wrapping: self.wrapping_key.clone() }
     }
 }
 
@@ -52,8 +64,7 @@ impl Ledger {
     pub(crate) async fn open_in(database: Database, options: Options) -> Result<Self, Error> {
         let journal = Journal(options.data.join(JOURNAL_FOLDER));
         create_private_folder(&journal.0)?;
-        let (installation, keys) =
-            installation(&database, &options.data.join(KEY_FOLDER), &journal, options.set_up).await?;
+        let (installation, keys) = installation(&database, &options.key_folder(), &journal, options.set_up).await?;
         let ledger = Self(
             Arc::new(Shared {
                 installation,
@@ -75,7 +86,7 @@ impl Ledger {
 
 async fn installation(
     database: &Database,
-    key_folder: &Path,
+    key_folder: &KeyFolder,
     journal: &Journal,
     set_up: bool,
 ) -> Result<(String, Keys), Error> {
@@ -98,7 +109,8 @@ async fn installation(
     if found.keys_fingerprint == Some(keys.fingerprint) {
         macs::adopt_rows(database, &keys).await?;
     } else if found.keys_fingerprint != Some(macs::fingerprint(&keys)) {
-        let problem = format!("the keys in {} are not the ones that this database was made with", key_folder.display());
+        let problem =
+            format!("the keys in {} are not the ones that this database was made with", key_folder.path.display());
         return Err(Error::Setup(problem));
     }
     Ok((found.name, keys))

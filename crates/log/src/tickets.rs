@@ -75,7 +75,7 @@ pub fn unseal_for(ledger: &Ledger, holder: &str, sealed: &str) -> Option<String>
 }
 
 /// In the order of `keys`.
-pub(crate) async fn find_all<T: Ticket>(ledger: &Ledger, keys: &[String]) -> Result<Vec<Option<T>>, Error> {
+pub async fn find_all<T: Ticket>(ledger: &Ledger, keys: &[String]) -> Result<Vec<Option<T>>, Error> {
     let places: Vec<Hash> = keys.iter().map(|key| place_of::<T>(ledger, key)).collect();
     let found = store::tickets::find(&mut ledger.connection().await?, &places, ledger.now()).await?;
     Ok(found.into_iter().zip(places).map(|(sealed, place)| ledger.keys().unseal(&sealed?, place)).collect())

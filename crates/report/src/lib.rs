@@ -13,7 +13,7 @@ pub use compose::{
     Surroundings, TrackedFinding, table,
 };
 pub use language::Language;
-pub use ocsf::ocsf_lines;
+pub use ocsf::{ocsf_event, ocsf_lines};
 pub use pdf::pdf;
 pub use spreadsheet::{csv_heading, csv_rows, csv_time, plain_csv};
 pub use whosent_document::Document;

@@ -10,10 +10,10 @@ const API_ACTIVITY: u32 = 6003;
 const OTHER_ACTIVITY: u32 = 99;
 
 pub fn ocsf_lines<'a>(records: impl IntoIterator<Item = &'a Record>) -> Vec<u8> {
-    records.into_iter().map(|record| format!("{}\n", without_nulls(event(record)))).collect::<String>().into()
+    records.into_iter().map(|record| format!("{}\n", ocsf_event(record))).collect::<String>().into()
 }
 
-fn event(record: &Record) -> Value {
+pub fn ocsf_event(record: &Record) -> Value {
     let header = &record.header;
     let no_facts = Facts::default();
     let facts = record.facts.as_ref().unwrap_or(&no_facts);
@@ -32,7 +32,7 @@ fn event(record: &Record) -> Value {
         .person
         .as_ref()
         .map(|person| json!({"uid": person.subject, "name": person.label(), "domain": person.issuer}));
-    json!({
+    without_nulls(json!({
         "category_uid": APPLICATION_ACTIVITY, "class_uid": API_ACTIVITY, "type_uid": API_ACTIVITY * 100 + OTHER_ACTIVITY,
         "activity_id": OTHER_ACTIVITY, "activity_name": header.kind,
         "severity_id": severity_id, "severity": severity,
@@ -55,7 +55,7 @@ fn event(record: &Record) -> Value {
             "about": (!record.about.is_empty()).then_some(&record.about),
             "corrections": (!record.corrections.is_empty()).then_some(&record.corrections),
         },
-    })
+    }))
 }
 
 fn without_nulls(value: Value) -> Value {

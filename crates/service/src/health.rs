@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use chrono::TimeDelta;
 use whosent_evidence::Timestamp;
-use whosent_governance::{erasure, read::access};
+use whosent_governance::{erasure, forwarding, read::access};
 use whosent_identity::Viewer;
 use whosent_log::{Error, Ledger, ingest, is_admin_log, jobs};
 
@@ -27,6 +27,8 @@ pub struct LogHealth {
     pub anchor_lag: Option<TimeDelta>,
     pub failing_anchors: usize,
     pub queued_erasures: usize,
+    /// The age of the oldest record that a SIEM has yet to take. `None` if no SIEM gets this log.
+    pub siem_lag: Option<TimeDelta>,
 }
 
 pub async fn measure(ledger: &Ledger) -> Result<Health, Error> {
@@ -48,6 +50,7 @@ pub async fn measure(ledger: &Ledger) -> Result<Health, Error> {
             anchor_lag: (!integrity.anchors.is_empty()).then_some(lag),
             failing_anchors: integrity.anchors.iter().filter(|anchor| anchor.problem.is_some()).count(),
             queued_erasures: erasures.len(),
+            siem_lag: forwarding::progress(ledger, head).await?.iter().map(|siem| siem.lag).max(),
         });
     }
     let jobs = jobs::last_successes(ledger).await?;

@@ -1,4 +1,4 @@
-//! What witnesses and Rekors have signed (`anchors`), and how far each has come with each log (`anchorings`).
+//! What witnesses and timestamp services have signed (`anchors`), and how far each has come with each log (`anchorings`).
 
 use std::collections::BTreeMap;
 

@@ -24,6 +24,8 @@ pub struct SourceInfo {
     pub subject: Option<String>,
     pub created: Timestamp,
     pub revoked: bool,
+    /// Whether a member connected it for themselves.
+    pub is_machine: bool,
 }
 
 pub struct NewKey<'a> {
@@ -47,6 +49,7 @@ impl SourceInfo {
             subject: row.get("subject")?,
             created: row.get("created")?,
             revoked: row.get::<Option<Vec<u8>>>("key_hash")?.is_none(),
+            is_machine: row.get::<Option<i64>>("account")?.is_some(),
         })
     }
 }

@@ -1,5 +1,6 @@
 //! What tests need from outside the repository. Where it is absent a test says that it was skipped; in CI it fails.
 
+pub mod authority;
 pub mod postgres;
 pub mod rekor;
 
@@ -32,6 +33,18 @@ pub fn verapdf() -> Option<String> {
         std::env::var("WHOSENT_TEST_VERAPDF").ok().filter(|path| !path.is_empty()),
         "WHOSENT_TEST_VERAPDF is not set",
     )
+}
+
+/// A program that `scripts/test` installs. Debian puts servers outside an ordinary user's `PATH`.
+pub fn program(name: &str) -> Option<PathBuf> {
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let mut places = std::env::split_paths(&path).chain(["/usr/sbin".into()]).map(|folder| folder.join(name));
+    required_in_ci(places.find(|place| place.is_file()), &format!("{name} is not installed"))
+}
+
+/// A Python with the packages of `end2end/support/requirements.txt`.
+pub fn python_with_packages() -> Option<String> {
+    required_in_ci(std::env::var("WHOSENT_TEST_MCP_PYTHON").ok(), "WHOSENT_TEST_MCP_PYTHON is not set")
 }
 
 fn required_in_ci<T>(found: Option<T>, reason: &str) -> Option<T> {

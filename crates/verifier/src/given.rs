@@ -13,6 +13,7 @@ pub struct Given {
     policy: Option<String>,
     cosigned_since: Option<String>,
     rekor_root: Option<String>,
+    tsa_roots: Option<String>,
     accept_selection: bool,
 }
 
@@ -26,6 +27,7 @@ impl Given {
             policy: read("your policy", self.policy, str::parse)?,
             cosigned_since: read("the maximum age", self.cosigned_since, Timestamp::from_rfc3339)?,
             rekor: read("your trusted root", self.rekor_root, str::parse)?,
+            tsa_roots: read("your timestamp authorities' roots", self.tsa_roots, str::parse)?,
             accept_selection: self.accept_selection,
             ..Expected::default()
         })

@@ -5,7 +5,7 @@ use futures::future::join_all;
 use whosent_evidence::rekor;
 use whosent_governance::{AnchorHealth, read::access};
 use whosent_identity::{Viewer, settings};
-use whosent_log::{AnchorKind, AnchorService, Ledger};
+use whosent_log::{AnchorKind, AnchorService, Ledger, TimestampAuthority};
 
 use super::{read_text, say, warn};
 use crate::anchoring;
@@ -36,6 +36,22 @@ pub enum Command {
         #[arg(long, value_name = "SECONDS")]
         every: Option<u32>,
     },
+    /// Have an RFC 3161 authority timestamp them. It gets a digest and nothing else
+    AddTsa {
+        name: String,
+        #[arg(long)]
+        url: String,
+        /// A PEM file with the authority's root certificate, or with its own
+        #[arg(long, value_name = "FILE")]
+        roots: PathBuf,
+        #[arg(long, requires = "password_file")]
+        user: Option<String>,
+        #[arg(long, value_name = "FILE", requires = "user")]
+        password_file: Option<PathBuf>,
+        /// The least time between two checkpoints of a log [default: 3600]
+        #[arg(long, value_name = "SECONDS")]
+        every: Option<u32>,
+    },
     /// Show how far each has signed for each log
     List,
     /// Stop sending to one. What it has signed is kept
@@ -56,6 +72,11 @@ impl Command {
                 AnchorKind::Rekor(trusted_root.as_deref().map(read_text).transpose()?),
                 every,
             ),
+            Self::AddTsa { name, url, roots, user, password_file, every } => {
+                let login = user.zip(password_file.as_deref().map(read_text).transpose()?);
+                let authority = TimestampAuthority { roots: read_text(&roots)?, login };
+                AnchorService::new(&name, &url, AnchorKind::Tsa(authority), every)
+            }
             Self::Remove { name } => {
                 return Ok(settings::remove::<AnchorService>(ledger, &Viewer::operator(), &name).await?);
             }

@@ -4,9 +4,24 @@ use whosent_identity::{Viewer, systems};
 use whosent_log::{Ledger, Rotation, rotation};
 
 use super::{say, warn};
+use crate::{key_command::KeyCommand, store::Store};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    #[command(flatten)]
+    Signing(Signing),
+    /// Encrypt the key folder under the key that --key-command gives
+    Encrypt {
+        /// The command whose key the folder is encrypted under now, if it is
+        #[arg(long, value_name = "COMMAND", value_parser = KeyCommand::parse)]
+        old_key_command: Option<KeyCommand>,
+    },
+    /// Write the key folder without encryption again
+    Decrypt,
+}
+
+#[derive(clap::Subcommand)]
+pub enum Signing {
     /// Print the log's first verifier key, for an auditor to pin. It holds across rotations
     Show {
         #[arg(long)]
@@ -27,7 +42,35 @@ pub enum Command {
 }
 
 impl Command {
-    pub async fn run(self, ledger: &Ledger) -> Result<()> {
+    pub async fn run(self, store: &Store) -> Result<()> {
+        match self {
+            Self::Signing(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
+            Self::Encrypt { old_key_command } => {
+                let key = key_command_of(store)?.repeatable_key()?;
+                let before = Store { key_command: old_key_command, ..store.clone() };
+                let count = before.options()?.key_folder().rewrite(Some(key))?;
+                say(format!(
+                    "Encrypted {count} keys. Restart each server with this key command, and replace your backups of the key folder."
+                ))
+            }
+            Self::Decrypt => {
+                key_command_of(store)?;
+                let count = store.options()?.key_folder().rewrite(None)?;
+                say(format!(
+                    "Decrypted {count} keys. Take the key command out of the settings, and restart each server."
+                ))
+            }
+        }
+    }
+}
+
+fn key_command_of(store: &Store) -> Result<&KeyCommand> {
+    store.require_keys()?;
+    store.key_command.as_ref().context("give --key-command, or set key_command in the configuration file")
+}
+
+impl Signing {
+    async fn run(self, ledger: &Ledger) -> Result<()> {
         let operator = Viewer::operator();
         let head = async |system: &str| anyhow::Ok(access::reader(ledger, &operator, system).await?.head().clone());
         match self {

@@ -28,7 +28,7 @@ pub enum Command {
         #[command(flatten)]
         role: RoleArguments,
     },
-    /// End an account's password, sessions and tokens, and print a new invitation link
+    /// End an account's password, second factors, sessions and tokens, and print a new invitation link
     Reset { name: String },
     /// End an account's password, sessions, tokens and directives, as when its holder leaves
     End { name: String },
@@ -69,7 +69,8 @@ impl Command {
                 let roles: Vec<String> = account.roles.iter().map(HeldRole::to_string).collect();
                 let state =
                     account.issuer.as_deref().unwrap_or(if account.has_password { "active" } else { "invited" });
-                say(format!("{}\t{state}\t{}", account.name, roles.join("; ")))
+                let factor = if account.has_second_factor { "\tsecond factor" } else { "" };
+                say(format!("{}\t{state}\t{}{factor}", account.name, roles.join("; ")))
             }),
         }
     }

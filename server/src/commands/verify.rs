@@ -55,6 +55,9 @@ pub struct Verify {
     /// A Sigstore trusted_root.json, to check timestamps with in place of the public Rekor's key
     #[arg(long, value_name = "FILE")]
     rekor_root: Option<PathBuf>,
+    /// A PEM file with the root certificates of the timestamp authorities that you trust
+    #[arg(long, value_name = "FILE")]
+    tsa_roots: Option<PathBuf>,
     /// Print the verdict as JSON
     #[arg(long)]
     json: bool,
@@ -75,8 +78,12 @@ impl Verify {
         let is_plain = self.since.is_empty()
             && self.period.period()? == Period::ALL
             && self.policy.is_none()
-            && self.rekor_root.is_none();
-        ensure!(is_plain, "--since, --from, --to, --policy and --rekor-root do not apply to a Crumb ledger");
+            && self.rekor_root.is_none()
+            && self.tsa_roots.is_none();
+        ensure!(
+            is_plain,
+            "--since, --from, --to, --policy, --rekor-root and --tsa-roots do not apply to a Crumb ledger"
+        );
         verify_crumb::run(&self.file, &verify_crumb::trust(self.key.as_deref(), self.issuers.as_deref())?, self.json)
     }
 
@@ -90,6 +97,7 @@ impl Verify {
             policy: self.policy.as_deref().map(parse_file).transpose()?,
             cosigned_since: self.max_age.map(|age| Timestamp::from(Utc::now()).plus(-age)),
             rekor: self.rekor_root.as_deref().map(parse_file).transpose()?,
+            tsa_roots: self.tsa_roots.as_deref().map(parse_file).transpose()?,
         };
         let verdict =
             verify_file(&self.file, expected).with_context(|| format!("cannot read {}", self.file.display()))?;

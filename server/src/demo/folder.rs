@@ -18,7 +18,10 @@ impl DemoFolder {
     pub fn claim(store: &Store) -> Result<Self> {
         ensure!(store.database.is_none(), "the demo keeps its records in its own folder, and takes no --database");
         let path = store.data.clone().map_or_else(|| platform_folder(MARK), Ok)?;
-        let folder = Self { mark: path.join(MARK), store: Store { data: Some(path.clone()), ..store.clone() } };
+        let folder = Self {
+            mark: path.join(MARK),
+            store: Store { data: Some(path.clone()), key_command: None, ..store.clone() },
+        };
         let cannot_use = || format!("cannot use {}", path.display());
         if !folder.mark.is_file() {
             match fs::read_dir(&path).map(|mut entries| entries.next().is_none()) {

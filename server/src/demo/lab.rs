@@ -29,7 +29,8 @@ pub async fn cases(ledger: &Ledger, witness: &DemoWitness, folder: &Path) -> Res
         .await?;
     anchor::run_now(ledger).await?;
     let sound = Forgery::of(&String::from_utf8(export.bundle(BundleOptions::default()).await?.try_concat().await?)?)?;
-    let key = SigningKey::from_bytes(&whosent_log::key_in_file(&folder.join("keys"), "signing.key")?);
+    let key =
+        SigningKey::from_bytes(&whosent_log::KeyFolder::plain(folder.join("keys")).read_or_create("signing.key")?);
     let cases = forge(&sound, &key, witness).await?;
     fs::write(folder.join(FILE), serde_json::to_vec(&cases)?)?;
     Ok(cases)

@@ -54,7 +54,7 @@ impl Demo {
             witness::POLICY_FILE
         );
         let serve = async |ledger: &Ledger| {
-            let sign_ins = renew_passwords(ledger).await?;
+            let sign_ins = renew_passwords(ledger, &store.authority(ledger)?).await?;
             let witness = witness::start(ledger, &store.folder()?).await?;
             let lab = lab::cases(ledger, &witness, &store.folder()?).await?;
             store.note_address(&listening.address)?;
@@ -91,7 +91,7 @@ fn staff(now: Timestamp) -> Result<Vec<(&'static str, HeldRole)>> {
 }
 
 /// Not even the demo has a fixed password: each start invites its accounts again, and accepts for them.
-async fn renew_passwords(ledger: &Ledger) -> Result<String> {
+async fn renew_passwords(ledger: &Ledger, authority: &whosent_identity::Authority) -> Result<String> {
     let operator = Viewer::operator();
     let accounts = accounts::list(ledger, &operator).await?;
     let mut table = String::new();
@@ -100,7 +100,7 @@ async fn renew_passwords(ledger: &Ledger) -> Result<String> {
         getrandom::fill(&mut random)?;
         let password = hex::encode(random);
         let invitation = accounts::reset(ledger, &operator, name).await?;
-        whosent_identity::accept_invitation(ledger, invitation.expose(), &password).await?;
+        whosent_identity::accept_invitation(authority, invitation.expose(), &password).await?;
         let roles = accounts.iter().filter(|account| account.name == name).flat_map(|account| &account.roles);
         table +=
             &format!("{name:<12}{password:<18}{}\n", roles.map(HeldRole::to_string).collect::<Vec<_>>().join("; "));

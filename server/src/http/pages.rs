@@ -34,6 +34,7 @@ pub async fn render(
     let visit = server::Request::new(context.clone(), &parts).visit(parts.uri.path()).await?;
     let path = parts.uri.path();
     let is_public = path == "/sign-in"
+        || path == "/second-factor"
         || path == "/verify"
         || ["/invitation/", "/setup/", "/auth/"].iter().any(|start| path.starts_with(start));
     // A courtesy: every server function checks the session for itself.

@@ -16,7 +16,7 @@ pub use settings::Settings;
 pub use spool::Spool;
 
 /// The file is whole or as it was. A new one is for its owner alone, and an old one keeps its permissions.
-fn write_whole(path: &Path, text: &str) -> Result<()> {
+pub fn write_whole(path: &Path, text: &str) -> Result<()> {
     let write = || -> std::io::Result<()> {
         let folder = path.parent().unwrap_or(path);
         fs::create_dir_all(folder)?;

@@ -39,7 +39,7 @@ impl Memory {
             .any(|file| file.path().extension().is_some_and(|end| end == "checkpoint"));
         let key = self.folder.join(KEY_FILE);
         ensure!(key.exists() || !has_cosigned, "the key file {} is missing; restore it from a backup", key.display());
-        Ok(whosent_log::key_in_file(&self.folder, KEY_FILE)?)
+        Ok(whosent_log::KeyFolder::plain(&self.folder).read_or_create(KEY_FILE)?)
     }
 
     /// A damaged file is an error. Taking it for none would let any history through.

@@ -44,13 +44,6 @@ async fn listed(installation: &Installation, text: &str) {
     panic!("no {text} in {}", installation.ok("anchor list"));
 }
 
-async fn serve(routes: Router) -> String {
-    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let address = format!("http://{}", listener.local_addr().unwrap());
-    tokio::spawn(axum::serve(listener, routes).into_future());
-    address
-}
-
 /// The stand-in keeps each entry. If `loses_answer`, it says that the entry was there already.
 async fn rekor(installation: &Installation, loses_answer: bool) -> Arc<Mutex<Vec<Value>>> {
     let entries = Arc::new(Mutex::new(Vec::<Value>::new()));
@@ -72,7 +65,7 @@ async fn rekor(installation: &Installation, loses_answer: bool) -> Arc<Mutex<Vec
             (StatusCode::CREATED, receipt(&entry)).into_response()
         }
     };
-    let address = serve(Router::new().fallback(answer)).await;
+    let address = serve_routes(Router::new().fallback(answer)).await;
     installation.write("root.json", StandIn::new().unwrap().trusted_root());
     installation.ok(&format!("anchor add-rekor stamp --url {address} --trusted-root root.json"));
     entries
@@ -190,9 +183,9 @@ async fn services_that_are_down_slow_or_wrong_hold_up_neither_ingest_nor_each_ot
     let witness = witnessed(&installation);
     let key = installation.ok("source add app --system shop");
     let (home, address) = witness.crash();
-    let silent = serve(Router::new().fallback(std::future::pending::<()>)).await;
-    let liar = serve(Router::new().fallback(async || "— liar AAAAAAAAAAAA\n")).await;
-    let endless = serve(Router::new().fallback(async || "x".repeat(1 << 20))).await;
+    let silent = serve_routes(Router::new().fallback(std::future::pending::<()>)).await;
+    let liar = serve_routes(Router::new().fallback(async || "— liar AAAAAAAAAAAA\n")).await;
+    let endless = serve_routes(Router::new().fallback(async || "x".repeat(1 << 20))).await;
     installation.ok(&format!("anchor add-rekor slow --url {silent}"));
     installation.ok(&format!("anchor add-rekor long --url {endless}"));
     let other = Witness::of(&installation.ok("key list"));
@@ -230,7 +223,7 @@ async fn in_dialect(installation: &Installation, logs: &str, dialect: Dialect) -
         let response = client.post(&url).body(request).send().await.unwrap();
         dialect(response.status(), response.text().await.unwrap())
     };
-    let address = serve(Router::new().fallback(relay)).await;
+    let address = serve_routes(Router::new().fallback(relay)).await;
     installation.ok(&format!("anchor add-witness other --url {address} --key {}", witness.key));
     witness
 }

@@ -5,6 +5,7 @@ mod anchors;
 mod api;
 mod bench;
 mod commands;
+mod configuration;
 mod crumb;
 mod demo;
 mod events;
@@ -12,6 +13,8 @@ mod events;
 mod faults;
 mod hand_in;
 mod hooks;
+#[cfg(unix)]
+mod key_command;
 #[cfg(unix)]
 mod manual;
 mod messages;
@@ -25,8 +28,12 @@ mod reports;
 mod sandbox;
 mod sessions;
 mod shuffles;
+#[cfg(unix)]
+mod siem;
 mod support;
 mod throttling;
+#[cfg(unix)]
+mod timestamps;
 mod tokens;
 mod totals;
 mod traces;

@@ -27,7 +27,7 @@ const PRELUDE: &str = r#"
 set -eu -o pipefail
 whosent() {
     case "$*" in
-        serve* | demo* | bench* | witness* | anchor\ add* | mail* | *https://* | *--policy* | token* | *ledger.jsonl*) "$BINARY" "$@" --help ;;
+        serve* | demo* | bench* | witness* | anchor\ add* | mail* | siem\ add* | *https://* | *--policy* | *--tsa-roots* | token* | *ledger.jsonl*) "$BINARY" "$@" --help ;;
         restore\ monday.db) "$BINARY" "$@" --database sqlite://restored.db ;;
         *) "$BINARY" "$@" ;;
     esac
@@ -80,7 +80,11 @@ fn the_manuals_commands_work() {
     pages.insert(0, root.join("README.md"));
     let mut run = 0;
     for page in pages {
-        let commands = commands_of(&fs::read_to_string(&page).unwrap());
+        let text = fs::read_to_string(&page).unwrap();
+        if let Some((_, rest)) = text.split_once("Save this as `company.toml`:\n\n```toml\n") {
+            installation.write("company.toml", rest.split("```").next().unwrap());
+        }
+        let commands = commands_of(&text);
         run += commands.matches("whosent ").count();
         let commands =
             commands.replace("http://127.0.0.1:7380", &server.address).replace("--until 2027", "--until 9027");

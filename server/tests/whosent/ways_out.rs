@@ -103,7 +103,8 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          admin/anchors systems/:system/integrity systems/:system/report/issued systems/:system/report/register
          systems/:system/incidents systems/:system/sources setup/:code approvals requests requests/:index
          systems/:system/data systems/:system/candidates systems/:system/affected systems/:system/report/prepared
-         systems/:system/report/pauses systems/:system/report/reconcile inbox admin/mail systems/:system/expiry",
+         systems/:system/report/pauses systems/:system/report/reconcile inbox admin/mail systems/:system/expiry
+         second-factor",
     ),
     (
         "CALL",
@@ -119,7 +120,9 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          take-request-step restrict correct-record record-sample pauses plan-pause withdraw-pause reconcilable reconcile
          prepared-reports prepare-report schedule-reports change-report inbox delete-account retitle-system retire-system agent
          edit-agent issuer upstream change-finding assign-finding close-findings add-webhook edit-webhook webhook
-         mail-server put-mail-server choose-mail test-mail save-search delete-search add-rule remove-rule expiry",
+         mail-server put-mail-server choose-mail test-mail save-search delete-search add-rule remove-rule expiry
+         add-tsa second-factor manage-second-factors passkey-options use-passkey use-code add-passkey add-app remove-factor
+         renew-recovery-codes",
     ),
 ];
 

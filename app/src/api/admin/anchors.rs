@@ -1,4 +1,4 @@
-//! The witnesses and Rekor logs that every log's checkpoints go to.
+//! The witnesses, Rekor logs and timestamp authorities that every log's checkpoints go to.
 
 use leptos::server;
 #[cfg(feature = "ssr")]
@@ -14,20 +14,15 @@ use crate::server::{filled, respond};
 /// Also returns each log's key, for a witness's operator.
 #[server(endpoint = "anchors")]
 pub async fn load_anchors() -> Result<(Vec<SettingRow>, Vec<String>), Problem> {
-    use whosent_log::{AnchorKind, AnchorService};
+    use whosent_log::AnchorService;
     respond(|request| async move {
         let ledger = request.ledger();
         let by = request.viewer().await?;
         let keys = systems::keys_in_force(ledger, &by).await?;
         let listed = |AnchorService { name, url, vouching, every_seconds }| {
-            let what = if let AnchorKind::Witness(key) = vouching {
-                format!("a witness with the key {key}")
-            } else {
-                "a Rekor".into()
-            };
             let every =
                 format!("at most one checkpoint of a log in {}", crate::time::span_in_words(every_seconds.into()));
-            SettingRow { is_fixed: false, key: name.clone(), name, place: url, terms: vec![what, every] }
+            SettingRow { is_fixed: false, key: name.clone(), name, place: url, terms: vec![vouching.in_words(), every] }
         };
         Ok((settings::administered(ledger, &by).await?.into_iter().map(listed).collect(), keys))
     })
@@ -53,6 +48,29 @@ pub async fn add_rekor(name: Option<String>, url: Option<String>, root: Option<S
         let url = filled(url).unwrap_or(whosent_evidence::rekor::PUBLIC_URL.into());
         let service = AnchorService::new(&name.unwrap_or_default(), &url, AnchorKind::Rekor(filled(root)), None);
         Ok(settings::put(request.ledger(), &request.viewer().await?, &service).await?)
+    })
+    .await
+}
+
+#[server(endpoint = "add-tsa")]
+pub async fn add_tsa(
+    name: Option<String>,
+    url: Option<String>,
+    roots: Option<String>,
+    user: Option<String>,
+    password: Option<String>,
+) -> Result<(), Problem> {
+    use whosent_log::{AnchorKind, AnchorService, TimestampAuthority};
+    respond(|request| async move {
+        let by = request.viewer().await?;
+        let login = match (filled(user), filled(password)) {
+            (None, Some(_)) => return Err(Problem::in_field("user", "give the user that this password is of")),
+            (Some(_), None) => return Err(Problem::in_field("password", "give this user's password")),
+            (user, password) => user.zip(password),
+        };
+        let vouching = AnchorKind::Tsa(TimestampAuthority { roots: roots.unwrap_or_default(), login });
+        let service = AnchorService::new(&name.unwrap_or_default(), &url.unwrap_or_default(), vouching, None);
+        Ok(settings::put(request.ledger(), &by, &service).await?)
     })
     .await
 }

@@ -24,7 +24,7 @@ pub struct Integrity {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Anchor {
     pub name: String,
-    /// `None` for a Rekor.
+    /// `None` for a Rekor or a timestamp authority.
     pub witness: Option<String>,
     pub reach: Option<(u64, Timestamp)>,
     pub problem: Option<String>,

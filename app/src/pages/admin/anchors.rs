@@ -1,14 +1,14 @@
-//! The witnesses and Rekor logs that every log's checkpoints go to.
+//! The witnesses, Rekor logs and timestamp authorities that every log's checkpoints go to.
 
 use leptos::prelude::*;
 
 use super::{heading, setting::list};
 use crate::{
     api::admin::{
-        anchors::{AddRekor, AddWitness, load_anchors},
+        anchors::{AddRekor, AddTsa, AddWitness, load_anchors},
         setting::SettingRow,
     },
-    components::{ServerForm, call, field, lines_field, loaded},
+    components::{ServerForm, call, field, lines_field, loaded, secret_field},
 };
 
 #[component]
@@ -24,6 +24,13 @@ pub fn AnchorsPage() -> impl IntoView {
             field("url", "Its URL, if not the public one", "https://rekor.example.com"),
             lines_field("root", "Its trusted_root.json, if not the public one", "", String::new()),
         ];
+        let authority_fields = vec![
+            field("name", "Authority's name", "timestamps"),
+            field("url", "Authority's URL", "https://tsa.example.com/tsr"),
+            field("user", "User, if it asks for one", ""),
+            secret_field("password", "That user's password"),
+            lines_field("roots", "Its root certificate, in PEM", "-----BEGIN CERTIFICATE-----", String::new()),
+        ];
         view! {
             {heading()}
             <section class="card stack"><h2>"Anchors"</h2>{list("anchor", anchors, None)}</section>
@@ -33,6 +40,12 @@ pub fn AnchorsPage() -> impl IntoView {
                 <pre tabindex="0">{keys.join("\n")}</pre>
                 <div class="fields">{witness_fields}</div>
                 <div><button>"Add the witness"</button></div>
+            </ServerForm>
+            <ServerForm call={call::<AddTsa>()} class="card stack">
+                <h2>"Add a timestamp authority"</h2>
+                <p class="muted">"It signs a time for a digest of each checkpoint, as in RFC 3161, at most once an hour for each log. It does not refuse a rewritten history."</p>
+                <div class="fields">{authority_fields}</div>
+                <div><button>"Add the authority"</button></div>
             </ServerForm>
             <ServerForm call={call::<AddRekor>()} class="card stack">
                 <h2>"Add a Rekor"</h2>

@@ -88,7 +88,7 @@ fn way_on(place: &Place, row: &FindingRow) -> (String, &'static str) {
         Rule::FailingAnchor | Rule::OtherHistory => (place.page("integrity"), "See the anchors"),
         Rule::TeamRule => (place.page("findings"), "See the rules"),
         Rule::DamagedRecord | Rule::FailedCheck => (place.verify(), "Verify the log"),
-        Rule::NewModel | Rule::Contradiction => (place.overview(), "See the overview"),
+        Rule::NewModel | Rule::Contradiction | Rule::LaggingSiem => (place.overview(), "See the overview"),
     }
 }
 

@@ -4,8 +4,8 @@ use leptos::prelude::*;
 use whosent_evidence::verify::{Attestation, Check, Verdict};
 
 use crate::{
-    components::{KeyForm, PolicyForm, VerdictBanner, Watcher, checkpoint_link, is_live, size_of, step},
-    kept::{kept_key, kept_policy},
+    components::{KeyForm, PolicyForm, RootsForm, VerdictBanner, Watcher, checkpoint_link, is_live, size_of, step},
+    kept::{kept_key, kept_policy, kept_tsa_roots},
     links::Place,
     time::Local,
     verification::{Bundle, Given, Job, State, verify},
@@ -42,9 +42,10 @@ pub fn memory(system: &str) -> AnyView {
 pub fn own_check(place: &Place) -> AnyView {
     let key = kept_key(&place.system);
     let policy = kept_policy();
+    let roots = kept_tsa_roots();
     let place = place.clone();
     let state = verify(move || {
-        let given = Given { key: key.get(), policy: policy.get(), ..Given::default() };
+        let given = Given { key: key.get(), policy: policy.get(), tsa_roots: roots.get(), ..Given::default() };
         Some(Job { bundle: Bundle::Outline(place.api("consistency")), given, system: Some(place.system.clone()) })
     });
     let outcome = move || {
@@ -60,6 +61,7 @@ pub fn own_check(place: &Place) -> AnyView {
             {outcome}
             <KeyForm key=key />
             <PolicyForm policy=policy />
+            <RootsForm roots=roots />
         </section>
     }
     .into_any()
@@ -92,7 +94,7 @@ fn steps(verdict: &Verdict) -> AnyView {
             {others.map(|check| step(verdict, check, "History", "")).collect_view()}
             {step(verdict, Check::Signature, "Signed", format!("A checkpoint of {}, under {key}. The records themselves are checked under Verify.", counted(size, "record")))}
             {step(verdict, Check::Witness, "Witnessed under your policy", signed_for(verdict.witnessed.as_ref()))}
-            {step(verdict, Check::Timestamp, "Timestamped by the public Rekor", signed_for(verdict.timestamped.last()))}
+            {step(verdict, Check::Timestamp, "Timestamped by the public Rekor, or under your roots", signed_for(verdict.timestamped.last()))}
         </ol>
         {verdict.not_checked.iter().map(|gap| view! { <p class="muted">{format!("Not checked: {gap}.")}</p> }).collect_view()}
     }

@@ -53,7 +53,7 @@ impl Integrity {
         }
     }
 
-    /// The furthest that a witness has signed; without `by_witness`, a Rekor.
+    /// The furthest that a witness has signed; without `by_witness`, a timestamp service.
     fn reach(&self, by_witness: bool) -> Option<(u64, Timestamp)> {
         let anchors =
             self.anchors.iter().filter(|anchor| anchor.witness.is_some() == by_witness && !anchor.is_conflict);
@@ -96,7 +96,7 @@ fn tiles(integrity: &Integrity) -> AnyView {
             title,
             integrity.reach_in_words(by_witness),
             text.unwrap_or_else(|| {
-                format!("No {} has signed for this log.", if by_witness { "witness" } else { "Rekor" })
+                format!("No {} has signed for this log.", if by_witness { "witness" } else { "timestamp service" })
             }),
         )
     };
@@ -110,7 +110,7 @@ fn tiles(integrity: &Integrity) -> AnyView {
             format!("By the recorder's own key. Last on {}.", Local::of(integrity.last_recorded).long()),
         ),
         anchored("Witnessed", true, "A witness refuses any other history of these records."),
-        anchored("Timestamped", false, "Rekor signed that these records existed."),
+        anchored("Timestamped", false, "A timestamp service signed that these records existed."),
         (
             "Longest wait for an anchor",
             integrity.longest_wait.max(integrity.present_wait).map_or("None".into(), span_in_words),
@@ -131,7 +131,7 @@ fn anchors(integrity: &Integrity) -> AnyView {
         };
         view! {
             <tr>
-                <th scope="row"><div>{anchor.name.clone()}</div><code class="muted">{anchor.witness.clone().unwrap_or("Rekor".into())}</code></th>
+                <th scope="row"><div>{anchor.name.clone()}</div><code class="muted">{anchor.witness.clone().unwrap_or("Timestamps".into())}</code></th>
                 <td data-label="Records">{number(anchor.reach.map_or(0, |(size, _)| size))}</td>
                 <td data-label="Signed">{anchor.reach.map(|(_, time)| view! { <Time time=time /> })}</td>
                 <td><span class=class>{state}</span><div class="muted">{anchor.problem.as_deref().map(sentence)}</div></td>

@@ -1,16 +1,26 @@
-//! What others than the operator have signed: witnesses' cosignatures and Rekor's receipts.
+//! What others than the operator have signed: witnesses' cosignatures, Rekor's receipts and RFC 3161 timestamps.
+
+use base64::{Engine, prelude::BASE64_STANDARD};
 
 use super::{Attestation, Check, CheckState, Coverage, Expected, Failure, Verdict};
 use crate::{
     CheckpointError, SignedCheckpoint, Timestamp, VerifierKey,
     rekor::{self, Receipt},
+    rfc3161,
     verify::Problem,
     witness::Policy,
 };
 
 /// The checkpoints that were found to be this log's, at their sizes.
 #[derive(Default)]
-pub(super) struct Anchors(Vec<(SignedCheckpoint, Option<Receipt>)>);
+pub(super) struct Anchors(Vec<(SignedCheckpoint, Stamps)>);
+
+/// What an anchor holds beside its note.
+#[derive(Default)]
+pub(super) struct Stamps {
+    pub receipt: Option<Receipt>,
+    pub token: Option<String>,
+}
 
 struct Cosignature<'a> {
     witness: &'a VerifierKey,
@@ -19,13 +29,18 @@ struct Cosignature<'a> {
 }
 
 impl Anchors {
-    pub fn add(&mut self, checkpoint: SignedCheckpoint, receipt: Option<Receipt>) {
-        self.0.push((checkpoint, receipt));
+    pub fn add(&mut self, checkpoint: SignedCheckpoint, stamps: Stamps) {
+        self.0.push((checkpoint, stamps));
     }
 
     /// A quorum must reach `needed` records, or the verdict says which it leaves out.
     pub fn conclude(&self, expected: &Expected, needed: u64, verdict: &mut Verdict) {
-        self.conclude_timestamps(expected, verdict);
+        self.conclude_receipts(expected, verdict);
+        self.conclude_tokens(expected, verdict);
+        if !verdict.timestamped.is_empty() {
+            verdict.timestamped.sort_by_key(|attested| attested.size);
+            verdict.checks.insert(Check::Timestamp, CheckState::Passed);
+        }
         let Some(policy) = expected.policy.as_ref().filter(|policy| !policy.is_met_by(|_| false)) else {
             let is_asked = expected.cosigned_since.is_some();
             return verdict
@@ -80,9 +95,9 @@ impl Anchors {
         found
     }
 
-    fn conclude_timestamps(&self, expected: &Expected, verdict: &mut Verdict) {
+    fn conclude_receipts(&self, expected: &Expected, verdict: &mut Verdict) {
         let root = expected.rekor.clone().unwrap_or_default();
-        for (checkpoint, receipt) in &self.0 {
+        for (checkpoint, Stamps { receipt, .. }) in &self.0 {
             let size = checkpoint.claimed().size;
             match receipt.as_ref().map(|receipt| receipt.timestamp_of(checkpoint, &root)) {
                 None => {}
@@ -93,10 +108,35 @@ impl Anchors {
                 }
             }
         }
-        if !verdict.timestamped.is_empty() {
-            verdict.checks.insert(Check::Timestamp, CheckState::Passed);
-        } else if expected.rekor.is_some() {
+        if verdict.timestamped.is_empty() && expected.rekor.is_some() {
             verdict.not_checked.push("timestamps: the bundle has no receipt from a Rekor that you named".into());
+        }
+    }
+
+    fn conclude_tokens(&self, expected: &Expected, verdict: &mut Verdict) {
+        let tokens = self.0.iter().filter_map(|(checkpoint, stamps)| Some((checkpoint, stamps.token.as_ref()?)));
+        let Some(roots) = &expected.tsa_roots else { return verdict.unknown_timestamps = tokens.count() as u64 };
+        let before = verdict.timestamped.len();
+        let mut why_not = String::new();
+        for (checkpoint, token) in tokens {
+            let size = checkpoint.claimed().size;
+            let token = BASE64_STANDARD.decode(token).unwrap_or_default();
+            match rfc3161::verify(&token, checkpoint.text().as_bytes(), roots) {
+                Ok(rfc3161::Verified { time, authority, .. }) => {
+                    verdict.timestamped.push(Attestation { size, time, by: vec![authority] });
+                }
+                // It proves nothing to this reader, and is no sign of tampering either.
+                Err(cause @ (rfc3161::Error::Untrusted(_) | rfc3161::Error::Unsupported)) => {
+                    verdict.unknown_timestamps += 1;
+                    why_not = format!("; of the one at size {size}, {cause}");
+                }
+                Err(cause) => {
+                    verdict.failures.push(Failure::whole(Check::Timestamp, Problem::BadTimestamp { size, cause }));
+                }
+            }
+        }
+        if verdict.timestamped.len() == before {
+            verdict.not_checked.push(format!("timestamps: the bundle has none under the roots that you gave{why_not}"));
         }
     }
 }

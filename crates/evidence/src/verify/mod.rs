@@ -26,6 +26,7 @@ use crate::{
     Period, SignedCheckpoint, Timestamp, VerifierKey,
     bundle::{Line, MAX_LINE_BYTES, RecordLine},
     rekor::TrustedRoot,
+    rfc3161::Roots,
     witness::Policy,
 };
 
@@ -51,6 +52,8 @@ pub struct Expected {
     pub cosigned_since: Option<Timestamp>,
     /// In place of the public Rekor's key. With it, a receipt is asked for.
     pub rekor: Option<TrustedRoot>,
+    /// Without them, no RFC 3161 timestamp counts. With them, one is asked for.
+    pub tsa_roots: Option<Roots>,
 }
 
 /// Is shown each record line that a [`BundleVerifier`] reads, in order. Only the verdict says whether to believe them.

@@ -5,7 +5,7 @@
 use serde::{Deserialize, Serialize};
 use whosent_tokens::{delegation::ProofError, directive::Breach};
 
-use crate::{CheckpointError, HeaderError, KeyError, PartName, Timestamp, bundle, merkle::Misaligned, rekor};
+use crate::{CheckpointError, HeaderError, KeyError, PartName, Timestamp, bundle, merkle::Misaligned, rekor, rfc3161};
 
 /// What is wrong. In JSON it is its message, and it is read back as [`Self::InWords`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, thiserror::Error)]
@@ -69,6 +69,8 @@ pub enum Problem {
     BadCosignature { witness: String, size: u64 },
     #[error("the receipt at size {size}: {cause}")]
     BadReceipt { size: u64, cause: rekor::Error },
+    #[error("the timestamp at size {size}: {cause}")]
+    BadTimestamp { size: u64, cause: rfc3161::Error },
     /// From a check outside this crate, such as that of a pack.
     #[error("{0}")]
     InWords(String),

@@ -54,6 +54,9 @@ pub struct Verdict {
     pub timestamped: Vec<Attestation>,
     /// Of a Rekor whose key the caller does not have.
     pub unknown_receipts: u64,
+    /// Of a timestamp authority for which the caller's roots do not vouch.
+    #[serde(default)]
+    pub unknown_timestamps: u64,
     /// The main totals of a pack whose figures and CSV all follow from its bundle.
     pub recomputed: Option<String>,
     /// In words: what in a pack rests on the operator's signature, and on no check against the bundle.
@@ -97,7 +100,7 @@ pub struct Attestation {
     pub size: u64,
     /// When, by their own clock.
     pub time: Timestamp,
-    /// The witnesses' names, or the Rekor's URL.
+    /// The witnesses' names, the Rekor's URL, or the subject of the timestamp authority's certificate.
     pub by: Vec<String>,
 }
 
@@ -136,7 +139,7 @@ pub enum Check {
     Attribution,
     /// A quorum of the caller's witnesses cosigned the log.
     Witness,
-    /// Rekor's receipts hold.
+    /// Rekor's receipts and the authorities' timestamps hold.
     Timestamp,
     /// A pack's files are the ones that were signed.
     Manifest,
@@ -257,6 +260,7 @@ impl Verdict {
             witnessed: None,
             timestamped: Vec::new(),
             unknown_receipts: 0,
+            unknown_timestamps: 0,
             recomputed: None,
             only_signed: Vec::new(),
         }

@@ -7,7 +7,7 @@ use ed25519_dalek::Signature;
 
 use super::{
     Check, CheckState, Coverage, Expected, Failure, Log, Verdict,
-    anchors::Anchors,
+    anchors::{Anchors, Stamps},
     attribution::{Attributions, Disclosed},
     removals::Removals,
     run::RunCheck,
@@ -18,7 +18,6 @@ use crate::{
     bundle::{self, Head, Line, RecordLine},
     json,
     merkle::{self, Frontier},
-    rekor::Receipt,
     verify::{LineError, Problem},
 };
 
@@ -50,7 +49,7 @@ struct Earlier {
     checkpoint: SignedCheckpoint,
     /// The bundle's own anchors can contradict it but not vouch for it: whoever rewrote the log could sign them anew.
     is_kept: bool,
-    receipt: Option<Receipt>,
+    stamps: Stamps,
 }
 
 #[derive(Default)]
@@ -74,13 +73,14 @@ impl Walk {
         let checkpoint = head.checkpoint.parse::<SignedCheckpoint>()?;
         let key = log_key(&head.key, &checkpoint.claimed().origin)?;
         let mut earlier = BTreeMap::<u64, Vec<Earlier>>::new();
-        let mut add = |checkpoint: SignedCheckpoint, is_kept, receipt| {
-            earlier.entry(checkpoint.claimed().size).or_default().push(Earlier { checkpoint, is_kept, receipt });
+        let mut add = |checkpoint: SignedCheckpoint, is_kept, stamps| {
+            earlier.entry(checkpoint.claimed().size).or_default().push(Earlier { checkpoint, is_kept, stamps });
         };
         for anchor in head.anchors {
-            add(anchor.checkpoint.parse().map_err(LineError::Anchor)?, false, anchor.rekor);
+            let stamps = Stamps { receipt: anchor.rekor, token: anchor.rfc3161 };
+            add(anchor.checkpoint.parse().map_err(LineError::Anchor)?, false, stamps);
         }
-        expected.kept.iter().for_each(|kept| add(kept.clone(), true, None));
+        expected.kept.iter().for_each(|kept| add(kept.clone(), true, Stamps::default()));
         let listed = expected.policy.as_ref().map(|policy| policy.logs().to_vec()).filter(|logs| !logs.is_empty());
         let mut unseen_keys: Vec<_> = expected.key.iter().map(|key| vec![key.clone()]).chain(listed).collect();
         let is_pinned = !unseen_keys.is_empty();
@@ -251,7 +251,7 @@ impl Walk {
     /// Compares the earlier checkpoints that end where the lines so far do.
     fn compare_earlier(&mut self, failures: &mut Vec<Failure>) {
         let size = self.tree.size();
-        for Earlier { checkpoint: old, is_kept, receipt } in self.earlier.remove(&size).unwrap_or_default() {
+        for Earlier { checkpoint: old, is_kept, stamps } in self.earlier.remove(&size).unwrap_or_default() {
             if old.claimed().origin != self.checkpoint.claimed().origin {
                 failures.push(other_log(&old));
             } else if old.claimed().root != self.tree.root() {
@@ -262,14 +262,16 @@ impl Walk {
                 failures.push(Failure::whole(Check::Signature, problem));
             } else {
                 self.counts.earlier_checkpoints += u64::from(is_kept);
-                self.anchors.add(old, receipt);
+                self.anchors.add(old, stamps);
             }
         }
     }
 
     fn conclude_checkpoint(&mut self, verdict: &mut Verdict) {
         match self.checkpoint.verify(&self.key) {
-            Ok(checkpoint) if checkpoint.root == self.tree.root() => self.anchors.add(self.checkpoint.clone(), None),
+            Ok(checkpoint) if checkpoint.root == self.tree.root() => {
+                self.anchors.add(self.checkpoint.clone(), Stamps::default())
+            }
             Ok(_) => verdict.failures.push(Failure::whole(Check::Root, Problem::OtherRoot)),
             Err(error) => {
                 let problem = Problem::CheckpointSignature(error);

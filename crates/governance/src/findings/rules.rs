@@ -35,6 +35,15 @@ impl Setting for TeamRule {
 }
 
 impl TeamRule {
+    /// As it would be stored.
+    pub fn checked(self) -> Result<Self, Error> {
+        self.filter()?;
+        if !(1..=MAX_THRESHOLD).contains(&self.threshold) {
+            return Err(Error::Invalid(format!("threshold: it is a number from 1 to {MAX_THRESHOLD}")));
+        }
+        Ok(Self { name: checked_name(&self.name)?, ..self })
+    }
+
     pub(super) fn filter(&self) -> Result<Filter, Error> {
         let mut filter = Filter::default();
         for (name, value) in &self.pairs {
@@ -69,11 +78,7 @@ pub(crate) async fn of_system(ledger: &Ledger, system: &str) -> Result<Vec<TeamR
 
 pub async fn add(ledger: &Ledger, by: &Viewer, rule: TeamRule) -> Result<(), Error> {
     require_keeper(ledger, by, &rule.system).await?;
-    let rule = TeamRule { name: checked_name(&rule.name)?, ..rule };
-    rule.filter()?;
-    if !(1..=MAX_THRESHOLD).contains(&rule.threshold) {
-        return Err(Error::Invalid(format!("threshold: it is a number from 1 to {MAX_THRESHOLD}")));
-    }
+    let rule = rule.checked()?;
     let mut transaction = LogTransaction::begin(ledger, &rule.system).await?;
     // Every reader of the system sees the rule.
     let mut texts = rule.pairs.iter().map(|(_, value)| value).chain([&rule.name]);

@@ -21,6 +21,7 @@ use super::{
     watch::{self, Hits, Watch, brief, key_of},
 };
 use crate::{
+    forwarding,
     model::{
         finding::{Finding, Occurrences},
         incident::Incident,
@@ -31,6 +32,7 @@ use crate::{
 
 /// A log's first scan goes no further back.
 const FIRST_LOOK_BACK: TimeDelta = TimeDelta::days(120);
+const LONGEST_SIEM_LAG: TimeDelta = TimeDelta::minutes(15);
 const RECORDS_PER_QUERY: u64 = 256;
 const RECORDS_PER_COMMIT: u64 = 16_384;
 /// Past so many of one rule, further ones are gathered in one finding, so that no source can flood the log.
@@ -81,6 +83,7 @@ async fn scan(
         if has_caught_up {
             count_unread(ledger, head, &mut watch, &mut hits).await?;
             let mut conditions = failing_anchors(ledger, head, anchors).await?;
+            conditions.extend(lagging_siems(ledger, head).await?);
             let failed = tickets::find::<FailedCheck>(ledger, &head.name).await?;
             conditions
                 .extend(failed.map(|check| (Rule::FailedCheck, key_of(ledger, Rule::FailedCheck, ""), check.index)));
@@ -142,6 +145,11 @@ async fn failing_anchors(ledger: &Ledger, head: &Head, anchors: &[AnchorService]
         Some((rule, key_of(ledger, rule, &service.name), None))
     };
     Ok(anchors.iter().filter_map(condition).collect())
+}
+
+async fn lagging_siems(ledger: &Ledger, head: &Head) -> Result<Vec<Condition>, Error> {
+    let behind = forwarding::progress(ledger, head).await?.into_iter().filter(|one| one.lag > LONGEST_SIEM_LAG);
+    Ok(behind.map(|one| (Rule::LaggingSiem, key_of(ledger, Rule::LaggingSiem, &one.siem), None)).collect())
 }
 
 /// Of the sources that still have a key, and that no declared pause excuses. The silence of one person's key would only

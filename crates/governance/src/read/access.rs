@@ -43,6 +43,15 @@ pub(crate) async fn scheduled_reader(ledger: &Ledger, head: Head) -> Result<Read
     Ok(Reader { withheld, ..reader_within(ledger, &viewer, head, Scope::always()) })
 }
 
+/// For a SIEM. It gets what an auditor's export has: no free text that is closed, and no restricted part.
+pub(crate) async fn forwarding_reader(ledger: &Ledger, head: Head) -> Result<Reader, Error> {
+    let mut reader = scheduled_reader(ledger, head).await?.in_bulk();
+    if reader.text_access() != TextAccess::Open {
+        reader.withheld.text = Text::Opened(Arc::default());
+    }
+    Ok(reader)
+}
+
 fn reader_of(ledger: &Ledger, viewer: &Viewer, head: Head) -> Reader {
     let scope = viewer.read_scope(&head.name);
     reader_within(ledger, viewer, head, scope)

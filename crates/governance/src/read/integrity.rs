@@ -21,7 +21,7 @@ pub struct Integrity {
 
 pub struct AnchorHealth {
     pub name: String,
-    /// `None` for a Rekor.
+    /// `None` for a Rekor or a timestamp authority.
     pub witness: Option<VerifierKey>,
     /// How many records it has signed for, and when.
     pub reach: Option<(u64, Timestamp)>,

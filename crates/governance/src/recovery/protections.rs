@@ -34,6 +34,7 @@ pub(super) async fn repeat(ledger: &Ledger, by: &Viewer) -> Result<Vec<String>, 
         done.extend(match measure {
             Measure::Anchor(service) => add_anchor_again(ledger, by, service, &missing[at..]).await?,
             Measure::Rules(rules) => set_rules_again(ledger, by, rules, &missing[at + 1..]).await?,
+            Measure::SignInRules(sealed) => set_sign_in_rules_again(ledger, by, sealed, &missing[at + 1..]).await?,
             Measure::Hold(hold) if !released.contains(&hold.id) => {
                 reinstate::place_hold_again(ledger, by, hold).await?
             }
@@ -88,6 +89,19 @@ async fn set_rules_again(
     }
     rules::put(ledger, by, rules).await?;
     Ok(Some(format!("set the gateway rules of {} again", rules.system)))
+}
+
+async fn set_sign_in_rules_again(
+    ledger: &Ledger,
+    by: &Viewer,
+    sealed: &str,
+    later: &[Protection],
+) -> Result<Option<String>, Error> {
+    if later.iter().any(|one| matches!(one.measure, Measure::SignInRules(_))) {
+        return Ok(None);
+    }
+    settings::put(ledger, by, &withdrawals::sign_in_rules_in(ledger, sealed)?).await?;
+    Ok(Some("set the rules for signing in again".into()))
 }
 
 fn withdrawals_in(protections: &[Protection]) -> HashSet<Hash> {

@@ -5,13 +5,14 @@ use whosent_analysis::findings::{Rule, Severity, Status};
 use whosent_governance::{
     Finding, IncidentStep, Pin,
     findings::{self, FindingStep},
-    incidents, pauses,
+    forwarding, incidents, pauses,
 };
 use whosent_identity::{
-    Role, Target, Upstream, Viewer,
+    Role, Siem, Target, Upstream, Viewer,
     settings::{
         self,
         catalogue::{self, Listing},
+        siem::Receiver,
     },
     systems,
 };
@@ -188,6 +189,40 @@ async fn a_failing_anchors_finding_ends_with_its_cause_and_that_of_another_histo
     assert_eq!(states(&world).await, both);
     settings::remove::<AnchorService>(ledger, &operator, &stamp.key()).await.unwrap();
     assert_eq!(states(&world).await, both);
+}
+
+#[tokio::test]
+async fn a_siem_that_is_behind_is_a_finding_until_it_has_caught_up() {
+    let world = World::new(None).await;
+    settle(&world).await;
+    let ledger = &world.ledger;
+    let siem = Siem {
+        name: "soc".into(),
+        receiver: Receiver::Syslog("siem.invalid".into()),
+        systems: [SYSTEM.into()].into(),
+        credential: None,
+        roots: None,
+        client_identity: None,
+    };
+    let admin = world.viewer("adam", &[role(Role::Admin)]).await;
+    assert!(matches!(settings::put(ledger, &admin, &siem).await, Err(Error::Forbidden(_))));
+    settings::put(ledger, &Viewer::operator(), &siem).await.unwrap();
+    let catch_up = async || {
+        while let Some(head) = forwarding::logs_behind(ledger, &siem).await.unwrap().pop() {
+            let batch = forwarding::take(ledger, &siem, head.clone()).await.unwrap().unwrap();
+            assert!(forwarding::take(ledger, &siem, head).await.unwrap().is_none(), "one server has it");
+            batch.delivered().await.unwrap();
+        }
+    };
+    let wait = |minutes| world.set_clock(&ledger.now().plus(chrono::TimeDelta::minutes(minutes)).to_string());
+    catch_up().await;
+    world.add(json!({"kind": "reply", "text": "Done"})).await;
+    wait(14);
+    assert_eq!(states(&world).await, []);
+    wait(2);
+    assert_eq!(states(&world).await, [(Rule::LaggingSiem, Status::Open, 1)]);
+    catch_up().await;
+    assert_eq!(states(&world).await, [(Rule::LaggingSiem, Status::Closed, 1)]);
 }
 
 #[tokio::test]

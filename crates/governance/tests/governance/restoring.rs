@@ -16,7 +16,7 @@ use whosent_identity::{
     settings::{self, agent, rules},
     sources,
 };
-use whosent_log::{AnchorKind, AnchorService, Error, GatewayRules, Policy, Term, backup, loss, macs};
+use whosent_log::{AnchorKind, AnchorService, Error, GatewayRules, Policy, SignInRules, Term, backup, loss, macs};
 use whosent_store::{self as store, macs::Terms, roles::RoleRow};
 
 use crate::{contents::*, succession::*, support::*};
@@ -302,6 +302,7 @@ async fn an_erasure_during_a_backup_holds_even_without_the_journal(database: Dat
 
 whosent_testkit::on_both_engines!(
     the_gateways_rules_are_set_again,
+    the_rules_for_signing_in_are_set_again,
     a_hold_on_a_person_never_comes_back_narrower,
     withdrawn_access_stays_withdrawn_and_the_rest_stays,
     a_sign_out_holds_though_no_log_lost_a_record,
@@ -312,6 +313,19 @@ whosent_testkit::on_both_engines!(
     the_newest_policy_and_the_anchors_are_in_force_again,
     an_erasure_during_a_backup_holds_even_without_the_journal,
 );
+
+async fn the_rules_for_signing_in_are_set_again(database: Database) {
+    let mut world = World::new(database).await;
+    let backup = world.back_up().await;
+    for name in ["first", "second"] {
+        let rules = SignInRules { emergency_account: Some(name.into()), ..SignInRules::default() };
+        settings::put(&world.ledger, &Viewer::operator(), &rules).await.unwrap();
+    }
+    world.lose_database_and_restore(&backup).await;
+    world.recover().await;
+    let rules = settings::find::<SignInRules>(&world.ledger, SignInRules::KEY).await.unwrap();
+    assert_eq!(rules.unwrap().emergency_account.as_deref(), Some("second"));
+}
 
 async fn the_gateways_rules_are_set_again(database: Database) {
     let mut world = World::new(database).await;

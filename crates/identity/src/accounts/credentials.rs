@@ -4,7 +4,7 @@ use chrono::TimeDelta;
 use strum::IntoStaticStr;
 use whosent_analysis::Change;
 use whosent_evidence::{Hash, Kind, Timestamp};
-use whosent_log::{AdminTransaction, Error, Ledger, Secret, macs, secret::secret_hash};
+use whosent_log::{AdminTransaction, Error, Ledger, Secret, SignInRules, macs, secret::secret_hash};
 use whosent_store as store;
 use whosent_store::{
     AccountId, Connection, Transaction, accounts::AccountRow, credentials::CredentialRow, macs::Terms,
@@ -29,7 +29,7 @@ pub enum CredentialKind {
 
 /// An account's password as it is stored.
 pub struct Password {
-    account: AccountId,
+    pub(crate) account: AccountRow,
     pub hash: String,
 }
 
@@ -73,7 +73,7 @@ pub async fn password_of(ledger: &Ledger, name: &str) -> Result<Option<Password>
     let Ok(name) = account_name(name) else { return Ok(None) };
     let row = store::accounts::named(&mut ledger.connection().await?, &name).await?;
     Ok(match row.and_then(|row| macs::verified(ledger.keys(), row.password()?)) {
-        Some(Terms::Password { account, hash }) => Some(Password { account: account.id, hash }),
+        Some(Terms::Password { account, hash }) => Some(Password { account, hash }),
         _ => None,
     })
 }
@@ -84,13 +84,16 @@ pub async fn password_of(ledger: &Ledger, name: &str) -> Result<Option<Password>
 pub async fn open_session(ledger: &Ledger, checked: &Password) -> Result<Secret, Error> {
     let has_provider = settings::all::<Issuer>(ledger).await?.iter().any(|issuer| issuer.sign_in().is_some());
     let mut change = AdminTransaction::begin(ledger).await?;
-    let row = store::accounts::get(&mut change, checked.account).await?;
-    if row.password_hash.as_ref() != Some(&checked.hash) {
+    let row = store::accounts::get(&mut change, checked.account.id).await?;
+    let rules = sign_in_rules(ledger, &mut change).await?;
+    if row.password_hash.as_ref() != Some(&checked.hash) || !rules.admit(&row.name) {
         return Err(Error::Unauthenticated);
     }
-    let session = issue(ledger, &mut change, checked.account, CredentialKind::Session).await?;
+    let session = issue(ledger, &mut change, checked.account.id, CredentialKind::Session).await?;
     let by = viewer_of(ledger, &mut change, &row, session.hash()).await?;
-    let deed = has_provider.then(|| (Kind::Account, Change::LocalSignIn, "signed in with a local password".into()));
+    let is_emergency = rules.emergency_account.is_some();
+    let deed = if is_emergency { "signed in to the emergency account" } else { "signed in with a local password" };
+    let deed = (has_provider || is_emergency).then(|| (Kind::Account, Change::LocalSignIn, deed.into()));
     change.commit(by.actor(), deed.into_iter().collect()).await?;
     Ok(session)
 }
@@ -165,7 +168,15 @@ async fn holder(
     if row.issuer.is_some() && !is_vouched_for(ledger, connection, &row).await? {
         return Err(Error::Unauthenticated);
     }
+    let is_local_session = kind == CredentialKind::Session && row.issuer.is_none();
+    if is_local_session && !sign_in_rules(ledger, connection).await?.admit(&row.name) {
+        return Err(Error::Unauthenticated);
+    }
     viewer_of(ledger, connection, &row, secret_hash(secret)).await
+}
+
+pub(crate) async fn sign_in_rules(ledger: &Ledger, connection: &mut Connection) -> Result<SignInRules, Error> {
+    Ok(settings::find_in(ledger, connection, SignInRules::KEY).await?.unwrap_or_default())
 }
 
 /// Whether the account's provider still signs people in, and has confirmed its holder lately.

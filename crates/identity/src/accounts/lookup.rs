@@ -36,7 +36,7 @@ pub(super) async fn standing_roles(
     rows.into_iter().map(held_role).collect()
 }
 
-pub(super) async fn viewer_of(
+pub(crate) async fn viewer_of(
     ledger: &Ledger,
     connection: &mut Connection,
     row: &AccountRow,

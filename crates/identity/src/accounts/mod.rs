@@ -17,12 +17,18 @@ pub use lookup::account_of;
 use lookup::{find_account, local_account, name_of_another, person_in, roles_of};
 use whosent_analysis::Change;
 use whosent_evidence::{Kind, Period, Person};
-use whosent_log::{AdminTransaction, Deed, Error, Ledger, Secret, delegation::directives, macs};
+use whosent_log::{
+    AdminTransaction, Deed, Error, Ledger, Secret,
+    delegation::directives,
+    macs,
+    preferences::{self, Preference},
+};
 use whosent_store as store;
 use whosent_store::{AccountId, Transaction, macs::Terms, roles::RoleRow};
 
 use crate::{
     roles::{HeldRole, Role},
+    second_factor::factors::Factors,
     systems,
     viewer::Viewer,
 };
@@ -31,6 +37,7 @@ use crate::{
 pub struct Account {
     pub name: String,
     pub has_password: bool,
+    pub has_second_factor: bool,
     /// Whether it has an invitation that can still be accepted.
     pub is_invited: bool,
     /// The provider at which its holder signs in; `None` for a local account.
@@ -164,7 +171,7 @@ async fn take_role(
     change.commit(by.actor(), vec![(Kind::Role, Change::Removed, format!("ended {name}'s role as {described}"))]).await
 }
 
-/// Ends the account's password, sessions and tokens, and returns the code of a new invitation.
+/// Ends the account's password, second factors, sessions and tokens, and returns the code of a new invitation.
 ///
 /// It refuses what needs approval, which [`Self::propose_reset`] asks for.
 pub async fn reset(ledger: &Ledger, by: &Viewer, name: &str) -> Result<Secret, Error> {
@@ -185,8 +192,9 @@ async fn invite_again(ledger: &Ledger, change: &mut Transaction, name: &str) -> 
     store::accounts::set_admin_had_link(change, name, false).await?;
     store::credentials::delete_of_account(change, account).await?;
     subscriptions::forget(change, account).await?;
+    store::preferences::delete(change, account, Factors::KIND).await?;
     let invitation = credentials::issue(ledger, change, account, CredentialKind::Invitation).await?;
-    let deed = format!("ended the password, sessions and tokens of {name}, and invited them again");
+    let deed = format!("ended the password, second factors, sessions and tokens of {name}, and invited them again");
     Ok((invitation, (Kind::Account, Change::Reset, deed)))
 }
 
@@ -225,6 +233,7 @@ async fn end_credentials(ledger: &Ledger, change: &mut Transaction, account: Acc
     store::credentials::delete_of_account(change, account).await?;
     store::sources::revoke_machines(change, account).await?;
     subscriptions::forget(change, account).await?;
+    store::preferences::delete(change, account, Factors::KIND).await?;
     store::accounts::set_password(change, account, None).await?;
     let person = person_in(ledger, &store::accounts::get(change, account).await?);
     store::confirmations::delete(change, &person.identity()).await?;
@@ -241,6 +250,7 @@ pub async fn list(ledger: &Ledger, by: &Viewer) -> Result<Vec<Account>, Error> {
         let held = |rows: Vec<RoleRow>| rows.into_iter().map(lookup::held_role).collect::<Result<Vec<_>, _>>();
         accounts.push(Account {
             has_password: row.password_hash.is_some(),
+            has_second_factor: !preferences::read::<Factors>(ledger, &mut connection, row.id).await?.is_empty(),
             is_invited: invited.contains(&row.id),
             mapped_roles: held(rows.iter().filter(|role| role.is_mapped).cloned().collect())?,
             roles: held(rows)?,

@@ -1,5 +1,6 @@
-//! What an admin may set up as a witness or a Rekor.
+//! What an admin may set up as a witness, a Rekor or a timestamp authority.
 
+use url::Url;
 use whosent_log::{AnchorKind, AnchorService, Error, names::checked_name};
 
 use super::{Administered, issuer::checked_provider_url, require};
@@ -15,7 +16,17 @@ impl Administered for AnchorService {
 
     fn check(&self, _: &Viewer, others: &[Self]) -> Result<(), Error> {
         checked_name("anchor", &self.name)?;
-        let url = checked_provider_url(&self.url)?;
+        let url = match &self.vouching {
+            // Many authorities have no HTTPS. The request is only a digest, and the answer is signed.
+            AnchorKind::Tsa(authority) if authority.login.is_none() => {
+                let url = Url::parse(&self.url).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
+                url.ok_or_else(|| Error::Invalid("an authority's URL starts with http:// or https://".into()))?
+            }
+            _ => checked_provider_url(&self.url)?,
+        };
+        if let AnchorKind::Tsa(authority) = &self.vouching {
+            authority.roots()?;
+        }
         let is_plain =
             url.username().is_empty() && url.password().is_none() && url.query().is_none() && url.fragment().is_none();
         require(is_plain, "an anchor's URL has no user name, password, query or fragment")?;
@@ -32,10 +43,7 @@ impl Administered for AnchorService {
     }
 
     fn describe(&self) -> String {
-        let what = match &self.vouching {
-            AnchorKind::Witness(key) => format!("a witness with the key {key}"),
-            AnchorKind::Rekor(_) => "a Rekor".into(),
-        };
+        let what = self.vouching.in_words();
         format!("{}, {what}, at {}, every {} seconds", self.name, self.url, self.every_seconds)
     }
 }

@@ -1,4 +1,4 @@
-//! What an admin configures: issuers, agents, upstreams, anchors, webhooks, the mail server and the gateway's rules.
+//! What an admin configures: issuers, agents, upstreams, anchors, webhooks, SIEMs, the mail server and rules.
 
 pub mod agent;
 pub(crate) mod allowance;
@@ -8,11 +8,13 @@ pub(crate) mod issuer;
 pub mod mail;
 mod removal;
 pub mod rules;
+pub mod siem;
+mod sign_in_rules;
 pub(crate) mod upstream;
 pub mod webhook;
 
 use issuer::Issuer;
-use upstream::{Credential, Upstream};
+use upstream::Upstream;
 use whosent_analysis::Change;
 use whosent_evidence::Kind;
 pub use whosent_log::settings::{all, find};
@@ -68,14 +70,7 @@ pub async fn put_upstream(ledger: &Ledger, by: &Viewer, upstream: &Upstream) -> 
 /// The upstream as it would be stored, if the viewer may ask for it.
 pub(crate) async fn checked_upstream(ledger: &Ledger, by: &Viewer, upstream: &Upstream) -> Result<Upstream, Error> {
     systems::require_admin(ledger, by, &upstream.system).await?;
-    let issuers = all::<Issuer>(ledger).await?;
-    if let Credential::Exchanged { issuer, .. } = &upstream.credential
-        && issuers.iter().all(|known| known.name != *issuer)
-    {
-        return Err(Error::Invalid(format!("there is no issuer named {issuer:.80}")));
-    }
-    let mut upstream = upstream.clone();
-    upstream.allowances.iter_mut().try_for_each(|allowance| allowance.name_issuer(&issuers))?;
+    let upstream = upstream.clone().with_issuers(&all::<Issuer>(ledger).await?)?;
     let mut others = all::<Upstream>(ledger).await?;
     others.retain(|other| other.key() != upstream.key());
     upstream.check(by, &others).map(|()| upstream)
@@ -134,7 +129,7 @@ fn require(holds: bool, problem: &str) -> Result<(), Error> {
     holds.then_some(()).ok_or_else(|| Error::Invalid(problem.into()))
 }
 
-fn is_loopback(url: &url::Url) -> bool {
+pub(crate) fn is_loopback(url: &url::Url) -> bool {
     match url.host() {
         Some(url::Host::Domain(name)) => name == "localhost",
         Some(url::Host::Ipv4(address)) => address.is_loopback(),

@@ -8,7 +8,7 @@ use url::Url;
 use whosent_log::{Error, Setting, names::checked_name};
 use whosent_tokens::directive;
 
-use super::{Administered, allowance::Allowance, require};
+use super::{Administered, allowance::Allowance, issuer::Issuer, require};
 use crate::viewer::Viewer;
 
 const MAX_TOOL_BYTES: usize = 128;
@@ -81,6 +81,17 @@ impl Upstream {
             is_unsandboxed: false,
             roots_within: Vec::new(),
         }
+    }
+
+    /// Fails if it names an issuer that is not among these. A rule of claims that names none gets the one that is meant.
+    pub fn with_issuers(mut self, issuers: &[Issuer]) -> Result<Self, Error> {
+        if let Credential::Exchanged { issuer, .. } = &self.credential
+            && issuers.iter().all(|known| known.name != *issuer)
+        {
+            return Err(Error::Invalid(format!("there is no issuer named {issuer:.80}")));
+        }
+        self.allowances.iter_mut().try_for_each(|allowance| allowance.name_issuer(issuers))?;
+        Ok(self)
     }
 
     /// The credential that `old` has stored. Another URL does not get it, or an admin could have it sent there.

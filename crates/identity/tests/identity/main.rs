@@ -9,3 +9,4 @@ mod passwords;
 mod people;
 mod reach;
 mod removal;
+mod second_factors;

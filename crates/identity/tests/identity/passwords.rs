@@ -19,6 +19,28 @@ const MOMENT: TimeDelta = TimeDelta::microseconds(1);
 
 type Database = Option<String>;
 
+fn on_loopback(ledger: &Ledger) -> whosent_identity::Authority {
+    whosent_identity::Authority::new(ledger.clone(), "http://127.0.0.1:7380", 600)
+}
+
+fn session_of(signed_in: whosent_identity::SignedIn) -> Secret {
+    let whosent_identity::SignedIn::Session(session) = signed_in else { panic!("a second factor was asked for") };
+    session
+}
+
+async fn password_session(
+    ledger: &Ledger,
+    name: &str,
+    password: &str,
+    from: std::net::IpAddr,
+) -> Result<Secret, Error> {
+    sign_in(&on_loopback(ledger), name, password, from).await.map(session_of)
+}
+
+async fn invited_session(ledger: &Ledger, code: &str, password: &str) -> Result<Secret, Error> {
+    accept_invitation(&on_loopback(ledger), code, password).await.map(session_of)
+}
+
 /// A ledger in which Ada has been invited.
 struct World {
     ledger: Ledger,
@@ -47,11 +69,11 @@ impl World {
     }
 
     async fn accept(&self, password: &str) -> Result<Secret, Error> {
-        accept_invitation(&self.ledger, self.code.expose(), password).await
+        invited_session(&self.ledger, self.code.expose(), password).await
     }
 
     async fn sign_in(&self, password: &str) -> Result<Secret, Error> {
-        sign_in(&self.ledger, "ada", password, address(1)).await
+        password_session(&self.ledger, "ada", password, address(1)).await
     }
 
     async fn is_live(&self, session: &Secret) -> bool {
@@ -99,9 +121,9 @@ async fn an_unknown_name_and_a_wrong_password_get_the_same_answer(database: Data
     assert!(matches!(world.sign_in("").await, Err(Error::WrongPassword)), "there is no default password");
     world.accept(PASSWORD).await.unwrap();
     for (name, password) in [("ada", NEW_PASSWORD), ("bob", PASSWORD), ("", PASSWORD), ("a\0", PASSWORD)] {
-        assert!(matches!(sign_in(&world.ledger, name, password, address(1)).await, Err(Error::WrongPassword)));
+        assert!(matches!(password_session(&world.ledger, name, password, address(1)).await, Err(Error::WrongPassword)));
     }
-    assert!(world.is_live(&sign_in(&world.ledger, " ADA ", PASSWORD, address(1)).await.unwrap()).await);
+    assert!(world.is_live(&password_session(&world.ledger, " ADA ", PASSWORD, address(1)).await.unwrap()).await);
 }
 
 async fn a_session_ends_at_sign_out_or_after_twelve_hours(database: Database) {
@@ -121,7 +143,7 @@ async fn ten_failures_stop_that_address_for_a_while_and_no_other(database: Datab
     let mut guesses = tokio::task::JoinSet::new();
     for name in ["ada", " ADA"].repeat(8) {
         let ledger = world.ledger.clone();
-        guesses.spawn(async move { sign_in(&ledger, name, "a guess", address(1)).await.err().unwrap() });
+        guesses.spawn(async move { password_session(&ledger, name, "a guess", address(1)).await.err().unwrap() });
     }
     let answers = guesses.join_all().await;
     assert_eq!(answers.iter().filter(|error| matches!(error, Error::WrongPassword)).count(), 10);
@@ -129,7 +151,7 @@ async fn ten_failures_stop_that_address_for_a_while_and_no_other(database: Datab
 
     world.wait(TimeDelta::minutes(15) - MOMENT);
     assert!(matches!(world.sign_in(PASSWORD).await, Err(Error::Throttled)));
-    assert!(sign_in(&world.ledger, "ada", PASSWORD, address(2)).await.is_ok());
+    assert!(password_session(&world.ledger, "ada", PASSWORD, address(2)).await.is_ok());
     world.wait(MOMENT);
     assert!(world.sign_in(PASSWORD).await.is_ok());
 }
@@ -167,7 +189,7 @@ async fn a_reset_ends_the_password_the_sessions_and_the_tokens(database: Databas
     assert!(!world.is_live(&session).await);
     assert!(matches!(credentials::viewer_for_token(&world.ledger, token.expose()).await, Err(Unauthenticated)));
     assert!(matches!(world.sign_in(PASSWORD).await, Err(Error::WrongPassword)));
-    assert!(world.is_live(&accept_invitation(&world.ledger, code.expose(), NEW_PASSWORD).await.unwrap()).await);
+    assert!(world.is_live(&invited_session(&world.ledger, code.expose(), NEW_PASSWORD).await.unwrap()).await);
 }
 
 whosent_testkit::on_both_engines!(

@@ -24,6 +24,8 @@ pub enum Measure {
     Withdrawal(Hash),
     Anchor(AnchorService),
     Rules(GatewayRules),
+    /// They are encrypted, since they can name an account.
+    SignInRules(String),
     Hold(PlacedHold),
     /// The id of a hold that was released.
     Release(Hash),

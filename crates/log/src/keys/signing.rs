@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use whosent_analysis::pack::NextKey;
 use whosent_evidence::Hash;
 
-use super::{Keys, key_in_file, read_key, sync_folder, write_durably};
+use super::{KeyFolder, Keys, folder::write_durably, sync_folder};
 use crate::Error;
 
 /// Either half of a key that signs logs.
@@ -81,9 +81,9 @@ impl Keys {
     /// Also returns its file.
     pub fn add_signing_key(&self) -> Result<(SigningKey, PathBuf), Error> {
         let name = secret_file(self.generations()?.len());
-        let key = key_in_file(&self.folder, &name)?;
+        let key = self.folder.read_or_create(&name)?;
         self.generations()?;
-        Ok((SigningKey::from_bytes(&key), self.folder.join(name)))
+        Ok((SigningKey::from_bytes(&key), self.folder.path.join(name)))
     }
 
     /// All but the newest, as far as their secrets are still on disk. A key folder that was put back from a backup has
@@ -91,7 +91,8 @@ impl Keys {
     pub fn retired_on_disk(&self) -> Result<Vec<VerifyingKey>, Error> {
         let mut retired = self.public_keys()?;
         retired.pop();
-        let on_disk = retired.into_iter().enumerate().filter(|&(at, _)| self.folder.join(secret_file(at)).exists());
+        let on_disk =
+            retired.into_iter().enumerate().filter(|&(at, _)| self.folder.path.join(secret_file(at)).exists());
         Ok(on_disk.map(|(_, key)| key).collect())
     }
 
@@ -107,16 +108,16 @@ impl Keys {
                 fingerprint: self.fingerprint,
                 check: check(public, self.fingerprint, self.lasting),
             };
-            let path = self.folder.join(retired_file(at));
+            let path = self.folder.path.join(retired_file(at));
             let text = serde_json::to_string_pretty(&retired).map_err(Error::internal)?;
             // Another process may be doing the same.
-            match write_durably(&self.folder, &path, &(text + "\n")) {
+            match write_durably(&self.folder.path, &path, &(text + "\n")) {
                 Err(error) if error.kind() == ErrorKind::AlreadyExists => {}
                 written => written.map_err(Error::file(path))?,
             }
         }
-        let path = self.folder.join(secret_file(at));
-        match fs::remove_file(&path).and_then(|()| sync_folder(&self.folder)) {
+        let path = self.folder.path.join(secret_file(at));
+        match fs::remove_file(&path).and_then(|()| sync_folder(&self.folder.path)) {
             Err(error) if error.kind() == ErrorKind::NotFound => {}
             removed => removed.map_err(Error::file(&path))?,
         }
@@ -131,7 +132,7 @@ impl Keys {
             all.push(generation);
         }
         for (at, generation) in all.iter_mut().enumerate().filter(|(_, generation)| generation.secret().is_some()) {
-            if let Some(retired) = Retired::read(&self.folder, at)? {
+            if let Some(retired) = Retired::read(&self.folder.path, at)? {
                 *generation = Generation::Destroyed(retired.checked(self.lasting)?);
             }
         }
@@ -141,11 +142,11 @@ impl Keys {
 
 impl Generation {
     /// `at` counts from 0.
-    pub fn read(folder: &Path, at: usize, lasting: Hash) -> Result<Option<Self>, Error> {
+    pub fn read(folder: &KeyFolder, at: usize, lasting: Hash) -> Result<Option<Self>, Error> {
         // The secret is read first, since it is deleted only after the other file is written.
-        let path = folder.join(secret_file(at));
-        let secret = path.exists().then(|| read_key(&path));
-        match Retired::read(folder, at)? {
+        let name = secret_file(at);
+        let secret = folder.path.join(&name).exists().then(|| folder.read(&name));
+        match Retired::read(&folder.path, at)? {
             Some(retired) => Ok(Some(Self::Destroyed(retired.checked(lasting)?))),
             None => Ok(secret.transpose()?.map(|secret| Self::Kept(SigningKey::from_bytes(&secret)))),
         }

@@ -159,6 +159,11 @@ impl Policy {
         short.or_else(|| others.into_iter().find_map(|(applies, why)| applies.then(|| why.into())))
     }
 
+    /// The parts that it could remove sooner than `old` would.
+    pub fn parts_kept_shorter(&self, old: &Self) -> impl Iterator<Item = PartName> {
+        PartName::VARIANTS.iter().copied().filter(|&part| self.term(part).can_end_before(old.term(part)))
+    }
+
     pub async fn text_access_in(&self, connection: &mut Connection, head: &Head) -> Result<TextAccess, Error> {
         if let Some(chosen) = self.text_access {
             return Ok(chosen);

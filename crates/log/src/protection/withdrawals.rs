@@ -15,7 +15,7 @@ use crate::{
     Error, Ledger,
     entry::Deed,
     journal::protection::Measure,
-    settings::{self, Setting, anchor::AnchorService, gateway_rules::GatewayRules},
+    settings::{self, Setting, anchor::AnchorService, gateway_rules::GatewayRules, sign_in_rules::SignInRules},
 };
 
 /// An erasure deletes aliases too, and must leave no hash of them. So they count only if `changes_aliases`.
@@ -30,11 +30,18 @@ pub(super) async fn take_access_changes(
         match change {
             AccessChange::Safeguard { kind, name } if kind == AnchorService::KIND => {
                 let services = settings::all_in::<AnchorService>(ledger, transaction).await?;
-                safeguards.extend(services.into_iter().find(|service| service.name == name).map(Measure::Anchor));
+                let added = services.into_iter().find(|service| service.name == name);
+                safeguards.extend(added.map(|service| Measure::Anchor(service.without_login())));
             }
             AccessChange::Safeguard { kind, name } if kind == GatewayRules::KIND => {
                 let all = settings::all_in::<GatewayRules>(ledger, transaction).await?;
                 safeguards.extend(all.into_iter().find(|rules| rules.system == name).map(Measure::Rules));
+            }
+            AccessChange::Safeguard { kind, name } if kind == SignInRules::KIND => {
+                if let Some(rules) = settings::find_in::<SignInRules>(ledger, transaction, &name).await? {
+                    safeguards
+                        .push(Measure::SignInRules(hex::encode(ledger.keys().seal(&rules, place_of_sign_in_rules())?)));
+                }
             }
             AccessChange::Safeguard { .. } => {}
             AccessChange::Withdrawn { access: Access::Alias, .. } if !changes_aliases => {}
@@ -70,6 +77,16 @@ pub async fn withdraw_again(
 /// What a withdrawal of that anchor holds.
 pub fn anchor_hash(ledger: &Ledger, service: &AnchorService) -> Hash {
     access_hash(ledger, Access::Setting, &format!("{}/{}", AnchorService::KIND, service.name))
+}
+
+/// What a [`Measure::SignInRules`] holds.
+pub fn sign_in_rules_in(ledger: &Ledger, sealed: &str) -> Result<SignInRules, Error> {
+    let rules = hex::decode(sealed).ok().and_then(|sealed| ledger.keys().unseal(&sealed, place_of_sign_in_rules()));
+    rules.ok_or_else(|| Error::Damaged("the journal's rules for signing in were altered".into()))
+}
+
+fn place_of_sign_in_rules() -> Hash {
+    Hash::of(&[b"journal/sign-in rules"])
 }
 
 fn access_hash(ledger: &Ledger, access: Access, identity: &str) -> Hash {

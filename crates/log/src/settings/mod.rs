@@ -3,6 +3,7 @@
 
 pub(crate) mod anchor;
 pub(crate) mod gateway_rules;
+pub(crate) mod sign_in_rules;
 
 use serde::{Serialize, de::DeserializeOwned};
 use whosent_evidence::Hash;

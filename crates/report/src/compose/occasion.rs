@@ -39,7 +39,7 @@ pub enum Form {
 #[derive(Debug, Serialize, Deserialize)]
 pub struct AnchorState {
     pub name: String,
-    /// `None` for a Rekor.
+    /// `None` for a Rekor or a timestamp authority.
     pub witness: Option<String>,
     pub reach: Option<(u64, Timestamp)>,
     pub is_conflict: bool,

@@ -77,7 +77,8 @@ impl From<whosent_identity::Error> for ApiError {
             OAuth(..) => 422,
             Provider(_) => 502,
             Throttled => 429,
-            PasswordLength => 400,
+            PasswordLength | SecondFactor(_) => 400,
+            StepEnded => 410,
             Ledger(error) => return error.into(),
         };
         Self { is_bad_token: matches!(error, BadToken { .. }), ..Self::new(status, error.to_string()) }
