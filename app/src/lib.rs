@@ -24,7 +24,6 @@ use leptos_router::components::Router;
 pub use problem::Problem;
 pub use verification::Given;
 pub use visit::Visit;
-pub use words::connection_code;
 
 use crate::components::Frame;
 

@@ -89,6 +89,7 @@ chunked_routes! {
     }
     administration {
         "admin" => AdminPage,
+        "admin/machines" => MachinesPage,
         "admin/issuers" => IssuersPage,
         "admin/agents" => AgentsPage,
         "admin/upstreams" => UpstreamsPage,

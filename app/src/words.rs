@@ -8,11 +8,6 @@ pub use whosent_document::{
 use whosent_evidence::{Author, PartName, Route};
 use whosent_tokens::directive::Breach;
 
-/// What the terminal and the page both show of a new key's hash, so that a person can tell that the link is theirs.
-pub fn connection_code(hash: &str) -> String {
-    format!("{:.4}-{:.4}", hash, hash.get(4..).unwrap_or_default()).to_uppercase()
-}
-
 /// A command that posts an event with the ingest key in `$KEY`.
 pub fn first_event(address: &str) -> String {
     let event = r#"{"kind":"tool_call","person":{"subject":"ada@example.com"},"agents":["my-agent"],"tool":"search"}"#;

@@ -9,8 +9,8 @@ import { createInterface } from "node:readline";
 const HERE = import.meta.dirname;
 /** Where `scripts/real-agents` has installed them. */
 export const INSTALLED = process.env.WHOSENT_TEST_AGENTS ?? join(HERE, "../../target/agents");
-const CLAUDE = join(INSTALLED, `node_modules/@anthropic-ai/claude-code-${platform()}-${arch()}/claude`);
-const CODEX = join(INSTALLED, "node_modules/.bin/codex");
+export const CLAUDE = join(INSTALLED, `node_modules/@anthropic-ai/claude-code-${platform()}-${arch()}/claude`);
+export const CODEX = join(INSTALLED, "node_modules/.bin/codex");
 
 export const python = (environment) => join(INSTALLED, environment, "bin/python");
 

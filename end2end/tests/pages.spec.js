@@ -23,6 +23,7 @@ const PAGES = {
   responder: inSystem("/access", "/incidents", "/incidents/:index", "/import", "/integrity", "/verify"),
   admin: [
     "admin",
+    "admin/machines",
     "admin/issuers",
     "admin/agents",
     "admin/upstreams",

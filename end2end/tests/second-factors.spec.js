@@ -121,7 +121,10 @@ test("an auditor adds an app by choice, is then asked for its code, and removes 
   await manage();
   await expect(page.getByRole("button", { name: "Add a passkey" })).toHaveCount(0);
   const secret = await page.locator(".factors code").innerText();
-  const codeAt = (time) => execFileSync("oathtool", ["--totp", "--base32", `--now=${time}`, secret]).toString().trim();
+  const codeAt = (time) =>
+    execFileSync("oathtool", ["--totp", "--base32", `--now=${time}`, secret])
+      .toString()
+      .trim();
   await page.getByLabel("The code that the app shows").fill(codeAt("now - 1 hour"));
   await press(page, "Add the app");
   await expect(page.getByRole("alert")).toContainText("The code is wrong");

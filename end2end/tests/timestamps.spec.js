@@ -10,7 +10,7 @@ import { expect, test } from "../support/fixtures.js";
 import { acceptInvitation, open, pinKey, verification } from "../support/steps.js";
 
 const SCRIPT = join(import.meta.dirname, "../../crates/testkit/authority.sh");
-const SIGNER = "by CN=Timestamps,O=Invented Trust Services";
+const SIGNER = "CN=Timestamps,O=Invented Trust Services";
 
 /** Returns the file of its root. */
 function setUp(cwd, key) {
@@ -44,7 +44,7 @@ test("an admin adds an authority, and its timestamps count under the reader's ro
   await open(page, `${fresh.address}/systems/shop/verify`);
   await pinKey(page, key);
   await page.getByLabel("Drop a bundle").setInputFiles(inFolder("shop.zip"));
-  await expect(verification(page)).toContainText("1 of an authority whose root you did not give");
+  await expect(verification(page)).toContainText("of an authority whose root you did not give");
   await page.getByText("Give the roots of timestamp authorities").click();
   await page.getByLabel("The certificates of the timestamp authorities").fill(readFileSync(root, "utf8"));
   await page.getByRole("button", { name: "Use these roots" }).click();

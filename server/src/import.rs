@@ -14,7 +14,7 @@ use whosent_log::{
 };
 use whosent_transcripts::{Format, Options, Plan, Report};
 
-use crate::machine::{Connection, sendable};
+use whosent_machine::{Connection, sendable};
 
 /// Tool results can be megabytes each, so few wait at a time.
 const EVENTS_PER_BATCH: usize = 256;

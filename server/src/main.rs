@@ -13,7 +13,6 @@ mod import;
 mod jobs;
 mod key_command;
 mod logging;
-mod machine;
 mod metrics;
 mod offline;
 mod siem;
@@ -26,11 +25,12 @@ use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use commands::{
-    agent, anchor, backup, check, connect, doctor, erase, export, handover, hook, import as import_command, inspect,
-    issuer, key, mail, recover, retention, serve, source, system, token, upstream, user, verifier, verify, webhook,
+    agent, anchor, backup, check, erase, export, handover, import as import_command, inspect, issuer, key, mail,
+    recover, retention, serve, source, system, token, upstream, user, verifier, verify, webhook,
     witness as witness_command,
 };
 use store::Store;
+use whosent_machine::terminal;
 
 /// Records are read and written as many small values, which the system's allocator is slow with.
 #[global_allocator]
@@ -86,12 +86,8 @@ enum Command {
     Inspect(inspect::Inspect),
     /// Write sessions in a form that needs no provider to be read
     Handover(handover::Handover),
-    /// Have Claude Code and Codex on this machine record to a server, in your name
-    Connect(connect::Connect),
-    /// Say whether this machine's agents are being recorded, and if not, why
-    Doctor(doctor::Doctor),
-    /// What Claude Code and Codex run, with an event on standard input
-    Hook(hook::Hook),
+    #[command(flatten)]
+    Machine(whosent_machine::Command),
     /// Write a system's records as CSV, OCSF, a PDF report, a bundle or an evidence pack
     Export(export::Export),
     /// Prepare, schedule and fetch the reports that are signed off and handed in
@@ -159,9 +155,7 @@ impl Arguments {
             self.command,
             Demo(_)
                 | Bench(_)
-                | Connect(_)
-                | Doctor(_)
-                | Hook(_)
+                | Machine(_)
                 | Inspect(_)
                 | Sandbox(_)
                 | Verify(_)
@@ -177,14 +171,9 @@ impl Arguments {
 }
 
 fn main() -> ExitCode {
-    let arguments = match Arguments::try_parse() {
+    let arguments: Arguments = match terminal::arguments() {
         Ok(arguments) => arguments,
-        // The usual status for bad arguments would make an agent refuse its tool call.
-        Err(error) if std::env::args_os().nth(1).is_some_and(|word| word == "hook") => {
-            let _ = error.print();
-            return ExitCode::SUCCESS;
-        }
-        Err(error) => error.exit(),
+        Err(status) => return status,
     };
     let failure = match arguments.command {
         Command::Verify(_) | Command::Token(_) | Command::Check | Command::Inspect(_) | Command::Reconcile(_) => {
@@ -197,10 +186,7 @@ fn main() -> ExitCode {
         Command::Sandbox(sandbox) => sandbox.run().map(|()| ExitCode::SUCCESS),
         _ => run(arguments),
     };
-    outcome.unwrap_or_else(|error| {
-        eprintln!("error: {}", commands::printable(&format!("{error:#}")));
-        failure
-    })
+    outcome.unwrap_or_else(|error| terminal::failed(&error, failure))
 }
 
 #[tokio::main]
@@ -235,9 +221,7 @@ async fn run(arguments: Arguments) -> anyhow::Result<ExitCode> {
         Command::Import(import) => import.run(store).await,
         Command::Inspect(inspect) => return inspect.run(),
         Command::Handover(handover) => handover.run(store).await,
-        Command::Connect(connect) => connect.run(store).await,
-        Command::Doctor(doctor) => doctor.run(store).await,
-        Command::Hook(hook) => hook.run(store).await,
+        Command::Machine(command) => return command.run(store.data.clone()).await,
         Command::Export(export) => store.with_existing(async |ledger| export.run(ledger).await).await,
         Command::Retention(command) => store.with_existing(async |ledger| command.run(ledger).await).await,
         Command::Erase(erase) => store.with_existing(async |ledger| erase.run(ledger).await).await,

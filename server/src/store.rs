@@ -6,6 +6,7 @@ use anyhow::{Context, Result, ensure};
 use whosent_gateway::sandbox::Sandbox;
 use whosent_identity::{Authority, DEFAULT_TOKEN_SECONDS};
 use whosent_log::{Ledger, Options, loss};
+pub use whosent_machine::terminal::{origin, platform_folder};
 
 use crate::{clock, config, key_command::KeyCommand};
 
@@ -127,16 +128,4 @@ fn unless_behind<T>(work: impl AsyncFnOnce(&Ledger) -> Result<T>) -> impl AsyncF
         loss::require_none(ledger).await?;
         work(ledger).await
     }
-}
-
-pub fn platform_folder(name: &str) -> Result<PathBuf> {
-    let folders = directories::BaseDirs::new().context("there is no home folder; name a data folder with --data")?;
-    Ok(folders.data_local_dir().join(name))
-}
-
-pub fn origin(text: &str) -> Result<String, &'static str> {
-    let url = text.trim().parse::<::http::Uri>().ok();
-    let url = url.filter(|url| matches!(url.scheme_str(), Some("http" | "https")) && url.path() == "/");
-    url.and_then(|url| Some(format!("{}://{}", url.scheme()?, url.authority()?)))
-        .ok_or("it must be a URL with no path, such as https://whosent.example.com")
 }

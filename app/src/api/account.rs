@@ -19,7 +19,7 @@ use crate::{Problem, role::HeldRole};
 pub struct Account {
     pub roles: Vec<HeldRole>,
     /// Each one's number, and when it was made and ends.
-    pub tokens: Vec<(String, Timestamp, Timestamp)>,
+    pub tokens: Vec<Token>,
     pub zones: Vec<String>,
     /// Whether its holder signs in with a password here, and not at a provider.
     pub is_local: bool,
@@ -49,6 +49,14 @@ impl MailChoice {
     }
 }
 
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Token {
+    pub id: String,
+    pub writes: bool,
+    pub created: Timestamp,
+    pub expires: Timestamp,
+}
+
 #[server(endpoint = "account")]
 pub async fn load_account() -> Result<Account, Problem> {
     respond(|request| async move {
@@ -60,7 +68,15 @@ pub async fn load_account() -> Result<Account, Problem> {
             is_local: viewer.person().and_then(|person| person.issuer).as_deref()
                 == Some(request.ledger().installation()),
             roles: viewer.roles().iter().map(HeldRole::from).collect(),
-            tokens: tokens.into_iter().map(|token| (token.id, token.created, token.expires)).collect(),
+            tokens: tokens
+                .into_iter()
+                .map(|token| Token {
+                    id: token.id,
+                    writes: token.writes,
+                    created: token.created,
+                    expires: token.expires,
+                })
+                .collect(),
             zones: chrono_tz::TZ_VARIANTS.iter().map(|zone| zone.name().into()).collect(),
         })
     })
@@ -107,10 +123,14 @@ pub async fn change_password(old: String, new: String) -> Result<(), Problem> {
 
 /// Returns its id, and the token.
 #[server(endpoint = "add-token")]
-pub async fn add_token() -> Result<(String, String), Problem> {
+pub async fn add_token(writes: Option<String>) -> Result<(String, String), Problem> {
     respond(|request| async move {
         let viewer = request.viewer().await?;
-        let token = credentials::add_token(request.ledger(), &viewer, viewer.name().unwrap_or_default()).await?;
+        let name = viewer.name().unwrap_or_default();
+        let token = match writes {
+            Some(_) => credentials::add_writing_token(request.ledger(), &viewer, name).await?,
+            None => credentials::add_token(request.ledger(), &viewer, name).await?,
+        };
         Ok((credentials::token_id(token.hash()), token.expose().into()))
     })
     .await

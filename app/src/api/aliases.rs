@@ -7,7 +7,7 @@ use whosent_governance::aliases;
 
 use crate::Problem;
 #[cfg(feature = "ssr")]
-use crate::server::{filled, respond};
+use crate::server::respond;
 
 /// Also returns the issuer of local accounts.
 #[server(endpoint = "aliases")]
@@ -27,18 +27,12 @@ pub async fn link_identities(
 ) -> Result<(), Problem> {
     respond(|request| async move {
         let by = request.viewer().await?;
-        for (field, subject, issuer) in [("issuer", &subject, &issuer), ("other_issuer", &other_subject, &other_issuer)]
-        {
-            let issuers = aliases::issuers_of_account(request.ledger(), &by, subject).await?;
-            if filled(issuer.clone()).is_none() && !issuers.is_empty() {
-                let problem = format!(
-                    "{subject} signs in at {}, and with no issuer the link would match none of their records",
-                    issuers.join(" and ")
-                );
-                return Err(Problem::in_field(field, problem));
-            }
+        let (one, other) = ((subject, issuer), (other_subject, other_issuer));
+        for (field, identity) in [("issuer", &one), ("other_issuer", &other)] {
+            let is_whole = aliases::require_issuer(request.ledger(), &by, identity).await;
+            is_whole.map_err(|error| Problem::from(error).at(field))?;
         }
-        Ok(aliases::link(request.ledger(), &by, &(subject, issuer), &(other_subject, other_issuer)).await?)
+        Ok(aliases::link(request.ledger(), &by, &one, &other).await?)
     })
     .await
 }

@@ -81,6 +81,10 @@ pub fn findings(verdict: &Verdict) -> AnyView {
     );
     let only_signed = verdict.only_signed.iter().map(|claim| view! { <li>{sentence(claim)}</li> });
     let unchecked = verdict.not_checked.iter().map(|gap| view! { <li>{sentence(gap)}</li> });
+    let passed_over = (verdict.unknown_timestamps > 0).then(|| {
+        let text = format!("{}, of an authority whose root you did not give", number(verdict.unknown_timestamps));
+        view! { <dt>"Timestamps passed over"</dt><dd>{text}</dd> }
+    });
     view! {
         {verdict.log.as_ref().map(|log| scope(verdict, log))}
         <ol class="checks">
@@ -103,6 +107,7 @@ pub fn findings(verdict: &Verdict) -> AnyView {
             <dl class="facts">
                 <dt>"Parts withheld"</dt><dd>{listed(&verdict.withheld)}</dd>
                 <dt>"Other grades, as recorded"</dt><dd>{listed(&verdict.unproven_grades)}</dd>
+                {passed_over}
                 <dt>"Root hash"</dt><dd><code>{log.root.to_string()}</code></dd>
                 <dt>"Key"</dt><dd><code>{log.key}</code></dd>
             </dl>

@@ -2,15 +2,15 @@
 
 use leptos::prelude::*;
 use whosent_analysis::Topic;
-use whosent_evidence::Timestamp;
 
 use crate::{
     Visit,
     api::account::{
-        Account, AddToken, ChangePassword, ChooseMail, MailChoice, RevokeToken, SetPreferences, TestMail, load_account,
+        Account, AddToken, ChangePassword, ChooseMail, MailChoice, RevokeToken, SetPreferences, TestMail, Token,
+        load_account,
     },
     api::second_factor::ManageSecondFactors,
-    components::{Call, Notice, PageHeading, ServerForm, Time, filled_field, leave, loaded, topic_ticks},
+    components::{Call, Notice, PageHeading, ServerForm, Time, filled_field, leave, loaded, tick, topic_ticks},
     words::sentence,
 };
 
@@ -113,8 +113,8 @@ fn second_factors() -> AnyView {
     .into_any()
 }
 
-fn tokens(tokens: Vec<(String, Timestamp, Timestamp)>) -> AnyView {
-    let row = move |(id, created, expires): (String, Timestamp, Timestamp)| {
+fn tokens(tokens: Vec<Token>) -> AnyView {
+    let row = move |Token { id, writes, created, expires }| {
         let field = id.clone();
         let question = format!("Revoke the token {id}? A script that uses it is refused from now on.");
         let revoke =
@@ -122,6 +122,7 @@ fn tokens(tokens: Vec<(String, Timestamp, Timestamp)>) -> AnyView {
         view! {
             <tr>
                 <td><code>{id}</code></td>
+                <td>{if writes { "Reads and writes" } else { "Only reads" }}</td>
                 <td>"Made "<Time time=created /></td>
                 <td>"Ends "<Time time=expires /></td>
                 <td class="end">
@@ -133,11 +134,14 @@ fn tokens(tokens: Vec<(String, Timestamp, Timestamp)>) -> AnyView {
     let add = Call::telling(|_: AddToken, (id, token): (String, String)| {
         Some(Notice::secret(id.clone(), format!("This is your new token, {id}."), token))
     });
-    view! { <section class="card stack"> <div class="card-heading">
-                <h2>"API tokens"</h2>
-                <ServerForm call=add><button>"Make a token"</button></ServerForm>
-            </div>
+    view! {
+        <section class="card stack">
+            <h2>"API tokens"</h2>
             <p class="muted">"A token lets a script read and export with your roles."</p>
+            <ServerForm call=add>
+                {tick("writes", "Let it also make every change that your roles allow", false)}
+                <button>"Make a token"</button>
+            </ServerForm>
             {(!tokens.is_empty()).then(|| view! { <table><tbody>{tokens.into_iter().map(row).collect_view()}</tbody></table> })}
         </section>
     }

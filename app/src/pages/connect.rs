@@ -6,7 +6,6 @@ use leptos_router::hooks::use_query_map;
 use crate::{
     api::connect::{ConnectMachine, connectable},
     components::{Call, PageHeading, ServerForm, loaded},
-    words::connection_code,
 };
 
 #[component]
@@ -31,7 +30,7 @@ pub fn ConnectPage() -> impl IntoView {
 }
 
 fn form(key: String, systems: Vec<(String, String)>, connect: Call) -> AnyView {
-    let code = connection_code(&key);
+    let code = whosent_document::text::connection_code(&key);
     view! {
         <p class="sentence">"Go on only if you have just run "<code>"whosent connect"</code>" yourself, and it shows the code "<strong>{code}</strong>"."</p>
         <p class="muted">

@@ -40,7 +40,7 @@ mod verify;
 
 pub use access::AccessPage;
 pub use account::AccountPage;
-pub use admin::{AdminPage, AgentsPage, AnchorsPage, IssuersPage, MailPage, UpstreamsPage, WebhooksPage};
+pub use admin::{AdminPage, AgentsPage, AnchorsPage, IssuersPage, MachinesPage, MailPage, UpstreamsPage, WebhooksPage};
 pub use affected::AffectedPage;
 pub use aliases::AliasesPage;
 pub use approvals::ApprovalsPage;

@@ -93,6 +93,9 @@ pub struct AffectedPerson {
 }
 
 impl Event {
+    /// For all the events of one request.
+    pub const MAX_REQUEST_BYTES: usize = 16 << 20;
+
     pub const APPROXIMATE: [&str; 6] = ["agents", "recipient", "tool", "resource", "arguments", "session"];
 
     /// Ciphertext never stays as the text of a task, and a message that nobody can read gets its hole.

@@ -10,6 +10,7 @@ use whosent_evidence::Facts;
 #[strum(serialize_all = "snake_case")]
 pub enum Rule {
     SilentSource,
+    SilentMachine,
     LateSource,
     NotUnderstood,
     Unauthorised,
@@ -80,13 +81,16 @@ impl Rule {
             | Self::FailingAnchor
             | Self::LaggingSiem
             | Self::TeamRule => Severity::Medium,
-            Self::LateSource | Self::NotUnderstood | Self::NewTool | Self::NewModel => Severity::Low,
+            Self::SilentMachine | Self::LateSource | Self::NotUnderstood | Self::NewTool | Self::NewModel => {
+                Severity::Low
+            }
         }
     }
 
     pub fn title(self) -> &'static str {
         match self {
             Self::SilentSource => "A source has gone silent",
+            Self::SilentMachine => "A machine has gone silent",
             Self::LateSource => "A source sends late",
             Self::NotUnderstood => "Input was not understood",
             Self::Unauthorised => "Unauthorised actions",
@@ -110,6 +114,9 @@ impl Rule {
         match self {
             Self::SilentSource => {
                 "This source used to send regularly, and has now been quiet for longer than usual. If its agents are still working, nothing of that is on record."
+            }
+            Self::SilentMachine => {
+                "No hook on this machine has reported for three weeks. Its person may be away, or its agents may be working unrecorded. An admin sees whose it is under Machines, and can revoke its key."
             }
             Self::LateSource => {
                 "These events were recorded over an hour after they occurred. Until an event is recorded, nothing protects it from change or loss."
@@ -160,7 +167,7 @@ impl Rule {
     /// What tells one finding of this rule from another.
     pub fn subject_in(self, facts: &Facts) -> Option<&str> {
         match self {
-            Self::SilentSource | Self::LateSource | Self::NoPerson => facts.source.as_deref(),
+            Self::SilentSource | Self::SilentMachine | Self::LateSource | Self::NoPerson => facts.source.as_deref(),
             Self::Unauthorised | Self::RepeatedlyDenied | Self::NewTool | Self::ChangedTool => facts.tool.as_deref(),
             Self::NewModel => facts.model.as_deref(),
             Self::NotUnderstood

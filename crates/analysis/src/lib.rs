@@ -7,6 +7,7 @@ pub mod findings;
 pub mod fold;
 pub mod gaps;
 pub mod law;
+pub mod original;
 pub mod pack;
 pub mod session;
 pub mod spreadsheet;

@@ -45,19 +45,25 @@ pub async fn list(ledger: &Ledger, by: &Viewer) -> Result<Vec<Vec<Identity>>, Er
     Ok(store::aliases::all(&mut ledger.connection().await?).await?)
 }
 
-/// Where someone signs in under that subject. Empty if a record has the subject with no issuer, which a link would match.
-pub async fn issuers_of_account(ledger: &Ledger, by: &Viewer, subject: &str) -> Result<Vec<String>, Error> {
+/// Refuses an identity with no issuer if someone signs in under its subject, and no record has the subject alone.
+pub async fn require_issuer(ledger: &Ledger, by: &Viewer, (subject, issuer): &Identity) -> Result<(), Error> {
     by.require_linker()?;
     let subject = subject.trim();
     let mut connection = ledger.connection().await?;
-    if store::records::persons::is_on_record_without_issuer(&mut connection, subject).await? {
-        return Ok(Vec::new());
+    let has_issuer = issuer.as_ref().is_some_and(|issuer| !issuer.trim().is_empty());
+    if has_issuer || store::records::persons::is_on_record_without_issuer(&mut connection, subject).await? {
+        return Ok(());
     }
     let issuer_of = |account: store::accounts::AccountRow| match account.subject {
         Some(own) => account.issuer.filter(|_| own == subject),
         None => (account.name == subject).then(|| ledger.installation().into()),
     };
-    Ok(store::accounts::all(&mut connection).await?.into_iter().filter_map(issuer_of).collect())
+    let issuers = Vec::from_iter(store::accounts::all(&mut connection).await?.into_iter().filter_map(issuer_of));
+    let problem = "and with no issuer the link would match none of their records";
+    issuers
+        .is_empty()
+        .then_some(())
+        .ok_or_else(|| Error::Invalid(format!("{subject} signs in at {}, {problem}", issuers.join(" and "))))
 }
 
 fn checked((subject, issuer): &Identity) -> Result<Identity, Error> {

@@ -62,7 +62,6 @@ pub use heads::{ADMIN_LOG, is_admin_log};
 pub use ingest::{
     Receipt, SignedHeader,
     budget::{Budget, Share},
-    early::{Original, remove_secrets_from_event, remove_secrets_from_step},
     parse::{EventError, MAX_BODY_BYTES, parse_events},
     pending_spans::{HeldTrace, PendingTrace, TracePiece},
     source::{Capture, Source},

@@ -878,6 +878,7 @@ tracked-rule-contradiction = Meldungen widersprechen einander
 tracked-rule-failing_anchor = Ein Anker schlägt fehl
 tracked-rule-other_history = Ein Zeuge hat einen anderen Verlauf gesehen
 tracked-rule-damaged_record = Ein Eintrag ist beschädigt
+tracked-rule-silent_machine = Ein Rechner meldet sich nicht mehr
 tracked-rule-lagging_siem = Ein SIEM ist im Rückstand
 tracked-rule-failed_check = Eine Prüfung des Protokolls ist fehlgeschlagen
 tracked-rule-team_rule = Eine Regel des Teams hat angeschlagen

@@ -888,6 +888,7 @@ tracked-rule-contradiction = Reports contradict each other
 tracked-rule-failing_anchor = An anchor is failing
 tracked-rule-other_history = A witness has seen another history
 tracked-rule-damaged_record = A record is damaged
+tracked-rule-silent_machine = A machine has gone silent
 tracked-rule-lagging_siem = A SIEM is behind
 tracked-rule-failed_check = A check of the log failed
 tracked-rule-team_rule = A rule of the team matched

@@ -890,6 +890,7 @@ tracked-rule-contradiction = Des signalements se contredisent
 tracked-rule-failing_anchor = Un ancrage échoue
 tracked-rule-other_history = Un témoin a vu un autre historique
 tracked-rule-damaged_record = Une entrée est endommagée
+tracked-rule-silent_machine = Une machine ne donne plus de nouvelles
 tracked-rule-lagging_siem = Un SIEM a pris du retard
 tracked-rule-failed_check = Une vérification du journal a échoué
 tracked-rule-team_rule = Une règle de l’équipe s’est déclenchée

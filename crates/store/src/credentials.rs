@@ -11,7 +11,8 @@ use crate::{
 
 /// The kind of credential that a restore ends, and that a provider's logout names.
 pub const SESSION: &str = "session";
-pub const TOKEN: &str = "token";
+const TOKEN: &str = "token";
+const WRITER: &str = "writer";
 const WITH_ACCOUNTS: &str = "SELECT * FROM credentials JOIN accounts ON id = account";
 
 pub struct CredentialRow {
@@ -49,21 +50,22 @@ pub async fn exists(connection: &mut Connection, hash: Hash) -> Result<bool, Err
     sql!("SELECT account FROM credentials WHERE secret_hash = ?", hash).exists(connection).await
 }
 
-/// The account's API tokens that have not expired, oldest first.
+/// The account's API tokens that have not expired, oldest first, each with its kind.
 pub async fn tokens(
     connection: &mut Connection,
     account: AccountId,
     now: Timestamp,
-) -> Result<Vec<CredentialRow>, Error> {
+) -> Result<Vec<(String, CredentialRow)>, Error> {
     let select = sql!(
-        "SELECT * FROM credentials WHERE account = ? AND kind = ? AND expires > ? ORDER BY created",
+        "SELECT * FROM credentials WHERE account = ? AND kind IN (?, ?) AND expires > ? ORDER BY created",
         account,
         TOKEN,
+        WRITER,
         now
     );
     let read = |row: &Row| {
         let hash = row.hash("secret_hash")?.ok_or_else(|| Error::Damaged("a token's hash was altered".into()))?;
-        Ok(CredentialRow { hash, created: row.get("created")?, expires: row.get("expires")? })
+        Ok((row.get("kind")?, CredentialRow { hash, created: row.get("created")?, expires: row.get("expires")? }))
     };
     select.all(connection, read).await
 }
@@ -106,7 +108,9 @@ pub async fn delete_of_account(transaction: &mut Transaction, account: AccountId
 }
 
 pub async fn delete_all_but_tokens(transaction: &mut Transaction, account: AccountId) -> Result<(), Error> {
-    sql!("DELETE FROM credentials WHERE account = ? AND kind <> ?", account, TOKEN).execute(transaction).await
+    sql!("DELETE FROM credentials WHERE account = ? AND kind NOT IN (?, ?)", account, TOKEN, WRITER)
+        .execute(transaction)
+        .await
 }
 
 /// With `provider_session`, it spares the sessions that are known to come from another. Returns how many it ended.

@@ -11,6 +11,7 @@ use serde::de::IgnoredAny;
 
 use crate::lines::{Lines, MAX_LINE_BYTES};
 
+#[cfg(feature = "zstd")]
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const BUFFER_BYTES: usize = 1 << 16;
@@ -52,6 +53,7 @@ impl Input {
             Counted { input: File::open(&self.path)?.take(self.bytes), progress },
         );
         let unpacked: Box<dyn Read> = match raw.fill_buf()? {
+            #[cfg(feature = "zstd")]
             start if start.starts_with(&ZSTD_MAGIC) => Box::new(zstd::Decoder::with_buffer(raw)?),
             start if start.starts_with(&GZIP_MAGIC) => Box::new(flate2::bufread::MultiGzDecoder::new(raw)),
             _ => Box::new(raw),

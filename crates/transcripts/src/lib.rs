@@ -31,6 +31,7 @@ mod partial;
 mod plan;
 mod read_ahead;
 mod report;
+pub mod secrets;
 mod survey;
 
 pub use counts::Counts;

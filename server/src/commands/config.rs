@@ -2,12 +2,13 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
+use whosent_identity::Viewer;
 use whosent_log::Ledger;
+use whosent_machine::write_whole;
 
 use super::say;
 use crate::{
     configuration::{self, Document, Options, Plan, Secrets},
-    machine::write_whole,
     store::Store,
 };
 
@@ -40,7 +41,11 @@ impl Command {
     pub async fn run(self, store: &Store) -> Result<()> {
         match self {
             Self::Export => {
-                store.with_existing(async |ledger| say(configuration::export(ledger).await?.trim_end())).await
+                store
+                    .with_existing(async |ledger| {
+                        say(configuration::export(ledger, &Viewer::operator()).await?.trim_end())
+                    })
+                    .await
             }
             Self::Apply(apply) => apply.run(store).await,
         }
@@ -51,14 +56,16 @@ impl Apply {
     async fn run(self, store: &Store) -> Result<()> {
         let cannot_use = || format!("nothing was changed, since {} cannot be used", self.file.display());
         let text = std::fs::read_to_string(&self.file).with_context(cannot_use)?;
-        let document = Document::parse(&text).with_context(cannot_use)?;
         let options = Options {
+            by: Viewer::operator(),
+            authority: None,
             secrets: Secrets::beside(&self.file),
             prune: self.prune,
             may_shorten_retention: self.shorten_retention,
         };
         let run = async |ledger: &Ledger, is_real: bool| {
-            let plan = configuration::plan(ledger, &document, &options).await.with_context(cannot_use)?;
+            let document = Document::parse(&text).with_context(cannot_use)?;
+            let plan = configuration::plan(ledger, document, &options).await.with_context(cannot_use)?;
             match (is_real, self.dry_run) {
                 (_, true) => show(&plan),
                 (true, false) => self.carry_out(plan).await,
@@ -86,7 +93,7 @@ impl Apply {
             let failed = || {
                 format!("{} failed, after {done} of {count} changes; mend that and apply the file again", step.place)
             };
-            let issued = step.change.await.with_context(failed)?;
+            let issued = step.change.await.with_context(failed)?.secret;
             say(step.text)?;
             match (issued, &self.secrets_to) {
                 (None, _) => {}

@@ -1,15 +1,11 @@
 //! The small files that commands are given.
 
-use std::{fs, path::Path};
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use whosent_evidence::{SignedCheckpoint, VerifierKey};
 
-/// Reads a small file as an editor or a mail program may have saved it.
-pub fn read_text(path: &Path) -> Result<String> {
-    let text = fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
-    Ok(text.trim_start_matches('\u{feff}').trim().replace("\r\n", "\n"))
-}
+use super::read_text;
 
 pub fn read_checkpoint(path: &Path) -> Result<SignedCheckpoint> {
     SignedCheckpoint::from_saved(&read_text(path)?).with_context(|| format!("{} is not a checkpoint", path.display()))

@@ -8,14 +8,15 @@ use anyhow::{Context, Result, ensure};
 use whosent_analysis::session::Session;
 use whosent_governance::handover;
 use whosent_identity::{Viewer, accounts::credentials};
-use whosent_log::remove_secrets_from_step;
+use whosent_machine::TOKEN_VARIABLE;
+use whosent_transcripts::secrets::remove_secrets_from_step;
 use whosent_transcripts::{
     Plan,
     handover::{Form, sessions},
 };
 
 use super::{progress_bar, warn};
-use crate::{machine::TOKEN_VARIABLE, store::Store};
+use crate::store::Store;
 
 #[derive(clap::Args)]
 #[command(

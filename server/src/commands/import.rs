@@ -2,12 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use whosent_identity::{Viewer, sources};
+use whosent_machine::Connection;
 use whosent_transcripts::{Options, Plan};
 
 use super::{progress_bar, say, verify_crumb, warn};
 use crate::{
     import::Destination,
-    machine::Connection,
     store::{Store, origin},
 };
 

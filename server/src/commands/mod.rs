@@ -5,19 +5,16 @@ pub mod anchor;
 pub mod backup;
 pub mod check;
 pub mod config;
-pub mod connect;
-pub mod doctor;
 pub mod erase;
 pub mod export;
 mod files;
 pub mod handover;
-pub mod hook;
 pub mod import;
 pub mod inspect;
 pub mod issuer;
 pub mod key;
 pub mod mail;
-mod output;
+mod progress;
 pub mod reconcile;
 pub mod recover;
 pub mod report;
@@ -39,10 +36,11 @@ pub mod witness;
 
 use anyhow::{Result, anyhow};
 use chrono_tz::Tz;
-pub use files::{read_checkpoint, read_keys, read_text};
-pub use output::{printable, progress_bar, say, warn};
+pub use files::{read_checkpoint, read_keys};
+pub use progress::progress_bar;
 use whosent_evidence::{Period, Timestamp};
 use whosent_governance::{parse_time, parse_zone};
+pub use whosent_machine::terminal::{printable, read_text, say, warn};
 use whosent_service::period::{PeriodError, parse_period};
 
 #[derive(Clone, clap::Args)]

@@ -32,8 +32,13 @@ pub enum Command {
     Reset { name: String },
     /// End an account's password, sessions, tokens and directives, as when its holder leaves
     End { name: String },
-    /// Print a new API token, which acts with the account's roles
-    Token { name: String },
+    /// Print a new API token, which reads with the account's roles
+    Token {
+        name: String,
+        /// Let it also make the changes that those roles allow
+        #[arg(long)]
+        write: bool,
+    },
     /// Print each account and its roles
     List,
 }
@@ -64,7 +69,10 @@ impl Command {
             }
             Self::Reset { name } => invite(address, &accounts::reset(ledger, &operator, &name).await?),
             Self::End { name } => Ok(accounts::end_access(ledger, &operator, &name).await?),
-            Self::Token { name } => say(credentials::add_token(ledger, &operator, &name).await?.expose()),
+            Self::Token { name, write: false } => say(credentials::add_token(ledger, &operator, &name).await?.expose()),
+            Self::Token { name, write: true } => {
+                say(credentials::add_writing_token(ledger, &operator, &name).await?.expose())
+            }
             Self::List => accounts::list(ledger, &operator).await?.iter().try_for_each(|account| {
                 let roles: Vec<String> = account.roles.iter().map(HeldRole::to_string).collect();
                 let state =

@@ -29,7 +29,7 @@ pub struct Document {
     pub(super) systems: BTreeMap<String, System>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Default, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct SignIn {
     pub second_factor: SecondFactorFor,
@@ -37,7 +37,7 @@ pub(super) struct SignIn {
     pub providers_only: Option<String>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Mail {
     pub url: String,
@@ -104,8 +104,7 @@ pub(super) struct Siem {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct System {
     pub title: Option<String>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub retired: bool,
+    pub retired: Option<bool>,
     pub declaration: Option<Declaration>,
     pub policy: Option<Policy>,
     pub reports: Option<Reports>,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use whosent_governance::{Cadence, Schedule, declarations, findings::rules::TeamRule, policies, read::access, reports};
 use whosent_identity::{Agent, Issuer, MailServer, Siem, Upstream, Viewer, Webhook, settings, sources, systems};
-use whosent_log::{AnchorService, GatewayRules, Head, Ledger, SignInRules};
+use whosent_log::{ADMIN_LOG, AnchorService, GatewayRules, Head, Ledger, SignInRules, heads};
 
 use super::{
     document::{self, Document},
@@ -14,27 +14,36 @@ use super::{
 };
 
 /// It holds no secret, and no key that a member made for their own machine.
-pub async fn export(ledger: &Ledger) -> Result<String> {
+pub async fn export(ledger: &Ledger, by: &Viewer) -> Result<String> {
+    Ok(toml::to_string(&in_force(ledger, by).await?)?)
+}
+
+/// The tables that the viewer may set.
+pub(super) async fn in_force(ledger: &Ledger, by: &Viewer) -> Result<Document> {
     let sign_in = settings::find::<SignInRules>(ledger, SignInRules::KEY).await?.unwrap_or_default();
-    let document = Document {
+    let mut document = Document {
         sign_in: Some(sign_in.entry()),
         mail: settings::find::<MailServer>(ledger, MailServer::KEY).await?.as_ref().map(Configured::entry),
         issuers: entries::<Issuer>(ledger).await?,
         anchors: entries::<AnchorService>(ledger).await?,
         siems: entries::<Siem>(ledger).await?,
-        systems: all_systems(ledger).await?,
+        systems: all_systems(ledger, by).await?,
     };
-    Ok(toml::to_string(&document)?)
+    document.confine_to(by);
+    Ok(document)
 }
 
-pub(super) async fn all_systems(ledger: &Ledger) -> Result<BTreeMap<String, document::System>> {
+async fn all_systems(ledger: &Ledger, by: &Viewer) -> Result<BTreeMap<String, document::System>> {
     let mut all = BTreeMap::new();
-    for head in systems::administered(ledger, &Viewer::operator()).await? {
+    let mut heads = heads::all_open(ledger).await?;
+    heads.retain(|name, _| name != ADMIN_LOG && by.require_role_in(name).is_ok());
+    for head in heads.into_values() {
+        let head = head?;
         all.insert(head.name.clone(), own_tables(ledger, head).await?);
     }
     let mut edit = |system: &str, edit: &dyn Fn(&mut document::System)| all.get_mut(system).into_iter().for_each(edit);
     for name in systems::retired(ledger).await? {
-        edit(&name, &|system| system.retired = true);
+        edit(&name, &|system| system.retired = Some(true));
     }
     for rules in settings::all::<GatewayRules>(ledger).await? {
         edit(&rules.system, &|system| system.gateway = Some(document::Gateway::of(&rules)));

@@ -5,6 +5,7 @@ mod export;
 mod installation;
 mod plan;
 mod policy;
+mod reach;
 mod secrets;
 mod settings;
 mod systems;

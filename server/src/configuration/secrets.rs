@@ -1,6 +1,10 @@
 //! The file names each secret by a variable or a file, and never holds one.
 
-use std::path::{Path, PathBuf};
+use std::{
+    cell::Cell,
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -15,10 +19,12 @@ pub(super) enum SecretName {
     File(String),
 }
 
-/// Reads the secrets that one file names, and the files that it refers to.
-pub struct Secrets {
-    /// A relative path starts here.
-    folder: PathBuf,
+/// Where the secrets that one file names are, and the files that it refers to.
+pub enum Secrets {
+    /// In this process's variables and files. A relative path starts at that folder.
+    Local(PathBuf),
+    /// By their names in the file. A caller of the API must not reach the server's own.
+    Given { values: BTreeMap<String, String>, secrets_read: Cell<usize> },
 }
 
 impl SecretName {
@@ -35,23 +41,42 @@ impl SecretName {
 
 impl Secrets {
     pub fn beside(file: &Path) -> Self {
-        Self { folder: file.parent().unwrap_or(file).into() }
+        Self::Local(file.parent().unwrap_or(file).into())
+    }
+
+    pub fn given(values: BTreeMap<String, String>) -> Self {
+        Self::Given { values, secrets_read: Cell::default() }
+    }
+
+    /// Also returns whether the work took a secret from a caller of the API.
+    pub(super) fn watch<T>(&self, work: impl FnOnce() -> T) -> (T, bool) {
+        let Self::Given { secrets_read, .. } = self else { return (work(), false) };
+        let before = secrets_read.get();
+        (work(), secrets_read.get() > before)
     }
 
     /// `stored` is the secret that is there now, if it would still go to the same place. It stays if the variable is not
     /// set, so that an exported file applies to its own installation.
     pub(super) fn read(&self, name: &SecretName, stored: Option<&str>) -> Result<String> {
-        match name {
-            SecretName::File(path) => read_text(&self.folder.join(path)),
-            SecretName::Variable(variable) => {
-                if let Some(value) = std::env::var(variable).ok().filter(|value| !value.trim().is_empty()) {
-                    return Ok(value.trim().into());
-                }
-                let stored = stored.with_context(|| format!("the variable {variable} is not set"))?;
-                warn(format!("{variable} is not set, so the secret that is stored stays"));
-                Ok(stored.into())
-            }
+        if let Self::Given { values, secrets_read } = self {
+            secrets_read.update(|count| count + usize::from(values.contains_key(&String::from(name.clone()))));
         }
+        let variable = match name {
+            SecretName::File(path) => return self.file(path),
+            SecretName::Variable(variable) => variable,
+        };
+        let value = match self {
+            Self::Local(_) => std::env::var(variable).ok(),
+            Self::Given { values, .. } => values.get(&format!("env:{variable}")).cloned(),
+        };
+        if let Some(value) = value.filter(|value| !value.trim().is_empty()) {
+            return Ok(value.trim().into());
+        }
+        let stored = stored.with_context(|| format!("the variable {variable} is not set"))?;
+        if let Self::Local(_) = self {
+            warn(format!("{variable} is not set, so the secret that is stored stays"));
+        }
+        Ok(stored.into())
     }
 
     pub(super) fn read_if_named(&self, name: Option<&SecretName>, stored: Option<&str>) -> Result<Option<String>> {
@@ -61,10 +86,21 @@ impl Secrets {
     /// For what is long and no secret, such as a certificate: the text itself, or `file:PATH`.
     pub(super) fn text(&self, given: Option<&String>) -> Result<Option<String>> {
         let read = |given: &String| match given.strip_prefix("file:") {
-            Some(path) => read_text(&self.folder.join(path)),
+            Some(path) => self.file(path),
             None => Ok(given.trim().replace("\r\n", "\n")),
         };
         given.map(read).transpose()
+    }
+
+    fn file(&self, path: &str) -> Result<String> {
+        match self {
+            Self::Local(folder) => read_text(&folder.join(path)),
+            Self::Given { values, .. } => {
+                let text =
+                    values.get(&format!("file:{path}")).with_context(|| format!("values has no \"file:{path}\""))?;
+                Ok(text.trim().replace("\r\n", "\n"))
+            }
+        }
     }
 }
 

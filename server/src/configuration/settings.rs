@@ -4,10 +4,11 @@ use anyhow::{Context, Result, anyhow, bail, ensure};
 use whosent_evidence::rekor;
 use whosent_gateway::sandbox::Sandbox;
 use whosent_identity::{
-    Credential, Issuer, MailServer, OidcClient, Siem, Target, Upstream, Webhook,
+    Administered, Credential, Issuer, MailServer, OidcClient, Siem, Target, Upstream, Viewer, Webhook,
+    accounts::approvals::{self, Proposed},
     settings::{mail::checked_address, siem::Receiver, webhook},
 };
-use whosent_log::{AnchorKind, AnchorService, SignInRules, TimestampAuthority};
+use whosent_log::{AnchorKind, AnchorService, Error, Ledger, SignInRules, TimestampAuthority};
 
 use super::{Secrets, document, plan::Configured, secrets::SecretName};
 
@@ -54,6 +55,8 @@ impl document::Mail {
 impl Configured for Issuer {
     type Entry = document::Issuer;
 
+    const MAY_WAIT: bool = true;
+
     fn place(&self) -> String {
         format!("issuers.{}", self.name)
     }
@@ -72,6 +75,15 @@ impl Configured for Issuer {
             vouches_for: self.vouches_for.clone(),
             keys: self.keys.as_ref().and_then(|keys| serde_json::to_string(keys).ok()),
         }
+    }
+
+    /// That it needs approval is no fault of the file.
+    fn check_ahead(&self, _: &Viewer, others: &[Self]) -> Result<(), Error> {
+        self.check(&Viewer::operator(), others)
+    }
+
+    async fn save(self, ledger: &Ledger, by: &Viewer) -> Result<Proposed, Error> {
+        approvals::propose_issuer(ledger, by, self).await
     }
 }
 
@@ -213,6 +225,8 @@ impl document::Siem {
 impl Configured for Upstream {
     type Entry = document::Upstream;
 
+    const MAY_WAIT: bool = true;
+
     fn place(&self) -> String {
         format!("systems.{}.upstreams.{}", self.system, self.name)
     }
@@ -243,6 +257,10 @@ impl Configured for Upstream {
                 document::Upstream { exchange_at: Some(issuer), audience, scope, ..entry }
             }
         }
+    }
+
+    async fn save(self, ledger: &Ledger, by: &Viewer) -> Result<Proposed, Error> {
+        approvals::propose_upstream(ledger, by, &self).await
     }
 }
 

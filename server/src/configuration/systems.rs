@@ -9,12 +9,12 @@ use whosent_governance::{
     parse_zone, policies, reports,
 };
 use whosent_identity::{
-    Agent, Viewer, checked_redirect_uri,
+    Agent, checked_redirect_uri,
     settings::{self, agent, rules},
     sources, systems,
 };
 use whosent_log::{
-    GatewayRules, Policy,
+    Error, GatewayRules, Policy,
     names::{checked_name, checked_subject},
 };
 use whosent_report::Language;
@@ -22,6 +22,7 @@ use whosent_report::Language;
 use super::{
     Plan,
     document::{self, System},
+    plan::Made,
     policy,
     settings::parsed,
 };
@@ -37,10 +38,17 @@ struct Comparison<'p, 'a> {
 
 pub(super) async fn plan(plan: &mut Plan<'_>, name: &str, present: Option<&System>, wanted: &System) -> Result<()> {
     checked_name("system", name)?;
-    ensure!(!wanted.retired || wanted.sources.is_empty(), "a retired system has no sources");
+    let is_retired = wanted.retired.or(present.and_then(|present| present.retired)).unwrap_or_default();
+    ensure!(!is_retired || wanted.sources.is_empty(), "a retired system has no sources");
     let empty = System::default();
     let mut system = Comparison { plan, name, present: present.unwrap_or(&empty), wanted, is_new: present.is_none() };
-    system.itself()?;
+    let by = &system.plan.options.by;
+    if system.is_new && !by.administers(None) {
+        bail!(Error::no_system(name));
+    }
+    if by.administers(Some(name)) {
+        system.itself()?;
+    }
     let is_declared_anew = system.declaration().context("declaration")?;
     system.policy(is_declared_anew).await.context("policy")?;
     system.reports().context("reports")?;
@@ -52,12 +60,12 @@ pub(super) async fn plan(plan: &mut Plan<'_>, name: &str, present: Option<&Syste
 
 impl Comparison<'_, '_> {
     fn itself(&mut self) -> Result<()> {
-        let (ledger, name) = (self.plan.ledger, self.name.to_owned());
+        let (ledger, by, name) = (self.plan.ledger, &self.plan.options.by, self.name.to_owned());
         let title = self.wanted.title.as_ref().or(self.present.title.as_ref()).unwrap_or(&name);
         let title = checked_subject(title).context("title")?.to_owned();
         let is_new = self.is_new;
         let is_retitled = self.present.title.as_ref() != Some(&title);
-        let retirement = (self.present.retired != self.wanted.retired).then_some(self.wanted.retired);
+        let retirement = self.wanted.retired.filter(|&wanted| wanted != self.present.retired.unwrap_or_default());
         if !is_retitled && retirement.is_none() {
             return Ok(());
         }
@@ -65,18 +73,17 @@ impl Comparison<'_, '_> {
         let before = (!is_new).then(|| entry(self.present.title.clone(), self.present.retired));
         self.plan.push(
             format!("systems.{name}"),
-            (before, Some(entry(Some(title.clone()), self.wanted.retired))),
+            (before, Some(entry(Some(title.clone()), retirement.or(self.present.retired)))),
             async move {
-                let operator = Viewer::operator();
                 if is_new {
-                    systems::add(ledger, &operator, &name, Some(&title)).await?;
+                    systems::add(ledger, by, &name, Some(&title)).await?;
                 } else if is_retitled {
-                    systems::retitle(ledger, &operator, &name, &title).await?;
+                    systems::retitle(ledger, by, &name, &title).await?;
                 }
                 if let Some(is_retired) = retirement {
-                    systems::set_retired(ledger, &operator, &name, is_retired).await?;
+                    systems::set_retired(ledger, by, &name, is_retired).await?;
                 }
-                Ok(None)
+                Ok(Made::default())
             },
         )
     }
@@ -89,23 +96,20 @@ impl Comparison<'_, '_> {
         if self.present.declaration.as_ref() == Some(&after) {
             return Ok(false);
         }
-        let (ledger, name) = (self.plan.ledger, self.name.to_owned());
+        let (ledger, by, name) = (self.plan.ledger, &self.plan.options.by, self.name.to_owned());
         self.plan.push(self.place("declaration"), (self.present.declaration.as_ref(), Some(&after)), async move {
-            Ok(declarations::declare(ledger, &Viewer::operator(), &name, declaration, description)
-                .await
-                .map(|()| None)?)
+            Ok(declarations::declare(ledger, by, &name, declaration, description).await.map(Made::plainly)?)
         })?;
         Ok(true)
     }
 
     async fn policy(&mut self, is_declared_anew: bool) -> Result<()> {
         let Some(wanted) = &self.wanted.policy else { return Ok(()) };
-        let (ledger, name) = (self.plan.ledger, self.name.to_owned());
+        let (ledger, by, name) = (self.plan.ledger, &self.plan.options.by, self.name.to_owned());
         let declared = self.wanted.declaration.as_ref().or(self.present.declaration.as_ref());
         let is_high_risk = declared.is_some_and(|declared| declared.high_risk);
         let new = wanted.checked(policy::defaults(is_high_risk))?;
-        let versions =
-            if self.is_new { Vec::new() } else { policies::list(ledger, &Viewer::operator(), &name).await? };
+        let versions = if self.is_new { Vec::new() } else { policies::list(ledger, by, &name).await? };
         let in_force: Policy = versions.into_iter().next().map(|(_, version)| version.policy).unwrap_or_default();
         let shorter = Vec::from_iter(new.parts_kept_shorter(&in_force).map(|part| part.to_string())).join(", ");
         if !shorter.is_empty() && !self.is_new && !self.plan.options.may_shorten_retention {
@@ -124,7 +128,7 @@ impl Comparison<'_, '_> {
             bail!("give a reason, since {why}");
         }
         self.plan.push(self.place("policy"), (Some(before), Some(after)), async move {
-            Ok(policies::set(ledger, &Viewer::operator(), &name, new, reason.as_deref()).await.map(|_| None)?)
+            Ok(policies::set(ledger, by, &name, new, reason.as_deref()).await.map(Made::plainly)?)
         })
     }
 
@@ -138,11 +142,9 @@ impl Comparison<'_, '_> {
         if after == self.present.reports {
             return Ok(());
         }
-        let (ledger, name) = (self.plan.ledger, self.name.to_owned());
+        let (ledger, by, name) = (self.plan.ledger, &self.plan.options.by, self.name.to_owned());
         self.plan.push(self.place("reports"), (self.present.reports.as_ref(), after.as_ref()), async move {
-            Ok(reports::set_schedule(ledger, &Viewer::operator(), &name, every, zone, &language)
-                .await
-                .map(|()| None)?)
+            Ok(reports::set_schedule(ledger, by, &name, every, zone, &language).await.map(Made::plainly)?)
         })
     }
 
@@ -159,20 +161,22 @@ impl Comparison<'_, '_> {
         if *before == after {
             return Ok(());
         }
-        let ledger = self.plan.ledger;
+        let (ledger, by) = (self.plan.ledger, &self.plan.options.by);
         self.plan.push(self.place("gateway"), (Some(before), Some(&after)), async move {
-            Ok(rules::put(ledger, &Viewer::operator(), &new).await.map(|()| None)?)
+            Ok(rules::put(ledger, by, &new).await.map(Made::plainly)?)
         })
     }
 
     /// A source that gets another person gets another key.
     fn sources(&mut self) -> Result<()> {
-        let ledger = self.plan.ledger;
+        let (ledger, by) = (self.plan.ledger, &self.plan.options.by);
         // Retiring a system revokes its keys.
-        for (source, entry) in only_in(&self.present.sources, &self.wanted.sources).filter(|_| !self.wanted.retired) {
+        for (source, entry) in
+            only_in(&self.present.sources, &self.wanted.sources).filter(|_| self.wanted.retired != Some(true))
+        {
             let (name, source) = (self.name.to_owned(), source.clone());
             self.plan.prune(self.place(&format!("sources.{source}")), entry, async move {
-                sources::revoke(ledger, &Viewer::operator(), &name, &source).await
+                sources::revoke(ledger, by, &name, &source).await
             })?;
         }
         for (source, entry) in &self.wanted.sources {
@@ -188,11 +192,9 @@ impl Comparison<'_, '_> {
             let has_key = before.is_some();
             self.plan.push(self.place(&format!("sources.{source}")), (before, Some(&after)), async move {
                 if has_key {
-                    sources::revoke(ledger, &Viewer::operator(), &name, &source).await?;
+                    sources::revoke(ledger, by, &name, &source).await?;
                 }
-                Ok(Some(
-                    sources::add(ledger, &Viewer::operator(), &name, &source, person.as_deref()).await?.expose().into(),
-                ))
+                Ok(Made::issuing(&sources::add(ledger, by, &name, &source, person.as_deref()).await?))
             })?;
         }
         Ok(())
@@ -200,11 +202,11 @@ impl Comparison<'_, '_> {
 
     /// One that is there keeps its secret.
     async fn agents(&mut self) -> Result<()> {
-        let ledger = self.plan.ledger;
+        let (ledger, by) = (self.plan.ledger, &self.plan.options.by);
         for (agent, entry) in only_in(&self.present.agents, &self.wanted.agents) {
             let agent = agent.clone();
             self.plan.prune(self.place(&format!("agents.{agent}")), entry, async move {
-                settings::remove::<Agent>(ledger, &Viewer::operator(), &agent).await
+                settings::remove::<Agent>(ledger, by, &agent).await
             })?;
         }
         for (agent, after) in
@@ -221,23 +223,21 @@ impl Comparison<'_, '_> {
             let (name, agent, redirect_uris) = (self.name.to_owned(), agent.clone(), after.redirect_uris.clone());
             self.plan.push(self.place(&format!("agents.{agent}")), entries, async move {
                 let Some(mut changed) = old else {
-                    return Ok(Some(
-                        agent::add(ledger, &Viewer::operator(), &name, &agent, redirect_uris).await?.expose().into(),
-                    ));
+                    return Ok(Made::issuing(&agent::add(ledger, by, &name, &agent, redirect_uris).await?));
                 };
                 changed.redirect_uris = redirect_uris;
-                Ok(settings::put(ledger, &Viewer::operator(), &changed).await.map(|()| None)?)
+                Ok(settings::put(ledger, by, &changed).await.map(Made::plainly)?)
             })?;
         }
         Ok(())
     }
 
     fn finding_rules(&mut self) -> Result<()> {
-        let ledger = self.plan.ledger;
+        let (ledger, by) = (self.plan.ledger, &self.plan.options.by);
         for (rule, entry) in only_in(&self.present.finding_rules, &self.wanted.finding_rules) {
             let (name, rule) = (self.name.to_owned(), rule.clone());
             self.plan.prune(self.place(&format!("finding_rules.{rule}")), entry, async move {
-                team_rules::remove(ledger, &Viewer::operator(), &name, &rule).await
+                team_rules::remove(ledger, by, &name, &rule).await
             })?;
         }
         for (name, entry) in &self.wanted.finding_rules {
@@ -250,12 +250,8 @@ impl Comparison<'_, '_> {
             if before == Some(&after) {
                 continue;
             }
-            let is_replaced = before.is_some();
             self.plan.push(self.place(&format!("finding_rules.{name}")), (before, Some(&after)), async move {
-                if is_replaced {
-                    team_rules::remove(ledger, &Viewer::operator(), &rule.system, &rule.name).await?;
-                }
-                Ok(team_rules::add(ledger, &Viewer::operator(), rule).await.map(|()| None)?)
+                Ok(team_rules::put(ledger, by, rule).await.map(Made::plainly)?)
             })?;
         }
         Ok(())

@@ -20,7 +20,7 @@ use crate::telemetry::http as otlp;
 #[openapi(
     info(
         title = "Whosent",
-        description = "Records what AI agents do, and reads it back. The OAuth endpoints are described at \
+        description = "Records what AI agents do, reads it back, and governs it. The OAuth endpoints are described at \
                        /.well-known/oauth-authorization-server, and the gateway speaks its upstreams' protocols."
     ),
     components(schemas(ApiError)),
@@ -35,7 +35,7 @@ struct Common;
 pub struct Filters;
 
 pub fn router() -> OpenApiRouter<AppState> {
-    OpenApiRouter::with_openapi(Document::openapi())
+    super::manage::added_to(OpenApiRouter::with_openapi(Document::openapi()))
         .routes(routes!(health))
         .routes(routes!(events::record))
         .routes(routes!(events::messages))
@@ -88,7 +88,10 @@ async fn health(State(state): State<AppState>) -> Result<&'static str, ApiError>
 impl Modify for Common {
     fn modify(&self, document: &mut openapi::OpenApi) {
         let mut bearer = Http::new(HttpAuthScheme::Bearer);
-        bearer.description = Some("An API token to read; an ingest key or an agent's token to write".into());
+        bearer.description = Some(
+            "An API token, which must be one that writes for a change. An ingest key or an agent's token for events"
+                .into(),
+        );
         document.components.get_or_insert_default().add_security_scheme("bearer", SecurityScheme::Http(bearer));
         let problem = ResponseBuilder::new()
             .description("A refusal or a failure, as in RFC 9457")

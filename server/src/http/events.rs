@@ -7,13 +7,13 @@ use axum::{
     body::Body,
     extract::{Query, State, rejection::QueryRejection},
 };
-use http::{HeaderMap, StatusCode};
+use http::{HeaderMap, StatusCode, header::USER_AGENT};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use whosent_analysis::event::Event;
-use whosent_evidence::json::Size;
+use whosent_evidence::{Person, json::Size};
 use whosent_governance::{Delivery, inbox};
-use whosent_identity::{Admitted, sources};
+use whosent_identity::{Admitted, machines, sources};
 use whosent_log::{
     Capture, Error, MAX_BODY_BYTES, Share, Source,
     ingest::{self, unread},
@@ -23,8 +23,6 @@ use whosent_service::{
     AppState,
     http::{ApiError, Batch, bearer, read_batch, read_body},
 };
-
-use crate::machine::Owner;
 
 /// Handing so little to another thread takes longer than parsing it.
 const PARSED_IN_PLACE_BYTES: usize = 16 << 10;
@@ -68,6 +66,12 @@ struct Receipt {
 }
 
 #[derive(Serialize, ToSchema)]
+pub struct Owner {
+    system: String,
+    person: Option<Person>,
+}
+
+#[derive(Serialize, ToSchema)]
 pub struct Messages {
     messages: Vec<Message>,
 }
@@ -105,6 +109,10 @@ pub async fn record(
         false => tokio::task::spawn_blocking(move || parse(batch)).await.map_err(Error::internal)??,
     };
     let source = sender.source_of(&state, &events).await?.capturing(capture)?;
+    if capture == Capture::Hook {
+        let client = headers.get(USER_AGENT).and_then(|client| client.to_str().ok());
+        machines::note_contact(&state.ledger, &source, client.unwrap_or_default()).await?;
+    }
     let receipts = ingest::record(&state.ledger, &source, events).await?.into_iter().map(|receipt| Receipt {
         id: receipt.id,
         index: receipt.index,

@@ -9,6 +9,7 @@ mod edge;
 mod events;
 mod findings;
 mod logout;
+mod manage;
 mod oauth;
 mod pages;
 mod problem_page;

@@ -153,7 +153,7 @@ fn a_dry_run_shows_what_differs_and_a_secret_goes_to_no_new_place() {
         shown.contains("~ systems.shop.finding_rules.Failed refunds\n    - threshold = 3\n    + threshold = 4\n"),
         "{shown}"
     );
-    assert!(shown.contains("~ issuers.corp\n    its secret changes\n") && !shown.contains("another"), "{shown}");
+    assert!(shown.contains("~ issuers.corp\n    its secret is set anew\n") && !shown.contains("another"), "{shown}");
     assert_eq!(installation.ok("config export"), exported);
     let made = apply(&installation, &changed, "").out;
     assert!(made.ends_with("6 changes made.\n") && !made.contains("Its secret"), "{made}");

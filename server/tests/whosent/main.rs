@@ -16,6 +16,7 @@ mod hooks;
 #[cfg(unix)]
 mod key_command;
 #[cfg(unix)]
+mod managing;
 mod manual;
 mod messages;
 mod notifications;

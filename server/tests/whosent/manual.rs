@@ -27,7 +27,7 @@ const PRELUDE: &str = r#"
 set -eu -o pipefail
 whosent() {
     case "$*" in
-        serve* | demo* | bench* | witness* | anchor\ add* | mail* | siem\ add* | *https://* | *--policy* | *--tsa-roots* | token* | *ledger.jsonl*) "$BINARY" "$@" --help ;;
+        serve* | demo* | bench* | witness* | anchor\ add* | mail* | siem\ add* | *https://* | *--policy* | *--providers-only* | *--tsa-roots* | token* | *ledger.jsonl*) "$BINARY" "$@" --help ;;
         restore\ monday.db) "$BINARY" "$@" --database sqlite://restored.db ;;
         *) "$BINARY" "$@" ;;
     esac

@@ -175,23 +175,24 @@ async fn each_record_arrives_as_an_auditor_reads_it_despite_an_outage_and_a_cras
 
     is_up.store(true, SeqCst);
     let server = installation.serve();
-    let exported = text(server.get("/v1/systems/shop/export?format=ocsf").bearer_auth(&auditor)).await;
-    let expected = Vec::from_iter(exported.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
     let of_log = |kept: &Mutex<Vec<Value>>, log: &str| {
         let is_its = |event: &&Value| event["metadata"]["log_name"].as_str().unwrap().contains(&format!("{log}/"));
         Vec::from_iter(kept.lock().unwrap().iter().filter(is_its).cloned())
     };
+    let tells_of_lake = |event: &Value| event["message"].to_string().contains("this log's records to the SIEM lake");
+    eventually("forwarding is on record", || of_log(&as_json, "/shop").iter().any(tells_of_lake)).await;
+    let exported = text(server.get("/v1/systems/shop/export?format=ocsf").bearer_auth(&auditor)).await;
+    let expected = Vec::from_iter(exported.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()));
     for kept in [&by_hec, &as_json] {
         eventually("all arrived", || of_log(kept, "/shop").len() >= expected.len()).await;
-        assert_eq!(of_log(kept, "/shop"), expected);
+        // The export's own record can follow.
+        assert_eq!(of_log(kept, "/shop")[..expected.len()], expected);
     }
-    assert!(
-        exported.contains("orders/599") && exported.contains("began to forward this log's records to the SIEM lake")
-    );
+    assert!(exported.contains("orders/599"));
     assert!(["textmark", "argumentmark", "customer-77", "secret-path"].iter().all(|mark| !exported.contains(mark)));
-    assert_eq!(by_hec.lock().unwrap().len(), expected.len());
     eventually("the other logs arrived", || ["/depot", "/_admin"].iter().all(|log| !of_log(&as_json, log).is_empty()))
         .await;
+    assert!(["/depot", "/_admin"].iter().all(|log| of_log(&by_hec, log).is_empty()));
     assert_valid(&installation, &of_log(&as_json, "/_admin"));
 }
 

@@ -28,7 +28,7 @@ const ROLES: [(&str, &str); 8] = [
 
 /// A route as its source spells it, what to add to it, and the parts that it shows to someone who may read them all.
 /// A page's HTML includes its hydration data.
-const WAYS_OUT: [(&str, &str, &str); 51] = [
+const WAYS_OUT: [(&str, &str, &str); 52] = [
     ("GET /v1/systems/{system}/records", "", OPEN),
     ("GET /v1/systems/{system}/records/{index}", "", "facts person summary digest detail"),
     ("GET /v1/systems/{system}/records/{index}/proof", "", PROOF),
@@ -44,6 +44,7 @@ const WAYS_OUT: [(&str, &str, &str); 51] = [
     ("GET /v1/systems/{system}/reports/{index}", "?names=include", "facts person"),
     ("PAGE systems/:system/report/prepared/:index", "", "facts"),
     ("CALL prepared-report", "", "facts"),
+    ("GET /v1/systems/{system}/reports/{index}/draft", "", "facts"),
     ("PAGE systems/:system/report/sample", "", OPEN),
     ("CALL sample", "", OPEN),
     ("GET /v1/systems/{system}/incidents/{index}/export", "", OPEN),
@@ -90,10 +91,19 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          /.well-known/oauth-protected-resource/gateway/{system}/{upstream} /v1/systems /v1/systems/{system}/headers
          /v1/systems/{system}/checkpoint /v1/systems/{system}/consistency /v1/source /v1/{*other} /verifier.html
          /{origin_hash}/checkpoint /v1/openapi.json /metrics /v1/systems/{system}/data-inventory
-         /v1/requests/{index}/letter /v1/requests/{index}/export",
+         /v1/requests/{index}/letter /v1/requests/{index}/export /v1/config /v1/accounts /v1/approvals /v1/directives
+         /v1/machines /v1/aliases /v1/requests /v1/systems/{system}/erasures /v1/systems/{system}/grants /v1/systems/{system}/holds
+         /v1/systems/{system}/incidents /v1/systems/{system}/pauses /v1/systems/{system}/reports",
     ),
     ("POST", "/api/{name} /oauth/register /oauth/revoke /oauth/token /v1/events /v1/traces /v1/logs /v1/systems/{system}/import
          /gateway/{system}/{upstream} /gateway/{system}/{upstream}/ /add-checkpoint /v1/source/unread /auth/{issuer}/logout
+         /v1/accounts/{name} /v1/approvals/{index} /v1/people/search /v1/requests/{index}
+         /v1/systems/{system}/directives/{index}/revoke /v1/systems/{system}/erasures/preview
+         /v1/systems/{system}/erasures/{index}/candidates /v1/systems/{system}/erasures/{index}/decisions
+         /v1/systems/{system}/findings/{index} /v1/systems/{system}/grants/{index} /v1/systems/{system}/holds/{index}
+         /v1/systems/{system}/incidents/{index} /v1/systems/{system}/pauses/{index}/withdraw
+         /v1/systems/{system}/reconciliations /v1/systems/{system}/samples
+         /v1/systems/{system}/sources/{name}/revoke /v1/systems/{system}/agents/{name}/secret
          /opentelemetry.proto.collector.trace.v1.TraceService/Export /opentelemetry.proto.collector.logs.v1.LogsService/Export"),
     (
         "PAGE",
@@ -104,7 +114,7 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          systems/:system/incidents systems/:system/sources setup/:code approvals requests requests/:index
          systems/:system/data systems/:system/candidates systems/:system/affected systems/:system/report/prepared
          systems/:system/report/pauses systems/:system/report/reconcile inbox admin/mail systems/:system/expiry
-         second-factor",
+         second-factor admin/machines",
     ),
     (
         "CALL",
@@ -122,7 +132,7 @@ const NO_WAY_OUT: [(&str, &str); 4] = [
          edit-agent issuer upstream change-finding assign-finding close-findings add-webhook edit-webhook webhook
          mail-server put-mail-server choose-mail test-mail save-search delete-search add-rule remove-rule expiry
          add-tsa second-factor manage-second-factors passkey-options use-passkey use-code add-passkey add-app remove-factor
-         renew-recovery-codes",
+         renew-recovery-codes machines",
     ),
 ];
 

@@ -70,12 +70,8 @@ pub async fn add_role(
             until: request.time("until", until)?,
         };
         let by = request.viewer().await?;
-        if let Some(provided) = accounts::provided::twin_of(request.ledger(), &by, &name).await? {
-            let problem = format!(
-                "this would make a second account beside the one from their provider; give the role to \"{provided}\""
-            );
-            return Err(Problem::in_field("name", problem));
-        }
+        let is_no_twin = accounts::provided::refuse_twin(request.ledger(), &by, &name).await;
+        is_no_twin.map_err(|error| Problem::from(error).at("name"))?;
         let proposed = approvals::propose_role(request.ledger(), &by, &name, &held).await?;
         Ok(ProposalOutcome::new(request.address(), proposed.invitation, proposed.approvers))
     })

@@ -5,6 +5,7 @@ pub mod accounts;
 pub mod agents;
 pub mod anchors;
 pub mod issuers;
+pub mod machines;
 pub mod mail;
 pub mod setting;
 pub mod systems;

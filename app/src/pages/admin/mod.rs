@@ -5,6 +5,7 @@ mod accounts;
 mod agents;
 mod anchors;
 mod issuers;
+mod machines;
 mod mail;
 mod setting;
 mod systems;
@@ -16,6 +17,7 @@ pub use anchors::AnchorsPage;
 pub use issuers::IssuersPage;
 use leptos::prelude::*;
 use leptos_router::components::A;
+pub use machines::MachinesPage;
 pub use mail::MailPage;
 pub use upstreams::UpstreamsPage;
 pub use webhooks::WebhooksPage;
@@ -45,6 +47,7 @@ pub fn AdminPage() -> impl IntoView {
 fn heading() -> AnyView {
     let tabs = [
         ("/admin", "Systems and accounts"),
+        ("/admin/machines", "Machines"),
         ("/admin/issuers", "Issuers"),
         ("/admin/agents", "Agents"),
         ("/admin/upstreams", "Upstreams"),

@@ -84,7 +84,9 @@ fn way_on(place: &Place, row: &FindingRow) -> (String, &'static str) {
         Rule::NoPerson => {
             (place.with("attribution", "none").with("kind", "action").records(), "List all actions with no person")
         }
-        Rule::SilentSource | Rule::LateSource | Rule::NotUnderstood => (place.page("sources"), "See the sources"),
+        Rule::SilentSource | Rule::SilentMachine | Rule::LateSource | Rule::NotUnderstood => {
+            (place.page("sources"), "See the sources")
+        }
         Rule::FailingAnchor | Rule::OtherHistory => (place.page("integrity"), "See the anchors"),
         Rule::TeamRule => (place.page("findings"), "See the rules"),
         Rule::DamagedRecord | Rule::FailedCheck => (place.verify(), "Verify the log"),

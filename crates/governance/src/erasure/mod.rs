@@ -31,7 +31,7 @@ use search::{Doomed, batches};
 use traces::Traces;
 use whosent_analysis::Change;
 use whosent_evidence::{Facts, Kind, RemovalReason};
-use whosent_identity::Viewer;
+use whosent_identity::{Siem, Viewer, settings};
 use whosent_log::{Case, Error, Ledger, LogTransaction, cases, delegation::directives, heads, names::folded};
 use whosent_store as store;
 use whosent_store::{Engine, Head, LogId, directives::DirectiveFilter, records, system_of};
@@ -356,9 +356,11 @@ async fn note_completion(ledger: &Ledger, head: &Head, request: u64) -> Result<(
 
 async fn beyond_reach(ledger: &Ledger, head: &Head) -> Result<Vec<String>, Error> {
     let has_exports = records::has_any_of_kind(&mut ledger.connection().await?, head, Kind::Export).await?;
+    let is_forwarded = settings::all::<Siem>(ledger).await?.iter().any(|siem| siem.gets(&head.name));
     let places = [
         (true, "backups that were made before now, until they expire"),
         (has_exports, "the files of earlier exports, each of which is a record that names its taker"),
+        (is_forwarded, "what was forwarded to a SIEM, until it is deleted there"),
         (
             ledger.database().engine() == Engine::Postgres,
             "PostgreSQL's own files, until VACUUM FULL has run and its WAL is recycled",

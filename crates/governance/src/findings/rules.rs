@@ -77,6 +77,15 @@ pub(crate) async fn of_system(ledger: &Ledger, system: &str) -> Result<Vec<TeamR
 }
 
 pub async fn add(ledger: &Ledger, by: &Viewer, rule: TeamRule) -> Result<(), Error> {
+    save(ledger, by, rule, false).await
+}
+
+/// As [`add`], but it replaces a rule of the same name.
+pub async fn put(ledger: &Ledger, by: &Viewer, rule: TeamRule) -> Result<(), Error> {
+    save(ledger, by, rule, true).await
+}
+
+async fn save(ledger: &Ledger, by: &Viewer, rule: TeamRule, may_replace: bool) -> Result<(), Error> {
     require_keeper(ledger, by, &rule.system).await?;
     let rule = rule.checked()?;
     let mut transaction = LogTransaction::begin(ledger, &rule.system).await?;
@@ -87,16 +96,19 @@ pub async fn add(ledger: &Ledger, by: &Viewer, rule: TeamRule) -> Result<(), Err
     }
     let mut others = settings::all_in::<TeamRule>(ledger, &mut transaction.database).await?;
     others.retain(|other| other.system == rule.system);
-    if others.iter().any(|other| other.name == rule.name) {
+    let replaces = others.iter().any(|other| other.name == rule.name);
+    if replaces && !may_replace {
         return Err(Error::Conflict("this system has a rule of that name".into()));
     }
-    if others.len() >= MAX_RULES {
+    if !replaces && others.len() >= MAX_RULES {
         return Err(Error::Conflict(format!("a system can have {MAX_RULES} rules; remove one first")));
     }
     settings::save(ledger, &mut transaction.database, &rule).await?;
     // No rule could tell a first name among its words, and this record never expires.
-    let deed = format!("added the rule \"{}\" for findings, with a threshold of {} a day", rule.name, rule.threshold);
-    transaction.deed(Kind::Setting, Change::Added, by.actor(), &deed, None)?;
+    let change = if replaces { Change::Replaced } else { Change::Added };
+    let deed =
+        format!("{change} the rule \"{}\" for findings, with a threshold of {} a day", rule.name, rule.threshold);
+    transaction.deed(Kind::Setting, change, by.actor(), &deed, None)?;
     transaction.commit().await
 }
 

@@ -7,8 +7,8 @@ use whosent_analysis::{
     Change,
     findings::{Rule, Status},
 };
-use whosent_evidence::{Hash, Kind};
-use whosent_identity::{Viewer, settings, systems};
+use whosent_evidence::{Hash, Kind, Timestamp};
+use whosent_identity::{Viewer, machines, settings, systems};
 use whosent_log::{AnchorService, Error, Head, Lane, Ledger, LogTransaction, cases, heads, is_admin_log, tickets};
 use whosent_store::{
     self as store,
@@ -89,6 +89,7 @@ async fn scan(
                 .extend(failed.map(|check| (Rule::FailedCheck, key_of(ledger, Rule::FailedCheck, ""), check.index)));
             if !is_retired {
                 conditions.extend(silences(ledger, head, &watch).await?);
+                conditions.extend(silent_machines(ledger, head, &watch).await?);
             }
             ended = note_conditions(ledger, conditions, &mut watch, &mut hits);
         }
@@ -152,8 +153,24 @@ async fn lagging_siems(ledger: &Ledger, head: &Head) -> Result<Vec<Condition>, E
     Ok(behind.map(|one| (Rule::LaggingSiem, key_of(ledger, Rule::LaggingSiem, &one.siem), None)).collect())
 }
 
-/// Of the sources that still have a key, and that no declared pause excuses. The silence of one person's key would only
-/// tell of their absence.
+async fn silent_machines(ledger: &Ledger, head: &Head, watch: &Watch) -> Result<Vec<Condition>, Error> {
+    let machines = machines::of_system(ledger, head)
+        .await?
+        .into_iter()
+        .map(|machine| (watch.newest_of(ledger, &machine.source), machine));
+    // A machine that has sent since before its contacts were noted is known by its records.
+    let is_quiet = |newest: &Option<(u64, Timestamp)>| {
+        newest.is_none_or(|(_, time)| time.plus(machines::SILENT_AFTER) < ledger.now())
+    };
+    let silent = machines.filter(|(newest, machine)| machine.is_silent && is_quiet(newest));
+    let key = |source: &str| key_of(ledger, Rule::SilentMachine, source);
+    Ok(silent
+        .map(|(newest, machine)| (Rule::SilentMachine, key(&machine.source), newest.map(|(index, _)| index)))
+        .collect())
+}
+
+/// Of the sources that still have a key, and that no declared pause excuses. A short silence of one person's key would
+/// only tell of their absence.
 async fn silences(ledger: &Ledger, head: &Head, watch: &Watch) -> Result<Vec<Condition>, Error> {
     let sources = store::sources::all(&mut ledger.connection().await?, head.id).await?;
     let live = sources.into_iter().filter(|source| !source.revoked && source.subject.is_none());

@@ -111,6 +111,13 @@ impl Watch {
         (is_regular && habits.last.plus(usual) < ledger.now()).then_some(habits.last_index)
     }
 
+    /// The source's newest record, and when it was written.
+    pub fn newest_of(&self, ledger: &Ledger, source: &str) -> Option<(u64, Timestamp)> {
+        self.sources
+            .get(&brief(key_of(ledger, Rule::SilentSource, source)))
+            .map(|habits| (habits.last_index, habits.last))
+    }
+
     fn note_source(&mut self, ledger: &Ledger, record: &Record, facts: &Facts) {
         let Some(source) = facts.source.as_deref().filter(|_| !facts.is_imported()) else { return };
         let (time, last_index) = (record.header.recorded, record.header.index);

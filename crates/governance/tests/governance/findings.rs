@@ -8,13 +8,13 @@ use whosent_governance::{
     forwarding, incidents, pauses,
 };
 use whosent_identity::{
-    Role, Siem, Target, Upstream, Viewer,
+    Role, Siem, Target, Upstream, Viewer, machines,
     settings::{
         self,
         catalogue::{self, Listing},
         siem::Receiver,
     },
-    systems,
+    sources, systems,
 };
 use whosent_log::{AnchorKind, AnchorService, Error, Setting, anchoring};
 use whosent_testkit::on_both_engines;
@@ -23,7 +23,8 @@ use crate::support::*;
 
 on_both_engines!(
     a_thousand_alike_are_one_finding_which_reopens_when_it_recurs,
-    a_regular_source_that_falls_silent_is_a_finding_until_it_sends_again
+    a_regular_source_that_falls_silent_is_a_finding_until_it_sends_again,
+    a_machine_that_is_silent_for_three_weeks_is_a_finding_until_it_reports_or_is_revoked
 );
 
 fn call(tool: &str) -> Value {
@@ -110,6 +111,41 @@ async fn a_regular_source_that_falls_silent_is_a_finding_until_it_sends_again(da
     }
     systems::set_retired(&world.ledger, &Viewer::operator(), SYSTEM, true).await.unwrap();
     assert_eq!(states(&world).await, [(Rule::SilentSource, Status::Closed, 2)]);
+}
+
+async fn a_machine_that_is_silent_for_three_weeks_is_a_finding_until_it_reports_or_is_revoked(database: Database) {
+    let world = World::new(database).await;
+    let ledger = &world.ledger;
+    world.set_clock("2030-01-01T12:00:00Z");
+    let laptop = source(ledger, SYSTEM, "laptop", Some("ada")).await;
+    let report = async |client: &str| {
+        machines::note_contact(ledger, &laptop, client).await.unwrap();
+        world.send_from(&laptop, json!({"kind": "reply"})).await.unwrap();
+    };
+    let listed = async || {
+        let all = machines::list(ledger, &Viewer::operator()).await.unwrap().into_iter();
+        Vec::from_iter(all.map(|one| (one.person.unwrap(), one.contact.unwrap().client, one.is_silent)))
+    };
+    report("codex/1").await;
+    world.set_clock("2030-01-22T11:00:00Z");
+    assert_eq!(states(&world).await, []);
+    world.set_clock("2030-01-23T00:00:00Z");
+    assert_eq!(states(&world).await, [(Rule::SilentMachine, Status::Open, 1)]);
+    assert_eq!(listed().await, [("ada".into(), "codex/1".into(), true)]);
+    let (_, finding) = scan(&world).await.remove(0);
+    assert_eq!(findings::subject(&world.reader().await, &finding).await.unwrap(), Some("laptop".into()));
+
+    report("codex/2").await;
+    assert_eq!(states(&world).await, [(Rule::SilentMachine, Status::Closed, 1)]);
+    assert_eq!(listed().await, [("ada".into(), "codex/2".into(), false)]);
+    assert_refused!(
+        machines::list(ledger, &world.viewer("ines", &[role(Role::Auditor)]).await).await,
+        Error::Forbidden(_)
+    );
+    sources::revoke(ledger, &Viewer::operator(), SYSTEM, "laptop").await.unwrap();
+    world.set_clock("2030-03-01T00:00:00Z");
+    assert_eq!(states(&world).await, [(Rule::SilentMachine, Status::Closed, 1)]);
+    assert_eq!(listed().await, []);
 }
 
 #[tokio::test]
@@ -223,6 +259,8 @@ async fn a_siem_that_is_behind_is_a_finding_until_it_has_caught_up() {
     assert_eq!(states(&world).await, [(Rule::LaggingSiem, Status::Open, 1)]);
     catch_up().await;
     assert_eq!(states(&world).await, [(Rule::LaggingSiem, Status::Closed, 1)]);
+    let receipt = world.erase_person("ada@example.com").await.unwrap();
+    assert!(receipt.beyond_reach.iter().any(|place| place.contains("SIEM")));
 }
 
 #[tokio::test]

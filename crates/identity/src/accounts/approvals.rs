@@ -186,6 +186,9 @@ async fn ask(ledger: &Ledger, by: &Viewer, proposal: Proposal) -> Result<Propose
     for (index, other) in cases::all::<Request>(ledger, &mut change, log).await? {
         if other.expires <= ledger.now() {
             delete_request(&mut change, index).await?;
+        } else if other.proposal.is_same_setting(&request.proposal) {
+            // A file that is applied again must get past what still waits.
+            return Ok(Proposed { invitation: None, approvers: approvers_of(ledger, &mut change, &other).await? });
         } else if other.proposal.in_words() == request.proposal.in_words() {
             return Err(Error::Conflict(format!("request {index} already asks to {}", other.proposal.in_words())));
         } else {

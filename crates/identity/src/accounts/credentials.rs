@@ -24,7 +24,10 @@ use crate::{
 pub enum CredentialKind {
     Invitation,
     Session,
+    /// An API token that only reads.
     Token,
+    /// An API token that also changes things.
+    Writer,
 }
 
 /// An account's password as it is stored.
@@ -37,6 +40,7 @@ pub struct Password {
 pub struct TokenInfo {
     /// Tells it from the account's others, and reveals nothing of it.
     pub id: String,
+    pub writes: bool,
     pub created: Timestamp,
     pub expires: Timestamp,
 }
@@ -47,7 +51,19 @@ pub async fn viewer_for_session(ledger: &Ledger, secret: &str) -> Result<Viewer,
 }
 
 pub async fn viewer_for_token(ledger: &Ledger, secret: &str) -> Result<Viewer, Error> {
-    holder(ledger, &mut ledger.connection().await?, CredentialKind::Token, secret).await
+    holder(ledger, &mut ledger.connection().await?, kind_of_token(secret), secret).await
+}
+
+pub async fn viewer_for_writing(ledger: &Ledger, secret: &str) -> Result<Viewer, Error> {
+    let viewer = viewer_for_token(ledger, secret).await?;
+    let writes = kind_of_token(secret) == CredentialKind::Writer;
+    writes.then_some(viewer).ok_or_else(|| Error::Forbidden("this token only reads; make one that writes".into()))
+}
+
+/// What the secret says of itself. It is found only if its row has that kind too.
+fn kind_of_token(secret: &str) -> CredentialKind {
+    let writes = secret.split('_').nth(1) == Some(CredentialKind::Writer.as_str());
+    if writes { CredentialKind::Writer } else { CredentialKind::Token }
 }
 
 /// The name of the account that an invitation is for. Asking does not use it up.
@@ -107,12 +123,22 @@ pub async fn close_session(ledger: &Ledger, secret: &str) -> Result<(), Error> {
 /// A token acts with the account's roles. Only the holder and the operator can have one made: an admin who could
 /// would read records under another's name.
 pub async fn add_token(ledger: &Ledger, by: &Viewer, name: &str) -> Result<Secret, Error> {
+    issue_token(ledger, by, name, CredentialKind::Token).await
+}
+
+/// As [`add_token`], for one that can also make every change that those roles allow.
+pub async fn add_writing_token(ledger: &Ledger, by: &Viewer, name: &str) -> Result<Secret, Error> {
+    issue_token(ledger, by, name, CredentialKind::Writer).await
+}
+
+async fn issue_token(ledger: &Ledger, by: &Viewer, name: &str, kind: CredentialKind) -> Result<Secret, Error> {
     let name = account_name(name)?;
     let mut change = AdminTransaction::begin(ledger).await?;
     let account = own_account(&mut change, by, &name).await?;
     require_live_credential(&mut change, by).await?;
-    let token = issue(ledger, &mut change, account, CredentialKind::Token).await?;
-    let deed = format!("issued {name} an API token, number {}", token_id(token.hash()));
+    let token = issue(ledger, &mut change, account, kind).await?;
+    let sort = if kind == CredentialKind::Writer { " that writes" } else { "" };
+    let deed = format!("issued {name} an API token{sort}, number {}", token_id(token.hash()));
     change.commit(by.actor(), vec![(Kind::Account, Change::TokenIssued, deed)]).await?;
     Ok(token)
 }
@@ -120,7 +146,12 @@ pub async fn add_token(ledger: &Ledger, by: &Viewer, name: &str) -> Result<Secre
 pub async fn tokens(ledger: &Ledger, by: &Viewer, name: &str) -> Result<Vec<TokenInfo>, Error> {
     let mut connection = ledger.connection().await?;
     let account = own_account(&mut connection, by, &account_name(name)?).await?;
-    let info = |row: CredentialRow| TokenInfo { id: token_id(row.hash), created: row.created, expires: row.expires };
+    let info = |(kind, row): (String, CredentialRow)| TokenInfo {
+        id: token_id(row.hash),
+        writes: kind == CredentialKind::Writer.as_str(),
+        created: row.created,
+        expires: row.expires,
+    };
     Ok(store::credentials::tokens(&mut connection, account, ledger.now()).await?.into_iter().map(info).collect())
 }
 
@@ -129,9 +160,9 @@ pub async fn revoke_token(ledger: &Ledger, by: &Viewer, name: &str, id: &str) ->
     let mut change = AdminTransaction::begin(ledger).await?;
     let account = own_account(&mut change, by, &name).await?;
     let rows = store::credentials::tokens(&mut change, account, ledger.now()).await?;
-    let hash = rows.iter().map(|row| row.hash).find(|&hash| token_id(hash) == id);
-    let hash = hash.ok_or_else(|| Error::NotFound(format!("{name} has no such token")))?;
-    store::credentials::delete(&mut change, CredentialKind::Token.as_str(), hash).await?;
+    let found = rows.into_iter().find(|(_, row)| token_id(row.hash) == id);
+    let (kind, row) = found.ok_or_else(|| Error::NotFound(format!("{name} has no such token")))?;
+    store::credentials::delete(&mut change, &kind, row.hash).await?;
     change
         .commit(
             by.actor(),
@@ -231,6 +262,7 @@ impl CredentialKind {
             Self::Invitation => TimeDelta::days(7),
             Self::Session => TimeDelta::hours(12),
             Self::Token => TimeDelta::days(365),
+            Self::Writer => TimeDelta::days(90),
         }
     }
 

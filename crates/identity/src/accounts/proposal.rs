@@ -24,6 +24,11 @@ pub(super) struct Target {
 }
 
 impl Proposal {
+    pub fn is_same_setting(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|proposal| serde_json::to_value(proposal).ok());
+        matches!(self, Self::Issuer(_) | Self::Upstream(_)) && own.is_some() && own == others
+    }
+
     pub fn in_words(&self) -> String {
         match self {
             Self::Role { name, held } => format!("make {name} {held}"),

@@ -127,15 +127,19 @@ async fn create(
     Err(Error::Conflict("another account has that name".into()))
 }
 
-/// The provider's account that someone probably means by a name which no account has.
-pub async fn twin_of(ledger: &Ledger, by: &Viewer, name: &str) -> Result<Option<String>, Error> {
+/// Refuses a name that no account has, if it probably means an account from a provider.
+pub async fn refuse_twin(ledger: &Ledger, by: &Viewer, name: &str) -> Result<(), Error> {
     by.require_installation_admin()?;
     let name = name.trim().to_lowercase();
     let mut connection = ledger.connection().await?;
     if store::accounts::named(&mut connection, &name).await?.is_some() {
-        return Ok(None);
+        return Ok(());
     }
     let start = format!("{name} (");
     let mut provided = store::accounts::all(&mut connection).await?.into_iter().filter(|row| row.issuer.is_some());
-    Ok(provided.find(|row| row.name.starts_with(&start) || row.email.as_ref() == Some(&name)).map(|row| row.name))
+    let Some(twin) = provided.find(|row| row.name.starts_with(&start) || row.email.as_ref() == Some(&name)) else {
+        return Ok(());
+    };
+    let problem = "this would make a second account beside the one from their provider";
+    Err(Error::Invalid(format!("{problem}; give the role to \"{}\"", twin.name)))
 }

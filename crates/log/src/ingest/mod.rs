@@ -2,7 +2,6 @@
 
 mod about;
 pub(crate) mod budget;
-pub mod early;
 pub mod facts;
 mod groups;
 mod link;

@@ -9,7 +9,7 @@ use whosent_evidence::{Outcome, Person, Timestamp, json};
 use super::prepare;
 use crate::limits::{MAX_AFFECTED, MAX_AGENTS, MAX_NAME_BYTES, MAX_TRANSPORT_BYTES};
 
-pub const MAX_BODY_BYTES: usize = 16 << 20;
+pub const MAX_BODY_BYTES: usize = Event::MAX_REQUEST_BYTES;
 const MAX_EVENTS: usize = 100_000;
 
 #[derive(Debug, PartialEq, thiserror::Error)]

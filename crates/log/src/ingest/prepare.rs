@@ -3,13 +3,13 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use whosent_analysis::event::Event;
+use whosent_analysis::original::{Original, words};
 use whosent_evidence::{Hash, Kind, PartName, Period, Person, json};
 use whosent_redact::{REMOVED, without_secrets};
 use whosent_store::records::EventKeys;
 
 use super::{
     about::affected_by,
-    early::Original,
     facts::{Masking, facts, session_tag},
     masks::Masks,
     report::{Class, is_unique_id},
@@ -19,7 +19,6 @@ use super::{
 use crate::{
     Error,
     entry::Entry,
-    ingest::early::words,
     keys::Keys,
     limits::{self, clean},
     masking::{OwnNames, Redactor},
@@ -85,7 +84,7 @@ pub(super) fn prepare(
 ) -> Result<Prepared, Error> {
     let redactor = masks.redactor;
     let mut event = event.judged();
-    let original = Original::take_from(&mut event, source.capture);
+    let original = Original::take_from(&mut event, source.capture == Capture::Hook);
     let refusal = |field: &str, problem: String| format!("event {number}, field \"{field}\": {problem}");
     let kind = kind(&event.kind).map_err(|problem| Error::Invalid(refusal("kind", problem)))?;
     let person = person(&event, source).map_err(|problem| Error::Forbidden(refusal("person", problem)))?;

@@ -61,6 +61,17 @@ impl Payload {
         self.product
     }
 
+    pub fn is_prompt(&self) -> bool {
+        self.value["hook_event_name"] == "UserPromptSubmit"
+    }
+
+    /// Only the transcript has it, so it is looked for once a turn.
+    pub fn product_version(&self) -> Option<String> {
+        transcript::version_in(
+            text_at(&self.value, "/transcript_path").filter(|_| self.value["hook_event_name"] == "Stop")?,
+        )
+    }
+
     pub fn ends_the_session(&self) -> bool {
         self.value["hook_event_name"] == "SessionEnd"
     }
@@ -81,7 +92,7 @@ impl Payload {
         let mut run = Run { payload: self, memory, base, events: Vec::new() };
         run.read();
         run.catch_up();
-        if self.value["hook_event_name"] == "UserPromptSubmit" && self.agent_id().is_none() {
+        if self.is_prompt() && self.agent_id().is_none() {
             run.memory.forget_ended_calls();
         }
         run.events

@@ -13,8 +13,23 @@ use super::Run;
 use crate::{
     claude_code, codex,
     item::{Body, Output, graver},
+    json::owned_at,
     lines::{self, MAX_LINE_BYTES},
 };
+
+const BYTES_WITH_VERSION: u64 = 256 << 10;
+
+/// Of the product that began that transcript.
+pub(super) fn version_in(path: &str) -> Option<String> {
+    let mut start = Vec::new();
+    File::open(path).ok()?.take(BYTES_WITH_VERSION).read_to_end(&mut start).ok()?;
+    let mut lines = start.split(|&byte| byte == b'\n').filter_map(|line| lines::parse(line).0);
+    let version =
+        lines.find_map(|line| owned_at(&line, "/version").or_else(|| owned_at(&line, "/payload/cli_version")))?;
+    let is_plain =
+        version.len() <= 40 && version.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-+".contains(&byte));
+    is_plain.then_some(version)
+}
 
 impl Run<'_> {
     pub(super) fn catch_up(&mut self) {

@@ -7,8 +7,7 @@ use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Value, json, value::RawValue};
 
-use super::write_whole;
-use crate::commands::read_text;
+use crate::{managed, terminal::read_text, write_whole};
 
 const TIMEOUT_SECONDS: u32 = 10;
 /// Codex warns at each start of a longer time-out for these.
@@ -26,17 +25,23 @@ const EVENTS: [&str; 9] = [
     "SessionEnd",
 ];
 
-struct Product {
-    name: &'static str,
+pub struct Product {
+    pub name: &'static str,
     title: &'static str,
     variable: &'static str,
     folder: &'static str,
     file: &'static str,
     further_events: &'static [&'static str],
-    needs_trust: bool,
+    pub needs_trust: bool,
 }
 
-const PRODUCTS: [Product; 2] = [
+impl Product {
+    pub fn events(&self) -> impl Iterator<Item = &'static str> + use<> {
+        EVENTS.iter().chain(self.further_events).copied()
+    }
+}
+
+pub static PRODUCTS: [Product; 2] = [
     Product {
         name: "claude-code",
         title: "Claude Code",
@@ -89,7 +94,7 @@ impl Settings {
     pub fn save(mut self, command: Option<&str>) -> Result<String> {
         let before = serde_json::to_string(&self.hooks)?;
         let mut due: IndexMap<&str, Box<RawValue>> = IndexMap::new();
-        for (event, command) in self.events().zip(command.into_iter().cycle()) {
+        for (event, command) in self.product.events().zip(command.into_iter().cycle()) {
             due.insert(event, serde_json::value::to_raw_value(&group(event, command))?);
         }
         // Codex trusts a hook by its place in the list, so Whosent's keeps its place, and moves no other.
@@ -122,18 +127,18 @@ impl Settings {
     pub fn problem(&self, data: &Path) -> Option<String> {
         let again = "Run `whosent connect` again";
         let ours = |event: &str| Some(parsed(self.hooks.get(event)?.iter().find(|group| is_ours(group))?));
-        let missing: Vec<&str> = self.events().filter(|event| ours(event).is_none()).collect();
+        let missing: Vec<&str> = self.product.events().filter(|event| ours(event).is_none()).collect();
         let words = |event| shlex::split(ours(event)?["hooks"][0]["command"].as_str()?);
         if self.members.get("disableAllHooks").is_some_and(|value| value.get() == "true") {
             return Some(format!("disableAllHooks is set in {}", self.path.display()));
         }
-        if missing.len() == self.events().count() {
+        if missing.len() == self.product.events().count() {
             return Some(format!("{} has none of Whosent's hooks. {again}", self.path.display()));
         }
         if !missing.is_empty() {
             return Some(format!("its hooks are out of date, and miss {}. {again}", missing.join(", ")));
         }
-        self.events().filter_map(words).find_map(|words| match &words[..] {
+        self.product.events().filter_map(words).find_map(|words| match &words[..] {
             [program, ..] if Path::new(program).is_absolute() && !Path::new(program).is_file() => {
                 Some(format!("its hooks run {program}, which is gone. {again}"))
             }
@@ -160,8 +165,9 @@ impl Settings {
         self.product.needs_trust
     }
 
-    fn events(&self) -> impl Iterator<Item = &'static str> + use<> {
-        EVENTS.iter().chain(self.product.further_events).copied()
+    /// Where an administrator has set the hooks, if they have.
+    pub fn managed_file(&self) -> Option<PathBuf> {
+        managed::file_of(self.product)
     }
 
     fn read(product: &'static Product, path: PathBuf) -> Result<Self> {
@@ -181,7 +187,7 @@ impl Settings {
     }
 }
 
-fn group(event: &str, command: &str) -> Value {
+pub fn group(event: &str, command: &str) -> Value {
     let timeout = if LAST_EVENTS.0.contains(&event) { LAST_EVENTS.1 } else { TIMEOUT_SECONDS };
     json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]})
 }
@@ -199,5 +205,6 @@ fn is_ours(group: &RawValue) -> bool {
 /// Wherever the program was when it was added.
 pub(super) fn is_our_command(command: &str) -> bool {
     let words = shlex::split(command).unwrap_or_default();
-    matches!(&words[..], [program, hook, data, _] if program.contains("whosent") && hook == "hook" && data == "--data")
+    let is_own = matches!(&words[..], [program, hook, data, _] if program.contains("whosent") && hook == "hook" && data == "--data");
+    is_own || managed::is_managed_command(&words)
 }

@@ -1,19 +1,20 @@
 //! A team member's machine: its key for a server, the hooks in their agents' settings, and the events that wait.
 
-pub mod codex;
+mod codex;
+mod commands;
 mod connection;
+mod managed;
 mod memory;
 mod overflow;
 mod settings;
 mod spool;
+pub mod terminal;
 
 use std::{fs, io::Write, path::Path};
 
 use anyhow::{Context, Result};
-pub use connection::{Connection, Owner, TOKEN_VARIABLE, sendable};
-pub use memory::{last_hook, with_memory};
-pub use settings::Settings;
-pub use spool::Spool;
+pub use commands::Command;
+pub use connection::{Connection, TOKEN_VARIABLE, sendable};
 
 /// The file is whole or as it was. A new one is for its owner alone, and an old one keeps its permissions.
 pub fn write_whole(path: &Path, text: &str) -> Result<()> {

@@ -1,4 +1,4 @@
-//! What the hooks keep of each session between their runs, and when each product last ran one.
+//! What the hooks keep of each session between their runs, and when and in which version each product last ran one.
 
 use std::{
     fs::{self, File},
@@ -10,9 +10,10 @@ use anyhow::Result;
 use whosent_evidence::Hash;
 use whosent_transcripts::hook::{Memory, Payload};
 
-use super::write_whole;
+use crate::{settings::PRODUCTS, write_whole};
 
 const FOLDER: &str = "sessions";
+const VERSION: &str = "version";
 /// A session that was killed never says that it has ended.
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
@@ -24,6 +25,9 @@ pub fn with_memory(data: &Path, payload: &Payload, work: impl FnOnce(&mut Memory
     let turn = File::create(mark(data, payload.product()))?;
     turn.lock()?;
     turn.set_modified(SystemTime::now())?;
+    if let Some(version) = payload.product_version() {
+        fs::write(mark(data, payload.product()).with_extension(VERSION), version)?;
+    }
     let file = folder.join(Hash::of(&[payload.session().as_bytes()]).to_string()).with_extension("json");
     let mut memory: Memory =
         fs::read(&file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default();
@@ -44,6 +48,12 @@ pub fn with_memory(data: &Path, payload: &Payload, work: impl FnOnce(&mut Memory
 
 pub fn last_hook(data: &Path, product: &str) -> Option<SystemTime> {
     fs::metadata(mark(data, product)).ok()?.modified().ok()
+}
+
+/// As in a `User-Agent`, such as `codex/0.177.3`.
+pub fn versions(data: &Path) -> impl Iterator<Item = String> {
+    let version = |name: &str| fs::read_to_string(mark(data, name).with_extension(VERSION)).ok();
+    PRODUCTS.iter().filter_map(move |product| Some(format!("{}/{}", product.name, version(product.name)?)))
 }
 
 fn mark(data: &Path, product: &str) -> PathBuf {

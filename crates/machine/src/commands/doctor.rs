@@ -4,11 +4,7 @@ use anyhow::{Result, ensure};
 use whosent_document::numbers::counted;
 use whosent_evidence::Timestamp;
 
-use super::say;
-use crate::{
-    machine::{Connection, Settings, Spool, codex, last_hook},
-    store::Store,
-};
+use crate::{Connection, codex, memory::last_hook, settings::Settings, spool::Spool, terminal::say};
 
 #[derive(clap::Args)]
 #[command(after_help = "It exits 1 if something keeps this machine's agents from being recorded.")]
@@ -18,13 +14,12 @@ pub struct Doctor;
 type Finding = Result<String, String>;
 
 impl Doctor {
-    pub async fn run(self, store: &Store) -> Result<()> {
-        let folder = std::path::absolute(store.folder()?)?;
-        let mut findings = match Connection::load(&folder)? {
-            Some(connection) => [key(&connection).await].into_iter().chain(spool(&folder).await?).collect(),
+    pub async fn run(self, folder: &Path) -> Result<()> {
+        let mut findings = match Connection::load(folder)? {
+            Some(connection) => [key(&connection).await].into_iter().chain(spool(folder).await?).collect(),
             None => vec![Err("This machine is not connected. Run `whosent connect URL`.".into())],
         };
-        findings.extend(Spool::left_behind(&folder)?.iter().map(|waiting| {
+        findings.extend(Spool::left_behind(folder)?.iter().map(|waiting| {
             Err(format!(
                 "Events of an earlier connection wait in {}, until their person connects again.",
                 waiting.display()
@@ -33,7 +28,7 @@ impl Doctor {
         match Settings::read_all() {
             Ok(all) => {
                 for settings in all {
-                    findings.push(hooks(&settings, &folder).await);
+                    findings.push(hooks(&settings, folder).await);
                 }
             }
             Err(error) => findings.push(Err(format!("{error:#}."))),
@@ -81,8 +76,9 @@ async fn spool(folder: &Path) -> Result<Vec<Finding>> {
 
 async fn hooks(settings: &Settings, folder: &Path) -> Finding {
     let title = settings.title();
-    let file = settings.path().display();
-    if let Some(problem) = settings.problem(folder) {
+    let managed = settings.managed_file();
+    let file = managed.as_deref().unwrap_or(settings.path()).display();
+    if let Some(problem) = settings.problem(folder).filter(|_| managed.is_none()) {
         return Err(format!("{title} is not fully recorded: {problem}."));
     }
     if settings.needs_trust() {

@@ -8,9 +8,9 @@ use std::{
 
 use anyhow::{Context, Result, bail, ensure};
 use whosent_analysis::event::Event;
-use whosent_log::remove_secrets_from_event;
+use whosent_transcripts::secrets::remove_secrets_from_event;
 
-use super::{Connection, overflow, sendable, write_whole};
+use super::{Connection, memory, overflow, sendable, write_whole};
 
 /// After this, what waits is sent by the next hook.
 const KEEPS_TRYING_FOR: Duration = Duration::from_secs(60 * 60);
@@ -111,7 +111,8 @@ impl Spool {
     }
 
     async fn send_all(&self) -> Result<usize> {
-        let (connection, folder) = Self::of_connection(&self.data)?;
+        let (mut connection, folder) = Self::of_connection(&self.data)?;
+        connection.products = memory::versions(&self.data).collect();
         ensure!(folder == self.folder, "this machine has been connected anew");
         let mut sent = 0;
         for file in files_in(&self.folder)? {

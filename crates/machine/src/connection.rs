@@ -2,20 +2,19 @@
 
 use std::{collections::BTreeMap, fs, path::Path, sync::OnceLock, time::Duration};
 
-use anyhow::{Context, Result, bail};
-use reqwest::{Client, StatusCode};
+use anyhow::{Context, Result, bail, ensure};
+use reqwest::{Client, StatusCode, redirect::Policy};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use url::{Host, Url};
 use whosent_analysis::event::Event;
 use whosent_evidence::{Hash, Person, json};
-use whosent_identity::checked_provider_url;
-use whosent_log::MAX_BODY_BYTES;
 
-use super::write_whole;
-use crate::commands::read_text;
+use crate::{terminal::read_text, write_whole};
 
 pub const TOKEN_VARIABLE: &str = "WHOSENT_TOKEN";
 const FILE: &str = "connection.json";
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 const TIMEOUT: Duration = Duration::from_secs(60);
 /// More than a server keeps of any member, so that it is the server that cuts, after it has removed secrets.
 const KEPT_OF_A_GIANT: usize = 512 << 10;
@@ -26,12 +25,15 @@ pub struct Connection {
     key: String,
     /// Stands for the server, system and person. Events wait under it, so that none is sent in another's name.
     pub destination: String,
+    /// The agents on this machine with their versions, which the server's list of machines shows.
+    #[serde(skip)]
+    pub(crate) products: Vec<String>,
     #[serde(skip)]
     client: OnceLock<Client>,
 }
 
 /// What `GET /v1/source` says of a key.
-#[derive(Serialize, Deserialize, utoipa::ToSchema)]
+#[derive(Serialize, Deserialize)]
 pub struct Owner {
     pub system: String,
     pub person: Option<Person>,
@@ -53,8 +55,14 @@ pub struct Receipt {
 
 impl Connection {
     pub fn new(url: &str, key: &str) -> Result<Self> {
-        checked_provider_url(url).context("a key is sent only over HTTPS, or to this machine")?;
-        Ok(Self { url: url.into(), key: key.trim().into(), destination: String::new(), client: OnceLock::new() })
+        ensure!(Url::parse(url).is_ok_and(|url| is_private(&url)), "a key is sent only over HTTPS, or to this machine");
+        Ok(Self {
+            url: url.into(),
+            key: key.trim().into(),
+            destination: String::new(),
+            products: Vec::new(),
+            client: OnceLock::new(),
+        })
     }
 
     pub fn from_environment(url: &str) -> Result<Option<Self>> {
@@ -94,7 +102,7 @@ impl Connection {
         let mut delivered = Delivered::default();
         let mut waiting = vec![lines];
         while let Some(lines) = waiting.pop().filter(|lines| !lines.is_empty()) {
-            let fits = lines.iter().map(|line| line.len() + 1).sum::<usize>() <= MAX_BODY_BYTES;
+            let fits = lines.iter().map(|line| line.len() + 1).sum::<usize>() <= Event::MAX_REQUEST_BYTES;
             let answer =
                 if fits { self.post(capture, lines.join("\n")).await? } else { Err("it is over 16 MiB".into()) };
             match (answer, lines) {
@@ -142,15 +150,30 @@ impl Connection {
         if let Some(client) = self.client.get() {
             return Ok(client);
         }
-        let client = whosent_identity::http_client().build()?;
+        #[cfg(not(any(target_os = "macos", windows)))]
+        #[expect(deprecated, reason = "the other provider is a second C library")]
+        let _already_installed = rustls::crypto::ring::default_provider().install_default();
+        let own = format!("whosent/{} ({})", env!("CARGO_PKG_VERSION"), std::env::consts::OS);
+        let name = self.products.iter().fold(own, |name, product| format!("{name} {product}"));
+        let client =
+            Client::builder().redirect(Policy::none()).connect_timeout(CONNECT_TIMEOUT).user_agent(name).build()?;
         Ok(self.client.get_or_init(|| client))
     }
+}
+
+fn is_private(url: &Url) -> bool {
+    url.scheme() == "https"
+        || url.host().is_some_and(|host| match host {
+            Host::Domain(name) => name == "localhost",
+            Host::Ipv4(address) => address.is_loopback(),
+            Host::Ipv6(address) => address.is_loopback(),
+        })
 }
 
 /// The event as one line. If that is too large or too deep for a request, its content becomes the start of its text.
 pub fn sendable(mut event: Event) -> Result<String> {
     let line = serde_json::to_string(&event)?;
-    if line.len() < MAX_BODY_BYTES && json::check_input(&line).is_ok() {
+    if line.len() < Event::MAX_REQUEST_BYTES && json::check_input(&line).is_ok() {
         return Ok(line);
     }
     let start = |text: String| text[..text.floor_char_boundary(KEPT_OF_A_GIANT)].to_owned();

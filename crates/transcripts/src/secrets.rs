@@ -1,39 +1,13 @@
 //! Removes secrets on a team member's machine, before anything is written there. It knows no system's own rules.
 
-use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use whosent_analysis::{event::Event, session::Step};
+use whosent_analysis::{
+    event::Event,
+    original::{Original, words},
+    session::Step,
+};
 use whosent_evidence::{Hash, json};
 use whosent_redact::{REMOVED, Redactor, without_secrets};
-
-use super::source::Capture;
-
-/// The member of an event that holds its [`Original`].
-const MEMBER: &str = "original";
-
-/// What an event was like before its secrets were removed. Without it, a hook's report would seem to contradict the
-/// transcript's and the gateway's, or would not be joined to them.
-#[derive(Default, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Original {
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub arguments: Option<Hash>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub result: Option<Hash>,
-    /// Of the text's [`words`], in characters.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub length: Option<usize>,
-}
-
-impl Original {
-    /// Only a hook may state one. From any other source the member stays, as an unknown one.
-    pub fn take_from(event: &mut Event, capture: Capture) -> Self {
-        let stated = event.extra.get(MEMBER).filter(|_| capture == Capture::Hook);
-        let Some(original) = stated.and_then(|stated| Self::deserialize(stated).ok()) else { return Self::default() };
-        event.extra.remove(MEMBER);
-        original
-    }
-}
 
 pub fn remove_secrets_from_event(event: Event) -> Event {
     // This moves ciphertext out of the text, where a piece of it could be taken for a key.
@@ -50,9 +24,7 @@ pub fn remove_secrets_from_event(event: Event) -> Event {
     if let Value::Object(extra) = Redactor::default().value_without_secrets(event.extra.clone().into()) {
         event.extra = extra;
     }
-    if original != Original::default() {
-        event.extra.extend(serde_json::to_value(original).map(|original| (MEMBER.into(), original)));
-    }
+    original.add_to(&mut event);
     event
 }
 
@@ -62,13 +34,6 @@ pub fn remove_secrets_from_step(step: &mut Step) {
     clean_value(&mut step.arguments);
     clean_value(&mut step.result);
     step.answer.iter_mut().for_each(|answer| remove_secrets_from_step(answer));
-}
-
-/// A message's text as every route has it. Only a transcript marks where an image or a file stood among the words.
-pub fn words(text: &str) -> String {
-    let is_words =
-        |line: &&str| !["[image]", "[file]", "[audio]", "</image>"].contains(line) && !line.starts_with("<image");
-    text.lines().filter(is_words).collect::<Vec<_>>().join("\n").trim().into()
 }
 
 /// Random bytes can spell the start of a key by chance, and one changed byte would ruin them.
