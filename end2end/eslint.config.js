@@ -8,7 +8,7 @@ export default [
   js.configs.recommended,
   ...typescript.configs.strict.map((config) => ({ ...config, files: ["{examples,sdk}/**/*.ts"] })),
   { files: ["public/*-worker.js"], languageOptions: { globals: globals.worker } },
-  { files: ["offline/*.js", "public/{chunks,forms,start}.js"], languageOptions: { globals: globals.browser } },
+  { files: ["offline/*.js", "public/{chunks,forms,passkeys,start}.js"], languageOptions: { globals: globals.browser } },
   {
     files: ["end2end/**/*.js"],
     languageOptions: { globals: { ...globals.node, ...globals.browser } },

@@ -44,7 +44,7 @@ pub fn router() -> OpenApiRouter<AppState> {
         .routes(routes!(otlp::traces))
         .routes(routes!(otlp::logs))
         .routes(routes!(upload::import))
-        .routes(routes!(super::findings::list))
+        .routes(routes!(super::findings::list_findings))
         .routes(routes!(super::search::search))
         .routes(routes!(systems::list))
         .routes(routes!(systems::records))
@@ -59,7 +59,7 @@ pub fn router() -> OpenApiRouter<AppState> {
         .routes(routes!(systems::consistency))
         .routes(routes!(systems::inventory))
         .routes(routes!(requests::letter))
-        .routes(routes!(requests::export))
+        .routes(routes!(requests::export_request))
         // A HEAD request would put an export on record that never took place.
         .route("/v1/systems/{system}/export", head(wrong_method))
         .route("/v1/systems/{system}/reports/{index}", head(wrong_method))

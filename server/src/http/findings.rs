@@ -58,7 +58,7 @@ struct Finding {
     params(Asked),
     responses((status = 200, description = "By system, and in each the newest first", body = Findings))
 )]
-pub async fn list(
+pub async fn list_findings(
     State(state): State<AppState>,
     Caller(viewer): Caller,
     RawQuery(query): RawQuery,

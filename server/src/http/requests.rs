@@ -33,7 +33,7 @@ pub async fn letter(
     params(("index" = u64, Path), ("zone" = Option<String>, Query)),
     responses((status = 200, description = "The letter, and the records as CSV", content_type = "application/zip"))
 )]
-pub async fn export(
+pub async fn export_request(
     State(state): State<AppState>,
     Caller(viewer): Caller,
     Path(index): Path<String>,

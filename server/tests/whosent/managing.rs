@@ -1,5 +1,7 @@
 //! The API that does what the pages do, under the same roles and approvals.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 use whosent_testkit::on_both_engines;
 
@@ -119,6 +121,10 @@ async fn no_route_changes_anything_for_a_token_that_only_reads() {
     let paths = document["paths"].as_object().unwrap().iter();
     let changes = Vec::from_iter(paths.filter(|(path, methods)| methods["post"].is_object() && !takes_events(path)));
     assert!(changes.len() > 20);
+    let operations =
+        document["paths"].as_object().unwrap().values().flat_map(|path| path.as_object().unwrap().values());
+    let names = Vec::from_iter(operations.map(|operation| operation["operationId"].as_str().unwrap()));
+    assert_eq!(BTreeSet::from_iter(&names).len(), names.len(), "a generated client needs a name for each");
     for (path, _) in changes {
         let path = path.replace("/v1", "").replace("{system}", "shop").replace("{index}", "1").replace("{name}", "x");
         assert_eq!(reader.refusal(&path, json!({})).await, "403 this token only reads; make one that writes", "{path}");

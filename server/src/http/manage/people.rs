@@ -13,13 +13,13 @@ use super::{
 use crate::http::caller::Caller;
 
 #[derive(Serialize, ToSchema)]
-pub struct Matches {
-    matches: Vec<Match>,
+pub struct People {
+    matches: Vec<FoundPerson>,
 }
 
 /// One person in one system.
 #[derive(Serialize, ToSchema)]
-struct Match {
+struct FoundPerson {
     system: String,
     /// What finds them, and nobody who shares their subject.
     person: Someone,
@@ -45,22 +45,23 @@ pub enum AliasStep {
 }
 
 /// Find a person in every system that the caller governs
-#[utoipa::path(post, path = "/v1/people/search", request_body = Someone, responses((status = 200, description = "The look is recorded", body = Matches)))]
+#[utoipa::path(post, path = "/v1/people/search", request_body = Someone, responses((status = 200, description = "The look is recorded", body = People)))]
 pub async fn find_person(
     State(state): State<AppState>,
     Writer(by): Writer,
     Body(someone): Body<Someone>,
-) -> Answer<Matches> {
-    let matches = person_search::find(&state.ledger, &by, &someone.into()).await?.into_iter().map(|found| Match {
-        system: found.system,
-        person: found.query.into(),
-        names: Vec::from_iter(found.names),
-        pseudonyms: Vec::from_iter(found.pseudonyms),
-        records: found.records,
-        period: found.period,
-        restricted: found.is_restricted,
-    });
-    Ok(Json(Matches { matches: matches.collect() }))
+) -> Answer<People> {
+    let matches =
+        person_search::find(&state.ledger, &by, &someone.into()).await?.into_iter().map(|found| FoundPerson {
+            system: found.system,
+            person: found.query.into(),
+            names: Vec::from_iter(found.names),
+            pseudonyms: Vec::from_iter(found.pseudonyms),
+            records: found.records,
+            period: found.period,
+            restricted: found.is_restricted,
+        });
+    Ok(Json(People { matches: matches.collect() }))
 }
 
 /// List the identities that are linked as one person's
