@@ -67,6 +67,11 @@ fn anchor_findings(verdict: &Verdict) -> Vec<(&'static str, String)> {
     {
         found.push(("not witnessed", format!("that nothing written after {} was left out", attested.time.brief())));
     }
+    if let Some((newest, log)) = verdict.timestamped.last().zip(verdict.log.as_ref())
+        && newest.size < log.size
+    {
+        found.push(("without a timestamp", format!("the last {} of {} records", log.size - newest.size, log.size)));
+    }
     if verdict.unknown_receipts > 0 {
         found.push(("receipts passed over", format!("{} of a Rekor that you did not name", verdict.unknown_receipts)));
     }

@@ -103,7 +103,7 @@ async fn admit(authority: &Authority, checked: Password) -> Result<SignedIn, Err
     if second_factor::is_due(authority, &checked).await? {
         return second_factor::begin(ledger, checked, None).await.map(SignedIn::SecondStep);
     }
-    Ok(SignedIn::Session(credentials::open_session(ledger, &checked).await?))
+    Ok(SignedIn::Session(credentials::open_session(ledger, &checked, None).await?))
 }
 
 async fn accept_with(authority: &Authority, invitation: &str, password_hash: &str) -> Result<SignedIn, Error> {

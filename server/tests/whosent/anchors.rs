@@ -174,6 +174,7 @@ async fn rekor_gets_a_signed_digest_and_nothing_else_and_a_lost_answer_is_fetche
     installation.write("shop.key", installation.ok("key show --system shop"));
     let verdict = installation.ok(&format!("{VERIFY} --rekor-root root.json"));
     assert!(verdict.contains("timestamped: the first 1 records, at 2027-01-15T08:00:00Z"), "{verdict}");
+    assert!(verdict.contains("without a timestamp: the last "), "{verdict}");
     assert!(installation.ok(VERIFY).contains("timestamped: no"));
 }
 

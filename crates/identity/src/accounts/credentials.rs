@@ -97,7 +97,8 @@ pub async fn password_of(ledger: &Ledger, name: &str) -> Result<Option<Password>
 /// For the caller who has checked that password. It fails if the password was replaced meanwhile.
 ///
 /// Where people sign in at a provider, a password is the way round it, and so each use is recorded.
-pub async fn open_session(ledger: &Ledger, checked: &Password) -> Result<Secret, Error> {
+/// `second_factor` says what else they showed, such as "a passkey".
+pub async fn open_session(ledger: &Ledger, checked: &Password, second_factor: Option<&str>) -> Result<Secret, Error> {
     let has_provider = settings::all::<Issuer>(ledger).await?.iter().any(|issuer| issuer.sign_in().is_some());
     let mut change = AdminTransaction::begin(ledger).await?;
     let row = store::accounts::get(&mut change, checked.account.id).await?;
@@ -108,8 +109,10 @@ pub async fn open_session(ledger: &Ledger, checked: &Password) -> Result<Secret,
     let session = issue(ledger, &mut change, checked.account.id, CredentialKind::Session).await?;
     let by = viewer_of(ledger, &mut change, &row, session.hash()).await?;
     let is_emergency = rules.emergency_account.is_some();
-    let deed = if is_emergency { "signed in to the emergency account" } else { "signed in with a local password" };
-    let deed = (has_provider || is_emergency).then(|| (Kind::Account, Change::LocalSignIn, deed.into()));
+    let account = if is_emergency { " to the emergency account" } else { "" };
+    let further = second_factor.map(|factor| format!(" and {factor}")).unwrap_or_default();
+    let deed = format!("signed in{account} with a local password{further}");
+    let deed = (has_provider || is_emergency).then(|| (Kind::Account, Change::LocalSignIn, deed));
     change.commit(by.actor(), deed.into_iter().collect()).await?;
     Ok(session)
 }

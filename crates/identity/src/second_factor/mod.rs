@@ -154,7 +154,7 @@ impl SecondStep {
             if is_known { Ok(((), None)) } else { Err(passkeys::refused("it has been removed")) }
         };
         self.change(&[Stage::Prove], note_use).await?;
-        self.finish().await
+        self.finish("a passkey").await
     }
 
     /// Takes an app's code or a recovery code, and returns a session.
@@ -163,17 +163,17 @@ impl SecondStep {
         throttle(self.ledger(), &[(counter, CODES_PER_ACCOUNT)]).await?;
         let use_code = |factors: &mut Factors| {
             if factors.app().map(|app| app.use_code(code, self.ledger().now())).transpose()? == Some(true) {
-                return Ok(((), None));
+                return Ok(("an authenticator app", None));
             }
             if !factors.use_recovery_code(code) {
                 return Err(wrong_code());
             }
             let deed = format!("signed in with a recovery code, and has {} left", factors.recovery_codes.len());
-            Ok(((), Some((Change::LocalSignIn, deed))))
+            Ok(("a recovery code", Some((Change::LocalSignIn, deed))))
         };
-        self.change(&[Stage::Prove], use_code).await?;
+        let factor = self.change(&[Stage::Prove], use_code).await?;
         attempts::count(self.ledger(), counter, -1, WINDOW).await?;
-        self.finish().await
+        self.finish(factor).await
     }
 
     pub async fn add_passkey(self, label: Option<&str>, answer: &str) -> Result<Added, Error> {
@@ -233,7 +233,8 @@ impl SecondStep {
         let recovery_codes = self.change(&[Stage::Enrol, Stage::Manage], add).await?;
         let session = match self.challenge.session {
             Some(_) => None,
-            None => Some(credentials::open_session(self.ledger(), &self.password).await?),
+            // A factor that was set up just now proves no more than the password did.
+            None => Some(credentials::open_session(self.ledger(), &self.password, None).await?),
         };
         self.challenge.session = self.challenge.session.or(session.as_ref().map(Secret::hash));
         // An app that is removed, as when its phone is lost, must not come back with the same secret.
@@ -266,9 +267,9 @@ impl SecondStep {
         Ok(answer)
     }
 
-    async fn finish(&self) -> Result<Secret, Error> {
+    async fn finish(&self, factor: &str) -> Result<Secret, Error> {
         tickets::redeem::<Challenge>(self.ledger(), &self.secret).await?.ok_or(Error::StepEnded)?;
-        Ok(credentials::open_session(self.ledger(), &self.password).await?)
+        Ok(credentials::open_session(self.ledger(), &self.password, Some(factor)).await?)
     }
 
     fn stage_with(&self, factors: &Factors) -> Stage {

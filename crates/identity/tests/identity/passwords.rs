@@ -176,7 +176,7 @@ async fn a_new_password_needs_the_old_one_and_ends_every_session(database: Datab
     let checked_meanwhile = credentials::password_of(&world.ledger, "ada").await.unwrap().unwrap();
     let new = change(PASSWORD).await.unwrap();
     assert!(world.is_live(&new).await && !world.is_live(&first).await && !world.is_live(&second).await);
-    assert!(matches!(credentials::open_session(&world.ledger, &checked_meanwhile).await, Err(Unauthenticated)));
+    assert!(matches!(credentials::open_session(&world.ledger, &checked_meanwhile, None).await, Err(Unauthenticated)));
     assert!(matches!(world.sign_in(PASSWORD).await, Err(Error::WrongPassword)));
     assert!(world.sign_in(NEW_PASSWORD).await.is_ok());
 }

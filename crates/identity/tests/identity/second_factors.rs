@@ -207,3 +207,22 @@ async fn with_providers_only_no_local_account_but_one_has_a_session() {
     let record = reader.record(before).await.unwrap();
     assert!(record.summary.as_ref().unwrap().text.contains("signed in to the emergency account"));
 }
+
+#[tokio::test]
+async fn the_record_of_a_sign_in_names_the_second_factor() {
+    let world = World::at("https://whosent.example.com", None).await;
+    world.invite("ada", Role::Admin).await.unwrap();
+    let enrolled = world.enrol().await;
+    world.set(SecondFactorFor::Privileged, Some("ada")).await;
+    world.wait(60);
+    for (code, factor) in
+        [(&world.code(&enrolled.app), "an authenticator app"), (&enrolled.codes[0], "a recovery code")]
+    {
+        world.use_code(code).await.unwrap();
+        let reader =
+            whosent_governance::read::access::reader(&world.ledger, &Viewer::operator(), "_admin").await.unwrap();
+        let record = reader.record(reader.head().checkpoint.size - 1).await.unwrap();
+        let text = &record.summary.as_ref().unwrap().text;
+        assert!(text.contains(&format!("with a local password and {factor}")), "{text}");
+    }
+}
