@@ -218,6 +218,9 @@ pub struct Facts {
     /// On what Whosent writes about itself: what happened, as one word.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub change: Option<String>,
+    /// On a `finding`: how grave the finding was then.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub severity: Option<String>,
     /// On a `delegation`: the record of the directive that it goes back to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub directive: Option<u64>,

@@ -1,7 +1,7 @@
 //! Records as JSON Lines of OCSF 1.3's class API Activity, for a SIEM.
 
 use serde_json::{Value, json};
-use whosent_analysis::Record;
+use whosent_analysis::{Change, Record, findings::Severity};
 use whosent_evidence::{Authorisation, Facts, Outcome};
 
 const APPLICATION_ACTIVITY: u32 = 6;
@@ -17,10 +17,11 @@ pub fn ocsf_event(record: &Record) -> Value {
     let header = &record.header;
     let no_facts = Facts::default();
     let facts = record.facts.as_ref().unwrap_or(&no_facts);
-    let (severity_id, severity) = match record.outcome() {
-        _ if facts.authorisation == Some(Authorisation::Unauthorised) || record.is_damaged() => (4, "High"),
-        Some(outcome) if outcome == <&str>::from(Outcome::Denied) => (2, "Low"),
-        _ => (1, "Informational"),
+    let (severity_id, severity) = match severity_of(record, facts) {
+        Some(Severity::High) => (4, "High"),
+        Some(Severity::Medium) => (3, "Medium"),
+        Some(Severity::Low) => (2, "Low"),
+        None => (1, "Informational"),
     };
     let (status_id, status) = match record.outcome() {
         None => (0, "Unknown"),
@@ -56,6 +57,17 @@ pub fn ocsf_event(record: &Record) -> Value {
             "corrections": (!record.corrections.is_empty()).then_some(&record.corrections),
         },
     }))
+}
+
+fn severity_of(record: &Record, facts: &Facts) -> Option<Severity> {
+    if facts.authorisation == Some(Authorisation::Unauthorised) || record.is_damaged() {
+        Some(Severity::High)
+    } else if matches!(Change::of(facts), Some(Change::Opened | Change::Reopened)) {
+        // A SIEM alerts by severity, and the steps of handling a finding should raise no further alert.
+        facts.severity.as_deref()?.parse().ok()
+    } else {
+        (record.outcome()? == <&str>::from(Outcome::Denied)).then_some(Severity::Low)
+    }
 }
 
 fn without_nulls(value: Value) -> Value {

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use futures::future::join_all;
+use whosent_document::numbers::counted;
 use whosent_evidence::rekor;
 use whosent_governance::{AnchorHealth, read::access};
 use whosent_identity::{Viewer, settings};
@@ -81,15 +82,16 @@ impl Command {
                 return Ok(settings::remove::<AnchorService>(ledger, &Viewer::operator(), &name).await?);
             }
             Self::List => return list(ledger).await,
-            Self::Run => return run_now(ledger).await,
+            Self::Run => return say(format!("Anchored {}.", counted(run_now(ledger).await?, "checkpoint"))),
         };
         Ok(settings::put(ledger, &Viewer::operator(), &service).await?)
     }
 }
 
-pub async fn run_now(ledger: &Ledger) -> Result<()> {
+/// Returns the number of checkpoints that were anchored.
+pub async fn run_now(ledger: &Ledger) -> Result<u64> {
     ensure!(
-        !settings::all::<AnchorService>(ledger,).await?.is_empty(),
+        !settings::all::<AnchorService>(ledger).await?.is_empty(),
         "no anchor is set up; see whosent anchor --help"
     );
     let client = whosent_identity::http_client().build()?;
@@ -98,7 +100,7 @@ pub async fn run_now(ledger: &Ledger) -> Result<()> {
     let failed =
         results.iter().filter_map(|result| result.as_ref().err()).inspect(|error| warn(format!("{error:#}"))).count();
     ensure!(failed == 0, "{failed} of {} checkpoints were not anchored", due.len());
-    Ok(())
+    Ok(due.len().try_into()?)
 }
 
 async fn list(ledger: &Ledger) -> Result<()> {

@@ -4,16 +4,21 @@
 use std::{
     fs,
     path::{Path, PathBuf},
+    process::Command,
 };
 
 use serde_json::Value;
 use sqlx::{AnyConnection, Connection};
 use whosent_evidence::Hash;
-use whosent_testkit::on_both_engines;
+use whosent_testkit::{on_both_engines, program};
 
 use crate::support::*;
 
-on_both_engines!(a_released_backup_is_restored_whole, a_database_from_a_later_version_is_refused_unchanged);
+on_both_engines!(
+    the_oldest_released_backup_is_restored_whole,
+    the_newest_released_backup_is_restored_whole,
+    a_database_from_a_later_version_is_refused_unchanged
+);
 
 struct Release {
     folder: PathBuf,
@@ -21,15 +26,21 @@ struct Release {
     facts: Value,
 }
 
+/// The oldest first.
 fn releases() -> Vec<Release> {
     let folders = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/released")).unwrap();
     let release = |folder: PathBuf| Release {
         facts: serde_json::from_slice(&fs::read(folder.join("facts.json")).unwrap()).unwrap(),
         folder,
     };
-    let releases: Vec<_> = folders.map(|entry| release(entry.unwrap().path())).collect();
+    let mut releases: Vec<_> = folders.map(|entry| release(entry.unwrap().path())).collect();
     assert!(!releases.is_empty());
+    releases.sort_by_key(|release| release.text("made").to_owned());
     releases
+}
+
+fn release(name: &str) -> Release {
+    releases().into_iter().find(|release| release.folder.ends_with(name)).unwrap()
 }
 
 impl Release {
@@ -92,7 +103,7 @@ async fn a_released_data_folder_opens_whole_and_goes_on() {
 
 #[tokio::test]
 async fn a_server_encrypts_the_summaries_that_the_first_release_left_readable() {
-    let first = releases().into_iter().find(|release| release.folder.ends_with("0.1.0")).unwrap();
+    let first = release("0.1.0");
     let installation = first.copy(None);
     sqlx::any::install_default_drivers();
     let mut store = AnyConnection::connect(&installation.database_url()).await.unwrap();
@@ -113,9 +124,42 @@ async fn a_server_encrypts_the_summaries_that_the_first_release_left_readable() 
     first.assert_is_whole_in(&installation).await;
 }
 
-async fn a_released_backup_is_restored_whole(database: Option<String>) {
-    // One database takes one backup, and the oldest has the most migrations to pass.
-    let release = releases().into_iter().min_by_key(|release| release.text("made").to_owned()).unwrap();
+#[tokio::test]
+async fn released_second_factors_settings_timestamps_and_search_codes_still_work() {
+    let release = release("schema-0015");
+    let installation = release.copy(None);
+    assert_eq!(installation.ok("config export"), installation.read("config.toml").trim_end());
+    let verdict = installation.ok("verify support.pack.zip --key support.key --tsa-roots tsa-root.pem");
+    assert!(verdict.contains(release.text("timestamped")), "{verdict}");
+
+    let server = installation.start(&format!("serve --accept-clock --public-url {}", release.text("public_url")));
+    let second_step = async |function: &str, fields: &[(&str, &str)]| {
+        let asked = server.form("sign-in", &[("name", "guarded"), ("password", PASSWORD)]).send().await.unwrap();
+        server.form(function, fields).header("cookie", session_cookie(&asked)).send().await.unwrap()
+    };
+    let options = second_step("passkey-options", &[]).await.text().await.unwrap();
+    assert!(options.contains(release.text("passkey")), "{options}");
+    let app_code = program("oathtool").map(|oathtool| {
+        let ran = Command::new(oathtool).args(["--totp", "--base32", release.text("app_secret")]).output();
+        Ran::from(ran.unwrap()).out
+    });
+    for code in app_code.as_deref().into_iter().chain([release.text("recovery_code")]) {
+        let cookie = session_cookie(&second_step("use-code", &[("code", code.trim())]).await);
+        let found = text(server.get("/search?q=made-by-schema-0015").header("cookie", cookie)).await;
+        assert!(found.contains(release.text("record_page")), "with {code}: {found}");
+    }
+}
+
+/// One database takes one backup. The oldest has the most migrations to pass, and the newest the most tables.
+async fn the_oldest_released_backup_is_restored_whole(database: Option<String>) {
+    assert_is_restored(releases().first().unwrap(), database).await;
+}
+
+async fn the_newest_released_backup_is_restored_whole(database: Option<String>) {
+    assert_is_restored(releases().last().unwrap(), database).await;
+}
+
+async fn assert_is_restored(release: &Release, database: Option<String>) {
     let installation = release.copy(database);
     fs::rename(installation.path("data/whosent.db"), installation.path("backup.db")).unwrap();
     installation.ok("restore backup.db");

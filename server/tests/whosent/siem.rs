@@ -205,5 +205,13 @@ fn every_kind_of_record_in_the_demo_is_valid_ocsf() {
         installation.ok(&format!("export --system {} --format ocsf -o -", line.split('\t').next().unwrap()))
     };
     let all = Vec::from_iter(systems.lines().map(export)).join("\n");
-    assert_valid(&installation, &Vec::from_iter(all.lines().map(|line| serde_json::from_str(line).unwrap())));
+    let events: Vec<Value> = all.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_valid(&installation, &events);
+
+    let severity = |message: &str| {
+        let event = events.iter().find(|event| event["message"].as_str().is_some_and(|text| text.contains(message)));
+        event.unwrap_or_else(|| panic!("nothing says {message}"))["severity"].as_str().unwrap()
+    };
+    assert_eq!(severity("opened a finding: Unauthorised actions"), "High");
+    assert_eq!(severity("opened a finding: Actions with no person"), "Medium");
 }

@@ -33,7 +33,7 @@ async fn a_timestamp_counts_under_the_readers_roots_and_openssl_agrees() {
     let installation = Installation::new(None);
     let authority = Arc::new(Authority::new(&["rsa"]).unwrap());
     installation.ok(&format!("{} --user audit --password-file password", serving(&installation, &authority).await));
-    installation.ok("anchor run");
+    assert_eq!(installation.ok("anchor run"), "Anchored 2 checkpoints.");
     installation.ok("export --system shop --format bundle -o shop.jsonl");
     installation.ok("export --system shop --format pack -o shop.zip");
     for file in ["shop.jsonl", "shop.zip"] {

@@ -35,6 +35,8 @@ pub(super) struct Attributions {
     ending: BTreeSet<(Timestamp, u64)>,
     revoked: BTreeSet<u64>,
     proofs_checked: u64,
+    /// When the last of the proofs that the bundle lacks stops being withheld, if that is still to come.
+    withheld_until: Option<Timestamp>,
     checked_chains: u64,
     /// The actions, each by its first record, under the best that any of its reports shows of its person.
     standings: BTreeMap<Standing, RoaringTreemap>,
@@ -80,6 +82,8 @@ impl Attributions {
         // Facts that cannot be read count as none: an action proves nothing by them, and a proof beside them fails.
         let facts: Facts = serde_json::from_str(text).unwrap_or_default();
         self.forget_expired(header.recorded);
+        let withheld_until = self.withheld_until.max(facts.checkable_from.filter(|_| parts.proof.is_none()));
+        self.withheld_until = withheld_until.filter(|&time| time > header.recorded);
         let reported =
             facts.reports.as_deref().and_then(|kind| kind.parse().ok()).filter(|_| header.is(Kind::DuplicateReport));
         if header.is_action() || reported.is_some_and(Kind::is_action) {
@@ -108,9 +112,10 @@ impl Attributions {
         }
         let unproven = verdict.unproven_grades.get(Attribution::Verified.into()).copied().unwrap_or(0);
         if !self.pinned.0.is_empty() && unproven > 0 {
+            let until = self.withheld_until.map(|time| format!(" until {}", time.brief())).unwrap_or_default();
             verdict.not_checked.push(format!(
-                "the person behind {unproven} of the verified actions: a proof is withheld, or the sign-in is under a \
-                 key that you did not pin"
+                "the person behind {unproven} of the verified actions: a proof is withheld{until}, or the sign-in is \
+                 under a key that you did not pin"
             ));
         }
         // Tokens prove nothing of a record that is not shown to be in the log.

@@ -133,6 +133,19 @@ fn a_withheld_proof_leaves_the_grade_to_the_recorder() {
 }
 
 #[test]
+fn a_verdict_says_until_when_a_proof_is_withheld_unless_that_has_passed() {
+    let mut records = honest();
+    records[DIRECTIVE].1["facts"]["checkable_from"] = json!(second(100));
+    let why_not = |call_at| {
+        let mut bundle = bundle_of(&records, call_at);
+        bundle[1 + DIRECTIVE]["parts"].as_object_mut().unwrap().remove("proof");
+        check(&bundle, pinning(None)).not_checked.remove(0)
+    };
+    assert!(why_not(10).contains(&format!("a proof is withheld until {},", second(100).brief())));
+    assert!(why_not(100).contains("a proof is withheld,"));
+}
+
+#[test]
 fn each_lie_is_caught_at_its_record() {
     let sign_in = |claims| id_token(PROVIDER_SEED, claims);
     for (index, place, lie, words) in [

@@ -11,7 +11,7 @@ use whosent_analysis::{
 };
 use whosent_evidence::{Kind, Timestamp};
 use whosent_identity::{Role, Viewer};
-use whosent_log::{Error, Ledger, LogTransaction, cases};
+use whosent_log::{Entry, Error, Ledger, LogTransaction, cases};
 use whosent_store as store;
 
 use crate::{
@@ -107,11 +107,24 @@ pub async fn change(reader: &Reader, indexes: &[u64], step: FindingStep) -> Resu
         let mut finding = transaction.case::<Finding>(index).await?;
         refuse_senseless(index, &finding, &step)?;
         let (change, deed) = take(&mut finding, &step, incident, &transaction)?;
-
-        transaction.deed(Kind::Finding, change, by.actor(), &deed, Some(index))?;
+        transaction.push(step_record(ledger, by, (change, &deed), &finding, Some(index))?);
         transaction.save(index, &finding).await?;
     }
     transaction.commit().await
+}
+
+/// `opened` is the finding's first record, unless this is that one.
+fn step_record(
+    ledger: &Ledger,
+    by: &Viewer,
+    (change, deed): (Change, &str),
+    finding: &Finding,
+    opened: Option<u64>,
+) -> Result<Entry, Error> {
+    let mut entry = Entry::own(Kind::Finding, change, by.actor(), deed, ledger.keys())?;
+    entry.facts.severity = Some(finding.severity.to_string());
+    entry.facts.refs.extend(opened);
+    Ok(entry)
 }
 
 fn refuse_senseless(index: u64, finding: &Finding, step: &FindingStep) -> Result<(), Error> {

@@ -7,7 +7,7 @@ use whosent_analysis::{
     Change,
     findings::{Rule, Status},
 };
-use whosent_evidence::{Hash, Kind, Timestamp};
+use whosent_evidence::{Hash, Timestamp};
 use whosent_identity::{Viewer, machines, settings, systems};
 use whosent_log::{AnchorService, Error, Head, Lane, Ledger, LogTransaction, cases, heads, is_admin_log, tickets};
 use whosent_store::{
@@ -18,6 +18,7 @@ use whosent_store::{
 use super::{
     checks::FailedCheck,
     rules::TeamRule,
+    step_record,
     watch::{self, Hits, Watch, brief, key_of},
 };
 use crate::{
@@ -263,8 +264,9 @@ async fn record(
     let key = if is_full && !is_known { key_of(&transaction.ledger, rule, "") } else { key };
     let Some((index, finding)) = findings.iter_mut().find(|(_, finding)| finding.key == key) else {
         let deed = format!("opened a finding: {}", rule.title());
-        let index = transaction.deed(Kind::Finding, Change::Opened, Viewer::automatic().actor(), &deed, None)?;
         let finding = Finding::open(rule, key, seen, transaction.log.recorded());
+        let entry = step_record(&transaction.ledger, &Viewer::automatic(), (Change::Opened, &deed), &finding, None)?;
+        let index = transaction.push(entry);
         transaction.save(index, &finding).await?;
         findings.push((index, finding));
         return Ok(());
@@ -296,5 +298,7 @@ fn set_status(
 ) -> Result<(), Error> {
     finding.set_status(status, transaction.log.recorded());
     let change = if status == Status::Open { Change::Reopened } else { Change::Closed };
-    transaction.deed(Kind::Finding, change, Viewer::automatic().actor(), deed, Some(index)).map(drop)
+    let entry = step_record(&transaction.ledger, &Viewer::automatic(), (change, deed), finding, Some(index))?;
+    transaction.push(entry);
+    Ok(())
 }

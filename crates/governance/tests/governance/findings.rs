@@ -85,7 +85,9 @@ async fn a_thousand_alike_are_one_finding_which_reopens_when_it_recurs(database:
         world.send(nameless.clone()).await;
         assert_eq!(states(&world).await[0].1, status, "{day}");
     }
-    assert_eq!(findings::history(&world.reader().await, index).await.unwrap().len(), 5);
+    let history = findings::history(&world.reader().await, index).await.unwrap();
+    let severities = history.iter().map(|step| step.facts.as_ref().unwrap().severity.as_deref());
+    assert_eq!(Vec::from_iter(severities), [Some("medium"); 5]);
     assert_eq!(world.faults().await.len(), 0);
 }
 
