@@ -105,7 +105,16 @@ fn flags_for(packages: &[&str]) -> String {
     let erased = env::var_os("CARGO_CFG_ERASE_COMPONENTS").map(|_| "--cfg=erase_components");
     // SHA-2 and the search for line breaks have code for it, and every browser since 2023 runs that.
     let simd = packages.contains(&VERIFIER).then_some("-Ctarget-feature=+simd128");
-    Vec::from_iter(erased.into_iter().chain(simd)).join("\x1f")
+    let unnamed = source_folders().map(|folder| format!("--remap-path-prefix={}=", folder.display()));
+    Vec::from_iter(erased.into_iter().chain(simd).map(String::from).chain(unnamed)).join("\x1f")
+}
+
+/// Where Cargo unpacks dependencies. A module names its source files, and each pack takes the verifier to a stranger,
+/// who need not learn the builder's home folder.
+fn source_folders() -> impl Iterator<Item = PathBuf> {
+    let home = env::var_os("CARGO_HOME").map(PathBuf::from).or_else(|| Some(env::home_dir()?.join(".cargo")));
+    let registries = home.and_then(|home| fs::read_dir(home.join("registry/src")).ok());
+    registries.into_iter().flatten().flatten().map(|registry| registry.path())
 }
 
 fn require_wasm_target() -> Result<()> {

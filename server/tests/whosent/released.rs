@@ -3,6 +3,7 @@
 
 use std::{
     fs,
+    net::TcpListener,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -132,7 +133,11 @@ async fn released_second_factors_settings_timestamps_and_search_codes_still_work
     let verdict = installation.ok("verify support.pack.zip --key support.key --tsa-roots tsa-root.pem");
     assert!(verdict.contains(release.text("timestamped")), "{verdict}");
 
-    let server = installation.start(&format!("serve --accept-clock --public-url {}", release.text("public_url")));
+    // A passkey belongs to the public URL, which the server then prints in place of its address.
+    let listen = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let serve = format!("serve --accept-clock --public-url {}", release.text("public_url"));
+    let mut server = installation.start_at(&serve, &listen);
+    server.address = format!("http://{listen}");
     let second_step = async |function: &str, fields: &[(&str, &str)]| {
         let asked = server.form("sign-in", &[("name", "guarded"), ("password", PASSWORD)]).send().await.unwrap();
         server.form(function, fields).header("cookie", session_cookie(&asked)).send().await.unwrap()
