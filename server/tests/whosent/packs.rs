@@ -161,6 +161,19 @@ async fn a_log_that_was_closed_under_a_destroyed_key_still_gives_a_pack(database
     assert!(verify(&installation, &files).out.contains("did not sign the manifest"));
 }
 
+#[test]
+fn the_verifier_in_a_pack_names_no_folder_of_its_builder() {
+    let installation = Installation::new(None);
+    installation.ok("export --system shop --format pack -o pack.zip");
+    let page = unzipped(&std::fs::read(installation.path("pack.zip")).unwrap()).remove("verifier.html").unwrap();
+    let longest =
+        page.split(|byte| !byte.is_ascii_alphanumeric() && !b"+/=".contains(byte)).max_by_key(|run| run.len());
+    let module = BASE64_STANDARD.decode(longest.unwrap()).unwrap();
+    let module = String::from_utf8_lossy(&module);
+    assert!(module.starts_with("\0asm") && module.contains("/src/lib.rs"));
+    assert!(!module.contains("/registry/src/"));
+}
+
 #[tokio::test]
 async fn a_csv_with_formulas_removed_parts_and_reports_beyond_its_period_agrees_with_its_bundle() {
     let installation = Installation::new(None);
