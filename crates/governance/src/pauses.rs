@@ -38,7 +38,7 @@ pub async fn plan(
         let reader = access::reader(ledger, by, system).await?;
         reader.require_source(source).await?;
         // The pause's reason would tell of that person's absence, for as long as the log lasts.
-        if !is_built_in(source) && !reader.shared_sources(None).await?.contains(source) {
+        if !is_built_in(source) && !reader.shared_sources(None).await?.contains_key(source) {
             return Err(Error::Invalid("that key belongs to one person, and its silence needs no explanation".into()));
         }
     }

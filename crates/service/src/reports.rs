@@ -55,11 +55,13 @@ async fn current_surroundings(reporting: &Reporting) -> Result<Surroundings, Err
     let losses = reporting.reader().losses_bearing_on(reporting.filter().period).await?;
     let incidents = reporting.incidents().await?;
     let declared = reporting.reader().declarations().await?;
+    let sources_added = reporting.expected_sources().await?;
     Ok(Surroundings {
         anchors: anchors(reporting.reader()).await?,
         losses: losses.iter().map(|(.., loss)| loss.to_string()).collect(),
         incidents: incidents.iter().map(|(index, incident)| state_of(*index, incident, &declared)).collect(),
-        expected_sources: reporting.expected_sources().await?,
+        expected_sources: sources_added.keys().cloned().collect(),
+        sources_added,
         tracked: reporting.findings().await?.into_iter().map(tracked).collect(),
     })
 }

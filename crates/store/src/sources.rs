@@ -1,6 +1,6 @@
 //! The hashes of ingest keys, each under the name of its source. A machine's key also names the account that connected it.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use whosent_analysis::figures::Identity;
 use whosent_evidence::{Hash, Period, Person, Timestamp};
@@ -102,12 +102,13 @@ fn claimed_in(row: &Row) -> Result<Claimed, Error> {
     Ok(Claimed { terms, mac: row.hash("mac")? })
 }
 
-/// The names of the keys that never belonged to one person. With a period, only those that were in force during it.
+/// The sources that never belonged to one person, and when each was added. With a period, only those whose key was in
+/// force during it.
 pub async fn shared(
     connection: &mut Connection,
     log: LogId,
     during: Option<Period>,
-) -> Result<BTreeSet<String>, Error> {
+) -> Result<BTreeMap<String, Timestamp>, Error> {
     let in_force = during.map_or(sql!(""), |Period { from, to }| {
         sql!(
             " AND created < ? AND (key_hash IS NOT NULL OR revoked >= ?)",
@@ -115,21 +116,22 @@ pub async fn shared(
             from.unwrap_or(Timestamp::MIN)
         )
     });
-    let select = sql!("SELECT name FROM sources WHERE log = ? AND subject IS NULL AND orphaned IS NULL", log);
-    select.then(in_force).column(connection).await.map(BTreeSet::from_iter)
+    let select = sql!("SELECT name, created FROM sources WHERE log = ? AND subject IS NULL AND orphaned IS NULL", log);
+    let added = select.then(in_force).all(connection, |row| Ok((row.get("name")?, row.get("created")?))).await?;
+    Ok(BTreeMap::from_iter(added))
 }
 
 pub async fn count_machines(connection: &mut Connection, account: AccountId) -> Result<u64, Error> {
     sql!("SELECT COUNT(*) FROM sources WHERE account = ? AND key_hash IS NOT NULL", account).value(connection).await
 }
 
-/// Returns false if the source has a key that is not revoked.
+/// Returns false if the source has a key that is not revoked. A source keeps the time at which it was first added, so
+/// that a new key does not hide its earlier silence from a report.
 pub async fn issue(transaction: &mut Transaction, key: NewKey<'_>, subject: Option<&str>) -> Result<bool, Error> {
     let upsert = sql!(
         "INSERT INTO sources (log, name, key_hash, mac, subject, created) VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT (log, name) DO UPDATE
-         SET key_hash = excluded.key_hash, mac = excluded.mac,
-        subject = excluded.subject, issuer = NULL, account = NULL,
-         created = excluded.created, revoked = NULL, orphaned = NULL
+         SET key_hash = excluded.key_hash, mac = excluded.mac, subject = excluded.subject, issuer = NULL, account = NULL,
+         revoked = NULL, orphaned = NULL
          WHERE sources.key_hash IS NULL",
         key.log,
         key.name,

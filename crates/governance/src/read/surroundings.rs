@@ -1,6 +1,6 @@
 //! What a report says beside its figures. No bundle proves these: they are the server's word.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use whosent_analysis::{
     figures::{Figures, Identity, OTHERS},
@@ -20,8 +20,8 @@ pub(crate) fn is_built_in(source: &str) -> bool {
 }
 
 impl Reader {
-    /// The names of the keys that never belonged to one person. With a period, only those in force during it.
-    pub(crate) async fn shared_sources(&self, during: Option<Period>) -> Result<BTreeSet<String>, Error> {
+    /// The sources that never belonged to one person, and when each was added. With a period, only those in force in it.
+    pub(crate) async fn shared_sources(&self, during: Option<Period>) -> Result<BTreeMap<String, Timestamp>, Error> {
         let mut connection = self.ledger.connection().await?;
         let log = store::logs::open_log_of(&mut connection, self.head.id).await?;
         Ok(store::sources::shared(&mut connection, log, during).await?)
@@ -42,13 +42,13 @@ impl Reporting {
     pub async fn personal_sources(&self, figures: &Figures) -> Result<BTreeMap<String, String>, Error> {
         let shared = self.reader.shared_sources(None).await?;
         // An erasure can delete a personal key, so any that is not known to be shared counts as one.
-        let is_personal = |name: &&String| !shared.contains(*name) && !is_built_in(name);
+        let is_personal = |name: &&String| !shared.contains_key(*name) && !is_built_in(name);
         let names = figures.coverage.sources.keys().filter(is_personal);
         Ok(names.map(|name| (name.clone(), format!("K-{}", self.pseudonym(&[name])))).collect())
     }
 
-    /// The shared keys that were in force at some time in the period. Each is expected to send.
-    pub async fn expected_sources(&self) -> Result<BTreeSet<String>, Error> {
+    /// The shared keys that were in force at some time in the period. Each is expected to send from the time given.
+    pub async fn expected_sources(&self) -> Result<BTreeMap<String, Timestamp>, Error> {
         self.reader.shared_sources(Some(self.filter.period)).await
     }
 

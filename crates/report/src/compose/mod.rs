@@ -32,7 +32,7 @@ use silences::Silences;
 pub use tracked::TrackedFinding;
 use whosent_analysis::figures::{Figures, Identity};
 use whosent_document::{Document, Line};
-use whosent_evidence::{Declaration, Hash};
+use whosent_evidence::{Declaration, Hash, Timestamp};
 pub use words::table;
 
 use crate::{Language, language::say};
@@ -60,7 +60,10 @@ pub struct Surroundings {
     pub incidents: Vec<IncidentState>,
     /// These sources count as silent if they sent nothing at all.
     pub expected_sources: BTreeSet<String>,
-    /// Left out when empty, so that a report which was prepared without any keeps its digest.
+    /// A source is not silent before it was added. This and the next are left out when empty, so that a report which
+    /// was prepared without them keeps its digest.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub sources_added: BTreeMap<String, Timestamp>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tracked: Vec<TrackedFinding>,
 }

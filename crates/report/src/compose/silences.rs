@@ -134,7 +134,7 @@ impl<'a> Silences<'a> {
         let start = start.or(coverage.log_began).or(first);
         let watched = Stretch { from: start.unwrap_or(figures.until), to: figures.until };
         let hours = report.declaration().and_then(|declared| declared.hours.as_ref());
-        let breaks = |heard: Option<&SourceActivity>, source: Option<&str>| {
+        let breaks = |watched: Stretch, heard: Option<&SourceActivity>, source: Option<&str>| {
             let applies = |pause: &&Pause| pause.source.is_none() || pause.source.as_deref() == source;
             let stretch = |pause: &Pause| Some(Stretch { from: pause.period.from?, to: pause.period.to? });
             let pauses: Vec<Stretch> = coverage.pauses.values().filter(applies).filter_map(stretch).collect();
@@ -142,11 +142,14 @@ impl<'a> Silences<'a> {
         };
         let names: BTreeSet<&String> = coverage.sources.keys().chain(&report.surroundings.expected_sources).collect();
         let only_source = names.first().filter(|_| names.len() == 1).map(|name| name.as_str());
-        let system = breaks(Some(&coverage.system), only_source);
+        let system = breaks(watched, Some(&coverage.system), only_source);
         let state = |name: &'a String| {
             let heard = coverage.sources.get(name);
             let is_personal = report.people.personal_sources.contains_key(name);
-            let breaks = breaks(heard, Some(name));
+            // Like a date of service, that of the key excuses no time after the first record.
+            let first = heard.and_then(|heard| heard.span).map_or(Timestamp::MAX, |(first, _)| first);
+            let added = report.surroundings.sources_added.get(name).map_or(watched.from, |&added| added.min(first));
+            let breaks = breaks(Stretch { from: watched.from.max(added), ..watched }, heard, Some(name));
             let mut alone = system
                 .silent
                 .iter()

@@ -102,6 +102,24 @@ fn each_source_is_measured_by_itself_and_a_persons_own_key_is_no_finding() {
 }
 
 #[test]
+fn a_source_is_not_silent_before_it_was_added() {
+    let added_on = |day: u64, sends: fn(u64) -> bool| {
+        let records = (1..=365).flat_map(|day| [Some(sent("app", day)), sends(day).then(|| sent("new", day))]);
+        let mut report = report_of(year(), records.flatten());
+        report.surroundings.expected_sources.insert("new".into());
+        report.surroundings.sources_added.insert("new".into(), noon(day));
+        report
+    };
+    let report = added_on(200, |day| day >= 201);
+    assert!(keys(&report).is_empty() && calendar(&report) == [Day::Recorded; 365]);
+
+    let silent = |days: u64| format!("One source was silent while another was sending: new ({days} days).");
+    assert_eq!(findings(&added_on(200, |day| day >= 210))[0], silent(10));
+    assert_eq!(findings(&added_on(200, |_| false))[0], silent(165));
+    assert_eq!(findings(&added_on(200, |day| day == 150 || day >= 200))[0], silent(50));
+}
+
+#[test]
 fn a_silence_counts_only_the_expected_hours() {
     let silences = |hours: Option<&str>, skipped: std::ops::Range<u64>| {
         let declaration = Declaration { hours: hours.map(|hours| hours.parse().unwrap()), ..Declaration::default() };
