@@ -21,7 +21,7 @@ pub enum Command {
         #[arg(long)]
         system: String,
     },
-    /// Print each source's name, state, time of issue and person
+    /// Print each source's name, its state, when it was first added, and its person
     List {
         #[arg(long)]
         system: String,

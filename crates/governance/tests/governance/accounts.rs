@@ -80,7 +80,11 @@ async fn a_revoked_ingest_key_stays_dead_when_its_source_gets_another(database: 
         Vec::from_iter(sources::list(ledger, &by, SYSTEM).await.unwrap().iter().map(|it| it.revoked)),
         [false, true]
     );
+    let added = async || sources::list(ledger, &by, SYSTEM).await.unwrap()[1].created;
+    let first = added().await;
+    world.set_clock("2030-01-02T12:00:00Z");
     let new = sources::add(ledger, &by, SYSTEM, "hook", None).await.unwrap();
+    assert_eq!(added().await, first, "a report measures its silence from then");
     assert_refused!(sources::for_key(ledger, old.expose()).await, Error::Unauthenticated);
     assert!(sources::for_key(ledger, new.expose()).await.is_ok());
 }
