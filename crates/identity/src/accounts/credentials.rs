@@ -112,7 +112,7 @@ pub async fn open_session(ledger: &Ledger, checked: &Password, second_factor: Op
     let account = if is_emergency { " to the emergency account" } else { "" };
     let further = second_factor.map(|factor| format!(" and {factor}")).unwrap_or_default();
     let deed = format!("signed in{account} with a local password{further}");
-    let deed = (has_provider || is_emergency).then(|| (Kind::Account, Change::LocalSignIn, deed));
+    let deed = (has_provider || is_emergency).then_some((Kind::Account, Change::LocalSignIn, deed));
     change.commit(by.actor(), deed.into_iter().collect()).await?;
     Ok(session)
 }
