@@ -143,6 +143,7 @@ pub fn sign_in(next: &str) -> String {
 }
 
 /// Likewise, the page that follows the password.
+#[cfg(feature = "ssr")]
 pub fn second_factor(next: &str) -> String {
     leading_to("/second-factor", next)
 }
