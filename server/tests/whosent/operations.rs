@@ -54,8 +54,12 @@ fn the_example_file_has_every_key_with_a_valid_value() {
     let example = include_str!("../../../deploy/whosent.toml");
     let set: Vec<&str> =
         example.lines().map(|line| line.trim_start_matches('#')).filter(|line| line.contains(" = ")).collect();
-    installation.write("all.toml", set.join("\n"));
-    assert!(installation.ok("system list --config all.toml --database sqlite://data/whosent.db").contains("shop"));
+    installation.write("folder-key", "0123456789abcdef".repeat(4));
+    installation.write("all.toml", set.join("\n").replace("/etc/whosent/unwrap-key", "cat folder-key"));
+    let with_all =
+        |words: &str| installation.ok(&format!("{words} --config all.toml --database sqlite://data/whosent.db"));
+    with_all("key encrypt");
+    assert!(with_all("system list").contains("shop"));
     installation.write("all.toml", "other = 1");
     let refusal = installation.run("system list --config all.toml").err;
     let keys: BTreeSet<&str> = refusal.split_once("the keys are ").unwrap().1.trim().split(", ").collect();
