@@ -13,6 +13,7 @@ test("the first page puts what needs attention first, and says why", async ({ pa
   await page.getByRole("link", { name: "Not declared", exact: true }).click();
   await expect(systems(page)).toHaveText([/Translation pilot/]);
   await page.getByRole("link", { name: "High-risk", exact: true }).click();
+  await expect(systems(page).filter({ hasText: "Applicant screening" })).toBeVisible();
   await page.getByRole("link", { name: "Provisions" }).click();
   await expect(page.getByRole("row", { name: /Applicant screening/ })).toContainText("From 2 Dec 2027");
 

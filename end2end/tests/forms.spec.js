@@ -161,6 +161,7 @@ test("a second click, 350 ms after the first, does nothing", async ({ page, fres
   await enter(page, fresh, "ines", "auditor", "/account");
   // A notice would move the button away, and the test would pass without the guard.
   await page.evaluate(() => document.querySelector(".notices").toggleAttribute("hidden"));
+  await button(page, "Make a token").scrollIntoViewIfNeeded();
   const { x, y } = await button(page, "Make a token").boundingBox();
   for (const pause of [350, 1000]) {
     await page.mouse.click(x + 5, y + 5);
