@@ -77,10 +77,11 @@ const COMMAND_LINE = {
     ...CLAUDE_CODE,
     scripts: (work) => ({
       start: [
-        bash("sleep 5", { timeout: 1000 }),
         bash("echo replace-me"),
         bash("echo block-me"),
         { tool: "Read", input: { file_path: `${work}/missing.txt` } },
+        // It comes last, since its end brings the second reply only if the turn is over by then.
+        bash("sleep 5", { timeout: 1000 }),
         DONE,
       ],
     }),
