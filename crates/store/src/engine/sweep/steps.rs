@@ -215,6 +215,11 @@ fn copy(idle: &Connection, end: u64) -> Step<Option<u64>> {
 
 /// Each page is judged again, since it may have changed.
 fn blank(transaction: &Connection, pages: impl Iterator<Item = i64>) -> Step<()> {
+    // A build without SQLite's page table never has a page to blank, and could not prepare these statements.
+    let mut pages = pages.peekable();
+    if pages.peek().is_none() {
+        return Ok(());
+    }
     let mut select = transaction.prepare("SELECT data FROM sqlite_dbpage WHERE pgno = ?")?;
     let mut update = transaction.prepare("UPDATE sqlite_dbpage SET data = ? WHERE pgno = ?")?;
     for number in pages {
@@ -225,4 +230,19 @@ fn blank(transaction: &Connection, pages: impl Iterator<Item = i64>) -> Step<()>
         }
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn with_no_page_to_blank_the_page_table_is_not_needed() {
+        // A file that is no database stands in for a build without that table: no statement on it can be prepared.
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, [1; 4096]).unwrap();
+        let connection = Connection::open(&file).unwrap();
+        assert!(blank(&connection, [2].into_iter()).is_err());
+        assert!(blank(&connection, [].into_iter()).is_ok());
+    }
 }
