@@ -3,7 +3,6 @@
 
 use std::{
     fs,
-    net::TcpListener,
     path::{Path, PathBuf},
     process::Command,
 };
@@ -134,7 +133,7 @@ async fn released_second_factors_settings_timestamps_and_search_codes_still_work
     assert!(verdict.contains(release.text("timestamped")), "{verdict}");
 
     // A passkey belongs to the public URL, which the server then prints in place of its address.
-    let listen = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let listen = format!("127.0.0.1:{}", free_port());
     let serve = format!("serve --accept-clock --public-url {}", release.text("public_url"));
     let mut server = installation.start_at(&serve, &listen);
     server.address = format!("http://{listen}");

@@ -2,7 +2,6 @@
 
 use std::{
     fs,
-    net::TcpListener,
     path::Path,
     process::{Child, Command},
     sync::{
@@ -97,7 +96,7 @@ async fn rsyslog_gets_every_record_over_tls_once_both_sides_trust_each_other() {
     let Some(program) = program("rsyslogd") else { return };
     let installation = Installation::new(None);
     make_certificates(&installation);
-    let port = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let port = free_port();
     let _rsyslog = Rsyslog::start(&program, &installation, port);
     let key = installation.ok("source add app --system shop");
     let server = installation.serve();

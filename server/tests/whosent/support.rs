@@ -209,6 +209,11 @@ impl Drop for Server {
     }
 }
 
+/// For a program that cannot say which port it chose.
+pub fn free_port() -> u16 {
+    std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
 /// For a stand-in. Returns its address.
 pub async fn serve_routes(routes: axum::Router) -> String {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
